@@ -1,0 +1,1 @@
+"""The Traitscope library. It never imports Streamlit."""

@@ -1,0 +1,76 @@
+"""The vocabulary that every other package speaks."""
+
+from .codec import from_json, to_json
+from .decisions import TASKS, Decision, Instance, Output, Question, Step, StepOutput
+from .errors import (
+    CallFailed,
+    Cancelled,
+    Forbidden,
+    InvalidReply,
+    LimitReached,
+    ProviderRefused,
+    RunStopped,
+    TraitscopeError,
+    Unavailable,
+    UnknownChoice,
+    choose,
+)
+from .items import CONTENT_FIELDS, FIELDS, Catalogue, Event, History, Item, Scale
+from .policies import Attribution, Counterfactual, Policy, Trial, Verdict
+from .seeds import derive_seed, digest, rng_for
+from .shipped import DATA_DIR, PACKAGE_DIR, VERSION
+from .traits import Consolidation, Dropped, Persona, Profile, RawTrait, Trait
+from .work import PROVIDERS, EngineSpec, Job, Json, Shelf, Workload
+
+__all__ = [
+    "CONTENT_FIELDS",
+    "DATA_DIR",
+    "FIELDS",
+    "PACKAGE_DIR",
+    "PROVIDERS",
+    "TASKS",
+    "VERSION",
+    "Attribution",
+    "CallFailed",
+    "Cancelled",
+    "Catalogue",
+    "Consolidation",
+    "Counterfactual",
+    "Decision",
+    "Dropped",
+    "EngineSpec",
+    "Event",
+    "Forbidden",
+    "History",
+    "Instance",
+    "InvalidReply",
+    "Item",
+    "Job",
+    "Json",
+    "LimitReached",
+    "Output",
+    "Persona",
+    "Policy",
+    "Profile",
+    "ProviderRefused",
+    "Question",
+    "RawTrait",
+    "RunStopped",
+    "Scale",
+    "Shelf",
+    "Step",
+    "StepOutput",
+    "Trait",
+    "TraitscopeError",
+    "Trial",
+    "Unavailable",
+    "UnknownChoice",
+    "Verdict",
+    "Workload",
+    "choose",
+    "derive_seed",
+    "digest",
+    "from_json",
+    "rng_for",
+    "to_json",
+]

@@ -1,0 +1,26 @@
+"""Domain values to and from JSON, checked on the way in."""
+
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+T = TypeVar("T")
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def to_json(value: object, *, compact: bool = True) -> Any:
+    """Plain dicts and lists for a dataclass. `compact` leaves out fields at their default."""
+    kind: Any = type(value)
+    return _adapter(kind).dump_python(value, mode="json", exclude_defaults=compact)
+
+
+def from_json(kind: type[T], data: Any) -> T:
+    """The inverse of `to_json`. Raises pydantic's `ValidationError` on a wrong shape."""
+    key: Any = kind
+    value: T = _adapter(key).validate_python(data)
+    return value

@@ -1,0 +1,67 @@
+"""The one error family that the command line and the pages show as a sentence."""
+
+from collections.abc import Iterable
+
+_CHOICES_SHOWN = 20
+
+
+class TraitscopeError(Exception):
+    """Something the user can put right. The message names the cause and, if any, the remedy."""
+
+
+class UnknownChoice(TraitscopeError):
+    """A name that is not among the valid ones."""
+
+    def __init__(self, what: str, value: object, choices: Iterable[str], total: int = 0) -> None:
+        """`total` is the number of valid choices when `choices` holds only some of them."""
+        names = list(choices)
+        shown = names[:_CHOICES_SHOWN]
+        more = max(total, len(names)) - len(shown)
+        listed = ", ".join(shown) + (f" and {more:,} more" if more else "")
+        valid = f"Valid choices: {listed}." if shown else "There are none to choose from yet."
+        super().__init__(f"Unknown {what} '{value}'. {valid}")
+
+
+class Unavailable(TraitscopeError):
+    """The data cannot support what was asked: too little history, no ratings."""
+
+
+class Forbidden(TraitscopeError):
+    """Switched off in demo mode."""
+
+
+class InvalidReply(TraitscopeError):
+    """A model's reply stayed unusable after its corrective retry."""
+
+    def __init__(self, reason: str, calls: tuple[str, ...] = ()) -> None:
+        super().__init__(f"The model's reply was unusable: {reason}")
+        self.reason = reason
+        self.calls = calls
+
+
+class CallFailed(TraitscopeError):
+    """A call got no reply after its retries. It fails one unit of work, which a resume retries."""
+
+
+class RunStopped(TraitscopeError):
+    """Ends a whole run, resumably. Never caught as one user's failure."""
+
+
+class Cancelled(RunStopped):
+    """The user asked to stop."""
+
+
+class LimitReached(RunStopped):
+    """One more call could pass the cap on calls or cost."""
+
+
+class ProviderRefused(RunStopped):
+    """A missing or bad key, an unknown model or a spent quota: retrying cannot help."""
+
+
+def choose(what: str, value: str, choices: Iterable[str]) -> str:
+    """Return `value` if it is one of `choices`, or raise `UnknownChoice`."""
+    names = list(choices)
+    if value not in names:
+        raise UnknownChoice(what, value, names)
+    return value

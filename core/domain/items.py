@@ -1,0 +1,104 @@
+"""Items, and what users did with them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+CONTENT_FIELDS = ("title", "categories", "year", "brand", "price", "description")
+FIELDS = (*CONTENT_FIELDS, "rating", "popularity")
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A catalogue entry. Every field but `id` may be empty, or hidden from an agent.
+
+    `brand` is whoever makes it: a brand, an author, a studio. `rating` (the mean) and
+    `popularity` (the count) come from training events only.
+    """
+
+    id: str
+    title: str = ""
+    categories: tuple[str, ...] = ()
+    year: int | None = None
+    brand: str = ""
+    price: float | None = None
+    description: str = ""
+    rating: float | None = None
+    popularity: int | None = None
+
+    def showing(self, fields: Collection[str]) -> "Item":
+        """A copy that holds only the named fields."""
+        return Item(self.id, **{name: getattr(self, name) for name in fields})
+
+    @property
+    def label(self) -> str:
+        """What to call the item in front of a person."""
+        return self.title or f"Item {self.id}"
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    """A rating scale. `step` is 0 when ratings are continuous."""
+
+    low: float
+    high: float
+    step: float = 1.0
+
+    def snap(self, value: float) -> float:
+        """The nearest rating a user could have given."""
+        if self.step:
+            value = self.low + round((value - self.low) / self.step) * self.step
+        return round(min(self.high, max(self.low, value)), 6)
+
+    @property
+    def noticeable(self) -> float:
+        """The smallest move that counts as a change: a quarter star on a five-star scale."""
+        return (self.high - self.low + self.step) / 20
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One interaction. `time` is in Unix seconds."""
+
+    item: Item
+    rating: float | None = None
+    time: float | None = None
+    review: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """A user's events in time order: the first 80% for profiles, the rest held out."""
+
+    user: str
+    train: tuple[Event, ...]
+    held_out: tuple[Event, ...]
+
+    def window(self, size: int) -> tuple[Event, ...]:
+        """The latest training events, oldest first."""
+        return self.train[-size:]
+
+
+class Catalogue(Protocol):
+    """All that an engine may know of a dataset. None of it depends on a held-out event."""
+
+    @property
+    def description(self) -> str: ...
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """Those of `FIELDS` that the dataset has."""
+
+    @property
+    def scale(self) -> Scale | None: ...
+
+    @property
+    def mean_rating(self) -> float | None: ...
+
+    @property
+    def sample(self) -> Sequence[Item]:
+        """Items with a training event: all of them, or a bounded sample of a large catalogue."""
+
+    @property
+    def top_categories(self) -> tuple[str, ...]:
+        """Up to 40 categories, largest first."""
