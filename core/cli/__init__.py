@@ -1,0 +1,5 @@
+"""The `traitscope` command."""
+
+from .main import main
+
+__all__ = ["main"]

@@ -1,0 +1,43 @@
+"""The list of commands, and the one place where errors become messages."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ..domain import VERSION
+from ..workspace.problems import explain
+from . import dashboard, profile, runs
+from .output import note, say
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@cli.callback(invoke_without_command=True)
+def traitscope(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A workbench for simulated users. With no command, it opens the dashboard."""
+    if version:
+        say(VERSION)
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        dashboard.app()
+
+
+cli.command()(dashboard.app)
+cli.command()(profile.profile)
+cli.add_typer(runs.runs, name="runs")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. A user's mistake gives one message and exit code 2."""
+    try:
+        cli(arguments, prog_name="traitscope")
+    except Exception as error:
+        message = explain(error)
+        if message is None:
+            raise
+        note(f"Error: {message}")
+        sys.exit(2)

@@ -1,0 +1,188 @@
+"""The options that several commands share, and the values they stand for."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Option
+
+from ..domain import FIELDS, EngineSpec, TraitscopeError, choose
+
+DEFAULT_DATASET = "movielens-small"
+
+_ENGINE = "Engine"
+_PROFILE = "Profile"
+_SPEND = "Money and time"
+
+DatasetName = Annotated[str, Option("--dataset", help="A built-in or imported dataset.")]
+Seed = Annotated[int, Option("--seed", help="Seeds every draw: the same seed, the same result.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
+
+_ENGINE_HELP = "embedded, openai:MODEL, anthropic:MODEL or compatible:MODEL."
+OneEngine = Annotated[str, Option("--engine", help=_ENGINE_HELP, rich_help_panel=_ENGINE)]
+Engines = Annotated[
+    list[str] | None,
+    Option(
+        "--engine",
+        help=f"{_ENGINE_HELP} Repeat to compare.",
+        show_default="embedded",
+        rich_help_panel=_ENGINE,
+    ),
+]
+ProfileEngine = Annotated[
+    str | None,
+    Option(
+        "--profile-engine",
+        help="Builds the profiles.",
+        show_default="the agent's engine",
+        rich_help_panel=_ENGINE,
+    ),
+]
+BaseUrl = Annotated[
+    str,
+    Option(
+        "--base-url",
+        help="The address of a compatible server.",
+        show_default=False,
+        rich_help_panel=_ENGINE,
+    ),
+]
+MaxTokens = Annotated[
+    int | None,
+    Option("--max-tokens", min=16, help="Caps each reply's length.", rich_help_panel=_ENGINE),
+]
+
+Window = Annotated[
+    int,
+    Option(
+        "--window", min=1, max=500, help="Latest training events to read.", rich_help_panel=_PROFILE
+    ),
+]
+Passes = Annotated[
+    int, Option("--passes", min=1, max=10, help="Extraction passes.", rich_help_panel=_PROFILE)
+]
+MaxTraits = Annotated[
+    int,
+    Option("--max-traits", min=1, max=50, help="Most traits to keep.", rich_help_panel=_PROFILE),
+]
+PathKind = Annotated[
+    str,
+    Option("--path", help="The decision path: template or generated.", rich_help_panel=_PROFILE),
+]
+Rule = Annotated[
+    str,
+    Option(
+        "--rule", help="What verifies a trait: placebo or any-change.", rich_help_panel=_PROFILE
+    ),
+]
+Probes = Annotated[
+    int | None,
+    Option(
+        "--probes",
+        min=1,
+        max=100,
+        help="Probes for each task.",
+        show_default="3 for an LLM, else 8",
+        rich_help_panel=_PROFILE,
+    ),
+]
+MaxProbes = Annotated[
+    int | None,
+    Option(
+        "--max-probes",
+        min=1,
+        max=100,
+        help="Probes for an inconclusive trait.",
+        show_default="8",
+        rich_help_panel=_PROFILE,
+    ),
+]
+PlaceboRuns = Annotated[
+    int,
+    Option(
+        "--placebo-runs",
+        min=1,
+        max=20,
+        help="Unchanged runs for each probe.",
+        rich_help_panel=_PROFILE,
+    ),
+]
+Fields = Annotated[
+    str | None,
+    Option(
+        "--fields",
+        help=f"Item fields the agent sees, from {', '.join(FIELDS)}.",
+        rich_help_panel=_PROFILE,
+    ),
+]
+HideTitles = Annotated[
+    bool,
+    Option(
+        "--hide-titles",
+        help="The control for a model that has memorised the data.",
+        rich_help_panel=_PROFILE,
+    ),
+]
+
+Concurrency = Annotated[
+    int,
+    Option("--concurrency", min=1, max=256, help="Model calls at once.", rich_help_panel=_SPEND),
+]
+MaxCost = Annotated[
+    float | None,
+    Option(
+        "--max-cost",
+        min=0,
+        help="Stop, resumably, within this many US dollars.",
+        rich_help_panel=_SPEND,
+    ),
+]
+MaxCalls = Annotated[
+    int | None,
+    Option(
+        "--max-calls",
+        min=0,
+        help="Stop, resumably, within this many calls.",
+        rich_help_panel=_SPEND,
+    ),
+]
+DryRun = Annotated[
+    bool, Option("--dry-run", help="Print the estimate and stop.", rich_help_panel=_SPEND)
+]
+Yes = Annotated[
+    bool, Option("--yes", "-y", help="Don't ask for confirmation.", rich_help_panel=_SPEND)
+]
+
+
+def names(listed: str) -> tuple[str, ...]:
+    """The distinct names in a comma-separated option."""
+    return tuple(dict.fromkeys(filter(None, (name.strip() for name in listed.split(",")))))
+
+
+def field_names(listed: str | None) -> tuple[str, ...] | None:
+    return (
+        None if listed is None else tuple(choose("field", name, FIELDS) for name in names(listed))
+    )
+
+
+def engine_spec(name: str, base_url: str = "", max_tokens: int | None = None) -> EngineSpec:
+    """The address goes to `compatible` engines alone, so no provider's key can follow it."""
+    if name == "embedded":
+        return EngineSpec()
+    return EngineSpec(name, base_url if name.startswith("compatible:") else "", max_tokens)
+
+
+def engine_specs(
+    engines: Sequence[str] | None,
+    other: str | None = None,
+    base_url: str = "",
+    max_tokens: int | None = None,
+) -> tuple[tuple[EngineSpec, ...], EngineSpec | None]:
+    """The engines that `--engine` names, and the one that `other` (a second option) does."""
+    listed = list(dict.fromkeys(engines or ["embedded"]))
+    specs = tuple(engine_spec(name, base_url, max_tokens) for name in listed)
+    second = engine_spec(other, base_url, max_tokens) if other else None
+    if base_url and not any(spec and spec.base_url for spec in (*specs, second)):
+        raise TraitscopeError(
+            "--base-url is for a compatible server: use --engine compatible:MODEL."
+        )
+    return specs, second

@@ -1,0 +1,50 @@
+"""Printing: results go to standard output, everything else to standard error."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+# Markup, emoji codes and highlighting are off, so that users' text is printed as it is.
+out = Console(markup=False, emoji=False, highlight=False)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def literal(value: object) -> Text:
+    """Text that cannot steer the terminal."""
+    return Text(_CONTROL.sub("", str(value)))
+
+
+def say(message: str) -> None:
+    out.print(literal(message), soft_wrap=True)
+
+
+def note(message: str) -> None:
+    err.print(literal(message), soft_wrap=True)
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, indent=2, allow_nan=False))
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+    table = Table(
+        box=box.SIMPLE_HEAD, title=literal(title) if title else None, title_justify="left"
+    )
+    for column in columns:
+        table.add_column(literal(column), overflow="fold")
+    for row in rows:
+        table.add_row(*(literal(_cell(value)) for value in row))
+    (out if out.is_terminal else Console(width=160)).print(table)
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return "–"
+    return f"{value:.3f}" if isinstance(value, float) else str(value)

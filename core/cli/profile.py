@@ -1,0 +1,145 @@
+"""`traitscope profile`: one user's profile, stage by stage."""
+
+from typing import Annotated
+
+import typer
+
+from ..domain import Json, Profile, choose, to_json
+from ..profiles import Cast, ProfileSettings
+from ..tasks import DESCRIPTIONS
+from ..workspace import Workspace
+from . import options as o
+from .output import print_json, print_table, say
+from .running import Spending, approve, carry_out, conclude, run_fields
+
+
+def profile(
+    user: Annotated[str, typer.Option("--user", help="The user's id.")],
+    task: Annotated[str, typer.Option(help="discrimination, ranking or rating.")] = "ranking",
+    method: Annotated[str, typer.Option(help="A profile method or an imported set.")] = "apg",
+    dataset: o.DatasetName = o.DEFAULT_DATASET,
+    seed: o.Seed = 0,
+    as_json: o.AsJson = False,
+    engine: o.OneEngine = "embedded",
+    profile_engine: o.ProfileEngine = None,
+    base_url: o.BaseUrl = "",
+    max_tokens: o.MaxTokens = None,
+    window: o.Window = 15,
+    passes: o.Passes = 3,
+    max_traits: o.MaxTraits = 12,
+    path: o.PathKind = "template",
+    rule: o.Rule = "placebo",
+    probes: o.Probes = None,
+    max_probes: o.MaxProbes = None,
+    placebo_runs: o.PlaceboRuns = 5,
+    fields: o.Fields = None,
+    hide_titles: o.HideTitles = False,
+    concurrency: o.Concurrency = 8,
+    max_cost: o.MaxCost = None,
+    max_calls: o.MaxCalls = None,
+    dry_run: o.DryRun = False,
+    yes: o.Yes = False,
+) -> None:
+    """Build one user's profile, and test which trait drives which step of a decision."""
+    from ..evaluation.profiling import ProfileSpec
+
+    choose("task", task, DESCRIPTIONS)
+    (agent,), builder = o.engine_specs([engine], profile_engine, base_url, max_tokens)
+    settings = ProfileSettings.model_validate(
+        {
+            "window": window,
+            "passes": passes,
+            "seed": seed,
+            "max_traits": max_traits,
+            "path": path,
+            "rule": rule,
+            "probes": probes,
+            "max_probes": max_probes,
+            "placebo_runs": placebo_runs,
+            "fields": o.field_names(fields),
+            "hide_titles": hide_titles,
+        }
+    )
+    spec = ProfileSpec(
+        users=(user,), methods=(method,), tasks=(task,), engine=builder or agent, profile=settings
+    )
+    spending = Spending(concurrency, max_cost, max_calls, dry_run, yes)
+    workspace = Workspace()
+    data = workspace.datasets.open(dataset)
+    usage = {"calls": 0, "cached": 0, "cost": 0.0}
+    estimate = workspace.estimate(spec, data)
+    if estimate.most_calls:
+        run = carry_out(workspace, spec, data, spending, as_json)
+        if as_json and run.status != "finished":
+            print_json(run_fields(run))
+        conclude(run)
+        usage = run.usage
+    else:
+        approve(estimate, spending, as_json)
+    cast = workspace.lab(data).profiler(spec.engine, settings).cast(user, method, task)
+    if as_json:
+        print_json(
+            {"dataset": data.name, "method": method, "task": task}
+            | _document(cast)
+            | {"usage": usage}
+        )
+    else:
+        say(f"User {user} of {data.name} · {method} · {task} · engine: {cast.profile.engine}\n")
+        _print(cast)
+
+
+def _document(cast: Cast) -> Json:
+    profile = to_json(cast.profile, compact=False)
+    policy = to_json(cast.policy, compact=False) if cast.policy else {}
+    kept = (
+        "id",
+        "user",
+        "engine",
+        "settings",
+        "window",
+        "raw_pools",
+        "traits",
+        "dropped",
+        "invalid",
+    )
+    return {name: profile[name] for name in kept} | {
+        "text": cast.persona.text,
+        "path": [to_json(step) for step in cast.persona.path],
+        "policy": policy.get("attached"),
+        "attributions": policy.get("attributions", []),
+        "counterfactuals": [
+            {name: value for name, value in tested.items() if name != "trials"}
+            for tested in policy.get("counterfactuals", [])
+        ],
+    }
+
+
+def _print(cast: Cast) -> None:
+    say(cast.persona.text or "The profile is empty.")
+    _print_lineage(cast.profile)
+    if cast.policy:
+        policy = cast.policy
+        effect = {(cell.trait, cell.step): cell.effect for cell in policy.attributions}
+        print_table(
+            ["Trait", *(step.name for step in policy.path), "Verdict"],
+            (
+                [c.trait, *(effect.get((c.trait, step.id)) for step in policy.path), c.verdict]
+                for c in policy.counterfactuals
+            ),
+            f"\nHow far each step's output moves when a trait is negated (0 to 1, {len(policy.probes)} probes)",
+        )
+        if policy.invalid:
+            say(f"{policy.invalid} replies in these experiments were unusable and left out.")
+
+
+def _print_lineage(profile: Profile) -> None:
+    raw = {trait.id: trait.text for pool in profile.raw_pools for trait in pool}
+    if raw:
+        say(
+            f"\n{len(raw)} raw traits from {len(profile.raw_pools)} passes became "
+            f"{len(profile.traits)}; {len(profile.dropped)} were dropped."
+        )
+    for dropped in profile.dropped:
+        say(f"- {raw[dropped.id]}: {dropped.reason}")
+    for reason in profile.invalid:
+        say(f"Unusable reply. {reason}")

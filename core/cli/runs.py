@@ -1,0 +1,113 @@
+"""`traitscope runs`: list, show, resume, cancel and delete."""
+
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from ..workspace import Run, Workspace
+from ..workspace.wording import cost_text, progress_text
+from . import options as o
+from .output import print_json, print_table, say
+from .running import Spending, approve, conclude, progress_bar, run_fields
+
+runs = typer.Typer(help="List, show, resume, hand over and delete runs.", no_args_is_help=True)
+
+RunId = Annotated[str, typer.Argument(metavar="ID", help="An id from `traitscope runs list`.")]
+
+
+@runs.command("list")
+def list_runs(as_json: o.AsJson = False) -> None:
+    """List the runs, latest first."""
+    stored = Workspace().runs.list()
+    if as_json:
+        print_json({"runs": [run_fields(run) | {"created": _when(run)} for run in stored]})
+    elif not stored:
+        say("There are no runs yet. Start one with: traitscope evaluate")
+    else:
+        print_table(
+            ["Id", "Started", "Run", "Dataset", "Engine", "Status", "Done", "Cost"],
+            (
+                [
+                    r.id,
+                    _when(r),
+                    r.title,
+                    r.dataset_name,
+                    ", ".join(r.engines),
+                    r.status,
+                    f"{r.done}/{r.total}",
+                    cost_text(r.usage["cost"]),
+                ]
+                for r in stored
+            ),
+        )
+
+
+@runs.command()
+def show(run_id: RunId, as_json: o.AsJson = False) -> None:
+    """Show a run's results."""
+    _print_run(Workspace().runs.get(run_id), as_json)
+
+
+@runs.command()
+def resume(
+    run_id: RunId,
+    as_json: o.AsJson = False,
+    concurrency: o.Concurrency = 8,
+    max_cost: o.MaxCost = None,
+    max_calls: o.MaxCalls = None,
+    dry_run: o.DryRun = False,
+    yes: o.Yes = False,
+) -> None:
+    """Continue an unfinished run. Stored calls are not made again; caps count from now."""
+    workspace = Workspace()
+    spending = Spending(concurrency, max_cost, max_calls, dry_run, yes)
+    approve(workspace.estimate_rest(run_id), spending, as_json)
+    with progress_bar() as on_progress:
+        run = workspace.resume(run_id, limits=spending.limits, on_progress=on_progress)
+    _print_run(run, as_json)
+    conclude(run)
+
+
+@runs.command()
+def cancel(run_id: RunId, as_json: o.AsJson = False) -> None:
+    """Ask a running run to stop. It can be resumed."""
+    Workspace().runs.cancel(run_id)
+    print_json({"cancelled": run_id}) if as_json else say(f"Asked run {run_id} to stop.")
+
+
+@runs.command()
+def delete(run_id: RunId, as_json: o.AsJson = False) -> None:
+    """Delete a run and its results. Profiles and stored model calls stay."""
+    Workspace().runs.delete(run_id)
+    print_json({"deleted": run_id}) if as_json else say(f"Deleted run {run_id}.")
+
+
+def _when(run: Run) -> str:
+    return datetime.fromtimestamp(run.created).isoformat(" ", "minutes")
+
+
+def _print_run(run: Run, as_json: bool) -> None:
+    if as_json:
+        print_json({"results": []} | run.summary | run_fields(run) | {"spec": run.spec})
+        return
+    say(f"{run.title} · {run.status} · {progress_text(run)}")
+    for line in (run.message, run.summary.get("verdict"), run.command):
+        if line:
+            say(line)
+    if run.results:
+        wanted = (
+            "engine",
+            "method",
+            "condition",
+            "metric",
+            "mean",
+            "low",
+            "high",
+            "users",
+            "invalid",
+        )
+        columns = [name for name in wanted if name in run.results[0]]
+        print_table(columns, ([row.get(name) for name in columns] for row in run.results))
+    elif "scores" in run.summary:
+        print_table(["score", "value"], run.summary["scores"].items())

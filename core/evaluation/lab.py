@@ -1,0 +1,61 @@
+"""What a job works with: a dataset, engines, and places to keep what it builds."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from ..datasets import Dataset
+from ..domain import EngineSpec, Shelf, Unavailable
+from ..engines import Engine, make_engine
+from ..llm import Session
+from ..profiles import MemoryShelf, MemoryStore, Profiler, ProfileSettings, ProfileStore
+
+
+class Lab:
+    """With only a dataset given, everything is kept in memory.
+
+    `embedded` supplies a ready embedded engine, so that many labs can share a warm one.
+    """
+
+    def __init__(
+        self,
+        dataset: Dataset | None,
+        session: Session | None = None,
+        store: ProfileStore | None = None,
+        shelf: Shelf | None = None,
+        cache_dir: Path | None = None,
+        embedded: Callable[[Dataset], Engine] | None = None,
+    ) -> None:
+        self._dataset = dataset
+        self.session = session or Session()
+        self.store: ProfileStore = store or MemoryStore()
+        self.shelf: Shelf = shelf or MemoryShelf()
+        self.cache_dir = cache_dir
+        self._embedded = embedded
+        self._engines: dict[EngineSpec, Engine] = {}
+        self._profilers: dict[tuple[EngineSpec, ProfileSettings], Profiler] = {}
+        self._lock = threading.RLock()
+
+    @property
+    def dataset(self) -> Dataset:
+        if self._dataset is None:
+            raise Unavailable("This kind of run needs a dataset.")
+        return self._dataset
+
+    def engine(self, spec: EngineSpec) -> Engine:
+        if self._embedded and not spec.prompted:
+            return self._embedded(self.dataset)
+        with self._lock:
+            if spec not in self._engines:
+                self._engines[spec] = make_engine(spec, self.dataset, self.session, self.cache_dir)
+            return self._engines[spec]
+
+    def profiler(self, spec: EngineSpec, settings: ProfileSettings | None = None) -> Profiler:
+        key = (spec, settings or ProfileSettings())
+        with self._lock:
+            if key not in self._profilers:
+                engine = self.engine(spec)
+                self._profilers[key] = Profiler(
+                    self.dataset, engine, key[1], self.store, self.shelf
+                )
+            return self._profilers[key]

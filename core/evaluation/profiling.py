@@ -1,0 +1,94 @@
+"""Building some users' profiles as a run, so that paid ones can be capped, watched and resumed."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from ..domain import EngineSpec, Json, Unavailable, Workload, choose
+from ..profiles import ProfileSettings
+from ..tasks import make_instance
+from .lab import Lab
+
+
+class ProfileSpec(BaseModel):
+    """With `decide`, each agent also answers the user's first instance of each task."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    kind: Literal["profile"] = "profile"
+    users: tuple[str, ...]
+    methods: tuple[str, ...] = ("apg",)
+    tasks: tuple[str, ...] = ("ranking",)
+    engine: EngineSpec = EngineSpec()
+    profile: ProfileSettings = ProfileSettings()
+    decide: bool = False
+
+
+class ProfileJob:
+    def __init__(self, spec: ProfileSpec, lab: Lab) -> None:
+        self.spec = spec
+        self.dataset = lab.dataset
+        self.profiler = lab.profiler(spec.engine, spec.profile)
+        self.engines = [spec.engine]
+        for method in spec.methods:
+            choose("method", method, self.profiler.methods())
+        for user in spec.users:
+            self.profiler.window(user)
+
+    @property
+    def title(self) -> str:
+        users = self.spec.users
+        return f"Profile of user {users[0]}" if len(users) == 1 else f"{len(users)} profiles"
+
+    @property
+    def command(self) -> str:
+        spec = self.spec
+        words = ["traitscope", "profile", "--dataset", self.dataset.name, "--user", spec.users[0]]
+        words += ["--method", spec.methods[0], "--engine", spec.engine.name]
+        words += ["--base-url", spec.engine.base_url] if spec.engine.base_url else []
+        words += ["--task", spec.tasks[0]] if spec.tasks else []
+        return shlex.join([*words, *spec.profile.flags()])
+
+    def units(self, done: Mapping[str, Json]) -> Sequence[str]:
+        return self.spec.users
+
+    def work(self, unit: str) -> Json:
+        spec, profiler = self.spec, self.profiler
+
+        def play(part: tuple[str, str]) -> tuple[str, tuple[str, ...]]:
+            method, task = part
+            cast = profiler.cast(unit, method, task)
+            calls: tuple[str, ...] = ()
+            if spec.decide:
+                with suppress(Unavailable):
+                    question = make_instance(
+                        self.dataset, unit, task, seed=spec.profile.seed
+                    ).question
+                    calls = profiler.engine.decide(cast.persona, question).calls
+            return (cast.policy.id if cast.policy else ""), calls
+
+        profiles = profiler.engine.map(lambda m: profiler.profile(unit, m).id, spec.methods)
+        played = profiler.engine.map(play, [(m, t) for m in spec.methods for t in spec.tasks])
+        return {
+            "profiles": sorted(set(profiles)),
+            "policies": sorted({policy for policy, _ in played if policy}),
+            "calls": [key for _, calls in played for key in calls],
+        }
+
+    def summarise(self, done: Mapping[str, Json]) -> Json:
+        return {"results": [], "profiles": {user: unit["profiles"] for user, unit in done.items()}}
+
+    def workloads(self, done: Mapping[str, Json]) -> Sequence[Workload]:
+        spec = self.spec
+        users = [user for user in spec.users if user not in done]
+        loads = self.profiler.workloads(spec.engine, users, spec.methods, spec.tasks)
+        if spec.decide and spec.engine.prompted:
+            from ..engines.prompted import workload
+
+            loads.append(
+                workload(spec.engine, "decide", len(users) * len(spec.methods) * len(spec.tasks))
+            )
+        return loads

@@ -1,0 +1,30 @@
+"""The three stages of APG4RecSim, and the baseline methods."""
+
+from .change import step_changes
+from .counterfactual import map_traits
+from .decision_path import template_path
+from .methods import AUDITED, METHODS
+from .profiler import Cast, Profiler, cast_of
+from .settings import ProfileSettings
+from .store import MemoryShelf, MemoryStore, ProfileStore, audited_set
+from .supplied import read_profile_texts, traits_from_text
+from .what_if import what_if
+
+__all__ = [
+    "AUDITED",
+    "METHODS",
+    "Cast",
+    "MemoryShelf",
+    "MemoryStore",
+    "ProfileSettings",
+    "ProfileStore",
+    "Profiler",
+    "audited_set",
+    "cast_of",
+    "map_traits",
+    "read_profile_texts",
+    "step_changes",
+    "template_path",
+    "traits_from_text",
+    "what_if",
+]

@@ -1,0 +1,120 @@
+"""Probe instances, made of training events and catalogue items alone."""
+
+import math
+import re
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, cycle, islice
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..domain import Catalogue, Event, Instance, Item, Question, Trait, digest, rng_for
+
+SIZE = 10
+_POSITIVES = {"discrimination": 3, "ranking": 1, "rating": 3}
+_TARGETED = 5
+_WORD = re.compile(r"\w{3,}")
+
+
+def make_probes(
+    catalogue: Catalogue,
+    train: Sequence[Event],
+    traits: Sequence[Trait],
+    *,
+    user: str,
+    task: str,
+    count: int,
+    window: int,
+    seed: int,
+    fields: Sequence[str],
+) -> list[Instance]:
+    """Instances in which the traits take turns to meet an item they concern.
+
+    Positives come from before the window where there are any. Only training items are kept out
+    of the rest, so nothing here depends on what the user's held-out part holds.
+    """
+    rng = rng_for(seed, user, task, "probes")
+    seen = {event.item.id: event.item for event in train}
+    sources = train[:-window] or train
+    sample = catalogue.sample
+    concerned = [cycle(_concerning(catalogue, trait, seen, rng)) for trait in traits]
+    turns = cycle(concerned)
+    targeted = max(_TARGETED, math.ceil(len(traits) / min(count, 3)))
+    probes = []
+    for number in range(count):
+        positives = [sources[i] for i in rng.permutation(len(sources))[: _POSITIVES[task]]]
+        aimed = chain.from_iterable(islice(items, 1) for items in islice(turns, targeted))
+        drawn = (sample[i] for i in rng.choice(len(sample), min(len(sample), 60), replace=False))
+        pool = chain((e.item for e in positives), aimed, (i for i in drawn if i.id not in seen))
+        items = list(islice(_distinct(pool), SIZE))
+        question = Question(
+            task=task,
+            candidates=tuple(items[i].showing(fields) for i in rng.permutation(len(items))),
+            key=digest(seed, user, task, "probe", number),
+            picks=len(positives) if task == "discrimination" else 0,
+            scale=catalogue.scale if task == "rating" else None,
+        )
+        ratings = {
+            e.item.id: e.rating for e in positives if task == "rating" and e.rating is not None
+        }
+        probes.append(
+            Instance(user, number, question, tuple(e.item.id for e in positives), ratings)
+        )
+    return probes
+
+
+def _distinct(items: Iterator[Item]) -> Iterator[Item]:
+    met = set()
+    for item in items:
+        if item.id not in met:
+            met.add(item.id)
+            yield item
+
+
+def _concerning(
+    catalogue: Catalogue, trait: Trait, seen: dict[str, Item], rng: np.random.Generator
+) -> list[Item]:
+    """Untouched items that share the trait's subject, or else the items it cites."""
+    evidence = [seen[item] for item in trait.evidence if item in seen]
+    words = _words(trait.text)
+    if evidence:
+        # The words that the evidence shares are the subject; the others only say how much.
+        words &= set().union(*map(_item_words, evidence))
+    index = _word_index(catalogue)
+    weights: Counter[int] = Counter()
+    for word in sorted(words & index.keys()):
+        rarity = math.log(1 + len(catalogue.sample) / len(index[word]))
+        weights.update(dict.fromkeys(index[word], rarity))
+    unseen = {i: w for i, w in weights.items() if catalogue.sample[i].id not in seen}
+    if not unseen:
+        return evidence
+    best = max(unseen.values())
+    matches = [i for i, weight in unseen.items() if weight >= best - 1e-9]
+    return [catalogue.sample[i] for i in rng.permutation(matches)[:SIZE]]
+
+
+def _words(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in _WORD.findall(text.casefold())}
+
+
+def _item_words(item: Item) -> set[str]:
+    decade = str(item.year // 10 * 10) if item.year else ""
+    return _words(" ".join((item.title, item.brand, decade, *item.categories)))
+
+
+_indexes: WeakKeyDictionary[Catalogue, dict[str, list[int]]] = WeakKeyDictionary()
+_indexing = threading.Lock()
+
+
+def _word_index(catalogue: Catalogue) -> dict[str, list[int]]:
+    """For each word, the positions in the catalogue's sample of the items that have it."""
+    with _indexing:
+        if catalogue not in _indexes:
+            index = defaultdict(list)
+            for position, item in enumerate(catalogue.sample):
+                for word in _item_words(item):
+                    index[word].append(position)
+            _indexes[catalogue] = dict(index)
+        return _indexes[catalogue]

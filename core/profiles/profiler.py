@@ -1,0 +1,260 @@
+"""From a user and a method's name to the persona that the agent reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import cast as as_type
+
+import numpy as np
+
+from ..datasets import Dataset
+from ..domain import (
+    EngineSpec,
+    Event,
+    Instance,
+    Persona,
+    Policy,
+    Profile,
+    RawTrait,
+    Shelf,
+    Step,
+    Trait,
+    Unavailable,
+    Workload,
+    choose,
+    derive_seed,
+    digest,
+)
+from ..engines import Engine, Form, TaskContext
+from ..engines.embedded import describe_event
+from ..tasks import DESCRIPTIONS, FAMILY, available_tasks, visible_fields
+from .counterfactual import map_traits
+from .decision_path import generated_path, template_path
+from .forecast import forecast
+from .lineage import consolidate, extract
+from .methods import AUDITED, METHODS
+from .probes import make_probes
+from .settings import ProfileSettings
+from .store import MemoryShelf, MemoryStore, ProfileStore, audited_set
+from .supplied import traits_from_text
+
+
+@dataclass(frozen=True, slots=True)
+class Cast:
+    """A persona, with the stored versions that it was made from."""
+
+    persona: Persona
+    profile: Profile
+    policy: Policy | None = None
+
+
+class Profiler:
+    """Builds profiles and policies for one dataset, engine and settings, each at most once."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        engine: Engine,
+        settings: ProfileSettings | None = None,
+        store: ProfileStore | None = None,
+        shelf: Shelf | None = None,
+    ) -> None:
+        self.dataset = dataset
+        self.engine = engine
+        self.settings = settings or ProfileSettings()
+        self.store = store or MemoryStore()
+        self.shelf = shelf or MemoryShelf()
+        self._contexts: dict[str, TaskContext] = {}
+
+    def methods(self) -> list[str]:
+        """The built-in methods, then the dataset's imported sets."""
+        return [
+            *METHODS,
+            *(n for n in self.store.set_names(self.dataset.fingerprint) if ":" not in n),
+        ]
+
+    def profile(self, user: str, method: str = "apg") -> Profile:
+        """The method's profile of the user. `semantic`, `unmapped` and `apg` share theirs."""
+        stored = self.stored_profile(user, method)
+        if stored:
+            return stored
+        if method not in METHODS:
+            raise Unavailable(f"The profile set '{method}' has no profile for user {user}.")
+        return self.store.keep(self._build(user, METHODS[method].source))
+
+    def stored_profile(self, user: str, method: str = "apg") -> Profile | None:
+        fingerprint = self.dataset.fingerprint
+        if method not in METHODS:
+            return self.store.member(fingerprint, choose("method", method, self.methods()), user)
+        if method == AUDITED:
+            reviewed = self.store.member(fingerprint, audited_set(self.engine.name), user)
+            if reviewed:
+                return reviewed
+        return self.store.find(self._profile_id(user, METHODS[method].source))
+
+    def supplied(self, user: str, name: str, text: str) -> Profile:
+        """Store a profile that came as text, from a user's own method."""
+        fingerprint = self.dataset.fingerprint
+        key = digest(fingerprint, user, name, text)
+        traits = traits_from_text(text)
+        return self.store.keep(Profile(key, user, name, fingerprint, "supplied", traits))
+
+    def raw_pool(self, user: str, number: int) -> tuple[RawTrait, ...]:
+        """One extraction pass on its own, as `profile` would make it."""
+        return self.engine.extract(self.window(user), number=number, seed=self._seed(user))
+
+    def window(self, user: str) -> tuple[Event, ...]:
+        """The events that a profile is built from, as the engine sees them."""
+        events = self._train(user)[-self.settings.window :]
+        if not self.settings.hide_titles:
+            return events
+        # Descriptions and reviews name the item too.
+        return tuple(
+            replace(e, item=replace(e.item, title="", description=""), review="") for e in events
+        )
+
+    def path(self, task: str) -> tuple[Step, ...]:
+        if self.settings.path == "template":
+            return template_path(task)
+        return generated_path(
+            self.engine, lambda: self._context(task), self.shelf, self._path_id(task)
+        )
+
+    def policy(self, profile: Profile, task: str) -> Policy:
+        """Which of the profile's traits drive which steps of the task."""
+        stored = self.stored_policy(profile, task)
+        if stored:
+            return stored
+        count = self.settings.probe_counts(self.engine.deterministic)[1]
+        probes = [p.question for p in self._probes(profile.user, profile.traits, task, count)]
+        policy = map_traits(self.engine, profile.traits, self.path(task), probes, self.settings)
+        key = self._policy_id(profile, task)
+        return self.store.keep_policy(replace(policy, id=key, profile=profile.id))
+
+    def stored_policy(self, profile: Profile, task: str) -> Policy | None:
+        return self.store.find_policy(self._policy_id(profile, task))
+
+    def cast(self, user: str, method: str, task: str) -> Cast:
+        """What the agent is told when it plays the user in the task."""
+        profile = self.profile(user, method)
+        if method not in METHODS:
+            return cast_of(profile, self.store.policy_of(profile.id, task))
+        if METHODS[method].guidance == "policy":
+            return cast_of(profile, self.policy(profile, task))
+        path = self.path(task) if METHODS[method].guidance == "path" else ()
+        return Cast(Persona(profile.traits, path), profile)
+
+    def workloads(
+        self, spec: EngineSpec, users: Sequence[str], methods: Sequence[str], tasks: Sequence[str]
+    ) -> list[Workload]:
+        """The model calls needed for those profiles and policies that are not stored yet."""
+        if not spec.prompted:
+            return []
+        known = [method for method in methods if method in METHODS]
+        one_each = {METHODS[method].source: method for method in known if method != AUDITED}
+        if AUDITED in known:
+            one_each.setdefault("apg", AUDITED)
+        unbuilt = [s for s, m in one_each.items() for u in users if not self.stored_profile(u, m)]
+        unmapped = []
+        for user in users:
+            mapped = [
+                self.stored_profile(user, m) for m in known if METHODS[m].guidance == "policy"
+            ]
+            for profile in {p.id if p else "": p for p in mapped}.values():
+                missing = [t for t in tasks if not (profile and self.stored_policy(profile, t))]
+                size = len(profile.traits) if profile else self.settings.max_traits
+                unmapped += [(size, len(missing))] if missing else []
+        stepwise = self.settings.path == "generated" and any(METHODS[m].guidance for m in known)
+        unplanned = sum(not self.shelf.get("path", self._path_id(t)) for t in tasks if stepwise)
+        return forecast(spec, self.settings, unbuilt, unmapped, unplanned)
+
+    def _build(self, user: str, source: str) -> Profile:
+        window, settings = self.window(user), self.settings
+        profile = Profile(
+            id=self._profile_id(user, source),
+            user=user,
+            method=source,
+            dataset=self.dataset.fingerprint,
+            engine=self.engine.name,
+            traits=(),
+            settings=settings.for_traits(),
+            window=tuple(event.item.id for event in window),
+        )
+        if source != "apg":
+            return replace(profile, traits=self._baseline(source, window, self._seed(user)))
+        pools, invalid = extract(self.engine, window, passes=settings.passes, seed=self._seed(user))
+        family = replace(self._context("discrimination"), task="family", description=FAMILY)
+        merged = consolidate(self.engine, pools, window, family, limit=settings.max_traits)
+        return replace(
+            profile, traits=merged.traits, raw_pools=pools, dropped=merged.dropped, invalid=invalid
+        )
+
+    def _baseline(self, source: str, window: Sequence[Event], seed: int) -> tuple[Trait, ...]:
+        if source == "none":
+            return ()
+        if source == "recent":
+            return tuple(
+                Trait(f"t{n}", describe_event(event, self.dataset.scale), evidence=(event.item.id,))
+                for n, event in enumerate(window, 1)
+            )
+        return self.engine.fill_form(as_type(Form, source), window, seed=seed)
+
+    def _train(self, user: str) -> tuple[Event, ...]:
+        history = self.dataset.history(user)
+        if not history.train:
+            raise Unavailable(
+                f"User {user} has only one event. A profile is built from the first 80% of a "
+                "history, rounded down, so it needs at least two."
+            )
+        return history.train
+
+    def _probes(self, user: str, traits: Sequence[Trait], task: str, count: int) -> list[Instance]:
+        if choose("task", task, DESCRIPTIONS) not in available_tasks(self.dataset):
+            raise Unavailable(f"The dataset '{self.dataset.name}' has no ratings to predict.")
+        settings = self.settings
+        return make_probes(
+            self.dataset,
+            self._train(user),
+            traits,
+            user=user,
+            task=task,
+            count=count,
+            window=settings.window,
+            seed=settings.seed,
+            fields=visible_fields(self.dataset, task, settings.fields, settings.hide_titles),
+        )
+
+    def _context(self, task: str) -> TaskContext:
+        """The task with one example, the same for every user so that providers can cache it."""
+        if task not in self._contexts:
+            counts = np.minimum(self.dataset.train_counts, 5)
+            [user] = self.dataset.user_ids([int(counts.argmax())])
+            plain = Profiler(
+                self.dataset, self.engine, ProfileSettings(hide_titles=self.settings.hide_titles)
+            )
+            [example] = plain._probes(user, (), task, 1)
+            self._contexts[task] = TaskContext(task, DESCRIPTIONS[task], example)
+        return self._contexts[task]
+
+    def _seed(self, user: str) -> int:
+        return derive_seed(self.settings.seed, user)
+
+    def _key(self, *parts: object) -> str:
+        dataset = self.dataset
+        return digest(dataset.fingerprint, dataset.description, self.engine.identity, *parts)
+
+    def _profile_id(self, user: str, source: str) -> str:
+        return self._key(user, source, self.settings.for_traits())
+
+    def _policy_id(self, profile: Profile, task: str) -> str:
+        # Leaving defaults out keeps stored policies found when a new setting is added.
+        return self._key(profile.id, task, self.settings.model_dump(exclude_defaults=True))
+
+    def _path_id(self, task: str) -> str:
+        return self._key(task, self.settings.hide_titles)
+
+
+def cast_of(profile: Profile, policy: Policy | None) -> Cast:
+    """The persona of a stored profile, step by step if it has a policy."""
+    if policy is None:
+        return Cast(Persona(profile.traits), profile)
+    return Cast(Persona(profile.traits, policy.path, policy.attached), profile, policy)

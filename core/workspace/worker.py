@@ -1,0 +1,22 @@
+"""The background process: it reads its orders from standard input and does one run."""
+
+import json
+import os
+import sys
+
+from ..domain import from_json
+from ..llm import Limits
+from .workspace import Workspace
+
+
+def main() -> None:
+    orders = json.load(sys.stdin)
+    if hasattr(os, "nice"):
+        os.nice(5)  # the pages come first
+    workspace = Workspace(orders["home"], demo=orders["demo"])
+    limits = from_json(Limits, orders["limits"])
+    workspace.resume(orders["run"], limits=limits, keys=orders["keys"])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,200 @@
+"""The folder that holds a user's datasets, profiles, runs and model calls."""
+
+import os
+import threading
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import BaseModel
+
+from ..datasets import Dataset
+from ..domain import EngineSpec, Forbidden, Job
+from ..engines import Engine, make_engine
+from ..evaluation.lab import Lab
+from ..llm import Estimate, Limits, Session, estimate
+from .background import spawn
+from .calls import StoredCalls
+from .database import StorageError, Store
+from .datasets import DatasetStore
+from .engines import KnownEngines
+from .execution import Execution, OnProgress
+from .kinds import kind_of, load_spec, make_job
+from .profiles import StoredProfiles
+from .runs import Run, StoredRuns
+from .shelf import StoredShelf
+
+Keys = Mapping[str, str]
+REPLAY = Limits(max_calls=0)
+
+
+def default_home() -> Path:
+    return Path(os.environ.get("TRAITSCOPE_HOME") or user_data_path("traitscope"))
+
+
+class Workspace:
+    """Safe to share between threads, and to open from several processes at once.
+
+    With `demo`, whatever would import, edit, delete, use a key or call a model raises `Forbidden`.
+    """
+
+    def __init__(self, home: str | Path | None = None, demo: bool = False) -> None:
+        self.home = Path(home or default_home()).expanduser().absolute()
+        self.demo = demo
+        try:
+            self.home.mkdir(parents=True, exist_ok=True)
+            self.db = Store(self.home / "workspace.sqlite")
+        except OSError as error:
+            raise StorageError(
+                f"Can't use {self.home} as the workspace: {error.strerror}. "
+                "Free some space, or set TRAITSCOPE_HOME to a folder you own."
+            ) from error
+        self.prices = self.home / "prices.csv"
+        self.profiles = StoredProfiles(self.db)
+        self.calls = StoredCalls(self.db)
+        self.shelf = StoredShelf(self.db)
+        self.runs = StoredRuns(self)
+        self.engines = KnownEngines(self)
+        self.datasets = DatasetStore(self)
+        self._warm = lru_cache(maxsize=4)(self._make_embedded)
+        self._warming = threading.Lock()
+
+    def forbid_in_demo(self, action: str) -> None:
+        if self.demo:
+            raise Forbidden(f"{action} is switched off in demo mode.")
+
+    def session(
+        self, limits: Limits | None = None, keys: Keys | None = None, run: str = ""
+    ) -> Session:
+        """A session whose calls are cached here. In demo mode it can only replay stored ones."""
+        if self.demo:
+            limits, keys = REPLAY, None
+        return Session(StoredCalls(self.db, run), limits or Limits(), keys, self.prices)
+
+    def lab(self, dataset: Dataset | str | None, session: Session | None = None) -> Lab:
+        """A lab that stores what it builds. Without a session it replays, and pays for nothing."""
+        return Lab(
+            self._dataset(dataset),
+            session or self.session(REPLAY),
+            self.profiles,
+            self.shelf,
+            embedded=self._embedded,
+        )
+
+    def job(self, spec: BaseModel, dataset: Dataset | str | None = None) -> Job:
+        """The work that a spec describes, checked but not started."""
+        return make_job(spec, self.lab(dataset))
+
+    def estimate(self, spec: BaseModel, dataset: Dataset | str | None = None) -> Estimate:
+        """The calls, tokens and cost that a run would take."""
+        return estimate(self.job(spec, dataset).workloads({}), self.prices)
+
+    def estimate_rest(self, run_id: str) -> Estimate:
+        """The same for what an unfinished run has left, before counting its stored calls."""
+        job = self._job_of(self.runs.get(run_id, summary=False), None)
+        return estimate(job.workloads(self.runs.units(run_id)), self.prices)
+
+    def run(
+        self,
+        spec: BaseModel,
+        dataset: Dataset | str | None = None,
+        *,
+        limits: Limits | None = None,
+        keys: Keys | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Run:
+        """Do a run here and now. It returns when the run ends, finished or not: see `status`."""
+        run = self._create(spec, dataset)
+        return self.resume(run.id, limits=limits, keys=keys, on_progress=on_progress)
+
+    def start(
+        self,
+        spec: BaseModel,
+        dataset: Dataset | str | None = None,
+        *,
+        limits: Limits | None = None,
+        keys: Keys | None = None,
+    ) -> Run:
+        """Start a run in a background process, and return at once."""
+        run = self._create(spec, dataset)
+        self.resume_in_background(run.id, limits=limits, keys=keys)
+        return run
+
+    def resume(
+        self,
+        run_id: str,
+        *,
+        limits: Limits | None = None,
+        keys: Keys | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Run:
+        """Do what a run has left. `limits` apply to this attempt alone."""
+        run = self.runs.get(run_id)
+        if run.status == "finished":
+            return run
+        limits = limits or Limits()
+        run = self.runs.claim(run_id)
+        try:
+            session = self.session(limits, keys, run_id)
+            job = self._job_of(run, session)
+            execution = Execution(self.runs, self.calls, run, job, session, limits.concurrency)
+            return execution.finish(on_progress)
+        except BaseException as error:
+            latest = self.runs.get(run_id, summary=False)
+            self.runs.save(replace(latest, status="stopped", message=str(error)))
+            raise
+
+    def resume_in_background(
+        self, run_id: str, *, limits: Limits | None = None, keys: Keys | None = None
+    ) -> None:
+        run = self.runs.get(run_id, summary=False)
+        if run.status != "finished":
+            self._check_demo(self._job_of(run, None))
+            spawn(self, run_id, limits or Limits(), {} if self.demo else keys or {})
+
+    def dataset_of(self, run: Run) -> Dataset | None:
+        """The data as the run saw it, whatever has been renamed, described or imported since."""
+        if not run.dataset:
+            return None
+        current = self.datasets.by_fingerprint(run.dataset)
+        if current.description == run.description:
+            return current
+        return Dataset.open(current.folder, name=current.name, description=run.description)
+
+    def _create(self, spec: BaseModel, dataset: Dataset | str | None) -> Run:
+        data = self._dataset(dataset)
+        job = self.job(spec, data)
+        self._check_demo(job)
+        total = len(job.units({}))
+        for engine in job.engines:
+            self.engines.remember(engine)
+        return self.runs.create(
+            kind=kind_of(spec),
+            title=job.title,
+            spec=spec.model_dump(mode="json"),
+            command=job.command,
+            engines=tuple(dict.fromkeys(engine.name for engine in job.engines)),
+            dataset=data.fingerprint if data else "",
+            dataset_name=data.name if data else "",
+            description=data.description if data else "",
+            total=total,
+        )
+
+    def _job_of(self, run: Run, session: Session | None) -> Job:
+        return make_job(load_spec(run.kind, run.spec), self.lab(self.dataset_of(run), session))
+
+    def _check_demo(self, job: Job) -> None:
+        if any(engine.prompted for engine in job.engines):
+            self.forbid_in_demo("Calling a model")
+
+    def _dataset(self, dataset: Dataset | str | None) -> Dataset | None:
+        return self.datasets.open(dataset) if isinstance(dataset, str) else dataset
+
+    def _embedded(self, dataset: Dataset) -> Engine:
+        with self._warming:
+            return self._warm(dataset)
+
+    def _make_embedded(self, dataset: Dataset) -> Engine:
+        return make_engine(EngineSpec(), dataset, Session(), self.home / "cache")
