@@ -1,0 +1,200 @@
+"""A stored interaction log, split into training and held-out events."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..domain import Event, History, Item, Json, Scale, UnknownChoice
+from . import layout
+from .index import Index
+from .report import Report
+from .reviews import Reviews, copy_used
+
+_ITEMS_KEPT = 60_000
+
+
+class Dataset:
+    """Read-only, safe to share between threads, and quick to open at any size.
+
+    Users and items have *positions*, from 0, by which the arrays here are indexed. Only
+    `history`, `item_positions` and the counts of events know of held-out events.
+    """
+
+    def __init__(self, folder: Path, name: str, description: str | None, facts: Json) -> None:
+        self.folder = folder
+        self.name = name
+        self.fingerprint: str = facts["fingerprint"]
+        self.description: str = facts["description"] if description is None else description
+        self.fields: tuple[str, ...] = tuple(facts["fields"])
+        self.scale = Scale(*facts["scale"]) if facts["scale"] else None
+        self.mean_rating: float | None = facts["mean_rating"]
+        self.top_categories: tuple[str, ...] = tuple(facts["top_categories"])
+        self.has_times: bool = facts["has_times"]
+        self.source: str = facts["source"]
+        self.report = Report.from_json(facts["report"])
+        self.partial: bool = facts["partial"]  # true of a `subset`
+        self._facts = facts
+        self._index = Index(folder)
+        self._reviews = Reviews(folder / layout.REVIEWS)
+        self._items: dict[int, Item] = {}
+        self.train_counts = self._index.train_counts
+        self.popularity = self._index.popularity
+        self.item_ratings = self._index.item_ratings
+        self.n_users = len(self.train_counts)
+        self.n_items = len(self.popularity)
+        self.n_events = int(self._index.starts[-1])
+
+    @classmethod
+    def open(cls, folder: Path | str, *, name: str, description: str | None = None) -> "Dataset":
+        """`description` replaces the one stored at import."""
+        try:
+            return cls(Path(folder), name, description, layout.read_facts(Path(folder)))
+        except (KeyError, TypeError) as error:
+            raise layout.damaged(Path(folder), "its metadata is incomplete") from error
+
+    def __repr__(self) -> str:
+        counts = f"{self.n_users:,} users, {self.n_items:,} items, {self.n_events:,} events"
+        return f"<Dataset {self.name}: {counts}>"
+
+    def __contains__(self, user: str) -> bool:
+        return self._index.user_position(user) is not None
+
+    @cached_property
+    def held_out_counts(self) -> np.ndarray:
+        return np.diff(self._index.starts) - self.train_counts
+
+    @cached_property
+    def sample(self) -> Sequence[Item]:
+        """Up to 12,000 items that have a training event, chosen by a hash of the id."""
+        return tuple(self.items_at(self._index.sampled))
+
+    def user_position(self, user: str) -> int:
+        position = self._index.user_position(user)
+        if position is None:
+            first = self.user_ids(range(min(self.n_users, 10)))
+            raise UnknownChoice("user", user, first, self.n_users)
+        return position
+
+    def user_ids(self, positions: Iterable[int]) -> list[str]:
+        return self._index.users.take(np.fromiter(positions, np.int64)).to_pylist()
+
+    def search_users(self, query: str = "", limit: int = 50) -> pd.DataFrame:
+        """Users whose id starts with `query` or, if none does, contains it, in any case.
+
+        An exact match comes first and the rest are in natural order.
+        """
+        query = query.strip()
+        found = np.arange(min(limit, self.n_users))
+        if query:
+            found = self._index.users_starting(query)
+            if not len(found):
+                found = self._index.users_containing(query).astype(np.int64)
+            found = np.sort(np.partition(found, limit)[:limit] if len(found) > limit else found)
+            if (exact := self._index.user_position(query)) is not None:
+                found = np.concatenate([[exact], found[found != exact]])[:limit]
+        events = self._index.starts[found + 1] - self._index.starts[found]
+        train = self.train_counts[found]
+        users = pd.array(self.user_ids(found), dtype="str")
+        return pd.DataFrame(
+            {"user": users, "events": events, "train": train, "held_out": events - train}
+        )
+
+    def history(self, user: str) -> History:
+        start, cut, end = self._span(self.user_position(user))
+        columns = {name: values[start:end] for name, values in self._index.events.items()}
+        events = tuple(
+            map(
+                Event,
+                self.items_at(columns["item"]),
+                _optional(columns["rating"]),
+                _optional(columns["time"]),
+                self._reviews.at(columns["review"].tolist()),
+            )
+        )
+        return History(user, events[: cut - start], events[cut - start :])
+
+    def item_positions(self, user: str) -> tuple[np.ndarray, np.ndarray]:
+        """The user's training items and held-out items, in history order."""
+        start, cut, end = self._span(self.user_position(user))
+        items = self._index.events["item"]
+        return items[start:cut], items[cut:end]
+
+    def items_at(self, positions: Iterable[int]) -> list[Item]:
+        wanted = np.fromiter(positions, np.int64).tolist()
+        known = self._items
+        if len(known) > _ITEMS_KEPT:
+            known = self._items = {}  # replaced, not cleared: other threads may be reading it
+        if missing := [position for position in wanted if position not in known]:
+            known.update({at: _item(row) for at, row in self._index.item_rows(missing).items()})
+        return [known[position] for position in wanted]
+
+    def items(self, ids: Iterable[str]) -> dict[str, Item]:
+        """The items with these ids. Ids that the dataset lacks are left out."""
+        positions = (self._index.item_position(item) for item in dict.fromkeys(ids))
+        return {item.id: item for item in self.items_at(at for at in positions if at is not None)}
+
+    def training_events(self) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+        """User positions, item positions and ratings (NaN where an event has none)."""
+        events = self._index.events
+        train = training_mask(np.diff(self._index.starts), self.train_counts)
+        ratings = events["rating"][train] if self.scale else None
+        return events["user"][train], events["item"][train], ratings
+
+    def subset(self, users: Iterable[str], folder: Path | str) -> "Dataset":
+        """A copy with these users' histories only, and the same fingerprint, items and statistics."""
+        folder = Path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        # A dataset is never empty, so a subset of nobody holds the first user.
+        positions = sorted({self.user_position(user) for user in users}) or [0]
+        spans = [np.arange(*self._span(position)[::2]) for position in positions]
+        counts = [len(span) for span in spans]
+        events = {
+            name: values[np.concatenate(spans)] for name, values in self._index.events.items()
+        }
+        events["user"] = np.repeat(np.arange(len(positions), dtype=np.int32), counts)
+        reviews = (self.folder / layout.REVIEWS, folder / layout.REVIEWS)
+        events["review"] = copy_used(*reviews, events["review"])
+        pq.write_table(pa.table(events, schema=layout.EVENT_SCHEMA), folder / layout.EVENTS)
+        shutil.copyfile(self.folder / layout.ITEMS, folder / layout.ITEMS)
+        table = pa.table(
+            {
+                "id": self.user_ids(positions),
+                "events": counts,
+                "train": self.train_counts[positions],
+            }
+        )
+        partial = self.partial or len(positions) < self.n_users
+        # The report's examples quote rows of other users, so it stays behind.
+        changed = {
+            "partial": partial,
+            "description": self.description,
+            "report": Report().to_json(),
+        }
+        layout.write_users(folder, table, self._facts | changed)
+        return Dataset.open(folder, name=self.name)
+
+    def _span(self, position: int) -> tuple[int, int, int]:
+        start, end = self._index.starts[position : position + 2].tolist()
+        return start, start + int(self.train_counts[position]), end
+
+
+def training_mask(counts: np.ndarray, train: np.ndarray) -> np.ndarray:
+    """Which events are for training, given each user's number of events and of training events."""
+    runs = np.column_stack([train, counts - train]).ravel()
+    return np.repeat(np.tile([True, False], len(counts)), runs)
+
+
+def _optional(values: np.ndarray) -> list[float | None]:
+    return [None if value != value else value for value in values.tolist()]
+
+
+def _item(row: tuple[Any, ...]) -> Item:
+    id_, title, categories, year, brand, price, description, rating, popularity, _ = row
+    return Item(id_, title, tuple(categories), year, brand, price, description, rating, popularity)

@@ -1,0 +1,1 @@
+"""Readers: each turns files of one family into tables of events and items."""

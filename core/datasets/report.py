@@ -1,0 +1,64 @@
+"""What an import did to its input: every row dropped, merged or repaired, by reason."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Literal
+
+from ..domain import Json
+
+Action = Literal["dropped", "merged", "repaired"]
+_EXAMPLE_LENGTH = 160
+
+
+@dataclass(slots=True)
+class Change:
+    """`count` rows of `table` (events or items) met the same fate for the same reason."""
+
+    action: Action
+    table: str
+    reason: str
+    count: int
+    example: str
+
+    @property
+    def sentence(self) -> str:
+        rows = self.table if self.count != 1 else self.table.removesuffix("s")
+        return (
+            f"{self.action.capitalize()} {self.count:,} {rows}: {self.reason} "
+            f"(for example {self.example})."
+        )
+
+
+@dataclass(slots=True)
+class Report:
+    """Changes to rows, and remarks on how the input as a whole was understood."""
+
+    changes: list[Change] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+    def count(self, action: Action, table: str, reason: str, count: int, example: str) -> None:
+        """Add to the tally for a reason. The first example given is the one kept."""
+        if not count:
+            return
+        for change in self.changes:
+            if (change.action, change.table, change.reason) == (action, table, reason):
+                change.count += int(count)
+                return
+        example = " ".join(example.split())
+        if len(example) > _EXAMPLE_LENGTH:
+            example = example[:_EXAMPLE_LENGTH] + "…"
+        self.changes.append(Change(action, table, reason, int(count), example))
+
+    def remark(self, sentence: str) -> None:
+        if sentence not in self.remarks:
+            self.remarks.append(sentence)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.remarks, *(change.sentence for change in self.changes)]
+
+    def to_json(self) -> Json:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, body: Json) -> "Report":
+        return cls([Change(**change) for change in body["changes"]], list(body["remarks"]))
