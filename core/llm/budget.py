@@ -1,0 +1,100 @@
+"""Caps on calls and cost that count the calls still in flight."""
+
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from ..domain import LimitReached, TraitscopeError
+from .calls import Call
+from .estimates import dollars
+
+MOST_CONCURRENCY = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """What one session may spend. `max_calls=0` replays stored calls and makes none."""
+
+    max_cost: float | None = None
+    max_calls: int | None = None
+    concurrency: int = 8
+
+    def __post_init__(self) -> None:
+        if self.max_cost is not None and not 0 <= self.max_cost < math.inf:
+            raise TraitscopeError(f"The cost cap must be zero or more, not {self.max_cost}.")
+        if self.max_calls is not None and self.max_calls < 0:
+            raise TraitscopeError(f"The cap on calls must be zero or more, not {self.max_calls}.")
+        if not 1 <= self.concurrency <= MOST_CONCURRENCY:
+            raise TraitscopeError(
+                f"Concurrency must be from 1 to {MOST_CONCURRENCY}, not {self.concurrency}."
+            )
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """`calls` were made and `cached` answered from the log. `cost` is None if any is unknown."""
+
+    calls: int = 0
+    cached: int = 0
+    cost: float | None = 0.0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Budget:
+    """Lets a call start only if the caps hold even when every call in flight costs its most."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._changed = threading.Condition()
+        self._in_flight: list[float] = []
+        self._dearest = 0.0
+        self.usage = Usage()
+
+    @contextmanager
+    def reserve(self, worst_cost: float) -> Iterator[None]:
+        """Hold room for one call. Waits while calls in flight might still leave enough."""
+        with self._changed:
+            while obstacle := self._obstacle(worst_cost):
+                if not self._in_flight:
+                    raise LimitReached(obstacle)
+                self._changed.wait()
+            held = max(worst_cost, self._dearest)
+            self._in_flight.append(held)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._in_flight.remove(held)
+                self._changed.notify_all()
+
+    def charge(self, call: Call) -> None:
+        with self._changed:
+            used = self.usage
+            # A server may ignore the limit on tokens, so a dearer call raises later reservations.
+            self._dearest = max(self._dearest, call.cost or 0.0)
+            self.usage = replace(
+                used,
+                calls=used.calls + 1,
+                cost=None if used.cost is None or call.cost is None else used.cost + call.cost,
+                input_tokens=used.input_tokens + call.input_tokens,
+                output_tokens=used.output_tokens + call.output_tokens,
+            )
+
+    def count_cached(self) -> None:
+        with self._changed:
+            self.usage = replace(self.usage, cached=self.usage.cached + 1)
+
+    def _obstacle(self, worst_cost: float) -> str:
+        max_calls, max_cost = self._limits.max_calls, self._limits.max_cost
+        if max_calls is not None and self.usage.calls + len(self._in_flight) >= max_calls:
+            return f"Stopped at the cap of {max_calls:,} model call{'s' * (max_calls != 1)}."
+        spent, worst = self.usage.cost or 0.0, max(worst_cost, self._dearest)
+        if max_cost is not None and spent + sum(self._in_flight) + worst > max_cost:
+            return (
+                f"Stopped at the cost cap of {dollars(max_cost)}: {dollars(spent)} is spent, "
+                f"and the next call could cost up to {dollars(worst)}."
+            )
+        return ""

@@ -1,0 +1,70 @@
+"""The record of one model call, and the log that doubles as the cache."""
+
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from ..domain import Json
+
+Stop = Literal["end", "length", "refusal"]
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: str
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A request and its reply. It never holds a key.
+
+    `messages` and `sent` (every other parameter) are what really went out, after adapting to the
+    model. `input_tokens` includes `cached_tokens`, and `output_tokens` includes
+    `reasoning_tokens`; `counted` is false where the server gave no counts and they are estimated.
+    `cost` is in US dollars, None if the price is unknown. `latency` is the seconds that the last
+    of the `attempts` took, and `time` is when it ended, in Unix seconds.
+    """
+
+    key: str
+    engine: str
+    purpose: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    latency: float = 0.0
+    messages: tuple[Message, ...] = ()
+    reply: str = ""
+    sent: Json = field(default_factory=dict)
+    stop: Stop = "end"
+    repeat: str = ""
+    cached_tokens: int = 0
+    reasoning_tokens: int = 0
+    counted: bool = True
+    attempts: int = 1
+    time: float = 0.0
+
+
+class CallLog(Protocol):
+    """Where calls are kept. Used from several threads; `put` returns once the call is safe."""
+
+    def get(self, key: str) -> Call | None: ...
+
+    def put(self, call: Call) -> None: ...
+
+
+class MemoryLog:
+    """A log that lasts as long as the process."""
+
+    def __init__(self) -> None:
+        self.calls: dict[str, Call] = {}
+
+    def get(self, key: str) -> Call | None:
+        return self.calls.get(key)
+
+    def put(self, call: Call) -> None:
+        self.calls[call.key] = call
+
+
+def count_tokens(text: str) -> int:
+    """A rough count, for estimates: prose mixed with JSON takes about 3.6 bytes a token."""
+    return round(len(text.encode(errors="replace")) / 3.6)

@@ -1,0 +1,94 @@
+"""What work will cost, before any of it is paid for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..domain import Workload
+from .prices import load_prices
+
+REASONING_TOKENS = 1500
+"""What the high end of a range allows each call for thinking, unless the model never thinks."""
+
+_LOW, _HIGH = 0.75, 1.25  # how far real token counts may lie from a workload's
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """From `calls` up to `most_calls`. The token counts are for `calls`, without reasoning.
+
+    The costs are None when an engine has no price; `unpriced` names those engines.
+    """
+
+    calls: int = 0
+    most_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_low: float | None = 0.0
+    cost_high: float | None = 0.0
+    reasoning_tokens: int = 0
+    unpriced: tuple[str, ...] = ()
+    prices_as_of: str = ""
+
+    @property
+    def sentence(self) -> str:
+        if not self.most_calls:
+            return "No model calls are needed."
+        calls = f"About {self.calls:,}"
+        if self.most_calls > self.calls:
+            calls = f"{self.calls:,} to {self.most_calls:,}"
+        tokens = (
+            f"about {_rounded(self.input_tokens)} tokens in and {_rounded(self.output_tokens)} out"
+        )
+        if self.reasoning_tokens:
+            tokens += f", plus up to {_rounded(self.reasoning_tokens)} for reasoning"
+        if self.cost_low is None or self.cost_high is None:
+            cost = f"Cost unknown: the price table has no row for {', '.join(self.unpriced)}"
+        else:
+            dated = f" at prices of {self.prices_as_of}" if self.prices_as_of else ""
+            cost = f"Cost: {dollars(self.cost_low)} to {dollars(self.cost_high)}{dated}"
+        return f"{calls} model call{'s' * (self.most_calls != 1)}; {tokens}. {cost}."
+
+
+def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> Estimate:
+    """The low end has the fewest calls and no reasoning; the high end the most of both."""
+    table = load_prices(prices)
+    loads = [load for load in workloads if load.engine.prompted and max(load.calls, load.most)]
+    low = high = 0.0
+    reasoning = 0
+    for load in loads:
+        price, most = table.get(load.engine.name), max(load.calls, load.most)
+        thinking = REASONING_TOKENS if price is None or price.reasons else 0
+        if load.engine.max_tokens:
+            thinking = min(thinking, max(0, load.engine.max_tokens - load.output_tokens))
+        reasoning += most * thinking
+        if price:
+            each = price.cost(load.input_tokens, load.output_tokens)
+            low += load.calls * each * _LOW
+            high += most * (each * _HIGH + price.cost(0, thinking))
+    names = sorted({load.engine.name for load in loads})
+    unpriced = tuple(name for name in names if name not in table)
+    return Estimate(
+        calls=sum(load.calls for load in loads),
+        most_calls=sum(max(load.calls, load.most) for load in loads),
+        input_tokens=sum(load.calls * load.input_tokens for load in loads),
+        output_tokens=sum(load.calls * load.output_tokens for load in loads),
+        cost_low=None if unpriced else low,
+        cost_high=None if unpriced else high,
+        reasoning_tokens=reasoning,
+        unpriced=unpriced,
+        prices_as_of=min((table[name].as_of for name in names if name in table), default=""),
+    )
+
+
+def dollars(amount: float | None) -> str:
+    """An amount in words. A small one keeps two significant digits, so it never reads as zero."""
+    if amount is None:
+        return "unknown"
+    if amount == 0 or amount >= 0.1:
+        return f"${amount:,.2f}"
+    return f"${float(f'{amount:.2g}'):.10f}".rstrip("0")
+
+
+def _rounded(count: int) -> str:
+    return f"{int(float(f'{count:.2g}')):,}"

@@ -1,0 +1,115 @@
+"""The dated price table: the one that ships, overridden row by row by the user's own."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass, fields
+from functools import cache
+from pathlib import Path
+
+from ..domain import DATA_DIR, PROVIDERS, TraitscopeError
+
+CACHE_WRITE_SURCHARGE = 0.25
+
+_ENGINE = re.compile(rf"({'|'.join(PROVIDERS)}):\S.*")
+_REQUIRED = ("engine", "input", "output")
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    """US dollars per million tokens. `reasons` says whether the model thinks before it answers."""
+
+    engine: str
+    input: float
+    output: float
+    cached_input: float | None = None
+    reasons: bool = True
+    as_of: str = ""
+
+    def __post_init__(self) -> None:
+        if not _ENGINE.fullmatch(self.engine):
+            raise TraitscopeError(
+                f"'{self.engine}' is not an engine's name: write PROVIDER:MODEL, "
+                f"where the provider is one of {', '.join(PROVIDERS)}."
+            )
+        if not all(0 <= x < math.inf for x in (self.input, self.output, self.cached_input or 0)):
+            raise TraitscopeError(f"The prices of '{self.engine}' must be zero or more.")
+
+    def cost(self, tokens_in: int, tokens_out: int, *, cached: int = 0, written: int = 0) -> float:
+        """`tokens_in` includes those read from (`cached`) and `written` to the provider's cache."""
+        cached_price = self.input if self.cached_input is None else self.cached_input
+        fresh = tokens_in - cached + written * CACHE_WRITE_SURCHARGE
+        return (fresh * self.input + cached * cached_price + tokens_out * self.output) / 1e6
+
+
+@cache
+def shipped_prices() -> dict[str, Price]:
+    return _read(DATA_DIR / "prices.csv")
+
+
+def load_prices(own: Path | None = None) -> dict[str, Price]:
+    """Prices by engine name. An engine that is absent has an unknown price."""
+    return shipped_prices() | (_read(own) if own and own.exists() else {})
+
+
+def save_prices(own: Path, prices: Iterable[Price]) -> None:
+    """Keep the rows that differ from the shipped table, so that the others follow its updates."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(column.name for column in fields(Price))
+    for price in prices:
+        if price != shipped_prices().get(price.engine):
+            writer.writerow(
+                {True: "yes", False: "no"}[v] if isinstance(v, bool) else v for v in astuple(price)
+            )
+    draft = own.with_suffix(".draft")
+    draft.write_text(text.getvalue(), encoding="utf-8")
+    draft.replace(own)
+
+
+def _read(path: Path) -> dict[str, Price]:
+    raw = path.read_bytes()
+    encoding = "utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    lines = raw.decode(encoding, errors="replace").splitlines()
+    start = next((n for n, line in enumerate(lines) if "engine" in line.lower()), 0)
+    if not any(line.strip() for line in lines):
+        return {}
+    delimiter = max(",;\t|", key=lines[start].count)
+    rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+    header = [name.strip().lower().replace(" ", "_") for name in next(rows)]
+    if missing := [name for name in _REQUIRED if name not in header]:
+        raise TraitscopeError(f"The price table {path} lacks the column {', '.join(missing)}.")
+    prices = {}
+    for number, cells in enumerate(rows, start + 2):
+        row = {name: cell.strip() for name, cell in zip(header, cells, strict=False)}
+        if not any(row.values()) or cells[0].startswith("#"):
+            continue
+        try:
+            if any(cell.strip() for cell in cells[len(header) :]):
+                raise TraitscopeError("it has more cells than the header. Write 0.5, not 0,5.")
+            price = _price(row)
+        except TraitscopeError as error:
+            raise TraitscopeError(f"Line {number} of the price table {path}: {error}") from None
+        prices[price.engine] = price
+    return prices
+
+
+def _price(row: dict[str, str]) -> Price:
+    return Price(
+        engine=row.get("engine", ""),
+        input=_amount(row, "input"),
+        output=_amount(row, "output"),
+        cached_input=_amount(row, "cached_input") if row.get("cached_input") else None,
+        reasons=row.get("reasons", "").lower() not in ("no", "n", "false", "0"),
+        as_of=row.get("as_of", ""),
+    )
+
+
+def _amount(row: dict[str, str], column: str) -> float:
+    text = row.get(column, "")
+    try:
+        return float(text.strip("$ ").replace(",", "."))
+    except ValueError:
+        raise TraitscopeError(f"'{text}' in the column {column} is not a price.") from None

@@ -1,0 +1,119 @@
+"""Bounded retries that honour Retry-After, and the signal that cuts every wait short."""
+
+import os
+import random
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import tenacity
+
+from ..domain import RunStopped, TraitscopeError
+from .faults import Fault
+
+T = TypeVar("T")
+
+_UNREACHABLE_ATTEMPTS = 3
+
+
+def _timeout() -> float:
+    text = os.environ.get("TRAITSCOPE_TIMEOUT") or "300"
+    if not text.replace(".", "", 1).isdecimal() or not float(text):
+        raise TraitscopeError(f"TRAITSCOPE_TIMEOUT must be a number of seconds, not '{text}'.")
+    return float(text)
+
+
+@dataclass(frozen=True, slots=True)
+class Patience:
+    """How long to keep trying, in seconds. Waits double from `first_wait`.
+
+    A server that asks for more than `longest_wait` stops the run instead. `grace` is how long
+    a stopped run waits for replies that are already paid for.
+    """
+
+    attempts: int = 6
+    first_wait: float = 0.5
+    longest_wait: float = 600.0
+    timeout: float = field(default_factory=_timeout)
+    grace: float = 3.0
+
+
+class Halt:
+    """Why a session has stopped, once it has."""
+
+    def __init__(self) -> None:
+        self._event = threading.Event()
+        self._reason: RunStopped | None = None
+        self._since = 0.0
+
+    def set(self, reason: RunStopped) -> None:
+        if self._reason is None:
+            self._since, self._reason = time.monotonic(), reason
+        self._event.set()
+
+    def check(self) -> None:
+        if self._reason is not None:
+            raise type(self._reason)(*self._reason.args)
+
+    def sleep(self, seconds: float) -> None:
+        self._event.wait(seconds)
+        self.check()
+
+    def outwait(self, work: Callable[[], T], grace: float) -> T:
+        """Do `work`, but leave it behind `grace` seconds after a halt.
+
+        A blocked socket cannot be interrupted, so it gets a thread that the process can abandon.
+        """
+        self.check()
+        outcome: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(work())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        while not wait([outcome], timeout=0.25).done:
+            if self._reason is not None and time.monotonic() - self._since > grace:
+                self.check()
+        return outcome.result()
+
+
+def persist(attempt: Callable[[], T], patience: Patience, halt: Halt, *, reached: bool) -> T:
+    """Repeat `attempt` while its faults may pass; then raise the last one.
+
+    A server that was never `reached` is more likely not running than restarting: it gets less.
+    """
+
+    def worth_another(state: tenacity.RetryCallState) -> bool:
+        fault = _fault(state)
+        if fault is None or (fault.wait or 0) > patience.longest_wait:
+            return False
+        if fault.kind == "unreachable":
+            return reached or state.attempt_number < _UNREACHABLE_ATTEMPTS
+        return fault.kind == "passing"
+
+    def pause(state: tenacity.RetryCallState) -> float:
+        backoff = patience.first_wait * 2 ** (state.attempt_number - 1)
+        fault = _fault(state)
+        if fault and fault.wait is not None:
+            return fault.wait + backoff * random.uniform(0, 0.5)
+        return float(backoff * random.uniform(0.75, 1.25))
+
+    retrying = tenacity.Retrying(
+        retry=worth_another,
+        wait=pause,
+        stop=tenacity.stop_after_attempt(patience.attempts),
+        sleep=halt.sleep,
+        reraise=True,
+    )
+    return retrying(halt.outwait, attempt, patience.grace)
+
+
+def _fault(state: tenacity.RetryCallState) -> Fault | None:
+    error = state.outcome.exception() if state.outcome else None
+    return error if isinstance(error, Fault) else None
