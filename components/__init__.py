@@ -1,0 +1,1 @@
+"""Navigation, and the Streamlit pieces that pages share."""

@@ -1,0 +1,57 @@
+"""Choices that live in the URL, so that a link reopens the same view."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from core.domain import UnknownChoice
+
+from .text import plain
+
+
+def read(name: str, options: Sequence[str], default: str | None = None) -> str:
+    """The option that the URL names. An unknown one is reported, and the default is used."""
+    fallback = options[0] if default is None else default
+    value = st.query_params.get(name, fallback)
+    if value in options:
+        return value
+    reject(UnknownChoice(name, value, options), name, fallback)
+    return fallback
+
+
+def reject(error: Exception, name: str, fallback: str) -> None:
+    instead = f" Showing {fallback} instead." if fallback else ""
+    st.error(plain(f"{error}{instead}"), icon=":material/link_off:")
+    st.query_params.pop(name, None)
+
+
+def bound(name: str, value: object, clears: Sequence[str] = ()) -> dict[str, Any]:
+    """Arguments that make a widget show `value` and write its changes to the URL."""
+    key = f"url-{name}"
+    st.session_state[key] = value
+
+    def write() -> None:
+        chosen = st.session_state[key]
+        params = {k: v for k, v in st.query_params.to_dict().items() if k not in (name, *clears)}
+        if chosen is not None and chosen is not False:
+            params[name] = ",".join(chosen) if isinstance(chosen, list) else str(chosen)
+        st.query_params.from_dict(params)
+
+    return {"key": key, "on_change": write}
+
+
+def view_switch(
+    name: str, options: Sequence[str], label: Callable[[str], str] = str, default: str | None = None
+) -> str:
+    """A row of buttons that picks one view of a page, and keeps it in the URL as `name`."""
+    value = read(name, options, default)
+    st.segmented_control(
+        name.capitalize(),
+        options,
+        format_func=lambda option: plain(label(option)),
+        required=True,
+        label_visibility="collapsed",
+        **bound(name, value),
+    )
+    return value

@@ -1,0 +1,202 @@
+"""The dataset, user, task and engine that every page shares, read from the URL."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NoReturn
+
+import numpy as np
+import streamlit as st
+
+from core.datasets import Dataset
+from core.domain import TASKS, EngineSpec, Json, TraitscopeError, from_json
+from core.evaluation.lab import Lab
+from core.profiles import Profiler, ProfileSettings
+from core.workspace import Run, Workspace, default_home
+from core.workspace.problems import explain
+
+from . import address
+from .text import engine_label
+
+DEFAULT_DATASET = "movielens-small"
+SETTINGS = ("window", "path", "seed", "hide_titles")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """`run` is a run being browsed: its data, settings and profile engine then apply."""
+
+    workspace: Workspace
+    dataset: Dataset
+    user: str
+    task: str
+    engine: EngineSpec
+    settings: ProfileSettings
+    profile_engine: EngineSpec
+    run: Run | None = None
+
+    def lab(self) -> Lab:
+        """A lab that replays stored model calls and raises `LimitReached` rather than pay."""
+        return self.workspace.lab(self.dataset)
+
+    def profiler(self) -> Profiler:
+        return self.lab().profiler(self.profile_engine, self.settings)
+
+    @property
+    def engine_name(self) -> str:
+        """The agent's engine as results name it."""
+        return self.lab().engine(self.engine).name
+
+    @property
+    def context(self) -> str:
+        """What a page about one user is showing."""
+        text = f"User {self.user} of {self.dataset.name} · {engine_label(self.engine_name)}"
+        if self.profile_engine != self.engine:
+            text += f" · profile by {self.profile_engine.name}"
+        return text
+
+    @property
+    def params(self) -> dict[str, str]:
+        """The query parameters that carry these choices to another page."""
+        params = {
+            "dataset": self.dataset.name,
+            "user": self.user,
+            "task": self.task,
+            "engine": self.engine.name,
+        }
+        if self.run:
+            return params | {"run": self.run.id}
+        changed = self.settings.model_dump(include=set(SETTINGS), exclude_defaults=True)
+        return params | {name: str(value) for name, value in changed.items()}
+
+
+def workspace() -> Workspace:
+    return _open_workspace(str(default_home()), os.environ.get("TRAITSCOPE_DEMO") == "1")
+
+
+@st.cache_resource(show_spinner=False)
+def _open_workspace(home: str, demo: bool) -> Workspace:
+    return Workspace(home, demo)
+
+
+def current() -> Choices:
+    """The choices of this rerun."""
+    chosen: Choices = st.session_state["choices"]
+    return chosen
+
+
+def go(page: str, **params: str | None) -> NoReturn:
+    """Open another page with the same choices, except for `params`. None drops one."""
+    st.switch_page(st.session_state["pages"][page], query_params=_carried(params))
+
+
+def link(page: str, label: str, *, icon: str | None = None, **params: str | None) -> None:
+    """A link to another page with the same choices, except for `params`. `label` is Markdown."""
+    target = st.session_state["pages"][page]
+    st.page_link(target, label=label, icon=icon, query_params=_carried(params))
+
+
+def _carried(params: dict[str, str | None]) -> dict[str, str]:
+    carried: dict[str, str | None] = dict(current().params)
+    if params.get("dataset", carried["dataset"]) != carried["dataset"]:
+        carried |= {"user": None, "run": None}
+    return {name: value for name, value in (carried | params).items() if value is not None}
+
+
+def read() -> Choices:
+    """Read the URL. Whatever is unknown in it is reported, and replaced by its default."""
+    space = workspace()
+    run = _run(space)
+    dataset = _dataset(space, run)
+    if run and run.dataset not in ("", dataset.fingerprint):
+        run = None
+    known = {spec.name: spec for spec in [EngineSpec(), *space.engines.list()]}
+    of_run = {spec.name: spec for spec in _engines_in(run.spec)} if run else {}
+    engines = known | of_run
+    engine = engines[address.read("engine", list(engines), next(iter(of_run), "embedded"))]
+    chosen = Choices(
+        workspace=space,
+        dataset=dataset,
+        user=_user(dataset),
+        task=address.read("task", TASKS, "discrimination"),
+        engine=engine,
+        settings=_settings(),
+        profile_engine=engine,
+    )
+    if run:
+        builder = run.spec.get("profile_engine")
+        chosen = replace(
+            chosen,
+            run=run,
+            settings=ProfileSettings.model_validate(run.spec.get("profile", {})),
+            profile_engine=from_json(EngineSpec, builder) if builder else engine,
+        )
+    st.session_state["choices"] = chosen
+    missing = {k: v for k, v in chosen.params.items() if k not in st.query_params}
+    if missing:
+        st.query_params.update(missing)
+    return chosen
+
+
+def _run(space: Workspace) -> Run | None:
+    if "run" not in st.query_params:
+        return None
+    try:
+        return space.runs.get(st.query_params["run"], summary=False)
+    except TraitscopeError as error:
+        address.reject(error, "run", "")
+        return None
+
+
+def _dataset(space: Workspace, run: Run | None) -> Dataset:
+    if run and st.query_params.get("dataset", run.dataset_name) == run.dataset_name:
+        try:
+            if dataset := space.dataset_of(run):
+                return dataset
+        except TraitscopeError as error:
+            address.reject(error, "run", "")
+    name = address.read("dataset", space.datasets.names(), DEFAULT_DATASET)
+    with st.spinner("Preparing the dataset"):
+        try:
+            return space.datasets.open(name)
+        except TraitscopeError as error:
+            if name == DEFAULT_DATASET:
+                raise
+            address.reject(error, "dataset", DEFAULT_DATASET)
+            return space.datasets.open(DEFAULT_DATASET)
+
+
+def _engines_in(spec: Json) -> Iterator[EngineSpec]:
+    for stored in [*spec.get("engines", []), spec.get("engine")]:
+        if isinstance(stored, dict):
+            yield from_json(EngineSpec, stored)
+
+
+def _user(dataset: Dataset) -> str:
+    user = st.query_params.get("user")
+    if user is None:
+        return example_user(dataset)
+    try:
+        dataset.item_positions(user)
+    except TraitscopeError as error:
+        address.reject(error, "user", example_user(dataset))
+        return example_user(dataset)
+    return user
+
+
+def example_user(dataset: Dataset) -> str:
+    """A user who can show every page: enough history for all tasks, and not so much as to crowd."""
+    misfit = np.abs(dataset.train_counts.astype(int) - 80)
+    return dataset.user_ids([int(misfit.argmin())])[0]
+
+
+def _settings() -> ProfileSettings:
+    given = {}
+    for name in SETTINGS:
+        if name in st.query_params:
+            try:
+                ProfileSettings.model_validate({name: st.query_params[name]})
+                given[name] = st.query_params[name]
+            except ValueError as error:
+                address.reject(TraitscopeError(explain(error)), name, "the default")
+    return ProfileSettings.model_validate(given)

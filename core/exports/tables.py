@@ -1,0 +1,62 @@
+"""Tables as CSV and LaTeX, in which text stays text."""
+
+import re
+
+import pandas as pd
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+        "\n": " ",
+        "\r": " ",
+        "−": "$-$",
+        "≤": r"$\leq$",
+        "≥": r"$\geq$",
+        "ρ": r"$\rho$",
+        "σ": r"$\sigma$",
+    }
+)
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """CSV in which an apostrophe guards any text that a spreadsheet would run as a formula."""
+    return str(table.map(_inert).rename(columns=_inert).to_csv(index=False, lineterminator="\n"))
+
+
+def to_latex(table: pd.DataFrame, caption: str = "") -> str:
+    """A booktabs table."""
+    numeric = pd.api.types.is_numeric_dtype
+    alignment = "".join("r" if numeric(dtype) else "l" for dtype in table.dtypes)
+    header, *rows = (
+        " & ".join(map(_latex_cell, row)) + r" \\"
+        for row in [table.columns, *table.itertuples(index=False)]
+    )
+    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows]
+    lines += [r"\bottomrule", r"\end{tabular}"]
+    if caption:
+        title = rf"\caption{{{_latex_cell(caption)}}}"
+        lines = [r"\begin{table}", r"\centering", title, *lines, r"\end{table}"]
+    return "\n".join(lines) + "\n"
+
+
+def _inert(value: object) -> object:
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
+        return f"'{value}"
+    return value
+
+
+def _latex_cell(value: object) -> str:
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return "--"
+    return f"{value:.3f}" if isinstance(value, float) else str(value).translate(_LATEX)

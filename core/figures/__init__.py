@@ -1,0 +1,1 @@
+"""Pure functions from tables to Plotly figures, for pages, reports and notebooks."""

@@ -1,0 +1,87 @@
+"""A user's history on a timeline."""
+
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..domain import Event, History, Scale
+from .theme import BLUE, GREY, TRUTH, escape, style, tint
+
+_LOOK = {"Earlier": (GREY, "circle"), "Window": (BLUE, "circle"), "Held out": (TRUTH, "diamond")}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def parts(history: History, window: int) -> dict[str, tuple[Event, ...]]:
+    return {
+        "Earlier": history.train[:-window],
+        "Window": history.window(window),
+        "Held out": history.held_out,
+    }
+
+
+def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
+    """Events evenly spaced in time order, since many users log hundreds in one sitting.
+
+    Height is the rating or, in a dataset with none, the item's popularity.
+    """
+    figure, start = go.Figure(), 1
+    for name, events in parts(history, window).items():
+        if not events:
+            continue
+        hue, symbol = _LOOK[name]
+        figure.add_scatter(
+            x=np.arange(start, start + len(events)),
+            y=[e.rating if scale else max(e.item.popularity or 0, 1) for e in events],
+            name=f"{name} ({len(events):,})",
+            mode="markers",
+            marker={
+                "color": hue,
+                "symbol": symbol,
+                "size": 7 if name == "Earlier" else 9,
+                "opacity": 0.85,
+            },
+            hovertext=[_hover(event) for event in events],
+            hoverinfo="text",
+        )
+        if name != "Earlier":
+            span = {"x0": start - 0.5, "x1": start + len(events) - 0.5, "y0": 0, "y1": 1}
+            figure.add_shape(
+                type="rect",
+                yref="paper",
+                fillcolor=tint(hue, 0.1),
+                line_width=0,
+                layer="below",
+                **span,
+            )
+        start += len(events)
+
+    events = (*history.train, *history.held_out)
+    ticks = np.unique(np.linspace(0, len(events) - 1, 7).astype(int))
+    figure.update_xaxes(
+        title="Events in time order, evenly spaced",
+        tickvals=ticks + 1,
+        ticktext=[_day(events[n]) or f"{n + 1:,}" for n in ticks],
+        showgrid=False,
+        zeroline=False,
+    )
+    if scale:
+        margin = (scale.high - scale.low) * 0.08
+        figure.update_yaxes(title="Rating", range=[scale.low - margin, scale.high + margin])
+    else:
+        figure.update_yaxes(title="Item's popularity", type="log", dtick="D2")
+    return style(figure, 270)
+
+
+def _day(event: Event) -> str:
+    if event.time is None:
+        return ""
+    return f"{_EPOCH + timedelta(seconds=event.time):%d %b %Y}".lstrip("0")
+
+
+def _hover(event: Event) -> str:
+    rated = "" if event.rating is None else f"rated {event.rating:g}"
+    lines = (", ".join(event.item.categories), " · ".join(filter(None, (rated, _day(event)))))
+    return "<br>".join(
+        [f"<b>{escape(event.item.label, 50)}</b>", *(escape(line, 60) for line in lines if line)]
+    )

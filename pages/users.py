@@ -1,0 +1,55 @@
+"""Who is this? A user's history, and their profile in brief."""
+
+import streamlit as st
+
+from components import choices, tour
+from components.building import built
+from components.charts import show
+from components.glossary import terms
+from components.router import route
+from components.text import count, header, lead, section
+from components.traits import trait_list
+from components.user_tables import history_table, user_search
+from core.domain import History
+from core.figures.history import timeline
+
+
+def render() -> None:
+    chosen = choices.current()
+    history = chosen.dataset.history(chosen.user)
+    header("Who is this?", chosen.context)
+    tour.invitation()
+    lead(_summary(history, chosen.settings.window))
+    show(timeline(history, chosen.settings.window, chosen.dataset.scale), "timeline")
+    if not chosen.dataset.has_times:
+        st.caption("This dataset has no times, so the order of its file is used.")
+    terms("window", "held out")
+
+    brief, search = st.columns([3, 2], gap="large")
+    with search:
+        section("Find a user", f"{count(chosen.dataset.n_users, 'user')}. Pick a row to open one.")
+        user_search(chosen)
+    with brief:
+        section("The profile in brief", "What the window says about this user, and nothing else.")
+        profile = built(chosen, lambda profiler: profiler.profile(chosen.user))
+        if profile:
+            trait_list(profile)
+            with st.container(horizontal=True):
+                choices.link("profile", "Watch it being built", icon=":material/merge:")
+                choices.link("decisions", "See it decide", icon=":material/conversion_path:")
+    history_table(history, chosen.settings.window)
+
+
+def _summary(history: History, window: int) -> str:
+    events = [*history.train, *history.held_out]
+    ratings = [event.rating for event in events if event.rating is not None]
+    mean = f", with a mean rating of {sum(ratings) / len(ratings):.1f}" if ratings else ""
+    return (
+        f"User {history.user} has {count(len(events), 'event')}{mean}. The last "
+        f"{len(history.held_out):,} are held out to test the agent, and the profile is built from "
+        f"the {len(history.window(window))} just before them."
+    )
+
+
+if __name__ == "__main__":
+    route()
