@@ -13,6 +13,12 @@ from .text import plain
 def call_button(keys: Sequence[str], *, key: str, label: str = "Prompt and reply") -> None:
     """A button that opens the calls. The embedded engine makes none, so it gets no button."""
     if keys and st.button(label, key=key, type="tertiary", icon=":material/forum:"):
+        open_calls(keys)
+
+
+def open_calls(keys: Sequence[str] | None) -> None:
+    """Open a dialog with the calls, if there are any."""
+    if keys:
         _dialog(tuple(dict.fromkeys(keys)))
 
 

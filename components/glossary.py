@@ -17,7 +17,8 @@ def define(*names: str) -> str:
 def terms(*names: str) -> None:
     """A line of terms that show their meaning when pointed at or focused."""
     spans = "".join(
-        f'<span class="ts-term" tabindex="0">{escape(name)}<span>{escape(GLOSSARY[name])}</span></span>'
+        f'<span class="ts-term" tabindex="0">{escape(name)}'
+        f"<span>{escape(GLOSSARY[name])}</span></span>"
         for name in names
     )
     st.html(f'<p class="ts-terms">What is{spans}</p>')

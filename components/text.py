@@ -36,7 +36,8 @@ def lead(sentence: str) -> None:
 
 def section(title: str, how_to_read: str = "") -> None:
     st.html(
-        f'<h2 class="ts-section">{escape(title)}</h2><p class="ts-context">{escape(how_to_read)}</p>'
+        f'<h2 class="ts-section">{escape(title)}</h2>'
+        f'<p class="ts-context">{escape(how_to_read)}</p>'
     )
 
 

@@ -126,7 +126,8 @@ def _print(cast: Cast) -> None:
                 [c.trait, *(effect.get((c.trait, step.id)) for step in policy.path), c.verdict]
                 for c in policy.counterfactuals
             ),
-            f"\nHow far each step's output moves when a trait is negated (0 to 1, {len(policy.probes)} probes)",
+            "\nHow far each step's output moves when a trait is negated "
+            f"(0 to 1, {len(policy.probes)} probes)",
         )
         if policy.invalid:
             say(f"{policy.invalid} replies in these experiments were unusable and left out.")

@@ -1,25 +1,7 @@
 """The field's terms in plain words, for pages and reports."""
 
-GLOSSARY = {
-    "held out": "The latest 20% of a user's events. No profile ever sees them; they are the truth that agents are scored against.",
-    "window": "The latest training events, 15 by default. A profile is built from these alone.",
-    "pass": "One independent reading of the window. Passes overlap on purpose: what several find is more likely real.",
-    "consolidation": "Merging raw traits that say the same thing, in the dataset's own words, and dropping the rest with a reason.",
-    "counterfactual": "An experiment: negate or weaken one trait, keep everything else fixed, and decide again.",
-    "probe": "A practice question made of training events and catalogue items, on which the experiments run.",
-    "placebo": "The same question asked again with nothing changed. An LLM's answer moves even then, so a trait must move it more than that.",
-    "verified": "Changing the trait moved the decision: by more than the placebo does (p ≤ 0.05), or at all on an engine with no noise.",
-    "inconclusive": "Something moved, but not clearly more than under the placebo. Such a trait is kept at every step.",
-    "policy": "Which traits the agent applies at which step of a decision.",
-    "overlap": "overlap@3:10 is the share of the user's 3 real items that the agent finds among 10. Chance is 0.30.",
-    "nDCG": "How high the agent ranks the user's real item: 1 for first place, less for each place lower. Chance is 0.45 among 10.",
-    "HR@3": "Hit rate: how often the user's real item is in the agent's top three of ten. Chance is 0.30.",
-    "RMSE": "The typical size of a rating error, in points of the scale. Lower is better.",
-    "JSD": "Jensen–Shannon divergence between the simulated and true spread of ratings: 0 is identical, 1 is disjoint. JS distance is its root, in natural-log units.",
-    "95% interval": "The range in which the score would plausibly fall with other users of the same kind.",
-    "Holm": "A correction that keeps the chance of any false “real difference” at 5% when many pairs are tested.",
-    "negatives": "The candidates that the user never touched. How they are drawn decides how hard a task is.",
-    "reference": "Not a simulated user, but a yardstick that shows what a score means.",
-    "ICC": "The share of all variation that lies between people rather than within each person.",
-    "invalid": "A model's reply that was still unusable after one retry. It scores as the worst answer.",
-}
+import json
+
+from .shipped import DATA_DIR
+
+GLOSSARY: dict[str, str] = json.loads((DATA_DIR / "glossary.json").read_text(encoding="utf-8"))

@@ -26,7 +26,7 @@ def tab(browser):
 
 @pytest.fixture(scope="session")
 def app_home(tmp_path_factory):
-    """The workspace behind `app`. Tests share it, so each adds what it needs under its own names."""
+    """The workspace behind `app`. Tests share it, so each adds its own names to it."""
     return tmp_path_factory.mktemp("app")
 
 
