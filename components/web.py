@@ -1,12 +1,13 @@
 """The style sheets and scripts in `data/web`, and the custom components made of them."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from core.domain import DATA_DIR
+from core.domain import DATA_DIR, Json
 
 
 def asset_path(name: str) -> Path:
@@ -18,11 +19,13 @@ def asset(name: str) -> str:
     return asset_path(name).read_text(encoding="utf-8")
 
 
-@st.cache_resource(show_spinner=False)
-def component(name: str) -> Any:
-    """The component drawn by `NAME.js` and `NAME.css`. It sets all text with `textContent`."""
-    return st.components.v2.component(
+def draw(name: str, data: Json, *, key: str, reports: Sequence[str] = ()) -> Any:
+    """Place the component of `NAME.js` and `NAME.css`. The result has what it `reports`."""
+    callbacks = {f"on_{report}_change": lambda: None for report in reports}
+    # Registering again is cheap, and a test's fresh runtime needs it.
+    component = st.components.v2.component(
         f"traitscope_{name}",
         js=asset("dom.js") + asset(f"{name}.js"),
         css=asset("parts.css") + asset(f"{name}.css"),
     )
+    return component(data=data, key=key, **callbacks)

@@ -1,0 +1,66 @@
+"""One instance for the chosen user, and an agent's decision on it."""
+
+import streamlit as st
+
+from core.domain import Decision, EngineSpec, Instance, Persona, Workload
+from core.tasks import make_instance
+
+from . import address
+from .choices import Choices
+from .launch import paid
+
+_INSTANCES = 5
+
+
+def instance_picker(chosen: Choices) -> int:
+    """The number, from 0, of the draw of candidates to show."""
+    runs = chosen.run.spec.get("runs", _INSTANCES) if chosen.run else _INSTANCES
+    numbers = [str(n) for n in range(1, runs + 1)]
+    number = address.read("instance", numbers)
+    st.segmented_control(
+        "Instance",
+        numbers,
+        required=True,
+        help="Each instance draws other held-out items and other candidates.",
+        **address.bound("instance", number),
+    )
+    return int(number) - 1
+
+
+def instance_for(chosen: Choices, number: int) -> Instance:
+    """The instance that an evaluation with these settings gives every method in that run."""
+    spec, settings = chosen.run.spec if chosen.run else {}, chosen.settings
+    held_out = len(chosen.dataset.item_positions(chosen.user)[1])
+    return make_instance(
+        chosen.dataset,
+        chosen.user,
+        chosen.task,
+        run=number,
+        seed=spec.get("seed", settings.seed),
+        picks=3 if held_out >= 3 else 1,
+        negatives=spec.get("negatives", "uniform"),
+        fields=settings.fields,
+        hide_titles=settings.hide_titles,
+    )
+
+
+def decided(
+    chosen: Choices,
+    persona: Persona,
+    instance: Instance,
+    *,
+    label: str,
+    key: str,
+    engine: EngineSpec | None = None,
+) -> Decision | None:
+    """The agent's decision, or None while an offer to pay for it stands in its place."""
+    spec = engine or chosen.engine
+
+    def loads() -> list[Workload]:
+        from core.engines.prompted import workload
+
+        return [workload(spec, "decide", 1)]
+
+    return paid(
+        label, lambda lab: lab.engine(spec).decide(persona, instance.question), loads, key=key
+    )

@@ -1,0 +1,91 @@
+"""Why did the agent choose that? The path, the experiments behind it, and what-if editing."""
+
+import pandas as pd
+import streamlit as st
+
+from components import address, choices, tour
+from components.attribution import attribution_map
+from components.building import built
+from components.calls import call_button
+from components.deciding import decided, instance_for, instance_picker
+from components.glossary import terms
+from components.lanes import path_lanes
+from components.outcome import outcome
+from components.router import route
+from components.tables import downloads
+from components.text import header, lead, paragraph, section
+from components.what_if import what_if_panel
+from core.domain import Instance, Policy
+from core.profiles import Cast
+
+
+def render() -> None:
+    chosen = choices.current()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(width="stretch"):
+            header("Why did the agent choose that?", chosen.context)
+        methods = chosen.profiler().methods()
+        method = address.read("method", methods, "apg")
+        st.selectbox("Method", methods, width=140, **address.bound("method", method))
+        number = instance_picker(chosen)
+    instance = instance_for(chosen, number)
+    cast = built(
+        chosen,
+        lambda profiler: profiler.cast(chosen.user, method, chosen.task),
+        methods=(method,),
+        tasks=(chosen.task,),
+    )
+    if cast is None:
+        return
+    decision = decided(chosen, cast.persona, instance, label="Ask the agent", key="decide")
+    if decision:
+        lead(outcome(instance, decision))
+        if decision.invalid:
+            call_button(decision.calls, key="unusable-calls")
+        else:
+            path_lanes(instance, cast.persona, cast.policy, decision)
+            st.caption(_legend(instance, cast))
+
+    if cast.policy and cast.profile.traits:
+        _experiments(cast, cast.policy)
+    if decision and not decision.invalid:
+        section(
+            "What if this user were different?",
+            "Switch off, negate, reword or add a trait. The stored profile does not change.",
+        )
+        what_if_panel(chosen, cast, instance, decision)
+    words = st.expander("The exact words that the agent reads", key="persona", on_change="rerun")
+    if words.open:
+        with words:
+            paragraph(cast.persona.text or "Nothing: the profile is empty.")
+    tour.next_stop("decisions")
+
+
+def _experiments(cast: Cast, policy: Policy) -> None:
+    section(
+        "Which trait drives which step?",
+        "Each trait was negated in turn and the agent decided again. A cell is how far that step's "
+        "output moved, from 0 to 1; a dot marks a step that moved first. Click a cell.",
+    )
+    attribution_map(cast.profile, policy)
+    terms("counterfactual", "probe", "placebo", "verified", "inconclusive", "policy")
+    texts = {trait.id: trait.text for trait in cast.profile.traits}
+    names = {step.id: step.name for step in policy.path}
+    rows = [
+        (policy.engine, texts[c.trait], names[c.step], c.effect, c.placebo, c.changed, c.direct)
+        for c in policy.attributions
+    ]
+    columns = ["engine", "trait", "step", "effect", "placebo", "changed", "direct"]
+    downloads(pd.DataFrame(rows, columns=columns), "attributions")
+
+
+def _legend(instance: Instance, cast: Cast) -> str:
+    truth = "Green marks what the user really went on to; the agent is never told."
+    if instance.question.task == "rating":
+        truth = "Green is the user's own rating; the agent is never told."
+    traits = " Filled traits act at that step; outlined ones carry over from an earlier one."
+    return f"{truth}{traits if cast.policy else ''} Point at a candidate to follow it."
+
+
+if __name__ == "__main__":
+    route()

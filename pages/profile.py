@@ -1,0 +1,72 @@
+"""Where did these traits come from? The merge, stage by stage."""
+
+import pandas as pd
+import streamlit as st
+
+from components import choices, tour
+from components.building import built
+from components.glossary import terms
+from components.handover import user_downloads
+from components.merge import merge_diagram
+from components.router import route
+from components.tables import table
+from components.text import count, header, lead, plain, section
+from core.domain import Profile
+from core.profiles import AUDITED
+
+
+def render() -> None:
+    chosen = choices.current()
+    header("Where did these traits come from?", chosen.context)
+    profile = built(chosen, lambda profiler: profiler.profile(chosen.user))
+    if profile is None:
+        return
+    lead(_summary(profile))
+    for reason in profile.invalid:
+        st.warning(plain(f"One reply was unusable, so its pool is empty. {reason}"))
+    profiler = chosen.profiler()
+    merge_diagram(profile, profiler.window(chosen.user))
+    terms("window", "pass", "consolidation")
+    if profiler.stored_profile(chosen.user, AUDITED) != profile:
+        choices.link(
+            "compare",
+            "This profile has a reviewed version: see the two side by side",
+            icon=":material/fact_check:",
+            methods=f"apg,{AUDITED}",
+        )
+    tour.next_stop("profile")
+
+    section("Take it away")
+    user_downloads(chosen)
+    lineage = st.expander("Every raw trait and what became of it", key="lineage", on_change="rerun")
+    if lineage.open:
+        with lineage:
+            table(_lineage(profile), "lineage")
+
+
+def _summary(profile: Profile) -> str:
+    pools = profile.raw_pools
+    passes = {raw.id: number for number, pool in enumerate(pools) for raw in pool}
+    agreed = sum(len({passes[s] for s in trait.merged_from}) > 1 for trait in profile.traits)
+    return (
+        f"{count(len(pools), 'pass').capitalize()} over {count(len(profile.window), 'event')} "
+        f"{count(len(pools), 'pass')} over {count(len(profile.window), 'event')} "
+        f"{agreed} came from more than one pass, and {len(profile.dropped)} were dropped."
+    )
+
+
+def _lineage(profile: Profile) -> pd.DataFrame:
+    merged = {source: trait.text for trait in profile.traits for source in trait.merged_from}
+    reasons = {gone.id: gone.reason for gone in profile.dropped}
+    return pd.DataFrame(
+        [
+            (number, raw.text, len(raw.evidence), merged.get(raw.id), reasons.get(raw.id))
+            for number, pool in enumerate(profile.raw_pools, 1)
+            for raw in pool
+        ],
+        columns=["Pass", "Raw trait", "Items cited", "Merged into", "Dropped because"],
+    )
+
+
+if __name__ == "__main__":
+    route()
