@@ -1,6 +1,5 @@
 """A stored interaction log, split into training and held-out events."""
 
-import shutil
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -8,14 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ..domain import Event, History, Item, Json, Scale, UnknownChoice
 from . import layout
 from .index import Index
+from .parts import write_part
 from .report import Report
-from .reviews import Reviews, copy_used
+from .reviews import Reviews
 
 _ITEMS_KEPT = 60_000
 
@@ -31,7 +29,7 @@ class Dataset:
         self.folder = folder
         self.name = name
         self.fingerprint: str = facts["fingerprint"]
-        self.description: str = facts["description"] if description is None else description
+        self.description: str = description or facts["description"]
         self.fields: tuple[str, ...] = tuple(facts["fields"])
         self.scale = Scale(*facts["scale"]) if facts["scale"] else None
         self.mean_rating: float | None = facts["mean_rating"]
@@ -148,37 +146,20 @@ class Dataset:
         return events["user"][train], events["item"][train], ratings
 
     def subset(self, users: Iterable[str], folder: Path | str) -> "Dataset":
-        """A copy with these users' histories only, and the same fingerprint, items and statistics."""
-        folder = Path(folder)
-        folder.mkdir(parents=True, exist_ok=True)
+        """A copy with these users only, and the same fingerprint, items and statistics."""
         # A dataset is never empty, so a subset of nobody holds the first user.
-        positions = sorted({self.user_position(user) for user in users}) or [0]
-        spans = [np.arange(*self._span(position)[::2]) for position in positions]
-        counts = [len(span) for span in spans]
-        events = {
-            name: values[np.concatenate(spans)] for name, values in self._index.events.items()
-        }
-        events["user"] = np.repeat(np.arange(len(positions), dtype=np.int32), counts)
-        reviews = (self.folder / layout.REVIEWS, folder / layout.REVIEWS)
-        events["review"] = copy_used(*reviews, events["review"])
-        pq.write_table(pa.table(events, schema=layout.EVENT_SCHEMA), folder / layout.EVENTS)
-        shutil.copyfile(self.folder / layout.ITEMS, folder / layout.ITEMS)
-        table = pa.table(
-            {
-                "id": self.user_ids(positions),
-                "events": counts,
-                "train": self.train_counts[positions],
-            }
-        )
-        partial = self.partial or len(positions) < self.n_users
-        # The report's examples quote rows of other users, so it stays behind.
-        changed = {
-            "partial": partial,
-            "description": self.description,
-            "report": Report().to_json(),
-        }
-        layout.write_users(folder, table, self._facts | changed)
-        return Dataset.open(folder, name=self.name)
+        owners = dict.fromkeys(list(users) or self.user_ids([0]), self)
+        return write_part(self, owners, Path(folder), self.partial or len(owners) < self.n_users)
+
+    def stored_events(self, user: str) -> tuple[dict[str, np.ndarray], list[str]]:
+        """The user's rows of the events file, and the text of each one's review."""
+        start, _, end = self._span(self.user_position(user))
+        columns = {name: values[start:end] for name, values in self._index.events.items()}
+        return columns, self._reviews.at(columns["review"].tolist())
+
+    def is_described_as(self, description: str | None) -> bool:
+        """None stands for the description stored at import."""
+        return self.description == (description or self._facts["description"])
 
     def _span(self, position: int) -> tuple[int, int, int]:
         start, end = self._index.starts[position : position + 2].tolist()
