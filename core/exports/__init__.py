@@ -1,0 +1,1 @@
+"""What leaves a workspace: profile files, run files, HTML reports and tables."""

@@ -1,0 +1,147 @@
+"""One HTML file that opens offline: every script, style and number is inside it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import version
+from platform import python_version
+from typing import Any, TypeAlias
+
+import pandas as pd
+import plotly.graph_objects as go
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from plotly.offline import get_plotlyjs
+
+from ..domain import DATA_DIR, VERSION, Json
+from ..domain.glossary import GLOSSARY
+
+_LIBRARIES = ("numpy", "pandas", "scipy", "plotly", "fastembed", "openai", "anthropic")
+_SPELLINGS = {"JSD": ("jsd", "js_distance", "js distance"), "95% interval": ("interval",)}
+_ENGINES = {
+    "embedded": "embedded (a statistical model, not an LLM)",
+    "embedded-vocabulary": "embedded-vocabulary (not an LLM; it matched by vocabulary alone)",
+}
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """Text shown with its line breaks, such as a prompt."""
+
+    text: str
+
+
+Block: TypeAlias = go.Figure | pd.DataFrame | Verbatim | str
+
+
+@dataclass(frozen=True)
+class Section:
+    """`about` says how to read the blocks. A `folded` section opens on a click."""
+
+    title: str
+    blocks: Sequence[Block]
+    about: str = ""
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Report:
+    """`facts` and `settings` say how the result was made, and `command` makes it again."""
+
+    title: str
+    verdict: str
+    engines: Sequence[str]
+    sections: Sequence[Section]
+    facts: Mapping[str, object]
+    settings: Json = field(default_factory=dict)
+    command: str = ""
+    dataset: str = ""
+    warnings: Sequence[str] = ()
+
+    def html(self) -> str:
+        sections = [
+            vars(section) | {"blocks": [_block(block) for block in section.blocks]}
+            for section in self.sections
+        ]
+        plotted = any("figure" in block for section in sections for block in section["blocks"])
+        versions = [f"Traitscope {VERSION}", f"Python {python_version()}"]
+        versions += [f"{name} {version(name)}" for name in _LIBRARIES]
+        return _template().render(
+            report=self,
+            engines=", ".join(_ENGINES.get(name, name) for name in self.engines),
+            sections=sections,
+            settings=_flat(self.settings),
+            terms=_terms(self.verdict, sections),
+            versions=", ".join(versions),
+            written=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+            plotly=get_plotlyjs() if plotted else "",
+        )
+
+
+@cache
+def _template() -> Template:
+    loader = FileSystemLoader(DATA_DIR / "report")
+    options: Json = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
+    return Environment(loader=loader, autoescape=True, **options).get_template("report.html")
+
+
+def _block(block: Block) -> Json:
+    if isinstance(block, go.Figure):
+        return {"figure": json.loads(go.Figure(block).update_layout(template=_LOOK).to_json())}
+    if isinstance(block, pd.DataFrame):
+        return {
+            "columns": [str(column) for column in block.columns],
+            "numeric": [pd.api.types.is_numeric_dtype(dtype) for dtype in block.dtypes],
+            "rows": [[_cell(value) for value in row] for row in block.itertuples(index=False)],
+        }
+    return {"verbatim": block.text} if isinstance(block, Verbatim) else {"text": block}
+
+
+_AXIS = {"gridcolor": "#e6e9ee", "zerolinecolor": "#d3d8df", "automargin": True}
+_LOOK = {
+    "layout": {
+        "font": {"family": "system-ui, sans-serif", "size": 13, "color": "#39424e"},
+        "hoverlabel": {"align": "left"},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_cell, value)) or "–"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return "–"
+    return f"{value:.3f}" if isinstance(value, float) else str(value)
+
+
+def _flat(settings: Json, prefix: str = "") -> dict[str, str]:
+    """Nested settings by dotted name, without the empty ones."""
+    flat: dict[str, str] = {}
+    for name, value in settings.items():
+        if isinstance(value, list) and any(isinstance(part, dict) for part in value):
+            value = value[0] if len(value) == 1 else dict(enumerate(value, 1))
+        if isinstance(value, dict):
+            flat |= _flat(value, f"{prefix}{name}.")
+        elif value not in (None, "", []):
+            flat[f"{prefix}{name}"] = _cell(value)
+    return flat
+
+
+def _terms(verdict: str, sections: list[Json]) -> dict[str, str]:
+    """The glossary's entries for the terms that the report uses."""
+    words = [verdict, *(f"{section['title']} {section['about']}" for section in sections)]
+    for block in (block for section in sections for block in section["blocks"]):
+        words += [*block.get("columns", ()), block.get("text", "")]
+        if "metric" in map(str.casefold, block.get("columns", ())):
+            words += [cell for row in block["rows"] for cell in row]
+    text = " ".join(words).casefold()
+    return {
+        term: meaning
+        for term, meaning in GLOSSARY.items()
+        if any(spelling in text for spelling in _SPELLINGS.get(term, (term.casefold(),)))
+    }

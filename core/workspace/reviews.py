@@ -1,0 +1,159 @@
+"""Accepting, rejecting and rewriting traits. Each review makes a new version of the profile."""
+
+import json
+import time
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
+
+from ..domain import Dropped, Profile, Trait, TraitscopeError, choose, digest, from_json, to_json
+from ..profiles import AUDITED, METHODS, audited_set
+from .database import encode
+
+if TYPE_CHECKING:
+    from .workspace import Workspace
+
+Action = Literal["accept", "reject", "rewrite"]
+PAST = {"accept": "Accepted", "reject": "Rejected", "rewrite": "Rewrote"}
+_LONGEST = 1_000
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """One judgement of one trait. It turned the version `before` into the version `after`.
+
+    `target` is the set that holds the reviewed versions. An undone review stays in the history.
+    """
+
+    user: str
+    target: str
+    action: Action
+    trait: str
+    text: str
+    before: str
+    after: str
+    new_text: str = ""
+    note: str = ""
+    created: float = 0.0
+    undone: bool = False
+    id: int = 0
+
+
+def reviewed_set(method: str, engine: str) -> str | None:
+    """The set that holds reviewed versions of a method's profiles, or None if it has none.
+
+    `apg`'s is the method `audited`, and that of an imported set NAME is the method `NAME-audited`.
+    """
+    if method in METHODS:
+        return audited_set(engine) if METHODS[method].source == "apg" else None
+    return f"{method.removesuffix(f'-{AUDITED}')}-{AUDITED}"
+
+
+class Reviews:
+    """A workspace's reviews. Profiles never change, so rebuilding one cannot discard a review."""
+
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+        self._db, self._profiles = workspace.db, workspace.profiles
+
+    def review(
+        self,
+        profile: Profile,
+        trait: str,
+        action: Action,
+        *,
+        text: str = "",
+        note: str = "",
+        method: str = "apg",
+    ) -> Profile:
+        """Judge a trait of `profile`, on top of the user's earlier reviews. `text` is a rewrite."""
+        self._workspace.forbid_in_demo("Reviewing a profile")
+        choose("action", action, PAST)
+        traits = {known.id: known for known in profile.traits}
+        seen = traits[choose("trait", trait, traits)]
+        text, note = " ".join(text.split()) if action == "rewrite" else "", note.strip()
+        _check(seen, action, text, note)
+        target = reviewed_set(method, profile.engine)
+        if target is None:
+            raise TraitscopeError(f"'{method}' is a baseline, and stays as its authors define it.")
+        with self._db.write() as db:
+            self._start_set(profile, method, target)
+            latest = self._profiles.member(profile.dataset, target, profile.user)
+            before = latest or self._profiles.keep(profile)
+            if seen not in before.traits:
+                raise TraitscopeError(
+                    f"User {profile.user}'s reviewed profile no longer has the trait "
+                    f"“{seen.text}”. Audit it again, or undo its reviews."
+                )
+            after = _revised(before, seen, action, text, note)
+            self._profiles.assign(target, after)
+            made = Review(profile.user, target, action, trait, seen.text, before.id, after.id)
+            body = encode(to_json(replace(made, new_text=text, note=note)))
+            db.execute(
+                "INSERT INTO reviews VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                [profile.dataset, profile.user, profile.engine, after.id, time.time(), body],
+            )
+        return after
+
+    def undo(self, dataset: str, target: str, user: str) -> Review:
+        """Take back the user's latest review that stands, and return it."""
+        self._workspace.forbid_in_demo("Undoing a review")
+        with self._db.write() as db:
+            standing = [made for made in self.history(dataset, target, user) if not made.undone]
+            if not standing:
+                raise TraitscopeError(f"User {user} has no review to undo.")
+            last = replace(standing[-1], undone=True)
+            db.execute("UPDATE reviews SET body = ? WHERE id = ?", [encode(to_json(last)), last.id])
+            member = "dataset = ? AND name = ? AND user = ?"
+            # With no review left, `audited` follows the profile's settings again.
+            if len(standing) == 1 and ":" in target:
+                db.execute(f"DELETE FROM profile_sets WHERE {member}", [dataset, target, user])
+            else:
+                sql = f"UPDATE profile_sets SET profile = ? WHERE {member}"
+                db.execute(sql, [last.before, dataset, target, user])
+        return last
+
+    def history(self, dataset: str, target: str, user: str | None = None) -> list[Review]:
+        """The reviews behind a set, oldest first. `dataset` is a fingerprint."""
+        rows = self._db.read(
+            """SELECT id, created, body FROM reviews
+               WHERE dataset = ? AND user = coalesce(?, user) ORDER BY id""",
+            [dataset, user],
+        )
+        every = (from_json(Review, json.loads(row.pop("body")) | row) for row in rows)
+        return [made for made in every if made.target == target]
+
+    def _start_set(self, profile: Profile, method: str, target: str) -> None:
+        """An imported set's reviewed twin starts as a copy, so that both cover the same users."""
+        if method not in METHODS:
+            with self._db.write() as db:
+                db.execute(
+                    """INSERT OR IGNORE INTO profile_sets SELECT dataset, ?, user, profile
+                       FROM profile_sets WHERE dataset = ? AND name = ?""",
+                    [target, profile.dataset, method],
+                )
+
+
+def _check(trait: Trait, action: str, text: str, note: str) -> None:
+    if action == "rewrite" and text in ("", trait.text):
+        raise TraitscopeError("A rewrite needs new words for the trait.")
+    if max(len(text), len(note)) > _LONGEST:
+        raise TraitscopeError(f"A trait or a note may have {_LONGEST:,} characters at most.")
+
+
+def _revised(profile: Profile, trait: Trait, action: str, text: str, note: str) -> Profile:
+    traits, dropped = profile.traits, profile.dropped
+    said = f"{PAST[action]} “{trait.text}”" + (f" as “{text}”" if text else "")
+    if action == "rewrite":
+        traits = tuple(replace(t, text=text) if t == trait else t for t in traits)
+    elif action == "reject":
+        traits = tuple(t for t in traits if t != trait)
+        reason = f"Rejected in review: {note}" if note else "Rejected in review."
+        dropped += tuple(Dropped(raw, reason) for raw in trait.merged_from)
+    return replace(
+        profile,
+        id=digest(profile.id, trait.id, action, text, note),
+        traits=traits,
+        dropped=dropped,
+        parent=profile.id,
+        note=f"{said}: {note}" if note else said,
+    )
