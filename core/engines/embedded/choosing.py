@@ -1,0 +1,148 @@
+"""Discrimination and ranking: each step adds its own considerations to a running score."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+from ...domain import Catalogue, Decision, Persona, Step, StepOutput
+from . import tuning
+from .minds import Minds, Opinion, Scene
+from .paths import roles
+from .words import listed
+
+PARTICULAR = ("brand", "phrase", "example")
+_CLEAR_AVERSION = -0.8
+_CONCERNS: dict[str, Callable[[Opinion], bool]] = {
+    "aversions": lambda o: o.taste.pull < 0,
+    "likes": lambda o: o.taste.pull > 0,
+    "main": lambda o: o.taste.pull > 0.15,
+    "particulars": lambda o: o.taste.pull > 0 and o.taste.subject.kind in PARTICULAR,
+    "style": lambda o: False,
+}
+
+
+def scores(minds: Minds, persona: Persona, scene: Scene, catalogue: Catalogue) -> list[float]:
+    """Each candidate's appeal with every trait counted at once."""
+    background = {trait.text for trait in persona.background}
+    totals = _standing(scene, catalogue)
+    for text in minds.texts(persona):
+        totals = _added(
+            totals, scene.opinions(text), tuning.BACKGROUND if text in background else 1
+        )
+    return totals
+
+
+def choose(minds: Minds, persona: Persona, scene: Scene, catalogue: Catalogue) -> Decision:
+    question, ids = scene.question, [item.id for item in scene.items]
+    needed = min(question.picks, len(ids)) if question.task == "discrimination" else len(ids)
+    if not persona.path:
+        totals = scores(minds, persona, scene, catalogue)
+        order = _ordered(range(len(ids)), totals, scene)[:needed]
+        held = [o for text in minds.texts(persona) for o in scene.opinions(text)]
+        return Decision(tuple(ids[n] for n in order), why=_leader(order, held, scene))
+
+    totals, play = [0.0] * len(ids), list(range(len(ids)))
+    counted: dict[Opinion, None] = {}
+    outputs = []
+    for step, role in zip(persona.path, roles(persona.path), strict=True):
+        visible = [o for text in minds.texts(persona, step) for o in scene.opinions(text)]
+        concerns = _CONCERNS.get(role)
+        fresh = [o for o in visible if o not in counted and (not concerns or concerns(o))]
+        totals = _added(totals, fresh, 1)
+        counted.update(dict.fromkeys(fresh))
+        if role == "conclude":
+            rest = [o for t in persona.traits for o in scene.opinions(t.text) if o not in counted]
+            totals = _added(totals, rest, tuning.BACKGROUND)
+            totals = [a + b for a, b in zip(totals, _standing(scene, catalogue), strict=True)]
+            counted.update(dict.fromkeys(rest))
+        before, play = play, _ordered(play, totals, scene)
+        if role == "conclude":
+            play = play[:needed]
+            why = _leader(play, counted, scene)
+        elif step.output == "set":
+            play = _kept(role, play, totals, visible, needed)
+            why = _narrowing(role, before, play, fresh)
+        else:
+            why = _reordering(role, fresh, play)
+        outputs.append(_output(step, play, totals, ids, why))
+    return Decision(tuple(ids[n] for n in play), steps=tuple(outputs), why=outputs[-1].why)
+
+
+def _output(
+    step: Step, play: list[int], totals: list[float], ids: list[str], why: str
+) -> StepOutput:
+    if step.output == "number":
+        return StepOutput(step.id, ratings={ids[n]: round(totals[n], 2) for n in play}, why=why)
+    return StepOutput(step.id, tuple(ids[n] for n in play), why=why)
+
+
+def _kept(
+    role: str, order: list[int], totals: list[float], visible: list[Opinion], needed: int
+) -> list[int]:
+    """Those still in play after a step that narrows, never fewer than must be chosen."""
+    if role == "aversions":
+        # A strong liking can save an item that also has something against it.
+        net = _added([0.0] * len(totals), visible, 1)
+        kept = [n for n in order if totals[n] > _CLEAR_AVERSION or net[n] > 0]
+        spare = sorted((n for n in order if n not in kept), key=lambda n: -net[n])
+        return kept + spare[: max(0, needed + 1 - len(kept))]
+    if len(order) <= needed + 2:
+        return order
+    bar = totals[order[needed + 1]]
+    return [n for n in order if totals[n] >= bar - 1e-9]
+
+
+def _standing(scene: Scene, catalogue: Catalogue) -> list[float]:
+    """What anyone would make of an item's popularity and mean rating, where they are shown."""
+    scale, mean = catalogue.scale, catalogue.mean_rating
+    totals = [math.log1p(max(item.popularity or 0, 0)) for item in scene.items]
+    if scale and mean is not None:
+        span = scale.high - scale.low or 1.0
+        for n, item in enumerate(scene.items):
+            totals[n] += 0 if item.rating is None else 2 * (item.rating - mean) / span
+    return totals
+
+
+def _added(totals: list[float], opinions: Sequence[Opinion], weight: float) -> list[float]:
+    if not opinions:
+        return totals
+    columns = zip(*(opinion.appeal for opinion in opinions), strict=True)
+    return [total + weight * sum(column) for total, column in zip(totals, columns, strict=True)]
+
+
+def _ordered(play: Iterable[int], totals: list[float], scene: Scene) -> list[int]:
+    return sorted(play, key=lambda n: (-round(totals[n], 9), scene.lots[n]))
+
+
+def reasons(weighed: Iterable[tuple[float, Opinion]]) -> str:
+    """The two or three subjects that counted most."""
+    ranked = sorted((pair for pair in weighed if pair[0] > 0), key=lambda pair: -pair[0])
+    return listed(list(dict.fromkeys(o.taste.subject.label for _, o in ranked[:3])))
+
+
+def _leader(order: list[int], opinions: Iterable[Opinion], scene: Scene) -> str:
+    if not order:
+        return "There is nothing to choose from."
+    item = scene.items[order[0]]
+    if liked := reasons((o.appeal[order[0]], o) for o in opinions):
+        return f"{item.label} comes first, for {liked}."
+    if item.popularity is not None or item.rating is not None:
+        return f"{item.label} comes first on its standing with other users."
+    return "No liking speaks for any of these, so ties are drawn by lot."
+
+
+def _narrowing(role: str, before: list[int], kept: list[int], fresh: list[Opinion]) -> str:
+    gone = [n for n in before if n not in kept]
+    if not gone:
+        return "Nothing here is clearly unwanted." if role == "aversions" else "All stay in play."
+    if role == "aversions":
+        against = reasons((-sum(o.appeal[n] for n in gone), o) for o in fresh)
+        return f"Set aside {len(gone)}" + (f", for {against}." if against else ".")
+    liked = reasons((sum(o.appeal[n] for n in kept), o) for o in fresh)
+    return f"Kept {len(kept)}" + (f", for {liked}." if liked else ".")
+
+
+def _reordering(role: str, fresh: list[Opinion], play: list[int]) -> str:
+    named = reasons((sum(abs(o.appeal[n]) for n in play), o) for o in fresh)
+    if not named:
+        return "Nothing new bears on these, so the order stands."
+    return f"{'Moved down' if role == 'aversions' else 'Ordered by'} {named}."

@@ -1,0 +1,70 @@
+"""The phrases that give a trait its direction and strength."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from .words import word_list, wording
+
+_QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"")
+_SENTENCE_START = re.compile(r"(?:^|[.!?;:]\s+|\n)\W*$")
+_VERB_FOLLOWS = re.compile(
+    r"(?:^|[.!?;:,]|\b(?:i|we|they|you|not|don't|doesn't|didn't|to|really|also|and|but|would|"
+    r"never|who|do|\w+ly|often|always|sometimes))\W*$",
+    re.I,
+)
+MASK = "\ue000"
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """A phrase found in a text. `pull` moves choices and `liking` ratings; both from -1 to 1."""
+
+    start: int
+    end: int
+    pull: float
+    liking: float
+    opposite: str
+
+
+def masked(text: str) -> str:
+    """The text at the same length, with quotations blanked: a title holds no cue."""
+    return _QUOTED.sub(lambda m: MASK * len(m[0]), text.replace("’", "'"))
+
+
+def is_name(text: str, start: int, end: int) -> bool:
+    """Whether a word is capitalised in mid-sentence, as in "Drawn to Love Stories"."""
+    return (
+        text[start].isupper()
+        and not text[start:end].isupper()
+        and not _SENTENCE_START.search(text[:start])
+    )
+
+
+def find_cues(text: str) -> list[Cue]:
+    """The cues of a masked text, in order."""
+    pattern, rows = _table()
+    found: list[Cue] = []
+    for match in pattern.finditer(text):
+        start, end = match.span()
+        word = match[0].lower()
+        if is_name(text, start, end) and (found or word in word_list("ambiguous")):
+            continue
+        doubtful = word == "like" or (found and word in word_list("ambiguous"))
+        if word in ("hat", "hats") or (doubtful and not _VERB_FOLLOWS.search(text[:start])):
+            continue
+        found.append(Cue(start, end, *rows[(match.lastindex or 1) - 1]))
+    return found
+
+
+@cache
+def _table() -> tuple[re.Pattern[str], list[tuple[float, float, str]]]:
+    phrases = [
+        (phrase, (pull, liking, opposite))
+        for pull, liking, opposite, group in wording()["cues"]
+        for phrase in group.split("|")
+    ]
+    phrases.sort(key=lambda pair: -len(pair[0]))
+    forms = (p.replace("*", "(?:e|es|s|ed|ing)?").replace(" ", r"[\s-]+") for p, _ in phrases)
+    pattern = re.compile(r"\b(?:" + "|".join(f"({form})" for form in forms) + r")(?![\w'-])", re.I)
+    return pattern, [row for _, row in phrases]

@@ -1,0 +1,99 @@
+"""Sentence embeddings, made on demand and remembered."""
+
+import logging
+import os
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+WIDTH = 384
+_MODEL_FILE = "onnx/model_quantized.onnx"
+_FILES = (
+    _MODEL_FILE,
+    "config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+)
+_LONGEST = 200
+_KEPT = 60_000
+_PATIENCE = 4.0
+
+_log = logging.getLogger(__name__)
+_loading = threading.Lock()
+_embedders: dict[Path, "Embedder | None"] = {}
+
+
+class Embedder:
+    """Unit vectors for texts. A text's vector never depends on what else was embedded."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._model: Any = None
+        self._vectors: dict[str, np.ndarray] = {}
+        self._lock = threading.Lock()
+
+    def vector(self, text: str) -> np.ndarray:
+        text = text[:_LONGEST]
+        known = self._vectors.get(text)
+        if known is None:
+            with self._lock:
+                self._model = self._model or _open(self._folder)
+                # One at a time: the quantised model scales its activations over the whole batch.
+                clean = text.encode(errors="replace").decode()
+                known = np.asarray(next(iter(self._model.embed([clean]))), np.float32)
+                if len(self._vectors) > _KEPT:
+                    self._vectors = {}
+                self._vectors[text] = known
+        return known
+
+    def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        return np.array([self.vector(text) for text in texts], np.float32).reshape(-1, WIDTH)
+
+
+def find_embedder() -> Embedder | None:
+    """The process's embedder, or None if the model is neither stored nor within reach."""
+    root = os.environ.get("TRAITSCOPE_MODELS") or user_cache_path("traitscope") / "models"
+    folder = Path(root) / MODEL.partition("/")[2]
+    with _loading:
+        if folder not in _embedders:
+            _embedders[folder] = Embedder(folder) if _stored(folder) or _fetch(folder) else None
+        return _embedders[folder]
+
+
+def _stored(folder: Path) -> bool:
+    return all((folder / name).is_file() for name in _FILES)
+
+
+def _fetch(folder: Path) -> bool:
+    try:
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+        # One short request first, because a download waits and retries for minutes when offline.
+        get_hf_file_metadata(hf_hub_url(MODEL, "config.json"), timeout=_PATIENCE)
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "download.lock"):
+            for name in _FILES:
+                if not (folder / name).is_file():
+                    hf_hub_download(MODEL, name, local_dir=folder)
+    except Exception as error:  # The hub's client raises many unrelated kinds.
+        _log.warning("Matching by vocabulary alone: %s could not be fetched (%s).", MODEL, error)
+        return False
+    return True
+
+
+def _open(folder: Path) -> Any:
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    if all(known["model"] != MODEL for known in TextEmbedding.list_supported_models()):
+        TextEmbedding.add_custom_model(
+            MODEL, PoolingType.MEAN, True, ModelSource(hf=MODEL), WIDTH, model_file=_MODEL_FILE
+        )
+    return TextEmbedding(MODEL, cache_dir=str(folder), specific_model_path=str(folder), threads=1)

@@ -1,0 +1,141 @@
+"""The `Engine` protocol, answered by counting and matching rather than by a language model."""
+
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from ...domain import (
+    Catalogue,
+    Consolidation,
+    Decision,
+    Event,
+    Item,
+    Persona,
+    Question,
+    RawTrait,
+    Step,
+    Trait,
+    choose,
+)
+from ..protocol import Form, TaskContext, Variant
+from . import choosing, forms
+from .consolidation import consolidate
+from .embeddings import find_embedder
+from .extraction import extract
+from .findings import Window
+from .matching import Matcher
+from .minds import Minds
+from .negation import negate
+from .paths import plan_path
+from .rating import rate
+from .reading import Reader, Reading
+from .vocabulary import Vocabulary
+from .words import empty_stems, stems
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Part of every stored profile's key: raise it whenever an answer changes.
+VERSION = 1
+_FORMS = {"recagent": forms.recagent, "agent4rec": forms.agent4rec}
+
+
+class EmbeddedEngine:
+    """A statistical engine that needs no key. It decides from words and visible fields alone.
+
+    With `embeddings=False`, or when the embedding model cannot be had, it matches by vocabulary
+    only and is named `embedded-vocabulary`.
+    """
+
+    deterministic = True
+
+    def __init__(
+        self, catalogue: Catalogue, cache_dir: Path | None = None, embeddings: bool = True
+    ) -> None:
+        self.catalogue = catalogue
+        self._embedder = find_embedder() if embeddings else None
+        self.name = "embedded" if self._embedder else "embedded-vocabulary"
+        self.identity = f"{self.name}/{VERSION}"
+        self._ready: Minds | None = None
+        self._lock = threading.Lock()
+
+    def map(self, work: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
+        return [work(value) for value in inputs]
+
+    def extract(self, window: Sequence[Event], *, number: int, seed: int) -> tuple[RawTrait, ...]:
+        return extract(window, self.catalogue, self._matcher, number, seed)
+
+    def consolidate(
+        self, raw: Sequence[RawTrait], window: Sequence[Event], context: TaskContext, *, limit: int
+    ) -> Consolidation:
+        return consolidate(raw, self._window(window), self._minds.reader, limit)
+
+    def plan_path(self, context: TaskContext) -> tuple[Step, ...]:
+        return plan_path(context.task, self.catalogue)
+
+    def perturb(self, trait: Trait) -> Variant:
+        return Variant(negate(trait.text))
+
+    def decide(self, persona: Persona, question: Question, *, repeat: str = "") -> Decision:
+        minds = self._minds
+        answer = rate if question.task == "rating" else choosing.choose
+        return answer(minds, persona, minds.scene(question), self.catalogue)
+
+    def fill_form(self, form: Form, window: Sequence[Event], *, seed: int) -> tuple[Trait, ...]:
+        return _FORMS[choose("form", form, _FORMS)](self._window(window))
+
+    def scores(self, persona: Persona, question: Question) -> dict[str, float]:
+        """Each candidate's appeal in log-odds, or for the rating task its rating."""
+        if question.task == "rating":
+            return self.decide(persona, question).ratings
+        minds = self._minds
+        totals = choosing.scores(minds, persona, minds.scene(question), self.catalogue)
+        return {item.id: total for item, total in zip(question.candidates, totals, strict=True)}
+
+    def read(self, text: str) -> Reading:
+        """What the engine takes a trait to say."""
+        return self._minds.reader.read(text)
+
+    def relevance(self, text: str, items: Sequence[Item]) -> list[float]:
+        """How much each item is what the trait is about, from 0 to 1, whether for or against."""
+        reading = self.read(text)
+        main = [t for t in reading.tastes if t.pull == reading.tastes[0].pull]
+        rows = [self._matcher.match(taste.subject, items) for taste in main]
+        return [max(column) for column in zip([0.0] * len(items), *rows, strict=True)]
+
+    def similarity(self, texts_a: Sequence[str], texts_b: Sequence[str]) -> np.ndarray:
+        """How alike the subjects of two lists of traits are, from 0 to 1. Direction is left out."""
+        first, second = ([self._topic(text) for text in texts] for texts in (texts_a, texts_b))
+        alike = np.array([[_shared(a, b) for b in second] for a in first], float)
+        alike = alike.reshape(len(first), len(second))
+        if self._embedder:
+            cosines = self._embedder.vectors(first) @ self._embedder.vectors(second).T
+            alike = np.maximum(alike, cosines)
+        return alike.clip(0, 1).round(4)
+
+    def _topic(self, text: str) -> str:
+        reading = self.read(text)
+        return f"rating {reading.style.aspect}" if reading.style else reading.subject or text
+
+    def _window(self, events: Sequence[Event]) -> Window:
+        return Window(events, self.catalogue, self._matcher)
+
+    @property
+    def _matcher(self) -> Matcher:
+        return self._minds.reader.matcher
+
+    @property
+    def _minds(self) -> Minds:
+        with self._lock:
+            if self._ready is None:
+                matcher = Matcher(Vocabulary(self.catalogue), self._embedder)
+                self._ready = Minds(self.catalogue, Reader(matcher))
+            return self._ready
+
+
+def _shared(first: str, second: str) -> float:
+    a, b = (set(stems(text)) - empty_stems() for text in (first, second))
+    return len(a & b) / len(a | b) if a | b else float(first == second)

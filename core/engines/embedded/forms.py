@@ -1,0 +1,78 @@
+"""The baselines' fixed forms, each filled from the same measurements as the method's traits."""
+
+from statistics import fmean, pstdev
+
+from ...domain import Trait
+from .findings import Finding, Window, short_title
+from .phrasing import names
+from .style import crowd_rating
+from .subjects import Subject
+from .words import listed, quoted
+
+_BROAD = 8
+_TASTES = 5
+_VERBS = ((0.45, "I love"), (0.24, "I enjoy"), (0.15, "I often pick"), (0.0, "I sometimes pick"))
+
+
+def recagent(window: Window) -> tuple[Trait, ...]:
+    """Personality from a closed list, interests among eight broad categories, and roles."""
+    broad = window.catalogue.top_categories[:_BROAD]
+    measured = (window.measure(Subject(categories=(name,))) for name in broad)
+    liked = sorted((f for f in measured if f and f.pull > 0), key=lambda f: -f.weight)[:5]
+    interests = [(finding.subject.categories[0], finding.evidence) for finding in liked]
+    if broad and not interests:
+        commonest = max(broad, key=lambda name: sum(name in i.categories for i in window.items))
+        interests = [(commonest, tuple(i.id for i in window.items if commonest in i.categories))]
+    level, spread = _rating_habits(window)
+    varied = len({name for item in window.items for name in item.categories}) > 0.7 * len(
+        window.items
+    )
+    writes = any(event.review for event in window.events)
+    adjectives = ["adventurous" if varied else "practical"]
+    adjectives += ["optimistic"] * (level > 0.06) + ["analytical"] * (level < -0.06)
+    adjectives += ["independent"] * (spread > 0.26) + ["outgoing"] * writes
+    roles = ["watcher", *["explorer"] * varied, *["critic"] * (level < -0.06), *["poster"] * writes]
+    everything = tuple(dict.fromkeys(item.id for item in window.items))
+    lines = [(f"Personality: {', '.join(adjectives)}", everything)]
+    if interests:
+        cited = tuple(dict.fromkeys(item for _, evidence in interests for item in evidence))
+        lines.append((f"Interests: {', '.join(name for name, _ in interests)}", cited))
+    lines.append((f"Roles: {', '.join(roles)}", everything))
+    return tuple(Trait(f"t{n}", text, evidence=cited) for n, (text, cited) in enumerate(lines, 1))
+
+
+def agent4rec(window: Window) -> tuple[Trait, ...]:
+    """Five first-person tastes with a rationale: categories first, then whatever else there is."""
+    usable = [f for f in window.findings() if f.pull > 0 or f.liking]
+    usable = [f for f in usable if f.subject.kind not in ("year", "price")]
+    usable.sort(key=lambda f: -f.weight * (3 if f.subject.kind == "category" else 1))
+    return tuple(
+        Trait(f"t{n}", _taste(finding, window), evidence=finding.evidence)
+        for n, finding in enumerate(usable[:_TASTES], 1)
+    )
+
+
+def _taste(finding: Finding, window: Window) -> str:
+    about = names([finding.subject])
+    if finding.pull > 0:
+        text = f"{next(verb for least, verb in _VERBS if finding.pull > least)} {about}"
+        text += ", but I rate them low" if finding.liking < 0 else ""
+    else:
+        text = f"I {'dislike' if finding.liking < 0 else 'especially enjoy'} {about}"
+    titles = [i.title for i in window.items if i.id in finding.evidence and i.title][-2:]
+    if not titles or finding.subject.example:
+        return text
+    cited = listed([quoted(short_title(title)) for title in titles])
+    return f"{text}, because of items like {cited}"
+
+
+def _rating_habits(window: Window) -> tuple[float, float]:
+    """The user's distance from the crowd and spread of ratings, as shares of the scale."""
+    scale, mean = window.catalogue.scale, window.catalogue.mean_rating
+    if scale is None or mean is None:
+        return 0.0, 0.0
+    rated = [(e.rating, crowd_rating(e, mean)) for e in window.events if e.rating is not None]
+    if not rated:
+        return 0.0, 0.0
+    span = scale.high - scale.low or 1.0
+    return fmean(a - b for a, b in rated) / span, pstdev([a for a, _ in rated]) / span

@@ -1,0 +1,171 @@
+"""From the words of a stance to subjects that the catalogue knows."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from .cues import MASK
+from .subjects import OPEN, Span, Subject
+from .vocabulary import Vocabulary
+from .words import empty_stems, quoted, stem, word_list
+
+_YEAR = r"(1[5-9]\d\d|20\d\d)"
+_MONEY = r"[$€£]?(\d+(?:\.\d+)?)"
+_PRICED = r"(?:(?:priced|prices?|costing|costs?) |(?=(?:\w+ )?[$€£]))"
+_RANGES = re.compile(
+    rf"“(?P<quote>[^”]*)”|\"(?P<plain>[^\"]*)\"|"
+    rf"(?P<price>{_PRICED}(?:(?:from|between) )?(?:(?:under|below|over|above|around) )?{_MONEY}"
+    rf"(?: ?(?:to|and|-|–) ?{_MONEY})?)|"
+    r"(?P<decade>(?:\b(?:early|mid|late|pre|post|before|after|since)[ -](?:the )?)?"
+    r"(?<!\w)'?(?:1[5-9]|20)?\d0'?s\b)|"
+    rf"(?P<year>(?:\b(?:before|after|since|until|pre|post|between|around)[ -])?\b{_YEAR}"
+    rf"(?: ?(?:to|and|-|–) ?{_YEAR})?\b)|"
+    r"\b(?P<relative>(?:well|widely|little|lesser)[- ]known|(?:highly|well|top|poorly)[- ]"
+    r"(?:rated|reviewed)|high[- ]end)\b",
+    re.I,
+)
+_RELATIVE = {
+    "years": (
+        "old older classic classics vintage",
+        "recent newer newest latest modern contemporary",
+    ),
+    "prices": (
+        "cheap cheaper budget affordable inexpensive",
+        "expensive premium luxury pricey high-end",
+    ),
+    "popularity": (
+        "obscure niche little-known lesser-known",
+        "popular mainstream well-known widely-known blockbusters bestsellers",
+    ),
+    "ratings": (
+        "poorly-rated poorly-reviewed",
+        "acclaimed highly-rated well-rated top-rated well-reviewed",
+    ),
+}
+_DECADES = {"fifties": 50, "sixties": 60, "seventies": 70, "eighties": 80, "nineties": 90}
+_TOKEN = re.compile(rf"{MASK}|[^\W_]+(?:'[^\W_]+)*|[,/]")
+_SEPARATORS = frozenset((",", "/", "and", "or", "nor", "plus"))
+_RESEMBLES = re.compile(r"\b(?:like|similar to|such as|resembling|after)\b", re.I)
+_LONGEST_NAME = 9
+
+
+def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
+    """One subject for each member of a list: "1990s comedy and horror" gives two."""
+    parts: list[tuple[str, dict[str, Any]]] = []
+
+    def lift(match: re.Match[str]) -> str:
+        # A name such as "100% Pure" or "1980s Pop" wins over the range in it.
+        parts.append((match[0], _condition(match, about, vocabulary)))
+        return f" {MASK} "
+
+    about = about.replace(MASK, " ").replace("’", "'")
+    about = re.sub("|".join(_DECADES), lambda m: f"{_DECADES[m[0]]}s", about)
+    tokens = _TOKEN.findall(_RANGES.sub(lift, about))
+    lifted = iter(parts)
+    subjects: list[Subject] = []
+    current, said, position = Subject(), [], 0
+    while position <= len(tokens):
+        token = tokens[position] if position < len(tokens) else ","
+        length, named = _name_at(tokens, position, vocabulary)
+        change: dict[str, Any] = {}
+        if named:
+            token = " ".join(tokens[position : position + length])
+            field, name = named
+            both = tuple(sorted({*current.categories, name}))
+            change = {"categories": both} if field == "category" else {"brand": name}
+        elif token == MASK:
+            token, change = next(lifted)
+        elif token.lower() in _SEPARATORS:
+            if current != Subject():
+                subjects.append(replace(current, label=_trimmed(said)))
+            current, said, token = Subject(), [], ""
+        elif relative := _relative(token, vocabulary):
+            change = relative
+        elif stem(token) not in empty_stems():
+            change = {"loose": f"{current.loose} {token}".strip()}
+        if change:
+            current = replace(current, **change)
+        said += [token] if token else []
+        position += length
+    return list(dict.fromkeys(subjects))
+
+
+def _trimmed(said: list[str]) -> str:
+    fillers = word_list("fillers")
+    kept = [n for n, word in enumerate(said) if word.lower() not in fillers]
+    return " ".join(said[kept[0] : kept[-1] + 1]) if kept else ""
+
+
+def _name_at(
+    tokens: list[str], start: int, vocabulary: Vocabulary
+) -> tuple[int, tuple[str, str] | None]:
+    """The longest category or brand that starts here, and how many tokens it takes."""
+    best: tuple[int, tuple[str, str] | None] = (1, None)
+    key: tuple[str, ...] = ()
+    maker = start > 0 and tokens[start - 1].lower() in ("by", "from", "brand")
+    for length, token in enumerate(tokens[start : start + _LONGEST_NAME], 1):
+        if token.lower() in (",", "/", "and"):
+            if not key:
+                break
+            continue
+        key += (stem(token),)
+        options = vocabulary.names.get(key, [])
+        said = tokens[start : start + length]
+        if all(root in empty_stems() for root in key) and not (said[0][0].isupper() and start):
+            continue
+        # A brand that is also a plain word counts only where it is written as a name.
+        named = maker or len(key) > 1 or token[0].isupper() or key[0] not in vocabulary.terms
+        brands = [o for o in options if o[0] == "brand" and (named or _coined(o[1], vocabulary))]
+        categories = [o for o in options if o[0] == "category"]
+        options = brands + categories if maker else categories + brands
+        if options:
+            exact = [o for o in options if o[0] == options[0][0] and _TOKEN.findall(o[1]) == said]
+            best = (length, (exact or options)[0])
+    return best
+
+
+def _coined(brand: str, vocabulary: Vocabulary) -> bool:
+    return len(vocabulary.terms.get(stem(brand), ())) <= 2 * len(vocabulary.brands[brand])
+
+
+def _condition(match: re.Match[str], about: str, vocabulary: Vocabulary) -> dict[str, Any]:
+    text = match[0].lower()
+    if match["quote"] is not None or match["plain"] is not None:
+        inner = quoted(match[0][1:-1])[1:-1]
+        resembles = _RESEMBLES.search(about, 0, match.start()) or len(inner.split()) > 3
+        return {"example" if resembles else "phrase": inner}
+    if match["relative"]:
+        return _relative(text.replace(" ", "-"), vocabulary)
+    numbers = [float(number) for number in re.findall(r"\d+(?:\.\d+)?", text)]
+    low, high = min(numbers), max(numbers)
+    if match["price"]:
+        if len(numbers) == 1:
+            below, above = re.search("under|below", text), re.search("over|above", text)
+            low, high = (-OPEN, low) if below else (low, OPEN) if above else (low * 0.7, low * 1.4)
+        return {"prices": (low, high)}
+    if match["decade"]:
+        low += 0 if low > 100 else 1900 if low >= 30 else 2000
+        first, last = {"ear": (0, 4), "mid": (3, 6), "lat": (5, 9)}.get(text[:3], (0, 9))
+        low, high = low + first, low + last
+    return {"years": _era(text, low, high)}
+
+
+def _era(text: str, low: float, high: float) -> Span:
+    if text.startswith(("before", "pre")):
+        return -OPEN, low - 1
+    if text.startswith(("after", "post")):
+        return high + 1, OPEN
+    if text.startswith("around"):
+        return low - 2, high + 2
+    return (-OPEN if text.startswith("until") else low, OPEN if text.startswith("since") else high)
+
+
+def _relative(word: str, vocabulary: Vocabulary) -> dict[str, Any]:
+    """ "Cheap" and "classic" mean a quarter of this catalogue."""
+    for name, (low, high) in _RELATIVE.items():
+        lower = word.lower() in low.split()
+        if lower or word.lower() in high.split():
+            cut = vocabulary.quantile(getattr(vocabulary, name), 0.25 if lower else 0.75)
+            if cut is not None:
+                return {name: (-OPEN, cut) if lower else (cut, OPEN)}
+    return {}

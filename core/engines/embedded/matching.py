@@ -1,0 +1,181 @@
+"""How much an item is what a subject names, from 0 to 1."""
+
+import math
+from collections.abc import KeysView, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from ...domain import Item
+from . import tuning
+from .embeddings import Embedder
+from .subjects import Span, Subject
+from .vocabulary import Vocabulary, name_key, text_of, wording_of
+from .words import stems
+
+_COLUMNS = {"year": "years", "price": "prices", "rating": "ratings", "popularity": "popularity"}
+_PARTLY = 0.4
+
+
+class Matcher:
+    """Matches by the catalogue's own names first, then by shared words, then by meaning."""
+
+    def __init__(self, vocabulary: Vocabulary, embedder: Embedder | None) -> None:
+        self.vocabulary = vocabulary
+        self.embedder = embedder
+        self.share = lru_cache(maxsize=20_000)(self._share)
+        self._kin = lru_cache(maxsize=2_000)(self._kindred_categories)
+        self._profile = lru_cache(maxsize=60_000)(self._term_weights)
+
+    def match(self, subject: Subject, items: Sequence[Item]) -> list[float]:
+        if subject.loose:
+            return self._loosely(subject, items)
+        values = [1.0] * len(items)
+        for name in subject.categories:
+            values = [
+                v if name in i.categories else 0.0 for v, i in zip(values, items, strict=True)
+            ]
+        if subject.brand:
+            values = _both(values, [_made_by(subject.brand, item) for item in items])
+        for field, span in subject.spans:
+            values = _both(values, [_within(field, getattr(i, field), span) for i in items])
+        if subject.phrase:
+            values = _both(values, self._mentions(subject.phrase, items))
+        if subject.example:
+            values = _both(values, self.resemblance(subject.example, items))
+        return values
+
+    def members(self, subject: Subject) -> np.ndarray:
+        """Which items of the sample meet the subject's exact conditions."""
+        vocabulary = self.vocabulary
+        lists = [vocabulary.categories.get(name, []) for name in subject.categories]
+        lists += [vocabulary.brands.get(subject.brand, [])] if subject.brand else []
+        lists += [vocabulary.terms.get(term, []) for term in wording_of(subject.phrase).terms]
+        inside = np.ones(len(vocabulary.items), bool)
+        for positions in lists:
+            marked = np.zeros_like(inside)
+            marked[positions] = True
+            inside &= marked
+        for field, (low, high) in subject.spans:
+            column = getattr(vocabulary, _COLUMNS[field])
+            inside &= (column >= low) & (column <= high)
+        return inside
+
+    def resemblance(self, example: str, items: Sequence[Item]) -> list[float]:
+        """Shared rare words, or closeness in meaning."""
+        own = self._profile(example)
+        shared = []
+        for item in items:
+            other = self._profile(text_of(item))
+            common = sorted(own.keys() & other.keys())
+            shared.append(min(1.0, tuning.EXAMPLE_WORDS * sum(own[t] * other[t] for t in common)))
+        near = self._near(example, items, tuning.NEAR_EXAMPLE)
+        return [1 - (1 - a) * (1 - b * b) for a, b in zip(shared, near, strict=True)]
+
+    def _share(self, subject: Subject) -> tuple[float, float]:
+        """The subject's share of the catalogue's items, and of its training events."""
+        if subject.example or subject.loose:
+            share = tuning.EXAMPLE_SHARE if subject.example else 0.05
+            return share, share
+        inside = self.members(subject)
+        return int(inside.sum()) / self.vocabulary.size, float(self.vocabulary.use[inside].sum())
+
+    def _term_weights(self, text: str) -> dict[str, float]:
+        vocabulary = self.vocabulary
+        terms = [t for t in wording_of(text).terms if t not in vocabulary.measures]
+        weights = {term: vocabulary.rarity(term) for term in terms if " " not in term}
+        length = math.hypot(*weights.values()) or 1.0
+        return {term: weight / length for term, weight in weights.items()}
+
+    def _mentions(self, phrase: str, items: Sequence[Item]) -> list[float]:
+        terms = wording_of(phrase).terms.keys()
+        if not terms:
+            return [float(phrase.casefold() in item.title.casefold() != "") for item in items]
+        exact = [_has(terms, item) for item in items]
+        if not all(term in self.vocabulary.terms for term in terms):
+            return exact
+        return list(map(max, exact, self._near(phrase, items, tuning.NEAR_PHRASE)))
+
+    def _loosely(self, subject: Subject, items: Sequence[Item]) -> list[float]:
+        """Words with no exact name: "space" reaches Sci-Fi, and titles that speak of space."""
+        kin = self._kin(subject.loose)
+        weights = self._profile(subject.loose)
+        known = bool(weights) and all(term in self.vocabulary.terms for term in weights)
+        near = [0.0] * len(items)
+        if known or kin:
+            near = self._near(subject.loose, items, tuning.NEAR_TITLE)
+        values = []
+        for item, meaning in zip(items, near, strict=True):
+            found = _all_terms(item)
+            said = sum(w * w for term, w in weights.items() if term in found)
+            said = said if said > 0.99 else said * said * known
+            related = max((kin.get(name, 0.0) for name in item.categories), default=0.0)
+            values.append(min(1.0, max(said if said > 0.2 else 0.0, related, meaning)))
+        exact = replace(subject, loose="")
+        if exact == Subject():
+            return values
+        named = self.match(exact, items)
+        if not exact.categories:
+            return [b * (a if kin or known else 1.0) for a, b in zip(values, named, strict=True)]
+        return [a * b + _PARTLY * (a + b - 2 * a * b) for a, b in zip(values, named, strict=True)]
+
+    def _kindred_categories(self, text: str) -> dict[str, float]:
+        names = self.vocabulary.main_categories
+        own = set(stems(text))
+        kin = {name: 0.8 for name in names if own <= set(name_key(name))}
+        if self.embedder and names:
+            cosines = self.embedder.vectors(names) @ self.embedder.vector(text)
+            best = float(cosines.max())
+            for name, cosine in zip(names, cosines.tolist(), strict=True):
+                if cosine > max(tuning.NEAR_CATEGORY[0], best - 0.08):
+                    kin[name] = max(kin.get(name, 0), 0.5 + _ramp(cosine, tuning.NEAR_CATEGORY) / 2)
+        return kin
+
+    def _near(self, text: str, items: Sequence[Item], ramp: Span) -> list[float]:
+        if not self.embedder:
+            return [0.0] * len(items)
+        vector, own = self.embedder.vector, self.embedder.vector(text)
+        # One product at a time, so that an item's place in a matrix cannot change the last digit.
+        return [_ramp(float(own @ vector(t)), ramp) if (t := text_of(i)) else 0.0 for i in items]
+
+
+def _ramp(cosine: float, ramp: Span) -> float:
+    return min(1.0, max(0.0, (cosine - ramp[0]) / (ramp[1] - ramp[0])))
+
+
+def _both(first: list[float], second: list[float]) -> list[float]:
+    return [a * b for a, b in zip(first, second, strict=True)]
+
+
+def _has(terms: KeysView[str], item: Item) -> float:
+    if terms <= wording_of(text_of(item)).terms.keys():
+        return 1.0
+    return 0.5 if item.description and terms <= _all_terms(item) else 0.0
+
+
+@lru_cache(maxsize=20_000)
+def _all_terms(item: Item) -> frozenset[str]:
+    texts = (item.title, item.brand, item.description[:600], *item.categories)
+    return frozenset(term for text in texts for term in wording_of(text).terms)
+
+
+def _made_by(brand: str, item: Item) -> float:
+    if item.brand:
+        return float(item.brand == brand or name_key(item.brand) == name_key(brand))
+    return float(item.title.casefold().startswith(brand.casefold() + " "))
+
+
+def _within(field: str, value: float | None, span: Span) -> float:
+    if value is None:
+        return 0.0
+    edge = min(max(value, span[0]), span[1])
+    if edge == value:
+        return 1.0
+    if field == "year":
+        distance = abs(value - edge) / tuning.YEAR_FADE
+    elif field == "price" and min(value, edge) > 0:
+        distance = abs(math.log(value / edge)) / tuning.PRICE_FADE
+    else:
+        return 0.0
+    return math.exp(-distance) if distance < 3 else 0.0

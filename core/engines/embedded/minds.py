@@ -1,0 +1,71 @@
+"""A persona's words turned into what each of its tastes makes of each candidate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ...domain import Catalogue, Item, Persona, Question, Step, derive_seed
+from .events import read_event
+from .findings import Window
+from .phrasing import sentence
+from .reading import Reader, Taste
+from .style import Style, describe_style
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Opinion:
+    """One taste's view of the candidates: how well each matches, and its appeal."""
+
+    taste: Taste
+    matches: list[float]
+    appeal: list[float]
+
+
+class Scene:
+    """A question, with the opinions formed on it so far. A policy asks each one many times."""
+
+    def __init__(self, question: Question, reader: Reader) -> None:
+        self.question = question
+        self.items: Sequence[Item] = question.candidates
+        self.lots = [derive_seed(item.id, question.key) for item in self.items]
+        self._reader = reader
+        self._opinions: dict[str, list[Opinion]] = {}
+
+    def opinions(self, text: str) -> list[Opinion]:
+        if text not in self._opinions:
+            formed = []
+            for taste in self._reader.read(text).tastes:
+                matches = self._reader.matcher.match(taste.subject, self.items)
+                if any(matches):
+                    formed.append(Opinion(taste, matches, taste.appeal(matches)))
+            self._opinions[text] = formed
+        return self._opinions[text]
+
+
+class Minds:
+    """Reads personas. Raw events among the traits are first summed up, as a reader would."""
+
+    def __init__(self, catalogue: Catalogue, reader: Reader) -> None:
+        self._catalogue = catalogue
+        self.reader = reader
+        self.scene = lru_cache(maxsize=128)(lambda question: Scene(question, reader))
+        self._summary = lru_cache(maxsize=512)(self._sum_up)
+
+    def texts(self, persona: Persona, step: Step | None = None) -> list[str]:
+        """What the agent reads at a step, or in all."""
+        texts = [t.text for t in (persona.traits_at(step) if step else persona.traits)]
+        lines = tuple(text for text in texts if read_event(text))
+        if not lines:
+            return texts
+        return [*(text for text in texts if text not in lines), *self._summary(lines)]
+
+    def styles(self, texts: Sequence[str]) -> list[Style]:
+        return [style for text in texts if (style := self.reader.read(text).style)]
+
+    def _sum_up(self, lines: tuple[str, ...]) -> list[str]:
+        catalogue = self._catalogue
+        events = [event for line in lines if (event := read_event(line))]
+        texts = [sentence([f]) for f in Window(events, catalogue, self.reader.matcher).findings()]
+        if catalogue.scale and catalogue.mean_rating is not None:
+            texts += describe_style(events, catalogue.scale, catalogue.mean_rating).values()
+        return texts

@@ -1,0 +1,87 @@
+"""A trait's text as tastes and a rating style."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+from . import tuning
+from .cues import find_cues, masked
+from .events import read_event
+from .grounding import ground
+from .matching import Matcher
+from .stances import read_stances
+from .style import Style, read_style, sounds_like_style
+from .subjects import Subject
+
+_LONGEST = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Taste:
+    """A stance on one subject. `share` is how much of the catalogue the subject covers."""
+
+    subject: Subject
+    pull: float
+    liking: float
+    share: float
+
+    def appeal(self, matches: list[float]) -> list[float]:
+        """Log-odds that each item is chosen, against an item that the subject misses.
+
+        A pull of 0.3 reads as "three choices in ten are made for this reason", so the rarer the
+        subject, the more a match tells.
+        """
+        weight = tuning.KIND_WEIGHT[self.subject.kind]
+        if self.pull < 0:
+            weight = max(weight, 0.7) * tuning.AVERSION * math.log(1 + max(self.pull, -0.97))
+            return [weight * match for match in matches]
+        odds = self.pull / (1 - self.pull) / (self.share + tuning.RAREST)
+        if self.subject.loose:
+            return [weight * math.log1p(odds) * match for match in matches]
+        return [weight * math.log1p(odds * match) if match else 0.0 for match in matches]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What a text says: `direction` (1 for, -1 against, 0 neither), `strength` (0 to 1) and
+    `subject` are those of its first stance. `tastes` holds them all."""
+
+    direction: int = 0
+    strength: float = 0.0
+    subject: str = ""
+    tastes: tuple[Taste, ...] = ()
+    style: Style | None = None
+
+
+class Reader:
+    def __init__(self, matcher: Matcher) -> None:
+        self.matcher = matcher
+        self.read = lru_cache(maxsize=20_000)(self._read)
+
+    def _read(self, text: str) -> Reading:
+        text = text[:_LONGEST]
+        if event := read_event(text):
+            title = event.item.title
+            taste = Taste(Subject(example=title, label=title), 0.06, 0.0, tuning.EXAMPLE_SHARE)
+            return Reading(1, taste.pull, title, (taste,) if title else ())
+        if text.startswith(("Personality:", "Role:", "Roles:")):
+            return Reading(subject="rating style", style=read_style(text, about_items=False))
+        stances = read_stances(text)
+        tastes = tuple(
+            Taste(subject, stance.pull, stance.liking, self.matcher.share(subject)[0])
+            for stance in stances
+            for subject in ground(stance.about, self.matcher.vocabulary)
+        )
+        if sounds_like_style(text):
+            cued = bool(find_cues(masked(text)))
+            named = tuple(t for t in tastes if t.subject.kind != "loose" or t.subject.categories)
+            generic = read_style(text, about_items=False)
+            stated = generic and (generic.offset is not None or generic.aspect != "level")
+            if not named or (stated and not cued):
+                return Reading(subject="rating style", style=generic)
+        if not tastes:
+            return Reading()
+        first = stances[0]
+        labels = dict.fromkeys(t.subject.label for t in tastes if t.pull == first.pull)
+        subject = ", ".join(labels) or first.about
+        return Reading(1 if first.lean > 0 else -1, abs(first.lean), subject, tastes)

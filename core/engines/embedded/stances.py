@@ -1,0 +1,154 @@
+"""From a sentence to what it is for or against. No catalogue is needed yet."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+
+from .cues import Cue, find_cues, is_name, masked
+from .words import empty_stems, stems, word_list
+
+_TURN = re.compile(
+    r"[;!?\n]|(?<!\b[A-Z])(?<!\b[DMS][rt])\.(?=\s|$)|"
+    r"\b(but|however|although|though|yet|whereas|while|except|unless|apart from|other than|"
+    r"rather than|instead of|more than(?! \W?\d)|because|since(?! \d))\b|,\s*(?=(?:not|never|no)\b)"
+)
+_EXCEPTIONS = ("except", "unless", "apart from", "other than")
+_COMPARISONS = ("rather than", "instead of", "more than")
+_REASONS = ("because", "since")
+_JOINT = re.compile(r",|\b(?:and|or)\b")
+_PREFERS = re.compile(
+    r"\b(?:prefer\w*|favou?rs?)\b(?!\s+(?:not\s+)?to\b).+?\b(over|to)\b(?! \W?\d)", re.I
+)
+_TOKEN = re.compile(r"[^\W_]+(?:'\w+)?")
+VERDICT = re.compile(
+    r"\b(?:rat(?:e|es|ed|ing)|scores?|marks)\b.*?\b(?P<a>highly|higher|high|generously|well|"
+    r"lower|low|poorly|harshly|down)\b|\b(?P<b>higher|high|top|lower|low|poor)\s+(?:ratings|marks|"
+    r"scores)\b",
+    re.I,
+)
+_PLAIN = (0.25, 0.3)
+
+
+@dataclass(frozen=True, slots=True)
+class Stance:
+    """An attitude to what `about` names. `pull` moves choices and `liking` moves ratings."""
+
+    about: str
+    pull: float
+    liking: float
+
+    @property
+    def lean(self) -> float:
+        """The stronger of the two, with its sign."""
+        return self.pull if abs(self.pull) >= abs(self.liking) / 2 else self.liking / 2
+
+
+@lru_cache(maxsize=20_000)
+def read_stances(text: str) -> tuple[Stance, ...]:
+    """ "Likes X but not Y" gives two stances. A text with no cue is a mild liking."""
+    mask = masked(text)
+    cues = find_cues(mask)
+    stances: list[Stance] = []
+    for start, end, turn in _clauses(mask, cues):
+        own = [cue for cue in cues if start <= cue.start < end]
+        stance = _stance(text, mask, start, end, own, turn, stances[-1] if stances else None)
+        if stance:
+            stances.append(stance)
+    return tuple(stances)
+
+
+def _clauses(mask: str, cues: list[Cue]) -> Iterator[tuple[int, int, str]]:
+    """Spans with one attitude each, and the word that led into each."""
+    cuts = [(m.start(), m.end(), m[1] or "") for m in _TURN.finditer(mask)]
+    for match in _PREFERS.finditer(mask):
+        if not any(match.start() < cut[0] < match.end() for cut in cuts):
+            cuts.append((*match.span(1), "rather than"))
+    marks = sorted([(c.start, c.end) for c in cues] + [m.span() for m in VERDICT.finditer(mask)])
+    for (_, left), (right, _) in pairwise(marks):
+        joints = list(_JOINT.finditer(mask, left, max(left, right)))
+        if joints and not any(left <= cut[0] < right for cut in cuts):
+            cuts.append((*joints[-1].span(), ""))
+    position, turn = 0, ""
+    for start, end, word in [*sorted(cuts), (len(mask), len(mask), "")]:
+        if mask[position:start].strip(" ,"):
+            yield position, start, turn
+            turn = ""
+        position, turn = end, word or turn
+
+
+def _stance(
+    text: str, mask: str, start: int, end: int, cues: list[Cue], turn: str, last: Stance | None
+) -> Stance | None:
+    spans = [(cue.start, cue.end) for cue in cues]
+    verdict = VERDICT.search(mask, start, end)
+    if verdict:
+        spans.append(verdict.span("a" if verdict["a"] else "b"))
+    negations, force = 0, 1.0
+    for token in _TOKEN.finditer(mask, start, end):
+        word = token[0].lower()
+        if any(a <= token.start() < b for a, b in spans) or is_name(mask, *token.span()):
+            continue
+        if word in word_list("negators"):
+            # In "loves films with no violence" the negation is not about the loving.
+            if cues and token.start() > cues[-1].end + 1 and word not in ("less", "not"):
+                if word != "nor":
+                    spans.append((token.start(), end))
+                continue
+            negations += word != "nor"
+        elif word in word_list("stronger"):
+            force = 1.5
+        elif word in word_list("weaker"):
+            force = 0.5
+        else:
+            continue
+        spans.append(token.span())
+    about = _without(text, start, end, spans)
+    if verdict:
+        sign = 1 if (verdict["a"] or verdict["b"]).lower()[0] in "hgwt" else -1
+        pull, liking = 0.03 * sign, 0.7 * sign
+    elif cues:
+        pull, liking = _combined(cues)
+    elif last and turn in _EXCEPTIONS + _COMPARISONS:
+        pull, liking = _opposed(last.pull, last.liking) if turn in _EXCEPTIONS else (-0.2, -0.2)
+        negations = 0
+    elif last and turn in ("", *_REASONS) and not negations and mask[start - 1] not in ".!?;\n":
+        pull, liking = last.pull, last.liking
+    else:
+        pull, liking = _PLAIN
+    if negations % 2:
+        pull, liking = _opposed(pull, liking)
+    if turn in _REASONS:
+        force *= 0.3
+    stance = Stance(about, _forced(pull, force), max(-1.2, min(1.2, liking * force)))
+    if set(stems(about)) - empty_stems():
+        return stance
+    # "Often picks horror but rates it low": the second clause is about the first one's subject.
+    return replace(stance, about=last.about) if last and (cues or verdict) else None
+
+
+def _combined(cues: list[Cue]) -> tuple[float, float]:
+    """ "Hates watching" and "prefers to avoid" are both against."""
+    against = [cue for cue in cues if cue.pull < 0]
+    chosen = against[0] if against else cues[0]
+    return chosen.pull, chosen.liking
+
+
+def _opposed(pull: float, liking: float) -> tuple[float, float]:
+    if pull > 0:
+        return (-0.55, -0.6) if pull > 0.05 else (-pull, -liking)
+    return min(0.12, -pull), -liking / 4
+
+
+def _forced(pull: float, force: float) -> float:
+    size = 1 - (1 - abs(pull)) ** force
+    return round(size if pull > 0 else -size, 4)
+
+
+def _without(text: str, start: int, end: int, spans: list[tuple[int, int]]) -> str:
+    parts = []
+    for left, right in sorted(spans):
+        parts.append(text[start:left])
+        start = max(start, right)
+    return " ".join(" ".join([*parts, text[start:end]]).split()).strip(" ,.:")
