@@ -1,0 +1,84 @@
+"""Stage 2: merging the raw pool into canonical traits."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...domain import Consolidation, Dropped, Event, RawTrait, Trait
+from ..protocol import TaskContext
+from .prompts import Asker
+from .quoting import TRAIT_LENGTH, clip, event_lines, instance_facts, lines, short_ids
+from .shapes import listing, one_of, read_list, read_mapping, read_name, read_text, record, sentence
+
+REASONS = {
+    "unsupported": "The history does not bear it out.",
+    "contradicted": "A trait with better evidence says the opposite.",
+    "vague": "It would not help to tell one item from another.",
+    "minor": "It matters less than the traits that were kept.",
+}
+
+
+def consolidate(
+    asker: Asker, raw: Sequence[RawTrait], window: Sequence[Event], context: TaskContext, limit: int
+) -> Consolidation:
+    """The reply has a required key for each raw trait, so a schema leaves none unaccounted for."""
+    if not raw:
+        return Consolidation((), ())
+    events = short_ids("e", window)
+    cited = {event.item.id: name for name, event in events.items()}
+    most = min(limit, len(raw))
+    ids, raw_ids = list(short_ids("t", range(most))), [trait.id for trait in raw]
+    tokens = 200 + 80 * most + 15 * len(raw)
+    trait = record(id=one_of(ids), text=sentence(asker.fit(240, tokens, 100)))
+    fates = record(**{name: {"$ref": "#/$defs/fate"} for name in raw_ids})
+    schema = record(traits=listing(trait, 1, most), fates=fates)
+    pool = lines(
+        {
+            "id": trait.id,
+            "text": clip(trait.text, TRAIT_LENGTH),
+            "evidence": [cited[item] for item in trait.evidence if item in cited],
+        }
+        for trait in raw
+    )
+    answer = asker.ask(
+        "consolidate",
+        {
+            "reasons": REASONS,
+            "task": context.description,
+            "instance": instance_facts(context.example),
+            "events": event_lines(events),
+            "raw": pool,
+            "most": most,
+        },
+        schema | {"$defs": {"fate": one_of([*ids, *REASONS])}},
+        lambda data: _read(data, ids, raw_ids),
+        tokens=tokens,
+    )
+    texts, fate = answer.value
+    traits = []
+    for number, (name, text) in enumerate(texts.items(), 1):
+        sources = [source for source in raw if fate[source.id] == name]
+        evidence = tuple(dict.fromkeys(item for source in sources for item in source.evidence))
+        merged_from = tuple(source.id for source in sources)
+        traits.append(Trait(f"t{number}", text, merged_from, evidence, answer.calls))
+    dropped = (Dropped(name, REASONS[why]) for name, why in fate.items() if why in REASONS)
+    return Consolidation(tuple(traits), tuple(dropped))
+
+
+def _read(
+    data: Any, ids: Sequence[str], raw_ids: Sequence[str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Texts by trait id, and fates by raw id. A trait with no source is the model's invention."""
+    listed = read_list(data, "traits")
+    if len(listed) > len(ids):
+        raise ValueError(f'"traits" lists more than {len(ids)}')
+    texts = {read_name(read_text(t, "id"), ids, "id"): read_text(t, "text") for t in listed}
+    if len(texts) < len(listed):
+        raise ValueError('"traits" repeats an id')
+    fates = {
+        name: read_name(fate, [*texts, *REASONS], "fates")
+        for name, fate in read_mapping(data, "fates", raw_ids).items()
+    }
+    sourced = {name: text for name, text in texts.items() if name in fates.values()}
+    if not sourced:
+        raise ValueError('"fates" merges no raw trait into any of the traits')
+    return sourced, fates

@@ -1,0 +1,63 @@
+"""The `Engine` protocol, on a language model."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from ...domain import (
+    Catalogue,
+    Consolidation,
+    Decision,
+    Event,
+    Persona,
+    Question,
+    RawTrait,
+    Step,
+    Trait,
+    choose,
+    digest,
+)
+from ...llm import Model, Session
+from ..protocol import Form, TaskContext, Variant
+from . import consolidation, deciding, extraction, forms, planning
+from .prompts import Asker, prompts_digest
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_FORMS = {"recagent": forms.recagent, "agent4rec": forms.agent4rec}
+
+
+class PromptedEngine:
+    """Each judgement is one call through `session`, and one more if the reply is unusable."""
+
+    deterministic = False
+
+    def __init__(self, catalogue: Catalogue, model: Model, session: Session) -> None:
+        self.name = model.spec.name
+        self.identity = digest(self.name, model.address, model.spec.max_tokens, prompts_digest())
+        self._asker = Asker(catalogue, model)
+        self._session = session
+
+    def map(self, work: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
+        return self._session.map(work, inputs)
+
+    def extract(self, window: Sequence[Event], *, number: int, seed: int) -> tuple[RawTrait, ...]:
+        return extraction.extract(self._asker, window, number=number, seed=seed)
+
+    def consolidate(
+        self, raw: Sequence[RawTrait], window: Sequence[Event], context: TaskContext, *, limit: int
+    ) -> Consolidation:
+        return consolidation.consolidate(self._asker, raw, window, context, limit)
+
+    def plan_path(self, context: TaskContext) -> tuple[Step, ...]:
+        return planning.plan_path(self._asker, context)
+
+    def perturb(self, trait: Trait) -> Variant:
+        return planning.perturb(self._asker, trait)
+
+    def decide(self, persona: Persona, question: Question, *, repeat: str = "") -> Decision:
+        return deciding.decide(self._asker, persona, question, repeat)
+
+    def fill_form(self, form: Form, window: Sequence[Event], *, seed: int) -> tuple[Trait, ...]:
+        fill = _FORMS[choose("form", form, _FORMS)]
+        return fill(self._asker, window, seed) if window else ()

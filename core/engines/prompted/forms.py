@@ -1,0 +1,109 @@
+"""The two baselines that fill in a hand-made form: RecAgent's and Agent4Rec's."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from ...domain import Event, Trait
+from .extraction import evidence_shape, read_evidence
+from .prompts import Asker
+from .quoting import category_names, event_lines, quote, short_ids
+from .shapes import listing, one_of, read_list, read_names, read_text, record, sentence
+
+ADJECTIVES = (
+    *("adventurous", "ambitious", "analytical", "caring", "compassionate", "creative"),
+    *("empathetic", "energetic", "fun-loving", "independent", "introspective", "meticulous"),
+    *("optimistic", "outgoing", "patient", "practical"),
+)
+ROLES = {
+    "watcher": "takes up recommended items and rates them",
+    "explorer": "seeks out items beyond those on offer",
+    "critic": "has high standards and is hard to please",
+    "chatter": "talks about items with friends in private",
+    "poster": "shares opinions of items in public",
+}
+
+_BROAD_CATEGORIES = 8
+_MOST = 5
+_TASTES_TOKENS = 900
+
+
+def recagent(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, ...]:
+    """Interests are the dataset's largest categories, or the model's own where it has none."""
+    broad = category_names(asker.catalogue.top_categories[:_BROAD_CATEGORIES])
+
+    def read(data: Any) -> tuple[list[str], list[str], list[str]]:
+        return (
+            _entries(data, "personality", ADJECTIVES),
+            _entries(data, "interests", broad),
+            _entries(data, "roles", ROLES),
+        )
+
+    schema = record(
+        personality=listing(one_of(ADJECTIVES), 1, _MOST),
+        interests=listing(one_of(broad) if broad else sentence(60), 1, _MOST),
+        roles=listing(one_of(ROLES), 1, len(ROLES)),
+    )
+    values = {
+        "events": event_lines(short_ids("e", window)),
+        "adjectives": ADJECTIVES,
+        "interests": quote(broad) if broad else "",
+        "roles": ROLES,
+    }
+    answer = asker.ask("recagent", values, schema, read, tokens=300, repeat=f"seed {seed}")
+    personality, interests, roles = answer.value
+    of_interest = (e.item.id for e in window if {*category_names(e.item.categories)} & {*interests})
+    form = {
+        f"Personality: {', '.join(personality)}": (),
+        f"Interested in {', '.join(interests)}": tuple(dict.fromkeys(of_interest)),
+        f"Roles: {', '.join(f'{role} ({ROLES[role]})' for role in roles)}": (),
+    }
+    return tuple(
+        Trait(f"t{n}", text, evidence=evidence, calls=answer.calls)
+        for n, (text, evidence) in enumerate(form.items(), 1)
+    )
+
+
+def _entries(data: Any, key: str, allowed: Collection[str]) -> list[str]:
+    """One line of the form. With nothing `allowed`, its entries are free text."""
+    if allowed:
+        entries = read_names(data, key, allowed)
+    else:
+        entries = [read_text({key: entry}, key) for entry in read_list(data, key)]
+    if len(distinct := list(dict.fromkeys(entries))) > _MOST:
+        raise ValueError(f'"{key}" lists more than {_MOST}')
+    return distinct
+
+
+def agent4rec(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, ...]:
+    events = short_ids("e", window)
+    ratings = sorted({e.rating for e in window}, key=lambda r: (r is None, -(r or 0)))
+    groups = {
+        rating: event_lines({n: e for n, e in events.items() if e.rating == rating}, means=False)
+        for rating in ratings
+    }
+    about = asker.fit(_MOST, _TASTES_TOKENS, least=1)
+    words = sentence(asker.fit(240, _TASTES_TOKENS, 80))
+    taste = record(taste=words, rationale=words, evidence=evidence_shape(events))
+
+    def read(data: Any) -> list[tuple[str, tuple[str, ...]]]:
+        return [
+            (_taste(entry), read_evidence(entry, events)) for entry in read_list(data, "tastes")
+        ]
+
+    answer = asker.ask(
+        "agent4rec",
+        {"groups": groups, "about": about},
+        record(tastes=listing(taste, 1, about + 1)),
+        read,
+        tokens=_TASTES_TOKENS,
+        repeat=f"seed {seed}",
+    )
+    return tuple(
+        Trait(f"t{n}", text, evidence=evidence, calls=answer.calls)
+        for n, (text, evidence) in enumerate(answer.value, 1)
+    )
+
+
+def _taste(entry: Any) -> str:
+    taste = read_text(entry, "taste")
+    return f"{taste}{'' if taste[-1] in '.!?…。' else '.'} {read_text(entry, 'rationale')}"

@@ -1,0 +1,110 @@
+"""Data as it enters a prompt: JSON, one record to a line, each text cut to a limit."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from ...domain import Catalogue, Event, Instance, Item, Json, Scale
+
+T = TypeVar("T")
+
+NAME_LENGTH = 160
+DESCRIPTION_LENGTH = 300
+REVIEW_LENGTH = 400
+TRAIT_LENGTH = 2000
+_CATEGORY_LENGTH = 60
+_CATEGORIES = 10
+_FIELD_NAMES = {"rating": "mean_rating", "popularity": "times_chosen"}
+
+
+def clip(text: str, limit: int) -> str:
+    """`text` on one line, in at most `limit` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def quote(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def lines(records: Iterable[Json]) -> str:
+    return "\n".join(map(quote, records))
+
+
+def short_ids(prefix: str, values: Iterable[T]) -> dict[str, T]:
+    """Ids for one prompt. A dataset's own are long, and may give away an item's age or name."""
+    return {f"{prefix}{number}": value for number, value in enumerate(values, 1)}
+
+
+def category_names(categories: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(clip(name, _CATEGORY_LENGTH) for name in categories))
+
+
+def item_record(item: Item) -> Json:
+    """The fields that the item shows."""
+    record = {
+        "title": clip(item.title, NAME_LENGTH),
+        "categories": category_names(item.categories[:_CATEGORIES]),
+        "year": item.year,
+        "brand": clip(item.brand, NAME_LENGTH),
+        "price": item.price,
+        "description": clip(item.description, DESCRIPTION_LENGTH),
+        "mean_rating": None if item.rating is None else round(item.rating, 2),
+        "times_chosen": item.popularity,
+    }
+    return {name: value for name, value in record.items() if value not in (None, "", [])}
+
+
+def item_lines(items: Mapping[str, Item]) -> str:
+    return lines({"id": name, **item_record(item)} for name, item in items.items())
+
+
+def event_lines(events: Mapping[str, Event], *, means: bool = True) -> str:
+    """With `means`, a rated item shows its mean, against which a rating style is seen."""
+    return lines({"id": name, **_event_record(e, means)} for name, e in events.items())
+
+
+def _event_record(event: Event, means: bool) -> Json:
+    record = item_record(event.item)
+    record.pop("times_chosen", None)
+    if not means:
+        record.pop("mean_rating", None)
+    if event.time is not None:
+        with suppress(OverflowError, OSError, ValueError):
+            record["date"] = datetime.fromtimestamp(event.time, UTC).date().isoformat()
+    if event.rating is not None:
+        record["user_rating"] = event.rating
+    if event.review:
+        record["user_review"] = clip(event.review, REVIEW_LENGTH)
+    return record
+
+
+def scale_words(scale: Scale) -> str:
+    steps = f" in steps of {scale.step:g}" if scale.step else ""
+    return f"from {scale.low:g} to {scale.high:g}{steps}"
+
+
+def dataset_facts(catalogue: Catalogue) -> Json:
+    categories = category_names(catalogue.top_categories)
+    return {
+        "description": quote(clip(catalogue.description, TRAIT_LENGTH)),
+        "fields": ", ".join(_FIELD_NAMES.get(name, name) for name in catalogue.fields),
+        "scale": scale_words(catalogue.scale) if catalogue.scale else "",
+        "categories": quote(categories) if categories else "",
+    }
+
+
+def instance_facts(instance: Instance) -> Json:
+    """An example instance and its true answer."""
+    items = short_ids("x", instance.question.candidates)
+    chosen = [name for name, item in items.items() if item.id in instance.positives]
+    answer = f"the user chose {', '.join(chosen)}."
+    if instance.ratings:
+        # An example made of training events has a true rating for only some of its candidates.
+        items = {name: item for name, item in items.items() if item.id in instance.ratings}
+        answer = quote({name: instance.ratings[item.id] for name, item in items.items()})
+    elif instance.question.task == "ranking":
+        answer = f"an order with {', '.join(chosen)} first, which the user chose next."
+    return {"candidates": item_lines(items), "answer": answer}

@@ -1,0 +1,85 @@
+"""Pieces of JSON schema, and the checks that hold a reply to them.
+
+Not every server enforces a schema, so nothing is taken on trust. A check raises `ValueError`
+with a reason that goes into the corrective retry, and so never quotes the reply.
+"""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from ...domain import Json
+from .quoting import clip
+
+_TEXT_LENGTH = 600
+
+
+def record(**properties: Json) -> Json:
+    """An object in the form that strict modes demand: every key required, and no others."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def listing(items: Json, least: int, most: int) -> Json:
+    return {"type": "array", "items": items, "minItems": least, "maxItems": most}
+
+
+def one_of(names: Iterable[str]) -> Json:
+    return {"type": "string", "enum": list(names)}
+
+
+def sentence(length: int) -> Json:
+    return {"type": "string", "minLength": 1, "maxLength": length}
+
+
+def part(data: Any, key: str) -> Any:
+    if not isinstance(data, dict) or data.get(key) is None:
+        raise ValueError(f'"{key}" is missing')
+    return data[key]
+
+
+def read_text(data: Any, key: str, limit: int = _TEXT_LENGTH) -> str:
+    value = part(data, key)
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError(f'"{key}" must be some text')
+    return clip(value, limit)
+
+
+def read_list(data: Any, key: str, least: int = 1) -> list[Any]:
+    value = part(data, key)
+    if not isinstance(value, list):
+        raise ValueError(f'"{key}" must be a list')
+    if len(value) < least:
+        raise ValueError(f'"{key}" must list at least {least}')
+    return value
+
+
+def read_name(value: Any, names: Collection[str], where: str) -> str:
+    """The one of `names` that `value` is, whatever its case."""
+    if isinstance(value, str):
+        if value in names:
+            return value
+        for name in names:
+            if name.casefold() == value.strip().casefold():
+                return name
+    raise ValueError(f'"{where}" names something that is not on the list')
+
+
+def read_names(data: Any, key: str, names: Collection[str], least: int = 1) -> list[str]:
+    return [read_name(value, names, key) for value in read_list(data, key, least)]
+
+
+def read_mapping(data: Any, key: str, names: Collection[str]) -> Json:
+    """An object with exactly one value for each of `names`, in their order."""
+    value = part(data, key)
+    if not isinstance(value, dict):
+        raise ValueError(f'"{key}" must be an object with the ids as keys')
+    found = {read_name(name, names, key): inner for name, inner in value.items()}
+    if len(found) < len(value):
+        raise ValueError(f'"{key}" repeats an id')
+    if missing := [name for name in names if name not in found]:
+        raise ValueError(f'"{key}" leaves out {", ".join(missing)}')
+    return {name: found[name] for name in names}
