@@ -4,12 +4,16 @@ from importlib import import_module
 from typing import Any
 
 _PUBLIC = {
+    "DynamicsSpec": "dynamics",
+    "VariabilitySpec": "dynamics",
     "Dataset": "datasets",
     "EngineSpec": "domain",
+    "EvaluationSpec": "evaluation",
     "Item": "domain",
     "Limits": "llm",
     "ProfileSettings": "profiles",
     "Run": "workspace",
+    "StudySpec": "evaluation",
     "TraitscopeError": "domain",
     "Workspace": "workspace",
     "make_instance": "tasks",

@@ -7,7 +7,7 @@ import typer
 
 from ..domain import VERSION
 from ..workspace.problems import explain
-from . import dashboard, profile, runs
+from . import dashboard, dynamics, evaluate, profile, runs
 from .output import note, say
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -28,7 +28,10 @@ def traitscope(
 
 cli.command()(dashboard.app)
 cli.command()(profile.profile)
+cli.command()(evaluate.evaluate)
+cli.command()(evaluate.study)
 cli.add_typer(runs.runs, name="runs")
+cli.add_typer(dynamics.dynamics, name="dynamics")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -1,0 +1,193 @@
+"""`traitscope evaluate` and `traitscope study`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from ..datasets import Dataset
+from ..domain import Json, TraitscopeError, choose
+from ..evaluation import STUDIES, EvaluationSpec, StudySpec, add_profile_file, load_function
+from ..evaluation.own_methods import is_file, is_function
+from ..evaluation.tables import PAPER_TABLES, score_table
+from ..profiles import ProfileSettings
+from ..tasks import NDCG_FORMS
+from ..workspace import Run, Workspace
+from . import options as o
+from .output import print_json, print_table, say
+from .running import Spending, carry_out, conclude, run_fields
+
+_STUDY_NAMES = (*STUDIES, "variability")
+_METHODS_HELP = (
+    "Comma-separated: none, recent, recagent, agent4rec, semantic, unmapped, apg, audited, "
+    "swapped, position-biased, a stored set, a CSV or JSON Lines file, or module:function. "
+    "chance, popularity and item-knn are always reported."
+)
+
+Users = Annotated[int | None, typer.Option(min=1, help="Users to draw.", show_default="20")]
+Runs = Annotated[
+    int | None, typer.Option(min=1, max=100, help="Draws of each instance.", show_default="5")
+]
+Negatives = Annotated[str, typer.Option(help="uniform, popular, niche or matched.")]
+Ndcg = Annotated[str, typer.Option(help="standard, or release (ranks 1 and 2 score alike).")]
+Rebuild = Annotated[bool, typer.Option("--rebuild", help="Build new profiles for every run.")]
+ProfileSeed = Annotated[
+    int | None,
+    typer.Option(
+        help="Seeds the profiles alone.", show_default="--seed", rich_help_panel="Profile"
+    ),
+]
+
+
+def evaluate(
+    context: typer.Context,
+    methods: Annotated[
+        str | None, typer.Option(help=_METHODS_HELP, show_default="none,semantic,apg")
+    ] = None,
+    tasks: Annotated[
+        str | None,
+        typer.Option(help="From discrimination, ranking, rating.", show_default="all that apply"),
+    ] = None,
+    users: Users = None,
+    runs: Runs = None,
+    negatives: Negatives = "uniform",
+    ndcg: Ndcg = "standard",
+    rebuild: Rebuild = False,
+    dataset: o.DatasetName = o.DEFAULT_DATASET,
+    seed: o.Seed = 0,
+    as_json: o.AsJson = False,
+    engine: o.Engines = None,
+    profile_engine: o.ProfileEngine = None,
+    base_url: o.BaseUrl = "",
+    max_tokens: o.MaxTokens = None,
+    window: o.Window = 15,
+    passes: o.Passes = 3,
+    max_traits: o.MaxTraits = 12,
+    path: o.PathKind = "template",
+    rule: o.Rule = "placebo",
+    probes: o.Probes = None,
+    max_probes: o.MaxProbes = None,
+    placebo_runs: o.PlaceboRuns = 5,
+    fields: o.Fields = None,
+    hide_titles: o.HideTitles = False,
+    profile_seed: ProfileSeed = None,
+    concurrency: o.Concurrency = 8,
+    max_cost: o.MaxCost = None,
+    max_calls: o.MaxCalls = None,
+    dry_run: o.DryRun = False,
+    yes: o.Yes = False,
+) -> None:
+    """Score methods against held-out events, with intervals and paired tests."""
+    chosen = {} if tasks is None else {"tasks": _some("--tasks", tasks)}
+    _run(EvaluationSpec, chosen, context.params)
+
+
+def study(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help=f"{', '.join(_STUDY_NAMES)}.", metavar="NAME")],
+    methods: Annotated[
+        str | None, typer.Option(help=_METHODS_HELP, show_default="the study's own")
+    ] = None,
+    users: Users = None,
+    runs: Runs = None,
+    negatives: Negatives = "uniform",
+    ndcg: Ndcg = "standard",
+    rebuild: Rebuild = False,
+    dataset: o.DatasetName = o.DEFAULT_DATASET,
+    seed: o.Seed = 0,
+    as_json: o.AsJson = False,
+    engine: o.Engines = None,
+    profile_engine: o.ProfileEngine = None,
+    base_url: o.BaseUrl = "",
+    max_tokens: o.MaxTokens = None,
+    window: o.Window = 15,
+    passes: o.Passes = 3,
+    max_traits: o.MaxTraits = 12,
+    path: o.PathKind = "template",
+    rule: o.Rule = "placebo",
+    probes: o.Probes = None,
+    max_probes: o.MaxProbes = None,
+    placebo_runs: o.PlaceboRuns = 5,
+    fields: o.Fields = None,
+    hide_titles: o.HideTitles = False,
+    profile_seed: ProfileSeed = None,
+    concurrency: o.Concurrency = 8,
+    max_cost: o.MaxCost = None,
+    max_calls: o.MaxCalls = None,
+    dry_run: o.DryRun = False,
+    yes: o.Yes = False,
+) -> None:
+    """Vary one thing, such as position, popularity or history length, and see what it does."""
+    if choose("study", name, _STUDY_NAMES) == "variability":
+        from ..dynamics import VariabilitySpec
+
+        _run(VariabilitySpec, {}, context.params)
+    else:
+        _run(StudySpec, {"study": name}, context.params)
+
+
+def _run(kind: Any, chosen: Json, given: Json) -> None:
+    """Build a spec of this kind from the command's options, then run it and print its results."""
+    choose("nDCG form", given["ndcg"], NDCG_FORMS)
+    usual = {"users": None, "runs": None, "negatives": "uniform", "ndcg": "standard"}
+    for name, default in (usual | {"rebuild": False}).items():
+        if given[name] != default:
+            if name not in kind.model_fields:
+                raise TraitscopeError(f"--{name} does not apply to this study.")
+            chosen[name] = given[name]
+    engines, builder = o.engine_specs(
+        given["engine"], given["profile_engine"], given["base_url"], given["max_tokens"]
+    )
+    profile = {name: given[name] for name in ProfileSettings.model_fields if name in given}
+    profile["fields"] = o.field_names(given["fields"])
+    profile["seed"] = given["seed"] if given["profile_seed"] is None else given["profile_seed"]
+    workspace = Workspace()
+    data = workspace.datasets.open(given["dataset"])
+    if given["methods"] is not None:
+        listed = _some("--methods", given["methods"])
+        chosen["methods"] = tuple(_method(workspace, data, method) for method in listed)
+    spec = kind(
+        **chosen, seed=given["seed"], engines=engines, profile_engine=builder, profile=profile
+    )
+    spending = Spending(**{name: given[name] for name in Spending.__dataclass_fields__})
+    run = carry_out(workspace, spec, data, spending, given["as_json"])
+    if given["as_json"]:
+        print_json({"results": []} | run.summary | run_fields(run))
+    else:
+        print_results(run)
+    conclude(run)
+
+
+def _some(option: str, listed: str) -> tuple[str, ...]:
+    if not o.names(listed):
+        raise TraitscopeError(f"{option} needs at least one name.")
+    return o.names(listed)
+
+
+def _method(workspace: Workspace, dataset: Dataset, method: str) -> str:
+    """The name that the run knows a method by, once its function or file is loaded."""
+    if is_function(method):
+        return load_function(method)
+    if is_file(method):
+        with workspace.db.write():
+            return add_profile_file(workspace.lab(dataset), method)
+    return method
+
+
+def print_results(run: Run) -> None:
+    """An evaluation's or a study's tables, notes and verdict."""
+    engines = ", ".join(dict.fromkeys(row["engine"] for row in run.results)) or "none yet"
+    say(f"{run.title} · {run.dataset_name} · engine: {engines.replace(', reference', '')}")
+    groups: list[tuple[str, ...]]
+    if run.kind == "evaluate":
+        groups = list(PAPER_TABLES.values())
+    else:
+        groups = [(metric,) for metric in dict.fromkeys(row["metric"] for row in run.results)]
+    for group in groups:
+        if rows := [row for row in run.results if row["metric"] in group]:
+            table = score_table(rows, narrow=True)
+            print_table(list(table.columns), table.itertuples(index=False))
+    if run.results:
+        say("Means with 95% intervals, in which the user is the unit.")
+    for line in (*run.summary.get("notes", []), run.summary.get("verdict")):
+        if line:
+            say(line)

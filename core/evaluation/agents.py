@@ -1,0 +1,120 @@
+"""A decision from any kind of method: built in, a reference, a stored set or a function."""
+
+import threading
+from collections.abc import Mapping
+from typing import Protocol, runtime_checkable
+from weakref import WeakValueDictionary
+
+from ..domain import Decision, EngineSpec, Instance, InvalidReply, Persona, Question, Unavailable
+from ..profiles import METHODS, Cast, ProfileSettings, cast_of
+from .cohort import partner
+from .lab import Lab
+from .own_methods import is_function, written_profile
+from .references import (
+    FREE_REFERENCES,
+    REFERENCE_ENGINE,
+    REFERENCES,
+    position_biased,
+    reference_decision,
+)
+
+_EMBEDDED = EngineSpec()
+_turns: "WeakValueDictionary[object, threading.Lock]" = WeakValueDictionary()
+_taking_turns = threading.Lock()
+
+
+@runtime_checkable
+class _Scoring(Protocol):
+    def scores(self, persona: Persona, question: Question) -> dict[str, float]: ...
+
+
+class Agents:
+    """Every method's agent on one engine. Safe to share between threads.
+
+    `profile_engine` builds the profiles, by default the agent's own. `seed` is the cohort's: it
+    decides whose profile `swapped` takes, unless `partners` says.
+    """
+
+    def __init__(
+        self,
+        lab: Lab,
+        engine: EngineSpec = _EMBEDDED,
+        profile_engine: EngineSpec | None = None,
+        settings: ProfileSettings | None = None,
+        seed: int = 0,
+        partners: Mapping[str, str] | None = None,
+    ) -> None:
+        self._lab, self._engine, self._builder = lab, engine, profile_engine or engine
+        self._settings = settings or ProfileSettings()
+        self._seed, self._partners = seed, partners or {}
+
+    def methods(self) -> list[str]:
+        """The built-in methods, the dataset's stored sets, then the references."""
+        return method_names(self._lab)
+
+    def engine_name(self, method: str) -> str:
+        """What results call the engine behind the method's decisions."""
+        if method in FREE_REFERENCES:
+            return REFERENCE_ENGINE
+        return self._lab.engine(_EMBEDDED if method == "position-biased" else self._engine).name
+
+    def partner(self, user: str) -> str:
+        return self._partners.get(user) or partner(self._lab.dataset, user, self._seed)
+
+    def cast(self, user: str, method: str, task: str) -> Cast | None:
+        """What the method's agent is told; None for a reference that reads no profile.
+
+        Raises `Unavailable` if the method has no profile of the user.
+        """
+        if method in FREE_REFERENCES:
+            return None
+        builder = _EMBEDDED if method == "position-biased" else self._builder
+        profiler = self._lab.profiler(builder, self._settings)
+        if method in REFERENCES:
+            user, method = self.partner(user) if method == "swapped" else user, "apg"
+        if is_function(method):
+            with _turn(method):  # a user's function need not be thread-safe
+                text = written_profile(method, user, profiler.window(user))
+            if text is None:
+                raise Unavailable(f"The method '{method}' has no profile for user {user}.")
+            return cast_of(profiler.supplied(user, method, text), None)
+        if method not in METHODS:
+            return profiler.cast(user, method, task)
+        # Methods share profiles and policies: one thread builds each, and the others find it.
+        with _turn(profiler, user, METHODS[method].source):
+            profile = profiler.profile(user, method)
+        with _turn(profiler, profile.id, task, METHODS[method].guidance):
+            return profiler.cast(user, method, task)
+
+    def decide(self, method: str, instance: Instance, cast: Cast | None = None) -> Decision:
+        """The method's decision. It is invalid if the profile could not be built."""
+        user, question = instance.user, instance.question
+        try:
+            cast = cast or self.cast(user, method, question.task)
+        except InvalidReply as error:
+            return unbuilt(error)
+        if cast is None:
+            return reference_decision(self._lab.dataset, method, user, question)
+        if method != "position-biased":
+            return self._lab.engine(self._engine).decide(cast.persona, question)
+        engine = self._lab.engine(_EMBEDDED)
+        if question.task == "rating":
+            return position_biased(question, engine.decide(cast.persona, question).ratings)
+        assert isinstance(engine, _Scoring)
+        return position_biased(question, engine.scores(cast.persona, question))
+
+
+def method_names(lab: Lab) -> list[str]:
+    """Every method that can be named for the lab's dataset, other than Python functions."""
+    sets = [name for name in lab.store.set_names(lab.dataset.fingerprint) if ":" not in name]
+    return list(dict.fromkeys([*METHODS, *sets, *REFERENCES]))
+
+
+def unbuilt(error: InvalidReply) -> Decision:
+    """The decision of an agent whose profile an unusable reply kept from being built."""
+    return Decision(invalid=f"the profile could not be built: {error.reason}", calls=error.calls)
+
+
+def _turn(*key: object) -> threading.Lock:
+    with _taking_turns:
+        return _turns.setdefault(key, threading.Lock())

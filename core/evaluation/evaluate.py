@@ -1,0 +1,37 @@
+"""An evaluation: the paper's Tables 1 to 3, with intervals and paired tests."""
+
+from collections.abc import Mapping
+
+from ..domain import Json
+from ..tasks import available_tasks, settings_for
+from .conditions import Condition
+from .lab import Lab
+from .runner import Runner
+from .scores import tally
+from .specs import EvaluationSpec
+from .summary import notes, pair_rows, rating_counts, reported, result_rows
+from .verdicts import users_text, verdict
+
+
+class EvaluationJob(Runner):
+    def __init__(self, spec: EvaluationSpec, lab: Lab) -> None:
+        settings = settings_for(spec.tasks or available_tasks(lab.dataset))
+        super().__init__(spec, lab, spec.methods, [Condition(setting) for setting in settings])
+
+    @property
+    def title(self) -> str:
+        spec, methods = self.spec, self.spec.methods or ("the references",)
+        who = ", ".join(methods) if len(methods) <= 3 else f"{len(methods)} methods"
+        sampler = "" if spec.negatives == "uniform" else f", {spec.negatives} negatives"
+        return f"Evaluation of {who}: {users_text(len(self.cohort))} × {spec.runs}{sampler}"
+
+    def summarise(self, done: Mapping[str, Json]) -> Json:
+        cells = tally(done.values(), self.spec.ndcg)
+        groups = list(reported(cells, self.conditions, self.methods))
+        summary = {
+            "results": [row for group in groups for row in result_rows(*group)],
+            "pairs": [row for group in groups for row in pair_rows(*group)],
+            "ratings": rating_counts(cells, self.methods),
+            "notes": notes(self, done, cells),
+        }
+        return {"verdict": verdict(summary)} | summary
