@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-ENGINE ?=
-BASE_URL ?=
+# uv is much quicker, but only pip reads pip's configuration, such as a company's mirror.
+install = $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python $(1) \
+	|| $(BIN)/python -m pip install --quiet $(1)
 
 .PHONY: run demo test lint live
 
@@ -26,9 +27,9 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
 .venv/ready: requirements.txt pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable .
+	$(call install,--editable .)
 	touch $@
 
 .venv/dev-ready: requirements-dev.txt .venv/ready
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements-dev.txt
+	$(call install,-r requirements-dev.txt)
 	touch $@

@@ -20,6 +20,18 @@ def read(name: str, options: Sequence[str], default: str | None = None) -> str:
     return fallback
 
 
+def read_many(name: str, options: Sequence[str], default: Sequence[str]) -> list[str]:
+    """The options that the URL lists, separated by commas."""
+    if name not in st.query_params:
+        return list(default)
+    values = list(dict.fromkeys(filter(None, st.query_params[name].split(","))))
+    for value in values:
+        if value not in options:
+            reject(UnknownChoice(name.removesuffix("s"), value, options), name, ", ".join(default))
+            return list(default)
+    return values
+
+
 def reject(error: Exception, name: str, fallback: str) -> None:
     instead = f" Showing {fallback} instead." if fallback else ""
     st.error(plain(f"{error}{instead}"), icon=":material/link_off:")

@@ -13,6 +13,7 @@ from core.domain import TASKS, EngineSpec, Json, TraitscopeError, from_json
 from core.evaluation.lab import Lab
 from core.profiles import Profiler, ProfileSettings
 from core.workspace import Run, Workspace, default_home
+from core.workspace.handover_view import lab_of
 from core.workspace.problems import explain
 
 from . import address
@@ -37,7 +38,7 @@ class Choices:
 
     def lab(self) -> Lab:
         """A lab that replays stored model calls and raises `LimitReached` rather than pay."""
-        return self.workspace.lab(self.dataset)
+        return lab_of(self.workspace, self.run, self.dataset)
 
     def profiler(self) -> Profiler:
         return self.lab().profiler(self.profile_engine, self.settings)

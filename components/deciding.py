@@ -1,8 +1,12 @@
 """One instance for the chosen user, and an agent's decision on it."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import streamlit as st
 
 from core.domain import Decision, EngineSpec, Instance, Persona, Workload
+from core.evaluation.lab import Lab
 from core.tasks import make_instance
 
 from . import address
@@ -45,22 +49,17 @@ def instance_for(chosen: Choices, number: int) -> Instance:
 
 
 def decided(
-    chosen: Choices,
-    persona: Persona,
-    instance: Instance,
-    *,
-    label: str,
-    key: str,
-    engine: EngineSpec | None = None,
-) -> Decision | None:
-    """The agent's decision, or None while an offer to pay for it stands in its place."""
-    spec = engine or chosen.engine
+    agents: Sequence[tuple[EngineSpec, Persona]], instance: Instance, *, label: str, key: str
+) -> list[Decision] | None:
+    """Each agent's decision, or None while an offer to pay for them stands in their place."""
+
+    def work(lab: Lab) -> list[Decision]:
+        asks = [partial(lab.engine(e).decide, persona, instance.question) for e, persona in agents]
+        return lab.session.map(lambda ask: ask(), asks)
 
     def loads() -> list[Workload]:
         from core.engines.prompted import workload
 
-        return [workload(spec, "decide", 1)]
+        return [workload(engine, "decide", 1) for engine, _ in agents if engine.prompted]
 
-    return paid(
-        label, lambda lab: lab.engine(spec).decide(persona, instance.question), loads, key=key
-    )
+    return paid(label, work, loads, key=key)

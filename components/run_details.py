@@ -68,6 +68,7 @@ def _results_link(run: Run) -> None:
         "study": ("bias", {"study": run.spec.get("study")}),
         "variability": ("dynamics", {"view": "variability"}),
         "dynamics": ("dynamics", {}),
+        "audit": ("audit", {}),
     }[run.kind]
     place = {"dataset": run.dataset_name, "user": None, "engine": None} if run.dataset else {}
     link(page, "Open the results", icon=":material/open_in_new:", **place | params, run=run.id)

@@ -8,6 +8,7 @@ from core.engines.embedded import negate
 from core.profiles import Cast, what_if
 
 from . import web
+from .calls import call_button
 from .choices import Choices
 from .deciding import decided
 from .errors import explained
@@ -59,11 +60,14 @@ def _result(
         after = original
         if persona is None:
             lead("Edit a trait on the left, and the new answer appears here.")
-        elif decision := decided(chosen, persona, instance, label="Decide again", key="what-if"):
-            if decision.invalid:
-                st.warning(plain(outcome(instance, decision)))
+        elif made := decided(
+            [(chosen.engine, persona)], instance, label="Decide again", key="again"
+        ):
+            [after] = made
+            if after.invalid:
+                st.warning(plain(outcome(instance, after)))
+                call_button(after.calls, key="unusable-what-if")
                 return
-            after = decision
             lead(difference(instance, original, after) or _unmoved(original, after))
         else:
             return

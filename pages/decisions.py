@@ -37,7 +37,8 @@ def render() -> None:
     )
     if cast is None:
         return
-    decision = decided(chosen, cast.persona, instance, label="Ask the agent", key="decide")
+    made = decided([(chosen.engine, cast.persona)], instance, label="Ask the agent", key="decide")
+    decision = made[0] if made else None
     if decision:
         lead(outcome(instance, decision))
         if decision.invalid:

@@ -49,8 +49,8 @@ def _summary(profile: Profile) -> str:
     passes = {raw.id: number for number, pool in enumerate(pools) for raw in pool}
     agreed = sum(len({passes[s] for s in trait.merged_from}) > 1 for trait in profile.traits)
     return (
-        f"{count(len(pools), 'pass').capitalize()} over {count(len(profile.window), 'event')} "
-        f"{count(len(pools), 'pass')} over {count(len(profile.window), 'event')} "
+        f"{count(len(pools), 'pass')} over {count(len(profile.window), 'event')} found "
+        f"{count(len(passes), 'raw trait')}. They merged into {len(profile.traits)}, of which "
         f"{agreed} came from more than one pass, and {len(profile.dropped)} were dropped."
     )
 

@@ -3,10 +3,12 @@
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import cast
 
 from ..datasets import Dataset
 from ..domain import EngineSpec, Shelf, Unavailable
 from ..engines import Engine, make_engine
+from ..engines.embedded import EmbeddedEngine
 from ..llm import Session
 from ..profiles import MemoryShelf, MemoryStore, Profiler, ProfileSettings, ProfileStore
 
@@ -49,6 +51,11 @@ class Lab:
             if spec not in self._engines:
                 self._engines[spec] = make_engine(spec, self.dataset, self.session, self.cache_dir)
             return self._engines[spec]
+
+    @property
+    def reader(self) -> EmbeddedEngine:
+        """The embedded engine, which can read any engine's traits for free."""
+        return cast(EmbeddedEngine, self.engine(EngineSpec()))
 
     def profiler(self, spec: EngineSpec, settings: ProfileSettings | None = None) -> Profiler:
         key = (spec, settings or ProfileSettings())

@@ -6,6 +6,7 @@ from .decision_path import template_path
 from .methods import AUDITED, METHODS
 from .profiler import Cast, Profiler, cast_of
 from .settings import ProfileSettings
+from .sharing import shared_traits
 from .store import MemoryShelf, MemoryStore, ProfileStore, audited_set
 from .supplied import read_profile_texts, traits_from_text
 from .what_if import what_if
@@ -23,6 +24,7 @@ __all__ = [
     "cast_of",
     "map_traits",
     "read_profile_texts",
+    "shared_traits",
     "step_changes",
     "template_path",
     "traits_from_text",

@@ -15,6 +15,7 @@ KINDS = {
     "study": ("evaluation", "StudySpec", "StudyJob"),
     "variability": ("dynamics", "VariabilitySpec", "VariabilityJob"),
     "dynamics": ("dynamics", "DynamicsSpec", "DynamicsJob"),
+    "audit": ("audit", "AuditSpec", "AuditJob"),
 }
 
 

@@ -62,7 +62,7 @@ class Run:
 
     @property
     def resumable(self) -> bool:
-        return not self.active and self.status != "finished"
+        return not self.active and self.status != "finished" and not self.imported
 
     @property
     def results(self) -> list[Json]:

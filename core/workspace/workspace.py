@@ -11,7 +11,7 @@ from platformdirs import user_data_path
 from pydantic import BaseModel
 
 from ..datasets import Dataset
-from ..domain import EngineSpec, Forbidden, Job
+from ..domain import EngineSpec, Forbidden, Job, TraitscopeError
 from ..engines import Engine, make_engine
 from ..evaluation.lab import Lab
 from ..llm import Estimate, Limits, Session, estimate
@@ -32,6 +32,15 @@ REPLAY = Limits(max_calls=0)
 
 def default_home() -> Path:
     return Path(os.environ.get("TRAITSCOPE_HOME") or user_data_path("traitscope"))
+
+
+def _refuse_imported(run: Run) -> None:
+    # Its spec is someone else's: it could name Python code to load, or an address to call.
+    if run.imported:
+        raise TraitscopeError(
+            f"The run {run.id} was imported, so it can be browsed but not continued. "
+            "Run its command to repeat it."
+        )
 
 
 class Workspace:
@@ -134,6 +143,7 @@ class Workspace:
         run = self.runs.get(run_id)
         if run.status == "finished":
             return run
+        _refuse_imported(run)
         limits = limits or Limits()
         run = self.runs.claim(run_id)
         try:
@@ -183,6 +193,7 @@ class Workspace:
         )
 
     def _job_of(self, run: Run, session: Session | None) -> Job:
+        _refuse_imported(run)
         return make_job(load_spec(run.kind, run.spec), self.lab(self.dataset_of(run), session))
 
     def _check_demo(self, job: Job) -> None:

@@ -1,0 +1,105 @@
+"""How long the pages take, as multiples of the reference page: `python -m benchmarks.pages`.
+
+Each time runs from a click or key press to the page's last change, in one Chromium. The two
+pages take turns, so that a busy moment slows both. Each figure is a ratio of medians.
+"""
+
+import argparse
+import statistics
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from playwright.sync_api import Page
+
+from components.router import SECTIONS
+from core.workspace import Workspace
+from core.workspace.demo import prepare
+from tests.browser import driver
+
+_WATCH = """() => {
+    const clock = (window.clock = {});
+    for (const name of ["click", "keydown"])
+        addEventListener(name, () => (clock.start ??= performance.now()), true);
+    const app = document.querySelector("[data-testid=stApp]");
+    const changed = () => {
+        clock.busy = app.dataset.testScriptState !== "notRunning";
+        clock.ran ||= clock.busy;
+        clock.end = performance.now();
+        requestAnimationFrame(() => (clock.end = performance.now()));
+    };
+    window.watcher?.disconnect();
+    window.watcher = new MutationObserver(changed);
+    watcher.observe(app, {attributeFilter: ["data-test-script-state"]});
+    watcher.observe(document.querySelector("[data-testid=stMain]"),
+                    {subtree: true, childList: true, characterData: true, attributeFilter: ["d"]});
+}"""
+_QUIET = "() => clock.ran && !clock.busy && performance.now() - clock.end > 400"
+
+
+def timed(tab: Page, act: Callable[[], object]) -> float:
+    tab.evaluate(_WATCH)
+    act()
+    tab.wait_for_function(_QUIET, polling=100)
+    if problems := driver.problems(tab):
+        raise RuntimeError(problems)
+    return float(tab.evaluate("() => clock.end - clock.start"))
+
+
+def open_user(tab: Page, user: str) -> float:
+    tab.get_by_role("combobox", name="User").first.click()
+    tab.keyboard.press("ControlOrMeta+a")
+    tab.keyboard.type(user)
+    return timed(tab, tab.get_by_role("option", name=user, exact=True).click)
+
+
+def add_trait(tab: Page, text: str) -> float:
+    tab.get_by_label("Add a trait").fill(text)
+    return timed(tab, partial(tab.keyboard.press, "Enter"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--home", type=Path, help="a workspace to reuse")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        home = options.home or Path(scratch) / "home"
+        workspace = Workspace(home)
+        prepare(workspace)
+        dataset = workspace.datasets.open("movielens-small")
+        seen = {version["user"] for version in workspace.profiles.versions(dataset.fingerprint)}
+        fresh = (user for user in dataset.user_ids(range(dataset.n_users)) if user not in seen)
+        script = Path(__file__).with_name("reference_page.py")
+        with (
+            driver.serve(home) as app,
+            driver.serve(Path(scratch) / "reference", script=script) as bare,
+            driver.chromium() as browser,
+        ):
+            tab, yardstick = driver.new_tab(browser), driver.new_tab(browser)
+            yardstick.goto(bare)
+            draw = yardstick.get_by_role("button", name="Draw").click
+
+            def report(name: str, page: str, target: int, act: Callable[[int], float]) -> None:
+                driver.visit(tab, app, page)
+                pairs = [(timed(yardstick, draw), act(n)) for n in range(options.repeats + 1)]
+                reference, own = map(statistics.median, zip(*pairs[1:], strict=True))
+                ratio = own / reference
+                print(
+                    f"{name:<28}{own:6.0f} ms /{reference:4.0f} ms = {ratio:4.1f}  "
+                    f"(target {target}: {'met' if ratio <= target else 'MISSED'})",
+                    flush=True,
+                )
+
+            yardstick.wait_for_selector(".main-svg")
+            report("what-if", "decisions", 3, lambda n: add_trait(tab, f"Loves films of 199{n}"))
+            for page in ("users", "profile", "decisions"):
+                report(f"new user on {page}", page, 8, lambda _: open_user(tab, next(fresh)))
+            rerun = partial(tab.keyboard.press, "r")
+            for page in (page for pages in SECTIONS.values() for page in pages):
+                report(f"warm rerun of {page}", page, 3, lambda _: timed(tab, rerun))
+
+
+if __name__ == "__main__":
+    main()

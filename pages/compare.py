@@ -1,0 +1,127 @@
+"""How do the methods see this user? Profiles in columns, and their answers beside the truth."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from components import address, choices
+from components.building import built
+from components.choices import Choices
+from components.deciding import decided, instance_for, instance_picker
+from components.router import route
+from components.side_by_side import Contender, answers, profile_columns
+from components.text import engine_label, header, lead, section
+from core.domain import EngineSpec
+from core.figures.theme import PALETTE, colour
+from core.profiles import METHODS, shared_traits
+
+_DEFAULT = ("recagent", "agent4rec", "apg")
+_MOST = 6
+
+
+def render() -> None:
+    chosen = choices.current()
+    header("How do the methods see this user?", chosen.context)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        by = address.view_switch("by", ["methods", "engines"], str.capitalize)
+        names, method = _pick(chosen, by)
+    if not 2 <= len(names) <= _MOST:
+        st.info(f"Choose two to six {by} to see them side by side.", icon=":material/info:")
+        if by == "engines":
+            choices.link("models", "Connect a model", icon=":material/neurology:")
+        return
+    contenders = _methods(chosen, names) if by == "methods" else _engines(chosen, names, method)
+    if len(contenders) < len(names):
+        return
+
+    profiles = [contender.cast.persona.traits for contender in contenders]
+    shared = shared_traits(chosen.lab().reader, profiles)
+    lead(_summary(contenders, shared))
+    profile_columns(contenders, shared)
+    st.caption(
+        "A dot names another profile that says the same thing, judged by wording and meaning."
+    )
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(width="stretch"):
+            section(
+                f"The same {chosen.task} instance, put to each",
+                "One instance is an anecdote. The Evaluate page measures the gaps, with intervals.",
+            )
+        number = instance_picker(chosen)
+    instance = instance_for(chosen, number)
+    agents = [(contender.engine, contender.cast.persona) for contender in contenders]
+    if decisions := decided(agents, instance, label="Ask the agents", key="decide"):
+        answers(contenders, instance, decisions)
+
+
+def _pick(chosen: Choices, by: str) -> tuple[list[str], str]:
+    """The methods or engines to compare and, for engines, the one method."""
+    methods = chosen.profiler().methods()
+    options = methods if by == "methods" else list(_known(chosen))
+    names = address.read_many(by, options, _DEFAULT if by == "methods" else options[:2])
+    st.multiselect(
+        by.capitalize(),
+        options,
+        max_selections=max(_MOST, len(names)),
+        label_visibility="collapsed",
+        **address.bound(by, names),
+    )
+    method = address.read("method", methods, "apg")
+    if by == "engines":
+        bound = address.bound("method", method)
+        st.selectbox("Method", methods, width=140, label_visibility="collapsed", **bound)
+    return names, method
+
+
+def _known(chosen: Choices) -> dict[str, EngineSpec]:
+    specs = [EngineSpec(), chosen.engine, *chosen.workspace.engines.list()]
+    return {spec.name: spec for spec in specs} | {chosen.engine.name: chosen.engine}
+
+
+def _methods(chosen: Choices, methods: list[str]) -> list[Contender]:
+    casts = built(
+        chosen,
+        lambda profiler: [profiler.cast(chosen.user, method, chosen.task) for method in methods],
+        methods=methods,
+        tasks=(chosen.task,),
+    )
+    about = {name: method.about for name, method in METHODS.items()}
+    return [
+        Contender(name, about.get(name, "An imported set."), colour(name), chosen.engine, cast)
+        for name, cast in zip(methods, casts or [], strict=False)
+    ]
+
+
+def _engines(chosen: Choices, names: list[str], method: str) -> list[Contender]:
+    contenders = []
+    for name, hue in zip(names, PALETTE, strict=False):
+        spec = _known(chosen)[name]
+        own = replace(chosen, engine=spec, profile_engine=spec)
+        cast = built(
+            own,
+            lambda profiler: profiler.cast(chosen.user, method, chosen.task),
+            methods=(method,),
+            tasks=(chosen.task,),
+        )
+        if cast:
+            about = f"{method}, by the {engine_label(own.engine_name)}"
+            contenders.append(Contender(own.engine_name, about, hue, spec, cast))
+    return contenders
+
+
+def _summary(contenders: list[Contender], shared: list[list[set[int]]]) -> str:
+    total = sum(map(len, shared))
+    unique = [sum(not others for others in traits) for traits in shared]
+    if not any(unique):
+        return "Every trait in these profiles also appears in another one of them."
+    most = unique.index(max(unique))
+    return (
+        f"Of the {total} traits in these {len(shared)} profiles, {total - sum(unique)} also appear "
+        f"in another one. {contenders[most].name} has the most of its own: {unique[most]} of "
+        f"{len(shared[most])}."
+    )
+
+
+if __name__ == "__main__":
+    route()

@@ -1,0 +1,80 @@
+import json
+import os
+import subprocess
+import sys
+
+import typer.main
+
+from core.cli.main import cli as application
+from core.domain import PACKAGE_DIR
+
+PLANTED = ("--dataset", "planted")
+
+
+def commands(group, words=()):
+    for name, command in group.commands.items():
+        yield (*words, name)
+        if hasattr(command, "commands"):
+            yield from commands(command, (*words, name))
+
+
+def test_every_command_has_help_and_is_in_the_manual(cli):
+    manual = (PACKAGE_DIR / "docs" / "command-line.md").read_text()
+    for words in commands(typer.main.get_command(application)):
+        result = cli(*words, "--help")
+        assert (result.code, "Usage" in result.out) == (0, True), words
+        assert f"traitscope {' '.join(words)}" in manual
+
+
+def test_profile_keeps_its_json_contract(cli):
+    document = cli("profile", *PLANTED, "--user", "u1", "--json").json
+    assert document["traits"][0]["text"] in document["text"]
+    assert document["engine"].startswith("embedded")
+    assert len(document["raw_pools"]) == 3
+    assert document["raw_pools"][0][0].keys() >= {"id", "text", "evidence"}
+    assert document["traits"][0].keys() >= {"id", "text", "merged_from"}
+    assert all(gone.keys() >= {"id", "reason"} for gone in document["dropped"])
+    assert document["path"][0].keys() >= {"id", "name"}
+    assert document["attributions"][0].keys() >= {"trait", "step", "effect", "placebo"}
+    assert document["traits"][0]["text"] in cli("profile", *PLANTED, "--user", "u1").out
+
+
+def test_runs_are_listed_shown_and_deleted(cli):
+    made = cli("evaluate", *PLANTED, "--users", 3, "--runs", 1, "--json").json
+    [listed] = cli("runs", "list", "--json").json["runs"]
+    assert (listed["id"], listed["status"]) == (made["id"], "finished")
+    assert cli("runs", "show", made["id"], "--json").json["results"] == made["results"]
+    assert "overlap@3:10" in cli("runs", "show", made["id"]).out
+    assert cli("runs", "delete", made["id"]).code == 0
+    assert cli("runs", "list", "--json").json == {"runs": []}
+
+
+def test_a_mistake_is_named_with_the_valid_choices(cli):
+    mistakes = {
+        ("--user", "nobody"): "u1",
+        ("--dataset", "nowhere"): "movielens-small",
+        ("--task", "guessing"): "ranking",
+        ("--method", "magic"): "semantic",
+        ("--engine", "oracle"): "openai:MODEL",
+        ("--fields", "colour"): "title",
+        ("--path", "winding"): "generated",
+    }
+    for (option, value), valid in mistakes.items():
+        result = cli("profile", *PLANTED, "--user", "u1", "--json", option, value)
+        assert (result.code, result.out) == (2, ""), option
+        assert value in result.err
+        assert valid in result.err
+
+
+def test_the_same_seed_gives_the_same_output_in_a_new_process(cli, tmp_path):
+    words = ("evaluate", "--users", "4", "--runs", "2")
+    here = cli(*words, *PLANTED, "--json").json["results"]
+    elsewhere = subprocess.run(
+        [sys.executable, "-m", "core.cli", *words, *PLANTED, "--json"],
+        env=os.environ | {"TRAITSCOPE_HOME": str(tmp_path / "other"), "PYTHONHASHSEED": "7"},
+        cwd=PACKAGE_DIR,
+        capture_output=True,
+        check=True,
+    )
+    assert json.loads(elsewhere.stdout)["results"] == here
+    assert cli(*words, *PLANTED, "--json", "--seed", 1).json["results"] != here

@@ -1,0 +1,79 @@
+import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from core.domain import PACKAGE_DIR, Profile, Trait
+from core.workspace import StorageError, Workspace
+
+WRITER = """
+from core.workspace import Workspace
+shelf = Workspace().shelf
+for n in range(200):
+    shelf.keep("process", str(n), {"n": n})
+"""
+
+
+def profile(key, text="Likes maps"):
+    return Profile(key, "u", "apg", "data", "embedded", (Trait("t1", text),))
+
+
+def test_a_version_survives_a_restart_and_never_changes(workspace):
+    text = "'); DROP TABLE profiles; -- 🎬"
+    workspace.profiles.keep(profile("a", text))
+    reopened = Workspace(workspace.home)
+    assert reopened.profiles.keep(profile("a", "Another")) == profile("a", text)
+
+
+def test_threads_and_another_process_write_at_once(workspace):
+    other = subprocess.Popen([sys.executable, "-c", WRITER], cwd=PACKAGE_DIR)
+
+    def write(thread):
+        own, n = Workspace(workspace.home), 0
+        while n < 40 or (other.poll() is None and thread == 0):
+            own.shelf.keep("thread", f"{thread}-{n % 40}", {"n": n})
+            n += 1
+
+    with ThreadPoolExecutor(5) as pool:
+        list(pool.map(write, range(5)))
+    assert other.wait() == 0
+    assert workspace.db.read("SELECT count(*) AS n FROM documents") == [{"n": 400}]
+
+
+def test_a_newer_workspace_is_refused_and_left_alone(workspace):
+    with workspace.db.write() as db:
+        db.execute(
+            "INSERT INTO _sqlite_migrations (migration_set, name) VALUES ('traitscope', 'm999')"
+        )
+    before = list(sqlite3.connect(workspace.db.path).iterdump())
+    with pytest.raises(StorageError, match="newer Traitscope"):
+        Workspace(workspace.home)
+    assert list(sqlite3.connect(workspace.db.path).iterdump()) == before
+
+
+def test_a_damaged_workspace_is_explained_and_left_alone(home):
+    home.mkdir()
+    junk = b"not a database" * 100
+    (home / "workspace.sqlite").write_bytes(junk)
+    with pytest.raises(StorageError, match=r"damaged.*backup"):
+        Workspace(home)
+    assert (home / "workspace.sqlite").read_bytes() == junk
+
+
+def test_a_full_disk_is_explained_and_loses_nothing(workspace):
+    workspace.profiles.keep(profile("kept"))
+    with workspace.db.write() as db:
+        db.execute("PRAGMA max_page_count = 1")
+    with pytest.raises(StorageError, match="full"):
+        workspace.profiles.keep(profile("big", "x" * 100_000))
+    reopened = Workspace(workspace.home)
+    assert reopened.profiles.find("kept") == profile("kept")
+    assert reopened.profiles.find("big") is None
+
+
+def test_a_home_that_is_a_file_is_explained(home):
+    home.write_text("")
+    with pytest.raises(StorageError, match="TRAITSCOPE_HOME"):
+        Workspace(home)
