@@ -4,12 +4,15 @@ import logging
 import os
 import threading
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
+
+from .vector_file import VectorFile
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 WIDTH = 384
@@ -26,51 +29,55 @@ _KEPT = 60_000
 _PATIENCE = 4.0
 
 _log = logging.getLogger(__name__)
-_loading = threading.Lock()
-_embedders: dict[Path, "Embedder | None"] = {}
+_fetching = threading.Lock()
+_running = threading.Lock()
 
 
 class Embedder:
     """Unit vectors for texts. A text's vector never depends on what else was embedded."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, cache_dir: Path | None) -> None:
         self._folder = folder
-        self._model: Any = None
+        self._file = cache_dir and VectorFile(cache_dir / f"{folder.name}.sqlite", WIDTH)
         self._vectors: dict[str, np.ndarray] = {}
-        self._lock = threading.Lock()
 
     def vector(self, text: str) -> np.ndarray:
-        text = text[:_LONGEST]
         known = self._vectors.get(text)
         if known is None:
-            with self._lock:
-                self._model = self._model or _open(self._folder)
-                # One at a time: the quantised model scales its activations over the whole batch.
-                clean = text.encode(errors="replace").decode()
-                known = np.asarray(next(iter(self._model.embed([clean]))), np.float32)
-                if len(self._vectors) > _KEPT:
-                    self._vectors = {}
-                self._vectors[text] = known
+            if len(self._vectors) > _KEPT:
+                self._vectors = {}
+            known = self._vectors[text] = self._make(
+                text[:_LONGEST].encode(errors="replace").decode()
+            )
         return known
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         return np.array([self.vector(text) for text in texts], np.float32).reshape(-1, WIDTH)
 
+    def _make(self, text: str) -> np.ndarray:
+        with _running:
+            vector = self._file.get(text) if self._file else None
+            if vector is None:
+                # One at a time: the quantised model scales its activations over the whole batch.
+                vector = np.asarray(next(iter(_open(self._folder).embed([text]))), np.float32)
+                if self._file:
+                    self._file.keep(text, vector)
+            return vector
 
-def find_embedder() -> Embedder | None:
-    """The process's embedder, or None if the model is neither stored nor within reach."""
+
+def find_embedder(cache_dir: Path | None = None) -> Embedder | None:
+    """None if the model is neither stored nor within reach. A process tries to fetch it once."""
     root = os.environ.get("TRAITSCOPE_MODELS") or user_cache_path("traitscope") / "models"
     folder = Path(root) / MODEL.partition("/")[2]
-    with _loading:
-        if folder not in _embedders:
-            _embedders[folder] = Embedder(folder) if _stored(folder) or _fetch(folder) else None
-        return _embedders[folder]
+    with _fetching:
+        return Embedder(folder, cache_dir) if _stored(folder) or _fetch(folder) else None
 
 
 def _stored(folder: Path) -> bool:
     return all((folder / name).is_file() for name in _FILES)
 
 
+@cache
 def _fetch(folder: Path) -> bool:
     try:
         from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
@@ -88,6 +95,7 @@ def _fetch(folder: Path) -> bool:
     return True
 
 
+@cache
 def _open(folder: Path) -> Any:
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType

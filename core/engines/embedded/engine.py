@@ -56,7 +56,7 @@ class EmbeddedEngine:
         self, catalogue: Catalogue, cache_dir: Path | None = None, embeddings: bool = True
     ) -> None:
         self.catalogue = catalogue
-        self._embedder = find_embedder() if embeddings else None
+        self._embedder = find_embedder(cache_dir) if embeddings else None
         self.name = "embedded" if self._embedder else "embedded-vocabulary"
         self.identity = f"{self.name}/{VERSION}"
         self._ready: Minds | None = None

@@ -1,0 +1,112 @@
+"""The embedded engine's scores on a validation slice: the only figures that it is tuned on.
+
+A dataset's training events are split again, 80% for profiles and 20% to predict, so no held-out
+event has any part in them.
+
+    python -m benchmarks.validation [--dataset NAME] [--users 100] [--methods apg,recent]
+"""
+
+import argparse
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from core.datasets import Dataset, from_frames
+from core.domain import CONTENT_FIELDS, rng_for
+from core.engines.embedded import EmbeddedEngine
+from core.profiles import Profiler
+from core.tasks import available_tasks, js_distance, make_instance, rating_bin
+from core.workspace import Workspace
+
+PICKS = 3
+
+
+def validation_slice(dataset: Dataset, folder: Path) -> Dataset:
+    """A dataset made of the other's training events alone."""
+    users, positions, ratings = dataset.training_events()
+    items = pd.DataFrame(map(asdict, dataset.items_at(range(dataset.n_items))))
+    events = pd.DataFrame(
+        {
+            "user": dataset.user_ids(users),
+            "item": items["id"].to_numpy()[positions],
+            "time": 1e9 + np.arange(len(users)),
+        }
+    )
+    if ratings is not None:
+        events["rating"] = ratings
+    fields = [name for name in CONTENT_FIELDS if name in dataset.fields]
+    return from_frames(
+        events, items[["id", *fields]], folder=folder, name=dataset.name, scale=dataset.scale
+    )
+
+
+def cohort(dataset: Dataset, size: int) -> list[str]:
+    able = np.flatnonzero(dataset.held_out_counts >= PICKS)
+    return dataset.user_ids(rng_for("validation").permutation(able)[:size])
+
+
+def overlap(
+    profiler: Profiler, users: Sequence[str], method: str, negatives: str, runs: int
+) -> str:
+    """`overlap@3:10` with half the width of its 95% interval over users."""
+    means = []
+    for user in users:
+        persona, hits = profiler.cast(user, method, "discrimination").persona, 0
+        for run in range(runs):
+            case = make_instance(
+                profiler.dataset, user, "discrimination", run=run, picks=PICKS, negatives=negatives
+            )
+            hits += len({*profiler.engine.decide(persona, case.question).items} & {*case.positives})
+        means.append(hits / PICKS / runs)
+    return f"{np.mean(means):.3f} ±{1.96 * np.std(means, ddof=1) / len(means) ** 0.5:.3f}"
+
+
+def rating_errors(
+    profiler: Profiler, users: Sequence[str], method: str, runs: int
+) -> dict[str, str]:
+    scale = profiler.dataset.scale
+    assert scale
+    pairs = []
+    for user in users:
+        persona = profiler.cast(user, method, "rating").persona
+        for run in range(runs):
+            case = make_instance(profiler.dataset, user, "rating", run=run)
+            given = profiler.engine.decide(persona, case.question).ratings
+            pairs += [(given[item], truth) for item, truth in case.ratings.items()]
+    said, true = np.array(pairs).T
+    counts = [np.bincount([rating_bin(r, scale) for r in x], minlength=5) for x in (said, true)]
+    return {
+        "rmse": f"{np.sqrt(np.mean((said - true) ** 2)):.3f}",
+        "js_distance": f"{js_distance(*counts):.3f}",
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--dataset", default="movielens-small")
+    parser.add_argument("--methods", default="none,recent,recagent,agent4rec,semantic,apg")
+    parser.add_argument("--users", type=int, default=100)
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--vocabulary", action="store_true", help="match without embeddings")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        dataset = validation_slice(Workspace().datasets.open(options.dataset), Path(folder))
+        engine = EmbeddedEngine(dataset, embeddings=not options.vocabulary)
+        profiler, users = Profiler(dataset, engine), cohort(dataset, options.users)
+        table: dict[str, dict[str, str]] = defaultdict(dict)
+        for method in options.methods.split(","):
+            for negatives in ("uniform", "matched"):
+                table[method][negatives] = overlap(profiler, users, method, negatives, options.runs)
+            if "rating" in available_tasks(dataset):
+                table[method] |= rating_errors(profiler, users, method, options.runs)
+    print(f"{engine.name} on the validation slice of {dataset.name}, {len(users)} users")
+    print(pd.DataFrame(table).T.to_string())
+
+
+if __name__ == "__main__":
+    main()
