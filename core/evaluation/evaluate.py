@@ -33,5 +33,6 @@ class EvaluationJob(Runner):
             "pairs": [row for group in groups for row in pair_rows(*group)],
             "ratings": rating_counts(cells, self.methods),
             "notes": notes(self, done, cells),
+            "ndcg": self.spec.ndcg,
         }
         return {"verdict": verdict(summary)} | summary

@@ -70,6 +70,12 @@ class Totals:
             return float(_POOLED[metric](self._matrix(users).sum(axis=0)))
         return float(self.by_user(metric, users).mean())
 
+    def estimate(self, metric: str) -> Estimate:
+        if metric not in _POOLED:
+            return mean_of(self.by_user(metric))
+        users = list(self.rows)
+        return from_resamples(self.value(metric), self._bootstrap(metric, users), len(users))
+
     def interval(self, metric: str) -> tuple[float, float]:
         """The 95% interval, within what the metric can be."""
         users = list(self.rows)
@@ -77,7 +83,7 @@ class Totals:
             resampled = self._bootstrap(metric, users)
             low, high = percentile_interval(self.value(metric), resampled, len(users))
         else:
-            low, high = mean_of(self.by_user(metric)).interval
+            low, high = self.estimate(metric).interval
         return max(0.0, low), min(self.ceiling(metric), high)
 
     def ceiling(self, metric: str) -> float:

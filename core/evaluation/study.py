@@ -90,6 +90,7 @@ class _Trials(Runner):
             "pairs": [row for group in paired for row in pair_rows(*group)],
             "findings": find(cells, done) if find else [],
             "notes": notes(self, done, cells),
+            "ndcg": self.spec.ndcg,
         }
         if self._name == "popularity":
             summary["wrong_picks"] = findings.wrong_pick_rows(done)

@@ -1,0 +1,164 @@
+"""An evaluation's pictures: scores against the references, gaps, and each user's score."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..domain import Json
+from ..evaluation import REFERENCE_ENGINE, REFERENCES
+from ..evaluation.scores import LOWER_IS_BETTER
+from ..evaluation.tables import interval_text
+from ..evaluation.verdicts import gap_text, several_engines, users_text
+from ..tasks import NdcgForm, chance_level
+from .evaluation_marks import Mark, interval_panels
+from .theme import GREY, colour, escape, style, tint
+
+
+def label(row: Json, several: bool) -> str:
+    """A method on an axis or in a legend."""
+    named = several and row["engine"] != REFERENCE_ENGINE
+    return f"{row['method']} · {row['engine']}" if named else str(row["method"])
+
+
+def metric_title(metric: str) -> str:
+    return f"{metric} (lower is better)" if metric in LOWER_IS_BETTER else metric
+
+
+def hover(row: Json) -> str:
+    lines = [
+        f"<b>{escape(row['method'])}</b> · {escape(row['engine'])}",
+        escape(f"{row.get('metric', 'percentile')} {interval_text(row)}"),
+        users_text(row["users"]),
+    ]
+    if row.get("invalid"):
+        valid = "" if row.get("valid_mean") is None else f"; valid only {row['valid_mean']:.3f}"
+        lines.append(f"{row['invalid']:,} unusable replies{valid}")
+    return "<br>".join(lines)
+
+
+def score_mark(row: Json, panel: str, name: str, series: str = "", symbol: str = "circle") -> Mark:
+    ink = colour(row["method"])
+    return Mark(panel, name, row["mean"], row["low"], row["high"], ink, hover(row), symbol, series)
+
+
+def chance_lines(
+    metrics: Sequence[str], ndcg: NdcgForm = "standard"
+) -> dict[str, tuple[float, str]]:
+    levels = {metric_title(metric): chance_level(metric, ndcg) for metric in metrics}
+    return {title: (level, "chance") for title, level in levels.items() if level is not None}
+
+
+def scores_figure(
+    results: Sequence[Json],
+    metrics: Sequence[str],
+    ndcg: NdcgForm = "standard",
+    published: pd.DataFrame | None = None,
+) -> go.Figure:
+    """Means with 95% intervals, a panel for each metric. `published` rows are hollow diamonds."""
+    several = several_engines(results)
+    rows = [row for metric in metrics for row in results if row["metric"] == metric]
+    marks = [score_mark(r, metric_title(r["metric"]), label(r, several), "This run") for r in rows]
+    for row in [] if published is None else published.to_dict("records"):
+        if row["metric"] in metrics:
+            source = f"Published: {row['model']} on {row['dataset']}"
+            text = f"<b>{row['method']}</b><br>{source}<br>{row['metric']} {row['value']:.3f}"
+            name = f"{row['method']} · published" if several else row["method"]
+            place = metric_title(row["metric"]), name, row["value"], None, None
+            marks.append(Mark(*place, colour(row["method"]), text, "diamond-open", source))
+    shaded = [label(row, several) for row in rows if row["method"] in REFERENCES]
+    return interval_panels(marks, lines=chance_lines(metrics, ndcg), shaded=shaded)
+
+
+def gaps_figure(pairs: Sequence[Json], method: str, engine: str, several: bool) -> go.Figure:
+    """How far one method is ahead of each other one. A filled dot is a real gap."""
+    rows = []
+    for pair in pairs:
+        if (pair["method"], pair["engine"]) == (method, engine):
+            rows.append(pair | {"method": pair["other"], "engine": pair["other_engine"]})
+        elif (pair["other"], pair["other_engine"]) == (method, engine):
+            rows.append(pair | {"gap": -pair["gap"], "low": -pair["high"], "high": -pair["low"]})
+    name = label({"method": method, "engine": engine}, several)
+    rows.sort(key=lambda row: -row["gap"])
+    return effects_figure(rows, f"How far {name} is ahead on {pairs[0]['metric']}", several)
+
+
+def effects_figure(rows: Sequence[Json], title: str, several: bool) -> go.Figure:
+    """Tested differences around zero."""
+    marks = [
+        Mark(
+            title,
+            label(row, several),
+            row["gap"] + 0.0,
+            row["low"],
+            row["high"],
+            colour(row["method"]),
+            f"<b>{escape(row['method'])}</b><br>{gap_text(row)}<br>"
+            f"p = {row['p']:.2g} (Holm), {users_text(row['users'])}",
+            "circle" if row["real"] else "circle-open",
+        )
+        for row in rows
+    ]
+    shaded = [label(row, several) for row in rows if row["method"] in REFERENCES]
+    return interval_panels(marks, lines={title: (0, "no gap")}, shaded=shaded, signed=True)
+
+
+def two_runs_figure(
+    first: Sequence[Json], second: Sequence[Json], metric: str, other: str
+) -> go.Figure:
+    """Both runs' scores on one metric. `other` names the second run."""
+    several, title = several_engines(first) or several_engines(second), metric_title(metric)
+    runs = ((first, "This run", "circle"), (second, other, "square-open"))
+    marks = [
+        score_mark(row, title, label(row, several), series, symbol)
+        for rows, series, symbol in runs
+        for row in rows
+        if row["metric"] == metric
+    ]
+    shaded = [label(row, several) for row in (*first, *second) if row["method"] in REFERENCES]
+    return interval_panels(marks, shaded=shaded)
+
+
+def users_figure(scores: pd.DataFrame, metric: str) -> go.Figure:
+    """A dot for each user and method. A dot's `customdata` is its user, method and engine."""
+    figure, names = go.Figure(), []
+    several = several_engines(scores[["engine", "method"]].drop_duplicates().to_dict("records"))
+    for (engine, method), rows in scores.groupby(["engine", "method"], sort=False):
+        ink, height = colour(method), len(names)
+        names.append(escape(label({"method": method, "engine": engine}, several), 30))
+        figure.add_scatter(
+            x=rows["score"].round(4).tolist(),
+            y=(height + _stacked(rows["score"].to_numpy())).round(3).tolist(),
+            mode="markers",
+            marker={"color": tint(ink, 0.7), "size": 10 if len(rows) <= 60 else 7},
+            customdata=[[user, method, engine] for user in rows["user"]],
+            hovertext=[
+                f"User {escape(user)}<br>{escape(method)}: {score:.2f}"
+                for user, score in zip(rows["user"], rows["score"], strict=True)
+            ],
+            hoverinfo="text",
+        )
+        middle = float(rows["score"].median())
+        ends = {"x0": middle, "x1": middle, "y0": height - 0.44, "y1": height + 0.44}
+        figure.add_shape(type="line", line={"color": GREY, "width": 2}, layer="below", **ends)
+    figure.update_xaxes(title=metric_title(metric), showgrid=True, zeroline=False, fixedrange=True)
+    figure.update_yaxes(
+        tickvals=list(range(len(names))),
+        ticktext=names,
+        tickfont_size=13,
+        range=[len(names) - 0.5, -0.5],
+        showgrid=False,
+        zeroline=False,
+        fixedrange=True,
+    )
+    style(figure, 90 + max(64, 300 // len(names)) * len(names), legend=False)
+    return figure.update_layout(clickmode="event+select", dragmode=False, hovermode="closest")
+
+
+def _stacked(scores: np.ndarray) -> np.ndarray:
+    """Offsets that spread users with about the same score, so that each can be clicked."""
+    width = (np.ptp(scores) or 1) / 70
+    piles = pd.Series(scores).groupby(np.round(scores / width))
+    size, place = piles.transform("size").to_numpy(), piles.cumcount().to_numpy()
+    return np.asarray((place - (size - 1) / 2) * min(0.14, 0.8 / size.max()))
