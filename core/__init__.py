@@ -4,9 +4,8 @@ from importlib import import_module
 from typing import Any
 
 _PUBLIC = {
-    "DynamicsSpec": "dynamics",
-    "VariabilitySpec": "dynamics",
     "Dataset": "datasets",
+    "DynamicsSpec": "dynamics",
     "EngineSpec": "domain",
     "EvaluationSpec": "evaluation",
     "Item": "domain",
@@ -15,6 +14,7 @@ _PUBLIC = {
     "Run": "workspace",
     "StudySpec": "evaluation",
     "TraitscopeError": "domain",
+    "VariabilitySpec": "dynamics",
     "Workspace": "workspace",
     "make_instance": "tasks",
     "planted": "datasets",

@@ -7,7 +7,7 @@ import typer
 
 from ..domain import VERSION
 from ..workspace.problems import explain
-from . import dashboard, dynamics, evaluate, profile, runs
+from . import dashboard, data, dynamics, evaluate, profile, runs
 from .output import note, say
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -27,6 +27,9 @@ def traitscope(
 
 
 cli.command()(dashboard.app)
+cli.command("import")(data.import_)
+cli.command()(data.download)
+cli.add_typer(data.datasets, name="datasets")
 cli.command()(profile.profile)
 cli.command()(evaluate.evaluate)
 cli.command()(evaluate.study)

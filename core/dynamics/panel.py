@@ -1,0 +1,222 @@
+"""Repeated measures by persona, and their estimators under a bootstrap of whole personas.
+
+A resample is a vector of counts, and every estimator here is a function of sums over personas.
+So all resamples are one matrix product. Every result has a *draw* as its first axis: row 0 is the
+estimate from the data as they are, and each other row comes from one resample.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+RESAMPLES = 1000
+RESAMPLING_SEED = 17
+# Differences this small are rounding error: a constant series must have exactly no variance.
+_TINY = 1e-10
+
+
+class Panel:
+    """Rows sorted by `persona_id` and `day`. Any value may be missing."""
+
+    def __init__(
+        self, frame: pd.DataFrame, resamples: int = RESAMPLES, seed: int = RESAMPLING_SEED
+    ) -> None:
+        self.frame = frame.sort_values(["persona_id", "day"], ignore_index=True)
+        self.codes, self.ids = pd.factorize(self.frame["persona_id"])
+        self.starts = np.flatnonzero(np.diff(self.codes, prepend=-1))
+        size = len(self.ids)
+        rng = np.random.default_rng(seed)
+        self.weights = np.ones((resamples + 1, size))
+        for row in self.weights[1:]:
+            row[:] = np.bincount(rng.integers(size, size=size), minlength=size)
+
+    def values(self, columns: Sequence[str]) -> np.ndarray:
+        return self.frame[list(columns)].to_numpy(float)
+
+    def by_persona(self, rows: np.ndarray) -> np.ndarray:
+        """Each persona's sum of `rows`."""
+        return np.add.reduceat(rows.astype(float), self.starts, axis=0)
+
+    def centre(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Persona means, and each row's deviation from its own. Both are 0 where missing."""
+        seen = np.isfinite(rows)
+        count = np.maximum(self.by_persona(seen), 1)
+        means = self.by_persona(np.where(seen, rows, 0)) / count
+        deviations = np.where(seen, rows - means[self.codes], 0)
+        return means, np.where(np.abs(deviations) < _TINY, 0, deviations)
+
+    def mean(self, per_persona: np.ndarray) -> np.ndarray:
+        """The mean over personas in every draw, skipping those that are NaN."""
+        seen = np.isfinite(per_persona)
+        return ratio(self.weights @ np.where(seen, per_persona, 0), self.weights @ seen)
+
+    def share(self, hits: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """The share of the rows `among` that are `hits`, in every draw."""
+        return ratio(
+            self.weights @ self.by_persona(hits & among), self.weights @ self.by_persona(among)
+        )
+
+
+class Association:
+    """Pearson correlations of each column of `x` with the same column of `y`, at three levels."""
+
+    def __init__(self, panel: Panel, x: np.ndarray, y: np.ndarray) -> None:
+        both = np.isfinite(x) & np.isfinite(y)
+        self._weights = panel.weights
+        self.days = panel.by_persona(both)
+        self._x, dx = panel.centre(np.where(both, x, np.nan))
+        self._y, dy = panel.centre(np.where(both, y, np.nan))
+        self._within = [panel.by_persona(product) for product in (dx * dy, dx * dx, dy * dy)]
+
+    @property
+    def within(self) -> np.ndarray:
+        """Both sides centred on each persona's own mean."""
+        return _correlation(*(self._weights @ sums for sums in self._within))
+
+    @property
+    def between(self) -> np.ndarray:
+        """Persona means."""
+        return _correlation(*self._of_means((self.days > 0).astype(float), self._weights))
+
+    @property
+    def pooled(self) -> np.ndarray:
+        """The rows as they are."""
+        return self.pooled_under(self._weights)
+
+    def pooled_under(self, weights: np.ndarray) -> np.ndarray:
+        parts = zip(self._of_means(self.days, weights), self._within, strict=True)
+        return _correlation(*(means + weights @ within for means, within in parts))
+
+    @property
+    def each_persona(self) -> np.ndarray:
+        """One correlation for each persona; it has no draws."""
+        return _correlation(*self._within)
+
+    def _of_means(self, size: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
+        x, y = self._x, self._y
+        return [_products(weights, size, a, b) for a, b in ((x, y), (x, x), (y, y))]
+
+
+class Spread:
+    """How each column varies between and within personas."""
+
+    def __init__(self, panel: Panel, rows: np.ndarray) -> None:
+        self.panel, self.rows = panel, rows
+        self.days = panel.by_persona(np.isfinite(rows))
+        self.means, self.deviations = panel.centre(rows)
+        self.squares = panel.by_persona(self.deviations**2)
+
+    @cached_property
+    def count(self) -> np.ndarray:
+        return self.panel.weights @ self.days
+
+    @cached_property
+    def mean(self) -> np.ndarray:
+        return ratio(self.panel.weights @ (self.days * self.means), self.count)
+
+    @cached_property
+    def total(self) -> np.ndarray:
+        """The sample variance of all rows."""
+        weights = self.panel.weights
+        squares = weights @ self.squares + _products(weights, self.days, self.means, self.means)
+        return ratio(squares, self.count - 1)
+
+    @cached_property
+    def within(self) -> np.ndarray:
+        """W: personas' sample variances, weighted by days − 1."""
+        weights = self.panel.weights
+        return ratio(weights @ self.squares, weights @ np.maximum(self.days - 1, 0))
+
+    @cached_property
+    def of_means(self) -> np.ndarray:
+        """B: the sample variance of persona means."""
+        weights, seen = self.panel.weights, (self.days > 0).astype(float)
+        return ratio(_products(weights, seen, self.means, self.means), weights @ seen - 1)
+
+    @cached_property
+    def between(self) -> np.ndarray:
+        """Vb = max(0, B − W·mean(1/T)): B less what day-to-day noise adds to it."""
+        return np.maximum(0, self.of_means - self.within * self.panel.mean(ratio(1.0, self.days)))
+
+    @cached_property
+    def icc(self) -> np.ndarray:
+        """Vb / (Vb + W). NaN for a constant column."""
+        return ratio(self.between, self.between + self.within)
+
+    @cached_property
+    def span(self) -> np.ndarray:
+        """The highest value less the lowest."""
+        drawn = self.panel.weights > 0
+        highest = np.fmax.reduceat(self.rows, self.panel.starts, axis=0).T
+        lowest = np.fmin.reduceat(self.rows, self.panel.starts, axis=0).T
+        spans = [
+            np.fmax.reduce(np.where(drawn, high, np.nan), axis=1)
+            - np.fmin.reduce(np.where(drawn, low, np.nan), axis=1)
+            for high, low in zip(highest, lowest, strict=True)
+        ]
+        return np.stack(spans, axis=1)
+
+    def own_sd(self, ddof: int) -> np.ndarray:
+        """Each persona's SD, with divisor T − `ddof`. NaN with fewer than two days."""
+        return np.sqrt(ratio(self.squares, np.where(self.days > 1, self.days - ddof, 0)))
+
+
+def ratio(top: Any, bottom: np.ndarray) -> np.ndarray:
+    """`top / bottom`, and NaN wherever `bottom` is not positive."""
+    return top / np.where(bottom > 0, bottom, np.nan)
+
+
+def log_ratio(observed: np.ndarray, target: Any) -> np.ndarray:
+    """ln(observed / target); minus infinity for no variation at all."""
+    with np.errstate(divide="ignore"):
+        return np.log(observed / target)
+
+
+def average(draws: np.ndarray) -> np.ndarray:
+    """The mean over the last axis, skipping NaN."""
+    return ratio(np.nansum(draws, axis=-1), (~np.isnan(draws)).sum(axis=-1))
+
+
+def interval(draws: np.ndarray, level: float = 0.95) -> tuple[float, float]:
+    """The percentile interval of one statistic's resamples, or two NaNs."""
+    resampled = draws[1:][~np.isnan(draws[1:])]
+    if np.isnan(draws[0]) or not len(resampled):
+        return np.nan, np.nan
+    low, high = np.quantile(resampled, [(1 - level) / 2, (1 + level) / 2], method="nearest")
+    return float(low), float(high)
+
+
+def estimate(draws: np.ndarray) -> dict[str, float | None]:
+    """One statistic as `mean`, `low` and `high` (95%), ready for JSON.
+
+    Resampling pushes absolute errors up and agreement down, so the interval is stretched to the
+    estimate where it would leave it out.
+    """
+    low, high = interval(draws)
+    return {
+        "mean": number(draws[0]),
+        "low": number(np.minimum(low, draws[0])),
+        "high": number(np.maximum(high, draws[0])),
+    }
+
+
+def number(value: Any) -> float | None:
+    """A float for JSON, which has neither NaN nor infinity."""
+    return round(float(value), 6) if np.isfinite(value) else None
+
+
+def _products(weights: np.ndarray, size: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Σ size·(a − ā)(b − b̄) over the personas of every draw."""
+    total = np.maximum(size.sum(axis=0), 1)
+    a, b = a - (size * a).sum(axis=0) / total, b - (size * b).sum(axis=0) / total
+    sums = weights @ (size * a * b) - ratio(
+        (weights @ (size * a)) * (weights @ (size * b)), weights @ size
+    )
+    return np.where(np.abs(sums) < _TINY, 0, sums)
+
+
+def _correlation(xy: np.ndarray, xx: np.ndarray, yy: np.ndarray) -> np.ndarray:
+    return np.clip(ratio(xy, np.sqrt(xx * yy)), -1, 1)
