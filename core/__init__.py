@@ -12,12 +12,14 @@ _PUBLIC = {
     "Limits": "llm",
     "ProfileSettings": "profiles",
     "Run": "workspace",
+    "Scale": "domain",
     "StudySpec": "evaluation",
     "TraitscopeError": "domain",
     "VariabilitySpec": "dynamics",
     "Workspace": "workspace",
     "make_instance": "tasks",
     "planted": "datasets",
+    "score_ratings": "dynamics",
     "what_if": "profiles",
 }
 

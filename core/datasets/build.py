@@ -7,15 +7,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..domain import Scale
+from ..domain import CONTENT_FIELDS, Scale
 from . import layout
 from .catalogue import training_statistics, write_items
 from .dataset import training_mask
 from .fingerprint import Fingerprint
 from .histories import Histories, Selection, arrange
+from .readers.times import EARLIEST_DATE
 from .report import Report
 from .reviews import copy_used
-from .scales import guess_scale, scale_words
+from .scales import doubt_about, guess_scale, scale_words
 from .staging import Staging
 
 # Rewriting the reviews is the dearest step, so it waits until this share of them is unused.
@@ -38,13 +39,20 @@ def build(
     scale: Scale | None,
     description: str,
     source: str,
+    opening: str = "",
 ) -> None:
-    """Write the dataset into the staging's folder. Without `scale`, the ratings suggest one."""
+    """Write the dataset into the staging's folder. Without `scale`, the ratings suggest one.
+
+    Without `description`, one is made up of `opening` and what the data is like.
+    """
     staging.finish()
     histories = arrange(staging, selection, report)
     events = histories.events
     if not histories.has_times:
         report.remark("The log has no times, so each user's events are taken in file order.")
+    elif np.nanmax(np.abs(events["time"])) < EARLIEST_DATE:
+        report.remark("The times are too small to be dates, so they only give the order of events.")
+        events["time"][:], histories.has_times = np.nan, False
 
     counts = np.bincount(events["user"])
     train_counts = counts * 4 // 5
@@ -63,6 +71,8 @@ def build(
     _write_events(staging, events)
     events.clear()
     contents = write_items(staging, statistics, fingerprint, report)
+    for role in set(CONTENT_FIELDS) - set(contents.fields):
+        report.columns.pop(role, None)
     if not contents.fields:
         report.remark(
             "Items are known by id alone, so profiles can say little about taste. Add a table of "
@@ -70,7 +80,7 @@ def build(
         )
     facts = {
         "fingerprint": fingerprint.finish(scale and [float(n) for n in astuple(scale)]),
-        "description": description or _describe(contents.fields, scale),
+        "description": description or _describe(opening, contents.fields, scale),
         "fields": [*contents.fields, *(["rating"] if scale else []), "popularity"],
         "scale": scale and astuple(scale),
         "mean_rating": mean_rating,
@@ -101,10 +111,19 @@ def _settle_scale(
         return None
     if given:
         return given
+    if len(values) == 1:
+        ratings[:] = np.nan
+        report.remark(
+            f"Every rating is {values[0]:g}, so the log is taken to have none and the rating task "
+            "is unavailable. To keep them, set --scale."
+        )
+        return None
     # Held-out ratings widen the scale only if they could not otherwise be scored.
     scale = guess_scale(trained)
     if scale is None or values[0] < scale.low or values[-1] > scale.high:
         scale = guess_scale(values)
+    if scale and (doubt := doubt_about(scale, ratings)):
+        report.remark(doubt)
     return scale
 
 
@@ -126,9 +145,10 @@ def _write_events(staging: Staging, events: dict[str, np.ndarray]) -> None:
     pq.write_table(table, staging.folder / layout.EVENTS, use_dictionary=["rating"])
 
 
-def _describe(fields: tuple[str, ...], scale: Scale | None) -> str:
+def _describe(opening: str, fields: tuple[str, ...], scale: Scale | None) -> str:
     """A first description. It feeds consolidation, so it holds nothing about held-out events."""
     words = [_FIELD_WORDS[name] for name in fields] or ["only an id"]
     listed = " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
     feedback = f"Users rate them from {scale_words(scale)}" if scale else "There are no ratings"
-    return f"A log of users and the items they chose. Items have {listed}. {feedback}."
+    opening = opening or "A log of users and the items they chose."
+    return f"{opening} Items have {listed}. {feedback}."

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ..domain import CONTENT_FIELDS
+from ..domain import CONTENT_FIELDS, TraitscopeError
 from . import layout
 from .fingerprint import Fingerprint
 from .report import Report
@@ -34,10 +34,12 @@ def write_items(
     sql.register("used", statistics)
     # A table of events with item columns repeats its items; the fullest row speaks for each.
     blanks = " + ".join(f"({name} IS NULL)::INTEGER" for name in CONTENT_FIELDS)
+    content = ", ".join(CONTENT_FIELDS)
+    copies = f"count(DISTINCT hash({content}))" if staging.items_repeat else "count(*)"
     sql.execute(
         f"""CREATE TABLE chosen AS
         SELECT id, arg_min(row, ({blanks})::BIGINT * (1::BIGINT << 40) + row) AS row,
-            count(*) AS copies
+            {copies} AS copies
         FROM items GROUP BY id"""
     )
     if staging.n_items:
@@ -90,6 +92,12 @@ def _report_join(staging: Staging, report: Report) -> None:
     unused = tally("count(*)", "chosen ANTI JOIN used USING (id)")
     report.count("dropped", "items", "no event mentions them", *unused)
     bare = tally("count(*)", "used ANTI JOIN chosen USING (id)")
+    if bare[0] == staging.sql.execute("SELECT count(*) FROM used").fetchall()[0][0]:
+        raise TraitscopeError(
+            f"The table of items has none of the ids in the events: it has {unused[1]}, and they "
+            f"have {bare[1]}. Check that the files belong together, or name the columns with "
+            "--columns item=NAME,item_key=NAME."
+        )
     report.count("repaired", "items", "not in the table of items, so known by id alone", *bare)
 
 

@@ -57,6 +57,10 @@ class Dataset:
         except (KeyError, TypeError) as error:
             raise layout.damaged(Path(folder), "its metadata is incomplete") from error
 
+    def set_origin(self, origin: Json) -> None:
+        """Two imports of the same data share a folder, but each has its own source and report."""
+        self.source, self.report = origin["source"], Report.from_json(origin["report"])
+
     def __repr__(self) -> str:
         counts = f"{self.n_users:,} users, {self.n_items:,} items, {self.n_events:,} events"
         return f"<Dataset {self.name}: {counts}>"
@@ -67,6 +71,12 @@ class Dataset:
     @cached_property
     def held_out_counts(self) -> np.ndarray:
         return np.diff(self._index.starts) - self.train_counts
+
+    @cached_property
+    def period(self) -> tuple[float, float] | None:
+        """The times of the first and the last event."""
+        times = self._index.events["time"]
+        return (float(np.nanmin(times)), float(np.nanmax(times))) if self.has_times else None
 
     @cached_property
     def sample(self) -> Sequence[Item]:
@@ -156,10 +166,6 @@ class Dataset:
         start, _, end = self._span(self.user_position(user))
         columns = {name: values[start:end] for name, values in self._index.events.items()}
         return columns, self._reviews.at(columns["review"].tolist())
-
-    def is_described_as(self, description: str | None) -> bool:
-        """None stands for the description stored at import."""
-        return self.description == (description or self._facts["description"])
 
     def _span(self, position: int) -> tuple[int, int, int]:
         start, end = self._index.starts[position : position + 2].tolist()

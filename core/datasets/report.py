@@ -34,6 +34,7 @@ class Report:
 
     changes: list[Change] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    columns: dict[str, str] = field(default_factory=dict)  # the column that each role came from
 
     def count(self, action: Action, table: str, reason: str, count: int, example: str) -> None:
         """Add to the tally for a reason. The first example given is the one kept."""
@@ -61,4 +62,31 @@ class Report:
 
     @classmethod
     def from_json(cls, body: Json) -> "Report":
-        return cls([Change(**change) for change in body["changes"]], list(body["remarks"]))
+        changes = [Change(**change) for change in body["changes"]]
+        return cls(changes, list(body["remarks"]), dict(body.get("columns", {})))
+
+
+@dataclass(slots=True)
+class Tally:
+    """A report, as the reader of one file sees it.
+
+    Examples give a place and never a whole row, which might hold demographics.
+    """
+
+    report: Report
+    table: str
+    source: str
+    n_unreadable: int = 0
+    first_unreadable: str = ""
+
+    def count(self, action: Action, reason: str, count: int, where: str = "") -> None:
+        example = f"{where} of {self.source}" if where else f"in {self.source}"
+        self.report.count(action, self.table, reason, count, example)
+
+    def unreadable(self, reason: str, where: str) -> None:
+        self.count("dropped", reason, 1, where)
+        self.n_unreadable += 1
+        self.first_unreadable = self.first_unreadable or f"{where} has {reason}"
+
+    def remark(self, sentence: str) -> None:
+        self.report.remark(sentence)

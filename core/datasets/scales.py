@@ -31,6 +31,21 @@ def guess_scale(values: np.ndarray) -> Scale | None:
     return Scale(low, high, step) if high > low else Scale(low - 1, high + 1, step)
 
 
+def doubt_about(scale: Scale, ratings: np.ndarray) -> str:
+    """A warning when a few odd ratings, such as 99 for "no answer", have stretched the scale."""
+    sample = ratings[:: max(1, len(ratings) // 100_000)]
+    sample = sample[~np.isnan(sample)]
+    if len(sample) < 20:
+        return ""
+    low, high = np.quantile(sample, [0.05, 0.95], method="nearest")
+    if not 0 < high - low < (scale.high - scale.low) / 4:
+        return ""
+    return (
+        f"Nine in ten ratings lie from {low:g} to {high:g}, but the scale was taken as "
+        f"{scale_words(scale)}. If the rest are codes or slips, set --scale to leave them unrated."
+    )
+
+
 def parse_scale(text: str) -> Scale:
     """`1:5`, or `0.5:5:0.5` with a step. A step of 0 means continuous ratings."""
     if match := _TYPED.fullmatch(text.strip()):

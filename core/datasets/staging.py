@@ -53,6 +53,7 @@ class Staging:
         self.reviews = ReviewWriter(self.scratch / "reviews")
         self.n_events = 0
         self.n_items = 0
+        self.items_repeat = False
 
     def __enter__(self) -> Self:
         return self
@@ -79,8 +80,12 @@ class Staging:
         self._events.write_table(_filled(columns, _EVENTS, size))
         self.n_events += size
 
-    def add_items(self, columns: dict[str, pa.Array]) -> None:
-        """The column `id`, and any others of `CONTENT_SCHEMA`."""
+    def add_items(self, columns: dict[str, pa.Array], *, repeating: bool = False) -> None:
+        """The column `id`, and any others of `CONTENT_SCHEMA`.
+
+        `repeating` is for items taken from a table of events, where repeats are no fault.
+        """
+        self.items_repeat |= repeating
         self._items.write_table(_filled(columns, layout.CONTENT_SCHEMA, len(columns["id"])))
         self.n_items += len(columns["id"])
 

@@ -5,13 +5,18 @@ import shutil
 import threading
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
-from ..datasets import BUILT_IN, Dataset
-from ..domain import TraitscopeError, UnknownChoice
+from ..datasets import BUILT_IN, Dataset, ImportOptions, Source, import_log
+from ..datasets.importing import OnProgress
+from ..datasets.readers.files import DamagedFile
+from ..domain import Json, TraitscopeError, UnknownChoice
+from .database import encode
+from .dataset_downloads import fetch_files
 from .dataset_folders import Folders
+from .dataset_wording import dependence
 
 if TYPE_CHECKING:
     from .runs import Run
@@ -19,6 +24,7 @@ if TYPE_CHECKING:
 
 _NAME = re.compile(r"\w[\w .+-]{0,63}(?<! )")
 _LONGEST_DESCRIPTION = 2_000
+_ORIGIN = "kind = 'import' AND key = ?"
 
 
 class DatasetStore:
@@ -28,7 +34,7 @@ class DatasetStore:
         self._workspace = workspace
         self._db = workspace.db
         self._folders = Folders(workspace.home / "datasets")
-        self._opened: dict[str, Dataset] = {}
+        self._opened: dict[str, tuple[object, Dataset]] = {}
         self._opening = threading.Lock()
 
     def names(self) -> list[str]:
@@ -65,7 +71,54 @@ class DatasetStore:
                 f"The dataset '{name}' that this was made from is no longer in the workspace. "
                 "Import the same files again, with the same options, to bring it back."
             )
-        return self._cached(fingerprint, folder, name, None)
+        return self._cached(fingerprint, folder, {"name": name, "description": None})
+
+    def add(
+        self,
+        *sources: Source,
+        name: str,
+        replace: bool = False,
+        on_progress: OnProgress | None = None,
+        **options: Any,
+    ) -> Dataset:
+        """Import files, folders or DataFrames. `options` are the fields of `ImportOptions`.
+
+        With `replace`, the name moves to the new data; runs keep the data they used.
+        """
+        self._workspace.forbid_in_demo("Importing")
+        self.check_name(name, replace=replace)
+        settings = ImportOptions(**options)
+        checked_description(settings.description)
+        with self._folders.draft() as draft:
+            made = import_log(sources, draft, settings, on_progress)
+            origin = {"source": made.source, "report": made.report.to_json()}
+            with self._folders.lock:
+                self.check_name(name, replace=replace)
+                self._folders.keep(draft, made.fingerprint)
+                self._point(name, made.fingerprint, made.description.strip(), origin)
+                self._sweep()
+        return self.open(name)
+
+    def download(
+        self,
+        source: str,
+        *,
+        name: str = "",
+        mirror: str = "",
+        replace: bool = False,
+        on_progress: OnProgress | None = None,
+        **options: Any,
+    ) -> Dataset:
+        """Fetch one of `DOWNLOADS` and import it, by default under its own name."""
+        self._workspace.forbid_in_demo("Downloading")
+        self.check_name(name := name or source, replace=replace)
+        paths = fetch_files(source, self._workspace.home, mirror, on_progress)
+        try:
+            return self.add(*paths, name=name, replace=replace, on_progress=on_progress, **options)
+        except DamagedFile:
+            for path in paths:  # so that the next attempt fetches them afresh
+                path.unlink(missing_ok=True)
+            raise
 
     def install(self, folder: Path | str, name: str) -> Dataset:
         """Copy in the data that came with an imported run. The full data always takes precedence.
@@ -94,6 +147,7 @@ class DatasetStore:
                 self.check_name(new_name)
             with self._db.write() as db:
                 db.execute("UPDATE datasets SET name = ? WHERE name = ?", [new_name, name])
+                db.execute(f"UPDATE documents SET key = ? WHERE {_ORIGIN}", [new_name, name])
         return self.open(new_name)
 
     def describe(self, name: str, description: str) -> Dataset:
@@ -124,6 +178,8 @@ class DatasetStore:
                 raise TraitscopeError(f"{dependence(name, len(runs))} Add --yes to delete it.")
             with self._db.write() as db:
                 db.execute("DELETE FROM datasets WHERE name = ?", [name])
+                db.execute(f"DELETE FROM documents WHERE {_ORIGIN}", [name])
+            self._opened.pop(name, None)
             self._sweep(despite_runs=runs[0].dataset if runs else "")
 
     def check_name(self, name: str, *, replace: bool = False) -> None:
@@ -150,14 +206,17 @@ class DatasetStore:
     def _stored(self, name: str) -> Dataset | None:
         rows = self._db.read("SELECT * FROM datasets WHERE name = ?", [name])
         folder = self._folders.find(rows[0]["fingerprint"]) if rows else None
-        return self._cached(name, folder, name, rows[0]["description"]) if folder else None
+        return self._cached(name, folder, rows[0]) if folder else None
 
-    def _cached(self, key: str, folder: Path, name: str, description: str | None) -> Dataset:
+    def _cached(self, key: str, folder: Path, row: Json) -> Dataset:
         with self._opening:
-            known = self._opened.get(key)
-            if known is None or known.folder != folder or not known.is_described_as(description):
-                known = self._opened[key] = Dataset.open(folder, name=name, description=description)
-            return known
+            state, dataset = self._opened.get(key, (None, None))
+            if dataset is None or state != (folder, row):
+                dataset = Dataset.open(folder, name=row["name"], description=row["description"])
+                if origin := self._db.body(f"SELECT body FROM documents WHERE {_ORIGIN}", [key]):
+                    dataset.set_origin(origin)
+                self._opened[key] = (folder, row), dataset
+            return dataset
 
     def _materialise(self, name: str) -> Dataset | None:
         with FileLock(self._folders.root / f".{name}.lock"):
@@ -169,8 +228,11 @@ class DatasetStore:
                         self._point(name, made.fingerprint, None)
         return self._stored(name)
 
-    def _point(self, name: str, fingerprint: str, description: str | None) -> None:
+    def _point(
+        self, name: str, fingerprint: str, description: str | None, origin: Json | None = None
+    ) -> None:
         with self._db.write() as db:
+            db.execute("REPLACE INTO documents VALUES ('import', ?, ?)", [name, encode(origin)])
             db.execute(
                 "REPLACE INTO datasets (name, fingerprint, description, created) VALUES (?,?,?,?)",
                 [name, fingerprint, description, time.time()],
@@ -191,12 +253,3 @@ def checked_description(text: str) -> str:
             f"{_LONGEST_DESCRIPTION:,} characters at most. This one has {len(text):,}."
         )
     return text
-
-
-def dependence(name: str, runs: int) -> str:
-    """The warning before a dataset that runs used is deleted."""
-    subject = "1 run depends" if runs == 1 else f"{runs:,} runs depend"
-    return (
-        f"{subject} on '{name}'. Scores are kept, but without the data a run can't be resumed, "
-        "exported or traced to its decisions."
-    )

@@ -1,0 +1,248 @@
+"""`traitscope import`, `download` and `datasets`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from typer import Argument, Option
+
+from ..datasets import Dataset
+from ..datasets.downloads import DOWNLOADS
+from ..datasets.importing import OnProgress
+from ..datasets.readers.columns import ROLES
+from ..datasets.scales import scale_words
+from ..domain import Json, TraitscopeError
+from ..tasks import qualifying
+from ..workspace import Workspace
+from ..workspace.dataset_wording import shortfalls, size_text
+from . import options as o
+from .output import err, literal, note, print_json, print_table, say
+
+datasets = typer.Typer(
+    help="List, show, rename, describe and delete datasets.", no_args_is_help=True
+)
+
+
+def _reading(flag: str, words: str) -> typer.models.OptionInfo:
+    return Option(flag, help=words, show_default=False, rich_help_panel="If a guess is wrong")
+
+
+def _keeping(flag: str, words: str) -> typer.models.OptionInfo:
+    return Option(flag, min=1, help=words, rich_help_panel="What to keep")
+
+
+Name = Annotated[str, Argument(metavar="NAME", help="A name from `traitscope datasets list`.")]
+Replace = Annotated[
+    bool, Option("--replace", help="Take over an existing name. Old runs keep their data.")
+]
+Description = Annotated[
+    str, Option("--description", help="What consolidation is told.", show_default=False)
+]
+MinUser = Annotated[int, _keeping("--min-user-events", "Drop users with fewer events.")]
+MinItem = Annotated[int, _keeping("--min-item-events", "Drop items with fewer events.")]
+Sample = Annotated[int | None, _keeping("--sample-users", "Keep this many users, drawn by --seed.")]
+
+
+def import_(
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Files, folders, .zip or .gz.")],
+    name: Annotated[str, Option("--name", help="What to call the dataset.")],
+    columns: Annotated[
+        list[str] | None,
+        _reading("--columns", f"ROLE=COLUMN,… or ROLE=none. Roles: {', '.join(ROLES)}."),
+    ] = None,
+    scale: Annotated[str, _reading("--scale", "LOW:HIGH or LOW:HIGH:STEP.")] = "",
+    dates: Annotated[str, _reading("--dates", "day-first or month-first.")] = "",
+    decimal: Annotated[str, _reading("--decimal", "point or comma.")] = "",
+    separator: Annotated[str, _reading("--separator", "One character, tab or space.")] = "",
+    encoding: Annotated[str, _reading("--encoding", "For example cp1252 or shift_jis.")] = "",
+    sheet: Annotated[str, _reading("--sheet", "Read only this sheet of a workbook.")] = "",
+    min_user_events: MinUser = 1,
+    min_item_events: MinItem = 1,
+    sample_users: Sample = None,
+    seed: o.Seed = 0,
+    description: Description = "",
+    replace: Replace = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Import an interaction log. Its format and columns are recognised."""
+    with _progress() as on_progress:
+        dataset = Workspace().datasets.add(
+            *paths,
+            name=name,
+            replace=replace,
+            on_progress=on_progress,
+            columns=_roles(columns or []),
+            scale=scale,
+            dates=dates,
+            decimal=decimal,
+            separator=separator,
+            encoding=encoding,
+            sheet=sheet,
+            min_user_events=min_user_events,
+            min_item_events=min_item_events,
+            sample_users=sample_users,
+            seed=seed,
+            description=description,
+        )
+    _print(dataset, as_json)
+
+
+def download(
+    source: Annotated[str, Argument(metavar="NAME", help=f"{', '.join(DOWNLOADS)}.")],
+    name: Annotated[str, Option("--name", help="What to call it.", show_default="NAME")] = "",
+    mirror: Annotated[
+        str, Option("--mirror", help="The address of a folder with the same files.")
+    ] = "",
+    min_user_events: MinUser = 1,
+    min_item_events: MinItem = 1,
+    sample_users: Sample = None,
+    seed: o.Seed = 0,
+    replace: Replace = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Download a public dataset and import it. An interrupted download resumes."""
+    with _progress() as on_progress:
+        dataset = Workspace().datasets.download(
+            source,
+            name=name,
+            mirror=mirror,
+            replace=replace,
+            on_progress=on_progress,
+            min_user_events=min_user_events,
+            min_item_events=min_item_events,
+            sample_users=sample_users,
+            seed=seed,
+        )
+    offer = DOWNLOADS[source]
+    _print(dataset, as_json, verification=offer.verification, terms=offer.terms)
+
+
+@datasets.command("list")
+def list_datasets(as_json: o.AsJson = False) -> None:
+    """List the built-in and imported datasets."""
+    store = Workspace().datasets
+    rows = []
+    for name in store.names():
+        try:
+            rows.append(_counts(store.open(name)))
+        except TraitscopeError as error:
+            unknown = dict.fromkeys(("users", "items", "interactions"))
+            rows.append({"name": name, **unknown, "source": str(error)})
+    if as_json:
+        print_json({"datasets": rows})
+    else:
+        print_table([column.capitalize() for column in rows[0]], (list(r.values()) for r in rows))
+
+
+@datasets.command()
+def show(name: Name, as_json: o.AsJson = False) -> None:
+    """Show a dataset's counts, fields and import report."""
+    _print(Workspace().datasets.open(name), as_json)
+
+
+@datasets.command()
+def rename(name: Name, new_name: str, as_json: o.AsJson = False) -> None:
+    """Rename a dataset. Its runs and profiles follow it."""
+    dataset = Workspace().datasets.rename(name, new_name)
+    print_json(_counts(dataset)) if as_json else say(f"Renamed '{name}' to '{new_name}'.")
+
+
+@datasets.command()
+def describe(name: Name, text: str, as_json: o.AsJson = False) -> None:
+    """Set the description that consolidation reads. Old runs keep the one they used."""
+    description = Workspace().datasets.describe(name, text).description
+    print_json({"name": name, "description": description}) if as_json else say(description)
+
+
+@datasets.command()
+def delete(
+    name: Name,
+    yes: Annotated[bool, Option("--yes", help="Delete it even if runs depend on it.")] = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Delete an imported dataset."""
+    Workspace().datasets.delete(name, force=yes)
+    print_json({"deleted": name}) if as_json else say(f"Deleted '{name}'.")
+
+
+def _roles(options: list[str]) -> dict[str, str]:
+    roles: dict[str, str] = {}
+    for option in options:
+        role = ""
+        for part in option.split(","):
+            if "=" in part:
+                role, _, column = (text.strip() for text in part.partition("="))
+                roles[role] = column
+            elif role:  # a comma inside a column's name
+                roles[role] += f",{part}"
+            else:
+                raise TraitscopeError(f"Write --columns as ROLE=COLUMN, not '{option}'.")
+    return roles
+
+
+@contextmanager
+def _progress() -> Iterator[OnProgress]:
+    """A live bar on a terminal; otherwise a line for each tenth of the work."""
+    if err.is_terminal:
+        parts = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
+        with Progress(*parts, console=err, transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task("Starting", total=1)
+            yield lambda share, words: bar.update(
+                task, completed=share, description=literal(words).plain
+            )
+        return
+    shown: set[tuple[str, int]] = {("Looking", 0)}
+
+    def print_line(share: float, words: str) -> None:
+        if (step := (words.split()[0], int(share * 10))) not in shown:
+            shown.add(step)
+            note(words)
+
+    yield print_line
+
+
+def _counts(dataset: Dataset) -> Json:
+    return {
+        "name": dataset.name,
+        "users": dataset.n_users,
+        "items": dataset.n_items,
+        "interactions": dataset.n_events,
+        "source": dataset.source,
+    }
+
+
+def _print(dataset: Dataset, as_json: bool, **extra: str) -> None:
+    warnings = [*dataset.report.warnings, *shortfalls(dataset)]
+    if as_json:
+        facts = {
+            "fingerprint": dataset.fingerprint,
+            "description": dataset.description,
+            "fields": dataset.fields,
+            "scale": dataset.scale and asdict(dataset.scale),
+            "has_times": dataset.has_times,
+            "columns": dataset.report.columns,
+            "qualifying": qualifying(dataset),
+            "warnings": warnings,
+            "changes": dataset.report.to_json()["changes"],
+        }
+        print_json(_counts(dataset) | facts | extra)
+        return
+    say(f"{dataset.name}: {size_text(dataset)}")
+    lines = {
+        "Source": dataset.source,
+        "Columns": ", ".join(f"{role}={name}" for role, name in dataset.report.columns.items()),
+        "Ratings": scale_words(dataset.scale) if dataset.scale else "none",
+        "Users who qualify": ", ".join(f"{k} {n:,}" for k, n in qualifying(dataset).items()),
+        "Description": dataset.description,
+    }
+    for label, text in (
+        lines | {label.capitalize(): text for label, text in extra.items()}
+    ).items():
+        if text:
+            say(f"{label}: {text}")
+    for warning in warnings:
+        say(f"- {warning}")

@@ -1,0 +1,65 @@
+"""A dataset at a glance: the figures behind its card."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from .dataset import Dataset
+
+_TAIL_POINTS = 120
+_RATING_BINS = 20
+
+
+@dataclass(frozen=True)
+class Card:
+    """Ratings and popularity are of training events, like every statistic an agent may see."""
+
+    median_events: int
+    lengths: pd.DataFrame  # label, users
+    tail: pd.DataFrame  # items, events: cumulative shares, the most popular item first
+    head_share: float  # of training events, on the most popular fifth of the items
+    ratings: pd.DataFrame  # rating, events
+    period: tuple[float, float] | None
+
+
+def card_of(dataset: Dataset) -> Card:
+    counts = dataset.train_counts + dataset.held_out_counts
+    popular = np.cumsum(np.sort(dataset.popularity)[::-1])
+    shares = np.concatenate([[0], popular / max(int(popular[-1]), 1)])
+    ranks = np.concatenate(
+        [np.geomspace(1, len(popular), _TAIL_POINTS), np.linspace(0, len(popular), 51)]
+    )
+    ranks = np.unique(ranks.round().astype(int))
+    return Card(
+        median_events=int(np.median(counts)),
+        lengths=_lengths(counts),
+        tail=pd.DataFrame({"items": ranks / len(popular), "events": shares[ranks]}),
+        head_share=float(np.interp(len(popular) / 5, np.arange(len(shares)), shares)),
+        ratings=_ratings(dataset),
+        period=dataset.period,
+    )
+
+
+def _lengths(counts: np.ndarray) -> pd.DataFrame:
+    """Users by number of events, in bins that widen as 1, 2, 5, 10, 20…"""
+    edges = np.outer(10 ** np.arange(10, dtype=np.int64), [1, 2, 5]).ravel()
+    users = np.histogram(counts, edges)[0]
+    filled = np.flatnonzero(users)
+    bins = range(filled[0], filled[-1] + 1)
+    labels = [f"{edges[n]:,}–{edges[n + 1] - 1:,}" if n else "1" for n in bins]
+    return pd.DataFrame({"label": labels, "users": users[bins]})
+
+
+def _ratings(dataset: Dataset) -> pd.DataFrame:
+    scale, ratings = dataset.scale, dataset.training_events()[2]
+    if scale is None or ratings is None:
+        return pd.DataFrame({"rating": [], "events": []})
+    steps = round((scale.high - scale.low) / scale.step) if scale.step else 0
+    points = np.linspace(
+        scale.low, scale.high, (steps if 0 < steps <= _RATING_BINS else _RATING_BINS) + 1
+    )
+    half = (points[1] - points[0]) / 2
+    span = (scale.low - half, scale.high + half)
+    events = np.histogram(ratings[~np.isnan(ratings)], len(points), span)[0]
+    return pd.DataFrame({"rating": points.round(4), "events": events})

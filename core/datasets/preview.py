@@ -1,0 +1,67 @@
+"""The first rows as an import would read them, to be checked before it starts."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..domain import Scale, TraitscopeError
+from .importing import cleaner_for, scale_of
+from .options import ImportOptions
+from .readers.planning import check_plan, draft_plan
+from .readers.reading import Plan, Reading
+from .readers.table import Batch, Table
+from .readers.times import EARLIEST_DATE
+from .report import Report
+from .scales import guess_scale
+
+_ROWS = 8
+
+
+@dataclass
+class Preview:
+    """`problem` is what would stop the import; the tables are then empty."""
+
+    plan: Plan
+    events: pd.DataFrame = field(default_factory=pd.DataFrame)
+    items: pd.DataFrame = field(default_factory=pd.DataFrame)
+    scale: Scale | None = None
+    warnings: list[str] = field(default_factory=list)
+    problem: str = ""
+
+
+def preview(tables: list[Table], options: ImportOptions) -> Preview:
+    plan = draft_plan(tables, options.told)
+    report = Report(remarks=list(plan.remarks))
+    try:
+        check_plan(plan, options.told)
+        events, items = _head(plan.events[0], options, report)
+        if plan.items:
+            items = _head(plan.items[0], options, report)[1]
+    except TraitscopeError as error:
+        return Preview(plan, problem=str(error))
+    scale = None
+    if "rating" in events:
+        ratings = events["rating"].drop_null().unique().to_numpy()
+        scale = scale_of(plan, options) or (guess_scale(ratings) if len(ratings) > 1 else None)
+    return Preview(plan, _shown(events), _shown(items), scale, report.warnings)
+
+
+def _head(reading: Reading, options: ImportOptions, report: Report) -> tuple[Batch, Batch]:
+    cleaner = cleaner_for(reading, options, report)
+    cleaned = cleaner.clean(reading.table.head(reading.wanted))
+    cleaner.conclude()
+    return cleaned
+
+
+def _shown(batch: Batch) -> pd.DataFrame:
+    filled = {
+        role: values[:_ROWS] for role, values in batch.items() if values.null_count < len(values)
+    }
+    frame = pa.table(filled).to_pandas()
+    if "time" in frame and np.nanmax(frame["time"].fillna(0)) >= EARLIEST_DATE:
+        frame["time"] = pd.to_datetime(frame["time"], unit="s").dt.strftime("%d %b %Y %H:%M")
+    if "categories" in frame:
+        frame["categories"] = ["" if c is None else " · ".join(c) for c in frame["categories"]]
+    return frame

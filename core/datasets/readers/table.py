@@ -1,0 +1,123 @@
+"""What every reader offers: named columns of text, in batches."""
+
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from ...domain import TraitscopeError
+from ..report import Report, Tally
+from . import limits
+from .files import SourceFile
+
+Batch = dict[str, pa.Array]
+BATCH_ROWS = 100_000
+HEAD_ROWS = 5_000
+HEADER_ROWS = 60
+
+_VALUE = re.compile(r"[-+]?\d[\d.,:/ T-]*")
+_TYPE_SUFFIX = re.compile(r":(token|float)(_seq)?$")
+
+
+@dataclass(frozen=True)
+class Hints:
+    """`names` are keys of columns that may well be there; they give the header row away."""
+
+    names: Collection[str] = ()
+    encoding: str = ""
+    separator: str = ""
+    sheet: str = ""
+
+
+class Table(ABC):
+    """Every cell is text, empty if missing. Without a header, columns are named 1, 2, 3…"""
+
+    headed = True
+
+    def __init__(self, name: str, columns: Sequence[str], file: SourceFile | None) -> None:
+        if len(columns) > limits.COLUMNS:
+            raise TraitscopeError(
+                f"{name} has {len(columns):,} columns; the limit is {limits.COLUMNS:,}. A log has "
+                "one row for each event, with a column for the user and one for the item."
+            )
+        self.name = name
+        self.columns = _distinct(columns)
+        self.file = file
+        self._head: Batch = {}
+
+    @abstractmethod
+    def batches(self, wanted: Sequence[str], tally: Tally) -> Iterator[Batch]:
+        """The wanted columns from the first row on. Rows that can't be read go to `tally`."""
+
+    def head(self, wanted: Sequence[str]) -> Batch:
+        """The first few thousand rows."""
+        if not set(wanted) <= set(self._head):
+            names = list(dict.fromkeys([*self._head, *wanted]))
+            batches = self.batches(names, Tally(Report(), "events", self.name))
+            first = next((batch for batch in batches if len(batch[names[0]])), {})
+            for name in names:
+                self._head[name] = first.get(name, pa.array([], pa.string()))[:HEAD_ROWS]
+        return {name: self._head[name] for name in wanted}
+
+    def column(self, name: str) -> str | None:
+        """The column of this name, in any case or spacing."""
+        if name in self.columns:
+            return name
+        return next((column for column in self.columns if key(column) == key(name) != ""), None)
+
+
+def key(name: str) -> str:
+    """`User ID`, `userId` and `user_id:token` all give `userid`."""
+    name = _TYPE_SUFFIX.sub("", unicodedata.normalize("NFKC", name).strip())
+    name = re.sub(r"(?<=\w)\s*[(\[].*[)\]]$", "", name)
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+def known_names(row: Sequence[str], hints: Hints) -> int:
+    return len({key(cell) for cell in row if len(cell) < 80} & set(hints.names))
+
+
+def find_header(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool]:
+    """Where the table starts, below any titles, and whether that row holds column names."""
+    rows = rows[:HEADER_ROWS]
+    scores = [known_names(row, hints) for row in rows]
+    if max(scores) >= 2:
+        return scores.index(max(scores)), True
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    tallies = Counter(count for count in filled if count)
+    usual = max(tallies, key=lambda count: (tallies[count], count), default=0)
+    top = next(n for n, count in enumerate(filled) if count >= usual)
+    return top, bool(scores[top]) or not _is_data(rows[top], rows[top + 1 :])
+
+
+def column_names(row: Sequence[str], headed: bool) -> list[str]:
+    names = [" ".join(cell.split()).lstrip("#\ufeff ") if headed else "" for cell in row]
+    return [name or str(number) for number, name in enumerate(names, 1)]
+
+
+def batch_of(rows: Sequence[Sequence[str]], places: dict[str, int]) -> Batch:
+    return {name: pa.array([row[at] for row in rows], pa.string()) for name, at in places.items()}
+
+
+def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    def shape(cells: Sequence[str]) -> list[str]:
+        return [re.sub(r"\d+", "0", cell) for cell in cells]
+
+    return (
+        any(_VALUE.fullmatch(cell.strip()) for cell in row)
+        or any(shape(other) == shape(row) for other in below)
+        or any(a == b != "" for other in below for a, b in zip(row, other, strict=False))
+    )
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    result = []
+    for name in names:
+        seen[name] += 1
+        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return result

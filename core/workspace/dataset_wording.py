@@ -1,0 +1,52 @@
+"""Sentences about a dataset that the command line and the pages share."""
+
+from ..datasets import Dataset
+from ..domain import TASKS
+from ..tasks import Setting, available_tasks, qualifies, settings_for
+
+_FEW_USERS = 30
+
+
+def size_text(dataset: Dataset) -> str:
+    counts = {"user": dataset.n_users, "item": dataset.n_items, "event": dataset.n_events}
+    return ", ".join(f"{n:,} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items())
+
+
+def events_needed(setting: Setting) -> int:
+    """The shortest history whose last fifth holds the setting's picks, after a training event."""
+    return max(2, 5 * (setting.picks - 1) + 1)
+
+
+def shortfalls(dataset: Dataset) -> list[str]:
+    """Why the dataset is too small for some tasks, if it is."""
+    settings = settings_for(available_tasks(dataset))
+    counts = {setting: int(qualifies(dataset, setting).sum()) for setting in settings}
+    if not any(counts.values()):
+        return [
+            "Every user has a single event. It takes two to build a profile and test it, so no "
+            "task can be run on this log."
+        ]
+    sentences = [
+        f"No user has the {events_needed(setting)} events that {setting.label} needs. Profiles "
+        "can still be built."
+        for setting, count in counts.items()
+        if not count
+    ]
+    if dataset.n_items <= (size := settings_for(TASKS)[0].size):
+        sentences.append(
+            f"Discrimination and ranking show {size} candidates, most of them new to the user, "
+            f"and there are only {dataset.n_items} items. Profiles can still be built."
+        )
+    if (most := max(counts.values())) < _FEW_USERS:
+        subject = "1 user" if most == 1 else f"{most} users"
+        sentences.append(f"Only {subject} can be evaluated, so intervals will be wide.")
+    return sentences
+
+
+def dependence(name: str, runs: int) -> str:
+    """The warning before a dataset that runs used is deleted."""
+    subject = "1 run depends" if runs == 1 else f"{runs:,} runs depend"
+    return (
+        f"{subject} on '{name}'. Scores are kept, but without the data a run can't be resumed, "
+        "exported or traced to its decisions."
+    )
