@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..domain import Event, History, Item, Json, Scale, UnknownChoice
+from ..domain import Event, History, Item, Json, Scale, TraitscopeError, UnknownChoice
 from . import layout
 from .index import Index
 from .parts import write_part
@@ -42,6 +42,7 @@ class Dataset:
         self._index = Index(folder)
         self._reviews = Reviews(folder / layout.REVIEWS)
         self._items: dict[int, Item] = {}
+        self._positions: dict[str, int] = {}
         self.train_counts = self._index.train_counts
         self.popularity = self._index.popularity
         self.item_ratings = self._index.item_ratings
@@ -139,9 +140,21 @@ class Dataset:
         known = self._items
         if len(known) > _ITEMS_KEPT:
             known = self._items = {}  # replaced, not cleared: other threads may be reading it
+            self._positions = {}
         if missing := [position for position in wanted if position not in known]:
             known.update({at: _item(row) for at, row in self._index.item_rows(missing).items()})
+            self._positions.update({known[at].id: at for at in missing})
         return [known[position] for position in wanted]
+
+    def positions_of(self, ids: Iterable[str]) -> list[int]:
+        """The position of each item, in order."""
+        known, positions = self._positions, []
+        for item in ids:
+            position = known[item] if item in known else self._index.item_position(item)
+            if position is None:
+                raise TraitscopeError(f"The dataset '{self.name}' has no item '{item}'.")
+            positions.append(position)
+        return positions
 
     def items(self, ids: Iterable[str]) -> dict[str, Item]:
         """The items with these ids. Ids that the dataset lacks are left out."""

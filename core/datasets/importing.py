@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -33,7 +34,7 @@ class Upload:
     content: bytes
 
 
-Source = str | Path | Upload | pd.DataFrame
+Source: TypeAlias = str | Path | Upload | pd.DataFrame
 
 
 def open_sources(sources: Iterable[Source], options: ImportOptions) -> list[Table]:

@@ -39,7 +39,7 @@ class Cleaner:
         self._read: dict[str, list[int]] = {role: [0, 0] for role in _FATES}
         self._failed: dict[str, str] = {}
         head = self._by_role(self._table.head(reading.wanted))
-        marks = {
+        marks: dict[str, str] = {
             r: decimal_mark(head[r].unique().to_pylist()) for r in ("rating", "price") if r in head
         }
         anywhere = max(marks.values(), default="")
