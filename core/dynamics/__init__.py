@@ -6,6 +6,7 @@ from .prompted_rater import rating_prompt
 from .references import REFERENCES, reference_ratings
 from .scoring import SCORINGS
 from .spec import DynamicsSpec, prompt_variants
+from .tables import score_ratings
 from .variability import VariabilityJob, VariabilitySpec
 
 __all__ = [
@@ -19,5 +20,6 @@ __all__ = [
     "prompt_variants",
     "rating_prompt",
     "reference_ratings",
+    "score_ratings",
     "seed_population",
 ]

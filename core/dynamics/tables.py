@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..datasets import parse_numbers, read_table
+from ..datasets import read_table
 from ..domain import Json, TraitscopeError, choose
 from .norms import TRAITS, all_states, indicator_names
 from .scoring import SCORINGS
@@ -110,7 +110,7 @@ def _read(source: Source, what: str, needed: list[str]) -> pd.DataFrame:
         text = source.astype("str").fillna("").reset_index(drop=True)
         text.columns = [re.sub(r"\W+", "_", str(name).strip().lower()) for name in text.columns]
     else:
-        text = read_table(source, expect=tuple(needed))
+        text = read_table(source, f"The {what} file", needed)
     text = text.rename(columns={a: b for a, b in _SYNONYMS.items() if b not in text})
     for column in needed:
         if column not in text:
@@ -140,7 +140,9 @@ def _numbers(
 ) -> pd.Series:
     cells = text[column].str.lower().replace({"true": "1", "false": "0"} if not scale else {})
     missing = cells.isin(_MISSING)
-    numbers = parse_numbers(cells.where(~missing, "")).astype(float)
+    # No value here runs into thousands, so a comma can only be a decimal mark.
+    digits = cells.str.replace(",", ".").str.replace("−", "-")
+    numbers = pd.to_numeric(digits.where(~missing), errors="coerce").astype(float)
     _refuse(text, ~missing & ~np.isfinite(numbers), column, what, "it must be a number")
     if scale:
         rule = f"its scale is {scale[0]:g} to {scale[1]:g}. Correct or empty such cells"

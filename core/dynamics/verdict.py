@@ -25,13 +25,29 @@ def verdict(card: Json) -> str:
     else:
         sentence = (
             f"Under {who}, personas vary {geometric_mean(ratios):.2f} times as much from day to "
-            f"day as people do{_error(card)}{_between(rows)}."
+            f"day as people do{_error(card)}"
         )
+        sentence += f", and {between}." if (between := _between(rows)) else "."
     passed = card["scores"]["levels_passed"]
     sentence += "" if passed is None else f" It passes {passed} of 6 levels."
     if card["invalid"]:
         sentence += f" {card['invalid']:,} of {card['asked']:,} replies were unusable and left out."
     return sentence
+
+
+def split_verdict(card: Json) -> str:
+    """Whether personas differ from each other as lastingly as people do."""
+    checks = [check for check in card["checks"] if check["statistic"] == "icc"]
+    if all(check["estimate"] is None for check in checks):
+        why = card["unavailable"]["mean_abs_icc_diff"]
+        return f"Under {rater_words(card)}, the variance cannot be split ({why})."
+    verdicts = [check["verdict"] for check in checks]
+    rows = [row for row in card["states"] if all_states()[row["state"]].core] or card["states"]
+    return (
+        f"Under {rater_words(card)}, {_between(rows)}. The ICC is within 0.10 of the human one for "
+        f"{verdicts.count('equivalent')} of {len(checks)} states, outside for "
+        f"{verdicts.count('different')}, and unclear for {verdicts.count('inconclusive')}."
+    )
 
 
 def effects_verdict(card: Json) -> str:
@@ -44,7 +60,7 @@ def effects_verdict(card: Json) -> str:
                 f"{scores[f'{key}_dir_baseline_pct']:.0f}%)"
             )
     if not parts:
-        return f"No effect can be scored: this {card['unavailable']['within_dir_pct']}."
+        return f"No effect can be scored ({card['unavailable']['within_dir_pct']})."
     return f"{_capital(rater_words(card))} has the published sign on {' and '.join(parts)}."
 
 
@@ -102,4 +118,4 @@ def _between(rows: list[Json]) -> str:
         return ""
     own = fmean(row["icc"]["mean"] for row in known)
     human = fmean(all_states()[row["state"]].icc for row in known)
-    return f", and {own:.0%} of the variance lies between them, against {human:.0%} in people"
+    return f"{own:.0%} of the variance lies between them, against {human:.0%} in people"

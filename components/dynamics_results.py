@@ -1,0 +1,118 @@
+"""The results that the dynamics page can show: stored runs, an example, an uploaded file."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from core.domain import Job, Json
+from core.dynamics import DynamicsJob, DynamicsSpec
+from core.dynamics.records import population_of
+from core.dynamics.summary import raters_of, scored_units, summarise
+from core.evaluation.lab import Lab
+from core.workspace import Run
+
+from . import address
+from .choices import current, workspace
+from .launch import unfinished, watch
+
+T = TypeVar("T")
+
+EXAMPLE = "example"
+UPLOAD = "upload"
+_EXAMPLE_SPEC = DynamicsSpec(cultures=True)
+_KEPT = 200
+
+
+class Result:
+    """A summary, with its units read on demand. Sessions share it: change nothing in it."""
+
+    def __init__(
+        self, summary: Json, spec: Json | None, load: Callable[[], dict[str, Json]] = dict
+    ) -> None:
+        self.summary, self.spec, self._load = summary, spec, load
+        self._made: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """A figure or table of this result, made the first time that it is asked for."""
+        made: T | None = self._made.get(key)
+        if made is None:
+            if len(self._made) > _KEPT:
+                self._made = {}
+            made = self._made[key] = make()
+        return made
+
+    @cached_property
+    def units(self) -> dict[str, Json]:
+        return self._load()
+
+    @cached_property
+    def ratings(self) -> dict[str, pd.DataFrame]:
+        """Each dynamics rater's ratings, by its name."""
+        units = scored_units(list(self.units.values()))
+        raters = raters_of(DynamicsSpec.model_validate(self.spec), units, population_of(units))
+        return {rated.name: rated.ratings for rated in raters}
+
+    def scored(self, scoring: str) -> "Result":
+        """The same ratings under the other scoring."""
+
+        def rescore() -> Result:
+            spec = DynamicsSpec.model_validate((self.spec or {}) | {"scoring": scoring})
+            return Result(summarise(spec, list(self.units.values())), self.spec, lambda: self.units)
+
+        return self if scoring == self.summary["scoring"] else self.once(scoring, rescore)
+
+
+def stored(run: Run) -> Result:
+    return _stored(str(workspace().home), run.id, run.done, run.status)
+
+
+@st.cache_resource(max_entries=6, show_spinner=False)
+def _stored(home: str, run_id: str, done: int, status: str) -> Result:
+    runs = workspace().runs
+    run = runs.get(run_id)
+    return Result(run.summary, run.spec, lambda: runs.units(run_id))
+
+
+@st.cache_resource(show_spinner="Seeding 300 personas, then writing and rating their days")
+def example() -> Result:
+    return rehearse(DynamicsJob(_EXAMPLE_SPEC, Lab(None)), _EXAMPLE_SPEC.model_dump(mode="json"))
+
+
+def rehearse(job: Job, spec: Json) -> Result:
+    """A free job done on the spot, so that the page has something to show before any run."""
+    units = {unit: job.work(unit) for unit in job.units({})}
+    return Result(job.summarise(units), spec, lambda: units)
+
+
+def pick(runs: Sequence[Run], extra: dict[str, str], column: Any) -> Run | str:
+    """The run or the key of `extra` that the URL names; by default the latest finished run.
+
+    A run with nothing to show yet gives way to that default, under its progress.
+    """
+    labels = {run.id: f"{run.title} · {', '.join(run.engines)} · {run.id}" for run in runs} | extra
+    by_id: dict[str, Run] = {run.id: run for run in runs}
+    fallback = next((run.id for run in runs if run.status == "finished"), EXAMPLE)
+    browsed = current().run
+    key = address.read(
+        "result", list(labels), browsed.id if browsed and browsed.id in labels else fallback
+    )
+    for run in runs:
+        if run.active:
+            watch(run.id)
+    if asked := by_id.get(key):
+        if asked.resumable:
+            unfinished(asked)
+        if asked.active or not stored(asked).summary.get("results"):
+            key = fallback
+    column.selectbox(
+        "Run",
+        list(labels),
+        format_func=labels.__getitem__,
+        **address.bound(
+            "result", key, clears=("rater", "scoring", "persona", "day", "agent", "whose")
+        ),
+    )
+    return by_id.get(key, key)

@@ -1,0 +1,97 @@
+"""Do personas vary over time as people do? PsyDyBench, and the same lens on our agents."""
+
+import streamlit as st
+
+from components import address, choices
+from components import dynamics_views as views
+from components.dynamics_days import days
+from components.dynamics_form import run_form
+from components.dynamics_leaderboard import leaderboard
+from components.dynamics_results import EXAMPLE, UPLOAD, Result, example, pick, stored
+from components.dynamics_upload import upload_form, upload_name, uploaded
+from components.dynamics_variability import variability
+from components.router import route
+from components.text import count, engine_label, header, lead
+from core.domain import Json
+from core.dynamics import REFERENCES, SCORINGS
+from core.dynamics.readouts import caveats, rater_name
+from core.dynamics.verdict import verdict
+from core.workspace import Run
+
+_VIEWS = {
+    "scorecard": ("Scorecard and days", views.overview),
+    "split": ("Between and within", views.split),
+    "effects": ("Effects", views.effects),
+    "cultures": ("Cultures", views.cultures),
+    "leaderboard": ("Leaderboard", leaderboard),
+}
+_LABELS = {name: label for name, (label, _) in _VIEWS.items()} | {
+    "variability": "Rating variability"
+}
+_SCORINGS = (
+    "Published reproduces the authors' numbers. Corrected pools the daily SD, uses one ICC "
+    "estimator, and tests lag-1 dependence against shuffled days."
+)
+
+
+def render() -> None:
+    chosen = choices.current()
+    top = st.container()
+    browsing = chosen.run is not None and chosen.run.kind == "variability"
+    view = address.view_switch(
+        "view", list(_LABELS), _LABELS.__getitem__, "variability" if browsing else "scorecard"
+    )
+    if view == "variability":
+        variability(chosen, top)
+        return
+    result, card = _choose(chosen.workspace.runs.list("dynamics"))
+    with top:
+        header("Do personas vary over time as people do?", _context(result, card))
+    if card["scores"] or view == "leaderboard":
+        _VIEWS[view][1](result, card)
+    else:
+        lead(" ".join([verdict(card), *caveats(result.summary, card)]))
+        days(result, card)
+    run_form()
+    upload_form()
+
+
+def _choose(runs: list[Run]) -> tuple[Result, Json]:
+    """The result and the rater that the URL names, with their pickers."""
+    extra = {EXAMPLE: "Example: 300 × 6, six cultures · embedded · not stored"}
+    if name := upload_name():
+        extra[UPLOAD] = f"Uploaded file: {name}"
+    first, second, third = st.columns([5, 3, 2])
+    picked = pick(runs, extra, first)
+    usual = picked.spec["scoring"] if isinstance(picked, Run) else "corrected"
+    scoring = address.read("scoring", SCORINGS, usual)
+    if picked == UPLOAD:
+        result = uploaded(scoring)
+    else:
+        result = (stored(picked) if isinstance(picked, Run) else example()).scored(scoring)
+    cards = {card["name"]: card for card in result.summary["raters"]}
+    rater = address.read("rater", list(cards))
+    second.selectbox(
+        "Rater",
+        list(cards),
+        format_func=lambda name: rater_name(cards[name]),
+        **address.bound("rater", rater),
+    )
+    third.selectbox("Scoring", SCORINGS, help=_SCORINGS, **address.bound("scoring", scoring))
+    return result, cards[rater]
+
+
+def _context(result: Result, card: Json) -> str:
+    size = f"PsyDyBench, {count(card['personas'], 'persona')} × {count(card.get('days', 0), 'day')}"
+    if card["engine"] == "reference":
+        return f"{size} · a reference, not an engine. {REFERENCES[card['name']]}"
+    if card["engine"] == "file":
+        return f"{size} · ratings from an uploaded file"
+    writer = result.summary["texts"]["writer"]
+    if writer == card["engine"]:
+        return f"{size} · written and rated by the {engine_label(writer)}"
+    return f"{size} · rated by the {engine_label(card['engine'])} · written by {writer}"
+
+
+if __name__ == "__main__":
+    route()
