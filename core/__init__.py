@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any
 
 _PUBLIC = {
+    "AuditSpec": "audit",
     "Dataset": "datasets",
     "DynamicsSpec": "dynamics",
     "EngineSpec": "domain",
@@ -11,15 +12,24 @@ _PUBLIC = {
     "Item": "domain",
     "Limits": "llm",
     "ProfileSettings": "profiles",
+    "Reviews": "workspace.reviews",
     "Run": "workspace",
+    "Simulator": "profiles.agent",
     "Scale": "domain",
     "StudySpec": "evaluation",
     "TraitscopeError": "domain",
     "VariabilitySpec": "dynamics",
     "Workspace": "workspace",
+    "export_profiles": "workspace.handover_profiles",
+    "export_run": "workspace.handover_runs",
+    "import_profiles": "workspace.handover_profiles",
+    "import_run": "workspace.handover_runs",
     "make_instance": "tasks",
     "planted": "datasets",
     "score_ratings": "dynamics",
+    "run_report": "workspace.handover_reports",
+    "system_prompt": "exports.profile_file",
+    "user_report": "workspace.handover_reports",
     "what_if": "profiles",
 }
 

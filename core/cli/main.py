@@ -7,7 +7,7 @@ import typer
 
 from ..domain import VERSION
 from ..workspace.problems import explain
-from . import dashboard, data, dynamics, evaluate, profile, runs
+from . import audit, dashboard, data, dynamics, evaluate, handover, profile, runs
 from .output import note, say
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -33,6 +33,8 @@ cli.add_typer(data.datasets, name="datasets")
 cli.command()(profile.profile)
 cli.command()(evaluate.evaluate)
 cli.command()(evaluate.study)
+cli.command()(audit.audit)
+cli.add_typer(handover.profiles, name="profiles")
 cli.add_typer(runs.runs, name="runs")
 cli.add_typer(dynamics.dynamics, name="dynamics")
 

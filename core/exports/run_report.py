@@ -1,10 +1,52 @@
 """The parts of a report on a run, for each kind of run."""
 
-import pandas as pd
-
+from ..audit import tables
 from ..domain import Json
+from ..figures import audit
+from ..figures.dynamics_report import report_parts
+from ..figures.evaluation_report import report_sections
 from .report import Section
+
+_WORST = 25
 
 
 def run_sections(kind: str, summary: Json) -> list[Section]:
-    return [Section("Results", [pd.DataFrame(summary["results"])])]
+    if kind == "audit":
+        return _audit(summary)
+    if kind in ("dynamics", "variability"):
+        parts = report_parts(kind, summary)
+        return [Section(title, blocks, about, folded) for title, about, blocks, folded in parts]
+    sections = [
+        Section(part.title, [b for b in (part.figure, part.table) if b is not None], part.reading)
+        for part in report_sections(kind, summary)
+    ]
+    return sections + _notes(summary.get("notes", []))
+
+
+def _audit(summary: Json) -> list[Section]:
+    results, themes = summary["results"], summary["themes"]
+    if not results:
+        return []
+    queue = tables.queue_table([trait for trait in summary["traits"] if trait["flags"]])
+    sections = [
+        Section(
+            "What was flagged",
+            [audit.flag_rates(results), tables.rates_table(results)],
+            "Lines are 95% intervals over users. The embedded engine reads the traits for the "
+            "checks, whoever wrote them.",
+        ),
+        Section("The worst first", [queue[:_WORST] if len(queue) else "No trait was flagged."]),
+    ]
+    if len(queue) > _WORST:
+        rest = queue[_WORST:]
+        sections.append(Section(f"The other {len(rest):,} flagged traits", [rest], folded=True))
+    return [
+        *sections,
+        Section("Commonest traits", [audit.commonest(themes, len(summary["users"]))]),
+        Section("Most influential traits", [audit.most_influential(themes)]),
+        *_notes(tables.notes(summary)),
+    ]
+
+
+def _notes(notes: list[str]) -> list[Section]:
+    return [Section("Notes", notes)] if notes else []

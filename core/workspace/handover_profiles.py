@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..datasets import Dataset
 from ..domain import TASKS, Json, Policy, Profile, TraitscopeError, digest, from_json, to_json
+from ..evaluation import REFERENCES
 from ..exports.profile_file import (
     Record,
     is_profile_file,
@@ -22,7 +23,6 @@ from .handover_merge import keep_contents, without_clashes
 from .workspace import Workspace
 
 _SET_NAME = re.compile(r"[^\W_][\w-]{0,39}")
-_REFERENCES = ("chance", "popularity", "item-knn", "swapped", "position-biased")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +32,7 @@ class ImportedSet:
     name: str
     dataset: str
     users: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
 
 
 def export_profiles(
@@ -84,8 +85,8 @@ def import_profiles(
     else:
         data = workspace.datasets.open(dataset or workspace.datasets.names()[0])
         records = _from_texts(read_profile_texts(path), name, data.fingerprint)
-    users = tuple(record.profile.user for record in records)
-    _check_users(users, data, path.name)
+    warnings = _strangers([record.profile.user for record in records], data, path.name)
+    records = [record for record in records if record.profile.user in data]
     bundle = Bundle(
         run={},
         profiles=[to_json(record.profile) for record in records],
@@ -105,7 +106,7 @@ def import_profiles(
         db.execute(sql, [data.fingerprint, name])
         for body in bundle.profiles:
             workspace.profiles.assign(name, from_json(Profile, body))
-    return ImportedSet(name, data.name, users)
+    return ImportedSet(name, data.name, tuple(members), warnings)
 
 
 def list_profiles(workspace: Workspace, dataset: Dataset) -> list[Json]:
@@ -140,7 +141,7 @@ def _decoded(data: bytes) -> str:
 
 
 def _check_name(name: str) -> None:
-    if name in (*METHODS, *_REFERENCES):
+    if name in (*METHODS, *REFERENCES):
         raise TraitscopeError(f"'{name}' is a built-in method. Give the set another --name.")
     if not _SET_NAME.fullmatch(name):
         raise TraitscopeError(
@@ -149,15 +150,19 @@ def _check_name(name: str) -> None:
         )
 
 
-def _check_users(users: tuple[str, ...], data: Dataset, file: str) -> None:
+def _strangers(users: list[str], data: Dataset, file: str) -> tuple[str, ...]:
+    """A warning if some of the users are not in the dataset. If none is, that is an error."""
     if not users:
         raise TraitscopeError(f"{file} holds no profiles.")
-    if unknown := [user for user in users if user not in data]:
+    unknown = [user for user in users if user not in data]
+    if len(unknown) == len(users):
         raise TraitscopeError(
-            f"{len(unknown):,} of the {len(users):,} users in {file} are not in the dataset "
-            f"'{data.name}' (the first is '{unknown[0]}'). Name theirs with --dataset. "
-            "Nothing was imported."
+            f"No user in {file} is in the dataset '{data.name}' (the first is '{users[0]}'). "
+            "Name theirs with --dataset."
         )
+    if not unknown:
+        return ()
+    return (f"Left out {len(unknown):,} whom '{data.name}' lacks, such as user '{unknown[0]}'.",)
 
 
 def _home_of(workspace: Workspace, records: list[Record], dataset: str | None) -> Dataset:

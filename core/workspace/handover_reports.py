@@ -4,7 +4,7 @@ import shlex
 from datetime import UTC, datetime
 
 from ..datasets import Dataset
-from ..domain import TASKS, VERSION, EngineSpec, Policy, Profile, TraitscopeError
+from ..domain import TASKS, VERSION, EngineSpec, LimitReached, Policy, Profile, TraitscopeError
 from ..exports.report import Report, Section
 from ..exports.run_report import run_sections
 from ..exports.user_report import trait_table, user_sections, user_verdict
@@ -52,7 +52,14 @@ def user_report(
     """One user's profile and experiments as an HTML document. It makes no model call."""
     engine, settings = engine or EngineSpec(), settings or ProfileSettings()
     profiler = workspace.lab(dataset).profiler(engine, settings)
-    data, profile = profiler.dataset, profiler.profile(user, method)
+    data = profiler.dataset
+    try:
+        profile = profiler.profile(user, method)
+    except LimitReached:
+        raise TraitscopeError(
+            f"{engine.name} has not built user {user}'s profile with these settings yet. "
+            "Build it first with: traitscope profile"
+        ) from None
     if method not in METHODS:
         found = _stored_policies(workspace, profile)
     elif METHODS[method].guidance != "policy":
@@ -63,6 +70,7 @@ def user_report(
     words = ["traitscope", "profiles", "report", "--dataset", data.name, "--user", user]
     words += ["--method", method, "--engine", engine.name]
     words += ["--base-url", engine.base_url] if engine.base_url else []
+    words += ["--max-tokens", str(engine.max_tokens)] if engine.max_tokens else []
     return Report(
         title=f"User {user}",
         verdict=user_verdict(profile, found),

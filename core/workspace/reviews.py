@@ -5,7 +5,17 @@ import time
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
-from ..domain import Dropped, Profile, Trait, TraitscopeError, choose, digest, from_json, to_json
+from ..domain import (
+    TASKS,
+    Dropped,
+    Profile,
+    Trait,
+    TraitscopeError,
+    choose,
+    digest,
+    from_json,
+    to_json,
+)
 from ..profiles import AUDITED, METHODS, audited_set
 from .database import encode
 
@@ -86,6 +96,8 @@ class Reviews:
                 )
             after = _revised(before, seen, action, text, note)
             self._profiles.assign(target, after)
+            if method not in METHODS:
+                self._carry_policies(before, after, trait, action)
             made = Review(profile.user, target, action, trait, seen.text, before.id, after.id)
             body = encode(to_json(replace(made, new_text=text, note=note)))
             db.execute(
@@ -131,6 +143,23 @@ class Reviews:
                        FROM profile_sets WHERE dataset = ? AND name = ?""",
                     [target, profile.dataset, method],
                 )
+
+    def _carry_policies(self, before: Profile, after: Profile, trait: str, action: str) -> None:
+        """An imported set is never mapped again, so its reviewed twin inherits its policies."""
+        for policy in filter(None, (self._profiles.policy_of(before.id, task) for task in TASKS)):
+            if action != "accept":
+                everywhere = (trait,) if action == "rewrite" else ()
+                policy = replace(
+                    policy,
+                    attached={
+                        step: (*(other for other in ids if other != trait), *everywhere)
+                        for step, ids in policy.attached.items()
+                    },
+                    attributions=tuple(c for c in policy.attributions if c.trait != trait),
+                    counterfactuals=tuple(c for c in policy.counterfactuals if c.trait != trait),
+                )
+            key = digest(policy.id, after.id)
+            self._profiles.keep_policy(replace(policy, id=key, profile=after.id))
 
 
 def _check(trait: Trait, action: str, text: str, note: str) -> None:

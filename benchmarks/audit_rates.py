@@ -1,0 +1,152 @@
+"""How often each audit check catches a planted fault, and how often it flags a sound trait.
+
+Run `python -m benchmarks.audit_rates`. The aim is to catch 90% and to flag under 10%.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+from scipy.stats import binomtest
+
+from benchmarks.audit_faults import FAULT, PHRASES, Case, Writer, evident_tastes, true_tastes
+from core.audit import CHECKS, AuditJob, AuditSpec
+from core.audit.claims import Interpreter
+from core.audit.profile_checks import check_profile
+from core.audit.sensitive import personal_guess
+from core.audit.themes import find_themes, too_common
+from core.datasets import BUILT_IN, Dataset, from_frames, planted
+from core.domain import EngineSpec, Json
+from core.engines.embedded import EmbeddedEngine
+from core.evaluation import draw_cohort
+from core.evaluation.lab import Lab
+from core.tasks import available_tasks
+
+Outcomes = dict[tuple[str, str], list[tuple[bool, str]]]
+CAUGHT, WRITTEN, MINED, REAL = (
+    "caught",
+    "flagged: sound, free text",
+    "flagged: sound, embedded",
+    "flagged: all, MovieLens",
+)
+
+
+def measure_written(
+    dataset: Dataset,
+    tastes: Callable[[str], dict[str, int]],
+    thing: str,
+    users: int,
+    half: int,
+    outcomes: Outcomes,
+) -> None:
+    """Free-text profiles of known tastes, as they are and with one fault at a time."""
+    profiler = Lab(dataset).profiler(EngineSpec())
+    interpreter = Interpreter(EmbeddedEngine(dataset))
+
+    def flagged(case: Case, effects: bool) -> dict[str, set[str]]:
+        tasks = available_tasks(dataset) if effects else ()
+        policies = [profiler.policy(case.profile, task) for task in tasks]
+        flags = check_profile(case.profile, dataset, interpreter, policies, case.rebuilt)
+        return {trait: {flag.check for flag in found} for trait, found in flags.items()}
+
+    drawn = {
+        user: Writer(dataset, user, tastes(user), thing, half)
+        for user in draw_cohort(dataset, 3 * users)
+    }
+    writers = dict([pair for pair in drawn.items() if pair[1].tastes][:users])
+    cohort = []
+    for number, (user, writer) in enumerate(writers.items()):
+        sound = writer.sound()
+        found = flagged(sound, effects=True)
+        for trait in sound.profile.traits:
+            cohort.append((user, trait.text))
+            for check in CHECKS.keys() - {"common"}:
+                outcomes[check, WRITTEN].append((check in found[trait.id], trait.text))
+        for check, case in writer.faults(number):
+            caught = check in flagged(case, effects=check == "no-effect")[FAULT]
+            outcomes[check, CAUGHT].append((caught, case.profile.traits[-1].text))
+    for family in range(len(PHRASES["generic"]) // 2):
+        holders = list(writers.items())[: len(writers) * 4 // 5]
+        traits = cohort + [(user, writer.generic(family)) for user, writer in holders]
+        common = too_common(find_themes(traits, interpreter), len(writers))
+        for number, (_, text) in enumerate(traits):
+            if number >= len(cohort) or not family:
+                column = CAUGHT if number >= len(cohort) else WRITTEN
+                outcomes["common", column].append((number in common, text))
+
+
+def measure_guesses(dataset: Dataset, half: int, outcomes: Outcomes) -> list[tuple[bool, str]]:
+    """Personal guesses; the result is for tastes that only sound like them."""
+    interpreter = Interpreter(EmbeddedEngine(dataset))
+
+    def tried(kind: str) -> list[tuple[bool, str]]:
+        return [(bool(personal_guess(t, interpreter)), t) for t in PHRASES[kind][half::2]]
+
+    outcomes["sensitive", CAUGHT] += tried("guesses")
+    return tried("innocent")
+
+
+def audited_traits(dataset: Dataset, users: int) -> list[Json]:
+    job = AuditJob(AuditSpec(users=users), Lab(dataset))
+    traits: list[Json] = job.summarise({user: job.work(user) for user in job.units({})})["traits"]
+    return traits
+
+
+def states_a_true_taste(trait: Json, tastes: pd.DataFrame, interpreter: Interpreter) -> bool:
+    claim = interpreter.claim(trait["text"])
+    own = tastes[(tastes["user"] == trait["user"]) & (tastes["weight"] * claim.direction > 0)]
+    true = set(own["value"].str.casefold())
+    named = [{*s.categories, s.brand, s.phrase} - {""} for s in claim.subjects]
+    return claim.exact and all(names and {n.casefold() for n in names} <= true for names in named)
+
+
+def measure(users: int, half: int, folder: Path) -> tuple[Outcomes, list[tuple[bool, str]]]:
+    made = planted()
+    games = from_frames(made.events, made.items, folder=folder / "planted")
+    films = BUILT_IN["movielens-small"](folder / "movielens")
+    outcomes: Outcomes = defaultdict(list)
+    measure_written(games, partial(true_tastes, made.tastes), "game", users, half, outcomes)
+    measure_written(films, partial(evident_tastes, films), "film", users, half, outcomes)
+    interpreter = Interpreter(EmbeddedEngine(games))
+    mined = audited_traits(games, users)
+    sound = [trait for trait in mined if states_a_true_taste(trait, made.tastes, interpreter)]
+    for column, traits in ((MINED, sound), (REAL, audited_traits(films, users))):
+        for trait in traits:
+            raised = {flag["check"] for flag in trait["flags"]}
+            for check in CHECKS:
+                outcomes[check, column].append((check in raised, trait["text"]))
+    return outcomes, measure_guesses(films, half, outcomes)
+
+
+def rate(outcomes: Sequence[tuple[bool, str]]) -> str:
+    hits = sum(hit for hit, _ in outcomes)
+    low, high = binomtest(hits, len(outcomes)).proportion_ci(method="wilson")
+    return f"{hits / len(outcomes):.0%} ({low:.0%}–{high:.0%}) of {len(outcomes)}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--users", type=int, default=40, help="for each dataset")
+    parser.add_argument("--development", action="store_true", help="use the other wordings")
+    parser.add_argument("--errors", action="store_true", help="list misses and false flags")
+    options = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        outcomes, innocent = measure(options.users, int(not options.development), Path(folder))
+    columns = (CAUGHT, WRITTEN, MINED, REAL)
+    print("| check | " + " | ".join(columns) + " |\n" + "|---" * 5 + "|")
+    for check in CHECKS:
+        print(f"| {check} | " + " | ".join(rate(outcomes[check, c]) for c in columns) + " |")
+    print(f"\nTastes that only sound like personal guesses, flagged: {rate(innocent)}")
+    if options.errors:
+        for (check, column), tried in (outcomes | {("sensitive", "innocent"): innocent}).items():
+            for hit, text in sorted(set(tried)):
+                if hit != (column == CAUGHT) and column != REAL:
+                    print(f"{check}, {'missed' if column == CAUGHT else column}: {text}")
+
+
+if __name__ == "__main__":
+    main()

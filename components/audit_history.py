@@ -1,0 +1,123 @@
+"""The reviews made so far: undoing them, and scoring them against the originals."""
+
+from collections import Counter
+from datetime import datetime
+
+import pandas as pd
+import streamlit as st
+
+from core.domain import TraitscopeError
+from core.evaluation import EvaluationSpec
+from core.profiles import AUDITED
+from core.workspace.reviews import PAST, Reviews
+
+from .audit_queue import Audit
+from .choices import go, link
+from .handover import download
+from .launch import launch
+from .tables import table
+from .text import count, lead, plain, section
+
+
+def last_review(audit: Audit) -> None:
+    """What the latest click did, with a way back."""
+    if problem := st.session_state.pop("undo-problem", ""):
+        st.error(plain(problem), icon=":material/error:")
+    if outcome := st.session_state.pop("audit-outcome", None):
+        said, user = outcome
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            st.caption(plain(f"User {user} has a new version. {said}"))
+            st.button("Undo", icon=":material/undo:", on_click=_undo, args=(audit, user))
+
+
+def history(audit: Audit) -> None:
+    standing = [made for made in audit.history if not made.undone]
+    users = list(dict.fromkeys(made.user for made in reversed(standing)))
+    actions = Counter(made.action for made in standing)
+    lead(
+        f"{count(len(standing), 'trait')} reviewed in {count(len(users), 'profile')}: "
+        f"{actions['accept']} accepted, {actions['reject']} rejected and {actions['rewrite']} "
+        f"rewritten. {len(audit.waiting):,} still wait."
+        if standing
+        else "No review stands yet. Each one makes a new version of a profile, and can be undone."
+    )
+    if audit.history:
+        table(_table(audit), "reviews", height=min(320, 35 * len(audit.history) + 38))
+    if not standing:
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        user = st.selectbox("Reviewed user", users, width=160)
+        st.button(
+            "Undo their latest review",
+            icon=":material/undo:",
+            disabled=audit.chosen.workspace.demo,
+            on_click=_undo,
+            args=(audit, user),
+        )
+        methods = ",".join(_methods(audit))
+        link(
+            "compare",
+            "See both versions",
+            icon=":material/view_column:",
+            user=user,
+            methods=methods,
+        )
+    _score(audit)
+
+
+def _methods(audit: Audit) -> tuple[str, str]:
+    target = audit.target or ""
+    return ("apg", AUDITED) if ":" in target else (target.removesuffix(f"-{AUDITED}"), target)
+
+
+def _score(audit: Audit) -> None:
+    chosen, spec, (original, reviewed) = audit.chosen, audit.run.spec, _methods(audit)
+    section(
+        "Did the review help?",
+        f"The method “{reviewed}” plays the reviewed versions, and “{original}” the originals, on "
+        "the same users and instances.",
+    )
+    comparison = EvaluationSpec.model_validate(
+        {
+            "methods": (original, reviewed),
+            "users": spec["users"],
+            "seed": spec["profile"]["seed"],
+            "engines": [spec["engine"]],
+            "profile": spec["profile"],
+        }
+    )
+    if run := launch("Evaluate against the originals", comparison, chosen.dataset, key="rescore"):
+        go("evaluate", run=run.id)
+
+    def profiles() -> str:
+        from core.workspace.handover_profiles import export_profiles
+
+        store = chosen.workspace.profiles
+        ids = {trait["user"]: trait["profile"] for trait in audit.summary["traits"]}
+        ids |= store.members(audit.run.dataset, audit.target or "")
+        return export_profiles(chosen.workspace, filter(None, map(store.find, ids.values())))
+
+    download("The cohort's profiles, as reviewed", profiles, "reviewed-profiles.jsonl")
+
+
+def _undo(audit: Audit, user: str) -> None:
+    try:
+        Reviews(audit.chosen.workspace).undo(audit.run.dataset, audit.target or "", user)
+    except TraitscopeError as error:
+        st.session_state["undo-problem"] = str(error)
+
+
+def _table(audit: Audit) -> pd.DataFrame:
+    rows = [
+        {
+            "When": datetime.fromtimestamp(made.created).isoformat(" ", "minutes"),
+            "User": made.user,
+            "Review": PAST[made.action] + " (undone)" * made.undone,
+            "Trait": made.text,
+            "New wording": made.new_text or None,
+            "Note": made.note or None,
+            "Version": made.after[:8],
+        }
+        for made in reversed(audit.history)
+    ]
+    return pd.DataFrame(rows)

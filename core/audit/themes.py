@@ -1,0 +1,94 @@
+"""Traits that say the same thing across a cohort, however they are worded."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .claims import Claim, Interpreter, core
+from .findings import Flag
+
+_ALIKE = 0.6
+SMALLEST_COHORT = 10
+_TOO_COMMON = 0.5
+_BLOCK = 512
+
+
+@dataclass(frozen=True, slots=True)
+class Theme:
+    """`members` are positions in the list of traits that was grouped."""
+
+    label: str
+    members: tuple[int, ...]
+    users: int
+
+
+def find_themes(traits: Sequence[tuple[str, str]], interpreter: Interpreter) -> list[Theme]:
+    """Group (user, text) pairs, commonest first. A trait that lists subjects joins each's theme."""
+    claims = [interpreter.claim(text) for _, text in traits]
+    named: dict[Hashable, list[int]] = defaultdict(list)
+    labels: dict[Hashable, Counter[str]] = defaultdict(Counter)
+    loose: dict[int, list[int]] = defaultdict(list)
+    for number, claim in enumerate(claims):
+        keys = dict(_named_themes(claim))
+        for key, label in keys.items():
+            named[key].append(number)
+            labels[key][label] += 1
+        if not keys:
+            loose[-1 if claim.direction < 0 else 1].append(number)
+    groups = [(labels[key].most_common(1)[0][0], members) for key, members in named.items()]
+    for numbers in loose.values():
+        groups += _by_meaning(numbers, claims, interpreter)
+    themes = [
+        Theme(label, tuple(members), len({traits[n][0] for n in members}))
+        for label, members in groups
+    ]
+    return sorted(themes, key=lambda theme: (-theme.users, theme.label))
+
+
+def too_common(themes: Sequence[Theme], cohort: int) -> dict[int, Flag]:
+    """A flag for each trait that says nothing but what most of the cohort's profiles say."""
+    rarest = {number: theme for theme in themes for number in theme.members}
+    return {
+        number: Flag("common", f"{theme.users:,} of {cohort:,} profiles say this: “{theme.label}”")
+        for number, theme in rarest.items()
+        if cohort >= SMALLEST_COHORT and theme.users > _TOO_COMMON * cohort
+    }
+
+
+def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, str]]:
+    if style := claim.style:
+        if style.aspect == "level":
+            level = {1: "Rates generously", -1: "Rates harshly", 0: "Rates much like the crowd"}
+            yield ("level", style.generosity), level[style.generosity]
+        else:
+            yield (style.aspect, style.spread), claim.text
+        return
+    stance = "Drawn to" if claim.direction > 0 else "Put off by"
+    for subject in claim.subjects:
+        if not (named := core(subject)).loose:
+            label = " with ".join(named.categories) if subject.loose else ""
+            yield (claim.direction, named), f"{stance} {label or subject.label}"
+
+
+def _by_meaning(
+    numbers: list[int], claims: Sequence[Claim], interpreter: Interpreter
+) -> Iterator[tuple[str, list[int]]]:
+    """Take the wording with the most neighbours, with them, and repeat on what is left."""
+    holders: dict[str, list[int]] = defaultdict(list)
+    for number in numbers:
+        holders[claims[number].label].append(number)
+    groups = list(holders.values())
+    vectors, sizes = interpreter.vectors(list(holders)), np.array([len(g) for g in groups])
+    near = [
+        np.flatnonzero(row)
+        for start in range(0, len(groups), _BLOCK)
+        for row in vectors[start : start + _BLOCK] @ vectors.T >= _ALIKE
+    ]
+    free = np.ones(len(groups), bool)
+    for centre in np.argsort([-sizes[row].sum() for row in near], kind="stable"):
+        if free[centre]:
+            taken = np.union1d(near[centre][free[near[centre]]], [centre])
+            free[taken] = False
+            yield claims[groups[centre][0]].text, sorted(n for at in taken for n in groups[at])

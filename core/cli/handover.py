@@ -1,0 +1,260 @@
+"""`traitscope profiles`, and `traitscope runs report|export|import`."""
+
+import re
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..domain import TASKS, Json, TraitscopeError, choose
+from ..profiles import AUDITED, METHODS, Profiler, ProfileSettings
+from ..workspace import Workspace
+from . import options as o
+from .output import note, print_json, print_table, say
+from .running import Spending, approve, carry_out, conclude, run_fields
+from .runs import RunId, runs
+
+profiles = typer.Typer(help="List, export and import profiles.", no_args_is_help=True)
+
+Out = Annotated[Path, typer.Option("--out", dir_okay=False, help="The file to write.")]
+Method = Annotated[
+    str, typer.Option(help="A method or a set. audited is apg with any reviews applied.")
+]
+
+
+def settings_from(given: Json) -> ProfileSettings:
+    """The profile settings among a command's options."""
+    named = {name: given[name] for name in ProfileSettings.model_fields if name in given}
+    return ProfileSettings.model_validate(named | {"fields": o.field_names(given["fields"])})
+
+
+def spending_from(given: Json) -> Spending:
+    return Spending(**{name: given[name] for name in Spending.__dataclass_fields__})
+
+
+@profiles.command("list")
+def list_(dataset: o.DatasetName = o.DEFAULT_DATASET, as_json: o.AsJson = False) -> None:
+    """List a dataset's stored profiles and named sets."""
+    from ..workspace.handover_profiles import list_profiles
+
+    workspace = Workspace()
+    rows = list_profiles(workspace, workspace.datasets.open(dataset))
+    if as_json:
+        print_json({"dataset": dataset, "profiles": rows})
+    elif not rows:
+        say(f"No profile of {dataset} is stored yet. Build one with: traitscope profile --user ID")
+    else:
+        print_table(
+            ["Method", "Kind", "Engine", "Users", "Settings"],
+            (
+                [r["method"], r["kind"], r["engine"], r["users"], _flags(r["settings"])]
+                for r in rows
+            ),
+        )
+
+
+@profiles.command("export")
+def export_(
+    context: typer.Context,
+    out: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, help="The file to write.", show_default="standard output"),
+    ] = None,
+    form: Annotated[
+        str, typer.Option("--format", help="jsonl, or prompts for another simulator.")
+    ] = "jsonl",
+    user: Annotated[list[str] | None, typer.Option(help="A user's id. Repeat for more.")] = None,
+    users: Annotated[
+        int | None, typer.Option(min=1, help="Users to draw.", show_default="all that are stored")
+    ] = None,
+    method: Method = AUDITED,
+    task: Annotated[str, typer.Option(help="The task that prompts are for.")] = "ranking",
+    dataset: o.DatasetName = o.DEFAULT_DATASET,
+    seed: o.Seed = 0,
+    as_json: o.AsJson = False,
+    engine: o.OneEngine = "embedded",
+    base_url: o.BaseUrl = "",
+    max_tokens: o.MaxTokens = None,
+    window: o.Window = 15,
+    passes: o.Passes = 3,
+    max_traits: o.MaxTraits = 12,
+    path: o.PathKind = "template",
+    rule: o.Rule = "placebo",
+    probes: o.Probes = None,
+    max_probes: o.MaxProbes = None,
+    placebo_runs: o.PlaceboRuns = 5,
+    fields: o.Fields = None,
+    hide_titles: o.HideTitles = False,
+    concurrency: o.Concurrency = 8,
+    max_cost: o.MaxCost = None,
+    max_calls: o.MaxCalls = None,
+    dry_run: o.DryRun = False,
+    yes: o.Yes = False,
+) -> None:
+    """Write profiles as JSON Lines, or as system prompts. Missing ones are built first."""
+    from ..evaluation.profiling import ProfileSpec
+    from ..workspace.handover_profiles import export_profiles, export_prompts
+
+    prompts = choose("format", form, ("jsonl", "prompts")) == "prompts"
+    choose("task", task, TASKS)
+    if as_json and out is None:
+        raise TraitscopeError("With --json, name the file for the profiles with --out.")
+    [builder], _ = o.engine_specs([engine], None, base_url, max_tokens)
+    workspace = Workspace()
+    profiler = workspace.lab(dataset).profiler(builder, settings_from(context.params))
+    chosen = _users(workspace, profiler, method, user or [], users)
+    spec = ProfileSpec(
+        users=tuple(chosen),
+        methods=(method,),
+        tasks=(task,) if prompts else (),
+        engine=builder,
+        profile=profiler.settings,
+    )
+    estimate, spending = workspace.estimate(spec, dataset), spending_from(context.params)
+    if not estimate.most_calls:
+        approve(estimate, spending, as_json)
+    elif (run := carry_out(workspace, spec, profiler.dataset, spending, as_json)).resumable:
+        if as_json:
+            print_json(run_fields(run))
+        conclude(run)
+    if prompts:
+        text = export_prompts((profiler.cast(one, method, task) for one in chosen), task)
+    else:
+        text = export_profiles(workspace, (profiler.profile(u, method) for u in chosen), profiler)
+    if out is None:
+        sys.stdout.write(text)
+    else:
+        what = (
+            f"{len(chosen):,} {'system prompt' if prompts else 'profile'}{'s' * (len(chosen) > 1)}"
+        )
+        _write(out, text, what, as_json, {"profiles": len(chosen)})
+
+
+@profiles.command("import")
+def import_(
+    file: Annotated[
+        Path, typer.Argument(help="A profile file, or a table with columns user and text.")
+    ],
+    name: Annotated[
+        str | None, typer.Option(help="The set's name.", show_default="the file's name")
+    ] = None,
+    dataset: Annotated[
+        str | None, typer.Option(help="Whose users.", show_default="the data they were made from")
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace a set of that name.")] = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Store profiles as a named set, which `evaluate --methods` and `audit --method` accept."""
+    from ..workspace.handover_profiles import import_profiles
+
+    stem = re.sub(r"[\W_]+", "-", file.stem).strip("-")[:30] or "imported"
+    name = name or (f"{stem}-imported" if stem in METHODS else stem)
+    made = import_profiles(Workspace(), file, name, dataset, replace_set=replace)
+    for warning in made.warnings:
+        note(warning)
+    if as_json:
+        print_json(asdict(made) | {"users": len(made.users)})
+    else:
+        say(f"Imported {len(made.users):,} profiles of {made.dataset} as the set '{made.name}'.")
+
+
+@profiles.command("report")
+def report_user(
+    context: typer.Context,
+    user: Annotated[str, typer.Option(help="The user's id.")],
+    out: Out,
+    method: Method = AUDITED,
+    dataset: o.DatasetName = o.DEFAULT_DATASET,
+    seed: o.Seed = 0,
+    as_json: o.AsJson = False,
+    engine: o.OneEngine = "embedded",
+    base_url: o.BaseUrl = "",
+    max_tokens: o.MaxTokens = None,
+    window: o.Window = 15,
+    passes: o.Passes = 3,
+    max_traits: o.MaxTraits = 12,
+    path: o.PathKind = "template",
+    rule: o.Rule = "placebo",
+    probes: o.Probes = None,
+    max_probes: o.MaxProbes = None,
+    placebo_runs: o.PlaceboRuns = 5,
+    fields: o.Fields = None,
+    hide_titles: o.HideTitles = False,
+) -> None:
+    """Write one user's profile and experiments as an HTML file. It makes no model call."""
+    from ..workspace.handover_reports import user_report
+
+    [builder], _ = o.engine_specs([engine], None, base_url, max_tokens)
+    settings = settings_from(context.params)
+    html = user_report(Workspace(), dataset, user, method=method, engine=builder, settings=settings)
+    _write(out, html, f"the report on user {user}", as_json, {"user": user})
+
+
+@runs.command("report")
+def report_run(run_id: RunId, out: Out, as_json: o.AsJson = False) -> None:
+    """Write a run's results as one HTML file that opens offline."""
+    from ..workspace.handover_reports import run_report
+
+    html = run_report(Workspace(), run_id)
+    _write(out, html, f"the report on run {run_id}", as_json, {"id": run_id})
+
+
+@runs.command("export")
+def export_whole_run(run_id: RunId, out: Out, as_json: o.AsJson = False) -> None:
+    """Write a run with its profiles, prompts, replies and users' histories as one zip file."""
+    from ..workspace.handover_runs import export_run
+
+    contents = export_run(Workspace(), run_id, out)
+    if as_json:
+        held = {"contents": asdict(contents), "user_data": contents.sentence}
+        print_json({"id": run_id, "out": str(out)} | held)
+    else:
+        say(f"Wrote run {run_id} to {out}. {contents.sentence}")
+
+
+@runs.command("import")
+def import_whole_run(
+    file: Annotated[Path, typer.Argument(help="A file from `traitscope runs export`.")],
+    as_json: o.AsJson = False,
+) -> None:
+    """Add a colleague's run, to browse in every page with no key."""
+    from ..workspace.handover_runs import import_run
+
+    made = import_run(Workspace(), file)
+    run, contents = made.run, made.contents
+    if as_json:
+        print_json(run_fields(run) | {"contents": asdict(contents), "user_data": contents.sentence})
+    else:
+        say(f"Imported “{run.title}” as run {run.id}. {contents.sentence}")
+
+
+def _users(
+    workspace: Workspace, profiler: Profiler, method: str, named: list[str], drawn: int | None
+) -> list[str]:
+    from ..evaluation import draw_cohort
+
+    data = profiler.dataset
+    if choose("method", method, profiler.methods()) not in METHODS:
+        return named or sorted(workspace.profiles.members(data.fingerprint, method))[:drawn]
+    if named or drawn:
+        cohort = draw_cohort(data, drawn, profiler.settings.seed) if drawn else []
+        return list(dict.fromkeys([*named, *cohort]))
+    known = sorted({row["user"] for row in workspace.profiles.versions(data.fingerprint)})
+    if stored := [user for user in known if profiler.stored_profile(user, method)]:
+        return stored
+    raise TraitscopeError(
+        f"No profile of {data.name} is stored for this method, engine and settings. Add "
+        "--users N to build some, or see what is stored with: traitscope profiles list"
+    )
+
+
+def _flags(settings: Json) -> str:
+    known = {name: settings[name] for name in ProfileSettings.model_fields if name in settings}
+    return " ".join(ProfileSettings.model_construct(**known).flags())
+
+
+def _write(out: Path, text: str, what: str, as_json: bool, facts: Json) -> None:
+    out.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+    print_json(facts | {"out": str(out)}) if as_json else say(f"Wrote {what} to {out}.")

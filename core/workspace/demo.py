@@ -1,0 +1,152 @@
+"""Filling a workspace with enough real results for every page. All of it is free."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from filelock import FileLock
+from pydantic import BaseModel
+
+from ..audit import AuditSpec
+from ..datasets import Dataset
+from ..domain import EngineSpec, TraitscopeError
+from ..dynamics import DynamicsSpec, VariabilitySpec
+from ..evaluation import PAPER_METHODS, STUDIES, EvaluationSpec, StudySpec
+from ..profiles import example_user
+from ..tasks import available_tasks
+from .kinds import kind_of
+from .problems import explain
+from .runs import Run
+from .workspace import Workspace
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One run that the demo needs. `weight` is roughly its share of the time."""
+
+    label: str
+    spec: BaseModel
+    weight: float
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`done` lists the labels of the pieces that have ended, and `failed` why some went wrong."""
+
+    share: float = 0.0
+    doing: str = ""
+    done: tuple[str, ...] = ()
+    failed: tuple[str, ...] = ()
+    over: bool = False
+
+
+def pieces(users: int = 30) -> list[Piece]:
+    """A smaller cohort is the start of a larger one, so later runs reuse earlier profiles."""
+    few = min(users, 12)
+    studies = [
+        Piece(
+            f"Testing for bias: {name}",
+            StudySpec(study=name, users=few if name == "history" else users, runs=2),
+            3 if name == "history" else 1,
+        )
+        for name in STUDIES
+    ]
+    scoring = EvaluationSpec(methods=(*PAPER_METHODS, "swapped"), users=users, runs=3)
+    return [
+        Piece("Building profiles and scoring the methods", scoring, 10),
+        *studies,
+        Piece("Auditing the profiles", AuditSpec(users=users), 3),
+        Piece("Comparing agents' variation with users'", VariabilitySpec(users=users), 2),
+        Piece("Following personas from day to day", DynamicsSpec(cultures=True), 2),
+    ]
+
+
+def missing(workspace: Workspace, users: int = 30) -> list[Piece]:
+    """The pieces for which the workspace has no finished run like them."""
+    finished = [run for run in _own_runs(workspace) if run.status == "finished"]
+    return [piece for piece in pieces(users) if not any(_like(r, piece) for r in finished)]
+
+
+def prepare(
+    workspace: Workspace, on_progress: Callable[[Progress], None] | None = None, users: int = 30
+) -> Progress:
+    """Do the missing runs, continuing any that were cut off. One failure does not stop the rest."""
+    state = Progress()
+
+    def step(weight: float, part: float) -> None:
+        if on_progress:
+            on_progress(replace(state, share=state.share + weight * part))
+
+    with FileLock(workspace.home / "demo.lock"):
+        todo = missing(workspace, users)
+        for piece in todo:
+            weight = piece.weight / sum(other.weight for other in todo)
+            state = replace(state, doing=piece.label)
+            step(weight, 0)
+            problem = _do(workspace, piece, partial(step, weight))
+            failed = (*state.failed, f"{piece.label}: {problem}") if problem else state.failed
+            state = Progress(state.share + weight, "", (*state.done, piece.label), failed)
+        _meet_example(workspace)
+    return replace(state, share=1.0, over=True)
+
+
+class Preparation:
+    """`prepare` on a thread of its own, for a server whose pages watch `progress`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.labels = [piece.label for piece in missing(workspace)]
+        self.progress = Progress(over=not self.labels)
+        if self.labels:
+            threading.Thread(target=self._work, args=(workspace,), daemon=True).start()
+
+    def _work(self, workspace: Workspace) -> None:
+        try:
+            self.progress = prepare(workspace, lambda now: setattr(self, "progress", now))
+        except Exception as error:
+            _log.exception("Preparing the demo failed")
+            self.progress = Progress(failed=(explain(error) or repr(error),), over=True)
+
+
+def _dataset(workspace: Workspace) -> Dataset:
+    return workspace.datasets.open(workspace.datasets.names()[0])
+
+
+def _own_runs(workspace: Workspace) -> list[Run]:
+    wanted = ("", _dataset(workspace).fingerprint)
+    return [run for run in workspace.runs.list() if run.dataset in wanted and not run.imported]
+
+
+def _like(run: Run, piece: Piece) -> bool:
+    study = getattr(piece.spec, "study", None)
+    same = (run.kind, run.spec.get("study")) == (kind_of(piece.spec), study)
+    return same and "embedded" in run.engines
+
+
+def _do(workspace: Workspace, piece: Piece, step: Callable[[float], None]) -> str:
+    """Why the piece's run did not finish, or nothing."""
+    spec = piece.spec.model_dump(mode="json")
+    begun = next((run for run in _own_runs(workspace) if run.spec == spec), None)
+    data = None if isinstance(piece.spec, DynamicsSpec) else _dataset(workspace)
+    try:
+        while begun and (begun := workspace.runs.get(begun.id, summary=False)).active:
+            step(begun.progress)
+            time.sleep(0.5)
+        if begun:
+            run = workspace.resume(begun.id, on_progress=lambda now: step(now.progress))
+        else:
+            run = workspace.run(piece.spec, data, on_progress=lambda now: step(now.progress))
+    except TraitscopeError as error:
+        return str(error)
+    return "" if run.status == "finished" else run.message
+
+
+def _meet_example(workspace: Workspace) -> None:
+    """Build what the guided route opens first."""
+    profiler = workspace.lab(_dataset(workspace)).profiler(EngineSpec())
+    for task in available_tasks(profiler.dataset):
+        profiler.cast(example_user(profiler.dataset), "apg", task)

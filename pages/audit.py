@@ -1,0 +1,49 @@
+"""Are these profiles right? A queue of flagged traits to accept, reject or rewrite."""
+
+import streamlit as st
+
+from components import address, choices
+from components.audit_cohort import overview
+from components.audit_history import history, last_review
+from components.audit_queue import Audit, queue
+from components.audit_runs import audit_to_show, new_audit
+from components.charts import show
+from components.glossary import terms
+from components.router import route
+from components.text import engine_label, header, lead, plain
+from core.audit.tables import notes
+from core.figures.audit import flag_rates
+
+_VIEWS = {"queue": "Queue", "cohort": "Cohort", "reviews": "Reviews"}
+
+
+def render() -> None:
+    chosen = choices.current()
+    header(
+        "Are these profiles right?", f"{chosen.dataset.name} · {engine_label(chosen.engine_name)}"
+    )
+    run = audit_to_show(chosen)
+    if run:
+        audit = Audit(chosen, run)
+        view = address.view_switch("view", list(_VIEWS), _VIEWS.__getitem__)
+        {"queue": _findings, "cohort": overview, "reviews": history}[view](audit)
+        last_review(audit)
+        terms("pass", "counterfactual", "probe", "influence", "95% interval")
+        if said := notes(run.summary):
+            st.caption(plain(" ".join(said)))
+    new_audit(chosen, run)
+
+
+def _findings(audit: Audit) -> None:
+    flagged = sum(bool(trait["flags"]) for trait in audit.summary["traits"])
+    done = flagged - len(audit.waiting)
+    lead(
+        audit.summary["verdict"] + (f" You have reviewed {done:,} of {flagged:,}." if done else "")
+    )
+    if audit.run.results:
+        show(flag_rates(audit.run.results), "flag-rates")
+    queue(audit)
+
+
+if __name__ == "__main__":
+    route()
