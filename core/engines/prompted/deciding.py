@@ -1,7 +1,7 @@
 """The agent: it plays a persona, and gives each step's output with a short justification."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from ...domain import (
     Question,
     Scale,
     StepOutput,
+    Trait,
 )
 from .prompts import Asker
 from .quoting import NAME_LENGTH, TRAIT_LENGTH, clip, item_lines, quote, scale_words, short_ids
@@ -64,11 +65,9 @@ def decide(asker: Asker, persona: Persona, question: Question, repeat: str) -> D
     values = {
         "task": question.task,
         "candidates": item_lines(items),
-        "count": len(items),
         "scale": scale_words(scale),
-        "profile": _quoted(persona).text,
-        "steps": steps,
         "answer": shapes[-1],
+        **_persona_values(persona, steps),
     }
     try:
         # The question's key holds the run's number, so two runs never share an answer.
@@ -94,14 +93,29 @@ def _shapes(persona: Persona, question: Question) -> list[Shape]:
     return [*shapes, Shape(FINAL_OUTPUT[question.task], picks or count, True)]
 
 
-def _quoted(persona: Persona) -> Persona:
-    """The persona with every text that a user or a model wrote made into quoted data."""
-    traits = (replace(t, text=quote(clip(t.text, TRAIT_LENGTH))) for t in persona.traits)
-    path = (
-        replace(s, name=clip(s.name, NAME_LENGTH), instruction=clip(s.instruction, TRAIT_LENGTH))
-        for s in persona.path
-    )
-    return replace(persona, traits=tuple(traits), path=tuple(path))
+def _persona_values(persona: Persona, shapes: Mapping[str, Shape]) -> Json:
+    """The persona for the prompt, with the words of users and models made into quoted data."""
+
+    def quoted(traits: Iterable[Trait]) -> dict[str, str]:
+        return {clip(t.id, NAME_LENGTH): quote(clip(t.text, TRAIT_LENGTH)) for t in traits}
+
+    background = persona.background
+    steps = [
+        {
+            "key": key,
+            "shape": shape,
+            "name": clip(step.name, NAME_LENGTH),
+            "instruction": clip(step.instruction, TRAIT_LENGTH),
+            "traits": list(quoted(persona.traits_at(step))),
+        }
+        for step, (key, shape) in zip(persona.path, shapes.items(), strict=True)
+    ]
+    return {
+        "traits": quoted(trait for trait in persona.traits if trait not in background),
+        "background": quoted(background),
+        "steps": steps,
+        "mapped": bool(steps) and persona.attached is not None,
+    }
 
 
 def _step_schema(shape: Shape, items: Mapping[str, Item], why: Json) -> Json:
