@@ -95,10 +95,18 @@ def _finding(cell: Attribution, tested: Counterfactual) -> str:
     moved, first = (round(share * tested.probes) for share in (cell.changed, cell.direct))
     if not moved:
         return f"did not move on any of {count(tested.probes, 'probe')}."
+    origin = f"and was the first to move on {first}" if first else "always after an earlier step"
+    low, high = _wilson(moved, tested.probes)
     return (
-        f"moved on {moved} of {count(tested.probes, 'probe')}, on {first} of them before any "
-        f"other step. Effect {cell.effect:.2f}, placebo {cell.placebo:.2f}."
+        f"moved on {moved} of {count(tested.probes, 'probe')} (95% interval {low:.0%} to "
+        f"{high:.0%}), {origin}. Effect {cell.effect:.2f}, placebo {cell.placebo:.2f}."
     )
+
+
+def _wilson(hits: int, trials: int, z: float = 1.96) -> tuple[float, float]:
+    half = z * (hits * (trials - hits) / trials + z**2 / 4) ** 0.5
+    centre, total = hits + z**2 / 2, trials + z**2
+    return (centre - half) / total, (centre + half) / total
 
 
 def _verdict(tested: Counterfactual) -> str:

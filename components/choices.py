@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NoReturn
 
-import numpy as np
 import streamlit as st
 
 from core.datasets import Dataset
 from core.domain import TASKS, EngineSpec, Json, TraitscopeError, from_json
 from core.evaluation.lab import Lab
-from core.profiles import Profiler, ProfileSettings
+from core.profiles import Profiler, ProfileSettings, example_user
 from core.workspace import Run, Workspace, default_home
 from core.workspace.handover_view import lab_of
 from core.workspace.problems import explain
@@ -183,12 +182,6 @@ def _user(dataset: Dataset) -> str:
         address.reject(error, "user", example_user(dataset))
         return example_user(dataset)
     return user
-
-
-def example_user(dataset: Dataset) -> str:
-    """A user who can show every page: enough history for all tasks, and not so much as to crowd."""
-    misfit = np.abs(dataset.train_counts.astype(int) - 80)
-    return dataset.user_ids([int(misfit.argmin())])[0]
 
 
 def _settings() -> ProfileSettings:

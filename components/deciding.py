@@ -1,16 +1,21 @@
-"""One instance for the chosen user, and an agent's decision on it."""
+"""One instance for the chosen user, the agents that play them, and their decisions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from core.domain import Decision, EngineSpec, Instance, Persona, Workload
+from core.evaluation import records
 from core.evaluation.lab import Lab
+from core.evaluation.own_methods import is_function
+from core.profiles import Cast, Profiler, cast_of
 from core.tasks import make_instance
 
 from . import address
-from .choices import Choices
+from .building import built
+from .choices import Choices, current
 from .launch import paid
 
 _INSTANCES = 5
@@ -21,13 +26,12 @@ def instance_picker(chosen: Choices) -> int:
     runs = chosen.run.spec.get("runs", _INSTANCES) if chosen.run else _INSTANCES
     numbers = [str(n) for n in range(1, runs + 1)]
     number = address.read("instance", numbers)
-    st.segmented_control(
-        "Instance",
-        numbers,
-        required=True,
-        help="Each instance draws other held-out items and other candidates.",
-        **address.bound("instance", number),
-    )
+    options = address.bound("instance", number)
+    options["help"] = "Each instance draws other held-out items and other candidates."
+    if runs > _INSTANCES:
+        st.selectbox("Instance", numbers, width=110, **options)
+    else:
+        st.segmented_control("Instance", numbers, required=True, **options)
     return int(number) - 1
 
 
@@ -48,6 +52,34 @@ def instance_for(chosen: Choices, number: int) -> Instance:
     )
 
 
+def methods_for(chosen: Choices) -> list[str]:
+    return [*chosen.profiler().methods(), *_written(chosen)]
+
+
+def casts_for(chosen: Choices, methods: Sequence[str], number: int) -> list[Cast] | None:
+    """What each method's agent is told, or None while an offer to build it stands in its place."""
+    written = _written(chosen)
+    if chosen.run and chosen.run.spec.get("rebuild"):
+        seed = chosen.settings.seed + number
+        chosen = replace(chosen, settings=chosen.settings.model_copy(update={"seed": seed}))
+
+    def get(profiler: Profiler) -> list[Cast]:
+        return [written.get(m) or profiler.cast(chosen.user, m, chosen.task) for m in methods]
+
+    buildable = [method for method in methods if method not in written]
+    return built(chosen, get, methods=buildable, tasks=(chosen.task,))
+
+
+def _written(chosen: Choices) -> dict[str, Cast]:
+    """What the browsed run's Python methods wrote of this user. A page never calls them itself."""
+    if not chosen.run or not any(map(is_function, chosen.run.spec.get("methods", ()))):
+        return {}
+    unit = chosen.workspace.runs.unit(chosen.run.id, chosen.user) or {}
+    ids = {r.method: r.profile for r in records(unit) if is_function(r.method)}
+    profiles = {method: chosen.lab().store.find(key) for method, key in ids.items()}
+    return {method: cast_of(profile, None) for method, profile in profiles.items() if profile}
+
+
 def decided(
     agents: Sequence[tuple[EngineSpec, Persona]], instance: Instance, *, label: str, key: str
 ) -> list[Decision] | None:
@@ -60,6 +92,7 @@ def decided(
     def loads() -> list[Workload]:
         from core.engines.prompted import workload
 
-        return [workload(engine, "decide", 1) for engine, _ in agents if engine.prompted]
+        dataset = current().dataset
+        return [workload(e, "decide", 1, catalogue=dataset) for e, _ in agents if e.prompted]
 
     return paid(label, work, loads, key=key)

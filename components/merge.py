@@ -45,8 +45,8 @@ def _stages(profile: Profile, events: int, raw: int) -> list[Json]:
     captions = {
         "History": f"The engine is shown the {count(events, 'latest training event')}, and "
         "nothing that is held out.",
-        passes.capitalize(): f"Each pass explains the same history on its own, and cites the "
-        f"items behind each trait: {count(raw, 'raw trait')}, repetitive on purpose.",
+        "Passes": f"{passes} explain the same history, each on its own, citing the items behind "
+        f"each trait: {count(raw, 'raw trait')}, repetitive on purpose.",
         "Clusters": f"Raw traits that say the same thing gather in "
         f"{count(len(profile.traits), 'cluster')}, and {len(profile.dropped)} are dropped.",
         "Traits": "Each cluster becomes one trait, the most important first. Point at or click a "

@@ -13,8 +13,8 @@ def outcome(instance: Instance, decision: Decision) -> str:
         return f"The agent's reply was unusable ({reason}), and scores as the worst answer."
     if question.task == "discrimination":
         return (
-            f"The agent picked {question.picks} of {size} and found {brief(instance, decision)} "
-            f"that the user really went on to; guessing finds {question.picks**2 / size:.1f}."
+            f"Among {size} candidates, the agent found {brief(instance, decision)} that the user "
+            f"really went on to. Guessing finds {question.picks**2 / size:.1f} on average."
         )
     if question.task == "ranking":
         [real] = (item for item in question.candidates if item.id in instance.positives)

@@ -115,4 +115,4 @@ def _answer(instance: Instance, decision: Decision, item: str) -> tuple[str, str
         return str(rank), ("good" if rank <= 3 else "bad") if real else ""
     if item not in decision.items:
         return "", ""
-    return ("hit", "good") if real else ("miss", "bad")
+    return ("✓ picked", "good") if real else ("✕ picked", "bad")

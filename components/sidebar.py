@@ -31,15 +31,13 @@ def _pickers(chosen: Choices) -> None:
     datasets = list(dict.fromkeys([*space.datasets.names(), name]))
     st.selectbox("Dataset", datasets, **bound("dataset", name, clears=("user", "run", "instance")))
     users = _first_users(chosen.dataset, str(chosen.dataset.folder))
-    with st.container(horizontal=True, wrap=False, gap="xsmall"):
-        st.selectbox(
-            "User",
-            users if chosen.user in users else [chosen.user, *users],
-            accept_new_options=chosen.dataset.n_users > len(users),
-            width=84,
-            **bound("user", chosen.user, clears=("instance",)),
-        )
-        st.selectbox("Task", TASKS, **bound("task", chosen.task, clears=("instance",)))
+    st.selectbox(
+        "User",
+        users if chosen.user in users else [chosen.user, *users],
+        accept_new_options=chosen.dataset.n_users > len(users),
+        **bound("user", chosen.user, clears=("instance",)),
+    )
+    st.selectbox("Task", TASKS, **bound("task", chosen.task, clears=("instance",)))
     engines = dict.fromkeys(
         ["embedded", *(e.name for e in space.engines.list()), chosen.engine.name]
     )

@@ -5,9 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from components import address, choices
-from components.building import built
 from components.choices import Choices
-from components.deciding import decided, instance_for, instance_picker
+from components.deciding import casts_for, decided, instance_for, instance_picker, methods_for
 from components.router import route
 from components.side_by_side import Contender, answers, profile_columns
 from components.text import engine_label, header, lead, section
@@ -30,18 +29,7 @@ def render() -> None:
         if by == "engines":
             choices.link("models", "Connect a model", icon=":material/neurology:")
         return
-    contenders = _methods(chosen, names) if by == "methods" else _engines(chosen, names, method)
-    if len(contenders) < len(names):
-        return
-
-    profiles = [contender.cast.persona.traits for contender in contenders]
-    shared = shared_traits(chosen.lab().reader, profiles)
-    lead(_summary(contenders, shared))
-    profile_columns(contenders, shared)
-    st.caption(
-        "A dot names another profile that says the same thing, judged by wording and meaning."
-    )
-
+    above = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width="stretch"):
             section(
@@ -49,6 +37,17 @@ def render() -> None:
                 "One instance is an anecdote. The Evaluate page measures the gaps, with intervals.",
             )
         number = instance_picker(chosen)
+    with above:
+        if by == "methods":
+            contenders = _methods(chosen, names, number)
+        else:
+            contenders = _engines(chosen, names, method, number)
+        if len(contenders) < len(names):
+            return
+        shared = shared_traits(chosen.lab().reader, [c.cast.persona.traits for c in contenders])
+        lead(_summary(contenders, shared))
+        profile_columns(contenders, shared)
+        st.caption("A dot names another profile that says the same, judged by wording and meaning.")
     instance = instance_for(chosen, number)
     agents = [(contender.engine, contender.cast.persona) for contender in contenders]
     if decisions := decided(agents, instance, label="Ask the agents", key="decide"):
@@ -57,7 +56,7 @@ def render() -> None:
 
 def _pick(chosen: Choices, by: str) -> tuple[list[str], str]:
     """The methods or engines to compare and, for engines, the one method."""
-    methods = chosen.profiler().methods()
+    methods = methods_for(chosen)
     options = methods if by == "methods" else list(_known(chosen))
     names = address.read_many(by, options, _DEFAULT if by == "methods" else options[:2])
     st.multiselect(
@@ -79,32 +78,20 @@ def _known(chosen: Choices) -> dict[str, EngineSpec]:
     return {spec.name: spec for spec in specs} | {chosen.engine.name: chosen.engine}
 
 
-def _methods(chosen: Choices, methods: list[str]) -> list[Contender]:
-    casts = built(
-        chosen,
-        lambda profiler: [profiler.cast(chosen.user, method, chosen.task) for method in methods],
-        methods=methods,
-        tasks=(chosen.task,),
-    )
+def _methods(chosen: Choices, methods: list[str], number: int) -> list[Contender]:
     about = {name: method.about for name, method in METHODS.items()}
     return [
-        Contender(name, about.get(name, "An imported set."), colour(name), chosen.engine, cast)
-        for name, cast in zip(methods, casts or [], strict=False)
+        Contender(name, about.get(name, "Your own method."), colour(name), chosen.engine, cast)
+        for name, cast in zip(methods, casts_for(chosen, methods, number) or [], strict=False)
     ]
 
 
-def _engines(chosen: Choices, names: list[str], method: str) -> list[Contender]:
+def _engines(chosen: Choices, names: list[str], method: str, number: int) -> list[Contender]:
     contenders = []
     for name, hue in zip(names, PALETTE, strict=False):
         spec = _known(chosen)[name]
         own = replace(chosen, engine=spec, profile_engine=spec)
-        cast = built(
-            own,
-            lambda profiler: profiler.cast(chosen.user, method, chosen.task),
-            methods=(method,),
-            tasks=(chosen.task,),
-        )
-        if cast:
+        for cast in casts_for(own, [method], number) or []:
             about = f"{method}, by the {engine_label(own.engine_name)}"
             contenders.append(Contender(own.engine_name, about, hue, spec, cast))
     return contenders

@@ -5,9 +5,8 @@ import streamlit as st
 
 from components import address, choices, tour
 from components.attribution import attribution_map
-from components.building import built
 from components.calls import call_button
-from components.deciding import decided, instance_for, instance_picker
+from components.deciding import casts_for, decided, instance_for, instance_picker, methods_for
 from components.glossary import terms
 from components.lanes import path_lanes
 from components.outcome import outcome
@@ -24,19 +23,15 @@ def render() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width="stretch"):
             header("Why did the agent choose that?", chosen.context)
-        methods = chosen.profiler().methods()
+        methods = methods_for(chosen)
         method = address.read("method", methods, "apg")
         st.selectbox("Method", methods, width=140, **address.bound("method", method))
         number = instance_picker(chosen)
     instance = instance_for(chosen, number)
-    cast = built(
-        chosen,
-        lambda profiler: profiler.cast(chosen.user, method, chosen.task),
-        methods=(method,),
-        tasks=(chosen.task,),
-    )
-    if cast is None:
+    casts = casts_for(chosen, [method], number)
+    if not casts:
         return
+    [cast] = casts
     made = decided([(chosen.engine, cast.persona)], instance, label="Ask the agent", key="decide")
     decision = made[0] if made else None
     if decision:
@@ -69,7 +64,6 @@ def _experiments(cast: Cast, policy: Policy) -> None:
         "output moved, from 0 to 1; a dot marks a step that moved first. Click a cell.",
     )
     attribution_map(cast.profile, policy)
-    terms("counterfactual", "probe", "placebo", "verified", "inconclusive", "policy")
     texts = {trait.id: trait.text for trait in cast.profile.traits}
     names = {step.id: step.name for step in policy.path}
     rows = [
@@ -77,7 +71,9 @@ def _experiments(cast: Cast, policy: Policy) -> None:
         for c in policy.attributions
     ]
     columns = ["engine", "trait", "step", "effect", "placebo", "changed", "direct"]
-    downloads(pd.DataFrame(rows, columns=columns), "attributions")
+    with st.container(horizontal=True):
+        terms("counterfactual", "probe", "placebo", "verified", "inconclusive", "policy")
+        downloads(pd.DataFrame(rows, columns=columns), "attributions")
 
 
 def _legend(instance: Instance, cast: Cast) -> str:

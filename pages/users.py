@@ -46,8 +46,8 @@ def _summary(history: History, window: int) -> str:
     mean = f", with a mean rating of {sum(ratings) / len(ratings):.1f}" if ratings else ""
     return (
         f"User {history.user} has {count(len(events), 'event')}{mean}. The last "
-        f"{len(history.held_out):,} are held out to test the agent, and the profile is built from "
-        f"the {len(history.window(window))} just before them."
+        f"{len(history.held_out):,} are held out as the test; the profile reads "
+        f"the {len(history.window(window))} before them."
     )
 
 

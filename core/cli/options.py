@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from ..domain import FIELDS, EngineSpec, TraitscopeError, choose
 
@@ -13,6 +13,7 @@ _ENGINE = "Engine"
 _PROFILE = "Profile"
 _SPEND = "Money and time"
 
+RunId = Annotated[str, Argument(metavar="ID", help="An id from `traitscope runs list`.")]
 DatasetName = Annotated[str, Option("--dataset", help="A built-in or imported dataset.")]
 Seed = Annotated[int, Option("--seed", help="Seeds every draw: the same seed, the same result.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]

@@ -1,19 +1,20 @@
 """`traitscope runs`: list, show, resume, cancel and delete."""
 
 from datetime import datetime
-from typing import Annotated
 
 import typer
 
+from ..evaluation import load_functions
 from ..workspace import Run, Workspace
 from ..workspace.wording import cost_text, progress_text
 from . import options as o
+from .dynamics import print_scores
+from .evaluate import print_results
+from .options import RunId
 from .output import print_json, print_table, say
 from .running import Spending, approve, conclude, progress_bar, run_fields
 
 runs = typer.Typer(help="List, show, resume, hand over and delete runs.", no_args_is_help=True)
-
-RunId = Annotated[str, typer.Argument(metavar="ID", help="An id from `traitscope runs list`.")]
 
 
 @runs.command("list")
@@ -62,6 +63,9 @@ def resume(
     """Continue an unfinished run. Stored calls are not made again; caps count from now."""
     workspace = Workspace()
     spending = Spending(concurrency, max_cost, max_calls, dry_run, yes)
+    stored = workspace.runs.get(run_id, summary=False)
+    if not stored.imported:
+        load_functions(stored.spec.get("methods", ()))
     approve(workspace.estimate_rest(run_id), spending, as_json)
     with progress_bar() as on_progress:
         run = workspace.resume(run_id, limits=spending.limits, on_progress=on_progress)
@@ -91,23 +95,12 @@ def _print_run(run: Run, as_json: bool) -> None:
     if as_json:
         print_json({"results": []} | run.summary | run_fields(run) | {"spec": run.spec})
         return
-    say(f"{run.title} · {run.status} · {progress_text(run)}")
-    for line in (run.message, run.summary.get("verdict"), run.command):
-        if line:
-            say(line)
-    if run.results:
-        wanted = (
-            "engine",
-            "method",
-            "condition",
-            "metric",
-            "mean",
-            "low",
-            "high",
-            "users",
-            "invalid",
-        )
-        columns = [name for name in wanted if name in run.results[0]]
-        print_table(columns, ([row.get(name) for name in columns] for row in run.results))
-    elif "scores" in run.summary:
-        print_table(["score", "value"], run.summary["scores"].items())
+    say(f"Run {run.id} · {run.status} · {progress_text(run)} {run.message}".rstrip())
+    if run.summary and run.kind in ("evaluate", "study", "variability"):
+        print_results(run)
+    elif run.summary and run.kind == "dynamics":
+        print_scores(run.summary)
+    else:
+        say(run.summary.get("verdict") or run.title)
+    if run.command:
+        say(f"To repeat it: {run.command}")

@@ -88,7 +88,6 @@ class ProfileJob:
         if spec.decide and spec.engine.prompted:
             from ..engines.prompted import workload
 
-            loads.append(
-                workload(spec.engine, "decide", len(users) * len(spec.methods) * len(spec.tasks))
-            )
+            calls = len(users) * len(spec.methods) * len(spec.tasks)
+            loads.append(workload(spec.engine, "decide", calls, catalogue=self.dataset))
         return loads

@@ -1,6 +1,8 @@
 """A user's history on a timeline."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 
 import numpy as np
 import plotly.graph_objects as go
@@ -61,7 +63,7 @@ def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
     figure.update_xaxes(
         title="Events in time order, evenly spaced",
         tickvals=ticks + 1,
-        ticktext=[_day(events[n]) or f"{n + 1:,}" for n in ticks],
+        ticktext=_tick_labels(events, ticks),
         showgrid=False,
         zeroline=False,
     )
@@ -71,6 +73,15 @@ def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
     else:
         figure.update_yaxes(title="Item's popularity", type="log", dtick="D2")
     return style(figure, 270)
+
+
+def _tick_labels(events: Sequence[Event], ticks: np.ndarray) -> list[str]:
+    """Each tick's position in the history and, where it differs from the last one's, its day."""
+    days = ["", *(_day(events[n]) for n in ticks)]
+    return [
+        f"{n + 1:,}<br>{day if day != previous else ''}"
+        for n, (previous, day) in zip(ticks, pairwise(days), strict=True)
+    ]
 
 
 def _day(event: Event) -> str:

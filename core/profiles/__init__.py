@@ -3,6 +3,7 @@
 from .change import step_changes
 from .counterfactual import map_traits
 from .decision_path import template_path
+from .example import example_user
 from .methods import AUDITED, METHODS
 from .profiler import Cast, Profiler, cast_of
 from .settings import ProfileSettings
@@ -22,6 +23,7 @@ __all__ = [
     "Profiler",
     "audited_set",
     "cast_of",
+    "example_user",
     "map_traits",
     "read_profile_texts",
     "shared_traits",

@@ -1,13 +1,15 @@
 """How many model calls profiles and policies will take."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from ..domain import EngineSpec, Workload
+from ..domain import Catalogue, EngineSpec, Workload
 from .settings import ProfileSettings
 
 
 def forecast(
     spec: EngineSpec,
+    catalogue: Catalogue,
     settings: ProfileSettings,
     unbuilt: Sequence[str],
     unmapped: Sequence[tuple[int, int]],
@@ -21,12 +23,13 @@ def forecast(
     reruns = settings.unchanged_runs(deterministic=False)
     per_probe = sum((traits + reruns) * tasks for traits, tasks in unmapped)
     merges = unbuilt.count("apg")
+    load = partial(workload, spec, catalogue=catalogue, window=settings.window)
     planned = [
-        workload(spec, "extract", merges * settings.passes),
-        workload(spec, "consolidate", merges),
-        workload(spec, "form", unbuilt.count("recagent") + unbuilt.count("agent4rec")),
-        workload(spec, "plan", unplanned),
-        workload(spec, "perturb", sum(traits for traits, _ in unmapped)),
-        workload(spec, "probe", per_probe * first, per_probe * most),
+        load("extract", merges * settings.passes),
+        load("consolidate", merges),
+        load("form", unbuilt.count("recagent") + unbuilt.count("agent4rec")),
+        load("plan", unplanned),
+        load("perturb", sum(traits for traits, _ in unmapped)),
+        load("probe", per_probe * first, per_probe * most),
     ]
-    return [load for load in planned if load.calls]
+    return [work for work in planned if work.calls]

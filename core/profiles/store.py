@@ -62,6 +62,10 @@ class MemoryStore:
     def member(self, dataset: str, name: str, user: str) -> Profile | None:
         return self._members.get((dataset, name, user))
 
+    def members(self, dataset: str, name: str) -> dict[str, str]:
+        """The set's profile ids, by user."""
+        return {p.user: p.id for key, p in self._members.items() if key[:2] == (dataset, name)}
+
     def assign(self, name: str, profile: Profile) -> None:
         """Make `profile` its user's member of the set."""
         self._members[profile.dataset, name, profile.user] = self.keep(profile)

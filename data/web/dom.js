@@ -3,7 +3,7 @@
 function el(tag, className = "", ...children) {
   const node = document.createElement(tag);
   node.className = className;
-  node.append(...children.filter((child) => child !== null && child !== false && child !== ""));
+  node.append(...children.filter(Boolean));
   return node;
 }
 

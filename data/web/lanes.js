@@ -39,7 +39,7 @@ function drawLanes(root, data, component) {
   function chips(traits) {
     const list = el("div", "chips");
     for (const trait of traits) {
-      const chip = el("div", `chip one-line ${trait.direct ? "direct" : ""}`, trait.text);
+      const chip = el("div", `chip ${trait.direct ? "direct" : ""}`, el("span", "", trait.text));
       chip.title = `${trait.text}\n${trait.hint}`;
       list.append(chip);
     }
@@ -57,8 +57,7 @@ function drawLanes(root, data, component) {
     grid.append(
       el(
         "div", "column", heading, traits || el("div"),
-        el("div", "cards", ...cards[n].values()),
-        el("div", "why soft", column.why),
+        el("div", "cards", ...cards[n].values(), el("div", "why soft", column.why)),
       ),
     );
   });

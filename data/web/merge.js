@@ -108,9 +108,11 @@ function drawMerge(root, data, component) {
   function connect() {
     const events = new Map(data.events.map((event) => [event.id, event]));
     const cited = raws.flatMap((raw) =>
-      raw.evidence.filter((id) => events.has(id)).map((id) => (
-        { raw, event: events.get(id), from: events.get(id).node, to: raw.node, className: "cites", colour: raw.pool.colour }
-      )),
+      raw.evidence.filter((id) => events.has(id)).map((id) => ({
+        raw, event: events.get(id), from: events.get(id).node, to: raw.node, colour: raw.pool.colour,
+        // A trait that cites most of the history would bury the other links: its own show on demand.
+        className: raw.evidence.length > events.size / 2 ? "cites broad" : "cites",
+      })),
     );
     const merged = data.traits.flatMap((trait) =>
       trait.related().map((raw, n, all) => ({

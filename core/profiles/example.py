@@ -1,0 +1,35 @@
+"""A user to show first."""
+
+from collections import Counter
+from functools import lru_cache
+
+import numpy as np
+
+from ..datasets import Dataset
+
+_IDEAL_EVENTS = 80
+_CONSIDERED = 40
+
+
+@lru_cache(maxsize=8)
+def example_user(dataset: Dataset) -> str:
+    """A user with history enough for every task, a marked taste, and both likes and dislikes.
+
+    The choice reads training events only, so it does not favour users whom an agent gets right.
+    """
+    misfit = np.abs(dataset.train_counts.astype(int) - _IDEAL_EVENTS)
+    nearest = np.argsort(misfit, kind="stable")[:_CONSIDERED]
+    # In a small log, the nearest forty may include users with next to no history.
+    enough = nearest[dataset.train_counts[nearest] >= min(15, dataset.train_counts[nearest[0]])]
+    common = Counter(name for item in dataset.sample[:2000] for name in item.categories)
+    size = max(len(dataset.sample[:2000]), 1)
+
+    def interest(user: str) -> float:
+        window = dataset.history(user).window(15)
+        own = Counter(name for event in window for name in event.item.categories)
+        marked = sorted(n / len(window) - common[name] / size for name, n in own.items())[-3:]
+        ratings = [event.rating for event in window if event.rating is not None]
+        spread = np.std(ratings) / (np.ptp(ratings) or 1) * len(set(ratings)) if ratings else 0
+        return float((1 + sum(marked)) * (1 + min(spread, 1.5)))
+
+    return max(dataset.user_ids(enough), key=interest)

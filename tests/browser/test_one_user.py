@@ -1,0 +1,67 @@
+"""The pages about one user, on real MovieLens data."""
+
+import pytest
+
+from components.router import SECTIONS
+from tests.browser.driver import choose, main_text, problems, serve, settle, visit
+
+PAGES = [page for pages in SECTIONS.values() for page in pages]
+CLIPPED = """() => { const main = document.querySelector('[data-testid=stMain]');
+                     return main.scrollWidth > main.clientWidth }"""
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_page_opens_from_a_cold_deep_link(page, app_home, tab):
+    with serve(app_home) as address:
+        visit(tab, address, page, user="15")
+        assert tab.locator("h1.ts-title").count() == 1
+        assert problems(tab) == []
+        assert tab.get_by_role("combobox", name="User").first.input_value() == "15"
+        assert f"/{page}?" in tab.url
+        assert not tab.evaluate(CLIPPED)
+
+
+def test_the_merge_plays_and_a_trait_shows_its_sources(app, tab):
+    visit(tab, app, "profile", user="15")
+    raw = tab.locator(".raw").count()
+    tab.get_by_role("button", name="Play the merge").click()
+    assert tab.locator(".raw:visible").count() == 0
+    tab.wait_for_selector(".flow[data-stage='1']")
+    assert (tab.locator(".pool").count(), tab.locator(".raw").count()) == (3, raw)
+    tab.get_by_role("button", name="4. Traits").click()
+    tab.locator(".trait").first.click()
+    assert tab.locator(".raw.on").count() == tab.locator(".cluster").first.locator(".raw").count()
+    assert tab.locator(".event.on").count() > 0
+    assert all(tab.locator(".dropped .reason").all_inner_texts())
+
+
+def test_a_cell_shows_its_experiment_and_a_what_if_moves_the_decision(app, tab):
+    visit(tab, app, "decisions", user="15", task="ranking")
+    assert tab.locator(".st-key-path .column").count() == 4
+    last = tab.locator("tbody tr").last
+    last.locator(".cell").first.click()
+    settle(tab)
+    assert last.locator(".name span").first.inner_text() in tab.locator(".ts-swap").inner_text()
+
+    original, edited = (tab.locator(".st-key-what-if-lanes .column").nth(n) for n in (0, 1))
+    order = original.locator(".name").all_inner_texts()
+    category = original.locator(".card .soft").first.inner_text().split(" · ")[-1].split(",")[0]
+    tab.get_by_label("Add a trait").fill(f"Absolutely hates {category}")
+    tab.keyboard.press("Enter")
+    settle(tab)
+    assert edited.locator(".name").all_inner_texts() != order
+    assert original.locator(".name").all_inner_texts() == order
+    tab.get_by_role("button", name="Reset").click()
+    settle(tab)
+    assert edited.locator(".name").all_inner_texts() == order
+
+
+def test_choices_follow_the_visitor_and_unknown_ones_are_named(app, tab):
+    visit(tab, app, "compare", user="nobody", task="guessing", methods="apg,magic")
+    shown = " ".join(problems(tab))
+    assert all(word in shown for word in ("nobody", "guessing", "ranking", "magic", "recagent"))
+    choose(tab, "User", "77")
+    tab.get_by_role("link", name="Decisions").click()
+    settle(tab)
+    assert "User 77 of movielens-small" in main_text(tab)
+    assert problems(tab) == []
