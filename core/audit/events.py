@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, pstdev
 
 from ..domain import Event, Scale, Trait
 from .claims import Claim, Interpreter
@@ -38,7 +38,7 @@ def unsupported(trait: Trait, record: Record, interpreter: Interpreter) -> Flag 
             return None
         return Flag("unsupported", f"It cites nothing, and no event fits “{claim.label}”.")
     fitting = interpreter.about(claim, cited, 0.3)
-    if claim.direction > 0:
+    if claim.direction >= 0:
         needed = len(cited) / 3 if claim.exact else 1
     else:  # a long run of other choices is evidence of avoiding something
         needed = len(cited) < len(record.window) / 2
@@ -108,7 +108,11 @@ def _rated_against(
     side = 1 if claim.liking > 0 else -1
     # Four stars are no dislike, even from someone who gives five to everything else.
     level = (means[0] - scale.low) / (scale.high - scale.low)
-    if side * _gap(some, every, scale) > -least or side * (level - 0.625) > 0.1:
+    if side * (level - 0.625) > 0.1:
+        return ""
+    # A smaller gap is enough where many ratings put it beyond two standard errors.
+    error = pstdev(_ratings(every)) / len(_ratings(some)) ** 0.5 / (scale.high - scale.low)
+    if -side * _gap(some, every, scale) < min(least, max(least / 2, 2 * error)):
         return ""
     return f"they average {means[0]:.1f}, against {means[1]:.1f} for the rest."
 

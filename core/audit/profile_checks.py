@@ -95,7 +95,7 @@ def _echoed(trait: Trait, texts: Sequence[str], interpreter: Interpreter) -> boo
     return any(
         claim.direction * other.direction >= 0
         and not _opposed(claim, other)
-        and interpreter.same_subject(claim, other)
+        and interpreter.same_subject(claim, other, broadly=True)
         for other in map(interpreter.claim, texts)
     )
 

@@ -65,11 +65,11 @@ def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, str]]:
         else:
             yield (style.aspect, style.spread), claim.text
         return
-    stance = "Drawn to" if claim.direction > 0 else "Put off by"
+    stance = "Put off by" if claim.direction < 0 else "Drawn to"
     for subject in claim.subjects:
         if not (named := core(subject)).loose:
             label = " with ".join(named.categories) if subject.loose else ""
-            yield (claim.direction, named), f"{stance} {label or subject.label}"
+            yield (stance, named), f"{stance} {label or subject.label}"
 
 
 def _by_meaning(
@@ -78,9 +78,13 @@ def _by_meaning(
     """Take the wording with the most neighbours, with them, and repeat on what is left."""
     holders: dict[str, list[int]] = defaultdict(list)
     for number in numbers:
-        holders[claims[number].label].append(number)
+        holders[claims[number].text].append(number)
     groups = list(holders.values())
-    vectors, sizes = interpreter.vectors(list(holders)), np.array([len(g) for g in groups])
+    sizes = np.array([len(group) for group in groups])
+    # The subject alone is often one bare word, and the sentence alone is mostly its frame.
+    vectors = interpreter.vectors(list(holders))
+    vectors = vectors + interpreter.vectors([claims[group[0]].label for group in groups])
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
     near = [
         np.flatnonzero(row)
         for start in range(0, len(groups), _BLOCK)

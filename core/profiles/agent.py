@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 from pydantic import ValidationError
 
-from ..datasets import Dataset, from_frames
+from ..datasets import Dataset, import_log
 from ..domain import (
     FIELDS,
     Decision,
@@ -58,9 +58,10 @@ class Simulator:
         if isinstance(events, Dataset):
             self.dataset = events
         else:
+            frames = [events] if items is None else [events, items]
             folder = tempfile.mkdtemp(prefix="traitscope-")
             weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-            self.dataset = from_frames(events, items, folder=Path(folder) / "data")
+            self.dataset = import_log(frames, Path(folder) / "data")
         spec = EngineSpec(engine) if isinstance(engine, str) else engine
         self.session = Session(limits=limits)
         self.profiler = Profiler(
