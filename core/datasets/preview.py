@@ -9,6 +9,7 @@ import pyarrow as pa
 from ..domain import Scale, TraitscopeError
 from .importing import cleaner_for, scale_of
 from .options import ImportOptions
+from .readers.columns import is_demographic
 from .readers.planning import check_plan, draft_plan
 from .readers.reading import Plan, Reading
 from .readers.table import Batch, Table
@@ -16,16 +17,17 @@ from .readers.times import EARLIEST_DATE
 from .report import Report
 from .scales import guess_scale
 
-_ROWS = 8
+_ROWS, _COLUMNS = 5, 30
 
 
 @dataclass
 class Preview:
-    """`problem` is what would stop the import; the tables are then empty."""
+    """`problem` is what would stop the import; `raw` then has the first rows as they are."""
 
     plan: Plan
     events: pd.DataFrame = field(default_factory=pd.DataFrame)
     items: pd.DataFrame = field(default_factory=pd.DataFrame)
+    raw: pd.DataFrame = field(default_factory=pd.DataFrame)
     scale: Scale | None = None
     warnings: list[str] = field(default_factory=list)
     problem: str = ""
@@ -40,12 +42,12 @@ def preview(tables: list[Table], options: ImportOptions) -> Preview:
         if plan.items:
             items = _head(plan.items[0], options, report)[1]
     except TraitscopeError as error:
-        return Preview(plan, problem=str(error))
+        return Preview(plan, raw=_raw(plan.events[0].table), problem=str(error))
     scale = None
     if "rating" in events:
         ratings = events["rating"].drop_null().unique().to_numpy()
         scale = scale_of(plan, options) or (guess_scale(ratings) if len(ratings) > 1 else None)
-    return Preview(plan, _shown(events), _shown(items), scale, report.warnings)
+    return Preview(plan, _shown(events), _shown(items), scale=scale, warnings=report.warnings)
 
 
 def _head(reading: Reading, options: ImportOptions, report: Report) -> tuple[Batch, Batch]:
@@ -53,6 +55,12 @@ def _head(reading: Reading, options: ImportOptions, report: Report) -> tuple[Bat
     cleaned = cleaner.clean(reading.table.head(reading.wanted))
     cleaner.conclude()
     return cleaned
+
+
+def _raw(table: Table) -> pd.DataFrame:
+    names = [name for name in table.columns if not is_demographic(name)][:_COLUMNS]
+    head = table.head(names) if names else {}
+    return pd.DataFrame({name: values[:_ROWS].to_pylist() for name, values in head.items()})
 
 
 def _shown(batch: Batch) -> pd.DataFrame:

@@ -56,6 +56,11 @@ class DatasetStore:
             )
         raise UnknownChoice("dataset", name, self.names())
 
+    def is_current(self, dataset: Dataset) -> bool:
+        """Whether its name still stands for this data, and not for a later import."""
+        sql = "SELECT 1 FROM datasets WHERE name = ? AND fingerprint = ?"
+        return bool(self._db.read(sql, [dataset.name, dataset.fingerprint]))
+
     def by_fingerprint(self, fingerprint: str) -> Dataset:
         """The data that a run used, even if it has since been renamed or replaced."""
         folder = self._folders.find(fingerprint)

@@ -1,0 +1,28 @@
+"""What data do I have? The chosen dataset's card, and the ways to bring in another."""
+
+from components import choices
+from components.address import view_switch
+from components.data_card import card
+from components.data_download import download_view
+from components.data_import import import_view
+from components.data_manage import manage
+from components.router import route
+from components.text import header
+
+_VIEWS = {"card": "This dataset", "import": "Import your own", "download": "Download"}
+
+
+def render() -> None:
+    chosen = choices.current()
+    header("What data do I have?", f"{chosen.dataset.name} · {chosen.dataset.source}")
+    view = view_switch("view", list(_VIEWS), _VIEWS.__getitem__)
+    if view == "import":
+        import_view(chosen.workspace)
+    elif view == "download":
+        download_view(chosen.workspace)
+    else:
+        card(chosen.dataset, beside=lambda: manage(chosen.workspace, chosen.dataset))
+
+
+if __name__ == "__main__":
+    route()
