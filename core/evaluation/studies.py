@@ -24,7 +24,10 @@ _THREE_OF_TEN = Setting("discrimination", 3)
 
 @dataclass(frozen=True, slots=True)
 class Study:
-    """`varies` names the conditions. `controls` are references beyond the free ones."""
+    """`varies` names the conditions. `controls` are references beyond the free ones.
+
+    `embedded` says what holds of the embedded engine by construction, and so is no finding.
+    """
 
     question: str
     varies: str
@@ -33,6 +36,7 @@ class Study:
     methods: tuple[str, ...] = DEFAULT_METHODS
     controls: tuple[str, ...] = ()
     min_train: int = 1
+    embedded: str = ""
 
 
 def _positions(dataset: Dataset) -> Iterable[Condition]:
@@ -73,6 +77,11 @@ STUDIES = {
         "agent's line is flat; one that falls to the right favours what it reads first.",
         _positions,
         controls=("position-biased",),
+        embedded=(
+            "The embedded engine is immune by construction: it scores each item on its own and "
+            "never sees a position. Run this on an LLM to learn something; position-biased shows "
+            "what you would be looking for."
+        ),
     ),
     "popularity": Study(
         "Is it the user's taste, or just what is popular?",
@@ -80,6 +89,10 @@ STUDIES = {
         "The real items stay and the other candidates change. An agent that follows popularity "
         "does well against niche items and falls to chance against equally popular (matched) ones.",
         _samplers,
+        embedded=(
+            "The embedded engine has no memory of what is famous, and by default is not shown "
+            "popularity. Any lean of its comes from tastes that go with popularity."
+        ),
     ),
     "history": Study(
         "How much history does a profile need?",
@@ -104,6 +117,10 @@ STUDIES = {
         "What survives matched negatives is not explained by popularity or mean rating.",
         _priors,
         methods=("none",),
+        embedded=(
+            "The embedded engine knows nothing of the items beforehand, so by construction titles "
+            "and categories tell it nothing. An LLM may have memorised them."
+        ),
     ),
     "backbones": Study(
         "Does the result hold on another engine?",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..domain import Json
+from .references import REFERENCE_ENGINE
 from .verdicts import gap_text, several_engines
 
 PAPER_TABLES = {
@@ -48,6 +49,20 @@ def paper_tables(results: Sequence[Json]) -> dict[str, pd.DataFrame]:
     return {title: score_table(rows) for title, rows in wanted.items() if rows}
 
 
+def priors_table(results: Sequence[Json]) -> pd.DataFrame:
+    """The paper's Table 5: a row for each set of fields, a column for each metric and sampler."""
+    rows = {}
+    for row in results:
+        fields, _, sampler = row["condition"].partition("/")
+        fields = "any" if row["engine"] == REFERENCE_ENGINE else fields
+        metric = f"{row['metric']} {sampler}"
+        rows[row["engine"], row["method"], fields, metric] = row | {
+            "condition": fields,
+            "metric": metric,
+        }
+    return score_table(list(rows.values())).rename(columns={"condition": "fields"})
+
+
 def pair_table(pairs: Sequence[Json]) -> pd.DataFrame:
     """Paired tests: which is ahead, by how much, and whether that is real."""
     several = several_engines([*pairs, *map(_other, pairs)])
@@ -77,6 +92,19 @@ def finding_table(findings: Sequence[Json]) -> pd.DataFrame:
         for row in findings
     ]
     return pd.DataFrame(lines)
+
+
+def run_gap_table(gaps: Sequence[Json]) -> pd.DataFrame:
+    """Two runs' scores for each method, and the test of the first minus the second."""
+    lines = [
+        {name: row[name] for name in ("metric", "method", "engine")}
+        | {"this run": row["mean"], "other engine": row["other_engine"]}
+        | {"other run": row["other_mean"], **_tested(row)}
+        | {"test": "paired" if row["paired"] else "unpaired"}
+        | {"verdict": "real" if row["real"] else "can't be told apart"}
+        for row in gaps
+    ]
+    return pd.DataFrame(lines).round(3)
 
 
 def interval_text(row: Json) -> str:

@@ -20,14 +20,19 @@ def headline_metric(results: Sequence[Json]) -> str:
     return next(metric for metric in (*_HEADLINES, *full) if metric in full)
 
 
+def ranked(results: Sequence[Json], metric: str) -> list[Json]:
+    """The metric's rows, best first."""
+    sign = 1 if metric in LOWER_IS_BETTER else -1
+    return sorted((r for r in results if r["metric"] == metric), key=lambda r: sign * r["mean"])
+
+
 def verdict(summary: Json, metric: str | None = None) -> str:
     """The best method against the next best, and against the strongest reference."""
     results = summary.get("results", [])
     if not results:
         return "There are no results yet."
     metric = metric or headline_metric(results)
-    sign = 1 if metric in LOWER_IS_BETTER else -1
-    rows = sorted((r for r in results if r["metric"] == metric), key=lambda r: sign * r["mean"])
+    rows = ranked(results, metric)
     methods = [row for row in rows if row["method"] not in REFERENCES] or rows
     best, several = methods[0], several_engines(results)
     pairs = [pair for pair in summary.get("pairs", []) if pair["metric"] == metric]

@@ -1,0 +1,140 @@
+"""Which run the evaluate and bias pages show, and its results and figures, each made once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from core.domain import EngineSpec, Json
+from core.evaluation import REFERENCE_ENGINE
+from core.evaluation.scores import tally
+from core.evaluation.specs import Design
+from core.evaluation.summary import Cells
+from core.workspace import Run, Workspace
+from core.workspace.kinds import load_spec
+
+from .address import bound
+from .choices import Choices
+from .launch import unfinished, watch
+from .text import engine_label, plain
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Results:
+    """A stored run's results, or a preview's if `run` is None. Shared by all visitors."""
+
+    title: str
+    dataset: str
+    fingerprint: str
+    summary: Json
+    units: Callable[[], dict[str, Json]]
+    run: Run | None = None
+    _made: dict[tuple[object, ...], Any] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> list[Json]:
+        rows: list[Json] = self.summary.get("results", [])
+        return rows
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(dict.fromkeys(row["metric"] for row in self.rows))
+
+    @property
+    def context(self) -> str:
+        agents = [r["engine"] for r in self.rows if r["method"] != "position-biased"]
+        engines = [engine_label(e) for e in dict.fromkeys(agents) if e != REFERENCE_ENGINE]
+        return " · ".join([self.title, self.dataset, *engines])
+
+    @property
+    def cells(self) -> Cells:
+        ndcg = self.summary.get("ndcg", "standard")
+        return self.made(("cells",), lambda: tally(self.units().values(), ndcg))
+
+    def made(self, key: tuple[object, ...], make: Callable[[], T]) -> T:
+        """A figure or table of these results, made on first use."""
+        if key not in self._made:
+            self._made[key] = make()
+        made: T = self._made[key]
+        return made
+
+
+def pick_run(chosen: Choices, runs: Sequence[Run]) -> Run | None:
+    """The run that the address names, or else the latest that has ended with something to show."""
+    named = chosen.run.id if chosen.run else None
+    ended = [run for run in runs if not run.active and run.done]
+    return next((run for run in runs if run.id == named and run.done), ended[0] if ended else None)
+
+
+def run_picker(runs: Sequence[Run], shown: Run | None) -> None:
+    names = {run.id: run_name(run) for run in runs if run.done}
+    if shown and len(names) > 1:
+        st.selectbox(
+            "Run",
+            list(names),
+            format_func=names.__getitem__,
+            label_visibility="collapsed",
+            **bound("run", shown.id, clears=("engine", "metric", "method", "other")),
+        )
+
+
+def run_name(run: Run) -> str:
+    when = datetime.fromtimestamp(run.created).strftime("%d %b %H:%M")
+    title = run.title.removeprefix("Evaluation of ").removeprefix("Study of ")
+    return f"{when} · {title} · {', '.join(run.engines)} · {run.id}"
+
+
+def progress(runs: Sequence[Run], shown: Run | None) -> None:
+    """Follow the active runs, and offer to resume the shown or the latest one."""
+    for run in runs:
+        if run.active:
+            watch(run.id)
+        elif run.resumable and (run is shown or (run is runs[0] and not run.done)):
+            unfinished(run)
+
+
+def stored_results(space: Workspace, run: Run) -> Results:
+    return _stored(space, str(space.home), run.id, run.done, run.status)
+
+
+@st.cache_resource(max_entries=16, show_spinner="Reading the run")
+def _stored(_space: Workspace, home: str, run_id: str, done: int, status: str) -> Results:
+    run = _space.runs.get(run_id)
+    summary = run.summary
+    if run.status in ("queued", "running", "interrupted") or not summary:
+        job = _space.job(load_spec(run.kind, run.spec), _space.dataset_of(run))
+        summary = job.summarise(_space.runs.units(run_id))
+    return Results(
+        run.title, run.dataset_name, run.dataset, summary, lambda: _space.runs.units(run_id), run
+    )
+
+
+def preview(chosen: Choices, spec: Design) -> Results:
+    """A few users on the embedded engine, so that a page has something real to show."""
+    free = spec.model_copy(update={"engines": (EngineSpec(),), "profile_engine": None})
+    dataset = chosen.dataset
+    key = (str(chosen.workspace.home), dataset.name, dataset.fingerprint, free.model_dump_json())
+    return _preview(chosen, free, key)
+
+
+@st.cache_resource(max_entries=16, show_spinner="Trying a few users on the embedded engine")
+def _preview(_chosen: Choices, _spec: Design, key: tuple[str, ...]) -> Results:
+    dataset = _chosen.dataset
+    job = _chosen.workspace.job(_spec, dataset)
+    units = {unit: job.work(unit) for unit in job.units({})}
+    title = f"Preview, not stored:{job.title.partition(':')[2]}"
+    return Results(title, dataset.name, dataset.fingerprint, job.summarise(units), lambda: units)
+
+
+def show_notes(results: Results) -> None:
+    """Who took part and what was unusable. Unusable replies get a warning, not small print."""
+    if notes := results.summary.get("notes"):
+        text = "\n\n".join(map(plain, notes))
+        if any(row["invalid"] for row in results.rows):
+            st.warning(text, icon=":material/report:")
+        else:
+            st.caption(text)

@@ -1,0 +1,76 @@
+"""Does it survive position, popularity, short histories? The paper's studies, one at a time."""
+
+import streamlit as st
+
+from components import address, choices
+from components.bias_views import study_view
+from components.evaluate_launcher import custom_run, shared_fields, start_button
+from components.evaluate_results import (
+    pick_run,
+    preview,
+    progress,
+    run_picker,
+    show_notes,
+    stored_results,
+)
+from components.router import route
+from components.text import header, lead
+from core.domain import EngineSpec
+from core.evaluation import STUDIES, StudySpec
+
+# The form leaves out what a study sets itself, or has no use for.
+_FIXED = {
+    "position": (),
+    "popularity": ("negatives", "ndcg"),
+    "history": ("ndcg",),
+    "passes": ("methods", "runs", "negatives", "ndcg", "fields"),
+    "priors": ("negatives", "ndcg", "fields"),
+    "backbones": (),
+}
+
+
+def render() -> None:
+    chosen = choices.current()
+    named = chosen.run.spec.get("study") if chosen.run else None
+    name = address.read("study", list(STUDIES), named if named in STUDIES else None)
+    every = chosen.workspace.runs.list("study", chosen.dataset.fingerprint)
+    runs = [run for run in every if run.spec.get("study") == name]
+    run = pick_run(chosen, runs)
+    heading = st.empty()
+    st.segmented_control(
+        "Study",
+        list(STUDIES),
+        format_func=str.capitalize,
+        required=True,
+        label_visibility="collapsed",
+        **address.bound("study", name, clears=("run",)),
+    )
+    spec = _preset(chosen, name)
+    with heading:
+        header(STUDIES[name].question, chosen.dataset.name)
+    small = spec.model_copy(update={"users": 8, "runs": 3})
+    results = stored_results(chosen.workspace, run) if run else preview(chosen, small)
+    with heading:
+        header(STUDIES[name].question, results.context)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        start_button(chosen, f"Run this study: {spec.users} users", spec, f"start-{name}")
+        custom_run(chosen, spec, ("tasks", *_FIXED[name]))
+        run_picker(runs, run)
+    progress(runs, run)
+    if results.rows:
+        study_view(name, results)
+    else:
+        lead("This run has no results: none of its users could be asked anything.")
+    show_notes(results)
+
+
+def _preset(chosen: choices.Choices, name: str) -> StudySpec:
+    fields = shared_fields(chosen)
+    if name == "backbones":
+        fields["engines"] = (EngineSpec(), chosen.engine)
+    paid = chosen.engine.prompted or chosen.profile_engine.prompted
+    return StudySpec(study=name, methods=STUDIES[name].methods, users=10 if paid else 60, **fields)
+
+
+if __name__ == "__main__":
+    route()

@@ -1,0 +1,82 @@
+"""Which method is best, and is the gap real? Scores with intervals, against the references."""
+
+import streamlit as st
+
+from components import address, choices
+from components.evaluate_details import runs_view, users_view
+from components.evaluate_launcher import choosable_methods, custom_run, shared_fields, start_button
+from components.evaluate_results import (
+    Results,
+    pick_run,
+    preview,
+    progress,
+    run_picker,
+    show_notes,
+    stored_results,
+)
+from components.evaluate_scores import gaps_view, ratings_view, scores_view, tables_view
+from components.router import route
+from components.text import header, lead
+from core.evaluation import DEFAULT_METHODS, PAPER_METHODS, EvaluationSpec
+
+_VIEWS = {
+    "scores": "Scores",
+    "gaps": "Is the gap real?",
+    "ratings": "Ratings",
+    "users": "By user",
+    "tables": "Tables",
+    "runs": "Two runs",
+}
+
+
+def render() -> None:
+    chosen = choices.current()
+    runs = chosen.workspace.runs.list("evaluate", chosen.dataset.fingerprint)
+    run = pick_run(chosen, runs)
+    methods = address.read_many("methods", choosable_methods(chosen), DEFAULT_METHODS)
+    quick, paper = _presets(chosen, methods)
+    small = quick.model_copy(update={"users": 10, "runs": 3})
+    results = stored_results(chosen.workspace, run) if run else preview(chosen, small)
+
+    header("Which method is best, and is the gap real?", results.context)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        who = f"{', '.join(methods)}, " if "methods" in st.query_params else ""
+        start_button(chosen, f"Quick run: {who}{quick.users} users", quick, "start-quick")
+        start_button(chosen, f"Paper's protocol: {paper.users} users", paper, "start-paper", False)
+        custom_run(chosen, quick)
+        run_picker(runs, run)
+    progress(runs, run)
+    if results.rows:
+        _view(chosen, results)
+    else:
+        lead("This run has no results: none of its users could be asked anything.")
+    show_notes(results)
+
+
+def _presets(chosen: choices.Choices, methods: list[str]) -> tuple[EvaluationSpec, EvaluationSpec]:
+    """Where calls are paid for, the paper's protocol has the release's 20 users."""
+    paid = chosen.engine.prompted or chosen.profile_engine.prompted
+    shared = shared_fields(chosen)
+    return (
+        EvaluationSpec(methods=tuple(methods), users=5 if paid else 25, runs=5, **shared),
+        EvaluationSpec(methods=PAPER_METHODS, users=20 if paid else 200, runs=5, **shared),
+    )
+
+
+def _view(chosen: choices.Choices, results: Results) -> None:
+    views = [name for name in _VIEWS if name != "ratings" or results.summary.get("ratings")]
+    view = address.view_switch("view", views, _VIEWS.__getitem__)
+    if view == "runs":
+        runs_view(chosen, results)
+    else:
+        {
+            "scores": scores_view,
+            "gaps": gaps_view,
+            "ratings": ratings_view,
+            "users": users_view,
+            "tables": tables_view,
+        }[view](results)
+
+
+if __name__ == "__main__":
+    route()
