@@ -1,36 +1,55 @@
 """Stage 2: group raw traits by subject, measure each on the whole window, keep the weightiest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 from ...domain import Consolidation, Dropped, RawTrait, Trait
+from . import tuning
 from .findings import Finding, Window
 from .phrasing import names, opening, sentence
 from .reading import Reader, Reading
 from .style import describe_style
+from .subjects import Subject
+from .words import quoted
 
-_LISTED = 3
 _LISTABLE = ("category", "brand", "phrase")
-_STYLE_WEIGHT = {"level": 0.2, "spread": 0.06, "steps": 0.03}
+_SECTIONS = {"example": 1, "year": 2, "price": 3, "style": 4}
+_EXAMPLES_A_TRAIT = 3
+_STYLE_WEIGHT = {"level": 9.0, "spread": 0.06, "steps": 0.04}
 
 
-@dataclass
+@dataclass(eq=False)
 class _Group:
     """Raw traits that say one thing. `text` stands in where there is no finding to restate."""
 
-    raw: list[RawTrait]
     weight: float
     findings: list[Finding] = field(default_factory=list)
     text: str = ""
+    raw: list[RawTrait] = field(default_factory=list)
 
-    def trait(self, number: int) -> Trait:
+    @property
+    def said(self) -> str:
+        return self.text or sentence(self.findings)
+
+    @property
+    def evidence(self) -> tuple[str, ...]:
         sources: Sequence[Finding | RawTrait] = self.findings or self.raw
-        return Trait(
-            id=f"t{number}",
-            text=self.text or sentence(self.findings),
-            merged_from=tuple(raw.id for raw in self.raw),
-            evidence=tuple(dict.fromkeys(item for source in sources for item in source.evidence)),
-        )
+        return tuple(dict.fromkeys(item for source in sources for item in source.evidence))
+
+    @property
+    def kind(self) -> str:
+        return self.findings[0].subject.kind if self.findings else "style"
+
+    @property
+    def section(self) -> tuple[int, bool]:
+        """Tastes come first, then era and price, then rating style; in each, likes lead."""
+        return _SECTIONS.get(self.kind, 0), bool(self.findings) and self.findings[0].against
+
+    def absorb(self, other: "_Group") -> None:
+        self.raw += other.raw
+        self.findings += other.findings
+        self.weight += other.weight
 
 
 def consolidate(
@@ -42,13 +61,37 @@ def consolidate(
         placed = _place(trait, reader.read(trait.text), window)
         if isinstance(placed, str):
             dropped.append(Dropped(trait.id, placed))
+            continue
+        key, rival = placed
+        group = groups.setdefault(key, rival)
+        group.raw.append(trait)
+        if rival.weight > group.weight:
+            group.findings, group.weight = rival.findings, rival.weight
+    kept, left = _select(list(groups.values()), limit)
+    for group in left:
+        if broader := next((other for other in kept if _narrows(group, other)), None):
+            broader.raw += group.raw
         else:
-            groups.setdefault(*placed).raw.append(trait)
-    ranked = _joined(sorted(groups.values(), key=lambda group: -group.weight), limit)
-    reason = f"Explains less of the history than the {min(limit, len(ranked))} traits kept."
-    dropped += [Dropped(trait.id, reason) for group in ranked[limit:] for trait in group.raw]
-    traits = tuple(group.trait(number) for number, group in enumerate(ranked[:limit], 1))
+            dropped += [Dropped(t.id, _outweighed(group, kept, window)) for t in group.raw]
+    traits = tuple(
+        Trait(f"t{n}", group.said, tuple(trait.id for trait in group.raw), group.evidence)
+        for n, group in enumerate(kept, 1)
+    )
     return Consolidation(traits, tuple(dropped))
+
+
+def _select(groups: list[_Group], limit: int) -> tuple[list[_Group], list[_Group]]:
+    """The groups that become traits, in their order, and the others."""
+    groups.sort(key=lambda group: -group.weight)
+    spare = [group for group in groups if group.kind == "pair"][tuning.MOST_PAIRS :]
+    examples = [group for group in groups if group.kind == "example" and not group.text]
+    spare += examples[tuning.MOST_EXAMPLES :]
+    for n, group in enumerate(examples[: tuning.MOST_EXAMPLES]):
+        if n % _EXAMPLES_A_TRAIT:
+            examples[n - n % _EXAMPLES_A_TRAIT].absorb(group)
+            groups.remove(group)
+    ranked = _joined([group for group in groups if group not in spare], limit)
+    return sorted(ranked[:limit], key=lambda group: group.section), ranked[limit:] + spare
 
 
 def _place(trait: RawTrait, reading: Reading, window: Window) -> tuple[object, _Group] | str:
@@ -61,55 +104,111 @@ def _place(trait: RawTrait, reading: Reading, window: Window) -> tuple[object, _
         text = describe_style(window.events, catalogue.scale, catalogue.mean_rating).get(aspect)
         if not text:
             return "The ratings in the window do not show it."
-        return aspect, _Group([], _STYLE_WEIGHT[aspect], text=text)
+        return aspect, _Group(_STYLE_WEIGHT[aspect], text=text)
     if not reading.tastes:
         return "Names nothing that could tell items apart."
     subjects = list(dict.fromkeys(taste.subject for taste in reading.tastes))
+    subjects = [subject for subject in subjects if not subject.example] or subjects
     findings = [finding for subject in subjects if (finding := window.measure(subject))]
     if not findings:
-        count = len(window.hits(subjects[0]))
-        return (
-            f"Does not stand out in the whole window: {count} of {len(window.events)} events, "
-            "about what the catalogue would give."
-        )
+        return _ordinary(subjects[0], window)
     first = findings[0]
-    signs = {value > 0 for value in (first.pull, first.liking) if value}
-    if (reading.direction > 0) not in signs:
-        return (
-            f"The whole window says otherwise: {opening(first).lower()} {names([first.subject])}."
-        )
+    if (reading.direction > 0) not in {value > 0 for value in (first.pull, first.liking) if value}:
+        verdict = opening(first)
+        return f"Contradicted by the whole window: {verdict.lower()} {names([first.subject])}."
+    # One era speaks for all the passes' versions of it.
+    key = ("era", first.pull > 0) if first.subject.is_era else frozenset(subjects)
+    restated = len(subjects) == 1 and _sayable(first.subject)
     weight = sum(finding.weight for finding in findings)
-    plain = all(f.subject.kind == first.subject.kind and not f.subject.loose for f in findings)
-    return frozenset(subjects), _Group([], weight, findings, "" if plain else trait.text)
+    return key, _Group(weight, findings, "" if restated else trait.text)
+
+
+def _sayable(subject: Subject) -> bool:
+    """Whether it has one of the shapes that `sentence` can word."""
+    parts = (subject.brand, subject.phrase, subject.example, subject.loose, subject.prices)
+    if subject.ratings or subject.popularity:
+        return False
+    if subject.categories and subject.years and subject.years[1] - subject.years[0] != 9:
+        return False
+    return sum(map(bool, parts)) + bool(subject.categories or subject.years) == 1
 
 
 def _joined(groups: list[_Group], limit: int) -> list[_Group]:
-    """While there are too many, join the two that are said alike and share most evidence."""
-    while len(groups) > limit:
-        pairs = [
-            (_overlap(a, b) - a.weight, -n, -m)
-            for n, a in enumerate(groups)
-            for m, b in enumerate(groups)
-            if n < m and _joinable(a, b)
-        ]
+    """Join the two bounds of an era; then traits that are said alike, if slight or too many."""
+    bounds = [g for g in groups if g.kind == "year"]
+    bounds = [g for g in bounds if g.findings[0].pull < 0 and not g.findings[0].subject.is_era]
+    if len(bounds) == 2 and not any(group.text for group in bounds):
+        early, late = sorted(bounds, key=lambda group: group.findings[0].subject.years or ())
+        early.absorb(late)
+        pull = sum(f.pull * f.weight for f in early.findings) / early.weight
+        early.findings[0] = replace(early.findings[0], pull=pull)
+        groups.remove(late)
+    while True:
+        groups.sort(key=lambda group: -group.weight)
+        pairs = [pair for pair in combinations(groups, 2) if _joinable(*pair)]
+        if len(groups) <= limit:
+            pairs = [pair for pair in pairs if pair[0].findings[0].pull < 0.085]
         if not pairs:
-            break
-        _, n, m = max(pairs)
-        kept, other = groups[-n], groups.pop(-m)
-        kept.raw += other.raw
-        kept.findings += other.findings
-        kept.weight += other.weight
-    return sorted(groups, key=lambda group: -group.weight)
+            return groups
+        kept, other = max(pairs, key=lambda pair: _overlap(*pair) - pair[0].weight)
+        kept.absorb(other)
+        groups.remove(other)
 
 
 def _joinable(a: _Group, b: _Group) -> bool:
-    if a.text or b.text or len(a.findings) + len(b.findings) > _LISTED:
+    if a.text or b.text or len(a.findings) + len(b.findings) > tuning.LISTED:
         return False
     x, y = a.findings[0], b.findings[0]
-    same = (x.subject.kind, opening(x), x.liking) == (y.subject.kind, opening(y), y.liking)
-    return same and x.subject.kind in _LISTABLE
+    if x.subject.kind not in _LISTABLE or (x.subject.kind, x.liking) != (y.subject.kind, y.liking):
+        return False
+    return (
+        opening(x) == opening(y) and len(sentence(a.findings + b.findings)) <= tuning.LONGEST_TRAIT
+    )
 
 
 def _overlap(a: _Group, b: _Group) -> float:
-    x, y = ({item for f in group.findings for item in f.evidence} for group in (a, b))
+    x, y = set(a.evidence), set(b.evidence)
     return len(x & y) / max(len(x | y), 1)
+
+
+def _narrows(group: _Group, broader: _Group) -> bool:
+    """Whether the group is a special case of the other: 1990s comedy, of comedy."""
+    if not group.findings or not broader.findings:
+        return False
+    own = group.findings[0]
+    return any(
+        other.against == own.against
+        and set() < {*other.subject.categories} <= {*own.subject.categories}
+        for other in broader.findings
+        if other.subject.kind == "category"
+    )
+
+
+def _ordinary(subject: Subject, window: Window) -> str:
+    count, total = len(window.hits(subject)), len(window.events)
+    if subject.loose or subject.example:
+        return "Nothing in the window is about it."
+    share = window.matcher.share(subject)[0]
+    if count == 1 and share < 1 / total:
+        return "Rests on one item."
+    return (
+        f"Ordinary for this catalogue: {count} of {total} here, against {share:.0%} of all items."
+    )
+
+
+def _outweighed(group: _Group, kept: list[_Group], window: Window) -> str:
+    if not group.findings:
+        return "A lesser point of rating style, which did not make the cut."
+    first, total = group.findings[0], len(window.events)
+    if first.hits == 1 and first.pull >= 0:
+        return "Rests on one item." if len(group.findings) == 1 else "Each rests on one item."
+    share = window.matcher.share(first.subject)[0]
+    if first.pull < 0 and not first.liking:
+        return f"A weak aversion: {first.hits} of {total}, where {share * total:.1f} is usual."
+    tastes = [other for other in kept if other.section == (0, False)]
+    covering = [other for other in tastes if set(group.evidence) <= set(other.evidence)]
+    if covering and not first.against:
+        return f"Its items are covered by {quoted(covering[-1].said)}."
+    if not first.pull:
+        return f"Too few ratings to be sure: {first.hits} of {total}."
+    return f"Weaker than the traits kept: {first.hits} of {total} items."

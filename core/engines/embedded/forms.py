@@ -3,10 +3,11 @@
 from statistics import fmean, pstdev
 
 from ...domain import Trait
-from .findings import Finding, Window, short_title
+from .findings import Finding, Window
 from .phrasing import names
 from .style import crowd_rating
 from .subjects import Subject
+from .vocabulary import short_title
 from .words import listed, quoted
 
 _BROAD = 8

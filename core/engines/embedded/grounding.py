@@ -6,7 +6,7 @@ from typing import Any
 
 from .cues import MASK
 from .subjects import OPEN, Span, Subject
-from .vocabulary import Vocabulary
+from .vocabulary import Vocabulary, name_key
 from .words import empty_stems, quoted, stem, word_list
 
 _YEAR = r"(1[5-9]\d\d|20\d\d)"
@@ -45,7 +45,8 @@ _RELATIVE = {
 _DECADES = {"fifties": 50, "sixties": 60, "seventies": 70, "eighties": 80, "nineties": 90}
 _TOKEN = re.compile(rf"{MASK}|[^\W_]+(?:'[^\W_]+)*|[,/]")
 _SEPARATORS = frozenset((",", "/", "and", "or", "nor", "plus"))
-_RESEMBLES = re.compile(r"\b(?:like|similar to|such as|resembling|after)\b", re.I)
+_RESEMBLES = re.compile(r"\b(?:like|similar to|such as|resembling|as in)\b", re.I)
+_QUOTED = re.compile(r"“[^”]*”")
 _LONGEST_NAME = 9
 
 
@@ -54,7 +55,6 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
     parts: list[tuple[str, dict[str, Any]]] = []
 
     def lift(match: re.Match[str]) -> str:
-        # A name such as "100% Pure" or "1980s Pop" wins over the range in it.
         parts.append((match[0], _condition(match, about, vocabulary)))
         return f" {MASK} "
 
@@ -69,10 +69,8 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
         length, named = _name_at(tokens, position, vocabulary)
         change: dict[str, Any] = {}
         if named:
-            token = " ".join(tokens[position : position + length])
-            field, name = named
-            both = tuple(sorted({*current.categories, name}))
-            change = {"categories": both} if field == "category" else {"brand": name}
+            field, token = named
+            change = {"categories": (token,)} if field == "category" else {"brand": token}
         elif token == MASK:
             token, change = next(lifted)
         elif token.lower() in _SEPARATORS:
@@ -83,6 +81,11 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
             change = relative
         elif stem(token) not in empty_stems():
             change = {"loose": f"{current.loose} {token}".strip()}
+        if "categories" in change:
+            change = {"categories": tuple(sorted({*current.categories, *change["categories"]}))}
+        if "example" in change and current != Subject():
+            subjects.append(replace(current, label=_trimmed(said)))
+            current, said = Subject(), []
         if change:
             current = replace(current, **change)
         said += [token] if token else []
@@ -93,7 +96,7 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
 def _trimmed(said: list[str]) -> str:
     fillers = word_list("fillers")
     kept = [n for n, word in enumerate(said) if word.lower() not in fillers]
-    return " ".join(said[kept[0] : kept[-1] + 1]) if kept else ""
+    return " ".join(said[kept[0] : kept[-1] + 1] if kept else said)
 
 
 def _name_at(
@@ -102,7 +105,7 @@ def _name_at(
     """The longest category or brand that starts here, and how many tokens it takes."""
     best: tuple[int, tuple[str, str] | None] = (1, None)
     key: tuple[str, ...] = ()
-    maker = start > 0 and tokens[start - 1].lower() in ("by", "from", "brand")
+    maker = any(token in ("by", "brand", "brands") for token in tokens[:start])
     for length, token in enumerate(tokens[start : start + _LONGEST_NAME], 1):
         if token.lower() in (",", "/", "and"):
             if not key:
@@ -111,7 +114,7 @@ def _name_at(
         key += (stem(token),)
         options = vocabulary.names.get(key, [])
         said = tokens[start : start + length]
-        if all(root in empty_stems() for root in key) and not (said[0][0].isupper() and start):
+        if all(root in empty_stems() for root in key) and not said[0][0].isupper():
             continue
         # A brand that is also a plain word counts only where it is written as a name.
         named = maker or len(key) > 1 or token[0].isupper() or key[0] not in vocabulary.terms
@@ -132,8 +135,7 @@ def _condition(match: re.Match[str], about: str, vocabulary: Vocabulary) -> dict
     text = match[0].lower()
     if match["quote"] is not None or match["plain"] is not None:
         inner = quoted(match[0][1:-1])[1:-1]
-        resembles = _RESEMBLES.search(about, 0, match.start()) or len(inner.split()) > 3
-        return {"example" if resembles else "phrase": inner}
+        return _quotation(inner, about[: match.start()], vocabulary)
     if match["relative"]:
         return _relative(text.replace(" ", "-"), vocabulary)
     numbers = [float(number) for number in re.findall(r"\d+(?:\.\d+)?", text)]
@@ -148,6 +150,20 @@ def _condition(match: re.Match[str], about: str, vocabulary: Vocabulary) -> dict
         first, last = {"ear": (0, 4), "mid": (3, 6), "lat": (5, 9)}.get(text[:3], (0, 9))
         low, high = low + first, low + last
     return {"years": _era(text, low, high)}
+
+
+def _quotation(text: str, before: str, vocabulary: Vocabulary) -> dict[str, Any]:
+    """An example after "like", wording after "titles with", or else a name if it is one."""
+    before = _QUOTED.sub("", before)
+    if _RESEMBLES.search(before):
+        return {"example": text}
+    if "titles with" in before.lower():
+        return {"phrase": text}
+    options = vocabulary.names.get(name_key(text), [])
+    wanted = "brand" if re.search(r"\bby\b", before) else "category"
+    for field, name in sorted(options, key=lambda o: (o[0] != wanted, quoted(o[1])[1:-1] != text)):
+        return {"categories": (name,)} if field == "category" else {"brand": name}
+    return {"example" if len(text.split()) > 3 else "phrase": text}
 
 
 def _era(text: str, low: float, high: float) -> Span:
@@ -165,7 +181,7 @@ def _relative(word: str, vocabulary: Vocabulary) -> dict[str, Any]:
     for name, (low, high) in _RELATIVE.items():
         lower = word.lower() in low.split()
         if lower or word.lower() in high.split():
-            cut = vocabulary.quantile(getattr(vocabulary, name), 0.25 if lower else 0.75)
+            cut = vocabulary.quantile(name, 0.25 if lower else 0.75)
             if cut is not None:
                 return {name: (-OPEN, cut) if lower else (cut, OPEN)}
     return {}

@@ -1,6 +1,7 @@
 """How much an item is what a subject names, from 0 to 1."""
 
 import math
+from collections import Counter
 from collections.abc import KeysView, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -10,6 +11,7 @@ import numpy as np
 from ...domain import Item
 from . import tuning
 from .embeddings import Embedder
+from .meaning import Meaning
 from .subjects import Span, Subject
 from .vocabulary import Vocabulary, name_key, text_of, wording_of
 from .words import stems
@@ -23,8 +25,12 @@ class Matcher:
 
     def __init__(self, vocabulary: Vocabulary, embedder: Embedder | None) -> None:
         self.vocabulary = vocabulary
-        self.embedder = embedder
+        self.meaning = Meaning(vocabulary, embedder) if embedder else None
         self.share = lru_cache(maxsize=20_000)(self._share)
+        # The passes over one window all start from the same candidates.
+        self.remembered = lru_cache(maxsize=16)(
+            lambda find, items: [*dict.fromkeys(find(items, self))]
+        )
         self._kin = lru_cache(maxsize=2_000)(self._kindred_categories)
         self._profile = lru_cache(maxsize=60_000)(self._term_weights)
 
@@ -64,20 +70,20 @@ class Matcher:
 
     def resemblance(self, example: str, items: Sequence[Item]) -> list[float]:
         """Shared rare words, or closeness in meaning."""
+        example = self.vocabulary.full_titles.get(example, example)
         own = self._profile(example)
         shared = []
         for item in items:
             other = self._profile(text_of(item))
             common = sorted(own.keys() & other.keys())
             shared.append(min(1.0, tuning.EXAMPLE_WORDS * sum(own[t] * other[t] for t in common)))
-        near = self._near(example, items, tuning.NEAR_EXAMPLE)
-        return [1 - (1 - a) * (1 - b * b) for a, b in zip(shared, near, strict=True)]
+        near = self._near(example, items, tuning.NEAR_EXAMPLE, title=True)
+        return [max(a, (b + b * b) / 2) for a, b in zip(shared, near, strict=True)]
 
     def _share(self, subject: Subject) -> tuple[float, float]:
         """The subject's share of the catalogue's items, and of its training events."""
         if subject.example or subject.loose:
-            share = tuning.EXAMPLE_SHARE if subject.example else 0.05
-            return share, share
+            return tuning.LOOSE_SHARE, tuning.LOOSE_SHARE
         inside = self.members(subject)
         return int(inside.sum()) / self.vocabulary.size, float(self.vocabulary.use[inside].sum())
 
@@ -93,7 +99,7 @@ class Matcher:
         if not terms:
             return [float(phrase.casefold() in item.title.casefold() != "") for item in items]
         exact = [_has(terms, item) for item in items]
-        if not all(term in self.vocabulary.terms for term in terms):
+        if self.vocabulary.categorised or not all(t in self.vocabulary.terms for t in terms):
             return exact
         return list(map(max, exact, self._near(phrase, items, tuning.NEAR_PHRASE)))
 
@@ -104,7 +110,8 @@ class Matcher:
         known = bool(weights) and all(term in self.vocabulary.terms for term in weights)
         near = [0.0] * len(items)
         if known or kin:
-            near = self._near(subject.loose, items, tuning.NEAR_TITLE)
+            ramp = tuning.NEAR_TITLE if self.vocabulary.categorised else tuning.NEAR_THEME
+            near = self._near(subject.loose, items, ramp)
         values = []
         for item, meaning in zip(items, near, strict=True):
             found = _all_terms(item)
@@ -121,23 +128,42 @@ class Matcher:
         return [a * b + _PARTLY * (a + b - 2 * a * b) for a, b in zip(values, named, strict=True)]
 
     def _kindred_categories(self, text: str) -> dict[str, float]:
-        names = self.vocabulary.main_categories
-        own = set(stems(text))
-        kin = {name: 0.8 for name in names if own <= set(name_key(name))}
-        if self.embedder and names:
-            cosines = self.embedder.vectors(names) @ self.embedder.vector(text)
-            best = float(cosines.max())
-            for name, cosine in zip(names, cosines.tolist(), strict=True):
-                if cosine > max(tuning.NEAR_CATEGORY[0], best - 0.08):
-                    kin[name] = max(kin.get(name, 0), 0.5 + _ramp(cosine, tuning.NEAR_CATEGORY) / 2)
+        """Categories that the words name in part, abbreviate, keep company with, or mean."""
+        vocabulary, own = self.vocabulary, stems(text)
+        if not vocabulary.categorised:
+            return {}
+        names = [n for n in vocabulary.main_categories if self.share(Subject((n,)))[0] < 0.9]
+        kin = {name: 0.8 for name in names if set(own) <= set(name_key(name))}
+        for name in names:
+            key = name_key(name)
+            if len(key) == len(own) > 1 and all(map(str.startswith, own, key)):
+                return {name: 1.0}
+        holders = vocabulary.terms.get(" ".join(own), [])
+        if len(holders) >= 5:
+            company = Counter(c for n in holders for c in vocabulary.items[n].categories)
+            for name, count in company.items():
+                rate = count / (len(holders) + 2)
+                if rate > max(0.3, 4 * len(vocabulary.categories[name]) / vocabulary.size):
+                    kin[name] = max(kin.get(name, 0.0), rate)
+        if self.meaning and names:
+            embedder = self.meaning.embedder
+            cosines = (embedder.vectors(names) @ embedder.vector(text)).tolist()
+            least = max(tuning.NEAR_CATEGORY[0], max(cosines) - 0.08)
+            for name, cosine in zip(names, cosines, strict=True):
+                if cosine > least:
+                    kin[name] = max(
+                        kin.get(name, 0), 0.6 + 0.4 * _ramp(cosine, tuning.NEAR_CATEGORY)
+                    )
         return kin
 
-    def _near(self, text: str, items: Sequence[Item], ramp: Span) -> list[float]:
-        if not self.embedder:
+    def _near(
+        self, text: str, items: Sequence[Item], ramp: Span, title: bool = False
+    ) -> list[float]:
+        if not self.meaning:
             return [0.0] * len(items)
-        vector, own = self.embedder.vector, self.embedder.vector(text)
-        # One product at a time, so that an item's place in a matrix cannot change the last digit.
-        return [_ramp(float(own @ vector(t)), ramp) if (t := text_of(i)) else 0.0 for i in items]
+        vector = self.meaning.title(text) if title else self.meaning.theme(text)
+        cosines = self.meaning.closeness(vector, [text_of(item) for item in items])
+        return [_ramp(cosine, ramp) for cosine in cosines]
 
 
 def _ramp(cosine: float, ramp: Span) -> float:

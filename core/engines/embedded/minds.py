@@ -57,7 +57,7 @@ class Minds:
         lines = tuple(text for text in texts if read_event(text))
         if not lines:
             return texts
-        return [*(text for text in texts if text not in lines), *self._summary(lines)]
+        return [*texts, *self._summary(lines)]
 
     def styles(self, texts: Sequence[str]) -> list[Style]:
         return [style for text in texts if (style := self.reader.read(text).style)]
@@ -65,7 +65,8 @@ class Minds:
     def _sum_up(self, lines: tuple[str, ...]) -> list[str]:
         catalogue = self._catalogue
         events = [event for line in lines if (event := read_event(line))]
-        texts = [sentence([f]) for f in Window(events, catalogue, self.reader.matcher).findings()]
+        findings = Window(events, catalogue, self.reader.matcher).findings()
+        texts = [sentence([finding]) for finding in findings if not finding.subject.loose]
         if catalogue.scale and catalogue.mean_rating is not None:
             texts += describe_style(events, catalogue.scale, catalogue.mean_rating).values()
         return texts

@@ -1,62 +1,83 @@
 """Findings as sentences. What is written here must read back as the same finding."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from .findings import Finding
+from .stances import read_stances
 from .subjects import OPEN, Subject
 from .words import listed, quoted
 
-_PULLS = (
-    (0.6, "Almost always picks"),
-    (0.41, "Strongly drawn to"),
-    (0.26, "Drawn to"),
-    (0.16, "Often picks"),
-    (0.085, "Sometimes picks"),
-    (0.0, "Has tried"),
-    (-0.62, "Rarely picks"),
-    (-0.78, "Avoids"),
-    (-1.1, "Almost never picks"),
+# From the least pull that each row needs: the plain wording, then two other voices.
+_OPENINGS = (
+    (0.6, "Almost always picks", "Sticks to", "Is devoted to"),
+    (0.41, "Strongly drawn to", "Keeps coming back to", "Has a strong taste for"),
+    (0.26, "Drawn to", "Seeks out", "Has a taste for"),
+    (0.16, "Often picks", "Returns to", "Has a soft spot for"),
+    (0.085, "Sometimes picks", "Occasionally goes for", "Is open to"),
+    (0.0, "Has tried", "Has dabbled in", "Is curious about"),
+    (-0.62, "Rarely picks", "Tends to skip", "Has little time for"),
+    (-0.78, "Avoids", "Passes over", "Steers clear of"),
+    (-1.1, "Almost never picks", "Stays away from", "Has no time for"),
 )
+_DISLIKES = ("Dislikes", "Is let down by", "Is disappointed by")
+_ENJOYS = ("Especially enjoys", "Is pleased by", "Is impressed by")
+_LEADS = {"brand": "items by ", "example": "items like ", "phrase": "titles with "}
+_PLAIN_NAME = re.compile(r"[^\W\d_a-z][^\W\d_]*(?:(?:[ '-]|,? & |, )[^\W\d_]+){0,5}")
 
 
-def opening(finding: Finding) -> str:
-    if finding.subject.example:
-        return "Open to"
+def opening(finding: Finding, voice: int = 0) -> str:
     if finding.liking < 0 and finding.pull <= 0:
-        return "Dislikes"
+        return _DISLIKES[voice]
     if not finding.pull:
-        return "Especially enjoys"
-    return next(words for least, words in _PULLS if finding.pull > least)
+        return _ENJOYS[voice]
+    return next(voices[voice] for least, *voices in _OPENINGS if finding.pull > least)
 
 
-def sentence(findings: Sequence[Finding]) -> str:
+def sentence(findings: Sequence[Finding], voice: int = 0) -> str:
     """One trait for findings of one kind and strength."""
     first = findings[0]
-    text = f"{opening(first)} {names([finding.subject for finding in findings])}"
+    subjects = [finding.subject for finding in findings]
+    text = f"{opening(first, voice)} {names(subjects, 'or' if first.pull < 0 else 'and')}"
+    if first.example:
+        return f"{text}, like {quoted(first.example)}"
     if first.liking > 0 and first.pull:
         return f"{text}, {'and' if first.pull > 0 else 'but'} rates them highly"
     return f"{text}, but rates them low" if first.liking < 0 < first.pull else text
 
 
-def names(subjects: Sequence[Subject]) -> str:
-    lead = {"brand": "items by ", "example": "more like ", "phrase": "titles with "}
-    return lead.get(subjects[0].kind, "") + listed([_name(subject) for subject in subjects])
+def names(subjects: Sequence[Subject], joint: str = "and") -> str:
+    first = subjects[0]
+    said = listed([_name(subject) for subject in subjects], joint)
+    if first.kind == "year":
+        return f"{'releases' if first.is_era else 'anything'} from {said}"
+    return f"{said} themes" if first.loose else _LEADS.get(first.kind, "") + said
 
 
 def _name(subject: Subject) -> str:
     if subject.example or subject.phrase:
         return quoted(subject.example or subject.phrase)
-    if subject.brand or subject.categories:
-        return subject.brand or " with ".join(subject.categories)
+    if subject.brand:
+        return _proper(subject.brand)
+    if subject.categories:
+        decade = f"{subject.years[0]:g}s " if subject.years else ""
+        return decade + " with ".join(map(_proper, subject.categories))
     if subject.years:
         low, high = subject.years
-        if low == -OPEN:
-            return f"anything from before {high + 1:g}"
-        if high == OPEN:
-            return f"anything from after {low - 1:g}"
-        return f"releases from {low:g} to {high:g}"
+        if not subject.is_era:
+            return f"before {high + 1:g}" if low == -OPEN else f"after {low - 1:g}"
+        return f"the {low:g}s" if (low % 10, high - low) == (0, 9) else f"{low:g} to {high:g}"
     if subject.prices:
         low, high = subject.prices
         amount = f"{high if low == -OPEN else low:f}".rstrip("0").rstrip(".")
         return f"items priced {'under' if low == -OPEN else 'over'} {amount}"
-    return subject.label
+    return subject.loose or subject.label
+
+
+@lru_cache(maxsize=20_000)
+def _proper(name: str) -> str:
+    """In quotation marks if a reader could take part of it for something else: “Never Too Late”."""
+    stances = read_stances(f"Likes {name}")
+    plain = _PLAIN_NAME.fullmatch(name) and [s.about for s in stances] == [name]
+    return name if plain else quoted(name)

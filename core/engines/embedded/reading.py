@@ -36,7 +36,7 @@ class Taste:
             weight = max(weight, 0.7) * tuning.AVERSION * math.log(1 + max(self.pull, -0.97))
             return [weight * match for match in matches]
         odds = self.pull / (1 - self.pull) / (self.share + tuning.RAREST)
-        if self.subject.loose:
+        if self.subject.loose or self.subject.example:
             return [weight * math.log1p(odds) * match for match in matches]
         return [weight * math.log1p(odds * match) if match else 0.0 for match in matches]
 
@@ -62,7 +62,7 @@ class Reader:
         text = text[:_LONGEST]
         if event := read_event(text):
             title = event.item.title
-            taste = Taste(Subject(example=title, label=title), 0.06, 0.0, tuning.EXAMPLE_SHARE)
+            taste = Taste(Subject(example=title, label=title), 0.06, 0.0, tuning.LOOSE_SHARE)
             return Reading(1, taste.pull, title, (taste,) if title else ())
         if text.startswith(("Personality:", "Role:", "Roles:")):
             return Reading(subject="rating style", style=read_style(text, about_items=False))

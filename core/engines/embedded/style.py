@@ -87,7 +87,9 @@ def crowd_rating(event: Event, mean: float) -> float:
     return (total + 2 * mean) / (others + 2)
 
 
-def describe_style(events: Sequence[Event], scale: Scale, mean: float) -> dict[str, str]:
+def describe_style(
+    events: Sequence[Event], scale: Scale, mean: float, brief: bool = False
+) -> dict[str, str]:
     """A sentence for each aspect of rating that stands out: level, spread and steps."""
     rated = [(e.rating, crowd_rating(e, mean)) for e in events if e.rating is not None]
     if not rated:
@@ -95,10 +97,12 @@ def describe_style(events: Sequence[Event], scale: Scale, mean: float) -> dict[s
     ratings, span = [rating for rating, _ in rated], scale.high - scale.low
     digits = 0 if span > 40 else 1 if span > 2 else 2
     offset = round(fmean(rating - crowd for rating, crowd in rated), digits)
-    usual = f"gives {fmean(ratings):.{digits}f} on average"
+    usual = f"averages {fmean(ratings):.{digits}f}"
     kind = "A generous" if offset > span / 16 else "A harsh" if offset < -span / 16 else "An even"
     gap = f"{abs(offset):.{digits}f} {'above' if offset > 0 else 'below'} the crowd"
     said = {"level": f"{kind} rater: {usual}, {gap if offset else 'in line with the crowd'}"}
+    if brief:
+        said["level"] = f"Usually gives a rating of about {scale.snap(fmean(ratings)):g}"
     if len(ratings) >= 5:
         spread = pstdev(ratings) / span
         if spread > 0.26:

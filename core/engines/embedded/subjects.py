@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 Span = tuple[float, float]
 OPEN = math.inf
+_RANGED = ("year", "price", "rating", "popularity")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,16 +26,21 @@ class Subject:
     example: str = ""
     loose: str = ""
     label: str = field(default="", compare=False)
+    spans: tuple[tuple[str, Span], ...] = field(init=False, compare=False, repr=False)
+    kind: str = field(init=False, compare=False, repr=False)
 
-    @property
-    def spans(self) -> list[tuple[str, Span]]:
-        """The ranges asked for, each with its item field."""
+    def __post_init__(self) -> None:
         ranges = (self.years, self.prices, self.ratings, self.popularity)
-        names = ("year", "price", "rating", "popularity")
-        return [(name, span) for name, span in zip(names, ranges, strict=True) if span]
+        spans = tuple((name, span) for name, span in zip(_RANGED, ranges, strict=True) if span)
+        object.__setattr__(self, "spans", spans)
+        object.__setattr__(self, "kind", self._kind())
 
     @property
-    def kind(self) -> str:
+    def is_era(self) -> bool:
+        """A span of years with both ends, and nothing else."""
+        return self.kind == "year" and OPEN not in map(abs, self.years or ())
+
+    def _kind(self) -> str:
         for name in ("loose", "example", "phrase", "brand"):
             if getattr(self, name):
                 return name

@@ -21,18 +21,39 @@ RAREST = 0.002
 YEAR_FADE = 3.0
 PRICE_FADE = 0.3
 
-# Cosines at which meaning starts to count, and at which it counts in full.
-NEAR_EXAMPLE = (0.25, 0.9)
-NEAR_PHRASE = (0.35, 1.2)
-NEAR_CATEGORY = (0.42, 0.7)
-NEAR_TITLE = (0.42, 0.9)
+# Cosines at which meaning starts to count, and at which it counts in full. Titles are a weak
+# guide where a catalogue has categories, and the only one (`NEAR_THEME`) where it has none.
+NEAR_CATEGORY = (0.455, 0.7)
+NEAR_TITLE = (0.3, 0.6)
+NEAR_THEME = (0.0, 0.55)
+NEAR_EXAMPLE = (0.0, 0.7)
+NEAR_PHRASE = (0.1, 2.0)
 EXAMPLE_WORDS = 1.0
-EXAMPLE_SHARE = 0.02
+LOOSE_SHARE = 0.05
 
-# Mining: imagined events of a typical user that temper a short window, and the oldest event's
-# weight beside the newest's.
+# Mining. `PRIOR_EVENTS` imagined events of a typical user temper a short window, and the oldest
+# event weighs `OLDEST` beside the newest.
 PRIOR_EVENTS = 4.0
 OLDEST = 0.6
+LEAST_PULL = 0.035
+LEAST_AVERSION = -0.35
+LEAST_GAIN = 0.02
+ONCE = 0.7
+OPINION = 0.015
+YEARS_AHEAD = 3
+YEARS_BEHIND = 3
+LUCK = {False: 0.06, True: 0.3}  # expected repeats of a word, and of two, that make two telling
+TOPICAL = 0.22
+THEME_HIT = 0.5
+LEAST_THEME = 0.085
+ABSENCE = 1.0
+MOST_PAIRS = 2
+MOST_EXAMPLES = 6
+THEME_COVER = 0.4
+STEADINESS = 3.0
+VARIETY = 0.88
+LISTED = 4
+LONGEST_TRAIT = 68
 
 # Rating, in shares of the scale where a size is meant.
 CROWD_TRUST = 0.85

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...domain import Catalogue, Item
-from .words import empty_stems, stem, stems, words
+from .words import empty_stems, quoted, stem, stems, stems_of, words
 
 _OPENING = 160
 _BREAK = re.compile(r"[,:;()\[\]/|]| - ")
@@ -48,6 +48,16 @@ def text_of(item: Item) -> str:
     return item.title or item.description[:_OPENING]
 
 
+def short_title(title: str, longest: int = 32) -> str:
+    """As much of a title as a trait can quote."""
+    title = quoted(title)[1:-1]
+    main = re.split(r": | \(| \[| - ", title)[0]
+    title = main if len(main) > 3 and len(title) > longest else title
+    if len(title) <= longest:
+        return title
+    return (title[:longest].rpartition(" ")[0] or title[:longest]).rstrip(" ,-:(&") + "…"
+
+
 class Vocabulary:
     """Built from the catalogue's sample, so it knows nothing of held-out events."""
 
@@ -62,6 +72,10 @@ class Vocabulary:
         self.popularity = _column(item.popularity for item in self.items)
         use = np.nan_to_num(self.popularity, nan=1.0)
         self.use = use / max(use.sum(), 1.0)
+        self.quantile = lru_cache(maxsize=32)(self._quantile)
+        self.spelling = lru_cache(maxsize=20_000)(self._spelling)
+        # With fewer categories than this, themes must come from the titles.
+        self.categorised = sum(len(own) < 0.9 * self.size for own in self.categories.values()) > 3
 
     @cached_property
     def terms(self) -> dict[str, list[int]]:
@@ -69,11 +83,17 @@ class Vocabulary:
         return _index(wording_of(text_of(item)).terms for item in self.items)
 
     @cached_property
+    def common_terms(self) -> list[str]:
+        """Terms that at least five items have, the commonest first."""
+        terms = self.terms
+        return sorted((t for t in terms if len(terms[t]) >= 5), key=lambda t: (-len(terms[t]), t))
+
+    @cached_property
     def measures(self) -> frozenset[str]:
         """Stems that mostly follow a number, as units do."""
         counts = Counter(s for i in self.items for s in wording_of(text_of(i)).beside_numbers)
         terms = self.terms
-        return frozenset(s for s, n in counts.items() if n > 2 and n > 0.4 * len(terms.get(s, ())))
+        return frozenset(s for s, n in counts.items() if n > 2 and n > 0.6 * len(terms.get(s, ())))
 
     @cached_property
     def names(self) -> dict[tuple[str, ...], list[tuple[str, str]]]:
@@ -85,6 +105,11 @@ class Vocabulary:
         return dict(found)
 
     @cached_property
+    def full_titles(self) -> dict[str, str]:
+        """The catalogue's titles by the short form that traits quote."""
+        return {short_title(item.title): item.title for item in self.items if item.title}
+
+    @cached_property
     def main_categories(self) -> list[str]:
         """The categories that loose wording is compared with."""
         return sorted(self.categories, key=lambda c: (-len(self.categories[c]), c))[:300]
@@ -92,7 +117,21 @@ class Vocabulary:
     def rarity(self, term: str) -> float:
         return math.log((self.size + 1) / (len(self.terms.get(term, ())) + 1))
 
-    def quantile(self, column: np.ndarray, share: float) -> float | None:
+    def telling(self, term: str) -> bool:
+        """Whether a term could be a taste: "hair dryer" could; "oz", "best" and "kindle" not."""
+        parts = term.split()
+        if len(term) < 3 or not (self.measures | stems_of("listing")).isdisjoint(parts):
+            return False
+        return not stems_of("vague").issuperset(parts)
+
+    def _spelling(self, term: str) -> str:
+        """The term's commonest spelling, in lower case."""
+        holders = (wording_of(text_of(self.items[n])) for n in self.terms[term][:30])
+        spellings = Counter(holder.terms[term].lower().removesuffix("'s") for holder in holders)
+        return spellings.most_common(1)[0][0]
+
+    def _quantile(self, name: str, share: float) -> float | None:
+        column = getattr(self, name)
         known = column[~np.isnan(column)]
         return float(np.quantile(known, share)) if len(known) else None
 

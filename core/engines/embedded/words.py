@@ -27,9 +27,14 @@ def word_list(name: str) -> frozenset[str]:
 
 
 @cache
+def stems_of(name: str) -> frozenset[str]:
+    return frozenset(map(stem, word_list(name)))
+
+
+@cache
 def empty_stems() -> frozenset[str]:
     """Stems that name no subject: "the", "items"."""
-    return frozenset(map(stem, word_list("fillers") | word_list("generic")))
+    return stems_of("fillers") | stems_of("generic")
 
 
 def words(text: str) -> list[str]:
@@ -51,7 +56,7 @@ def stems(text: str) -> tuple[str, ...]:
 
 
 def listed(names: list[str], joint: str = "and") -> str:
-    """ "a, b and c"."""
+    """Such as "a, b and c"."""
     return f" {joint} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 

@@ -1,0 +1,146 @@
+"""The subjects worth measuring in a window: whatever its items have, and what they lack."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from ...domain import Item
+from . import tuning
+from .matching import Matcher
+from .subjects import OPEN, Subject
+from .vocabulary import short_title, text_of, wording_of
+from .words import quoted, stems, stems_of, words
+
+_LARGEST = 20
+_THEMES = 8
+_ERA_HOLDS = (0.6, 0.8)
+
+
+def candidates(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
+    vocabulary = matcher.vocabulary
+    if any(item.categories for item in items):
+        own = [name for item in items for name in item.categories]
+        for name in [*own, *vocabulary.main_categories[:_LARGEST]]:
+            if name in vocabulary.categories:
+                yield Subject(categories=(name,))
+        yield from _pairs(items, matcher)
+    yield from (Subject(brand=item.brand) for item in items if item.brand in vocabulary.brands)
+    yield from _eras(items)
+    yield from _prices(items, matcher)
+    phrases = list(_phrases(items, matcher))
+    yield from phrases
+    if not vocabulary.categorised:
+        said = {stems(subject.phrase) for subject in phrases}
+        yield from (theme for theme in _themes(items, matcher) if stems(theme.loose) not in said)
+        yield from (Subject(example=short_title(item.title)) for item in items if item.title)
+
+
+def _pairs(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
+    known = matcher.vocabulary.categories
+    counts: Counter[Subject] = Counter()
+    for item in items:
+        names = sorted(name for name in item.categories[:8] if name in known)
+        counts.update(Subject(categories=pair) for pair in combinations(names, 2))
+        if item.year and 1500 <= item.year < 2100:
+            decade = item.year // 10 * 10
+            counts.update(Subject(categories=(n,), years=(decade, decade + 9)) for n in names)
+    for subject, count in counts.items():
+        if count > 2:
+            share, total = matcher.share(subject)[0], matcher.vocabulary.size
+            parts = [len(known[name]) / total for name in subject.categories]
+            # Names that nearly imply each other, as in a hierarchy, say nothing new together.
+            if share < 0.55 * min(parts) and (len(parts) == 1 or share < 3.5 * math.prod(parts)):
+                yield subject
+
+
+def _eras(items: Sequence[Item]) -> Iterator[Subject]:
+    years = sorted(item.year for item in items if item.year and 1500 <= item.year < 2100)
+    if len(years) < 3:
+        return
+    for share in _ERA_HOLDS:
+        reach = max(2, round(share * len(years))) - 1
+        spans = zip(years, years[reach:], strict=False)
+        low, high = min(spans, key=lambda span: (span[1] - span[0], -span[1]))
+        yield Subject(years=(min(low, high - 2), high))
+    decade = Counter(year // 10 * 10 for year in years).most_common(1)[0][0]
+    yield Subject(years=(decade, decade + 9))
+    yield Subject(years=(years[-1] + tuning.YEARS_AHEAD, OPEN))
+    yield Subject(years=(-OPEN, (years[len(years) // 10] - tuning.YEARS_BEHIND) // 5 * 5 - 1))
+
+
+def _prices(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
+    vocabulary = matcher.vocabulary
+    if sum(item.price is not None for item in items) >= 3:
+        low, high = (vocabulary.quantile("prices", share) for share in (0.33, 0.67))
+        if low and high:
+            yield Subject(prices=(-OPEN, float(f"{low:.2g}")))
+            yield Subject(prices=(float(f"{high:.2g}"), OPEN))
+
+
+def _phrases(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
+    """Wording that recurs more than luck allows: the best term for each set of titles."""
+    vocabulary, meaning = matcher.vocabulary, matcher.meaning
+    items = list({item.id: item for item in items}.values())
+    holders: dict[str, list[int]] = {}
+    for n, item in enumerate(items):
+        named = {root for name in (item.brand, *item.categories) for root in stems(name)}
+        for term in wording_of(text_of(item)).terms:
+            if not named.issuperset(term.split()):
+                holders.setdefault(term, []).append(n)
+    recurring = []
+    for term, own in holders.items():
+        known = len(vocabulary.terms.get(term, ()))
+        if len(own) < 2 or known <= len(own) or not vocabulary.telling(term):
+            continue
+        by_luck = len(items) * known / vocabulary.size
+        if len(own) == 2 and by_luck > tuning.LUCK[" " in term]:
+            continue
+        topical = meaning.topicality(term) if meaning else 1.0
+        if topical > tuning.TOPICAL:
+            recurring.append((-len(own), " " not in term, -topical, term))
+    taken: list[tuple[set[str], list[int]]] = []
+    for *_, term in sorted(recurring):
+        parts, own = set(term.split()), holders[term]
+        if not any(own == held or parts & others for others, held in taken):
+            taken.append((parts, own))
+            yield Subject(phrase=_in_full(term, [text_of(items[n]) for n in own], matcher))
+
+
+def _in_full(term: str, titles: list[str], matcher: Matcher) -> str:
+    """The longer name that a term belongs to, if it seldom occurs without: "Men of Inked"."""
+    vocabulary, wanted = matcher.vocabulary, tuple(term.split())
+    tokens, roots = words(titles[0]), stems(titles[0])
+    holders = vocabulary.terms[term][:40]
+    everywhere = [f" {' '.join(stems(text_of(vocabulary.items[n])))} " for n in holders]
+    own = [f" {' '.join(stems(title))} " for title in titles]
+    at = next(n for n in range(len(roots)) if roots[n : n + len(wanted)] == wanted)
+    for size in range(4, len(wanted), -1):
+        for start in range(max(0, at + len(wanted) - size), min(at, len(roots) - size) + 1):
+            run, spelt = f" {' '.join(roots[start : start + size])} ", tokens[start : start + size]
+            ends = (roots[start], roots[start + size - 1])
+            whole = all(end in vocabulary.terms and end not in stems_of("listing") for end in ends)
+            usual = sum(run in text for text in everywhere) >= 0.5 * len(everywhere)
+            if whole and usual and all(run in text for text in own):
+                found = re.search(r"\W{1,2}".join(map(re.escape, spelt)), titles[0])
+                return quoted(found[0] if found else " ".join(spelt))[1:-1]
+    return wording_of(titles[0]).terms[term]
+
+
+def _themes(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
+    """Words that point where the window's titles lie, each covering what the last ones left."""
+    meaning, titles = matcher.meaning, [text for item in items if (text := text_of(item))]
+    if not meaning or not titles or not meaning.themes:
+        return
+    names, vectors = list(meaning.themes), np.array(list(meaning.themes.values()))
+    left = np.mean([meaning.title(title) for title in titles], axis=0)
+    unused = np.ones(len(names), bool)
+    for _ in range(min(_THEMES, len(names), 2 * len(titles))):
+        fit = np.where(unused, vectors @ left, -np.inf)
+        best = int(fit.argmax())
+        unused[best] = False
+        left = left - tuning.THEME_COVER * fit[best] * vectors[best]
+        yield Subject(loose=names[best])
