@@ -7,7 +7,7 @@ import streamlit as st
 from core.workspace.wording import cost_text
 
 from .choices import workspace
-from .text import plain
+from .text import plain, section
 
 
 def call_button(keys: Sequence[str], *, key: str, label: str = "Prompt and reply") -> None:
@@ -34,8 +34,10 @@ def show_call(key: str) -> None:
         st.info("This call is not stored in this workspace.")
         return
     tokens = f"{call.input_tokens:,} tokens in, {call.output_tokens:,} out"
-    st.subheader(plain(f"{call.purpose.capitalize()} · {call.engine}"), anchor=False)
-    st.caption(plain(f"{tokens} · {call.latency:.1f} s · {cost_text(call.cost)}"))
+    section(
+        f"{call.purpose.capitalize()} · {call.engine}",
+        f"{tokens} · {call.latency:.1f} s · {cost_text(call.cost)}",
+    )
     prompt, reply = st.columns(2)
     with prompt.container(height=480, border=False):
         for message in call.messages:

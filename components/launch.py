@@ -51,7 +51,8 @@ def _confirmed(
 ) -> Limits | None:
     """The limits that the user agreed to in this rerun, if they did."""
     asking = f"confirming-{key}"
-    clicked = st.button(
+    button = st.empty()
+    clicked = button.button(
         label, key=key, type="primary" if primary else "secondary", icon=":material/play_arrow:"
     )
     if not clicked and not st.session_state.get(asking):
@@ -63,6 +64,7 @@ def _confirmed(
     if workspace().demo:
         st.info(_OFF, icon=":material/lock:")
         return None
+    button.empty()
     with st.container(border=True):
         st.markdown(plain(expected.sentence))
         with st.container(horizontal=True):
@@ -134,7 +136,7 @@ def paid(
         clicked = st.button(label, key=key, type="primary", icon=":material/paid:")
     if not clicked:
         return None
-    with offer, st.spinner("Asking the model"):
+    with offer, st.spinner("Asking the model", show_time=True):
         result = work(space.lab(chosen.dataset, space.session(keys=held_keys())))
     offer.empty()
     return result

@@ -78,7 +78,8 @@ def _calls(space: Workspace, run: Run) -> None:
     calls = space.calls.of_run(run.id, _CALLS_LISTED)
     if not calls:
         return
-    section("Model calls", f"The latest {len(calls):,}. Pick one to read its prompt and reply.")
+    listed = f"The latest {len(calls)}." if len(calls) == _CALLS_LISTED else "Latest first."
+    section("Model calls", f"{listed} Pick one to read its prompt and reply.")
     picked = table(
         pd.DataFrame(calls).drop(columns="key"),
         "calls",

@@ -37,13 +37,11 @@ def _pickers(chosen: Choices) -> None:
         accept_new_options=chosen.dataset.n_users > len(users),
         **bound("user", chosen.user, clears=("instance",)),
     )
-    st.selectbox("Task", TASKS, **bound("task", chosen.task, clears=("instance",)))
-    engines = dict.fromkeys(
-        ["embedded", *(e.name for e in space.engines.list()), chosen.engine.name]
-    )
     with st.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="bottom"):
-        st.selectbox("Engine", list(engines), **bound("engine", chosen.engine.name))
+        st.selectbox("Task", TASKS, **bound("task", chosen.task, clears=("instance",)))
         _settings(chosen)
+    engines = ["embedded", *(e.name for e in space.engines.list()), chosen.engine.name]
+    st.selectbox("Engine", list(dict.fromkeys(engines)), **bound("engine", chosen.engine.name))
     if chosen.run:
         st.button(
             plain(f"Browsing run {chosen.run.id}"),

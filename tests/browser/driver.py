@@ -44,7 +44,7 @@ def serve(home, *, demo=False, env=None, script=ROOT / "app.py", command=None):
     with (Path(home) / "server.log").open("a") as log:
         process = subprocess.Popen(
             command or [sys.executable, "-m", "streamlit", "run", str(script)],
-            env=os.environ | settings | (env or {}),
+            env={k: v for k, v in (os.environ | settings | (env or {})).items() if v is not None},
             cwd=home,
             stdout=log,
             stderr=log,
