@@ -85,9 +85,10 @@ def dollars(amount: float | None) -> str:
     """An amount in words. A small one keeps two significant digits, so it never reads as zero."""
     if amount is None:
         return "unknown"
-    if amount == 0 or amount >= 0.1:
+    short = float(f"{amount:.2g}")
+    if short == 0 or short >= 0.1:
         return f"${amount:,.2f}"
-    return f"${float(f'{amount:.2g}'):.10f}".rstrip("0")
+    return f"${short:.10f}".rstrip("0")
 
 
 def _rounded(count: int) -> str:

@@ -67,7 +67,10 @@ def consolidate(
 def _read(
     data: Any, ids: Sequence[str], raw_ids: Sequence[str]
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """Texts by trait id, and fates by raw id. A trait with no source is the model's invention."""
+    """Texts by trait id, and fates by raw id.
+
+    Traits in the same words are one trait. One with no source is the model's invention.
+    """
     listed = read_list(data, "traits")
     if len(listed) > len(ids):
         raise ValueError(f'"traits" lists more than {len(ids)}')
@@ -78,6 +81,8 @@ def _read(
         name: read_name(fate, [*texts, *REASONS], "fates")
         for name, fate in read_mapping(data, "fates", raw_ids).items()
     }
+    first = {text.casefold(): name for name, text in reversed(texts.items())}
+    fates = {raw: first[texts[f].casefold()] if f in texts else f for raw, f in fates.items()}
     sourced = {name: text for name, text in texts.items() if name in fates.values()}
     if not sourced:
         raise ValueError('"fates" merges no raw trait into any of the traits')

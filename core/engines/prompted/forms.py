@@ -54,7 +54,7 @@ def recagent(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, .
     of_interest = (e.item.id for e in window if {*category_names(e.item.categories)} & {*interests})
     form = {
         f"Personality: {', '.join(personality)}": (),
-        f"Interested in {', '.join(interests)}": tuple(dict.fromkeys(of_interest)),
+        f"Interests: {', '.join(interests)}": tuple(dict.fromkeys(of_interest)),
         f"Roles: {', '.join(f'{role} ({ROLES[role]})' for role in roles)}": (),
     }
     return tuple(
