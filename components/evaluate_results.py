@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -16,11 +17,13 @@ from core.workspace import Run, Workspace
 from core.workspace.kinds import load_spec
 
 from .address import bound
-from .choices import Choices
+from .choices import Choices, workspace
 from .launch import unfinished, watch
 from .text import engine_label, plain
 
 T = TypeVar("T")
+
+_FIRST_LOOK = 5  # users that a running run needs before it is shown
 
 
 @dataclass(frozen=True)
@@ -64,10 +67,10 @@ class Results:
 
 
 def pick_run(chosen: Choices, runs: Sequence[Run]) -> Run | None:
-    """The run that the address names, or else the latest that has ended with something to show."""
+    """The run that the address names, or else the latest that has something to show."""
     named = chosen.run.id if chosen.run else None
-    ended = [run for run in runs if not run.active and run.done]
-    return next((run for run in runs if run.id == named and run.done), ended[0] if ended else None)
+    ready = [run for run in runs if run.done >= (_FIRST_LOOK if run.active else 1)]
+    return next((run for run in ready if run.id == named), ready[0] if ready else None)
 
 
 def run_picker(runs: Sequence[Run], shown: Run | None) -> None:
@@ -92,9 +95,16 @@ def progress(runs: Sequence[Run], shown: Run | None) -> None:
     """Follow the active runs, and offer to resume the shown or the latest one."""
     for run in runs:
         if run.active:
-            watch(run.id)
+            watch(run.id, partial(_refresh, run))
         elif run.resumable and (run is shown or (run is runs[0] and not run.done)):
             unfinished(run)
+
+
+def _refresh(drawn: Run) -> None:
+    """Redraw the page with a run's results so far, whenever its users have trebled."""
+    done = workspace().runs.get(drawn.id, summary=False).done
+    if done >= (3 * drawn.done if drawn.done >= _FIRST_LOOK else _FIRST_LOOK):
+        st.rerun()
 
 
 def stored_results(space: Workspace, run: Run) -> Results:

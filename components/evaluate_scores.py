@@ -19,7 +19,7 @@ from .glossary import terms
 from .tables import downloads, table
 from .text import lead, plain, section
 
-_OFF = "none"
+_OFF = "off"
 _GROUPS = {title.partition(": ")[2]: metrics for title, metrics in PAPER_TABLES.items()}
 
 

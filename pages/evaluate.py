@@ -58,7 +58,7 @@ def _presets(chosen: choices.Choices, methods: list[str]) -> tuple[EvaluationSpe
     paid = chosen.engine.prompted or chosen.profile_engine.prompted
     shared = shared_fields(chosen)
     return (
-        EvaluationSpec(methods=tuple(methods), users=5 if paid else 25, runs=5, **shared),
+        EvaluationSpec(methods=tuple(methods), users=5 if paid else 20, runs=5, **shared),
         EvaluationSpec(methods=PAPER_METHODS, users=20 if paid else 200, runs=5, **shared),
     )
 

@@ -27,7 +27,8 @@ def user_scores(cells: Cells) -> pd.DataFrame:
 def run_gaps(first: Cells, second: Cells, metric: str, *, same_data: bool) -> list[Json]:
     """For each method that both runs have, the first run's score minus the second's.
 
-    The test is paired where the runs share at least half of the smaller one's users.
+    Where the runs share at least half of the smaller one's users, the test is paired, and the
+    means are those users'.
     """
     ours, theirs = _of_metric(first, metric), _of_metric(second, metric)
     tests = []
@@ -37,12 +38,13 @@ def run_gaps(first: Cells, second: Cells, metric: str, *, same_data: bool) -> li
             continue
         match = next((other for other in alike if other.engine == key.engine), alike[0])
         other = theirs[match]
-        shared = len(totals.rows.keys() & other.rows.keys()) if same_data else 0
-        paired = 2 * shared >= min(len(totals.rows), len(other.rows))
+        shared = [user for user in totals.rows if same_data and user in other.rows]
+        paired = 2 * len(shared) >= min(len(totals.rows), len(other.rows))
         gap = totals.minus(other, metric) if paired else _unpaired(totals, other, metric)
         assert gap
         names = {"method": key.method, "engine": key.engine, "other_engine": match.engine}
-        means = {"mean": rounded(totals.value(metric)), "other_mean": rounded(other.value(metric))}
+        one, two = (rounded(t.value(metric, shared if paired else None)) for t in (totals, other))
+        means = {"mean": one, "other_mean": two}
         tests.append((names | {"metric": metric, "paired": paired} | means, gap, totals))
     return [
         row | gap_fields(gap, p, level, totals.ceiling(metric))

@@ -38,7 +38,7 @@ def reference_decision(dataset: Dataset, name: str, user: str, question: Questio
         if question.scale:
             return _rated(question, _on_scale(question, luck))
         return _best(question, luck)
-    positions = [dataset._index.item_position(item) or 0 for item in ids]
+    positions = dataset.positions_of(ids)
     if question.task == "rating":
         means = np.nan_to_num(dataset.item_ratings[positions], nan=dataset.mean_rating or 0.0)
         return _rated(question, means + (_offset(dataset, user) if name == "item-knn" else 0.0))

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..domain import Json
 from .references import REFERENCE_ENGINE
-from .verdicts import gap_text, several_engines
+from .verdicts import several_engines
 
 PAPER_TABLES = {
     "Table 1: discrimination": ("overlap@1:10", "overlap@3:10", "overlap@5:10"),
@@ -98,13 +98,13 @@ def run_gap_table(gaps: Sequence[Json]) -> pd.DataFrame:
     """Two runs' scores for each method, and the test of the first minus the second."""
     lines = [
         {name: row[name] for name in ("metric", "method", "engine")}
-        | {"this run": row["mean"], "other engine": row["other_engine"]}
-        | {"other run": row["other_mean"], **_tested(row)}
+        | {"this run": _number(row["mean"]), "other engine": row["other_engine"]}
+        | {"other run": _number(row["other_mean"]), **_tested(row)}
         | {"test": "paired" if row["paired"] else "unpaired"}
         | {"verdict": "real" if row["real"] else "can't be told apart"}
         for row in gaps
     ]
-    return pd.DataFrame(lines).round(3)
+    return pd.DataFrame(lines)
 
 
 def interval_text(row: Json) -> str:
@@ -115,7 +115,7 @@ def interval_text(row: Json) -> str:
 
 def _tested(row: Json) -> Json:
     p = "< 0.001" if row["p"] < 0.001 else f"{row['p']:.3f}"
-    return {"gap": gap_text(row), "p (Holm)": p, "users": row["users"]}
+    return {"gap": interval_text(row | {"mean": row["gap"]}), "p (Holm)": p, "users": row["users"]}
 
 
 def _other(pair: Json) -> Json:
@@ -123,7 +123,7 @@ def _other(pair: Json) -> Json:
 
 
 def _number(value: float | None) -> str:
-    return "–" if value is None else f"{value:.3f}"
+    return "–" if value is None else f"{round(value, 3) + 0.0:.3f}".replace("-", "−")
 
 
 def _each(texts: Sequence[str]) -> str:

@@ -40,7 +40,10 @@ def hover(row: Json) -> str:
 
 def score_mark(row: Json, panel: str, name: str, series: str = "", symbol: str = "circle") -> Mark:
     ink = colour(row["method"])
-    return Mark(panel, name, row["mean"], row["low"], row["high"], ink, hover(row), symbol, series)
+    # Random ratings are so far off that they would squeeze every real gap in RMSE.
+    far = (row["method"], row.get("metric")) == ("chance", "rmse")
+    values = row["mean"], row["low"], row["high"]
+    return Mark(panel, name, *values, ink, hover(row), symbol, series, far)
 
 
 def chance_lines(
@@ -122,16 +125,18 @@ def two_runs_figure(
 
 def users_figure(scores: pd.DataFrame, metric: str) -> go.Figure:
     """A dot for each user and method. A dot's `customdata` is its user, method and engine."""
-    figure, names = go.Figure(), []
+    figure, spread = go.Figure(), float(np.ptp(scores["score"].to_numpy())) or 1.0
+    names: list[str] = []
     several = several_engines(scores[["engine", "method"]].drop_duplicates().to_dict("records"))
     for (engine, method), rows in scores.groupby(["engine", "method"], sort=False):
         ink, height = colour(method), len(names)
         names.append(escape(label({"method": method, "engine": engine}, several), 30))
+        across, up = _swarm(rows["score"].to_numpy(), spread)
         figure.add_scatter(
-            x=rows["score"].round(4).tolist(),
-            y=(height + _stacked(rows["score"].to_numpy())).round(3).tolist(),
+            x=across.round(4).tolist(),
+            y=(height + up).round(3).tolist(),
             mode="markers",
-            marker={"color": tint(ink, 0.7), "size": 10 if len(rows) <= 60 else 7},
+            marker={"color": tint(ink, 0.85), "size": 8 if len(rows) <= 80 else 6},
             customdata=[[user, method, engine] for user in rows["user"]],
             hovertext=[
                 f"User {escape(user)}<br>{escape(method)}: {score:.2f}"
@@ -152,13 +157,22 @@ def users_figure(scores: pd.DataFrame, metric: str) -> go.Figure:
         zeroline=False,
         fixedrange=True,
     )
-    style(figure, 90 + max(64, 300 // len(names)) * len(names), legend=False)
+    style(figure, 90 + max(76, 300 // len(names)) * len(names), legend=False)
     return figure.update_layout(clickmode="event+select", dragmode=False, hovermode="closest")
 
 
-def _stacked(scores: np.ndarray) -> np.ndarray:
-    """Offsets that spread users with about the same score, so that each can be clicked."""
-    width = (np.ptp(scores) or 1) / 70
-    piles = pd.Series(scores).groupby(np.round(scores / width))
+def _swarm(scores: np.ndarray, spread: float) -> tuple[np.ndarray, np.ndarray]:
+    """Where to draw each score, so that users with about the same one can each be clicked.
+
+    They stand in columns, which spill sideways by less than half the way to the next score.
+    """
+    step = spread / 110
+    slots = np.round(scores / step)
+    piles = pd.Series(scores).groupby(slots)
     size, place = piles.transform("size").to_numpy(), piles.cumcount().to_numpy()
-    return np.asarray((place - (size - 1) / 2) * min(0.14, 0.8 / size.max()))
+    room = int(np.clip(np.diff(np.unique(slots)).min(initial=9) - 2, 1, 7))
+    columns = np.minimum(np.ceil(size / 6), room)
+    height = np.ceil(size / columns)
+    across = (place % columns - (columns - 1) / 2) * step
+    up = (place // columns - (height - 1) / 2) * min(0.125, 0.84 / height.max())
+    return scores + across, up

@@ -14,7 +14,10 @@ _LABEL_WIDTH = 30
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """One value. Marks of one row are spread out by `series`, which also makes the legend."""
+    """One value. Marks of one row are spread out by `series`, which also makes the legend.
+
+    A `far` mark does not stretch the axis: beyond its end, it becomes an arrow with its value.
+    """
 
     panel: str
     row: str
@@ -25,6 +28,7 @@ class Mark:
     hover: str
     symbol: str = "circle"
     series: str = ""
+    far: bool = False
 
 
 def interval_panels(
@@ -38,6 +42,8 @@ def interval_panels(
     panels = list(dict.fromkeys(mark.panel for mark in marks))
     rows = sorted(dict.fromkeys(mark.row for mark in marks), key=lambda row: row in shaded)
     series = list(dict.fromkeys(mark.series for mark in marks))
+    legend = len(series) > 1
+    row_pixels = _ROW_PIXELS + 22 * legend
     figure = make_subplots(
         1,
         len(panels),
@@ -46,19 +52,18 @@ def interval_panels(
         subplot_titles=[escape(panel) for panel in panels],
     )
     figure.update_annotations(font_size=14)
-    for mark in marks:
-        beside = [m.series for m in marks if (m.panel, m.row) == (mark.panel, mark.row)]
-        shift = 0.42 * (beside.index(mark.series) - (len(beside) - 1) / 2) / max(len(beside) - 1, 1)
-        dot = _dot(mark, rows.index(mark.row) + shift, shift > 0, signed)
-        figure.add_trace(dot, 1, panels.index(mark.panel) + 1)
-    for name in series if len(series) > 1 else ():
+    for name in series if legend else ():
         symbol = next(mark.symbol for mark in marks if mark.series == name)
         marker = {"symbol": symbol, "color": GREY, "size": 9}
         figure.add_scatter(x=[None], y=[None], name=escape(name), mode="markers", marker=marker)
     plain = sum(row not in shaded for row in rows)
     for column, panel in enumerate(panels, 1):
         line = (lines or {}).get(panel)
-        figure.update_xaxes(range=_span(marks, panel, line), row=1, col=column)
+        own = [mark for mark in marks if mark.panel == panel]
+        span, heights = _span(own, line), [_height(mark, own, rows) for mark in own]
+        figure.add_trace(_whiskers(own, heights, row_pixels), 1, column)
+        figure.add_trace(_dots(own, heights, span[1], signed), 1, column)
+        figure.update_xaxes(range=span, row=1, col=column)
         if 0 < plain < len(rows):
             band = {"fillcolor": tint(GREY, 0.09), "line_width": 0, "layer": "below"}
             figure.add_hrect(plain - 0.55, len(rows) - 0.4, row=1, col=column, **band)
@@ -74,44 +79,67 @@ def interval_panels(
         zeroline=False,
         fixedrange=True,
     )
-    legend = len(series) > 1
-    style(figure, 100 + (_ROW_PIXELS + 22 * legend) * len(rows) + 30 * legend, legend=legend)
+    style(figure, 100 + row_pixels * len(rows) + 30 * legend, legend=legend)
     below = {"yref": "container", "y": 0, "yanchor": "bottom", "itemclick": False}
-    return figure.update_layout(margin_t=32, legend=below | {"itemdoubleclick": False})
+    return figure.update_layout(
+        margin_t=32, barmode="overlay", legend=below | {"itemdoubleclick": False}
+    )
 
 
-def _dot(mark: Mark, height: float, lower: bool, signed: bool) -> go.Scatter:
-    whisker = None
-    if mark.low is not None and mark.high is not None:
-        reach = {"array": [mark.high - mark.value], "arrayminus": [mark.value - mark.low]}
-        whisker = reach | {"color": mark.colour, "thickness": 2.2, "width": 0}
-    digits = 3 if 0 < abs(mark.value) < 0.1 else 2
+def _height(mark: Mark, marks: Sequence[Mark], rows: Sequence[str]) -> float:
+    beside = [other.series for other in marks if other.row == mark.row]
+    place = beside.index(mark.series) - (len(beside) - 1) / 2
+    return rows.index(mark.row) + 0.26 * place / max(len(beside) - 1, 1)
+
+
+def _whiskers(marks: Sequence[Mark], heights: Sequence[float], row_pixels: int) -> go.Bar:
+    """Thin bars, since error bars have one colour to a trace, and many traces draw slowly."""
+    return go.Bar(
+        base=[mark.low for mark in marks],
+        x=[None if m.low is None or m.high is None else m.high - m.low for m in marks],
+        y=list(heights),
+        orientation="h",
+        width=2.6 / row_pixels,
+        marker={"color": [mark.colour for mark in marks], "line_width": 0},
+        hoverinfo="skip",
+        showlegend=False,
+    )
+
+
+def _dots(marks: Sequence[Mark], heights: Sequence[float], end: float, signed: bool) -> go.Scatter:
+    digits = 3 if max(abs(mark.value) for mark in marks) < 0.2 else 2
+    labels = (f"{m.value:{'+' if signed and m.value else ''}.{digits}f}" for m in marks)
+    colours = [mark.colour for mark in marks]
     return go.Scatter(
-        x=[mark.value],
-        y=[height],
-        error_x=whisker,
+        x=[min(mark.value, end) for mark in marks],
+        y=list(heights),
         mode="markers+text",
-        text=[f"{mark.value:{'+' if signed and mark.value else ''}.{digits}f}".replace("-", "−")],
-        textposition="bottom center" if lower else "top center",
+        text=[label.replace("-", "−") for label in labels],
+        textposition=[
+            "middle left" if m.value > end else "bottom center" if 0 < y % 1 < 0.5 else "top center"
+            for m, y in zip(marks, heights, strict=True)
+        ],
         textfont_size=11,
         marker={
-            "color": mark.colour,
+            "color": colours,
             "size": 10,
-            "symbol": mark.symbol,
-            "line": {"color": mark.colour, "width": 1.5},
+            "symbol": ["triangle-right" if mark.value > end else mark.symbol for mark in marks],
+            "line": {"color": colours, "width": 1.5},
         },
-        hovertext=[mark.hover],
+        hovertext=[mark.hover for mark in marks],
         hoverinfo="text",
         showlegend=False,
         cliponaxis=False,
     )
 
 
-def _span(marks: Sequence[Mark], panel: str, line: tuple[float, str] | None) -> list[float]:
-    ends = [v for m in marks if m.panel == panel for v in (m.low, m.value, m.high) if v is not None]
+def _span(marks: Sequence[Mark], line: tuple[float, str] | None) -> list[float]:
+    framed = [mark for mark in marks if not mark.far] or marks
+    ends = [v for mark in framed for v in (mark.low, mark.value, mark.high) if v is not None]
     ends += line[:1] if line else ()
     margin = max(0.07 * (max(ends) - min(ends)), 0.01)
-    return [min(ends) - margin, max(ends) + margin]
+    lowest = min(mark.value for mark in marks)
+    return [min(*ends, lowest) - margin, max(ends) + margin]
 
 
 def _dashed(figure: go.Figure, at: float, label: str, column: int) -> None:

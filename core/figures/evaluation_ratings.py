@@ -98,6 +98,8 @@ def error_figure(results: Sequence[Json]) -> go.Figure:
             },
             hovertext=[f"{hover(row)}<br>jsd {other['mean']:.3f}"],
             hoverinfo="text",
+            # Random ratings are so far off that they would squeeze the rest into a corner.
+            visible="legendonly" if row["method"] == "chance" else True,
         )
     figure.update_xaxes(title="RMSE: error of each rating", showgrid=True, zeroline=False)
     figure.update_yaxes(title="JSD: mismatch of the spread", rangemode="tozero")
