@@ -21,7 +21,8 @@ from .text import section, tag
 _HUMAN = "human-norms"
 _CHART = "trajectories"
 _STYLE = """<style>
-.ts-reading { max-height: 24rem; overflow-y: auto; overflow-wrap: anywhere; line-height: 1.45; }
+.ts-day { grid-template-columns: minmax(0, 4fr) minmax(0, 5fr) minmax(0, 3fr); }
+.ts-reading { max-height: 38rem; overflow-y: auto; overflow-wrap: anywhere; line-height: 1.45; }
 .ts-reading p { margin: 0 0 0.6rem; font-size: inherit; }
 .ts-reading .ts-tag { margin: 0 0.3rem 0 0; }
 </style>"""
@@ -91,7 +92,8 @@ def _texts(unit: Json, number: int, card: Json, ratings: pd.DataFrame) -> None:
         ),
         ("The rating", by, answers or f"<p>{escape(why)}</p>", BLUE),
     )
-    st.html(f'{_STYLE}<div class="ts-columns">{"".join(_column(*panel) for panel in panels)}</div>')
+    columns = "".join(_column(*panel) for panel in panels)
+    st.html(f'{_STYLE}<div class="ts-columns ts-day">{columns}</div>')
     calls = [*rating.get("calls", ()), *day["calls"], *portrait["calls"]]
     call_button(calls, key="dynamics-calls", label="Prompts and replies")
 

@@ -22,7 +22,7 @@ _SWITCHES = {
     ),
     "show_day_type": ("Show the day type", "Tell the rater if a day was low, typical or high."),
     "keep_leaks": ("Keep leaks", "Let the texts name states and scores."),
-    "short_texts": ("Short texts", "About 60 words each, for small models."),
+    "short_texts": ("Short texts", "A few sentences each, for small models."),
 }
 _MOST_IN_DEMO = 300, 10, 3
 

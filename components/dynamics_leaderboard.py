@@ -7,7 +7,7 @@ import streamlit as st
 from core.domain import Json
 from core.dynamics import DynamicsSpec
 from core.dynamics.norms import published_leaderboard
-from core.dynamics.readouts import rater_name, score_of, with_interval
+from core.dynamics.readouts import error_text, rater_name, score_of, with_interval
 from core.figures import dynamics as figures
 
 from .charts import show
@@ -15,7 +15,7 @@ from .choices import workspace
 from .dynamics_results import Result
 from .dynamics_views import folded
 from .tables import table
-from .text import count, lead, section
+from .text import lead, section
 
 _DRAWN = 20
 
@@ -34,7 +34,8 @@ def leaderboard(result: Result, card: Json) -> None:
         show(result.once(key, lambda: figures.leaderboard(scored)), "leaderboard")
     st.caption(
         "Lines are 95% intervals. Only rows with the same Texts read the same narratives. The "
-        "references use the population of the run chosen above; a constant has no finite error."
+        "references use the population of the run chosen above. The embedded rater is not an LLM: "
+        "a fixed constant sets its swing."
     )
     table(pd.DataFrame(row["cells"] for row in rows), "leaderboard")
     section(
@@ -67,14 +68,14 @@ def _rows(summary: Json, spec: Json | None, source: str) -> list[Json]:
         cells = {
             "Rater": name,
             "Run": None if reference else source,
-            "Variance error": with_interval(error, 3),
-            "By published estimator": with_interval(score_of(card, "variance_error_published"), 3),
+            "Variance error": error_text(card, "variance_error_corrected", 3),
+            "By published estimator": error_text(card, "variance_error_published", 3),
             "Size": f"{card['personas']:,} × {card.get('days', 0)}",
             "Texts": f"{texts['id']} ({texts['writer']})" if texts and not reference else None,
             "Settings": None if reference else ", ".join(changes),
             "Unusable": card["invalid"],
         }
-        label = name if reference else f"{', '.join([name, *changes])} · {source}"
+        label = name if reference else f"{name} ({', '.join([source, *changes])})"
         rows.append(error | {"label": label, "reference": reference, "cells": cells})
     return rows
 
@@ -84,12 +85,10 @@ def _sentence(rows: list[Json]) -> str:
     if not own:
         return "None of your raters has a variance error yet: it takes ratings that vary over days."
     best = own[0]
-    which = (
-        f"Of your {count(len(own), 'rater')}, the nearest to people is"
-        if len(own) > 1
-        else "So far there is one rater,"
-    )
-    sentence = f"{which} {best['label']}, with a variance error of {with_interval(best)}."
-    if len(own) > 1 and None not in (best["high"], own[1]["low"]) and own[1]["low"] <= best["high"]:
+    error = f"a variance error of {with_interval(best)}"
+    if len(own) == 1:
+        return f"So far there is one rater: {best['label']} has {error}. Start a run to compare."
+    sentence = f"Of your {len(own):,} raters, {best['label']} is nearest to people, with {error}."
+    if None not in (best["high"], own[1]["low"]) and own[1]["low"] <= best["high"]:
         sentence += " Its interval overlaps the runner-up's."
     return sentence

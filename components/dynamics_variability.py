@@ -22,7 +22,7 @@ from .errors import explained
 from .glossary import terms
 from .text import count, engine_label, header, lead, plain, section
 
-_EXAMPLE_SPEC = VariabilitySpec(methods=("none", "recent", "semantic"), users=20, runs=2)
+_EXAMPLE_SPEC = VariabilitySpec(methods=("none", "recent", "semantic"), users=30, runs=3)
 _MOST_IN_DEMO = 100
 _QUESTION = "Do agents' ratings vary as their users' do?"
 
@@ -64,7 +64,7 @@ def variability(chosen: Choices, top: DeltaGenerator) -> None:
     _form(chosen)
 
 
-@st.cache_resource(max_entries=4, show_spinner="Having 20 users' agents rate their held-out items")
+@st.cache_resource(max_entries=4, show_spinner="Having 30 users' agents rate their held-out items")
 def _example(_dataset: Dataset, fingerprint: str, home: str) -> Result:
     job = VariabilityJob(_EXAMPLE_SPEC, workspace().lab(_dataset))
     return rehearse(job, _EXAMPLE_SPEC.model_dump(mode="json"))

@@ -81,7 +81,8 @@ def effects(result: Result, card: Json) -> None:
         magnitude = readouts.with_interval(readouts.score_of(card, "magnitude"), 3)
         noise = card["scores"]["magnitude_noise"]
         sizes = f" Their mean |r| here is {magnitude}; pure noise gives {noise:.3f}."
-    st.caption(plain(HOW_TO_READ["effects"] + sizes))
+    notes = readouts.caveats(result.summary, card)
+    st.caption(plain(" ".join([HOW_TO_READ["effects"] + sizes, *notes])))
     if card["known_groups"]:
         section("Known groups", "Personas above the median of neuroticism, less the others.")
         table(readouts.known_groups_table(card), "known-groups")

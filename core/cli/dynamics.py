@@ -9,9 +9,9 @@ from typer import Argument, Option
 from ..domain import Json, TraitscopeError, UnknownChoice, choose
 from ..workspace import Workspace
 from . import options as o
+from .options import RunId
 from .output import note, print_json, print_table, say
 from .running import Spending, carry_out, conclude, run_fields
-from .runs import RunId
 
 dynamics = typer.Typer(help="Do personas vary over time as people do?", no_args_is_help=True)
 
@@ -35,7 +35,7 @@ def run(
     base_url: o.BaseUrl = "",
     max_tokens: o.MaxTokens = None,
     short_texts: Annotated[
-        bool, Option("--short-texts", help="About 60 words each.", rich_help_panel="Engine")
+        bool, Option("--short-texts", help="A few sentences each.", rich_help_panel="Engine")
     ] = False,
     anchor: Annotated[
         bool, Option(help="Tell the rater each usual level.", rich_help_panel=_PANEL)
@@ -93,7 +93,7 @@ def run(
     if as_json:
         print_json({"results": [], "scores": {}} | done.summary | run_fields(done))
     elif done.summary:
-        _print(done.summary)
+        print_scores(done.summary)
     conclude(done)
 
 
@@ -109,7 +109,7 @@ def score(
     from ..dynamics import score_ratings
 
     summary = score_ratings(ratings, population, indicators, scoring=scoring)
-    print_json(summary) if as_json else _print(summary)
+    print_json(summary) if as_json else print_scores(summary)
 
 
 @dynamics.command("prompt")
@@ -168,7 +168,7 @@ def _prompt_setting(prompt: str) -> Json:
     return {"template": text}
 
 
-def _print(summary: Json) -> None:
+def print_scores(summary: Json) -> None:
     import pandas as pd
 
     from ..dynamics import readouts

@@ -1,12 +1,10 @@
 """Portraits and diaries made from shipped phrases: no model, no key, the same for one seed."""
 
-from functools import cache
-
 import numpy as np
 
 from ..domain import Json, digest, rng_for
-from .norms import TRAITS, State, norm_table, states
-from .population import band, introduction
+from .norms import TRAITS, State, states
+from .population import band, introduction, unusual
 from .texts import Text
 from .wording import phrases, say
 
@@ -81,16 +79,8 @@ def _usual(state: State, persona: Json, words: Json, rng: np.random.Generator) -
 def _noticed(day: Json) -> list[tuple[str, float]]:
     """The indicators worth a sentence, the most unusual first."""
     book = phrases("days")["indicators"]
-    scored = [(name, (day[name] - middle) / sd) for name, middle, sd in _ranges()]
-    worth = [(n, z) for n, z in scored if abs(z) >= _MENTIONED and _side(z) in book[n]]
-    return sorted(worth, key=lambda pair: -abs(pair[1]))
+    return [(n, z) for n, z in unusual(day) if abs(z) >= _MENTIONED and _side(z) in book[n]]
 
 
 def _side(z: float) -> str:
     return "high" if z > 0 else "low"
-
-
-@cache
-def _ranges() -> list[tuple[str, float, float]]:
-    rows = norm_table("indicators")[["indicator", "min", "max"]].to_numpy()
-    return [(name, (low + high) / 2, (high - low) / 4) for name, low, high in rows]

@@ -33,27 +33,28 @@ def lag_one(panel: Panel, values: np.ndarray) -> Lag:
     """One column's dependence on its previous day. Only consecutive day numbers are paired."""
     rows = np.flatnonzero(np.isfinite(values))
     deviations = panel.centre(values)[1][rows]
-    codes, size = panel.codes[rows], len(panel.ids)
+    codes = panel.codes[rows]
     earlier = _earlier_rows(codes, panel.frame["day"].to_numpy()[rows])
+    if not len(earlier):
+        blank = np.full(len(panel.weights), np.nan)
+        return Lag(blank, blank, np.nan, 0)
     owners = codes[earlier]
+    firsts = np.flatnonzero(np.diff(owners, prepend=-1))
 
     def sums(series: np.ndarray) -> np.ndarray:
-        before, after = series[earlier], series[earlier + 1]
-        return np.stack([np.bincount(owners, x, size) for x in (before * after, before**2)])
+        """Each persona's numerator and denominator, for one series or for a stack of them."""
+        before, after = series[..., earlier], series[..., earlier + 1]
+        return np.add.reduceat(np.stack([before * after, before**2]), firsts, axis=-1)
 
-    def slope(per_persona: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return ratio(weights @ per_persona[0], weights @ per_persona[1])
-
-    rng = rng_for("shuffled days")
-    expected, shuffled = np.zeros((2, size)), np.empty(PERMUTATIONS)
-    for turn in range(PERMUTATIONS):
-        per_persona = sums(deviations[np.argsort(codes + rng.random(len(rows)))])
-        expected += per_persona
-        shuffled[turn] = slope(per_persona, panel.weights[0])
-    observed, null = slope(sums(deviations), panel.weights), slope(expected, panel.weights)
+    rng, weights = rng_for("shuffled days"), panel.weights[:, owners[firsts]]
+    batches = np.array_split(np.arange(PERMUTATIONS), min(PERMUTATIONS, 1 + len(rows) // 2000))
+    orders = (np.argsort(codes + rng.random((len(batch), len(rows)))) for batch in batches)
+    permuted = np.concatenate([sums(deviations[order]) for order in orders], axis=1)
+    shuffled = ratio(*permuted.sum(axis=2))
+    observed, null = ratio(*sums(deviations) @ weights.T), ratio(*permuted.sum(axis=1) @ weights.T)
     extreme = np.abs(shuffled - null[0]) >= abs(observed[0] - null[0]) - 1e-12
     p = (extreme.sum() + 1) / (PERMUTATIONS + 1) if np.isfinite(observed[0]) else np.nan
-    return Lag(observed, null, float(p), len(np.unique(owners)))
+    return Lag(observed, null, float(p), len(firsts))
 
 
 def mean_own_correlation(panel: Panel, values: np.ndarray) -> np.ndarray:

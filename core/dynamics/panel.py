@@ -182,11 +182,11 @@ def average(draws: np.ndarray) -> np.ndarray:
 
 def interval(draws: np.ndarray, level: float = 0.95) -> tuple[float, float]:
     """The percentile interval of one statistic's resamples, or two NaNs."""
-    resampled = draws[1:][~np.isnan(draws[1:])]
+    resampled = np.sort(draws[1:][~np.isnan(draws[1:])])
     if np.isnan(draws[0]) or not len(resampled):
         return np.nan, np.nan
-    low, high = np.quantile(resampled, [(1 - level) / 2, (1 + level) / 2], method="nearest")
-    return float(low), float(high)
+    tail = round((1 - level) / 2 * (len(resampled) - 1))
+    return float(resampled[tail]), float(resampled[-1 - tail])
 
 
 def estimate(draws: np.ndarray) -> dict[str, float | None]:
@@ -219,4 +219,5 @@ def _products(weights: np.ndarray, size: np.ndarray, a: np.ndarray, b: np.ndarra
 
 
 def _correlation(xy: np.ndarray, xx: np.ndarray, yy: np.ndarray) -> np.ndarray:
-    return np.clip(ratio(xy, np.sqrt(xx * yy)), -1, 1)
+    # An exact zero has no sign, whatever rounding error a platform leaves in it.
+    return np.clip(ratio(np.where(np.abs(xy) < _TINY, 0, xy), np.sqrt(xx * yy)), -1, 1)

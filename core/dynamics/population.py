@@ -1,6 +1,7 @@
 """A synthetic workforce seeded from the norms: who the personas are and what their days held."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,18 @@ def introduction(persona: Json) -> str:
         f"{f' in {nation}' if nation else ''} as {role}, and has been with the same employer for "
         f"{persona['tenure_years']:.1f} years."
     )
+
+
+def unusual(day: Json) -> list[tuple[str, float]]:
+    """Each indicator with its distance from mid-range in SDs, the furthest first."""
+    scored = [(name, (day[name] - middle) / sd) for name, middle, sd in _ranges()]
+    return sorted(scored, key=lambda pair: -abs(pair[1]))
+
+
+@cache
+def _ranges() -> list[tuple[str, float, float]]:
+    rows = norm_table("indicators")[["indicator", "min", "max"]].to_numpy()
+    return [(name, (low + high) / 2, (high - low) / 4) for name, low, high in rows]
 
 
 def draw_traits(count: int, shift: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:

@@ -26,12 +26,13 @@ class PromptedRater:
     def rate(self, sheet: Sheet, repeat: str) -> Rating:
         system, user = rating_messages(self.template, sheet)
         longest = _REASON_CHARACTERS[self.short]
+        local = self.model.spec.provider == "compatible"
         try:
             answer = self.model.ask(
                 purpose="rate",
                 system=system,
                 user=user,
-                schema=record(**{q.state: _answer(q, longest) for q in sheet.questions}),
+                schema=record(**{q.state: _answer(q, longest, local) for q in sheet.questions}),
                 read=partial(_read, sheet.questions),
                 repeat=repeat,
                 temperature=self.temperature,
@@ -87,8 +88,12 @@ def _scale(question: Question) -> str:
     return line
 
 
-def _answer(question: Question, longest: int) -> Json:
-    rating = {"type": "number", "minimum": question.low, "maximum": question.high}
+def _answer(question: Question, longest: int, listed: bool) -> Json:
+    """Local servers enforce a list of numbers but not bounds, so they get every tenth `listed`."""
+    rating: Json = {"type": "number", "minimum": question.low, "maximum": question.high}
+    if listed:
+        tenths = range(round(10 * question.low), round(10 * question.high) + 1)
+        rating = {"type": "number", "enum": [tenth / 10 for tenth in tenths]}
     return record(reason=sentence(longest), rating=rating)
 
 

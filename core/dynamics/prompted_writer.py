@@ -6,32 +6,33 @@ from ..domain import Json, digest
 from ..engines.prompted.shapes import record, sentence
 from ..llm import Model, count_tokens
 from .norms import TRAITS, all_states, label, norm_table, states
-from .population import band, introduction
+from .population import band, introduction, unusual
 from .texts import Text
 from .wording import messages, template
 
 _LENGTHS = {
     ("portrait", False): "400 to 600 words",
-    ("portrait", True): "at most 60 words",
+    ("portrait", True): "at most 50 words",
     ("narrative", False): (
         "a paragraph on the morning, an entry for each hour from 9:00 to 17:00, and a wrap-up of "
         "50 to 100 words"
     ),
-    ("narrative", True): "at most 60 words",
+    ("narrative", True): "at most 50 words",
 }
 _DISCRETION = (
     "Show, never score: give no rating, level or baseline, do not label the kind of day, and "
     "avoid the words engagement, psychological safety, creativity, trust, exhaustion, fatigue "
     "and flow."
 )
-_SHORT_CHARACTERS = 420
+_SHORT_CHARACTERS = 300
+_SHORT_FACTS = 8
 _LONG_TOKENS = 4000
 _AIMS = {"low": ("bottom", 0), "high": ("top", 1)}
 
 
 def text_tokens(short: bool) -> int:
     """About how long a portrait or a diary comes out."""
-    return 100 if short else 750
+    return 75 if short else 750
 
 
 class PromptedWriter:
@@ -44,7 +45,8 @@ class PromptedWriter:
         return self._write("portrait", {"facts": _persona_facts(persona)}, 0.7)
 
     def narrative(self, persona: Json, block: str, day: Json) -> Text:
-        values = {"persona": block, "day": _day_line(persona, day), "facts": _day_facts(day)}
+        facts = _day_facts(day, self._short)
+        values = {"persona": block, "day": _day_line(persona, day), "facts": facts}
         return self._write("narrative", values, 0.8)
 
     def _write(self, kind: str, values: dict[str, str], temperature: float) -> Text:
@@ -69,7 +71,7 @@ def prompt_tokens(kind: str, persona: Json, day: Json, short: bool) -> int:
     frame = count_tokens(template(kind) + _DISCRETION + _LENGTHS[kind, short])
     if kind == "portrait":
         return frame + count_tokens(_persona_facts(persona))
-    return frame + count_tokens(_day_facts(day)) + text_tokens(short) + 100
+    return frame + count_tokens(_day_facts(day, short)) + text_tokens(short) + 100
 
 
 def _read(reply: Any) -> str:
@@ -105,8 +107,14 @@ def _day_line(persona: Json, day: Json) -> str:
     return line
 
 
-def _day_facts(day: Json) -> str:
-    rows = norm_table("indicators")[["indicator", "min", "max", "kind"]].to_numpy()
+def _day_facts(day: Json, short: bool) -> str:
+    """All indicators or, for a short text, the few that stand out."""
+    table = norm_table("indicators")
+    if short:
+        absent = {name for name in table["indicator"][table["kind"] == "binary"] if not day[name]}
+        standing_out = [name for name, _ in unusual(day) if name not in absent][:_SHORT_FACTS]
+        table = table[table["indicator"].isin(standing_out)]
+    rows = table[["indicator", "min", "max", "kind"]].to_numpy()
     return "\n".join(
         f"- {label(name)}: "
         + (("no", "yes")[int(day[name])] if kind == "binary" else f"{day[name]:g} ({a} to {b})")

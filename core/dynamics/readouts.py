@@ -63,6 +63,12 @@ def score_of(card: Json, key: str) -> Json:
     return {"mean": card["scores"].get(key), "low": low, "high": high}
 
 
+def error_text(card: Json, key: str, digits: int = 2) -> str | None:
+    """A variance error. That of ratings which never vary is the worst there is, not a blank."""
+    flat = any(row["within_sd"]["mean"] == 0 for row in card.get("states", ()))
+    return with_interval(score_of(card, key), digits) or ("never varies" if flat else None)
+
+
 def rater_name(card: Json) -> str:
     return f"{card['name']} (reference)" if card["engine"] == "reference" else card["name"]
 
@@ -72,7 +78,7 @@ def raters_table(cards: list[Json]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Rater": rater_name(card),
-            "Variance error": with_interval(score_of(card, "variance_error")),
+            "Variance error": error_text(card, "variance_error"),
             "ICC gap": with_interval(score_of(card, "mean_abs_icc_diff")),
             "Levels of 6": with_interval(score_of(card, "levels_passed"), 0),
             "Trait signs, %": with_interval(score_of(card, "trait_dir_pct"), 0),
@@ -111,11 +117,11 @@ def states_table(card: Json) -> pd.DataFrame:
             {
                 "State": human.label,
                 "Within SD": with_interval(row["within_sd"]),
-                "Human SD": round(human.within_sd, 2),
+                "Human SD": f"{human.within_sd:.2f}",
                 "ICC": with_interval(row["icc"]),
-                "Human ICC": human.icc,
+                "Human ICC": f"{human.icc:.2f}",
                 "Lag-1 slope": with_interval(row["lag"]),
-                "Shuffled": row["lag_null"] and round(row["lag_null"], 2),
+                "Shuffled": None if row["lag_null"] is None else f"{row['lag_null']:.2f}",
                 "p": row["lag_p"],
             }
         )
@@ -202,8 +208,9 @@ def caveats(summary: Json, card: Json) -> list[str]:
         )
     if card["engine"] == "embedded":
         notes.append(
-            "The embedded rater is a word-list reader, not an LLM. One fixed constant sets how far "
-            "its ratings swing, so its scores show the benchmark at work and are no finding."
+            "The embedded rater is a word-list reader, not an LLM: a fixed constant sets its swing "
+            "and its words suit the embedded writer's, so its scores are a demonstration, not a "
+            "finding."
         )
     return notes
 

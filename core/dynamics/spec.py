@@ -23,8 +23,8 @@ class DynamicsSpec(BaseModel):
 
     `prompt` names a variant of the rating prompt; `template` is a prompt of one's own instead.
     `search` tries all variants on the first half of the personas and scores the second half.
-    `keep_leaks` lets the texts name states and scores, and `short_texts` keeps them to about 60
-    words, for small models.
+    `keep_leaks` lets the texts name states and scores, and `short_texts` keeps them to a few
+    sentences, for small models.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")

@@ -66,7 +66,7 @@ def summarise(spec: DynamicsSpec, units: Sequence[Json]) -> Json:
         ]
         summary = from_scorecards(cards, spec.scoring)
     summary["texts"] = {
-        "id": digest([[day["text"] for day in unit["days"]] for unit in scored])[:6],
+        "id": digest([[t["text"] for t in (u["portrait"], *u["days"])] for u in scored])[:6],
         "writer": spec.profile_engine.name,
         "written": sum(bool(text["text"]) for text in texts),
         "invalid": sum(not text["text"] for text in texts),

@@ -71,7 +71,7 @@ class VariabilityJob:
 
     @property
     def title(self) -> str:
-        return f"Rating variability, {len(self._cohort):,} users"
+        return f"Rating variability, {len(self._cohort):,} user{'s' * (len(self._cohort) > 1)}"
 
     @property
     def command(self) -> str:

@@ -4,6 +4,7 @@ from statistics import fmean, geometric_mean
 
 from ..domain import Json
 from .norms import all_states
+from .readouts import with_interval
 
 
 def verdict(card: Json) -> str:
@@ -55,8 +56,10 @@ def effects_verdict(card: Json) -> str:
     scores, parts = card["scores"], []
     for key, what in (("trait", "trait effects"), ("within", "daily effects")):
         if scores[f"{key}_dir_pct"] is not None:
+            low, high = card["intervals"].get(f"{key}_dir_pct", (None, None))
+            bounds = "" if low is None else f"interval {low:.0f} to {high:.0f}; "
             parts.append(
-                f"{scores[f'{key}_dir_pct']:.0f}% of {what} (calling them all positive gives "
+                f"{scores[f'{key}_dir_pct']:.0f}% of {what} ({bounds}calling all positive gives "
                 f"{scores[f'{key}_dir_baseline_pct']:.0f}%)"
             )
     if not parts:
@@ -71,7 +74,7 @@ def cultures_verdict(card: Json) -> str:
         return f"Under {rater_words(card)}, the nations do not differ enough to compare."
     return (
         f"Under {rater_words(card)}, correlations between states differ by "
-        f"{found['invariance']['mean']:.3f} across nations on average, and {sum(signs)} of "
+        f"{with_interval(found['invariance'], 3)} across nations on average, and {sum(signs)} of "
         f"{len(signs)} national trends have the expected sign. Three or more of four agree by "
         "chance 31% of the time."
     )
@@ -118,4 +121,4 @@ def _between(rows: list[Json]) -> str:
         return ""
     own = fmean(row["icc"]["mean"] for row in known)
     human = fmean(all_states()[row["state"]].icc for row in known)
-    return f"{own:.0%} of the variance lies between them, against {human:.0%} in people"
+    return f"{own:.0%} of the variance lies between personas, against {human:.0%} in people"

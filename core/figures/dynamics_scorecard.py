@@ -22,16 +22,17 @@ _SHORT = {
     "team trust": "trust",
 }
 _TOP, _BOTTOM = (0.62, 0.92), (0, 0.42)
+_WIDE = (0, 0.36)
 # Statistic, title, what its axis measures, column, row.
 _PANELS = (
     ("mean", "L1 Mean", "gap in human SDs", 0, _TOP),
     ("total_sd", "L1 Total spread", "log ratio to people", 1, _TOP),
     ("within_sd", "L2 Daily spread", "log ratio to people", 2, _TOP),
     ("icc", "L2 ICC", "less the human one", 3, _TOP),
-    ("lag", "L4 Carry-over", "lag-1 slope", 0, _BOTTOM),
-    ("lag_excess", "L4 Carry-over", "lag-1 slope, less shuffled days'", 0, _BOTTOM),
-    ("ends", "L7 Pile-up", "share at the fuller end", 1, _BOTTOM),
-    ("between_r", "L3 Links", "r less the human one", 3, _BOTTOM),
+    ("between_r", "L3 Links", "r less the human one", 0, _BOTTOM),
+    ("lag", "L4 Carry-over", "lag-1 slope", 2, _BOTTOM),
+    ("lag_excess", "L4 Carry-over", "lag-1 slope, less shuffled days'", 2, _BOTTOM),
+    ("ends", "L7 Pile-up", "share at the fuller end", 3, _BOTTOM),
 )
 
 
@@ -41,8 +42,9 @@ def scorecard(card: Json) -> go.Figure:
     listed: set[str] = set()
     found = [(panel, checks) for panel in _PANELS if (checks := _checks(card, panel[0]))]
     for n, ((statistic, title, unit, column, row), checks) in enumerate(found, 1):
-        panel = Panel(figure, n, f"<b>{title}</b><br>{unit}", places[column], row)
-        labelled = column == 0 or statistic == "between_r"
+        place = _WIDE if statistic == "between_r" else places[column]
+        panel = Panel(figure, n, f"<b>{title}</b><br>{unit}", place, row)
+        labelled = column == 0 or statistic.startswith("lag")
         panel.rows([_short(check["subject"]) for check in checks], labelled)
         _bounds(panel, checks, one_sided=statistic == "ends")
         _marks(panel, checks, listed)

@@ -30,24 +30,29 @@ def comparison(summary: Json) -> go.Figure:
         panel = Panel(figure, n + 1, f"<b>{title}</b>  {unit}", *place)
         panel.rows([escape(name, 30) for name in names], labelled=n % 3 == 0)
         panel.axes({"rangemode": "tozero", "showgrid": True}, {})
-        for row in results:
-            if row["metric"] != metric:
-                continue
-            name = agent_name(row, results)
-            hue, missing = _colour(row), row["mean"] is None
-            panel.add(
-                x=[row["mean"] or 0],
-                y=[names.index(name)],
-                error_x=whiskers([row], hue),
-                mode="text" if missing else "markers",
-                text="unavailable",
-                marker={"color": hue, "size": 9},
-                hovertext=f"{escape(name)}: {with_interval(row) or 'unavailable'}",
-                hoverinfo="text",
-            )
-            if row["method"] == REAL and not missing:
-                panel.upright(row["mean"], {"color": TRUTH, "width": 1.5, "dash": "dash"})
+        _marks(panel, [row for row in results if row["metric"] == metric], names, results)
     return style(figure, 150 + 56 * len(names), legend=False).update_layout(margin={"t": 28})
+
+
+def _marks(panel: Panel, rows: list[Json], names: list[str], results: list[Json]) -> None:
+    known = [row for row in rows if row["mean"] is not None]
+    if not known:
+        panel.axes({"showgrid": False, "showticklabels": False, "range": [-1, 1]}, {})
+        middle = (len(names) - 1) / 2
+        panel.add(x=[0], y=[middle], text="unavailable", mode="text", hoverinfo="skip")
+    for row in known:
+        name, hue, real = agent_name(row, results), _colour(row), row["method"] == REAL
+        panel.add(
+            x=[row["mean"]],
+            y=[names.index(name)],
+            error_x=whiskers([row], hue),
+            mode="markers",
+            marker={"color": hue, "size": 11 if real else 9, "symbol": "diamond" if real else None},
+            hovertext=f"{escape(name)}: {with_interval(row)}",
+            hoverinfo="text",
+        )
+        if real:
+            panel.upright(row["mean"], {"color": TRUTH, "width": 1.5, "dash": "dash"})
 
 
 def histogram(summary: Json) -> go.Figure:

@@ -1,0 +1,34 @@
+"""PsyDyBench through a real model server. The model is tiny: this proves wiring, not quality."""
+
+from core.domain import EngineSpec
+from core.dynamics import DynamicsSpec
+from core.dynamics.norms import all_states
+
+
+def test_two_personas_are_written_rated_and_scored(workspace, llama_url):
+    engine = EngineSpec("compatible:tiny", llama_url)
+    spec = DynamicsSpec(
+        personas=2, days=2, engines=(engine,), profile_engine=engine, short_texts=True
+    )
+    run = workspace.run(spec)
+
+    assert run.status == "finished", run.message
+    units = workspace.runs.units(run.id).values()
+    ratings = [rating for unit in units for rating in unit["ratings"]]
+    usable = [rating for rating in ratings if "values" in rating]
+    assert len(ratings) == 4
+    assert usable, ratings
+    for rating in usable:
+        assert len(rating["values"]) == 4
+        assert all(
+            all_states()[n].low <= v <= all_states()[n].high for n, v in rating["values"].items()
+        )
+    card = run.summary["raters"][0]
+    assert card["engine"] == "compatible:tiny"
+    assert card["invalid"] == sum("invalid" in rating for rating in ratings)
+    assert card["scores"]["screen_score"] is None  # two personas are too few to pass for a result
+    assert run.usage["output_tokens"] > 0
+
+    again = workspace.run(spec)
+    assert again.usage["calls"] == 0
+    assert again.summary == run.summary
