@@ -13,7 +13,7 @@ from . import tuning
 from .matching import Matcher
 from .subjects import OPEN, Subject
 from .vocabulary import short_title, text_of, wording_of
-from .words import quoted, stems, stems_of, words
+from .words import stems, stems_of, words
 
 _LARGEST = 20
 _THEMES = 8
@@ -125,9 +125,13 @@ def _in_full(term: str, titles: list[str], matcher: Matcher) -> str:
             whole = all(end in vocabulary.terms and end not in stems_of("listing") for end in ends)
             usual = sum(run in text for text in everywhere) >= 0.5 * len(everywhere)
             if whole and usual and all(run in text for text in own):
-                found = re.search(r"\W{1,2}".join(map(re.escape, spelt)), titles[0])
-                return quoted(found[0] if found else " ".join(spelt))[1:-1]
-    return wording_of(titles[0]).terms[term]
+                return _as_written(spelt, titles[0])
+    return _as_written(wording_of(titles[0]).terms[term].split(), titles[0])
+
+
+def _as_written(tokens: list[str], title: str) -> str:
+    found = re.search(r"[ &-]{1,3}".join(map(re.escape, tokens)), title)
+    return (found[0] if found else " ".join(tokens)).removesuffix("'s")
 
 
 def _themes(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:

@@ -13,7 +13,7 @@ from .style import describe_style
 from .subjects import Subject
 from .words import quoted
 
-_LISTABLE = ("category", "brand", "phrase")
+_LISTABLE = ("category", "brand", "phrase", "loose")
 _SECTIONS = {"example": 1, "year": 2, "price": 3, "style": 4}
 _EXAMPLES_A_TRAIT = 3
 _STYLE_WEIGHT = {"level": 9.0, "spread": 0.06, "steps": 0.04}
@@ -67,7 +67,7 @@ def consolidate(
         group.raw.append(trait)
         if rival.weight > group.weight:
             group.findings, group.weight = rival.findings, rival.weight
-    kept, left = _select(list(groups.values()), limit)
+    kept, left = _select(list(groups.values()), window, limit)
     for group in left:
         if broader := next((other for other in kept if _narrows(group, other)), None):
             broader.raw += group.raw
@@ -80,10 +80,12 @@ def consolidate(
     return Consolidation(traits, tuple(dropped))
 
 
-def _select(groups: list[_Group], limit: int) -> tuple[list[_Group], list[_Group]]:
+def _select(groups: list[_Group], window: Window, limit: int) -> tuple[list[_Group], list[_Group]]:
     """The groups that become traits, in their order, and the others."""
     groups.sort(key=lambda group: -group.weight)
-    spare = [group for group in groups if group.kind == "pair"][tuning.MOST_PAIRS :]
+    pairs = [group for group in groups if group.kind == "pair" and not group.text]
+    telling = [group for group in pairs if window.adds_to_its_parts(group.findings[0].subject)]
+    spare = [group for group in pairs if group not in telling[: tuning.MOST_PAIRS]]
     examples = [group for group in groups if group.kind == "example" and not group.text]
     spare += examples[tuning.MOST_EXAMPLES :]
     for n, group in enumerate(examples[: tuning.MOST_EXAMPLES]):
@@ -108,7 +110,6 @@ def _place(trait: RawTrait, reading: Reading, window: Window) -> tuple[object, _
     if not reading.tastes:
         return "Names nothing that could tell items apart."
     subjects = list(dict.fromkeys(taste.subject for taste in reading.tastes))
-    subjects = [subject for subject in subjects if not subject.example] or subjects
     findings = [finding for subject in subjects if (finding := window.measure(subject))]
     if not findings:
         return _ordinary(subjects[0], window)

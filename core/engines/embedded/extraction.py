@@ -12,7 +12,6 @@ from .style import describe_style
 from .subjects import Subject
 from .vocabulary import short_title
 
-_TASTES = 10
 _LATEST = 3
 # What each pass looks hardest at: the broad picture, the particulars, likes against dislikes.
 _LENSES: tuple[dict[str, float], ...] = (
@@ -63,7 +62,7 @@ def _varied(findings: list[Finding], lens: dict[str, float]) -> list[Finding]:
         return value
 
     picked: list[Finding] = []
-    while findings and len(picked) < _TASTES:
+    while findings and len(picked) < tuning.TASTES_A_PASS:
         picked.append(best := max(findings, key=worth))
         findings = [finding for finding in findings if finding is not best]
         kinds[best.subject.kind] += 1

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 from ...domain import Catalogue, Event
@@ -14,14 +15,14 @@ from .subjects import Subject
 from .vocabulary import short_title, text_of, wording_of
 
 _RATING_NOISE = 0.19
-_CLEAR = 1.9
+_CLEAR, _STRIKING = 1.9, 3.0
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
     """`pull` and `liking` are as in a stance. `weight` is how much the finding explains.
 
-    `hits` counts the events that match, and `example` is a title that shows a theme.
+    `hits` counts the events that match.
     """
 
     subject: Subject
@@ -30,7 +31,6 @@ class Finding:
     evidence: tuple[str, ...]
     weight: float
     hits: int = 0
-    example: str = ""
 
     @property
     def against(self) -> bool:
@@ -89,6 +89,13 @@ class Window:
         least = tuning.THEME_HIT if subject.loose or subject.example else 1.0
         return [n for n, m in enumerate(self.matcher.match(subject, self.items)) if m >= least]
 
+    def adds_to_its_parts(self, pair: Subject) -> bool:
+        """Whether "1990s comedy" is commoner here than the liking for comedy would make it."""
+        count, share = len(self.hits(pair)), self.matcher.share(pair)[0]
+        parts = [Subject(categories=(name,)) for name in pair.categories]
+        expected = max(len(self.hits(p)) * share / (self.matcher.share(p)[0] or 1) for p in parts)
+        return count >= 4 and count > 1.7 * expected
+
     def _pull(self, subject: Subject, hits: list[int]) -> tuple[float, float]:
         """The share of choices that the subject explains, and the information in that, in nats."""
         share, use = self.matcher.share(subject)
@@ -105,21 +112,30 @@ class Window:
             clear = pull < tuning.LEAST_AVERSION and gain > tuning.LEAST_GAIN
             return (pull, gain) if clear else (0.0, 0.0)
         pull = (rate - share) / (1 - share)
+        if subject.is_era and gain < tuning.LEAST_ERA_GAIN:
+            return 0.0, 0.0
         rare = subject.kind in ("brand", "category") and share < 0.04
         clear = pull > tuning.LEAST_PULL and len(hits) >= (1 if rare else 2)
         # Something rare that was chosen once will seldom come up again.
         return (pull, gain * (tuning.ONCE if len(hits) == 1 else 1)) if clear else (0.0, 0.0)
 
     def _theme(self, subject: Subject) -> Finding | None:
-        matches = self.matcher.match(subject, self.items)
+        """A theme stands if the window's titles lean towards it more than random titles would."""
+        meaning, matches = self.matcher.meaning, self.matcher.match(subject, self.items)
         hits = sorted(self.hits(subject), key=lambda n: -matches[n])
-        pull = self._mean(matches)
-        distinct = {short_title(self.items[n].title) for n in hits}
-        if len(distinct) < min(2, len(self.items)) or pull < tuning.LEAST_THEME:
+        if not hits:
             return None
+        if meaning and not self.matcher.vocabulary.categorised:
+            titles = list({short_title(t): t for t in map(text_of, self.items)}.values())
+            cosines = sorted(meaning.closeness(meaning.theme(subject.loose), titles))
+            # Without the closest title, so that one book about the sea makes no theme.
+            cosines = cosines[:-1] or cosines
+            lean = sum(cosines) / math.sqrt(len(cosines))
+            if lean < tuning.THEME_CLEAR * meaning.usual_spread(subject.loose):
+                return None
+        pull = self._mean(matches)
         evidence = tuple(dict.fromkeys(self.items[n].id for n in hits))
-        example = short_title(self.items[hits[0]].title)
-        return Finding(subject, pull, 0.0, evidence, pull * 0.6, len(hits), example)
+        return Finding(subject, pull, 0.0, evidence, pull * 0.6, len(hits))
 
     def _example(self, subject: Subject) -> Finding | None:
         """One title standing for itself. The more of the window it resembles, the weightier."""
@@ -146,12 +162,30 @@ class Window:
 
     def _liking(self, hits: list[int]) -> tuple[float, float]:
         """A clear difference in ratings, as a liking and in standard errors."""
-        inside = [s for n in hits if (s := self.surprises[n]) is not None]
-        if not inside:
-            return 0.0, 0.0
-        outside = [s for n, s in enumerate(self.surprises) if s is not None and n not in hits]
-        if len(outside) < 2:
-            return 0.0, 0.0
-        gap = fmean(inside) - fmean(outside)
-        certainty = abs(gap) / (_RATING_NOISE * math.sqrt(1 / len(inside) + 1 / len(outside)))
-        return (math.copysign(0.7, gap), certainty) if certainty > _CLEAR else (0.0, 0.0)
+        gap, certainty = _contrast(self.surprises, hits)
+        if certainty > _CLEAR and hits != self._leader[0]:
+            # Items that were rated low for being horror say little about their other categories.
+            gap, certainty = _contrast(self._leader[1], hits)
+        size = 1.0 if certainty > _STRIKING else 0.7
+        return (math.copysign(size, gap), certainty) if certainty > _CLEAR else (0.0, 0.0)
+
+    @cached_property
+    def _leader(self) -> tuple[list[int], list[float | None]]:
+        """The events of the category that moves ratings most, and the surprises net of it."""
+        names = dict.fromkeys(name for item in self.items for name in item.categories)
+        groups = [self.hits(Subject(categories=(name,))) for name in names]
+        hits = max(groups, key=lambda hits: _contrast(self.surprises, hits)[1], default=[])
+        gap, certainty = _contrast(self.surprises, hits)
+        gap *= 0.6 * (certainty > _CLEAR)
+        net = [s if s is None else s - gap * (n in hits) for n, s in enumerate(self.surprises)]
+        return hits, net
+
+
+def _contrast(surprises: list[float | None], hits: list[int]) -> tuple[float, float]:
+    """How much better some events were rated than the others, and that in standard errors."""
+    inside = [s for n in hits if (s := surprises[n]) is not None]
+    outside = [s for n, s in enumerate(surprises) if s is not None and n not in hits]
+    if not inside or len(outside) < 2:
+        return 0.0, 0.0
+    gap = fmean(inside) - fmean(outside)
+    return gap, abs(gap) / (_RATING_NOISE * math.sqrt(1 / len(inside) + 1 / len(outside)))

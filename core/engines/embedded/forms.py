@@ -57,9 +57,11 @@ def _taste(finding: Finding, window: Window) -> str:
     about = names([finding.subject])
     if finding.pull > 0:
         text = f"{next(verb for least, verb in _VERBS if finding.pull > least)} {about}"
-        text += ", but I rate them low" if finding.liking < 0 else ""
+        verdict = ", but I rate them low" if finding.liking < 0 else ", and I rate them highly"
+        text += verdict if finding.liking else ""
     else:
-        text = f"I {'dislike' if finding.liking < 0 else 'especially enjoy'} {about}"
+        against = "really dislike" if finding.liking <= -1 else "dislike"
+        text = f"I {against if finding.liking < 0 else 'especially enjoy'} {about}"
     titles = [i.title for i in window.items if i.id in finding.evidence and i.title][-2:]
     if not titles or finding.subject.example:
         return text

@@ -7,7 +7,7 @@ from typing import Any
 from .cues import MASK
 from .subjects import OPEN, Span, Subject
 from .vocabulary import Vocabulary, name_key
-from .words import empty_stems, quoted, stem, word_list
+from .words import empty_stems, names_something, quoted, stem, word_list
 
 _YEAR = r"(1[5-9]\d\d|20\d\d)"
 _MONEY = r"[$€£]?(\d+(?:\.\d+)?)"
@@ -63,12 +63,15 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
     tokens = _TOKEN.findall(_RANGES.sub(lift, about))
     lifted = iter(parts)
     subjects: list[Subject] = []
-    current, said, position = Subject(), [], 0
+    said: list[str] = []
+    current, position = Subject(), 0
     while position <= len(tokens):
         token = tokens[position] if position < len(tokens) else ","
         length, named = _name_at(tokens, position, vocabulary)
         change: dict[str, Any] = {}
-        if named:
+        if length == 1 and (title := _title_at(tokens, position, vocabulary)):
+            length, token, change = 2, title, {"phrase": title}
+        elif named:
             field, token = named
             change = {"categories": (token,)} if field == "category" else {"brand": token}
         elif token == MASK:
@@ -79,7 +82,7 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
             current, said, token = Subject(), [], ""
         elif relative := _relative(token, vocabulary):
             change = relative
-        elif stem(token) not in empty_stems():
+        elif names_something(token) and not token.isdigit():
             change = {"loose": f"{current.loose} {token}".strip()}
         if "categories" in change:
             change = {"categories": tuple(sorted({*current.categories, *change["categories"]}))}
@@ -125,6 +128,16 @@ def _name_at(
             exact = [o for o in options if o[0] == options[0][0] and _TOKEN.findall(o[1]) == said]
             best = (length, (exact or options)[0])
     return best
+
+
+def _title_at(tokens: list[str], start: int, vocabulary: Vocabulary) -> str:
+    """Two capitalised words that titles have side by side: "Star Wars" is not about war."""
+    pair = tokens[start : start + 2]
+    roots = [stem(token) for token in pair]
+    if len(pair) < 2 or not all(token.istitle() for token in pair):
+        return ""
+    named = all((root,) in vocabulary.names for root in roots)
+    return "" if named or " ".join(roots) not in vocabulary.terms else " ".join(pair)
 
 
 def _coined(brand: str, vocabulary: Vocabulary) -> bool:

@@ -12,12 +12,12 @@ from ...domain import Item
 from . import tuning
 from .embeddings import Embedder
 from .meaning import Meaning
-from .subjects import Span, Subject
+from .subjects import OPEN, Span, Subject
 from .vocabulary import Vocabulary, name_key, text_of, wording_of
 from .words import stems
 
 _COLUMNS = {"year": "years", "price": "prices", "rating": "ratings", "popularity": "popularity"}
-_PARTLY = 0.4
+_PARTLY = 0.5
 
 
 class Matcher:
@@ -37,6 +37,8 @@ class Matcher:
     def match(self, subject: Subject, items: Sequence[Item]) -> list[float]:
         if subject.loose:
             return self._loosely(subject, items)
+        if subject.kind == "category":
+            return [1.0 if subject.categories[0] in item.categories else 0.0 for item in items]
         values = [1.0] * len(items)
         for name in subject.categories:
             values = [
@@ -72,11 +74,8 @@ class Matcher:
         """Shared rare words, or closeness in meaning."""
         example = self.vocabulary.full_titles.get(example, example)
         own = self._profile(example)
-        shared = []
-        for item in items:
-            other = self._profile(text_of(item))
-            common = sorted(own.keys() & other.keys())
-            shared.append(min(1.0, tuning.EXAMPLE_WORDS * sum(own[t] * other[t] for t in common)))
+        others = [self._profile(text_of(item)) for item in items]
+        shared = [0.0 if own.keys().isdisjoint(o) else _cosine(own, o) for o in others]
         near = self._near(example, items, tuning.NEAR_EXAMPLE, title=True)
         return [max(a, (b + b * b) / 2) for a, b in zip(shared, near, strict=True)]
 
@@ -125,7 +124,10 @@ class Matcher:
         named = self.match(exact, items)
         if not exact.categories:
             return [b * (a if kin or known else 1.0) for a, b in zip(values, named, strict=True)]
-        return [a * b + _PARTLY * (a + b - 2 * a * b) for a, b in zip(values, named, strict=True)]
+        # Half of "space adventures" is still something, unless the words only colour the name.
+        alone, bare = (_PARTLY, _PARTLY) if kin else (0.0, 0.75)
+        pairs = zip(values, named, strict=True)
+        return [a * b + alone * a * (1 - b) + bare * b * (1 - a) for a, b in pairs]
 
     def _kindred_categories(self, text: str) -> dict[str, float]:
         """Categories that the words name in part, abbreviate, keep company with, or mean."""
@@ -167,7 +169,12 @@ class Matcher:
 
 
 def _ramp(cosine: float, ramp: Span) -> float:
-    return min(1.0, max(0.0, (cosine - ramp[0]) / (ramp[1] - ramp[0])))
+    low, high = ramp
+    return 0.0 if cosine <= low else 1.0 if cosine >= high else (cosine - low) / (high - low)
+
+
+def _cosine(first: dict[str, float], second: dict[str, float]) -> float:
+    return min(1.0, sum(weight * second.get(term, 0.0) for term, weight in first.items()))
 
 
 def _both(first: list[float], second: list[float]) -> list[float]:
@@ -198,7 +205,7 @@ def _within(field: str, value: float | None, span: Span) -> float:
     edge = min(max(value, span[0]), span[1])
     if edge == value:
         return 1.0
-    if field == "year":
+    if field == "year" and OPEN not in map(abs, span):
         distance = abs(value - edge) / tuning.YEAR_FADE
     elif field == "price" and min(value, edge) > 0:
         distance = abs(math.log(value / edge)) / tuning.PRICE_FADE

@@ -14,10 +14,10 @@ from .words import stems
 
 _TITLES_AVERAGED = 96
 _WORDS_AVERAGED = 48
-_HOLDERS_READ = 6
-_THEME_CANDIDATES = 250
+_HOLDERS_READ = 8
+_THEME_CANDIDATES = 200
 _THEME_REFERENCE = 288
-_THEMES = 90
+_THEMES = 70
 
 
 class Meaning:
@@ -26,20 +26,33 @@ class Meaning:
         self.title = lru_cache(maxsize=30_000)(self._title)
         self.word = lru_cache(maxsize=10_000)(self._word)
         self.theme = lru_cache(maxsize=10_000)(self._theme)
+        self._stacked = lru_cache(maxsize=64)(self._stack)
         self.topicality = lru_cache(maxsize=20_000)(self._topicality)
 
     def closeness(self, vector: np.ndarray, titles: Sequence[str]) -> list[float]:
-        # One product at a time, so that a title's place in a matrix cannot change the last digit.
-        return [float(vector.dot(self.title(title))) if title else 0.0 for title in titles]
+        # Summed row by row, so that a title's place in the matrix cannot change the last digit.
+        return list((self._stacked(tuple(titles)) * vector).sum(axis=1).tolist())
+
+    def usual_spread(self, theme: str) -> float:
+        """How far the closeness of any title to the theme strays from zero."""
+        return float((self._reference[1] @ self.theme(theme)).std())
+
+    @cached_property
+    def _reference(self) -> tuple[np.ndarray, np.ndarray]:
+        """Evenly spaced items of the sample: their positions and their vectors."""
+        size = len(self._vocabulary.items)
+        positions = np.arange(0, size, max(1, size // _THEME_REFERENCE))
+        return positions, self._stack(tuple(self._text(n) for n in positions.tolist()))
+
+    def _stack(self, titles: tuple[str, ...]) -> np.ndarray:
+        return np.array([self.title(title) for title in titles], np.float32).reshape(-1, WIDTH)
 
     @cached_property
     def themes(self) -> dict[str, np.ndarray]:
         """Common title words that also describe titles in which they do not occur."""
         vocabulary = self._vocabulary
         terms = [t for t in vocabulary.common_terms if vocabulary.telling(t)][:_THEME_CANDIDATES]
-        step = max(1, len(vocabulary.items) // _THEME_REFERENCE)
-        positions = np.arange(0, len(vocabulary.items), step)
-        titles = np.array([self.title(self._text(n)) for n in positions])
+        positions, titles = self._reference
         reach = {}
         for term in terms:
             spelt, others = (
@@ -49,7 +62,7 @@ class Meaning:
             if len(others) > 20:
                 # A true theme's titles lie where the word itself points.
                 meant, used = others @ self.word(spelt), others @ self._usage(term)
-                reach[spelt] = float(np.mean(meant * used))
+                reach[spelt] = float(np.mean(meant * used)) * len(vocabulary.terms[term]) ** 0.35
         best = sorted(reach, key=lambda spelt: -reach[spelt])[:_THEMES]
         return {spelt: self.theme(spelt) for spelt in best}
 
@@ -79,6 +92,8 @@ class Meaning:
         return text_of(self._vocabulary.items[position])
 
     def _title(self, text: str) -> np.ndarray:
+        if not text:
+            return np.zeros(WIDTH, np.float32)
         return _unit(self.embedder.vector(text) - self._average_title)
 
     def _word(self, text: str) -> np.ndarray:

@@ -1,10 +1,12 @@
 """The smallest rewording that turns a trait into its opposite."""
 
 import re
+from itertools import pairwise
 
 from .cues import Cue, find_cues, masked
-from .stances import VERDICT, read_stances
-from .style import sounds_like_style
+from .stances import VERDICT, Stance, read_stances
+from .style import read_style, sounds_like_style
+from .words import names_something, words
 
 _PAIRS = (
     *(("generous", "harsh"), ("generously", "harshly"), ("lenient", "strict")),
@@ -23,6 +25,8 @@ _DENIAL = re.compile(
     re.I,
 )
 _BUT_NOT = re.compile(r"\bbut not\b")
+_OVER = re.compile(r"^(.*\bprefers? )([^,;.]+?) (over|to) ([^,;.]+)(\.?)$", re.I)
+_LITTLE = re.compile(r"\b(?:little|no|zero) $")
 _PLURAL_SUBJECT = re.compile(r"\b(?:I|we|they|you)\s+(?:\w+ly\s+)?$", re.I)
 
 
@@ -33,6 +37,8 @@ def negate(text: str) -> str:
     if level := _LEVEL.match(text):
         kind = "generous" if level[1] == "harsh" or "below" in text else "harsh"
         return f"A {kind} rater"
+    if over := _OVER.match(text):
+        return over.expand(r"\1\4 \3 \2\5")
     edits = [(*m.span(), "but likes") for m in _BUT_NOT.finditer(mask)]
     cues = find_cues(mask)
     if not cues and sounds_like_style(text):
@@ -41,11 +47,17 @@ def negate(text: str) -> str:
         for verdict in VERDICT.finditer(mask):
             group = "a" if verdict["a"] else "b"
             edits.append((*verdict.span(group), _SWAPS[verdict[group].lower()]))
-        edits += [edit for cue in cues if (edit := _reversal(mask, cue))]
+        # In "likes to avoid" and "hates watching" only one of the two carries the attitude.
+        idle = [
+            a if a.pull > 0 > b.pull else b
+            for a, b in pairwise(cues)
+            if mask[a.end : b.start].strip() in ("", "to")
+        ]
+        edits += [edit for cue in cues if cue not in idle and (edit := _reversal(mask, cue))]
     changed = text
-    for start, end, words in sorted(edits, reverse=True):
-        words = words[0].upper() + words[1:] if text[start].isupper() else words
-        changed = changed[:start] + words + changed[end:]
+    for start, end, new in sorted(edits, reverse=True):
+        new = new[0].upper() + new[1:] if text[start].isupper() else new
+        changed = changed[:start] + new + changed[end:]
     if changed != text and _turned(text, changed):
         return changed
     return _restated(text)
@@ -58,12 +70,14 @@ def _reversal(mask: str, cue: Cue) -> tuple[int, int, str] | None:
         first, _, rest = phrase.partition(" ")
         if denial[1] and denial[1].lower().startswith("does"):
             first += "es" if first.endswith(("ch", "sh", "ss", "o")) else "s"
-        article = "a " if denial[0].lower().endswith(" a ") else ""
-        return denial.start(), cue.end, f"{article}{first} {rest}".strip()
+        a = "a " if denial[0].lower().endswith(" a ") else ""
+        return denial.start(), cue.end, f"{a}{first} {rest}".strip()
+    if little := _LITTLE.search(mask[: cue.start]):
+        return *little.span(), "great "
     if not cue.opposite:
         return None
     opposite = cue.opposite
-    if plural:
+    if plural or mask[: cue.start].endswith(" to "):
         opposite = re.sub(r"(?<=\w\w)s\b", "", opposite.replace("has ", "have "), count=1)
     if article := re.search(r"\ban? $", mask[: cue.start], re.I):
         return article.start(), cue.end, f"{'an' if opposite[0] in 'aeiou' else 'a'} {opposite}"
@@ -74,24 +88,30 @@ def _turned(text: str, changed: str) -> bool:
     if sounds_like_style(text) and not find_cues(masked(text)):
         return True
     before, after = read_stances(text), read_stances(changed)
-    return bool(before and after) and before[0].lean * after[0].lean < 0
+    return bool(before and after) and _is_for(before[0]) != _is_for(after[0])
+
+
+def _is_for(stance: Stance) -> bool:
+    """With no scale at hand, a named rating is taken to be out of five."""
+    return stance.lean > 0 if stance.given is None else stance.given >= 3
+
+
+def _plainly(about: str) -> str:
+    """The subject without the words that were left around it."""
+    tokens = about.removeprefix("Interests: ").split()
+    kept = [n for n, token in enumerate(tokens) if any(map(names_something, words(token)))]
+    return " ".join(tokens[kept[0] : kept[-1] + 1]) if kept else ""
 
 
 def _restated(text: str) -> str:
     """For wording with no cue to swap: say the opposite of each stance in plain words."""
     stances = read_stances(text)
-    if not stances or sounds_like_style(text):
+    style = read_style(text)
+    stances = tuple(stance for stance in stances if _plainly(stance.about))
+    if style and not (stances and stances[0].given is not None):
+        return f"A {'generous' if style.generosity < 0 else 'harsh'} rater"
+    if not stances:
         return f"Not so: {text}"
-    parts = []
-    for stance in stances:
-        about = re.sub(
-            r"^(?:(?:an?|is|are|I|am|I'm)\s+)+|(?:\s+(?:is|are|me|an?))+$",
-            "",
-            stance.about,
-            flags=re.I,
-        )
-        parts.append(
-            f"{'dislikes' if stance.lean > 0 else 'likes'} {about.removeprefix('Interests: ')}"
-        )
+    parts = [f"{'dislikes' if _is_for(s) else 'likes'} {_plainly(s.about)}" for s in stances]
     sentence = "; ".join(dict.fromkeys(parts))
     return sentence[0].upper() + sentence[1:]

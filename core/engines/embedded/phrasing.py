@@ -21,7 +21,10 @@ _OPENINGS = (
     (-0.78, "Avoids", "Passes over", "Steers clear of"),
     (-1.1, "Almost never picks", "Stays away from", "Has no time for"),
 )
-_DISLIKES = ("Dislikes", "Is let down by", "Is disappointed by")
+_DISLIKES = (
+    ("Dislikes", "Is let down by", "Is disappointed by"),
+    ("Strongly dislikes", "Is always let down by", "Is deeply disappointed by"),
+)
 _ENJOYS = ("Especially enjoys", "Is pleased by", "Is impressed by")
 _LEADS = {"brand": "items by ", "example": "items like ", "phrase": "titles with "}
 _PLAIN_NAME = re.compile(r"[^\W\d_a-z][^\W\d_]*(?:(?:[ '-]|,? & |, )[^\W\d_]+){0,5}")
@@ -29,7 +32,7 @@ _PLAIN_NAME = re.compile(r"[^\W\d_a-z][^\W\d_]*(?:(?:[ '-]|,? & |, )[^\W\d_]+){0
 
 def opening(finding: Finding, voice: int = 0) -> str:
     if finding.liking < 0 and finding.pull <= 0:
-        return _DISLIKES[voice]
+        return _DISLIKES[finding.liking <= -1][voice]
     if not finding.pull:
         return _ENJOYS[voice]
     return next(voices[voice] for least, *voices in _OPENINGS if finding.pull > least)
@@ -40,11 +43,10 @@ def sentence(findings: Sequence[Finding], voice: int = 0) -> str:
     first = findings[0]
     subjects = [finding.subject for finding in findings]
     text = f"{opening(first, voice)} {names(subjects, 'or' if first.pull < 0 else 'and')}"
-    if first.example:
-        return f"{text}, like {quoted(first.example)}"
+    very = "very " if abs(first.liking) >= 1 else ""
     if first.liking > 0 and first.pull:
-        return f"{text}, {'and' if first.pull > 0 else 'but'} rates them highly"
-    return f"{text}, but rates them low" if first.liking < 0 < first.pull else text
+        return f"{text}, {'and' if first.pull > 0 else 'but'} rates them {very}highly"
+    return f"{text}, but rates them {very}low" if first.liking < 0 < first.pull else text
 
 
 def names(subjects: Sequence[Subject], joint: str = "and") -> str:

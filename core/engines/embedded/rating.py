@@ -1,5 +1,6 @@
 """Rating: the crowd's verdict, moved by tastes, then put through the persona's own style."""
 
+import math
 from statistics import fmean
 
 from ...domain import Catalogue, Decision, Persona, Scale, Step, StepOutput
@@ -9,6 +10,7 @@ from .minds import Minds, Opinion, Scene
 from .paths import roles
 from .style import Style
 
+_FELT = 0.3
 _AT_ONCE = (Step("", "", "", "number"),)
 
 
@@ -72,12 +74,12 @@ class _Sheet:
         fresh = [opinion for opinion in opinions if opinion not in self.counted]
         self.counted.update(fresh)
         for opinion in fresh:
-            size = weight * tuning.LIKING * self.span * opinion.taste.liking
-            # Centred, so that many likings do not make a generous rater.
-            centre = opinion.taste.share + max(opinion.taste.pull, 0) * (1 - opinion.taste.share)
-            centre *= abs(opinion.taste.liking) < 0.2
+            # Squared, so that "loves" counts for far more than "often picks".
+            liking = opinion.taste.liking * abs(opinion.taste.liking)
+            size = weight * tuning.LIKING * self.span * liking
             pairs = zip(self.values, opinion.matches, strict=True)
-            self.values = [value + size * (match - centre) for value, match in pairs]
+            self.values = [value + size * match for value, match in pairs]
+        fresh = [opinion for opinion in fresh if abs(opinion.taste.liking) >= _FELT]
         up = reasons((o.taste.liking * sum(o.matches), o) for o in fresh)
         down = reasons((-o.taste.liking * sum(o.matches), o) for o in fresh)
         return " ".join(filter(None, [up and f"Up for {up}.", down and f"Down for {down}."]))
@@ -88,7 +90,11 @@ class _Sheet:
         self.heard = True
         for n, item in enumerate(self.scene.items):
             if item.rating is not None:
-                self.values[n] += tuning.CROWD_TRUST * (item.rating - self.mean)
+                # The most extreme means rest on the fewest ratings, so they are trusted least.
+                reach = tuning.CROWD_REACH * self.span or 1.0
+                self.values[n] += reach * math.tanh(
+                    tuning.CROWD_TRUST * (item.rating - self.mean) / reach
+                )
         return "Moved towards each item's mean rating."
 
     def restyle(self, styles: list[Style]) -> str:

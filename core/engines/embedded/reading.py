@@ -1,7 +1,7 @@
 """A trait's text as tastes and a rating style."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from . import tuning
@@ -9,8 +9,8 @@ from .cues import find_cues, masked
 from .events import read_event
 from .grounding import ground
 from .matching import Matcher
-from .stances import read_stances
-from .style import Style, read_style, sounds_like_style
+from .stances import Stance, read_stances
+from .style import STYLE_WORDS, Style, read_style, sounds_like_style
 from .subjects import Subject
 
 _LONGEST = 2_000
@@ -53,20 +53,36 @@ class Reading:
     style: Style | None = None
 
 
+def _is_topic(tastes: tuple[Taste, ...]) -> bool:
+    """Whether "rates X highly" names a subject, though X is not one of the catalogue's names."""
+    judged = [taste.subject.loose for taste in tastes if abs(taste.pull) < 0.06]
+    return any(not STYLE_WORDS.search(words) for words in judged)
+
+
 class Reader:
     def __init__(self, matcher: Matcher) -> None:
         self.matcher = matcher
         self.read = lru_cache(maxsize=20_000)(self._read)
 
+    def _on_scale(self, stance: Stance) -> Stance:
+        """Whether "gives it 4" is praise depends on the scale."""
+        scale, mean = self.matcher.vocabulary.scale, self.matcher.vocabulary.mean_rating
+        if stance.given is None or scale is None or mean is None or scale.high == scale.low:
+            return stance
+        liking = max(-1.2, min(1.2, 5 * (stance.given - mean) / (scale.high - scale.low)))
+        return replace(stance, pull=round(liking / 6, 4), liking=round(liking, 4))
+
     def _read(self, text: str) -> Reading:
         text = text[:_LONGEST]
         if event := read_event(text):
             title = event.item.title
-            taste = Taste(Subject(example=title, label=title), 0.06, 0.0, tuning.LOOSE_SHARE)
+            taste = Taste(
+                Subject(example=title, label=title), tuning.EVENT_PULL, 0.0, tuning.LOOSE_SHARE
+            )
             return Reading(1, taste.pull, title, (taste,) if title else ())
         if text.startswith(("Personality:", "Role:", "Roles:")):
-            return Reading(subject="rating style", style=read_style(text, about_items=False))
-        stances = read_stances(text)
+            return Reading(subject="rating style", style=read_style(text))
+        stances = [self._on_scale(stance) for stance in read_stances(text)]
         tastes = tuple(
             Taste(subject, stance.pull, stance.liking, self.matcher.share(subject)[0])
             for stance in stances
@@ -75,9 +91,9 @@ class Reader:
         if sounds_like_style(text):
             cued = bool(find_cues(masked(text)))
             named = tuple(t for t in tastes if t.subject.kind != "loose" or t.subject.categories)
-            generic = read_style(text, about_items=False)
+            generic = read_style(text)
             stated = generic and (generic.offset is not None or generic.aspect != "level")
-            if not named or (stated and not cued):
+            if (not named and not _is_topic(tastes)) or (stated and not cued):
                 return Reading(subject="rating style", style=generic)
         if not tastes:
             return Reading()

@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
+from typing import Any
 
 from .cues import Cue, find_cues, is_name, masked
-from .words import empty_stems, stems, word_list
+from .words import names_something, word_list, words
 
 _TURN = re.compile(
     r"[;!?\n]|(?<!\b[A-Z])(?<!\b[DMS][rt])\.(?=\s|$)|"
     r"\b(but|however|although|though|yet|whereas|while|except|unless|apart from|other than|"
-    r"rather than|instead of|more than(?! \W?\d)|because|since(?! \d))\b|,\s*(?=(?:not|never|no)\b)"
+    r"without|with no|rather than|instead of|more than(?! \W?\d)|"
+    r"because|since(?! \d))\b|,\s*(?=(?:not|never|no)\b)"
 )
-_EXCEPTIONS = ("except", "unless", "apart from", "other than")
+_EXCEPTIONS = ("except", "unless", "apart from", "other than", "without", "with no")
 _COMPARISONS = ("rather than", "instead of", "more than")
 _REASONS = ("because", "since")
 _JOINT = re.compile(r",|\b(?:and|or)\b")
@@ -28,16 +30,31 @@ VERDICT = re.compile(
     r"scores)\b",
     re.I,
 )
+_GIVEN = re.compile(
+    r"\b(?:rat(?:es?|ed|ings?)|scores?|giv(?:es?|ing)|gave|awards?|gets?)\b\D*?"
+    r"(?<![$€£\d.])(\d{1,3}(?:\.\d+)?)(?![\ds])(?:\+| ?(?:/|out of) ?\d+)?",
+    re.I,
+)
+_OR_MORE = re.compile(r"(?<=\d)(?: stars?)? (?:or|and) (?:higher|more|above|up|lower|less|below)\b")
+_SHIFT = re.compile(
+    r"^.*?\b(?:shift|mov|drift|switch)\w*(?: away)? from (.+?) to(?:wards?)? ([^.;]+)", re.I
+)
+_PREDICATE = re.compile(r"(?<=\w) (?:is|are|was|were|makes?|feels?|seems?|leaves?|sounds?)\b.*")
+_COLD = re.compile(r"\b(?:cold|asleep|unmoved)\b")
 _PLAIN = (0.25, 0.3)
 
 
 @dataclass(frozen=True, slots=True)
 class Stance:
-    """An attitude to what `about` names. `pull` moves choices and `liking` moves ratings."""
+    """An attitude to what `about` names. `pull` moves choices and `liking` moves ratings.
+
+    `given` is a rating that the text names, whose meaning depends on the dataset's scale.
+    """
 
     about: str
     pull: float
     liking: float
+    given: float | None = None
 
     @property
     def lean(self) -> float:
@@ -48,15 +65,30 @@ class Stance:
 @lru_cache(maxsize=20_000)
 def read_stances(text: str) -> tuple[Stance, ...]:
     """ "Likes X but not Y" gives two stances. A text with no cue is a mild liking."""
+    if _SHIFT.match(masked(text)):
+        text = _SHIFT.sub(r"Prefers \2 over \1", text)
+    text = _OR_MORE.sub("", text)
     mask = masked(text)
     cues = find_cues(mask)
     stances: list[Stance] = []
+    last = None
     for start, end, turn in _clauses(mask, cues):
         own = [cue for cue in cues if start <= cue.start < end]
-        stance = _stance(text, mask, start, end, own, turn, stances[-1] if stances else None)
-        if stance:
+        stance = _stance(text, mask, start, end, own, turn, last)
+        if _names_something(stance.about):
             stances.append(stance)
+        elif stances and (stance.pull, stance.liking) != _PLAIN and turn not in _REASONS:
+            # "Often picks horror but rates it low": this clause is about the last one's subject.
+            stance = replace(stance, about=stances[-1].about)
+            if (stances[-1].pull, stances[-1].liking) == _PLAIN:
+                stances.pop()
+            stances.append(stance)
+        last = stance
     return tuple(stances)
+
+
+def _names_something(about: str) -> bool:
+    return any(names_something(word) for word in words(about))
 
 
 def _clauses(mask: str, cues: list[Cue]) -> Iterator[tuple[int, int, str]]:
@@ -80,21 +112,26 @@ def _clauses(mask: str, cues: list[Cue]) -> Iterator[tuple[int, int, str]]:
 
 def _stance(
     text: str, mask: str, start: int, end: int, cues: list[Cue], turn: str, last: Stance | None
-) -> Stance | None:
+) -> Stance:
     spans = [(cue.start, cue.end) for cue in cues]
     verdict = VERDICT.search(mask, start, end)
     if verdict:
         spans.append(verdict.span("a" if verdict["a"] else "b"))
+    given = None if verdict else _GIVEN.search(mask, start, end)
+    if given:
+        spans.append((given.start(1), given.end()))
+    elif not cues and not verdict and (predicate := _PREDICATE.search(mask, start, end)):
+        cues = _sentiment(predicate) if _names_something(text[start : predicate.start()]) else []
+        spans += [(cue.start, cue.end) for cue in cues]
     negations, force = 0, 1.0
     for token in _TOKEN.finditer(mask, start, end):
         word = token[0].lower()
         if any(a <= token.start() < b for a, b in spans) or is_name(mask, *token.span()):
             continue
         if word in word_list("negators"):
-            # In "loves films with no violence" the negation is not about the loving.
-            if cues and token.start() > cues[-1].end + 1 and word not in ("less", "not"):
-                if word != "nor":
-                    spans.append((token.start(), end))
+            # In "loves films that are not violent" the negation is not about the loving.
+            if cues and token.start() > cues[-1].end + 1 and word != "less":
+                spans += [(token.start(), end)] if word != "nor" else []
                 continue
             negations += word != "nor"
         elif word in word_list("stronger"):
@@ -121,11 +158,27 @@ def _stance(
         pull, liking = _opposed(pull, liking)
     if turn in _REASONS:
         force *= 0.3
-    stance = Stance(about, _forced(pull, force), max(-1.2, min(1.2, liking * force)))
-    if set(stems(about)) - empty_stems():
-        return stance
-    # "Often picks horror but rates it low": the second clause is about the first one's subject.
-    return replace(stance, about=last.about) if last and (cues or verdict) else None
+    liking = round(max(-1.2, min(1.2, liking * force)), 4)
+    rating = float(given[1]) if given and not negations else None
+    return Stance(about, _forced(pull, force), liking, rating)
+
+
+def _sentiment(predicate: re.Match[str]) -> list[Cue]:
+    """The feeling in "horror makes him miserable", from VADER's lexicon."""
+    feeling = (
+        -0.5 if _COLD.search(predicate[0]) else _vader().polarity_scores(predicate[0])["compound"]
+    )
+    if abs(feeling) < 0.25:
+        return []
+    pull, liking = (0.32, 0.6) if feeling > 0 else (-0.55, -0.6)
+    return [Cue(*predicate.span(), pull, liking, "")]
+
+
+@cache
+def _vader() -> Any:
+    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+    return SentimentIntensityAnalyzer()
 
 
 def _combined(cues: list[Cue]) -> tuple[float, float]:

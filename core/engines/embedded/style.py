@@ -16,7 +16,8 @@ _RATES = re.compile(
 )
 _OFFSET = re.compile(_NUMBER + r"(?: \w+)? (above|below) (?:the crowd|others|average)", re.I)
 _USUAL = re.compile(
-    r"(?:averag\w+(?: rating)?(?: of| is)?|giv(?:es?|ing)|rates? \w+|around|about) "
+    r"(?:averag\w+(?: rating)?(?: of| is)?|"
+    r"giv(?:es?|ing)|rates?(?: [a-z]+){1,3}|between|around|about) "
     + _NUMBER
     + r"(?:\s*(?:-|–|to|or|and)\s*(\d+(?:\.\d+)?))?",
     re.I,
@@ -29,8 +30,11 @@ _NOT = re.compile(r"\b(not|never|rarely|seldom|\w+n't)\b", re.I)
 _WIDE = re.compile(
     r"\b((?:whole|full|entire) (?:rating )?(?:scale|range)|polari[sz]\w+|extremes?)\b", re.I
 )
-_NARROW = re.compile(r"\b(narrow|much the same|consistent|close together)\b", re.I)
+_NARROW = re.compile(r"\b(narrow|middle|much the same|consistent|close together)\b", re.I)
 _WHOLE = re.compile(r"\bwhole (?:numbers|stars|points)\b", re.I)
+STYLE_WORDS = re.compile(
+    r"\b(generous|lenient|harsh|strict|tough|critic|rater|scale|half|whole|point|number)", re.I
+)
 _LEVEL = re.compile(r"\bin line with the crowd\b", re.I)
 
 
@@ -50,29 +54,38 @@ class Style:
 
 
 @lru_cache(maxsize=20_000)
-def read_style(text: str, *, about_items: bool) -> Style | None:
-    """`about_items` is true of a text that names a subject: "rates horror low" is no style."""
+def read_style(text: str) -> Style | None:
+    """None of a text that says nothing of rating. Whether it names a subject is not asked."""
     text = masked(text)
-    if about_items or not _RATES.search(text):
+    if not _RATES.search(text):
         return None
     offset, usual = _OFFSET.search(text), _USUAL.search(_OFFSET.sub("", text))
-    sign = -1 if _NOT.search(text) else 1
-    generosity = bool(_GENEROUS.search(text) or _HIGH.search(text)) - bool(
-        _HARSH.search(text) or _LOW.search(text)
+    generosity = _said(_GENEROUS, text) - _said(_HARSH, text) or _said(_HIGH, text) - _said(
+        _LOW, text
     )
     shift = float(offset[1]) * (1 if offset[2].lower() == "above" else -1) if offset else None
     style = Style(
-        usual=fmean(float(n) for n in usual.groups() if n) if usual and sign > 0 else None,
+        usual=fmean(float(n) for n in usual.groups() if n)
+        if usual and _said(_USUAL, text) > 0
+        else None,
         offset=0.0 if _LEVEL.search(text) else shift,
-        generosity=sign * generosity,
-        spread=sign * (bool(_WIDE.search(text)) - bool(_NARROW.search(text))),
-        whole=sign > 0 and bool(_WHOLE.search(text)),
+        generosity=max(-1, min(1, generosity)),
+        spread=max(-1, min(1, _said(_WIDE, text) - _said(_NARROW, text))),
+        whole=_said(_WHOLE, text) > 0,
     )
     return None if style == Style() else style
 
 
+def _said(pattern: re.Pattern[str], text: str) -> int:
+    """1 if the text says it, -1 if the same clause denies it, and 0 if it is not there."""
+    match = pattern.search(text)
+    if not match:
+        return 0
+    return -1 if _NOT.search(re.split(r"[,;:]| and | but ", text[: match.start()])[-1]) else 1
+
+
 def sounds_like_style(text: str) -> bool:
-    return read_style(text, about_items=False) is not None
+    return read_style(text) is not None
 
 
 def crowd_rating(event: Event, mean: float) -> float:

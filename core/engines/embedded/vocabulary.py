@@ -63,6 +63,7 @@ class Vocabulary:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.items = catalogue.sample
+        self.scale, self.mean_rating = catalogue.scale, catalogue.mean_rating
         self.size = max(len(self.items), 1)
         self.categories = _index(item.categories for item in self.items)
         self.brands = _index([item.brand] if item.brand else [] for item in self.items)
@@ -122,7 +123,7 @@ class Vocabulary:
         parts = term.split()
         if len(term) < 3 or not (self.measures | stems_of("listing")).isdisjoint(parts):
             return False
-        return not stems_of("vague").issuperset(parts)
+        return not (stems_of("vague") | stems_of("attitude")).issuperset(parts)
 
     def _spelling(self, term: str) -> str:
         """The term's commonest spelling, in lower case."""

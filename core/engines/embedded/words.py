@@ -37,6 +37,12 @@ def empty_stems() -> frozenset[str]:
     return stems_of("fillers") | stems_of("generic")
 
 
+def names_something(word: str) -> bool:
+    """False of "the" and "items", and of words about the attitude itself: "reliably"."""
+    root = stem(word)
+    return root not in empty_stems() and root not in stems_of("attitude")
+
+
 def words(text: str) -> list[str]:
     return _WORD.findall(text.replace("’", "'"))
 
