@@ -21,7 +21,8 @@ from .data_options import for_page
 from .text import count, lead, plain, section, tag
 
 _STYLE = """<style>
-.ts-facts { display: flex; flex-wrap: wrap; gap: 0.5rem 2.4rem; margin: 0.2rem 0 0; }
+.ts-facts { display: flex; flex-wrap: wrap; gap: 0.5rem 2.4rem; margin: 0.2rem 0 0;
+  padding: 0 !important; }
 .ts-facts dt { margin: 0; font-size: 0.82rem; font-weight: 400; opacity: 0.72; }
 .ts-facts dd { margin: 0; font-size: 1.3rem; font-weight: 600; line-height: 1.3; }
 .ts-share { display: grid; grid-template-columns: 11.5rem 1fr 5.2rem; gap: 0.45rem 0.8rem;

@@ -17,7 +17,7 @@ from core.workspace import Workspace
 
 from .data_mapping import column_pickers, reading_controls, reading_options, told_columns
 from .data_options import finish, for_page, worded
-from .text import lead, plain, rows_html, section, tag
+from .text import count, lead, plain, rows_html, section, tag
 
 _FORMATS = (
     ("Any table with a column for the user and one for the item", "CSV TSV JSONL Parquet Excel"),
@@ -95,13 +95,14 @@ def _show(seen: Preview) -> None:
         st.dataframe(seen.raw, hide_index=True)
         return
     lead(_sentence(seen))
-    frames = {"First events": seen.events, "First items": seen.items}
-    frames = {title: frame for title, frame in frames.items() if not frame.empty}
-    for column, (title, frame) in zip(st.columns(len(frames) or 1), frames.items(), strict=False):
-        column.caption(f"{title}, as they will be stored")
-        column.dataframe(frame, hide_index=True, placeholder="–", row_height=28)
+    for kind, frame in (("events", seen.events), ("items", seen.items)):
+        if not frame.empty:
+            st.caption(f"The first {kind}, as they will be stored")
+            st.dataframe(frame, hide_index=True, placeholder="–", row_height=28)
     if seen.warnings:
-        st.html(rows_html((for_page(text), tag("in the first rows")) for text in seen.warnings))
+        label = f"{count(len(seen.warnings), 'thing')} to know, from the first rows"
+        with st.expander(label, expanded=bool(seen.plan.remarks), icon=":material/info:"):
+            st.html(rows_html((for_page(text), "") for text in seen.warnings))
 
 
 def _sentence(seen: Preview) -> str:

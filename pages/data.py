@@ -14,7 +14,7 @@ _VIEWS = {"card": "This dataset", "import": "Import your own", "download": "Down
 
 def render() -> None:
     chosen = choices.current()
-    header("What data do I have?", f"{chosen.dataset.name} · {chosen.dataset.source}")
+    header("What data do I have?", f"Chosen: {chosen.dataset.name} · {chosen.dataset.source}")
     view = view_switch("view", list(_VIEWS), _VIEWS.__getitem__)
     if view == "import":
         import_view(chosen.workspace)

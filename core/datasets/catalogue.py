@@ -12,10 +12,14 @@ from ..domain import CONTENT_FIELDS, TraitscopeError
 from . import layout
 from .fingerprint import Fingerprint
 from .report import Report
+from .spellings import Spellings
 from .staging import Staging, stable_hash
 
 SAMPLE_SIZE = 12_000
 _TOP_CATEGORIES = 40
+_COUNTED = """SELECT name, count(*)
+    FROM (SELECT {names} AS name FROM merged SEMI JOIN used USING (id))
+    WHERE name IS NOT NULL GROUP BY name"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,18 +36,16 @@ def write_items(
     """`statistics` has the `id`, `rating` and `popularity` of each item, in id order."""
     sql = staging.sql
     sql.register("used", statistics)
-    # A table of events with item columns repeats its items; the fullest row speaks for each.
-    blanks = " + ".join(f"({name} IS NULL)::INTEGER" for name in CONTENT_FIELDS)
-    content = ", ".join(CONTENT_FIELDS)
-    copies = f"count(DISTINCT hash({content}))" if staging.items_repeat else "count(*)"
-    sql.execute(
-        f"""CREATE TABLE chosen AS
-        SELECT id, arg_min(row, ({blanks})::BIGINT * (1::BIGINT << 40) + row) AS row,
-            {copies} AS copies
-        FROM items GROUP BY id"""
-    )
+    _choose_rows(staging)
     if staging.n_items:
         _report_join(staging, report)
+    spellings = {
+        name: Spellings(what, sql.execute(_COUNTED.format(names=names)).fetchall(), report)
+        for name, what, names in (
+            ("categories", "category", "unnest(categories)"),
+            ("brand", "brand", "brand"),
+        )
+    }
     batches = sql.sql(
         f"""SELECT u.id, coalesce(title, '') AS title, coalesce(categories, []) AS categories,
             year, coalesce(brand, '') AS brand, price, coalesce(description, '') AS description,
@@ -51,7 +53,7 @@ def write_items(
                 SELECT id FROM used WHERE popularity > 0
                 ORDER BY {stable_hash("id")}, id LIMIT {SAMPLE_SIZE}
             ) AS sampled
-        FROM (SELECT * FROM items SEMI JOIN chosen USING (row)) i RIGHT JOIN used u USING (id)
+        FROM merged RIGHT JOIN used u USING (id)
         ORDER BY u.id"""
     ).to_arrow_reader(32_768)
     present: set[str] = set()
@@ -59,6 +61,9 @@ def write_items(
     with pq.ParquetWriter(staging.folder / layout.ITEMS, layout.ITEM_SCHEMA) as writer:
         for batch in batches:
             batch = batch.cast(layout.ITEM_SCHEMA)
+            for name, spelling in spellings.items():
+                at = batch.schema.get_field_index(name)
+                batch = batch.set_column(at, name, spelling.apply(batch[name]))
             writer.write_batch(batch)
             for name in layout.CONTENT_SCHEMA.names:
                 fingerprint.add(f"item {name}", batch[name])
@@ -82,13 +87,48 @@ def training_statistics(ids: pa.Array, items: np.ndarray, ratings: np.ndarray) -
     return pa.table({"id": ids, "rating": means, "popularity": popularity})
 
 
+def _choose_rows(staging: Staging) -> None:
+    """Make the view `merged`: each item's fullest row, with its gaps filled from its other rows."""
+    sql = staging.sql
+    blanks = " + ".join(f"({name} IS NULL)::BIGINT" for name in CONTENT_FIELDS)
+    rank = f"({blanks}) * (1::BIGINT << 40) + row"
+    # Items taken from a table of events repeat by nature, so only differing rows count there.
+    copies = f"DISTINCT hash({', '.join(CONTENT_FIELDS)})" if staging.items_repeat else "*"
+    sql.execute(
+        f"""CREATE TABLE chosen AS
+        SELECT id, min({rank}) % (1::BIGINT << 40) AS row, count({copies}) AS copies
+        FROM items GROUP BY id"""
+    )
+    source = "(SELECT * FROM items SEMI JOIN chosen USING (row)) own"
+    columns = {name: f"own.{name}" for name in CONTENT_FIELDS}
+    repeated = sql.execute("SELECT 1 FROM chosen WHERE copies > 1 LIMIT 1").fetchall()
+    for name in CONTENT_FIELDS if repeated else ():
+        sql.execute(
+            f"""CREATE TABLE {name}_rows AS
+            SELECT min({rank}) % (1::BIGINT << 40) AS row
+            FROM items SEMI JOIN (FROM chosen WHERE copies > 1) USING (id)
+            WHERE {name} IS NOT NULL GROUP BY id EXCEPT SELECT row FROM chosen"""
+        )
+        if sql.execute(f"SELECT 1 FROM {name}_rows LIMIT 1").fetchall():
+            others = f"SELECT id, {name} FROM items SEMI JOIN {name}_rows USING (row)"
+            source += f" LEFT JOIN ({others}) other_{name} USING (id)"
+            columns[name] = f"coalesce(own.{name}, other_{name}.{name})"
+    listed = ", ".join(f"{value} AS {name}" for name, value in columns.items())
+    sql.execute(f"CREATE VIEW merged AS SELECT id, {listed} FROM {source}")
+
+
 def _report_join(staging: Staging, report: Report) -> None:
     def tally(amount: str, rows: str) -> tuple[int, str]:
         count, item = staging.sql.execute(f"SELECT {amount}, min(id) FROM {rows}").fetchall()[0]
         return count or 0, f"item '{item}'"
 
     repeated = tally("sum(copies - 1)", "chosen WHERE copies > 1")
-    report.count("merged", "items", "the same id again; the fullest row is kept", *repeated)
+    report.count(
+        "merged",
+        "items",
+        "the same id again; the fullest row is kept, and the others fill its gaps",
+        *repeated,
+    )
     unused = tally("count(*)", "chosen ANTI JOIN used USING (id)")
     report.count("dropped", "items", "no event mentions them", *unused)
     bare = tally("count(*)", "used ANTI JOIN chosen USING (id)")

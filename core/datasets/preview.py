@@ -17,7 +17,7 @@ from .readers.times import EARLIEST_DATE
 from .report import Report
 from .scales import guess_scale
 
-_ROWS, _COLUMNS = 5, 30
+_ROWS, _COLUMNS, _LONGEST = 4, 30, 48
 
 
 @dataclass
@@ -72,4 +72,7 @@ def _shown(batch: Batch) -> pd.DataFrame:
         frame["time"] = pd.to_datetime(frame["time"], unit="s").dt.strftime("%d %b %Y %H:%M")
     if "categories" in frame:
         frame["categories"] = ["" if c is None else " · ".join(c) for c in frame["categories"]]
+    for role in {"review", "description", "title"} & set(frame):
+        long = frame[role].str.len() > _LONGEST
+        frame[role] = frame[role].mask(long, frame[role].str[:_LONGEST] + "…")
     return frame

@@ -1,5 +1,6 @@
 """From a table's texts to typed events and items, counting all that is dropped or repaired."""
 
+import re
 from collections.abc import Iterator
 from functools import reduce
 
@@ -125,16 +126,14 @@ class Cleaner:
     def _value(self, role: str, texts: Batch, tally: Tally) -> pa.Array:
         values = texts[role]
 
-        def repaired(reason: str, mask: pa.Array) -> None:
+        def repaired(reason: str, mask: pa.Array, pattern: str = "") -> None:
             if mask.true_count:
                 at = pc.index(mask, True).as_py()
-                owner = [
-                    f"{r.removesuffix('_key')} '{texts[r][at]}'"
-                    for r in ("user", self._key)
-                    if r in texts
-                ]
-                example = f"{', '.join(owner)}: '{values[at].as_py()[:60]}'"
-                tally.report.count("repaired", tally.table, reason, mask.true_count, example)
+                example = (
+                    f"item '{texts[self._key][at]}': '{_excerpt(values[at].as_py(), pattern)}'"
+                )
+                user = f"user '{texts['user'][at]}', " if "user" in texts else ""
+                tally.report.count("repaired", tally.table, reason, mask.true_count, user + example)
 
         if role == "categories":
             return read_categories(values, self._marks)
@@ -199,3 +198,11 @@ class Cleaner:
 
     def _where(self, role: str) -> str:
         return f"column '{self._reading.spelled(role)}' of {self._table.name}"
+
+
+def _excerpt(text: str, pattern: str) -> str:
+    """A few words of the text, from just before the fault."""
+    found = re.search(pattern, text)
+    start = max(found.start() - 20, 0) if found else 0
+    shown = "".join(c if c.isprintable() else "�" for c in text[start : start + 50])
+    return f"{'…' * (start > 0)}{shown}{'…' * (len(text) > start + 50)}"

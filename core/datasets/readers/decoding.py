@@ -141,7 +141,7 @@ def _guess(name: str, block: bytes, tally: Tally) -> str:
         from charset_normalizer import from_bytes
 
         best = from_bytes(sample, cp_isolation=_OTHERS).best()
-        if best is None or best.coherence < 0.1:
+        if best is None:
             raise TraitscopeError(
                 f"{name} is not UTF-8, and its encoding can't be told from its text. Set "
                 "--encoding, for example to cp1251, shift_jis, gb18030 or cp949."

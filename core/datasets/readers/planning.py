@@ -6,7 +6,6 @@ from pathlib import PurePosixPath
 from ...domain import CONTENT_FIELDS, TraitscopeError
 from . import amazon, movielens
 from .columns import (
-    Columns,
     guess_events,
     guess_items,
     has_column,
@@ -16,7 +15,7 @@ from .columns import (
 from .files import SourceFile
 from .opening import FORMATS, open_tables
 from .reading import Plan, Reading
-from .table import Hints, Table
+from .table import Hints, Table, key
 
 _TABLES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", ".pq", ".inter", ".item"}
 _TABLES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
@@ -81,6 +80,9 @@ def draft_plan(tables: list[Table], told: Mapping[str, str]) -> Plan:
             f"{best.table.name} has no header, so its columns were taken as {roles}. If that is "
             "wrong, set --columns."
         )
+    if len(events) > 1:
+        names = _listed([reading.table.name for reading in events])
+        plan.remarks.append(f"The events of {names} were joined into one log.")
     if plan.others:
         plan.remarks.append(
             f"Not used: {_listed([table.name for table in plan.others])}. A table of items needs "
@@ -124,22 +126,25 @@ def _belongs(reading: Reading, best: Reading) -> bool:
         return False
     file = reading.table.file
     named = file is not None and file.chosen and file is not best.table.file
-    return named or _shape(reading.columns) == _shape(best.columns)
+    return named or _shape(reading) == _shape(best)
 
 
-def _shape(columns: Columns) -> set[str]:
-    return set(columns) & {"rating", "time"}
+def _shape(reading: Reading) -> dict[str, str]:
+    return {role: key(reading.spelled(role)) for role in ("user", "item", "rating", "time")}
 
 
 def _keep_item_fields(reading: Reading, plan: Plan, told: Mapping[str, str]) -> None:
     """In a table of events, keep only those guessed item fields that are about the item."""
     columns = reading.columns
-    elsewhere = {role for items in plan.items for role in items.columns}
     for role in CONTENT_FIELDS:
-        if role not in columns or role in told or "item" not in columns:
+        if role not in columns or "item" not in columns:
             continue
         name = columns[role][0]
-        if role in elsewhere:
+        rivals = [items for items in plan.items if role in items.columns]
+        if role in told and not any(has_column(items.table, told[role]) for items in rivals):
+            for items in rivals:
+                del items.columns[role]
+        elif rivals:
             del columns[role]
         elif role != "price" and varies_by_item(reading.table, columns["item"][0], name):
             del columns[role]

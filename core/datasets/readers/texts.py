@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from . import limits
 from .json_lines import literal
 
-Repaired = Callable[[str, pa.Array], None]
+# Told the reason, which rows, and a pattern that finds the fault in them.
+Repaired = Callable[[str, pa.Array, str], None]
 
 _ENTITY = r"&(?:[a-zA-Z]{2,8}\d?\d?|#\d{2,6}|#[xX][0-9a-fA-F]{2,5});"
 _TAG = (
@@ -31,7 +32,7 @@ def tidy_ids(texts: pa.Array) -> pa.Array:
 
 
 def tidy_text(texts: pa.Array, role: str, repaired: Repaired) -> pa.Array:
-    """One line of composed Unicode. `repaired` is told why, and which rows, for real changes."""
+    """One line of composed Unicode. Changes to more than spacing go to `repaired`."""
     texts = pc.utf8_trim_whitespace(texts)
     if role == "description":
         texts = _where(texts, pc.match_substring_regex(texts, r"(?s)^\[.*\]$"), _each(_paragraphs))
@@ -41,7 +42,9 @@ def tidy_text(texts: pa.Array, role: str, repaired: Repaired) -> pa.Array:
         def mend(some: pa.Array, pattern: str, fix: Callable, fault: str) -> pa.Array:
             found = pc.match_substring_regex(some, pattern)
             if found.true_count:
-                repaired(f"{fault} in the {role}", pc.replace_with_mask(untidy, untidy, found))
+                repaired(
+                    f"{fault} in the {role}", pc.replace_with_mask(untidy, untidy, found), pattern
+                )
             return _where(some, found, fix)
 
         some = mend(some, _CONTROL, _replacing(_CONTROL, ""), "control characters")
@@ -56,7 +59,7 @@ def tidy_text(texts: pa.Array, role: str, repaired: Repaired) -> pa.Array:
     longest = limits.TEXT_LENGTHS[role]
     if (pc.max(pc.binary_length(texts)).as_py() or 0) > longest:
         long = pc.greater(pc.utf8_length(texts), longest)
-        repaired(f"a {role} over {longest:,} characters, cut short", long)
+        repaired(f"a {role} over {longest:,} characters, cut short", long, "")
         texts = _where(texts, long, lambda some: pc.utf8_slice_codeunits(some, 0, longest))
     if role == "review":
         return texts

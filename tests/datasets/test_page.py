@@ -1,0 +1,57 @@
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from components.data_options import for_page
+from core.datasets import Upload
+from tests.datasets.logs import as_csv
+
+APP = str(Path(__file__).parents[2] / "app.py")
+
+
+@pytest.fixture
+def page(workspace):
+    workspace.datasets.add(Upload("log.csv", b"user,item\nu,a\nu,b\n"), name="log")
+
+    def page(**params):
+        app = AppTest.from_file(APP, default_timeout=60).switch_page("pages/data.py")
+        app.query_params.update({"dataset": "log"} | params)
+        return app.run()
+
+    return page
+
+
+def labelled(elements, label):
+    return next(element for element in elements if element.label.startswith(label))
+
+
+def test_a_tiny_log_without_ratings_is_explained(page):
+    app = page()
+    assert not app.error and "Profiles can still be built" in app.info[0].value
+    assert any("Unavailable" in element.proto.body for element in app.get("html"))
+
+
+def test_deleting_warns_when_runs_depend_on_the_dataset(page, workspace):
+    fingerprint = workspace.datasets.open("log").fingerprint
+    workspace.runs.create(kind="profile", title="", spec={}, dataset=fingerprint)
+    app = labelled(page().button, "Delete").click().run()
+    assert "1 run depends" in app.warning[0].value
+
+
+def test_an_existing_name_is_replaced_only_when_ticked(page, workspace, tmp_path):
+    (tmp_path / "log.csv").write_text(as_csv(), encoding="utf-8")
+    app = page(view="import")
+    labelled(app.text_input, "Or a file").set_value(str(tmp_path / "log.csv")).run()
+    labelled(app.button, "Import").click().run()
+    assert "already a dataset" in app.error[0].value
+    assert workspace.datasets.open("log").n_events == 2
+    labelled(app.checkbox, "Replace").check()
+    labelled(app.button, "Import").click().run()
+    assert workspace.datasets.open("log").n_events == 5
+
+
+def test_messages_name_the_controls_instead_of_the_flags():
+    message = "Choose one with --columns time=NAME, or do without with --columns time=none."
+    assert for_page(message) == "Choose one under “Columns”."
+    assert for_page("Set --columns user=NAME,item=NAME.") == "Set “Columns”."
