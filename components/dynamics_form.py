@@ -8,6 +8,7 @@ from core.domain import EngineSpec, Json
 from core.dynamics import DynamicsSpec, prompt_variants, rating_prompt
 
 from .choices import current
+from .dynamics_results import switch_to
 from .errors import explained
 from .launch import launch
 from .text import plain
@@ -30,10 +31,7 @@ _MOST_IN_DEMO = 300, 10, 3
 def start(label: str, spec: BaseModel, dataset: Dataset | None, key: str) -> None:
     """A button that starts the run, which the page then follows."""
     if run := launch(label, spec, dataset, key=key):
-        for name in ("rater", "scoring", "persona", "day", "agent", "whose"):
-            st.query_params.pop(name, None)
-        st.query_params["result"] = run.id
-        st.rerun()
+        switch_to(run.kind, run.id)
 
 
 def run_form() -> None:

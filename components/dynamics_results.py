@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.domain import Job, Json
 from core.dynamics import DynamicsJob, DynamicsSpec
@@ -24,6 +25,11 @@ EXAMPLE = "example"
 UPLOAD = "upload"
 _EXAMPLE_SPEC = DynamicsSpec(cultures=True)
 _KEPT = 200
+# For each kind of run: the query parameter that picks one, and those that apply within it.
+_PARAMS = {
+    "dynamics": ("result", ("rater", "scoring", "state", "persona", "day")),
+    "variability": ("comparison", ("agent", "whose")),
+}
 
 
 class Result:
@@ -87,17 +93,18 @@ def rehearse(job: Job, spec: Json) -> Result:
     return Result(job.summarise(units), spec, lambda: units)
 
 
-def pick(runs: Sequence[Run], extra: dict[str, str], column: Any) -> Run | str:
+def pick(kind: str, runs: Sequence[Run], extra: dict[str, str], box: DeltaGenerator) -> Run | str:
     """The run or the key of `extra` that the URL names; by default the latest finished run.
 
     A run with nothing to show yet gives way to that default, under its progress.
     """
+    name, within = _PARAMS[kind]
+    by_id = {run.id: run for run in runs}
     labels = {run.id: f"{run.title} · {', '.join(run.engines)} · {run.id}" for run in runs} | extra
-    by_id: dict[str, Run] = {run.id: run for run in runs}
     fallback = next((run.id for run in runs if run.status == "finished"), EXAMPLE)
     browsed = current().run
     key = address.read(
-        "result", list(labels), browsed.id if browsed and browsed.id in labels else fallback
+        name, list(labels), browsed.id if browsed and browsed.id in by_id else fallback
     )
     for run in runs:
         if run.active:
@@ -107,12 +114,15 @@ def pick(runs: Sequence[Run], extra: dict[str, str], column: Any) -> Run | str:
             unfinished(asked)
         if asked.active or not stored(asked).summary.get("results"):
             key = fallback
-    column.selectbox(
-        "Run",
-        list(labels),
-        format_func=labels.__getitem__,
-        **address.bound(
-            "result", key, clears=("rater", "scoring", "persona", "day", "agent", "whose")
-        ),
+    box.selectbox(
+        "Run", list(labels), format_func=labels.__getitem__, **address.bound(name, key, within)
     )
     return by_id.get(key, key)
+
+
+def switch_to(kind: str, key: str) -> NoReturn:
+    """Show another result from its start."""
+    name, within = _PARAMS[kind]
+    kept = {k: v for k, v in st.query_params.to_dict().items() if k not in within}
+    st.query_params.from_dict(kept | {name: key})
+    st.rerun()

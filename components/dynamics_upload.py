@@ -8,7 +8,7 @@ from core.dynamics import score_ratings
 from core.dynamics.tables import check_ratings
 
 from .choices import workspace
-from .dynamics_results import UPLOAD, Result
+from .dynamics_results import UPLOAD, Result, switch_to
 from .errors import explained
 
 Files = tuple[bytes, bytes | None, bytes | None]
@@ -55,7 +55,4 @@ def upload_form() -> None:
             held = PurePath(given[0].name).stem, (given[0].getvalue(), others[0], others[1])
             _scored(*held, "corrected")
             st.session_state[_HELD] = held
-            for name in ("rater", "scoring", "persona", "day"):
-                st.query_params.pop(name, None)
-            st.query_params["result"] = UPLOAD
-            st.rerun()
+            switch_to("dynamics", UPLOAD)

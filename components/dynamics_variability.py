@@ -37,7 +37,8 @@ def variability(chosen: Choices, top: DeltaGenerator) -> None:
         link("dynamics", "See it on MovieLens", dataset=DEFAULT_DATASET, view="variability")
         return
     runs = chosen.workspace.runs.list("variability", dataset.fingerprint)
-    picked = pick(runs, {EXAMPLE: "A small example · embedded · not stored"}, st.container())
+    extra = {EXAMPLE: "A small example · embedded · not stored"}
+    picked = pick("variability", runs, extra, st.container())
     if isinstance(picked, Run):
         result = stored(picked)
     else:

@@ -62,7 +62,7 @@ def _choose(runs: list[Run]) -> tuple[Result, Json]:
     if name := upload_name():
         extra[UPLOAD] = f"Uploaded file: {name}"
     first, second, third = st.columns([5, 3, 2])
-    picked = pick(runs, extra, first)
+    picked = pick("dynamics", runs, extra, first)
     usual = picked.spec["scoring"] if isinstance(picked, Run) else "corrected"
     scoring = address.read("scoring", SCORINGS, usual)
     if picked == UPLOAD:
