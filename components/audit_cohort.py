@@ -33,7 +33,7 @@ def overview(audit: Audit) -> None:
 def _find(audit: Audit) -> None:
     section("Find users by trait", "Pick a trait, or type any words. Any trait can be reviewed.")
     themes = {theme["label"]: theme for theme in reversed(audit.summary["themes"])}
-    left, right = st.columns([9, 11], gap="medium")
+    left, right = st.columns(2, gap="medium")
     with left:
         query = st.selectbox(
             "Trait",
@@ -46,7 +46,7 @@ def _find(audit: Audit) -> None:
         if not found:
             st.caption(plain(f"No trait in this cohort has the words “{query}”."))
             return
-        picked = pick(found, f"found-{audit.run.id}-{query}", ["User", "Trait"])
+        picked = pick(found, f"found-{audit.run.id}-{query}")
     with right:
         card(audit, picked, f"{count(len({t['user'] for t in found}), 'user')} found")
 

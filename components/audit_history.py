@@ -1,15 +1,13 @@
 """The reviews made so far: undoing them, and scoring them against the originals."""
 
 from collections import Counter
-from datetime import datetime
 
-import pandas as pd
 import streamlit as st
 
 from core.domain import TraitscopeError
 from core.evaluation import EvaluationSpec
 from core.profiles import AUDITED
-from core.workspace.reviews import PAST, Reviews
+from core.workspace.reviews import Reviews, review_table
 
 from .audit_queue import Audit
 from .choices import go, link
@@ -21,10 +19,11 @@ from .text import count, lead, plain, section
 
 def last_review(audit: Audit) -> None:
     """What the latest click did, with a way back."""
-    if problem := st.session_state.pop("undo-problem", ""):
+    if problem := st.session_state.pop("audit-problem", ""):
         st.error(plain(problem), icon=":material/error:")
     if outcome := st.session_state.pop("audit-outcome", None):
         said, user = outcome
+        st.toast(plain(said))
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.caption(plain(f"User {user} has a new version. {said}"))
             st.button("Undo", icon=":material/undo:", on_click=_undo, args=(audit, user))
@@ -42,11 +41,17 @@ def history(audit: Audit) -> None:
         else "No review stands yet. Each one makes a new version of a profile, and can be undone."
     )
     if audit.history:
-        table(_table(audit), "reviews", height=min(320, 35 * len(audit.history) + 38))
+        table(review_table(audit.history), "reviews")
     if not standing:
         return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        user = st.selectbox("Reviewed user", users, width=160)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        user = st.selectbox(
+            "Reviewed user",
+            users,
+            format_func="User {}".format,
+            label_visibility="collapsed",
+            width=160,
+        )
         st.button(
             "Undo their latest review",
             icon=":material/undo:",
@@ -104,20 +109,4 @@ def _undo(audit: Audit, user: str) -> None:
     try:
         Reviews(audit.chosen.workspace).undo(audit.run.dataset, audit.target or "", user)
     except TraitscopeError as error:
-        st.session_state["undo-problem"] = str(error)
-
-
-def _table(audit: Audit) -> pd.DataFrame:
-    rows = [
-        {
-            "When": datetime.fromtimestamp(made.created).isoformat(" ", "minutes"),
-            "User": made.user,
-            "Review": PAST[made.action] + " (undone)" * made.undone,
-            "Trait": made.text,
-            "New wording": made.new_text or None,
-            "Note": made.note or None,
-            "Version": made.after[:8],
-        }
-        for made in reversed(audit.history)
-    ]
-    return pd.DataFrame(rows)
+        st.session_state["audit-problem"] = str(error)

@@ -16,10 +16,10 @@ from core.workspace.reviews import PAST, Action, Review, Reviews, reviewed_set
 from . import address
 from .calls import call_button
 from .choices import Choices, link
-from .tables import table
+from .tables import downloads
 from .text import item_details, plain, rows_html, tag
 
-_EVIDENCE_SHOWN = 6
+_EVIDENCE_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -61,27 +61,52 @@ class Audit:
 
 
 def queue(audit: Audit) -> None:
-    counts = {c: sum(_has(trait, c) for trait in audit.waiting) for c in CHECKS}
+    waiting = {flag["check"] for trait in audit.waiting for flag in trait["flags"]}
     check = address.read("check", ["all", *CHECKS])
     shown = [trait for trait in audit.waiting if check == "all" or _has(trait, check)]
-    left, right = st.columns([9, 11], gap="medium")
+    left, right = st.columns(2, gap="medium")
     with left:
-        st.selectbox(
-            "Check",
-            ["all", *(name for name in CHECKS if counts[name] or name == check)],
-            format_func=lambda name: "Every flag" if name == "all" else CHECKS[name].label,
-            label_visibility="collapsed",
-            **address.bound("check", check),
-        )
+        with st.container(horizontal=True, wrap=False):
+            st.selectbox(
+                "Check",
+                ["all", *(name for name in CHECKS if name in waiting or name == check)],
+                format_func=lambda name: "Every flag" if name == "all" else CHECKS[name].label,
+                label_visibility="collapsed",
+                **address.bound("check", check),
+            )
+            if check != "all" and CHECKS[check].weight < SERIOUS:
+                _accept_all(audit, [trait for trait in shown if len(trait["flags"]) == 1], check)
         if not shown:
             st.success("Nothing here is waiting for a look.", icon=":material/task_alt:")
             return
-        picked = pick(shown, f"queue-{audit.run.id}-{check}", ["User", "Trait"])
+        picked = pick(shown, f"queue-{audit.run.id}-{check}")
     with right:
         card(audit, picked, f"{shown.index(picked) + 1:,} of {len(shown):,} waiting, worst first")
 
 
-def pick(traits: Sequence[Json], name: str, columns: list[str]) -> Json:
+def _accept_all(audit: Audit, traits: list[Json], check: str) -> None:
+    space, label = audit.chosen.workspace, CHECKS[check].label
+    if space.demo or audit.target is None or len(traits) < 2:
+        return
+
+    def accept() -> None:
+        note, method = f"With all flagged “{label}” alone.", audit.run.spec["method"]
+        try:
+            with space.db.write():
+                for trait in traits:
+                    profile = audit.profile_of(trait)
+                    Reviews(space).review(
+                        profile, trait["trait"], "accept", note=note, method=method
+                    )
+        except TraitscopeError as error:
+            st.session_state["audit-problem"] = str(error)
+
+    with st.popover("Accept all", icon=":material/done_all:"):
+        st.caption(f"These are the traits whose only flag is “{label}”. Their words do not change.")
+        st.button(f"Accept {len(traits):,} traits", type="primary", on_click=accept)
+
+
+def pick(traits: Sequence[Json], name: str) -> Json:
     """A table of traits, and the picked one. When that leaves the list, the next takes over."""
     row = min(st.session_state.get(f"{name}-row", 0), len(traits) - 1)
     key = f"{name}-{len(traits)}"
@@ -91,23 +116,29 @@ def pick(traits: Sequence[Json], name: str, columns: list[str]) -> Json:
             st.session_state[f"{name}-row"] = number
 
     frame = queue_table(traits)
-    frame.insert(0, " ", ["▸" if number == row else "" for number in range(len(traits))])
-    table(
-        frame,
-        "traits",
+    st.dataframe(
+        {
+            "User": [f"▶ {u}" if n == row else u for n, u in enumerate(frame["User"])],
+            "Flag": [[CHECKS[f["check"]].label for f in trait["flags"][:1]] for trait in traits],
+            "Trait": frame["Trait"],
+        },
         key=key,
-        height=min(388, 35 * len(traits) + 38),
+        hide_index=True,
+        height=min(318, 35 * len(traits) + 38),
         on_select=remember,
         selection_mode="single-cell",
-        column_order=[" ", *columns],
         column_config={
-            " ": st.column_config.TextColumn(width=26),
-            "User": st.column_config.TextColumn(width=60),
-            "Trait": st.column_config.TextColumn(width=290),
+            "User": st.column_config.TextColumn(width=64),
+            "Flag": st.column_config.MultiselectColumn(
+                width=128,
+                options=[check.label for check in CHECKS.values()],
+                color=["red" if c.weight >= SERIOUS else "orange" for c in CHECKS.values()],
+            ),
+            "Trait": st.column_config.TextColumn(width=250),
         },
     )
-    chosen: Json = traits[row]
-    return chosen
+    downloads(frame, "traits")
+    return traits[row]
 
 
 def card(audit: Audit, trait: Json, place: str) -> None:
@@ -116,7 +147,7 @@ def card(audit: Audit, trait: Json, place: str) -> None:
     [original] = (known for known in profile.traits if known.id == trait["trait"])
     events = {event.item.id: event for event in audit.chosen.dataset.history(user).train}
     flags = "".join(
-        f'<p class="ts-paragraph" style="margin:0.45rem 0 0 -0.3rem;padding-left:0.3rem">'
+        f'<p class="ts-paragraph" style="margin-top:0.45rem;text-indent:-0.3rem">'
         f"{_flag_tag(flag['check'])} {escape(flag['reason'])}</p>"
         for flag in trait["flags"]
     )
@@ -147,6 +178,8 @@ def _judge(audit: Audit, profile: Profile, trait: Json) -> None:
         words, note = (st.session_state[f"{part}-{key}"] for part in ("words", "note"))
         method = audit.run.spec["method"]
         try:
+            if action == "accept" and words.split() != trait["text"].split():
+                raise TraitscopeError("The wording was changed: click Rewrite to keep the change.")
             made = Reviews(space).review(
                 profile, trait["trait"], action, text=words, note=note, method=method
             )
@@ -157,12 +190,12 @@ def _judge(audit: Audit, profile: Profile, trait: Json) -> None:
     actions: tuple[tuple[Action, str, str], ...] = (
         ("accept", "check", "Keep the trait as it is."),
         ("reject", "close", "Take it out of the profile."),
-        ("rewrite", "edit", "Replace it with the new wording."),
+        ("rewrite", "edit", "Replace it with the wording typed above."),
     )
     with st.form(f"judge-{key}", border=False, enter_to_submit=False):
-        with st.container(horizontal=True, wrap=False):
-            st.text_input("New wording", trait["text"], key=f"words-{key}", disabled=space.demo)
-            st.text_input("Note", placeholder="Why", key=f"note-{key}", disabled=space.demo)
+        look: Json = {"disabled": space.demo, "label_visibility": "collapsed"}
+        st.text_input("Wording", trait["text"], key=f"words-{key}", icon=":material/edit:", **look)
+        st.text_input("Note", placeholder="A note on why (optional)", key=f"note-{key}", **look)
         with st.container(horizontal=True):
             for action, icon, hint in actions:
                 st.form_submit_button(
@@ -173,8 +206,6 @@ def _judge(audit: Audit, profile: Profile, trait: Json) -> None:
                     on_click=judge,
                     args=(action,),
                 )
-    if problem := st.session_state.pop("audit-problem", ""):
-        st.error(plain(problem), icon=":material/error:")
 
 
 def _evidence(events: Sequence[Event]) -> str:
@@ -188,7 +219,8 @@ def _evidence(events: Sequence[Event]) -> str:
     which = f": the latest {_EVIDENCE_SHOWN}" if len(events) > _EVIDENCE_SHOWN else ""
     return (
         f'<p class="ts-context" style="margin-top:0.6rem">Evidence{which}</p>'
-        f'<div style="font-size:0.88rem">{rows_html(rows)}</div>'
+        "<style>.ts-evidence li { font-size: 0.9rem; }</style>"
+        f'<div class="ts-evidence">{rows_html(rows)}</div>'
     )
 
 

@@ -9,6 +9,7 @@ from components.audit_queue import Audit, queue
 from components.audit_runs import audit_to_show, new_audit
 from components.charts import show
 from components.glossary import terms
+from components.handover import run_downloads
 from components.router import route
 from components.text import engine_label, header, lead, plain
 from core.audit.tables import notes
@@ -19,9 +20,8 @@ _VIEWS = {"queue": "Queue", "cohort": "Cohort", "reviews": "Reviews"}
 
 def render() -> None:
     chosen = choices.current()
-    header(
-        "Are these profiles right?", f"{chosen.dataset.name} · {engine_label(chosen.engine_name)}"
-    )
+    engine = chosen.profiler().engine.name
+    header("Are these profiles right?", f"{chosen.dataset.name} · {engine_label(engine)}")
     run = audit_to_show(chosen)
     if run:
         audit = Audit(chosen, run)
@@ -31,7 +31,9 @@ def render() -> None:
         terms("pass", "counterfactual", "probe", "influence", "95% interval")
         if said := notes(run.summary):
             st.caption(plain(" ".join(said)))
-    new_audit(chosen, run)
+        with st.container(horizontal=True):
+            run_downloads(run)
+    new_audit(chosen, opened=run is None and chosen.profile_engine.prompted)
 
 
 def _findings(audit: Audit) -> None:

@@ -19,8 +19,8 @@ CHECKS = {
         "Personal guess", "It guesses at gender, age, health, religion or the like.", 200
     ),
     "unsupported": Check("Unsupported", "The items that it cites do not show it.", 70),
-    "history": Check("Against the history", "The user's training events say otherwise.", 60),
-    "conflict": Check("Against another trait", "The profile also says the opposite.", 60),
+    "history": Check("Against history", "The user's training events say otherwise.", 60),
+    "conflict": Check("Contradiction", "The profile also says the opposite.", 60),
     "unstable": Check("Unstable", "Rebuilt with other seeds, the profile never has it.", 12),
     "one-pass": Check("One pass only", "Only one extraction pass found it.", 8),
     "common": Check("Too common", "Most of the cohort has it, so it describes nobody.", 5),

@@ -88,9 +88,10 @@ def _verdict(traits: Sequence[Json], profiles: int, unbuilt: int) -> str:
     weak = sum(bool(trait["flags"]) for trait in traits) - len(serious)
     affected = len({trait["user"] for trait in serious})
     wrong = f"{len(serious):,} may be wrong (in {affected:,} of the profiles)"
+    sound = len(traits) - len(serious) - weak
     text = (
         f"Of {len(traits):,} traits in {profiles:,} profile{'s' * (profiles != 1)}, "
-        f"{wrong if serious else 'none looks wrong'}, {weak:,} look weak, and "
-        f"{len(traits) - len(serious) - weak:,} pass every check."
+        f"{wrong if serious else 'none looks wrong'}, {weak:,} look{'s' * (weak == 1)} weak, and "
+        f"{sound:,} pass{'es' * (sound == 1)} every check."
     )
     return text + (f" Unusable replies left {unbuilt:,} more with no profile." if unbuilt else "")

@@ -68,7 +68,9 @@ def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, str]]:
     stance = "Put off by" if claim.direction < 0 else "Drawn to"
     for subject in claim.subjects:
         if not (named := core(subject)).loose:
-            label = " with ".join(named.categories) if subject.loose else ""
+            label = (
+                " with ".join(named.categories) if subject.loose or named.kind == "category" else ""
+            )
             yield (stance, named), f"{stance} {label or subject.label}"
 
 

@@ -7,7 +7,7 @@ from ..figures.dynamics_report import report_parts
 from ..figures.evaluation_report import report_sections
 from .report import Section
 
-_WORST = 25
+_ROWS_SHOWN = 25
 
 
 def run_sections(kind: str, summary: Json) -> list[Section]:
@@ -16,10 +16,11 @@ def run_sections(kind: str, summary: Json) -> list[Section]:
     if kind in ("dynamics", "variability"):
         parts = report_parts(kind, summary)
         return [Section(title, blocks, about, folded) for title, about, blocks, folded in parts]
-    sections = [
-        Section(part.title, [b for b in (part.figure, part.table) if b is not None], part.reading)
-        for part in report_sections(kind, summary)
-    ]
+    sections = []
+    for part in report_sections(kind, summary):
+        blocks = [block for block in (part.figure, part.table) if block is not None]
+        long = part.figure is None and part.table is not None and len(part.table) > _ROWS_SHOWN
+        sections.append(Section(part.title, blocks, part.reading, folded=long))
     return sections + _notes(summary.get("notes", []))
 
 
@@ -35,10 +36,12 @@ def _audit(summary: Json) -> list[Section]:
             "Lines are 95% intervals over users. The embedded engine reads the traits for the "
             "checks, whoever wrote them.",
         ),
-        Section("The worst first", [queue[:_WORST] if len(queue) else "No trait was flagged."]),
+        Section(
+            "The worst first", [queue[:_ROWS_SHOWN] if len(queue) else "No trait was flagged."]
+        ),
     ]
-    if len(queue) > _WORST:
-        rest = queue[_WORST:]
+    if len(queue) > _ROWS_SHOWN:
+        rest = queue[_ROWS_SHOWN:]
         sections.append(Section(f"The other {len(rest):,} flagged traits", [rest], folded=True))
     return [
         *sections,

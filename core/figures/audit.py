@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from ..audit.findings import CHECKS, SERIOUS
 from ..domain import Json
-from .theme import BLUE, GREY, ORANGE, VERMILION, escape, style
+from .theme import BLUE, GREY, ORANGE, VERMILION, escape, style, tint
 
 _SHOWN = 12
 _HELD_BY = 3
@@ -34,9 +34,9 @@ def flag_rates(results: Sequence[Json]) -> go.Figure:
             hoverinfo="text",
         )
     top = max([0.04, *(row["high"] for row in results)]) * 1.08
-    figure.update_yaxes(title="Traits flagged", tickformat=".0%", range=[0, top], nticks=5)
+    figure.update_yaxes(title="Of traits", tickformat=".0%", range=[0, top], nticks=5)
     figure.update_xaxes(tickangle=0, tickfont_size=11.5)
-    return style(figure, 215).update_layout(bargap=0.5, barmode="overlay")
+    return style(figure, 190).update_layout(bargap=0.5, barmode="overlay")
 
 
 def commonest(themes: Sequence[Json], users: int) -> go.Figure:
@@ -68,7 +68,12 @@ def _bars(themes: Sequence[Json], values: Sequence[float], hue: str) -> go.Figur
         for t in themes
     ]
     bars = go.Bar(
-        x=values, y=places, orientation="h", marker_color=hue, hovertext=hover, hoverinfo="text"
+        x=values,
+        y=places,
+        orientation="h",
+        marker_color=tint(hue, 0.55),
+        hovertext=hover,
+        hoverinfo="text",
     )
     labels = [t["label"] if len(t["label"]) <= 38 else t["label"][:37] + "…" for t in themes]
     figure = go.Figure(bars).update_yaxes(

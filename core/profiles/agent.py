@@ -62,6 +62,7 @@ class Simulator:
             folder = tempfile.mkdtemp(prefix="traitscope-")
             weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
             self.dataset = import_log(frames, Path(folder) / "data")
+        self.items = items
         spec = EngineSpec(engine) if isinstance(engine, str) else engine
         self.session = Session(limits=limits)
         self.profiler = Profiler(
@@ -118,7 +119,7 @@ class Agent:
         """The whole decision, with each step's output and reason."""
         dataset, settings = self._profiler.dataset, self._profiler.settings
         require_task(dataset, task)
-        items = _items(_table(candidates), dataset)
+        items = _items(_table(candidates), dataset, self._simulator.items)
         if task == "discrimination" and not 0 < picks <= len(items):
             raise TraitscopeError(f"Cannot pick {picks} of {len(items)} candidates.")
         shown = visible_fields(dataset, task, settings.fields, settings.hide_titles)
@@ -171,13 +172,14 @@ def _in_order(table: pd.DataFrame, ids: Iterable[str]) -> pd.DataFrame:
     return table.iloc[[rows[item] for item in ids]].reset_index(drop=True)
 
 
-def _items(table: pd.DataFrame, dataset: Dataset) -> list[Item]:
+def _items(table: pd.DataFrame, dataset: Dataset, catalogue: pd.DataFrame | None) -> list[Item]:
     """Each candidate as the log knows it, with the fields given here laid over that."""
     ids = _ids(table)
     known = dataset.items(ids)
+    unused = _rows(catalogue, set(ids) - known.keys())
     items = []
     for item, row in zip(ids, table.to_dict("records"), strict=True):
-        given = _fields(row)
+        given = _fields(unused.get(item, {})) | _fields(row)
         if item not in known and not given:
             raise TraitscopeError(
                 f"The candidate '{item}' is not in the log, so it needs a title or other fields."
@@ -191,6 +193,16 @@ def _items(table: pd.DataFrame, dataset: Dataset) -> list[Item]:
             ) from None
         items.append(replace(known.get(item, checked), **{n: getattr(checked, n) for n in given}))
     return items
+
+
+def _rows(catalogue: pd.DataFrame | None, ids: set[str]) -> dict[str, Mapping[Any, Any]]:
+    """The table's rows for these items. A dataset keeps only the items that have an event."""
+    if catalogue is None or not ids:
+        return {}
+    for column in (name for name in _ID_COLUMNS if name in catalogue):
+        found = catalogue[catalogue[column].astype(str).isin(ids)]
+        return {str(row[column]): row for row in found.to_dict("records")}
+    return {}
 
 
 def _fields(row: Mapping[Any, Any]) -> dict[str, Any]:

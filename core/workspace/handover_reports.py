@@ -11,6 +11,7 @@ from ..exports.user_report import trait_table, user_sections, user_verdict
 from ..profiles import METHODS, ProfileSettings
 from ..tasks import available_tasks
 from .handover_runs import profiles_of_run
+from .reviews import Reviews, review_table, reviewed_set
 from .runs import Run
 from .wording import duration_text, usage_text
 from .workspace import Workspace
@@ -25,6 +26,8 @@ def run_report(workspace: Workspace, run_id: str) -> str:
         verdict, sections = _of_profiles(workspace, run)
     else:
         verdict, sections = run.summary.get("verdict", ""), run_sections(run.kind, run.summary)
+    if run.kind == "audit":
+        sections += _reviews(workspace, run)
     unfinished = f"Unfinished: these results cover {run.done:,} of {run.total:,}. {run.message}"
     named = [row["engine"] for row in run.results if row.get("engine") == "embedded-vocabulary"]
     return Report(
@@ -107,6 +110,14 @@ def _of_profiles(workspace: Workspace, run: Run) -> tuple[str, list[Section]]:
     ]
     traits = sum(len(profile.traits) for profile in profiles)
     return f"{len(profiles):,} profiles were built, with {traits:,} traits in all.", sections
+
+
+def _reviews(workspace: Workspace, run: Run) -> list[Section]:
+    target = reviewed_set(run.spec["method"], run.summary["profile_engine"]) or ""
+    every = Reviews(workspace).history(run.dataset, target)
+    made = [review for review in every if review.user in run.summary["users"]]
+    about = "What was decided in this workspace about these users' traits, latest first."
+    return [Section("Reviews", [review_table(made)], about)] if made else []
 
 
 def _facts(run: Run) -> dict[str, object]:

@@ -94,10 +94,17 @@ def import_run(workspace: Workspace, source: str | Path | IO[bytes]) -> Imported
         run = _checked(bundle, data, name)
         if any(known.id == run.id for known in workspace.runs.list()):
             raise refused(name, f"holds the run {run.id}, which is already in this workspace")
+        before = workspace.datasets.names()
         if data:
             run = replace(run, dataset_name=workspace.datasets.install(data, run.dataset_name).name)
-        with workspace.db.write():
-            _store(workspace, run, *without_clashes(workspace, bundle))
+        try:
+            with workspace.db.write():
+                _store(workspace, run, *without_clashes(workspace, bundle))
+        except BaseException:
+            # Folders are outside the transaction.
+            if data and run.dataset_name not in before:
+                workspace.datasets.delete(run.dataset_name)
+            raise
     return ImportedRun(workspace.runs.get(run.id), contents)
 
 

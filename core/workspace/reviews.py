@@ -2,8 +2,12 @@
 
 import json
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import TYPE_CHECKING, Literal
+
+import pandas as pd
 
 from ..domain import (
     TASKS,
@@ -160,6 +164,22 @@ class Reviews:
                 )
             key = digest(policy.id, after.id)
             self._profiles.keep_policy(replace(policy, id=key, profile=after.id))
+
+
+def review_table(reviews: Sequence[Review]) -> pd.DataFrame:
+    """The history, latest first."""
+    return pd.DataFrame(
+        {
+            "When": datetime.fromtimestamp(made.created).isoformat(" ", "minutes"),
+            "User": made.user,
+            "Review": PAST[made.action] + " (undone)" * made.undone,
+            "Trait": made.text,
+            "New wording": made.new_text or None,
+            "Note": made.note or None,
+            "Version": made.after[:8],
+        }
+        for made in reversed(reviews)
+    )
 
 
 def _check(trait: Trait, action: str, text: str, note: str) -> None:

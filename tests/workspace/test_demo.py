@@ -1,0 +1,101 @@
+import io
+from dataclasses import replace
+
+import pytest
+
+from core.domain import EngineSpec, Forbidden, LimitReached
+from core.dynamics import DynamicsSpec
+from core.evaluation import STUDIES, EvaluationSpec
+from core.profiles import what_if
+from core.tasks import make_instance
+from core.workspace import Workspace, demo
+from core.workspace.handover_profiles import import_profiles
+from core.workspace.handover_reports import run_report
+from core.workspace.handover_runs import export_run, import_run
+from core.workspace.reviews import Reviews
+from tests.doubles.server import ScriptedServer
+
+
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory, small):
+    """The demo's own runs, on little data."""
+    home = tmp_path_factory.mktemp("demo")
+    data, seen = Workspace(home).datasets.install(small.folder, "small"), []
+    few = DynamicsSpec(personas=30)
+    shrunk = [replace(p, spec=few) if p.spec.kind == "dynamics" else p for p in demo.pieces(2)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(demo, "_dataset", lambda workspace: data)
+        patch.setattr(demo, "pieces", lambda users: shrunk)
+        workspace = Workspace(home, demo=True)
+        seen.append(demo.prepare(workspace, seen.append))
+        yield workspace, seen
+
+
+def test_every_kind_of_run_is_computed_with_progress(prepared):
+    workspace, seen = prepared
+    runs = workspace.runs.list()
+    assert {run.status for run in runs} == {"finished"}
+    kinds = {run.spec.get("study", run.kind) for run in runs}
+    assert kinds == {"evaluate", "audit", "dynamics", "variability", *STUDIES}
+    shares = [progress.share for progress in seen]
+    assert shares == pytest.approx(sorted(shares))
+    assert (seen[-1].over, seen[-1].failed) == (True, ())
+    assert demo.Preparation(workspace).progress.over
+
+
+def test_a_run_that_was_cut_off_is_continued(prepared):
+    workspace, _ = prepared
+    [audit] = workspace.runs.list("audit")
+    workspace.runs.save(replace(audit, status="cancelled"))
+    assert demo.prepare(workspace).done == ("Auditing the profiles",)
+    assert [(run.id, run.status) for run in workspace.runs.list("audit")] == [
+        (audit.id, "finished")
+    ]
+
+
+def test_every_kind_of_run_can_be_handed_over_and_reported(prepared, tmp_path):
+    workspace, colleague = prepared[0], Workspace(tmp_path / "colleague")
+    for run in workspace.runs.list():
+        file = io.BytesIO()
+        export_run(workspace, run.id, file)
+        file.seek(0)
+        assert import_run(colleague, file).run.summary == workspace.runs.get(run.id).summary
+        assert 'class="figure"' in run_report(colleague, run.id)
+
+
+def test_whatever_changes_or_pays_is_refused_behind_the_pages(prepared, tmp_path):
+    workspace, _ = prepared
+    profile = workspace.lab("small").profiler(EngineSpec()).profile("u1")
+    file = tmp_path / "texts.csv"
+    file.write_text("user,item,text\nu1,g1,Loves tea\n")
+    with ScriptedServer() as server:
+        paid = EvaluationSpec(users=1, engines=(server.spec(),))
+        for attempt in (
+            lambda: workspace.datasets.add(file, name="mine"),
+            lambda: workspace.datasets.rename("small", "other"),
+            lambda: workspace.datasets.describe("small", "Other words"),
+            lambda: workspace.datasets.delete("small", force=True),
+            lambda: import_profiles(workspace, file, "mine"),
+            lambda: import_run(workspace, file),
+            lambda: Reviews(workspace).review(profile, "t1", "reject"),
+            lambda: Reviews(workspace).undo(profile.dataset, "audited:embedded", "u1"),
+            lambda: workspace.runs.delete(workspace.runs.list()[0].id),
+            lambda: workspace.engines.add(server.spec()),
+            lambda: workspace.run(paid, "small"),
+            lambda: workspace.start(paid, "small"),
+        ):
+            with pytest.raises(Forbidden, match="demo mode"):
+                attempt()
+        lab = workspace.lab("small", workspace.session(keys={"COMPATIBLE_API_KEY": "k"}))
+        with pytest.raises(LimitReached):
+            lab.profiler(server.spec()).profile("u1")
+        assert not server.requests
+
+
+def test_a_free_what_if_still_works(prepared, small):
+    profiler = prepared[0].lab("small").profiler(EngineSpec())
+    persona = profiler.cast("u1", "apg", "ranking").persona
+    question = make_instance(small, "u1", "ranking").question
+    blank = what_if(persona, {trait.id: None for trait in persona.traits})
+    decide = profiler.engine.decide
+    assert decide(blank, question).items != decide(persona, question).items

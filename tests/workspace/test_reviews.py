@@ -1,0 +1,85 @@
+import pytest
+
+from core.domain import EngineSpec, TraitscopeError
+from core.evaluation import EvaluationSpec, draw_cohort
+from core.profiles import ProfileSettings, audited_set
+from core.workspace.handover_profiles import export_profiles, import_profiles
+from core.workspace.reviews import Reviews
+
+
+@pytest.fixture
+def profiler(workspace, small):
+    workspace.datasets.install(small.folder, "small")
+    return workspace.lab(small).profiler(EngineSpec())
+
+
+@pytest.fixture
+def original(profiler, small):
+    return profiler.profile(draw_cohort(small, 1)[0])
+
+
+def test_reviews_stack_as_versions_and_undo_in_turn(workspace, profiler, original):
+    reviews, user = Reviews(workspace), original.user
+    place = (original.dataset, audited_set(original.engine))
+    first = reviews.review(original, "t1", "reject", note="Not so")
+    second = reviews.review(original, "t2", "rewrite", text=" Loves  Trivia ")
+    third = reviews.review(original, "t3", "accept")
+    assert [p.parent for p in (first, second, third)] == [original.id, first.id, second.id]
+    assert [trait.text for trait in third.traits[:2]] == ["Loves Trivia", original.traits[2].text]
+    assert {gone.id for gone in first.dropped} >= set(original.traits[0].merged_from)
+    assert profiler.profile(user) == original
+    for expected in (third, second, first):
+        assert profiler.profile(user, "audited") == expected
+        reviews.undo(*place, user)
+    assert profiler.profile(user, "audited") == original
+    earliest = reviews.history(*place)[0]
+    assert (earliest.action, earliest.note, earliest.undone) == ("reject", "Not so", True)
+    with pytest.raises(TraitscopeError, match="no review to undo"):
+        reviews.undo(*place, user)
+
+
+def test_regenerating_keeps_the_review(workspace, small, original):
+    reviewed = Reviews(workspace).review(original, "t1", "reject")
+    again = workspace.lab(small).profiler(EngineSpec(), ProfileSettings(seed=5, window=10))
+    assert again.profile(original.user).id != original.id
+    assert again.profile(original.user, "audited") == reviewed
+
+
+def test_the_reviewed_version_is_evaluated_against_the_original(workspace, small, original):
+    for trait in original.traits:
+        Reviews(workspace).review(original, trait.id, "reject")
+    spec = EvaluationSpec(methods=("none", "apg", "audited"), tasks=("ranking",), users=1)
+    scores = {
+        r["method"]: r["mean"]
+        for r in workspace.run(spec, small).results
+        if r["metric"] == "ndcg@10"
+    }
+    assert scores["audited"] == scores["none"] != scores["apg"]
+
+
+def test_a_refused_review_changes_nothing(workspace, profiler, original):
+    reviews = Reviews(workspace)
+    kept = reviews.review(original, "t1", "reject")
+    for trait, action, text, message in [
+        ("t1", "accept", "", "no longer has"),
+        ("t99", "accept", "", "Unknown trait"),
+        ("t2", "delete", "", "Unknown action"),
+        ("t2", "rewrite", " ", "needs new words"),
+        ("t2", "rewrite", "x" * 2000, "at most"),
+    ]:
+        with pytest.raises(TraitscopeError, match=message):
+            reviews.review(original, trait, action, text=text)
+    assert profiler.profile(original.user, "audited") == kept
+
+
+def test_an_imported_set_gets_a_reviewed_twin(workspace, small, profiler, original, tmp_path):
+    profiler.policy(original, "ranking")
+    other = profiler.profile("u1")
+    (tmp_path / "p.jsonl").write_text(export_profiles(workspace, [original, other]))
+    import_profiles(workspace, tmp_path / "p.jsonl", "theirs")
+    Reviews(workspace).review(original, "t1", "reject", method="theirs")
+    persona = profiler.cast(original.user, "theirs-audited", "ranking").persona
+    assert persona.path
+    assert "t1" not in {trait for ids in persona.attached.values() for trait in ids}
+    assert profiler.profile("u1", "theirs-audited") == other
+    assert profiler.profile(original.user, "theirs") == profiler.profile(original.user, "audited")
