@@ -6,17 +6,19 @@ from functools import partial
 
 import streamlit as st
 
-from core.domain import Decision, EngineSpec, Instance, Persona, Workload
+from core.domain import Decision, EngineSpec, Instance, Persona, Unavailable, Workload
 from core.evaluation import records
 from core.evaluation.lab import Lab
 from core.evaluation.own_methods import is_function
 from core.profiles import Cast, Profiler, cast_of
 from core.tasks import make_instance
+from core.tasks.settings import require_task
 
 from . import address
 from .building import built
-from .choices import Choices, current
+from .choices import Choices, current, link
 from .launch import paid
+from .text import plain
 
 _INSTANCES = 5
 
@@ -33,6 +35,17 @@ def instance_picker(chosen: Choices) -> int:
     else:
         st.segmented_control("Instance", numbers, required=True, **options)
     return int(number) - 1
+
+
+def task_is_open(chosen: Choices, page: str) -> bool:
+    """Whether the dataset supports the chosen task. If not, say why and offer another."""
+    try:
+        require_task(chosen.dataset, chosen.task)
+    except Unavailable as error:
+        st.info(plain(error), icon=":material/info:")
+        link(page, "Show the ranking task instead", icon=":material/sort:", task="ranking")
+        return False
+    return True
 
 
 def instance_for(chosen: Choices, number: int) -> Instance:

@@ -64,7 +64,7 @@ def item_details(item: Item) -> str:
     parts = [
         str(item.year or ""),
         item.brand,
-        ", ".join(item.categories[-4:]),
+        ", ".join(item.categories[-8:]),
         "" if item.price is None else f"price {item.price:g}",
         "" if item.rating is None else f"mean {item.rating:.1f}",
         "" if item.popularity is None else f"{item.popularity:,} events",

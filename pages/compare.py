@@ -6,7 +6,14 @@ import streamlit as st
 
 from components import address, choices
 from components.choices import Choices
-from components.deciding import casts_for, decided, instance_for, instance_picker, methods_for
+from components.deciding import (
+    casts_for,
+    decided,
+    instance_for,
+    instance_picker,
+    methods_for,
+    task_is_open,
+)
 from components.router import route
 from components.side_by_side import Contender, answers, profile_columns
 from components.text import engine_label, header, lead, section
@@ -28,6 +35,8 @@ def render() -> None:
         st.info(f"Choose two to six {by} to see them side by side.", icon=":material/info:")
         if by == "engines":
             choices.link("models", "Connect a model", icon=":material/neurology:")
+        return
+    if not task_is_open(chosen, "compare"):
         return
     above = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -6,7 +6,14 @@ import streamlit as st
 from components import address, choices, tour
 from components.attribution import attribution_map
 from components.calls import call_button
-from components.deciding import casts_for, decided, instance_for, instance_picker, methods_for
+from components.deciding import (
+    casts_for,
+    decided,
+    instance_for,
+    instance_picker,
+    methods_for,
+    task_is_open,
+)
 from components.glossary import terms
 from components.lanes import path_lanes
 from components.outcome import outcome
@@ -27,6 +34,8 @@ def render() -> None:
         method = address.read("method", methods, "apg")
         st.selectbox("Method", methods, width=140, **address.bound("method", method))
         number = instance_picker(chosen)
+    if not task_is_open(chosen, "decisions"):
+        return
     instance = instance_for(chosen, number)
     casts = casts_for(chosen, [method], number)
     if not casts:

@@ -48,10 +48,11 @@ def _summary(profile: Profile) -> str:
     pools = profile.raw_pools
     passes = {raw.id: number for number, pool in enumerate(pools) for raw in pool}
     agreed = sum(len({passes[s] for s in trait.merged_from}) > 1 for trait in profile.traits)
+    dropped = f"{len(profile.dropped)} dropped" if profile.dropped else "none dropped"
     return (
         f"{count(len(pools), 'pass')} over {count(len(profile.window), 'event')} found "
-        f"{count(len(passes), 'raw trait')}. They merged into {len(profile.traits)}, of which "
-        f"{agreed} came from more than one pass, and {len(profile.dropped)} were dropped."
+        f"{count(len(passes), 'raw trait')}, which merged into {len(profile.traits)} with "
+        f"{dropped}. More than one pass found {agreed} of the {len(profile.traits)}."
     )
 
 
