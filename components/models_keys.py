@@ -2,16 +2,18 @@
 
 import streamlit as st
 
-from core.llm import KEY_VARIABLES
+from core.llm import KEY_NAMES, KEY_VARIABLES, Keyring, bound_key_name
+
+from .choices import workspace
 
 _TYPED = "typed_keys"
 
 
 def held_keys() -> dict[str, str]:
     """Keys by name, for a `Session` or a background run. There are none in demo mode."""
-    if _demo():
+    if workspace().demo:
         return {}
-    return secret_keys() | typed_keys()
+    return _secret_keys() | typed_keys()
 
 
 def typed_keys() -> dict[str, str]:
@@ -20,14 +22,24 @@ def typed_keys() -> dict[str, str]:
     return keys
 
 
-def secret_keys() -> dict[str, str]:
+def key_name(provider: str, base_url: str) -> str:
+    """The name that a typed key is held under. A compatible server's includes its address."""
+    return bound_key_name(base_url) if provider == "compatible" else KEY_NAMES[provider]
+
+
+def key_source(provider: str, base_url: str) -> str:
+    """Where the key for this connection comes from: `typed`, `secrets`, `environment` or ''."""
+    if typed_keys().get(key_name(provider, base_url)):
+        return "typed"
+    secrets = _secret_keys()
+    key = Keyring(secrets).find(provider, base_url)
+    if not key:
+        return ""
+    return "secrets" if key == secrets.get(KEY_NAMES[provider], "").strip() else "environment"
+
+
+def _secret_keys() -> dict[str, str]:
     try:
         return {name: str(st.secrets[name]) for name in KEY_VARIABLES if name in st.secrets}
     except FileNotFoundError:
         return {}
-
-
-def _demo() -> bool:
-    import os
-
-    return bool(os.environ.get("TRAITSCOPE_DEMO"))

@@ -8,6 +8,7 @@ from .model import Answer, Model
 from .prices import Price, load_prices, save_prices, shipped_prices
 from .retries import Patience
 from .session import Session
+from .trial import try_model
 
 __all__ = [
     "KEY_NAMES",
@@ -33,4 +34,5 @@ __all__ = [
     "load_prices",
     "save_prices",
     "shipped_prices",
+    "try_model",
 ]
