@@ -1,0 +1,20 @@
+import os
+
+import pytest
+
+from tests.live import llama
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "llama_url" in item.fixturenames:
+            item.add_marker(pytest.mark.live)
+
+
+@pytest.fixture(scope="session")
+def llama_url():
+    """A real model's address. Where LLAMA_SERVER is set, as in CI, its absence is a failure."""
+    if problem := llama.missing():
+        (pytest.fail if os.environ.get("LLAMA_SERVER") else pytest.skip)(problem)
+    with llama.llama_server() as url:
+        yield url
