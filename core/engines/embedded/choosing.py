@@ -22,39 +22,37 @@ _CONCERNS: dict[str, Callable[[Opinion], bool]] = {
 
 def scores(minds: Minds, persona: Persona, scene: Scene, catalogue: Catalogue) -> list[float]:
     """Each candidate's appeal with every trait counted at once."""
-    background = {trait.text for trait in persona.background}
-    totals = _standing(scene, catalogue)
-    for text in minds.texts(persona):
-        totals = _added(
-            totals, scene.opinions(text), tuning.BACKGROUND if text in background else 1
-        )
-    return totals
+    idle = scene.opinions(trait.text for trait in persona.background)
+    held = [opinion for opinion in scene.opinions(minds.texts(persona)) if opinion not in idle]
+    return _added(_added(_standing(scene, catalogue), held, 1), idle, tuning.BACKGROUND)
 
 
 def choose(minds: Minds, persona: Persona, scene: Scene, catalogue: Catalogue) -> Decision:
     question, ids = scene.question, [item.id for item in scene.items]
     needed = min(question.picks, len(ids)) if question.task == "discrimination" else len(ids)
+    every = scene.opinions(minds.texts(persona))
     if not persona.path:
         totals = scores(minds, persona, scene, catalogue)
         order = _ordered(range(len(ids)), totals, scene)[:needed]
-        held = [o for text in minds.texts(persona) for o in scene.opinions(text)]
-        return Decision(tuple(ids[n] for n in order), why=_leader(order, held, scene))
+        return Decision(tuple(ids[n] for n in order), why=_leader(order, every, scene))
 
     totals, play = [0.0] * len(ids), list(range(len(ids)))
     counted: dict[Opinion, None] = {}
     outputs = []
     for step, role in zip(persona.path, roles(persona.path), strict=True):
-        visible = [o for text in minds.texts(persona, step) for o in scene.opinions(text)]
+        visible = every if persona.attached is None else scene.opinions(minds.texts(persona, step))
         concerns = _CONCERNS.get(role)
         fresh = [o for o in visible if o not in counted and (not concerns or concerns(o))]
         totals = _added(totals, fresh, 1)
         counted.update(dict.fromkeys(fresh))
         if role == "conclude":
-            rest = [o for t in persona.traits for o in scene.opinions(t.text) if o not in counted]
+            rest = [opinion for opinion in every if opinion not in counted]
             totals = _added(totals, rest, tuning.BACKGROUND)
             totals = [a + b for a, b in zip(totals, _standing(scene, catalogue), strict=True)]
             counted.update(dict.fromkeys(rest))
-        before, play = play, _ordered(play, totals, scene)
+        before = play
+        if fresh or not outputs or role == "conclude":
+            play = _ordered(play, totals, scene)
         if role == "conclude":
             play = play[:needed]
             why = _leader(play, counted, scene)
@@ -84,7 +82,8 @@ def _kept(
         net = _added([0.0] * len(totals), visible, 1)
         kept = [n for n in order if totals[n] > _CLEAR_AVERSION or net[n] > 0]
         spare = sorted((n for n in order if n not in kept), key=lambda n: -net[n])
-        return kept + spare[: max(0, needed + 1 - len(kept))]
+        kept += spare[: max(0, needed + 1 - len(kept))]
+        return [n for n in order if n in kept]
     if len(order) <= needed + 2:
         return order
     bar = totals[order[needed + 1]]
@@ -110,13 +109,18 @@ def _added(totals: list[float], opinions: Sequence[Opinion], weight: float) -> l
 
 
 def _ordered(play: Iterable[int], totals: list[float], scene: Scene) -> list[int]:
-    return sorted(play, key=lambda n: (-round(totals[n], 9), scene.lots[n]))
+    # Sums that differ only by the order of their terms are ties.
+    return [n for *_, n in sorted([(-round(totals[n] * 1e9), scene.lots[n], n) for n in play])]
+
+
+def _total(opinion: Opinion, among: list[int]) -> float:
+    return sum(map(opinion.appeal.__getitem__, among))
 
 
 def reasons(weighed: Iterable[tuple[float, Opinion]]) -> str:
     """The two or three subjects that counted most."""
-    ranked = sorted((pair for pair in weighed if pair[0] > 0), key=lambda pair: -pair[0])
-    return listed(list(dict.fromkeys(o.taste.subject.label for _, o in ranked[:3])))
+    ranked = sorted([(-weight, o.taste.subject.label) for weight, o in weighed if weight > 0])
+    return listed(list(dict.fromkeys([label for _, label in ranked[:3]]))) if ranked else ""
 
 
 def _leader(order: list[int], opinions: Iterable[Opinion], scene: Scene) -> str:
@@ -135,14 +139,14 @@ def _narrowing(role: str, before: list[int], kept: list[int], fresh: list[Opinio
     if not gone:
         return "Nothing here is clearly unwanted." if role == "aversions" else "All stay in play."
     if role == "aversions":
-        against = reasons((-sum(o.appeal[n] for n in gone), o) for o in fresh)
+        against = reasons((-_total(o, gone), o) for o in fresh)
         return f"Set aside {len(gone)}" + (f", for {against}." if against else ".")
-    liked = reasons((sum(o.appeal[n] for n in kept), o) for o in fresh)
+    liked = reasons((_total(o, kept), o) for o in fresh)
     return f"Kept {len(kept)}" + (f", for {liked}." if liked else ".")
 
 
 def _reordering(role: str, fresh: list[Opinion], play: list[int]) -> str:
-    named = reasons((sum(abs(o.appeal[n]) for n in play), o) for o in fresh)
+    named = reasons((abs(_total(o, play)), o) for o in fresh)
     if not named:
         return "Nothing new bears on these, so the order stands."
     return f"{'Moved down' if role == 'aversions' else 'Ordered by'} {named}."

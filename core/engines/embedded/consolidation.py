@@ -1,5 +1,6 @@
 """Stage 2: group raw traits by subject, measure each on the whole window, keep the weightiest."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
@@ -16,7 +17,7 @@ from .words import quoted
 _LISTABLE = ("category", "brand", "phrase", "loose")
 _SECTIONS = {"example": 1, "year": 2, "price": 3, "style": 4}
 _EXAMPLES_A_TRAIT = 3
-_STYLE_WEIGHT = {"level": 9.0, "spread": 0.06, "steps": 0.04}
+_STYLE_WEIGHT = {"level": math.inf, "spread": 0.06, "steps": 0.04}
 
 
 @dataclass(eq=False)
@@ -82,6 +83,10 @@ def consolidate(
 
 def _select(groups: list[_Group], window: Window, limit: int) -> tuple[list[_Group], list[_Group]]:
     """The groups that become traits, in their order, and the others."""
+    for group in groups:
+        if group.weight == _STYLE_WEIGHT["level"]:
+            # Every rating needs it, so only the main taste comes before it.
+            group.weight = 0.999 * max((g.weight for g in groups if g.findings), default=1.0)
     groups.sort(key=lambda group: -group.weight)
     pairs = [group for group in groups if group.kind == "pair" and not group.text]
     telling = [group for group in pairs if window.adds_to_its_parts(group.findings[0].subject)]
@@ -148,12 +153,16 @@ def _joined(groups: list[_Group], limit: int) -> list[_Group]:
         groups.sort(key=lambda group: -group.weight)
         pairs = [pair for pair in combinations(groups, 2) if _joinable(*pair)]
         if len(groups) <= limit:
-            pairs = [pair for pair in pairs if pair[0].findings[0].pull < 0.085]
+            pairs = [pair for pair in pairs if _slight(pair[0].findings[0])]
         if not pairs:
             return groups
         kept, other = max(pairs, key=lambda pair: _overlap(*pair) - pair[0].weight)
         kept.absorb(other)
         groups.remove(other)
+
+
+def _slight(finding: Finding) -> bool:
+    return finding.pull < 0.085 or bool(finding.subject.loose)
 
 
 def _joinable(a: _Group, b: _Group) -> bool:

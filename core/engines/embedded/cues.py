@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 from .words import word_list, wording
 
@@ -13,6 +13,7 @@ _VERB_FOLLOWS = re.compile(
     r"never|who|do|\w+ly|often|always|sometimes))\W*$",
     re.I,
 )
+_OPENING = re.compile(r"\b[a-zA-Z]{2}")
 MASK = "\ue000"
 
 
@@ -43,9 +44,13 @@ def is_name(text: str, start: int, end: int) -> bool:
 
 def find_cues(text: str) -> list[Cue]:
     """The cues of a masked text, in order."""
-    pattern, rows = _table()
     found: list[Cue] = []
-    for match in pattern.finditer(text):
+    end = 0
+    for opening in _OPENING.finditer(text):
+        pattern, rows = _table(opening[0].lower())
+        match = pattern.match(text, opening.start()) if rows and opening.start() >= end else None
+        if not match:
+            continue
         start, end = match.span()
         word = match[0].lower()
         if is_name(text, start, end) and (found or word in word_list("ambiguous")):
@@ -57,12 +62,14 @@ def find_cues(text: str) -> list[Cue]:
     return found
 
 
-@cache
-def _table() -> tuple[re.Pattern[str], list[tuple[float, float, str]]]:
+@lru_cache(maxsize=2_000)
+def _table(opening: str) -> tuple[re.Pattern[str], list[tuple[float, float, str]]]:
+    """The phrases that open with these two letters, the longest first."""
     phrases = [
         (phrase, (pull, liking, opposite))
         for pull, liking, opposite, group in wording()["cues"]
         for phrase in group.split("|")
+        if phrase.startswith(opening)
     ]
     phrases.sort(key=lambda pair: -len(pair[0]))
     forms = (p.replace("*", "(?:e|es|s|ed|ing)?").replace(" ", r"[\s-]+") for p, _ in phrases)

@@ -132,8 +132,6 @@ class Matcher:
     def _kindred_categories(self, text: str) -> dict[str, float]:
         """Categories that the words name in part, abbreviate, keep company with, or mean."""
         vocabulary, own = self.vocabulary, stems(text)
-        if not vocabulary.categorised:
-            return {}
         names = [n for n in vocabulary.main_categories if self.share(Subject((n,)))[0] < 0.9]
         kin = {name: 0.8 for name in names if set(own) <= set(name_key(name))}
         for name in names:

@@ -1,6 +1,6 @@
 """A persona's words turned into what each of its tastes makes of each candidate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,6 +10,7 @@ from .findings import Window
 from .phrasing import sentence
 from .reading import Reader, Taste
 from .style import Style, describe_style
+from .subjects import Subject
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,17 +30,26 @@ class Scene:
         self.items: Sequence[Item] = question.candidates
         self.lots = [derive_seed(item.id, question.key) for item in self.items]
         self._reader = reader
+        self._matches: dict[Subject, list[float]] = {}
         self._opinions: dict[str, list[Opinion]] = {}
 
-    def opinions(self, text: str) -> list[Opinion]:
-        if text not in self._opinions:
-            formed = []
-            for taste in self._reader.read(text).tastes:
-                matches = self._reader.matcher.match(taste.subject, self.items)
-                if any(matches):
-                    formed.append(Opinion(taste, matches, taste.appeal(matches)))
-            self._opinions[text] = formed
-        return self._opinions[text]
+    def opinions(self, texts: Iterable[str]) -> list[Opinion]:
+        """Those of the texts' tastes that bear on any candidate. A repeated text counts once."""
+        known = self._opinions
+        found: list[Opinion] = []
+        for text in dict.fromkeys(texts):
+            found += known[text] if text in known else self._form(text)
+        return found
+
+    def _form(self, text: str) -> list[Opinion]:
+        formed = []
+        for taste in self._reader.read(text).tastes:
+            if taste.subject not in self._matches:
+                self._matches[taste.subject] = self._reader.matcher.match(taste.subject, self.items)
+            matches = self._matches[taste.subject]
+            if any(matches):
+                formed.append(Opinion(taste, matches, taste.appeal(matches)))
+        return self._opinions.setdefault(text, formed)
 
 
 class Minds:
@@ -54,10 +64,8 @@ class Minds:
     def texts(self, persona: Persona, step: Step | None = None) -> list[str]:
         """What the agent reads at a step, or in all."""
         texts = [t.text for t in (persona.traits_at(step) if step else persona.traits)]
-        lines = tuple(text for text in texts if read_event(text))
-        if not lines:
-            return texts
-        return [*texts, *self._summary(lines)]
+        lines = tuple(filter(read_event, texts))
+        return [*texts, *self._summary(lines)] if lines else texts
 
     def styles(self, texts: Sequence[str]) -> list[Style]:
         return [style for text in texts if (style := self.reader.read(text).style)]

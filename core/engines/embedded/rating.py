@@ -19,10 +19,13 @@ def rate(minds: Minds, persona: Persona, scene: Scene, catalogue: Catalogue) -> 
     mean = (scale.low + scale.high) / 2 if catalogue.mean_rating is None else catalogue.mean_rating
     sheet = _Sheet(scene, scale, mean)
     path = persona.path or _AT_ONCE
+    everything = minds.texts(persona)
+    every = scene.opinions(everything)
     outputs = []
     for step, role in zip(path, roles(path), strict=True):
-        texts = minds.texts(persona, step if persona.path else None)
-        opinions = [o for text in texts for o in scene.opinions(text)]
+        mapped = persona.path and persona.attached is not None
+        texts = minds.texts(persona, step) if mapped else everything
+        opinions = scene.opinions(texts) if mapped else every
         said = []
         if role == "main":
             opinions = [o for o in opinions if o.taste.subject.kind not in PARTICULAR]
@@ -31,9 +34,7 @@ def rate(minds: Minds, persona: Persona, scene: Scene, catalogue: Catalogue) -> 
         if role != "style":
             said.append(sheet.feel(opinions, 1.0))
         if role == "conclude":
-            everything = minds.texts(persona)
-            rest = [o for text in everything for o in scene.opinions(text)]
-            sheet.feel(rest, tuning.BACKGROUND)
+            sheet.feel(every, tuning.BACKGROUND)
             texts = everything
         if role in ("particulars", "everything", "conclude"):
             said.append(sheet.hear_crowd())
@@ -61,7 +62,9 @@ class _Sheet:
     def ratings(self) -> dict[str, float]:
         low, high = self.scale.low, self.scale.high
         pairs = zip(self.scene.items, self.values, strict=True)
-        return {item.id: round(min(high, max(low, value)), 6) for item, value in pairs}
+        return {
+            i.id: low if v < low else high if v > high else round(v * 1e6) / 1e6 for i, v in pairs
+        }
 
     def output(self, step: Step) -> tuple[tuple[str, ...], dict[str, float]]:
         ratings = self.ratings
@@ -72,6 +75,8 @@ class _Sheet:
 
     def feel(self, opinions: list[Opinion], weight: float) -> str:
         fresh = [opinion for opinion in opinions if opinion not in self.counted]
+        if not fresh:
+            return ""
         self.counted.update(fresh)
         for opinion in fresh:
             # Squared, so that "loves" counts for far more than "often picks".

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from core.engines.embedded import EmbeddedEngine, embeddings
+
+TEXTS = ["Alien", "A very much longer title, which would pad the others in a batch"]
+
+
+@pytest.fixture
+def embedder(films, tmp_path):
+    return lambda: embeddings.find_embedder(tmp_path / "cache")
+
+
+def test_a_vector_does_not_depend_on_its_company(films):
+    alone = embeddings.find_embedder().vectors(TEXTS[:1])
+    assert np.array_equal(alone[0], embeddings.find_embedder().vectors(TEXTS[::-1])[1])
+
+
+def test_stored_vectors_spare_the_model(embedder, monkeypatch):
+    first = embedder().vectors(TEXTS)
+    monkeypatch.setattr(embeddings, "_open", None)
+    assert np.array_equal(embedder().vectors(TEXTS), first)
+
+
+def test_a_damaged_store_is_only_a_miss(embedder, tmp_path):
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache" / "all-MiniLM-L6-v2.sqlite").write_bytes(b"not a database" * 100)
+    assert np.array_equal(embedder().vectors(TEXTS), embeddings.find_embedder().vectors(TEXTS))
+
+
+def test_without_the_model_it_falls_back_and_says_so(small, tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("TRAITSCOPE_MODELS", str(tmp_path / "models"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert EmbeddedEngine(small).name == "embedded-vocabulary"
+    assert "vocabulary alone" in caplog.text
