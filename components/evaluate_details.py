@@ -30,7 +30,8 @@ def users_view(results: Results) -> None:
         "A dot is a user, and a grey line the median. Click a dot to open that user's decisions."
     )
     for point in picked.selection.points:
-        _open(results, *point["customdata"][:3], scores["task"].iloc[0])
+        user, method, engine = point["customdata"]
+        _open(results, user, method, engine, scores["task"].iloc[0])
     st.selectbox("Metric", results.metrics, width=180, **address.bound("metric", metric))
     listed = st.expander("Every user's score", key="user-scores", on_change="rerun")
     if listed.open:

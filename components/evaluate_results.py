@@ -23,6 +23,8 @@ from .text import engine_label, plain
 
 T = TypeVar("T")
 
+_PREVIEW = {"users": 8, "runs": 3, "engines": (EngineSpec(),), "profile_engine": None}
+_PREVIEW_TITLE = "A preview of a few users, until there is a run to show"
 _FIRST_LOOK = 5  # users that a running run needs before it is shown
 
 
@@ -123,9 +125,19 @@ def _stored(_space: Workspace, home: str, run_id: str, done: int, status: str) -
     )
 
 
-def preview(chosen: Choices, spec: Design) -> Results:
-    """A few users on the embedded engine, so that a page has something real to show."""
-    free = spec.model_copy(update={"engines": (EngineSpec(),), "profile_engine": None})
+def context(chosen: Choices, run: Run | None) -> str:
+    """What the page is about to show. Unlike the preview itself, this is known at once."""
+    if run:
+        return stored_results(chosen.workspace, run).context
+    engine = engine_label(chosen.lab().engine(EngineSpec()).name)
+    return f"{_PREVIEW_TITLE} · {chosen.dataset.name} · {engine}"
+
+
+def results_of(chosen: Choices, run: Run | None, spec: Design) -> Results:
+    """With no run, `spec` for a few users on the embedded engine: something real to show."""
+    if run:
+        return stored_results(chosen.workspace, run)
+    free = spec.model_copy(update=_PREVIEW)
     dataset = chosen.dataset
     key = (str(chosen.workspace.home), dataset.name, dataset.fingerprint, free.model_dump_json())
     return _preview(chosen, free, key)
@@ -136,8 +148,8 @@ def _preview(_chosen: Choices, _spec: Design, key: tuple[str, ...]) -> Results:
     dataset = _chosen.dataset
     job = _chosen.workspace.job(_spec, dataset)
     units = {unit: job.work(unit) for unit in job.units({})}
-    title = f"Preview, not stored:{job.title.partition(':')[2]}"
-    return Results(title, dataset.name, dataset.fingerprint, job.summarise(units), lambda: units)
+    summary = job.summarise(units)
+    return Results(_PREVIEW_TITLE, dataset.name, dataset.fingerprint, summary, lambda: units)
 
 
 def show_notes(results: Results) -> None:

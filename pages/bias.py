@@ -6,12 +6,12 @@ from components import address, choices
 from components.bias_views import study_view
 from components.evaluate_launcher import custom_run, shared_fields, start_button
 from components.evaluate_results import (
+    context,
     pick_run,
-    preview,
     progress,
+    results_of,
     run_picker,
     show_notes,
-    stored_results,
 )
 from components.router import route
 from components.text import header, lead
@@ -36,7 +36,7 @@ def render() -> None:
     every = chosen.workspace.runs.list("study", chosen.dataset.fingerprint)
     runs = [run for run in every if run.spec.get("study") == name]
     run = pick_run(chosen, runs)
-    heading = st.empty()
+    header(STUDIES[name].question, context(chosen, run))
     st.segmented_control(
         "Study",
         list(STUDIES),
@@ -46,17 +46,12 @@ def render() -> None:
         **address.bound("study", name, clears=("run",)),
     )
     spec = _preset(chosen, name)
-    with heading:
-        header(STUDIES[name].question, chosen.dataset.name)
-    small = spec.model_copy(update={"users": 8, "runs": 3})
-    results = stored_results(chosen.workspace, run) if run else preview(chosen, small)
-    with heading:
-        header(STUDIES[name].question, results.context)
     with st.container(horizontal=True, vertical_alignment="center"):
         start_button(chosen, f"Run this study: {spec.users} users", spec, f"start-{name}")
         custom_run(chosen, spec, ("tasks", *_FIXED[name]))
         run_picker(runs, run)
     progress(runs, run)
+    results = results_of(chosen, run, spec)
     if results.rows:
         study_view(name, results)
     else:

@@ -7,12 +7,12 @@ from components.evaluate_details import runs_view, users_view
 from components.evaluate_launcher import choosable_methods, custom_run, shared_fields, start_button
 from components.evaluate_results import (
     Results,
+    context,
     pick_run,
-    preview,
     progress,
+    results_of,
     run_picker,
     show_notes,
-    stored_results,
 )
 from components.evaluate_scores import gaps_view, ratings_view, scores_view, tables_view
 from components.router import route
@@ -35,10 +35,8 @@ def render() -> None:
     run = pick_run(chosen, runs)
     methods = address.read_many("methods", choosable_methods(chosen), DEFAULT_METHODS)
     quick, paper = _presets(chosen, methods)
-    small = quick.model_copy(update={"users": 10, "runs": 3})
-    results = stored_results(chosen.workspace, run) if run else preview(chosen, small)
 
-    header("Which method is best, and is the gap real?", results.context)
+    header("Which method is best, and is the gap real?", context(chosen, run))
     with st.container(horizontal=True, vertical_alignment="center"):
         who = f"{', '.join(methods)}, " if "methods" in st.query_params else ""
         start_button(chosen, f"Quick run: {who}{quick.users} users", quick, "start-quick")
@@ -46,6 +44,7 @@ def render() -> None:
         custom_run(chosen, quick)
         run_picker(runs, run)
     progress(runs, run)
+    results = results_of(chosen, run, quick)
     if results.rows:
         _view(chosen, results)
     else:

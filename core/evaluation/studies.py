@@ -44,7 +44,8 @@ def _positions(dataset: Dataset) -> Iterable[Condition]:
 
 
 def _samplers(dataset: Dataset) -> Iterable[Condition]:
-    return (Condition(_THREE_OF_TEN, name, negatives=name) for name in SAMPLERS)
+    easiest_first = dict.fromkeys(["niche", *SAMPLERS])
+    return (Condition(_THREE_OF_TEN, name, negatives=name) for name in easiest_first)
 
 
 def _windows(dataset: Dataset) -> Iterable[Condition]:
@@ -91,7 +92,7 @@ STUDIES = {
         _samplers,
         embedded=(
             "The embedded engine has no memory of what is famous, and by default is not shown "
-            "popularity. Any lean of its comes from tastes that go with popularity."
+            "popularity. Any lean that it shows comes from tastes that go with popularity."
         ),
     ),
     "history": Study(

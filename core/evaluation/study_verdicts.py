@@ -19,8 +19,8 @@ def position(summary: Json) -> str:
         reach = max(max(abs(row["low"]), abs(row["high"])) for row in fair)
         limit = f"any effect on nDCG@5 is within {reach:.2f}" if reach else "nDCG@5 does not move"
         said.append(
-            f"No position bias shows in {_names(summary, fair)} with "
-            f"{users_text(fair[0]['users'])}: {limit}."
+            f"With {users_text(fair[0]['users'])}, no position bias shows in "
+            f"{_names(summary, fair)}: {limit}."
         )
     said += [
         f"For scale, position-biased loses {gap_text(row)}, between first place and last."
@@ -40,7 +40,10 @@ def popularity(summary: Json) -> str:
         if row["flagged"]
     ]
     if unflagged := [row for row in _own(leans) if not row["flagged"]]:
-        said.append(f"No marked lean to popular items shows in {_names(summary, unflagged)}.")
+        users = users_text(max(row["users"] for row in unflagged))
+        said.append(
+            f"With {users}, no marked lean to popular items shows in {_names(summary, unflagged)}."
+        )
     means = {(r["engine"], r["method"], r["condition"]): r["mean"] for r in summary["results"]}
     matched = [row for row in _own(summary["results"]) if row["condition"] == "matched"]
     shown = sorted(matched, key=lambda row: -row["mean"])[:1]
@@ -56,7 +59,7 @@ def popularity(summary: Json) -> str:
 
 
 def history(summary: Json) -> str:
-    rows = _own(summary["findings"])
+    rows = _own([row for row in summary["findings"] if row["method"] != "none"])
     said = [
         f"From 5 events to 25, {_name(summary, row)}'s overlap@3:10 "
         f"{'rises' if row['gap'] > 0 else 'changes'} by {gap_text(row)}."
@@ -68,7 +71,7 @@ def history(summary: Json) -> str:
             f"For {_names(summary, flat)}, 5 events and 25 can't be told apart with "
             f"{users_text(flat[0]['users'])}."
         )
-    return " ".join(said) or "The references do not read the window, so nothing varies."
+    return " ".join(said) or "None of these methods reads the window, so nothing varies."
 
 
 def priors(summary: Json) -> str:

@@ -119,14 +119,17 @@ def wrong_picks_figure(wrong_picks: Sequence[Json]) -> go.Figure:
 def _line(
     rows: Sequence[Json], places: Sequence[float], name: str, ink: str, dash: str
 ) -> go.Scatter:
+    # A line that never moves has the same interval everywhere, and once is enough.
+    moves = len({(row["mean"], row["low"]) for row in rows}) > 1
+    drawn = [row for row in (rows if moves else rows[:1]) if row["low"] is not None]
     whiskers = {
-        "array": [None if row["high"] is None else row["high"] - row["mean"] for row in rows],
-        "arrayminus": [None if row["low"] is None else row["mean"] - row["low"] for row in rows],
+        "array": [row["high"] - row["mean"] for row in drawn],
+        "arrayminus": [row["mean"] - row["low"] for row in drawn],
     }
     return go.Scatter(
         x=list(places),
         y=[row["mean"] for row in rows],
-        error_y=whiskers | {"color": tint(ink, 0.4), "thickness": 1.4, "width": 0},
+        error_y=whiskers | {"color": tint(ink, 0.55), "thickness": 1.5, "width": 0},
         mode="lines+markers",
         name=name,
         legendgroup=name,

@@ -1,0 +1,119 @@
+"""Remakes the tables of docs/results.md, on the embedded engine and in a fresh workspace.
+
+Each part replaces the text between its two markers. A dataset that is not given keeps its tables.
+
+    python -m benchmarks.results [--beauty PATH] [--books PATH] [--only PART ...]
+"""
+
+import argparse
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from core.domain import PACKAGE_DIR, Json
+from core.evaluation import PAPER_METHODS, EvaluationSpec, StudySpec
+from core.evaluation.tables import interval_text, paper_tables
+from core.workspace import Run, Workspace
+
+PAGE = PACKAGE_DIR / "docs" / "results.md"
+MOVIELENS = "movielens-small"
+METHODS = (*PAPER_METHODS[:-1], "unmapped", "apg", "swapped", "position-biased")
+METRIC = "overlap@3:10"
+
+
+def finished(workspace: Workspace, spec: EvaluationSpec | StudySpec, dataset: str) -> Run:
+    run = workspace.run(spec, dataset)
+    print(f"{run.title} on {dataset}: {run.status} in {run.seconds:.0f} s", file=sys.stderr)
+    if run.status != "finished":
+        sys.exit(run.message)
+    return run
+
+
+def markdown(table: pd.DataFrame) -> str:
+    rows = [table.columns, ["---"] * len(table.columns), *table.itertuples(index=False)]
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
+
+
+def evaluation(workspace: Workspace, dataset: str, users: int) -> Iterator[str]:
+    spec = EvaluationSpec(methods=METHODS, users=users)
+    uniform = finished(workspace, spec, dataset)
+    harder = spec.model_copy(update={"negatives": "matched", "tasks": ("discrimination",)})
+    matched = finished(workspace, harder, dataset)
+    for title, table in paper_tables(uniform.results).items():
+        yield f"**{title}**" + ("" if "rmse" in table else ", uniform negatives")
+        yield markdown(table)
+    yield f"**`{METRIC}` under matched negatives, and how far `apg` is ahead** (bold: a real gap)"
+    rows = [
+        {
+            "method": row["method"],
+            "score, matched": interval_text(row),
+            "apg ahead, matched": _lead(matched.summary["pairs"], row["method"]),
+            "apg ahead, uniform": _lead(uniform.summary["pairs"], row["method"]),
+            "users": row["users"],
+        }
+        for row in matched.results
+        if row["metric"] == METRIC
+    ]
+    yield markdown(pd.DataFrame(rows))
+
+
+def _lead(pairs: list[Json], method: str) -> str:
+    for pair in pairs:
+        if pair["metric"] == METRIC and {pair["method"], pair["other"]} == {"apg", method}:
+            sign = 1 if pair["method"] == "apg" else -1
+            low, high = sorted((sign * pair["low"], sign * pair["high"]))
+            text = interval_text({"mean": sign * pair["gap"], "low": low, "high": high})
+            return f"**{text}**" if pair["real"] else text
+    return "–"
+
+
+def studies(workspace: Workspace, users: int) -> Iterator[str]:
+    rows = []
+    for name in ("position", "popularity", "history", "passes", "priors"):
+        spec = StudySpec(study=name, users=users, methods=() if name == "priors" else ("apg",))
+        run = finished(workspace, spec, MOVIELENS)
+        rows.append({"study": f"`{name}`", "users": users, "finding": run.summary["verdict"]})
+    yield markdown(pd.DataFrame(rows))
+
+
+def replace_part(page: Path, part: str, blocks: list[str]) -> None:
+    marked = re.compile(rf"(?<=<!-- {part} -->\n).*?(?=<!-- /{part} -->)", re.DOTALL)
+    body = "\n" + "\n\n".join(blocks) + "\n\n"
+    text, found = marked.subn(lambda _: body, page.read_text(encoding="utf-8"))
+    if not found:
+        sys.exit(f"{page} has no markers for '{part}'.")
+    page.write_text(text, encoding="utf-8")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--beauty", type=Path, help="Amazon Beauty, as `traitscope import` takes it"
+    )
+    parser.add_argument("--books", type=Path, help="Amazon Books, likewise")
+    parts = ("movielens", "studies", "beauty", "books")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--users", type=int, default=200, help="the studies take half as many")
+    parser.add_argument("--page", type=Path, default=PAGE)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        workspace = Workspace(home)
+        for part in given.only:
+            if part == "studies":
+                blocks = studies(workspace, given.users // 2)
+            elif part == "movielens":
+                blocks = evaluation(workspace, MOVIELENS, given.users)
+            elif source := getattr(given, part):
+                workspace.datasets.add(source, name=part)
+                blocks = evaluation(workspace, part, given.users)
+            else:
+                continue
+            replace_part(given.page, part, list(blocks))
+
+
+if __name__ == "__main__":
+    main()
