@@ -38,7 +38,7 @@ def choose(minds: Minds, persona: Persona, scene: Scene, catalogue: Catalogue) -
 
     totals, play = [0.0] * len(ids), list(range(len(ids)))
     counted: dict[Opinion, None] = {}
-    outputs = []
+    outputs: list[StepOutput] = []
     for step, role in zip(persona.path, roles(persona.path), strict=True):
         visible = every if persona.attached is None else scene.opinions(minds.texts(persona, step))
         concerns = _CONCERNS.get(role)

@@ -47,6 +47,10 @@ class _Group:
         """Tastes come first, then era and price, then rating style; in each, likes lead."""
         return _SECTIONS.get(self.kind, 0), bool(self.findings) and self.findings[0].against
 
+    @property
+    def strength(self) -> float:
+        return abs(self.findings[0].pull) if self.findings else self.weight
+
     def absorb(self, other: "_Group") -> None:
         self.raw += other.raw
         self.findings += other.findings
@@ -98,7 +102,8 @@ def _select(groups: list[_Group], window: Window, limit: int) -> tuple[list[_Gro
             examples[n - n % _EXAMPLES_A_TRAIT].absorb(group)
             groups.remove(group)
     ranked = _joined([group for group in groups if group not in spare], limit)
-    return sorted(ranked[:limit], key=lambda group: group.section), ranked[limit:] + spare
+    kept = sorted(ranked[:limit], key=lambda group: (group.section, -group.strength))
+    return kept, ranked[limit:] + spare
 
 
 def _place(trait: RawTrait, reading: Reading, window: Window) -> tuple[object, _Group] | str:

@@ -112,7 +112,7 @@ class Window:
             clear = pull < tuning.LEAST_AVERSION and gain > tuning.LEAST_GAIN
             return (pull, gain) if clear else (0.0, 0.0)
         pull = (rate - share) / (1 - share)
-        if subject.is_era and gain < tuning.LEAST_ERA_GAIN:
+        if gain < tuning.LEAST_SPAN_GAIN.get(subject.kind, 0.0):
             return 0.0, 0.0
         rare = subject.kind in ("brand", "category") and share < 0.04
         clear = pull > tuning.LEAST_PULL and len(hits) >= (1 if rare else 2)

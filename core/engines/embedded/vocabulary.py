@@ -54,7 +54,7 @@ def short_title(title: str, longest: int = 32) -> str:
     main = re.split(r": | \(| \[| - ", title)[0]
     title = main if len(main) > 3 and len(title) > longest else title
     if len(title) <= longest:
-        return title
+        return title.rstrip(" :")
     return (title[:longest].rpartition(" ")[0] or title[:longest]).rstrip(" ,-:(&") + "…"
 
 
