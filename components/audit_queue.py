@@ -124,7 +124,7 @@ def pick(traits: Sequence[Json], name: str) -> Json:
         },
         key=key,
         hide_index=True,
-        height=min(318, 35 * len(traits) + 38),
+        height=318 if len(traits) > 8 else "content",
         on_select=remember,
         selection_mode="single-cell",
         column_config={

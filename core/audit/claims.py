@@ -80,7 +80,7 @@ class Interpreter:
             return True
         if first.exact or second.exact or _all_names(first) != _all_names(second):
             return False
-        one, other = self.vectors([_loose_words(first), _loose_words(second)])
+        one, other = self.vectors([loose_words(first), loose_words(second)])
         return float(one @ other) >= _SAME_MEANING
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
@@ -169,6 +169,6 @@ def _without_stray_words(subject: Subject, text: str) -> Subject:
     return replace(subject, loose="", label=" with ".join(_names(subject)))
 
 
-def _loose_words(claim: Claim) -> str:
+def loose_words(claim: Claim) -> str:
     """Without any shared category, which would make all its kinds look alike."""
     return " ".join(subject.loose for subject in claim.subjects).strip() or claim.label

@@ -106,9 +106,10 @@ def _rated_against(
     if not (means and scale) or abs(claim.liking) < _FEELING:
         return ""
     side = 1 if claim.liking > 0 else -1
-    # Four stars are no dislike, even from someone who gives five to everything else.
+    # Four stars are no dislike, even from someone who gives five to everything else. A claim
+    # that is mostly about choosing, such as "drawn to", falls only to really low ratings.
     level = (means[0] - scale.low) / (scale.high - scale.low)
-    if side * (level - 0.625) > 0.1:
+    if side * (level - 0.625) > (0.1 if abs(claim.liking) >= 2 * _FEELING else -0.1):
         return ""
     # A smaller gap is enough where many ratings put it beyond two standard errors.
     error = pstdev(_ratings(every)) / len(_ratings(some)) ** 0.5 / (scale.high - scale.low)

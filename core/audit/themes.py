@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .claims import Claim, Interpreter, core
+from .claims import Claim, Interpreter, core, loose_words
 from .findings import Flag
 
-_ALIKE = 0.6
+_ALIKE, _RELATED = 0.55, 0.3
 SMALLEST_COHORT = 10
 _TOO_COMMON = 0.5
-_BLOCK = 512
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,14 +82,13 @@ def _by_meaning(
         holders[claims[number].text].append(number)
     groups = list(holders.values())
     sizes = np.array([len(group) for group in groups])
-    # The subject alone is often one bare word, and the sentence alone is mostly its frame.
-    vectors = interpreter.vectors(list(holders))
-    vectors = vectors + interpreter.vectors([claims[group[0]].label for group in groups])
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    # A subject alone is often one bare word, and a sentence alone is mostly its frame.
+    subjects = interpreter.vectors([loose_words(claims[group[0]]) for group in groups])
+    wholes = subjects + interpreter.vectors(list(holders))
+    wholes /= np.maximum(np.linalg.norm(wholes, axis=1, keepdims=True), 1e-9)
     near = [
-        np.flatnonzero(row)
-        for start in range(0, len(groups), _BLOCK)
-        for row in vectors[start : start + _BLOCK] @ vectors.T >= _ALIKE
+        np.flatnonzero((subjects @ subject >= _RELATED) & (wholes @ whole >= _ALIKE))
+        for subject, whole in zip(subjects, wholes, strict=True)
     ]
     free = np.ones(len(groups), bool)
     for centre in np.argsort([-sizes[row].sum() for row in near], kind="stable"):

@@ -56,10 +56,10 @@ class Contents:
             return f"It holds no real user's data, {calls}, and no key."
         return (
             f"It holds the ids and whole histories of {self.users:,} "
-            f"user{'s' * (self.users != 1)} ({self.events:,} events with any times, "
+            f"user{'s' * (self.users != 1)} ({self.events:,} events, "
             f"{self.ratings:,} ratings, {self.reviews:,} review texts), {self.profiles:,} "
             f"profiles, {calls}, and the catalogue of {self.items:,} items. It holds no other "
-            "user's events, and no key."
+            "user's history, and no key."
         )
 
 
