@@ -73,23 +73,31 @@ def connection_form(space: Workspace) -> None:
         with explained(), st.spinner("Asking for the list"):
             listed[provider, address] = _session(space).list_models(provider, address)
             st.toast(f"{count(len(listed[provider, address]), 'model')} on offer.")
-    names = listed.get((provider, address), [])
-    model = picker.selectbox(
-        "Model",
-        names,
-        index=0 if len(names) == 1 else None,
-        accept_new_options=True,
-        placeholder=f"Choose from {len(names)}, or type a name" if names else "Type a name",
-        key=f"model-{provider}-{address}-{len(names)}",
-    )
+    with picker:
+        model = _model_field(listed.get((provider, address), []), f"{provider}-{address}")
     if connecting:
-        if not (model and model.strip()):
+        if not model:
             raise TraitscopeError("Name a model first: type its name, or list those on offer.")
-        spec = EngineSpec(f"{provider}:{model.strip()}", address)
+        spec = EngineSpec(f"{provider}:{model}", address)
         outcome = tried(space, spec)
         space.engines.add(spec)
         st.session_state[OUTCOME] = outcome
         st.rerun()
+
+
+def _model_field(names: list[str], key: str) -> str:
+    if not names:
+        hint = "Type its name, or list those on offer"
+        return st.text_input("Model", placeholder=hint, key=f"typed-model-{key}").strip()
+    chosen = st.selectbox(
+        "Model",
+        names,
+        index=0 if len(names) == 1 else None,
+        accept_new_options=True,
+        placeholder=f"Choose from {len(names)}",
+        key=f"listed-model-{key}",
+    )
+    return (chosen or "").strip()
 
 
 def _key_field(provider: str, address: str) -> None:

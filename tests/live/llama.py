@@ -40,7 +40,7 @@ def llama_server():
     # With one slot, each prompt reuses what it shares with the one before.
     options |= {"--parallel": 1, "--ctx-size": 8192, "--seed": 1}
     # conda-forge's build converts half-precision numbers in software, which triples the time.
-    options |= {"--flash-attn": "off", "--cache-type-k": "f32", "--cache-type-v": "f32"}
+    options |= {"--flash-attn": "on", "--cache-type-k": "q8_0", "--cache-type-v": "q8_0"}
     # Its threads spin while they wait for each other, so a second one is slower on a busy machine.
     threads = options["--threads"] = max(1, (os.cpu_count() or 2) // 2)
     command = [SERVER, *(str(word) for option in options.items() for word in option)]
