@@ -40,7 +40,7 @@ def run_form() -> None:
         return
     with panel, explained():
         settings = _sizes_and_engines()
-        with st.container(horizontal=True, gap="medium"):
+        with st.container(horizontal=True):
             for name, (label, about) in _SWITCHES.items():
                 settings[name] = st.toggle(label, name == "anchor", help=about, key=f"new-{name}")
         settings |= _prompt(settings["engines"][0])

@@ -12,7 +12,7 @@ from core.figures import dynamics as figures
 
 from .charts import show
 from .choices import workspace
-from .dynamics_results import Result
+from .dynamics_results import EXAMPLE, UPLOAD, Result
 from .dynamics_views import folded
 from .tables import table
 from .text import lead, section
@@ -24,8 +24,8 @@ def leaderboard(result: Result, card: Json) -> None:
     space = workspace()
     runs = [run for run in space.runs.list("dynamics") if run.status == "finished"]
     own = [row for run in runs for row in _of_run(str(space.home), run.id) if not row["reference"]]
-    shown = _rows(result.summary, result.spec, "example" if result.spec else "file")
-    unlisted = not any(run.spec == result.spec for run in runs)
+    shown = _rows(result.summary, result.spec, result.source)
+    unlisted = result.source not in [run.id for run in runs]
     rows = own + [row for row in shown if row["reference"] or unlisted]
     rows.sort(key=lambda row: (row["mean"] is None, row["mean"]))
     lead(_sentence(rows))
@@ -75,9 +75,21 @@ def _rows(summary: Json, spec: Json | None, source: str) -> list[Json]:
             "Settings": None if reference else ", ".join(changes),
             "Unusable": card["invalid"],
         }
-        label = name if reference else f"{name} ({', '.join([source, *changes])})"
-        rows.append(error | {"label": label, "reference": reference, "cells": cells})
+        label = name if reference else " · ".join([name, *changes, source])
+        rows.append(
+            error
+            | {
+                "label": label,
+                "who": f"{name} in {_run_words(source)}",
+                "reference": reference,
+                "cells": cells,
+            }
+        )
     return rows
+
+
+def _run_words(source: str) -> str:
+    return {EXAMPLE: "the example", UPLOAD: "the upload"}.get(source, f"run {source}")
 
 
 def _sentence(rows: list[Json]) -> str:
@@ -87,8 +99,8 @@ def _sentence(rows: list[Json]) -> str:
     best = own[0]
     error = f"a variance error of {with_interval(best)}"
     if len(own) == 1:
-        return f"So far there is one rater: {best['label']} has {error}. Start a run to compare."
-    sentence = f"Of your {len(own):,} raters, {best['label']} is nearest to people, with {error}."
+        return f"So far there is one rater: {best['who']} has {error}. Start a run to compare."
+    sentence = f"Of your {len(own):,} raters, {best['who']} is nearest to people, with {error}."
     if None not in (best["high"], own[1]["low"]) and own[1]["low"] <= best["high"]:
         sentence += " Its interval overlaps the runner-up's."
     return sentence

@@ -36,9 +36,13 @@ class Result:
     """A summary, with its units read on demand. Sessions share it: change nothing in it."""
 
     def __init__(
-        self, summary: Json, spec: Json | None, load: Callable[[], dict[str, Json]] = dict
+        self,
+        source: str,
+        summary: Json,
+        spec: Json | None,
+        load: Callable[[], dict[str, Json]] = dict,
     ) -> None:
-        self.summary, self.spec, self._load = summary, spec, load
+        self.source, self.summary, self.spec, self._load = source, summary, spec, load
         self._made: dict[Hashable, Any] = {}
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -66,7 +70,8 @@ class Result:
 
         def rescore() -> Result:
             spec = DynamicsSpec.model_validate((self.spec or {}) | {"scoring": scoring})
-            return Result(summarise(spec, list(self.units.values())), self.spec, lambda: self.units)
+            summary = summarise(spec, list(self.units.values()))
+            return Result(self.source, summary, self.spec, lambda: self.units)
 
         return self if scoring == self.summary["scoring"] else self.once(scoring, rescore)
 
@@ -79,7 +84,7 @@ def stored(run: Run) -> Result:
 def _stored(home: str, run_id: str, done: int, status: str) -> Result:
     runs = workspace().runs
     run = runs.get(run_id)
-    return Result(run.summary, run.spec, lambda: runs.units(run_id))
+    return Result(run_id, run.summary, run.spec, lambda: runs.units(run_id))
 
 
 @st.cache_resource(show_spinner="Seeding 300 personas, then writing and rating their days")
@@ -90,7 +95,7 @@ def example() -> Result:
 def rehearse(job: Job, spec: Json) -> Result:
     """A free job done on the spot, so that the page has something to show before any run."""
     units = {unit: job.work(unit) for unit in job.units({})}
-    return Result(job.summarise(units), spec, lambda: units)
+    return Result(EXAMPLE, job.summarise(units), spec, lambda: units)
 
 
 def pick(kind: str, runs: Sequence[Run], extra: dict[str, str], box: DeltaGenerator) -> Run | str:

@@ -33,7 +33,7 @@ def uploaded(scoring: str) -> Result:
 
 @st.cache_resource(max_entries=4, show_spinner="Scoring")
 def _scored(name: str, files: Files, scoring: str) -> Result:
-    result = Result(score_ratings(*files, scoring=scoring, name=name), None)
+    result = Result(UPLOAD, score_ratings(*files, scoring=scoring, name=name), None)
     result.ratings = {name: check_ratings(files[0], [])}
     return result
 

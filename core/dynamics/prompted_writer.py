@@ -42,7 +42,7 @@ class PromptedWriter:
         self.identity = digest(model.spec.name, model.address, prompts)
 
     def portrait(self, persona: Json) -> Text:
-        return self._write("portrait", {"facts": _persona_facts(persona)}, 0.7)
+        return self._write("portrait", {"facts": _persona_facts(persona, self._short)}, 0.7)
 
     def narrative(self, persona: Json, block: str, day: Json) -> Text:
         facts = _day_facts(day, self._short)
@@ -70,7 +70,7 @@ def prompt_tokens(kind: str, persona: Json, day: Json, short: bool) -> int:
     """About how long the request for a `portrait` or a `narrative` is."""
     frame = count_tokens(template(kind) + _DISCRETION + _LENGTHS[kind, short])
     if kind == "portrait":
-        return frame + count_tokens(_persona_facts(persona))
+        return frame + count_tokens(_persona_facts(persona, short))
     return frame + count_tokens(_day_facts(day, short)) + text_tokens(short) + 100
 
 
@@ -81,13 +81,13 @@ def _read(reply: Any) -> str:
     return text.strip()
 
 
-def _persona_facts(persona: Json) -> str:
+def _persona_facts(persona: Json, short: bool) -> str:
     lines = [introduction(persona), "", "Personality, from 1 to 7:"]
     for trait in TRAITS:
         gloss = ("low", "middling", "high")[band(persona[trait])]
         lines.append(f"- {label(trait)}: {persona[trait]:.1f} ({gloss})")
     lines += ["", "Daily states:"]
-    for state in states(extra=True):
+    for state in states(extra=not short):
         baseline = persona[f"baseline_{state.name}"]
         low, high = state.usual_range(baseline)
         lines.append(

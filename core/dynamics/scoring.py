@@ -194,4 +194,6 @@ def _notes(measures: Measures) -> list[str]:
             f"{short:,} of {len(days):,} personas have fewer than {int(days.max())} rated days. "
             "Each counts by the days it has, and lags pair only consecutive days."
         )
+    if len(days) < FEWEST:
+        notes.append(f"With fewer than {FEWEST} personas, intervals and verdicts are unreliable.")
     return notes

@@ -117,18 +117,18 @@ def _verdict(summary: Json) -> str:
     ratios = [r for r in ratios if r["engine"] != "reference"] or ratios
     if not ratios:
         return "No user has two usable ratings that differ, so variability cannot be compared."
-    best = min(ratios, key=lambda row: abs(np.log(max(row["mean"], 1e-9))))
+    best, *others = sorted(ratios, key=lambda row: abs(np.log(max(row["mean"], 1e-9))))
 
     def value(metric: str, of: Json) -> float | None:
         same = (r for r in rows if (r["engine"], r["method"]) == (of["engine"], of["method"]))
         return next(r["mean"] for r in same if r["metric"] == metric)
 
     name = f"{best['method']} on {best['engine']}"
-    who = (
-        f"Of {len(ratios)} agents, {name} comes closest: its"
-        if len(ratios) > 1
-        else f"With {name},"
-    )
+    who = f"With {name},"
+    if others:
+        second = others[0]
+        lead = "" if _apart(best, second) else f", though not clearly ahead of {second['method']}"
+        who = f"Of {len(ratios)} agents, {name} comes closest{lead}: its"
     bounds = (
         "" if best["low"] is None else f" (95% interval {best['low']:.2f} to {best['high']:.2f})"
     )
@@ -141,3 +141,9 @@ def _verdict(summary: Json) -> str:
     if own is None or real is None:
         return f"{sentence}."
     return f"{sentence}. Its ICC is {own:.2f}, against {real:.2f} for the real users."
+
+
+def _apart(first: Json, second: Json) -> bool:
+    if None in (first["low"], first["high"], second["low"], second["high"]):
+        return False
+    return bool(first["low"] > second["high"] or second["low"] > first["high"])

@@ -39,6 +39,7 @@ def verdict(card: Json) -> str:
 def split_verdict(card: Json) -> str:
     """Whether personas differ from each other as lastingly as people do."""
     checks = [check for check in card["checks"] if check["statistic"] == "icc"]
+    checks = [check for check in checks if check["core"]] or checks
     if all(check["estimate"] is None for check in checks):
         why = card["unavailable"]["mean_abs_icc_diff"]
         return f"Under {rater_words(card)}, the variance cannot be split ({why})."

@@ -143,8 +143,8 @@ def effects(card: Json) -> go.Figure:
                 name=name,
                 showlegend=n == len(groups) - 1,
                 hovertext=[
-                    f"{label(row['cause'])} and {label(row['state']).lower()}<br>observed "
-                    f"{with_interval(row)}<br>published {row['target']:.2f}"
+                    escape(f"{label(row['cause'])} and {label(row['state']).lower()}")
+                    + f"<br>observed {with_interval(row)}<br>published {row['target']:.2f}"
                     for row in own
                 ],
                 hoverinfo="text",
@@ -162,7 +162,7 @@ def cultures(card: Json) -> go.Figure:
     for n, name in enumerate(names):
         rows, state = [row for row in means if row["state"] == name], all_states()[name]
         panel = Panel(figure, n + 1, f"<b>{state.label}</b>", columns(len(names))[n])
-        panel.rows([row["nation"] for row in rows], labelled=not n)
+        panel.rows([escape(row["nation"]) for row in rows], labelled=not n)
         panel.add(
             x=[row["mean"] for row in rows],
             y=list(range(len(rows))),

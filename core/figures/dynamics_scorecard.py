@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from ..domain import Json
 from ..dynamics.readouts import with_interval
 from .dynamics_panels import Panel, columns, whiskers
-from .theme import BLUE, GREEN, GREY, ORANGE, VERMILION, style, tint
+from .theme import BLUE, GREEN, GREY, ORANGE, VERMILION, escape, style, tint
 
 _LOOKS = {
     "equivalent": ("Within the bounds", GREEN, "circle"),
@@ -63,7 +63,7 @@ def _short(subject: str) -> str:
     subject = subject.lower()
     for full, short in _SHORT.items():
         subject = subject.replace(full, short)
-    return subject.capitalize()
+    return escape(subject.capitalize())
 
 
 def _bounds(panel: Panel, checks: list[Json], one_sided: bool) -> None:
@@ -91,10 +91,7 @@ def _marks(panel: Panel, checks: list[Json], listed: set[str]) -> None:
                 name=name,
                 legendgroup=name,
                 showlegend=name not in listed,
-                hovertext=[
-                    f"{c['subject']}<br>{with_interval(c | {'mean': c['estimate']})}: {verdict}"
-                    for c in own
-                ],
+                hovertext=[_hover(check) for check in own],
                 hoverinfo="text",
             )
             listed.add(name)
@@ -109,3 +106,8 @@ def _marks(panel: Panel, checks: list[Json], listed: set[str]) -> None:
             showlegend=False,
             hoverinfo="skip",
         )
+
+
+def _hover(check: Json) -> str:
+    value = with_interval(check | {"mean": check["estimate"]})
+    return f"{_short(check['subject'])}<br>{value}: {check['verdict']}"

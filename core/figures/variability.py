@@ -60,7 +60,7 @@ def histogram(summary: Json) -> go.Figure:
     for row in summary["histograms"]:
         real = row["method"] == REAL
         figure.add_bar(
-            x=summary["bins"],
+            x=[escape(name) for name in summary["bins"]],
             y=row["shares"],
             name=escape(agent_name(row, summary["results"])),
             marker={"color": _colour(row), "pattern_shape": "/" if real else ""},

@@ -63,6 +63,7 @@ def test_embedded_texts_are_varied_whole_and_give_nothing_away(population):
     for text in texts:
         assert without_leaks(text)[1] == 0
         assert not re.search(r"[{}\[\]|]|engag|creativ|trust|safety|exhaust|fatigue", text, re.I)
+        assert not re.search(r"\b[Aa] (?:[aeio]|un)", text)
     assert all(f"\n{hour}:00 " in texts[-1] for hour in range(9, 18))
 
 

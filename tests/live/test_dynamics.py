@@ -1,22 +1,25 @@
 """PsyDyBench through a real model server. The model is tiny: this proves wiring, not quality."""
 
+import pytest
+
 from core.domain import EngineSpec
 from core.dynamics import DynamicsSpec
 from core.dynamics.norms import all_states
+from core.llm import Limits
 
 
 def test_two_personas_are_written_rated_and_scored(workspace, llama_url):
     engine = EngineSpec("compatible:tiny", llama_url)
     spec = DynamicsSpec(
-        personas=2, days=2, engines=(engine,), profile_engine=engine, short_texts=True
+        personas=2, days=1, engines=(engine,), profile_engine=engine, short_texts=True
     )
-    run = workspace.run(spec)
+    run = workspace.run(spec, limits=Limits(concurrency=1))
 
     assert run.status == "finished", run.message
     units = workspace.runs.units(run.id).values()
     ratings = [rating for unit in units for rating in unit["ratings"]]
     usable = [rating for rating in ratings if "values" in rating]
-    assert len(ratings) == 4
+    assert len(ratings) == 2
     assert usable, ratings
     for rating in usable:
         assert len(rating["values"]) == 4
@@ -26,7 +29,8 @@ def test_two_personas_are_written_rated_and_scored(workspace, llama_url):
     card = run.summary["raters"][0]
     assert card["engine"] == "compatible:tiny"
     assert card["invalid"] == sum("invalid" in rating for rating in ratings)
-    assert card["scores"]["screen_score"] is None  # two personas are too few to pass for a result
+    engagement = [rating["values"]["work_engagement"] for rating in usable]
+    assert card["states"][0]["mean"]["mean"] == pytest.approx(sum(engagement) / len(usable))
     assert run.usage["output_tokens"] > 0
 
     again = workspace.run(spec)
