@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.domain import EngineSpec, Json
 from core.evaluation import FREE_REFERENCES, REFERENCES, method_names
@@ -16,6 +17,16 @@ from .launch import launch
 from .text import plain
 
 _FORM = "custom-run"
+# A button's confirmation gets a line of its own, below the row.
+_BAR_STYLE = """<style>
+.st-key-run-bar > div:has([data-testid="stNumberInput"]) { flex: 1 0 100%; order: 1; }
+</style>"""
+
+
+def run_bar() -> DeltaGenerator:
+    """The row that holds the start buttons and the run picker."""
+    st.html(_BAR_STYLE)
+    return st.container(horizontal=True, vertical_alignment="center", key="run-bar")
 
 
 def shared_fields(chosen: Choices) -> Json:
@@ -54,6 +65,8 @@ def custom_run(chosen: Choices, start: Design, fixed: Sequence[str] = ()) -> Non
         if needed:
             st.info(f"Choose at least one of the {needed[0]}.", icon=":material/info:")
             return
+        if len(given.get("tasks", ())) == len(available_tasks(chosen.dataset)):
+            del given["tasks"]
         spec = type(start)(**dict(start) | given)
         st.code(spec.command(chosen.dataset.name), language=None, wrap_lines=True)
         start_button(chosen, "Start", spec, "start-custom")

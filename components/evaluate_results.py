@@ -1,6 +1,7 @@
 """Which run the evaluate and bias pages show, and its results and figures, each made once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -152,11 +153,13 @@ def _preview(_chosen: Choices, _spec: Design, key: tuple[str, ...]) -> Results:
     return Results(_PREVIEW_TITLE, dataset.name, dataset.fingerprint, summary, lambda: units)
 
 
-def show_notes(results: Results) -> None:
-    """Who took part and what was unusable. Unusable replies get a warning, not small print."""
-    if notes := results.summary.get("notes"):
-        text = "\n\n".join(map(plain, notes))
-        if any(row["invalid"] for row in results.rows):
-            st.warning(text, icon=":material/report:")
-        else:
-            st.caption(text)
+@contextmanager
+def noted(results: Results) -> Iterator[None]:
+    """Around a view, its notes: as a warning above if replies were unusable, else small below."""
+    text = "\n\n".join(map(plain, results.summary.get("notes", [])))
+    unusable = any(row["invalid"] for row in results.rows)
+    if text and unusable:
+        st.warning(text, icon=":material/report:")
+    yield
+    if text and not unusable:
+        st.caption(text)

@@ -4,14 +4,14 @@ import streamlit as st
 
 from components import address, choices
 from components.bias_views import study_view
-from components.evaluate_launcher import custom_run, shared_fields, start_button
+from components.evaluate_launcher import custom_run, run_bar, shared_fields, start_button
 from components.evaluate_results import (
     context,
+    noted,
     pick_run,
     progress,
     results_of,
     run_picker,
-    show_notes,
 )
 from components.router import route
 from components.text import header, lead
@@ -46,17 +46,17 @@ def render() -> None:
         **address.bound("study", name, clears=("run",)),
     )
     spec = _preset(chosen, name)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with run_bar():
         start_button(chosen, f"Run this study: {spec.users} users", spec, f"start-{name}")
         custom_run(chosen, spec, ("tasks", *_FIXED[name]))
         run_picker(runs, run)
     progress(runs, run)
     results = results_of(chosen, run, spec)
-    if results.rows:
-        study_view(name, results)
-    else:
-        lead("This run has no results: none of its users could be asked anything.")
-    show_notes(results)
+    with noted(results):
+        if results.rows:
+            study_view(name, results)
+        else:
+            lead("This run has no results: none of its users could be asked anything.")
 
 
 def _preset(chosen: choices.Choices, name: str) -> StudySpec:

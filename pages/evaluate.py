@@ -4,15 +4,21 @@ import streamlit as st
 
 from components import address, choices
 from components.evaluate_details import runs_view, users_view
-from components.evaluate_launcher import choosable_methods, custom_run, shared_fields, start_button
+from components.evaluate_launcher import (
+    choosable_methods,
+    custom_run,
+    run_bar,
+    shared_fields,
+    start_button,
+)
 from components.evaluate_results import (
     Results,
     context,
+    noted,
     pick_run,
     progress,
     results_of,
     run_picker,
-    show_notes,
 )
 from components.evaluate_scores import gaps_view, ratings_view, scores_view, tables_view
 from components.router import route
@@ -37,7 +43,7 @@ def render() -> None:
     quick, paper = _presets(chosen, methods)
 
     header("Which method is best, and is the gap real?", context(chosen, run))
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with run_bar():
         who = f"{', '.join(methods)}, " if "methods" in st.query_params else ""
         start_button(chosen, f"Quick run: {who}{quick.users} users", quick, "start-quick")
         start_button(chosen, f"Paper's protocol: {paper.users} users", paper, "start-paper", False)
@@ -45,11 +51,11 @@ def render() -> None:
         run_picker(runs, run)
     progress(runs, run)
     results = results_of(chosen, run, quick)
-    if results.rows:
-        _view(chosen, results)
-    else:
-        lead("This run has no results: none of its users could be asked anything.")
-    show_notes(results)
+    with noted(results):
+        if results.rows:
+            _view(chosen, results)
+        else:
+            lead("This run has no results: none of its users could be asked anything.")
 
 
 def _presets(chosen: choices.Choices, methods: list[str]) -> tuple[EvaluationSpec, EvaluationSpec]:

@@ -6,9 +6,16 @@ import typer
 
 from ..datasets import Dataset
 from ..domain import Json, TraitscopeError, choose
-from ..evaluation import STUDIES, EvaluationSpec, StudySpec, add_profile_file, load_function
+from ..evaluation import (
+    REFERENCE_ENGINE,
+    STUDIES,
+    EvaluationSpec,
+    StudySpec,
+    add_profile_file,
+    load_function,
+)
 from ..evaluation.own_methods import is_file, is_function
-from ..evaluation.tables import PAPER_TABLES, score_table
+from ..evaluation.tables import PAPER_TABLES, priors_table, score_table
 from ..profiles import ProfileSettings
 from ..tasks import NDCG_FORMS
 from ..workspace import Run, Workspace
@@ -165,6 +172,8 @@ def _some(option: str, listed: str) -> tuple[str, ...]:
 
 def _method(workspace: Workspace, dataset: Dataset, method: str) -> str:
     """The name that the run knows a method by, once its function or file is loaded."""
+    if method in workspace.profiles.set_names(dataset.fingerprint):
+        return method
     if is_function(method):
         return load_function(method)
     if is_file(method):
@@ -175,16 +184,13 @@ def _method(workspace: Workspace, dataset: Dataset, method: str) -> str:
 
 def print_results(run: Run) -> None:
     """An evaluation's or a study's tables, notes and verdict."""
-    engines = ", ".join(dict.fromkeys(row["engine"] for row in run.results)) or "none yet"
-    say(f"{run.title} · {run.dataset_name} · engine: {engines.replace(', reference', '')}")
-    groups: list[tuple[str, ...]]
-    if run.kind == "evaluate":
-        groups = list(PAPER_TABLES.values())
-    else:
-        groups = [(metric,) for metric in dict.fromkeys(row["metric"] for row in run.results)]
-    for group in groups:
+    engines = dict.fromkeys(r["engine"] for r in run.results if r["engine"] != REFERENCE_ENGINE)
+    say(f"{run.title} · {run.dataset_name} · engine: {', '.join(engines or run.engines)}")
+    groups = [(metric,) for metric in dict.fromkeys(row["metric"] for row in run.results)]
+    for group in PAPER_TABLES.values() if run.kind == "evaluate" else groups:
         if rows := [row for row in run.results if row["metric"] in group]:
-            table = score_table(rows, narrow=True)
+            priors = run.spec.get("study") == "priors"
+            table = priors_table(rows) if priors else score_table(rows, narrow=True)
             print_table(list(table.columns), table.itertuples(index=False))
     if run.results:
         say("Means with 95% intervals, in which the user is the unit.")

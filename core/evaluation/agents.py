@@ -3,10 +3,19 @@
 import threading
 from collections.abc import Mapping
 from typing import Protocol, runtime_checkable
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from ..domain import Decision, EngineSpec, Instance, InvalidReply, Persona, Question, Unavailable
-from ..profiles import METHODS, Cast, ProfileSettings, cast_of
+from ..domain import (
+    Decision,
+    EngineSpec,
+    Instance,
+    InvalidReply,
+    Persona,
+    Profile,
+    Question,
+    Unavailable,
+)
+from ..profiles import METHODS, Cast, Profiler, ProfileSettings, cast_of
 from .cohort import partner
 from .lab import Lab
 from .own_methods import is_function, written_profile
@@ -21,6 +30,8 @@ from .references import (
 _EMBEDDED = EngineSpec()
 _turns: "WeakValueDictionary[object, threading.Lock]" = WeakValueDictionary()
 _taking_turns = threading.Lock()
+_function_profiles: WeakKeyDictionary[Profiler, dict[tuple[str, str], Profile | None]]
+_function_profiles = WeakKeyDictionary()
 
 
 @runtime_checkable
@@ -73,11 +84,7 @@ class Agents:
         if method in REFERENCES:
             user, method = self.partner(user) if method == "swapped" else user, "apg"
         if is_function(method):
-            with _turn(method):  # a user's function need not be thread-safe
-                text = written_profile(method, user, profiler.window(user))
-            if text is None:
-                raise Unavailable(f"The method '{method}' has no profile for user {user}.")
-            return cast_of(profiler.supplied(user, method, text), None)
+            return cast_of(_written(profiler, user, method), None)
         if method not in METHODS:
             return profiler.cast(user, method, task)
         # Methods share profiles and policies: one thread builds each, and the others find it.
@@ -113,6 +120,18 @@ def method_names(lab: Lab) -> list[str]:
 def unbuilt(error: InvalidReply) -> Decision:
     """The decision of an agent whose profile an unusable reply kept from being built."""
     return Decision(invalid=f"the profile could not be built: {error.reason}", calls=error.calls)
+
+
+def _written(profiler: Profiler, user: str, method: str) -> Profile:
+    """A function may be slow or random, so it writes one profile for all of a user's tasks."""
+    with _turn(profiler, method):
+        known = _function_profiles.setdefault(profiler, {})
+        if (user, method) not in known:
+            text = written_profile(method, user, profiler.window(user))
+            known[user, method] = None if text is None else profiler.supplied(user, method, text)
+    if (profile := known[user, method]) is None:
+        raise Unavailable(f"The method '{method}' has no profile for user {user}.")
+    return profile
 
 
 def _turn(*key: object) -> threading.Lock:

@@ -7,7 +7,9 @@ run cannot make code load: that takes `load_function`, or the function itself.
 import importlib
 import re
 import sys
+import threading
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -18,9 +20,10 @@ from .references import REFERENCES
 
 ProfileFunction = Callable[[str, Sequence[Event]], object]
 
-_FUNCTION_NAME = re.compile(r"[\w.]+:[\w.<>]+")
-_FILE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".ndjson", ".txt")
+_FUNCTION_NAME = re.compile(r"[^:]+:\w+")
+_FILE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".ndjson", ".txt", ".xlsx")
 _functions: dict[str, ProfileFunction] = {}
+_calling = threading.Lock()
 
 
 @runtime_checkable
@@ -49,13 +52,14 @@ def register_function(function: ProfileFunction) -> str:
 
 
 def load_function(name: str) -> str:
-    """Import `module:function`, from the working directory too, for runs in this process."""
-    module, _, attribute = name.partition(":")
-    module = module.removesuffix(".py")
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
+    """Import `module:function` or `path/file.py:function` for runs in this process."""
+    source, _, attribute = name.partition(":")
+    folder, module = str(Path(source).parent.absolute()), Path(source).name.removesuffix(".py")
+    if folder not in sys.path:
+        sys.path.append(folder)
     try:
-        found = getattr(importlib.import_module(module), attribute, None)
+        with redirect_stdout(sys.stderr):
+            found = getattr(importlib.import_module(module), attribute, None)
     except Exception as error:
         raise TraitscopeError(
             f"Can't load the method '{name}': {type(error).__name__}: {error}"
@@ -80,7 +84,9 @@ def written_profile(name: str, user: str, window: Sequence[Event]) -> str | None
             "or through load_function(), and never from a page or an imported run."
         )
     try:
-        written = _functions[name](user, window)
+        # One call at a time, as it need not be thread-safe; its prints stay out of the JSON.
+        with _calling, redirect_stdout(sys.stderr):
+            written = _functions[name](user, window)
     except Exception as error:
         raise TraitscopeError(
             f"The method '{name}' failed on user {user}: {type(error).__name__}: {error}"

@@ -16,6 +16,7 @@ from .statistics import (
     mean_of,
     percentile_interval,
     resampled_totals,
+    share_interval,
 )
 from .units import Record, records
 
@@ -83,7 +84,7 @@ class Totals:
             resampled = self._bootstrap(metric, users)
             low, high = percentile_interval(self.value(metric), resampled, len(users))
         else:
-            low, high = self.estimate(metric).interval
+            low, high = share_interval(self.estimate(metric))
         return max(0.0, low), min(self.ceiling(metric), high)
 
     def ceiling(self, metric: str) -> float:

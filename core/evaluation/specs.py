@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from ..domain import TASKS, EngineSpec, choose
+from ..domain import TASKS, EngineSpec, TraitscopeError, choose
 from ..profiles import ProfileSettings
 from ..tasks import SAMPLERS, NdcgForm
 from .own_methods import register_function
@@ -52,6 +52,13 @@ class _Design(BaseModel):
     @classmethod
     def _once_each(cls, given: tuple[Any, ...]) -> tuple[Any, ...]:
         return tuple(dict.fromkeys(given))
+
+    @field_validator("engines")
+    @classmethod
+    def _named_apart(cls, given: tuple[EngineSpec, ...]) -> tuple[EngineSpec, ...]:
+        if len({engine.name for engine in given}) < len(given):
+            raise TraitscopeError("Results are listed by engine, so two may not share a name.")
+        return given
 
     @field_validator("negatives")
     @classmethod

@@ -61,6 +61,18 @@ def mean_of(values: Sequence[float] | np.ndarray) -> Estimate:
     return Estimate(float(array.mean()), error, users)
 
 
+def share_interval(mean: Estimate) -> tuple[float, float]:
+    """The interval of a mean score from 0 to 1.
+
+    Where every user scores the same, Student's has no width. It then allows for the share of
+    different users that so many draws could have missed.
+    """
+    if mean.error > _ROUNDING:
+        return mean.interval
+    missed = 1 - (ALPHA / 2) ** (1 / mean.users)
+    return mean.value * (1 - missed), mean.value + (1 - mean.value) * missed
+
+
 def resampled_totals(rows: np.ndarray) -> np.ndarray:
     """The column totals of each bootstrap resample of `rows`, which has a row for each user.
 

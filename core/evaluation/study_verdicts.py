@@ -4,7 +4,15 @@ from collections.abc import Sequence
 
 from ..domain import Json
 from .references import REFERENCE_ENGINE, REFERENCES
-from .verdicts import entrant_name, gap_text, several_engines, users_text, verdict
+from .verdicts import (
+    entrant_name,
+    find_pair,
+    gap_text,
+    pair_sentence,
+    several_engines,
+    users_text,
+    verdict,
+)
 
 
 def position(summary: Json) -> str:
@@ -100,8 +108,11 @@ def backbones(summary: Json) -> str:
     if len(engines) < 2:
         return f"{verdict(summary)} That is one engine: add another to compare them."
     best = [max((r for r in rows if r["engine"] == e), key=lambda r: r["mean"]) for e in engines]
-    leaders = "; ".join(f"on {r['engine']}, {r['method']} with {r['mean']:.2f}" for r in best)
-    return f"The highest overlap@3:10 {leaders}. {verdict(summary)}"
+    best.sort(key=lambda row: -row["mean"])
+    leaders = "; ".join(f"{r['method']} on {r['engine']} ({r['mean']:.2f})" for r in best)
+    pair = find_pair(summary["pairs"], best[0], best[1])
+    tested = f" {pair_sentence(pair, several=True)}" if pair else ""
+    return f"Each engine's best on overlap@3:10 is: {leaders}.{tested}"
 
 
 def _own(rows: Sequence[Json]) -> list[Json]:

@@ -10,6 +10,7 @@ from .conditions import Condition
 from .runner import Runner
 from .scores import LOWER_IS_BETTER, Cell, Key, confusion
 from .statistics import ALPHA, Estimate, holm
+from .verdicts import users_text
 
 Cells = Mapping[Key, Cell]
 
@@ -104,11 +105,11 @@ def notes(runner: Runner, done: Mapping[str, Json], cells: Cells) -> list[str]:
     if len(done) < users:
         said.append(f"These results cover {len(done):,} of the {users:,} users.")
     if users < spec.users and not runner.dataset.partial:
-        said.append(f"{spec.users:,} users were asked for; the dataset has {users:,} who qualify.")
+        said.append(f"{spec.users:,} users were asked for; only {users:,} could take part.")
     skipped = [unit.get("skipped", {}) for unit in done.values()]
     for name, count in Counter(name for reasons in skipped for name in reasons).items():
         example = next(reasons[name] for reasons in skipped if name in reasons)
-        said.append(f"{name} lacks {count:,} of {len(done):,} users. {example}")
+        said.append(f"{name} lacks {count:,} of {users_text(len(done))}. {example}")
     invalid: Counter[tuple[str, str]] = Counter()
     answers: Counter[tuple[str, str]] = Counter()
     for key, cell in cells.items():

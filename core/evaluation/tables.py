@@ -38,8 +38,11 @@ def score_table(rows: Sequence[Json], *, narrow: bool = False) -> pd.DataFrame:
         line["users"] = _each([f"{row['users']:,}" for row in group])
         if unusable:
             line["invalid"] = _each([f"{row['invalid']:,}" for row in group])
-            line["valid only"] = _each([_number(row.get("valid_mean")) for row in group])
         lines.append(line)
+        if any(row["invalid"] and "valid_mean" in row for row in group):
+            valid = {row["metric"]: _number(row["valid_mean"]) for row in group}
+            blank = {"method": f"{names[0]}, valid only", "users": "", "invalid": ""}
+            lines.append(line | valid | blank)
     return pd.DataFrame(lines)
 
 

@@ -35,10 +35,10 @@ def verdict(summary: Json, metric: str | None = None) -> str:
     rows = ranked(results, metric)
     methods = [row for row in rows if row["method"] not in REFERENCES] or rows
     best, several = methods[0], several_engines(results)
-    pairs = [pair for pair in summary.get("pairs", []) if pair["metric"] == metric]
+    pairs = summary.get("pairs", [])
     rivals = methods[1:2]
     # A tie at the top says little, so also name the best method that is really behind.
-    behind = [row for row in methods[1:] if (pair := _pair(pairs, best, row)) and pair["real"]]
+    behind = [row for row in methods[1:] if (pair := find_pair(pairs, best, row)) and pair["real"]]
     rivals += behind[:1] if behind and behind[0] not in rivals else []
     rivals += [r for r in rows if r["method"] in FREE_REFERENCES and r not in (best, *rivals)][:1]
     name = entrant_name(best["method"], best["engine"], several)
@@ -46,7 +46,7 @@ def verdict(summary: Json, metric: str | None = None) -> str:
         f"On {metric}, {name} scores {best['mean']:.2f}, from {best['low']:.2f} to "
         f"{best['high']:.2f}, with {users_text(best['users'])}."
     )
-    tests = [pair for rival in rivals if (pair := _pair(pairs, best, rival))]
+    tests = [pair for rival in rivals if (pair := find_pair(pairs, best, rival))]
     return " ".join([opening, *(pair_sentence(pair, several) for pair in tests)])
 
 
@@ -92,12 +92,14 @@ def users_text(count: int) -> str:
     return f"{count:,} user{'' if count == 1 else 's'}"
 
 
-def _pair(pairs: Sequence[Json], first: Json, second: Json) -> Json | None:
+def find_pair(pairs: Sequence[Json], first: Json, second: Json) -> Json | None:
+    """The test between two results of one metric."""
     wanted = {(first["engine"], first["method"]), (second["engine"], second["method"])}
     found = (
         pair
         for pair in pairs
-        if {(pair["engine"], pair["method"]), (pair["other_engine"], pair["other"])} == wanted
+        if pair["metric"] == first["metric"]
+        and {(pair["engine"], pair["method"]), (pair["other_engine"], pair["other"])} == wanted
     )
     return next(found, None)
 

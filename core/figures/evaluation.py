@@ -147,7 +147,9 @@ def users_figure(scores: pd.DataFrame, metric: str) -> go.Figure:
         middle = float(rows["score"].median())
         ends = {"x0": middle, "x1": middle, "y0": height - 0.44, "y1": height + 0.44}
         figure.add_shape(type="line", line={"color": GREY, "width": 2}, layer="below", **ends)
-    figure.update_xaxes(title=metric_title(metric), showgrid=True, zeroline=False, fixedrange=True)
+    figure.update_xaxes(
+        title=escape(metric_title(metric)), showgrid=True, zeroline=False, fixedrange=True
+    )
     figure.update_yaxes(
         tickvals=list(range(len(names))),
         ticktext=names,

@@ -37,7 +37,7 @@ def distribution_figure(ratings: Json, shown: Sequence[Json]) -> go.Figure:
             marker_color=colour(entry["method"]),
         )
     figure.update_traces(hovertemplate="%{fullData.name}: %{y:.1%}<extra></extra>")
-    names = [ratings["bins"][n] for n in used]
+    names = [escape(ratings["bins"][n]) for n in used]
     figure.update_xaxes(title="Rating", tickvals=places.tolist(), ticktext=names, fixedrange=True)
     figure.update_yaxes(title="Share of ratings", tickformat=".0%", fixedrange=True)
     return style(figure, 340).update_layout(barmode="overlay")
@@ -49,7 +49,7 @@ def confusion_figure(ratings: Json, entry: Json) -> go.Figure:
     counts = np.array(entry["counts"])[np.ix_(used, used)]
     totals = counts.sum(axis=1, keepdims=True)
     shares = counts / np.maximum(totals, 1)
-    names = [ratings["bins"][n] for n in used]
+    names = [escape(ratings["bins"][n]) for n in used]
     rows = [f"{name} ({total:,})" for name, total in zip(names, totals.ravel(), strict=True)]
     heat = go.Heatmap(
         z=shares.tolist(),

@@ -60,7 +60,7 @@ def curve_figure(results: Sequence[Json], varies: str) -> go.Figure:
         figure.add_trace(box, 1, 2)
     _conditions_axis(figure, conditions, varies)
     figure.update_xaxes(title="Spread over the conditions", tickangle=-40, row=1, col=2)
-    figure.update_yaxes(title=results[0]["metric"], row=1, col=1)
+    figure.update_yaxes(title=escape(results[0]["metric"]), row=1, col=1)
     figure.update_xaxes(fixedrange=True).update_yaxes(zeroline=False, hoverformat=".3f")
     return style(figure, 460)
 

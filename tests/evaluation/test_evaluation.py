@@ -88,7 +88,8 @@ def test_unusable_replies_score_worst_and_are_counted(small):
     assert found["mean"] < found["valid_mean"]
     assert row(summary["results"], method="chance", metric="rmse")["invalid"] == 0
     assert any("replies were unusable" in note for note in summary["notes"])
-    assert {"invalid", "valid only"} <= set(paper_tables(summary["results"])["Table 2: ranking"])
+    table = paper_tables(summary["results"])["Table 1: discrimination"].set_index("method")
+    assert table.loc["none, valid only", "overlap@5:10"] == f"{found['valid_mean']:.3f}"
 
 
 def test_users_take_part_where_their_history_allows(tmp_path):
@@ -101,7 +102,7 @@ def test_users_take_part_where_their_history_allows(tmp_path):
     users = {r["metric"]: r["users"] for r in summary["results"]}
     assert [users[f"overlap@{picks}:10"] for picks in (1, 3, 5)] == [3, 2, 1]
     assert "rmse" not in users and not summary["ratings"]
-    assert "8 users were asked for; the dataset has 3 who qualify." in summary["notes"]
+    assert "8 users were asked for; only 3 could take part." in summary["notes"]
     with pytest.raises(Unavailable, match="no ratings"):
         job_for(EvaluationSpec(tasks=["rating"]), dataset)
 

@@ -21,10 +21,11 @@ def test_a_function_sees_the_window_and_may_skip_users(small):
     seen = {}
 
     def every_other(user, window):
+        assert user not in seen
         seen[user] = window
         return None if len(seen) % 2 else ["Loves Fantasy", "Avoids Horror"]
 
-    job = job_for(EvaluationSpec(methods=["none", every_other], **SMALL), small)
+    job = job_for(EvaluationSpec(methods=["none", every_other], users=6, runs=1), small)
     summary, units = carry_out(job)
     name = job.spec.methods[1]
     assert all(window == small.history(user).window(15) for user, window in seen.items())

@@ -109,6 +109,8 @@ def test_the_users_needed_would_show_the_gap_four_times_in_five():
 
 def test_nothing_is_claimed_from_one_user_or_from_no_spread():
     assert overlaps({1: 0.6}).interval(THREE.label) == (0, 1)
+    exact = stats.binomtest(10, 10).proportion_ci()
+    assert overlaps(dict.fromkeys(range(10), 1.0)).interval(THREE.label) == pytest.approx(exact)
     [lone] = pairs(a=overlaps({1: 1.0}), b=overlaps({1: 0.0}))
     assert pair_sentence(lone) == "a and b can't be told apart with 1 user."
     [same] = pairs(a=overlaps({1: 0.2, 2: 0.7}), b=overlaps({1: 0.2, 2: 0.7}))
