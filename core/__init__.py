@@ -24,6 +24,7 @@ _PUBLIC = {
     "export_run": "workspace.handover_runs",
     "import_profiles": "workspace.handover_profiles",
     "import_run": "workspace.handover_runs",
+    "load_function": "evaluation",
     "make_instance": "tasks",
     "planted": "datasets",
     "score_ratings": "dynamics",
