@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.datasets import Dataset, from_frames
+from core.datasets import Dataset, from_frames, planted
 from core.domain import CONTENT_FIELDS, rng_for
 from core.engines.embedded import EmbeddedEngine
 from core.profiles import Profiler
@@ -86,6 +86,24 @@ def rating_errors(
     }
 
 
+def recovered(profiler: Profiler, engine: EmbeddedEngine, users: Sequence[str]) -> float:
+    """The share of strong planted tastes that a trait states, in the right direction."""
+    tastes, found = planted().tastes, []
+    for user in users:
+        said = [
+            t for trait in profiler.profile(user).traits for t in engine.read(trait.text).tastes
+        ]
+        stated = {
+            (name, taste.pull > 0)
+            for taste in said
+            if taste.subject.kind != "pair" and abs(taste.pull) > 0.04
+            for name in (*taste.subject.categories, taste.subject.brand, taste.subject.phrase)
+        }
+        own = tastes[tastes["strong"] & (tastes["user"] == user)]
+        found += [pair in stated for pair in zip(own["value"], own["weight"] > 0, strict=True)]
+    return float(np.mean(found))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dataset", default="movielens-small")
@@ -104,8 +122,10 @@ def main() -> None:
                 table[method][negatives] = overlap(profiler, users, method, negatives, options.runs)
             if "rating" in available_tasks(dataset):
                 table[method] |= rating_errors(profiler, users, method, options.runs)
+        if options.dataset == "planted":
+            table["apg"]["strong tastes found"] = f"{recovered(profiler, engine, users):.0%}"
     print(f"{engine.name} on the validation slice of {dataset.name}, {len(users)} users")
-    print(pd.DataFrame(table).T.to_string())
+    print(pd.DataFrame(table).T.to_string(na_rep=""))
 
 
 if __name__ == "__main__":
