@@ -42,7 +42,7 @@ def import_view(space: Workspace) -> None:
         for key in [key for key in st.session_state if str(key).startswith("data-set-")]:
             del st.session_state[key]
         st.session_state["data-token"] = token
-    options = reading_options() | {"columns": told_columns()}
+    options: dict[str, Any] = reading_options() | {"columns": told_columns()}
     try:
         settings = ImportOptions(**options)
         seen = preview(_tables(sources, token, settings), settings)

@@ -31,7 +31,7 @@ _CONTROLS = (
 
 def for_page(message: str) -> str:
     for pattern, control in _CONTROLS:
-        message = re.sub(pattern, control, message)  # type: ignore[call-overload]
+        message = re.sub(pattern, control, message)
     return message
 
 

@@ -124,7 +124,7 @@ class Dataset:
                 self.items_at(columns["item"]),
                 _optional(columns["rating"]),
                 _optional(columns["time"]),
-                self._reviews.at(columns["review"].tolist()),
+                self._reviews.tidy_at(columns["review"].tolist()),
             )
         )
         return History(user, events[: cut - start], events[cut - start :])

@@ -30,6 +30,8 @@ def from_frames(
         raise TraitscopeError(f"{folder} already holds a dataset.")
     with Staging(folder) as staging:
         staging.add_events({name: pa.array(events[name], from_pandas=True) for name in events})
+        if not staging.n_events:
+            raise TraitscopeError("There are no events.")
         if items is not None:
             items = items.rename(columns={"item": "id"})
             staging.add_items({name: pa.array(items[name], from_pandas=True) for name in items})

@@ -9,14 +9,8 @@ from ..domain import TraitscopeError, rng_for
 from .report import Action, Report
 from .staging import Staging, stable_hash
 
-_TYPES = {
-    "user": np.int32,
-    "item": np.int32,
-    "rating": np.float64,
-    "time": np.float64,
-    "review": np.int32,
-    "review_hash": np.uint64,
-}
+_CHUNK = 250_000
+_NATURAL = r"regexp_extract(id, '^\D*'), try_cast(regexp_extract(id, '\d+') AS DOUBLE), id"
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,35 +66,65 @@ def arrange(staging: Staging, selection: Selection, report: Report) -> Histories
 
 
 def _ordered(staging: Staging) -> Histories:
-    sql = staging.sql
-    natural = r"regexp_extract(id, '^\D*'), try_cast(regexp_extract(id, '\d+') AS DOUBLE), id"
-    for column, order in (("user", natural), ("item", "id")):
-        sql.execute(
-            f"""CREATE TABLE {column}_ids AS
-            SELECT id, (row_number() OVER (ORDER BY {order}) - 1)::INTEGER AS position
-            FROM (SELECT DISTINCT "{column}" AS id FROM events)"""
+    """One column at a time is in memory, and the sorting is done on numbers."""
+    user_ids, users = _numbered(staging, "user", _NATURAL)
+    item_ids, items = _numbered(staging, "item", "id")
+    times = staging.event_column("time").to_numpy()
+    has_times = not np.isnan(times).all()
+    order = _by_user(users, np.argsort(np.nan_to_num(times, nan=-np.inf)) if has_times else None)
+    events = {"user": users[order], "item": items[order], "time": times[order]}
+    del users, items, times
+    histories = Histories(user_ids, item_ids, events, has_times)
+    if has_times:
+        _break_ties(staging, histories, order)
+    for name in ("rating", "review", "review_hash"):
+        events[name] = staging.event_column(name).to_numpy()[order]
+    return histories
+
+
+def _numbered(staging: Staging, column: str, order: str) -> tuple[pa.Array, np.ndarray]:
+    """The distinct ids in the given order, and each event's position among them."""
+    coded = staging.event_column(column).dictionary_encode()
+    ids = coded.chunk(coded.num_chunks - 1).dictionary
+    codes = np.concatenate([chunk.indices.to_numpy() for chunk in coded.chunks])
+    del coded
+    pa.default_memory_pool().release_unused()
+    table = pa.table({"id": ids, "code": np.arange(len(ids), dtype=np.int32)})
+    rows = staging.sql.from_arrow(pa.Table.from_batches(table.to_batches(_CHUNK)))
+    ranked = rows.order(order).select("code").fetchnumpy()["code"]
+    positions = np.empty(len(ids), np.int32)
+    positions[ranked] = np.arange(len(ids))
+    return ids.take(ranked), positions[codes]
+
+
+def _by_user(users: np.ndarray, within: np.ndarray | None) -> np.ndarray:
+    """Rows by user, and for each user in the order `within` (by default, the file's)."""
+    keys = (users if within is None else users[within]).astype(np.int64)
+    keys <<= 32
+    keys |= np.arange(len(keys))
+    keys.sort()
+    ranks = keys.astype(np.int32)  # the low half
+    return ranks if within is None else within[ranks].astype(np.int32)
+
+
+def _break_ties(staging: Staging, histories: Histories, order: np.ndarray) -> None:
+    """Order a user's events of the same time by a hash, in the histories and in `order`.
+
+    File order and item id both correlate with popularity, so neither may decide the split.
+    """
+    users, items, times = (histories.events[name] for name in ("user", "item", "time"))
+    same = (users[1:] == users[:-1]) & ((times[1:] == times[:-1]) | np.isnan(times[1:]))
+    follows = np.concatenate([[False], same])
+    tied = np.flatnonzero(follows | np.concatenate([same, [False]]))
+    groups = np.cumsum(~follows[tied])
+    cuts = np.searchsorted(groups, groups[_CHUNK::_CHUNK])
+    for at, group in zip(np.split(tied, cuts), np.split(groups, cuts), strict=True):
+        pairs = pa.table(
+            {"u": histories.users.take(users[at]), "i": histories.items.take(items[at])}
         )
-    has_times = bool(sql.execute("SELECT 1 FROM events WHERE time IS NOT NULL LIMIT 1").fetchall())
-    # File order and item id both correlate with popularity, so neither may decide the split.
-    tie = stable_hash("e.user || chr(9) || e.item")
-    order = f"e.time NULLS FIRST, {tie}, e.row" if has_times else "e.row"
-    batches = sql.sql(
-        f"""SELECT u.position AS user, i.position AS item, rating, time, review, review_hash
-        FROM events e JOIN user_ids u ON u.id = e.user JOIN item_ids i ON i.id = e.item
-        ORDER BY u.position, {order}"""
-    ).to_arrow_reader(262_144)
-    events = {name: np.empty(staging.n_events, kind) for name, kind in _TYPES.items()}
-    start = 0
-    for batch in batches:
-        for name, values in events.items():
-            values[start : start + len(batch)] = batch[name].to_numpy(zero_copy_only=False)
-        start += len(batch)
-    ids = []
-    for table in ("user_ids", "item_ids"):
-        column = sql.sql(f"SELECT id FROM {table} ORDER BY position").to_arrow_table()[0]
-        ids.append(column.combine_chunks())
-        sql.execute(f"DROP TABLE {table}")
-    return Histories(ids[0], ids[1], events, has_times)
+        hashes = staging.sql.from_arrow(pairs).select(f"{stable_hash('u || chr(9) || i')} AS hash")
+        moved = at[np.lexsort((order[at], hashes.fetchnumpy()["hash"], group))]
+        order[at], items[at] = order[moved], items[moved]
 
 
 def _superseded(histories: Histories) -> np.ndarray:

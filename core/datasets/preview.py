@@ -13,6 +13,7 @@ from .readers.columns import is_demographic
 from .readers.planning import check_plan, draft_plan
 from .readers.reading import Plan, Reading
 from .readers.table import Batch, Table
+from .readers.texts import mended
 from .readers.times import EARLIEST_DATE
 from .report import Report
 from .scales import guess_scale
@@ -54,6 +55,8 @@ def _head(reading: Reading, options: ImportOptions, report: Report) -> tuple[Bat
     cleaner = cleaner_for(reading, options, report)
     cleaned = cleaner.clean(reading.table.head(reading.wanted))
     cleaner.conclude()
+    report.changes += reading.table.head_report.changes
+    report.remarks += reading.table.head_report.remarks
     return cleaned
 
 
@@ -67,6 +70,8 @@ def _shown(batch: Batch) -> pd.DataFrame:
     filled = {
         role: values[:_ROWS] for role, values in batch.items() if values.null_count < len(values)
     }
+    if "review" in filled:
+        filled["review"] = mended(filled["review"], "review")
     frame = pa.table(filled).to_pandas()
     if "time" in frame and np.nanmax(frame["time"].fillna(0)) >= EARLIEST_DATE:
         frame["time"] = pd.to_datetime(frame["time"], unit="s").dt.strftime("%d %b %Y %H:%M")

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from . import layout
+from .readers.texts import mended
 
 
 class ReviewWriter:
@@ -53,6 +54,11 @@ class Reviews:
                 groups[group] = self._group(group)
             texts.append(groups[group][offset].as_py() if row >= 0 else "")
         return texts
+
+    def tidy_at(self, rows: Iterable[int]) -> list[str]:
+        """The same without stray markup and spacing, which an import leaves in place."""
+        texts = self.at(rows)
+        return mended(pa.array(texts, pa.string()), "review").to_pylist() if any(texts) else texts
 
     def _group(self, number: int) -> pa.ChunkedArray:
         with self._lock:

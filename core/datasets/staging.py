@@ -1,6 +1,7 @@
 """Clean rows on their way into a dataset. They wait on disk, so a log need not fit in memory."""
 
 import shutil
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
 
@@ -9,10 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ..domain import TraitscopeError
 from . import layout
 from .reviews import ReviewWriter
 
 _SQL_MEMORY = "600MB"
+_BATCH = 250_000
 _EVENTS = pa.schema(
     [
         ("user", pa.string()),
@@ -31,7 +34,7 @@ def stable_hash(text: str) -> str:
 
 
 class Staging:
-    """Takes batches of events and items, then offers them to SQL as `events` and `items`."""
+    """Takes batches of events and items, then offers events by column and items to SQL."""
 
     def __init__(self, folder: Path) -> None:
         import duckdb
@@ -51,6 +54,9 @@ class Staging:
         self._events = pq.ParquetWriter(self.scratch / "events", _EVENTS, **plain)
         self._items = pq.ParquetWriter(self.scratch / "items", layout.CONTENT_SCHEMA, **plain)
         self.reviews = ReviewWriter(self.scratch / "reviews")
+        # One batch is written while the next is read.
+        self._writer = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
         self.n_events = 0
         self.n_items = 0
         self.items_repeat = False
@@ -58,13 +64,30 @@ class Staging:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        import duckdb
+
+        self._writer.shutdown()
         self._close_files()
         self.sql.close()
         shutil.rmtree(self.scratch, ignore_errors=True)
+        if isinstance(error, MemoryError | duckdb.OutOfMemoryException | duckdb.IOException):
+            raise TraitscopeError(
+                f"The import ran out of memory or disk space ({str(error).partition(chr(10))[0]}). "
+                "Nothing was stored. Free some, or import a part of the log."
+            ) from error
 
     def add_events(self, columns: dict[str, pa.Array]) -> None:
         """Columns `user` and `item`, and any of `rating`, `time` and `review`."""
+        self.n_events += len(columns["user"])
+        self._wait()
+        self._writing = self._writer.submit(self._write_events, columns)
+
+    def _wait(self) -> None:
+        if self._writing:
+            self._writing.result()
+
+    def _write_events(self, columns: dict[str, pa.Array]) -> None:
         size = len(columns["user"])
         rows, hashes = np.full(size, -1, np.int32), np.zeros(size, np.uint64)
         if "review" in columns:
@@ -78,7 +101,6 @@ class Staging:
             self.reviews.add(texts)
         columns = columns | {"review": pa.array(rows), "review_hash": pa.array(hashes)}
         self._events.write_table(_filled(columns, _EVENTS, size))
-        self.n_events += size
 
     def add_items(self, columns: dict[str, pa.Array], *, repeating: bool = False) -> None:
         """The column `id`, and any others of `CONTENT_SCHEMA`.
@@ -90,11 +112,16 @@ class Staging:
         self.n_items += len(columns["id"])
 
     def finish(self) -> None:
-        """End the input. Both views have the column `row`, the order in which rows arrived."""
+        """End the input. In the view `items`, `row` is the order in which rows arrived."""
+        self._wait()
         self._close_files()
-        for name in ("events", "items"):
-            rows = self.sql.read_parquet(_literal(self.scratch / name), file_row_number=True)
-            rows.select("* RENAME (file_row_number AS row)").create_view(name)
+        rows = self.sql.read_parquet(_literal(self.scratch / "items"), file_row_number=True)
+        rows.select("* RENAME (file_row_number AS row)").create_view("items")
+
+    def event_column(self, name: str) -> pa.ChunkedArray:
+        with pq.ParquetFile(self.scratch / "events", pre_buffer=False) as file:
+            batches = file.iter_batches(_BATCH, columns=[name], use_threads=False)
+            return pa.chunked_array([batch[0] for batch in batches], _EVENTS.field(name).type)
 
     def _close_files(self) -> None:
         self._events.close()

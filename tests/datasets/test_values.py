@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from core.datasets.readers.film_titles import natural_title
 from core.datasets.readers.numbers import read_numbers
-from core.datasets.readers.texts import read_categories, tidy_text
+from core.datasets.readers.texts import mended, read_categories, tidy_text
 from core.datasets.readers.times import Times
 from core.datasets.scales import doubt_about, guess_scale, parse_scale
 from core.domain import Scale, TraitscopeError
@@ -91,7 +91,7 @@ def test_no_text_crashes_a_reader_or_becomes_infinite(text):
 def test_markup_in_a_title_stays_but_a_review_loses_its_tags():
     texts = pa.array(["<b>Big</b><br />deal &amp;amp; 3 < 4"])
     assert tidy_text(texts, "title", lambda *_: None)[0].as_py() == "<b>Big</b><br />deal & 3 < 4"
-    assert tidy_text(texts, "review", lambda *_: None)[0].as_py() == "Big deal & 3 < 4"
+    assert mended(texts, "review")[0].as_py() == "Big deal & 3 < 4"
 
 
 @pytest.mark.parametrize(

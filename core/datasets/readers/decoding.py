@@ -116,15 +116,11 @@ def _line_feeds(block: bytes) -> bytes:
     return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
 
 
-def as_arrow(block: bytes) -> pa.Array:
-    """The block as one string, without a copy or a check."""
-    offsets = pa.array([0, len(block)], pa.int32()).buffers()[1]
-    return pa.Array.from_buffers(pa.string(), 1, [None, offsets, pa.py_buffer(block)])
-
-
 def _is_utf8(block: bytes) -> bool:
+    """Checked by Arrow, which needs no copy and lets other threads run."""
+    buffers = [None, pa.array([0, len(block)], pa.int32()).buffers()[1], pa.py_buffer(block)]
     try:
-        as_arrow(block).validate(full=True)
+        pa.Array.from_buffers(pa.string(), 1, buffers).validate(full=True)
     except pa.ArrowInvalid:
         return False
     return True

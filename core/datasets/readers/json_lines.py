@@ -5,7 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from ...domain import TraitscopeError
 from ..report import Report, Tally
 from . import limits
 from .ahead import mapped_ahead
-from .decoding import as_arrow, line_too_long, text_blocks
+from .decoding import line_too_long, text_blocks
 from .files import SourceFile, gathered, truncated
 from .table import BATCH_ROWS, HEAD_ROWS, Batch, Hints, Table, key
 
@@ -55,33 +55,35 @@ class JsonLines(Table):
         import duckdb
 
         paths = [path for name in wanted for path in self._paths[name]]
+        places = count(1)
+        columns = [
+            f"coalesce({', '.join(f'cells[{next(places)}]' for _ in self._paths[name])}, '')"
+            for name in wanted
+        ]
+        query = f"""SELECT cells IS NULL, {", ".join(columns)}
+            FROM (SELECT try(json_extract_string(line, $1)) AS cells FROM lines)"""
         with duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False}) as sql:
 
-            def extract(lines: pa.Array) -> pa.Array:
+            def extract(lines: pa.Array) -> list[pa.Array]:
+                """Which lines are not JSON, and then the wanted columns."""
                 with sql.cursor() as cursor:
                     cursor.register("lines", pa.table({"line": lines}))
-                    query = "SELECT try(json_extract_string(line, $1)) FROM lines"
-                    return cursor.sql(query, params=[paths]).to_arrow_table()[0].combine_chunks()
+                    table = cursor.sql(query, params=[paths]).to_arrow_table()
+                return [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table]
 
-            def parse(block: bytes) -> tuple[pa.Array, pa.Array, bool]:
-                lines = pc.split_pattern(as_arrow(block), "\n").flatten()
-                ended = block.endswith(b"\n")
-                lines = lines[:-1] if ended else lines
+            def parse(block: bytes) -> tuple[pa.Array, list[pa.Array], bool]:
+                lines = _lines(block)
                 if pc.max(pc.binary_length(lines)).as_py() > limits.LINE_BYTES:
                     raise line_too_long(self.name)
-                return lines, extract(lines), ended
+                return lines, extract(lines), block.endswith(b"\n")
 
             before = 0
-            for lines, cells, ended in mapped_ahead(parse, self._blocks(tally)):
-                if cells.null_count:
-                    cells = extract(self._mended(lines, cells, before, ended, tally))
+            for lines, (failed, *values), ended in mapped_ahead(parse, self._blocks(tally)):
+                if failed.true_count:
+                    failed, *values = extract(self._mended(lines, failed, before, ended, tally))
+                    values = [column.filter(pc.invert(failed)) for column in values]
                 before += len(lines)
-                values, batch, place = cells.drop_null().flatten(), {}, 0
-                for name in wanted:
-                    places = range(place, place := place + len(self._paths[name]))
-                    found = [values.take(np.arange(n, len(values), len(paths))) for n in places]
-                    batch[name] = pc.coalesce(*found, "")
-                yield batch
+                yield dict(zip(wanted, values, strict=True))
 
     def _blocks(self, tally: Tally) -> Iterator[bytes]:
         if self._document is None:
@@ -92,11 +94,11 @@ class JsonLines(Table):
             yield "".join(f"{json.dumps(record)}\n" for record in records).encode()
 
     def _mended(
-        self, lines: pa.Array, cells: pa.Array, before: int, ended: bool, tally: Tally
+        self, lines: pa.Array, failed: pa.Array, before: int, ended: bool, tally: Tally
     ) -> pa.Array:
         """The lines, with each that is not JSON either rewritten or reported and left out."""
         mended: list[str | None] = []
-        for at in pc.indices_nonzero(cells.is_null()).to_pylist():
+        for at in pc.indices_nonzero(failed).to_pylist():
             line, where = lines[at].as_py(), f"line {before + at + 1}"
             if (record := _record(line)) is not None:
                 text = json.dumps(record, default=str, skipkeys=True, ensure_ascii=False)
@@ -108,7 +110,15 @@ class JsonLines(Table):
             if not ended and at == len(lines) - 1:
                 raise truncated(self.name, f"its last record ({where}) stops short")
             tally.unreadable("something other than a JSON object", where)
-        return pc.replace_with_mask(lines, cells.is_null(), pa.array(mended, pa.string()))
+        return pc.replace_with_mask(lines, failed, pa.array(mended, pa.string()))
+
+
+def _lines(block: bytes) -> pa.Array:
+    """The block's lines, without a copy."""
+    ends = np.flatnonzero(np.frombuffer(block, np.uint8)[:-1] == ord("\n")) + 1
+    offsets = np.concatenate([[0], ends, [len(block)]]).astype(np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(block)]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
 
 
 def literal(text: str) -> Any:

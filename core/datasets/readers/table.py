@@ -48,6 +48,7 @@ class Table(ABC):
         self.columns = _distinct(columns)
         self.file = file
         self._head: Batch = {}
+        self.head_report = Report()  # of the rows that `head` had to leave out or mend
 
     @abstractmethod
     def batches(self, wanted: Sequence[str], tally: Tally) -> Iterator[Batch]:
@@ -57,7 +58,8 @@ class Table(ABC):
         """The first few thousand rows."""
         if not set(wanted) <= set(self._head):
             names = list(dict.fromkeys([*self._head, *wanted]))
-            batches = self.batches(names, Tally(Report(), "events", self.name))
+            self.head_report = Report()
+            batches = self.batches(names, Tally(self.head_report, "rows", self.name))
             first = next((batch for batch in batches if len(batch[names[0]])), {})
             for name in names:
                 self._head[name] = first.get(name, pa.array([], pa.string()))[:HEAD_ROWS]

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -23,6 +24,7 @@ _CONTROL = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f]"
 _UNTIDY = r"[^ -~]|  |&[a-zA-Z#]|<[a-zA-Z/]"
 _NO_TEXT = pa.array(["N/A", "n/a", "NULL", "null", "NaN", "nan", "\\N", "#N/A"])
 _NO_CATEGORY = {"", "(no genres listed)", "unknown", "n/a", "na", "nan", "null", "none", "\\n", "-"}
+_SCANNED = 1 << 18  # bytes at a time, to stay in the cache
 _STRONG_MARKS = r"[|;>›]"
 
 
@@ -32,38 +34,61 @@ def tidy_ids(texts: pa.Array) -> pa.Array:
 
 
 def tidy_text(texts: pa.Array, role: str, repaired: Repaired) -> pa.Array:
-    """One line of composed Unicode. Changes to more than spacing go to `repaired`."""
+    """One line of composed Unicode. Changes to more than spacing go to `repaired`.
+
+    Reviews are most of a log's bytes and few are ever read, so their faults are only counted
+    here: `mended` is applied to them as a history is opened.
+    """
     texts = pc.utf8_trim_whitespace(texts)
     if role == "description":
         texts = _where(texts, pc.match_substring_regex(texts, r"(?s)^\[.*\]$"), _each(_paragraphs))
-    untidy = pc.match_substring_regex(texts, _UNTIDY)
-
-    def tidied(some: pa.Array) -> pa.Array:
-        def mend(some: pa.Array, pattern: str, fix: Callable, fault: str) -> pa.Array:
-            found = pc.match_substring_regex(some, pattern)
-            if found.true_count:
-                repaired(
-                    f"{fault} in the {role}", pc.replace_with_mask(untidy, untidy, found), pattern
-                )
-            return _where(some, found, fix)
-
-        some = mend(some, _CONTROL, _replacing(_CONTROL, ""), "control characters")
-        # A tag in a title may be meant; in running text it is left over from a web page.
-        if role in ("review", "description"):
-            some = mend(some, _TAG, _replacing(_TAG, " "), "HTML tags")
-        some = mend(some, _ENTITY, _each(_unescaped), "HTML codes such as &amp;")
-        some = _where(some, pc.invert(pc.string_is_ascii(some)), _composed)
-        return pc.binary_join(pc.utf8_split_whitespace(pc.utf8_trim_whitespace(some)), " ")
-
-    texts = _where(texts, untidy, tidied)
+    suspect = _holding(texts, b"<&\x7f")
+    if suspect.true_count:
+        some = texts.filter(suspect)
+        for fault, pattern, _ in _faults(role):
+            found = pc.replace_with_mask(suspect, suspect, pc.match_substring_regex(some, pattern))
+            repaired(f"{fault} in the {role}", found, pattern)
+    if role != "review":
+        texts = mended(texts, role)
+        texts = _where(texts, pc.is_in(texts, _NO_TEXT), _each(lambda _: ""))
     longest = limits.TEXT_LENGTHS[role]
     if (pc.max(pc.binary_length(texts)).as_py() or 0) > longest:
         long = pc.greater(pc.utf8_length(texts), longest)
         repaired(f"a {role} over {longest:,} characters, cut short", long, "")
         texts = _where(texts, long, lambda some: pc.utf8_slice_codeunits(some, 0, longest))
-    if role == "review":
-        return texts
-    return _where(texts, pc.is_in(texts, _NO_TEXT), _each(lambda _: ""))
+    return texts
+
+
+def mended(texts: pa.Array, role: str) -> pa.Array:
+    def mend(some: pa.Array) -> pa.Array:
+        for _, pattern, fix in _faults(role):
+            some = _where(some, pc.match_substring_regex(some, pattern), fix)
+        some = _where(some, pc.invert(pc.string_is_ascii(some)), _composed)
+        return pc.binary_join(pc.utf8_split_whitespace(pc.utf8_trim_whitespace(some)), " ")
+
+    return _where(texts, pc.match_substring_regex(texts, _UNTIDY), mend)
+
+
+def _faults(role: str) -> Iterator[tuple[str, str, Callable[[pa.Array], pa.Array]]]:
+    yield "control characters", _CONTROL, _replacing(_CONTROL, "")
+    # A tag in a title may be meant; in running text it is left over from a web page.
+    if role in ("review", "description"):
+        yield "HTML tags", _TAG, _replacing(_TAG, " ")
+    yield "HTML codes such as &amp;", _ENTITY, _each(_unescaped)
+
+
+def _holding(texts: pa.Array, marks: bytes) -> pa.Array:
+    """Which texts hold one of the bytes or a control byte: several times quicker than a pattern."""
+    _, offsets, data = texts.buffers()
+    edges = np.frombuffer(offsets, np.int32)[texts.offset :][: len(texts) + 1].astype(np.int64)
+    holding = np.zeros(len(texts), bool)
+    for start in range(edges[0], edges[-1], _SCANNED) if len(texts) else ():
+        part = np.frombuffer(data, np.uint8)[start : min(start + _SCANNED, edges[-1])]
+        found = part < 0x20
+        for mark in marks:
+            found |= part == mark
+        holding[np.searchsorted(edges, start + np.flatnonzero(found), "right") - 1] = True
+    return pa.array(holding)
 
 
 def category_marks(head: pa.Array, *, spaced: bool) -> str:
