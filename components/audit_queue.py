@@ -147,7 +147,7 @@ def card(audit: Audit, trait: Json, place: str) -> None:
     [original] = (known for known in profile.traits if known.id == trait["trait"])
     events = {event.item.id: event for event in audit.chosen.dataset.history(user).train}
     flags = "".join(
-        f'<p class="ts-paragraph" style="margin-top:0.45rem;text-indent:-0.3rem">'
+        f'<p class="ts-paragraph" style="margin-top:0.45rem">'
         f"{_flag_tag(flag['check'])} {escape(flag['reason'])}</p>"
         for flag in trait["flags"]
     )

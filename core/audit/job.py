@@ -136,9 +136,8 @@ class AuditJob:
         if spec.engine.prompted and self._source != "apg":
             stored = (self._profiler.stored_profile(user, method) for user in users)
             sizes = [len(p.traits) if p else spec.profile.max_traits for p in stored]
-            loads += forecast(
-                spec.engine, spec.profile, [], [(n, len(self._tasks)) for n in sizes], 0
-            )
+            unmapped = [(size, len(self._tasks)) for size in sizes]
+            loads += forecast(spec.engine, self.dataset, spec.profile, [], unmapped, 0)
         return loads
 
     def _draw(self, lab: Lab) -> list[str]:

@@ -66,6 +66,8 @@ def _rate(traits: Sequence[Json], users: Sequence[str], check: str) -> Json:
     draws = (rng.integers(len(users), size=len(users)) for _ in range(_RESAMPLES))
     shares = [flagged[draw].sum() / max(held[draw].sum(), 1) for draw in draws]
     low, high = np.quantile(shares, [0.025, 0.975]).round(4).tolist()
+    if not marked.any():  # resampling zeros gives no width, so take the exact binomial bound
+        high = round(1 - 0.025 ** (1 / len(traits)), 4)
     mean = round(float(marked.mean()), 4)
     return {"mean": mean, "low": low, "high": high, "flagged": int(marked.sum())}
 

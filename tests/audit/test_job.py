@@ -54,6 +54,15 @@ def test_a_models_audit_is_estimated_and_its_unusable_replies_are_shown(workspac
     assert "Unusable replies left 1 more" in run.summary["verdict"]
 
 
+def test_a_model_can_test_the_effects_of_an_imported_set(workspace, data, tmp_path):
+    (tmp_path / "mine.csv").write_text("user,text\nana,Loves comedies\n")
+    import_profiles(workspace, tmp_path / "mine.csv", "mine", "films")
+    with ScriptedServer() as server:
+        spec = AuditSpec(method="mine", engine=server.spec(), **QUICK)
+        most = workspace.estimate(spec, data).most_calls
+        assert 0 < workspace.run(spec, data).usage["calls"] <= most
+
+
 def test_a_method_with_no_traits_is_refused(workspace, data):
     with pytest.raises(TraitscopeError, match="no traits"):
         workspace.run(AuditSpec(method="none"), data)

@@ -64,6 +64,15 @@ def test_the_queue_is_worked_through_and_undone(page, workspace, films):
     assert traits() == ["Loves comedies", "Loves horror"]
 
 
+def test_weak_flags_are_accepted_in_bulk(page, workspace, tmp_path):
+    (tmp_path / "q.csv").write_text("user,text\nana,Logs in on Tuesdays. Logs out on Fridays.\n")
+    import_profiles(workspace, tmp_path / "q.csv", "idle", "films")
+    workspace.run(AuditSpec(method="idle", tasks=("ranking",)), "films")
+    app = page(check="no-effect")
+    click(app, "Accept 2 traits")
+    assert "You have reviewed 2 of 2" in words(app)
+
+
 def test_users_are_found_by_trait(page):
     app = page(view="cohort")
     assert len(app.get("plotly_chart")) == 2
