@@ -34,7 +34,10 @@ class Limits:
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """`calls` were made and `cached` answered from the log. `cost` is None if any is unknown."""
+    """`calls` were made, and `cached` are earlier sessions' calls that were used again.
+
+    `cost` is None if any call's price is unknown.
+    """
 
     calls: int = 0
     cached: int = 0

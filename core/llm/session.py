@@ -66,6 +66,7 @@ class Session:
         self._lock = threading.Lock()
         self._models: dict[EngineSpec, Model] = {}
         self._pending: dict[str, Future[Call]] = {}
+        self._met: set[str] = set()
 
     def model(self, spec: EngineSpec) -> Model:
         with self._lock:
@@ -113,13 +114,13 @@ class Session:
         with self._lock:
             shared = self._pending.setdefault(key, mine)
         if shared is not mine:
-            call = shared.result()
-            self._budget.count_cached()
-            return call
+            return shared.result()
         try:
-            if stored := self.log.get(key):
+            stored = self.log.get(key)
+            if stored and key not in self._met:
                 self._budget.count_cached()
             mine.set_result(stored or self._make(key, spec, endpoint, request))
+            self._met.add(key)
         except BaseException as error:
             mine.set_exception(error)
         with self._lock:

@@ -55,7 +55,7 @@ def test_the_estimate_holds_and_an_identical_rerun_is_free(cli, command, server,
     estimate = cli(*command, "--dry-run")[1]["estimate"]
     code, first, _ = cli(*command, "--yes")
     assert code == 0
-    assert first["usage"]["calls"] == len(server.requests)
+    assert (first["usage"]["calls"], first["usage"]["cached"]) == (len(server.requests), 0)
     assert estimate["calls"] == pytest.approx(len(server.requests), rel=0.15)
     assert 0.5 * estimate["cost_low"] < first["usage"]["cost"] < estimate["cost_high"]
     assert row(first, "apg")["engine"] == "compatible:scripted"

@@ -47,7 +47,7 @@ def test_identical_requests_at_one_time_share_a_call(server, ask):
     server.latency = 0.05
     session = quick_session()
     session.map(lambda _: ask(server.spec(), session), range(8))
-    assert (len(server.requests), session.usage().cached) == (1, 7)
+    assert (len(server.requests), session.usage().cached) == (1, 0)
 
 
 def test_nested_maps_fill_every_slot_and_no_more(server, ask):
