@@ -119,7 +119,7 @@ def _settle_scale(
         )
         return None
     # Held-out ratings widen the scale only if they could not otherwise be scored.
-    scale = guess_scale(trained)
+    scale = guess_scale(trained) if len(trained) > 1 else None
     if scale is None or values[0] < scale.low or values[-1] > scale.high:
         scale = guess_scale(values)
     if scale and (doubt := doubt_about(scale, ratings)):

@@ -42,6 +42,8 @@ def open_sources(sources: Iterable[Source], options: ImportOptions) -> list[Tabl
     frames: list[Table] = []
     for source in sources:
         if isinstance(source, pd.DataFrame):
+            if source.empty and not len(source.columns):
+                raise TraitscopeError("The DataFrame is empty.")
             frames.append(Frame(f"DataFrame {len(frames) + 1}", source))
         elif isinstance(source, Upload):
             files += from_bytes(source.name, source.content)

@@ -33,6 +33,8 @@ def guess_scale(values: np.ndarray) -> Scale | None:
 
 def doubt_about(scale: Scale, ratings: np.ndarray) -> str:
     """A warning when a few odd ratings, such as 99 for "no answer", have stretched the scale."""
+    if scale.low == -1 and scale.high >= 5:
+        return "The ratings start at -1. If that means unrated, set --scale to leave it so."
     sample = ratings[:: max(1, len(ratings) // 100_000)]
     sample = sample[~np.isnan(sample)]
     if len(sample) < 20:

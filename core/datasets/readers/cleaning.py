@@ -159,7 +159,9 @@ class Cleaner:
         if role == "year":
             years = pc.struct_field(pc.extract_regex(texts, _YEAR), "year")
             return years.cast(pa.float64()).to_numpy(zero_copy_only=False)
-        return read_numbers(texts, self._decimals[role], self._where(role), words=role == "rating")
+        mark, where = self._decimals[role], self._where(role)
+        numbers = read_numbers(texts, mark, where, words=role == "rating")
+        return np.where(np.abs(numbers) < limits.NUMBER, numbers, np.nan)
 
     def _check_ids(self, role: str, head: Batch) -> bool:
         """Warn of ids that a spreadsheet has rounded; say whether all were written as `12.0`."""

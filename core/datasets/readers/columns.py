@@ -1,7 +1,6 @@
 """The roles that columns play, and the names they usually go by."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 
 import pyarrow.compute as pc
@@ -16,7 +15,7 @@ EVENT_ROLES = ("user", "item", "rating", "time", "review")
 # `item_key` is the column of a table of items that holds the item's id.
 ROLES = (*EVENT_ROLES, "item_key", *CONTENT_FIELDS)
 
-_PEOPLE = (
+PEOPLE = (
     "user customer reviewer member reader viewer listener player visitor client buyer shopper "
     "account person participant student learner subscriber rater cust usr profile"
 )
@@ -36,7 +35,7 @@ _NOUNS = [noun for noun in _THINGS.split() if noun not in ("artist", "content")]
 # In order of preference.
 _USUAL = {
     "user": [
-        *_names(_PEOPLE, "id", "", "idx", "key", "no", "number", "code", "name"),
+        *_names(PEOPLE, "id", "", "idx", "key", "no", "number", "code", "name"),
         *_names("uid iduser steamid nutzer benutzer kunde utilisateur usuario sessionid", ""),
     ],
     "item": [
@@ -100,6 +99,14 @@ def guess_events(table: Table, told: Mapping[str, str]) -> Columns:
     columns = _guess(table, (*EVENT_ROLES, *CONTENT_FIELDS), told)
     if not table.headed and not {"user", "item"} & set(told):
         columns = _by_position(table) | columns
+    if "user" not in columns and "rating" in columns and "item" in columns and "user" not in told:
+        # In a sheet of `Name, Movie, Rating`, the name is the rater's.
+        name, item = table.column("name"), key(columns["item"][0])
+        if name and item in _NOUNS and columns.get("title") == (name,):
+            columns["user"] = columns.pop("title")
+    untitled = "item" in columns and "title" not in columns and "title" not in told
+    if untitled and _is_wordy(table, columns["item"][0]):
+        columns["title"] = columns["item"]
     if "item" not in columns and "title" in columns and "item" not in told:
         columns["item"] = columns["title"]
     if "time" in columns and "time" not in told:
@@ -115,18 +122,6 @@ def guess_items(table: Table, told: Mapping[str, str], event_column: str) -> Col
     if found := next(filter(None, map(table.column, filter(None, names))), None):
         columns["item_key"] = (found,)
     return columns
-
-
-def varies_by_item(table: Table, item: str, column: str) -> bool:
-    """Whether a column describes the event (a headline, the year of purchase), not the item."""
-    head = table.head([item, column])
-    seen = defaultdict(list)
-    for name, value in zip(head[item].to_pylist(), head[column].to_pylist(), strict=True):
-        if name and value.strip():
-            seen[name].append(key(value))
-    repeated = [values for values in seen.values() if len(values) > 1]
-    varying = sum(len(set(values)) > 1 for values in repeated)
-    return varying > max(1, len(repeated) / 2)
 
 
 def refuse_demographics(table: Table, columns: Columns) -> None:
@@ -190,6 +185,11 @@ def _by_position(table: Table) -> Columns:
         elif _share(table, name, r"^\s*(\d{8,}|\d+[-/.]\d+[-/.]\d+)") > 0.9:
             columns.setdefault("time", (name,))
     return columns
+
+
+def _is_wordy(table: Table, column: str) -> bool:
+    """Names such as `Alien`, as opposed to codes such as `i42`."""
+    return _share(table, column, r"^\D*\pL{3}\D*$|\pL \S") > 0.7
 
 
 def _share(table: Table, column: str, pattern: str) -> float:

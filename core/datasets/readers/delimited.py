@@ -32,7 +32,8 @@ from .table import (
 _SEPARATORS = ("::", "\t", ";", "|", ",", " ")
 _UNIT = "\x1f"  # stands in for `::`, as the parsers take one character
 _DECLARED = re.compile(r'"?sep=(.)"?\n')
-_ASIDE = re.compile(r"\s*(#|```|\x1a|\(?\d+ rows|(grand )?totals?\b|end\b)", re.I)
+_ASIDE = re.compile(r"\s*(#|```|\x1a|\(?\d+ rows|(grand )?totals?\b|end of\b)", re.I)
+_RULE = re.compile(r"\W*---\W*")  # under the header of a Markdown or SQL table
 _LONGEST_RECORD = 2_000  # lines
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
@@ -55,6 +56,8 @@ class Delimited(Table):
             top, self.headed = find_header([row for row, _ in records], hints)
             header = records[top][0]
             self._skip = sum(len(used) for _, used in records[: top + self.headed])
+            below = records[top + 1][1] if self.headed and top + 1 < len(records) else [""]
+            self._skip += bool(_RULE.fullmatch(below[0]))
             if self.headed and _has_row_names(header, [row for row, _ in records[top + 1 : -1]]):
                 header = ["", *header]
             columns = column_names(header, self.headed)
@@ -115,7 +118,7 @@ class Delimited(Table):
                 row = [""] * width
             elif len(row) < width:
                 if not used[-1].endswith("\n") and not ragged:
-                    sign = f"its last line ({at}) has {len(row)} of {width} cells"
+                    sign = f"its last line ({at}) has {len(row)} of {width} cells and no line end"
                     raise truncated(self.name, sign)
                 ragged = True
                 if len(row) > 1:

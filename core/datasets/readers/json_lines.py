@@ -5,7 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from itertools import chain, count
+from itertools import chain, count, islice
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,8 @@ class JsonLines(Table):
         if len(records) * 2 < len(lines) or (len(lines) == 1 and _wrapped(records[0])):
             self._document = _document(file.name, gathered(file.name, chain([start], blocks)))
             records = [record for record in self._document[:HEAD_ROWS] if isinstance(record, dict)]
+        else:
+            records += [r for block in chain([start], islice(blocks, 2)) for r in _spread(block)]
         if not any(records):
             raise TraitscopeError(f"{file.name} has no records: it should hold JSON objects.")
         self._paths = _paths(records)
@@ -111,6 +113,14 @@ class JsonLines(Table):
                 raise truncated(self.name, f"its last record ({where}) stops short")
             tally.unreadable("something other than a JSON object", where)
         return pc.replace_with_mask(lines, failed, pa.array(mended, pa.string()))
+
+
+def _spread(block: bytes) -> Iterator[dict[str, Any]]:
+    """A few records from all over a block, as a key may be missing from the first ones."""
+    lines = _lines(block)
+    for at in range(0, len(lines), len(lines) // 200 + 1):
+        if record := _record(lines[at].as_py()):
+            yield record
 
 
 def _lines(block: bytes) -> pa.Array:

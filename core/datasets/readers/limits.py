@@ -7,6 +7,7 @@ COLUMNS = 2_000
 EVENTS = 200_000_000
 LINE_BYTES = 8 * MB
 ID_LENGTH = 256
+NUMBER = 1e12
 # Text logs shrink 3 to 30 times; deflate can reach 1,000.
 EXPANSION = 200
 EXPANSION_GRACE = 32 * MB

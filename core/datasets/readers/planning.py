@@ -1,6 +1,6 @@
 """Works out which tables hold the events and the items, and which column is which."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from ...domain import CONTENT_FIELDS, TraitscopeError
@@ -10,9 +10,9 @@ from .columns import (
     guess_items,
     has_column,
     refuse_demographics,
-    varies_by_item,
 )
 from .files import SourceFile
+from .kinds import describes_event, is_about_people, is_catalogue, reads_as_title
 from .opening import FORMATS, open_tables
 from .reading import Plan, Reading
 from .table import Hints, Table, key
@@ -56,15 +56,19 @@ def find_tables(files: list[SourceFile], hints: Hints) -> list[Table]:
 def draft_plan(tables: list[Table], told: Mapping[str, str]) -> Plan:
     """The best guess, even if it lacks the user or the item: see `check_plan`."""
     guesses = [Reading(table, guess_events(table, told)) for table in tables]
-    best = max(guesses, key=_merit)
-    events = [reading for reading in guesses if reading is best or _belongs(reading, best)]
+    logs = [guess for guess in guesses if {"user", "item"} <= set(guess.columns)]
+    if len({str(_shape(log)) for log in logs}) > 1:
+        logs = [log for log in logs if not is_catalogue(log)] or logs
+    best = max(logs or guesses, key=_merit)
+    events = [log for log in logs if log is best or _belongs(log, best)] or [best]
     plan = Plan("Table", events, [])
     event_column = best.columns.get("item", ("",))[0]
     for guess in guesses:
         if guess not in events:
             columns = guess_items(guess.table, told, event_column)
-            is_log = {"user", "item"} <= set(guess.columns) and "item_key" not in told
-            if not is_log and "item_key" in columns and len(columns) > 1:
+            named = bool(told.get("item_key")) and has_column(guess.table, told["item_key"])
+            fits = not is_about_people(guess) and (named or guess not in logs)
+            if fits and "item_key" in columns and len(columns) > 1:
                 plan.items.append(Reading(guess.table, columns))
             else:
                 plan.others.append(guess.table)
@@ -74,21 +78,33 @@ def draft_plan(tables: list[Table], told: Mapping[str, str]) -> Plan:
     amazon.refine(plan, told)
     for reading in events:
         _keep_item_fields(reading, plan, told)
+    for reading in plan.items or events:
+        text = reading.columns.get("description")
+        untitled = "title" not in plan.columns and not {"title", "description"} & set(told)
+        if text and untitled and reads_as_title(reading.table, text[0]):
+            reading.columns["title"] = reading.columns.pop("description")
+    plan.remarks += _remarks(plan, best, told)
+    return plan
+
+
+def _remarks(plan: Plan, best: Reading, told: Mapping[str, str]) -> Iterator[str]:
+    for role, (name, *_) in best.columns.items():
+        if role not in told and f"{name} (2)" in best.table.columns:
+            yield f"Two columns are named '{name}'. The first was used; the other is '{name} (2)'."
     if not best.table.headed and "user" in best.columns and "user" not in told:
         roles = ", ".join(f"{role}={best.spelled(role)}" for role in best.columns)
-        plan.remarks.append(
+        yield (
             f"{best.table.name} has no header, so its columns were taken as {roles}. If that is "
             "wrong, set --columns."
         )
-    if len(events) > 1:
-        names = _listed([reading.table.name for reading in events])
-        plan.remarks.append(f"The events of {names} were joined into one log.")
+    if len(plan.events) > 1:
+        names = _listed([reading.table.name for reading in plan.events])
+        yield (f"The events of {names} were joined into one log.")
     if plan.others:
-        plan.remarks.append(
+        yield (
             f"Not used: {_listed([table.name for table in plan.others])}. A table of items needs "
             "the item's id (--columns item_key=NAME) and a field such as the title."
         )
-    return plan
 
 
 def check_plan(plan: Plan, told: Mapping[str, str]) -> None:
@@ -122,7 +138,7 @@ def _merit(reading: Reading) -> tuple[object, ...]:
 
 def _belongs(reading: Reading, best: Reading) -> bool:
     """Another part of the same log: named by the user, or laid out in the same way."""
-    if not {"user", "item"} <= set(reading.columns) or reading.table.headed != best.table.headed:
+    if reading.table.headed != best.table.headed:
         return False
     file = reading.table.file
     named = file is not None and file.chosen and file is not best.table.file
@@ -146,11 +162,11 @@ def _keep_item_fields(reading: Reading, plan: Plan, told: Mapping[str, str]) -> 
                 del items.columns[role]
         elif rivals:
             del columns[role]
-        elif role != "price" and varies_by_item(reading.table, columns["item"][0], name):
+        elif describes_event(reading, role):
             del columns[role]
             plan.remarks.append(
-                f"The column '{name}' differs between events of one item, so it was not taken as "
-                f"the item's {role}. To take it anyway, set --columns {role}={name}."
+                f"The column '{name}' seems to describe the event or the user, so it was not "
+                f"taken as the item's {role}. To take it anyway, set --columns {role}={name}."
             )
 
 

@@ -81,6 +81,8 @@ def as_text(values: pa.Array) -> pa.Array:
 
 
 def _series_text(series: pd.Series) -> pa.Array:
+    if isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.to_timestamp()
     try:
         values = pa.array(series, from_pandas=True)
     except (pa.ArrowException, OverflowError, UnicodeError):  # a column of mixed types
@@ -92,7 +94,7 @@ def _spelled(value: object) -> str:
     if isinstance(value, list | tuple | set | np.ndarray):
         return json.dumps(sorted(value) if isinstance(value, set) else list(value), default=str)
     if isinstance(value, bytes):
-        return value.hex()
+        return value.decode() if value.isascii() else value.hex()
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if pd.isna(value) else str(value).encode(errors="replace").decode()
