@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import stdtrit
 
 from ..domain import Json, rng_for, to_json
 from .claims import Interpreter
@@ -75,7 +76,9 @@ def _rate(traits: Sequence[Json], users: Sequence[str], check: str) -> Json:
 def _described(theme: Theme, traits: Sequence[Json]) -> Json:
     members = [traits[number] for number in theme.members]
     moves = [trait["influence"] or 0.0 for trait in members]
-    margin = 1.96 * np.std(moves, ddof=1) / np.sqrt(len(moves)) if len(moves) > 1 else 0.0
+    margin = 1.0  # one holder says nothing of the others
+    if len(moves) > 1:
+        margin = stdtrit(len(moves) - 1, 0.975) * np.std(moves, ddof=1) / np.sqrt(len(moves))
     return {
         "label": theme.label,
         "users": theme.users,

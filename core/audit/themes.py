@@ -70,6 +70,8 @@ def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, str]]:
             label = (
                 " with ".join(named.categories) if subject.loose or named.kind == "category" else ""
             )
+            if named.kind == "year":
+                label = "releases from " + subject.label.rpartition("from ")[2]
             yield (stance, named), f"{stance} {label or subject.label}"
 
 

@@ -1,6 +1,7 @@
 """Profiles as JSON Lines, one user a line, and as system prompts for another simulator."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -95,17 +96,19 @@ def _checksum(record: Record) -> str:
 
 
 def _bodies(text: str, name: str) -> Iterator[tuple[str, Json]]:
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if not line.strip():
             continue
         where = f"Line {number} of {name}"
         try:
-            body = json.loads(line)
+            body = json.loads(line, parse_constant=lambda name: None)
         except (ValueError, RecursionError):
-            raise TraitscopeError(f"{where} is not JSON. The file may be cut short.") from None
+            raise TraitscopeError(
+                f"{where} is not JSON. Each line must hold one whole profile."
+            ) from None
         if not isinstance(body, dict) or body.get("schema") != SCHEMA:
             raise TraitscopeError(f"{where} is not a Traitscope profile.")
-        if body.get("version") != SCHEMA_VERSION:
+        if str(body.get("version")) not in (str(SCHEMA_VERSION), str(float(SCHEMA_VERSION))):
             raise TraitscopeError(
                 f"{where} has schema version {body.get('version')}, and this Traitscope reads "
                 f"version {SCHEMA_VERSION}. Upgrade Traitscope to import it."
@@ -116,7 +119,7 @@ def _bodies(text: str, name: str) -> Iterator[tuple[str, Json]]:
 def _record(body: Json) -> Record:
     record = from_json(Record, {"profile": body, "policies": body.get("policies", [])})
     profile, intact = record.profile, body.get("checksum") == _checksum(record)
-    text = body.get("text", _text(profile))
+    text = _text(profile) if body.get("text") is None else body["text"]
     if intact and text == _text(profile):
         return record
     if intact:

@@ -9,7 +9,7 @@ from ..domain import Json
 from .theme import BLUE, GREY, ORANGE, VERMILION, escape, style, tint
 
 _SHOWN = 12
-_HELD_BY = 3
+_HELD_BY = 5
 
 
 def flag_rates(results: Sequence[Json]) -> go.Figure:
@@ -51,14 +51,15 @@ def most_influential(themes: Sequence[Json]) -> go.Figure:
     shown = by_influence(themes)[:_SHOWN]
     figure = _bars(shown, [theme["influence"] for theme in shown], BLUE)
     below = [min(theme["margin"], theme["influence"]) for theme in shown]
-    figure.update_traces(error_x=_whiskers(below, [theme["margin"] for theme in shown]))
+    above = [min(theme["margin"], 1 - theme["influence"]) for theme in shown]
+    figure.update_traces(error_x=_whiskers(below, above))
     return figure.update_xaxes(title="Influence: how far decisions move (0 to 1)")
 
 
 def by_influence(themes: Sequence[Json]) -> list[Json]:
     """Among the traits that several users hold, if there are any."""
-    shared = [theme for theme in themes if theme["users"] >= _HELD_BY]
-    return sorted(shared or themes, key=lambda theme: -theme["influence"])
+    held = ([theme for theme in themes if theme["users"] >= least] for least in (_HELD_BY, 2))
+    return sorted(next(filter(None, held), themes), key=lambda theme: -theme["influence"])
 
 
 def _bars(themes: Sequence[Json], values: Sequence[float], hue: str) -> go.Figure:
