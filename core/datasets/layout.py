@@ -1,7 +1,7 @@
 """The files of a stored dataset.
 
 The Parquet files are the dataset. Users and items are known by their row, their *position*.
-`index/` holds memory-mapped copies for quick look-ups, and is made again when it is missing.
+`index-N/` holds memory-mapped copies for quick look-ups, and is made again when it is missing.
 """
 
 import json

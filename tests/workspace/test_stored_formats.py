@@ -1,0 +1,47 @@
+"""What any released version stored opens whole."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from core import Workspace, export_run, import_profiles, import_run, run_report
+from tests.fixtures.contents import contents
+
+FORMATS = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*"))
+pytestmark = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+
+
+@pytest.fixture
+def old(folder, home):
+    shutil.copytree(folder / "datasets", home / "datasets")
+    with closing(sqlite3.connect(home / "workspace.sqlite")) as db:
+        db.executescript((folder / "workspace.sql").read_text("utf-8"))
+    return Workspace(home)
+
+
+def test_the_workspace_holds_all_that_it_held(folder, old):
+    assert contents(old) == json.loads((folder / "contents.json").read_text())
+
+
+def test_every_run_still_gives_its_report_and_its_file(old, tmp_path):
+    colleague = Workspace(tmp_path / "colleague")
+    for run in old.runs.list():
+        assert run.id in run_report(old, run.id)
+        export_run(old, run.id, tmp_path / "run.zip")
+        import_run(colleague, tmp_path / "run.zip")
+        assert colleague.runs.get(run.id).results == old.runs.get(run.id).results
+
+
+def test_the_files_that_were_handed_over_still_import(folder, old, tmp_path):
+    colleague = Workspace(tmp_path / "colleague")
+    import_run(colleague, folder / "run.zip")
+    [run] = colleague.runs.list()
+    assert colleague.runs.get(run.id).results == old.runs.get(run.id).results
+
+    import_profiles(old, folder / "profiles.jsonl", name="again")
+    fingerprint = old.datasets.open("games").fingerprint
+    assert old.profiles.members(fingerprint, "again") == old.profiles.members(fingerprint, "mine")
