@@ -15,6 +15,10 @@ demo: .venv/ready
 test: .venv/dev-ready
 	$(BIN)/python -m pytest -n 2 --dist loadfile
 
+live: .venv/dev-ready
+	$(BIN)/python -m tests.live.full $(if $(ENGINE),--engine $(ENGINE)) \
+		$(if $(BASE_URL),--base-url $(BASE_URL)) $(ARGS)
+
 lint: .venv/dev-ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

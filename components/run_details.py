@@ -62,14 +62,15 @@ def _delete(space: Workspace, run: Run) -> None:
 
 
 def _results_link(run: Run) -> None:
-    page, params = {
+    results: dict[str, tuple[str, dict[str, str | None]]] = {
         "profile": ("profile", {"user": next(iter(run.summary.get("profiles", {})), None)}),
         "evaluate": ("evaluate", {}),
         "study": ("bias", {"study": run.spec.get("study")}),
         "variability": ("dynamics", {"view": "variability"}),
         "dynamics": ("dynamics", {}),
         "audit": ("audit", {}),
-    }[run.kind]
+    }
+    page, params = results[run.kind]
     place = {"dataset": run.dataset_name, "user": None, "engine": None} if run.dataset else {}
     link(page, "Open the results", icon=":material/open_in_new:", **place | params, run=run.id)
 

@@ -23,7 +23,7 @@ def draw(chosen: Choices, sections: Mapping[str, Mapping[str, tuple[str, str]]])
                 for name, (title, _) in pages.items():
                     link(name, title)
         if chosen.workspace.demo:
-            st.badge("Demo mode: nothing can be changed", icon=":material/lock:", color="gray")
+            st.badge("Demo mode: read only", icon=":material/lock:", color="gray")
 
 
 def _pickers(chosen: Choices) -> None:
@@ -48,10 +48,13 @@ def _pickers(chosen: Choices) -> None:
             icon=":material/close:",
             icon_position="right",
             help="Pages use this run's data and settings. Click to go back to your own.",
-            on_click=st.query_params.pop,
-            args=("run", None),
+            on_click=_leave_run,
             width="stretch",
         )
+
+
+def _leave_run() -> None:
+    st.query_params.pop("run", None)
 
 
 def _settings(chosen: Choices) -> None:

@@ -13,7 +13,8 @@ def table(frame: pd.DataFrame, name: str, *, caption: str = "", **options: Any) 
 
     `caption` goes into the LaTeX table, and `options` to `st.dataframe`.
     """
-    shown = st.dataframe(frame, hide_index=True, **({"placeholder": "–"} | options))
+    options.setdefault("placeholder", "–")
+    shown = st.dataframe(frame, hide_index=True, **options)
     downloads(frame, name, caption)
     return shown
 

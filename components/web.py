@@ -21,7 +21,7 @@ def asset(name: str) -> str:
 
 def draw(name: str, data: Json, *, key: str, reports: Sequence[str] = ()) -> Any:
     """Place the component of `NAME.js` and `NAME.css`. The result has what it `reports`."""
-    callbacks = {f"on_{report}_change": lambda: None for report in reports}
+    callbacks: dict[str, Any] = {f"on_{report}_change": lambda: None for report in reports}
     # Registering again is cheap, and a test's fresh runtime needs it.
     component = st.components.v2.component(
         f"traitscope_{name}",
