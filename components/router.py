@@ -31,13 +31,12 @@ SECTIONS = {
 
 
 def route() -> None:
-    st.set_page_config(
-        page_icon=":material/troubleshoot:", layout="wide", initial_sidebar_state=250
-    )
+    # A Material icon for the tab, or for a page, would be fetched from Google.
+    st.set_page_config(page_icon=asset("icon.svg"), layout="wide", initial_sidebar_state=250)
     pages = {
-        name: st.Page(partial(_show, name), title=title, icon=f":material/{icon}:", url_path=name)
+        name: st.Page(partial(_show, name), title=title, url_path=name)
         for section in SECTIONS.values()
-        for name, (title, icon) in section.items()
+        for name, (title, _) in section.items()
     }
     home = st.Page(_home, title="Traitscope", default=True, visibility="hidden")
     st.session_state["pages"] = pages

@@ -20,8 +20,8 @@ def draw(chosen: Choices, sections: Mapping[str, Mapping[str, tuple[str, str]]])
         with st.container(gap=None, key="navigation"):
             for heading, pages in sections.items():
                 st.caption(heading)
-                for name, (title, _) in pages.items():
-                    link(name, title)
+                for name, (title, icon) in pages.items():
+                    link(name, title, icon=f":material/{icon}:")
         if chosen.workspace.demo:
             st.badge("Demo mode: read only", icon=":material/lock:", color="gray")
 
