@@ -18,22 +18,32 @@ from core.workspace import Workspace
 from core.workspace.demo import prepare
 from tests.browser import driver
 
+# A quick rerun may never show as running, so the server's messages count as changes too.
+_LISTEN = """window.WebSocket = class extends WebSocket {
+    constructor(...given) {
+        super(...given);
+        this.addEventListener("message", () => window.changed?.());
+    }
+}"""
 _WATCH = """() => {
     const clock = (window.clock = {});
     for (const name of ["click", "keydown"])
         addEventListener(name, () => (clock.start ??= performance.now()), true);
     const app = document.querySelector("[data-testid=stApp]");
-    const changed = () => {
+    window.changed = (mutations) => {
         clock.busy = app.dataset.testScriptState !== "notRunning";
-        clock.ran ||= clock.busy;
+        clock.ran ||= !mutations;
         clock.end = performance.now();
         requestAnimationFrame(() => (clock.end = performance.now()));
     };
     window.watcher?.disconnect();
     window.watcher = new MutationObserver(changed);
     watcher.observe(app, {attributeFilter: ["data-test-script-state"]});
-    watcher.observe(document.querySelector("[data-testid=stMain]"),
-                    {subtree: true, childList: true, characterData: true, attributeFilter: ["d"]});
+    const main = document.querySelector("[data-testid=stMain]");
+    const components = [...main.querySelectorAll("*")].map((node) => node.shadowRoot);
+    for (const root of [main, ...components.filter(Boolean)])
+        watcher.observe(root, {subtree: true, childList: true, characterData: true,
+                               attributeFilter: ["d"]});
 }"""
 _QUIET = "() => clock.ran && !clock.busy && performance.now() - clock.end > 400"
 
@@ -78,6 +88,8 @@ def main() -> None:
             driver.chromium() as browser,
         ):
             tab, yardstick = driver.new_tab(browser), driver.new_tab(browser)
+            for each in (tab, yardstick):
+                each.add_init_script(_LISTEN)
             yardstick.goto(bare)
             draw = yardstick.get_by_role("button", name="Draw").click
 
@@ -96,7 +108,7 @@ def main() -> None:
             report("what-if", "decisions", 3, lambda n: add_trait(tab, f"Loves films of 199{n}"))
             for page in ("users", "profile", "decisions"):
                 report(f"new user on {page}", page, 8, lambda _: open_user(tab, next(fresh)))
-            rerun = partial(tab.keyboard.press, "r")
+            rerun = partial(tab.keyboard.press, "r")  # Streamlit's own shortcut
             for page in (page for pages in SECTIONS.values() for page in pages):
                 report(f"warm rerun of {page}", page, 3, lambda _: timed(tab, rerun))
 
