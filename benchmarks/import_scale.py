@@ -4,7 +4,8 @@
 
 The large file must import in under 2 GB, in at most eleven times the time of a file a tenth its
 size, and in at most three times DuckDB's plain conversion to Parquet. Each measurement has a
-process of its own; starting Python is not timed. The full run needs 12 GB of temporary space.
+process of its own; starting Python is not timed. The three take turns, and their medians are
+compared. The full run needs 12 GB of temporary space.
 """
 
 import argparse
@@ -26,9 +27,10 @@ from core.workspace import Workspace
 from .generated_amazon import write_reviews
 
 _BYTES_PER_REVIEW = 1_200
+_ROUNDS = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Measure:
     seconds: float
     processor_seconds: float
@@ -74,17 +76,27 @@ def main() -> None:
         tempfile.TemporaryDirectory() as folder,
         ProcessPoolExecutor(1, context, max_tasks_per_child=1) as apart,
     ):
-        path, results = Path(folder) / "Generated.jsonl", []
-        for reviews in (large // 10, large):
-            apart.submit(_generate, path, reviews).result()
-            results.append(apart.submit(_timed, _import, path).result())
-            print(f"{reviews:,} reviews ({path.stat().st_size / 1e9:.1f} GB): {results[-1]}")
-        plain = apart.submit(_timed, _convert, path).result()
-        print(f"DuckDB's plain conversion: {plain}")
+        few, many = Path(folder) / "Few.jsonl", Path(folder) / "Many.jsonl"
+        apart.submit(_generate, few, large // 10).result()
+        apart.submit(_generate, many, large).result()
+        trials = {
+            f"{large // 10:,} reviews": (_import, few),
+            f"{large:,} reviews ({many.stat().st_size / 1e9:.1f} GB)": (_import, many),
+            "DuckDB's plain conversion": (_convert, many),
+        }
+        rounds = [
+            [apart.submit(_timed, *trial).result() for trial in trials.values()]
+            for _ in range(_ROUNDS)
+        ]
+    taken = [sorted(measures) for measures in zip(*rounds, strict=True)]
+    for label, measures in zip(trials, taken, strict=True):
+        spread = f"{measures[0].seconds:.1f} to {measures[-1].seconds:.1f} s"
+        print(f"{label}: {measures[_ROUNDS // 2]}; {spread} in {_ROUNDS} rounds")
+    tenth, whole, plain = (measures[_ROUNDS // 2].seconds for measures in taken)
     checks = (
-        ("peak memory in GB", results[1].gigabytes, 2),
-        ("time against a tenth of the size", results[1].seconds / results[0].seconds, 11),
-        ("time against DuckDB", results[1].seconds / plain.seconds, 3),
+        ("peak memory in GB", max(measure.gigabytes for measure in taken[1]), 2),
+        ("time against a tenth of the size", whole / tenth, 11),
+        ("time against DuckDB", whole / plain, 3),
     )
     for label, value, most in checks:
         print(f"{label}: {value:.2f} (at most {most}) {'ok' if value <= most else 'MISSED'}")

@@ -84,17 +84,16 @@ def _ordered(staging: Staging) -> Histories:
 
 def _numbered(staging: Staging, column: str, order: str) -> tuple[pa.Array, np.ndarray]:
     """The distinct ids in the given order, and each event's position among them."""
-    coded = staging.event_column(column).dictionary_encode()
-    ids = coded.chunk(coded.num_chunks - 1).dictionary
-    codes = np.concatenate([chunk.indices.to_numpy() for chunk in coded.chunks])
-    del coded
-    pa.default_memory_pool().release_unused()
-    table = pa.table({"id": ids, "code": np.arange(len(ids), dtype=np.int32)})
-    rows = staging.sql.from_arrow(pa.Table.from_batches(table.to_batches(_CHUNK)))
-    ranked = rows.order(order).select("code").fetchnumpy()["code"]
-    positions = np.empty(len(ids), np.int32)
-    positions[ranked] = np.arange(len(ids))
-    return ids.take(ranked), positions[codes]
+    # DuckDB partitions its hash tables, so unlike Arrow's they stay quick at millions of ids.
+    staging.sql.execute(
+        f"""CREATE OR REPLACE TABLE ids AS SELECT id FROM
+            (SELECT DISTINCT "{column}" AS id FROM events) ORDER BY {order}"""
+    )
+    positions = np.empty(staging.n_events, np.int32)
+    joined = staging.sql.sql(f'SELECT row, ids.rowid FROM events JOIN ids ON "{column}" = id')
+    for batch in joined.to_arrow_reader(_CHUNK):
+        positions[batch[0].to_numpy()] = batch[1].to_numpy()
+    return staging.sql.table("ids").to_arrow_table()[0].combine_chunks(), positions
 
 
 def _by_user(users: np.ndarray, within: np.ndarray | None) -> np.ndarray:

@@ -112,11 +112,12 @@ class Staging:
         self.n_items += len(columns["id"])
 
     def finish(self) -> None:
-        """End the input. In the view `items`, `row` is the order in which rows arrived."""
+        """End the input. In the views `events` and `items`, `row` is the order in which rows arrived."""
         self._wait()
         self._close_files()
-        rows = self.sql.read_parquet(_literal(self.scratch / "items"), file_row_number=True)
-        rows.select("* RENAME (file_row_number AS row)").create_view("items")
+        for name in ("events", "items"):
+            rows = self.sql.read_parquet(_literal(self.scratch / name), file_row_number=True)
+            rows.select("* RENAME (file_row_number AS row)").create_view(name)
 
     def event_column(self, name: str) -> pa.ChunkedArray:
         with pq.ParquetFile(self.scratch / "events", pre_buffer=False) as file:
