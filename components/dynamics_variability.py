@@ -20,6 +20,7 @@ from .dynamics_results import EXAMPLE, Result, pick, rehearse, stored
 from .dynamics_views import folded
 from .errors import explained
 from .glossary import terms
+from .handover import run_downloads
 from .text import count, engine_label, header, lead, plain, section
 
 _EXAMPLE_SPEC = VariabilitySpec(methods=("none", "recent", "semantic"), users=30, runs=3)
@@ -62,6 +63,8 @@ def variability(chosen: Choices, top: DeltaGenerator) -> None:
     section("Use of the scale", "All users' ratings together.")
     show(result.once("histogram", lambda: histogram(summary)), "variability-scale")
     folded("Every measure", "variability", lambda: variability_table(summary))
+    if isinstance(picked, Run):
+        run_downloads(picked)
     _form(chosen)
 
 

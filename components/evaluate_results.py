@@ -19,6 +19,7 @@ from core.workspace.kinds import load_spec
 
 from .address import bound
 from .choices import Choices, workspace
+from .handover import run_downloads
 from .launch import unfinished, watch
 from .text import engine_label, plain
 
@@ -155,7 +156,7 @@ def _preview(_chosen: Choices, _spec: Design, key: tuple[str, ...]) -> Results:
 
 @contextmanager
 def noted(results: Results) -> Iterator[None]:
-    """Around a view, its notes: as a warning above if replies were unusable, else small below."""
+    """Around a view, its notes (as a warning above if replies were unusable) and its downloads."""
     text = "\n\n".join(map(plain, results.summary.get("notes", [])))
     unusable = any(row["invalid"] for row in results.rows)
     if text and unusable:
@@ -163,3 +164,5 @@ def noted(results: Results) -> Iterator[None]:
     yield
     if text and not unusable:
         st.caption(text)
+    if results.run and not results.run.active:
+        run_downloads(results.run)

@@ -22,7 +22,7 @@ _MIME = {"html": "text/html", "zip": "application/zip", "jsonl": "application/js
 
 
 def run_downloads(run: Run) -> None:
-    """Two controls, for a horizontal container: the HTML report, and the whole run as a file."""
+    """Two controls in a row: the HTML report, and the whole run as a file."""
     space = workspace()
 
     def report() -> str:
@@ -31,14 +31,16 @@ def run_downloads(run: Run) -> None:
         return run_report(space, run.id)
 
     name = f"traitscope-{run.kind}-{run.id}"
-    download("HTML report", report, f"{name}.html", "Verdict, plots and settings. Opens offline.")
-    panel = st.popover(
-        "Run file",
-        icon=":material/folder_zip:",
-        disabled=run.active,
-        key=f"run-file-{run.id}",
-        on_change="rerun",
-    )
+    hint = "Verdict, plots and settings. Opens offline."
+    with st.container(horizontal=True, width="content"):
+        download("HTML report", report, f"{name}.html", hint)
+        panel = st.popover(
+            "Run file",
+            icon=":material/folder_zip:",
+            disabled=run.active,
+            key=f"run-file-{run.id}",
+            on_change="rerun",
+        )
     if panel.open:
         with panel, explained():
             _run_file(space, run, name)

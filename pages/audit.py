@@ -31,8 +31,7 @@ def render() -> None:
         terms("pass", "counterfactual", "probe", "influence", "95% interval")
         if said := notes(run.summary):
             st.caption(plain(" ".join(said)))
-        with st.container(horizontal=True):
-            run_downloads(run)
+        run_downloads(run)
     new_audit(chosen, opened=run is None and chosen.profile_engine.prompted)
 
 

@@ -10,6 +10,7 @@ from components.dynamics_leaderboard import leaderboard
 from components.dynamics_results import EXAMPLE, UPLOAD, Result, example, pick, stored
 from components.dynamics_upload import upload_form, upload_name, uploaded
 from components.dynamics_variability import variability
+from components.handover import run_downloads
 from components.router import route
 from components.text import count, engine_label, header, lead
 from core.domain import Json
@@ -44,7 +45,8 @@ def render() -> None:
     if view == "variability":
         variability(chosen, top)
         return
-    result, card = _choose(chosen.workspace.runs.list("dynamics"))
+    runs = chosen.workspace.runs.list("dynamics")
+    result, card = _choose(runs)
     with top:
         header("Do personas vary over time as people do?", _context(result, card))
     if card["scores"] or view == "leaderboard":
@@ -52,6 +54,8 @@ def render() -> None:
     else:
         lead(" ".join([verdict(card), *caveats(result.summary, card)]))
         days(result, card)
+    if shown := next((run for run in runs if run.id == result.source), None):
+        run_downloads(shown)
     run_form()
     upload_form()
 
