@@ -14,15 +14,12 @@ import numpy as np
 
 from ..domain import Event, Item
 from ..engines.embedded import EmbeddedEngine
-from ..engines.embedded.cues import find_cues, masked
 from ..engines.embedded.embeddings import find_embedder
 from ..engines.embedded.matching import Matcher
-from ..engines.embedded.stances import VERDICT
 from ..engines.embedded.style import Style
 from ..engines.embedded.subjects import Subject
 from ..engines.embedded.vocabulary import Vocabulary
 from ..engines.embedded.words import empty_stems, stems
-from .attitudes import attitude
 
 _SAMPLE = 400
 _HASHED = 1024
@@ -103,10 +100,9 @@ class Interpreter:
         liking = [t.liking for t in reading.tastes if t.subject == first.subject][-1]
         subjects = tuple(dict.fromkeys(_without_stray_words(s, text) for s in subjects))
         label = ", ".join(subject.label for subject in subjects) or reading.subject
-        if find_cues(masked(text)) or VERDICT.search(text) or not _names(first.subject):
-            return Claim(text, reading.direction, first.pull, liking, subjects, label)
-        side = attitude(_naming(first.subject).sub("them", text), self.vectors)
-        return Claim(text, side, 0.25 * side, 0.4 * side, subjects, label)
+        if reading.assumed and _names(first.subject):
+            return Claim(text, subjects=subjects, label=label)
+        return Claim(text, reading.direction, first.pull, liking, subjects, label)
 
     def _degrees(self, claim: Claim, items: Sequence[Item]) -> np.ndarray:
         rows = [self._matcher.match(subject, items) for subject in claim.subjects]

@@ -11,6 +11,7 @@ from .findings import Flag
 
 _CLEAR_GAP = 0.15  # of the scale: 0.6 of a star
 _FEELING = 0.15
+_FAVOURITE = 0.9  # such a liking claims the top of the user's own ratings
 _RECENT = re.compile(r"\b(recent\w*|lately|no longer|used to|these days|now|shift\w*)\b", re.I)
 
 
@@ -109,7 +110,8 @@ def _rated_against(
     # Four stars are no dislike, even from someone who gives five to everything else. A claim
     # that is mostly about choosing, such as "drawn to", falls only to really low ratings.
     level = (means[0] - scale.low) / (scale.high - scale.low)
-    if side * (level - 0.625) > (0.1 if abs(claim.liking) >= 2 * _FEELING else -0.1):
+    allowance = 0.1 if abs(claim.liking) >= 2 * _FEELING else -0.1
+    if side * (level - 0.625) > allowance and claim.liking < _FAVOURITE:
         return ""
     # A smaller gap is enough where many ratings put it beyond two standard errors.
     error = pstdev(_ratings(every)) / len(_ratings(some)) ** 0.5 / (scale.high - scale.low)

@@ -45,7 +45,9 @@ def conflict(trait: Trait, profile: Profile, interpreter: Interpreter) -> Flag |
     claim = interpreter.claim(trait.text)
     for other in profile.traits:
         theirs = interpreter.claim(other.text)
-        if _opposed(claim, theirs) and interpreter.same_subject(claim, theirs):
+        # One may like comedy and dislike a kind of it. The reverse deserves a look.
+        blanket = (claim if claim.direction < 0 else theirs).exact
+        if _opposed(claim, theirs) and interpreter.same_subject(claim, theirs, broadly=blanket):
             return Flag("conflict", f"The profile also says “{other.text}”", other.evidence)
     return None
 

@@ -9,7 +9,7 @@ import numpy as np
 from .claims import Claim, Interpreter, core, loose_words
 from .findings import Flag
 
-_ALIKE, _RELATED = 0.55, 0.3
+_ALIKE, _CENTRAL, _RELATED = 0.55, 0.58, 0.3
 SMALLEST_COHORT = 10
 _TOO_COMMON = 0.5
 
@@ -96,5 +96,10 @@ def _by_meaning(
     for centre in np.argsort([-sizes[row].sum() for row in near], kind="stable"):
         if free[centre]:
             taken = np.union1d(near[centre][free[near[centre]]], [centre])
+            # The middle of several wordings is nearer to their meaning than any one of them.
+            middle = wholes[taken].sum(axis=0)
+            close = wholes @ middle >= _CENTRAL * np.linalg.norm(middle)
+            related = (subjects @ subjects[taken].T).max(axis=1) >= _RELATED
+            taken = np.union1d(taken, np.flatnonzero(free & close & related))
             free[taken] = False
             yield claims[groups[centre][0]].text, sorted(n for at in taken for n in groups[at])

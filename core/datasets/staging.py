@@ -112,7 +112,7 @@ class Staging:
         self.n_items += len(columns["id"])
 
     def finish(self) -> None:
-        """End the input. In the views `events` and `items`, `row` is the order in which rows arrived."""
+        """End the input. In the views `events` and `items`, `row` is the order of arrival."""
         self._wait()
         self._close_files()
         for name in ("events", "items"):

@@ -71,6 +71,7 @@ def test_a_flag_gives_the_figures_and_the_events(written, films, interpreter):
         ("Loves psychological thrillers", "Dislikes gory thrillers", False),
         ("Loves thrillers", "Dislikes thrillers with a twist", False),
         ("Loves comedies", "Hates horror", False),
+        ("Dislikes comedies", "Loves slapstick comedies", True),
     ],
 )
 def test_only_opposite_stances_on_one_subject_conflict(written, raised, first, second, clash):

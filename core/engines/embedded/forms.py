@@ -16,11 +16,15 @@ _VERBS = ((0.45, "I love"), (0.24, "I enjoy"), (0.15, "I often pick"), (0.0, "I 
 
 
 def recagent(window: Window) -> tuple[Trait, ...]:
-    """Personality from a closed list, interests among eight broad categories, and roles."""
+    """Personality from a closed list, interests among eight broad categories, and roles.
+
+    Where the catalogue has no categories, the themes of its titles take their place.
+    """
     broad = window.catalogue.top_categories[:_BROAD]
-    measured = (window.measure(Subject(categories=(name,))) for name in broad)
+    measured = [window.measure(Subject(categories=(name,))) for name in broad]
+    measured = measured or [finding for finding in window.findings() if finding.subject.loose]
     liked = sorted((f for f in measured if f and f.pull > 0), key=lambda f: -f.weight)[:5]
-    interests = [(finding.subject.categories[0], finding.evidence) for finding in liked]
+    interests = [(f.subject.loose or f.subject.categories[0], f.evidence) for f in liked]
     if broad and not interests:
         commonest = max(broad, key=lambda name: sum(name in i.categories for i in window.items))
         interests = [(commonest, tuple(i.id for i in window.items if commonest in i.categories))]

@@ -12,10 +12,12 @@ _PAIRS = (
     *(("generous", "harsh"), ("generously", "harshly"), ("lenient", "strict")),
     *(("above", "below"), ("high", "low"), ("higher", "lower"), ("highly", "poorly")),
     *(("easy to please", "hard to please"), ("in whole numbers", "in fine steps")),
+    *(("favourably", "unfavourably"), ("positively", "negatively"), ("good", "bad")),
     ("uses the whole rating scale", "keeps ratings in a narrow band"),
 )
 _SWAPS = {"tough": "generous", "critical": "generous", "well": "poorly", "down": "highly"}
-_SWAPS |= {"top": "low", "poor": "high", "critic": "fan"}
+_SWAPS |= {"top": "low", "poor": "high", "critic": "fan", "badly": "well"}
+_SWAPS |= {"favorably": "poorly", "unfavorably": "highly"}
 _SWAPS |= dict(_PAIRS) | {b: a for a, b in _PAIRS}
 _SWAP = re.compile(r"\b(" + "|".join(sorted(_SWAPS, key=len, reverse=True)) + r")\b", re.I)
 _LEVEL = re.compile(r"^An? (generous|harsh|even) rater: .*crowd$")

@@ -44,13 +44,14 @@ class Taste:
 @dataclass(frozen=True, slots=True)
 class Reading:
     """What a text says: `direction` (1 for, -1 against, 0 neither), `strength` (0 to 1) and
-    `subject` are those of its first stance. `tastes` holds them all."""
+    `subject` are those of its first stance, as is `assumed`. `tastes` holds them all."""
 
     direction: int = 0
     strength: float = 0.0
     subject: str = ""
     tastes: tuple[Taste, ...] = ()
     style: Style | None = None
+    assumed: bool = False
 
 
 def _is_topic(tastes: tuple[Taste, ...]) -> bool:
@@ -100,4 +101,5 @@ class Reader:
         first = stances[0]
         labels = dict.fromkeys(t.subject.label for t in tastes if t.pull == first.pull)
         subject = ", ".join(labels) or first.about
-        return Reading(1 if first.lean > 0 else -1, abs(first.lean), subject, tastes)
+        direction = 1 if first.lean > 0 else -1
+        return Reading(direction, abs(first.lean), subject, tastes, assumed=first.assumed)

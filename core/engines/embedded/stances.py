@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
-from typing import Any
 
 from .cues import Cue, find_cues, is_name, masked
+from .tone import tone_cues
 from .words import names_something, word_list, words
 
 _TURN = re.compile(
@@ -19,6 +19,7 @@ _TURN = re.compile(
 _EXCEPTIONS = ("except", "unless", "apart from", "other than", "without", "with no")
 _COMPARISONS = ("rather than", "instead of", "more than")
 _REASONS = ("because", "since")
+_ASIDES = (*_COMPARISONS, *_REASONS)
 _JOINT = re.compile(r",|\b(?:and|or)\b")
 _PREFERS = re.compile(
     r"\b(?:prefer\w*|favou?rs?)\b(?!\s+(?:not\s+)?to\b).+?\b(over|to)\b(?! \W?\d)", re.I
@@ -26,10 +27,12 @@ _PREFERS = re.compile(
 _TOKEN = re.compile(r"[^\W_]+(?:'\w+)?")
 VERDICT = re.compile(
     r"\b(?:rat(?:e|es|ed|ing)|scores?|marks)\b.*?\b(?P<a>highly|higher|high|generously|well|"
-    r"lower|low|poorly|harshly|down)\b|\b(?P<b>higher|high|top|lower|low|poor)\s+(?:ratings|marks|"
-    r"scores)\b",
+    r"favou?rably|positively|lower|low|poorly|harshly|down|badly|unfavou?rably|negatively|"
+    r"(?:above|below)(?=[ -][\w' ]*(?:average|usual|mean)))\b|"
+    r"\b(?P<b>higher|high|top|good|lower|low|poor|bad)\s+(?:ratings|marks|scores)\b",
     re.I,
 )
+_PRAISE = ("high", "generous", "well", "favo", "positive", "top", "good", "above")
 _GIVEN = re.compile(
     r"\b(?:rat(?:es?|ed|ings?)|scores?|giv(?:es?|ing)|gave|awards?|gets?)\b\D*?"
     r"(?<![$€£\d.])(\d{1,3}(?:\.\d+)?)(?![\ds])(?:\+| ?(?:/|out of) ?\d+)?",
@@ -39,8 +42,11 @@ _OR_MORE = re.compile(r"(?<=\d)(?: stars?)? (?:or|and) (?:higher|more|above|up|l
 _SHIFT = re.compile(
     r"^.*?\b(?:shift|mov|drift|switch)\w*(?: away)? from (.+?) to(?:wards?)? ([^.;]+)", re.I
 )
-_PREDICATE = re.compile(r"(?<=\w) (?:is|are|was|were|makes?|feels?|seems?|leaves?|sounds?)\b.*")
-_COLD = re.compile(r"\b(?:cold|asleep|unmoved)\b")
+# These deny only the phrase that follows: "a low tolerance for", but not "low budgets".
+_DENIED = re.compile(
+    r"\b(?:low|limited|minimal|scant|(?:hard|difficult|fails?|slow) to) (?:\w+ly )?$", re.I
+)
+_AT_LEAST = re.compile(r"\bat least$", re.I)
 _PLAIN = (0.25, 0.3)
 
 
@@ -48,13 +54,15 @@ _PLAIN = (0.25, 0.3)
 class Stance:
     """An attitude to what `about` names. `pull` moves choices and `liking` moves ratings.
 
-    `given` is a rating that the text names, whose meaning depends on the dataset's scale.
+    `given` is a rating that the text names, whose meaning depends on the dataset's scale. It is
+    `assumed` where no word gave a direction.
     """
 
     about: str
     pull: float
     liking: float
     given: float | None = None
+    assumed: bool = False
 
     @property
     def lean(self) -> float:
@@ -77,7 +85,7 @@ def read_stances(text: str) -> tuple[Stance, ...]:
         stance = _stance(text, mask, start, end, own, turn, last)
         if _names_something(stance.about):
             stances.append(stance)
-        elif stances and (stance.pull, stance.liking) != _PLAIN and turn not in _REASONS:
+        elif stances and (stance.pull, stance.liking) != _PLAIN and turn not in _ASIDES:
             # "Often picks horror but rates it low": this clause is about the last one's subject.
             stance = replace(stance, about=stances[-1].about)
             if (stances[-1].pull, stances[-1].liking) == _PLAIN:
@@ -120,15 +128,17 @@ def _stance(
     given = None if verdict else _GIVEN.search(mask, start, end)
     if given:
         spans.append((given.start(1), given.end()))
-    elif not cues and not verdict and (predicate := _PREDICATE.search(mask, start, end)):
-        cues = _sentiment(predicate) if _names_something(text[start : predicate.start()]) else []
+    elif not cues and not verdict:
+        cues = tone_cues(mask, start, end)
         spans += [(cue.start, cue.end) for cue in cues]
-    negations, force = 0, 1.0
+    denials = [found for cue in cues if (found := _DENIED.search(mask, start, cue.start))]
+    spans += [found.span() for found in denials[:1]]
+    negations, force = len(denials[:1]), 1.0
     for token in _TOKEN.finditer(mask, start, end):
         word = token[0].lower()
         if any(a <= token.start() < b for a, b in spans) or is_name(mask, *token.span()):
             continue
-        if word in word_list("negators"):
+        if word in word_list("negators") and not _AT_LEAST.search(mask, 0, token.end()):
             # In "loves films that are not violent" the negation is not about the loving.
             if cues and token.start() > cues[-1].end + 1 and word != "less":
                 spans += [(token.start(), end)] if word != "nor" else []
@@ -143,7 +153,7 @@ def _stance(
         spans.append(token.span())
     about = _without(text, start, end, spans)
     if verdict:
-        sign = 1 if (verdict["a"] or verdict["b"]).lower()[0] in "hgwt" else -1
+        sign = 1 if (verdict["a"] or verdict["b"]).lower().startswith(_PRAISE) else -1
         pull, liking = 0.03 * sign, 0.7 * sign
     elif cues:
         pull, liking = _combined(cues)
@@ -160,25 +170,8 @@ def _stance(
         force *= 0.3
     liking = round(max(-1.2, min(1.2, liking * force)), 4)
     rating = float(given[1]) if given and not negations else None
-    return Stance(about, _forced(pull, force), liking, rating)
-
-
-def _sentiment(predicate: re.Match[str]) -> list[Cue]:
-    """The feeling in "horror makes him miserable", from VADER's lexicon."""
-    feeling = (
-        -0.5 if _COLD.search(predicate[0]) else _vader().polarity_scores(predicate[0])["compound"]
-    )
-    if abs(feeling) < 0.25:
-        return []
-    pull, liking = (0.32, 0.6) if feeling > 0 else (-0.55, -0.6)
-    return [Cue(*predicate.span(), pull, liking, "")]
-
-
-@cache
-def _vader() -> Any:
-    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
-    return SentimentIntensityAnalyzer()
+    assumed = not (cues or verdict or given or last or negations)
+    return Stance(about, _forced(pull, force), liking, rating, assumed)
 
 
 def _combined(cues: list[Cue]) -> tuple[float, float]:

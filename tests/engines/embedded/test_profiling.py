@@ -144,6 +144,9 @@ def test_titles_alone_still_give_a_profile(tmp_path):
     )
     scores = engine.scores(Persona(traits), asked)
     assert scores["a"] > scores["b"]
+    form = engine.fill_form("recagent", engine.catalogue.history("fan").window(15), seed=0)
+    scores = engine.scores(Persona(form), asked)
+    assert scores["a"] > scores["b"]
 
 
 def test_forms_keep_to_their_description(profiler, small):

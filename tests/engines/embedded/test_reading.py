@@ -24,6 +24,14 @@ WORDINGS = [
     ("Gives low ratings to horror", {"Horror": -1}),
     ("Gave horror 1 star", {"Horror": -1}),
     ("Has shifted from comedy to drama", {"Drama": 1, "Comedy": -1}),
+    ("Horror is my least favourite genre", {"Horror": -1}),
+    ("Has a low tolerance for horror", {"Horror": -1}),
+    ("Finds horror hard to enjoy", {"Horror": -1}),
+    ("Is consistently negative about comedy", {"Comedy": -1}),
+    ("Finds comedy dreadful", {"Comedy": -1}),
+    ("Rates westerns below their own average", {"Western": -1}),
+    ("Prefers horror over the others", {"Horror": 1}),
+    ("At least enjoys westerns", {"Western": 1}),
     ("Interests: Action, Crime", {"Action": 1, "Crime": 1}),
 ]
 
@@ -44,6 +52,13 @@ def test_direction_and_subject_come_from_the_wording(films, text, expected):
 @pytest.mark.parametrize(("text", "expected"), WORDINGS)
 def test_negating_turns_every_stance(films, text, expected):
     assert leanings(films, negate(text)) == {name: -sign for name, sign in expected.items()}
+
+
+@pytest.mark.parametrize(
+    "text", ["Dark, violent horror", "Horror with brutal killers", "Stories of murder and war"]
+)
+def test_a_grim_subject_is_no_dislike(films, text):
+    assert films.read(text).direction == 1
 
 
 def test_exceptions_run_against_what_came_before(films):
