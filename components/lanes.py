@@ -28,7 +28,7 @@ def path_lanes(
         (answer_step(instance.question.task), answer_of(decision))
     ]
     playing = [item.id for item in instance.question.candidates]
-    columns = []
+    columns: list[Json] = []
     for number, (step, output) in enumerate(stages, 1):
         last = number == len(stages)
         rows = _rows(step, output, playing, final=last)
@@ -45,7 +45,17 @@ def path_lanes(
                 "calls": decision.calls if last else (),
             }
         )
+    # A set has no order of its own, so it takes the next step's and no line crosses for nothing.
+    for at in reversed(range(len(stages) - 1)):
+        if stages[at][0].output == "set":
+            later = [row["id"] for row in columns[at + 1]["rows"]]
+            columns[at]["rows"] = _in_order(columns[at]["rows"], later)
     _draw(instance, columns, "path")
+
+
+def _in_order(rows: list[Json], ids: list[str]) -> list[Json]:
+    places = {item: place for place, item in enumerate(ids)}
+    return sorted(rows, key=lambda row: (row["out"], places.get(row["id"], len(ids))))
 
 
 def change_lanes(
