@@ -1,21 +1,22 @@
 """`traitscope audit`: check a cohort's profiles."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ..profiles import AUDITED
 from ..workspace import Run, Workspace
 from . import options as o
-from .handover import Method, settings_from, spending_from
+from .handover import Method
 from .output import print_json, print_table, say
 from .running import carry_out, conclude, run_fields
+from .shared import ENGINE, PROFILE, SPENDING, engine_from, settings_from, spending_from, taking
 
 _SHOWN = 15
 
 
+@taking(ENGINE, PROFILE, SPENDING)
 def audit(
-    context: typer.Context,
     users: Annotated[int, typer.Option(min=1, help="Users to draw.")] = 40,
     method: Method = AUDITED,
     seeds: Annotated[
@@ -25,42 +26,24 @@ def audit(
         str, typer.Option(help="Where effects are tested.", show_default="all that apply")
     ] = "",
     dataset: o.DatasetName = o.DEFAULT_DATASET,
-    seed: o.Seed = 0,
     as_json: o.AsJson = False,
-    engine: o.OneEngine = "embedded",
-    base_url: o.BaseUrl = "",
-    max_tokens: o.MaxTokens = None,
-    window: o.Window = 15,
-    passes: o.Passes = 3,
-    max_traits: o.MaxTraits = 12,
-    path: o.PathKind = "template",
-    rule: o.Rule = "placebo",
-    probes: o.Probes = None,
-    max_probes: o.MaxProbes = None,
-    placebo_runs: o.PlaceboRuns = 5,
-    fields: o.Fields = None,
-    hide_titles: o.HideTitles = False,
-    concurrency: o.Concurrency = 8,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
-    dry_run: o.DryRun = False,
-    yes: o.Yes = False,
+    **given: Any,
 ) -> None:
     """Check a cohort's profiles, and list the traits that need a look, worst first."""
     from ..audit import AuditSpec
 
-    [builder], _ = o.engine_specs([engine], None, base_url, max_tokens)
+    builder = engine_from(given)
     spec = AuditSpec(
         method=method,
         users=users,
         seeds=seeds,
         tasks=o.names(tasks),
         engine=builder,
-        profile=settings_from(context.params),
+        profile=settings_from(given),
     )
     workspace = Workspace()
     data = workspace.datasets.open(dataset)
-    run = carry_out(workspace, spec, data, spending_from(context.params), as_json)
+    run = carry_out(workspace, spec, data, spending_from(given), as_json)
     if as_json:
         print_json({"results": []} | run.summary | run_fields(run))
     elif run.summary:

@@ -1,7 +1,7 @@
 """`traitscope dynamics`: run PsyDyBench, or score ratings made elsewhere."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -11,7 +11,8 @@ from ..workspace import Workspace
 from . import options as o
 from .options import RunId
 from .output import note, print_json, print_table, say
-from .running import Spending, carry_out, conclude, run_fields
+from .running import carry_out, conclude, run_fields
+from .shared import SPENDING, spending_from, taking
 
 dynamics = typer.Typer(help="Do personas vary over time as people do?", no_args_is_help=True)
 
@@ -20,6 +21,7 @@ _PANEL = "Ablations"
 
 
 @dynamics.command()
+@taking(SPENDING)
 def run(
     personas: Annotated[int, Option(help="How many personas to seed.")] = 300,
     days: Annotated[int, Option(help="Days for each persona.")] = 6,
@@ -60,11 +62,7 @@ def run(
         bool,
         Option("--keep-leaks", help="Let texts name states and scores.", rich_help_panel=_PANEL),
     ] = False,
-    concurrency: o.Concurrency = 8,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
-    dry_run: o.DryRun = False,
-    yes: o.Yes = False,
+    **given: Any,
 ) -> None:
     """Seed personas, write their days, have each engine rate them, and score the ratings."""
     from ..dynamics import SCORINGS, DynamicsSpec
@@ -88,7 +86,7 @@ def run(
         "short_texts": short_texts,
     }
     spec = DynamicsSpec.model_validate(settings | _prompt_setting(prompt))
-    spending = Spending(concurrency, max_cost, max_calls, dry_run, yes)
+    spending = spending_from(given)
     done = carry_out(Workspace(), spec, None, spending, as_json)
     if as_json:
         print_json({"results": [], "scores": {}} | done.summary | run_fields(done))

@@ -16,12 +16,12 @@ from ..evaluation import (
 )
 from ..evaluation.own_methods import is_file, is_function
 from ..evaluation.tables import PAPER_TABLES, priors_table, score_table
-from ..profiles import ProfileSettings
 from ..tasks import NDCG_FORMS
 from ..workspace import Run, Workspace
 from . import options as o
 from .output import print_json, print_table, say
-from .running import Spending, carry_out, conclude, run_fields
+from .running import carry_out, conclude, run_fields
+from .shared import ENGINES, PROFILE, SPENDING, Group, settings_from, spending_from, taking
 
 _STUDY_NAMES = (*STUDIES, "variability")
 _METHODS_HELP = (
@@ -43,10 +43,20 @@ ProfileSeed = Annotated[
         help="Seeds the profiles alone.", show_default="--seed", rich_help_panel="Profile"
     ),
 ]
+_DESIGN: Group = {
+    "users": (Users, None),
+    "runs": (Runs, None),
+    "negatives": (Negatives, "uniform"),
+    "ndcg": (Ndcg, "standard"),
+    "rebuild": (Rebuild, False),
+    "dataset": (o.DatasetName, o.DEFAULT_DATASET),
+    "profile_seed": (ProfileSeed, None),
+    "as_json": (o.AsJson, False),
+}
 
 
+@taking(_DESIGN, ENGINES, PROFILE, SPENDING)
 def evaluate(
-    context: typer.Context,
     methods: Annotated[
         str | None, typer.Option(help=_METHODS_HELP, show_default="none,semantic,apg")
     ] = None,
@@ -54,109 +64,52 @@ def evaluate(
         str | None,
         typer.Option(help="From discrimination, ranking, rating.", show_default="all that apply"),
     ] = None,
-    users: Users = None,
-    runs: Runs = None,
-    negatives: Negatives = "uniform",
-    ndcg: Ndcg = "standard",
-    rebuild: Rebuild = False,
-    dataset: o.DatasetName = o.DEFAULT_DATASET,
-    seed: o.Seed = 0,
-    as_json: o.AsJson = False,
-    engine: o.Engines = None,
-    profile_engine: o.ProfileEngine = None,
-    base_url: o.BaseUrl = "",
-    max_tokens: o.MaxTokens = None,
-    window: o.Window = 15,
-    passes: o.Passes = 3,
-    max_traits: o.MaxTraits = 12,
-    path: o.PathKind = "template",
-    rule: o.Rule = "placebo",
-    probes: o.Probes = None,
-    max_probes: o.MaxProbes = None,
-    placebo_runs: o.PlaceboRuns = 5,
-    fields: o.Fields = None,
-    hide_titles: o.HideTitles = False,
-    profile_seed: ProfileSeed = None,
-    concurrency: o.Concurrency = 8,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
-    dry_run: o.DryRun = False,
-    yes: o.Yes = False,
+    **given: Any,
 ) -> None:
     """Score methods against held-out events, with intervals and paired tests."""
     chosen = {} if tasks is None else {"tasks": _some("--tasks", tasks)}
-    _run(EvaluationSpec, chosen, context.params)
+    _run(EvaluationSpec, chosen, methods, given)
 
 
+@taking(_DESIGN, ENGINES, PROFILE, SPENDING)
 def study(
-    context: typer.Context,
     name: Annotated[str, typer.Argument(help=f"{', '.join(_STUDY_NAMES)}.", metavar="NAME")],
     methods: Annotated[
         str | None, typer.Option(help=_METHODS_HELP, show_default="the study's own")
     ] = None,
-    users: Users = None,
-    runs: Runs = None,
-    negatives: Negatives = "uniform",
-    ndcg: Ndcg = "standard",
-    rebuild: Rebuild = False,
-    dataset: o.DatasetName = o.DEFAULT_DATASET,
-    seed: o.Seed = 0,
-    as_json: o.AsJson = False,
-    engine: o.Engines = None,
-    profile_engine: o.ProfileEngine = None,
-    base_url: o.BaseUrl = "",
-    max_tokens: o.MaxTokens = None,
-    window: o.Window = 15,
-    passes: o.Passes = 3,
-    max_traits: o.MaxTraits = 12,
-    path: o.PathKind = "template",
-    rule: o.Rule = "placebo",
-    probes: o.Probes = None,
-    max_probes: o.MaxProbes = None,
-    placebo_runs: o.PlaceboRuns = 5,
-    fields: o.Fields = None,
-    hide_titles: o.HideTitles = False,
-    profile_seed: ProfileSeed = None,
-    concurrency: o.Concurrency = 8,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
-    dry_run: o.DryRun = False,
-    yes: o.Yes = False,
+    **given: Any,
 ) -> None:
     """Vary one thing, such as position, popularity or history length, and see what it does."""
     if choose("study", name, _STUDY_NAMES) == "variability":
         from ..dynamics import VariabilitySpec
 
-        _run(VariabilitySpec, {}, context.params)
+        _run(VariabilitySpec, {}, methods, given)
     else:
-        _run(StudySpec, {"study": name}, context.params)
+        _run(StudySpec, {"study": name}, methods, given)
 
 
-def _run(kind: Any, chosen: Json, given: Json) -> None:
+def _run(kind: Any, chosen: Json, methods: str | None, given: Json) -> None:
     """Build a spec of this kind from the command's options, then run it and print its results."""
     choose("nDCG form", given["ndcg"], NDCG_FORMS)
-    usual = {"users": None, "runs": None, "negatives": "uniform", "ndcg": "standard"}
-    for name, default in (usual | {"rebuild": False}).items():
-        if given[name] != default:
+    for name in ("users", "runs", "negatives", "ndcg", "rebuild"):
+        if given[name] != _DESIGN[name][1]:
             if name not in kind.model_fields:
                 raise TraitscopeError(f"--{name} does not apply to this study.")
             chosen[name] = given[name]
     engines, builder = o.engine_specs(
         given["engine"], given["profile_engine"], given["base_url"], given["max_tokens"]
     )
-    profile = {name: given[name] for name in ProfileSettings.model_fields if name in given}
-    profile["fields"] = o.field_names(given["fields"])
-    profile["seed"] = given["seed"] if given["profile_seed"] is None else given["profile_seed"]
+    seed = given["seed"] if given["profile_seed"] is None else given["profile_seed"]
+    profile = settings_from(given | {"seed": seed})
     workspace = Workspace()
     data = workspace.datasets.open(given["dataset"])
-    if given["methods"] is not None:
-        listed = _some("--methods", given["methods"])
+    if methods is not None:
+        listed = _some("--methods", methods)
         chosen["methods"] = tuple(_method(workspace, data, method) for method in listed)
     spec = kind(
         **chosen, seed=given["seed"], engines=engines, profile_engine=builder, profile=profile
     )
-    spending = Spending(**{name: given[name] for name in Spending.__dataclass_fields__})
-    run = carry_out(workspace, spec, data, spending, given["as_json"])
+    run = carry_out(workspace, spec, data, spending_from(given), given["as_json"])
     if given["as_json"]:
         print_json({"results": []} | run.summary | run_fields(run))
     else:

@@ -4,7 +4,7 @@ import re
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,8 +13,9 @@ from ..profiles import AUDITED, METHODS, Profiler, ProfileSettings
 from ..workspace import Workspace
 from . import options as o
 from .output import note, print_json, print_table, say
-from .running import Spending, approve, carry_out, conclude, run_fields
+from .running import approve, carry_out, conclude, run_fields
 from .runs import RunId, runs
+from .shared import ENGINE, PROFILE, SPENDING, engine_from, settings_from, spending_from, taking
 
 profiles = typer.Typer(help="List, export and import profiles.", no_args_is_help=True)
 
@@ -22,16 +23,6 @@ Out = Annotated[Path, typer.Option("--out", dir_okay=False, help="The file to wr
 Method = Annotated[
     str, typer.Option(help="A method or a set. audited is apg with any reviews applied.")
 ]
-
-
-def settings_from(given: Json) -> ProfileSettings:
-    """The profile settings among a command's options."""
-    named = {name: given[name] for name in ProfileSettings.model_fields if name in given}
-    return ProfileSettings.model_validate(named | {"fields": o.field_names(given["fields"])})
-
-
-def spending_from(given: Json) -> Spending:
-    return Spending(**{name: given[name] for name in Spending.__dataclass_fields__})
 
 
 @profiles.command("list")
@@ -56,8 +47,8 @@ def list_(dataset: o.DatasetName = o.DEFAULT_DATASET, as_json: o.AsJson = False)
 
 
 @profiles.command("export")
+@taking(ENGINE, PROFILE, SPENDING)
 def export_(
-    context: typer.Context,
     out: Annotated[
         Path | None,
         typer.Option(dir_okay=False, help="The file to write.", show_default="standard output"),
@@ -72,26 +63,8 @@ def export_(
     method: Method = AUDITED,
     task: Annotated[str, typer.Option(help="The task that prompts are for.")] = "ranking",
     dataset: o.DatasetName = o.DEFAULT_DATASET,
-    seed: o.Seed = 0,
     as_json: o.AsJson = False,
-    engine: o.OneEngine = "embedded",
-    base_url: o.BaseUrl = "",
-    max_tokens: o.MaxTokens = None,
-    window: o.Window = 15,
-    passes: o.Passes = 3,
-    max_traits: o.MaxTraits = 12,
-    path: o.PathKind = "template",
-    rule: o.Rule = "placebo",
-    probes: o.Probes = None,
-    max_probes: o.MaxProbes = None,
-    placebo_runs: o.PlaceboRuns = 5,
-    fields: o.Fields = None,
-    hide_titles: o.HideTitles = False,
-    concurrency: o.Concurrency = 8,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
-    dry_run: o.DryRun = False,
-    yes: o.Yes = False,
+    **given: Any,
 ) -> None:
     """Write profiles as JSON Lines, or as system prompts. Missing ones are built first."""
     from ..evaluation.profiling import ProfileSpec
@@ -101,9 +74,9 @@ def export_(
     choose("task", task, TASKS)
     if as_json and out is None:
         raise TraitscopeError("With --json, name the file for the profiles with --out.")
-    [builder], _ = o.engine_specs([engine], None, base_url, max_tokens)
+    builder = engine_from(given)
     workspace = Workspace()
-    profiler = workspace.lab(dataset).profiler(builder, settings_from(context.params))
+    profiler = workspace.lab(dataset).profiler(builder, settings_from(given))
     chosen = _users(workspace, profiler, method, user or [], users)
     spec = ProfileSpec(
         users=tuple(chosen),
@@ -112,7 +85,7 @@ def export_(
         engine=builder,
         profile=profiler.settings,
     )
-    estimate, spending = workspace.estimate(spec, dataset), spending_from(context.params)
+    estimate, spending = workspace.estimate(spec, dataset), spending_from(given)
     if not estimate.most_calls:
         approve(estimate, spending, as_json)
     elif (run := carry_out(workspace, spec, profiler.dataset, spending, as_json)).resumable:
@@ -161,33 +134,20 @@ def import_(
 
 
 @profiles.command("report")
+@taking(ENGINE, PROFILE)
 def report_user(
-    context: typer.Context,
     user: Annotated[str, typer.Option(help="The user's id.")],
     out: Out,
     method: Method = AUDITED,
     dataset: o.DatasetName = o.DEFAULT_DATASET,
-    seed: o.Seed = 0,
     as_json: o.AsJson = False,
-    engine: o.OneEngine = "embedded",
-    base_url: o.BaseUrl = "",
-    max_tokens: o.MaxTokens = None,
-    window: o.Window = 15,
-    passes: o.Passes = 3,
-    max_traits: o.MaxTraits = 12,
-    path: o.PathKind = "template",
-    rule: o.Rule = "placebo",
-    probes: o.Probes = None,
-    max_probes: o.MaxProbes = None,
-    placebo_runs: o.PlaceboRuns = 5,
-    fields: o.Fields = None,
-    hide_titles: o.HideTitles = False,
+    **given: Any,
 ) -> None:
     """Write one user's profile and experiments as an HTML file. It makes no model call."""
     from ..workspace.handover_reports import user_report
 
-    [builder], _ = o.engine_specs([engine], None, base_url, max_tokens)
-    settings = settings_from(context.params)
+    builder = engine_from(given)
+    settings = settings_from(given)
     html = user_report(Workspace(), dataset, user, method=method, engine=builder, settings=settings)
     _write(out, html, f"the report on user {user}", as_json, {"user": user})
 

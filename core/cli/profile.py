@@ -1,69 +1,40 @@
 """`traitscope profile`: one user's profile, stage by stage."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ..domain import Json, Profile, choose, to_json
-from ..profiles import Cast, ProfileSettings
+from ..profiles import Cast
 from ..tasks import DESCRIPTIONS
 from ..workspace import Workspace
 from . import options as o
 from .output import print_json, print_table, say
-from .running import Spending, approve, carry_out, conclude, run_fields
+from .running import approve, carry_out, conclude, run_fields
+from .shared import ENGINE, PROFILE, SPENDING, settings_from, spending_from, taking
 
 
+@taking(ENGINE, PROFILE, SPENDING)
 def profile(
     user: Annotated[str, typer.Option("--user", help="The user's id.")],
     task: Annotated[str, typer.Option(help="discrimination, ranking or rating.")] = "ranking",
     method: Annotated[str, typer.Option(help="A profile method or an imported set.")] = "apg",
     dataset: o.DatasetName = o.DEFAULT_DATASET,
-    seed: o.Seed = 0,
     as_json: o.AsJson = False,
-    engine: o.OneEngine = "embedded",
     profile_engine: o.ProfileEngine = None,
-    base_url: o.BaseUrl = "",
-    max_tokens: o.MaxTokens = None,
-    window: o.Window = 15,
-    passes: o.Passes = 3,
-    max_traits: o.MaxTraits = 12,
-    path: o.PathKind = "template",
-    rule: o.Rule = "placebo",
-    probes: o.Probes = None,
-    max_probes: o.MaxProbes = None,
-    placebo_runs: o.PlaceboRuns = 5,
-    fields: o.Fields = None,
-    hide_titles: o.HideTitles = False,
-    concurrency: o.Concurrency = 8,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
-    dry_run: o.DryRun = False,
-    yes: o.Yes = False,
+    **given: Any,
 ) -> None:
     """Build one user's profile, and test which trait drives which step of a decision."""
     from ..evaluation.profiling import ProfileSpec
 
     choose("task", task, DESCRIPTIONS)
-    (agent,), builder = o.engine_specs([engine], profile_engine, base_url, max_tokens)
-    settings = ProfileSettings.model_validate(
-        {
-            "window": window,
-            "passes": passes,
-            "seed": seed,
-            "max_traits": max_traits,
-            "path": path,
-            "rule": rule,
-            "probes": probes,
-            "max_probes": max_probes,
-            "placebo_runs": placebo_runs,
-            "fields": o.field_names(fields),
-            "hide_titles": hide_titles,
-        }
-    )
+    server = given["base_url"], given["max_tokens"]
+    (agent,), builder = o.engine_specs([given["engine"]], profile_engine, *server)
+    settings = settings_from(given)
     spec = ProfileSpec(
         users=(user,), methods=(method,), tasks=(task,), engine=builder or agent, profile=settings
     )
-    spending = Spending(concurrency, max_cost, max_calls, dry_run, yes)
+    spending = spending_from(given)
     workspace = Workspace()
     data = workspace.datasets.open(dataset)
     usage = {"calls": 0, "cached": 0, "cost": 0.0}

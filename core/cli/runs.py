@@ -1,6 +1,7 @@
 """`traitscope runs`: list, show, resume, cancel and delete."""
 
 from datetime import datetime
+from typing import Any
 
 import typer
 
@@ -12,7 +13,8 @@ from .dynamics import print_scores
 from .evaluate import print_results
 from .options import RunId
 from .output import print_json, print_table, say
-from .running import Spending, approve, conclude, progress_bar, run_fields
+from .running import approve, conclude, progress_bar, run_fields
+from .shared import SPENDING, spending_from, taking
 
 runs = typer.Typer(help="List, show, resume, hand over and delete runs.", no_args_is_help=True)
 
@@ -51,18 +53,15 @@ def show(run_id: RunId, as_json: o.AsJson = False) -> None:
 
 
 @runs.command()
+@taking(SPENDING)
 def resume(
     run_id: RunId,
     as_json: o.AsJson = False,
-    concurrency: o.Concurrency = 8,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
-    dry_run: o.DryRun = False,
-    yes: o.Yes = False,
+    **given: Any,
 ) -> None:
     """Continue an unfinished run. Stored calls are not made again; caps count from now."""
     workspace = Workspace()
-    spending = Spending(concurrency, max_cost, max_calls, dry_run, yes)
+    spending = spending_from(given)
     stored = workspace.runs.get(run_id, summary=False)
     if not stored.imported:
         load_functions(stored.spec.get("methods", ()))

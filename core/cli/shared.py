@@ -1,0 +1,67 @@
+"""Options that come as a group, so that each command names the group and not its members."""
+
+from collections.abc import Callable, Mapping
+from inspect import Parameter, Signature, signature
+from typing import Any, TypeVar
+
+from ..domain import EngineSpec, Json
+from ..profiles import ProfileSettings
+from . import options as o
+from .running import Spending
+
+Command = TypeVar("Command", bound=Callable[..., None])
+Group = Mapping[str, tuple[object, object]]  # each option's annotation and default
+
+_SERVER: Group = {"base_url": (o.BaseUrl, ""), "max_tokens": (o.MaxTokens, None)}
+ENGINE: Group = {"engine": (o.OneEngine, "embedded"), **_SERVER}
+ENGINES: Group = {"engine": (o.Engines, None), "profile_engine": (o.ProfileEngine, None), **_SERVER}
+PROFILE: Group = {
+    "seed": (o.Seed, 0),
+    "window": (o.Window, 15),
+    "passes": (o.Passes, 3),
+    "max_traits": (o.MaxTraits, 12),
+    "path": (o.PathKind, "template"),
+    "rule": (o.Rule, "placebo"),
+    "probes": (o.Probes, None),
+    "max_probes": (o.MaxProbes, None),
+    "placebo_runs": (o.PlaceboRuns, 5),
+    "fields": (o.Fields, None),
+    "hide_titles": (o.HideTitles, False),
+}
+SPENDING: Group = {
+    "concurrency": (o.Concurrency, 8),
+    "max_cost": (o.MaxCost, None),
+    "max_calls": (o.MaxCalls, None),
+    "dry_run": (o.DryRun, False),
+    "yes": (o.Yes, False),
+}
+
+
+def taking(*groups: Group) -> Callable[[Command], Command]:
+    """Show Typer the groups' options in place of a command's `**given`, which receives them."""
+
+    def extend(command: Any) -> Any:
+        *own, _ = signature(command).parameters.values()
+        shared = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+            for group in groups
+            for name, (annotation, default) in group.items()
+        ]
+        command.__signature__ = Signature([*own, *shared])
+        return command
+
+    return extend
+
+
+def engine_from(given: Json) -> EngineSpec:
+    [engine], _ = o.engine_specs([given["engine"]], None, given["base_url"], given["max_tokens"])
+    return engine
+
+
+def settings_from(given: Json) -> ProfileSettings:
+    named = {name: given[name] for name in PROFILE}
+    return ProfileSettings.model_validate(named | {"fields": o.field_names(given["fields"])})
+
+
+def spending_from(given: Json) -> Spending:
+    return Spending(**{name: given[name] for name in SPENDING})
