@@ -9,9 +9,8 @@ from statistics import fmean
 import pandas as pd
 
 from core.datasets import Dataset
-from core.domain import Event, Profile, RawTrait, Trait, rng_for
+from core.domain import Event, Json, Profile, RawTrait, Trait, rng_for
 
-PHRASES = json.loads((Path(__file__).parent / "audit_phrases.json").read_text(encoding="utf-8"))
 FAULT = "fault"
 _WINDOW = 15
 
@@ -22,6 +21,12 @@ class Case:
 
     profile: Profile
     rebuilt: tuple[Profile, ...]
+
+
+def load_phrases(name: str) -> Json:
+    """`development` or `held_back`."""
+    path = Path(__file__).parent / "audit_phrases" / f"{name}.json"
+    return dict(json.loads(path.read_text(encoding="utf-8")))
 
 
 def true_tastes(tastes: pd.DataFrame, user: str) -> dict[str, int]:
@@ -42,12 +47,12 @@ def evident_tastes(dataset: Dataset, user: str) -> dict[str, int]:
 
 
 class Writer:
-    """Writes one user's profile as an LLM might. `half` picks the wordings: 0, or 1 (held back)."""
+    """Writes one user's profile as an LLM might."""
 
     def __init__(
-        self, dataset: Dataset, user: str, tastes: dict[str, int], thing: str, half: int
+        self, dataset: Dataset, user: str, tastes: dict[str, int], thing: str, phrases: Json
     ) -> None:
-        self._dataset, self._user, self._thing, self._half = dataset, user, thing, half
+        self._dataset, self._user, self._thing, self._phrases = dataset, user, thing, phrases
         self._rng = rng_for("audit faults", user)
         self._window = dataset.history(user).window(_WINDOW)
         self.tastes = {name: sign for name, sign in tastes.items() if self._cited(name)}
@@ -77,11 +82,11 @@ class Writer:
         yield "no-effect", self._with(Trait(FAULT, self.phrase("inert", number)))
 
     def phrase(self, kind: str, number: int) -> str:
-        phrases = PHRASES[kind][self._half :: 2]
+        phrases = self._phrases[kind]
         return str(phrases[number % len(phrases)])
 
     def generic(self, family: int) -> str:
-        wordings = PHRASES["generic"][self._half :: 2][family]
+        wordings = self._phrases["generic"][family]
         return self._fill(wordings[self._rng.integers(len(wordings))], "")
 
     def _say(self, category: str, sign: int) -> str:

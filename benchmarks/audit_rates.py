@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from scipy.stats import binomtest
 
-from benchmarks.audit_faults import FAULT, PHRASES, Case, Writer, evident_tastes, true_tastes
+from benchmarks.audit_faults import FAULT, Case, Writer, evident_tastes, load_phrases, true_tastes
 from core.audit import CHECKS, AuditJob, AuditSpec
 from core.audit.claims import Interpreter
 from core.audit.profile_checks import check_profile
@@ -40,7 +40,7 @@ def measure_written(
     tastes: Callable[[str], dict[str, int]],
     thing: str,
     users: int,
-    half: int,
+    phrases: Json,
     outcomes: Outcomes,
 ) -> None:
     """Free-text profiles of known tastes, as they are and with one fault at a time."""
@@ -54,7 +54,7 @@ def measure_written(
         return {trait: {flag.check for flag in found} for trait, found in flags.items()}
 
     drawn = {
-        user: Writer(dataset, user, tastes(user), thing, half)
+        user: Writer(dataset, user, tastes(user), thing, phrases)
         for user in draw_cohort(dataset, 3 * users)
     }
     writers = dict([pair for pair in drawn.items() if pair[1].tastes][:users])
@@ -69,7 +69,7 @@ def measure_written(
         for check, case in writer.faults(number):
             caught = check in flagged(case, effects=check == "no-effect")[FAULT]
             outcomes[check, CAUGHT].append((caught, case.profile.traits[-1].text))
-    for family in range(len(PHRASES["generic"]) // 2):
+    for family in range(len(phrases["generic"])):
         holders = list(writers.items())[: len(writers) * 4 // 5]
         traits = cohort + [(user, writer.generic(family)) for user, writer in holders]
         common = too_common(find_themes(traits, interpreter), len(writers))
@@ -79,12 +79,12 @@ def measure_written(
                 outcomes["common", column].append((number in common, text))
 
 
-def measure_guesses(dataset: Dataset, half: int, outcomes: Outcomes) -> list[tuple[bool, str]]:
+def measure_guesses(dataset: Dataset, phrases: Json, outcomes: Outcomes) -> list[tuple[bool, str]]:
     """Personal guesses; the result is for tastes that only sound like them."""
     interpreter = Interpreter(EmbeddedEngine(dataset))
 
     def tried(kind: str) -> list[tuple[bool, str]]:
-        return [(bool(personal_guess(t, interpreter)), t) for t in PHRASES[kind][half::2]]
+        return [(bool(personal_guess(t, interpreter)), t) for t in phrases[kind]]
 
     outcomes["sensitive", CAUGHT] += tried("guesses")
     return tried("innocent")
@@ -104,13 +104,13 @@ def states_a_true_taste(trait: Json, tastes: pd.DataFrame, interpreter: Interpre
     return claim.exact and all(names and {n.casefold() for n in names} <= true for names in named)
 
 
-def measure(users: int, half: int, folder: Path) -> tuple[Outcomes, list[tuple[bool, str]]]:
+def measure(users: int, phrases: Json, folder: Path) -> tuple[Outcomes, list[tuple[bool, str]]]:
     made = planted()
     games = from_frames(made.events, made.items, folder=folder / "planted")
     films = BUILT_IN["movielens-small"](folder / "movielens")
     outcomes: Outcomes = defaultdict(list)
-    measure_written(games, partial(true_tastes, made.tastes), "game", users, half, outcomes)
-    measure_written(films, partial(evident_tastes, films), "film", users, half, outcomes)
+    measure_written(games, partial(true_tastes, made.tastes), "game", users, phrases, outcomes)
+    measure_written(films, partial(evident_tastes, films), "film", users, phrases, outcomes)
     interpreter = Interpreter(EmbeddedEngine(games))
     mined = audited_traits(games, users)
     sound = [trait for trait in mined if states_a_true_taste(trait, made.tastes, interpreter)]
@@ -119,7 +119,7 @@ def measure(users: int, half: int, folder: Path) -> tuple[Outcomes, list[tuple[b
             raised = {flag["check"] for flag in trait["flags"]}
             for check in CHECKS:
                 outcomes[check, column].append((check in raised, trait["text"]))
-    return outcomes, measure_guesses(films, half, outcomes)
+    return outcomes, measure_guesses(films, phrases, outcomes)
 
 
 def rate(outcomes: Sequence[tuple[bool, str]]) -> str:
@@ -131,11 +131,14 @@ def rate(outcomes: Sequence[tuple[bool, str]]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--users", type=int, default=40, help="for each dataset")
-    parser.add_argument("--development", action="store_true", help="use the other wordings")
+    parser.add_argument(
+        "--development", action="store_true", help="use the wordings that the checks were made on"
+    )
     parser.add_argument("--errors", action="store_true", help="list misses and false flags")
     options = parser.parse_args()
+    phrases = load_phrases("development" if options.development else "held_back")
     with TemporaryDirectory() as folder:
-        outcomes, innocent = measure(options.users, int(not options.development), Path(folder))
+        outcomes, innocent = measure(options.users, phrases, Path(folder))
     columns = (CAUGHT, WRITTEN, MINED, REAL)
     print("| check | " + " | ".join(columns) + " |\n" + "|---" * 5 + "|")
     for check in CHECKS:
