@@ -46,7 +46,7 @@ def _describe(space: Workspace, dataset: Dataset) -> None:
 def _rename(space: Workspace, dataset: Dataset) -> None:
     with st.form("rename", border=False):
         name = st.text_input("New name", dataset.name).strip()
-        st.caption("Its runs and profiles follow it.")
+        st.caption("Its runs and profiles stay with it. Runs list the name they began with.")
         saved = st.form_submit_button("Save", type="primary")
     if saved:
         with worded():

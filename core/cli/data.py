@@ -146,7 +146,7 @@ def show(name: Name, as_json: o.AsJson = False) -> None:
 
 @datasets.command()
 def rename(name: Name, new_name: str, as_json: o.AsJson = False) -> None:
-    """Rename a dataset. Its runs and profiles follow it."""
+    """Rename a dataset. Its runs and profiles stay with it; runs list the name they began with."""
     dataset = Workspace().datasets.rename(name, new_name)
     print_json(_counts(dataset)) if as_json else say(f"Renamed '{name}' to '{new_name}'.")
 

@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..domain import CONTENT_FIELDS, Scale
+from ..domain import CONTENT_FIELDS, Scale, TraitscopeError
 from . import layout
 from .catalogue import training_statistics, write_items
 from .dataset import training_mask
+from .doubts import doubts_about_ids
 from .fingerprint import Fingerprint
 from .histories import Histories, Selection, arrange
 from .readers.times import EARLIEST_DATE
@@ -53,6 +54,9 @@ def build(
     elif np.nanmax(np.abs(events["time"])) < EARLIEST_DATE:
         report.remark("The times are too small to be dates, so they only give the order of events.")
         events["time"][:], histories.has_times = np.nan, False
+
+    for doubt in doubts_about_ids(histories):
+        report.remark(doubt)
 
     counts = np.bincount(events["user"])
     train_counts = counts * 4 // 5
@@ -100,6 +104,12 @@ def _settle_scale(
     ratings = histories.events["rating"]
     if given and (outside := (ratings < given.low) | (ratings > given.high)).any():
         first = int(outside.argmax())
+        # One or two codes, such as 0 for "not rated", may well be most of a log.
+        if outside.mean() > 0.5 and len(_distinct(ratings[outside])) > 2:
+            raise TraitscopeError(
+                f"Most ratings, such as {ratings[first]:g}, lie outside the scale of "
+                f"{scale_words(given)}. Correct --scale, or leave it out."
+            )
         reason = f"a rating outside {given.low:g} to {given.high:g}; kept as unrated"
         example = f"{histories.example(first)}: {ratings[first]:g}"
         report.count("repaired", "events", reason, int(outside.sum()), example)

@@ -16,7 +16,7 @@ from .readers.table import Batch, Table
 from .readers.texts import mended
 from .readers.times import EARLIEST_DATE
 from .report import Report
-from .scales import guess_scale
+from .scales import doubt_about, guess_scale
 
 _ROWS, _COLUMNS, _LONGEST = 4, 30, 48
 
@@ -48,6 +48,9 @@ def preview(tables: list[Table], options: ImportOptions) -> Preview:
     if "rating" in events:
         ratings = events["rating"].drop_null().unique().to_numpy()
         scale = scale_of(plan, options) or (guess_scale(ratings) if len(ratings) > 1 else None)
+        if scale and not scale_of(plan, options):
+            every = events["rating"].to_numpy(zero_copy_only=False)
+            report.remarks += filter(None, [doubt_about(scale, every)])
     return Preview(plan, _shown(events), _shown(items), scale=scale, warnings=report.warnings)
 
 

@@ -33,19 +33,23 @@ def guess_scale(values: np.ndarray) -> Scale | None:
 
 def doubt_about(scale: Scale, ratings: np.ndarray) -> str:
     """A warning when a few odd ratings, such as 99 for "no answer", have stretched the scale."""
-    if scale.low == -1 and scale.high >= 5:
-        return "The ratings start at -1. If that means unrated, set --scale to leave it so."
     sample = ratings[:: max(1, len(ratings) // 100_000)]
     sample = sample[~np.isnan(sample)]
-    if len(sample) < 20:
-        return ""
     low, high = np.quantile(sample, [0.05, 0.95], method="nearest")
-    if not 0 < high - low < (scale.high - scale.low) / 4:
-        return ""
-    return (
-        f"Nine in ten ratings lie from {low:g} to {high:g}, but the scale was taken as "
-        f"{scale_words(scale)}. If the rest are codes or slips, set --scale to leave them unrated."
-    )
+    if len(sample) >= 20 and 0 < high - low < (scale.high - scale.low) / 4:
+        return (
+            f"Nine in ten ratings lie from {low:g} to {high:g}, but the scale was taken as "
+            f"{scale_words(scale)}. If the rest are codes or slips, set --scale to leave them "
+            "unrated."
+        )
+    zeros, ones = np.sum(sample == 0), np.sum((sample > 0) & (sample <= 1))
+    if scale.high >= 5 and (scale.low == -1 or (scale.low == 0 and zeros > max(2 * ones, 5))):
+        share = np.mean(sample == scale.low)
+        return (
+            f"{share:.0%} of the ratings are {scale.low:g}. If that means unrated, set --scale "
+            f"1:{scale.high:g} to leave them so."
+        )
+    return ""
 
 
 def parse_scale(text: str) -> Scale:

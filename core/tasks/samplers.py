@@ -141,7 +141,8 @@ def draw_negatives(
     if len(drawn) < count:
         raise Unavailable(
             f"The {sampler} sampler needs {count} items that the user never touched, and "
-            f"'{dataset.name}' offers only {len(drawn)}."
+            f"'{dataset.name}' offers only {len(drawn)}. Its profiles can still be read, and with "
+            "ratings the rating task can be run."
         )
     return drawn
 

@@ -71,8 +71,11 @@ def require_task(dataset: Dataset, task: str) -> None:
 
 
 def qualifies(dataset: Dataset, setting: Setting) -> np.ndarray:
-    """By user position: whether there is a training event and enough held-out ones."""
-    return (dataset.train_counts > 0) & (dataset.held_out_counts >= setting.picks)
+    """By user position: whether there is a training event, and enough candidates of each kind."""
+    untouched = dataset.n_items - dataset.train_counts - dataset.held_out_counts
+    negatives = 0 if setting.task == "rating" else setting.size - setting.picks
+    held_out = dataset.held_out_counts >= setting.picks
+    return (dataset.train_counts > 0) & held_out & (untouched >= negatives)
 
 
 def qualifying(dataset: Dataset) -> dict[str, int]:

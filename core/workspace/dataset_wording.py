@@ -1,7 +1,6 @@
 """Sentences about a dataset that the command line and the pages share."""
 
 from ..datasets import Dataset
-from ..domain import TASKS
 from ..tasks import Setting, available_tasks, qualifies, settings_for
 
 _FEW_USERS = 30
@@ -21,23 +20,25 @@ def shortfalls(dataset: Dataset) -> list[str]:
     """Why the dataset is too small for some tasks, if it is."""
     settings = settings_for(available_tasks(dataset))
     counts = {setting: int(qualifies(dataset, setting).sum()) for setting in settings}
-    if not any(counts.values()):
+    longest = int((dataset.train_counts + dataset.held_out_counts).max())
+    if longest < 2:
         return [
             "Every user has a single event. It takes two to build a profile and test it, so no "
             "task can be run on this log."
         ]
+    closed = [setting for setting, count in counts.items() if not count]
     sentences = [
         f"No user has the {events_needed(setting)} events that {setting.label} needs. Profiles "
         "can still be built."
-        for setting, count in counts.items()
-        if not count
+        for setting in closed
+        if longest < events_needed(setting)
     ]
-    if dataset.n_items <= (size := settings_for(TASKS)[0].size):
+    if len(sentences) < len(closed):
         sentences.append(
-            f"Discrimination and ranking show {size} candidates, most of them new to the user, "
-            f"and there are only {dataset.n_items} items. Profiles can still be built."
+            f"Discrimination and ranking show {closed[0].size} candidates, most of them new to the "
+            f"user, and there are only {dataset.n_items} items. Profiles can still be built."
         )
-    if (most := max(counts.values())) < _FEW_USERS:
+    if 0 < (most := max(counts.values())) < _FEW_USERS:
         subject = "1 user" if most == 1 else f"{most} users"
         sentences.append(f"Only {subject} can be evaluated, so intervals will be wide.")
     return sentences

@@ -106,10 +106,10 @@ def test_a_sampler_finds_the_last_untouched_items(tiny):
 def test_settings_and_who_qualifies(tiny):
     assert [s.label for s in settings_for(["rating", "ranking"])] == ["ranking", "rating"]
     assert qualifying(tiny) == {
-        "overlap@1:10": 2,
+        "overlap@1:10": 1,  # `all` has too few items left to be offered
         "overlap@3:10": 0,
         "overlap@5:10": 0,
-        "ranking": 2,
+        "ranking": 1,
     }
     with pytest.raises(TraitscopeError, match="choose 1 to 9"):
         make_instance(tiny, "all", "discrimination", picks=10)

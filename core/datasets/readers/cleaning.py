@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ...domain import CONTENT_FIELDS, TraitscopeError
 from ..report import Report, Tally
 from . import limits
-from .numbers import MISSING, blank_to_null, decimal_mark, read_numbers
+from .numbers import MISSING, blank_to_null, check_one_scale, decimal_mark, read_numbers
 from .reading import Reading
 from .table import Batch
 from .texts import category_marks, read_categories, tidy_ids, tidy_text
@@ -43,6 +43,8 @@ class Cleaner:
         marks: dict[str, str] = {
             r: decimal_mark(head[r].unique().to_pylist()) for r in ("rating", "price") if r in head
         }
+        if "rating" in head:
+            check_one_scale(head["rating"].unique().to_pylist(), self._where("rating"))
         anywhere = max(marks.values(), default="")
         self._decimals = {role: decimal or mark or anywhere for role, mark in marks.items()}
         self._pointed = {role for role in ("user", self._key) if self._check_ids(role, head)}
@@ -98,7 +100,7 @@ class Cleaner:
             lacking[role] = lengths == 0
             if len(lengths) and lengths.max() > limits.ID_LENGTH:
                 raise TraitscopeError(
-                    f"{self._where(role)} holds an id of {lengths.max():,} bytes; the limit is "
+                    f"The {self._where(role)} holds an id of {lengths.max():,} bytes; the limit is "
                     f"{limits.ID_LENGTH}. If it is the wrong column, set --columns {role}=NAME."
                 )
         before, self.rows = self.rows, self.rows + len(texts[self._key])
@@ -171,7 +173,7 @@ class Cleaner:
         rounded = ids.filter(pc.match_substring_regex(ids, r"^\d[.,]\d+E\+\d\d$"))
         if len(rounded):
             self.tally.remark(
-                f"{self._where(role)} holds ids such as '{rounded[0]}'. A spreadsheet has rounded "
+                f"The {self._where(role)} holds ids such as '{rounded[0]}'. A spreadsheet rounded "
                 "them, so different ids may have become one. Export that column as text."
             )
         return 0 < pc.match_substring_regex(ids, r"^\d+\.0$").true_count == len(ids)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import pyarrow.compute as pc
 
 from ...domain import CONTENT_FIELDS, TraitscopeError
+from .numbers import are_verdicts
 from .table import Table, key
 from .times import CLOCK
 
@@ -22,7 +23,7 @@ PEOPLE = (
 _THINGS = (
     "item product movie book film track song game app article video anime recipe business "
     "restaurant hotel course beer wine album show podcast episode news content listing place "
-    "venue joke prod artist"
+    "venue joke prod artist lineitem"
 )
 
 
@@ -30,6 +31,7 @@ def _names(nouns: str, *endings: str) -> list[str]:
     return [noun + ending for ending in endings for noun in nouns.split()]
 
 
+_SEARCHED = 60
 _NOUNS = [noun for noun in _THINGS.split() if noun not in ("artist", "content")]
 
 # In order of preference.
@@ -37,11 +39,13 @@ _USUAL = {
     "user": [
         *_names(PEOPLE, "id", "", "idx", "key", "no", "number", "code", "name"),
         *_names("uid iduser steamid nutzer benutzer kunde utilisateur usuario sessionid", ""),
+        *_names("customeremail useremail email", ""),
     ],
     "item": [
         "parentasin",
-        *_names(_THINGS, "id", "idx", "key", "no", "number", "code"),
-        *_names("asin isbn isbn13 sku iid iditem stockcode gmapid artikel produkt produit", ""),
+        *_names(_THINGS, "id", "idx", "key", "no", "number", "code", "sku", "uri"),
+        *_names("spotifytrackuri asin isbn isbn13 sku iid iditem stockcode gmapid artikel", ""),
+        *_names("produkt produit", ""),
         *_NOUNS,
     ],
     "rating": [
@@ -59,6 +63,8 @@ _USUAL = {
             *("timestamp", "time", "date", "at", "on"),
         ),
         *_names("daterated dateread dateadded created when day tdat datum fecha zeit", ""),
+        *_names("start started end ended added updated paid", "time", "date", "at"),
+        *_names("lastwatched lastplayed lastviewed lastread", "", "at"),
     ],
     "review": _names("reviewtext review reviewbody text comment comments body feedback", ""),
     "title": ["title", *_names(" ".join(_NOUNS), "title", "name"), "name", "titel"],
@@ -73,9 +79,12 @@ _USUAL = {
     ],
     "brand": [
         *_names("brand author authors artist director creator maker manufacturer", "", "name"),
-        *_names("bookauthor productbrand developer studio publisher store marke", ""),
+        *_names("bookauthor productbrand developer studio publisher store vendor marke", ""),
     ],
-    "price": _names("price unitprice listprice itemprice productprice priceusd priceeur preis", ""),
+    "price": [
+        *_names("price unitprice listprice priceusd priceeur preis", ""),
+        *_names("item product lineitem", "price"),
+    ],
     "description": [
         *_names("description overview synopsis plot abstract blurb desc", ""),
         *_names(_THINGS, "description"),
@@ -109,6 +118,10 @@ def guess_events(table: Table, told: Mapping[str, str]) -> Columns:
         columns["title"] = columns["item"]
     if "item" not in columns and "title" in columns and "item" not in told:
         columns["item"] = columns["title"]
+    if "review" in columns and not ({"rating", "review"} & set(told) or "rating" in columns):
+        texts = table.head(columns["review"])[columns["review"][0]].unique().to_pylist()
+        if are_verdicts(texts):
+            columns["rating"] = columns.pop("review")
     if "time" in columns and "time" not in told:
         columns["time"] = _with_clock(table, columns["time"][0])
     return columns
@@ -122,6 +135,17 @@ def guess_items(table: Table, told: Mapping[str, str], event_column: str) -> Col
     if found := next(filter(None, map(table.column, filter(None, names))), None):
         columns["item_key"] = (found,)
     return columns
+
+
+def unused_dates(table: Table, columns: Columns) -> str:
+    """A column that holds dates but has no role, if there is one."""
+    taken = {name for names in columns.values() for name in names}
+    free = [
+        name for name in table.columns[:_SEARCHED] if not (name in taken or is_demographic(name))
+    ]
+    if free:
+        table.head(free)  # one pass over the file for all of them
+    return next((name for name in free if _share(table, name, r"^\d+[-/.]\d+[-/.]\d+") > 0.9), "")
 
 
 def refuse_demographics(table: Table, columns: Columns) -> None:
@@ -146,7 +170,8 @@ def _guess(table: Table, roles: tuple[str, ...], told: Mapping[str, str]) -> Col
             columns[role] = (free.pop(usual),)
     # Beside `movie_id`, a column `movie` holds the title.
     noun = next((name for name in _NOUNS if name in free), None)
-    if noun and "title" not in columns and told.get("title") != "":
+    vague = "title" not in columns or (key(columns["title"][0]) == "name" and "title" not in told)
+    if noun and vague and told.get("title") != "":
         columns["title"] = (free[noun],)
     return columns
 

@@ -26,6 +26,26 @@ _RANGE = re.compile(r" [-–] .*")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])(\d{2,3}\1)*\d{3}")
 _WORDS = dict.fromkeys(("true", "yes", "like", "liked", "up", "positive", "👍"), 1.0)
 _WORDS |= dict.fromkeys(("false", "no", "dislike", "disliked", "down", "negative", "👎"), 0.0)
+_WORDS |= {"love": 2.0, "loved": 2.0}
+_THUMB = re.compile(r"^thumbs?[ _-]?")
+_OUT_OF = re.compile(r"\d ?(?:/|out of|of) ?(\d+)\D*$")
+
+
+def are_verdicts(values: Iterable[str]) -> bool:
+    """Whether a column holds nothing but words such as yes, no and thumbs up."""
+    said = {_THUMB.sub("", value.strip().lower()) for value in values} - {""}
+    return bool(said) and said <= _WORDS.keys()
+
+
+def check_one_scale(values: Iterable[str], where: str) -> None:
+    """Only the 5 of 5/5 is read, so it can't stand beside 9/10."""
+    examples = {match[1]: text for text in values if (match := _OUT_OF.search(text))}
+    if len(examples) > 1:
+        first, second, *_ = examples.values()
+        raise TraitscopeError(
+            f"The ratings in {where} are on different scales, such as '{first[:30]}' and "
+            f"'{second[:30]}'. Put them on one, or do without with --columns rating=none."
+        )
 
 
 def decimal_mark(values: Iterable[str]) -> str:
@@ -79,7 +99,7 @@ def _mark(digits: str) -> str:
 
 
 def _number(text: str, decimal: str, where: str, words: bool) -> float:
-    if words and (word := text.strip().lower()):
+    if words and (word := _THUMB.sub("", text.strip().lower())):
         if word in _WORDS:
             return _WORDS[word]
         if re.fullmatch("[★⭐*]+½?☆*", word):

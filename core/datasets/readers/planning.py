@@ -10,6 +10,7 @@ from .columns import (
     guess_items,
     has_column,
     refuse_demographics,
+    unused_dates,
 )
 from .files import SourceFile
 from .kinds import describes_event, is_about_people, is_catalogue, reads_as_title
@@ -97,6 +98,12 @@ def _remarks(plan: Plan, best: Reading, told: Mapping[str, str]) -> Iterator[str
             f"{best.table.name} has no header, so its columns were taken as {roles}. If that is "
             "wrong, set --columns."
         )
+    timeless = "time" not in best.columns and "time" not in told
+    if timeless and (dated := unused_dates(best.table, best.columns)):
+        yield (
+            f"The column '{dated}' holds dates. If they are the events' times, set "
+            f"--columns time={dated}."
+        )
     if len(plan.events) > 1:
         names = _listed([reading.table.name for reading in plan.events])
         yield (f"The events of {names} were joined into one log.")
@@ -122,7 +129,7 @@ def check_plan(plan: Plan, told: Mapping[str, str]) -> None:
             )
             raise TraitscopeError(
                 f"Can't tell which column of {table.name} holds the {' or the '.join(missing)}. "
-                f"{found}. Set --columns {option}."
+                f"{found}. A log has one row for each event. Set --columns {option}."
             )
         if columns["user"] == columns["item"]:
             raise TraitscopeError(f"'{columns['user'][0]}' can't be both the user and the item.")

@@ -1,0 +1,28 @@
+"""Signs that a log's ids are not what they seem. Ids stay as written, so these only warn."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .histories import Histories
+
+_BLANKS = pa.array(["NULL", "null", "\\N", "#N/A", "N/A", "NaN", "nan", "None", "undefined"])
+_ENOUGH = 50
+
+
+def doubts_about_ids(histories: Histories) -> Iterator[str]:
+    for role, ids in (("user", histories.users), ("item", histories.items)):
+        for position in pc.indices_nonzero(pc.is_in(ids, _BLANKS)).to_pylist():
+            count = np.count_nonzero(histories.events[role] == position)
+            yield (
+                f"The {role} '{ids[position]}' has {count:,} of the events. If that stands for no "
+                f"{role}, empty those cells and import again: they now count as one {role}."
+            )
+    events = len(histories.events["item"])
+    if events >= _ENOUGH and len(histories.items) > 0.9 * events:
+        yield (
+            f"Nearly every event has an item of its own, such as '{histories.items[0]}'. If these "
+            "are order or row numbers, name the right column with --columns item=NAME."
+        )
