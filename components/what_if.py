@@ -37,6 +37,9 @@ def what_if_panel(chosen: Choices, cast: Cast, instance: Instance, original: Dec
             persona = what_if(cast.persona, edits.changes, edits.added)
             edited = bool(edits.changes or edits.added)
             _result(chosen, instance, original, persona if edited else None)
+            if not chosen.engine.prompted:
+                for text in filter(None, [*edits.added, *edits.changes.values()]):
+                    st.caption(plain(f"“{text}” is read as {chosen.lab().reader.read(text).gist}."))
 
 
 def _editor(cast: Cast, edits: _Edits) -> Json:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..engines.embedded.phrasing import category_words
 from .claims import Claim, Interpreter, core, loose_words
 from .findings import Flag
 
@@ -67,9 +68,8 @@ def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, str]]:
     stance = "Put off by" if claim.direction < 0 else "Drawn to"
     for subject in claim.subjects:
         if not (named := core(subject)).loose:
-            label = (
-                " with ".join(named.categories) if subject.loose or named.kind == "category" else ""
-            )
+            plain = subject.loose or named.kind == "category"
+            label = category_words(named.categories) if plain else ""
             if named.kind == "year":
                 label = "releases from " + subject.label.rpartition("from ")[2]
             yield (stance, named), f"{stance} {label or subject.label}"

@@ -15,6 +15,7 @@ _CONSIDERED = 40
 def example_user(dataset: Dataset) -> str:
     """A user with history enough for every task, a marked taste, and both likes and dislikes.
 
+    Late users are preferred: an early one's decisions are won by ruling out whatever came later.
     The choice reads training events only, so it does not favour users whom an agent gets right.
     """
     misfit = np.abs(dataset.train_counts.astype(int) - _IDEAL_EVENTS)
@@ -32,4 +33,10 @@ def example_user(dataset: Dataset) -> str:
         spread = np.std(ratings) / (np.ptp(ratings) or 1) * len(set(ratings)) if ratings else 0
         return float((1 + sum(marked)) * (1 + min(spread, 1.5)))
 
-    return max(dataset.user_ids(enough), key=interest)
+    users = dataset.user_ids(enough)
+    if dataset.has_times:
+        users.sort(
+            key=lambda user: -max((e.time or 0 for e in dataset.history(user).train), default=0)
+        )
+        users = users[: max(len(users) // 4, 1)]
+    return max(users, key=interest)

@@ -16,8 +16,12 @@ def shared_traits(
     owners = [number for number, traits in enumerate(profiles) for _ in traits]
     if not texts:
         return [[] for _ in profiles]
-    directions = [reader.read(text).direction for text in texts]
+    readings = [reader.read(text) for text in texts]
+    directions = [reading.direction for reading in readings]
+    # A trait that lists several subjects is shared if any one of them is.
+    subjects = [{(taste.subject, taste.pull > 0) for taste in r.tastes} for r in readings]
     alike = reader.similarity(texts, texts) >= _ALIKE
+    alike |= [[bool(ours & theirs) for theirs in subjects] for ours in subjects]
     others = (
         {owners[m] for m in row.nonzero()[0] if directions[m] == directions[n]} - {owners[n]}
         for n, row in enumerate(alike)

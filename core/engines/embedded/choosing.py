@@ -128,9 +128,9 @@ def _leader(order: list[int], opinions: Iterable[Opinion], scene: Scene) -> str:
         return "There is nothing to choose from."
     item = scene.items[order[0]]
     if liked := reasons((o.appeal[order[0]], o) for o in opinions):
-        return f"{item.label} comes first, for {liked}."
+        return f"{item.label} is the favourite, for {liked}."
     if item.popularity is not None or item.rating is not None:
-        return f"{item.label} comes first on its standing with other users."
+        return f"{item.label} is the favourite, on its standing with other users."
     return "No liking speaks for any of these, so ties are drawn by lot."
 
 

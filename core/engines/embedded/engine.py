@@ -12,7 +12,6 @@ from ...domain import (
     Consolidation,
     Decision,
     Event,
-    Item,
     Persona,
     Question,
     RawTrait,
@@ -98,13 +97,6 @@ class EmbeddedEngine:
     def read(self, text: str) -> Reading:
         """What the engine takes a trait to say."""
         return self._minds.reader.read(text)
-
-    def relevance(self, text: str, items: Sequence[Item]) -> list[float]:
-        """How much each item is what the trait is about, from 0 to 1, whether for or against."""
-        reading = self.read(text)
-        main = [t for t in reading.tastes if t.pull == reading.tastes[0].pull]
-        rows = [self._matcher.match(taste.subject, items) for taste in main]
-        return [max(column) for column in zip([0.0] * len(items), *rows, strict=True)]
 
     def similarity(self, texts_a: Sequence[str], texts_b: Sequence[str]) -> np.ndarray:
         """How alike the subjects of two lists of traits are, from 0 to 1. Direction is left out."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 from .findings import Finding
 from .stances import read_stances
 from .subjects import OPEN, Subject
-from .words import listed, quoted
+from .words import listed, quoted, stems, stems_of
 
 # From the least pull that each row needs: the plain wording, then two other voices.
 _OPENINGS = (
@@ -57,6 +57,13 @@ def names(subjects: Sequence[Subject], joint: str = "and") -> str:
     return f"{said} themes" if first.loose else _LEADS.get(first.kind, "") + said
 
 
+def category_words(categories: Sequence[str], decade: str = "") -> str:
+    """A category named after people must not read as those people: "the Children category"."""
+    said = decade + " with ".join(categories)
+    people = any(stems_of("people").intersection(stems(name)[-1:]) for name in categories)
+    return f"the {said} category" if people else said
+
+
 def _name(subject: Subject) -> str:
     if subject.example or subject.phrase:
         return quoted(subject.example or subject.phrase)
@@ -64,7 +71,7 @@ def _name(subject: Subject) -> str:
         return _proper(subject.brand)
     if subject.categories:
         decade = f"{subject.years[0]:g}s " if subject.years else ""
-        return decade + " with ".join(map(_proper, subject.categories))
+        return category_words(list(map(_proper, subject.categories)), decade)
     if subject.years:
         low, high = subject.years
         if not subject.is_era:

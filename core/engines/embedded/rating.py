@@ -121,13 +121,15 @@ class _Sheet:
 
     def _shift(self, styles: list[Style]) -> float:
         scale = self.scale
-        offsets = [s.offset for s in styles if s.offset is not None]
-        usual = [
-            s.usual for s in styles if s.usual is not None and scale.low <= s.usual <= scale.high
-        ]
+        levels = []
+        for style in styles:
+            on_scale = style.usual is not None and scale.low <= style.usual <= scale.high
+            usual = style.usual if on_scale else None
+            if style.offset is not None and (self.heard or usual is None):
+                levels.append(style.offset)
+            elif usual is not None:
+                levels.append(usual - self.mean)
         # A rating in so many words counts in addition to figures, so that a typed one is felt.
         vague = [s.generosity for s in styles if s.offset is None and s.usual is None]
         shift = tuning.GENEROSITY * self.span * max(-1.5, min(1.5, sum(vague)))
-        if offsets and (self.heard or not usual):
-            return shift + tuning.OFFSET_TRUST * fmean(offsets)
-        return shift + (tuning.OFFSET_TRUST * (fmean(usual) - self.mean) if usual else 0.0)
+        return shift + (tuning.OFFSET_TRUST * fmean(levels) if levels else 0.0)

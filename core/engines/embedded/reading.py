@@ -53,6 +53,19 @@ class Reading:
     style: Style | None = None
     assumed: bool = False
 
+    @property
+    def gist(self) -> str:
+        """The reading in a few words, so that whoever typed the text can check it."""
+        if self.style:
+            return "a way of rating"
+        sides = {
+            f"{'against' if taste.pull < 0 else 'for'} {taste.subject.label}"
+            + (" (matched by meaning)" if taste.subject.loose else ""): None
+            for taste in self.tastes
+        }
+        guess = ", since no word gives a direction" if self.assumed else ""
+        return "; ".join(sides) + guess if sides else "naming nothing"
+
 
 def _is_topic(tastes: tuple[Taste, ...]) -> bool:
     """Whether "rates X highly" names a subject, though X is not one of the catalogue's names."""

@@ -17,7 +17,8 @@ _RATES = re.compile(
 _OFFSET = re.compile(_NUMBER + r"(?: \w+)? (above|below) (?:the crowd|others|average)", re.I)
 _USUAL = re.compile(
     r"(?:averag\w+(?: rating)?(?: of| is)?|"
-    r"giv(?:es?|ing)|rates?(?: [a-z]+){1,3}|between|around|about) "
+    r"giv(?:es?|ing)(?: (?:everything|all|most)(?: [a-z]+)?)?|"
+    r"rates?(?: [a-z]+){1,3}|between|around|about) "
     + _NUMBER
     + r"(?:\s*(?:-|–|to|or|and)\s*(\d+(?:\.\d+)?))?",
     re.I,

@@ -11,7 +11,7 @@ from .cues import Cue
 from .words import names_something, words
 
 _VERBS = (
-    r"is|are|was|were|makes?|feels?|seems?|leaves?|sounds?|tends? to|gets?|receives?|earns?|"
+    r"is|are|was|were|makes?|feels?|seems?|leaves?|sounds?|tends? to|gets?|gives?|receives?|earns?|"
     r"ranks?|comes? across|proves?"
 )
 # "Horror makes him miserable"
@@ -26,7 +26,7 @@ _BEFORE = re.compile(
 _FINDS = re.compile(
     r"\b(?:finds?|considers?|deems?) .+?( (?:too |rather |quite )?[a-z]+)\W*$", re.I
 )
-_COLD = re.compile(r"\b(?:cold|cool|asleep|unmoved|bottom)\b")
+_COLD = re.compile(r"\b(?:cold|cool|asleep|unmoved|bottom|nightmares?)\b")
 _CLEAR = 0.25
 
 

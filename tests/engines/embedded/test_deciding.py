@@ -101,6 +101,13 @@ def test_rating_steps_add_taste_then_crowd_then_style(games):
     assert set(final.values()) <= {1, 2, 3, 4, 5}
 
 
+def test_a_typed_level_is_felt_beside_a_measured_one(games):
+    measured = "A harsh rater: averages 2.5, 1.0 below the crowd"
+    asked = Question("rating", (Item("a", rating=3.5),), "key", scale=games.catalogue.scale)
+    both = persona(measured, "Gives everything 5 stars")
+    assert games.scores(both, asked)["a"] > games.scores(persona(measured), asked)["a"]
+
+
 @pytest.mark.parametrize("task", TASKS)
 def test_generated_and_unknown_paths(games, small, task):
     planned = Profiler(small, games, ProfileSettings(path="generated")).path(task)

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from statistics import fmean
 
@@ -147,6 +148,13 @@ def test_titles_alone_still_give_a_profile(tmp_path):
     form = engine.fill_form("recagent", engine.catalogue.history("fan").window(15), seed=0)
     scores = engine.scores(Persona(form), asked)
     assert scores["a"] > scores["b"]
+
+
+def test_a_category_named_after_people_is_called_a_category(films, movielens):
+    window = movielens.history("420").window(15)
+    texts = [raw.text for raw in films.extract(window, number=1, seed=0) if "Children" in raw.text]
+    assert texts and all(re.search(r"the .*Children.* category", text) for text in texts)
+    assert all("Children" in films.read(text).tastes[0].subject.categories for text in texts)
 
 
 def test_forms_keep_to_their_description(profiler, small):

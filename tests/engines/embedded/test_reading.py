@@ -36,6 +36,12 @@ WORDINGS = [
 ]
 
 
+def relevance(engine, text, items):
+    """How much each item is what the trait is about."""
+    rows = [engine._matcher.match(taste.subject, items) for taste in engine.read(text).tastes]
+    return [max(column) for column in zip([0.0] * len(items), *rows, strict=True)]
+
+
 def leanings(engine, text):
     return {
         " ".join(taste.subject.categories): 1 if taste.pull > 0 else -1
@@ -59,6 +65,12 @@ def test_negating_turns_every_stance(films, text, expected):
 )
 def test_a_grim_subject_is_no_dislike(films, text):
     assert films.read(text).direction == 1
+
+
+def test_a_reading_can_be_checked_in_words(films):
+    assert films.read("Likes comedy but not romance").gist == "for Comedy; against Romance"
+    assert films.read("Horror gives her nightmares").gist == "against Horror"
+    assert films.read("Horror").gist == "for Horror, since no word gives a direction"
 
 
 def test_exceptions_run_against_what_came_before(films):
@@ -105,7 +117,7 @@ def test_stronger_words_are_stronger(films):
     ],
 )
 def test_relevance(films, text, inside, outside):
-    assert films.relevance(text, [inside, outside]) == [1.0, 0.0]
+    assert relevance(films, text, [inside, outside]) == [1.0, 0.0]
 
 
 @pytest.mark.parametrize(
@@ -146,5 +158,5 @@ PIECES = 'loves not but “ ” " , . 1990s $5 over prefers rates 4 high like Pa
 @given(st.one_of(st.text(), st.lists(st.sampled_from(PIECES.split(" "))).map(" ".join)))
 def test_any_text_can_be_read_and_negated(games, text):
     assert games.read(text).direction in (-1, 0, 1)
-    assert all(0 <= value <= 1 for value in games.relevance(text, games.catalogue.sample[:3]))
+    assert all(0 <= value <= 1 for value in relevance(games, text, games.catalogue.sample[:3]))
     assert negate(text) != text
