@@ -31,7 +31,9 @@ def overview(audit: Audit) -> None:
 
 
 def _find(audit: Audit) -> None:
-    section("Find users by trait", "Pick a trait, or type any words. Any trait can be reviewed.")
+    section(
+        "Find users by trait", "Pick a trait, or type words that it contains. Any can be reviewed."
+    )
     themes = {theme["label"]: theme for theme in reversed(audit.summary["themes"])}
     left, right = st.columns(2, gap="medium")
     with left:
@@ -44,7 +46,7 @@ def _find(audit: Audit) -> None:
         )
         found = _matching(audit.summary["traits"], query or "", themes.get(query))
         if not found:
-            st.caption(plain(f"No trait in this cohort has the words “{query}”."))
+            st.caption(plain(f"No trait in this cohort has all of “{query}”. Try one word."))
             return
         picked = pick(found, f"found-{audit.run.id}-{query}")
     with right:

@@ -67,7 +67,7 @@ def history(audit: Audit) -> None:
             user=user,
             methods=methods,
         )
-    _score(audit)
+    _score(audit, len({made.user for made in standing if made.action != "accept"}))
 
 
 def _methods(audit: Audit) -> tuple[str, str]:
@@ -75,12 +75,13 @@ def _methods(audit: Audit) -> tuple[str, str]:
     return ("apg", AUDITED) if ":" in target else (target.removesuffix(f"-{AUDITED}"), target)
 
 
-def _score(audit: Audit) -> None:
+def _score(audit: Audit, changed: int) -> None:
     chosen, spec, (original, reviewed) = audit.chosen, audit.run.spec, _methods(audit)
     section(
         "Did the review help?",
         f"The method “{reviewed}” plays the reviewed versions, and “{original}” the originals, on "
-        "the same users and instances.",
+        f"the same users and instances. Reviews changed {changed:,} of the "
+        f"{count(len(audit.summary['users']), 'profile')}; the others will score the same.",
     )
     comparison = EvaluationSpec.model_validate(
         {

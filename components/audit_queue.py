@@ -1,5 +1,6 @@
 """The queue of flagged traits, and the card on which one is judged."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +8,9 @@ from html import escape
 
 import streamlit as st
 
+from core.audit.claims import Interpreter
 from core.audit.findings import CHECKS, SERIOUS
+from core.audit.sensitive import personal_guess
 from core.audit.tables import queue_table
 from core.domain import Event, Json, Profile, TraitscopeError, digest
 from core.workspace import Run
@@ -20,6 +23,7 @@ from .tables import downloads
 from .text import item_details, plain, rows_html, tag
 
 _EVIDENCE_SHOWN = 5
+_LISTED = 44  # the characters that fit the queue; the card has the whole trait
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,10 @@ class Audit:
     @cached_property
     def _judged(self) -> dict[tuple[str, str, str], Review]:
         standing = [made for made in self.history if not made.undone]
-        return {(m.user, m.trait, text): m for m in standing for text in (m.text, m.new_text)}
+        return {(made.user, made.trait, made.text): made for made in standing}
 
     def review_of(self, trait: Json) -> Review | None:
+        """The review of these very words. A rewrite that a later audit flags waits again."""
         return self._judged.get((trait["user"], trait["trait"], trait["text"]))
 
     @cached_property
@@ -120,7 +125,7 @@ def pick(traits: Sequence[Json], name: str) -> Json:
         {
             "User": [f"▶ {u}" if n == row else u for n, u in enumerate(frame["User"])],
             "Flag": [[CHECKS[f["check"]].label for f in trait["flags"][:1]] for trait in traits],
-            "Trait": frame["Trait"],
+            "Trait": [textwrap.shorten(text, _LISTED, placeholder="…") for text in frame["Trait"]],
         },
         key=key,
         hide_index=True,
@@ -184,6 +189,9 @@ def _judge(audit: Audit, profile: Profile, trait: Json) -> None:
                 profile, trait["trait"], action, text=words, note=note, method=method
             )
             st.session_state["audit-outcome"] = (made.note, made.user)
+            reader = Interpreter(audit.chosen.lab().reader)
+            if action == "rewrite" and (guess := personal_guess(words, reader)):
+                st.session_state["audit-problem"] = f"Saved, but {guess.reason} Consider Undo."
         except TraitscopeError as error:
             st.session_state["audit-problem"] = str(error)
 
@@ -206,6 +214,8 @@ def _judge(audit: Audit, profile: Profile, trait: Json) -> None:
                     on_click=judge,
                     args=(action,),
                 )
+    if space.demo:
+        st.caption("Reviewing is off in demo mode.")
 
 
 def _evidence(events: Sequence[Event]) -> str:

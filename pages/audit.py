@@ -43,7 +43,8 @@ def _findings(audit: Audit) -> None:
     )
     if audit.run.results:
         show(flag_rates(audit.run.results), "flag-rates")
-    queue(audit)
+    if audit.summary["traits"]:
+        queue(audit)
 
 
 if __name__ == "__main__":

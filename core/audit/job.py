@@ -17,7 +17,6 @@ from ..domain import (
     choose,
     to_json,
 )
-from ..engines.embedded import EmbeddedEngine
 from ..evaluation.cohort import draw_cohort
 from ..evaluation.lab import Lab
 from ..evaluation.own_methods import SetStore
@@ -70,9 +69,7 @@ class AuditJob:
         ]
         self._lab = lab
         self._cohort = self._draw(lab)
-        reader = lab.engine(EngineSpec())
-        assert isinstance(reader, EmbeddedEngine)
-        self._interpreter = Interpreter(reader)
+        self._interpreter = Interpreter(lab.reader)
 
     @property
     def title(self) -> str:
@@ -101,6 +98,8 @@ class AuditJob:
         attempts = side_by_side(lambda other: self._rebuilt(other, unit), self._reseeded)
         rebuilt = [made for made in attempts if made]
         flags = check_profile(profile, self.dataset, self._interpreter, policies, rebuilt)
+        for trait in self._rewritten(profile):  # no pass or seed stands behind a reviewer's words
+            flags[trait] = [f for f in flags[trait] if f.check not in ("unstable", "one-pass")]
         unusable = len(profile.invalid) + sum(policy.invalid for policy in policies)
         return {
             "user": unit,
@@ -156,6 +155,12 @@ class AuditJob:
             self.dataset, self._profiler.engine, self.spec.profile, None, self._lab.shelf
         )
         return apart.policy(profile, task)
+
+    def _rewritten(self, profile: Profile) -> list[str]:
+        first = profile
+        while first.parent and (parent := self._lab.store.find(first.parent)):
+            first = parent
+        return [trait.id for trait in profile.traits if trait not in first.traits]
 
     def _rebuilt(self, profiler: Profiler, user: str) -> Profile | None:
         try:

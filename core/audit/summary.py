@@ -89,6 +89,8 @@ def _described(theme: Theme, traits: Sequence[Json]) -> Json:
 
 
 def _verdict(traits: Sequence[Json], profiles: int, unbuilt: int) -> str:
+    if profiles and not traits:
+        return "Every profile is empty, so there is nothing to check. Do the items have any fields?"
     serious = [trait for trait in traits if is_serious(trait)]
     weak = sum(bool(trait["flags"]) for trait in traits) - len(serious)
     affected = len({trait["user"] for trait in serious})

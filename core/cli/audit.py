@@ -62,4 +62,4 @@ def _print(run: Run) -> None:
     for line in (*notes(run.summary), run.summary["verdict"]):
         say(line)
     if flagged:
-        say("Accept, reject or rewrite them on the dashboard's Audit page.")
+        say("Review them on the dashboard's Audit page, which leaves out those already accepted.")

@@ -26,8 +26,9 @@ def run_report(workspace: Workspace, run_id: str) -> str:
         verdict, sections = _of_profiles(workspace, run)
     else:
         verdict, sections = run.summary.get("verdict", ""), run_sections(run.kind, run.summary)
-    if run.kind == "audit":
-        sections += _reviews(workspace, run)
+    if run.kind == "audit" and (reviews := _reviews(workspace, run)):
+        verdict += " That is as the audit found them: the reviews below may have settled some."
+        sections = [*reviews, *sections]
     unfinished = f"Unfinished: these results cover {run.done:,} of {run.total:,}. {run.message}"
     named = [row["engine"] for row in run.results if row.get("engine") == "embedded-vocabulary"]
     return Report(
@@ -75,7 +76,7 @@ def user_report(
     words += ["--base-url", engine.base_url] if engine.base_url else []
     words += ["--max-tokens", str(engine.max_tokens)] if engine.max_tokens else []
     return Report(
-        title=f"User {user}",
+        title=f"User {user}" + ", as reviewed" * bool(profile.parent),
         verdict=user_verdict(profile, found),
         engines=[profile.engine],
         sections=user_sections(data, profile, found),

@@ -64,6 +64,15 @@ def test_the_queue_is_worked_through_and_undone(page, workspace, films):
     assert traits() == ["Loves comedies", "Loves horror"]
 
 
+def test_a_rewrite_is_audited_like_any_trait(page, workspace):
+    app = page()
+    app.text_input[0].set_value("Is probably a pregnant woman")
+    click(app, "Rewrite")
+    assert "Saved" in app.error[0].value
+    workspace.run(AuditSpec(method="mine-audited", tasks=("ranking",)), "films")
+    assert "Is probably a pregnant woman" in page().dataframe[0].value["Trait"].to_list()
+
+
 def test_weak_flags_are_accepted_in_bulk(page, workspace, tmp_path):
     (tmp_path / "q.csv").write_text("user,text\nana,Logs in on Tuesdays. Logs out on Fridays.\n")
     import_profiles(workspace, tmp_path / "q.csv", "idle", "films")
