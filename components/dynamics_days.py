@@ -22,7 +22,8 @@ _HUMAN = "human-norms"
 _CHART = "trajectories"
 _STYLE = """<style>
 .ts-day { grid-template-columns: minmax(0, 4fr) minmax(0, 5fr) minmax(0, 3fr); }
-.ts-reading { max-height: 38rem; overflow-y: auto; overflow-wrap: anywhere; line-height: 1.45; }
+.ts-reading { max-height: 38rem; overflow-y: auto; overflow-wrap: anywhere; line-height: 1.45;
+  padding-bottom: 1.5rem; mask-image: linear-gradient(to top, transparent, #000 2rem); }
 .ts-reading p { margin: 0 0 0.6rem; font-size: inherit; }
 .ts-reading .ts-tag { margin: 0 0.3rem 0 0; }
 </style>"""

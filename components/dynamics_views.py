@@ -36,9 +36,12 @@ def overview(result: Result, card: Json) -> None:
     lead(verdict(card))
     tiles = "".join(_tile(level, card["scores"][level]) for level in LEVELS)
     st.html(f'<div class="ts-columns narrow">{tiles}</div>')
+    st.caption(
+        "A tile passes if the estimates are close to people's. The chart is stricter: the whole "
+        "interval must be. The benchmark has no level 5."
+    )
     show(result.once(("scorecard", card["name"]), lambda: scorecard(card)), "scorecard")
-    notes = [HOW_TO_READ["scorecard"], "The tiles are the looser threshold screen."]
-    st.caption(plain(" ".join([*notes, *readouts.caveats(result.summary, card)])))
+    st.caption(plain(" ".join([HOW_TO_READ["scorecard"], *readouts.caveats(result.summary, card)])))
     if searches := result.summary.get("search"):
         section("Prompt search", " ".join(map(search_verdict, searches)))
         table(readouts.search_table(result.summary), "prompt-search")

@@ -178,8 +178,8 @@ def search_table(summary: Json) -> pd.DataFrame:
         {
             "Engine": search["engine"],
             "Prompt": row["prompt"],
-            "Tuning half": with_interval(row["tuning"], 3),
-            "Held-out half": with_interval(row["held_out"], 3),
+            "Objective (higher is better), tuning half": with_interval(row["tuning"], 3),
+            "Objective, held-out half": with_interval(row["held_out"], 3),
         }
         for search in summary.get("search", [])
         for row in search["prompts"]

@@ -62,6 +62,9 @@ def check_ratings(source: Source, notes: list[str]) -> pd.DataFrame:
         raise TraitscopeError(
             f"The ratings have no column for any state: {', '.join(all_states())}."
         )
+    known = {"persona_id", "day", "repeat", *all_states()}
+    if ignored := [name for name in text if name not in known]:
+        notes.append(f"These columns are no states, and were ignored: {', '.join(ignored[:12])}.")
     frame = _keys(text, "ratings", ["day", *(["repeat"] if "repeat" in text else [])])
     keys = list(frame.columns)
     for state in rated:

@@ -46,9 +46,9 @@ def split_verdict(card: Json) -> str:
     verdicts = [check["verdict"] for check in checks]
     rows = [row for row in card["states"] if all_states()[row["state"]].core] or card["states"]
     return (
-        f"Under {rater_words(card)}, {_between(rows)}. The ICC is within 0.10 of the human one for "
-        f"{verdicts.count('equivalent')} of {len(checks)} states, outside for "
-        f"{verdicts.count('different')}, and unclear for {verdicts.count('inconclusive')}."
+        f"Under {rater_words(card)}, {_between(rows)}. The ICC's whole interval is within 0.10 of "
+        f"the human one for {verdicts.count('equivalent')} of {len(checks)} states, beyond it for "
+        f"{verdicts.count('different')}, and across it for {verdicts.count('inconclusive')}."
     )
 
 
@@ -113,7 +113,9 @@ def _error(card: Json) -> str:
     if error is None:
         return ""
     bounds = f", 95% interval {interval[0]:.2f} to {interval[1]:.2f}" if interval else ""
-    return f" (variance error {error:.2f}{bounds})"
+    # The ratio before it uses the pooled SD, which the published error does not.
+    formula = " by the published formula" if card["scoring"] == "published" else ""
+    return f" (variance error {error:.2f}{formula}{bounds})"
 
 
 def _between(rows: list[Json]) -> str:

@@ -6,7 +6,9 @@ from ..domain import Json, Scale
 from ..dynamics.readouts import with_interval
 from ..dynamics.variability_scores import REAL, agent_name
 from .dynamics_panels import Panel, columns, whiskers
-from .theme import TRUTH, colour, escape, style, tint
+from .theme import VERMILION, colour, escape, style, tint
+
+_PEOPLE = VERMILION  # green is the colour of `recent`
 
 _TOP, _BOTTOM = (0.6, 1), (0, 0.4)
 _PANELS = {
@@ -52,7 +54,7 @@ def _marks(panel: Panel, rows: list[Json], names: list[str], results: list[Json]
             hoverinfo="text",
         )
         if real:
-            panel.upright(row["mean"], {"color": TRUTH, "width": 1.5, "dash": "dash"})
+            panel.upright(row["mean"], {"color": _PEOPLE, "width": 1.5, "dash": "dash"})
 
 
 def histogram(summary: Json) -> go.Figure:
@@ -86,7 +88,7 @@ def one_user(unit: Json, answer: Json, scale: Scale) -> go.Figure:
     )
     agent = escape(f"{answer['method']} on {answer['engine']}")
     for name, values, look in (
-        ("Real", real, {"color": TRUTH, "symbol": "diamond-open", "size": 11, "line_width": 2}),
+        ("Real", real, {"color": _PEOPLE, "symbol": "diamond-open", "size": 11, "line_width": 2}),
         (agent, answer["ratings"], {"color": hue, "size": 8}),
     ):
         hover = [
@@ -108,4 +110,4 @@ def one_user(unit: Json, answer: Json, scale: Scale) -> go.Figure:
 
 
 def _colour(row: Json) -> str:
-    return TRUTH if row["method"] == REAL else colour(row["method"])
+    return _PEOPLE if row["method"] == REAL else colour(row["method"])

@@ -41,7 +41,7 @@ def words(app):
     ("view", "sentence"),
     [
         ("scorecard", "times as much from day to day"),
-        ("split", "The ICC is within 0.10"),
+        ("split", "whole interval is within 0.10"),
         ("effects", "has the published sign"),
         ("cultures", "national trends"),
         ("leaderboard", "not ranked among them"),
