@@ -10,13 +10,19 @@ from core.domain import UnknownChoice
 from .text import plain
 
 
-def read(name: str, options: Sequence[str], default: str | None = None) -> str:
-    """The option that the URL names. An unknown one is reported, and the default is used."""
+def read(
+    name: str, options: Sequence[str], default: str | None = None, *, elsewhere: Sequence[str] = ()
+) -> str:
+    """The option that the URL names. An unknown one is reported, and the default is used.
+
+    One that is valid `elsewhere`, such as for the run shown before, gives way without a word.
+    """
     fallback = options[0] if default is None else default
     value = st.query_params.get(name, fallback)
     if value in options:
         return value
-    reject(UnknownChoice(name, value, options), name, fallback)
+    if value not in elsewhere:
+        reject(UnknownChoice(name, value, options), name, fallback)
     return fallback
 
 
@@ -38,9 +44,14 @@ def reject(error: Exception, name: str, fallback: str) -> None:
     st.query_params.pop(name, None)
 
 
-def bound(name: str, value: object, clears: Sequence[str] = ()) -> dict[str, Any]:
-    """Arguments that make a widget show `value` and write its changes to the URL."""
-    key = f"url-{name}"
+def bound(
+    name: str, value: object, clears: Sequence[str] = (), among: Sequence[str] = ()
+) -> dict[str, Any]:
+    """Arguments that make a widget show `value` and write its changes to the URL.
+
+    Pass options that can change unasked as `among`, or the old value would count as a choice.
+    """
+    key = "-".join(["url", name, *among])
     st.session_state[key] = value
 
     def write() -> None:

@@ -13,7 +13,7 @@ from core.profiles import Profiler
 
 from .calls import call_button
 from .choices import Choices
-from .launch import launch, watch
+from .launch import launch, refused, watch
 from .text import plain, rows_html
 
 T = TypeVar("T")
@@ -52,11 +52,11 @@ def _offer(chosen: Choices, spec: ProfileSpec) -> None:
     if latest and latest.active:
         watch(latest.id, partial(_arriving_pools, chosen) if "apg" in spec.methods else None)
         return
+    if refused():
+        return
     what = f"{spec.tasks[0]} decisions" if spec.tasks else "profile"
-    st.info(
-        plain(f"{spec.engine.name} has not yet been asked for user {chosen.user}'s {what}."),
-        icon=":material/paid:",
-    )
+    needed = f"Building user {chosen.user}'s {what} calls {spec.engine.name}."
+    st.info(plain(f"{needed} You will see the cost before it starts."), icon=":material/paid:")
     if latest and latest.message:
         st.warning(plain(f"The last attempt stopped. {latest.message}"))
     if launch("Build it", spec, chosen.dataset, key=f"build-{spec.engine.name}-{spec.methods}"):

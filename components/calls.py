@@ -39,11 +39,11 @@ def show_call(key: str) -> None:
         f"{tokens} · {call.latency:.1f} s · {cost_text(call.cost)}",
     )
     prompt, reply = st.columns(2)
-    with prompt.container(height=480, border=False):
+    with prompt.container(height=600, border=False):
         for message in call.messages:
             st.caption(plain(message.role.capitalize()))
             st.code(message.content, language=None, wrap_lines=True)
-    with reply.container(height=480, border=False):
+    with reply.container(height=600, border=False):
         st.caption("Reply")
         st.code(call.reply, language=None, wrap_lines=True)
         st.caption("Settings as sent")

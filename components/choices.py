@@ -1,7 +1,7 @@
 """The dataset, user, task and engine that every page shares, read from the URL."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NoReturn
 
@@ -19,6 +19,7 @@ from . import address
 from .text import engine_label
 
 DEFAULT_DATASET = "movielens-small"
+USERS_LISTED = 1000
 SETTINGS = ("window", "path", "seed", "hide_titles")
 
 
@@ -41,6 +42,28 @@ class Choices:
 
     def profiler(self) -> Profiler:
         return self.lab().profiler(self.profile_engine, self.settings)
+
+    @property
+    def run_users(self) -> list[str]:
+        return _users_of(self.workspace, self.run, self.dataset)
+
+    def run_methods(self, among: Sequence[str]) -> list[str]:
+        """Those of the methods that the browsed run has."""
+        methods = self.run.spec.get("methods", ()) if self.run else ()
+        return [method for method in methods if method in among]
+
+    @property
+    def refusal(self) -> str:
+        """Why no model may be called from here, if none may."""
+        if self.workspace.demo:
+            return "This needs model calls that are not stored, and those are off in demo mode."
+        ours = [EngineSpec(), *self.workspace.engines.list()]
+        if self.run and self.run.imported and {self.engine, self.profile_engine} - set(ours):
+            return (
+                "The imported run does not hold this, and its sender's model is never called from "
+                "here. Choose one of its users, tasks and methods, or leave the run."
+            )
+        return ""
 
     @property
     def engine_name(self) -> str:
@@ -114,11 +137,12 @@ def read() -> Choices:
     of_run = {spec.name: spec for spec in _engines_in(run.spec)} if run else {}
     engines = known | of_run
     engine = engines[address.read("engine", list(engines), next(iter(of_run), "embedded"))]
+    tasks = [task for task in TASKS if run and task in run.spec.get("tasks", ())]
     chosen = Choices(
         workspace=space,
         dataset=dataset,
-        user=_user(dataset),
-        task=address.read("task", TASKS, "discrimination"),
+        user=_user(dataset, _users_of(space, run, dataset)),
+        task=address.read("task", TASKS, next(iter(tasks), "discrimination")),
         engine=engine,
         settings=_settings(),
         profile_engine=engine,
@@ -172,10 +196,15 @@ def _engines_in(spec: Json) -> Iterator[EngineSpec]:
             yield from_json(EngineSpec, stored)
 
 
-def _user(dataset: Dataset) -> str:
+def _users_of(space: Workspace, run: Run | None, dataset: Dataset) -> list[str]:
+    units = space.runs.unit_names(run.id) if run and run.dataset else ()
+    return [user for user in units[:USERS_LISTED] if user in dataset]
+
+
+def _user(dataset: Dataset, of_run: list[str]) -> str:
     user = st.query_params.get("user")
     if user is None:
-        return example_user(dataset)
+        return of_run[0] if of_run else example_user(dataset)
     try:
         dataset.item_positions(user)
     except TraitscopeError as error:

@@ -13,13 +13,13 @@ from core.figures.evaluation import two_runs_figure, users_figure
 from . import address
 from .charts import show
 from .choices import Choices, go
-from .evaluate_results import Results, run_name, stored_results
+from .evaluate_results import Results, metric_picker, read_metric, run_name, stored_results
 from .tables import table
 from .text import lead, plain
 
 
 def users_view(results: Results) -> None:
-    metric = address.read("metric", results.metrics, headline_metric(results.rows))
+    metric = read_metric(results.metrics, headline_metric(results.rows))
     every = results.made(("users",), lambda: user_scores(results.cells))
     scores = results.made(("users", metric), lambda: every[every["metric"] == metric])
     agents = results.made(("agents", metric), lambda: _agents(scores))
@@ -32,7 +32,7 @@ def users_view(results: Results) -> None:
     for point in picked.selection.points:
         user, method, engine = point["customdata"]
         _open(results, user, method, engine, scores["task"].iloc[0])
-    st.selectbox("Metric", results.metrics, width=180, **address.bound("metric", metric))
+    metric_picker(results.metrics, metric)
     listed = st.expander("Every user's score", key="user-scores", on_change="rerun")
     if listed.open:
         with listed:
@@ -57,7 +57,7 @@ def runs_view(chosen: Choices, results: Results) -> None:
     if not shared:
         lead("These two runs have no task in common.")
     else:
-        metric = address.read("metric", metrics, headline_metric(shared))
+        metric = read_metric(metrics, headline_metric(shared))
         key, same = (run.id, run.done, metric), run.dataset == results.fingerprint
         gaps = results.made(
             ("gaps to", *key), lambda: run_gaps(results.cells, other.cells, metric, same_data=same)
@@ -79,7 +79,7 @@ def runs_view(chosen: Choices, results: Results) -> None:
             **address.bound("other", run.id, clears=("metric",)),
         )
         if shared:
-            st.selectbox("Metric", metrics, width=180, **address.bound("metric", metric))
+            metric_picker(metrics, metric)
     if shared:
         table(run_gap_table(gaps), "two-runs", height="content")
 

@@ -14,10 +14,11 @@ from core.evaluation import REFERENCE_ENGINE
 from core.evaluation.scores import tally
 from core.evaluation.specs import Design
 from core.evaluation.summary import Cells
+from core.evaluation.tables import PAPER_TABLES
 from core.workspace import Run, Workspace
 from core.workspace.kinds import load_spec
 
-from .address import bound
+from . import address
 from .choices import Choices, workspace
 from .handover import run_downloads
 from .launch import unfinished, watch
@@ -77,6 +78,12 @@ def pick_run(chosen: Choices, runs: Sequence[Run]) -> Run | None:
     return next((run for run in ready if run.id == named), ready[0] if ready else None)
 
 
+def awaited(chosen: Choices, runs: Sequence[Run], shown: Run | None) -> bool:
+    """Whether the address names one of the runs, which has nothing to show yet."""
+    named = chosen.run.id if chosen.run else None
+    return any(run.id == named and run.active and run is not shown for run in runs)
+
+
 def run_picker(runs: Sequence[Run], shown: Run | None) -> None:
     names = {run.id: run_name(run) for run in runs if run.done}
     if shown and len(names) > 1:
@@ -85,8 +92,17 @@ def run_picker(runs: Sequence[Run], shown: Run | None) -> None:
             list(names),
             format_func=names.__getitem__,
             label_visibility="collapsed",
-            **bound("run", shown.id, clears=("engine", "metric", "method", "other")),
+            **address.bound("run", shown.id, clears=("engine", "metric", "method", "other")),
         )
+
+
+def read_metric(metrics: Sequence[str], default: str) -> str:
+    every = [metric for group in PAPER_TABLES.values() for metric in group]
+    return address.read("metric", metrics, default, elsewhere=every)
+
+
+def metric_picker(metrics: Sequence[str], shown: str) -> None:
+    st.selectbox("Metric", metrics, width=180, **address.bound("metric", shown, among=metrics))
 
 
 def run_name(run: Run) -> str:
@@ -139,6 +155,9 @@ def results_of(chosen: Choices, run: Run | None, spec: Design) -> Results:
     """With no run, `spec` for a few users on the embedded engine: something real to show."""
     if run:
         return stored_results(chosen.workspace, run)
+    if chosen.engine.prompted:
+        notice = f"{chosen.engine.name} has no results yet. Below is the embedded engine's preview."
+        st.info(plain(notice), icon=":material/info:")
     free = spec.model_copy(update=_PREVIEW)
     dataset = chosen.dataset
     key = (str(chosen.workspace.home), dataset.name, dataset.fingerprint, free.model_dump_json())

@@ -11,15 +11,16 @@ from core.evaluation.verdicts import headline_metric, ranked, several_engines, u
 from core.figures.evaluation import gaps_figure, label, scores_figure
 from core.figures.evaluation_ratings import confusion_figure, distribution_figure, error_figure
 from core.figures.evaluation_report import READINGS, shown_ratings
+from core.profiles import METHODS
 
 from . import address
 from .charts import show
-from .evaluate_results import Results
-from .glossary import terms
+from .evaluate_results import Results, metric_picker, read_metric
+from .glossary import method_key, terms
 from .tables import downloads, table
 from .text import lead, plain, section
 
-_OFF = "off"
+_OFF, _EVERY = "off", "every task"
 _GROUPS = {title.partition(": ")[2]: metrics for title, metrics in PAPER_TABLES.items()}
 
 
@@ -27,8 +28,8 @@ def scores_view(results: Results) -> None:
     groups = {name: [m for m in ms if m in results.metrics] for name, ms in _GROUPS.items()}
     groups = {name: metrics for name, metrics in groups.items() if metrics}
     if len(groups) > 1:
-        groups = {"every task": [_headline(results, ms) for ms in groups.values()]} | groups
-    group = address.read("metrics", list(groups))
+        groups = {_EVERY: [_headline(results, ms) for ms in groups.values()]} | groups
+    group = address.read("metrics", list(groups), elsewhere=[_EVERY, *_GROUPS])
     metrics, source = groups[group], address.read("published", (_OFF, *DATASETS))
     lead(verdict(results.summary, _headline(results, metrics)))
     paper = None if source == _OFF else published(1, 2, 3, dataset=source)
@@ -38,18 +39,20 @@ def scores_view(results: Results) -> None:
     )
     show(figure, "scores")
     st.caption(plain(READINGS["scores"] + ("" if paper is None else f" {CAVEAT}")))
+    method_key(row["method"] for row in results.rows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.selectbox("Metrics of", list(groups), width=180, **address.bound("metrics", group))
+        choice = address.bound("metrics", group, among=list(groups))
+        st.selectbox("Metrics of", list(groups), width=180, **choice)
         _published_picker(source)
     terms("overlap", "nDCG", "HR@3", "RMSE", "JSD", "95% interval", "reference")
 
 
 def gaps_view(results: Results) -> None:
-    metric = address.read("metric", results.metrics, headline_metric(results.rows))
+    metric = read_metric(results.metrics, headline_metric(results.rows))
     several = several_engines(results.rows)
     rows = sorted(ranked(results.rows, metric), key=lambda row: row["method"] in REFERENCES)
     entrants = {label(row, several): row for row in rows}
-    name = address.read("method", list(entrants))
+    name = address.read("method", list(entrants), elsewhere=[*METHODS, *REFERENCES])
     pairs = [pair for pair in results.summary["pairs"] if pair["metric"] == metric]
     row = entrants[name]
     lead(_standing(pairs, row, name, several))
@@ -59,8 +62,13 @@ def gaps_view(results: Results) -> None:
     show(figure, "gaps")
     st.caption(plain(f"A filled dot is a real gap. {READINGS['pairs']}"))
     with st.container(horizontal=True):
-        st.selectbox("Metric", results.metrics, width=180, **address.bound("metric", metric))
-        st.selectbox("Method", list(entrants), width=260, **address.bound("method", name))
+        metric_picker(results.metrics, metric)
+        st.selectbox(
+            "Method",
+            list(entrants),
+            width=260,
+            **address.bound("method", name, among=list(entrants)),
+        )
     every = st.expander(f"All {len(pairs)} pairs", key="pairs", on_change="rerun")
     if every.open:
         with every:
@@ -72,7 +80,9 @@ def ratings_view(results: Results) -> None:
     several = several_engines(results.rows)
     entries = {label(entry, several): entry for entry in ratings["methods"]}
     shown = shown_ratings(ratings)
-    name = address.read("rater", list(entries), label(shown[-1], several))
+    name = address.read(
+        "rater", list(entries), label(shown[-1], several), elsewhere=[*METHODS, *REFERENCES]
+    )
     lead(_closest(results, several))
     show(results.made(("spread",), lambda: distribution_figure(ratings, shown)), "spread")
     st.caption(READINGS["distribution"])
@@ -86,7 +96,9 @@ def ratings_view(results: Results) -> None:
             results.made(("matrix", name), lambda: confusion_figure(ratings, entries[name])),
             "matrix",
         )
-        st.selectbox("Method", list(entries), width=260, **address.bound("rater", name))
+        st.selectbox(
+            "Method", list(entries), width=260, **address.bound("rater", name, among=list(entries))
+        )
     with right:
         section("Error against spread", "Best is bottom left. Squares are references.")
         show(results.made(("error",), lambda: error_figure(results.rows)), "error")

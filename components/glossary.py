@@ -1,10 +1,14 @@
 """Explaining terms where they appear."""
 
+from collections.abc import Iterable
 from html import escape
 
 import streamlit as st
 
 from core.domain.glossary import GLOSSARY
+from core.evaluation import REFERENCES
+from core.figures.theme import colour
+from core.profiles import METHODS
 
 from .text import plain
 
@@ -22,3 +26,15 @@ def terms(*names: str) -> None:
         for name in names
     )
     st.html(f'<p class="ts-terms">What is{spans}</p>')
+
+
+def method_key(methods: Iterable[str]) -> None:
+    """What each of the built-in methods and references among these is."""
+    about = {name: method.about for name, method in METHODS.items()} | REFERENCES
+    lines = "".join(
+        f'<li><i class="ts-dot" style="background:{colour(name)}"></i> <b>{name}</b> '
+        f"{escape(about[name])}</li>"
+        for name in dict.fromkeys(methods)
+        if name in about
+    )
+    st.html(f'<ul class="ts-key">{lines}</ul>')

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from core.datasets import Dataset
 from core.domain import LimitReached, Workload
 from core.evaluation.lab import Lab
+from core.evaluation.own_methods import is_function
 from core.llm import Estimate, Limits, estimate
 from core.workspace import Run
 from core.workspace.wording import progress_text
@@ -19,8 +20,6 @@ from .models_keys import held_keys
 from .text import plain
 
 T = TypeVar("T")
-
-_OFF = "This needs model calls that are not stored, and paid calls are off in demo mode."
 
 
 def launch(
@@ -46,14 +45,26 @@ def resume(run: Run, *, key: str) -> bool:
     return limits is not None
 
 
+def refused() -> bool:
+    """Whether no model may be called from here. If so, the page says why."""
+    if reason := current().refusal:
+        st.info(reason, icon=":material/lock:")
+    return bool(reason)
+
+
 def _confirmed(
     label: str, forecast: Callable[[], Estimate], key: str, primary: bool
 ) -> Limits | None:
     """The limits that the user agreed to in this rerun, if they did."""
     asking = f"confirming-{key}"
-    button = st.empty()
+    button, demo = st.empty(), workspace().demo
     clicked = button.button(
-        label, key=key, type="primary" if primary else "secondary", icon=":material/play_arrow:"
+        label,
+        key=key,
+        type="primary" if primary else "secondary",
+        icon=":material/play_arrow:",
+        disabled=demo,  # a new run would change what the next visitor sees
+        help="New runs are off in demo mode." if demo else None,
     )
     if not clicked and not st.session_state.get(asking):
         return None
@@ -61,8 +72,7 @@ def _confirmed(
     expected = forecast()
     if not expected.most_calls:
         return Limits() if clicked else None
-    if workspace().demo:
-        st.info(_OFF, icon=":material/lock:")
+    if refused():
         return None
     button.empty()
     with st.container(border=True):
@@ -113,7 +123,10 @@ def unfinished(run: Run, *, key: str = "resume") -> None:
     st.warning(
         plain(f"{run.title} is unfinished, with {done}. {run.message}"), icon=":material/pause:"
     )
-    if resume(run, key=key):
+    if any(map(is_function, run.spec.get("methods", ()))):
+        st.caption("A page never loads Python methods. Continue it from the command line:")
+        st.code(f"traitscope runs resume {run.id}", language=None)
+    elif resume(run, key=key):
         st.rerun()
 
 
@@ -127,8 +140,7 @@ def paid(
     except LimitReached:
         pass
     space = chosen.workspace
-    if space.demo:
-        st.info(_OFF, icon=":material/lock:")
+    if refused():
         return None
     offer = st.empty()
     with offer.container():

@@ -49,7 +49,7 @@ def _stages(profile: Profile, events: int, raw: int) -> list[Json]:
         f"each trait: {count(raw, 'raw trait')}, repetitive on purpose.",
         "Clusters": f"Raw traits that say the same thing gather in "
         f"{count(len(profile.traits), 'cluster')}, and {len(profile.dropped)} are dropped.",
-        "Traits": "Each cluster becomes one trait, the most important first. Point at or click a "
+        "Traits": "Each cluster becomes one trait, the clearest first. Point at or click a "
         "trait to see its sources and evidence, or an item to see what it led to.",
     }
     return [{"name": name, "caption": caption} for name, caption in captions.items()]

@@ -5,6 +5,7 @@ from datetime import datetime
 import pandas as pd
 import streamlit as st
 
+from core.domain import TraitscopeError
 from core.workspace import Run, Workspace
 from core.workspace.wording import duration_text, usage_text
 
@@ -36,8 +37,12 @@ def run_details(space: Workspace, run: Run) -> None:
         unfinished(run)
     if verdict := run.summary.get("verdict"):
         paragraph(verdict)
+    orphaned = _lacks_data(space, run)
+    if orphaned and run.results:
+        st.caption("Its dataset was deleted. Import the same files again to browse it.")
+        table(pd.DataFrame(run.results), "results", height=250)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if run.summary:
+        if run.summary and not orphaned:
             _results_link(run)
             run_downloads(run)
         if not run.active and not space.demo:
@@ -50,6 +55,14 @@ def run_details(space: Workspace, run: Run) -> None:
         st.caption("These failed, and are tried again on resuming.")
         table(pd.DataFrame(run.failures.items(), columns=["Unit", "Reason"]), "failures")
     _calls(space, run)
+
+
+def _lacks_data(space: Workspace, run: Run) -> bool:
+    try:
+        space.dataset_of(run)
+    except TraitscopeError:
+        return True
+    return False
 
 
 def _delete(space: Workspace, run: Run) -> None:
@@ -71,7 +84,8 @@ def _results_link(run: Run) -> None:
         "audit": ("audit", {}),
     }
     page, params = results[run.kind]
-    place = {"dataset": run.dataset_name, "user": None, "engine": None} if run.dataset else {}
+    own = dict.fromkeys(("user", "task", "engine"))  # dropped, so that the run's own apply
+    place = own | {"dataset": run.dataset_name} if run.dataset else {}
     link(page, "Open the results", icon=":material/open_in_new:", **place | params, run=run.id)
 
 

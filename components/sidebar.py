@@ -8,10 +8,8 @@ from core.datasets import Dataset
 from core.domain import TASKS
 
 from .address import bound
-from .choices import Choices, link
+from .choices import USERS_LISTED, Choices, link
 from .text import plain
-
-_USERS_LISTED = 1000
 
 
 def draw(chosen: Choices, sections: Mapping[str, Mapping[str, tuple[str, str]]]) -> None:
@@ -31,6 +29,8 @@ def _pickers(chosen: Choices) -> None:
     datasets = list(dict.fromkeys([*space.datasets.names(), name]))
     st.selectbox("Dataset", datasets, **bound("dataset", name, clears=("user", "run", "instance")))
     users = _first_users(chosen.dataset, str(chosen.dataset.folder))
+    if chosen.run and chosen.run.engines != ("embedded",):  # other users would have to be paid for
+        users = chosen.run_users or users
     st.selectbox(
         "User",
         users if chosen.user in users else [chosen.user, *users],
@@ -92,4 +92,4 @@ def _settings(chosen: Choices) -> None:
 
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _first_users(_dataset: Dataset, folder: str) -> list[str]:
-    return list(_dataset.search_users("", _USERS_LISTED)["user"])
+    return list(_dataset.search_users("", USERS_LISTED)["user"])

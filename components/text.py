@@ -63,10 +63,10 @@ def item_details(item: Item) -> str:
     """An item's visible fields, other than its title, on one line."""
     parts = [
         str(item.year or ""),
+        "" if item.rating is None else f"mean {item.rating:.1f}",
         item.brand,
         ", ".join(item.categories[-8:]),
         "" if item.price is None else f"price {item.price:g}",
-        "" if item.rating is None else f"mean {item.rating:.1f}",
         "" if item.popularity is None else f"{item.popularity:,} events",
     ]
     return " · ".join(filter(None, parts))

@@ -3,13 +3,14 @@
 import streamlit as st
 
 from core.domain import Profile
+from core.workspace.wording import EMPTY_PROFILE
 
 from .text import count, rows_html, tag
 
 
 def trait_list(profile: Profile) -> None:
     if not profile.traits:
-        st.info("Nothing in this user's window stands out enough to be called a trait.")
+        st.info(EMPTY_PROFILE)
     st.html(
         rows_html(
             (trait.text, tag(count(len(trait.evidence), "item")) if trait.evidence else "")

@@ -67,7 +67,9 @@ def _pick(chosen: Choices, by: str) -> tuple[list[str], str]:
     """The methods or engines to compare and, for engines, the one method."""
     methods = methods_for(chosen)
     options = methods if by == "methods" else list(_known(chosen))
-    names = address.read_many(by, options, _DEFAULT if by == "methods" else options[:2])
+    of_run = chosen.run_methods(methods)[-_MOST:]
+    usual = of_run if len(of_run) > 1 else _DEFAULT
+    names = address.read_many(by, options, usual if by == "methods" else options[:2])
     st.multiselect(
         by.capitalize(),
         options,

@@ -31,7 +31,8 @@ def render() -> None:
         with st.container(width="stretch"):
             header("Why did the agent choose that?", chosen.context)
         methods = methods_for(chosen)
-        method = address.read("method", methods, "apg")
+        of_run = chosen.run_methods(methods) or ["apg"]
+        method = address.read("method", methods, "apg" if "apg" in of_run else of_run[-1])
         st.selectbox("Method", methods, width=140, **address.bound("method", method))
         number = instance_picker(chosen)
     if not task_is_open(chosen, "decisions"):

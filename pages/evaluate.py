@@ -13,6 +13,7 @@ from components.evaluate_launcher import (
 )
 from components.evaluate_results import (
     Results,
+    awaited,
     context,
     noted,
     pick_run,
@@ -25,6 +26,7 @@ from components.router import route
 from components.text import header, lead
 from core.evaluation import DEFAULT_METHODS, PAPER_METHODS, EvaluationSpec
 
+_QUESTION = "Which method is best, and is the gap real?"
 _VIEWS = {
     "scores": "Scores",
     "gaps": "Is the gap real?",
@@ -42,11 +44,16 @@ def render() -> None:
     methods = address.read_many("methods", choosable_methods(chosen), DEFAULT_METHODS)
     quick, paper = _presets(chosen, methods)
 
-    header("Which method is best, and is the gap real?", context(chosen, run))
+    if chosen.run and awaited(chosen, runs, run):
+        header(_QUESTION, chosen.run.title)
+        progress(runs, None)
+        return
+    header(_QUESTION, context(chosen, run))
     with run_bar():
         who = f"{', '.join(methods)}, " if "methods" in st.query_params else ""
         start_button(chosen, f"Quick run: {who}{quick.users} users", quick, "start-quick")
-        start_button(chosen, f"Paper's protocol: {paper.users} users", paper, "start-paper", False)
+        whole = f"Paper's protocol: {len(paper.methods)} methods, {paper.users} users"
+        start_button(chosen, whole, paper, "start-paper", False)
         custom_run(chosen, quick)
         run_picker(runs, run)
     progress(runs, run)

@@ -13,6 +13,7 @@ from components.tables import table
 from components.text import count, header, lead, plain, section
 from core.domain import Profile
 from core.profiles import AUDITED
+from core.workspace.wording import EMPTY_PROFILE
 
 
 def render() -> None:
@@ -25,15 +26,15 @@ def render() -> None:
     for reason in profile.invalid:
         st.warning(plain(f"One reply was unusable, so its pool is empty. {reason}"))
     profiler = chosen.profiler()
-    merge_diagram(profile, profiler.window(chosen.user))
-    terms("window", "pass", "consolidation")
     if profiler.stored_profile(chosen.user, AUDITED) != profile:
         choices.link(
             "compare",
-            "This profile has a reviewed version: see the two side by side",
+            "This is the profile as built. It has a reviewed version: see the two side by side",
             icon=":material/fact_check:",
             methods=f"apg,{AUDITED}",
         )
+    merge_diagram(profile, profiler.window(chosen.user))
+    terms("window", "pass", "consolidation")
     tour.next_stop("profile")
 
     section("Take it away")
@@ -46,6 +47,8 @@ def render() -> None:
 
 def _summary(profile: Profile) -> str:
     pools = profile.raw_pools
+    if not any(pools) and not profile.invalid:
+        return EMPTY_PROFILE
     passes = {raw.id: number for number, pool in enumerate(pools) for raw in pool}
     agreed = sum(len({passes[s] for s in trait.merged_from}) > 1 for trait in profile.traits)
     dropped = f"{len(profile.dropped)} dropped" if profile.dropped else "none dropped"

@@ -51,7 +51,7 @@ def _summary(runs: list[Run]) -> str:
     text = ", ".join(f"{number} {state}" for state, number in states.items() if number)
     own = [run.usage for run in runs if run.usage["calls"] and not run.imported]
     if not own:
-        return f"{count(len(runs), 'run')}: {text}. No model call has been paid for."
+        return f"{count(len(runs), 'run')}: {text}. None has paid for a model call here."
     known = [usage["cost"] for usage in own if usage["cost"] is not None]
     spent = f"costing {cost_text(sum(known))}" if known else "at an unknown price"
     unknown = " plus those with no known price" if 0 < len(known) < len(own) else ""

@@ -45,9 +45,9 @@ def _summary(history: History, window: int) -> str:
     ratings = [event.rating for event in events if event.rating is not None]
     mean = f", with a mean rating of {sum(ratings) / len(ratings):.1f}" if ratings else ""
     return (
-        f"User {history.user} has {count(len(events), 'event')}{mean}. The last "
-        f"{len(history.held_out):,} are held out as the test; the profile reads "
-        f"the {len(history.window(window))} before them."
+        f"User {history.user} has {count(len(events), 'event')}{mean}. The test holds out the "
+        f"last {len(history.held_out):,}, and the profile reads the "
+        f"{len(history.window(window))} before that."
     )
 
 

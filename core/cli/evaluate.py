@@ -19,7 +19,7 @@ from ..evaluation.tables import PAPER_TABLES, priors_table, score_table
 from ..tasks import NDCG_FORMS
 from ..workspace import Run, Workspace
 from . import options as o
-from .output import print_json, print_table, say
+from .output import note, print_json, print_table, say
 from .running import carry_out, conclude, run_fields
 from .shared import ENGINES, PROFILE, SPENDING, Group, settings_from, spending_from, taking
 
@@ -131,7 +131,7 @@ def _method(workspace: Workspace, dataset: Dataset, method: str) -> str:
         return load_function(method)
     if is_file(method):
         with workspace.db.write():
-            return add_profile_file(workspace.lab(dataset), method)
+            return add_profile_file(workspace.lab(dataset), method, note)
     return method
 
 

@@ -8,6 +8,7 @@ from ..domain import Json, Profile, choose, to_json
 from ..profiles import Cast
 from ..tasks import DESCRIPTIONS
 from ..workspace import Workspace
+from ..workspace.wording import EMPTY_PROFILE
 from . import options as o
 from .output import print_json, print_table, say
 from .running import approve, carry_out, conclude, run_fields
@@ -86,9 +87,10 @@ def _document(cast: Cast) -> Json:
 
 
 def _print(cast: Cast) -> None:
-    say(cast.persona.text or "The profile is empty.")
+    empty = EMPTY_PROFILE if cast.profile.method != "none" else "The profile is empty."
+    say(cast.persona.text if cast.persona.traits else empty)
     _print_lineage(cast.profile)
-    if cast.policy:
+    if cast.policy and cast.persona.traits:
         policy = cast.policy
         effect = {(cell.trait, cell.step): cell.effect for cell in policy.attributions}
         print_table(
@@ -109,7 +111,7 @@ def _print_lineage(profile: Profile) -> None:
     if raw:
         say(
             f"\n{len(raw)} raw traits from {len(profile.raw_pools)} passes became "
-            f"{len(profile.traits)}; {len(profile.dropped)} were dropped."
+            f"{len(profile.traits)}; {len(profile.dropped)} dropped."
         )
     for dropped in profile.dropped:
         say(f"- {raw[dropped.id]}: {dropped.reason}")

@@ -58,6 +58,11 @@ def approve(estimate: Estimate, spending: Spending, as_json: bool) -> None:
         raise typer.Exit
     if not estimate.most_calls:
         return
+    if estimate.unpriced and spending.max_cost is not None:
+        raise TraitscopeError(
+            f"--max-cost needs a price for {', '.join(estimate.unpriced)}. Add one on the Models "
+            "page or to prices.csv in the workspace, or use --max-calls."
+        )
     note(estimate.sentence)
     if spending.yes:
         return

@@ -45,6 +45,9 @@ def _popularity_hint(results: Sequence[Json]) -> list[str]:
     """Say so when the sampler lets popularity, which knows no user, outscore every method."""
     if not results or (metric := headline_metric(results)) == "rmse":
         return []
+    rows = {row["method"]: row for row in ranked(results, metric)}
+    if rows["popularity"]["low"] <= rows["chance"]["mean"]:
+        return []
     order = [row["method"] for row in ranked(results, metric)]
     own = [method for method in order if method not in REFERENCES]
     if not own or order.index("popularity") > order.index(own[0]):

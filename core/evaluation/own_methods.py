@@ -8,6 +8,7 @@ import importlib
 import re
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -101,7 +102,9 @@ def written_profile(name: str, user: str, window: Sequence[Event]) -> str | None
     )
 
 
-def add_profile_file(lab: Lab, path: str | Path) -> str:
+def add_profile_file(
+    lab: Lab, path: str | Path, warn: Callable[[str], None] = warnings.warn
+) -> str:
     """Store a CSV or JSON Lines file of user id and profile text as a set; return its name.
 
     That is the file's name, with a suffix if another set has it: earlier runs keep theirs.
@@ -114,6 +117,11 @@ def add_profile_file(lab: Lab, path: str | Path) -> str:
         example = f" Its first is '{next(iter(texts))}'." if texts else ""
         raise TraitscopeError(
             f"{path.name} has no profile text for any user of '{dataset.name}'.{example}"
+        )
+    if left_out := [user for user in texts if user not in known]:
+        warn(
+            f"{len(left_out):,} of {len(texts):,} rows of {path.name} have no text or an unknown "
+            f"user, and were left out (for example '{left_out[0]}')."
         )
     stem = re.sub(r"[^\w.-]+", "-", path.stem)
     for name in (stem, f"{stem}-{digest(known)[:6]}"):

@@ -41,7 +41,8 @@ class ProfileJob:
     @property
     def title(self) -> str:
         users = self.spec.users
-        return f"Profile of user {users[0]}" if len(users) == 1 else f"{len(users)} profiles"
+        who = f"Profile of user {users[0]}" if len(users) == 1 else f"{len(users)} profiles"
+        return f"{who}, for {' and '.join(self.spec.tasks)}" if self.spec.tasks else who
 
     @property
     def command(self) -> str:

@@ -19,7 +19,7 @@ def position(summary: Json) -> str:
     rows = _own(summary["findings"])
     flagged = [row for row in rows if row["flagged"]]
     said = [
-        f"{_name(summary, row)} is swayed by position: nDCG@5, {row['effect']}, is {gap_text(row)}."
+        f"{_name(summary, row)} is swayed by position: nDCG@5, {row['effect']}, is {_gap(row)}."
         for row in flagged
     ]
     swayed = {_name(summary, row) for row in flagged}
@@ -31,7 +31,7 @@ def position(summary: Json) -> str:
             f"{_names(summary, fair)}: {limit}."
         )
     said += [
-        f"For scale, position-biased loses {gap_text(row)}, between first place and last."
+        f"For scale, position-biased loses {_gap(row)} along its fitted line."
         for row in summary["findings"]
         if (row["method"], row["effect"]) == ("position-biased", "first minus last")
     ]
@@ -42,8 +42,8 @@ def popularity(summary: Json) -> str:
     leans = [row for row in summary["findings"] if row["effect"] == "lean"]
     said = [
         f"{_name(summary, row)} follows popularity: its wrong picks are {100 * row['gap']:.0f} "
-        f"percentiles more popular than those on offer, from {100 * row['low']:.0f} to "
-        f"{100 * row['high']:.0f}."
+        f"percentiles more popular than those on offer (95% interval {100 * row['low']:.0f} to "
+        f"{100 * row['high']:.0f})."
         for row in _own(leans)
         if row["flagged"]
     ]
@@ -70,7 +70,7 @@ def history(summary: Json) -> str:
     rows = _own([row for row in summary["findings"] if row["method"] != "none"])
     said = [
         f"From 5 events to 25, {_name(summary, row)}'s overlap@3:10 "
-        f"{'rises' if row['gap'] > 0 else 'changes'} by {gap_text(row)}."
+        f"{'rises' if row['gap'] > 0 else 'changes'} by {_gap(row)}."
         for row in rows
         if row["flagged"]
     ]
@@ -90,7 +90,7 @@ def priors(summary: Json) -> str:
             best = max(flagged, key=lambda row: row["gap"])
             said.append(
                 f"Under {sampler} negatives, seeing {best['condition'].partition('/')[0]} lifts "
-                f"{_name(summary, best)} above chance by {gap_text(best)}."
+                f"{_name(summary, best)} above chance by {_gap(best)}."
             )
         elif rows:
             said.append(
@@ -113,6 +113,10 @@ def backbones(summary: Json) -> str:
     pair = find_pair(summary["pairs"], best[0], best[1])
     tested = f" {pair_sentence(pair, several=True)}" if pair else ""
     return f"Each engine's best on overlap@3:10 is: {leaders}.{tested}"
+
+
+def _gap(row: Json) -> str:
+    return gap_text(row, named=True)
 
 
 def _own(rows: Sequence[Json]) -> list[Json]:

@@ -27,7 +27,7 @@ def ranked(results: Sequence[Json], metric: str) -> list[Json]:
 
 
 def verdict(summary: Json, metric: str | None = None) -> str:
-    """The best method against the next best, and against the strongest reference."""
+    """The best method against `apg` or else the next best, and against the strongest reference."""
     results = summary.get("results", [])
     if not results:
         return "There are no results yet."
@@ -36,15 +36,22 @@ def verdict(summary: Json, metric: str | None = None) -> str:
     methods = [row for row in rows if row["method"] not in REFERENCES] or rows
     best, several = methods[0], several_engines(results)
     pairs = summary.get("pairs", [])
-    rivals = methods[1:2]
+    # Where it does not lead, the paper's method is still the one that people ask about.
+    rivals = (
+        [row for row in methods[1:] if row["method"] == "apg" != best["method"]] or methods[1:]
+    )[:1]
     # A tie at the top says little, so also name the best method that is really behind.
     behind = [row for row in methods[1:] if (pair := find_pair(pairs, best, row)) and pair["real"]]
     rivals += behind[:1] if behind and behind[0] not in rivals else []
     rivals += [r for r in rows if r["method"] in FREE_REFERENCES and r not in (best, *rivals)][:1]
     name = entrant_name(best["method"], best["engine"], several)
+    subject = f"the best method, {name}," if len(methods) > 1 else name
+    chance = next(
+        (f"; guessing scores {r['mean']:.2f}" for r in rows if r["method"] == "chance"), ""
+    )
     opening = (
-        f"On {metric}, {name} scores {best['mean']:.2f}, from {best['low']:.2f} to "
-        f"{best['high']:.2f}, with {users_text(best['users'])}."
+        f"On {metric}, {subject} scores {best['mean']:.2f} (95% interval {best['low']:.2f} to "
+        f"{best['high']:.2f}), with {users_text(best['users'])}{chance}."
     )
     tests = [pair for rival in rivals if (pair := find_pair(pairs, best, rival))]
     return " ".join([opening, *(pair_sentence(pair, several) for pair in tests)])
@@ -66,14 +73,17 @@ def pair_sentence(pair: Json, several: bool = False) -> str:
     return f"{told}; about {_roughly(pair['needed']):,} would do."
 
 
-def gap_text(test: Json) -> str:
-    """A gap and its interval, with enough digits to show that it is not zero."""
+def gap_text(test: Json, *, named: bool = False) -> str:
+    """A gap and its interval, with enough digits to show that it is not zero.
+
+    The interval is `named` where "from 0.5 to 0.7" could pass for a change.
+    """
     digits = 2 if min(abs(test["gap"]), abs(test["low"]), abs(test["high"])) >= 0.005 else 3
     gap, low, high = (
         f"{round(test[name], digits) + 0.0:.{digits}f}".replace("-", "−")
         for name in ("gap", "low", "high")
     )
-    return f"{gap}, from {low} to {high}"
+    return f"{gap} (95% interval {low} to {high})" if named else f"{gap}, from {low} to {high}"
 
 
 def several_engines(rows: Iterable[Json]) -> bool:

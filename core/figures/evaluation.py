@@ -64,7 +64,7 @@ def scores_figure(
     rows = [row for metric in metrics for row in results if row["metric"] == metric]
     marks = [score_mark(r, metric_title(r["metric"]), label(r, several), "This run") for r in rows]
     for row in [] if published is None else published.to_dict("records"):
-        if row["metric"] in metrics:
+        if row["metric"] in metrics and (ndcg == "release" or "ndcg" not in row["metric"]):
             source = f"Published: {row['model']} on {row['dataset']}"
             text = f"<b>{row['method']}</b><br>{source}<br>{row['metric']} {row['value']:.3f}"
             name = f"{row['method']} · published" if several else row["method"]

@@ -143,6 +143,7 @@ def _span(marks: Sequence[Mark], line: tuple[float, str] | None) -> list[float]:
 
 
 def _dashed(figure: go.Figure, at: float, label: str, column: int) -> None:
-    figure.add_vline(at, row=1, col=column, line={"dash": "dot", "color": GREY, "width": 1.2})
+    line = {"dash": "dot", "color": tint(GREY, 0.6), "width": 1}
+    figure.add_vline(at, row=1, col=column, line=line, layer="below")
     words = {"text": label, "font": {"size": 11, "color": GREY}, "showarrow": False}
     figure.add_annotation(x=at, y=-0.8, xanchor="left", row=1, col=column, **words)

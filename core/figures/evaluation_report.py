@@ -61,7 +61,7 @@ def _evaluation(summary: Json) -> Iterator[Section]:
     for title, table in paper_tables(results).items():
         metrics = [metric for metric in PAPER_TABLES[title] if metric in table]
         figure = scores_figure(results, metrics, summary.get("ndcg", "standard"))
-        yield Section(title, READINGS["scores"], figure, table)
+        yield Section(title.partition(": ")[2].capitalize(), READINGS["scores"], figure, table)
     if ratings := summary.get("ratings"):
         figure = distribution_figure(ratings, shown_ratings(ratings))
         yield Section("True and simulated ratings", READINGS["distribution"], figure)

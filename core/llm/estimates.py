@@ -17,7 +17,8 @@ _LOW, _HIGH = 0.75, 1.25  # how far real token counts may lie from a workload's
 class Estimate:
     """From `calls` up to `most_calls`. The token counts are for `calls`, without reasoning.
 
-    The costs are None when an engine has no price; `unpriced` names those engines.
+    The costs are None when an engine has no price; `unpriced` names those engines. Up to
+    `stored` of the calls were paid for by an earlier attempt.
     """
 
     calls: int = 0
@@ -29,6 +30,7 @@ class Estimate:
     reasoning_tokens: int = 0
     unpriced: tuple[str, ...] = ()
     prices_as_of: str = ""
+    stored: int = 0
 
     @property
     def sentence(self) -> str:
@@ -47,7 +49,8 @@ class Estimate:
         else:
             dated = f" at prices of {self.prices_as_of}" if self.prices_as_of else ""
             cost = f"Cost: {dollars(self.cost_low)} to {dollars(self.cost_high)}{dated}"
-        return f"{calls} model call{'s' * (self.most_calls != 1)}; {tokens}. {cost}."
+        free = f" Up to {self.stored:,} of these are stored, and cost nothing." * bool(self.stored)
+        return f"{calls} model call{'s' * (self.most_calls != 1)}; {tokens}. {cost}.{free}"
 
 
 def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> Estimate:

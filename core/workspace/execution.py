@@ -67,7 +67,9 @@ class Execution:
 
     def _work_through(self) -> None:
         if self._paid:
-            self._expected_calls = sum(load.calls for load in self._job.workloads(self._done))
+            loads = self._job.workloads(self._done)
+            # Halfway up the estimate's range: the fewest calls would promise the end too soon.
+            self._expected_calls = sum(n.calls + max(n.calls, n.most) for n in loads) // 2
         while True:
             units = self._job.units(self._done)
             self._total = len(units)

@@ -3,7 +3,7 @@
 import json
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -115,6 +115,11 @@ class StoredRuns:
     def units(self, run_id: str) -> dict[str, Json]:
         rows = self._db.read("SELECT unit, body FROM units WHERE run = ? ORDER BY unit", [run_id])
         return {row["unit"]: json.loads(row["body"]) for row in rows}
+
+    def unit_names(self, run_id: str) -> Sequence[str]:
+        """The finished units, in the order in which they ended."""
+        rows = self._db.read("SELECT unit FROM units WHERE run = ? ORDER BY rowid", [run_id])
+        return [row["unit"] for row in rows]
 
     def unit(self, run_id: str, unit: str) -> Json | None:
         sql = "SELECT body FROM units WHERE run = ? AND unit = ?"

@@ -1,7 +1,12 @@
-"""A run's progress and spending in words, the same on the command line and in the pages."""
+"""Progress, spending and empty results in words, the same on the command line and in the pages."""
 
 from ..domain import Json
 from .runs import Run
+
+EMPTY_PROFILE = (
+    "The profile is empty: nothing stands out in this history. That is usual for a very short one, "
+    "and for items with no titles or categories, which a table of items would add."
+)
 
 
 def usage_text(usage: Json) -> str:
@@ -22,7 +27,7 @@ def duration_text(seconds: float) -> str:
 
 
 def progress_text(run: Run) -> str:
-    parts = [f"{run.done:,} of {run.total:,} done"]
+    parts = [f"{run.progress:.0%}", f"{run.done:,} of {run.total:,} done"]
     if run.seconds_left is not None:
         parts.append(f"about {duration_text(run.seconds_left)} left")
     if run.usage["calls"] or run.usage["cached"]:

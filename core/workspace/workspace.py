@@ -101,9 +101,10 @@ class Workspace:
         return estimate(self.job(spec, dataset).workloads({}), self.prices)
 
     def estimate_rest(self, run_id: str) -> Estimate:
-        """The same for what an unfinished run has left, before counting its stored calls."""
-        job = self._job_of(self.runs.get(run_id, summary=False), None)
-        return estimate(job.workloads(self.runs.units(run_id)), self.prices)
+        """The same for the users that an unfinished run has left."""
+        run = self.runs.get(run_id, summary=False)
+        rest = estimate(self._job_of(run, None).workloads(self.runs.units(run_id)), self.prices)
+        return replace(rest, stored=min(run.usage["calls"], rest.most_calls))
 
     def run(
         self,

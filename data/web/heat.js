@@ -7,7 +7,7 @@ function drawHeat(root, data, component) {
   const strongest = Math.max(0.01, ...data.rows.flatMap((row) => row.cells.map((cell) => cell.effect)));
 
   function cellButton(row, cell) {
-    const label = cell.effect >= 0.005 ? cell.effect.toFixed(2) : cell.effect ? "<0.01" : "·";
+    const label = cell.effect >= 0.005 ? cell.effect.toFixed(2) : cell.effect ? "<0.01" : "0";
     const node = button(`cell ${cell.direct ? "direct" : ""}`, label, () => {
       buttons.forEach((other) => other.setAttribute("aria-pressed", other === node));
       component.setStateValue("cell", [row.id, cell.step]);

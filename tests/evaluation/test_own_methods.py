@@ -73,7 +73,8 @@ def test_a_files_users_are_drawn_first(small, lab, tmp_path):
     path = tmp_path / "mine.jsonl"
     lines = ({"user": user, "text": "Loves Fantasy"} for user in ("u7", "u21", "u33", "stranger"))
     path.write_text("\n".join(map(json.dumps, lines)))
-    spec = EvaluationSpec(methods=["none", add_profile_file(lab, path)], **SMALL)
+    with pytest.warns(UserWarning, match="1 of 4 rows .* 'stranger'"):
+        spec = EvaluationSpec(methods=["none", add_profile_file(lab, path)], **SMALL)
     summary, _ = carry_out(job_for(spec, small, lab=lab))
     users = {r["method"]: r["users"] for r in summary["results"]}
     assert (users["mine"], users["none"]) == (3, 6)

@@ -36,6 +36,16 @@ def opened(monkeypatch):
     return open_page
 
 
+def test_a_metric_left_over_from_another_run_is_no_error(stored, opened):
+    stored.run(EvaluationSpec(methods=["none"], tasks=["ranking"], users=2, runs=1), "planted")
+    [latest, *_] = stored.runs.list("evaluate")
+    try:
+        assert not opened(stored, "evaluate", view="users", metric="overlap@5:10").error
+        assert opened(stored, "evaluate", view="users", metric="mrr").error
+    finally:
+        stored.runs.delete(latest.id)
+
+
 def words(app):
     return " ".join(element.proto.body for element in app.main.get("html"))
 

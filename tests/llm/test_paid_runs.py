@@ -80,8 +80,8 @@ def test_a_cap_stops_the_run_and_resuming_repeats_nothing(cli, command, server, 
 
 def test_a_cost_cap_without_a_price_is_refused(cli, command, server):
     code, _, err = cli(*command, "--yes", "--max-cost", 1)
-    assert code
-    assert "cost cap needs a price" in err
+    assert code == 2
+    assert "--max-cost needs a price" in err
     assert server.requests == []
 
 

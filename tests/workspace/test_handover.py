@@ -7,8 +7,9 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
-from core.domain import EngineSpec, TraitscopeError, rng_for
+from core.domain import PACKAGE_DIR, EngineSpec, TraitscopeError, rng_for
 from core.evaluation import EvaluationSpec, records
 from core.evaluation.profiling import ProfileSpec
 from core.profiles import ProfileSettings
@@ -46,6 +47,24 @@ def sent(tmp_path_factory, small):
     return SimpleNamespace(
         author=author, run=run, engine=engine, file=file.getvalue(), contents=contents
     )
+
+
+@pytest.mark.parametrize("page", ["profile", "decisions", "compare"])
+def test_an_imported_run_opens_on_its_own_users_and_calls_nobody(sent, workspace, page):
+    def opened(**params):
+        app = AppTest.from_file(str(PACKAGE_DIR / "app.py"), default_timeout=60)
+        app.query_params.update({"run": sent.run.id, **params})
+        assert not app.switch_page(f"pages/{page}.py").run().exception
+        return app
+
+    import_run(workspace, io.BytesIO(sent.file))
+    app = opened()
+    assert not app.error and not app.info
+    assert set(app.sidebar.selectbox[1].options) == set(workspace.runs.units(sent.run.id))
+    if page != "profile":
+        app = opened(task="discrimination")
+        assert "never called from here" in app.info[0].value
+        assert "Build it" not in [button.label for button in app.button]
 
 
 def members(file):
