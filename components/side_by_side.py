@@ -90,7 +90,8 @@ def _row(instance: Instance, item: Item, cells: Sequence[tuple[str, str]]) -> st
     tags = [(_truth(instance, item.id), "good"), *cells]
     return (
         f'<tr class="{"real" if real else ""}">'
-        f"<td>{escape(item.label)}<small>{escape(item_details(item))}</small></td>"
+        f'<td><span class="ts-clamped" title="{escape(item.label)}">{escape(item.label)}</span>'
+        f"<small>{escape(item_details(item))}</small></td>"
         + "".join(f"<td>{tag(text, tone) if text else ''}</td>" for text, tone in tags)
         + "</tr>"
     )

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from ..domain import Json
+from ..tasks import chance_level
 from .references import FREE_REFERENCES, REFERENCE_ENGINE, REFERENCES
 from .scores import LOWER_IS_BETTER
 
@@ -46,9 +47,8 @@ def verdict(summary: Json, metric: str | None = None) -> str:
     rivals += [r for r in rows if r["method"] in FREE_REFERENCES and r not in (best, *rivals)][:1]
     name = entrant_name(best["method"], best["engine"], several)
     subject = f"the best method, {name}," if len(methods) > 1 else name
-    chance = next(
-        (f"; guessing scores {r['mean']:.2f}" for r in rows if r["method"] == "chance"), ""
-    )
+    level = chance_level(metric, summary.get("ndcg", "standard"))
+    chance = "" if level is None else f"; guessing scores {level:.2f}"
     opening = (
         f"On {metric}, {subject} scores {best['mean']:.2f} (95% interval {best['low']:.2f} to "
         f"{best['high']:.2f}), with {users_text(best['users'])}{chance}."
