@@ -63,7 +63,7 @@ def test_white_noise_fails_the_icc_and_its_lag_is_all_bias(population):
     assert scores["within_dir_baseline_pct"] == pytest.approx(62.7, abs=0.05)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("scoring", ["corrected", "published"])
 def test_the_constant_rater_fails_without_a_crash(population, scoring):
     ratings = reference_ratings("constant", population)

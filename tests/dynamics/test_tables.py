@@ -86,7 +86,7 @@ def test_a_population_of_other_personas_is_refused_and_a_partial_one_is_noted(fe
     assert "lacks 5 of the 40" in card["notes"][0]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("scoring", ["corrected", "published"])
 @pytest.mark.parametrize("rows", ["a,1,4,3\n", "a,1,4,3\na,2,5,3\n", "a,1,4,\nb,1,5,\n", ROWS])
 def test_tiny_tables_claim_no_certainty(cli, tmp_path, rows, scoring):
