@@ -223,7 +223,7 @@ def _evidence(events: Sequence[Event]) -> str:
         return '<p class="ts-context" style="margin-top:0.6rem">It cites no item.</p>'
     rows = []
     for event in events[-_EVIDENCE_SHOWN:]:
-        details = item_details(event.item.showing(("year", "brand", "categories")))
+        details = item_details(event.item.showing(("year", "brand", "categories", "price")))
         rating = "" if event.rating is None else tag(f"rated {event.rating:g}", "info")
         rows.append((" · ".join(filter(None, (event.item.label[:90], details))), rating))
     which = f": the latest {_EVIDENCE_SHOWN}" if len(events) > _EVIDENCE_SHOWN else ""
