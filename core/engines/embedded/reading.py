@@ -59,7 +59,7 @@ class Reading:
         if self.style:
             return "a way of rating"
         sides = {
-            f"{'against' if taste.pull < 0 else 'for'} {taste.subject.label}"
+            f"{'a dislike of' if taste.pull < 0 else 'a liking for'} {taste.subject.label}"
             + (" (matched by meaning)" if taste.subject.loose else ""): None
             for taste in self.tastes
         }

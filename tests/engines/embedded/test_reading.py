@@ -68,9 +68,10 @@ def test_a_grim_subject_is_no_dislike(films, text):
 
 
 def test_a_reading_can_be_checked_in_words(films):
-    assert films.read("Likes comedy but not romance").gist == "for Comedy; against Romance"
-    assert films.read("Horror gives her nightmares").gist == "against Horror"
-    assert films.read("Horror").gist == "for Horror, since no word gives a direction"
+    both = films.read("Likes comedy but not romance")
+    assert both.gist == "a liking for Comedy; a dislike of Romance"
+    assert films.read("Horror gives her nightmares").gist == "a dislike of Horror"
+    assert films.read("Horror").gist == "a liking for Horror, since no word gives a direction"
 
 
 def test_exceptions_run_against_what_came_before(films):
