@@ -141,7 +141,7 @@ def read() -> Choices:
     chosen = Choices(
         workspace=space,
         dataset=dataset,
-        user=_user(dataset, _users_of(space, run, dataset)),
+        user=_user(space, run, dataset),
         task=address.read("task", TASKS, next(iter(tasks), "discrimination")),
         engine=engine,
         settings=_settings(),
@@ -201,10 +201,10 @@ def _users_of(space: Workspace, run: Run | None, dataset: Dataset) -> list[str]:
     return [user for user in units[:USERS_LISTED] if user in dataset]
 
 
-def _user(dataset: Dataset, of_run: list[str]) -> str:
+def _user(space: Workspace, run: Run | None, dataset: Dataset) -> str:
     user = st.query_params.get("user")
     if user is None:
-        return of_run[0] if of_run else example_user(dataset)
+        return next(iter(_users_of(space, run, dataset)), "") or example_user(dataset)
     try:
         dataset.item_positions(user)
     except TraitscopeError as error:

@@ -1,7 +1,6 @@
 """Which run the evaluate and bias pages show, and its results and figures, each made once."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -22,7 +21,7 @@ from . import address
 from .choices import Choices, workspace
 from .handover import run_downloads
 from .launch import unfinished, watch
-from .text import engine_label, plain
+from .text import engine_label, lead, plain
 
 T = TypeVar("T")
 
@@ -173,14 +172,16 @@ def _preview(_chosen: Choices, _spec: Design, key: tuple[str, ...]) -> Results:
     return Results(_PREVIEW_TITLE, dataset.name, dataset.fingerprint, summary, lambda: units)
 
 
-@contextmanager
-def noted(results: Results) -> Iterator[None]:
-    """Around a view, its notes (as a warning above if replies were unusable) and its downloads."""
+def show_results(results: Results, view: Callable[[Results], None]) -> None:
+    """A view with its notes (as a warning above if replies were unusable) and its downloads."""
     text = "\n\n".join(map(plain, results.summary.get("notes", [])))
     unusable = any(row["invalid"] for row in results.rows)
     if text and unusable:
         st.warning(text, icon=":material/report:")
-    yield
+    if results.rows:
+        view(results)
+    else:
+        lead("This run has no results: none of its users could be asked anything.")
     if text and not unusable:
         st.caption(text)
     if results.run and not results.run.active:

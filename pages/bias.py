@@ -1,5 +1,7 @@
 """Does it survive position, popularity, short histories? The paper's studies, one at a time."""
 
+from functools import partial
+
 import streamlit as st
 
 from components import address, choices
@@ -7,14 +9,14 @@ from components.bias_views import study_view
 from components.evaluate_launcher import custom_run, run_bar, shared_fields, start_button
 from components.evaluate_results import (
     context,
-    noted,
     pick_run,
     progress,
     results_of,
     run_picker,
+    show_results,
 )
 from components.router import route
-from components.text import header, lead
+from components.text import header
 from core.domain import EngineSpec
 from core.evaluation import STUDIES, StudySpec
 
@@ -51,12 +53,7 @@ def render() -> None:
         custom_run(chosen, spec, ("tasks", *_FIXED[name]))
         run_picker(runs, run)
     progress(runs, run)
-    results = results_of(chosen, run, spec)
-    with noted(results):
-        if results.rows:
-            study_view(name, results)
-        else:
-            lead("This run has no results: none of its users could be asked anything.")
+    show_results(results_of(chosen, run, spec), partial(study_view, name))
 
 
 def _preset(chosen: choices.Choices, name: str) -> StudySpec:

@@ -1,5 +1,7 @@
 """Which method is best, and is the gap real? Scores with intervals, against the references."""
 
+from functools import partial
+
 import streamlit as st
 
 from components import address, choices
@@ -15,15 +17,15 @@ from components.evaluate_results import (
     Results,
     awaited,
     context,
-    noted,
     pick_run,
     progress,
     results_of,
     run_picker,
+    show_results,
 )
 from components.evaluate_scores import gaps_view, ratings_view, scores_view, tables_view
 from components.router import route
-from components.text import header, lead
+from components.text import header
 from core.evaluation import DEFAULT_METHODS, PAPER_METHODS, EvaluationSpec
 
 _QUESTION = "Which method is best, and is the gap real?"
@@ -57,12 +59,7 @@ def render() -> None:
         custom_run(chosen, quick)
         run_picker(runs, run)
     progress(runs, run)
-    results = results_of(chosen, run, quick)
-    with noted(results):
-        if results.rows:
-            _view(chosen, results)
-        else:
-            lead("This run has no results: none of its users could be asked anything.")
+    show_results(results_of(chosen, run, quick), partial(_view, chosen))
 
 
 def _presets(chosen: choices.Choices, methods: list[str]) -> tuple[EvaluationSpec, EvaluationSpec]:
