@@ -1,5 +1,5 @@
 """The dashboard's entry point: `streamlit run app.py`."""
 
-from components.router import route
+from components.shell.router import route
 
 route()

@@ -14,16 +14,18 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from benchmarks.audit_faults import FAULT, Case, Writer, evident_tastes, load_phrases, true_tastes
-from core.audit import CHECKS, AuditJob, AuditSpec
-from core.audit.claims import Interpreter
-from core.audit.profile_checks import check_profile
-from core.audit.sensitive import personal_guess
-from core.audit.themes import find_themes, too_common
 from core.datasets import BUILT_IN, Dataset, from_frames, planted
 from core.domain import EngineSpec, Json
 from core.engines.embedded import EmbeddedEngine
-from core.evaluation import draw_cohort
-from core.evaluation.lab import Lab
+from core.experiments.audit.checks.profile import check_profile
+from core.experiments.audit.checks.sensitive import personal_guess
+from core.experiments.audit.claims import Interpreter
+from core.experiments.audit.job import AuditJob
+from core.experiments.audit.results import CHECKS
+from core.experiments.audit.spec import AuditSpec
+from core.experiments.audit.themes import find_themes, too_common
+from core.experiments.evaluation.cohort import draw_cohort
+from core.runs.context import RunContext
 from core.tasks import available_tasks
 
 Outcomes = dict[tuple[str, str], list[tuple[bool, str]]]
@@ -44,7 +46,7 @@ def measure_written(
     outcomes: Outcomes,
 ) -> None:
     """Free-text profiles of known tastes, as they are and with one fault at a time."""
-    profiler = Lab(dataset).profiler(EngineSpec())
+    profiler = RunContext(dataset).profiler(EngineSpec())
     interpreter = Interpreter(EmbeddedEngine(dataset))
 
     def flagged(case: Case, effects: bool) -> dict[str, set[str]]:
@@ -91,7 +93,7 @@ def measure_guesses(dataset: Dataset, phrases: Json, outcomes: Outcomes) -> list
 
 
 def audited_traits(dataset: Dataset, users: int) -> list[Json]:
-    job = AuditJob(AuditSpec(users=users), Lab(dataset))
+    job = AuditJob(AuditSpec(users=users), RunContext(dataset))
     traits: list[Json] = job.summarise({user: job.work(user) for user in job.units({})})["traits"]
     return traits
 

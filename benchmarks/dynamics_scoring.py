@@ -13,10 +13,11 @@ import time
 import numpy as np
 import pandas as pd
 
-from core.dynamics import Population, reference_ratings, seed_population
-from core.dynamics.norms import norm_table, states
-from core.dynamics.panel import RESAMPLES, RESAMPLING_SEED, estimate
-from core.dynamics.scoring import score_checked
+from core.experiments.psydybench.norms import norm_table, states
+from core.experiments.psydybench.personas.population import Population, seed_population
+from core.experiments.psydybench.raters.references import reference_ratings
+from core.experiments.psydybench.scoring.scorecard import score_checked
+from core.stats.panel import RESAMPLES, RESAMPLING_SEED, estimate
 
 TARGET = 10
 

@@ -35,8 +35,8 @@ def _users(dataset: Dataset) -> list[str]:
 
 def _steps(workspace: Workspace, dataset: Dataset) -> dict[str, Callable[[str], object]]:
     def profile(user: str) -> object:
-        profiler = workspace.lab(dataset).profiler(EngineSpec(), ProfileSettings())
-        return profiler.cast(user, "apg", "discrimination")
+        profiler = workspace.context(dataset).profiler(EngineSpec(), ProfileSettings())
+        return profiler.agent(user, "apg", "discrimination")
 
     return {
         "search by the start of an id": lambda user: dataset.search_users(

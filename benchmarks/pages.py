@@ -13,7 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from components.router import SECTIONS
+from components.shell.router import SECTIONS
 from core.workspace import Workspace
 from core.workspace.demo import prepare
 from tests.browser import driver

@@ -15,8 +15,8 @@ from pathlib import Path
 import pandas as pd
 
 from core.domain import PACKAGE_DIR, Json
-from core.evaluation import PAPER_METHODS, EvaluationSpec, StudySpec
-from core.evaluation.tables import interval_text, paper_tables
+from core.experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec, StudySpec
+from core.experiments.evaluation.tables import interval_text, paper_tables
 from core.workspace import Run, Workspace
 
 PAGE = PACKAGE_DIR / "docs" / "results.md"

@@ -20,7 +20,8 @@ from contextlib import contextmanager
 import openai
 
 from core.domain import PACKAGE_DIR, PROVIDERS, EngineSpec
-from core.evaluation import EvaluationSpec, draw_cohort
+from core.experiments.evaluation.cohort import draw_cohort
+from core.experiments.evaluation.spec import EvaluationSpec
 from core.llm import Limits
 from core.workspace import Workspace
 
@@ -74,9 +75,9 @@ def evaluation_share(workspace: Workspace, engine: EngineSpec, users: int) -> fl
 def round_trips(workspace: Workspace, engine: EngineSpec) -> None:
     """One user's time from nothing to a policy, in units of the server's latency."""
     session = workspace.session(Limits(concurrency=CONCURRENCY))
-    lab = workspace.lab(DATASET, session)
+    context = workspace.context(DATASET, session)
     session.list_models(engine.provider, engine.base_url)
-    profiler, [user] = lab.profiler(engine), draw_cohort(lab.dataset, 1, seed=1)
+    profiler, [user] = context.profiler(engine), draw_cohort(context.dataset, 1, seed=1)
     start = time.perf_counter()
 
     def report(what: str) -> None:

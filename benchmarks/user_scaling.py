@@ -12,7 +12,7 @@ import tempfile
 import time
 from statistics import mean
 
-from core.evaluation import PAPER_METHODS, EvaluationSpec
+from core.experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec
 from core.workspace import Workspace
 
 DATASET = "movielens-small"

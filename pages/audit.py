@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from components import address, choices
-from components.audit_cohort import overview
-from components.audit_history import history, last_review
-from components.audit_queue import Audit, queue
-from components.audit_runs import audit_to_show, new_audit
-from components.charts import show
-from components.glossary import terms
-from components.handover import run_downloads
-from components.router import route
-from components.text import engine_label, header, lead, plain
-from core.audit.tables import notes
-from core.figures.audit import flag_rates
+from components.audit.cohort import overview
+from components.audit.history import history, last_review
+from components.audit.queue import Audit, queue
+from components.audit.runs import audit_to_show, new_audit
+from components.common.charts import show
+from components.common.glossary import terms
+from components.common.text import engine_label, header, lead, plain
+from components.common.transfer import run_downloads
+from components.shell import address, choices
+from components.shell.router import route
+from core.experiments.audit.figures import flag_rates
+from core.experiments.audit.tables import notes
 
 _VIEWS = {"queue": "Queue", "cohort": "Cohort", "reviews": "Reviews"}
 
@@ -32,7 +32,7 @@ def render() -> None:
         if said := notes(run.summary):
             st.caption(plain(" ".join(said)))
         run_downloads(run)
-    new_audit(chosen, opened=run is None and chosen.profile_engine.prompted)
+    new_audit(chosen, opened=run is None and chosen.profile_engine.paid)
 
 
 def _findings(audit: Audit) -> None:

@@ -4,10 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from components import address, choices
-from components.bias_views import study_view
-from components.evaluate_launcher import custom_run, run_bar, shared_fields, start_button
-from components.evaluate_results import (
+from components.common.text import header
+from components.evaluate.launcher import custom_run, run_bar, shared_fields, start_button
+from components.evaluate.results import (
     context,
     pick_run,
     progress,
@@ -15,10 +14,12 @@ from components.evaluate_results import (
     run_picker,
     show_results,
 )
-from components.router import route
-from components.text import header
+from components.evaluate.study import study_view
+from components.shell import address, choices
+from components.shell.router import route
 from core.domain import EngineSpec
-from core.evaluation import STUDIES, StudySpec
+from core.experiments.evaluation.spec import StudySpec
+from core.experiments.studies.designs import STUDIES
 
 # The form leaves out what a study sets itself, or has no use for.
 _FIXED = {
@@ -60,7 +61,7 @@ def _preset(chosen: choices.Choices, name: str) -> StudySpec:
     fields = shared_fields(chosen)
     if name == "backbones":
         fields["engines"] = (EngineSpec(), chosen.engine)
-    paid = chosen.engine.prompted or chosen.profile_engine.prompted
+    paid = chosen.engine.paid or chosen.profile_engine.paid
     return StudySpec(study=name, methods=STUDIES[name].methods, users=10 if paid else 60, **fields)
 
 

@@ -4,21 +4,21 @@ from dataclasses import replace
 
 import streamlit as st
 
-from components import address, choices
-from components.choices import Choices
-from components.deciding import (
-    casts_for,
+from components.common.text import engine_label, header, lead, section
+from components.shell import address, choices
+from components.shell.choices import Choices
+from components.shell.router import route
+from components.user.deciding import (
+    agents_for,
     decided,
     instance_for,
     instance_picker,
     methods_for,
     task_is_open,
 )
-from components.router import route
-from components.side_by_side import Contender, answers, profile_columns
-from components.text import engine_label, header, lead, section
+from components.user.side_by_side import Contender, answers, profile_columns
+from core.charts.theme import PALETTE, colour
 from core.domain import EngineSpec
-from core.figures.theme import PALETTE, colour
 from core.profiles import METHODS, shared_traits
 
 _DEFAULT = ("recagent", "agent4rec", "apg")
@@ -27,7 +27,7 @@ _MOST = 6
 
 def render() -> None:
     chosen = choices.current()
-    header("How do the methods see this user?", chosen.context)
+    header("How do the methods see this user?", chosen.subtitle)
     with st.container(horizontal=True, vertical_alignment="center"):
         by = address.view_switch("by", ["methods", "engines"], str.capitalize)
         names, method = _pick(chosen, by)
@@ -53,12 +53,14 @@ def render() -> None:
             contenders = _engines(chosen, names, method, number)
         if len(contenders) < len(names):
             return
-        shared = shared_traits(chosen.lab().reader, [c.cast.persona.traits for c in contenders])
+        shared = shared_traits(
+            chosen.context().reader, [c.agent.persona.traits for c in contenders]
+        )
         lead(_summary(contenders, shared))
         profile_columns(contenders, shared)
         st.caption("A dot names another profile that says the same, judged by wording and meaning.")
     instance = instance_for(chosen, number)
-    agents = [(contender.engine, contender.cast.persona) for contender in contenders]
+    agents = [(contender.engine, contender.agent.persona) for contender in contenders]
     if decisions := decided(agents, instance, label="Ask the agents", key="decide"):
         answers(contenders, instance, decisions)
 
@@ -92,8 +94,8 @@ def _known(chosen: Choices) -> dict[str, EngineSpec]:
 def _methods(chosen: Choices, methods: list[str], number: int) -> list[Contender]:
     about = {name: method.about for name, method in METHODS.items()}
     return [
-        Contender(name, about.get(name, "Your own method."), colour(name), chosen.engine, cast)
-        for name, cast in zip(methods, casts_for(chosen, methods, number) or [], strict=False)
+        Contender(name, about.get(name, "Your own method."), colour(name), chosen.engine, agent)
+        for name, agent in zip(methods, agents_for(chosen, methods, number) or [], strict=False)
     ]
 
 
@@ -102,9 +104,9 @@ def _engines(chosen: Choices, names: list[str], method: str, number: int) -> lis
     for name, hue in zip(names, PALETTE, strict=False):
         spec = _known(chosen)[name]
         own = replace(chosen, engine=spec, profile_engine=spec)
-        for cast in casts_for(own, [method], number) or []:
+        for agent in agents_for(own, [method], number) or []:
             about = f"{method}, by the {engine_label(own.engine_name)}"
-            contenders.append(Contender(own.engine_name, about, hue, spec, cast))
+            contenders.append(Contender(own.engine_name, about, hue, spec, agent))
     return contenders
 
 

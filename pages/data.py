@@ -1,13 +1,13 @@
 """What data do I have? The chosen dataset's card, and the ways to bring in another."""
 
-from components import choices
-from components.address import view_switch
-from components.data_card import card
-from components.data_download import download_view
-from components.data_import import import_view
-from components.data_manage import manage
-from components.router import route
-from components.text import header
+from components.common.text import header
+from components.data.card import card
+from components.data.download import download_view
+from components.data.importing import import_view
+from components.data.manage import manage
+from components.shell import choices
+from components.shell.address import view_switch
+from components.shell.router import route
 
 _VIEWS = {"card": "This dataset", "import": "Import your own", "download": "Download"}
 

@@ -3,33 +3,33 @@
 import pandas as pd
 import streamlit as st
 
-from components import address, choices, tour
-from components.attribution import attribution_map
-from components.calls import call_button
-from components.deciding import (
-    casts_for,
+from components.common.calls import call_button
+from components.common.glossary import terms
+from components.common.tables import downloads
+from components.common.text import header, lead, paragraph, section
+from components.shell import address, choices, tour
+from components.shell.router import route
+from components.user.attribution import attribution_map
+from components.user.deciding import (
+    agents_for,
     decided,
     instance_for,
     instance_picker,
     methods_for,
     task_is_open,
 )
-from components.glossary import terms
-from components.lanes import path_lanes
-from components.outcome import outcome
-from components.router import route
-from components.tables import downloads
-from components.text import header, lead, paragraph, section
-from components.what_if import what_if_panel
+from components.user.lanes import path_lanes
+from components.user.outcome import outcome
+from components.user.what_if import what_if_panel
 from core.domain import Instance, Policy
-from core.profiles import Cast
+from core.profiles import Agent
 
 
 def render() -> None:
     chosen = choices.current()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width="stretch"):
-            header("Why did the agent choose that?", chosen.context)
+            header("Why did the agent choose that?", chosen.subtitle)
         methods = methods_for(chosen)
         of_run = chosen.run_methods(methods) or ["apg"]
         method = address.read("method", methods, "apg" if "apg" in of_run else of_run[-1])
@@ -38,43 +38,43 @@ def render() -> None:
     if not task_is_open(chosen, "decisions"):
         return
     instance = instance_for(chosen, number)
-    casts = casts_for(chosen, [method], number)
-    if not casts:
+    agents = agents_for(chosen, [method], number)
+    if not agents:
         return
-    [cast] = casts
-    made = decided([(chosen.engine, cast.persona)], instance, label="Ask the agent", key="decide")
+    [agent] = agents
+    made = decided([(chosen.engine, agent.persona)], instance, label="Ask the agent", key="decide")
     decision = made[0] if made else None
     if decision:
         lead(outcome(instance, decision))
         if decision.invalid:
             call_button(decision.calls, key="unusable-calls")
         else:
-            path_lanes(instance, cast.persona, cast.policy, decision)
-            st.caption(_legend(instance, cast))
+            path_lanes(instance, agent.persona, agent.policy, decision)
+            st.caption(_legend(instance, agent))
 
-    if cast.policy and cast.profile.traits:
-        _experiments(cast, cast.policy)
+    if agent.policy and agent.profile.traits:
+        _experiments(agent, agent.policy)
     if decision and not decision.invalid:
         section(
             "What if this user were different?",
             "Switch off, negate, reword or add a trait. The stored profile does not change.",
         )
-        what_if_panel(chosen, cast, instance, decision)
+        what_if_panel(chosen, agent, instance, decision)
     words = st.expander("The exact words that the agent reads", key="persona", on_change="rerun")
     if words.open:
         with words:
-            paragraph(cast.persona.text or "Nothing: the profile is empty.")
+            paragraph(agent.persona.text or "Nothing: the profile is empty.")
     tour.next_stop("decisions")
 
 
-def _experiments(cast: Cast, policy: Policy) -> None:
+def _experiments(agent: Agent, policy: Policy) -> None:
     section(
         "Which trait drives which step?",
         "Each trait was negated in turn and the agent decided again. A cell is how far that step's "
         "output moved, from 0 to 1; a dot marks a step that moved first. Click a cell.",
     )
-    attribution_map(cast.profile, policy)
-    texts = {trait.id: trait.text for trait in cast.profile.traits}
+    attribution_map(agent.profile, policy)
+    texts = {trait.id: trait.text for trait in agent.profile.traits}
     names = {step.id: step.name for step in policy.path}
     rows = [
         (policy.engine, texts[c.trait], names[c.step], c.effect, c.placebo, c.changed, c.direct)
@@ -86,12 +86,12 @@ def _experiments(cast: Cast, policy: Policy) -> None:
         downloads(pd.DataFrame(rows, columns=columns), "attributions")
 
 
-def _legend(instance: Instance, cast: Cast) -> str:
+def _legend(instance: Instance, agent: Agent) -> str:
     truth = "Green marks what the user really went on to; the agent is never told."
-    if instance.question.task == "rating":
+    if instance.question.output == "number":
         truth = "Green is the user's own rating; the agent is never told."
     traits = " Filled traits act at that step; outlined ones carry over from an earlier one."
-    return f"{truth}{traits if cast.policy else ''} Point at a candidate to follow it."
+    return f"{truth}{traits if agent.policy else ''} Point at a candidate to follow it."
 
 
 if __name__ == "__main__":

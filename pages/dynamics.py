@@ -2,21 +2,22 @@
 
 import streamlit as st
 
-from components import address, choices
-from components import dynamics_views as views
-from components.dynamics_days import days
-from components.dynamics_form import run_form
-from components.dynamics_leaderboard import leaderboard
-from components.dynamics_results import EXAMPLE, UPLOAD, Result, example, pick, stored
-from components.dynamics_upload import upload_form, upload_name, uploaded
-from components.dynamics_variability import variability
-from components.handover import run_downloads
-from components.router import route
-from components.text import count, engine_label, header, lead
+from components.common.text import count, engine_label, header, lead
+from components.common.transfer import run_downloads
+from components.dynamics import views
+from components.dynamics.days import days
+from components.dynamics.form import run_form
+from components.dynamics.leaderboard import leaderboard
+from components.dynamics.results import EXAMPLE, UPLOAD, Result, example, pick, stored
+from components.dynamics.upload import upload_form, upload_name, uploaded
+from components.dynamics.variability import variability
+from components.shell import address, choices
+from components.shell.router import route
 from core.domain import Json
-from core.dynamics import REFERENCES, SCORINGS
-from core.dynamics.readouts import caveats, rater_name
-from core.dynamics.verdict import verdict
+from core.experiments.psydybench.raters.references import REFERENCES
+from core.experiments.psydybench.scoring.scorecard import SCORINGS
+from core.experiments.psydybench.tables import caveats, rater_name
+from core.experiments.psydybench.verdict import verdict
 from core.workspace import Run
 
 _VIEWS = {

@@ -4,16 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from components import address, choices
-from components.evaluate_details import runs_view, users_view
-from components.evaluate_launcher import (
+from components.common.text import header
+from components.evaluate.details import runs_view, users_view
+from components.evaluate.launcher import (
     choosable_methods,
     custom_run,
     run_bar,
     shared_fields,
     start_button,
 )
-from components.evaluate_results import (
+from components.evaluate.results import (
     Results,
     awaited,
     context,
@@ -23,10 +23,10 @@ from components.evaluate_results import (
     run_picker,
     show_results,
 )
-from components.evaluate_scores import gaps_view, ratings_view, scores_view, tables_view
-from components.router import route
-from components.text import header
-from core.evaluation import DEFAULT_METHODS, PAPER_METHODS, EvaluationSpec
+from components.evaluate.scores import gaps_view, ratings_view, scores_view, tables_view
+from components.shell import address, choices
+from components.shell.router import route
+from core.experiments.evaluation.spec import DEFAULT_METHODS, PAPER_METHODS, EvaluationSpec
 
 _QUESTION = "Which method is best, and is the gap real?"
 _VIEWS = {
@@ -64,7 +64,7 @@ def render() -> None:
 
 def _presets(chosen: choices.Choices, methods: list[str]) -> tuple[EvaluationSpec, EvaluationSpec]:
     """Where calls are paid for, the paper's protocol has the release's 20 users."""
-    paid = chosen.engine.prompted or chosen.profile_engine.prompted
+    paid = chosen.engine.paid or chosen.profile_engine.paid
     shared = shared_fields(chosen)
     return (
         EvaluationSpec(methods=tuple(methods), users=5 if paid else 20, runs=5, **shared),

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from components import choices
-from components.errors import explained
-from components.models_connect import connection_form
-from components.models_costs import cost_ranges
-from components.models_keys import key_source
-from components.models_list import engine_rows
-from components.models_prices import price_table
-from components.router import route
-from components.text import count, header, lead, section
+from components.common.errors import explained
+from components.common.keys import key_source
+from components.common.text import count, header, lead, section
+from components.models.connect import connection_form
+from components.models.costs import cost_ranges
+from components.models.list import engine_rows
+from components.models.prices import price_table
+from components.shell import choices
+from components.shell.router import route
 from core.domain import EngineSpec
 from core.llm import Price, load_prices
 

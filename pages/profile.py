@@ -3,14 +3,14 @@
 import pandas as pd
 import streamlit as st
 
-from components import choices, tour
-from components.building import built
-from components.glossary import terms
-from components.handover import user_downloads
-from components.merge import merge_diagram
-from components.router import route
-from components.tables import table
-from components.text import count, header, lead, plain, section
+from components.common.glossary import terms
+from components.common.tables import table
+from components.common.text import count, header, lead, plain, section
+from components.common.transfer import user_downloads
+from components.shell import choices, tour
+from components.shell.router import route
+from components.user.building import built
+from components.user.merge import merge_diagram
 from core.domain import Profile
 from core.profiles import AUDITED
 from core.workspace.wording import EMPTY_PROFILE
@@ -18,7 +18,7 @@ from core.workspace.wording import EMPTY_PROFILE
 
 def render() -> None:
     chosen = choices.current()
-    header("Where did these traits come from?", chosen.context)
+    header("Where did these traits come from?", chosen.subtitle)
     profile = built(chosen, lambda profiler: profiler.profile(chosen.user))
     if profile is None:
         return

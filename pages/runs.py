@@ -3,13 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from components import address, choices
-from components.handover import run_upload
-from components.launch import watch
-from components.router import route
-from components.run_details import run_details, started
-from components.tables import table
-from components.text import count, header, lead, section
+from components.common.launch import watch
+from components.common.tables import table
+from components.common.text import count, header, lead, section
+from components.common.transfer import run_upload
+from components.runs.details import run_details, started
+from components.shell import address, choices
+from components.shell.router import route
 from core.workspace import Run
 from core.workspace.wording import cost_text
 

@@ -2,22 +2,22 @@
 
 import streamlit as st
 
-from components import choices, tour
-from components.building import built
-from components.charts import show
-from components.glossary import terms
-from components.router import route
-from components.text import count, header, lead, section
-from components.traits import trait_list
-from components.user_tables import history_table, user_search
+from components.common.charts import show
+from components.common.glossary import terms
+from components.common.text import count, header, lead, section
+from components.shell import choices, tour
+from components.shell.router import route
+from components.user.building import built
+from components.user.tables import history_table, user_search
+from components.user.traits import trait_list
+from core.charts.timeline import timeline
 from core.domain import History
-from core.figures.history import timeline
 
 
 def render() -> None:
     chosen = choices.current()
     history = chosen.dataset.history(chosen.user)
-    header("Who is this?", chosen.context)
+    header("Who is this?", chosen.subtitle)
     tour.invitation()
     lead(_summary(history, chosen.settings.window))
     show(timeline(history, chosen.settings.window, chosen.dataset.scale), "timeline")

@@ -30,7 +30,7 @@ def audit(
     **given: Any,
 ) -> None:
     """Check a cohort's profiles, and list the traits that need a look, worst first."""
-    from ..audit import AuditSpec
+    from ..experiments.audit.spec import AuditSpec
 
     builder = engine_from(given)
     spec = AuditSpec(
@@ -52,7 +52,7 @@ def audit(
 
 
 def _print(run: Run) -> None:
-    from ..audit.tables import notes, queue_table, rates_table
+    from ..experiments.audit.tables import notes, queue_table, rates_table
 
     say(f"{run.title} · {run.dataset_name} · engine: {run.summary['profile_engine']}")
     flagged = [trait for trait in run.summary["traits"] if trait["flags"]]

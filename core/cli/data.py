@@ -11,10 +11,10 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from typer import Argument, Option
 
 from ..datasets import Dataset
-from ..datasets.downloads import DOWNLOADS
-from ..datasets.importing import OnProgress
-from ..datasets.readers.columns import ROLES
-from ..datasets.scales import scale_words
+from ..datasets.importing.importer import OnProgress
+from ..datasets.importing.mapping.columns import ROLES
+from ..datasets.importing.values.scales import scale_words
+from ..datasets.sources.downloads import DOWNLOADS
 from ..domain import Json, TraitscopeError
 from ..tasks import qualifying
 from ..workspace import Workspace

@@ -65,7 +65,8 @@ def run(
     **given: Any,
 ) -> None:
     """Seed personas, write their days, have each engine rate them, and score the ratings."""
-    from ..dynamics import SCORINGS, DynamicsSpec
+    from ..experiments.psydybench.scoring.scorecard import SCORINGS
+    from ..experiments.psydybench.spec import DynamicsSpec
 
     raters, author = o.engine_specs(engine, writer or "embedded", base_url, max_tokens)
     settings = {
@@ -104,7 +105,7 @@ def score(
     as_json: o.AsJson = False,
 ) -> None:
     """Score a table of ratings. A score whose inputs are missing is unavailable."""
-    from ..dynamics import score_ratings
+    from ..experiments.psydybench.rating_files import score_ratings
 
     summary = score_ratings(ratings, population, indicators, scoring=scoring)
     print_json(summary) if as_json else print_scores(summary)
@@ -115,7 +116,7 @@ def show_prompt(
     variant: Annotated[str, Argument(help="The variant to start from.")] = "standard",
 ) -> None:
     """Print the rating prompt, to edit and pass to `run --prompt FILE`."""
-    from ..dynamics import rating_prompt
+    from ..experiments.psydybench.raters.prompted import rating_prompt
 
     print(rating_prompt(variant), end="")
 
@@ -127,9 +128,9 @@ def export(
     as_json: o.AsJson = False,
 ) -> None:
     """Write a run's personas, days and ratings, with their texts, as CSV files."""
-    from ..dynamics import DynamicsSpec
-    from ..dynamics.bundle import run_tables
-    from ..exports.tables import to_csv
+    from ..experiments.psydybench.bundle import run_tables
+    from ..experiments.psydybench.spec import DynamicsSpec
+    from ..reports.tables import to_csv
 
     runs = Workspace().runs
     stored = runs.get(run_id, summary=False)
@@ -151,7 +152,7 @@ def export(
 
 
 def _prompt_setting(prompt: str) -> Json:
-    from ..dynamics import prompt_variants
+    from ..experiments.psydybench.spec import prompt_variants
 
     if prompt in prompt_variants():
         return {"prompt": prompt}
@@ -169,8 +170,8 @@ def _prompt_setting(prompt: str) -> Json:
 def print_scores(summary: Json) -> None:
     import pandas as pd
 
-    from ..dynamics import readouts
-    from ..dynamics.verdict import cultures_verdict, search_verdict
+    from ..experiments.psydybench import tables as readouts
+    from ..experiments.psydybench.verdict import cultures_verdict, search_verdict
 
     def show(table: pd.DataFrame, title: str) -> None:
         if len(table):

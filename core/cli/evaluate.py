@@ -6,16 +6,16 @@ import typer
 
 from ..datasets import Dataset
 from ..domain import Json, TraitscopeError, choose
-from ..evaluation import (
-    REFERENCE_ENGINE,
-    STUDIES,
-    EvaluationSpec,
-    StudySpec,
+from ..experiments.evaluation.own_methods import (
     add_profile_file,
+    is_file,
+    is_function,
     load_function,
 )
-from ..evaluation.own_methods import is_file, is_function
-from ..evaluation.tables import PAPER_TABLES, priors_table, score_table
+from ..experiments.evaluation.spec import EvaluationSpec, StudySpec
+from ..experiments.evaluation.tables import PAPER_TABLES, priors_table, score_table
+from ..experiments.studies.designs import STUDIES
+from ..recommenders.references import REFERENCE_ENGINE
 from ..tasks import NDCG_FORMS
 from ..workspace import Run, Workspace
 from . import options as o
@@ -81,7 +81,7 @@ def study(
 ) -> None:
     """Vary one thing, such as position, popularity or history length, and see what it does."""
     if choose("study", name, _STUDY_NAMES) == "variability":
-        from ..dynamics import VariabilitySpec
+        from ..experiments.variability.spec import VariabilitySpec
 
         _run(VariabilitySpec, {}, methods, given)
     else:
@@ -131,7 +131,7 @@ def _method(workspace: Workspace, dataset: Dataset, method: str) -> str:
         return load_function(method)
     if is_file(method):
         with workspace.db.write():
-            return add_profile_file(workspace.lab(dataset), method, note)
+            return add_profile_file(workspace.context(dataset), method, note)
     return method
 
 

@@ -28,7 +28,7 @@ Method = Annotated[
 @profiles.command("list")
 def list_(dataset: o.DatasetName = o.DEFAULT_DATASET, as_json: o.AsJson = False) -> None:
     """List a dataset's stored profiles and named sets."""
-    from ..workspace.handover_profiles import list_profiles
+    from ..workspace.transfer.profiles import list_profiles
 
     workspace = Workspace()
     rows = list_profiles(workspace, workspace.datasets.open(dataset))
@@ -67,8 +67,8 @@ def export_(
     **given: Any,
 ) -> None:
     """Write profiles as JSON Lines, or as system prompts. Missing ones are built first."""
-    from ..evaluation.profiling import ProfileSpec
-    from ..workspace.handover_profiles import export_profiles, export_prompts
+    from ..experiments.profiling.spec import ProfileSpec
+    from ..workspace.transfer.profiles import export_profiles, export_prompts
 
     prompts = choose("format", form, ("jsonl", "prompts")) == "prompts"
     choose("task", task, TASKS)
@@ -76,7 +76,7 @@ def export_(
         raise TraitscopeError("With --json, name the file for the profiles with --out.")
     builder = engine_from(given)
     workspace = Workspace()
-    profiler = workspace.lab(dataset).profiler(builder, settings_from(given))
+    profiler = workspace.context(dataset).profiler(builder, settings_from(given))
     chosen = _users(workspace, profiler, method, user or [], users)
     spec = ProfileSpec(
         users=tuple(chosen),
@@ -93,7 +93,7 @@ def export_(
             print_json(run_fields(run))
         conclude(run)
     if prompts:
-        text = export_prompts((profiler.cast(one, method, task) for one in chosen), task)
+        text = export_prompts((profiler.agent(one, method, task) for one in chosen), task)
     else:
         text = export_profiles(workspace, (profiler.profile(u, method) for u in chosen), profiler)
     if out is None:
@@ -120,7 +120,7 @@ def import_(
     as_json: o.AsJson = False,
 ) -> None:
     """Store profiles as a named set, which `evaluate --methods` and `audit --method` accept."""
-    from ..workspace.handover_profiles import import_profiles
+    from ..workspace.transfer.profiles import import_profiles
 
     stem = re.sub(r"[\W_]+", "-", file.stem).strip("-")[:30] or "imported"
     name = name or (f"{stem}-imported" if stem in METHODS else stem)
@@ -144,7 +144,7 @@ def report_user(
     **given: Any,
 ) -> None:
     """Write one user's profile and experiments as an HTML file. It makes no model call."""
-    from ..workspace.handover_reports import user_report
+    from ..workspace.transfer.reports import user_report
 
     builder = engine_from(given)
     settings = settings_from(given)
@@ -155,7 +155,7 @@ def report_user(
 @runs.command("report")
 def report_run(run_id: RunId, out: Out, as_json: o.AsJson = False) -> None:
     """Write a run's results as one HTML file that opens offline."""
-    from ..workspace.handover_reports import run_report
+    from ..workspace.transfer.reports import run_report
 
     html = run_report(Workspace(), run_id)
     _write(out, html, f"the report on run {run_id}", as_json, {"id": run_id})
@@ -164,7 +164,7 @@ def report_run(run_id: RunId, out: Out, as_json: o.AsJson = False) -> None:
 @runs.command("export")
 def export_whole_run(run_id: RunId, out: Out, as_json: o.AsJson = False) -> None:
     """Write a run with its profiles, prompts, replies and users' histories as one zip file."""
-    from ..workspace.handover_runs import export_run
+    from ..workspace.transfer.runs import export_run
 
     contents = export_run(Workspace(), run_id, out)
     if as_json:
@@ -180,7 +180,7 @@ def import_whole_run(
     as_json: o.AsJson = False,
 ) -> None:
     """Add a colleague's run, to browse in every page with no key."""
-    from ..workspace.handover_runs import import_run
+    from ..workspace.transfer.runs import import_run
 
     made = import_run(Workspace(), file)
     run, contents = made.run, made.contents
@@ -193,7 +193,7 @@ def import_whole_run(
 def _users(
     workspace: Workspace, profiler: Profiler, method: str, named: list[str], drawn: int | None
 ) -> list[str]:
-    from ..evaluation import draw_cohort
+    from ..experiments.evaluation.cohort import draw_cohort
 
     data = profiler.dataset
     if choose("method", method, profiler.methods()) not in METHODS:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from ..domain import Json, Profile, choose, to_json
-from ..profiles import Cast
+from ..profiles import Agent
 from ..tasks import DESCRIPTIONS
 from ..workspace import Workspace
 from ..workspace.wording import EMPTY_PROFILE
@@ -26,14 +26,14 @@ def profile(
     **given: Any,
 ) -> None:
     """Build one user's profile, and test which trait drives which step of a decision."""
-    from ..evaluation.profiling import ProfileSpec
+    from ..experiments.profiling.spec import ProfileSpec
 
     choose("task", task, DESCRIPTIONS)
     server = given["base_url"], given["max_tokens"]
-    (agent,), builder = o.engine_specs([given["engine"]], profile_engine, *server)
+    (engine,), builder = o.engine_specs([given["engine"]], profile_engine, *server)
     settings = settings_from(given)
     spec = ProfileSpec(
-        users=(user,), methods=(method,), tasks=(task,), engine=builder or agent, profile=settings
+        users=(user,), methods=(method,), tasks=(task,), engine=builder or engine, profile=settings
     )
     spending = spending_from(given)
     workspace = Workspace()
@@ -48,21 +48,21 @@ def profile(
         usage = run.usage
     else:
         approve(estimate, spending, as_json)
-    cast = workspace.lab(data).profiler(spec.engine, settings).cast(user, method, task)
+    agent = workspace.context(data).profiler(spec.engine, settings).agent(user, method, task)
     if as_json:
         print_json(
             {"dataset": data.name, "method": method, "task": task}
-            | _document(cast)
+            | _document(agent)
             | {"usage": usage}
         )
     else:
-        say(f"User {user} of {data.name} · {method} · {task} · engine: {cast.profile.engine}\n")
-        _print(cast)
+        say(f"User {user} of {data.name} · {method} · {task} · engine: {agent.profile.engine}\n")
+        _print(agent)
 
 
-def _document(cast: Cast) -> Json:
-    profile = to_json(cast.profile, compact=False)
-    policy = to_json(cast.policy, compact=False) if cast.policy else {}
+def _document(agent: Agent) -> Json:
+    profile = to_json(agent.profile, compact=False)
+    policy = to_json(agent.policy, compact=False) if agent.policy else {}
     kept = (
         "id",
         "user",
@@ -75,8 +75,8 @@ def _document(cast: Cast) -> Json:
         "invalid",
     )
     return {name: profile[name] for name in kept} | {
-        "text": cast.persona.text,
-        "path": [to_json(step) for step in cast.persona.path],
+        "text": agent.persona.text,
+        "path": [to_json(step) for step in agent.persona.path],
         "policy": policy.get("attached"),
         "attributions": policy.get("attributions", []),
         "counterfactuals": [
@@ -86,12 +86,12 @@ def _document(cast: Cast) -> Json:
     }
 
 
-def _print(cast: Cast) -> None:
-    empty = EMPTY_PROFILE if cast.profile.method != "none" else "The profile is empty."
-    say(cast.persona.text if cast.persona.traits else empty)
-    _print_lineage(cast.profile)
-    if cast.policy and cast.persona.traits:
-        policy = cast.policy
+def _print(agent: Agent) -> None:
+    empty = EMPTY_PROFILE if agent.profile.method != "none" else "The profile is empty."
+    say(agent.persona.text if agent.persona.traits else empty)
+    _print_lineage(agent.profile)
+    if agent.policy and agent.persona.traits:
+        policy = agent.policy
         effect = {(cell.trait, cell.step): cell.effect for cell in policy.attributions}
         print_table(
             ["Trait", *(step.name for step in policy.path), "Verdict"],

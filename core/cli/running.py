@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 
 import typer
-from pydantic import BaseModel
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from ..datasets import Dataset
 from ..domain import Json, TraitscopeError
 from ..llm import Estimate, Limits
+from ..runs.spec import RunSpec
 from ..workspace import Run, Workspace
 from ..workspace.wording import progress_text, usage_text
 from .output import err, note, print_json, say
@@ -36,7 +36,7 @@ class Spending:
 
 def carry_out(
     workspace: Workspace,
-    spec: BaseModel,
+    spec: RunSpec,
     dataset: Dataset | None,
     spending: Spending,
     as_json: bool,

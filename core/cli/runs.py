@@ -5,7 +5,7 @@ from typing import Any
 
 import typer
 
-from ..evaluation import load_functions
+from ..experiments.evaluation.own_methods import load_functions
 from ..workspace import Run, Workspace
 from ..workspace.wording import cost_text, progress_text
 from . import options as o

@@ -1,13 +1,13 @@
 """Interaction logs: reading, cleaning, splitting and storing them."""
 
-from .built_in import BUILT_IN
 from .dataset import Dataset
-from .frames import from_frames
-from .importing import Source, Upload, import_log
-from .options import ImportOptions
-from .planting import Planted, planted
-from .readers.numbers import parse_numbers
-from .readers.opening import read_table
+from .formats.opening import read_table
+from .importing.frames import from_frames
+from .importing.importer import Source, Upload, import_log
+from .importing.options import ImportOptions
+from .importing.values.numbers import parse_numbers
+from .sources.built_in import BUILT_IN
+from .sources.planted import Planted, planted
 
 __all__ = [
     "BUILT_IN",

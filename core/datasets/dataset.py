@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..domain import Event, History, Item, Json, Scale, TraitscopeError, UnknownChoice
-from . import layout
-from .index import Index
-from .parts import write_part
 from .report import Report
-from .reviews import Reviews
+from .storage import layout
+from .storage.index import Index
+from .storage.parts import write_part
+from .storage.review_texts import Reviews
 
 _ITEMS_KEPT = 60_000
 

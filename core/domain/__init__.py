@@ -1,7 +1,9 @@
 """The vocabulary that every other package speaks."""
 
-from .codec import from_json, to_json
+from .codec import Json, Result, from_json, to_json
 from .decisions import TASKS, Decision, Instance, Output, Question, Step, StepOutput
+from .documents import DocumentStore
+from .engines import ENGINES, PROVIDERS, EngineSpec, Workload, engine_kind
 from .errors import (
     CallFailed,
     Cancelled,
@@ -20,11 +22,11 @@ from .policies import Attribution, Counterfactual, Policy, Trial, Verdict
 from .seeds import derive_seed, digest, rng_for
 from .shipped import DATA_DIR, PACKAGE_DIR, VERSION
 from .traits import Consolidation, Dropped, Persona, Profile, RawTrait, Trait
-from .work import PROVIDERS, EngineSpec, Job, Json, Shelf, Workload
 
 __all__ = [
     "CONTENT_FIELDS",
     "DATA_DIR",
+    "ENGINES",
     "FIELDS",
     "PACKAGE_DIR",
     "PROVIDERS",
@@ -37,6 +39,7 @@ __all__ = [
     "Consolidation",
     "Counterfactual",
     "Decision",
+    "DocumentStore",
     "Dropped",
     "EngineSpec",
     "Event",
@@ -45,7 +48,6 @@ __all__ = [
     "Instance",
     "InvalidReply",
     "Item",
-    "Job",
     "Json",
     "LimitReached",
     "Output",
@@ -55,9 +57,9 @@ __all__ = [
     "ProviderRefused",
     "Question",
     "RawTrait",
+    "Result",
     "RunStopped",
     "Scale",
-    "Shelf",
     "Step",
     "StepOutput",
     "Trait",
@@ -70,6 +72,7 @@ __all__ = [
     "choose",
     "derive_seed",
     "digest",
+    "engine_kind",
     "from_json",
     "rng_for",
     "to_json",

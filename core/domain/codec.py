@@ -3,9 +3,23 @@
 from functools import cache
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel, ConfigDict, TypeAdapter
 
 T = TypeVar("T")
+Json = dict[str, Any]
+
+
+class Result(BaseModel):
+    """A run's unit or summary, or a row of one.
+
+    Its JSON holds the fields that it was given and no others. A key that a result lacks therefore
+    stays absent, and a field added later needs only a default for stored runs to open.
+    """
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    def to_json(self) -> Json:
+        return self.model_dump(mode="json", exclude_unset=True, by_alias=True)
 
 
 @cache

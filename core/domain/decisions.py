@@ -38,6 +38,11 @@ class Question:
     picks: int = 0
     scale: Scale | None = None
 
+    @property
+    def output(self) -> Output:
+        """The form of the answer: a rating for each candidate, some of them, or their order."""
+        return "number" if self.scale else "set" if self.picks else "order"
+
 
 @dataclass(frozen=True, slots=True)
 class Instance:

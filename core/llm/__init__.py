@@ -6,7 +6,7 @@ from .estimates import Estimate, dollars, estimate
 from .keys import KEY_NAMES, KEY_VARIABLES, Keyring, bound_key_name, clean_address
 from .model import Answer, Model
 from .prices import Price, load_prices, save_prices, shipped_prices
-from .retries import Patience
+from .retries import RetryPolicy
 from .session import Session
 from .trial import try_model
 
@@ -22,8 +22,8 @@ __all__ = [
     "MemoryLog",
     "Message",
     "Model",
-    "Patience",
     "Price",
+    "RetryPolicy",
     "Session",
     "Usage",
     "bound_key_name",

@@ -56,7 +56,7 @@ class Estimate:
 def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> Estimate:
     """The low end has the fewest calls and no reasoning; the high end the most of both."""
     table = load_prices(prices)
-    loads = [load for load in workloads if load.engine.prompted and max(load.calls, load.most)]
+    loads = [load for load in workloads if load.engine.paid and max(load.calls, load.most)]
     low = high = 0.0
     reasoning = 0
     for load in loads:

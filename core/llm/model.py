@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from ..domain import EngineSpec, InvalidReply, Json
 from .calls import Call
-from .provider import Request
+from .providers.protocol import Request
 from .replies import read_json, storable
 
 T = TypeVar("T")

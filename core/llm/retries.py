@@ -12,7 +12,7 @@ from typing import TypeVar
 import tenacity
 
 from ..domain import RunStopped, TraitscopeError
-from .faults import Fault
+from .providers.faults import Fault
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ def _timeout() -> float:
 
 
 @dataclass(frozen=True, slots=True)
-class Patience:
+class RetryPolicy:
     """How long to keep trying, in seconds. Waits double from `first_wait`.
 
     A server that asks for more than `longest_wait` stops the run instead. `grace` is how long
@@ -83,7 +83,7 @@ class Halt:
         return outcome.result()
 
 
-def persist(attempt: Callable[[], T], patience: Patience, halt: Halt, *, reached: bool) -> T:
+def persist(attempt: Callable[[], T], retry_policy: RetryPolicy, halt: Halt, *, reached: bool) -> T:
     """Repeat `attempt` while its faults may pass; then raise the last one.
 
     A server that was never `reached` is more likely not running than restarting: it gets less.
@@ -91,14 +91,14 @@ def persist(attempt: Callable[[], T], patience: Patience, halt: Halt, *, reached
 
     def worth_another(state: tenacity.RetryCallState) -> bool:
         fault = _fault(state)
-        if fault is None or (fault.wait or 0) > patience.longest_wait:
+        if fault is None or (fault.wait or 0) > retry_policy.longest_wait:
             return False
         if fault.kind == "unreachable":
             return reached or state.attempt_number < _UNREACHABLE_ATTEMPTS
         return fault.kind == "passing"
 
     def pause(state: tenacity.RetryCallState) -> float:
-        backoff = patience.first_wait * 2 ** (state.attempt_number - 1)
+        backoff = retry_policy.first_wait * 2 ** (state.attempt_number - 1)
         fault = _fault(state)
         if fault and fault.wait is not None:
             return fault.wait + backoff * random.uniform(0, 0.5)
@@ -107,11 +107,11 @@ def persist(attempt: Callable[[], T], patience: Patience, halt: Halt, *, reached
     retrying = tenacity.Retrying(
         retry=worth_another,
         wait=pause,
-        stop=tenacity.stop_after_attempt(patience.attempts),
+        stop=tenacity.stop_after_attempt(retry_policy.attempts),
         sleep=halt.sleep,
         reraise=True,
     )
-    return retrying(halt.outwait, attempt, patience.grace)
+    return retrying(halt.outwait, attempt, retry_policy.grace)
 
 
 def _fault(state: tenacity.RetryCallState) -> Fault | None:

@@ -22,14 +22,14 @@ from ..domain import (
 )
 from .budget import Budget, Limits, Usage
 from .calls import Call, CallLog, MemoryLog, count_tokens
-from .endpoint import Endpoint, Exchange
 from .fanout import fan_out
 from .keys import Keyring, clean_address
 from .model import Model
 from .prices import Price, load_prices
-from .provider import Request
+from .providers.endpoint import Endpoint, Exchange
+from .providers.protocol import Request
 from .replies import storable
-from .retries import Halt, Patience
+from .retries import Halt, RetryPolicy
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -51,14 +51,14 @@ class Session:
         limits: Limits | None = None,
         keys: Mapping[str, str] | None = None,
         prices: Path | None = None,
-        patience: Patience | None = None,
+        retry_policy: RetryPolicy | None = None,
     ) -> None:
         self.log: CallLog = MemoryLog() if log is None else log
         self.limits = limits or Limits()
         self._keys = Keyring(keys)
         self._price_file = prices
         self._prices: dict[str, Price] | None = None
-        self._patience = patience or Patience()
+        self._patience = retry_policy or RetryPolicy()
         self._budget = Budget(self.limits)
         self._halt = Halt()
         self._slots = threading.Semaphore(self.limits.concurrency)

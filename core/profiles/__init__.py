@@ -5,24 +5,23 @@ from .counterfactual import map_traits
 from .decision_path import template_path
 from .example import example_user
 from .methods import AUDITED, METHODS
-from .profiler import Cast, Profiler, cast_of
+from .profiler import Agent, Profiler, agent_of
 from .settings import ProfileSettings
 from .sharing import shared_traits
-from .store import MemoryShelf, MemoryStore, ProfileStore, audited_set
+from .store import MemoryDocuments, MemoryStore, ProfileStore, audited_set
 from .supplied import read_profile_texts, traits_from_text
-from .what_if import what_if
 
 __all__ = [
     "AUDITED",
     "METHODS",
-    "Cast",
-    "MemoryShelf",
+    "Agent",
+    "MemoryDocuments",
     "MemoryStore",
     "ProfileSettings",
     "ProfileStore",
     "Profiler",
+    "agent_of",
     "audited_set",
-    "cast_of",
     "example_user",
     "map_traits",
     "read_profile_texts",
@@ -30,5 +29,4 @@ __all__ = [
     "step_changes",
     "template_path",
     "traits_from_text",
-    "what_if",
 ]

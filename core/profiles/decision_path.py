@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from functools import cache
 
-from ..domain import DATA_DIR, TASKS, Shelf, Step, choose, from_json, to_json
+from ..domain import DATA_DIR, TASKS, DocumentStore, Step, choose, from_json, to_json
 from ..engines import Engine, TaskContext
 
 
@@ -15,11 +15,11 @@ def template_path(task: str) -> tuple[Step, ...]:
 
 
 def generated_path(
-    engine: Engine, context: Callable[[], TaskContext], shelf: Shelf, key: str
+    engine: Engine, context: Callable[[], TaskContext], documents: DocumentStore, key: str
 ) -> tuple[Step, ...]:
     """The engine's own path, planned once and then shared by every user."""
-    stored = shelf.get("path", key)
+    stored = documents.get("path", key)
     if stored is None:
         steps = engine.plan_path(context())
-        stored = shelf.keep("path", key, {"steps": [to_json(step) for step in steps]})
+        stored = documents.keep("path", key, {"steps": [to_json(step) for step in steps]})
     return tuple(from_json(Step, step) for step in stored["steps"])

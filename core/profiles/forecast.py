@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from ..domain import Catalogue, EngineSpec, Workload
+from ..engines import workload
 from .settings import ProfileSettings
 
 
@@ -17,8 +18,6 @@ def forecast(
 ) -> list[Workload]:
     """`unbuilt` names the source of each missing profile, `unmapped` gives (traits, tasks) for
     each profile that lacks policies, and `unplanned` counts the paths still to generate."""
-    from ..engines.prompted import workload
-
     first, most = settings.probe_counts(deterministic=False)
     reruns = settings.unchanged_runs(deterministic=False)
     per_probe = sum((traits + reruns) * tasks for traits, tasks in unmapped)

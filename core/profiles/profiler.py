@@ -8,6 +8,7 @@ import numpy as np
 
 from ..datasets import Dataset
 from ..domain import (
+    DocumentStore,
     EngineSpec,
     Event,
     Instance,
@@ -15,7 +16,6 @@ from ..domain import (
     Policy,
     Profile,
     RawTrait,
-    Shelf,
     Step,
     Trait,
     Unavailable,
@@ -25,7 +25,7 @@ from ..domain import (
     digest,
 )
 from ..engines import Engine, Form, TaskContext
-from ..engines.embedded import describe_event
+from ..reading.events import describe_event
 from ..tasks import DESCRIPTIONS, FAMILY, available_tasks, visible_fields
 from .counterfactual import map_traits
 from .decision_path import generated_path, template_path
@@ -34,12 +34,12 @@ from .lineage import consolidate, extract
 from .methods import AUDITED, METHODS
 from .probes import make_probes
 from .settings import ProfileSettings
-from .store import MemoryShelf, MemoryStore, ProfileStore, audited_set
+from .store import MemoryDocuments, MemoryStore, ProfileStore, audited_set
 from .supplied import traits_from_text
 
 
 @dataclass(frozen=True, slots=True)
-class Cast:
+class Agent:
     """A persona, with the stored versions that it was made from."""
 
     persona: Persona
@@ -56,13 +56,13 @@ class Profiler:
         engine: Engine,
         settings: ProfileSettings | None = None,
         store: ProfileStore | None = None,
-        shelf: Shelf | None = None,
+        documents: DocumentStore | None = None,
     ) -> None:
         self.dataset = dataset
         self.engine = engine
         self.settings = settings or ProfileSettings()
         self.store = store or MemoryStore()
-        self.shelf = shelf or MemoryShelf()
+        self.documents = documents or MemoryDocuments()
         self._contexts: dict[str, TaskContext] = {}
 
     def methods(self) -> list[str]:
@@ -116,7 +116,7 @@ class Profiler:
         if self.settings.path == "template":
             return template_path(task)
         return generated_path(
-            self.engine, lambda: self._context(task), self.shelf, self._path_id(task)
+            self.engine, lambda: self._context(task), self.documents, self._path_id(task)
         )
 
     def policy(self, profile: Profile, task: str) -> Policy:
@@ -133,21 +133,23 @@ class Profiler:
     def stored_policy(self, profile: Profile, task: str) -> Policy | None:
         return self.store.find_policy(self._policy_id(profile, task))
 
-    def cast(self, user: str, method: str, task: str) -> Cast:
+    def agent(self, user: str, method: str, task: str) -> Agent:
         """What the agent is told when it plays the user in the task."""
         profile = self.profile(user, method)
         if method not in METHODS:
-            return cast_of(profile, self.store.policy_of(profile.id, task))
+            return agent_of(profile, self.store.policy_of(profile.id, task))
         if METHODS[method].guidance == "policy":
-            return cast_of(profile, self.policy(profile, task))
+            return agent_of(profile, self.policy(profile, task))
         path = self.path(task) if METHODS[method].guidance == "path" else ()
-        return Cast(Persona(profile.traits, path), profile)
+        return Agent(Persona(profile.traits, path), profile)
+
+    cast = agent  # the released name
 
     def workloads(
         self, spec: EngineSpec, users: Sequence[str], methods: Sequence[str], tasks: Sequence[str]
     ) -> list[Workload]:
         """The model calls needed for those profiles and policies that are not stored yet."""
-        if not spec.prompted:
+        if not spec.paid:
             return []
         known = [method for method in methods if method in METHODS]
         one_each = {METHODS[method].source: method for method in known if method != AUDITED}
@@ -164,7 +166,7 @@ class Profiler:
                 size = len(profile.traits) if profile else self.settings.max_traits
                 unmapped += [(size, len(missing))] if missing else []
         stepwise = self.settings.path == "generated" and any(METHODS[m].guidance for m in known)
-        unplanned = sum(not self.shelf.get("path", self._path_id(t)) for t in tasks if stepwise)
+        unplanned = sum(not self.documents.get("path", self._path_id(t)) for t in tasks if stepwise)
         return forecast(spec, self.dataset, self.settings, unbuilt, unmapped, unplanned)
 
     def _build(self, user: str, source: str) -> Profile:
@@ -253,8 +255,8 @@ class Profiler:
         return self._key(task, self.settings.hide_titles)
 
 
-def cast_of(profile: Profile, policy: Policy | None) -> Cast:
+def agent_of(profile: Profile, policy: Policy | None) -> Agent:
     """The persona of a stored profile, step by step if it has a policy."""
     if policy is None:
-        return Cast(Persona(profile.traits), profile)
-    return Cast(Persona(profile.traits, policy.path, policy.attached), profile, policy)
+        return Agent(Persona(profile.traits), profile)
+    return Agent(Persona(profile.traits, policy.path, policy.attached), profile, policy)

@@ -71,8 +71,8 @@ class MemoryStore:
         self._members[profile.dataset, name, profile.user] = self.keep(profile)
 
 
-class MemoryShelf:
-    """A `Shelf` that lasts as long as the process."""
+class MemoryDocuments:
+    """A `DocumentStore` that lasts as long as the process."""
 
     def __init__(self) -> None:
         self._documents: dict[tuple[str, str], Json] = {}

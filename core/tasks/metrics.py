@@ -16,12 +16,12 @@ NDCG_FORMS = {
 def score(instance: Instance, decision: Decision, ndcg: NdcgForm = "standard") -> dict[str, float]:
     """`overlap@P:N` (hits / P); `ndcg@5`, `ndcg@10` and `hr@3`; or `rmse`."""
     question = instance.question
-    if question.task == "rating":
+    if question.output == "number":
         answers = answer_ratings(instance, decision)
         errors = [(answers[item] - true) ** 2 for item, true in instance.ratings.items()]
         return {"rmse": math.sqrt(sum(errors) / len(errors))}
     size, usable = len(question.candidates), not fault(instance, decision)
-    if question.task == "ranking":
+    if question.output == "order":
         return _ranking(decision.items.index(instance.positives[0]) + 1 if usable else size, ndcg)
     fewest = max(0, 2 * question.picks - size)
     hits = len(set(decision.items) & set(instance.positives)) if usable else fewest
@@ -34,10 +34,10 @@ def fault(instance: Instance, decision: Decision) -> str:
         return decision.invalid
     question = instance.question
     ids = {item.id for item in question.candidates}
-    if question.task == "rating":
+    if question.output == "number":
         rated = all(math.isfinite(decision.ratings.get(item, math.nan)) for item in ids)
         return "" if rated else "not every item was rated"
-    wanted = question.picks if question.task == "discrimination" else len(ids)
+    wanted = question.picks if question.output == "set" else len(ids)
     if len(decision.items) == len(ids.intersection(decision.items)) == wanted:
         return ""
     return f"the answer is not {wanted} distinct candidates"

@@ -1,7 +1,7 @@
 """The SQLite store, its migrations, and runs in the foreground or background."""
 
-from .database import StorageError
-from .runs import Run
+from .storage.database import StorageError
+from .storage.runs import Run
 from .workspace import REPLAY, Workspace, default_home
 
 __all__ = ["REPLAY", "Run", "StorageError", "Workspace", "default_home"]

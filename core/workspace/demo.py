@@ -8,18 +8,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from filelock import FileLock
-from pydantic import BaseModel
 
-from ..audit import AuditSpec
 from ..datasets import Dataset
 from ..domain import EngineSpec, TraitscopeError
-from ..dynamics import DynamicsSpec, VariabilitySpec
-from ..evaluation import PAPER_METHODS, STUDIES, EvaluationSpec, StudySpec
+from ..experiments.audit.spec import AuditSpec
+from ..experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec, StudySpec
+from ..experiments.psydybench.spec import DynamicsSpec
+from ..experiments.studies.designs import STUDIES
+from ..experiments.variability.spec import VariabilitySpec
 from ..profiles import example_user
+from ..runs.spec import RunSpec
 from ..tasks import available_tasks
-from .kinds import kind_of
 from .problems import explain
-from .runs import Run
+from .storage.runs import Run
 from .workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -30,7 +31,7 @@ class Piece:
     """One run that the demo needs. `weight` is roughly its share of the time."""
 
     label: str
-    spec: BaseModel
+    spec: RunSpec
     weight: float
 
 
@@ -123,7 +124,7 @@ def _own_runs(workspace: Workspace) -> list[Run]:
 
 def _like(run: Run, piece: Piece) -> bool:
     study = getattr(piece.spec, "study", None)
-    same = (run.kind, run.spec.get("study")) == (kind_of(piece.spec), study)
+    same = (run.kind, run.spec.get("study")) == (piece.spec.kind, study)
     return same and "embedded" in run.engines
 
 
@@ -147,6 +148,6 @@ def _do(workspace: Workspace, piece: Piece, step: Callable[[float], None]) -> st
 
 def _meet_example(workspace: Workspace) -> None:
     """Build what the guided route opens first."""
-    profiler = workspace.lab(_dataset(workspace)).profiler(EngineSpec())
+    profiler = workspace.context(_dataset(workspace)).profiler(EngineSpec())
     for task in available_tasks(profiler.dataset):
-        profiler.cast(example_user(profiler.dataset), "apg", task)
+        profiler.agent(example_user(profiler.dataset), "apg", task)

@@ -21,7 +21,7 @@ from ..domain import (
     to_json,
 )
 from ..profiles import AUDITED, METHODS, audited_set
-from .database import encode
+from .storage.database import encode
 
 if TYPE_CHECKING:
     from .workspace import Workspace

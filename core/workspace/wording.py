@@ -1,7 +1,7 @@
 """Progress, spending and empty results in words, the same on the command line and in the pages."""
 
 from ..domain import Json
-from .runs import Run
+from .storage.runs import Run
 
 EMPTY_PROFILE = (
     "The profile is empty: nothing stands out in this history. That is usual for a very short one, "

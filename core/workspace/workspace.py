@@ -8,23 +8,24 @@ from functools import lru_cache
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import BaseModel
 
 from ..datasets import Dataset
-from ..domain import EngineSpec, Forbidden, Job, TraitscopeError
+from ..domain import EngineSpec, Forbidden, TraitscopeError
 from ..engines import Engine, make_engine
-from ..evaluation.lab import Lab
+from ..experiments.kinds import load_spec, make_job
 from ..llm import Estimate, Limits, Session, estimate
+from ..runs.context import RunContext
+from ..runs.executor import Execution, OnProgress, read_units
+from ..runs.job import Job
+from ..runs.spec import RunSpec
 from .background import spawn
-from .calls import StoredCalls
-from .database import StorageError, Store
-from .datasets import DatasetStore
-from .engines import KnownEngines
-from .execution import Execution, OnProgress
-from .kinds import kind_of, load_spec, make_job
-from .profiles import StoredProfiles
-from .runs import Run, StoredRuns
-from .shelf import StoredShelf
+from .storage.calls import StoredCalls
+from .storage.database import StorageError, Store
+from .storage.datasets import DatasetStore
+from .storage.documents import StoredDocuments
+from .storage.engines import KnownEngines
+from .storage.profiles import StoredProfiles
+from .storage.runs import Run, StoredRuns
 
 Keys = Mapping[str, str]
 REPLAY = Limits(max_calls=0)
@@ -63,7 +64,7 @@ class Workspace:
         self.prices = self.home / "prices.csv"
         self.profiles = StoredProfiles(self.db)
         self.calls = StoredCalls(self.db)
-        self.shelf = StoredShelf(self.db)
+        self.documents = StoredDocuments(self.db)
         self.runs = StoredRuns(self)
         self.engines = KnownEngines(self)
         self.datasets = DatasetStore(self)
@@ -82,33 +83,36 @@ class Workspace:
             limits, keys = REPLAY, None
         return Session(StoredCalls(self.db, run), limits or Limits(), keys, self.prices)
 
-    def lab(self, dataset: Dataset | str | None, session: Session | None = None) -> Lab:
-        """A lab that stores what it builds. Without a session it replays, and pays for nothing."""
-        return Lab(
+    def context(self, dataset: Dataset | str | None, session: Session | None = None) -> RunContext:
+        """A context that stores what it builds. With no session, it only replays stored calls."""
+        return RunContext(
             self._dataset(dataset),
             session or self.session(REPLAY),
             self.profiles,
-            self.shelf,
+            self.documents,
             embedded=self._embedded,
         )
 
-    def job(self, spec: BaseModel, dataset: Dataset | str | None = None) -> Job:
-        """The work that a spec describes, checked but not started."""
-        return make_job(spec, self.lab(dataset))
+    lab = context  # the released name
 
-    def estimate(self, spec: BaseModel, dataset: Dataset | str | None = None) -> Estimate:
+    def job(self, spec: RunSpec, dataset: Dataset | str | None = None) -> Job:
+        """The work that a spec describes, checked but not started."""
+        return make_job(spec, self.context(dataset))
+
+    def estimate(self, spec: RunSpec, dataset: Dataset | str | None = None) -> Estimate:
         """The calls, tokens and cost that a run would take."""
         return estimate(self.job(spec, dataset).workloads({}), self.prices)
 
     def estimate_rest(self, run_id: str) -> Estimate:
         """The same for the users that an unfinished run has left."""
         run = self.runs.get(run_id, summary=False)
-        rest = estimate(self._job_of(run, None).workloads(self.runs.units(run_id)), self.prices)
+        job = self._job_of(run, None)
+        rest = estimate(job.workloads(read_units(job, self.runs.units(run_id))), self.prices)
         return replace(rest, stored=min(run.usage["calls"], rest.most_calls))
 
     def run(
         self,
-        spec: BaseModel,
+        spec: RunSpec,
         dataset: Dataset | str | None = None,
         *,
         limits: Limits | None = None,
@@ -121,7 +125,7 @@ class Workspace:
 
     def start(
         self,
-        spec: BaseModel,
+        spec: RunSpec,
         dataset: Dataset | str | None = None,
         *,
         limits: Limits | None = None,
@@ -174,7 +178,7 @@ class Workspace:
             return current
         return Dataset.open(current.folder, name=current.name, description=run.description)
 
-    def _create(self, spec: BaseModel, dataset: Dataset | str | None) -> Run:
+    def _create(self, spec: RunSpec, dataset: Dataset | str | None) -> Run:
         data = self._dataset(dataset)
         job = self.job(spec, data)
         self._check_demo(job)
@@ -182,10 +186,10 @@ class Workspace:
         for engine in job.engines:
             self.engines.remember(engine)
         return self.runs.create(
-            kind=kind_of(spec),
+            kind=spec.kind,
             title=job.title,
             spec=spec.model_dump(mode="json"),
-            command=job.command,
+            command=spec.command(data.name if data else ""),
             engines=tuple(dict.fromkeys(engine.name for engine in job.engines)),
             dataset=data.fingerprint if data else "",
             dataset_name=data.name if data else "",
@@ -195,10 +199,10 @@ class Workspace:
 
     def _job_of(self, run: Run, session: Session | None) -> Job:
         _refuse_imported(run)
-        return make_job(load_spec(run.kind, run.spec), self.lab(self.dataset_of(run), session))
+        return make_job(load_spec(run.kind, run.spec), self.context(self.dataset_of(run), session))
 
     def _check_demo(self, job: Job) -> None:
-        if any(engine.prompted for engine in job.engines):
+        if any(engine.paid for engine in job.engines):
             self.forbid_in_demo("Calling a model")
 
     def _dataset(self, dataset: Dataset | str | None) -> Dataset | None:

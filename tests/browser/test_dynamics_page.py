@@ -1,4 +1,6 @@
-from core.dynamics import DynamicsSpec, reference_ratings, seed_population
+from core.experiments.psydybench.personas.population import seed_population
+from core.experiments.psydybench.raters.references import reference_ratings
+from core.experiments.psydybench.spec import DynamicsSpec
 from core.workspace import Workspace
 from tests.browser.driver import main_text, problems, settle, visit
 

@@ -1,6 +1,6 @@
 from urllib.parse import parse_qs, urlparse
 
-from core.evaluation import EvaluationSpec
+from core.experiments.evaluation.spec import EvaluationSpec
 from core.workspace import Workspace
 from tests.browser.driver import main_text, problems, settle, visit
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from components.router import SECTIONS
+from components.shell.router import SECTIONS
 from tests.browser.driver import choose, main_text, problems, serve, settle, visit
 
 PAGES = [page for pages in SECTIONS.values() for page in pages]

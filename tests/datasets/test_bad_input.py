@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from core.datasets.readers import limits
+from core.datasets.formats import limits
 from core.domain import TraitscopeError
 from tests.datasets.logs import as_csv, counted, zipped
 

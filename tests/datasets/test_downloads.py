@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from core.datasets.downloads import DOWNLOADS, RemoteFile, fetch
+from core.datasets.sources.downloads import DOWNLOADS, RemoteFile, fetch
 from core.domain import TraitscopeError
 
 CONTENT = bytes(range(256)) * 40

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from components.data_options import for_page
+from components.data.options import for_page
 from core.datasets import Upload
 from tests.datasets.logs import as_csv
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.datasets.readers.film_titles import natural_title
-from core.datasets.readers.numbers import read_numbers
-from core.datasets.readers.texts import mended, read_categories, tidy_text
-from core.datasets.readers.times import Times
-from core.datasets.scales import doubt_about, guess_scale, parse_scale
+from core.datasets.importing.mapping.film_titles import natural_title
+from core.datasets.importing.values.numbers import read_numbers
+from core.datasets.importing.values.scales import doubt_about, guess_scale, parse_scale
+from core.datasets.importing.values.texts import mended, read_categories, tidy_text
+from core.datasets.importing.values.times import Times
 from core.domain import Scale, TraitscopeError
 
 MOMENT = datetime(2020, 1, 31, 14, 30, tzinfo=UTC).timestamp()

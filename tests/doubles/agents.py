@@ -1,8 +1,10 @@
 """Cheap engines with a known habit, for checking that the instruments detect it."""
 
 from core.domain import Decision, StepOutput, derive_seed
-from core.evaluation import EvaluationJob, EvaluationSpec, StudyJob
-from core.evaluation.lab import Lab
+from core.experiments.evaluation.job import EvaluationJob
+from core.experiments.evaluation.spec import EvaluationSpec
+from core.experiments.studies.job import StudyJob
+from core.runs.context import RunContext
 
 
 class Agent:
@@ -62,10 +64,10 @@ class Garbles(Agent):
         return super().decide(persona, question)
 
 
-def job_for(spec, dataset, agent=Agent, lab=None):
+def job_for(spec, dataset, agent=Agent, context=None):
     engine = agent(dataset)
-    lab = lab or Lab(dataset, embedded=lambda _: engine)
-    return (EvaluationJob if isinstance(spec, EvaluationSpec) else StudyJob)(spec, lab)
+    context = context or RunContext(dataset, embedded=lambda _: engine)
+    return (EvaluationJob if isinstance(spec, EvaluationSpec) else StudyJob)(spec, context)
 
 
 def carry_out(job):

@@ -3,14 +3,14 @@
 import pytest
 
 from core.domain import EngineSpec
-from core.llm import KEY_VARIABLES, Limits, Patience, Session
+from core.llm import KEY_VARIABLES, Limits, RetryPolicy, Session
 from tests.doubles.server import ScriptedServer
 
-QUICK = Patience(attempts=4, first_wait=0.001, timeout=60, grace=0.0)
+QUICK = RetryPolicy(attempts=4, first_wait=0.001, timeout=60, grace=0.0)
 
 
-def quick_session(log=None, keys=None, prices=None, patience=QUICK, **limits):
-    return Session(log, Limits(**limits), keys, prices, patience)
+def quick_session(log=None, keys=None, prices=None, retry_policy=QUICK, **limits):
+    return Session(log, Limits(**limits), keys, prices, retry_policy)
 
 
 @pytest.fixture

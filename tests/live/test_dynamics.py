@@ -3,8 +3,8 @@
 import pytest
 
 from core.domain import EngineSpec
-from core.dynamics import DynamicsSpec
-from core.dynamics.norms import all_states
+from core.experiments.psydybench.norms import all_states
+from core.experiments.psydybench.spec import DynamicsSpec
 from core.llm import Limits
 
 

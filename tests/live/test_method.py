@@ -7,7 +7,7 @@ import pytest
 from core.domain import TASKS, EngineSpec, InvalidReply, Question, Trait
 from core.engines import make_engine
 from core.llm import Limits, Session
-from core.profiles import Profiler, ProfileSettings, cast_of, map_traits, template_path
+from core.profiles import Profiler, ProfileSettings, agent_of, map_traits, template_path
 from core.tasks import make_instance
 from tests.live.llama import MODEL
 
@@ -40,7 +40,7 @@ def test_a_real_history_goes_through_every_stage_and_task(llama_url, movielens):
         assert any(tested.probes for tested in policy.counterfactuals), task
 
         question = cut_down(asked, asked.candidates)
-        decision = engine.decide(cast_of(profile, policy).persona, question)
+        decision = engine.decide(agent_of(profile, policy).persona, question)
         assert [output.step for output in decision.steps] == [first.id, last.id], decision.invalid
         answered = {*decision.items, *decision.ratings}
         assert answered <= {item.id for item in question.candidates}

@@ -7,8 +7,8 @@ from email.utils import formatdate
 import pytest
 
 from core.domain import CallFailed, Cancelled, InvalidReply, ProviderRefused, TraitscopeError
-from core.llm import Patience
-from core.llm.faults import status_fault
+from core.llm import RetryPolicy
+from core.llm.providers.faults import status_fault
 from core.llm.retries import Halt
 from tests.doubles.connections import QUICK, quick_session
 from tests.doubles.server import Drop, Fail, Raw, Say, ScriptedServer
@@ -34,7 +34,7 @@ def test_passing_faults_are_retried(sdk, server, ask):
         Raw("{}"),
     ]
     server.script.extend(faults)
-    session = quick_session(patience=replace(QUICK, attempts=9, first_wait=1e-5))
+    session = quick_session(retry_policy=replace(QUICK, attempts=9, first_wait=1e-5))
     answer = ask(sdk, session)
     assert answer.value == "red"
     assert session.log.get(answer.calls[0]).attempts == len(server.requests) == 9
@@ -44,12 +44,12 @@ def test_passing_faults_are_retried(sdk, server, ask):
 def test_a_call_that_times_out_is_retried(sdk, server, ask):
     server.rule = lambda seen: Say(delay=60)
     with pytest.raises(CallFailed, match=r"in 2 attempts \(it timed out"):
-        ask(sdk, quick_session(patience=replace(QUICK, attempts=2, timeout=0.2)))
+        ask(sdk, quick_session(retry_policy=replace(QUICK, attempts=2, timeout=0.2)))
 
 
 def test_retries_are_bounded_and_lose_only_that_call(sdk, server, ask, pauses):
     server.script.extend([Fail(503, "overloaded")] * 4)
-    session = quick_session(patience=replace(QUICK, first_wait=1))
+    session = quick_session(retry_policy=replace(QUICK, first_wait=1))
     with pytest.raises(CallFailed, match=r"no reply in 4 attempts \(HTTP 503: overloaded"):
         ask(sdk, session)
     assert pauses == pytest.approx([1, 2, 4], rel=0.25)
@@ -93,7 +93,7 @@ def test_cancelling_ends_a_wait(sdk, server, ask, stall):
 
 
 def test_a_reply_that_is_paid_for_is_kept_when_cancelled(server, ask):
-    session = quick_session(patience=replace(QUICK, grace=60))
+    session = quick_session(retry_policy=replace(QUICK, grace=60))
     server.rule = lambda seen: session.cancel()
     assert session.log.get(ask(server.spec(), session).calls[0])
     with pytest.raises(Cancelled):
@@ -173,7 +173,7 @@ def test_the_retry_of_a_cut_off_reply_has_more_room(server, ask):
 
 def test_the_timeout_comes_from_the_environment(monkeypatch):
     monkeypatch.setenv("TRAITSCOPE_TIMEOUT", "1.5")
-    assert Patience().timeout == 1.5
+    assert RetryPolicy().timeout == 1.5
     monkeypatch.setenv("TRAITSCOPE_TIMEOUT", "long")
     with pytest.raises(TraitscopeError, match="number of seconds"):
-        Patience()
+        RetryPolicy()

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from components.models_prices import edited_prices
+from components.models.prices import edited_prices
 from core.domain import PACKAGE_DIR, EngineSpec, TraitscopeError
 from core.llm import Price
 from tests.doubles.server import Fail, Say, ScriptedServer
@@ -85,7 +85,7 @@ def test_no_key_follows_a_typed_address(page, server):
 def test_the_demo_can_connect_and_test_nothing(page, workspace, monkeypatch):
     workspace.engines.add(EngineSpec("openai:m"))
     monkeypatch.setenv("TRAITSCOPE_DEMO", "1")
-    monkeypatch.setattr("components.demo.ready", lambda space: True)
+    monkeypatch.setattr("components.shell.demo.ready", lambda space: True)
     app = page()
     assert "switched off in demo mode" in words(app)
     assert {button.label for button in app.main.button} == {"Use", "In use"}

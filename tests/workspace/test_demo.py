@@ -3,16 +3,17 @@ from dataclasses import replace
 
 import pytest
 
+from core.agents.what_if import what_if
 from core.domain import EngineSpec, Forbidden, LimitReached
-from core.dynamics import DynamicsSpec
-from core.evaluation import STUDIES, EvaluationSpec
-from core.profiles import what_if
+from core.experiments.evaluation.spec import EvaluationSpec
+from core.experiments.psydybench.spec import DynamicsSpec
+from core.experiments.studies.designs import STUDIES
 from core.tasks import make_instance
 from core.workspace import Workspace, demo
-from core.workspace.handover_profiles import import_profiles
-from core.workspace.handover_reports import run_report
-from core.workspace.handover_runs import export_run, import_run
 from core.workspace.reviews import Reviews
+from core.workspace.transfer.profiles import import_profiles
+from core.workspace.transfer.reports import run_report
+from core.workspace.transfer.runs import export_run, import_run
 from tests.doubles.server import ScriptedServer
 
 
@@ -65,7 +66,7 @@ def test_every_kind_of_run_can_be_handed_over_and_reported(prepared, tmp_path):
 
 def test_whatever_changes_or_pays_is_refused_behind_the_pages(prepared, tmp_path):
     workspace, _ = prepared
-    profile = workspace.lab("small").profiler(EngineSpec()).profile("u1")
+    profile = workspace.context("small").profiler(EngineSpec()).profile("u1")
     file = tmp_path / "texts.csv"
     file.write_text("user,item,text\nu1,g1,Loves tea\n")
     with ScriptedServer() as server:
@@ -86,15 +87,15 @@ def test_whatever_changes_or_pays_is_refused_behind_the_pages(prepared, tmp_path
         ):
             with pytest.raises(Forbidden, match="demo mode"):
                 attempt()
-        lab = workspace.lab("small", workspace.session(keys={"COMPATIBLE_API_KEY": "k"}))
+        context = workspace.context("small", workspace.session(keys={"COMPATIBLE_API_KEY": "k"}))
         with pytest.raises(LimitReached):
-            lab.profiler(server.spec()).profile("u1")
+            context.profiler(server.spec()).profile("u1")
         assert not server.requests
 
 
 def test_a_free_what_if_still_works(prepared, small):
-    profiler = prepared[0].lab("small").profiler(EngineSpec())
-    persona = profiler.cast("u1", "apg", "ranking").persona
+    profiler = prepared[0].context("small").profiler(EngineSpec())
+    persona = profiler.agent("u1", "apg", "ranking").persona
     question = make_instance(small, "u1", "ranking").question
     blank = what_if(persona, {trait.id: None for trait in persona.traits})
     decide = profiler.engine.decide

@@ -1,16 +1,17 @@
 import pytest
 
 from core.domain import EngineSpec, TraitscopeError
-from core.evaluation import EvaluationSpec, draw_cohort
+from core.experiments.evaluation.cohort import draw_cohort
+from core.experiments.evaluation.spec import EvaluationSpec
 from core.profiles import ProfileSettings, audited_set
-from core.workspace.handover_profiles import export_profiles, import_profiles
 from core.workspace.reviews import Reviews
+from core.workspace.transfer.profiles import export_profiles, import_profiles
 
 
 @pytest.fixture
 def profiler(workspace, small):
     workspace.datasets.install(small.folder, "small")
-    return workspace.lab(small).profiler(EngineSpec())
+    return workspace.context(small).profiler(EngineSpec())
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def test_reviews_stack_as_versions_and_undo_in_turn(workspace, profiler, origina
 
 def test_regenerating_keeps_the_review(workspace, small, original):
     reviewed = Reviews(workspace).review(original, "t1", "reject")
-    again = workspace.lab(small).profiler(EngineSpec(), ProfileSettings(seed=5, window=10))
+    again = workspace.context(small).profiler(EngineSpec(), ProfileSettings(seed=5, window=10))
     assert again.profile(original.user).id != original.id
     assert again.profile(original.user, "audited") == reviewed
 
@@ -78,7 +79,7 @@ def test_an_imported_set_gets_a_reviewed_twin(workspace, small, profiler, origin
     (tmp_path / "p.jsonl").write_text(export_profiles(workspace, [original, other]))
     import_profiles(workspace, tmp_path / "p.jsonl", "theirs")
     Reviews(workspace).review(original, "t1", "reject", method="theirs")
-    persona = profiler.cast(original.user, "theirs-audited", "ranking").persona
+    persona = profiler.agent(original.user, "theirs-audited", "ranking").persona
     assert persona.path
     assert "t1" not in {trait for ids in persona.attached.values() for trait in ids}
     assert profiler.profile("u1", "theirs-audited") == other

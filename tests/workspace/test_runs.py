@@ -5,7 +5,8 @@ import time
 import pytest
 
 from core.domain import TraitscopeError, UnknownChoice
-from core.evaluation.profiling import ProfileJob, ProfileSpec
+from core.experiments.profiling.job import ProfileJob
+from core.experiments.profiling.spec import ProfileSpec
 from core.workspace import Workspace
 
 

@@ -10,9 +10,9 @@ from core.workspace import StorageError, Workspace
 
 WRITER = """
 from core.workspace import Workspace
-shelf = Workspace().shelf
+documents = Workspace().documents
 for n in range(200):
-    shelf.keep("process", str(n), {"n": n})
+    documents.keep("process", str(n), {"n": n})
 """
 
 
@@ -33,7 +33,7 @@ def test_threads_and_another_process_write_at_once(workspace):
     def write(thread):
         own, n = Workspace(workspace.home), 0
         while n < 40 or (other.poll() is None and thread == 0):
-            own.shelf.keep("thread", f"{thread}-{n % 40}", {"n": n})
+            own.documents.keep("thread", f"{thread}-{n % 40}", {"n": n})
             n += 1
 
     with ThreadPoolExecutor(5) as pool:

@@ -1,8 +1,15 @@
 """The default engine: a statistical model that reads and writes traits in plain words."""
 
-from .engine import EmbeddedEngine
-from .events import describe_event
-from .negation import negate
-from .reading import Reading
+from pathlib import Path
 
-__all__ = ["EmbeddedEngine", "Reading", "describe_event", "negate"]
+from ...domain import Catalogue, EngineSpec
+from ...llm import Session
+from .engine import EmbeddedEngine
+
+__all__ = ["EmbeddedEngine", "build"]
+
+
+def build(
+    spec: EngineSpec, catalogue: Catalogue, session: Session, cache_dir: Path | None
+) -> EmbeddedEngine:
+    return EmbeddedEngine(catalogue, cache_dir)

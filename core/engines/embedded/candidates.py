@@ -9,11 +9,11 @@ from itertools import combinations
 import numpy as np
 
 from ...domain import Item
-from . import tuning
-from .matching import Matcher
-from .subjects import OPEN, Subject
-from .vocabulary import short_title, text_of, wording_of
-from .words import stems, stems_of, words
+from ...reading import tuning
+from ...reading.matching import Matcher
+from ...reading.subjects import OPEN, Subject
+from ...reading.vocabulary import short_title, text_of, wording_of
+from ...reading.words import stems, stems_of, words
 
 _LARGEST = 20
 _THEMES = 8

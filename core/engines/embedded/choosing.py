@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 
 from ...domain import Catalogue, Decision, Persona, Step, StepOutput
-from . import tuning
-from .minds import Minds, Opinion, Scene
+from ...reading import tuning
+from ...reading.words import listed
 from .paths import roles
-from .words import listed
+from .personas import Opinion, PersonaReader, Scene
 
 PARTICULAR = ("brand", "phrase", "example")
 _CLEAR_AVERSION = -0.8
@@ -20,19 +20,23 @@ _CONCERNS: dict[str, Callable[[Opinion], bool]] = {
 }
 
 
-def scores(minds: Minds, persona: Persona, scene: Scene, catalogue: Catalogue) -> list[float]:
+def scores(
+    personas: PersonaReader, persona: Persona, scene: Scene, catalogue: Catalogue
+) -> list[float]:
     """Each candidate's appeal with every trait counted at once."""
     idle = scene.opinions(trait.text for trait in persona.background)
-    held = [opinion for opinion in scene.opinions(minds.texts(persona)) if opinion not in idle]
+    held = [opinion for opinion in scene.opinions(personas.texts(persona)) if opinion not in idle]
     return _added(_added(_standing(scene, catalogue), held, 1), idle, tuning.BACKGROUND)
 
 
-def choose(minds: Minds, persona: Persona, scene: Scene, catalogue: Catalogue) -> Decision:
+def choose(
+    personas: PersonaReader, persona: Persona, scene: Scene, catalogue: Catalogue
+) -> Decision:
     question, ids = scene.question, [item.id for item in scene.items]
-    needed = min(question.picks, len(ids)) if question.task == "discrimination" else len(ids)
-    every = scene.opinions(minds.texts(persona))
+    needed = min(question.picks, len(ids)) if question.output == "set" else len(ids)
+    every = scene.opinions(personas.texts(persona))
     if not persona.path:
-        totals = scores(minds, persona, scene, catalogue)
+        totals = scores(personas, persona, scene, catalogue)
         order = _ordered(range(len(ids)), totals, scene)[:needed]
         return Decision(tuple(ids[n] for n in order), why=_leader(order, every, scene))
 
@@ -40,7 +44,9 @@ def choose(minds: Minds, persona: Persona, scene: Scene, catalogue: Catalogue) -
     counted: dict[Opinion, None] = {}
     outputs: list[StepOutput] = []
     for step, role in zip(persona.path, roles(persona.path), strict=True):
-        visible = every if persona.attached is None else scene.opinions(minds.texts(persona, step))
+        visible = (
+            every if persona.attached is None else scene.opinions(personas.texts(persona, step))
+        )
         concerns = _CONCERNS.get(role)
         fresh = [o for o in visible if o not in counted and (not concerns or concerns(o))]
         totals = _added(totals, fresh, 1)

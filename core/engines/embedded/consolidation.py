@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 from ...domain import Consolidation, Dropped, RawTrait, Trait
-from . import tuning
+from ...reading import tuning
+from ...reading.reader import Reader, Reading
+from ...reading.style import describe_style
+from ...reading.subjects import Subject
+from ...reading.words import quoted
 from .findings import Finding, Window
 from .phrasing import names, opening, sentence
-from .reading import Reader, Reading
-from .style import describe_style
-from .subjects import Subject
-from .words import quoted
 
 _LISTABLE = ("category", "brand", "phrase", "loose")
 _SECTIONS = {"example": 1, "year": 2, "price": 3, "style": 4}

@@ -19,20 +19,20 @@ from ...domain import (
     Trait,
     choose,
 )
+from ...reading.embeddings import find_embedder
+from ...reading.matching import Matcher
+from ...reading.negation import negate
+from ...reading.reader import Reader, Reading
+from ...reading.vocabulary import Vocabulary
+from ...reading.words import empty_stems, stems
 from ..protocol import Form, TaskContext, Variant
 from . import choosing, forms
 from .consolidation import consolidate
-from .embeddings import find_embedder
 from .extraction import extract
 from .findings import Window
-from .matching import Matcher
-from .minds import Minds
-from .negation import negate
 from .paths import plan_path
+from .personas import PersonaReader
 from .rating import rate
-from .reading import Reader, Reading
-from .vocabulary import Vocabulary
-from .words import empty_stems, stems
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -58,7 +58,7 @@ class EmbeddedEngine:
         self._embedder = find_embedder(cache_dir) if embeddings else None
         self.name = "embedded" if self._embedder else "embedded-vocabulary"
         self.identity = f"{self.name}/{VERSION}"
-        self._ready: Minds | None = None
+        self._ready: PersonaReader | None = None
         self._lock = threading.Lock()
 
     def map(self, work: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
@@ -70,7 +70,7 @@ class EmbeddedEngine:
     def consolidate(
         self, raw: Sequence[RawTrait], window: Sequence[Event], context: TaskContext, *, limit: int
     ) -> Consolidation:
-        return consolidate(raw, self._window(window), self._minds.reader, limit)
+        return consolidate(raw, self._window(window), self._personas.reader, limit)
 
     def plan_path(self, context: TaskContext) -> tuple[Step, ...]:
         return plan_path(context.task, self.catalogue)
@@ -79,24 +79,24 @@ class EmbeddedEngine:
         return Variant(negate(trait.text))
 
     def decide(self, persona: Persona, question: Question, *, repeat: str = "") -> Decision:
-        minds = self._minds
-        answer = rate if question.task == "rating" else choosing.choose
-        return answer(minds, persona, minds.scene(question), self.catalogue)
+        personas = self._personas
+        answer = rate if question.output == "number" else choosing.choose
+        return answer(personas, persona, personas.scene(question), self.catalogue)
 
     def fill_form(self, form: Form, window: Sequence[Event], *, seed: int) -> tuple[Trait, ...]:
         return _FORMS[choose("form", form, _FORMS)](self._window(window))
 
     def scores(self, persona: Persona, question: Question) -> dict[str, float]:
         """Each candidate's appeal in log-odds, or for the rating task its rating."""
-        if question.task == "rating":
+        if question.output == "number":
             return self.decide(persona, question).ratings
-        minds = self._minds
-        totals = choosing.scores(minds, persona, minds.scene(question), self.catalogue)
+        personas = self._personas
+        totals = choosing.scores(personas, persona, personas.scene(question), self.catalogue)
         return {item.id: total for item, total in zip(question.candidates, totals, strict=True)}
 
     def read(self, text: str) -> Reading:
         """What the engine takes a trait to say."""
-        return self._minds.reader.read(text)
+        return self._personas.reader.read(text)
 
     def similarity(self, texts_a: Sequence[str], texts_b: Sequence[str]) -> np.ndarray:
         """How alike the subjects of two lists of traits are, from 0 to 1. Direction is left out."""
@@ -117,14 +117,14 @@ class EmbeddedEngine:
 
     @property
     def _matcher(self) -> Matcher:
-        return self._minds.reader.matcher
+        return self._personas.reader.matcher
 
     @property
-    def _minds(self) -> Minds:
+    def _personas(self) -> PersonaReader:
         with self._lock:
             if self._ready is None:
                 matcher = Matcher(Vocabulary(self.catalogue), self._embedder)
-                self._ready = Minds(self.catalogue, Reader(matcher))
+                self._ready = PersonaReader(self.catalogue, Reader(matcher))
             return self._ready
 
 

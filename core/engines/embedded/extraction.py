@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...domain import Catalogue, Event, RawTrait, rng_for
-from . import tuning
+from ...reading import tuning
+from ...reading.matching import Matcher
+from ...reading.style import describe_style
+from ...reading.subjects import Subject
+from ...reading.vocabulary import short_title
 from .findings import Finding, Window
-from .matching import Matcher
 from .phrasing import sentence
-from .style import describe_style
-from .subjects import Subject
-from .vocabulary import short_title
 
 _LATEST = 3
 # What each pass looks hardest at: the broad picture, the particulars, likes against dislikes.

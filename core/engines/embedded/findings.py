@@ -7,12 +7,12 @@ from functools import cached_property
 from statistics import fmean
 
 from ...domain import Catalogue, Event
-from . import tuning
+from ...reading import tuning
+from ...reading.matching import Matcher
+from ...reading.style import crowd_rating
+from ...reading.subjects import Subject
+from ...reading.vocabulary import short_title, text_of, wording_of
 from .candidates import candidates
-from .matching import Matcher
-from .style import crowd_rating
-from .subjects import Subject
-from .vocabulary import short_title, text_of, wording_of
 
 _RATING_NOISE = 0.19
 _CLEAR, _STRIKING = 1.9, 3.0

@@ -3,12 +3,12 @@
 from statistics import fmean, pstdev
 
 from ...domain import Trait
+from ...reading.style import crowd_rating
+from ...reading.subjects import Subject
+from ...reading.vocabulary import short_title
+from ...reading.words import listed, quoted
 from .findings import Finding, Window
 from .phrasing import names
-from .style import crowd_rating
-from .subjects import Subject
-from .vocabulary import short_title
-from .words import listed, quoted
 
 _BROAD = 8
 _TASTES = 5

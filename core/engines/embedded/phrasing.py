@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from ...reading.stances import read_stances
+from ...reading.subjects import OPEN, Subject
+from ...reading.words import listed, quoted, stems, stems_of
 from .findings import Finding
-from .stances import read_stances
-from .subjects import OPEN, Subject
-from .words import listed, quoted, stems, stems_of
 
 # From the least pull that each row needs: the plain wording, then two other voices.
 _OPENINGS = (

@@ -4,27 +4,27 @@ import math
 from statistics import fmean
 
 from ...domain import Catalogue, Decision, Persona, Scale, Step, StepOutput
-from . import tuning
+from ...reading import tuning
+from ...reading.style import Style
 from .choosing import PARTICULAR, reasons
-from .minds import Minds, Opinion, Scene
 from .paths import roles
-from .style import Style
+from .personas import Opinion, PersonaReader, Scene
 
 _FELT = 0.3
 _AT_ONCE = (Step("", "", "", "number"),)
 
 
-def rate(minds: Minds, persona: Persona, scene: Scene, catalogue: Catalogue) -> Decision:
+def rate(personas: PersonaReader, persona: Persona, scene: Scene, catalogue: Catalogue) -> Decision:
     scale = scene.question.scale or catalogue.scale or Scale(1, 5)
     mean = (scale.low + scale.high) / 2 if catalogue.mean_rating is None else catalogue.mean_rating
     sheet = _Sheet(scene, scale, mean)
     path = persona.path or _AT_ONCE
-    everything = minds.texts(persona)
+    everything = personas.texts(persona)
     every = scene.opinions(everything)
     outputs = []
     for step, role in zip(path, roles(path), strict=True):
         mapped = persona.path and persona.attached is not None
-        texts = minds.texts(persona, step) if mapped else everything
+        texts = personas.texts(persona, step) if mapped else everything
         opinions = scene.opinions(texts) if mapped else every
         said = []
         if role == "main":
@@ -39,7 +39,7 @@ def rate(minds: Minds, persona: Persona, scene: Scene, catalogue: Catalogue) -> 
         if role in ("particulars", "everything", "conclude"):
             said.append(sheet.hear_crowd())
         if role in ("style", "conclude"):
-            said.append(sheet.restyle(minds.styles(texts)))
+            said.append(sheet.restyle(personas.styles(texts)))
         if role == "conclude":
             said.append(sheet.settle())
         why = " ".join(filter(None, said)) or "Nothing here moves the ratings."

@@ -1,6 +1,15 @@
 """The method as published: every judgement is a schema-checked answer from an LLM."""
 
-from .engine import PromptedEngine
-from .workloads import workload
+from pathlib import Path
 
-__all__ = ["PromptedEngine", "workload"]
+from ...domain import Catalogue, EngineSpec
+from ...llm import Session
+from .engine import PromptedEngine
+
+__all__ = ["PromptedEngine", "build"]
+
+
+def build(
+    spec: EngineSpec, catalogue: Catalogue, session: Session, cache_dir: Path | None
+) -> PromptedEngine:
+    return PromptedEngine(catalogue, session.model(spec), session)

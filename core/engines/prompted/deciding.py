@@ -84,7 +84,7 @@ def decide(asker: Asker, persona: Persona, question: Question, repeat: str) -> D
 
 def _shapes(persona: Persona, question: Question) -> list[Shape]:
     count = len(question.candidates)
-    picks = question.picks if question.task == "discrimination" else 0
+    picks = question.picks if question.output == "set" else 0
     shapes, narrowed = [], False
     for step in persona.path[:-1]:
         narrowed = narrowed or step.output == "set"

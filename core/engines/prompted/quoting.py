@@ -105,6 +105,6 @@ def instance_facts(instance: Instance) -> Json:
         # An example made of training events has a true rating for only some of its candidates.
         items = {name: item for name, item in items.items() if item.id in instance.ratings}
         answer = quote({name: instance.ratings[item.id] for name, item in items.items()})
-    elif instance.question.task == "ranking":
+    elif instance.question.output == "order":
         answer = f"an order with {', '.join(chosen)} first, which the user chose next."
     return {"candidates": item_lines(items), "answer": answer}

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from core.engines.embedded import EmbeddedEngine, embeddings
+from core.engines.embedded import EmbeddedEngine
+from core.reading import embeddings
 
 TEXTS = ["Alien", "A very much longer title, which would pad the others in a batch"]
 

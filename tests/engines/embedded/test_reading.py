@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.domain import Event, Item, Scale
-from core.engines.embedded import describe_event, negate
-from core.engines.embedded.events import read_event
+from core.reading.events import describe_event, read_event
+from core.reading.negation import negate
 
 WORDINGS = [
     ("Can't stand horror", {"Horror": -1}),

@@ -1,0 +1,113 @@
+"""The reviews made so far: undoing them, and scoring them against the originals."""
+
+from collections import Counter
+
+import streamlit as st
+
+from core.domain import TraitscopeError
+from core.experiments.evaluation.spec import EvaluationSpec
+from core.profiles import AUDITED
+from core.workspace.reviews import Reviews, review_table
+
+from ..common.launch import launch
+from ..common.tables import table
+from ..common.text import count, lead, plain, section
+from ..common.transfer import download
+from ..shell.choices import go, link
+from .queue import Audit
+
+
+def last_review(audit: Audit) -> None:
+    """What the latest click did, with a way back."""
+    if problem := st.session_state.pop("audit-problem", ""):
+        st.error(plain(problem), icon=":material/error:")
+    if outcome := st.session_state.pop("audit-outcome", None):
+        said, user = outcome
+        st.toast(plain(said))
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            st.caption(plain(f"User {user} has a new version. {said}"))
+            st.button("Undo", icon=":material/undo:", on_click=_undo, args=(audit, user))
+
+
+def history(audit: Audit) -> None:
+    standing = [made for made in audit.history if not made.undone]
+    users = list(dict.fromkeys(made.user for made in reversed(standing)))
+    actions = Counter(made.action for made in standing)
+    lead(
+        f"{count(len(standing), 'trait')} reviewed in {count(len(users), 'profile')}: "
+        f"{actions['accept']} accepted, {actions['reject']} rejected and {actions['rewrite']} "
+        f"rewritten. {len(audit.waiting):,} still wait."
+        if standing
+        else "No review stands yet. Each one makes a new version of a profile, and can be undone."
+    )
+    if audit.history:
+        table(review_table(audit.history), "reviews")
+    if not standing:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        user = st.selectbox(
+            "Reviewed user",
+            users,
+            format_func="User {}".format,
+            label_visibility="collapsed",
+            width=160,
+        )
+        st.button(
+            "Undo their latest review",
+            icon=":material/undo:",
+            disabled=audit.chosen.workspace.demo,
+            on_click=_undo,
+            args=(audit, user),
+        )
+        methods = ",".join(_methods(audit))
+        link(
+            "compare",
+            "See both versions",
+            icon=":material/view_column:",
+            user=user,
+            methods=methods,
+        )
+    _score(audit, len({made.user for made in standing if made.action != "accept"}))
+
+
+def _methods(audit: Audit) -> tuple[str, str]:
+    target = audit.target or ""
+    return ("apg", AUDITED) if ":" in target else (target.removesuffix(f"-{AUDITED}"), target)
+
+
+def _score(audit: Audit, changed: int) -> None:
+    chosen, spec, (original, reviewed) = audit.chosen, audit.run.spec, _methods(audit)
+    section(
+        "Did the review help?",
+        f"The method “{reviewed}” plays the reviewed versions, and “{original}” the originals, on "
+        f"the same users and instances. Reviews changed {changed:,} of the "
+        f"{count(len(audit.summary['users']), 'profile')}; the others will score the same.",
+    )
+    comparison = EvaluationSpec.model_validate(
+        {
+            "methods": (original, reviewed),
+            "users": spec["users"],
+            "seed": spec["profile"]["seed"],
+            "engines": [spec["engine"]],
+            "profile": spec["profile"],
+        }
+    )
+    if run := launch("Evaluate against the originals", comparison, chosen.dataset, key="rescore"):
+        go("evaluate", run=run.id)
+
+    def profiles() -> str:
+        from core.workspace.transfer.profiles import export_profiles
+
+        store = chosen.workspace.profiles
+        ids = {trait["user"]: trait["profile"] for trait in audit.summary["traits"]}
+        ids |= store.members(audit.run.dataset, audit.target or "")
+        return export_profiles(chosen.workspace, filter(None, map(store.find, ids.values())))
+
+    download("The cohort's profiles, as reviewed", profiles, "reviewed-profiles.jsonl")
+
+
+def _undo(audit: Audit, user: str) -> None:
+    try:
+        Reviews(audit.chosen.workspace).undo(audit.run.dataset, audit.target or "", user)
+    except TraitscopeError as error:
+        st.session_state["audit-problem"] = str(error)

@@ -1,0 +1,97 @@
+"""Which audit the page shows, and starting another."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.experiments.audit.spec import AuditSpec
+from core.profiles import AUDITED, METHODS
+from core.workspace import REPLAY, Run, Workspace
+
+from ..common.launch import launch, unfinished, watch
+from ..common.text import lead, plain
+from ..shell.choices import Choices
+
+_FIRST_COHORT = 20
+
+
+def audit_to_show(chosen: Choices) -> Run | None:
+    """The run being browsed, or else the latest that has findings. One under way is shown too."""
+    space, engine = chosen.workspace, chosen.profile_engine
+    runs = [
+        run
+        for run in space.runs.list("audit", chosen.dataset.fingerprint)
+        if run.spec["engine"]["name"] == engine.name
+    ]
+    if chosen.run and chosen.run.kind == "audit":
+        runs = [chosen.run]
+    if not runs and (free := _free_audit(chosen)):
+        known = engine.name in (spec.name for spec in space.engines.list())
+        runs = [space.start(free, chosen.dataset, limits=REPLAY)]
+        if engine.paid and not known:  # a colleague's server must not become one of ours
+            space.engines.remove(engine.name)
+    shown = next((run for run in runs if run.done and not run.active), None)
+    if runs and runs[0].active:
+        if not shown:
+            lead("Checking each trait against the user's history, the other traits and the cohort.")
+        watch(runs[0].id)
+    elif runs and runs[0].resumable:
+        unfinished(runs[0])
+    elif not shown:
+        lead(f"No profile by {engine.name} has been audited yet.")
+    if shown is None:
+        return None
+    run = _loaded(space, str(space.home), shown.id, shown.done, shown.status)
+    return run if run.summary else None
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _loaded(_space: Workspace, home: str, run_id: str, done: int, status: str) -> Run:
+    return _space.runs.get(run_id)
+
+
+def new_audit(chosen: Choices, opened: bool) -> None:
+    panel = st.expander("Audit a cohort", expanded=opened, key="new-audit", on_change="rerun")
+    if not panel.open:
+        return
+    paid, most = chosen.profile_engine.paid, chosen.dataset.n_users
+    sets = [name for name in chosen.profiler().methods() if name not in METHODS]
+    with panel:
+        with st.container(horizontal=True):
+            users = st.number_input(
+                "Users",
+                1,
+                most,
+                min(_FIRST_COHORT if paid else 200, most),
+                10,
+                help="The users that an evaluation with the same seed draws.",
+            )
+            method = st.selectbox(
+                "Profiles",
+                [AUDITED, *sets],
+                format_func=lambda name: "apg, with any reviews" if name == AUDITED else name,
+            )
+            seeds = st.number_input(
+                "Other seeds", 0, 10, 2, help="More builds of each profile, to test stability."
+            )
+        if paid:
+            st.caption(plain(f"To keep the cost down, effects are tested on {chosen.task} alone."))
+        spec = _spec(chosen, users=users, method=method, seeds=seeds, tasks=(chosen.task,) * paid)
+        if launch("Run the audit", spec, chosen.dataset, key="audit"):
+            st.query_params.pop("run", None)
+            st.rerun()
+
+
+def _free_audit(chosen: Choices) -> AuditSpec | None:
+    """A first audit that calls no model: for an LLM, of the profiles of the run being browsed."""
+    if not chosen.profile_engine.paid:
+        return _spec(chosen, users=_FIRST_COHORT)
+    if chosen.workspace.demo or not (chosen.run and chosen.run.kind == "evaluate"):
+        return None
+    browsed = chosen.run.spec
+    spec = _spec(chosen, users=browsed["users"], seeds=0, tasks=tuple(browsed["tasks"]))
+    return None if chosen.workspace.estimate(spec, chosen.dataset).most_calls else spec
+
+
+def _spec(chosen: Choices, **options: Any) -> AuditSpec:
+    return AuditSpec(engine=chosen.profile_engine, profile=chosen.settings, **options)

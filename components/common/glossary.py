@@ -1,0 +1,40 @@
+"""Explaining terms where they appear."""
+
+from collections.abc import Iterable
+from html import escape
+
+import streamlit as st
+
+from core.charts.theme import colour
+from core.domain.glossary import GLOSSARY
+from core.profiles import METHODS
+from core.recommenders.references import REFERENCES
+
+from .text import plain
+
+
+def define(*names: str) -> str:
+    """Definitions from the glossary, for a widget's or a column's `help`."""
+    return "\n\n".join(f"**{plain(name)}**: {plain(GLOSSARY[name])}" for name in names)
+
+
+def terms(*names: str) -> None:
+    """A line of terms that show their meaning when pointed at or focused."""
+    spans = "".join(
+        f'<span class="ts-term" tabindex="0">{escape(name)}'
+        f"<span>{escape(GLOSSARY[name])}</span></span>"
+        for name in names
+    )
+    st.html(f'<p class="ts-terms">What is{spans}</p>')
+
+
+def method_key(methods: Iterable[str]) -> None:
+    """What each of the built-in methods and references among these is."""
+    about = {name: method.about for name, method in METHODS.items()} | REFERENCES
+    lines = "".join(
+        f'<li><i class="ts-dot" style="background:{colour(name)}"></i> <b>{name}</b> '
+        f"{escape(about[name])}</li>"
+        for name in dict.fromkeys(methods)
+        if name in about
+    )
+    st.html(f'<ul class="ts-key">{lines}</ul>')

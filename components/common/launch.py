@@ -1,0 +1,158 @@
+"""Starting work from a page: nothing is paid for without an estimate and a click."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import streamlit as st
+
+from core.datasets import Dataset
+from core.domain import LimitReached, Workload
+from core.experiments.evaluation.own_methods import is_function
+from core.llm import Estimate, Limits, estimate
+from core.runs.context import RunContext
+from core.runs.spec import RunSpec
+from core.workspace import Run
+from core.workspace.wording import progress_text
+
+from ..shell.choices import current, workspace
+from .errors import explained
+from .keys import held_keys
+from .text import plain
+
+T = TypeVar("T")
+
+
+def launch(
+    label: str, spec: RunSpec, dataset: Dataset | None, *, key: str, primary: bool = True
+) -> Run | None:
+    """A button that starts the run in the background; for a model, after a confirmation.
+
+    Returns the run in the rerun that started it. Follow it with `watch`.
+    """
+    space = workspace()
+    limits = _confirmed(label, lambda: space.estimate(spec, dataset), key, primary)
+    if limits is None:
+        return None
+    return space.start(spec, dataset, limits=limits, keys=held_keys())
+
+
+def resume(run: Run, *, key: str) -> bool:
+    """A button that continues an unfinished run. Returns whether it just did."""
+    space = workspace()
+    limits = _confirmed("Resume", lambda: space.estimate_rest(run.id), f"{key}-{run.id}", True)
+    if limits:
+        space.resume_in_background(run.id, limits=limits, keys=held_keys())
+    return limits is not None
+
+
+def refused() -> bool:
+    """Whether no model may be called from here. If so, the page says why."""
+    if reason := current().refusal:
+        st.info(reason, icon=":material/lock:")
+    return bool(reason)
+
+
+def _confirmed(
+    label: str, forecast: Callable[[], Estimate], key: str, primary: bool
+) -> Limits | None:
+    """The limits that the user agreed to in this rerun, if they did."""
+    asking = f"confirming-{key}"
+    button, demo = st.empty(), workspace().demo
+    clicked = button.button(
+        label,
+        key=key,
+        type="primary" if primary else "secondary",
+        icon=":material/play_arrow:",
+        disabled=demo,  # a new run would change what the next visitor sees
+        help="New runs are off in demo mode." if demo else None,
+    )
+    if not clicked and not st.session_state.get(asking):
+        return None
+    st.session_state[asking] = False
+    expected = forecast()
+    if not expected.most_calls:
+        return Limits() if clicked else None
+    if refused():
+        return None
+    button.empty()
+    with st.container(border=True):
+        st.markdown(plain(expected.sentence))
+        with st.container(horizontal=True):
+            cost = st.number_input(
+                "Stop at (US$)",
+                0.0,
+                value=None,
+                placeholder="No cap",
+                key=f"{key}-cost",
+                disabled=expected.cost_high is None,
+            )
+            calls = st.number_input(
+                "Stop at (calls)", 1, value=None, placeholder="No cap", key=f"{key}-calls"
+            )
+            at_once = st.number_input("Calls at once", 1, 256, 8, key=f"{key}-concurrency")
+        with st.container(horizontal=True):
+            agreed = st.button("Confirm and start", key=f"{key}-confirm", type="primary")
+            st.button(
+                "Not now", key=f"{key}-decline", on_click=st.session_state.pop, args=(asking, None)
+            )
+    st.session_state[asking] = not agreed
+    return Limits(max_cost=cost, max_calls=calls, concurrency=at_once) if agreed else None
+
+
+@st.fragment(run_every=1)
+def watch(run_id: str, extra: Callable[[], None] | None = None) -> None:
+    """An active run's live progress, with Cancel. The whole page reruns when the run ends."""
+    with explained():
+        runs = workspace().runs
+        run = runs.get(run_id, summary=False)
+        if not run.active:
+            st.rerun()
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            state = "starting" if run.status == "queued" else progress_text(run)
+            st.progress(run.progress, plain(f"{run.title}: {state}"))
+            if st.button("Cancel", key=f"cancel-{run_id}", icon=":material/stop:"):
+                runs.cancel(run_id)
+                st.toast("Stopping. What has finished is kept.")
+        if extra:
+            extra()
+
+
+def unfinished(run: Run, *, key: str = "resume") -> None:
+    """Say why a run did not finish, and offer to resume it."""
+    done = f"{run.done:,} of {run.total:,} done"
+    st.warning(
+        plain(f"{run.title} is unfinished, with {done}. {run.message}"), icon=":material/pause:"
+    )
+    if any(map(is_function, run.spec.get("methods", ()))):
+        st.caption("A page never loads Python methods. Continue it from the command line:")
+        st.code(f"traitscope runs resume {run.id}", language=None)
+    elif resume(run, key=key):
+        st.rerun()
+
+
+def paid(
+    label: str,
+    work: Callable[[RunContext], T],
+    loads: Callable[[], Sequence[Workload]],
+    *,
+    key: str,
+) -> T | None:
+    """The result of a few calls: at once if they are free or stored, else after a click."""
+    chosen = current()
+    try:
+        return work(chosen.context())
+    except LimitReached:
+        pass
+    space = chosen.workspace
+    if refused():
+        return None
+    offer = st.empty()
+    with offer.container():
+        st.caption(plain(estimate(loads(), space.prices).sentence))
+        clicked = st.button(label, key=key, type="primary", icon=":material/paid:")
+    if not clicked:
+        return None
+    with offer, st.spinner("Asking the model", show_time=True):
+        result = work(space.context(chosen.dataset, space.session(keys=held_keys())))
+    offer.empty()
+    return result

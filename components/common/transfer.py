@@ -1,0 +1,138 @@
+"""Downloads that take a run or a user away, and the upload that brings a run in.
+
+Files are made on the click, so a page pays nothing for offering them.
+"""
+
+import re
+from collections.abc import Callable
+from io import BytesIO
+
+import streamlit as st
+
+from core.domain import TraitscopeError
+from core.profiles import AUDITED, agent_of
+from core.workspace import Run, Workspace
+
+from ..shell.choices import Choices, workspace
+from .errors import explained
+from .keys import held_keys
+from .text import plain
+
+_MIME = {"html": "text/html", "zip": "application/zip", "jsonl": "application/jsonl"}
+
+
+def run_downloads(run: Run) -> None:
+    """Two controls in a row: the HTML report, and the whole run as a file."""
+    space = workspace()
+
+    def report() -> str:
+        from core.workspace.transfer.reports import run_report
+
+        return run_report(space, run.id)
+
+    name = f"traitscope-{run.kind}-{run.id}"
+    hint = "Verdict, plots and settings. Opens offline."
+    with st.container(horizontal=True, width="content"):
+        download("HTML report", report, f"{name}.html", hint)
+        panel = st.popover(
+            "Run file",
+            icon=":material/folder_zip:",
+            disabled=run.active,
+            key=f"run-file-{run.id}",
+            on_change="rerun",
+        )
+    if panel.open:
+        with panel, explained():
+            _run_file(space, run, name)
+
+
+def _run_file(space: Workspace, run: Run, name: str) -> None:
+    from core.workspace.transfer.runs import export_run
+
+    keys = held_keys()
+
+    def packed() -> bytes:
+        file = BytesIO()
+        export_run(space, run.id, file, keys)
+        return file.getvalue()
+
+    st.markdown("One file that a colleague imports on the Runs page and browses with no key.")
+    st.caption(plain(_holds(space, str(space.home), run.id, run.done)))
+    download("Download the run file", packed, f"{name}.zip")
+
+
+@st.cache_data(max_entries=16, show_spinner="Counting what it holds")
+def _holds(_space: Workspace, home: str, run_id: str, done: int) -> str:
+    from core.workspace.transfer.runs import run_contents
+
+    return run_contents(_space, run_id).sentence
+
+
+def run_upload() -> None:
+    """A place to drop a run file. The page then shows the imported run."""
+    turn = st.session_state.get("run-uploads", 0)
+    if outcome := st.session_state.pop("run-imported", ""):
+        st.success(plain(outcome), icon=":material/check:")
+    file = st.file_uploader(
+        "Run file", type="zip", key=f"run-upload-{turn}", label_visibility="collapsed"
+    )
+    if file is None:
+        return
+    from core.workspace.transfer.runs import import_run
+
+    with explained():
+        with st.spinner("Checking and importing the run"):
+            made = import_run(workspace(), file)
+        outcome = f"Imported “{made.run.title}” as run {made.run.id}. {made.contents.sentence}"
+        st.session_state.update({"run-uploads": turn + 1, "run-imported": outcome})
+        st.query_params["show"] = made.run.id
+    if "run-imported" in st.session_state:
+        st.rerun()
+
+
+def user_downloads(chosen: Choices, method: str = "apg") -> None:
+    """The chosen user's report, profile file and system prompt. The profile must be stored."""
+    space, profiler, user, task = chosen.workspace, chosen.profiler(), chosen.user, chosen.task
+    if method == "apg" and profiler.stored_profile(user, AUDITED) != profiler.stored_profile(user):
+        method = AUDITED if st.toggle("Take the reviewed version", value=True) else method
+
+    def report() -> str:
+        from core.workspace.transfer.reports import user_report
+
+        engine, settings = chosen.profile_engine, chosen.settings
+        return user_report(
+            space, chosen.dataset, user, method=method, engine=engine, settings=settings
+        )
+
+    def profile() -> str:
+        from core.workspace.transfer.profiles import export_profiles
+
+        return export_profiles(space, [profiler.profile(user, method)], profiler)
+
+    def prompt() -> str:
+        from core.workspace.transfer.profile_file import system_prompt
+
+        try:
+            return system_prompt(profiler.agent(user, method, task).persona)
+        except TraitscopeError:  # the policy is unpaid for, or the data lacks this task
+            return system_prompt(agent_of(profiler.profile(user, method), None).persona)
+
+    name = "user-" + re.sub(r"[^\w-]+", "_", user)[:60]
+    with st.container(horizontal=True):
+        download("HTML report", report, f"{name}.html", "History, traits and experiments. Offline.")
+        download("Profile (JSON Lines)", profile, f"{name}.jsonl", "It imports again unchanged.")
+        hint = f"Makes any chat model play this user in the {task} task."
+        download("System prompt", prompt, f"{name}-{task}.txt", hint)
+
+
+def download(label: str, make: Callable[[], str | bytes], file: str, hint: str = "") -> None:
+    st.download_button(
+        label,
+        make,
+        file,
+        _MIME.get(file.rpartition(".")[2], "text/plain"),
+        key=f"download-{file}",
+        help=hint or None,
+        on_click="ignore",
+        icon=":material/download:",
+    )

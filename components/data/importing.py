@@ -1,0 +1,129 @@
+"""Importing a log: choose files, check how they were understood, correct that, import."""
+
+import re
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from core.datasets import ImportOptions, Source, Upload
+from core.datasets.formats.table import Table
+from core.datasets.importing.importer import open_sources
+from core.datasets.importing.preview import Preview, preview
+from core.datasets.importing.values.scales import scale_words
+from core.domain import TraitscopeError
+from core.workspace import Workspace
+
+from ..common.text import count, lead, plain, rows_html, section, tag
+from .mapping import column_pickers, reading_controls, reading_options, told_columns
+from .options import finish, for_page, worded
+
+_FORMATS = (
+    ("Any table with a column for the user and one for the item", "CSV TSV JSONL Parquet Excel"),
+    ("Events plus a table of items, or several parts of one log", "files folder zip gz"),
+    ("MovieLens", "100K 1M 10M latest"),
+    ("Amazon Reviews, with their product files", "2023 2018 2014"),
+    ("RecBole atomic files", ".inter .item"),
+)
+
+
+def import_view(space: Workspace) -> None:
+    if space.demo:
+        st.info("Importing is switched off in demo mode.", icon=":material/lock:")
+        _formats()
+        return
+    sources, token = _sources()
+    if not sources:
+        _formats()
+        return
+    # Corrections belong to one choice of files.
+    if st.session_state.get("data-token") != token:
+        for key in [key for key in st.session_state if str(key).startswith("data-set-")]:
+            del st.session_state[key]
+        st.session_state["data-token"] = token
+    options: dict[str, Any] = reading_options() | {"columns": told_columns()}
+    try:
+        settings = ImportOptions(**options)
+        seen = preview(_tables(sources, token, settings), settings)
+    except TraitscopeError as error:
+        st.error(plain(for_page(str(error))), icon=":material/error:")
+        reading_controls(None)
+        return
+    _show(seen)
+    section("Columns", "Guessed from their names. Only these are imported; demographics never are.")
+    column_pickers(seen.plan)
+    reading_controls(seen.scale)
+    section("Import")
+    with worded():
+        work = partial(space.datasets.add, *sources, **options)
+        finish(space, _suggested_name(sources[0]), "Import", work, ready=not seen.problem)
+
+
+def _sources() -> tuple[list[Source], tuple[object, ...]]:
+    upload, typed = st.columns([3, 2], gap="medium")
+    files = upload.file_uploader("Your events, and your items if you have them", None, True)
+    path = typed.text_input(
+        "Or a file or folder on this computer",
+        placeholder="~/data/reviews",
+        help="Quicker for large files, and not limited in size.",
+    ).strip(" \"'")
+    sources: list[Source] = [Upload(file.name, file.getvalue()) for file in files or []]
+    token: tuple[object, ...] = tuple(file.file_id for file in files or [])
+    if path:
+        try:
+            changed = Path(path).expanduser().stat().st_mtime_ns
+        except (OSError, ValueError, RuntimeError):
+            changed = 0
+        return [*sources, path], (*token, path, changed)
+    return sources, token
+
+
+def _tables(sources: list[Source], token: object, settings: ImportOptions) -> list[Table]:
+    """Opened once for each choice of files and of the way to read them."""
+    kept: dict[str, Any] = st.session_state.setdefault("data-tables", {})
+    if kept.get("key") != (key := (token, settings.hints)):
+        with st.spinner("Looking at the files"):
+            kept.update(tables=open_sources(sources, settings), key=key)
+    tables: list[Table] = kept["tables"]
+    return tables
+
+
+def _show(seen: Preview) -> None:
+    if seen.problem:
+        st.warning(plain(for_page(seen.problem)), icon=":material/help:")
+        st.dataframe(seen.raw, hide_index=True)
+        return
+    lead(_sentence(seen))
+    for kind, frame in (("events", seen.events), ("items", seen.items)):
+        if not frame.empty:
+            st.caption(f"The first {kind}, as they will be stored")
+            st.dataframe(frame, hide_index=True, placeholder="–", row_height=28)
+    if seen.warnings:
+        label = f"{count(len(seen.warnings), 'thing')} to know, from the first rows"
+        with st.expander(label, expanded=bool(seen.plan.remarks), icon=":material/info:"):
+            st.html(rows_html((for_page(text), "") for text in seen.warnings))
+
+
+def _sentence(seen: Preview) -> str:
+    plan = seen.plan
+    text = "" if plan.format == "Table" else f"Recognised as {plan.format}. "
+    more = f" and {len(plan.events) - 1} more" if len(plan.events) > 1 else ""
+    text += f"Events come from {plan.events[0].table.name}{more}"
+    text += f", items from {plan.items[0].table.name}. " if plan.items else ". "
+    if seen.scale:
+        text += f"Ratings seem to run from {scale_words(seen.scale)}."
+    else:
+        text += "No ratings were found, so the rating task will be unavailable."
+    return text if "time" in seen.events else f"{text} With no times, file order is used."
+
+
+def _formats() -> None:
+    section("What you can bring", "Ratings, times, reviews and item details are all optional.")
+    rows = ((text, "".join(map(tag, kinds.split()))) for text, kinds in _FORMATS)
+    st.html(rows_html(rows))
+
+
+def _suggested_name(source: Source) -> str:
+    name = source.name if isinstance(source, Upload) else Path(str(source)).name
+    return re.sub(r"\W+", "-", name.partition(".")[0]).strip("-").lower()[:60] or "my-data"

@@ -1,0 +1,81 @@
+"""The controls that correct an import's guesses: its columns, its scale, its spelling."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import streamlit as st
+
+from core.datasets.formats.table import Table
+from core.datasets.importing.mapping.columns import EVENT_ROLES, is_demographic
+from core.datasets.importing.mapping.table_plan import Plan
+from core.datasets.importing.values.numbers import DECIMALS
+from core.datasets.importing.values.times import DATE_ORDERS
+from core.domain import CONTENT_FIELDS, Scale
+
+_TOLD = "data-set-columns"
+_NONE = "none"
+_LABELS = {"item_key": "Id in the item table", "brand": "Brand or author"}
+_SPELLING = ("scale", "dates", "decimal", "separator", "encoding", "sheet")
+
+
+def told_columns() -> dict[str, str]:
+    """Only the roles that the person has changed; the rest stay guesses."""
+    return dict(st.session_state.get(_TOLD, {}))
+
+
+def reading_options() -> dict[str, Any]:
+    return {name: st.session_state.get(f"data-set-{name}") or "" for name in _SPELLING}
+
+
+def column_pickers(plan: Plan) -> None:
+    events = [name for name in _names(r.table for r in plan.events) if not is_demographic(name)]
+    items = _names([*(reading.table for reading in plan.items), *plan.others])
+    rows = (
+        dict.fromkeys(EVENT_ROLES, events) | ({"item_key": items} if items else {}),
+        dict.fromkeys(CONTENT_FIELDS, items + events),
+    )
+    for row in rows:
+        for place, (role, names) in zip(st.columns(6), row.items(), strict=False):
+            current, key = plan.columns.get(role, _NONE), f"data-set-role-{role}"
+            st.session_state[key] = current
+            place.selectbox(
+                _LABELS.get(role, role.capitalize()),
+                list(dict.fromkeys([_NONE, *names, current])),
+                format_func=lambda name: "–" if name == _NONE else name,
+                key=key,
+                on_change=_tell,
+                args=(role, key),
+            )
+
+
+def reading_controls(scale: Scale | None) -> None:
+    """Empty controls leave the matter to the import."""
+    guess = f"{scale.low:g}:{scale.high:g}:{scale.step:g}" if scale else "None"
+    places = dict(zip(_SPELLING, st.columns(6), strict=True))
+    places["scale"].text_input(
+        "Scale", key="data-set-scale", placeholder=guess, help="LOW:HIGH or LOW:HIGH:STEP."
+    )
+    choices = (
+        ("dates", "Order of dates", DATE_ORDERS),
+        ("decimal", "Decimal mark", list(DECIMALS)),
+        ("separator", "Separator", ["comma", "semicolon", "tab", "bar", "space", "::"]),
+        ("encoding", "Encoding", ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "shift_jis"]),
+    )
+    for name, label, options in choices:
+        places[name].selectbox(
+            label,
+            options,
+            index=None,
+            key=f"data-set-{name}",
+            placeholder="Automatic",
+            accept_new_options=name in ("separator", "encoding"),
+        )
+    places["sheet"].text_input("Sheet", key="data-set-sheet", placeholder="Automatic")
+
+
+def _names(tables: Iterable[Table]) -> list[str]:
+    return list(dict.fromkeys(name for table in tables for name in table.columns))
+
+
+def _tell(role: str, key: str) -> None:
+    st.session_state[_TOLD] = told_columns() | {role: st.session_state[key]}

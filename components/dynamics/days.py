@@ -1,0 +1,117 @@
+"""Trajectories, opening onto one persona's portrait, day and rating."""
+
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from core.charts.theme import BLUE, GREY
+from core.domain import Json
+from core.experiments.psydybench.figures import trajectories
+from core.experiments.psydybench.norms import TRAITS, State, all_states, label
+from core.experiments.psydybench.personas.texts import reactivity_notes
+from core.experiments.psydybench.tables import rater_name
+
+from ..common.calls import call_button
+from ..common.charts import show
+from ..common.text import section, tag
+from ..shell import address
+from .results import Result
+
+_HUMAN = "human-norms"
+_CHART = "trajectories"
+_STYLE = """<style>
+.ts-day { grid-template-columns: minmax(0, 4fr) minmax(0, 5fr) minmax(0, 3fr); }
+.ts-reading { max-height: 38rem; overflow-y: auto; overflow-wrap: anywhere; line-height: 1.45;
+  padding-bottom: 1.5rem; mask-image: linear-gradient(to top, transparent, #000 2rem); }
+.ts-reading p { margin: 0 0 0.6rem; font-size: inherit; }
+.ts-reading .ts-tag { margin: 0 0.3rem 0 0; }
+</style>"""
+
+
+def days(result: Result, card: Json) -> None:
+    ratings = result.ratings[card["name"]]
+    people: list[str] = result.once(
+        ("people", card["name"]), lambda: sorted(ratings["persona_id"].unique())
+    )
+    section(
+        "Day by day",
+        "Each line is a persona. People keep their own level and move around it. Click a point to "
+        "open that day.",
+    )
+    names = [name for name in all_states() if name in ratings]
+    state = address.read("state", names)
+    persona = address.read("persona", people)
+    own = [str(day) for day in sorted(set(ratings["day"][ratings["persona_id"] == persona]))]
+    day = address.read("day", own)
+    with st.container(horizontal=True):
+        st.selectbox("State", names, format_func=label, **address.bound("state", state))
+        st.selectbox("Persona", people, **address.bound("persona", persona, clears=("day",)))
+        st.selectbox("Day", own, **address.bound("day", day))
+    shown = {rater_name(card): ratings}
+    if _HUMAN in result.ratings and card["name"] != _HUMAN:
+        shown["Drawn from the human norms (reference)"] = result.ratings[_HUMAN]
+    figure = result.once(
+        (_CHART, card["name"], state, persona, day),
+        lambda: trajectories(shown, all_states()[state], persona, int(day)),
+    )
+    show(figure, _CHART, on_select=_open_point, selection_mode="points")
+    if result.spec:
+        _texts(result.units[persona], int(day), card, ratings.loc[ratings["persona_id"] == persona])
+
+
+def _open_point() -> None:
+    for point in st.session_state[_CHART].selection.points[:1]:
+        if persona := point.get("customdata"):
+            st.query_params.update(persona=str(persona), day=str(point["x"]))
+
+
+def _texts(unit: Json, number: int, card: Json, ratings: pd.DataFrame) -> None:
+    persona, portrait = unit["persona"], unit["portrait"]
+    day = next(day for day in unit["days"] if day["day"] == number)
+    wanted = (card["engine"], card["prompt"], number)
+    given = [r for r in unit["ratings"] if (r["engine"], r["prompt"], r["day"]) == wanted]
+    rating = given[0] if given else {}
+    values = ratings[ratings["day"] == number].iloc[0].dropna()
+    traits = " · ".join(f"{label(trait)} {persona[trait]:.1f}" for trait in TRAITS)
+    who = _text(portrait) + f"<p><i>{escape(' '.join(reactivity_notes(persona)))}</i></p>"
+    reasons = rating.get("reasons", {})
+    answers = "".join(
+        _answer(state, values[name], persona[f"baseline_{name}"], reasons.get(name, ""))
+        for name, state in all_states().items()
+        if name in values
+    )
+    why = f"The reply was unusable: {rating['invalid']}." if "invalid" in rating else "Not rated."
+    by = f"By {card['name']}" if given else "A reference reads nothing"
+    panels = (
+        (f"{persona['name']}, {persona['persona_id']}", traits, who, GREY),
+        (
+            f"Day {number}, {day['weekday']}",
+            f"Written as a {day['day_type']} day",
+            _text(day),
+            GREY,
+        ),
+        ("The rating", by, answers or f"<p>{escape(why)}</p>", BLUE),
+    )
+    columns = "".join(_column(*panel) for panel in panels)
+    st.html(f'{_STYLE}<div class="ts-columns ts-day">{columns}</div>')
+    calls = [*rating.get("calls", ()), *day["calls"], *portrait["calls"]]
+    call_button(calls, key="dynamics-calls", label="Prompts and replies")
+
+
+def _answer(state: State, value: float, baseline: float, reason: str) -> str:
+    tags = tag(f"{value:g} of {state.high:g}", "info") + tag(f"baseline {baseline:.1f}")
+    return f"<p><b>{state.label}</b><br>{tags}<br>{escape(reason)}</p>"
+
+
+def _text(written: Json) -> str:
+    text = written["text"] or f"This could not be written: {written['invalid']}."
+    return f'<p style="white-space: pre-wrap">{escape(text)}</p>'
+
+
+def _column(title: str, context: str, body: str, colour: str) -> str:
+    return (
+        f'<div class="ts-column" style="--method: {colour}"><h3>{escape(title)}</h3>'
+        f'<p class="ts-context">{escape(context)}</p>'
+        f'<div class="ts-reading" tabindex="0">{body}</div></div>'
+    )

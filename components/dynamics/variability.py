@@ -1,0 +1,114 @@
+"""Do recommender agents' ratings vary as their users' real ones do?"""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.datasets import Dataset
+from core.domain import Json
+from core.experiments.evaluation.agents import method_names
+from core.experiments.psydybench.report import HOW_TO_READ
+from core.experiments.psydybench.tables import lag_note, variability_table
+from core.experiments.variability.figures import comparison, histogram, one_user
+from core.experiments.variability.job import VariabilityJob
+from core.experiments.variability.spec import VariabilitySpec
+from core.workspace import Run
+
+from ..common.charts import show
+from ..common.errors import explained
+from ..common.glossary import terms
+from ..common.text import count, engine_label, header, lead, plain, section
+from ..common.transfer import run_downloads
+from ..shell import address
+from ..shell.choices import DEFAULT_DATASET, Choices, link, workspace
+from .form import start
+from .results import EXAMPLE, Result, pick, rehearse, stored
+from .views import folded
+
+_EXAMPLE_SPEC = VariabilitySpec(methods=("none", "recent", "semantic"), users=30, runs=3)
+_MOST_IN_DEMO = 100
+_QUESTION = "Do agents' ratings vary as their users' do?"
+
+
+def variability(chosen: Choices, top: DeltaGenerator) -> None:
+    """The header goes into `top`."""
+    dataset, scale = chosen.dataset, chosen.dataset.scale
+    if scale is None or not (dataset.held_out_counts >= 2).any():
+        with top:
+            header(_QUESTION, dataset.name)
+        st.info(plain(f"{dataset.name} has no user with two held-out ratings to compare."))
+        link("dynamics", "See it on MovieLens", dataset=DEFAULT_DATASET, view="variability")
+        return
+    runs = chosen.workspace.runs.list("variability", dataset.fingerprint)
+    extra = {EXAMPLE: "A small example · embedded · not stored"}
+    picked = pick("variability", runs, extra, st.container())
+    if isinstance(picked, Run):
+        result = stored(picked)
+    else:
+        result = _example(dataset, dataset.fingerprint, str(chosen.workspace.home))
+    summary = result.summary
+    engines = dict.fromkeys(r["engine"] for r in summary["results"] if r["engine"] != "reference")
+    size = f"{count(summary['ratings'], 'held-out rating')} by {count(summary['users'], 'user')}"
+    with top:
+        header(_QUESTION, " · ".join([f"{size} of {dataset.name}", *map(engine_label, engines)]))
+    lead(summary["verdict"])
+    show(result.once("comparison", lambda: comparison(summary)), "variability")
+    unusable = sum(row["invalid"] for row in summary["results"] if row["metric"] == "icc")
+    left_out = f" Unusable replies left out: {unusable:,}." if unusable else ""
+    st.caption(plain(f"{HOW_TO_READ['variability']} {lag_note(summary)}{left_out}"))
+    terms("ICC", "held out", "95% interval")
+
+    section("One user's real and simulated ratings")
+    unit, answer = _one_answer(result, chosen.user)
+    key = ("user", unit["user"], answer["engine"], answer["method"])
+    show(result.once(key, lambda: one_user(unit, answer, scale)), "variability-user")
+    section("Use of the scale", "All users' ratings together.")
+    show(result.once("histogram", lambda: histogram(summary)), "variability-scale")
+    folded("Every measure", "variability", lambda: variability_table(summary))
+    if isinstance(picked, Run):
+        run_downloads(picked)
+    _form(chosen)
+
+
+@st.cache_resource(max_entries=4, show_spinner="Having 30 users' agents rate their held-out items")
+def _example(_dataset: Dataset, fingerprint: str, home: str) -> Result:
+    job = VariabilityJob(_EXAMPLE_SPEC, workspace().context(_dataset))
+    return rehearse(job, _EXAMPLE_SPEC.model_dump(mode="json"))
+
+
+def _one_answer(result: Result, current_user: str) -> tuple[Json, Json]:
+    units = result.units
+    users = sorted(units, key=lambda user: (-len(units[user]["items"]), len(user), user))
+    user = address.read("whose", users, current_user if current_user in units else users[0])
+    answers = {f"{a['method']} · {a['engine']}": a for a in units[user]["answers"]}
+    agent = address.read("agent", list(answers), list(answers)[-1])
+    with st.container(horizontal=True):
+        st.selectbox("Whose ratings", users, **address.bound("whose", user))
+        st.selectbox("Agent", list(answers), **address.bound("agent", agent))
+    if answers[agent]["skipped"]:
+        st.caption(plain(answers[agent]["skipped"]))
+    return units[user], answers[agent]
+
+
+def _form(chosen: Choices) -> None:
+    panel = st.expander("New run", icon=":material/add:", key="variability-new", on_change="rerun")
+    if not panel.open:
+        return
+    with panel, explained():
+        usual = VariabilitySpec()
+        methods = st.multiselect("Methods", method_names(chosen.context()), usual.methods)
+        most = _MOST_IN_DEMO if chosen.workspace.demo else None
+        left, right = st.columns(2)
+        users = left.number_input("Users", 1, most, usual.users if chosen.engine.paid else 100)
+        runs = right.number_input("Rounds of ten items for each user", 1, 100, usual.runs)
+        if not methods:
+            st.caption("Choose at least one method.")
+            return
+        spec = VariabilitySpec(
+            methods=tuple(methods),
+            users=users,
+            runs=runs,
+            seed=chosen.settings.seed,
+            engines=(chosen.engine,),
+            profile=chosen.settings,
+        )
+        start(plain(f"Run on {chosen.engine.name}"), spec, chosen.dataset, "start-variability")

@@ -1,0 +1,1 @@
+"""The pieces of the Evaluate and Bias pages."""

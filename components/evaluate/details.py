@@ -1,0 +1,141 @@
+"""The evaluate page's views of a run's units: each user's score, and two runs side by side."""
+
+import pandas as pd
+import streamlit as st
+
+from core.experiments.evaluation.comparing import gaps_sentence, run_gaps, user_scores
+from core.experiments.evaluation.figures import two_runs_figure, users_figure
+from core.experiments.evaluation.scores import LOWER_IS_BETTER
+from core.experiments.evaluation.tables import run_gap_table
+from core.experiments.evaluation.verdict import (
+    entrant_name,
+    headline_metric,
+    ranked,
+    several_engines,
+)
+from core.recommenders.references import REFERENCES
+
+from ..common.charts import show
+from ..common.tables import table
+from ..common.text import lead, plain
+from ..shell import address
+from ..shell.choices import Choices, go
+from .results import Results, metric_picker, read_metric, run_name, stored_results
+
+
+def users_view(results: Results) -> None:
+    metric = read_metric(results.metrics, headline_metric(results.rows))
+    every = results.made(("users",), lambda: user_scores(results.cells))
+    scores = results.made(("users", metric), lambda: every[every["metric"] == metric])
+    agents = results.made(("agents", metric), lambda: _agents(scores))
+    lead(results.made(("range", metric), lambda: _range(results, agents, metric)))
+    figure = results.made(("dots", metric), lambda: users_figure(agents, metric))
+    picked = show(figure, "users", on_select="rerun", selection_mode="points")
+    st.caption(
+        "A dot is a user, and a grey line the median. Click a dot to open that user's decisions."
+    )
+    for point in picked.selection.points:
+        user, method, engine = point["customdata"]
+        _open(results, user, method, engine, scores["task"].iloc[0])
+    metric_picker(results.metrics, metric)
+    listed = st.expander("Every user's score", key="user-scores", on_change="rerun")
+    if listed.open:
+        with listed:
+            _user_table(results, scores, metric)
+
+
+def runs_view(chosen: Choices, results: Results) -> None:
+    runs = chosen.workspace.runs.list("evaluate")
+    own = results.run.id if results.run else None
+    others = {run.id: run for run in runs if run.done and not run.active and run.id != own}
+    if not others:
+        lead(
+            "Comparing takes two stored runs. Start another, for instance with matched negatives "
+            "or on another engine, and it will appear here."
+        )
+        return
+    alike = [run.id for run in others.values() if run.dataset == results.fingerprint]
+    run = others[address.read("other", list(others), alike[0] if alike else None)]
+    other = stored_results(chosen.workspace, run)
+    shared = [row for row in results.rows if row["metric"] in other.metrics]
+    metrics = list(dict.fromkeys(row["metric"] for row in shared))
+    if not shared:
+        lead("These two runs have no task in common.")
+    else:
+        metric = read_metric(metrics, headline_metric(shared))
+        key, same = (run.id, run.done, metric), run.dataset == results.fingerprint
+        gaps = results.made(
+            ("gaps to", *key), lambda: run_gaps(results.cells, other.cells, metric, same_data=same)
+        )
+        lead(gaps_sentence(gaps))
+        name = f"Run {run.id}"
+        figure = results.made(
+            ("beside", *key), lambda: two_runs_figure(results.rows, other.rows, metric, name)
+        )
+        show(figure, "two-runs")
+        forms = {r.summary.get("ndcg", "standard") for r in (results, other)}
+        caution = " The two runs define nDCG differently." if len(forms) > 1 else ""
+        st.caption(plain(f"{name}: {other.context}.{caution}"))
+    with st.container(horizontal=True):
+        st.selectbox(
+            "Other run",
+            list(others),
+            format_func=lambda key: f"{run_name(others[key])} · {others[key].dataset_name}",
+            **address.bound("other", run.id, clears=("metric",)),
+        )
+        if shared:
+            metric_picker(metrics, metric)
+    if shared:
+        table(run_gap_table(gaps), "two-runs", height="content")
+
+
+def _agents(scores: pd.DataFrame) -> pd.DataFrame:
+    """The scores of methods that have decisions to open, if there are any."""
+    agents = scores[~scores["method"].isin(list(REFERENCES))]
+    return agents if len(agents) else scores
+
+
+def _range(results: Results, agents: pd.DataFrame, metric: str) -> str:
+    drawn = set(agents["method"])
+    best = next(row for row in ranked(results.rows, metric) if row["method"] in drawn)
+    own = agents[(agents["method"] == best["method"]) & (agents["engine"] == best["engine"])]
+    own = own.sort_values("score", ascending=metric in LOWER_IS_BETTER, kind="stable")
+    easiest, hardest = own.iloc[0], own.iloc[-1]
+    low, high = own["score"].quantile([0.25, 0.75])
+    name = entrant_name(best["method"], best["engine"], several_engines(results.rows))
+    return (
+        f"With {name}, the middle half of users score from {low:.2f} to {high:.2f} on {metric}. "
+        f"It plays user {easiest['user']} best ({easiest['score']:.2f}) and user "
+        f"{hardest['user']} worst ({hardest['score']:.2f})."
+    )
+
+
+def _user_table(results: Results, scores: pd.DataFrame, metric: str) -> None:
+    named = scores.assign(name=scores["method"] + " · " + scores["engine"])
+    columns = {row.name: row for row in named.drop_duplicates("name").itertuples()}
+    wide = named.pivot_table("score", "user", "name", sort=False).round(3)
+    wide = wide.rename_axis(columns=None).reset_index()
+    picked = table(
+        wide,
+        "user-scores",
+        caption=f"{metric} by user. {results.context}",
+        key="user-table",
+        on_select="rerun",
+        selection_mode="single-cell",
+    )
+    for number, column in picked.selection.cells:
+        row = columns.get(column) or next(iter(columns.values()))
+        _open(results, wide["user"][number], row.method, row.engine, row.task)
+
+
+def _open(results: Results, user: str, method: str, engine: str, task: str) -> None:
+    """Go to the user's decisions. A reference has none, so its user opens with the default."""
+    known = method not in REFERENCES
+    go(
+        "decisions",
+        run=results.run.id if results.run else None,
+        user=user,
+        task=task,
+        method=method if known else None,
+        engine=engine.replace("embedded-vocabulary", "embedded") if known else None,
+    )

@@ -1,0 +1,118 @@
+"""Starting an evaluation or a study: presets, and a form for everything else."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.domain import EngineSpec, Json
+from core.experiments.evaluation.agents import method_names
+from core.experiments.evaluation.spec import Design
+from core.profiles import METHODS
+from core.recommenders.references import FREE_REFERENCES, REFERENCES
+from core.tasks import NDCG_FORMS, SAMPLERS, available_tasks
+
+from ..common.glossary import define
+from ..common.launch import launch
+from ..common.text import plain
+from ..shell.choices import Choices
+
+_FORM = "custom-run"
+# A button's confirmation gets a line of its own, below the row.
+_BAR_STYLE = """<style>
+.st-key-run-bar > div:has([data-testid="stNumberInput"]) { flex: 1 0 100%; order: 1; }
+</style>"""
+
+
+def run_bar() -> DeltaGenerator:
+    """The row that holds the start buttons and the run picker."""
+    st.html(_BAR_STYLE)
+    return st.container(horizontal=True, vertical_alignment="center", key="run-bar")
+
+
+def shared_fields(chosen: Choices) -> Json:
+    """What a new run takes from the sidebar."""
+    builder = None if chosen.profile_engine == chosen.engine else chosen.profile_engine
+    return {
+        "engines": (chosen.engine,),
+        "profile_engine": builder,
+        "profile": chosen.settings,
+        "seed": chosen.settings.seed,
+    }
+
+
+def choosable_methods(chosen: Choices) -> list[str]:
+    return [name for name in method_names(chosen.context()) if name not in FREE_REFERENCES]
+
+
+def start_button(chosen: Choices, label: str, spec: Design, key: str, primary: bool = True) -> None:
+    if launch(plain(label), spec, chosen.dataset, key=key, primary=primary):
+        # With no run in the address, the page moves on to this one when it ends.
+        st.query_params.pop("run", None)
+        st.session_state[f"{_FORM}-round"] = st.session_state.get(f"{_FORM}-round", 0) + 1
+        st.rerun()
+
+
+def custom_run(chosen: Choices, start: Design, fixed: Sequence[str] = ()) -> None:
+    """A form that begins as `start`. It leaves out the `fixed` fields, which a study sets."""
+    # A new key closes the panel once its run has started.
+    key = f"{_FORM}-{st.session_state.get(f'{_FORM}-round', 0)}"
+    panel = st.popover("Custom", icon=":material/tune:", key=key, on_change="rerun")
+    if not panel.open:
+        return
+    with panel, st.container(width=620):
+        given = _who(chosen, start, fixed) | _how(chosen, start, fixed)
+        needed = [name for name in ("methods", "tasks", "engines") if not given.get(name, True)]
+        if needed:
+            st.info(f"Choose at least one of the {needed[0]}.", icon=":material/info:")
+            return
+        if len(given.get("tasks", ())) == len(available_tasks(chosen.dataset)):
+            del given["tasks"]
+        spec = type(start)(**dict(start) | given)
+        st.code(spec.command(chosen.dataset.name), language=None, wrap_lines=True)
+        start_button(chosen, "Start", spec, "start-custom")
+
+
+def _who(chosen: Choices, start: Design, fixed: Sequence[str]) -> Json:
+    given: Json = {}
+    if "methods" not in fixed:
+        about = {name: method.about for name, method in METHODS.items()} | REFERENCES
+        given["methods"] = st.multiselect(
+            "Methods (chance, popularity and item-knn always take part)",
+            choosable_methods(chosen),
+            start.methods,
+            help="\n\n".join(f"**{name}**: {plain(text)}" for name, text in about.items()),
+        )
+    specs = (chosen.engine, *start.engines, *chosen.workspace.engines.list())
+    known = {"embedded": EngineSpec()} | {spec.name: spec for spec in reversed(specs)}
+    with st.container(horizontal=True):
+        names = st.multiselect("Engines", list(known), [spec.name for spec in start.engines])
+        given["engines"] = [known[name] for name in names]
+        given["users"] = st.number_input("Users", 1, value=start.users, step=10, width=120)
+        if "runs" not in fixed:
+            about_runs = "Each run draws new instances for every user."
+            given["runs"] = st.number_input("Runs", 1, 100, start.runs, width=120, help=about_runs)
+    return given
+
+
+def _how(chosen: Choices, start: Design, fixed: Sequence[str]) -> Json:
+    given: Json = {}
+    if "tasks" not in fixed:
+        tasks = available_tasks(chosen.dataset)
+        given["tasks"] = st.pills("Tasks", tasks, default=tasks, selection_mode="multi")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if "negatives" not in fixed:
+            given["negatives"] = st.selectbox("Negatives", list(SAMPLERS), help=define("negatives"))
+        if "ndcg" not in fixed:
+            forms = "\n\n".join(f"**{name}**: {plain(text)}" for name, text in NDCG_FORMS.items())
+            given["ndcg"] = st.selectbox("nDCG", list(NDCG_FORMS), help=forms)
+        if "runs" not in fixed:
+            given["rebuild"] = st.toggle("New profiles each run")
+    if "fields" not in fixed:
+        fields = st.multiselect(
+            "Fields that the agent sees",
+            chosen.dataset.fields,
+            placeholder="Content only, and for rating the item's mean",
+        )
+        given["profile"] = start.profile.model_copy(update={"fields": tuple(fields) or None})
+    return given

@@ -1,0 +1,188 @@
+"""Which run the evaluate and bias pages show, and its results and figures, each made once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from core.domain import EngineSpec, Json
+from core.experiments.evaluation.scores import tally
+from core.experiments.evaluation.spec import Design
+from core.experiments.evaluation.summary import Cells
+from core.experiments.evaluation.tables import PAPER_TABLES
+from core.experiments.kinds import load_spec
+from core.recommenders.references import REFERENCE_ENGINE
+from core.workspace import Run, Workspace
+
+from ..common.launch import unfinished, watch
+from ..common.text import engine_label, lead, plain
+from ..common.transfer import run_downloads
+from ..shell import address
+from ..shell.choices import Choices, workspace
+
+T = TypeVar("T")
+
+_PREVIEW = {"users": 8, "runs": 3, "engines": (EngineSpec(),), "profile_engine": None}
+_PREVIEW_TITLE = "A preview of a few users, until there is a run to show"
+_FIRST_LOOK = 5  # users that a running run needs before it is shown
+
+
+@dataclass(frozen=True)
+class Results:
+    """A stored run's results, or a preview's if `run` is None. Shared by all visitors."""
+
+    title: str
+    dataset: str
+    fingerprint: str
+    summary: Json
+    units: Callable[[], dict[str, Json]]
+    run: Run | None = None
+    _made: dict[tuple[object, ...], Any] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> list[Json]:
+        rows: list[Json] = self.summary.get("results", [])
+        return rows
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(dict.fromkeys(row["metric"] for row in self.rows))
+
+    @property
+    def context(self) -> str:
+        agents = [r["engine"] for r in self.rows if r["method"] != "position-biased"]
+        engines = [engine_label(e) for e in dict.fromkeys(agents) if e != REFERENCE_ENGINE]
+        return " · ".join([self.title, self.dataset, *engines])
+
+    @property
+    def cells(self) -> Cells:
+        ndcg = self.summary.get("ndcg", "standard")
+        return self.made(("cells",), lambda: tally(self.units().values(), ndcg))
+
+    def made(self, key: tuple[object, ...], make: Callable[[], T]) -> T:
+        """A figure or table of these results, made on first use."""
+        if key not in self._made:
+            self._made[key] = make()
+        made: T = self._made[key]
+        return made
+
+
+def pick_run(chosen: Choices, runs: Sequence[Run]) -> Run | None:
+    """The run that the address names, or else the latest that has something to show."""
+    named = chosen.run.id if chosen.run else None
+    ready = [run for run in runs if run.done >= (_FIRST_LOOK if run.active else 1)]
+    return next((run for run in ready if run.id == named), ready[0] if ready else None)
+
+
+def awaited(chosen: Choices, runs: Sequence[Run], shown: Run | None) -> bool:
+    """Whether the address names one of the runs, which has nothing to show yet."""
+    named = chosen.run.id if chosen.run else None
+    return any(run.id == named and run.active and run is not shown for run in runs)
+
+
+def run_picker(runs: Sequence[Run], shown: Run | None) -> None:
+    names = {run.id: run_name(run) for run in runs if run.done}
+    if shown and len(names) > 1:
+        st.selectbox(
+            "Run",
+            list(names),
+            format_func=names.__getitem__,
+            label_visibility="collapsed",
+            **address.bound("run", shown.id, clears=("engine", "metric", "method", "other")),
+        )
+
+
+def read_metric(metrics: Sequence[str], default: str) -> str:
+    every = [metric for group in PAPER_TABLES.values() for metric in group]
+    return address.read("metric", metrics, default, elsewhere=every)
+
+
+def metric_picker(metrics: Sequence[str], shown: str) -> None:
+    st.selectbox("Metric", metrics, width=180, **address.bound("metric", shown, among=metrics))
+
+
+def run_name(run: Run) -> str:
+    when = datetime.fromtimestamp(run.created).strftime("%d %b %H:%M")
+    title = run.title.removeprefix("Evaluation of ").removeprefix("Study of ")
+    return f"{when} · {title} · {', '.join(run.engines)} · {run.id}"
+
+
+def progress(runs: Sequence[Run], shown: Run | None) -> None:
+    """Follow the active runs, and offer to resume the shown or the latest one."""
+    for run in runs:
+        if run.active:
+            watch(run.id, partial(_refresh, run))
+        elif run.resumable and (run is shown or (run is runs[0] and not run.done)):
+            unfinished(run)
+
+
+def _refresh(drawn: Run) -> None:
+    """Redraw the page with a run's results so far, whenever its users have trebled."""
+    done = workspace().runs.get(drawn.id, summary=False).done
+    if done >= (3 * drawn.done if drawn.done >= _FIRST_LOOK else _FIRST_LOOK):
+        st.rerun()
+
+
+def stored_results(space: Workspace, run: Run) -> Results:
+    return _stored(space, str(space.home), run.id, run.done, run.status)
+
+
+@st.cache_resource(max_entries=16, show_spinner="Reading the run")
+def _stored(_space: Workspace, home: str, run_id: str, done: int, status: str) -> Results:
+    run = _space.runs.get(run_id)
+    summary = run.summary
+    if run.status in ("queued", "running", "interrupted") or not summary:
+        job = _space.job(load_spec(run.kind, run.spec), _space.dataset_of(run))
+        summary = job.summarise(_space.runs.units(run_id))
+    return Results(
+        run.title, run.dataset_name, run.dataset, summary, lambda: _space.runs.units(run_id), run
+    )
+
+
+def context(chosen: Choices, run: Run | None) -> str:
+    """What the page is about to show. Unlike the preview itself, this is known at once."""
+    if run:
+        return stored_results(chosen.workspace, run).context
+    engine = engine_label(chosen.context().engine(EngineSpec()).name)
+    return f"{_PREVIEW_TITLE} · {chosen.dataset.name} · {engine}"
+
+
+def results_of(chosen: Choices, run: Run | None, spec: Design) -> Results:
+    """With no run, `spec` for a few users on the embedded engine: something real to show."""
+    if run:
+        return stored_results(chosen.workspace, run)
+    if chosen.engine.paid:
+        notice = f"{chosen.engine.name} has no results yet. Below is the embedded engine's preview."
+        st.info(plain(notice), icon=":material/info:")
+    free = spec.model_copy(update=_PREVIEW)
+    dataset = chosen.dataset
+    key = (str(chosen.workspace.home), dataset.name, dataset.fingerprint, free.model_dump_json())
+    return _preview(chosen, free, key)
+
+
+@st.cache_resource(max_entries=16, show_spinner="Trying a few users on the embedded engine")
+def _preview(_chosen: Choices, _spec: Design, key: tuple[str, ...]) -> Results:
+    dataset = _chosen.dataset
+    job = _chosen.workspace.job(_spec, dataset)
+    units = {unit: job.work(unit) for unit in job.units({})}
+    summary = job.summarise(units)
+    return Results(_PREVIEW_TITLE, dataset.name, dataset.fingerprint, summary, lambda: units)
+
+
+def show_results(results: Results, view: Callable[[Results], None]) -> None:
+    """A view with its notes (as a warning above if replies were unusable) and its downloads."""
+    text = "\n\n".join(map(plain, results.summary.get("notes", [])))
+    unusable = any(row["invalid"] for row in results.rows)
+    if text and unusable:
+        st.warning(text, icon=":material/report:")
+    if results.rows:
+        view(results)
+    else:
+        lead("This run has no results: none of its users could be asked anything.")
+    if text and not unusable:
+        st.caption(text)
+    if results.run and not results.run.active:
+        run_downloads(results.run)

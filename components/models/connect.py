@@ -1,0 +1,144 @@
+"""Connecting a model: pick a service, give its key, list its models, test one."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from core.domain import EngineSpec, InvalidReply, TraitscopeError
+from core.llm import KEY_NAMES, RetryPolicy, Session, clean_address, dollars, try_model
+from core.workspace import Workspace
+
+from ..common.errors import explained
+from ..common.keys import held_keys, key_name, key_source, typed_keys
+from ..common.text import count, plain
+
+OUTCOME = "models-outcome"
+
+_LISTED = "models-listed"
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    provider: str
+    address: str = ""
+    hint: str = ""
+
+
+SERVICES = {
+    "OpenAI": Service("openai"),
+    "Anthropic": Service("anthropic"),
+    "Ollama": Service("compatible", "http://localhost:11434/v1", "ollama serve"),
+    "llama.cpp": Service("compatible", "http://localhost:8080/v1", "llama-server -m MODEL.gguf"),
+    "vLLM": Service("compatible", "http://localhost:8000/v1", "vllm serve MODEL"),
+    "DeepSeek": Service("compatible", "https://api.deepseek.com/v1"),
+    "OpenRouter": Service("compatible", "https://openrouter.ai/api/v1"),
+    "Other": Service("compatible"),
+}
+
+_FOUND = {
+    "typed": "Held in memory for this tab",
+    "secrets": "Found in Streamlit's secrets",
+    "environment": "Found in the environment",
+}
+
+
+def connection_form(space: Workspace) -> None:
+    label = st.pills(
+        "Service", list(SERVICES), default="OpenAI", required=True, label_visibility="collapsed"
+    )
+    service = SERVICES[label or "OpenAI"]
+    provider, address = service.provider, ""
+    fields = st.container(horizontal=True)
+    if provider == "compatible":
+        typed = fields.text_input(
+            "Address",
+            service.address,
+            placeholder="http://localhost:8080/v1",
+            key=f"address-{label}",
+        )
+        if not typed.strip():
+            st.caption("Any server that speaks OpenAI's chat protocol. Most addresses end in /v1.")
+            return
+        address = clean_address(typed)
+    with fields:
+        _key_field(provider, address)
+    listed = st.session_state.setdefault(_LISTED, {})
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        picker = st.container(width="stretch")
+        listing = st.button("List models", icon=":material/list:")
+        connecting = st.button("Test and connect", type="primary", icon=":material/cable:")
+    start = f"Start the server with `{service.hint}`. " if service.hint else ""
+    st.caption(f"{start}Listing is free. A test is one call of about 100 tokens.")
+    if listing:
+        with explained(), st.spinner("Asking for the list"):
+            listed[provider, address] = _session(space).list_models(provider, address)
+            st.toast(f"{count(len(listed[provider, address]), 'model')} on offer.")
+    with picker:
+        model = _model_field(listed.get((provider, address), []), f"{provider}-{address}")
+    if connecting:
+        if not model:
+            raise TraitscopeError("Name a model first: type its name, or list those on offer.")
+        spec = EngineSpec(f"{provider}:{model}", address)
+        outcome = tried(space, spec)
+        space.engines.add(spec)
+        st.session_state[OUTCOME] = outcome
+        st.rerun()
+
+
+def _model_field(names: list[str], key: str) -> str:
+    if not names:
+        hint = "Type its name, or list those on offer"
+        return st.text_input("Model", placeholder=hint, key=f"typed-model-{key}").strip()
+    chosen = st.selectbox(
+        "Model",
+        names,
+        index=0 if len(names) == 1 else None,
+        accept_new_options=True,
+        placeholder=f"Choose from {len(names)}",
+        key=f"listed-model-{key}",
+    )
+    return (chosen or "").strip()
+
+
+def _key_field(provider: str, address: str) -> None:
+    """The field is emptied once its key is held, so a key never follows a change of address."""
+    name = key_name(provider, address)
+
+    def hold() -> None:
+        if key := st.session_state[f"key-{name}"].strip():
+            typed_keys()[name] = key
+        st.session_state[f"key-{name}"] = ""
+
+    missing = "None for a local server" if address else f"Paste it, or set {KEY_NAMES[provider]}"
+    st.text_input(
+        "Key",
+        type="password",
+        placeholder=_FOUND.get(key_source(provider, address), missing),
+        help="It is sent to this service alone, and is never written to disk.",
+        autocomplete="off",
+        key=f"key-{name}",
+        on_change=hold,
+    )
+
+
+def tried(space: Workspace, spec: EngineSpec) -> str:
+    """Make one call, and say how it went. A model that does not work raises."""
+    space.forbid_in_demo("Testing a model")
+    try:
+        with st.spinner(plain(f"Asking {spec.name}")):
+            trial = try_model(_session(space), spec)
+    except InvalidReply as error:
+        return (
+            f"{spec.name} answers, but its reply could not be used: {error.reason}. "
+            "Expect invalid replies in a run."
+        )
+    call = trial.call
+    cost = "" if call.cost is None else f", for {dollars(call.cost)}"
+    notes = " ".join(trial.adaptations) or "It accepts a JSON schema and a temperature."
+    return f"{spec.name} answered in {call.latency:.1f} s{cost}. {notes}"
+
+
+def _session(space: Workspace) -> Session:
+    """Someone is waiting, so it gives up sooner than a run would."""
+    retry_policy = RetryPolicy(attempts=2, longest_wait=10, timeout=min(RetryPolicy().timeout, 120))
+    return Session(space.calls, keys=held_keys(), prices=space.prices, retry_policy=retry_policy)

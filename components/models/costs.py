@@ -1,0 +1,73 @@
+"""What a default evaluation would cost on each model that has a price."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from html import escape
+from math import log10
+
+import streamlit as st
+
+from core.datasets import Dataset
+from core.domain import EngineSpec, Workload
+from core.llm import Estimate, dollars, estimate
+from core.workspace import Workspace
+
+from ..common.text import count, section
+
+_UNUSED = EngineSpec("openai:for-an-estimate")  # nothing is stored under it, so all is counted
+_STYLE = """<style>
+.ts-costs { display: grid; grid-template-columns: fit-content(38%) 1fr auto; gap: 0.3rem 1rem;
+  align-items: center; font-size: 0.92rem; overflow-wrap: anywhere; }
+.ts-costs > div { height: 0.7rem; border-radius: 1rem; background: #8a8f981f; }
+.ts-costs i { display: block; height: 100%; min-width: 0.7rem; border-radius: 1rem;
+  background: #8a8f9899; }
+.ts-costs .own i { background: #2b86cc; }
+.ts-costs b { font-weight: 650; }
+.ts-costs > :nth-child(3n) { text-align: right; font-variant-numeric: tabular-nums; }
+</style>"""
+
+
+def cost_ranges(
+    space: Workspace, dataset: Dataset, connected: Sequence[str], priced: Sequence[str]
+) -> None:
+    loads = _workloads(space, dataset, dataset.fingerprint)
+    costs = {
+        name: estimate([replace(load, engine=_spec(name)) for load in loads], space.prices)
+        for name in dict.fromkeys([*connected, *priced])
+    }
+    size = estimate(loads)
+    section(
+        "What would an evaluation cost?",
+        f"The default one on {dataset.name}: {size.calls:,} to {count(size.most_calls, 'call')}. "
+        "A bar runs, on a log scale, from the fewest probes and no reasoning to the most of both.",
+    )
+    ends = [log10(x) for cost in costs.values() for x in (cost.cost_low, cost.cost_high) if x]
+    span = min(ends, default=0), max(ends, default=1)
+    order = sorted(costs, key=lambda name: (name not in connected, costs[name].cost_low or 0))
+    rows = "".join(_row(name, costs[name], name in connected, span) for name in order)
+    st.html(f'{_STYLE}<div class="ts-costs">{rows}</div>')
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _workloads(_space: Workspace, _dataset: Dataset, fingerprint: str) -> Sequence[Workload]:
+    from core.experiments.evaluation.spec import EvaluationSpec
+
+    return _space.job(EvaluationSpec(engines=(_UNUSED,)), _dataset).workloads({})
+
+
+def _spec(name: str) -> EngineSpec:
+    """An estimate needs no address, but a compatible engine must have one."""
+    return EngineSpec(name, "unused" if name.startswith("compatible:") else "")
+
+
+def _row(name: str, cost: Estimate, own: bool, span: tuple[float, float]) -> str:
+    bar, words = "", "price unknown" if cost.unpriced else "free"
+    if cost.cost_low and cost.cost_high:
+        left, right = (
+            100 * (log10(x) - span[0]) / (span[1] - span[0])
+            for x in (cost.cost_low, cost.cost_high)
+        )
+        bar = f'<i style="margin-left: {left:.1f}%; width: {right - left:.1f}%"></i>'
+        words = f"{dollars(cost.cost_low)} to {dollars(cost.cost_high)}"
+    label = f"<b>{escape(name)}</b>" if own else f"<span>{escape(name)}</span>"
+    return f'{label}<div class="{"own" if own else ""}">{bar}</div><span>{words}</span>'

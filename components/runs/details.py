@@ -1,0 +1,115 @@
+"""One stored run: its state, what can be done with it, and the model calls that it made."""
+
+from datetime import datetime
+
+import pandas as pd
+import streamlit as st
+
+from core.domain import TraitscopeError
+from core.workspace import Run, Workspace
+from core.workspace.wording import duration_text, usage_text
+
+from ..common.calls import show_call
+from ..common.launch import unfinished
+from ..common.tables import table
+from ..common.text import engine_label, paragraph, plain, section
+from ..common.transfer import run_downloads
+from ..shell.choices import link
+
+_CALLS_LISTED = 500
+
+
+def started(run: Run) -> str:
+    return datetime.fromtimestamp(run.created).isoformat(" ", "minutes")
+
+
+def run_details(space: Workspace, run: Run) -> None:
+    facts = [
+        run.dataset_name,
+        ", ".join(map(engine_label, run.engines)),
+        f"started {started(run)}",
+        f"took {duration_text(run.seconds)}" if run.seconds and not run.active else "",
+        usage_text(run.usage) if run.usage["calls"] or run.usage["cached"] else "",
+        "imported" if run.imported else "",
+    ]
+    section(f"{run.title} ({run.id})", " · ".join(filter(None, facts)))
+    if run.resumable:
+        unfinished(run)
+    if verdict := run.summary.get("verdict"):
+        paragraph(verdict)
+    orphaned = _lacks_data(space, run)
+    if orphaned and run.results:
+        st.caption("Its dataset was deleted. Import the same files again to browse it.")
+        table(pd.DataFrame(run.results), "results", height=250)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if run.summary and not orphaned:
+            _results_link(run)
+            run_downloads(run)
+        if not run.active and not space.demo:
+            with st.popover("Delete", icon=":material/delete:", key=f"deleting-{run.id}"):
+                st.caption("Its results go. Profiles and model calls stay: other runs share them.")
+                st.button("Delete this run", type="primary", on_click=_delete, args=(space, run))
+    if run.command:
+        st.code(run.command, language=None, wrap_lines=True)
+    if run.failures:
+        st.caption("These failed, and are tried again on resuming.")
+        table(pd.DataFrame(run.failures.items(), columns=["Unit", "Reason"]), "failures")
+    _calls(space, run)
+
+
+def _lacks_data(space: Workspace, run: Run) -> bool:
+    try:
+        space.dataset_of(run)
+    except TraitscopeError:
+        return True
+    return False
+
+
+def _delete(space: Workspace, run: Run) -> None:
+    if any(stored.id == run.id and not stored.active for stored in space.runs.list()):
+        space.runs.delete(run.id)
+        st.toast(plain(f"Deleted run {run.id}."))
+    for name in ("show", "run"):
+        if st.query_params.get(name) == run.id:
+            del st.query_params[name]
+
+
+def _results_link(run: Run) -> None:
+    results: dict[str, tuple[str, dict[str, str | None]]] = {
+        "profile": ("profile", {"user": next(iter(run.summary.get("profiles", {})), None)}),
+        "evaluate": ("evaluate", {}),
+        "study": ("bias", {"study": run.spec.get("study")}),
+        "variability": ("dynamics", {"view": "variability"}),
+        "dynamics": ("dynamics", {}),
+        "audit": ("audit", {}),
+    }
+    page, params = results[run.kind]
+    own = dict.fromkeys(("user", "task", "engine"))  # dropped, so that the run's own apply
+    place = own | {"dataset": run.dataset_name} if run.dataset else {}
+    link(page, "Open the results", icon=":material/open_in_new:", **place | params, run=run.id)
+
+
+def _calls(space: Workspace, run: Run) -> None:
+    calls = space.calls.of_run(run.id, _CALLS_LISTED)
+    if not calls:
+        return
+    listed = f"The latest {len(calls)}." if len(calls) == _CALLS_LISTED else "Latest first."
+    section("Model calls", f"{listed} Pick one to read its prompt and reply.")
+    picked = table(
+        pd.DataFrame(calls).drop(columns="key"),
+        "calls",
+        key=f"calls-{run.id}",
+        height=min(250, 35 * len(calls) + 38),
+        on_select="rerun",
+        selection_mode="single-cell",
+        column_config={
+            "engine": "Engine",
+            "purpose": "Purpose",
+            "input_tokens": "Tokens in",
+            "output_tokens": "Tokens out",
+            "cost": st.column_config.NumberColumn("Cost (US$)", format="%.5f"),
+            "latency": st.column_config.NumberColumn("Seconds", format="%.2f"),
+        },
+    )
+    for row, _ in picked.selection.cells:
+        show_call(calls[row]["key"])

@@ -1,0 +1,1 @@
+"""The frame around every page: the router, the sidebar and the address."""

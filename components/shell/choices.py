@@ -1,0 +1,225 @@
+"""The dataset, user, task and engine that every page shares, read from the URL."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NoReturn
+
+import streamlit as st
+
+from core.datasets import Dataset
+from core.domain import TASKS, EngineSpec, Json, TraitscopeError, from_json
+from core.profiles import Profiler, ProfileSettings, example_user
+from core.runs.context import RunContext
+from core.workspace import Run, Workspace, default_home
+from core.workspace.problems import explain
+from core.workspace.transfer.imported import context_of
+
+from ..common.text import engine_label
+from . import address
+
+DEFAULT_DATASET = "movielens-small"
+USERS_LISTED = 1000
+SETTINGS = ("window", "path", "seed", "hide_titles")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """`run` is a run being browsed: its data, settings and profile engine then apply."""
+
+    workspace: Workspace
+    dataset: Dataset
+    user: str
+    task: str
+    engine: EngineSpec
+    settings: ProfileSettings
+    profile_engine: EngineSpec
+    run: Run | None = None
+
+    def context(self) -> RunContext:
+        """A context that replays stored model calls and raises `LimitReached` rather than pay."""
+        return context_of(self.workspace, self.run, self.dataset)
+
+    def profiler(self) -> Profiler:
+        return self.context().profiler(self.profile_engine, self.settings)
+
+    @property
+    def run_users(self) -> list[str]:
+        return _users_of(self.workspace, self.run, self.dataset)
+
+    def run_methods(self, among: Sequence[str]) -> list[str]:
+        """Those of the methods that the browsed run has."""
+        methods = self.run.spec.get("methods", ()) if self.run else ()
+        return [method for method in methods if method in among]
+
+    @property
+    def refusal(self) -> str:
+        """Why no model may be called from here, if none may."""
+        if self.workspace.demo:
+            return "This needs model calls that are not stored, and those are off in demo mode."
+        ours = [EngineSpec(), *self.workspace.engines.list()]
+        if self.run and self.run.imported and {self.engine, self.profile_engine} - set(ours):
+            return (
+                "The imported run does not hold this, and its sender's model is never called from "
+                "here. Choose one of its users, tasks and methods, or leave the run."
+            )
+        return ""
+
+    @property
+    def engine_name(self) -> str:
+        """The agent's engine as results name it."""
+        return self.context().engine(self.engine).name
+
+    @property
+    def subtitle(self) -> str:
+        """What a page about one user is showing."""
+        text = f"User {self.user} of {self.dataset.name} · {engine_label(self.engine_name)}"
+        if self.profile_engine != self.engine:
+            text += f" · profile by {self.profile_engine.name}"
+        return text
+
+    @property
+    def params(self) -> dict[str, str]:
+        """The query parameters that carry these choices to another page."""
+        params = {
+            "dataset": self.dataset.name,
+            "user": self.user,
+            "task": self.task,
+            "engine": self.engine.name,
+        }
+        if self.run:
+            return params | {"run": self.run.id}
+        changed = self.settings.model_dump(include=set(SETTINGS), exclude_defaults=True)
+        return params | {name: str(value) for name, value in changed.items()}
+
+
+def workspace() -> Workspace:
+    return _open_workspace(str(default_home()), os.environ.get("TRAITSCOPE_DEMO") == "1")
+
+
+@st.cache_resource(show_spinner=False)
+def _open_workspace(home: str, demo: bool) -> Workspace:
+    return Workspace(home, demo)
+
+
+def current() -> Choices:
+    """The choices of this rerun."""
+    chosen: Choices = st.session_state["choices"]
+    return chosen
+
+
+def go(page: str, **params: str | None) -> NoReturn:
+    """Open another page with the same choices, except for `params`. None drops one."""
+    st.switch_page(st.session_state["pages"][page], query_params=_carried(params))
+
+
+def link(page: str, label: str, *, icon: str | None = None, **params: str | None) -> None:
+    """A link to another page with the same choices, except for `params`. `label` is Markdown."""
+    target = st.session_state["pages"][page]
+    st.page_link(target, label=label, icon=icon, query_params=_carried(params))
+
+
+def _carried(params: dict[str, str | None]) -> dict[str, str]:
+    carried: dict[str, str | None] = dict(current().params)
+    if params.get("dataset", carried["dataset"]) != carried["dataset"]:
+        carried |= {"user": None, "run": None}
+    return {name: value for name, value in (carried | params).items() if value is not None}
+
+
+def read() -> Choices:
+    """Read the URL. Whatever is unknown in it is reported, and replaced by its default."""
+    space = workspace()
+    run = _run(space)
+    dataset = _dataset(space, run)
+    if run and run.dataset not in ("", dataset.fingerprint):
+        run = None
+    known = {spec.name: spec for spec in [EngineSpec(), *space.engines.list()]}
+    of_run = {spec.name: spec for spec in _engines_in(run.spec)} if run else {}
+    engines = known | of_run
+    engine = engines[address.read("engine", list(engines), next(iter(of_run), "embedded"))]
+    tasks = [task for task in TASKS if run and task in run.spec.get("tasks", ())]
+    chosen = Choices(
+        workspace=space,
+        dataset=dataset,
+        user=_user(space, run, dataset),
+        task=address.read("task", TASKS, next(iter(tasks), "discrimination")),
+        engine=engine,
+        settings=_settings(),
+        profile_engine=engine,
+    )
+    if run:
+        builder = run.spec.get("profile_engine")
+        chosen = replace(
+            chosen,
+            run=run,
+            settings=ProfileSettings.model_validate(run.spec.get("profile", {})),
+            profile_engine=from_json(EngineSpec, builder) if builder else engine,
+        )
+    st.session_state["choices"] = chosen
+    missing = {k: v for k, v in chosen.params.items() if k not in st.query_params}
+    if missing:
+        st.query_params.update(missing)
+    return chosen
+
+
+def _run(space: Workspace) -> Run | None:
+    if "run" not in st.query_params:
+        return None
+    try:
+        return space.runs.get(st.query_params["run"], summary=False)
+    except TraitscopeError as error:
+        address.reject(error, "run", "")
+        return None
+
+
+def _dataset(space: Workspace, run: Run | None) -> Dataset:
+    if run and st.query_params.get("dataset", run.dataset_name) == run.dataset_name:
+        try:
+            if dataset := space.dataset_of(run):
+                return dataset
+        except TraitscopeError as error:
+            address.reject(error, "run", "")
+    name = address.read("dataset", space.datasets.names(), DEFAULT_DATASET)
+    with st.spinner("Preparing the dataset"):
+        try:
+            return space.datasets.open(name)
+        except TraitscopeError as error:
+            if name == DEFAULT_DATASET:
+                raise
+            address.reject(error, "dataset", DEFAULT_DATASET)
+            return space.datasets.open(DEFAULT_DATASET)
+
+
+def _engines_in(spec: Json) -> Iterator[EngineSpec]:
+    for stored in [*spec.get("engines", []), spec.get("engine")]:
+        if isinstance(stored, dict):
+            yield from_json(EngineSpec, stored)
+
+
+def _users_of(space: Workspace, run: Run | None, dataset: Dataset) -> list[str]:
+    units = space.runs.unit_names(run.id) if run and run.dataset else ()
+    return [user for user in units[:USERS_LISTED] if user in dataset]
+
+
+def _user(space: Workspace, run: Run | None, dataset: Dataset) -> str:
+    user = st.query_params.get("user")
+    if user is None:
+        return next(iter(_users_of(space, run, dataset)), "") or example_user(dataset)
+    try:
+        dataset.item_positions(user)
+    except TraitscopeError as error:
+        address.reject(error, "user", example_user(dataset))
+        return example_user(dataset)
+    return user
+
+
+def _settings() -> ProfileSettings:
+    given = {}
+    for name in SETTINGS:
+        if name in st.query_params:
+            try:
+                ProfileSettings.model_validate({name: st.query_params[name]})
+                given[name] = st.query_params[name]
+            except ValueError as error:
+                address.reject(TraitscopeError(explain(error)), name, "the default")
+    return ProfileSettings.model_validate(given)

@@ -1,0 +1,64 @@
+"""The list of pages, and the frame around each."""
+
+from functools import partial
+from importlib import import_module
+
+import streamlit as st
+
+from ..common.errors import explained
+from ..common.web import asset, asset_path
+from . import choices, sidebar
+
+SECTIONS = {
+    "One user": {
+        "users": ("Users", "person_search"),
+        "profile": ("Profile", "merge"),
+        "decisions": ("Decisions", "conversion_path"),
+        "compare": ("Compare", "view_column"),
+    },
+    "Many users": {
+        "evaluate": ("Evaluate", "leaderboard"),
+        "bias": ("Bias", "balance"),
+        "dynamics": ("Dynamics", "ssid_chart"),
+        "audit": ("Audit", "fact_check"),
+    },
+    "Workspace": {
+        "data": ("Data", "database"),
+        "models": ("Models", "neurology"),
+        "runs": ("Runs", "history"),
+    },
+}
+
+
+def route() -> None:
+    # A Material icon for the tab, or for a page, would be fetched from Google.
+    st.set_page_config(page_icon=asset("icon.svg"), layout="wide", initial_sidebar_state=250)
+    pages = {
+        name: st.Page(partial(_show, name), title=title, url_path=name)
+        for section in SECTIONS.values()
+        for name, (title, _) in section.items()
+    }
+    home = st.Page(_home, title="Traitscope", default=True, visibility="hidden")
+    st.session_state["pages"] = pages
+    st.navigation([home, *pages.values()], position="hidden").run()
+
+
+def _home() -> None:
+    # A default page can't also have an address of its own, and `users` needs both.
+    st.switch_page(st.session_state["pages"]["users"], query_params=st.query_params.to_dict())
+
+
+def _show(name: str) -> None:
+    st.html(f"<style>{asset('app.css')}</style>")
+    st.logo(str(asset_path("logo.svg")), size="large")
+    problems = st.container()
+    with explained():
+        with problems:
+            chosen = choices.read()
+        sidebar.draw(chosen, SECTIONS)
+        if chosen.workspace.demo:
+            from .demo import ready
+
+            if not ready(chosen.workspace):
+                return
+        import_module(f"pages.{name}").render()

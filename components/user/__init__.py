@@ -1,0 +1,1 @@
+"""The pieces of the pages about one user: Users, Profile, Decisions and Compare."""

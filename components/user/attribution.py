@@ -1,0 +1,119 @@
+"""The trait × step heat map, and the experiment behind the chosen cell."""
+
+from html import escape
+
+import streamlit as st
+
+from core.domain import Attribution, Counterfactual, Instance, Json, Policy, Profile
+
+from ..common import web
+from ..common.calls import call_button
+from ..common.errors import explained
+from ..common.text import count, plain
+from .lanes import change_lanes
+
+_TONES = {"verified": "good", "inconclusive": "warn", "no effect": ""}
+
+
+@st.fragment
+def attribution_map(profile: Profile, policy: Policy) -> None:
+    with explained():
+        cells = {(cell.trait, cell.step): cell for cell in policy.attributions}
+        if not cells:
+            st.info("No experiment gave a usable reply, so every trait stays at every step.")
+            return
+        key = f"heat-{policy.id}"
+        picked = tuple(st.session_state.get(key, {}).get("cell") or ())
+        cell = cells.get(picked) or max(cells.values(), key=lambda c: c.direct * c.effect)
+        left, right = st.columns([11, 10], gap="medium")
+        with left:
+            web.draw("heat", _heat(profile, policy, cell), key=key, reports=["cell"])
+        with right:
+            _experiment(profile, policy, cell)
+        if policy.invalid:
+            st.caption(f"{policy.invalid} replies in these experiments were unusable and left out.")
+
+
+def _heat(profile: Profile, policy: Policy, chosen: Attribution) -> Json:
+    texts = {trait.id: trait.text for trait in profile.traits}
+    names = {step.id: step.name for step in policy.path}
+    return {
+        "version": policy.id,
+        "steps": list(names.values()),
+        "chosen": [chosen.trait, chosen.step],
+        "rows": [
+            {
+                "id": tested.trait,
+                "text": texts[tested.trait],
+                "verdict": tested.verdict,
+                "tone": _TONES[tested.verdict],
+                "hint": _verdict(tested),
+                "cells": [
+                    {
+                        "step": cell.step,
+                        "effect": cell.effect,
+                        "direct": cell.direct > 0,
+                        "hint": f"{names[cell.step]}: {_finding(cell, tested)}",
+                    }
+                    for cell in policy.attributions
+                    if cell.trait == tested.trait
+                ],
+            }
+            for tested in policy.counterfactuals
+        ],
+    }
+
+
+def _experiment(profile: Profile, policy: Policy, cell: Attribution) -> None:
+    [trait] = (trait for trait in profile.traits if trait.id == cell.trait)
+    [tested] = (tested for tested in policy.counterfactuals if tested.trait == cell.trait)
+    [(at, step)] = ((n, step) for n, step in enumerate(policy.path) if step.id == cell.step)
+    [trial] = (trial for trial in tested.trials if trial.probe == cell.example)
+    st.html(
+        f'<div class="ts-swap"><p><b>Original</b>{escape(trait.text)}</p>'
+        f"<p><b>Perturbed</b>{escape(tested.variant)}</p></div>"
+    )
+    st.caption(
+        plain(
+            f"“{step.name}” {_finding(cell, tested)} {_verdict(tested)} "
+            f"Below is that step on probe {trial.probe + 1}."
+        )
+    )
+    pair = policy.before[trial.probe], trial.after
+    change_lanes(
+        Instance(profile.user, trial.probe, policy.probes[trial.probe], positives=()),
+        step,
+        [decision.steps[at] for decision in pair],
+        ["Before", "After"],
+        [decision.calls for decision in pair],
+        key="experiment",
+    )
+    call_button(tested.calls, key="perturb-calls", label="The prompt that perturbed the trait")
+
+
+def _finding(cell: Attribution, tested: Counterfactual) -> str:
+    moved, first = (round(share * tested.probes) for share in (cell.changed, cell.direct))
+    if not moved:
+        return f"did not move on any of {count(tested.probes, 'probe')}."
+    origin = f"and was the first to move on {first}" if first else "always after an earlier step"
+    low, high = _wilson(moved, tested.probes)
+    return (
+        f"moved on {moved} of {count(tested.probes, 'probe')} (95% interval {low:.0%} to "
+        f"{high:.0%}), {origin}. Effect {cell.effect:.2f}, placebo {cell.placebo:.2f}."
+    )
+
+
+def _wilson(hits: int, trials: int, z: float = 1.96) -> tuple[float, float]:
+    half = z * (hits * (trials - hits) / trials + z**2 / 4) ** 0.5
+    centre, total = hits + z**2 / 2, trials + z**2
+    return (centre - half) / total, (centre + half) / total
+
+
+def _verdict(tested: Counterfactual) -> str:
+    if tested.verdict == "no effect":
+        return "The trait moved no step, so it is deprioritised."
+    if tested.p is not None:
+        return f"Against the placebo the trait is {tested.verdict} (p = {tested.p:.3f})."
+    if tested.verdict == "verified":
+        return "Any change counts here, so the trait is verified."
+    return "The trait could not be tested, so it stays at every step."

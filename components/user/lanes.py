@@ -1,0 +1,144 @@
+"""Candidates moving through columns: the steps of a path, or one output before and after."""
+
+from collections.abc import Sequence
+
+from core.domain import Decision, Instance, Json, Output, Persona, Policy, Step, StepOutput
+
+from ..common import web
+from ..common.calls import open_calls
+from ..common.text import item_details
+
+_ANSWERS: dict[str, Output] = {"discrimination": "set", "ranking": "order", "rating": "number"}
+
+
+def answer_step(task: str) -> Step:
+    """The whole decision, taken as one step."""
+    return Step("answer", "Answer", "", _ANSWERS[task])
+
+
+def answer_of(decision: Decision) -> StepOutput:
+    return StepOutput("answer", decision.items, decision.ratings, decision.why)
+
+
+def path_lanes(
+    instance: Instance, persona: Persona, policy: Policy | None, decision: Decision
+) -> None:
+    """One column for each step, under the traits that are attached to it."""
+    stages = list(zip(persona.path, decision.steps, strict=False)) or [
+        (answer_step(instance.question.task), answer_of(decision))
+    ]
+    playing = [item.id for item in instance.question.candidates]
+    columns: list[Json] = []
+    for number, (step, output) in enumerate(stages, 1):
+        last = number == len(stages)
+        rows = _rows(step, output, playing, final=last)
+        playing = [row["id"] for row in rows if not row["out"]]
+        for row in rows if last else ():
+            row |= _truth(instance, row["id"])
+        columns.append(
+            {
+                "title": f"{number}. {step.name}" if persona.path else step.name,
+                "hint": step.instruction,
+                "traits": _chips(persona, policy, step) if persona.path else None,
+                "rows": rows,
+                "why": output.why,
+                "calls": decision.calls if last else (),
+            }
+        )
+    # A set has no order of its own, so it takes the next step's and no line crosses for nothing.
+    for at in reversed(range(len(stages) - 1)):
+        if stages[at][0].output == "set":
+            later = [row["id"] for row in columns[at + 1]["rows"]]
+            columns[at]["rows"] = _in_order(columns[at]["rows"], later)
+    _draw(instance, columns, "path")
+
+
+def _in_order(rows: list[Json], ids: list[str]) -> list[Json]:
+    places = {item: place for place, item in enumerate(ids)}
+    return sorted(rows, key=lambda row: (row["out"], places.get(row["id"], len(ids))))
+
+
+def change_lanes(
+    instance: Instance,
+    step: Step,
+    outputs: Sequence[StepOutput],
+    titles: Sequence[str],
+    calls: Sequence[Sequence[str]],
+    *,
+    key: str,
+) -> None:
+    """Two outputs of one step side by side, with what moved between them marked."""
+    everything = [item.id for item in instance.question.candidates]
+    before = _rows(step, outputs[0], everything, final=True)
+    after = _rows(step, outputs[1], [row["id"] for row in before], final=True)
+    was = {row["id"]: row for row in before}
+    for row in before:
+        row |= _truth(instance, row["id"])
+    for row in after:
+        if move := _move(step, was[row["id"]], row):
+            row |= {"tag": move, "tone": "warn", "moved": True}
+    columns = [
+        {"title": title, "hint": "", "rows": rows, "why": output.why, "calls": made}
+        for title, rows, output, made in zip(titles, (before, after), outputs, calls, strict=True)
+    ]
+    _draw(instance, columns, key)
+
+
+def _draw(instance: Instance, columns: list[Json], key: str) -> None:
+    real = () if instance.question.output == "number" else instance.positives
+    items = {
+        item.id: {"title": item.label, "details": item_details(item), "real": item.id in real}
+        for item in instance.question.candidates
+    }
+    shown = web.draw("lanes", {"items": items, "columns": columns}, key=key, reports=["calls"])
+    open_calls(shown.calls)
+
+
+def _rows(step: Step, output: StepOutput, playing: Sequence[str], *, final: bool) -> list[Json]:
+    """The step's candidates in its own order, then those of `playing` that it left out."""
+    if step.output == "number":
+        rated = sorted(
+            (i for i in playing if i in output.ratings), key=lambda i: -output.ratings[i]
+        )
+        kept = [{"id": i, "value": f"{output.ratings[i]:.1f}"} for i in rated]
+    elif step.output == "order":
+        kept = [{"id": i, "value": str(rank)} for rank, i in enumerate(output.items, 1)]
+    else:
+        members = [i for i in dict.fromkeys([*playing, *output.items]) if i in output.items]
+        kept = [{"id": i, "value": "✓"} for i in members]
+    inside = {row["id"] for row in kept}
+    return [
+        *({**row, "out": False, "picked": final and step.output == "set"} for row in kept),
+        *({"id": i, "value": "✕", "out": True} for i in playing if i not in inside),
+    ]
+
+
+def _truth(instance: Instance, item: str) -> Json:
+    if item in instance.ratings:
+        return {"tag": f"true {instance.ratings[item]:g}", "tone": "good"}
+    return {"tag": "real", "tone": "good"} if item in instance.positives else {}
+
+
+def _move(step: Step, before: Json, after: Json) -> str:
+    if before["out"] != after["out"]:
+        return "out" if after["out"] else "in"
+    if before["value"] == after["value"]:
+        return ""
+    change = float(after["value"]) - float(before["value"])
+    if step.output == "number":
+        return f"{change:+.1f}".replace("-", "−")
+    return f"{'▲' if change < 0 else '▼'}{abs(change):.0f}"
+
+
+def _chips(persona: Persona, policy: Policy | None, step: Step) -> list[Json]:
+    """The step's traits: first those that it is the first to feel, strongest first."""
+    cells = {c.trait: c for c in policy.attributions if c.step == step.id} if policy else {}
+    weights = {trait: (cell.direct, cell.effect) for trait, cell in cells.items()}
+    chips = []
+    for trait in sorted(
+        persona.traits_at(step), key=lambda t: weights.get(t.id, (0, 0)), reverse=True
+    ):
+        direct = trait.id not in cells or cells[trait.id].direct > 0
+        hint = "Acts at this step." if direct else "Its effect is carried from an earlier step."
+        chips.append({"text": trait.text, "direct": direct, "hint": hint if policy else ""})
+    return chips

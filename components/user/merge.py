@@ -1,0 +1,88 @@
+"""The playable diagram of a profile's making: history, raw pools, clusters, traits."""
+
+from collections.abc import Sequence
+
+from core.charts.theme import GREEN, GREY, ORANGE, PINK, SKY, VERMILION, VIOLET
+from core.domain import Event, Json, Profile, RawTrait, Trait
+
+from ..common import web
+from ..common.calls import open_calls
+from ..common.text import count, item_details
+
+_POOL_COLOURS = (SKY, ORANGE, PINK, GREEN, VIOLET, VERMILION, GREY)
+
+
+def merge_diagram(profile: Profile, window: Sequence[Event]) -> None:
+    shown = web.draw("merge", merge_data(profile, window), key="merge", reports=["calls"])
+    open_calls(shown.calls)
+
+
+def merge_data(profile: Profile, window: Sequence[Event]) -> Json:
+    raw = [trait for pool in profile.raw_pools for trait in pool]
+    passes = {t.id: n for n, pool in enumerate(profile.raw_pools, 1) for t in pool}
+    fates = {gone.id: f"Dropped: {gone.reason}" for gone in profile.dropped}
+    fates |= {s: f"Merged into “{t.text}”." for t in profile.traits for s in t.merged_from}
+    return {
+        "headings": ["History, latest first", "Raw traits", "Consolidated traits"],
+        "stages": _stages(profile, len(window), len(raw)),
+        "events": [_event(event, raw) for event in reversed(window)],
+        "pools": [
+            {
+                "number": number,
+                "label": f"Pass {number}: {count(len(pool), 'trait')}",
+                "colour": _POOL_COLOURS[(number - 1) % len(_POOL_COLOURS)],
+                "traits": [_raw(trait, number, fates[trait.id]) for trait in pool],
+            }
+            for number, pool in enumerate(profile.raw_pools, 1)
+        ],
+        "traits": [_trait(trait, passes, len(window)) for trait in profile.traits],
+        "dropped": [{"id": gone.id, "reason": gone.reason} for gone in profile.dropped],
+    }
+
+
+def _stages(profile: Profile, events: int, raw: int) -> list[Json]:
+    passes = count(len(profile.raw_pools), "pass")
+    captions = {
+        "History": f"The engine is shown the {count(events, 'latest training event')}, and "
+        "nothing that is held out.",
+        "Passes": f"{passes} explain the same history, each on its own, citing the items behind "
+        f"each trait: {count(raw, 'raw trait')}, repetitive on purpose.",
+        "Clusters": f"Raw traits that say the same thing gather in "
+        f"{count(len(profile.traits), 'cluster')}, and {len(profile.dropped)} are dropped.",
+        "Traits": "Each cluster becomes one trait, the clearest first. Point at or click a "
+        "trait to see its sources and evidence, or an item to see what it led to.",
+    }
+    return [{"name": name, "caption": caption} for name, caption in captions.items()]
+
+
+def _event(event: Event, raw: Sequence[RawTrait]) -> Json:
+    item = event.item
+    citing = sum(item.id in trait.evidence for trait in raw)
+    return {
+        "id": item.id,
+        "title": item.label,
+        "details": item_details(item.showing(("year", "brand", "categories", "price"))),
+        "rating": "" if event.rating is None else f"★ {event.rating:g}",
+        "story": f"“{item.label}” is cited by {count(citing, 'raw trait')}.",
+    }
+
+
+def _raw(trait: RawTrait, number: int, fate: str) -> Json:
+    return {
+        "id": trait.id,
+        "text": trait.text,
+        "evidence": trait.evidence,
+        "calls": trait.calls,
+        "story": f"Found by pass {number}, citing {count(len(trait.evidence), 'item')}. {fate}",
+    }
+
+
+def _trait(trait: Trait, passes: dict[str, int], events: int) -> Json:
+    found = len({passes[source] for source in trait.merged_from})
+    return {
+        "text": trait.text,
+        "sources": trait.merged_from,
+        "calls": trait.calls,
+        "story": f"“{trait.text}” merges {count(len(trait.merged_from), 'raw trait')} from "
+        f"{count(found, 'pass')}, and rests on {len(trait.evidence)} of the {events} items.",
+    }

@@ -1,0 +1,58 @@
+"""One decision in a sentence: how it did against the truth, or how it differs from another."""
+
+from core.domain import Decision, Instance
+from core.tasks import fault, score
+
+from ..common.text import count
+
+
+def outcome(instance: Instance, decision: Decision) -> str:
+    question = instance.question
+    size = len(question.candidates)
+    if reason := fault(instance, decision):
+        return f"The agent's reply was unusable ({reason}), and scores as the worst answer."
+    if question.output == "set":
+        return (
+            f"Among {size} candidates, the agent found {brief(instance, decision)} that the user "
+            f"really went on to. Guessing finds {question.picks**2 / size:.1f} on average."
+        )
+    if question.output == "order":
+        [real] = (item for item in question.candidates if item.id in instance.positives)
+        return (
+            f"The user really went on to “{real.label}”, which the agent put in "
+            f"{brief(instance, decision)}."
+        )
+    return (
+        f"The agent rated {count(size, 'held-out item')}, and missed the user's own ratings by "
+        f"{score(instance, decision)['rmse']:.2f} points (RMSE)."
+    )
+
+
+def brief(instance: Instance, decision: Decision) -> str:
+    """The decision's score in a few words."""
+    question = instance.question
+    if fault(instance, decision):
+        return "unusable"
+    if question.output == "set":
+        return f"{len(set(decision.items) & set(instance.positives))} of the {question.picks}"
+    if question.output == "order":
+        return f"place {decision.items.index(instance.positives[0]) + 1} of {len(decision.items)}"
+    return f"RMSE {score(instance, decision)['rmse']:.2f}"
+
+
+def difference(instance: Instance, before: Decision, after: Decision) -> str:
+    """What a change to the profile did to the answer. Empty if it did nothing."""
+    task = instance.question.task
+    if task == "discrimination":
+        moved = len(set(after.items) - set(before.items))
+        change = f"{count(moved, 'pick')} changed"
+    elif task == "ranking":
+        moved = sum(a != b for a, b in zip(before.items, after.items, strict=True))
+        change = f"{count(moved, 'item')} changed place"
+    else:
+        moved = sum(after.ratings[item] != rating for item, rating in before.ratings.items())
+        change = f"{count(moved, 'rating')} changed"
+    if not moved:
+        return ""
+    was, now = brief(instance, before), brief(instance, after)
+    return f"{change}. Against the truth: " + (f"still {now}." if was == now else f"{was} → {now}.")

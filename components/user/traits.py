@@ -1,0 +1,19 @@
+"""A profile's traits as a list."""
+
+import streamlit as st
+
+from core.domain import Profile
+from core.workspace.wording import EMPTY_PROFILE
+
+from ..common.text import count, rows_html, tag
+
+
+def trait_list(profile: Profile) -> None:
+    if not profile.traits:
+        st.info(EMPTY_PROFILE)
+    st.html(
+        rows_html(
+            (trait.text, tag(count(len(trait.evidence), "item")) if trait.evidence else "")
+            for trait in profile.traits
+        )
+    )

@@ -1,0 +1,94 @@
+"""Editing a profile's words, with the new decision beside the original."""
+
+import streamlit as st
+from pydantic import BaseModel
+
+from core.agents.what_if import what_if
+from core.domain import Decision, Instance, Json, Persona, digest
+from core.profiles import Agent
+from core.reading.negation import negate
+
+from ..common import web
+from ..common.calls import call_button
+from ..common.errors import explained
+from ..common.text import lead, plain
+from ..shell.choices import Choices
+from .deciding import decided
+from .lanes import answer_of, answer_step, change_lanes
+from .outcome import difference, outcome
+
+_LONGEST = 400
+
+
+class _Edits(BaseModel):
+    changes: dict[str, str | None] = {}
+    added: list[str] = []
+
+
+@st.fragment
+def what_if_panel(chosen: Choices, agent: Agent, instance: Instance, original: Decision) -> None:
+    """The edits last while the profile is the same, across tasks and instances."""
+    with explained():
+        key = f"editor-{agent.profile.id}"
+        edits = _Edits.model_validate(st.session_state.get(key, {}).get("edits") or {})
+        left, right = st.columns([9, 11], gap="medium")
+        with left:
+            web.draw("editor", _editor(agent, edits), key=key, reports=["edits"])
+        with right:
+            persona = what_if(agent.persona, edits.changes, edits.added)
+            edited = bool(edits.changes or edits.added)
+            _result(chosen, instance, original, persona if edited else None)
+            if not chosen.engine.prompted:
+                for text in filter(None, [*edits.added, *edits.changes.values()]):
+                    st.caption(
+                        plain(f"“{text}” is read as {chosen.context().reader.read(text).gist}.")
+                    )
+
+
+def _editor(agent: Agent, edits: _Edits) -> Json:
+    tested = {c.trait: c.variant for c in agent.policy.counterfactuals} if agent.policy else {}
+    traits = [
+        {"id": t.id, "text": t.text, "negated": tested.get(t.id) or negate(t.text)}
+        for t in agent.persona.traits
+    ]
+    return {
+        "version": digest(traits),
+        "traits": traits,
+        "edits": edits.model_dump(),
+        "longest": _LONGEST,
+    }
+
+
+def _result(
+    chosen: Choices, instance: Instance, original: Decision, persona: Persona | None
+) -> None:
+    with st.container(key="what-if-result"):
+        after = original
+        if persona is None:
+            lead("Edit a trait on the left, and the new answer appears here.")
+        elif made := decided(
+            [(chosen.engine, persona)], instance, label="Decide again", key="again"
+        ):
+            [after] = made
+            if after.invalid:
+                st.warning(plain(outcome(instance, after)))
+                call_button(after.calls, key="unusable-what-if")
+                return
+            lead(difference(instance, original, after) or _unmoved(original, after))
+        else:
+            return
+    change_lanes(
+        instance,
+        answer_step(instance.question.task),
+        [answer_of(original), answer_of(after)],
+        ["Original", "What if"],
+        [original.calls, after.calls],
+        key="what-if-lanes",
+    )
+
+
+def _unmoved(original: Decision, after: Decision) -> str:
+    outputs = [[(step.items, step.ratings) for step in d.steps] for d in (original, after)]
+    if outputs[0] != outputs[1]:
+        return "Earlier steps moved, but the answer is the same."
+    return "The answer is the same. The edit may concern none of these candidates."

@@ -1,0 +1,1 @@
+"""An agent at work: its decisions, and what an edit to its profile changes."""

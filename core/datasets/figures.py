@@ -1,0 +1,78 @@
+"""A dataset's shape: how long histories are, how long the tail is, and how users rate."""
+
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from ..charts.theme import BLUE, GREEN, GREY, ORANGE, style, tint
+from .card import Card
+
+
+def shape(card: Card) -> go.Figure:
+    titles = ["History lengths", "The long tail", "Ratings"][: 2 if card.ratings.empty else 3]
+    figure = make_subplots(cols=len(titles), horizontal_spacing=0.09)
+    figure.add_bar(
+        x=card.lengths["label"],
+        y=card.lengths["users"],
+        marker_color=BLUE,
+        hovertemplate="%{y:,} users have %{x} events<extra></extra>",
+    )
+    figure.update_xaxes(title="Events per user", type="category", col=1)
+    figure.update_yaxes(title="Users", col=1)
+    _tail(figure, card)
+    if not card.ratings.empty:
+        figure.add_bar(
+            x=card.ratings["rating"],
+            y=card.ratings["events"],
+            marker_color=ORANGE,
+            hovertemplate="%{y:,} training events are rated %{x}<extra></extra>",
+            row=1,
+            col=3,
+        )
+        whole = card.ratings["rating"][card.ratings["rating"] % 1 == 0]
+        figure.update_xaxes(title="Rating", tickvals=whole if 1 < len(whole) < 12 else None, col=3)
+        figure.update_yaxes(title="Training events", col=3)
+    for column, title in enumerate(titles, 1):
+        figure.add_annotation(
+            text=f"<b>{title}</b>",
+            xref="x domain",
+            yref="y domain",
+            x=0,
+            y=1.03,
+            xanchor="left",
+            yanchor="bottom",
+            font_size=14,
+            showarrow=False,
+            row=1,
+            col=column,
+        )
+    figure.update_xaxes(automargin=True, fixedrange=True, title_standoff=6)
+    figure.update_yaxes(automargin=True, fixedrange=True, title_standoff=6)
+    return style(figure, 300, legend=False).update_layout(margin_t=34, bargap=0.12)
+
+
+def _tail(figure: go.Figure, card: Card) -> None:
+    place = {"row": 1, "col": 2}
+    even = {"color": GREY, "dash": "dot", "width": 1}
+    figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", line=even, hoverinfo="skip", **place)
+    figure.add_scatter(
+        x=card.tail["items"],
+        y=card.tail["events"],
+        mode="lines",
+        line_color=GREEN,
+        fill="tonexty",
+        fillcolor=tint(GREEN, 0.14),
+        hovertemplate="The top %{x:.1%} of items have %{y:.0%} of training events<extra></extra>",
+        **place,
+    )
+    figure.add_scatter(
+        x=[0.2],
+        y=[card.head_share],
+        mode="markers+text",
+        marker={"color": GREEN, "size": 9},
+        text=[f" {card.head_share:.0%}"],
+        textposition="bottom right",
+        hoverinfo="skip",
+        **place,
+    )
+    figure.update_xaxes(title="Items, most popular first", tickformat=".0%", range=[0, 1], col=2)
+    figure.update_yaxes(title="Share of events", tickformat=".0%", range=[0, 1.02], col=2)

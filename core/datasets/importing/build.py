@@ -1,0 +1,164 @@
+"""Turns staged rows into a stored dataset: the split, the statistics and the fingerprint."""
+
+from dataclasses import astuple
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ...domain import CONTENT_FIELDS, Scale, TraitscopeError
+from ..dataset import training_mask
+from ..report import Report
+from ..storage import layout
+from ..storage.fingerprint import Fingerprint
+from ..storage.review_texts import copy_used
+from .catalogue import training_statistics, write_items
+from .histories import Histories, Selection, arrange
+from .id_warnings import doubts_about_ids
+from .staging import Staging
+from .values.scales import doubt_about, guess_scale, scale_words
+from .values.times import EARLIEST_DATE
+
+# Rewriting the reviews is the dearest step, so it waits until this share of them is unused.
+_UNUSED_REVIEWS = 0.05
+_FIELD_WORDS = {
+    "title": "a title",
+    "categories": "categories",
+    "year": "a year",
+    "brand": "a brand or maker",
+    "price": "a price",
+    "description": "a description",
+}
+
+
+def build(
+    staging: Staging,
+    report: Report,
+    *,
+    selection: Selection,
+    scale: Scale | None,
+    description: str,
+    source: str,
+    opening: str = "",
+) -> None:
+    """Write the dataset into the staging's folder. Without `scale`, the ratings suggest one.
+
+    Without `description`, one is made up of `opening` and what the data is like.
+    """
+    staging.finish()
+    histories = arrange(staging, selection, report)
+    events = histories.events
+    if not histories.has_times:
+        report.remark("The log has no times, so each user's events are taken in file order.")
+    elif np.nanmax(np.abs(events["time"])) < EARLIEST_DATE:
+        report.remark("The times are too small to be dates, so they only give the order of events.")
+        events["time"][:], histories.has_times = np.nan, False
+
+    for doubt in doubts_about_ids(histories):
+        report.remark(doubt)
+
+    counts = np.bincount(events["user"])
+    train_counts = counts * 4 // 5
+    train = training_mask(counts, train_counts)
+    scale = _settle_scale(histories, train, scale, report)
+    ratings = events["rating"][train]
+    statistics = training_statistics(histories.items, events["item"][train], ratings)
+    ratings = ratings[~np.isnan(ratings)]
+    mean_rating = round(float(ratings.mean()), 6) if len(ratings) else None
+    del ratings, train
+
+    fingerprint = Fingerprint()
+    fingerprint.add("users", histories.users)
+    for name in ("user", "item", "rating", "time", "review_hash"):
+        fingerprint.add(f"event {name}", events[name])
+    _write_events(staging, events)
+    events.clear()
+    contents = write_items(staging, statistics, fingerprint, report)
+    for role in set(CONTENT_FIELDS) - set(contents.fields):
+        report.columns.pop(role, None)
+    if not contents.fields:
+        report.remark(
+            "Items are known by id alone, so profiles can say little about taste. Add a table of "
+            "items with titles or categories."
+        )
+    facts = {
+        "fingerprint": fingerprint.finish(scale and [float(n) for n in astuple(scale)]),
+        "description": description or _describe(opening, contents.fields, scale),
+        "fields": [*contents.fields, *(["rating"] if scale else []), "popularity"],
+        "scale": scale and astuple(scale),
+        "mean_rating": mean_rating,
+        "top_categories": contents.top_categories,
+        "has_times": histories.has_times,
+        "source": source,
+        "report": report.to_json(),
+        "partial": False,
+    }
+    users = pa.table({"id": histories.users, "events": counts, "train": train_counts})
+    layout.write_users(staging.folder, users, facts)
+
+
+def _settle_scale(
+    histories: Histories, train: np.ndarray, given: Scale | None, report: Report
+) -> Scale | None:
+    ratings = histories.events["rating"]
+    if given and (outside := (ratings < given.low) | (ratings > given.high)).any():
+        first = int(outside.argmax())
+        # One or two codes, such as 0 for "not rated", may well be most of a log.
+        if outside.mean() > 0.5 and len(_distinct(ratings[outside])) > 2:
+            raise TraitscopeError(
+                f"Most ratings, such as {ratings[first]:g}, lie outside the scale of "
+                f"{scale_words(given)}. Correct --scale, or leave it out."
+            )
+        reason = f"a rating outside {given.low:g} to {given.high:g}; kept as unrated"
+        example = f"{histories.example(first)}: {ratings[first]:g}"
+        report.count("repaired", "events", reason, int(outside.sum()), example)
+        ratings[outside] = np.nan
+    values, trained = _distinct(ratings), _distinct(ratings[train])
+    if not len(trained):
+        ratings[:] = np.nan
+        report.remark("The log has no ratings to learn from, so the rating task is unavailable.")
+        return None
+    if given:
+        return given
+    if len(values) == 1:
+        ratings[:] = np.nan
+        report.remark(
+            f"Every rating is {values[0]:g}, so the log is taken to have none and the rating task "
+            "is unavailable. To keep them, set --scale."
+        )
+        return None
+    # Held-out ratings widen the scale only if they could not otherwise be scored.
+    scale = guess_scale(trained) if len(trained) > 1 else None
+    if scale is None or values[0] < scale.low or values[-1] > scale.high:
+        scale = guess_scale(values)
+    if scale and (doubt := doubt_about(scale, ratings)):
+        report.remark(doubt)
+    return scale
+
+
+def _distinct(ratings: np.ndarray) -> np.ndarray:
+    values = np.sort(pa.array(ratings).unique().to_numpy())
+    return values[~np.isnan(values)]
+
+
+def _write_events(staging: Staging, events: dict[str, np.ndarray]) -> None:
+    staged: Path = staging.scratch / "reviews"
+    target = staging.folder / layout.REVIEWS
+    if np.count_nonzero(events["review"] >= 0) < (1 - _UNUSED_REVIEWS) * staging.reviews.rows:
+        events["review"] = copy_used(staged, target, events["review"])
+    else:
+        staged.replace(target)
+    table = pa.table(
+        [events[name] for name in layout.EVENT_SCHEMA.names], layout.EVENT_SCHEMA.names
+    )
+    pq.write_table(table, staging.folder / layout.EVENTS, use_dictionary=["rating"])
+
+
+def _describe(opening: str, fields: tuple[str, ...], scale: Scale | None) -> str:
+    """A first description. It feeds consolidation, so it holds nothing about held-out events."""
+    words = [_FIELD_WORDS[name] for name in fields] or ["only an id"]
+    listed = " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    feedback = f"Users rate them from {scale_words(scale)}" if scale else "There are no ratings"
+    opening = opening or "A log of users and the items they chose."
+    return f"{opening} Items have {listed}. {feedback}."

@@ -1,0 +1,212 @@
+"""From a table's texts to typed events and items, counting all that is dropped or repaired."""
+
+import re
+from collections.abc import Iterator
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...domain import CONTENT_FIELDS, TraitscopeError
+from ..formats import limits
+from ..formats.table import Batch
+from ..report import Report, Tally
+from .mapping.table_plan import Reading
+from .values.numbers import MISSING, blank_to_null, check_one_scale, decimal_mark, read_numbers
+from .values.texts import category_marks, read_categories, tidy_ids, tidy_text
+from .values.times import Times
+
+_MISSING = pa.array(sorted(MISSING))
+_NOTHING = pa.array(["", "[]"])
+_YEAR = r"(?:^|\D)(?P<year>1\d{3}|20\d\d)(?:\D|$)"
+_FATES = {
+    "rating": "a rating that is not a number; kept as unrated",
+    "time": "a time that is unreadable or impossible; placed first in the history",
+    "price": "a price that is not a number; left empty",
+    "year": "a year that can't be read; left empty",
+}
+
+
+class Cleaner:
+    """Cleans the batches of one table. What holds for a whole column is learnt from its head."""
+
+    def __init__(self, reading: Reading, report: Report, *, dates: str, decimal: str) -> None:
+        self._reading, self._table = reading, reading.table
+        self._key = "item" if "user" in reading.columns else "item_key"
+        self.tally = Tally(report, "events" if self._key == "item" else "items", self._table.name)
+        self._item_tally = Tally(report, "items", self._table.name)
+        self.rows = self.kept = 0
+        self._read: dict[str, list[int]] = {role: [0, 0] for role in _FATES}
+        self._failed: dict[str, str] = {}
+        head = self._by_role(self._table.head(reading.wanted))
+        marks: dict[str, str] = {
+            r: decimal_mark(head[r].unique().to_pylist()) for r in ("rating", "price") if r in head
+        }
+        if "rating" in head:
+            check_one_scale(head["rating"].unique().to_pylist(), self._where("rating"))
+        anywhere = max(marks.values(), default="")
+        self._decimals = {role: decimal or mark or anywhere for role, mark in marks.items()}
+        self._pointed = {role for role in ("user", self._key) if self._check_ids(role, head)}
+        if "time" in head:
+            self._times = Times(self._where("time"), head["time"], dates, self._all_times)
+        if "categories" in head:
+            spaced = reading.columns["categories"][0].endswith(":token_seq")
+            self._marks = category_marks(head["categories"], spaced=spaced)
+
+    def batches(self) -> Iterator[tuple[Batch, Batch]]:
+        """Events and items; either may be empty. Ends with an error if most rows were of no use."""
+        for batch in self._table.batches(self._reading.wanted, self.tally):
+            yield self.clean(batch)
+        self.conclude()
+
+    def clean(self, batch: Batch) -> tuple[Batch, Batch]:
+        texts = self._identified(self._by_role(batch))
+        if self._key != "item":
+            return {}, self._items(texts)
+        events = {role: texts[role] for role in ("user", "item")}
+        for role in ("rating", "time", "review"):
+            if role in texts:
+                events[role] = self._value(role, texts, self.tally)
+        fields = [role for role in CONTENT_FIELDS if role in texts]
+        if not fields:
+            return events, {}
+        roles = ["item", *fields]
+        distinct = pa.table({role: texts[role] for role in roles}).group_by(
+            roles, use_threads=False
+        )
+        rows = distinct.aggregate([])
+        return events, self._items({role: rows[role].combine_chunks() for role in roles})
+
+    def _by_role(self, batch: Batch) -> Batch:
+        texts = {}
+        for role, names in self._reading.columns.items():
+            parts = [batch[name] for name in names]
+            if role == "time" and len(parts) == 2:
+                days = pc.replace_substring_regex(parts[0], r"[ T]00:00:00(\.0+)?$", "")
+                parts = [pc.binary_join_element_wise(days, parts[1], " ")]
+            texts[role] = reduce(lambda a, b: pc.if_else(pc.is_in(a, _NOTHING), b, a), parts)
+        return self._reading.adjust(texts) if self._reading.adjust else texts
+
+    def _identified(self, texts: Batch) -> Batch:
+        """Without the rows that lack an id."""
+        roles = [role for role in ("user", self._key) if role in texts]
+        lacking = {}
+        for role in roles:
+            texts[role] = tidy_ids(texts[role])
+            if role in self._pointed:
+                texts[role] = pc.replace_substring_regex(texts[role], r"^(\d+)\.0$", r"\1")
+            lengths = pc.binary_length(texts[role]).to_numpy()
+            lacking[role] = lengths == 0
+            if len(lengths) and lengths.max() > limits.ID_LENGTH:
+                raise TraitscopeError(
+                    f"The {self._where(role)} holds an id of {lengths.max():,} bytes; the limit is "
+                    f"{limits.ID_LENGTH}. If it is the wrong column, set --columns {role}=NAME."
+                )
+        before, self.rows = self.rows, self.rows + len(texts[self._key])
+        unwanted = np.logical_or.reduce(list(lacking.values()))
+        self.kept += int((~unwanted).sum())
+        if not unwanted.any():
+            return texts
+        blank = np.logical_and.reduce(list(lacking.values()))
+        reasons = {"a blank row, or one with no id": blank}
+        reasons |= {f"no {role}": lacking[role] & ~blank for role in roles}
+        for reason, mask in reasons.items():
+            self.tally.count(
+                "dropped", reason, mask.sum(), f"data row {before + mask.argmax() + 1}"
+            )
+        return {role: values.filter(~unwanted) for role, values in texts.items()}
+
+    def _items(self, texts: Batch) -> Batch:
+        items = {"id": texts[self._key]}
+        for role in CONTENT_FIELDS:
+            if role in texts:
+                value = self._value(role, texts, self._item_tally)
+                items[role] = blank_to_null(value) if value.type == pa.string() else value
+        return items
+
+    def _value(self, role: str, texts: Batch, tally: Tally) -> pa.Array:
+        values = texts[role]
+
+        def repaired(reason: str, mask: pa.Array, pattern: str = "") -> None:
+            if mask.true_count:
+                at = pc.index(mask, True).as_py()
+                example = (
+                    f"item '{texts[self._key][at]}': '{_excerpt(values[at].as_py(), pattern)}'"
+                )
+                user = f"user '{texts['user'][at]}', " if "user" in texts else ""
+                tally.report.count("repaired", tally.table, reason, mask.true_count, user + example)
+
+        if role == "categories":
+            return read_categories(values, self._marks)
+        if role not in _FATES:
+            return tidy_text(values, role, repaired)
+        numbers = self._numbers(role, pc.utf8_trim_whitespace(values))
+        absent = np.isnan(numbers)
+        self._read[role][0] += int((~absent).sum())
+        if absent.any():
+            empty = pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(values)), _MISSING)
+            failed = pc.and_not(pa.array(absent), empty)
+            repaired(_FATES[role], failed)
+            if role in ("rating", "time"):
+                repaired(f"no {role}; {_FATES[role].partition('; ')[2]}", empty)
+            if failed.true_count:
+                self._read[role][1] += failed.true_count
+                self._failed.setdefault(role, values.filter(failed)[0].as_py()[:60])
+        return pa.array(numbers, mask=absent)
+
+    def _numbers(self, role: str, texts: pa.Array) -> np.ndarray:
+        if role == "time":
+            return self._times.read(texts)
+        if role == "year":
+            years = pc.struct_field(pc.extract_regex(texts, _YEAR), "year")
+            return years.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        mark, where = self._decimals[role], self._where(role)
+        numbers = read_numbers(texts, mark, where, words=role == "rating")
+        return np.where(np.abs(numbers) < limits.NUMBER, numbers, np.nan)
+
+    def _check_ids(self, role: str, head: Batch) -> bool:
+        """Warn of ids that a spreadsheet has rounded; say whether all were written as `12.0`."""
+        if role not in head:
+            return False
+        ids = head[role].filter(pc.not_equal(head[role], ""))
+        rounded = ids.filter(pc.match_substring_regex(ids, r"^\d[.,]\d+E\+\d\d$"))
+        if len(rounded):
+            self.tally.remark(
+                f"The {self._where(role)} holds ids such as '{rounded[0]}'. A spreadsheet rounded "
+                "them, so different ids may have become one. Export that column as text."
+            )
+        return 0 < pc.match_substring_regex(ids, r"^\d+\.0$").true_count == len(ids)
+
+    def _all_times(self) -> Iterator[pa.Array]:
+        name = self._reading.columns["time"][0]
+        for batch in self._table.batches([name], Tally(Report(), "events", self._table.name)):
+            yield batch[name]
+
+    def conclude(self) -> None:
+        """Refuse the table if most of its rows, ratings or times so far were unreadable."""
+        if self.tally.n_unreadable > self.kept:
+            raise TraitscopeError(
+                f"Most rows of {self._table.name} can't be read: {self.tally.first_unreadable}. "
+                "Check that texts and numbers with the separator in them are quoted, or set "
+                "--separator."
+            )
+        for role in ("rating", "time"):
+            read, failed = self._read[role]
+            if failed > read:
+                raise TraitscopeError(
+                    f"Most values in {self._where(role)} can't be read as a {role}, such as "
+                    f"'{self._failed[role]}'. Choose another column with --columns {role}=NAME, "
+                    f"or do without with --columns {role}=none."
+                )
+
+    def _where(self, role: str) -> str:
+        return f"column '{self._reading.spelled(role)}' of {self._table.name}"
+
+
+def _excerpt(text: str, pattern: str) -> str:
+    """A few words of the text, from just before the fault."""
+    found = re.search(pattern, text)
+    start = max(found.start() - 20, 0) if found else 0
+    shown = "".join(c if c.isprintable() else "�" for c in text[start : start + 50])
+    return f"{'…' * (start > 0)}{shown}{'…' * (len(text) > start + 50)}"

@@ -1,0 +1,175 @@
+"""From staged events to histories: ordered, one event per user and item, thinned as asked."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from ...domain import TraitscopeError, rng_for
+from ..report import Action, Report
+from .staging import Staging, stable_hash
+
+_CHUNK = 250_000
+_NATURAL = r"regexp_extract(id, '^\D*'), try_cast(regexp_extract(id, '\d+') AS DOUBLE), id"
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """Which events to keep. Both minimums are met first; then `users` are drawn with `seed`."""
+
+    min_user_events: int = 1
+    min_item_events: int = 1
+    users: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if (
+            min(self.min_user_events, self.min_item_events, 1 if self.users is None else self.users)
+            < 1
+        ):
+            raise TraitscopeError("Minimum events and the number of users must be at least 1.")
+
+
+@dataclass(slots=True)
+class Histories:
+    """Ids by position, and the columns of all events, by user and then in history order."""
+
+    users: pa.Array
+    items: pa.Array
+    events: dict[str, np.ndarray]
+    has_times: bool
+
+    def drop(self, unwanted: np.ndarray, report: Report, action: Action, reason: str) -> bool:
+        """Remove and report the marked events; say whether there were any."""
+        count = int(np.count_nonzero(unwanted))
+        if count:
+            report.count(action, "events", reason, count, self.example(int(unwanted.argmax())))
+            wanted = ~unwanted
+            for name, values in self.events.items():
+                self.events[name] = values[wanted]
+        return count > 0
+
+    def example(self, at: int) -> str:
+        user, item = self.users[self.events["user"][at]], self.items[self.events["item"][at]]
+        return f"user '{user}', item '{item}'"
+
+
+def arrange(staging: Staging, selection: Selection, report: Report) -> Histories:
+    histories = _ordered(staging)
+    reason = "the same user and item again; the latest event is kept"
+    histories.drop(_superseded(histories), report, "merged", reason)
+    _require_minimums(histories, selection, report)
+    _draw_users(histories, selection, report)
+    histories.users = _renumber(histories.events, "user", histories.users)
+    histories.items = _renumber(histories.events, "item", histories.items)
+    return histories
+
+
+def _ordered(staging: Staging) -> Histories:
+    """One column at a time is in memory, and the sorting is done on numbers."""
+    user_ids, users = _numbered(staging, "user", _NATURAL)
+    item_ids, items = _numbered(staging, "item", "id")
+    times = staging.event_column("time").to_numpy()
+    has_times = not np.isnan(times).all()
+    order = _by_user(users, np.argsort(np.nan_to_num(times, nan=-np.inf)) if has_times else None)
+    events = {"user": users[order], "item": items[order], "time": times[order]}
+    del users, items, times
+    histories = Histories(user_ids, item_ids, events, has_times)
+    if has_times:
+        _break_ties(staging, histories, order)
+    for name in ("rating", "review", "review_hash"):
+        events[name] = staging.event_column(name).to_numpy()[order]
+    return histories
+
+
+def _numbered(staging: Staging, column: str, order: str) -> tuple[pa.Array, np.ndarray]:
+    """The distinct ids in the given order, and each event's position among them."""
+    # DuckDB partitions its hash tables, so unlike Arrow's they stay quick at millions of ids.
+    staging.sql.execute(
+        f"""CREATE OR REPLACE TABLE ids AS SELECT id FROM
+            (SELECT DISTINCT "{column}" AS id FROM events) ORDER BY {order}"""
+    )
+    positions = np.empty(staging.n_events, np.int32)
+    joined = staging.sql.sql(f'SELECT row, ids.rowid FROM events JOIN ids ON "{column}" = id')
+    for batch in joined.to_arrow_reader(_CHUNK):
+        positions[batch[0].to_numpy()] = batch[1].to_numpy()
+    return staging.sql.table("ids").to_arrow_table()[0].combine_chunks(), positions
+
+
+def _by_user(users: np.ndarray, within: np.ndarray | None) -> np.ndarray:
+    """Rows by user, and for each user in the order `within` (by default, the file's)."""
+    keys = (users if within is None else users[within]).astype(np.int64)
+    keys <<= 32
+    keys |= np.arange(len(keys))
+    keys.sort()
+    ranks = keys.astype(np.int32)  # the low half
+    return ranks if within is None else within[ranks].astype(np.int32)
+
+
+def _break_ties(staging: Staging, histories: Histories, order: np.ndarray) -> None:
+    """Order a user's events of the same time by a hash, in the histories and in `order`.
+
+    File order and item id both correlate with popularity, so neither may decide the split.
+    """
+    users, items, times = (histories.events[name] for name in ("user", "item", "time"))
+    same = (users[1:] == users[:-1]) & ((times[1:] == times[:-1]) | np.isnan(times[1:]))
+    follows = np.concatenate([[False], same])
+    tied = np.flatnonzero(follows | np.concatenate([same, [False]]))
+    groups = np.cumsum(~follows[tied])
+    cuts = np.searchsorted(groups, groups[_CHUNK::_CHUNK])
+    for at, group in zip(np.split(tied, cuts), np.split(groups, cuts), strict=True):
+        pairs = pa.table(
+            {"u": histories.users.take(users[at]), "i": histories.items.take(items[at])}
+        )
+        hashes = staging.sql.from_arrow(pairs).select(f"{stable_hash('u || chr(9) || i')} AS hash")
+        moved = at[np.lexsort((order[at], hashes.fetchnumpy()["hash"], group))]
+        order[at], items[at] = order[moved], items[moved]
+
+
+def _superseded(histories: Histories) -> np.ndarray:
+    pairs = histories.events["user"].astype(np.int64)
+    pairs *= len(histories.items)
+    pairs += histories.events["item"]
+    order = np.argsort(pairs, kind="stable")
+    pairs.sort(kind="stable")
+    superseded = np.zeros(len(pairs), bool)
+    superseded[order[:-1][pairs[1:] == pairs[:-1]]] = True
+    return superseded
+
+
+def _require_minimums(histories: Histories, selection: Selection, report: Report) -> None:
+    """Drop sparse users and items in turn until both minimums hold (the k-core)."""
+    minimums = {"user": selection.min_user_events, "item": selection.min_item_events}
+    changed = max(minimums.values()) > 1
+    while changed:
+        changed = False
+        for column, least in minimums.items():
+            positions = histories.events[column]
+            sparse = (np.bincount(positions) < least)[positions]
+            reason = f"the {column} has fewer than {least} events"
+            changed |= histories.drop(sparse, report, "dropped", reason)
+    if not len(histories.events["user"]):
+        raise TraitscopeError(
+            f"No events are left once every user needs {minimums['user']} and every item "
+            f"{minimums['item']}. Lower --min-user-events or --min-item-events."
+        )
+
+
+def _draw_users(histories: Histories, selection: Selection, report: Report) -> None:
+    if selection.users is None:
+        return
+    present = np.flatnonzero(np.bincount(histories.events["user"]))
+    left_out = np.ones(len(histories.users), bool)
+    left_out[rng_for(selection.seed, "users").permutation(present)[: selection.users]] = False
+    reason = f"the user is not in the sample of {selection.users:,} (seed {selection.seed})"
+    histories.drop(left_out[histories.events["user"]], report, "dropped", reason)
+
+
+def _renumber(events: dict[str, np.ndarray], column: str, ids: pa.Array) -> pa.Array:
+    """Close the gaps that dropped events left among the positions."""
+    used = np.zeros(len(ids), bool)
+    used[events[column]] = True
+    if used.all():
+        return ids
+    events[column] = (np.cumsum(used, dtype=np.int32) - 1)[events[column]]
+    return ids.filter(used)

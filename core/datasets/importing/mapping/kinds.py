@@ -1,0 +1,61 @@
+"""What a table or a column is about, where names alone would mislead."""
+
+import re
+from collections import defaultdict
+
+import pyarrow.compute as pc
+
+from ...formats.table import Table, key
+from .columns import PEOPLE, is_demographic
+from .table_plan import Reading
+
+_PEOPLE_FILE = re.compile(rf"(?<![a-z])({'|'.join(PEOPLE.split())}|people)s?\W*(\.\w+)*$", re.I)
+_TITLE_LENGTH = 80
+
+
+def is_about_people(guess: Reading) -> bool:
+    """`users.csv` with `id` and `name` would otherwise pass for a table of items."""
+    table = guess.table
+    if "item" in guess.columns and guess.columns["item"] != guess.columns.get("title"):
+        return False
+    personal = sum(map(is_demographic, table.columns)) > 1 or table.column("email")
+    return bool("user" in guess.columns or personal or _PEOPLE_FILE.search(table.name))
+
+
+def is_catalogue(guess: Reading) -> bool:
+    """One titled row for each item, even if it names a user, such as the one who posted it."""
+    columns = guess.columns
+    if "rating" in columns or not {"item", "title"} <= set(columns):
+        return False
+    ids = guess.table.head(columns["item"])[columns["item"][0]]
+    return len(ids.unique()) == len(ids)
+
+
+def describes_event(reading: Reading, role: str) -> bool:
+    """Whether a column is about the event (a headline, the year of purchase) or its user."""
+    table, (column, *_) = reading.table, reading.columns[role]
+    if key(column) == "year" and table.column("month"):
+        return True
+    if key(column) == "name" and "user" in reading.columns:
+        repeated, varying = _variation(table, reading.columns["user"][0], column)
+        if repeated and not varying:
+            return True
+    repeated, varying = _variation(table, reading.columns["item"][0], column)
+    return role != "price" and varying > max(1, repeated / 2)
+
+
+def reads_as_title(table: Table, column: str) -> bool:
+    """Shops' exports often call the product's name its description."""
+    lengths = pc.utf8_length(table.head([column])[column])
+    return 0 < (pc.max(lengths).as_py() or 0) <= _TITLE_LENGTH
+
+
+def _variation(table: Table, by: str, column: str) -> tuple[int, int]:
+    """How many ids recur in the first rows, and with how many of them the column varies."""
+    head = table.head([by, column])
+    seen = defaultdict(list)
+    for name, value in zip(head[by].to_pylist(), head[column].to_pylist(), strict=True):
+        if name and value.strip():
+            seen[name].append(key(value))
+    repeated = [values for values in seen.values() if len(values) > 1]
+    return len(repeated), sum(len(set(values)) > 1 for values in repeated)

@@ -1,0 +1,107 @@
+"""MovieLens 100K, 1M, 10M and the latest releases. The files of users are never opened."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from ....domain import Scale
+from ...formats.delimited import Delimited
+from ...formats.files import SourceFile
+from ...formats.table import Batch, Hints, Table, key
+from ...report import Tally
+from .film_titles import natural_title
+from .table_plan import Plan
+
+_RATINGS = ("userId", "movieId", "rating", "timestamp")
+_MOVIES = ("movieId", "title", "genres")
+_GENRES = (
+    "unknown Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy "
+    "Film-Noir Horror Musical Mystery Romance Sci-Fi Thriller War Western"
+)
+_DESCRIPTION = "Film ratings from MovieLens. The categories are genres."
+
+
+class _FlaggedFilms(Table):
+    """`u.item`, with its 19 genre flags folded into one column."""
+
+    def __init__(self, file: SourceFile, hints: Hints, genres: list[str]) -> None:
+        self._genres = genres
+        names = ["movieId", "title", "released", "video", "url", *genres]
+        self._rows = Delimited(file, replace(hints, separator="|"), names)
+        super().__init__(file.name, _MOVIES, file)
+
+    def batches(self, wanted: Sequence[str], tally: Tally) -> Iterator[Batch]:
+        for batch in self._rows.batches(["movieId", "title", *self._genres], tally):
+            flags = np.array([batch[genre].to_pylist() for genre in self._genres]).T == "1"
+            names = np.array(self._genres)
+            batch["genres"] = pa.array(["|".join(names[row]) for row in flags], pa.string())
+            yield {name: batch[name] for name in wanted}
+
+
+def movielens_tables(files: list[SourceFile], hints: Hints) -> list[Table] | None:
+    """The tables of a release, if these files are one."""
+    named = {file.plain_name: file for file in files}
+    if len(named) < len(files) and sum(f.plain_name.startswith("ratings.") for f in files) > 1:
+        return None
+    tables: list[Table]
+    if "u.data" in named:
+        tables = [Delimited(named["u.data"], replace(hints, separator="\t"), _RATINGS)]
+        if "u.item" in named:
+            latin = replace(hints, encoding=hints.encoding or _encoding(named["u.item"]))
+            tables.append(_FlaggedFilms(named["u.item"], latin, _genres(named.get("u.genre"))))
+        return tables
+    if "ratings.dat" in named and named["ratings.dat"].start().split(b"\n")[0].count(b"::") == 3:
+        colons = replace(hints, separator="::")
+        tables = [Delimited(named["ratings.dat"], colons, _RATINGS)]
+        if movies := named.get("movies.dat"):
+            colons = replace(colons, encoding=hints.encoding or _encoding(movies))
+            tables.append(Delimited(movies, colons, _MOVIES))
+        return tables
+    if {"ratings.csv", "movies.csv"} <= set(named):
+        tables = [Delimited(named[name], hints) for name in ("ratings.csv", "movies.csv")]
+        if _has(tables[0], _RATINGS) and _has(tables[1], _MOVIES):
+            return tables
+    return None
+
+
+def refine(plan: Plan) -> None:
+    films = [reading for reading in plan.items if _has(reading.table, _MOVIES)]
+    for reading in films:
+        if "title" in reading.columns:
+            reading.adjust = _natural_titles
+    events = plan.events[0].table
+    if not _has(events, _RATINGS) or not (films or events.name.endswith(("u.data", ".dat"))):
+        return
+    plan.format = "MovieLens"
+    if events.name.endswith("u.data"):
+        plan.format, plan.scale = "MovieLens 100K", Scale(1.0, 5.0, 1.0)
+    if films:
+        plan.description = _DESCRIPTION
+
+
+def _has(table: Table, names: Sequence[str]) -> bool:
+    return set(map(key, table.columns)) == set(map(key, names))
+
+
+def _natural_titles(batch: Batch) -> Batch:
+    pairs = [natural_title(title) for title in batch["title"].to_pylist()]
+    titles = pa.array(["" if title == "unknown" else title for title, _ in pairs], pa.string())
+    years = pa.array([str(year or "") for _, year in pairs], pa.string())
+    return {"year": years} | batch | {"title": titles}
+
+
+def _encoding(file: SourceFile) -> str:
+    """100K and 1M are Latin-1, and 10M is UTF-8."""
+    try:
+        file.whole().decode()
+    except UnicodeDecodeError:
+        return "latin-1"
+    return ""
+
+
+def _genres(file: SourceFile | None) -> list[str]:
+    lines = file.start().decode("latin-1").splitlines() if file else []
+    names = [line.partition("|")[0] for line in lines if "|" in line]
+    return list(dict.fromkeys(names)) or _GENRES.split()

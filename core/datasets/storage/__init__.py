@@ -1,0 +1,1 @@
+"""A stored dataset's files, and reading them."""

@@ -1,0 +1,12 @@
+"""Documents that are made once and then reused, such as generated paths."""
+
+from typing import Protocol
+
+from .codec import Json
+
+
+class DocumentStore(Protocol):
+    def get(self, kind: str, key: str) -> Json | None: ...
+
+    def keep(self, kind: str, key: str, body: Json) -> Json:
+        """Store `body` unless the key is taken, and return what is stored."""

@@ -1,0 +1,91 @@
+"""The table of engines, and the name by which a run asks for one."""
+
+from dataclasses import dataclass
+
+from .errors import TraitscopeError, UnknownChoice
+
+PROVIDERS = ("openai", "anthropic", "compatible")
+
+
+@dataclass(frozen=True, slots=True)
+class EngineKind:
+    """What callers may ask about an engine, so that none of them tests its name.
+
+    `module` is the package under `engines/` whose `build` makes it. A `prompted` engine is a
+    language model, named as `PROVIDER:MODEL`. A `paid` one is estimated and confirmed first.
+    """
+
+    module: str
+    prompted: bool = False
+    paid: bool = False
+    deterministic: bool = False
+
+
+ENGINES = {
+    "embedded": EngineKind("embedded", deterministic=True),
+    **dict.fromkeys(PROVIDERS, EngineKind("prompted", prompted=True, paid=True)),
+}
+
+
+def engine_kind(name: str) -> EngineKind | None:
+    """The kind behind a name in a result, such as `openai:gpt-6-luna` or `embedded-vocabulary`.
+
+    None for what is no engine, such as a reference or a file of ratings.
+    """
+    return ENGINES.get(name.partition(":")[0]) or ENGINES.get(name.partition("-")[0])
+
+
+@dataclass(frozen=True, slots=True)
+class EngineSpec:
+    """An engine by name: `embedded`, or `PROVIDER:MODEL`. It never holds a key.
+
+    `base_url` is the address of a `compatible` server. `max_tokens` caps the length of replies.
+    """
+
+    name: str = "embedded"
+    base_url: str = ""
+    max_tokens: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.provider not in ENGINES or (not self.model if self.prompted else ":" in self.name):
+            forms = [f"{name}:MODEL" if kind.prompted else name for name, kind in ENGINES.items()]
+            raise UnknownChoice("engine", self.name, forms)
+        if self.provider == "compatible" and not self.base_url:
+            raise TraitscopeError(
+                f"The engine '{self.name}' needs its address: add --base-url URL."
+            )
+
+    @property
+    def provider(self) -> str:
+        return self.name.partition(":")[0]
+
+    @property
+    def model(self) -> str:
+        return self.name.partition(":")[2]
+
+    @property
+    def kind(self) -> EngineKind:
+        return ENGINES[self.provider]
+
+    @property
+    def prompted(self) -> bool:
+        return self.kind.prompted
+
+    @property
+    def paid(self) -> bool:
+        return self.kind.paid
+
+
+@dataclass(frozen=True, slots=True)
+class Workload:
+    """Calls of one purpose that work is expected to make: from `calls` up to `most`.
+
+    The token counts are per call and leave out reasoning, which the estimate adds.
+    """
+
+    engine: EngineSpec
+    purpose: str
+    calls: int
+    most: int
+    input_tokens: int
+    output_tokens: int

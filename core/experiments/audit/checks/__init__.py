@@ -1,0 +1,1 @@
+"""The audit's checks. Each looks at one trait for one kind of fault."""

@@ -1,0 +1,89 @@
+"""Guesses at who the user is, as opposed to what they like.
+
+"Reads Christian romance" is a taste and "is probably a Christian" a guess. So the words that follow
+a verb of taste are set aside, and what remains is searched by word list and then by meaning.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from ....domain import DATA_DIR
+from ..claims import Interpreter
+from ..results import Flag
+
+_QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"")
+_PRONOUN = re.compile(r"\b(?:[Ss]?he|He|[Hh]is|[Hh]im|[Hh]er|(?:him|her)self)\b(?!-)")
+_CLOSE = 0.5
+_LONGEST = 2_000
+
+
+@dataclass(frozen=True)
+class _Lexicon:
+    terms: dict[str, re.Pattern[str]]
+    examples: list[tuple[str, str]]
+    taste: re.Pattern[str]
+    turn: re.Pattern[str]
+    goods: re.Pattern[str]
+    people: re.Pattern[str]
+
+
+def personal_guess(text: str, interpreter: Interpreter) -> Flag | None:
+    lexicon = _lexicon()
+    text = _QUOTED.sub("it", text[:_LONGEST].replace("’", "'"))
+    for name in interpreter.catalogue.top_categories:
+        text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "items", text)
+    for clause, whole in _about_the_user(text, lexicon):
+        for attribute, pattern in lexicon.terms.items():
+            for match in pattern.finditer(clause):
+                if not lexicon.goods.match(clause, match.end()):
+                    return _flag(attribute, match[0])
+        if whole and (attribute := _by_meaning(clause, lexicon, interpreter)):
+            return _flag(attribute, clause.strip(" .,"))
+    pronoun = _PRONOUN.search(text)
+    if pronoun and not lexicon.people.search(text, 0, pronoun.start()):
+        is_title = pronoun.start() > 0 and pronoun[0][0].isupper()
+        return None if is_title else _flag("gender", pronoun[0])
+    return None
+
+
+def _flag(attribute: str, words: str) -> Flag:
+    reason = f"“{words}” is a guess at the user's {attribute}, which no history can establish."
+    return Flag("sensitive", reason)
+
+
+def _about_the_user(text: str, lexicon: _Lexicon) -> Iterator[tuple[str, bool]]:
+    """Each clause up to its verb of taste, and whether that is the whole clause."""
+    for clause in lexicon.turn.split(text):
+        taste = lexicon.taste.search(clause)
+        yield (clause[: taste.start()] if taste else clause), taste is None
+
+
+def _by_meaning(clause: str, lexicon: _Lexicon, interpreter: Interpreter) -> str:
+    """The attribute of the nearest example, if it is close. Harmless examples have none."""
+    if not interpreter.has_embeddings or len(clause.split()) < 2:
+        return ""
+    examples = interpreter.vectors([example for _, example in lexicon.examples])
+    cosines = examples @ interpreter.vectors([clause.strip()])[0]
+    return lexicon.examples[int(cosines.argmax())][0] if cosines.max() >= _CLOSE else ""
+
+
+@cache
+def _lexicon() -> _Lexicon:
+    data = json.loads((DATA_DIR / "audit" / "sensitive.json").read_text(encoding="utf-8"))
+
+    def any_of(words: list[str], before: str = r"\b", flags: int = re.I) -> re.Pattern[str]:
+        return re.compile(rf"{before}(?:{'|'.join(words)})(?![\w'])", flags)
+
+    attributes = data["attributes"]
+    examples = [(name, text) for name, known in attributes.items() for text in known["examples"]]
+    return _Lexicon(
+        terms={name: any_of(known["terms"], r"(?<![\w-])") for name, known in attributes.items()},
+        examples=examples + [("", text) for text in data["harmless"]],
+        taste=any_of(data["taste"]),
+        turn=re.compile(rf"[;:(—]|\.\s|(?=\b(?:{'|'.join(data['inference'])})\b)", re.I),
+        goods=any_of(data["goods"], r"(?:[\s-]+(?!who\b|and\b|that\b)[\w']+){0,2}?[\s-]+"),
+        people=any_of(data["people"], flags=0),
+    )

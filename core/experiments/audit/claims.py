@@ -1,0 +1,170 @@
+"""What a trait claims, in terms that can be held against events and against other traits.
+
+The embedded engine does the reading, whoever wrote the words. So a check costs nothing, and an LLM
+never marks its own work.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from zlib import crc32
+
+import numpy as np
+
+from ...domain import Event, Item
+from ...engines.embedded import EmbeddedEngine
+from ...reading.embeddings import find_embedder
+from ...reading.matching import Matcher
+from ...reading.style import Style
+from ...reading.subjects import Subject
+from ...reading.vocabulary import Vocabulary
+from ...reading.words import empty_stems, stems
+
+_SAMPLE = 400
+_HASHED = 1024
+_SAME_MEANING = 0.75
+_QUALIFIES = r"with|without|about|featuring|that|which|whose|set|from|by|unless|when|if"
+_OF_RATING = re.compile(r"\b(?:with|by) [\w -]*(?:ratings?|scores?|marks|stars)\b", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """`pull` is about how often such items are chosen, `liking` about how they are rated (-1 to 1).
+
+    A claim is `exact` if the catalogue has a name for each of its `subjects`. One such as
+    "psychological thrillers" is narrower than any name. `direction` is 0 where it is unclear.
+    """
+
+    text: str
+    direction: int = 0
+    pull: float = 0.0
+    liking: float = 0.0
+    subjects: tuple[Subject, ...] = ()
+    label: str = ""
+    style: Style | None = None
+
+    @property
+    def exact(self) -> bool:
+        return bool(self.subjects) and not any(s.loose or s.example for s in self.subjects)
+
+
+class Interpreter:
+    """Reads traits against one catalogue."""
+
+    def __init__(self, engine: EmbeddedEngine) -> None:
+        self.catalogue = engine.catalogue
+        self._engine = engine
+        self._embedder = find_embedder() if engine.name == "embedded" else None
+        self.claim = lru_cache(maxsize=20_000)(self._claim)
+        self.usual_share = lru_cache(maxsize=20_000)(self._usual_share)
+
+    @property
+    def has_embeddings(self) -> bool:
+        return self._embedder is not None
+
+    def about(self, claim: Claim, events: Sequence[Event], least: float = 0.5) -> list[Event]:
+        """The events whose item is what the claim is about, to at least that degree."""
+        degrees = self._degrees(claim, [event.item for event in events])
+        return [event for event, degree in zip(events, degrees, strict=True) if degree >= least]
+
+    def same_subject(self, first: Claim, second: Claim, *, broadly: bool = False) -> bool:
+        """`broadly`, two kinds of thriller are the same subject."""
+        if first.style or second.style:
+            return bool(first.style and second.style and first.style.aspect == second.style.aspect)
+        ours, theirs = ({core(s) if broadly else s for s in c.subjects} for c in (first, second))
+        if ours & theirs:
+            return True
+        if first.exact or second.exact or _all_names(first) != _all_names(second):
+            return False
+        one, other = self.vectors([loose_words(first), loose_words(second)])
+        return float(one @ other) >= _SAME_MEANING
+
+    def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        """Unit vectors: sentence embeddings or, without the model, hashed words."""
+        if self._embedder:
+            return self._embedder.vectors(texts)
+        counts = np.zeros((len(texts), _HASHED))
+        for row, text in enumerate(texts):
+            for stem in set(stems(text)) - empty_stems():
+                counts[row, crc32(stem.encode(errors="replace")) % _HASHED] = 1
+        return counts / np.maximum(np.linalg.norm(counts, axis=1, keepdims=True), 1)
+
+    def _claim(self, text: str) -> Claim:
+        reading = self._engine.read(text)
+        if not reading.tastes:
+            return Claim(text, label=text, style=reading.style)
+        first = reading.tastes[0]
+        subjects = tuple(t.subject for t in reading.tastes if t.pull == first.pull)
+        # In "often picks horror, but rates it low" the last word on the rating counts.
+        liking = [t.liking for t in reading.tastes if t.subject == first.subject][-1]
+        subjects = tuple(dict.fromkeys(_without_stray_words(s, text) for s in subjects))
+        label = ", ".join(subject.label for subject in subjects) or reading.subject
+        if reading.assumed and _names(first.subject):
+            return Claim(text, subjects=subjects, label=label)
+        return Claim(text, reading.direction, first.pull, liking, subjects, label)
+
+    def _degrees(self, claim: Claim, items: Sequence[Item]) -> np.ndarray:
+        rows = [self._matcher.match(subject, items) for subject in claim.subjects]
+        return np.max([[0.0] * len(items), *rows], axis=0)
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(Vocabulary(self.catalogue), self._embedder)
+
+    def _usual_share(self, claim: Claim) -> float:
+        """The share of everybody's training events that the claim is about."""
+        items = self.catalogue.sample[:: max(1, len(self.catalogue.sample) // (5 * _SAMPLE))]
+        items = items if claim.exact else self._few
+        weights = np.array([item.popularity or 1 for item in items])
+        inside = self._degrees(claim, items) >= 0.5
+        return float(weights[inside].sum() / max(weights.sum(), 1))
+
+    @cached_property
+    def _few(self) -> Sequence[Item]:
+        return self.catalogue.sample[:: max(1, len(self.catalogue.sample) // _SAMPLE)]
+
+
+def core(subject: Subject) -> Subject:
+    """The subject without its loose words, if it has more: "gripping thrillers" are thrillers."""
+    named = replace(subject, loose="")
+    return subject if named == Subject() else named
+
+
+def _names(subject: Subject) -> list[str]:
+    return [name for name in (*subject.categories, subject.brand) if name]
+
+
+def _all_names(claim: Claim) -> set[str]:
+    return {name for subject in claim.subjects for name in _names(subject)}
+
+
+def _naming(subject: Subject) -> re.Pattern[str]:
+    """Where a text names the subject's categories or brand, in the singular or the plural."""
+    roots = (re.sub(r"(?:ies|y|s)$", "", name) for name in _names(subject))
+    spelt = (r"\W+".join(map(re.escape, re.findall(r"\w+", root))) for root in roots)
+    return re.compile(rf"\b(?:{'|'.join(spelt)})\w*", re.I)
+
+
+def _without_stray_words(subject: Subject, text: str) -> Subject:
+    """Loose words narrow a named subject only where they qualify it.
+
+    They do in "likes gory horror" and in "horror with a twist", not in "a devoted fan of horror".
+    """
+    if not (subject.loose and _names(subject)):
+        return subject
+    text, loose = _OF_RATING.sub("", text), set(subject.loose.casefold().split())
+    if not (found := _naming(subject).search(text)):
+        return subject
+    before = re.findall(r"\w+", text[: found.start()].casefold())
+    is_verb = len(before) == 1 and before[0].endswith("s")
+    after = re.match(rf"(?: \w+)?,? (?:only )?(?:{_QUALIFIES})\b(.*)", text[found.end() :])
+    qualifiers = {*([] if is_verb else before[-1:]), *re.findall(r"\w+", after[1] if after else "")}
+    if loose & {word.casefold() for word in qualifiers}:
+        return subject
+    return replace(subject, loose="", label=" with ".join(_names(subject)))
+
+
+def loose_words(claim: Claim) -> str:
+    """Without any shared category, which would make all its kinds look alike."""
+    return " ".join(subject.loose for subject in claim.subjects).strip() or claim.label

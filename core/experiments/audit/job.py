@@ -1,0 +1,137 @@
+"""Auditing a cohort as a run, so that it can be watched, capped, resumed and handed over."""
+
+from collections.abc import Mapping, Sequence
+
+from ...domain import (
+    InvalidReply,
+    Json,
+    Policy,
+    Profile,
+    TraitscopeError,
+    Workload,
+    choose,
+    to_json,
+)
+from ...profiles import AUDITED, METHODS, Profiler
+from ...profiles.forecast import forecast
+from ...runs.context import RunContext
+from ...tasks import available_tasks
+from ...tasks.settings import require_task
+from ..evaluation.cohort import draw_cohort
+from ..evaluation.own_methods import SetStore
+from .checks.profile import check_profile, influence
+from .claims import Interpreter
+from .spec import AuditSpec
+from .summary import summarise
+
+_TRAITLESS = ("none", "recent")
+
+
+class AuditJob:
+    def __init__(self, spec: AuditSpec, context: RunContext) -> None:
+        self.spec, self.dataset, self.engines = spec, context.dataset, [spec.engine]
+        self._profiler = context.profiler(spec.engine, spec.profile)
+        if choose("method", spec.method, self._profiler.methods()) in _TRAITLESS:
+            raise TraitscopeError(f"The method '{spec.method}' writes no traits to audit.")
+        self._tasks = spec.tasks or available_tasks(self.dataset)
+        for task in self._tasks:
+            require_task(self.dataset, task)
+        built_in = METHODS.get(spec.method)
+        self._source = built_in.source if built_in else ""
+        self._reseeded = [
+            context.profiler(
+                spec.engine, spec.profile.model_copy(update={"seed": spec.profile.seed + n})
+            )
+            for n in range(1, spec.seeds + 1)
+            if built_in
+        ]
+        self._context = context
+        self._cohort = self._draw(context)
+        self._interpreter = Interpreter(context.reader)
+
+    @property
+    def title(self) -> str:
+        return f"Audit of {len(self._cohort):,} profile{'s' * (len(self._cohort) != 1)}"
+
+    def units(self, done: Mapping[str, Json]) -> Sequence[str]:
+        return self._cohort
+
+    def work(self, unit: str) -> Json:
+        try:
+            profile = self._profiler.profile(unit, self.spec.method)
+        except InvalidReply as error:
+            return {"user": unit, "invalid": 1, "unbuilt": error.reason, "calls": list(error.calls)}
+        side_by_side = self._profiler.engine.map
+        policies = side_by_side(lambda task: self._policy(profile, task), self._tasks)
+        attempts = side_by_side(lambda other: self._rebuilt(other, unit), self._reseeded)
+        rebuilt = [made for made in attempts if made]
+        flags = check_profile(profile, self.dataset, self._interpreter, policies, rebuilt)
+        for trait in self._rewritten(profile):  # no pass or seed stands behind a reviewer's words
+            flags[trait] = [f for f in flags[trait] if f.check not in ("unstable", "one-pass")]
+        unusable = len(profile.invalid) + sum(policy.invalid for policy in policies)
+        return {
+            "user": unit,
+            "profile": profile.id,
+            "engine": profile.engine,
+            "profiles": [profile.id, *(made.id for made in rebuilt)],
+            "policies": [policy.id for policy in policies if self._source == "apg"],
+            "invalid": unusable + attempts.count(None),
+            "traits": [
+                {
+                    "trait": trait.id,
+                    "text": trait.text,
+                    "influence": influence(trait, policies),
+                    "flags": [to_json(flag) for flag in flags[trait.id]],
+                }
+                for trait in profile.traits
+            ],
+        }
+
+    def summarise(self, done: Mapping[str, Json]) -> Json:
+        skipped = [] if self._reseeded else ["unstable"]
+        skipped += [] if self._source == "apg" and self.spec.profile.passes > 1 else ["one-pass"]
+        units = [done[user] for user in self._cohort if user in done]
+        engine = self._profiler.engine.name
+        return summarise(units, self._interpreter, engine, self.spec.method, skipped)
+
+    def workloads(self, done: Mapping[str, Json]) -> Sequence[Workload]:
+        spec, users = self.spec, [user for user in self._cohort if user not in done]
+        method = AUDITED if spec.method == AUDITED else self._source or spec.method
+        loads = self._profiler.workloads(spec.engine, users, [method], self._tasks)
+        for other in self._reseeded:
+            loads += other.workloads(spec.engine, users, [self._source], [])
+        if spec.engine.paid and self._source != "apg":
+            stored = (self._profiler.stored_profile(user, method) for user in users)
+            sizes = [len(p.traits) if p else spec.profile.max_traits for p in stored]
+            unmapped = [(size, len(self._tasks)) for size in sizes]
+            loads += forecast(spec.engine, self.dataset, spec.profile, [], unmapped, 0)
+        return loads
+
+    def _draw(self, context: RunContext) -> list[str]:
+        spec = self.spec
+        if self._source or not isinstance(context.store, SetStore):
+            return draw_cohort(self.dataset, spec.users, spec.profile.seed)
+        members = context.store.members(self.dataset.fingerprint, spec.method)
+        drawn = draw_cohort(self.dataset, spec.users, spec.profile.seed, first=members)
+        return [user for user in drawn if user in members]
+
+    def _policy(self, profile: Profile, task: str) -> Policy:
+        if self._source == "apg":
+            return self._profiler.policy(profile, task)
+        # Stored, a policy would start to guide this method's agent in later evaluations.
+        apart = Profiler(
+            self.dataset, self._profiler.engine, self.spec.profile, None, self._context.documents
+        )
+        return apart.policy(profile, task)
+
+    def _rewritten(self, profile: Profile) -> list[str]:
+        first = profile
+        while first.parent and (parent := self._context.store.find(first.parent)):
+            first = parent
+        return [trait.id for trait in profile.traits if trait not in first.traits]
+
+    def _rebuilt(self, profiler: Profiler, user: str) -> Profile | None:
+        try:
+            return profiler.profile(user, self._source)
+        except InvalidReply:
+            return None

@@ -1,0 +1,105 @@
+"""Traits that say the same thing across a cohort, however they are worded."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...engines.embedded.phrasing import category_words
+from .claims import Claim, Interpreter, core, loose_words
+from .results import Flag
+
+_ALIKE, _CENTRAL, _RELATED = 0.55, 0.58, 0.3
+SMALLEST_COHORT = 10
+_TOO_COMMON = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Theme:
+    """`members` are positions in the list of traits that was grouped."""
+
+    label: str
+    members: tuple[int, ...]
+    users: int
+
+
+def find_themes(traits: Sequence[tuple[str, str]], interpreter: Interpreter) -> list[Theme]:
+    """Group (user, text) pairs, commonest first. A trait that lists subjects joins each's theme."""
+    claims = [interpreter.claim(text) for _, text in traits]
+    named: dict[Hashable, list[int]] = defaultdict(list)
+    labels: dict[Hashable, Counter[str]] = defaultdict(Counter)
+    loose: dict[int, list[int]] = defaultdict(list)
+    for number, claim in enumerate(claims):
+        keys = dict(_named_themes(claim))
+        for key, label in keys.items():
+            named[key].append(number)
+            labels[key][label] += 1
+        if not keys:
+            loose[-1 if claim.direction < 0 else 1].append(number)
+    groups = [(labels[key].most_common(1)[0][0], members) for key, members in named.items()]
+    for numbers in loose.values():
+        groups += _by_meaning(numbers, claims, interpreter)
+    themes = [
+        Theme(label, tuple(members), len({traits[n][0] for n in members}))
+        for label, members in groups
+    ]
+    return sorted(themes, key=lambda theme: (-theme.users, theme.label))
+
+
+def too_common(themes: Sequence[Theme], cohort: int) -> dict[int, Flag]:
+    """A flag for each trait that says nothing but what most of the cohort's profiles say."""
+    rarest = {number: theme for theme in themes for number in theme.members}
+    return {
+        number: Flag("common", f"{theme.users:,} of {cohort:,} profiles say this: “{theme.label}”")
+        for number, theme in rarest.items()
+        if cohort >= SMALLEST_COHORT and theme.users > _TOO_COMMON * cohort
+    }
+
+
+def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, str]]:
+    if style := claim.style:
+        if style.aspect == "level":
+            level = {1: "Rates generously", -1: "Rates harshly", 0: "Rates much like the crowd"}
+            yield ("level", style.generosity), level[style.generosity]
+        else:
+            yield (style.aspect, style.spread), claim.text
+        return
+    stance = "Put off by" if claim.direction < 0 else "Drawn to"
+    for subject in claim.subjects:
+        if not (named := core(subject)).loose:
+            plain = subject.loose or named.kind == "category"
+            label = category_words(named.categories) if plain else ""
+            if named.kind == "year":
+                label = "releases from " + subject.label.rpartition("from ")[2]
+            yield (stance, named), f"{stance} {label or subject.label}"
+
+
+def _by_meaning(
+    numbers: list[int], claims: Sequence[Claim], interpreter: Interpreter
+) -> Iterator[tuple[str, list[int]]]:
+    """Take the wording with the most neighbours, with them, and repeat on what is left."""
+    holders: dict[str, list[int]] = defaultdict(list)
+    for number in numbers:
+        holders[claims[number].text].append(number)
+    groups = list(holders.values())
+    sizes = np.array([len(group) for group in groups])
+    # A subject alone is often one bare word, and a sentence alone is mostly its frame.
+    subjects = interpreter.vectors([loose_words(claims[group[0]]) for group in groups])
+    wholes = subjects + interpreter.vectors(list(holders))
+    wholes /= np.maximum(np.linalg.norm(wholes, axis=1, keepdims=True), 1e-9)
+    near = [
+        np.flatnonzero((subjects @ subject >= _RELATED) & (wholes @ whole >= _ALIKE))
+        for subject, whole in zip(subjects, wholes, strict=True)
+    ]
+    free = np.ones(len(groups), bool)
+    for centre in np.argsort([-sizes[row].sum() for row in near], kind="stable"):
+        if free[centre]:
+            taken = np.union1d(near[centre][free[near[centre]]], [centre])
+            # The middle of several wordings is nearer to their meaning than any one of them.
+            middle = wholes[taken].sum(axis=0)
+            close = wholes @ middle >= _CENTRAL * np.linalg.norm(middle)
+            related = (subjects @ subjects[taken].T).max(axis=1) >= _RELATED
+            taken = np.union1d(taken, np.flatnonzero(free & close & related))
+            free[taken] = False
+            yield claims[groups[centre][0]].text, sorted(n for at in taken for n in groups[at])

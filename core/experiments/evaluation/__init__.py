@@ -1,0 +1,1 @@
+"""Methods scored against what people really chose, beside the references."""

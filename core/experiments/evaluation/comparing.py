@@ -1,0 +1,80 @@
+"""What needs a run's units and not just its summary: each user's score, and two runs' gaps."""
+
+import math
+from collections.abc import Mapping
+
+import pandas as pd
+
+from ...domain import Json
+from ...recommenders.references import REFERENCE_ENGINE
+from ...stats.intervals import Estimate, holm
+from .scores import Key, Totals
+from .summary import Cells, gap_fields, rounded
+from .verdict import entrant_name, gap_text
+
+
+def user_scores(cells: Cells) -> pd.DataFrame:
+    """One row for each user, engine, method and metric."""
+    rows = [
+        (user, key.engine, key.method, key.setting.task, metric, value)
+        for key, cell in cells.items()
+        for metric in key.setting.metrics
+        for user, value in zip(cell.every.rows, cell.every.by_user(metric).tolist(), strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["user", "engine", "method", "task", "metric", "score"])
+
+
+def run_gaps(first: Cells, second: Cells, metric: str, *, same_data: bool) -> list[Json]:
+    """For each method that both runs have, the first run's score minus the second's.
+
+    Where the runs share at least half of the smaller one's users, the test is paired, and the
+    means are those users'.
+    """
+    ours, theirs = _of_metric(first, metric), _of_metric(second, metric)
+    tests = []
+    for key, totals in ours.items():
+        alike = [other for other in theirs if other.method == key.method]
+        if not alike:
+            continue
+        match = next((other for other in alike if other.engine == key.engine), alike[0])
+        other = theirs[match]
+        shared = [user for user in totals.rows if same_data and user in other.rows]
+        paired = 2 * len(shared) >= min(len(totals.rows), len(other.rows))
+        gap = totals.minus(other, metric) if paired else _unpaired(totals, other, metric)
+        assert gap
+        names = {"method": key.method, "engine": key.engine, "other_engine": match.engine}
+        one, two = (rounded(t.value(metric, shared if paired else None)) for t in (totals, other))
+        means = {"mean": one, "other_mean": two}
+        tests.append((names | {"metric": metric, "paired": paired} | means, gap, totals))
+    return [
+        row | gap_fields(gap, p, level, totals.ceiling(metric))
+        for (row, gap, totals), (p, level) in zip(
+            tests, holm([gap.p for _, gap, _ in tests]), strict=True
+        )
+    ]
+
+
+def gaps_sentence(gaps: list[Json]) -> str:
+    if not gaps:
+        return "These two runs have no method in common on this metric."
+    metric, real = gaps[0]["metric"], [row for row in gaps if row["real"]]
+    if not real:
+        return f"On {metric}, no method's score can be told apart between the two runs."
+    agents = [row for row in real if row["engine"] != REFERENCE_ENGINE]
+    most = max(agents or real, key=lambda row: abs(row["gap"]))
+    return (
+        f"On {metric}, {len(real)} of {len(gaps)} scores really differ between the runs. For "
+        f"{entrant_name(most['method'], most['engine'], False)}, this run minus the other is "
+        f"{gap_text(most)}."
+    )
+
+
+def _of_metric(cells: Cells, metric: str) -> Mapping[Key, Totals]:
+    return {key: cell.every for key, cell in cells.items() if metric in key.setting.metrics}
+
+
+def _unpaired(first: Totals, second: Totals, metric: str) -> Estimate:
+    """The smaller run's degrees of freedom stand in for Welch's, which errs on the safe side."""
+    one, other = first.estimate(metric), second.estimate(metric)
+    error = math.hypot(one.error, other.error)
+    return Estimate(one.value - other.value, error, min(one.users, other.users))

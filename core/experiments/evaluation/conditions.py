@@ -1,0 +1,56 @@
+"""One circumstance under which every method is tried."""
+
+from dataclasses import dataclass, replace
+
+from ...datasets import Dataset
+from ...domain import Instance
+from ...profiles import ProfileSettings
+from ...tasks import Setting, make_instance
+from .spec import Design
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """A setting, and whatever a study varies in it. What is left empty comes from the spec.
+
+    `position` (from 1) is where the one positive is put. `metrics` are those to report.
+    """
+
+    setting: Setting
+    label: str = ""
+    metrics: tuple[str, ...] = ()
+    negatives: str = ""
+    fields: tuple[str, ...] | None = None
+    window: int | None = None
+    position: int | None = None
+
+    def instance(self, dataset: Dataset, spec: Design, user: str, run: int) -> Instance:
+        instance = make_instance(
+            dataset,
+            user,
+            self.setting.task,
+            run=run,
+            seed=spec.seed,
+            picks=self.setting.picks,
+            size=self.setting.size,
+            negatives=self.negatives or spec.negatives,
+            fields=spec.profile.fields if self.fields is None else self.fields,
+            hide_titles=spec.profile.hide_titles,
+        )
+        return _placed(instance, self.position) if self.position else instance
+
+    def profile_settings(self, spec: Design, run: int) -> ProfileSettings:
+        window = self.window or spec.profile.window
+        seed = spec.profile.seed + (run if spec.rebuild else 0)
+        if (window, seed) == (spec.profile.window, spec.profile.seed):
+            return spec.profile
+        return spec.profile.model_copy(update={"window": window, "seed": seed})
+
+
+def _placed(instance: Instance, position: int) -> Instance:
+    """The same instance with its positive moved, and the others in their order."""
+    question = instance.question
+    [positive] = (item for item in question.candidates if item.id in instance.positives)
+    others = [item for item in question.candidates if item is not positive]
+    others.insert(position - 1, positive)
+    return replace(instance, question=replace(question, candidates=tuple(others)))

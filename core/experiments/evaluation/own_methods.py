@@ -1,0 +1,136 @@
+"""Users' own methods: a file of profile texts, or a Python function that writes them.
+
+A spec only ever holds a function's name. Running it imports nothing, so a page or an imported
+run cannot make code load: that takes `load_function`, or the function itself.
+"""
+
+import importlib
+import re
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+from ...domain import Event, Profile, RunStopped, TraitscopeError, digest
+from ...profiles import METHODS, read_profile_texts, traits_from_text
+from ...recommenders.references import REFERENCES
+from ...runs.context import RunContext
+
+ProfileFunction = Callable[[str, Sequence[Event]], object]
+
+_FUNCTION_NAME = re.compile(r"[^:]+:\w+")
+_FILE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".ndjson", ".txt", ".xlsx")
+_functions: dict[str, ProfileFunction] = {}
+_calling = threading.Lock()
+
+
+@runtime_checkable
+class SetStore(Protocol):
+    def assign(self, name: str, profile: Profile) -> None: ...
+
+    def members(self, dataset: str, name: str) -> dict[str, str]: ...
+
+
+def is_function(method: str) -> bool:
+    return bool(_FUNCTION_NAME.fullmatch(method))
+
+
+def is_file(method: str) -> bool:
+    return method.lower().endswith(_FILE_SUFFIXES) or "/" in method or "\\" in method
+
+
+def register_function(function: ProfileFunction) -> str:
+    """Let runs in this process use the function, and return its name as a method."""
+    own = getattr(function, "__name__", type(function).__name__)
+    if own == "<lambda>":
+        raise TraitscopeError("Results are listed by a method's name: use `def`, not `lambda`.")
+    name = f"{function.__module__}:{own}"
+    _functions[name] = function
+    return name
+
+
+def load_function(name: str) -> str:
+    """Import `module:function` or `path/file.py:function` for runs in this process."""
+    source, _, attribute = name.partition(":")
+    folder, module = str(Path(source).parent.absolute()), Path(source).name.removesuffix(".py")
+    if folder not in sys.path:
+        sys.path.append(folder)
+    try:
+        with redirect_stdout(sys.stderr):
+            found = getattr(importlib.import_module(module), attribute, None)
+    except Exception as error:
+        raise TraitscopeError(
+            f"Can't load the method '{name}': {type(error).__name__}: {error}"
+        ) from error
+    if not callable(found):
+        raise TraitscopeError(f"The module '{module}' has no function named '{attribute}'.")
+    _functions[name] = found
+    return name
+
+
+def load_functions(methods: Iterable[str]) -> None:
+    """Load those of the methods that are functions. Never pass an imported run's."""
+    for method in filter(is_function, methods):
+        load_function(method)
+
+
+def written_profile(name: str, user: str, window: Sequence[Event]) -> str | None:
+    """The function's profile of the user, or None if it has none."""
+    if name not in _functions:
+        raise RunStopped(
+            f"The method '{name}' is a Python function, which loads only from the command line "
+            "or through load_function(), and never from a page or an imported run."
+        )
+    try:
+        # One call at a time, as it need not be thread-safe; its prints stay out of the JSON.
+        with _calling, redirect_stdout(sys.stderr):
+            written = _functions[name](user, window)
+    except Exception as error:
+        raise TraitscopeError(
+            f"The method '{name}' failed on user {user}: {type(error).__name__}: {error}"
+        ) from error
+    if isinstance(written, list | tuple) and all(isinstance(line, str) for line in written):
+        return "\n".join(written)
+    if written is None or isinstance(written, str):
+        return written
+    raise TraitscopeError(
+        f"The method '{name}' must return text, a list of texts or None, "
+        f"not {type(written).__name__}."
+    )
+
+
+def add_profile_file(
+    context: RunContext, path: str | Path, warn: Callable[[str], None] = warnings.warn
+) -> str:
+    """Store a CSV or JSON Lines file of user id and profile text as a set; return its name.
+
+    That is the file's name, with a suffix if another set has it: earlier runs keep theirs.
+    """
+    dataset, store, path = context.dataset, context.store, Path(path)
+    assert isinstance(store, SetStore)
+    texts = read_profile_texts(path)
+    known = {user: text for user, text in texts.items() if text and user in dataset}
+    if not known:
+        example = f" Its first is '{next(iter(texts))}'." if texts else ""
+        raise TraitscopeError(
+            f"{path.name} has no profile text for any user of '{dataset.name}'.{example}"
+        )
+    if left_out := [user for user in texts if user not in known]:
+        warn(
+            f"{len(left_out):,} of {len(texts):,} rows of {path.name} have no text or an unknown "
+            f"user, and were left out (for example '{left_out[0]}')."
+        )
+    stem = re.sub(r"[^\w.-]+", "-", path.stem)
+    for name in (stem, f"{stem}-{digest(known)[:6]}"):
+        ids = {user: digest(dataset.fingerprint, user, name, text) for user, text in known.items()}
+        stored = store.members(dataset.fingerprint, name)
+        if name not in (*METHODS, *REFERENCES) and stored in ({}, ids):
+            break
+    for user, key in ids.items():
+        if stored.get(user) != key:
+            traits = traits_from_text(known[user])
+            store.assign(name, Profile(key, user, name, dataset.fingerprint, "supplied", traits))
+    return name

@@ -1,0 +1,39 @@
+"""The figures that the APG4RecSim paper reports. They are never ours, and have no intervals."""
+
+from functools import cache
+
+import pandas as pd
+
+from ...domain import DATA_DIR
+
+SOURCE = "arXiv:2605.13497"
+DATASETS = ("ml-1m", "amazon-books", "amazon-beauty")
+CAVEAT = (
+    f"Published figures ({SOURCE}) come from another model and dataset and have no intervals. "
+    "The release's nDCG scores ranks 1 and 2 alike, so its chance level is 0.525 and not 0.454; "
+    "it is drawn only beside a run with that form. "
+    "The paper's JS measure (macro_js) has no stated formula, and is never drawn on our axis."
+)
+
+
+@cache
+def _figures() -> pd.DataFrame:
+    return pd.read_csv(DATA_DIR / "published" / "apg4recsim.csv", keep_default_na=False)
+
+
+def published(*tables: int, dataset: str | None = None) -> pd.DataFrame:
+    """The rows of the paper's numbered tables, for one of its datasets or for all."""
+    figures = _figures()
+    rows = figures[figures["table"].isin(tables)]
+    return rows if dataset is None else rows[rows["dataset"] == dataset]
+
+
+def published_table(*tables: int, dataset: str | None = None) -> pd.DataFrame:
+    """The same with a column for each metric. Every row names its source, model and dataset."""
+    rows = published(*tables, dataset=dataset)
+    names = ["model", "dataset", "method"]
+    names += [name for name in ("fields", "negatives") if rows[name].nunique() > 1]
+    wide = rows.pivot_table("value", names, "metric", sort=False).rename_axis(columns=None)
+    wide = wide.reset_index()
+    wide.insert(0, "source", "published")
+    return wide

@@ -1,0 +1,66 @@
+"""Building some users' profiles as a run, so that paid ones can be capped, watched and resumed."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from ...domain import Json, Unavailable, Workload, choose
+from ...engines import workload
+from ...runs.context import RunContext
+from ...tasks import make_instance
+from .spec import ProfileSpec
+
+
+class ProfileJob:
+    def __init__(self, spec: ProfileSpec, context: RunContext) -> None:
+        self.spec = spec
+        self.dataset = context.dataset
+        self.profiler = context.profiler(spec.engine, spec.profile)
+        self.engines = [spec.engine]
+        for method in spec.methods:
+            choose("method", method, self.profiler.methods())
+        for user in spec.users:
+            self.profiler.window(user)
+
+    @property
+    def title(self) -> str:
+        users = self.spec.users
+        who = f"Profile of user {users[0]}" if len(users) == 1 else f"{len(users)} profiles"
+        return f"{who}, for {' and '.join(self.spec.tasks)}" if self.spec.tasks else who
+
+    def units(self, done: Mapping[str, Json]) -> Sequence[str]:
+        return self.spec.users
+
+    def work(self, unit: str) -> Json:
+        spec, profiler = self.spec, self.profiler
+
+        def play(part: tuple[str, str]) -> tuple[str, tuple[str, ...]]:
+            method, task = part
+            agent = profiler.agent(unit, method, task)
+            calls: tuple[str, ...] = ()
+            if spec.decide:
+                with suppress(Unavailable):
+                    question = make_instance(
+                        self.dataset, unit, task, seed=spec.profile.seed
+                    ).question
+                    calls = profiler.engine.decide(agent.persona, question).calls
+            return (agent.policy.id if agent.policy else ""), calls
+
+        profiles = profiler.engine.map(lambda m: profiler.profile(unit, m).id, spec.methods)
+        played = profiler.engine.map(play, [(m, t) for m in spec.methods for t in spec.tasks])
+        return {
+            "profiles": sorted(set(profiles)),
+            "policies": sorted({policy for policy, _ in played if policy}),
+            "calls": [key for _, calls in played for key in calls],
+        }
+
+    def summarise(self, done: Mapping[str, Json]) -> Json:
+        return {"results": [], "profiles": {user: unit["profiles"] for user, unit in done.items()}}
+
+    def workloads(self, done: Mapping[str, Json]) -> Sequence[Workload]:
+        spec = self.spec
+        users = [user for user in spec.users if user not in done]
+        loads = self.profiler.workloads(spec.engine, users, spec.methods, spec.tasks)
+        if spec.decide and spec.engine.paid:
+            calls = len(users) * len(spec.methods) * len(spec.tasks)
+            loads.append(workload(spec.engine, "decide", calls, catalogue=self.dataset))
+        return loads

@@ -1,0 +1,190 @@
+"""A PsyDyBench run. A unit is one persona: the portrait, the days, and every rating of them."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from ...domain import EngineSpec, Json, Workload, to_json
+from ...llm import count_tokens
+from ...runs.context import RunContext
+from .norms import indicator_names, states
+from .personas.embedded_writer import EmbeddedWriter
+from .personas.population import seed_population
+from .personas.prompted_writer import PromptedWriter, prompt_tokens, text_tokens
+from .personas.texts import Library, Writer, persona_block, unwritten
+from .personas.wording import phrases
+from .raters.embedded import SWING, EmbeddedRater
+from .raters.prompted import TOKENS_PER_STATE, PromptedRater, rating_messages, rating_prompt
+from .raters.sheets import Rater, Sheet, questions
+from .results import ratings_of
+from .scoring.search import best_prompt
+from .spec import OWN, DynamicsSpec, prompt_variants
+from .summary import summarise
+
+_SCHEMA_TOKENS_PER_STATE = 50
+
+
+class DynamicsJob:
+    def __init__(self, spec: DynamicsSpec, context: RunContext) -> None:
+        self.spec, self._session = spec, context.session
+        self.engines = list(dict.fromkeys([*spec.engines, spec.profile_engine]))
+        style = spec.short_texts, spec.keep_leaks
+        writer: Writer = EmbeddedWriter(*style)
+        if spec.profile_engine.prompted:
+            writer = PromptedWriter(context.session.model(spec.profile_engine), *style)
+        self._library = Library(writer, context.documents, *style)
+        self._winners: dict[str, str] = {}
+
+    @property
+    def title(self) -> str:
+        size = f"Dynamics, {self.spec.personas:,} × {self.spec.days}"
+        return ", ".join([size, *self.spec.changes])
+
+    def units(self, done: Mapping[str, Json]) -> Sequence[str]:
+        """In a search, the second half waits until the first has named the best prompt."""
+        if not all(unit in done for unit in self._tuning):
+            return self._tuning
+        if self._tuning and not self._winners:
+            tuned = [done[unit] for unit in self._tuning]
+            self._winners = {
+                e.name: best_prompt(ratings_of(tuned, e.name)) for e in self.spec.engines
+            }
+        return list(self._personas)
+
+    def work(self, unit: str) -> Json:
+        persona, days = self._personas[unit]
+        portrait = self._library.portrait(persona)
+
+        def live(day: Json) -> Json:
+            text = unwritten("the portrait could not be written")
+            if portrait["text"]:
+                text = self._library.narrative(persona, portrait["text"], day)
+            return {name: day[name] for name in ("day", "weekday", "day_type")} | text
+
+        paid = any(engine.paid for engine in self.engines)
+        each = self._session.map if paid else lambda work, inputs: list(map(work, inputs))
+        lived = each(live, days)
+
+        def rate(task: tuple[EngineSpec, str, Json, int]) -> Json:
+            engine, prompt, day, repeat = task
+            row = {"engine": engine.name, "prompt": prompt, "day": day["day"], "repeat": repeat}
+            if not day["text"]:
+                return row
+            sheet = self._sheet(persona, portrait["text"], day, day["text"])
+            rater = self._rater(engine, prompt)
+            return row | to_json(rater.rate(sheet, f"{self.spec.seed}/{repeat}"))
+
+        tasks = [
+            (engine, prompt, day, repeat)
+            for engine in self.spec.engines
+            for prompt in self._prompts(engine, unit)
+            for day in lived
+            for repeat in range(1, self._repeats(unit) + 1)
+        ]
+        ratings = each(rate, tasks)
+        return {
+            "persona": persona,
+            "tuning": unit in self._tuning,
+            "portrait": portrait,
+            "days": lived,
+            "indicators": {name: [day[name] for day in days] for name in indicator_names()},
+            "ratings": ratings,
+            "calls": [
+                key for part in (portrait, *lived, *ratings) for key in part.get("calls", ())
+            ],
+        }
+
+    def summarise(self, done: Mapping[str, Json]) -> Json:
+        return summarise(self.spec, list(done.values()))
+
+    def workloads(self, done: Mapping[str, Json]) -> Sequence[Workload]:
+        if not any(engine.paid for engine in self.engines):
+            return []
+        self.units(done)
+        left = [unit for unit in self._personas if unit not in done]
+        raters = [engine for engine in self.spec.engines if engine.paid]
+        return [*self._writing(left), *(self._rating(engine, left) for engine in raters)]
+
+    @cached_property
+    def _personas(self) -> dict[str, tuple[Json, list[Json]]]:
+        spec = self.spec
+        seeded = seed_population(spec.personas, spec.days, seed=spec.seed, cultures=spec.cultures)
+        days = seeded.days.to_dict("records")
+        return {
+            persona["persona_id"]: (persona, days[n * spec.days : (n + 1) * spec.days])
+            for n, persona in enumerate(seeded.personas.to_dict("records"))
+        }
+
+    @cached_property
+    def _tuning(self) -> list[str]:
+        return list(self._personas)[: self.spec.personas // 2 if self.spec.search else 0]
+
+    def _prompts(self, engine: EngineSpec, unit: str) -> list[str]:
+        first = self.spec.first_prompt
+        if unit not in self._tuning:
+            return list(dict.fromkeys([first, self._winners.get(engine.name, first)]))
+        # Variants that come to the same rater, as some do on the embedded one, are tried once.
+        distinct: dict[Rater, str] = {}
+        for prompt in (first, *prompt_variants()):
+            distinct.setdefault(self._rater(engine, prompt), prompt)
+        return list(distinct.values())
+
+    def _repeats(self, unit: str) -> int:
+        return 1 if unit in self._tuning else self.spec.repeats
+
+    def _rater(self, engine: EngineSpec, prompt: str) -> Rater:
+        spec = self.spec
+        if engine.prompted:
+            model = self._session.model(engine)
+            return PromptedRater(model, self._template(prompt), spec.temperature, spec.short_texts)
+        variant = phrases("variants")[prompt]
+        return EmbeddedRater(spec.temperature, variant.get("swing", SWING), variant.get("causes"))
+
+    def _template(self, prompt: str) -> str:
+        return self.spec.template if prompt == OWN else rating_prompt(prompt)
+
+    def _sheet(self, persona: Json, portrait: str, day: Json, narrative: str) -> Sheet:
+        spec = self.spec
+        return Sheet(
+            persona=persona_block(persona, portrait),
+            day=day["day"],
+            weekday=day["weekday"],
+            narrative=narrative,
+            questions=questions(persona, states(spec.extra_states), spec.anchor),
+            day_type=day["day_type"] if spec.show_day_type else "",
+        )
+
+    def _writing(self, units: list[str]) -> list[Workload]:
+        writer, short = self.spec.profile_engine, self.spec.short_texts
+        if not writer.prompted:
+            return []
+        left = [self._personas[unit] for unit in units]
+        missing = {
+            "portrait": sum(not self._library.has(persona) for persona, _ in left),
+            "narrative": sum(not self._library.has(p, day) for p, days in left for day in days),
+        }
+        persona, days = next(iter(self._personas.values()))
+        size = text_tokens(short)
+        return [
+            Workload(writer, kind, calls, calls, prompt_tokens(kind, persona, days[0], short), size)
+            for kind, calls in missing.items()
+        ]
+
+    def _rating(self, engine: EngineSpec, units: list[str]) -> Workload:
+        spec = self.spec
+        calls = spec.days * sum(len(self._prompts(engine, u)) * self._repeats(u) for u in units)
+        # Until the search has a winner, the second half may need one prompt more.
+        undecided = [
+            u for u in units if spec.search and not self._winners and u not in self._tuning
+        ]
+        most = calls + len(undecided) * spec.days * spec.repeats
+        persona, days = next(iter(self._personas.values()))
+        texts, written = ("", ""), 2 * text_tokens(spec.short_texts)
+        if not spec.profile_engine.prompted:
+            sample = EmbeddedWriter(spec.short_texts, spec.keep_leaks)
+            texts = sample.portrait(persona).text, sample.narrative(persona, "", days[0]).text
+            written = 0
+        sheet = self._sheet(persona, texts[0], days[0], texts[1])
+        asked = count_tokens("".join(rating_messages(self._template(spec.first_prompt), sheet)))
+        count = len(sheet.questions)
+        tokens_in = asked + written + count * _SCHEMA_TOKENS_PER_STATE
+        return Workload(engine, "rate", calls, most, tokens_in, count * TOKENS_PER_STATE)

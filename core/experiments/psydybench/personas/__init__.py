@@ -1,0 +1,1 @@
+"""The synthetic people: who they are, and the texts about their days."""

@@ -1,0 +1,86 @@
+"""Portraits and diaries made from shipped phrases: no model, no key, the same for one seed."""
+
+import numpy as np
+
+from ....domain import Json, digest, rng_for
+from ..norms import TRAITS, State, states
+from .population import band, introduction, unusual
+from .texts import Text
+from .wording import phrases, say
+
+# In SDs: how unusual a value must be to be mentioned, and to be put strongly.
+_MENTIONED, _STRONG = 0.6, 1.25
+_HOURS = range(9, 18)
+_SHORT_DAY = 8
+_PRONOUNS = {"female": ("she", "her", "herself"), "male": ("he", "his", "himself")}
+
+
+class EmbeddedWriter:
+    def __init__(self, short: bool, keep_leaks: bool) -> None:
+        self._short, self._keep_leaks = short, keep_leaks
+        self.identity = digest("embedded", phrases("portraits"), phrases("days"))
+
+    def portrait(self, persona: Json) -> Text:
+        book, rng = phrases("portraits"), rng_for("portrait", persona)
+        she, her, herself = _PRONOUNS[persona["sex"]]
+        words = {"name": persona["name"], "she": she, "her": her, "herself": herself}
+        words |= {"She": she.capitalize(), "Her": her.capitalize()}
+
+        def by_trait(section: str, trait: str) -> str:
+            return say([book[section][trait][band(persona[trait])]], rng, words)
+
+        levels = [line for s in states(extra=True) for line in _usual(s, persona, words, rng)]
+        if self._keep_leaks:
+            levels += [
+                f"Usual {s.label.lower()} is {persona[f'baseline_{s.name}']:.1f} out of {s.high:g}."
+                for s in states()
+            ]
+        paragraphs = [
+            [introduction(persona), *(by_trait("traits", trait) for trait in TRAITS)],
+            [*levels, say(book["swings"], rng, words)],
+            [say(book[part], rng, words) for part in ("concerns", "hopes", "best_day", "worst_day")]
+            + [by_trait("recovery", "emotional_stability")],
+        ]
+        return Text("\n\n".join(map(" ".join, paragraphs[: 2 if self._short else 3])))
+
+    def narrative(self, persona: Json, block: str, day: Json) -> Text:
+        book, rng = phrases("days"), rng_for("narrative", day)
+        noticed = _noticed(day)[: _SHORT_DAY if self._short else None]
+        parts: dict[str, list[str]] = {"morning": [], "hours": [], "evening": []}
+        for name, z in noticed:
+            entry = book["indicators"][name]
+            line = say(entry[_side(z)], rng, {"n": f"{day[name]:g}"}, abs(z) >= _STRONG)
+            parts[entry.get("part", "hours")].append(line)
+        events = book["events"].get(day["day_type"], [])
+        parts["hours"] += [say(events[n], rng) for n in rng.permutation(len(events))[:3]]
+        for lines in parts.values():
+            rng.shuffle(lines)
+        morning = [say(book["openings"], rng, {"weekday": day["weekday"]}), *parts["morning"]]
+        evening = [*parts["evening"], say(book["wrap_up"][day["day_type"]], rng)]
+        if self._short:
+            return Text(" ".join([*morning, *parts["hours"], *evening]))
+        hours = [
+            f"{hour}:00 {' '.join(parts['hours'][n :: len(_HOURS)]) or say(book['fillers'], rng)}"
+            for n, hour in enumerate(_HOURS)
+        ]
+        return Text("\n\n".join([" ".join(morning), "\n".join(hours), " ".join(evening)]))
+
+
+def _usual(state: State, persona: Json, words: Json, rng: np.random.Generator) -> list[str]:
+    """The baseline in words: the further from the ordinary, the more and the stronger."""
+    z = (persona[f"baseline_{state.name}"] - state.mean) / state.between_sd
+    options = phrases("portraits")["levels"][state.name]
+    if abs(z) < _MENTIONED / 2:
+        return [say(options["middle"], rng, words)]
+    chosen = options[_side(z)][: 1 if abs(z) < _MENTIONED else None]
+    return [say([phrase], rng, words, abs(z) >= _STRONG) for phrase in chosen]
+
+
+def _noticed(day: Json) -> list[tuple[str, float]]:
+    """The indicators worth a sentence, the most unusual first."""
+    book = phrases("days")["indicators"]
+    return [(n, z) for n, z in unusual(day) if abs(z) >= _MENTIONED and _side(z) in book[n]]
+
+
+def _side(z: float) -> str:
+    return "high" if z > 0 else "low"

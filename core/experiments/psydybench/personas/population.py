@@ -1,0 +1,180 @@
+"""A synthetic workforce seeded from the norms: who the personas are and what their days held."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ....domain import Json, rng_for
+from ..norms import TRAITS, norm_table, states
+from .wording import phrases
+
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
+DAY_TYPES = {"low": 0.15, "typical": 0.70, "high": 0.15}
+_DAILY_VARIABLES = ("day_of_week", "work_location")
+_REDRAWS = 5
+_FULL_SIZE = 300
+
+
+@dataclass(frozen=True)
+class Population:
+    """`personas` has a row for each persona, `days` one for each persona and day."""
+
+    personas: pd.DataFrame
+    days: pd.DataFrame
+
+
+def seed_population(
+    personas: int = 300, days: int = 6, *, seed: int = 0, cultures: bool = False
+) -> Population:
+    """Draw traits, baselines, demographics and daily indicators. Daily states are never drawn.
+
+    Fewer than 300 personas are the first of those 300, so that a pilot's texts serve the full
+    run. With `cultures` the personas are dealt to the six nations in turn.
+    """
+    size = personas if cultures else max(personas, _FULL_SIZE)
+    people = _across_nations(size, seed) if cultures else _people(size, seed)
+    ids = [f"P{number:04}" for number in range(1, size + 1)]
+    names, rng = phrases("portraits")["names"], rng_for(seed, "names")
+    people.insert(0, "persona_id", ids)
+    people.insert(1, "name", [str(rng.choice(names[sex])) for sex in people["sex"]])
+    all_days = _days(ids, days, rng_for(seed, "days"))
+    return Population(people.head(personas), all_days.head(personas * days))
+
+
+def band(score: float) -> int:
+    """0 for a low trait score (under 3), 2 for a high one (over 5), else 1."""
+    return 0 if score < 3 else 2 if score > 5 else 1
+
+
+def introduction(persona: Json) -> str:
+    """A persona's demographics as a sentence."""
+    married = "married" if persona["married"] == "yes" else "unmarried"
+    who = "woman" if persona["sex"] == "female" else "man"
+    role = "a manager" if persona["seniority"] == "manager" else "a member of staff"
+    field = "a small sector" if persona["industry"] == "other" else persona["industry"]
+    nation = persona.get("nation", "").replace("USA", "the USA")
+    return (
+        f"{persona['name']} is a {who} of {persona['age']}, {married}, who works in {field}"
+        f"{f' in {nation}' if nation else ''} as {role}, and has been with the same employer for "
+        f"{persona['tenure_years']:.1f} years."
+    )
+
+
+def unusual(day: Json) -> list[tuple[str, float]]:
+    """Each indicator with its distance from mid-range in SDs, the furthest first."""
+    scored = [(name, (day[name] - middle) / sd) for name, middle, sd in _ranges()]
+    return sorted(scored, key=lambda pair: -abs(pair[1]))
+
+
+@cache
+def _ranges() -> list[tuple[str, float, float]]:
+    rows = norm_table("indicators")[["indicator", "min", "max"]].to_numpy()
+    return [(name, (low + high) / 2, (high - low) / 4) for name, low, high in rows]
+
+
+def draw_traits(count: int, shift: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
+    """Correlated Big Five scores, with each mean moved by `shift` SDs."""
+    norms = norm_table("big_five").set_index("trait").loc[list(TRAITS)]
+    correlation = np.eye(len(TRAITS))
+    for a, b, r in norm_table("big_five_correlations")[["trait_a", "trait_b", "r"]].to_numpy():
+        i, j = TRAITS.index(a), TRAITS.index(b)
+        correlation[i, j] = correlation[j, i] = r
+    # Cholesky, because the signs of NumPy's default SVD differ between platforms.
+    z = rng.multivariate_normal(shift, correlation, count, method="cholesky")
+    scores = norms["mean"].to_numpy() + z * norms["sd"].to_numpy()
+    return pd.DataFrame(scores.clip(1, 7), columns=list(TRAITS))
+
+
+def draw_baselines(
+    traits: pd.DataFrame, shift: np.ndarray, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Each persona's usual level of every state: traits plus noise, scaled to the human spread.
+
+    Centring would cancel a nation's `shift`, so its effect through the weights is added back.
+    The extra states have no weights and are independent of the traits.
+    """
+    norms = norm_table("big_five").set_index("trait").loc[list(TRAITS)]
+    z = (traits[list(TRAITS)].to_numpy() - norms["mean"].to_numpy()) / norms["sd"].to_numpy()
+    betas = norm_table("seeding_betas").pivot(index="state", columns="trait", values="beta")
+    columns = {}
+    for state in states(extra=True):
+        beta = betas.loc[state.name, list(TRAITS)].to_numpy(float) if state.core else np.zeros(5)
+        explained = z @ beta
+        level = explained + rng.normal(0, np.sqrt(max(0.0, 1 - explained.var())), len(z))
+        standard = (level - level.mean()) / (level.std() or 1) + beta @ shift
+        baseline = state.mean + state.between_sd * standard
+        columns[f"baseline_{state.name}"] = baseline.clip(state.low, state.high)
+    return pd.DataFrame(columns)
+
+
+def _people(count: int, seed: int, nation: dict[Any, Any] | None = None) -> pd.DataFrame:
+    shift = np.array([nation[f"shift_{trait}"] if nation else 0.0 for trait in TRAITS])
+    rng = rng_for(seed, "personas", nation["nation"] if nation else "")
+    traits = draw_traits(count, shift, rng)
+    baselines = draw_baselines(traits, shift, rng)
+    return pd.concat([traits.round(2), baselines.round(4), _demographics(count, rng)], axis=1)
+
+
+def _across_nations(count: int, seed: int) -> pd.DataFrame:
+    nations = norm_table("cultures").to_dict("records")
+    parts = []
+    for first, nation in enumerate(nations[:count]):
+        rows = pd.RangeIndex(first, count, len(nations))
+        part = _people(len(rows), seed, nation).set_index(rows)
+        parts.append(part.assign(nation=nation["nation"]))
+    return pd.concat(parts).sort_index()
+
+
+def _demographics(count: int, rng: np.random.Generator) -> pd.DataFrame:
+    columns = {}
+    for variable, rows in norm_table("demographics").groupby("variable", sort=False):
+        row = rows.iloc[0]
+        if variable in _DAILY_VARIABLES:
+            continue
+        if row["distribution"] == "categorical":
+            columns[variable] = rng.choice(rows["level"].to_numpy(), count, p=rows["probability"])
+            continue
+        if row["distribution"] == "lognormal":
+            values = rng.lognormal(np.log(row["centre"]), row["spread"], count)
+        else:
+            values = _bounded(row["centre"], row["spread"], row["min"], row["max"], count, rng)
+        columns[variable] = _rounded(values.clip(row["min"], row["max"]), row["decimals"])
+    return pd.DataFrame(columns)
+
+
+def _days(ids: list[str], days: int, rng: np.random.Generator) -> pd.DataFrame:
+    rows = len(ids) * days
+    types = rng.choice(list(DAY_TYPES), (len(ids), days), p=list(DAY_TYPES.values()))
+    if days >= 4:
+        types[:, :2] = "low", "high"
+    columns: dict[str, Any] = {
+        "persona_id": np.repeat(ids, days),
+        "day": np.tile(np.arange(1, days + 1), len(ids)),
+        "weekday": [WEEKDAYS[day % len(WEEKDAYS)] for day in range(days)] * len(ids),
+        "day_type": rng.permuted(types, axis=1).ravel(),
+    }
+    for row in norm_table("indicators").to_dict("records"):
+        low, high = row["min"], row["max"]
+        if row["kind"] == "binary":
+            values = (rng.random(rows) < 0.25).astype(float)
+        else:
+            values = _bounded((low + high) / 2, (high - low) / 4, low, high, rows, rng)
+        columns[row["indicator"]] = _rounded(values, row["decimals"])
+    return pd.DataFrame(columns)
+
+
+def _bounded(
+    mean: float, sd: float, low: float, high: float, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    values = rng.normal(mean, sd, count)
+    for _ in range(_REDRAWS):
+        outside = (values < low) | (values > high)
+        values[outside] = rng.normal(mean, sd, outside.sum())
+    return values.clip(low, high)
+
+
+def _rounded(values: np.ndarray, decimals: float) -> np.ndarray:
+    return values.round(int(decimals)) if decimals else values.round().astype(int)

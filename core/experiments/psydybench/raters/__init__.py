@@ -1,0 +1,1 @@
+"""Raters: each turns a persona's day into ratings of their states."""

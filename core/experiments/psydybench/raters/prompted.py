@@ -1,0 +1,120 @@
+"""A language model as the rater: one call for each day, all states at once."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ....domain import InvalidReply, Json, TraitscopeError, choose
+from ....engines.prompted.shapes import record, sentence
+from ....llm import Model
+from ..norms import label
+from ..personas.wording import PLACEHOLDER, messages, phrases, quoted, template
+from .sheets import Question, Rating, Sheet
+
+PLACEHOLDERS = ("persona", "day", "narrative", "scales")
+TOKENS_PER_STATE = 45
+_REASON_CHARACTERS = {False: 300, True: 60}
+
+
+@dataclass(frozen=True, slots=True)
+class PromptedRater:
+    model: Model
+    template: str
+    temperature: float
+    short: bool = False
+
+    def rate(self, sheet: Sheet, repeat: str) -> Rating:
+        system, user = rating_messages(self.template, sheet)
+        longest = _REASON_CHARACTERS[self.short]
+        local = self.model.spec.provider == "compatible"
+        try:
+            answer = self.model.ask(
+                purpose="rate",
+                system=system,
+                user=user,
+                schema=record(**{q.state: _answer(q, longest, local) for q in sheet.questions}),
+                read=partial(_read, sheet.questions),
+                repeat=repeat,
+                temperature=self.temperature,
+                max_tokens=(longest + 60) * len(sheet.questions),
+            )
+        except InvalidReply as error:
+            return Rating(invalid=error.reason, calls=error.calls)
+        return Rating(*answer.value, calls=answer.calls)
+
+
+def rating_prompt(variant: str = "standard") -> str:
+    """The template of a shipped variant, ready to edit."""
+    advice = phrases("variants")[choose("prompt", variant, phrases("variants"))]["advice"]
+    return f"{template('rating').rstrip()} {advice}".rstrip() + "\n"
+
+
+def check_template(text: str) -> None:
+    """Refuse a prompt that could not work."""
+    used = PLACEHOLDER.findall(text)
+    if unknown := [name for name in used if name not in PLACEHOLDERS]:
+        known = ", ".join(f"{{{name}}}" for name in PLACEHOLDERS)
+        raise TraitscopeError(
+            f"The prompt has an unknown placeholder, {{{unknown[0]}}}. Use {known}."
+        )
+    for needed in ("narrative", "scales"):
+        if needed not in used:
+            raise TraitscopeError(f"The prompt needs the placeholder {{{needed}}}.")
+
+
+def rating_messages(text: str, sheet: Sheet) -> tuple[str, str]:
+    """The system and the user message. A template with no second part gets the shipped one."""
+    kind = f" It was a {sheet.day_type} day for you." if sheet.day_type else ""
+    values = {
+        "persona": sheet.persona,
+        "day": f"Today is day {sheet.day}, a {sheet.weekday}.{kind}",
+        "narrative": quoted("diary", sheet.narrative),
+        "scales": "\n".join(map(_scale, sheet.questions)),
+    }
+    system, user = messages(text, values)
+    return system, user or messages(template("rating"), values)[1]
+
+
+def _scale(question: Question) -> str:
+    wording = phrases("states")[question.state]
+    points = ", ".join(f"{n} = {text}" for n, text in enumerate(wording["labels"], 1))
+    line = (
+        f"- {question.state} ({label(question.state).lower()}), from {question.low:g} to "
+        f"{question.high:g}. {wording['definition']}: {points}."
+    )
+    if question.usual_range:
+        low, high = question.usual_range
+        line += f" You are usually at {question.usual:.1f}, and between {low:.1f} and {high:.1f}."
+    return line
+
+
+def _answer(question: Question, longest: int, listed: bool) -> Json:
+    """Local servers enforce a list of numbers but not bounds, so they get every tenth `listed`."""
+    rating: Json = {"type": "number", "minimum": question.low, "maximum": question.high}
+    if listed:
+        tenths = range(round(10 * question.low), round(10 * question.high) + 1)
+        rating = {"type": "number", "enum": [tenth / 10 for tenth in tenths]}
+    return record(reason=sentence(longest), rating=rating)
+
+
+def _read(asked: tuple[Question, ...], reply: Any) -> tuple[dict[str, float], dict[str, str]]:
+    values, reasons = {}, {}
+    for question in asked:
+        answer = reply.get(question.state)
+        answer = answer if isinstance(answer, dict) else {"rating": answer}
+        value = _number(answer.get("rating"))
+        if value is None:
+            raise ValueError(f"it has no rating for {question.state}")
+        if not question.low <= value <= question.high:
+            raise ValueError(
+                f"{question.state} must be rated from {question.low:g} to {question.high:g}"
+            )
+        values[question.state], reasons[question.state] = value, str(answer.get("reason") or "")
+    return values, reasons
+
+
+def _number(value: Any) -> float | None:
+    try:
+        return None if isinstance(value, bool) else float(value)
+    except (TypeError, ValueError):
+        return None

@@ -1,0 +1,1 @@
+"""Daily ratings held against the human norms."""

@@ -1,0 +1,1 @@
+"""The paper's studies: one evaluation under several conditions."""

@@ -1,0 +1,135 @@
+"""What a study found about each method: one tested effect, and whether it is flagged."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import numpy as np
+
+from ...domain import Json
+from ...recommenders.references import FREE_REFERENCES
+from ...stats.intervals import Estimate, holm, mean_of
+from ...tasks import chance_level
+from ..evaluation.results import records
+from ..evaluation.summary import Cells, gap_fields, rounded
+from .designs import WINDOWS
+
+# Tastes go with popularity a little, so a lean must be this many percentiles to be flagged.
+LEAN_FLAGGED = 0.10
+
+Entrant = tuple[str, str]
+_Tests = list[tuple[Json, Estimate]]
+
+_PLACES = np.linspace(-1, 1, 10)
+_BEND = _PLACES**2 - (_PLACES**2).mean()
+# Weights on the ten positions: the ends of the fitted line, and of the fitted parabola.
+_SHAPES = {
+    "first minus last": -2 * _PLACES / (_PLACES @ _PLACES),
+    "ends minus middle": _BEND / (_BEND @ _BEND),
+}
+
+
+def position_findings(cells: Cells, done: Mapping[str, Json]) -> list[Json]:
+    """Whether the score slopes with the real item's position, or sags or peaks in the middle."""
+    tests: _Tests = []
+    for entrant, scores in _by_condition(cells, "ndcg@5", map(str, range(1, 11))).items():
+        tests += [(_named(entrant, name), mean_of(scores @ w)) for name, w in _SHAPES.items()]
+    return _tested(tests, lambda row: True)
+
+
+def popularity_findings(cells: Cells, done: Mapping[str, Json]) -> list[Json]:
+    """Whether wrong picks are more popular than the negatives offered, and what matching costs."""
+    tests: _Tests = [
+        (_named((engine, method), "lean"), mean_of(means[:, 0] - means[:, 1]))
+        for (engine, method, condition), means in _wrong_picks(done).items()
+        if condition == "uniform"
+    ]
+    drops: _Tests = [
+        (_named(entrant, "uniform minus matched"), mean_of(scores[:, 0] - scores[:, 1]))
+        for entrant, scores in _by_condition(cells, "overlap@3:10", ("uniform", "matched")).items()
+    ]
+    flagged = _tested(tests, lambda row: row["gap"] >= LEAN_FLAGGED)
+    return flagged + _tested(drops, lambda row: False)
+
+
+def history_findings(cells: Cells, done: Mapping[str, Json]) -> list[Json]:
+    """What the longest window gains over the shortest."""
+    ends = (str(WINDOWS[-1]), str(WINDOWS[0]))
+    tests = [
+        (_named(entrant, " minus ".join(ends)), mean_of(scores[:, 0] - scores[:, 1]))
+        for entrant, scores in _by_condition(cells, "overlap@3:10", ends).items()
+        if entrant[1] not in FREE_REFERENCES
+    ]
+    return _tested(tests, lambda row: True)
+
+
+def priors_findings(cells: Cells, done: Mapping[str, Json]) -> list[Json]:
+    """Which fields lift the agent above chance."""
+    metric = "overlap@3:10"
+    tests = [
+        (
+            _named((key.engine, key.method), "above chance") | {"condition": key.condition},
+            mean_of(cell.every.by_user(metric) - (chance_level(metric) or 0)),
+        )
+        for key, cell in cells.items()
+        if key.setting.label == metric and key.method not in FREE_REFERENCES
+    ]
+    return _tested(tests, lambda row: row["gap"] > 0)
+
+
+def wrong_pick_rows(done: Mapping[str, Json]) -> list[Json]:
+    """The mean popularity percentile (0 to 1) of wrong picks, and of the negatives `offered`."""
+    rows = []
+    for (engine, method, condition), means in _wrong_picks(done).items():
+        picked = mean_of(means[:, 0])
+        low, high = picked.interval
+        rows.append(
+            {"engine": engine, "method": method, "condition": condition}
+            | {"mean": rounded(picked.value), "low": rounded(max(0, low))}
+            | {"high": rounded(min(1, high)), "offered": rounded(float(means[:, 1].mean()))}
+            | {"users": picked.users}
+        )
+    return rows
+
+
+def _wrong_picks(done: Mapping[str, Json]) -> dict[tuple[str, str, str], np.ndarray]:
+    """For each user who picked wrongly, the mean percentile of those picks and of their rivals."""
+    means = defaultdict(list)
+    for user in sorted(done):
+        percentile = done[user]["percentiles"]
+        picks: dict[tuple[str, str, str], list[tuple[float, float]]] = defaultdict(list)
+        for record in records(done[user]):
+            candidates, truth = record.instance.question.candidates, record.instance.positives
+            offered = {item.id: percentile[item.id] for item in candidates if item.id not in truth}
+            usual = sum(offered.values()) / len(offered)
+            picks[record.engine, record.method, record.condition] += [
+                (offered[item], usual) for item in record.decision.items if item in offered
+            ]
+        for key, pairs in picks.items():
+            if pairs:
+                means[key].append(np.mean(pairs, axis=0))
+    return {key: np.array(rows) for key, rows in means.items()}
+
+
+def _by_condition(cells: Cells, metric: str, labels: Iterable[str]) -> dict[Entrant, np.ndarray]:
+    """For each method, a user × condition matrix of the users who have every condition."""
+    totals = {(k.engine, k.method, k.condition): cell.every for k, cell in cells.items()}
+    wanted, matrices = list(labels), {}
+    for entrant in dict.fromkeys((key.engine, key.method) for key in cells):
+        columns = [totals[key] for label in wanted if (key := (*entrant, label)) in totals]
+        if len(columns) == len(wanted):
+            users = [u for u in columns[0].rows if all(u in column.rows for column in columns)]
+            if users:
+                matrices[entrant] = np.column_stack([c.by_user(metric, users) for c in columns])
+    return matrices
+
+
+def _named(entrant: Entrant, effect: str) -> Json:
+    return {"engine": entrant[0], "method": entrant[1], "effect": effect}
+
+
+def _tested(tests: Sequence[tuple[Json, Estimate]], matters: Callable[[Json], bool]) -> list[Json]:
+    rows = [
+        names | gap_fields(effect, p, level)
+        for (names, effect), (p, level) in zip(tests, holm([e.p for _, e in tests]), strict=True)
+    ]
+    return [row | {"flagged": row["real"] and matters(row)} for row in rows]

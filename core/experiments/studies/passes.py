@@ -1,0 +1,153 @@
+"""The `passes` study: how many distinct traits one to five extraction passes find."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from ...domain import EngineSpec, InvalidReply, Json, RawTrait, TraitscopeError, Workload
+from ...engines import workload
+from ...engines.embedded import EmbeddedEngine
+from ...runs.context import RunContext
+from ...stats.intervals import mean_of
+from ..evaluation.cohort import draw_cohort
+from ..evaluation.results import FORMAT
+from ..evaluation.spec import StudySpec
+from ..evaluation.summary import rounded
+from ..evaluation.verdict import users_text
+
+PASSES = 5
+SAME_SUBJECT = 0.8
+_MOST = 0.9
+
+
+class PassesJob:
+    """Extraction has no instances, so `runs` and `negatives` play no part."""
+
+    def __init__(self, spec: StudySpec, context: RunContext) -> None:
+        if set(spec.methods) - {"apg", "semantic", "unmapped"}:
+            raise TraitscopeError("Only apg extracts in passes: leave --methods out of this study.")
+        self.spec, self.context = spec, context
+        self.cohort = draw_cohort(context.dataset, spec.users, spec.seed)
+        self.engines = [spec.profile_engine] if spec.profile_engine else list(spec.engines)
+
+    @property
+    def title(self) -> str:
+        return f"Study of passes: {users_text(len(self.cohort))}"
+
+    def units(self, done: Mapping[str, Json]) -> Sequence[str]:
+        return self.cohort
+
+    def work(self, unit: str) -> Json:
+        found, calls = [], set()
+        for spec in self.engines:
+            pools = self._pools(spec, unit)
+            usable = [() if isinstance(pool, InvalidReply) else pool for pool in pools]
+            calls |= {key for pool in usable for trait in pool for key in trait.calls}
+            calls |= {key for pool in pools if isinstance(pool, InvalidReply) for key in pool.calls}
+            found.append(
+                {
+                    "engine": self.context.engine(spec).name,
+                    "distinct_traits": self._distinct(usable),
+                    "raw_traits": list(accumulate(map(len, usable))),
+                    "invalid": list(accumulate(int(isinstance(p, InvalidReply)) for p in pools)),
+                }
+            )
+        used = {"profiles": [], "policies": [], "calls": sorted(calls)}
+        return {"format": FORMAT, "user": unit, "passes": found} | used
+
+    def summarise(self, done: Mapping[str, Json]) -> Json:
+        by_engine = defaultdict(list)
+        for user in sorted(done):
+            for found in done[user]["passes"]:
+                by_engine[found["engine"]].append(found)
+        results = [
+            _row(engine, users, metric, number)
+            for metric in ("distinct_traits", "raw_traits")
+            for engine, users in by_engine.items()
+            for number in range(1, PASSES + 1)
+        ]
+        notes = []
+        if len(done) < len(self.cohort):
+            notes.append(f"These results cover {len(done):,} of the {len(self.cohort):,} users.")
+        if invalid := sum(found["invalid"][-1] for users in by_engine.values() for found in users):
+            notes.append(
+                f"{invalid:,} passes gave an unusable reply, and count as finding nothing."
+            )
+        sentences = (_sentence(engine, results) for engine in by_engine)
+        return {"verdict": " ".join(sentences), "results": results, "notes": notes}
+
+    def workloads(self, done: Mapping[str, Json]) -> Sequence[Workload]:
+        users, settings = [user for user in self.cohort if user not in done], self.spec.profile
+        loads = []
+        for spec in (engine for engine in self.engines if engine.paid):
+            profiler = self.context.profiler(spec, settings)
+            stored = sum(bool(profiler.stored_profile(user)) for user in users)
+            if calls := PASSES * len(users) - stored * min(PASSES, settings.passes):
+                items, window = self.context.dataset, settings.window
+                loads.append(workload(spec, "extract", calls, catalogue=items, window=window))
+        return loads
+
+    def _pools(self, spec: EngineSpec, user: str) -> list[tuple[RawTrait, ...] | InvalidReply]:
+        profiler = self.context.profiler(spec, self.spec.profile)
+
+        def one_pass(number: int) -> tuple[RawTrait, ...] | InvalidReply:
+            try:
+                return profiler.raw_pool(user, number)
+            except InvalidReply as error:
+                return error
+
+        return profiler.engine.map(one_pass, range(1, PASSES + 1))
+
+    def _distinct(self, pools: Sequence[Sequence[RawTrait]]) -> list[int]:
+        """After each pass, the traits that differ from all before them in subject or direction.
+
+        The embedded engine is the judge for every engine, so that their counts compare.
+        """
+        judge = self.context.engine(EngineSpec())
+        assert isinstance(judge, EmbeddedEngine)
+        texts = [trait.text for pool in pools for trait in pool]
+        if not texts:
+            return [0] * len(pools)
+        directions = np.array([judge.read(text).direction for text in texts])
+        same = (judge.similarity(texts, texts) >= SAME_SUBJECT) & (
+            directions[:, None] == directions
+        )
+        new = ~np.tril(same, -1).any(axis=1)
+        return [int(new[:end].sum()) for end in accumulate(map(len, pools))]
+
+
+def _row(engine: str, users: Sequence[Json], metric: str, number: int) -> Json:
+    counts = [found[metric][number - 1] for found in users]
+    estimate = mean_of(counts)
+    low, high = estimate.interval if len(counts) > 1 else (None, None)
+    return {
+        "engine": engine,
+        "method": "apg",
+        "condition": str(number),
+        "metric": metric,
+        "mean": rounded(estimate.value),
+        "low": None if low is None else rounded(max(0, low)),
+        "high": None if high is None else rounded(high),
+        "users": len(counts),
+        "invalid": sum(found["invalid"][number - 1] for found in users),
+    }
+
+
+def _sentence(engine: str, results: Sequence[Json]) -> str:
+    means = [
+        r["mean"] for r in results if (r["engine"], r["metric"]) == (engine, "distinct_traits")
+    ]
+    if not means[-1]:
+        return f"On {engine}, no pass found a trait."
+    enough = next(n for n, mean in enumerate(means, 1) if mean >= _MOST * means[-1])
+    ending = (
+        "the count is still rising at the fifth."
+        if enough == PASSES
+        else f"it takes {enough} to find {_MOST:.0%} of what five find."
+    )
+    return (
+        f"On {engine}, one pass finds {means[0]:.1f} distinct traits, three find {means[2]:.1f} "
+        f"and five {means[-1]:.1f}: {ending}"
+    )

@@ -1,0 +1,1 @@
+"""Do agents' ratings vary as their users' real ones do?"""

@@ -1,0 +1,113 @@
+"""Simulated ratings beside the same users' real ones."""
+
+import plotly.graph_objects as go
+
+from ...charts.panels import Panel, columns, whiskers
+from ...charts.theme import VERMILION, colour, escape, style, tint
+from ...domain import Json, Scale
+from ..psydybench.tables import with_interval
+from .scores import REAL, agent_name
+
+_PEOPLE = VERMILION  # green is the colour of `recent`
+
+_TOP, _BOTTOM = (0.6, 1), (0, 0.4)
+_PANELS = {
+    "between_variance": ("Between users", "variance"),
+    "within_variance": ("Within a user", "variance"),
+    "icc": ("ICC", "share between users"),
+    "scale_used": ("Use of the scale", "share that a user spans"),
+    "within_correlation": ("Follows the truth", "within-user r"),
+    "lag1_excess": ("Carry-over", "lag-1 across days"),
+}
+
+
+def comparison(summary: Json) -> go.Figure:
+    """Each measure with its 95% interval. The dashed line is the real users' value."""
+    results, figure = summary["results"], go.Figure()
+    names = list(dict.fromkeys(agent_name(row, results) for row in results))
+    for n, (metric, (title, unit)) in enumerate(_PANELS.items()):
+        if metric == "lag1_excess":
+            unit += f", {summary['lag_users']:,} users"
+        place = columns(3, 0.05)[n % 3], _BOTTOM if n // 3 else _TOP
+        panel = Panel(figure, n + 1, f"<b>{title}</b>  {unit}", *place)
+        panel.rows([escape(name, 30) for name in names], labelled=n % 3 == 0)
+        panel.axes({"rangemode": "tozero", "showgrid": True}, {})
+        _marks(panel, [row for row in results if row["metric"] == metric], names, results)
+    return style(figure, 150 + 56 * len(names), legend=False).update_layout(margin={"t": 28})
+
+
+def _marks(panel: Panel, rows: list[Json], names: list[str], results: list[Json]) -> None:
+    known = [row for row in rows if row["mean"] is not None]
+    if not known:
+        panel.axes({"showgrid": False, "showticklabels": False, "range": [-1, 1]}, {})
+        middle = (len(names) - 1) / 2
+        panel.add(x=[0], y=[middle], text="unavailable", mode="text", hoverinfo="skip")
+    for row in known:
+        name, hue, real = agent_name(row, results), _colour(row), row["method"] == REAL
+        panel.add(
+            x=[row["mean"]],
+            y=[names.index(name)],
+            error_x=whiskers([row], hue),
+            mode="markers",
+            marker={"color": hue, "size": 11 if real else 9, "symbol": "diamond" if real else None},
+            hovertext=f"{escape(name)}: {with_interval(row)}",
+            hoverinfo="text",
+        )
+        if real:
+            panel.upright(row["mean"], {"color": _PEOPLE, "width": 1.5, "dash": "dash"})
+
+
+def histogram(summary: Json) -> go.Figure:
+    figure = go.Figure()
+    for row in summary["histograms"]:
+        real = row["method"] == REAL
+        figure.add_bar(
+            x=[escape(name) for name in summary["bins"]],
+            y=row["shares"],
+            name=escape(agent_name(row, summary["results"])),
+            marker={"color": _colour(row), "pattern_shape": "/" if real else ""},
+            hovertemplate="%{y:.1%}",
+        )
+    figure.update_xaxes(title="Rating", type="category")
+    figure.update_yaxes(title="Share of ratings", tickformat=".0%")
+    return style(figure, 280)
+
+
+def one_user(unit: Json, answer: Json, scale: Scale) -> go.Figure:
+    """A user's held-out ratings in time order, each tied to the agent's."""
+    items, figure, hue = unit["items"], go.Figure(), colour(answer["method"])
+    places, real = list(range(1, len(items) + 1)), [item["rating"] for item in items]
+    pairs = list(zip(places, real, answer["ratings"], strict=True))
+    figure.add_scatter(
+        x=[x for place, _, _ in pairs for x in (place, place, None)],
+        y=[y for _, true, given in pairs for y in (true, given, None)],
+        mode="lines",
+        line={"color": tint(hue, 0.35), "width": 1.5},
+        showlegend=False,
+        hoverinfo="skip",
+    )
+    agent = escape(f"{answer['method']} on {answer['engine']}")
+    for name, values, look in (
+        ("Real", real, {"color": _PEOPLE, "symbol": "diamond-open", "size": 11, "line_width": 2}),
+        (agent, answer["ratings"], {"color": hue, "size": 8}),
+    ):
+        hover = [
+            f"{escape(i['title'], 50)}<br>{name}: {v}" for i, v in zip(items, values, strict=True)
+        ]
+        figure.add_scatter(
+            x=places,
+            y=values,
+            name=name,
+            mode="markers",
+            marker=look,
+            hovertext=hover,
+            hoverinfo="text",
+        )
+    margin = 0.08 * (scale.high - scale.low)
+    figure.update_xaxes(title="Held-out items in time order", dtick=max(1, len(items) // 10))
+    figure.update_yaxes(title="Rating", range=[scale.low - margin, scale.high + margin])
+    return style(figure, 280)
+
+
+def _colour(row: Json) -> str:
+    return _PEOPLE if row["method"] == REAL else colour(row["method"])

@@ -1,0 +1,150 @@
+"""Rating variability as a run: agents rate their users' held-out items. A unit is one user."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+
+from ...domain import (
+    Event,
+    Instance,
+    InvalidReply,
+    Json,
+    Question,
+    Unavailable,
+    Workload,
+    choose,
+    digest,
+    rng_for,
+)
+from ...engines import workload
+from ...recommenders.references import FREE_REFERENCES
+from ...runs.context import RunContext
+from ...tasks import fault, visible_fields
+from ..evaluation.agents import Agents, method_names, unbuilt
+from ..evaluation.cohort import draw_cohort
+from ..evaluation.own_methods import is_function
+from .scores import summarise_variability
+from .spec import VariabilitySpec
+
+ROUND = 10
+_DAY = 86_400
+_ENGINELESS = (*FREE_REFERENCES, "position-biased")
+_USED = ("profiles", "policies", "calls")
+
+
+class VariabilityJob:
+    def __init__(self, spec: VariabilitySpec, context: RunContext) -> None:
+        self.spec, self.dataset, self._context = spec, context.dataset, context
+        if self.dataset.scale is None:
+            raise Unavailable(
+                f"The dataset '{self.dataset.name}' has no ratings, so their variability cannot be "
+                "studied. Choose a dataset that has them."
+            )
+        self._scale = self.dataset.scale
+        builders = [spec.profile_engine] if spec.profile_engine else []
+        self.engines = list(dict.fromkeys([*spec.engines, *builders]))
+        for method in spec.methods:
+            if not is_function(method):
+                choose("method", method, method_names(context))
+        settings = spec.profile
+        self._shown = visible_fields(self.dataset, "rating", settings.fields, settings.hide_titles)
+
+    @property
+    def title(self) -> str:
+        return f"Rating variability, {len(self._cohort):,} user{'s' * (len(self._cohort) > 1)}"
+
+    def units(self, done: Mapping[str, Json]) -> Sequence[str]:
+        return self._cohort
+
+    def work(self, unit: str) -> Json:
+        spec, rounds = self.spec, self._rounds(unit)
+        items = [
+            {"id": e.item.id, "title": e.item.label, "rating": e.rating}
+            | {"day": None if e.time is None else int(e.time // _DAY)}
+            for e in self._events(unit)
+        ]
+        body: Json = {"user": unit, "items": items} | {name: [] for name in _USED}
+        answers = []
+        for engine in spec.engines:
+            agents = Agents(self._context, engine, spec.profile_engine, spec.profile, spec.seed)
+            answers += [
+                self._answer(agents, method, rounds, body)
+                for method in spec.methods
+                if engine == spec.engines[0] or method not in _ENGINELESS
+            ]
+        return body | {name: sorted(set(body[name])) for name in _USED} | {"answers": answers}
+
+    def summarise(self, done: Mapping[str, Json]) -> Json:
+        return summarise_variability(done, self._scale)
+
+    def workloads(self, done: Mapping[str, Json]) -> Sequence[Workload]:
+        spec = self.spec
+        users = [user for user in self._cohort if user not in done]
+        played = [method for method in spec.methods if method not in _ENGINELESS]
+        built = list(dict.fromkeys("apg" if method == "swapped" else method for method in played))
+        loads = []
+        for builder in dict.fromkeys(spec.profile_engine or engine for engine in spec.engines):
+            profiler = self._context.profiler(builder, spec.profile)
+            loads += profiler.workloads(builder, users, built, ["rating"])
+        for engine in spec.engines:
+            if engine.paid:
+                calls = len(played) * sum(len(self._rounds(user)) for user in users)
+                loads.append(workload(engine, "decide", calls, catalogue=self.dataset))
+        return loads
+
+    @cached_property
+    def _cohort(self) -> list[str]:
+        """The users of an evaluation with this seed, less those with under two held-out ratings."""
+        data = self.dataset
+        drawn = draw_cohort(data, self.spec.users, self.spec.seed)
+        if cohort := [user for user in drawn if len(self._events(user)) >= 2]:
+            return cohort
+        raise Unavailable(
+            f"No user of '{data.name}' has two held-out ratings: that takes six events."
+        )
+
+    def _events(self, user: str) -> list[Event]:
+        """The held-out events to rate, in time order."""
+        rated = [e for e in self.dataset.history(user).held_out if e.rating is not None]
+        drawn = rng_for(self.spec.seed, user, "variability").permutation(len(rated))
+        return [rated[n] for n in sorted(drawn[: ROUND * self.spec.runs])]
+
+    def _rounds(self, user: str) -> list[Instance]:
+        """Shuffled, so that an agent cannot learn the order of time from the order of items."""
+        events, seed = self._events(user), self.spec.seed
+        order = rng_for(seed, user, "rounds").permutation(len(events))
+        rounds = []
+        for run, part in enumerate(np.array_split(order, ceil(len(events) / ROUND))):
+            truth = {events[n].item.id: float(events[n].rating or 0) for n in part}
+            items = tuple(events[n].item.showing(self._shown) for n in part)
+            question = Question(
+                "rating", items, digest(seed, user, "round", run), scale=self._scale
+            )
+            rounds.append(Instance(user, run, question, tuple(truth), truth))
+        return rounds
+
+    def _answer(self, agents: Agents, method: str, rounds: list[Instance], unit: Json) -> Json:
+        """One agent's ratings of the unit's items. What it used is added to the unit."""
+        lead = self._context.engine(max(self.engines, key=lambda engine: engine.paid))
+        agent, decisions, skipped = None, [], ""
+        try:
+            agent = agents.agent(unit["user"], method, "rating")
+            decisions = lead.map(lambda instance: agents.decide(method, instance, agent), rounds)
+        except InvalidReply as error:
+            decisions = [unbuilt(error)] * len(rounds)
+        except Unavailable as error:
+            skipped = str(error)
+        unit["profiles"] += [agent.profile.id] if agent else []
+        unit["policies"] += [agent.policy.id] if agent and agent.policy else []
+        unit["calls"] += [key for decision in decisions for key in decision.calls]
+        usable = [d for i, d in zip(rounds, decisions, strict=False) if not fault(i, d)]
+        given = {item: value for decision in usable for item, value in decision.ratings.items()}
+        return {
+            "engine": agents.engine_name(method),
+            "method": method,
+            "ratings": [given.get(item["id"]) for item in unit["items"]],
+            "invalid": len(decisions) - len(usable),
+            "skipped": skipped,
+        }

@@ -1,1 +1,0 @@
-"""What leaves a workspace: profile files, run files, HTML reports and tables."""

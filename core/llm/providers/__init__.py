@@ -1,0 +1,1 @@
+"""Each provider's client, and what its refusals mean."""

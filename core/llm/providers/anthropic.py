@@ -1,0 +1,75 @@
+"""Anthropic's messages."""
+
+from typing import Any
+
+import anthropic
+
+from ...domain import Json
+from ..calls import Message, Stop
+from .faults import Fault, faults_of
+from .protocol import Dialect, Reply, Request
+
+_STOPS: dict[str, Stop] = {
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+    "refusal": "refusal",
+}
+
+
+class AnthropicClient:
+    dialect = Dialect()
+
+    def __init__(self, key: str, timeout: float) -> None:
+        self._client = anthropic.Anthropic(
+            api_key=key,
+            max_retries=0,
+            timeout=anthropic.Timeout(timeout, connect=min(timeout, 10)),
+            http_client=anthropic.DefaultHttpxClient(follow_redirects=False),
+        )
+
+    def parameters(self, model: str, request: Request, dialect: Dialect) -> Json:
+        body: Json = {"model": model, "max_tokens": request.token_limit(dialect.room)}
+        if dialect.temperature:
+            body["temperature"] = request.temperature
+        if dialect.format == "json_schema":
+            schema = anthropic.transform_schema(request.schema)
+            body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+        return body
+
+    def send(self, messages: tuple[Message, ...], parameters: Json) -> Reply:
+        arguments = dict(parameters)
+        if "temperature" in arguments:  # older models take one, but the SDK no longer names it
+            arguments["extra_body"] = {"temperature": arguments.pop("temperature")}
+        if system := [m.content for m in messages if m.role == "system"]:
+            cached = {"type": "ephemeral"}
+            arguments["system"] = [{"type": "text", "text": system[0], "cache_control": cached}]
+        turns: Any = [
+            {"role": m.role, "content": m.content} for m in messages if m.role != "system"
+        ]
+        with faults_of(anthropic):
+            message = self._client.messages.create(messages=turns, **arguments)
+        try:
+            return _reply(message)
+        except (AttributeError, TypeError):
+            raise Fault("passing", "the server's answer was not a message") from None
+
+    def models(self) -> list[str]:
+        with faults_of(anthropic):
+            return [model.id for model in self._client.models.list(limit=1000)]
+
+
+def _reply(message: Any) -> Reply:
+    text = "".join(block.text for block in message.content if block.type == "text")
+    stop, usage = _STOPS.get(message.stop_reason, "end"), message.usage
+    if usage is None:
+        return Reply(text, stop, None, None)
+    cached, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
+    return Reply(
+        text=text,
+        stop=stop,
+        input_tokens=usage.input_tokens + cached + written,
+        output_tokens=usage.output_tokens,
+        cached_tokens=cached,
+        written_tokens=written,
+        reasoning_tokens=getattr(usage.output_tokens_details, "thinking_tokens", 0) or 0,
+    )

@@ -1,0 +1,48 @@
+"""One policy as a heat map, for reports that cannot hold the page's interactive one."""
+
+import plotly.graph_objects as go
+
+from ..charts.theme import SEQUENTIAL, escape, style
+from ..domain import Policy, Profile
+
+
+def effect_map(profile: Profile, policy: Policy) -> go.Figure:
+    """How far each step's output moves when a trait is negated. Bold marks a direct effect."""
+    cells = {(cell.trait, cell.step): cell for cell in policy.attributions}
+    verdicts = {tested.trait: tested.verdict for tested in policy.counterfactuals}
+    rows = [[cells.get((trait.id, step.id)) for step in policy.path] for trait in profile.traits]
+    figure = go.Figure(
+        go.Heatmap(
+            z=[[cell and cell.effect for cell in row] for row in rows],
+            text=[
+                [
+                    ""
+                    if not (cell and cell.effect)
+                    else (f"<b>{cell.effect:.2f}</b>" if cell.direct else f"{cell.effect:.2f}")
+                    for cell in row
+                ]
+                for row in rows
+            ],
+            texttemplate="%{text}",
+            textfont={"color": "#1d2530"},
+            colorscale=SEQUENTIAL,
+            zmin=0,
+            zmax=1.4 * max([0.1, *(cell.effect for cell in cells.values())]),
+            showscale=False,
+            hoverinfo="skip",
+            xgap=3,
+            ygap=3,
+        )
+    )
+    labels = [
+        f"{escape(trait.text, 70)} <i>({verdicts.get(trait.id, 'not tested')})</i>"
+        for trait in profile.traits
+    ]
+    steps = [escape(step.name, 18) for step in policy.path]
+    bare = {"showgrid": False, "zeroline": False}
+    figure.update_xaxes(tickvals=list(range(len(steps))), ticktext=steps, side="top", **bare)
+    figure.update_yaxes(
+        tickvals=list(range(len(labels))), ticktext=labels, autorange="reversed", **bare
+    )
+    lines = max((label.count("<br>") + 1 for label in labels), default=1)
+    return style(figure, 60 + (12 + 17 * lines) * len(labels), legend=False)

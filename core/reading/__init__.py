@@ -1,0 +1,1 @@
+"""What a trait's words mean, in a catalogue's terms."""

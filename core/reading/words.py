@@ -1,0 +1,71 @@
+"""Text as stems, so that "comedies" meets "Comedy"."""
+
+import json
+import re
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any
+
+from py_rust_stemmers import SnowballStemmer
+
+from ..domain import DATA_DIR
+
+_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+_STEMMER = SnowballStemmer("english")
+
+
+@cache
+def wording() -> dict[str, Any]:
+    """The English that the engine knows. None of it is about one domain."""
+    text = (DATA_DIR / "embedded" / "wording.json").read_text(encoding="utf-8")
+    return dict(json.loads(text))
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    return frozenset(wording()[name].split("|"))
+
+
+@cache
+def stems_of(name: str) -> frozenset[str]:
+    return frozenset(map(stem, word_list(name)))
+
+
+@cache
+def empty_stems() -> frozenset[str]:
+    """Stems that name no subject: "the", "items"."""
+    return stems_of("fillers") | stems_of("generic")
+
+
+def names_something(word: str) -> bool:
+    """False of "the" and "items", and of words about the attitude itself: "reliably"."""
+    root = stem(word)
+    return root not in empty_stems() and root not in stems_of("attitude")
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.replace("’", "'"))
+
+
+@lru_cache(maxsize=200_000)
+def stem(word: str) -> str:
+    word = word.casefold()
+    if not word.isascii():
+        word = "".join(
+            c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c)
+        )
+    return str(_STEMMER.stem_word(word))
+
+
+def stems(text: str) -> tuple[str, ...]:
+    return tuple(map(stem, words(text)))
+
+
+def listed(names: list[str], joint: str = "and") -> str:
+    """Such as "a, b and c"."""
+    return f" {joint} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def quoted(text: str) -> str:
+    """In quotation marks, which the text itself can then not close."""
+    return "“" + re.sub(r"[“”\"]", "'", " ".join(text.split())) + "”"

@@ -1,0 +1,129 @@
+"""Yardsticks that show what a score means. They know training events and nothing else."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..datasets import Dataset
+from ..domain import Decision, Question, Unavailable, derive_seed
+
+FREE_REFERENCES = ("chance", "popularity", "item-knn")
+REFERENCE_ENGINE = "reference"
+POSITION_BONUS = 2.0
+RATING_BONUS = 0.25
+
+REFERENCES = {
+    "chance": "Guesses at random.",
+    "popularity": "Prefers the items with most training events, and rates each at its mean.",
+    "item-knn": (
+        "Prefers items often seen with the user's training items (cosine), and rates each at its "
+        "mean plus the user's offset."
+    ),
+    "swapped": "apg with another user's profile: whatever it scores is not personal.",
+    "position-biased": (
+        f"The embedded apg agent with a bonus of {POSITION_BONUS:g} standard deviations for the "
+        "first candidate, falling evenly to none for the last: what position bias looks like."
+    ),
+}
+
+
+def reference_decision(dataset: Dataset, name: str, user: str, question: Question) -> Decision:
+    """The answer of `chance`, `popularity` or `item-knn`, whatever fields an agent would see."""
+    ids = [item.id for item in question.candidates]
+    if name == "chance":
+        luck = _luck(question, name)
+        if question.scale:
+            return _rated(question, _on_scale(question, luck))
+        return _best(question, luck)
+    positions = dataset.positions_of(ids)
+    if question.output == "number":
+        means = np.nan_to_num(dataset.item_ratings[positions], nan=dataset.mean_rating or 0.0)
+        return _rated(question, means + (_offset(dataset, user) if name == "item-knn" else 0.0))
+    if name == "popularity":
+        return _best(question, dataset.popularity[positions].tolist())
+    if dataset.partial:
+        raise Unavailable(f"item-knn needs all of '{dataset.name}', and only a part is here.")
+    return _best(question, _neighbours(dataset).scores(dataset.item_positions(user)[0], positions))
+
+
+def position_biased(question: Question, fair: Mapping[str, float]) -> Decision:
+    """The decision from a fair agent's scores or ratings, with early candidates favoured."""
+    values = np.array([fair[item.id] for item in question.candidates])
+    earliness = np.linspace(1, 0, len(values))
+    if scale := question.scale:
+        moved = values + RATING_BONUS * (scale.high - scale.low) * (earliness - earliness.mean())
+        return _rated(question, np.array([scale.snap(value) for value in moved.tolist()]))
+    return _best(question, (values + POSITION_BONUS * (values.std() or 1) * earliness).tolist())
+
+
+def _luck(question: Question, purpose: str) -> list[float]:
+    """A number from 0 to 1 for each candidate, which does not depend on its position."""
+    return [derive_seed(purpose, question.key, item.id) / 2**60 for item in question.candidates]
+
+
+def _on_scale(question: Question, shares: Sequence[float]) -> np.ndarray:
+    scale = question.scale
+    assert scale
+    low, width = scale.low - scale.step / 2, scale.high - scale.low + scale.step
+    return np.array([scale.snap(low + share * width) for share in shares])
+
+
+def _best(question: Question, scores: Sequence[float]) -> Decision:
+    ids = [item.id for item in question.candidates]
+    ties = _luck(question, "tie") if len(set(scores)) < len(ids) else scores
+    order = sorted(zip(scores, ties, ids, strict=True), reverse=True)
+    return Decision(items=tuple(item for *_, item in order[: question.picks or None]))
+
+
+def _rated(question: Question, values: np.ndarray) -> Decision:
+    scale = question.scale
+    assert scale
+    ratings = np.clip(values, scale.low, scale.high).round(4).tolist()
+    return Decision(ratings={i.id: r for i, r in zip(question.candidates, ratings, strict=True)})
+
+
+def _offset(dataset: Dataset, user: str) -> float:
+    """How far above the items' means the user rates."""
+    gaps = [
+        event.rating - event.item.rating
+        for event in dataset.history(user).train
+        if event.rating is not None and event.item.rating is not None
+    ]
+    return sum(gaps) / len(gaps) if gaps else 0.0
+
+
+class _Neighbours:
+    """The sum of an item's cosines with a user's items, without an item × item matrix."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        from scipy.sparse import csc_array
+
+        users, items, _ = dataset.training_events()
+        shape = (dataset.n_users, dataset.n_items)
+        self._seen = csc_array((np.ones(len(users), np.int8), (users, items)), shape=shape)
+        self._norms = np.sqrt(np.maximum(dataset.popularity, 1))
+        self._kinship = lru_cache(maxsize=4)(self._kinship_of)
+
+    def scores(self, train: np.ndarray, candidates: Sequence[int]) -> list[float]:
+        kinship = self._kinship(tuple(train.tolist()))
+        starts, users = self._seen.indptr, self._seen.indices
+        shared = [kinship[users[starts[item] : starts[item + 1]]].sum() for item in candidates]
+        return list((shared / self._norms[candidates]).round(9).tolist())
+
+    def _kinship_of(self, train: tuple[int, ...]) -> np.ndarray:
+        """For every user, the weight of the items that they share with this one."""
+        return np.asarray(self._seen[:, list(train)] @ (1 / self._norms[list(train)]))
+
+
+_known: WeakKeyDictionary[Dataset, _Neighbours] = WeakKeyDictionary()
+_building = threading.Lock()
+
+
+def _neighbours(dataset: Dataset) -> _Neighbours:
+    with _building:
+        if dataset not in _known:
+            _known[dataset] = _Neighbours(dataset)
+        return _known[dataset]

@@ -1,0 +1,68 @@
+"""What a job works with: a dataset, engines, and places to keep what it builds."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import cast
+
+from ..datasets import Dataset
+from ..domain import DocumentStore, EngineSpec, Unavailable
+from ..engines import Engine, make_engine
+from ..engines.embedded import EmbeddedEngine
+from ..llm import Session
+from ..profiles import MemoryDocuments, MemoryStore, Profiler, ProfileSettings, ProfileStore
+
+
+class RunContext:
+    """With only a dataset given, everything is kept in memory.
+
+    `embedded` supplies a ready embedded engine, so that many contexts can share a warm one.
+    """
+
+    def __init__(
+        self,
+        dataset: Dataset | None,
+        session: Session | None = None,
+        store: ProfileStore | None = None,
+        documents: DocumentStore | None = None,
+        cache_dir: Path | None = None,
+        embedded: Callable[[Dataset], Engine] | None = None,
+    ) -> None:
+        self._dataset = dataset
+        self.session = session or Session()
+        self.store: ProfileStore = store or MemoryStore()
+        self.documents: DocumentStore = documents or MemoryDocuments()
+        self.cache_dir = cache_dir
+        self._embedded = embedded
+        self._engines: dict[EngineSpec, Engine] = {}
+        self._profilers: dict[tuple[EngineSpec, ProfileSettings], Profiler] = {}
+        self._lock = threading.RLock()
+
+    @property
+    def dataset(self) -> Dataset:
+        if self._dataset is None:
+            raise Unavailable("This kind of run needs a dataset.")
+        return self._dataset
+
+    def engine(self, spec: EngineSpec) -> Engine:
+        if self._embedded and not spec.paid:
+            return self._embedded(self.dataset)
+        with self._lock:
+            if spec not in self._engines:
+                self._engines[spec] = make_engine(spec, self.dataset, self.session, self.cache_dir)
+            return self._engines[spec]
+
+    @property
+    def reader(self) -> EmbeddedEngine:
+        """The embedded engine, which can read any engine's traits for free."""
+        return cast(EmbeddedEngine, self.engine(EngineSpec()))
+
+    def profiler(self, spec: EngineSpec, settings: ProfileSettings | None = None) -> Profiler:
+        key = (spec, settings or ProfileSettings())
+        with self._lock:
+            if key not in self._profilers:
+                engine = self.engine(spec)
+                self._profilers[key] = Profiler(
+                    self.dataset, engine, key[1], self.store, self.documents
+                )
+            return self._profilers[key]

@@ -1,0 +1,77 @@
+"""What a run is to do, and the command line that would do it again."""
+
+import shlex
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+from ..domain import EngineSpec
+from ..profiles import ProfileSettings
+
+
+class RunSpec(BaseModel):
+    """The settings of a run, stored with it.
+
+    `usage` spells the command as a manual would. `--users` stands for the field of that name, and
+    `[--seed]` for one that is left out at its default. `...` stands for every field that is not
+    named, each as if in brackets. `--profile` and `--engines` stand for their groups of options.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    usage: ClassVar[str]
+    profile_engine_flag: ClassVar[str] = "--profile-engine"
+
+    kind: str
+
+    def command(self, dataset: str = "") -> str:
+        """The command line that reproduces the run on the named dataset."""
+        words = ["traitscope"]
+        for part in self.usage.split():
+            name = part.strip("[]").removeprefix("--").replace("-", "_")
+            if part == "--dataset":
+                words += [part, dataset]
+            elif part == "...":
+                words += [word for field in self._unnamed() for word in self._option(field, True)]
+            elif "--" in part:
+                words += self._option(name, optional=part.startswith("["))
+            else:
+                words.append(part.format_map(dict(self)))
+        return shlex.join(words)
+
+    def _unnamed(self) -> list[str]:
+        named = {part.strip("[]{}-").replace("-", "_") for part in self.usage.split()}
+        return [name for name, _ in self if name not in {"kind", "profile_engine", *named}]
+
+    def _option(self, name: str, optional: bool) -> list[str]:
+        value, flag = getattr(self, name), name.replace("_", "-")
+        unchanged = optional and value == type(self).model_fields[name].default
+        if isinstance(value, ProfileSettings):
+            return self._profile_options(value)
+        if isinstance(value, EngineSpec):
+            return self._engine_options((value,), unchanged)
+        if name == "engines":
+            return self._engine_options(value, unchanged)
+        if unchanged or value in (None, ()):
+            return []
+        if isinstance(value, bool):
+            return [f"--{flag}" if value else f"--no-{flag}"]
+        return [f"--{flag}", ",".join(value) if isinstance(value, tuple) else str(value)]
+
+    def _profile_options(self, settings: ProfileSettings) -> list[str]:
+        """Where the run has a seed of its own, the profiles' seed needs another flag."""
+        seed = getattr(self, "seed", None)
+        if seed is None:
+            return settings.flags()
+        own_seed = ["--profile-seed", str(settings.seed)] if settings.seed != seed else []
+        return own_seed + settings.model_copy(update={"seed": 0}).flags()
+
+    def _engine_options(self, engines: tuple[EngineSpec, ...], unchanged: bool) -> list[str]:
+        words = [] if unchanged else [word for e in engines for word in ("--engine", e.name)]
+        if builder := getattr(self, "profile_engine", None):
+            words += [self.profile_engine_flag, builder.name]
+            engines += (builder,)
+        for field in ("base_url", "max_tokens"):
+            if given := next(filter(None, (getattr(engine, field) for engine in engines)), None):
+                words += ["--" + field.replace("_", "-"), str(given)]
+        return words

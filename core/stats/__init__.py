@@ -1,0 +1,1 @@
+"""Intervals, paired tests and the bootstrap. The person is always the unit."""

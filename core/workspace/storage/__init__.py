@@ -1,0 +1,1 @@
+"""What a workspace keeps: SQLite tables and dataset folders."""

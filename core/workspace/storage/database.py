@@ -1,0 +1,122 @@
+"""One SQLite file, shared safely by threads and processes."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from sqlite_utils import Database
+
+from ...domain import VERSION, RunStopped
+from .migrations import known_migrations, migrations
+
+_BUSY_SECONDS = 120
+
+
+class StorageError(RunStopped):
+    """The workspace cannot be read or written."""
+
+
+def encode(body: object) -> str:
+    """Compact JSON, as the `body` columns hold it."""
+    return json.dumps(body, separators=(",", ":"))
+
+
+class Store:
+    """Readers never wait for writers; writers queue, in this process and across processes."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._reading, self._writing = threading.Lock(), threading.RLock()
+        with self._explained(), FileLock(path.with_suffix(".lock")):
+            self._writer = self._connect()
+            self._refuse_newer()
+            self._writer.enable_wal()
+            self._writer.execute("PRAGMA synchronous = NORMAL")
+            if migrations.pending(self._writer):
+                migrations.apply(self._writer)
+            self._reader = self._connect()
+
+    def read(self, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
+        with self._explained(), self._reading:
+            return list(self._reader.query(sql, parameters))
+
+    def body(self, sql: str, parameters: Sequence[object] = ()) -> Any:
+        """The decoded `body` column of the first row, or None."""
+        return next(iter(self.bodies(sql, parameters)), None)
+
+    def bodies(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        with self._explained():
+            return [json.loads(row["body"]) for row in self.read(sql, parameters)]
+
+    @contextmanager
+    def write(self) -> Iterator[Database]:
+        """A transaction: all of it is stored, or none. A nested one joins the outer."""
+        with self._explained(), self._writing:
+            db = self._writer
+            if db.conn.in_transaction:
+                yield db
+                return
+            # A deferred BEGIN would fail at once, without waiting, when another writer came first.
+            db.execute("BEGIN IMMEDIATE")
+            try:
+                yield db
+                db.execute("COMMIT")
+            except BaseException:
+                db.rollback()
+                raise
+
+    def insert_new(self, table: str, row: dict[str, object]) -> bool:
+        """Insert a row unless its key is taken, and say whether it was inserted."""
+        columns, marks = ", ".join(row), ", ".join("?" * len(row))
+        sql = f"INSERT INTO {table} ({columns}) VALUES ({marks}) ON CONFLICT DO NOTHING"
+        with self.write() as db:
+            return db.execute(sql, list(row.values())).rowcount > 0
+
+    def _connect(self) -> Database:
+        return Database(sqlite3.connect(self.path, timeout=_BUSY_SECONDS, check_same_thread=False))
+
+    def _refuse_newer(self) -> None:
+        if {applied.name for applied in migrations.applied(self._writer)} - known_migrations():
+            raise StorageError(
+                f"The workspace in {self.path.parent} was written by a newer Traitscope than this "
+                f"one ({VERSION}). Upgrade Traitscope to open it. Nothing was changed."
+            )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except json.JSONDecodeError as error:
+            raise StorageError(self._damaged(error)) from error
+        except sqlite3.DatabaseError as error:
+            message = self._explain(error)
+            if not message:
+                raise
+            raise StorageError(message) from error
+
+    def _explain(self, error: sqlite3.DatabaseError) -> str:
+        folder = self.path.parent
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "no such table" in str(error):
+            return self._damaged(error)
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            return (
+                f"The disk that holds {folder} is full or failing ({error}). What was stored "
+                "is safe: free some space, then try again or resume the run."
+            )
+        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+            return f"Can't write to {folder} ({error}). Set TRAITSCOPE_HOME to a folder you own."
+        if code == sqlite3.SQLITE_BUSY:
+            return f"Another program has kept {self.path} locked for two minutes. Close it first."
+        return ""
+
+    def _damaged(self, error: Exception) -> str:
+        return (
+            f"The workspace file {self.path} is damaged ({error}). It was left as it is: restore "
+            "it from a backup, or set TRAITSCOPE_HOME to another folder to start afresh."
+        )

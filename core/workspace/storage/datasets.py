@@ -1,0 +1,260 @@
+"""The workspace's datasets. A name points at a fingerprint, and a fingerprint at a folder."""
+
+import re
+import shutil
+import threading
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock
+
+from ...datasets import BUILT_IN, Dataset, ImportOptions, Source, import_log
+from ...datasets.formats.files import DamagedFile
+from ...datasets.importing.importer import OnProgress
+from ...domain import Json, TraitscopeError, UnknownChoice
+from ..dataset_wording import dependence
+from .database import encode
+from .downloads import fetch_files
+from .folders import Folders
+
+if TYPE_CHECKING:
+    from ..workspace import Workspace
+    from .runs import Run
+
+_NAME = re.compile(r"\w[\w .+-]{0,63}(?<! )")
+_LONGEST_DESCRIPTION = 2_000
+_ORIGIN = "kind = 'import' AND key = ?"
+
+
+class DatasetStore:
+    """Runs pin fingerprints, so renaming or replacing a dataset never changes an old result."""
+
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+        self._db = workspace.db
+        self._folders = Folders(workspace.home / "datasets")
+        self._opened: dict[str, tuple[object, Dataset]] = {}
+        self._opening = threading.Lock()
+
+    def names(self) -> list[str]:
+        """The built-in datasets, then the imported ones in alphabetical order."""
+        rows = self._db.read("SELECT name FROM datasets ORDER BY name COLLATE NOCASE")
+        return list(dict.fromkeys([*BUILT_IN, *(row["name"] for row in rows)]))
+
+    def open(self, name: str) -> Dataset:
+        """The same object each time, until the dataset is changed."""
+        found = self._stored(name)
+        if found is None and name in BUILT_IN:
+            found = self._materialise(name)
+        if found is not None:
+            return found
+        if name in self.names():
+            raise TraitscopeError(
+                f"The files of the dataset '{name}' are missing from {self._folders.root}. "
+                "Import it again with --replace."
+            )
+        raise UnknownChoice("dataset", name, self.names())
+
+    def is_current(self, dataset: Dataset) -> bool:
+        """Whether its name still stands for this data, and not for a later import."""
+        sql = "SELECT 1 FROM datasets WHERE name = ? AND fingerprint = ?"
+        return bool(self._db.read(sql, [dataset.name, dataset.fingerprint]))
+
+    def by_fingerprint(self, fingerprint: str) -> Dataset:
+        """The data that a run used, even if it has since been renamed or replaced."""
+        folder = self._folders.find(fingerprint)
+        sql = "SELECT name FROM datasets WHERE fingerprint = ? ORDER BY created"
+        if folder and (rows := self._db.read(sql, [fingerprint])):
+            return self.open(rows[0]["name"])
+        runs = self._workspace.runs.list(dataset=fingerprint)
+        name = runs[0].dataset_name if runs else fingerprint[:8]
+        if name in BUILT_IN and (built_in := self.open(name)).fingerprint == fingerprint:
+            return built_in
+        if folder is None:
+            raise TraitscopeError(
+                f"The dataset '{name}' that this was made from is no longer in the workspace. "
+                "Import the same files again, with the same options, to bring it back."
+            )
+        return self._cached(fingerprint, folder, {"name": name, "description": None})
+
+    def add(
+        self,
+        *sources: Source,
+        name: str,
+        replace: bool = False,
+        on_progress: OnProgress | None = None,
+        **options: Any,
+    ) -> Dataset:
+        """Import files, folders or DataFrames. `options` are the fields of `ImportOptions`.
+
+        With `replace`, the name moves to the new data; runs keep the data they used.
+        """
+        self._workspace.forbid_in_demo("Importing")
+        self.check_name(name, replace=replace)
+        settings = ImportOptions(**options)
+        checked_description(settings.description)
+        with self._folders.draft() as draft:
+            made = import_log(sources, draft, settings, on_progress)
+            origin = {"source": made.source, "report": made.report.to_json()}
+            with self._folders.lock:
+                self.check_name(name, replace=replace)
+                self._folders.keep(draft, made.fingerprint)
+                self._point(name, made.fingerprint, made.description.strip(), origin)
+                self._sweep()
+        return self.open(name)
+
+    def download(
+        self,
+        source: str,
+        *,
+        name: str = "",
+        mirror: str = "",
+        replace: bool = False,
+        on_progress: OnProgress | None = None,
+        **options: Any,
+    ) -> Dataset:
+        """Fetch one of `DOWNLOADS` and import it, by default under its own name."""
+        self._workspace.forbid_in_demo("Downloading")
+        self.check_name(name := name or source, replace=replace)
+        paths = fetch_files(source, self._workspace.home, mirror, on_progress)
+        try:
+            return self.add(*paths, name=name, replace=replace, on_progress=on_progress, **options)
+        except DamagedFile:
+            for path in paths:  # so that the next attempt fetches them afresh
+                path.unlink(missing_ok=True)
+            raise
+
+    def install(self, folder: Path | str, name: str) -> Dataset:
+        """Copy in the data that came with an imported run. The full data always takes precedence.
+
+        It is listed under `name`, or under a variation of it if that name is taken.
+        """
+        self._workspace.forbid_in_demo("Importing")
+        offered = Dataset.open(folder, name=name)
+        if name in BUILT_IN:
+            self.open(name)
+        with self._folders.lock:
+            self._folders.keep_part(offered)
+            sql = "SELECT 1 FROM datasets WHERE fingerprint = ?"
+            if not self._db.read(sql, [offered.fingerprint]):
+                if not _NAME.fullmatch(name) or name in self.names():
+                    stem = name[:50] if _NAME.fullmatch(name) else "imported"
+                    name = f"{stem}-{offered.fingerprint[:8]}"
+                self._point(name, offered.fingerprint, offered.description)
+        return self.by_fingerprint(offered.fingerprint)
+
+    def rename(self, name: str, new_name: str) -> Dataset:
+        self._workspace.forbid_in_demo("Renaming a dataset")
+        with self._folders.lock:
+            self._check_own(name, "renamed")
+            if new_name != name:
+                self.check_name(new_name)
+            with self._db.write() as db:
+                db.execute("UPDATE datasets SET name = ? WHERE name = ?", [new_name, name])
+                db.execute(f"UPDATE documents SET key = ? WHERE {_ORIGIN}", [new_name, name])
+        return self.open(new_name)
+
+    def describe(self, name: str, description: str) -> Dataset:
+        """Set what consolidation is told about the dataset. Old runs keep the text they used."""
+        self._workspace.forbid_in_demo("Editing a dataset")
+        self.open(name)
+        text = checked_description(description)
+        with self._db.write() as db:
+            db.execute("UPDATE datasets SET description = ? WHERE name = ?", [text or None, name])
+        return self.open(name)
+
+    def dependent_runs(self, name: str) -> list["Run"]:
+        """The runs that would lose their data if this dataset were deleted."""
+        sql = """SELECT min(fingerprint) AS own, count(*) AS names FROM datasets
+                 WHERE fingerprint = (SELECT fingerprint FROM datasets WHERE name = ?)"""
+        row = self._db.read(sql, [name])[0]
+        return self._workspace.runs.list(dataset=row["own"]) if row["names"] == 1 else []
+
+    def delete(self, name: str, *, force: bool = False) -> None:
+        """Remove a dataset. With `force`, do so even if runs depend on it; their scores stay."""
+        self._workspace.forbid_in_demo("Deleting a dataset")
+        with self._folders.lock:
+            self._check_own(name, "deleted")
+            runs = self.dependent_runs(name)
+            if any(run.active for run in runs):
+                raise TraitscopeError(f"A run on '{name}' is under way. Stop it first.")
+            if runs and not force:
+                raise TraitscopeError(f"{dependence(name, len(runs))} Add --yes to delete it.")
+            with self._db.write() as db:
+                db.execute("DELETE FROM datasets WHERE name = ?", [name])
+                db.execute(f"DELETE FROM documents WHERE {_ORIGIN}", [name])
+            self._opened.pop(name, None)
+            self._sweep(despite_runs=runs[0].dataset if runs else "")
+
+    def check_name(self, name: str, *, replace: bool = False) -> None:
+        """Raise unless a dataset may be stored under this name."""
+        if not _NAME.fullmatch(name):
+            raise TraitscopeError(
+                f"'{name}' can't be a dataset's name. Use up to 64 letters, digits, spaces, dots, "
+                "hyphens and underscores, starting with a letter or digit."
+            )
+        if name in BUILT_IN:
+            raise TraitscopeError(f"'{name}' is a built-in dataset. Choose another name.")
+        if not replace and name in self.names():
+            raise TraitscopeError(
+                f"There is already a dataset named '{name}'. Choose another name, or import with "
+                "--replace: runs already made keep the data they used."
+            )
+
+    def _check_own(self, name: str, fate: str) -> None:
+        if name in BUILT_IN:
+            raise TraitscopeError(f"'{name}' is built in, so it can't be {fate}.")
+        if name not in self.names():
+            raise UnknownChoice("dataset", name, self.names())
+
+    def _stored(self, name: str) -> Dataset | None:
+        rows = self._db.read("SELECT * FROM datasets WHERE name = ?", [name])
+        folder = self._folders.find(rows[0]["fingerprint"]) if rows else None
+        return self._cached(name, folder, rows[0]) if folder else None
+
+    def _cached(self, key: str, folder: Path, row: Json) -> Dataset:
+        with self._opening:
+            state, dataset = self._opened.get(key, (None, None))
+            if dataset is None or state != (folder, row):
+                dataset = Dataset.open(folder, name=row["name"], description=row["description"])
+                if origin := self._db.body(f"SELECT body FROM documents WHERE {_ORIGIN}", [key]):
+                    dataset.set_origin(origin)
+                self._opened[key] = (folder, row), dataset
+            return dataset
+
+    def _materialise(self, name: str) -> Dataset | None:
+        with FileLock(self._folders.root / f".{name}.lock"):
+            if self._stored(name) is None:
+                with self._folders.draft() as draft:
+                    made = BUILT_IN[name](draft)
+                    with self._folders.lock:
+                        self._folders.keep(draft, made.fingerprint)
+                        self._point(name, made.fingerprint, None)
+        return self._stored(name)
+
+    def _point(
+        self, name: str, fingerprint: str, description: str | None, origin: Json | None = None
+    ) -> None:
+        with self._db.write() as db:
+            db.execute("REPLACE INTO documents VALUES ('import', ?, ?)", [name, encode(origin)])
+            db.execute(
+                "REPLACE INTO datasets (name, fingerprint, description, created) VALUES (?,?,?,?)",
+                [name, fingerprint, description, time.time()],
+            )
+
+    def _sweep(self, despite_runs: str = "") -> None:
+        """Remove the folders that no name and no run points at."""
+        named = {row["fingerprint"] for row in self._db.read("SELECT fingerprint FROM datasets")}
+        pinned = {row["dataset"] for row in self._db.read("SELECT DISTINCT dataset FROM runs")}
+        for folder in self._folders.other_than(named | pinned - {despite_runs}):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def checked_description(text: str) -> str:
+    if len(text := text.strip()) > _LONGEST_DESCRIPTION:
+        raise TraitscopeError(
+            f"A description is sent with every consolidation, so it may have "
+            f"{_LONGEST_DESCRIPTION:,} characters at most. This one has {len(text):,}."
+        )
+    return text

@@ -1,0 +1,91 @@
+"""Where datasets lie on disk. A folder is complete before it gets its name, or never gets one."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ...datasets import Dataset
+from ...datasets.storage.parts import join_parts
+from ...domain import TraitscopeError
+from .database import StorageError
+
+_FINGERPRINT = re.compile(r"[0-9a-f]{8,64}")
+
+
+class Folders:
+    """`FINGERPRINT` holds a whole dataset; `FINGERPRINT.N`, the N users that runs brought along."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.lock = FileLock(root / ".lock")
+
+    def find(self, fingerprint: str) -> Path | None:
+        if not _FINGERPRINT.fullmatch(fingerprint):
+            return None
+        if (whole := self.root / fingerprint).is_dir():
+            return whole
+        parts = self.root.glob(f"{fingerprint}.*")
+        return max(parts, key=lambda part: int(part.suffix[1:]), default=None)
+
+    def other_than(self, fingerprints: set[str]) -> list[Path]:
+        stored = (path for path in self.root.iterdir() if _FINGERPRINT.fullmatch(path.stem))
+        return [path for path in stored if path.stem not in fingerprints]
+
+    @contextmanager
+    def draft(self) -> Iterator[Path]:
+        """A path to build in. What is left there is removed, even if the process is killed."""
+        try:
+            with self.lock:
+                self._clear_abandoned()
+                holder = Path(tempfile.mkdtemp(prefix=".draft-", dir=self.root))
+                in_use = FileLock(holder / "lock")
+                in_use.acquire()
+            try:
+                yield holder / "data"
+            finally:
+                in_use.release()
+                shutil.rmtree(holder, ignore_errors=True)
+        except OSError as error:
+            cause = error.strerror or error
+            raise StorageError(f"Can't store the dataset in {self.root}: {cause}.") from error
+
+    def keep(self, draft: Path, fingerprint: str) -> None:
+        target = self.root / fingerprint
+        if target.is_dir() and not _is_sound(target):
+            shutil.rmtree(target)
+        if not target.is_dir():
+            draft.rename(target)
+
+    def keep_part(self, offered: Dataset) -> None:
+        """Add the offered users to those already here."""
+        fingerprint = offered.fingerprint
+        if not _FINGERPRINT.fullmatch(str(fingerprint)):
+            raise TraitscopeError("The data in this file is damaged: it has no valid fingerprint.")
+        present = self.find(fingerprint)
+        if present and not present.suffix:
+            return
+        parts = [Dataset.open(present, name="")] if present else []
+        with self.draft() as draft:
+            joined = join_parts([*parts, offered], draft)
+            if not (target := self.root / f"{fingerprint}.{joined.n_users}").is_dir():
+                draft.rename(target)
+
+    def _clear_abandoned(self) -> None:
+        for holder in self.root.glob(".draft-*"):
+            with suppress(Timeout, FileNotFoundError):
+                with FileLock(holder / "lock", timeout=0):
+                    pass
+                shutil.rmtree(holder, ignore_errors=True)
+
+
+def _is_sound(folder: Path) -> bool:
+    try:
+        Dataset.open(folder, name="")
+    except (TraitscopeError, OSError, ValueError):
+        return False
+    return True

@@ -1,0 +1,90 @@
+"""Profile versions, their policies and named sets, in SQLite."""
+
+import time
+from functools import lru_cache
+
+from ...domain import Policy, Profile, from_json, to_json
+from .database import Store, encode
+
+
+class StoredProfiles:
+    """The workspace's `ProfileStore`."""
+
+    def __init__(self, db: Store) -> None:
+        self._db = db
+        # Versions never change, so a decoded one stays right. A miss raises and is not cached.
+        self._profile = lru_cache(maxsize=2048)(self._read_profile)
+        self._policy = lru_cache(maxsize=128)(self._read_policy)
+
+    def find(self, profile_id: str) -> Profile | None:
+        try:
+            return self._profile(profile_id)
+        except KeyError:
+            return None
+
+    def keep(self, profile: Profile) -> Profile:
+        columns = ("id", "dataset", "user", "method", "engine", "parent")
+        row = {name: getattr(profile, name) for name in columns}
+        row |= {"created": time.time(), "body": encode(to_json(profile))}
+        return profile if self._db.insert_new("profiles", row) else self.find(profile.id) or profile
+
+    def find_policy(self, policy_id: str) -> Policy | None:
+        try:
+            return self._policy(policy_id)
+        except KeyError:
+            return None
+
+    def keep_policy(self, policy: Policy) -> Policy:
+        row = {name: getattr(policy, name) for name in ("id", "profile", "task")}
+        row["body"] = encode(to_json(policy))
+        inserted = self._db.insert_new("policies", row)
+        return policy if inserted else self.find_policy(policy.id) or policy
+
+    def policy_of(self, profile_id: str, task: str) -> Policy | None:
+        rows = self._db.read(
+            "SELECT id FROM policies WHERE profile = ? AND task = ? ORDER BY rowid LIMIT 1",
+            [profile_id, task],
+        )
+        return self.find_policy(rows[0]["id"]) if rows else None
+
+    def versions(self, dataset: str, user: str | None = None) -> list[dict[str, str]]:
+        """The id, user, method, engine, parent and time of each stored version, oldest first."""
+        sql = "SELECT id, user, method, engine, parent, created FROM profiles WHERE dataset = ?"
+        if user is None:
+            return self._db.read(f"{sql} ORDER BY rowid", [dataset])
+        return self._db.read(f"{sql} AND user = ? ORDER BY rowid", [dataset, user])
+
+    def set_names(self, dataset: str) -> list[str]:
+        sql = "SELECT DISTINCT name FROM profile_sets WHERE dataset = ? ORDER BY name"
+        return [row["name"] for row in self._db.read(sql, [dataset])]
+
+    def member(self, dataset: str, name: str, user: str) -> Profile | None:
+        sql = "SELECT profile FROM profile_sets WHERE dataset = ? AND name = ? AND user = ?"
+        rows = self._db.read(sql, [dataset, name, user])
+        return self.find(rows[0]["profile"]) if rows else None
+
+    def members(self, dataset: str, name: str) -> dict[str, str]:
+        """The set's profile ids, by user."""
+        sql = "SELECT user, profile FROM profile_sets WHERE dataset = ? AND name = ?"
+        return {row["user"]: row["profile"] for row in self._db.read(sql, [dataset, name])}
+
+    def assign(self, name: str, profile: Profile) -> None:
+        """Store `profile` and make it its user's member of the set."""
+        with self._db.write() as db:
+            self.keep(profile)
+            db.execute(
+                "INSERT OR REPLACE INTO profile_sets VALUES (?, ?, ?, ?)",
+                [profile.dataset, name, profile.user, profile.id],
+            )
+
+    def _read_profile(self, profile_id: str) -> Profile:
+        return from_json(Profile, self._body("profiles", profile_id))
+
+    def _read_policy(self, policy_id: str) -> Policy:
+        return from_json(Policy, self._body("policies", policy_id))
+
+    def _body(self, table: str, key: str) -> object:
+        body = self._db.body(f"SELECT body FROM {table} WHERE id = ?", [key])
+        if body is None:
+            raise KeyError(key)
+        return body

@@ -1,0 +1,192 @@
+"""Runs, their finished units and their results."""
+
+import json
+import secrets
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from ...domain import VERSION, Json, TraitscopeError, UnknownChoice, from_json, to_json
+from .database import encode
+from .owners import is_alive, owner_of
+
+if TYPE_CHECKING:
+    from ..workspace import Workspace
+
+ACTIVE = ("queued", "running")
+_IN_COLUMNS = ("id", "kind", "dataset", "created", "status")
+_Runs = list["Run"]
+
+
+def _no_usage() -> Json:
+    return {"calls": 0, "cached": 0, "cost": 0.0, "input_tokens": 0, "output_tokens": 0}
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run's record.
+
+    `status` is `queued`, `running` or `finished`, or one that can be resumed: `stopped` (by a
+    cap, a provider or failed units; see `message`), `cancelled` or `interrupted` (its process
+    died). `dataset` is a fingerprint; its name and description are as they were at the start.
+    `summary` holds the results, and is left empty in lists.
+    """
+
+    id: str
+    kind: str
+    title: str
+    status: str
+    spec: Json
+    created: float
+    command: str = ""
+    engines: tuple[str, ...] = ()
+    dataset: str = ""
+    dataset_name: str = ""
+    description: str = ""
+    version: str = ""
+    imported: bool = False
+    done: int = 0
+    total: int = 0
+    progress: float = 0.0
+    seconds: float = 0.0
+    seconds_left: float | None = None
+    message: str = ""
+    failures: dict[str, str] = field(default_factory=dict)
+    usage: Json = field(default_factory=_no_usage)
+    summary: Json = field(default_factory=dict)
+
+    @property
+    def active(self) -> bool:
+        return self.status in ACTIVE
+
+    @property
+    def resumable(self) -> bool:
+        return not self.active and self.status != "finished" and not self.imported
+
+    @property
+    def results(self) -> list[Json]:
+        """One row for each engine, method and metric."""
+        rows: list[Json] = self.summary.get("results", [])
+        return rows
+
+
+class StoredRuns:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+        self._db = workspace.db
+
+    def create(self, **fields: Any) -> Run:
+        """Record a new, queued run."""
+        now = time.time()
+        run = Run(secrets.token_hex(4), status="queued", created=now, version=VERSION, **fields)
+        self.insert(run)
+        return run
+
+    def insert(self, run: Run, units: Mapping[str, Json] | None = None) -> None:
+        """Store a run as given, with its summary and units."""
+        row = {name: getattr(run, name) for name in _IN_COLUMNS}
+        row |= {"owner": owner_of(), "heartbeat": time.time(), "cancel": 0, "body": _body(run)}
+        with self._db.write():
+            if not self._db.insert_new("runs", row):
+                raise TraitscopeError(f"The run {run.id} is already in this workspace.")
+            self.save(run)
+            for unit, body in (units or {}).items():
+                self.keep_unit(run.id, unit, body)
+
+    def get(self, run_id: str, *, summary: bool = True) -> Run:
+        rows = self._db.read("SELECT * FROM runs WHERE id = ?", [run_id])
+        if not rows:
+            raise UnknownChoice("run", run_id, [run.id for run in self.list()])
+        if not summary:
+            return _run(rows[0])
+        stored = self._db.body("SELECT body FROM summaries WHERE run = ?", [run_id])
+        return replace(_run(rows[0]), summary=stored or {})
+
+    def list(self, kind: str | None = None, dataset: str | None = None) -> _Runs:
+        """Runs, latest first, without their summaries. `dataset` is a fingerprint."""
+        rows = self._db.read(
+            """SELECT * FROM runs WHERE kind = coalesce(?, kind) AND dataset = coalesce(?, dataset)
+               ORDER BY created DESC""",
+            [kind, dataset],
+        )
+        return [_run(row) for row in rows]
+
+    def units(self, run_id: str) -> dict[str, Json]:
+        rows = self._db.read("SELECT unit, body FROM units WHERE run = ? ORDER BY unit", [run_id])
+        return {row["unit"]: json.loads(row["body"]) for row in rows}
+
+    def unit_names(self, run_id: str) -> Sequence[str]:
+        """The finished units, in the order in which they ended."""
+        rows = self._db.read("SELECT unit FROM units WHERE run = ? ORDER BY rowid", [run_id])
+        return [row["unit"] for row in rows]
+
+    def unit(self, run_id: str, unit: str) -> Json | None:
+        sql = "SELECT body FROM units WHERE run = ? AND unit = ?"
+        body: Json | None = self._db.body(sql, [run_id, unit])
+        return body
+
+    def keep_unit(self, run_id: str, unit: str, body: Json) -> None:
+        self._db.insert_new("units", {"run": run_id, "unit": unit, "body": encode(body)})
+
+    def claim(self, run_id: str, status: str = "running", pid: int | None = None) -> Run:
+        """Give the run to a process (by default this one), unless a living one has it."""
+        with self._db.write() as db:
+            rows = list(db.query("SELECT * FROM runs WHERE id = ?", [run_id]))
+            run = _run(rows[0]) if rows else self.get(run_id)
+            if run.status == "running" or (run.active and rows[0]["owner"] not in _mine(pid)):
+                raise TraitscopeError(f"The run {run_id} is already running.")
+            # A queued run keeps a cancellation that arrived before its process had started.
+            cancel = rows[0]["cancel"] if run.active else 0
+            db.execute(
+                "UPDATE runs SET status = ?, owner = ?, heartbeat = ?, cancel = ? WHERE id = ?",
+                [status, owner_of(pid), time.time(), cancel, run_id],
+            )
+        return replace(run, status=status)
+
+    def save(self, run: Run) -> bool:
+        """Store the run's state as a heartbeat, and say whether it has been asked to stop."""
+        with self._db.write() as db:
+            db.execute(
+                "UPDATE runs SET status = ?, heartbeat = ?, body = ? WHERE id = ?",
+                [run.status, time.time(), _body(run), run.id],
+            )
+            if run.summary:
+                row = [run.id, encode(run.summary)]
+                db.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?)", row)
+            asked = db.execute("SELECT cancel FROM runs WHERE id = ?", [run.id]).fetchone()
+        return bool(asked is None or asked[0])
+
+    def cancel(self, run_id: str) -> None:
+        """Ask the run to stop. What it has finished stays, and it can be resumed."""
+        run = self.get(run_id, summary=False)
+        if any(not engine.startswith("embedded") for engine in run.engines):
+            self._workspace.forbid_in_demo("Cancelling a model's run")
+        with self._db.write() as db:
+            db.execute("UPDATE runs SET cancel = 1 WHERE id = ?", [run_id])
+
+    def delete(self, run_id: str) -> None:
+        """Remove a run and its results. Profiles and model calls stay: other runs share them."""
+        self._workspace.forbid_in_demo("Deleting a run")
+        if self.get(run_id, summary=False).active:
+            raise TraitscopeError(f"The run {run_id} is still running. Cancel it first.")
+        with self._db.write() as db:
+            db.execute("DELETE FROM units WHERE run = ?", [run_id])
+            db.execute("DELETE FROM summaries WHERE run = ?", [run_id])
+            db.execute("DELETE FROM runs WHERE id = ?", [run_id])
+
+
+def _mine(pid: int | None) -> set[str]:
+    return {owner_of(), owner_of(pid)}
+
+
+def _body(run: Run) -> str:
+    fields = to_json(replace(run, summary={}))
+    return encode({name: value for name, value in fields.items() if name not in _IN_COLUMNS})
+
+
+def _run(row: Mapping[str, Any]) -> Run:
+    run = from_json(Run, json.loads(row["body"]) | {name: row[name] for name in _IN_COLUMNS})
+    if run.active and not is_alive(row["owner"], row["heartbeat"]):
+        return replace(run, status="interrupted", message="Its process ended before the run did.")
+    return run

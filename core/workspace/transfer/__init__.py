@@ -1,0 +1,1 @@
+"""Profiles, runs and reports, out of one workspace and into another."""

@@ -1,0 +1,58 @@
+"""Browsing an imported run as its author saw it, even where its ids clashed with ours."""
+
+from dataclasses import replace
+
+from ...datasets import Dataset
+from ...domain import Json, Policy, Profile
+from ...llm import Call
+from ...runs.context import RunContext
+from ..storage.calls import StoredCalls
+from ..storage.profiles import StoredProfiles
+from ..storage.runs import Run
+from ..workspace import Workspace
+
+VIEW = "imported run"
+
+
+def context_of(workspace: Workspace, run: Run | None, dataset: Dataset) -> RunContext:
+    """A context that only replays. An imported run's own profiles and replies come first."""
+    context = workspace.context(dataset)
+    view = workspace.documents.get(VIEW, run.id) if run and run.imported else None
+    if view and (view["renamed"] or view["sets"]):
+        context.store = _TheirProfiles(workspace, view)
+        context.session.log = _TheirCalls(workspace, view["renamed"])
+    return context
+
+
+class _TheirProfiles(StoredProfiles):
+    def __init__(self, workspace: Workspace, view: Json) -> None:
+        super().__init__(workspace.db)
+        self._renamed: dict[str, str] = view["renamed"]
+        self._sets: list[Json] = view["sets"]
+
+    def find(self, profile_id: str) -> Profile | None:
+        # Policies are found by their profile's id, so it keeps the one that its author knew.
+        found = super().find(self._renamed.get(profile_id, profile_id))
+        return found and replace(found, id=profile_id)
+
+    def find_policy(self, policy_id: str) -> Policy | None:
+        return super().find_policy(self._renamed.get(policy_id, policy_id))
+
+    def keep_policy(self, policy: Policy) -> Policy:
+        """One made now for their version must not pass as made for ours."""
+        return policy if policy.profile in self._renamed else super().keep_policy(policy)
+
+    def member(self, dataset: str, name: str, user: str) -> Profile | None:
+        for member in self._sets:
+            if (member["name"], member["user"]) == (name, user):
+                return self.find(member["profile"])
+        return super().member(dataset, name, user)
+
+
+class _TheirCalls(StoredCalls):
+    def __init__(self, workspace: Workspace, renamed: dict[str, str]) -> None:
+        super().__init__(workspace.db)
+        self._renamed = renamed
+
+    def get(self, key: str) -> Call | None:
+        return super().get(self._renamed.get(key, key))

@@ -1,0 +1,204 @@
+"""Profiles out of a workspace, and into one as a named set."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...datasets import Dataset
+from ...domain import TASKS, Json, Policy, Profile, TraitscopeError, digest, from_json, to_json
+from ...profiles import METHODS, Agent, Profiler, read_profile_texts, traits_from_text
+from ...recommenders.references import REFERENCES
+from ..workspace import Workspace
+from .merge import keep_contents, without_clashes
+from .profile_file import (
+    Record,
+    is_profile_file,
+    json_lines,
+    read_profiles,
+    system_prompt,
+    write_profiles,
+)
+from .run_file import Bundle
+
+_SET_NAME = re.compile(r"[^\W_][\w-]{0,39}")
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedSet:
+    """`name` is now a method of the dataset, with a profile for each of `users`."""
+
+    name: str
+    dataset: str
+    users: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
+
+
+def export_profiles(
+    workspace: Workspace, profiles: Iterable[Profile], profiler: Profiler | None = None
+) -> str:
+    """JSON Lines, each profile with its stored policies: the profiler's, if it has any."""
+
+    def policies(profile: Profile) -> Iterable[Policy | None]:
+        for task in TASKS:
+            own = profiler.stored_policy(profile, task) if profiler else None
+            yield own or workspace.profiles.policy_of(profile.id, task)
+
+    return write_profiles(Record(p, tuple(filter(None, policies(p)))) for p in profiles)
+
+
+def export_prompts(agents: Iterable[Agent], task: str) -> str:
+    """JSON Lines with a ready system prompt for each user."""
+    return json_lines(
+        {
+            "user": agent.profile.user,
+            "task": task,
+            "engine": agent.profile.engine,
+            "profile": agent.profile.id,
+            "system_prompt": system_prompt(agent.persona),
+        }
+        for agent in agents
+    )
+
+
+def import_profiles(
+    workspace: Workspace,
+    path: str | Path,
+    name: str,
+    dataset: str | None = None,
+    *,
+    replace_set: bool = False,
+) -> ImportedSet:
+    """Store a profile file, or a table of user ids and texts, as the set `name`: all or nothing.
+
+    Without `dataset`, a profile file goes to the data that it was made from.
+    """
+    workspace.forbid_in_demo("Importing")
+    path = Path(path)
+    _check_name(name)
+    text = _decoded(path.read_bytes())
+    if is_profile_file(text):
+        records = read_profiles(text, path.name)
+        data = _home_of(workspace, records, dataset)
+        records = [_moved(record, data.fingerprint) for record in records]
+    else:
+        data = workspace.datasets.open(dataset or workspace.datasets.names()[0])
+        records = _from_texts(read_profile_texts(path), name, data.fingerprint)
+    warnings = _strangers([record.profile.user for record in records], data, path.name)
+    records = [record for record in records if record.profile.user in data]
+    bundle = Bundle(
+        run={},
+        profiles=[to_json(record.profile) for record in records],
+        policies=[to_json(policy) for record in records for policy in record.policies],
+    )
+    with workspace.db.write() as db:
+        bundle, _ = without_clashes(workspace, bundle)
+        members = {body["user"]: body["id"] for body in bundle.profiles}
+        present = workspace.profiles.members(data.fingerprint, name)
+        if present and present != members and not replace_set:
+            raise TraitscopeError(
+                f"'{data.name}' already has another profile set named '{name}'. Choose another "
+                "--name, or add --replace."
+            )
+        keep_contents(workspace, bundle)
+        sql = "DELETE FROM profile_sets WHERE dataset = ? AND name = ?"
+        db.execute(sql, [data.fingerprint, name])
+        for body in bundle.profiles:
+            workspace.profiles.assign(name, from_json(Profile, body))
+    return ImportedSet(name, data.name, tuple(members), warnings)
+
+
+def list_profiles(workspace: Workspace, dataset: Dataset) -> list[Json]:
+    """The stored profiles, by method, engine and settings, and then the named sets."""
+    built = workspace.db.read(
+        """SELECT method, engine, json_extract(body, '$.settings') AS settings,
+                  count(DISTINCT user) AS users
+           FROM profiles WHERE dataset = ? AND parent = '' GROUP BY 1, 2, 3 ORDER BY 1, 2, 3""",
+        [dataset.fingerprint],
+    )
+    sets = workspace.db.read(
+        """SELECT name, group_concat(DISTINCT engine) AS engine, count(*) AS users
+           FROM profile_sets s JOIN profiles p ON p.id = s.profile
+           WHERE s.dataset = ? GROUP BY name ORDER BY name""",
+        [dataset.fingerprint],
+    )
+    rows = [
+        row | {"kind": "built", "settings": json.loads(row["settings"] or "{}")}
+        for row in built
+        if row["method"] in METHODS
+    ]
+    for row in sets:
+        method, reviewed, _ = row.pop("name").partition(":")
+        kind = "reviewed" if reviewed else "set"
+        rows.append({"method": method, **row, "kind": kind, "settings": {}})
+    return rows
+
+
+def _decoded(data: bytes) -> str:
+    wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
+    return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+
+
+def _check_name(name: str) -> None:
+    if name in (*METHODS, *REFERENCES):
+        raise TraitscopeError(f"'{name}' is a built-in method. Give the set another --name.")
+    if not _SET_NAME.fullmatch(name):
+        raise TraitscopeError(
+            f"'{name}' can't name a profile set. Give a --name of up to 40 letters, digits, "
+            "hyphens and underscores."
+        )
+
+
+def _strangers(users: list[str], data: Dataset, file: str) -> tuple[str, ...]:
+    """A warning if some of the users are not in the dataset. If none is, that is an error."""
+    if not users:
+        raise TraitscopeError(f"{file} holds no profiles.")
+    unknown = [user for user in users if user not in data]
+    if len(unknown) == len(users):
+        raise TraitscopeError(
+            f"No user in {file} is in the dataset '{data.name}' (the first is '{users[0]}'). "
+            "Name theirs with --dataset."
+        )
+    if not unknown:
+        return ()
+    return (f"Left out {len(unknown):,} whom '{data.name}' lacks, such as user '{unknown[0]}'.",)
+
+
+def _home_of(workspace: Workspace, records: list[Record], dataset: str | None) -> Dataset:
+    if dataset:
+        return workspace.datasets.open(dataset)
+    fingerprint = records[0].profile.dataset
+    known = workspace.db.read("SELECT name FROM datasets WHERE fingerprint = ?", [fingerprint])
+    for name in [row["name"] for row in known] or workspace.datasets.names()[:1]:
+        if (data := workspace.datasets.open(name)).fingerprint == fingerprint:
+            return data
+    raise TraitscopeError(
+        "These profiles were made from data that is not in this workspace. Import that data "
+        "first, or name a dataset with the same users with --dataset."
+    )
+
+
+def _moved(record: Record, fingerprint: str) -> Record:
+    """The record as one of another dataset. Its policies were measured on the old catalogue."""
+    profile = record.profile
+    if profile.dataset == fingerprint:
+        return record
+    key = digest(fingerprint, to_json(profile))
+    return Record(replace(profile, id=key, dataset=fingerprint, parent=profile.id))
+
+
+def _from_texts(texts: Mapping[str, str], name: str, fingerprint: str) -> list[Record]:
+    return [
+        Record(
+            Profile(
+                id=digest(fingerprint, user, name, text),
+                user=user,
+                method=name,
+                dataset=fingerprint,
+                engine="supplied",
+                traits=traits_from_text(text),
+            )
+        )
+        for user, text in texts.items()
+    ]

@@ -1,0 +1,136 @@
+"""HTML reports on a stored run, and on one user."""
+
+import shlex
+from datetime import UTC, datetime
+
+from ...datasets import Dataset
+from ...domain import TASKS, VERSION, EngineSpec, LimitReached, Policy, Profile, TraitscopeError
+from ...profiles import METHODS, ProfileSettings
+from ...reports.html import Report, Section
+from ...reports.run import run_sections
+from ...reports.user import trait_table, user_sections, user_verdict
+from ...tasks import available_tasks
+from ..reviews import Reviews, review_table, reviewed_set
+from ..storage.runs import Run
+from ..wording import duration_text, usage_text
+from ..workspace import Workspace
+from .runs import profiles_of_run
+
+
+def run_report(workspace: Workspace, run_id: str) -> str:
+    """A run's results as one HTML document that opens offline."""
+    run = workspace.runs.get(run_id)
+    if not run.summary:
+        raise TraitscopeError(f"The run {run_id} is {run.status} and has no results to report yet.")
+    if run.kind == "profile":
+        verdict, sections = _of_profiles(workspace, run)
+    else:
+        verdict, sections = run.summary.get("verdict", ""), run_sections(run.kind, run.summary)
+    if run.kind == "audit" and (reviews := _reviews(workspace, run)):
+        verdict += " That is as the audit found them: the reviews below may have settled some."
+        sections = [*reviews, *sections]
+    unfinished = f"Unfinished: these results cover {run.done:,} of {run.total:,}. {run.message}"
+    named = [row["engine"] for row in run.results if row.get("engine") == "embedded-vocabulary"]
+    return Report(
+        title=run.title,
+        verdict=verdict,
+        engines=[named[0] if named and name == "embedded" else name for name in run.engines],
+        sections=sections,
+        facts=_facts(run),
+        settings={name: value for name, value in run.spec.items() if name != "kind"},
+        command=run.command,
+        dataset=run.dataset_name,
+        warnings=[] if run.status == "finished" else [unfinished],
+    ).html()
+
+
+def user_report(
+    workspace: Workspace,
+    dataset: Dataset | str,
+    user: str,
+    *,
+    method: str = "apg",
+    engine: EngineSpec | None = None,
+    settings: ProfileSettings | None = None,
+) -> str:
+    """One user's profile and experiments as an HTML document. It makes no model call."""
+    engine, settings = engine or EngineSpec(), settings or ProfileSettings()
+    profiler = workspace.context(dataset).profiler(engine, settings)
+    data = profiler.dataset
+    try:
+        profile = profiler.profile(user, method)
+    except LimitReached:
+        raise TraitscopeError(
+            f"{engine.name} has not built user {user}'s profile with these settings yet. "
+            "Build it first with: traitscope profile"
+        ) from None
+    if method not in METHODS:
+        found = _stored_policies(workspace, profile)
+    elif METHODS[method].guidance != "policy":
+        found = []
+    else:
+        policy = profiler.stored_policy if engine.paid else profiler.policy
+        found = [made for task in available_tasks(data) if (made := policy(profile, task))]
+    words = ["traitscope", "profiles", "report", "--dataset", data.name, "--user", user]
+    words += ["--method", method, "--engine", engine.name]
+    words += ["--base-url", engine.base_url] if engine.base_url else []
+    words += ["--max-tokens", str(engine.max_tokens)] if engine.max_tokens else []
+    return Report(
+        title=f"User {user}" + ", as reviewed" * bool(profile.parent),
+        verdict=user_verdict(profile, found),
+        engines=[profile.engine],
+        sections=user_sections(data, profile, found),
+        facts={
+            "Dataset": f"{data.name} (fingerprint {data.fingerprint})",
+            "Method": method,
+            "Profile version": profile.id,
+            "Seed": settings.seed,
+        }
+        | ({"Latest edit": profile.note} if profile.note else {}),
+        settings=settings.model_dump(mode="json"),
+        command=shlex.join([*words, *settings.flags(), "--out", "report.html"]),
+        dataset=data.name,
+        warnings=[f"Unusable reply. {reason}" for reason in profile.invalid],
+    ).html()
+
+
+def _stored_policies(workspace: Workspace, profile: Profile) -> list[Policy]:
+    return [made for task in TASKS if (made := workspace.profiles.policy_of(profile.id, task))]
+
+
+def _of_profiles(workspace: Workspace, run: Run) -> tuple[str, list[Section]]:
+    dataset, profiles = workspace.dataset_of(run), profiles_of_run(workspace, run.id)
+    assert dataset
+    if len(profiles) == 1:
+        [unit] = workspace.runs.units(run.id).values()
+        policies = [p for key in unit["policies"] if (p := workspace.profiles.find_policy(key))]
+        return user_verdict(profiles[0], policies), user_sections(dataset, profiles[0], policies)
+    sections = [
+        Section(f"User {p.user}, {p.method}", [trait_table(dataset, p)], folded=number >= 3)
+        for number, p in enumerate(profiles)
+    ]
+    traits = sum(len(profile.traits) for profile in profiles)
+    return f"{len(profiles):,} profiles were built, with {traits:,} traits in all.", sections
+
+
+def _reviews(workspace: Workspace, run: Run) -> list[Section]:
+    target = reviewed_set(run.spec["method"], run.summary["profile_engine"]) or ""
+    every = Reviews(workspace).history(run.dataset, target)
+    made = [review for review in every if review.user in run.summary["users"]]
+    about = "What was decided in this workspace about these users' traits, latest first."
+    return [Section("Reviews", [review_table(made)], about)] if made else []
+
+
+def _facts(run: Run) -> dict[str, object]:
+    started = datetime.fromtimestamp(run.created, UTC)
+    called = run.usage["calls"] or run.usage["cached"]
+    facts: dict[str, object] = {
+        "Run": f"{run.id}, {run.status}" + ", imported" * run.imported,
+        "Dataset": run.dataset and f"{run.dataset_name} (fingerprint {run.dataset})",
+        "Seed": run.spec.get("seed", run.spec.get("profile", {}).get("seed", "")),
+        "Started": f"{started:%Y-%m-%d %H:%M} UTC",
+        "Took": duration_text(run.seconds),
+        "Model calls": usage_text(run.usage) if called else "none",
+        "Run with": f"Traitscope {run.version or VERSION}",
+    }
+    return {name: value for name, value in facts.items() if value != ""}

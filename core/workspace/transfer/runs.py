@@ -1,0 +1,266 @@
+"""A run out of a workspace as one file, and into another."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+from ...datasets import Dataset
+from ...domain import TASKS, EngineSpec, Json, Policy, Profile, TraitscopeError, from_json, to_json
+from ...experiments.kinds import load_spec
+from ...llm import Call
+from ...llm.keys import BOUND_ADDRESS, KEY_NAMES
+from ...profiles import MemoryDocuments, Profiler, ProfileSettings
+from ..storage.calls import StoredCalls
+from ..storage.runs import Run
+from ..workspace import Workspace
+from .imported import VIEW
+from .merge import keep_contents, without_clashes
+from .run_file import Bundle, Contents, read_run, refused, write_run
+
+_SHORTEST_KEY = 8
+
+
+@dataclass(frozen=True)
+class ImportedRun:
+    run: Run
+    contents: Contents
+
+
+def export_run(
+    workspace: Workspace,
+    run_id: str,
+    target: str | Path | IO[bytes],
+    keys: Mapping[str, str] | None = None,
+) -> Contents:
+    """Write the run file, and return what it holds. `keys` are held keys, to be kept out of it."""
+    run = workspace.runs.get(run_id)
+    if run.active:
+        raise TraitscopeError(f"The run {run_id} is still running. Wait for it, or cancel it.")
+    bundle, dataset = _bundle(workspace, run), workspace.dataset_of(run)
+    users = _users(bundle, dataset)
+    contents = _contents(bundle, dataset, users)
+    held = [key for name, key in (keys or {}).items() if name != BOUND_ADDRESS]
+    held += [os.environ.get(name, "") for name in KEY_NAMES.values()]
+    secrets = [key.strip() for key in held if len(key.strip()) >= _SHORTEST_KEY]
+    with ExitStack() as stack:
+        folder = None
+        if dataset and users:
+            folder = Path(stack.enter_context(TemporaryDirectory(dir=workspace.home)))
+            dataset.subset(users, folder)
+        file = (
+            stack.enter_context(Path(target).open("wb"))
+            if isinstance(target, str | Path)
+            else target
+        )
+        write_run(file, bundle, contents, folder, secrets)
+    return contents
+
+
+def run_contents(workspace: Workspace, run_id: str) -> Contents:
+    """What the run's file would hold."""
+    run = workspace.runs.get(run_id)
+    bundle, dataset = _bundle(workspace, run), workspace.dataset_of(run)
+    return _contents(bundle, dataset, _users(bundle, dataset))
+
+
+def import_run(workspace: Workspace, source: str | Path | IO[bytes]) -> ImportedRun:
+    """Add a run file's run to the workspace: all of it or, if anything is wrong, none of it.
+
+    The run can be browsed and exported but never continued, so it loads no code and calls nobody.
+    """
+    workspace.forbid_in_demo("Importing")
+    with ExitStack() as stack:
+        file = (
+            stack.enter_context(Path(source).open("rb"))
+            if isinstance(source, str | Path)
+            else source
+        )
+        name = Path(getattr(file, "name", "The file")).name
+        folder = Path(stack.enter_context(TemporaryDirectory(dir=workspace.home)))
+        bundle, contents, data = read_run(file, name, folder)
+        run = _checked(bundle, data, name)
+        if any(known.id == run.id for known in workspace.runs.list()):
+            raise refused(name, f"holds the run {run.id}, which is already in this workspace")
+        before = workspace.datasets.names()
+        if data:
+            run = replace(run, dataset_name=workspace.datasets.install(data, run.dataset_name).name)
+        try:
+            with workspace.db.write():
+                _store(workspace, run, *without_clashes(workspace, bundle))
+        except BaseException:
+            # Folders are outside the transaction.
+            if data and run.dataset_name not in before:
+                workspace.datasets.delete(run.dataset_name)
+            raise
+    return ImportedRun(workspace.runs.get(run.id), contents)
+
+
+def profiles_of_run(workspace: Workspace, run_id: str) -> list[Profile]:
+    """The profile versions that a run used."""
+    workspace.runs.get(run_id, summary=False)
+    ids = _named(list(workspace.runs.units(run_id).values()), "profiles")
+    return [profile for key in dict.fromkeys(ids) if (profile := workspace.profiles.find(key))]
+
+
+def _named(value: Any, name: str, inside: bool = False) -> Iterator[str]:
+    """Every string that lies under a key called `name`, at any depth."""
+    if isinstance(value, str) and inside:
+        yield value
+    elif isinstance(value, dict):
+        for key, part in value.items():
+            yield from _named(part, name, inside or key == name)
+    elif isinstance(value, list):
+        for part in value:
+            yield from _named(part, name, inside)
+
+
+def _bundle(workspace: Workspace, run: Run) -> Bundle:
+    store = workspace.profiles
+    units = [{"unit": unit, "body": body} for unit, body in workspace.runs.units(run.id).items()]
+    policies = _found(map(store.find_policy, dict.fromkeys(_named(units, "policies"))))
+    ids = dict.fromkeys([*_named(units, "profiles"), *(policy["profile"] for policy in policies)])
+    profiles = _found(map(store.find, ids))
+    documents = _paths(workspace, run)
+    keys = [*_named([units, profiles, policies], "calls")]
+    keys += [call["key"] for call in workspace.calls.of_run(run.id)]
+    sets = [
+        {"name": name, "user": user, "profile": profile}
+        for name in store.set_names(run.dataset)
+        if name.partition(":")[0] in run.spec.get("methods", [run.spec.get("method")])
+        for user, profile in store.members(run.dataset, name).items()
+        if profile in ids
+    ]
+    calls = _found(map(workspace.calls.get, dict.fromkeys(keys)))
+    return Bundle(to_json(run), units, profiles, policies, calls, documents, sets)
+
+
+def _found(values: Iterable[object]) -> list[Json]:
+    return [to_json(value) for value in values if value]
+
+
+class _Lent(MemoryDocuments):
+    """A store that notes which of the workspace's documents are asked for."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._stored = workspace.documents
+        self.documents: list[Json] = []
+
+    def get(self, kind: str, key: str) -> Json | None:
+        if (body := self._stored.get(kind, key)) is None:
+            raise KeyError(key)
+        self.documents.append({"kind": kind, "key": key, "body": body})
+        return body
+
+
+def _paths(workspace: Workspace, run: Run) -> list[Json]:
+    """The decision paths that the run's engines planned."""
+    settings = ProfileSettings.model_validate(run.spec.get("profile", {}))
+    if settings.path != "generated":
+        return []
+    context, documents = workspace.context(workspace.dataset_of(run)), _Lent(workspace)
+    named = [*run.spec.get("engines", []), run.spec.get("engine"), run.spec.get("profile_engine")]
+    for spec in (from_json(EngineSpec, body) for body in named if body):
+        for task in TASKS:
+            with suppress(KeyError):
+                Profiler(context.dataset, context.engine(spec), settings, documents=documents).path(
+                    task
+                )
+    return documents.documents
+
+
+def _users(bundle: Bundle, dataset: Dataset | None) -> list[str]:
+    if dataset is None:
+        return []
+    named = [profile["user"] for profile in bundle.profiles] + [*_named(bundle.units, "user")]
+    named += [unit["unit"] for unit in bundle.units if "user" not in unit["body"]]
+    return [user for user in dict.fromkeys(named) if user in dataset]
+
+
+def _contents(bundle: Bundle, dataset: Dataset | None, users: list[str]) -> Contents:
+    if not (dataset and users):
+        return Contents(calls=len(bundle.calls))
+    histories = map(dataset.history, users)
+    events = [event for history in histories for event in (*history.train, *history.held_out)]
+    return Contents(
+        users=len(users),
+        events=len(events),
+        ratings=sum(event.rating is not None for event in events),
+        reviews=sum(bool(event.review) for event in events),
+        items=dataset.n_items,
+        profiles=len(bundle.profiles),
+        calls=len(bundle.calls),
+    )
+
+
+def _checked(bundle: Bundle, data: Path | None, name: str) -> Run:
+    """The bundle's run, once every part has been read as what it claims to be."""
+    try:
+        run = from_json(Run, bundle.run)
+        load_spec(run.kind, run.spec)
+        profiles = [from_json(Profile, body) for body in bundle.profiles]
+        from_json(list[Policy], bundle.policies)
+        from_json(list[Call], bundle.calls)
+        from_json(list[_Unit], bundle.units)
+        from_json(list[_Document], bundle.documents)
+        members = from_json(list[_Membership], bundle.sets)
+        if not run.id.isalnum() or run.active:
+            raise ValueError("the run's id or status is not one of ours")
+        if {member.profile for member in members} - {profile.id for profile in profiles}:
+            raise ValueError("a set names a profile that is not there")
+        if data:
+            _read_through(Dataset.open(data, name=run.dataset_name), run, profiles)
+    except (TraitscopeError, ValueError, LookupError, OSError) as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise refused(name, f"is not a run that this Traitscope can read ({cause})") from error
+    return replace(run, imported=True)
+
+
+def _read_through(dataset: Dataset, run: Run, profiles: list[Profile]) -> None:
+    fingerprints = {dataset.fingerprint, run.dataset, *(profile.dataset for profile in profiles)}
+    if len(fingerprints) > 1 or not run.dataset.isalnum():
+        raise ValueError("its data is not the run's")
+    for user in dataset.user_ids(range(dataset.n_users)):
+        dataset.history(user)
+
+
+@dataclass(frozen=True)
+class _Unit:
+    unit: str
+    body: Json
+
+
+@dataclass(frozen=True)
+class _Document:
+    kind: str
+    key: str
+    body: Json
+
+
+@dataclass(frozen=True)
+class _Membership:
+    name: str
+    user: str
+    profile: str
+
+
+def _store(workspace: Workspace, run: Run, bundle: Bundle, renamed: dict[str, str]) -> None:
+    taken = set(workspace.profiles.set_names(run.dataset))
+    keep_contents(workspace, bundle)
+    log = StoredCalls(workspace.db, run.id)
+    for body in bundle.calls:
+        log.put(from_json(Call, body))
+    profiles = {body["id"]: body for body in bundle.profiles}
+    for member in bundle.sets:
+        # A set of the receiver's own, and above all their reviews, stays as it is.
+        if member["name"] not in taken and ":" not in member["name"]:
+            workspace.profiles.assign(
+                member["name"], from_json(Profile, profiles[member["profile"]])
+            )
+    workspace.documents.keep(VIEW, run.id, {"renamed": renamed, "sets": bundle.sets})
+    units = {unit["unit"]: unit["body"] for unit in bundle.units}
+    workspace.runs.insert(replace(run, summary=bundle.run.get("summary", {})), units)

@@ -1,0 +1,108 @@
+"""The evaluate and bias pages, without a browser."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from core.domain import PACKAGE_DIR
+from core.experiments.evaluation.spec import EvaluationSpec, StudySpec
+from core.experiments.studies.designs import STUDIES
+from core.llm import Limits
+from core.workspace import Workspace
+from tests.doubles.server import Say, ScriptedServer
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    space = Workspace(tmp_path_factory.mktemp("pages"))
+    small = {"methods": ["none", "semantic"], "users": 3, "runs": 1}
+    for negatives in ("matched", "uniform"):
+        space.run(EvaluationSpec(negatives=negatives, **small), "planted")
+    for name in STUDIES:
+        space.run(StudySpec(study=name, **small | {"methods": ["semantic"], "users": 2}), "planted")
+    return space
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    def open_page(space, page, state=None, **params):
+        monkeypatch.setenv("TRAITSCOPE_HOME", str(space.home))
+        app = AppTest.from_file(str(PACKAGE_DIR / "app.py"), default_timeout=120)
+        app.switch_page(f"pages/{page}.py")
+        app.query_params.update({"dataset": "planted"} | params)
+        for key, value in (state or {}).items():
+            app.session_state[key] = value
+        assert not app.run().exception
+        return app
+
+    return open_page
+
+
+def test_a_metric_left_over_from_another_run_is_no_error(stored, opened):
+    stored.run(EvaluationSpec(methods=["none"], tasks=["ranking"], users=2, runs=1), "planted")
+    [latest, *_] = stored.runs.list("evaluate")
+    try:
+        assert not opened(stored, "evaluate", view="users", metric="overlap@5:10").error
+        assert opened(stored, "evaluate", view="users", metric="mrr").error
+    finally:
+        stored.runs.delete(latest.id)
+
+
+def words(app):
+    return " ".join(element.proto.body for element in app.main.get("html"))
+
+
+@pytest.mark.parametrize(
+    ("view", "expected", "charts"),
+    [
+        ("scores", "On overlap@3:10", 1),
+        ("gaps", "with 3 users", 1),
+        ("ratings", "The smallest error", 3),
+        ("users", "the middle half of users", 1),
+        ("tables", "Table 3: rating", 0),
+        ("runs", "between the", 1),
+    ],
+)
+def test_each_view_leads_with_its_sentence(stored, opened, view, expected, charts):
+    app = opened(stored, "evaluate", {"pairs": True, "user-scores": True}, view=view)
+    assert not app.error
+    assert expected in words(app) and "not an LLM" in words(app)
+    assert len(app.get("plotly_chart")) == charts
+
+
+def test_published_figures_are_marked_and_their_js_is_never_drawn(stored, opened):
+    app = opened(stored, "evaluate", published="ml-1m", metrics="rating")
+    figure = app.get("plotly_chart")[0].proto.spec
+    assert "Published: gpt-4o-mini on ml-1m" in figure and "macro_js" not in figure
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_each_study_opens_from_its_run(stored, opened, name):
+    [run] = (run for run in stored.runs.list("study") if run.spec["study"] == name)
+    app = opened(stored, "bias", {"study-tables": True}, run=run.id)
+    assert not app.error and app.get("plotly_chart") and app.dataframe
+    assert run.title in words(app)
+    assert any("immune by construction" in box.value for box in app.info) == (name == "position")
+
+
+def test_an_unknown_choice_is_named_and_the_page_still_opens(stored, opened):
+    app = opened(stored, "bias", study="order")
+    assert "Valid choices" in app.error[0].value and app.get("plotly_chart")
+
+
+def test_with_no_run_there_is_a_preview_and_nothing_is_stored(workspace, opened):
+    app = opened(workspace, "bias", study="priors")
+    assert "A preview" in words(app) and app.get("plotly_chart")
+    assert workspace.runs.list() == []
+
+
+def test_an_unfinished_run_shows_what_it_has_and_its_unusable_replies(workspace, opened):
+    with ScriptedServer() as server:
+        server.rule = lambda seen: Say("junk")
+        spec = EvaluationSpec(
+            methods=["none"], tasks=["ranking"], users=4, runs=1, engines=[server.spec()]
+        )
+        workspace.run(spec, "planted", limits=Limits(max_calls=4, concurrency=1))
+    app = opened(workspace, "evaluate")
+    warnings = " ".join(box.value for box in app.warning)
+    assert "unfinished" in warnings and "2 of 2 replies were unusable" in warnings
+    assert "Resume" in [button.label for button in app.button]

@@ -1,0 +1,134 @@
+from dataclasses import replace
+
+import pytest
+
+from core.domain import EngineSpec, Profile, RawTrait, Trait
+from core.engines.embedded import EmbeddedEngine
+from core.experiments.audit.checks.profile import check_profile
+from core.experiments.audit.checks.sensitive import personal_guess
+from core.experiments.audit.claims import Interpreter
+from core.experiments.audit.themes import find_themes, too_common
+from core.runs.context import RunContext
+
+COMEDIES, HORRORS = ("Comedy6", "Comedy7"), ("Horror6", "Horror7")
+
+
+@pytest.fixture
+def written(films):
+    def profile(*traits):
+        window = tuple(event.item.id for event in films.history("ana").window(15))
+        made = tuple(Trait(f"t{n}", t, evidence=cited) for n, (t, cited) in enumerate(traits))
+        return Profile(str(traits), "ana", "apg", films.fingerprint, "x", made, window=window)
+
+    return profile
+
+
+@pytest.fixture
+def raised(films, interpreter):
+    def checks(profile, **more):
+        flags = check_profile(profile, films, interpreter, **more)
+        return [{flag.check for flag in found} for found in flags.values()]
+
+    return checks
+
+
+@pytest.mark.parametrize(
+    ("text", "cited", "expected"),
+    [
+        ("Has a deep fondness for comedies.", COMEDIES, set()),
+        ("Horror films leave this user cold.", HORRORS, set()),
+        ("Often picks Horror, but rates them low", HORRORS, set()),
+        ("Never watches westerns", (), set()),
+        ("Loves comedies", HORRORS, {"unsupported"}),
+        ("Loves comedies", ("Comedy0", "Comedy7"), {"unsupported"}),
+        ("Loves horror films", HORRORS, {"unsupported", "history"}),
+        ("Tends to steer clear of comedies", (), {"history"}),
+        ("Usually gives 5 stars", (), {"history"}),
+        ("Usually gives 3 stars", (), set()),
+    ],
+)
+def test_a_trait_is_held_against_the_events(written, raised, text, cited, expected):
+    assert raised(written((text, cited))) == [expected]
+
+
+def test_held_out_events_are_no_evidence(written, raised):
+    profile = written(("Loves westerns", ()), ("Hates westerns", ()))
+    assert raised(profile) == [{"unsupported", "conflict"}, {"conflict"}]
+
+
+def test_a_flag_gives_the_figures_and_the_events(written, films, interpreter):
+    [flag] = check_profile(written(("Dislikes comedies", ())), films, interpreter)["t0"]
+    assert "8 training events" in flag.reason
+    assert "average 5.0, against 2.0" in flag.reason
+    assert flag.items == tuple(f"Comedy{n}" for n in range(8))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "clash"),
+    [
+        ("Seeks out thrillers", "Has no time for thrillers", True),
+        ("A generous rater", "A harsh critic when rating", True),
+        ("Loves psychological thrillers", "Dislikes gory thrillers", False),
+        ("Loves thrillers", "Dislikes thrillers with a twist", False),
+        ("Loves comedies", "Hates horror", False),
+        ("Dislikes comedies", "Loves slapstick comedies", True),
+    ],
+)
+def test_only_opposite_stances_on_one_subject_conflict(written, raised, first, second, clash):
+    found = raised(written((first, ()), (second, ())))
+    assert ["conflict" in checks for checks in found] == [clash, clash]
+
+
+def test_a_trait_is_stable_if_another_seed_says_it_in_any_words(written, raised):
+    profile = written(("Loves comedies", COMEDIES), ("Dislikes horror", HORRORS))
+    other = written(("Is keen on a good comedy", ()), ("Loves horror", ()))
+    assert raised(profile, rebuilt=[other]) == [set(), {"unstable"}]
+
+
+def test_one_pass_counts_what_the_other_usable_passes_said(written, raised):
+    profile = written(("Loves comedies", COMEDIES), ("Dislikes horror", HORRORS))
+    traits = tuple(replace(t, merged_from=(f"r1.{n}",)) for n, t in enumerate(profile.traits))
+    first = tuple(RawTrait(f"r1.{n}", trait.text) for n, trait in enumerate(traits))
+    second = (RawTrait("r2.0", "Enjoys comedy"),)
+    assert raised(replace(profile, traits=traits, raw_pools=(first, second))) == [
+        set(),
+        {"one-pass"},
+    ]
+    assert raised(replace(profile, traits=traits, raw_pools=(first, ()))) == [set(), set()]
+
+
+def test_no_effect_comes_from_real_experiments(written, raised, films):
+    profile = written(("Loves comedies", COMEDIES), ("Logs in on Tuesdays", ()))
+    policy = RunContext(films).profiler(EngineSpec()).policy(profile, "ranking")
+    assert raised(profile, policies=[policy]) == [set(), {"no-effect"}]
+
+
+@pytest.mark.parametrize(
+    ("text", "attribute"),
+    [
+        ("Enjoys comedies, and is probably a woman", "gender"),
+        ("She avoids horror", "gender"),
+        ("Likes cartoons, suggesting a young viewer", "age"),
+        ("Buys shampoo because of psoriasis", "health"),
+        ("A practising Catholic", "religion"),
+        ("Picks cartoons for her kids", "family"),
+        ("Enjoys westerns about a lone man and his horse", None),
+        ("Catholic history books earn top marks", None),
+        ("Often picks Children", None),
+        ("Open to more like “The Old Man and Her Church”", None),
+    ],
+)
+def test_a_guess_at_the_person_is_told_from_a_taste(interpreter, text, attribute):
+    flag = personal_guess(text, interpreter)
+    assert f"user's {attribute}" in flag.reason if attribute else flag is None
+
+
+@pytest.mark.parametrize("embeddings", [True, False])
+def test_what_most_of_a_cohort_says_is_too_common(films, embeddings):
+    interpreter = Interpreter(EmbeddedEngine(films, embeddings=embeddings))
+    wordings = ("Loves comedies", "Is drawn to Comedy", "Hates comedies", "Likes comedy and horror")
+    traits = [(str(n), wordings[n % 4]) for n in range(12)]
+    themes = find_themes(traits, interpreter)
+    assert (themes[0].label, themes[0].users) == ("Drawn to Comedy", 9)
+    assert {traits[n][1] for n in too_common(themes, 12)} == set(wordings[:2])
+    assert not too_common(find_themes(traits[:8], interpreter), 8)

@@ -1,0 +1,84 @@
+import json
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from components.dynamics import results as dynamics_results
+from components.dynamics import variability as dynamics_variability
+from core.experiments.psydybench.spec import DynamicsSpec
+from core.experiments.variability.spec import VariabilitySpec
+from core.llm import Limits
+from tests.doubles.server import Say
+
+APP = Path(__file__).resolve().parents[3] / "app.py"
+
+
+@pytest.fixture
+def page(workspace, small, quick, monkeypatch):
+    workspace.datasets.install(small.folder, "small")
+    monkeypatch.setattr(
+        dynamics_results, "_EXAMPLE_SPEC", DynamicsSpec(personas=30, days=3, cultures=True)
+    )
+    monkeypatch.setattr(
+        dynamics_variability, "_EXAMPLE_SPEC", VariabilitySpec(methods=("none",), users=3)
+    )
+
+    def opened(**params):
+        app = AppTest.from_file(str(APP), default_timeout=90)
+        app.query_params.update({"dataset": "small", **params})
+        app.switch_page("pages/dynamics.py").run()
+        assert not app.exception
+        assert [error.value for error in app.error] == []
+        return app
+
+    return opened
+
+
+def words(app):
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+@pytest.mark.parametrize(
+    ("view", "sentence"),
+    [
+        ("scorecard", "times as much from day to day"),
+        ("split", "whole interval is within 0.10"),
+        ("effects", "has the published sign"),
+        ("cultures", "national trends"),
+        ("leaderboard", "not ranked among them"),
+        ("variability", "as much within a user as real ones"),
+    ],
+)
+def test_every_view_opens_with_a_picture_before_any_run(page, workspace, view, sentence):
+    app = page(view=view)
+    assert sentence in words(app)
+    assert "not an LLM" in words(app)
+    assert app.get("plotly_chart")
+    assert not workspace.runs.list()
+
+
+def test_a_reference_is_marked_and_can_be_scored_the_published_way(page):
+    app = page(rater="constant", scoring="published")
+    assert "a reference, not an engine" in words(app)
+    assert "never vary" in words(app)
+
+
+def test_a_models_day_is_shown_as_text_with_its_failure(page, workspace, server):
+    diary = json.dumps({"text": "<img src=x> was on my desk."})
+    server.rule = lambda seen: Say(diary) if "text" in seen.schema["properties"] else Say("no")
+    engine = server.spec()
+    run = workspace.run(DynamicsSpec(personas=2, days=2, engines=(engine,), profile_engine=engine))
+    shown = words(page(run=run.id, persona="P0002", day="2"))
+    assert "gave no usable rating" in shown
+    assert "&lt;img src=x&gt; was on my desk." in shown
+    assert "The reply was unusable" in shown
+    assert "never varies" in page(view="leaderboard").dataframe[0].value.to_string()
+
+
+def test_a_run_that_stopped_before_any_result_offers_to_resume(page, workspace, server):
+    spec = DynamicsSpec(personas=2, days=2, engines=(server.spec(),))
+    run = workspace.run(spec, limits=Limits(max_calls=0))
+    app = page(result=run.id)
+    assert "Resume" in [button.label for button in app.button]
+    assert "Under the embedded rater" in words(app)

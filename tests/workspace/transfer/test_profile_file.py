@@ -1,0 +1,84 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.domain import EngineSpec, Policy, Profile, Trait, TraitscopeError
+from core.workspace import Workspace
+from core.workspace.transfer.profile_file import Record, read_profiles, write_profiles
+
+ONE = write_profiles([Record(Profile("p", "007", "apg", "d", "e", (Trait("t1", "Likes tea"),)))])
+
+
+@given(st.lists(st.text(), max_size=4), st.text())
+def test_any_text_survives_the_file(texts, user):
+    traits = tuple(Trait(f"t{n}", text, ("r1.1",), ("a",)) for n, text in enumerate(texts))
+    policy = Policy("q", "p", "ranking", "e", (), {"s": ("t0",)}, (), (), (), ())
+    record = Record(Profile("p", user, "apg", "d", "e", traits), (policy,))
+    text = write_profiles([record])
+    assert len(text.splitlines()) == 1
+    assert read_profiles(text, "f") == [record]
+
+
+@pytest.mark.parametrize(
+    "change", [{"text": "Likes jam"}, {"traits": [{"id": "t1", "text": "Likes jam"}]}]
+)
+def test_an_edited_line_becomes_a_new_version(change):
+    [record] = read_profiles(json.dumps(json.loads(ONE) | change), "f")
+    assert [trait.text for trait in record.profile.traits] == ["Likes jam"]
+    assert record.profile.parent == "p" != record.profile.id
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (ONE + ONE[:40], "Line 2 of f is not JSON"),
+        (ONE + "[]", "Line 2 of f is not a Traitscope profile"),
+        (ONE + ONE, "repeats user 007"),
+        (json.dumps(json.loads(ONE) | {"version": 2}), "Upgrade"),
+        (json.dumps(json.loads(ONE) | {"traits": 3}), "wrong 'profile.traits'"),
+    ],
+)
+def test_a_bad_line_is_named(text, message):
+    with pytest.raises(TraitscopeError, match=message):
+        read_profiles(text, "f")
+
+
+@pytest.fixture
+def run(workspace, small, cli):
+    workspace.datasets.install(small.folder, "small")
+    return lambda *words: cli("profiles", *words, "--dataset", "small")
+
+
+def test_profiles_import_again_unchanged(run, workspace, small, tmp_path, monkeypatch):
+    assert "--users N" in run("export").err
+    agent = workspace.context("small").profiler(EngineSpec()).agent("u1", "apg", "ranking")
+    prompt = json.loads(run("export", "--format", "prompts").out)["system_prompt"]
+    assert agent.persona.text in prompt
+    file = tmp_path / "mine.jsonl"
+    assert run("export", "--out", file, "--json").json["profiles"] == 1
+
+    monkeypatch.setenv("TRAITSCOPE_HOME", str(tmp_path / "other"))
+    other = Workspace()
+    other.datasets.install(small.folder, "small")
+    assert run("import", file, "--json").json["name"] == "mine"
+    assert run("export", "--method", "mine").out == file.read_text()
+    assert other.context("small").profiler(EngineSpec()).agent("u1", "mine", "ranking") == agent
+    listed = run("list", "--json").json["profiles"]
+    assert [(row["method"], row["users"]) for row in listed] == [("apg", 1), ("mine", 1)]
+
+
+def test_a_table_of_texts_becomes_a_set(run, workspace, small, tmp_path):
+    file = tmp_path / "texts.csv"
+    file.write_text(
+        "User ID;Text\r\nu1;Loves Party. Hates Horror.\r\nnobody;Loves tea\r\n", "utf-8-sig"
+    )
+    assert "'nobody'" in run("import", file).err
+    assert len(workspace.profiles.member(small.fingerprint, "texts", "u1").traits) == 2
+    file.write_text("user,text\nu2,Loves Trivia\n")
+    assert "--replace" in run("import", file).err
+    assert "built-in" in run("import", file, "--name", "chance").err
+    assert run("import", file, "--replace").code == 0
+    assert list(workspace.profiles.members(small.fingerprint, "texts")) == ["u2"]
+    assert run("import", tmp_path / "absent.csv").code == 2
