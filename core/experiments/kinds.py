@@ -25,8 +25,8 @@ def load_spec(kind: str, stored: Json) -> RunSpec:
     return spec
 
 
-def make_job(spec: RunSpec, context: RunContext) -> Job[Any]:
-    job: Job[Any] = _class(spec.kind, "job", "Job")(spec, context)
+def make_job(spec: RunSpec, context: RunContext) -> Job:
+    job: Job = _class(spec.kind, "job", "Job")(spec, context)
     return job
 
 

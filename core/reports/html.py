@@ -7,13 +7,14 @@ from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
 from platform import python_version
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from plotly.offline import get_plotlyjs
 
+from ..charts.section import Block, Section, Verbatim
 from ..domain import DATA_DIR, VERSION, Json
 from ..domain.glossary import GLOSSARY
 
@@ -23,26 +24,6 @@ _ENGINES = {
     "embedded": "embedded (a statistical model, not an LLM)",
     "embedded-vocabulary": "embedded-vocabulary (not an LLM; it matched by vocabulary alone)",
 }
-
-
-@dataclass(frozen=True)
-class Verbatim:
-    """Text shown with its line breaks, such as a prompt."""
-
-    text: str
-
-
-Block: TypeAlias = go.Figure | pd.DataFrame | Verbatim | str
-
-
-@dataclass(frozen=True)
-class Section:
-    """`about` says how to read the blocks. A `folded` section opens on a click."""
-
-    title: str
-    blocks: Sequence[Block]
-    about: str = ""
-    folded: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """The parts of a report on a run, for each kind of run."""
 
+from ..charts.section import Section
 from ..domain import Json
 from ..experiments.audit import figures as audit
 from ..experiments.audit import tables
 from ..experiments.evaluation.report import report_sections
 from ..experiments.psydybench.report import report_parts
-from .html import Section
 
 _ROWS_SHOWN = 25
 

@@ -14,7 +14,7 @@ from ..llm import Session
 from ..workspace.storage.calls import StoredCalls
 from ..workspace.storage.database import StorageError
 from ..workspace.storage.runs import Run, StoredRuns
-from .job import Job
+from .job import Job, Summary, Unit
 
 OnProgress = Callable[[Run], None]
 
@@ -23,7 +23,15 @@ _HOPELESS = 8  # this many failures in a row are a fault of the run, not of its 
 _log = logging.getLogger(__name__)
 
 
-def read_units(job: Job[Any], stored: Mapping[str, Json]) -> dict[str, Any]:
+def run_in_memory(job: Job[Unit, Summary]) -> tuple[dict[str, Unit], Summary]:
+    """Do a free job on the spot and store nothing, as for a preview. Gives units and summary."""
+    done: dict[str, Unit] = {}
+    while pending := [unit for unit in job.units(done) if unit not in done]:
+        done |= {unit: job.work(unit) for unit in pending}
+    return done, job.summarise(done)
+
+
+def read_units(job: Job, stored: Mapping[str, Json]) -> dict[str, Any]:
     model = getattr(job, "unit_model", None)
     return {name: model.model_validate(body) if model else body for name, body in stored.items()}
 

@@ -6,9 +6,10 @@ from typing import Protocol, TypeVar
 from ..domain import EngineSpec, Result, Workload
 
 Unit = TypeVar("Unit", bound=Result)
+Summary = TypeVar("Summary", bound=Result, covariant=True)
 
 
-class Job(Protocol[Unit]):
+class Job(Protocol[Unit, Summary]):
     """A run's work, cut into independent units that can be stored, retried and resumed.
 
     A job is made from its spec and a `RunContext`. `done` maps a unit's name to its result.
@@ -30,7 +31,7 @@ class Job(Protocol[Unit]):
     def work(self, unit: str) -> Unit:
         """Do one unit. Called from several threads when an engine is paid."""
 
-    def summarise(self, done: Mapping[str, Unit]) -> Result:
+    def summarise(self, done: Mapping[str, Unit]) -> Summary:
         """The run's results, from all units or from those that an unfinished run has."""
 
     def workloads(self, done: Mapping[str, Unit]) -> Sequence[Workload]:
