@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...domain import Consolidation, Dropped, Event, RawTrait, Trait
+from ...llm.schemas import listing, one_of, record, sentence
 from ..protocol import TaskContext
 from .prompts import Asker
 from .quoting import TRAIT_LENGTH, clip, event_lines, instance_facts, lines, short_ids
-from .shapes import listing, one_of, read_list, read_mapping, read_name, read_text, record, sentence
+from .shapes import read_list, read_mapping, read_name, read_text
 
 REASONS = {
     "unsupported": "The history does not bear it out.",

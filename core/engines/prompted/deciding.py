@@ -17,9 +17,10 @@ from ...domain import (
     StepOutput,
     Trait,
 )
+from ...llm.schemas import listing, one_of, record, sentence
 from .prompts import Asker
 from .quoting import NAME_LENGTH, TRAIT_LENGTH, clip, item_lines, quote, scale_words, short_ids
-from .shapes import listing, one_of, part, read_mapping, read_names, record, sentence
+from .shapes import part, read_mapping, read_names
 
 FINAL_OUTPUT: dict[str, Output] = {"discrimination": "set", "ranking": "order", "rating": "number"}
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...domain import Event, Json, RawTrait
+from ...llm.schemas import listing, one_of, record, sentence
 from .prompts import Asker
 from .quoting import event_lines, short_ids
-from .shapes import listing, one_of, read_list, read_names, read_text, record, sentence
+from .shapes import read_list, read_names, read_text
 
 _TRAITS = 12
 _EVIDENCE = 8

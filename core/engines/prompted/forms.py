@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from ...domain import Event, Trait
+from ...llm.schemas import listing, one_of, record, sentence
 from .extraction import evidence_shape, read_evidence
 from .prompts import Asker
 from .quoting import category_names, event_lines, quote, short_ids
-from .shapes import listing, one_of, read_list, read_names, read_text, record, sentence
+from .shapes import read_list, read_names, read_text
 
 ADJECTIVES = (
     *("adventurous", "ambitious", "analytical", "caring", "compassionate", "creative"),

@@ -3,11 +3,12 @@
 from typing import Any, cast
 
 from ...domain import Output, Step, Trait
+from ...llm.schemas import listing, one_of, record, sentence
 from ..protocol import TaskContext, Variant
 from .deciding import FINAL_OUTPUT
 from .prompts import Asker
 from .quoting import TRAIT_LENGTH, clip, instance_facts, quote
-from .shapes import listing, one_of, part, read_list, read_name, read_text, record, sentence
+from .shapes import part, read_list, read_name, read_text
 
 _PLAN_TOKENS = 700
 _MOST_LEADING = 4

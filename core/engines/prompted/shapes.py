@@ -1,38 +1,18 @@
-"""Pieces of JSON schema, and the checks that hold a reply to them.
+"""The checks that hold a reply to its schema.
 
 Not every server enforces a schema, so nothing is taken on trust. A check raises `ValueError`
 with a reason that goes into the corrective retry, and so never quotes the reply.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import Any
 
 from ...domain import Json
+from ...llm.schemas import record as record
+from ...llm.schemas import sentence as sentence
 from .quoting import clip
 
 _TEXT_LENGTH = 600
-
-
-def record(**properties: Json) -> Json:
-    """An object in the form that strict modes demand: every key required, and no others."""
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
-def listing(items: Json, least: int, most: int) -> Json:
-    return {"type": "array", "items": items, "minItems": least, "maxItems": most}
-
-
-def one_of(names: Iterable[str]) -> Json:
-    return {"type": "string", "enum": list(names)}
-
-
-def sentence(length: int) -> Json:
-    return {"type": "string", "minLength": 1, "maxLength": length}
 
 
 def part(data: Any, key: str) -> Any:
