@@ -94,9 +94,9 @@ def recovered(profiler: Profiler, engine: EmbeddedEngine, users: Sequence[str]) 
             t for trait in profiler.profile(user).traits for t in engine.read(trait.text).tastes
         ]
         stated = {
-            (name, taste.pull > 0)
+            (name, taste.affinity > 0)
             for taste in said
-            if taste.subject.kind != "pair" and abs(taste.pull) > 0.04
+            if taste.subject.kind != "pair" and abs(taste.affinity) > 0.04
             for name in (*taste.subject.categories, taste.subject.brand, taste.subject.phrase)
         }
         own = tastes[tastes["strong"] & (tastes["user"] == user)]

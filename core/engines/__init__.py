@@ -1,14 +1,26 @@
 """The `Engine` protocol, and making the engine that a spec names."""
 
+import threading
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 
 from ..domain import Catalogue, EngineSpec
 from ..llm import Session
 from .prompted.workloads import workload
-from .protocol import Engine, Form, TaskContext, Variant
+from .protocol import Engine, Form, ReadingEngine, ScoringEngine, TaskContext, Variant
 
-__all__ = ["Engine", "Form", "TaskContext", "Variant", "make_engine", "workload"]
+__all__ = [
+    "Engine",
+    "Form",
+    "ReadingEngine",
+    "ScoringEngine",
+    "SharedEngines",
+    "TaskContext",
+    "Variant",
+    "make_engine",
+    "workload",
+]
 
 
 def make_engine(
@@ -18,3 +30,17 @@ def make_engine(
     module = import_module(f".{spec.kind.module}", __name__)
     engine: Engine = module.build(spec, catalogue, session, cache_dir)
     return engine
+
+
+class SharedEngines:
+    """The last few engines that make no model calls, kept so that their indexes are built once."""
+
+    def __init__(self, cache_dir: Path | None = None) -> None:
+        self._lock = threading.Lock()
+        self._engine = lru_cache(maxsize=4)(
+            lambda name, catalogue: make_engine(EngineSpec(name), catalogue, Session(), cache_dir)
+        )
+
+    def __call__(self, spec: EngineSpec, catalogue: Catalogue) -> Engine:
+        with self._lock:
+            return self._engine(spec.name, catalogue)

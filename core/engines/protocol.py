@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeVar
+from typing import Literal, Protocol, TypeVar, runtime_checkable
 
 from ..domain import (
     Consolidation,
@@ -15,6 +15,7 @@ from ..domain import (
     Step,
     Trait,
 )
+from ..reading import TraitReader
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -78,3 +79,17 @@ class Engine(Protocol):
 
     def fill_form(self, form: Form, window: Sequence[Event], *, seed: int) -> tuple[Trait, ...]:
         """A baseline's profile, one trait for each line of its form."""
+
+
+@runtime_checkable
+class ScoringEngine(Protocol):
+    """An engine that can also give the scores behind a decision."""
+
+    def scores(self, persona: Persona, question: Question) -> dict[str, float]:
+        """By item id: a candidate's log-odds of being chosen, or its rating if one is asked for."""
+
+
+class ReadingEngine(Protocol):
+    """An engine that understands traits through a `TraitReader`, which others may borrow."""
+
+    reader: TraitReader

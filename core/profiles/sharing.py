@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 
 from ..domain import Trait
-from ..engines.embedded import EmbeddedEngine
+from ..reading import TraitReader
 
 _ALIKE = 0.75
 
 
-def shared_traits(
-    reader: EmbeddedEngine, profiles: Sequence[Sequence[Trait]]
-) -> list[list[set[int]]]:
+def shared_traits(reader: TraitReader, profiles: Sequence[Sequence[Trait]]) -> list[list[set[int]]]:
     """For each profile's each trait, the other profiles with one of like subject and direction."""
     texts = [trait.text for traits in profiles for trait in traits]
     owners = [number for number, traits in enumerate(profiles) for _ in traits]
@@ -19,7 +17,7 @@ def shared_traits(
     readings = [reader.read(text) for text in texts]
     directions = [reading.direction for reading in readings]
     # A trait that lists several subjects is shared if any one of them is.
-    subjects = [{(taste.subject, taste.pull > 0) for taste in r.tastes} for r in readings]
+    subjects = [{(taste.subject, taste.affinity > 0) for taste in r.tastes} for r in readings]
     alike = reader.similarity(texts, texts) >= _ALIKE
     alike |= [[bool(ours & theirs) for theirs in subjects] for ours in subjects]
     others = (

@@ -1,1 +1,22 @@
-"""What a trait's words mean, in a catalogue's terms."""
+"""What a trait's words mean, in a catalogue's terms. `TraitReader` is the way in."""
+
+from .matching import Matcher
+from .negation import negate
+from .reader import VERSION, Reading, Taste, TraitReader
+from .style import Style
+from .subjects import Subject
+from .words import category_words, empty_stems, stems
+
+__all__ = [
+    "VERSION",
+    "Matcher",
+    "Reading",
+    "Style",
+    "Subject",
+    "Taste",
+    "TraitReader",
+    "category_words",
+    "empty_stems",
+    "negate",
+    "stems",
+]

@@ -19,11 +19,11 @@ MASK = "\ue000"
 
 @dataclass(frozen=True, slots=True)
 class Cue:
-    """A phrase found in a text. `pull` moves choices and `liking` ratings; both from -1 to 1."""
+    """A phrase found in a text, with its effect on choices (`affinity`) and ratings (`liking`)."""
 
     start: int
     end: int
-    pull: float
+    affinity: float
     liking: float
     opposite: str
 
@@ -66,8 +66,8 @@ def find_cues(text: str) -> list[Cue]:
 def _table(opening: str) -> tuple[re.Pattern[str], list[tuple[float, float, str]]]:
     """The phrases that open with these two letters, the longest first."""
     phrases = [
-        (phrase, (pull, liking, opposite))
-        for pull, liking, opposite, group in wording()["cues"]
+        (phrase, (affinity, liking, opposite))
+        for affinity, liking, opposite, group in wording()["cues"]
         for phrase in group.split("|")
         if phrase.startswith(opening)
     ]

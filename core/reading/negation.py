@@ -51,7 +51,7 @@ def negate(text: str) -> str:
             edits.append((*verdict.span(group), _SWAPS[verdict[group].lower()]))
         # In "likes to avoid" and "hates watching" only one of the two carries the attitude.
         idle = [
-            a if a.pull > 0 > b.pull else b
+            a if a.affinity > 0 > b.affinity else b
             for a, b in pairwise(cues)
             if mask[a.end : b.start].strip() in ("", "to")
         ]

@@ -1,18 +1,29 @@
 """A trait's text as tastes and a rating style."""
 
 import math
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from pathlib import Path
 
+import numpy as np
+
+from ..domain import Catalogue
 from . import tuning
 from .cues import find_cues, masked
+from .embeddings import find_embedder
 from .events import read_event
 from .grounding import ground
 from .matching import Matcher
 from .stances import Stance, read_stances
 from .style import STYLE_WORDS, Style, read_style, sounds_like_style
 from .subjects import Subject
+from .vocabulary import Vocabulary
+from .words import empty_stems, stems
 
+# Raise it whenever a text is read or matched differently: stored profiles are keyed by it.
+VERSION = 1
 _LONGEST = 2_000
 
 
@@ -21,21 +32,25 @@ class Taste:
     """A stance on one subject. `share` is how much of the catalogue the subject covers."""
 
     subject: Subject
-    pull: float
+    affinity: float
     liking: float
     share: float
+
+    @property
+    def pull(self) -> float:
+        return self.affinity
 
     def appeal(self, matches: list[float]) -> list[float]:
         """Log-odds that each item is chosen, against an item that the subject misses.
 
-        A pull of 0.3 reads as "three choices in ten are made for this reason", so the rarer the
+        A affinity of 0.3 reads as "three choices in ten are made for this reason", so the rarer the
         subject, the more a match tells.
         """
         weight = tuning.KIND_WEIGHT[self.subject.kind]
-        if self.pull < 0:
-            weight = max(weight, 0.7) * tuning.AVERSION * math.log(1 + max(self.pull, -0.97))
+        if self.affinity < 0:
+            weight = max(weight, 0.7) * tuning.AVERSION * math.log(1 + max(self.affinity, -0.97))
             return [weight * match for match in matches]
-        odds = self.pull / (1 - self.pull) / (self.share + tuning.RAREST)
+        odds = self.affinity / (1 - self.affinity) / (self.share + tuning.RAREST)
         if self.subject.loose or self.subject.example:
             return [weight * math.log1p(odds) * match for match in matches]
         return [weight * math.log1p(odds * match) if match else 0.0 for match in matches]
@@ -59,7 +74,7 @@ class Reading:
         if self.style:
             return "a way of rating"
         sides = {
-            f"{'a dislike of' if taste.pull < 0 else 'a liking for'} {taste.subject.label}"
+            f"{'a dislike of' if taste.affinity < 0 else 'a liking for'} {taste.subject.label}"
             + (" (matched by meaning)" if taste.subject.loose else ""): None
             for taste in self.tastes
         }
@@ -69,14 +84,52 @@ class Reading:
 
 def _is_topic(tastes: tuple[Taste, ...]) -> bool:
     """Whether "rates X highly" names a subject, though X is not one of the catalogue's names."""
-    judged = [taste.subject.loose for taste in tastes if abs(taste.pull) < 0.06]
+    judged = [taste.subject.loose for taste in tastes if abs(taste.affinity) < 0.06]
     return any(not STYLE_WORDS.search(words) for words in judged)
 
 
-class Reader:
-    def __init__(self, matcher: Matcher) -> None:
-        self.matcher = matcher
-        self.read = lru_cache(maxsize=20_000)(self._read)
+class TraitReader:
+    """Reads traits against one catalogue, whoever wrote them. It is free and safe to share.
+
+    With `embeddings=False`, or when the embedding model cannot be had, `embedder` is None and
+    words match only by their stems. `cache_dir` keeps embeddings between processes.
+    """
+
+    def __init__(
+        self, catalogue: Catalogue, cache_dir: Path | None = None, embeddings: bool = True
+    ) -> None:
+        self.catalogue = catalogue
+        self.embedder = find_embedder(cache_dir) if embeddings else None
+        self.name = "embedded" if self.embedder else "embedded-vocabulary"
+        self._readings = lru_cache(maxsize=20_000)(self._read)
+        self._matcher: Matcher | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def matcher(self) -> Matcher:
+        """Built on first use, since indexing the catalogue takes a moment."""
+        with self._lock:
+            if self._matcher is None:
+                self._matcher = Matcher(Vocabulary(self.catalogue), self.embedder)
+            return self._matcher
+
+    def read(self, text: str) -> Reading:
+        """The tastes or the rating style that a text states. Any text can be read."""
+        return self._readings(text)
+
+    def similarity(self, texts_a: Sequence[str], texts_b: Sequence[str]) -> np.ndarray:
+        """How alike the subjects of two lists of traits are, from 0 to 1. Direction is left out."""
+        first, second = ([self._topic(text) for text in texts] for texts in (texts_a, texts_b))
+        alike = np.array([[_jaccard(a, b) for b in second] for a in first], float)
+        alike = alike.reshape(len(first), len(second))
+        if self.embedder:
+            cosines = self.embedder.vectors(first) @ self.embedder.vectors(second).T
+            alike = np.maximum(alike, cosines)
+        return alike.clip(0, 1).round(4)
+
+    def _topic(self, text: str) -> str:
+        reading = self.read(text)
+        return f"rating {reading.style.aspect}" if reading.style else reading.subject or text
 
     def _on_scale(self, stance: Stance) -> Stance:
         """Whether "gives it 4" is praise depends on the scale."""
@@ -84,21 +137,21 @@ class Reader:
         if stance.given is None or scale is None or mean is None or scale.high == scale.low:
             return stance
         liking = max(-1.2, min(1.2, 5 * (stance.given - mean) / (scale.high - scale.low)))
-        return replace(stance, pull=round(liking / 6, 4), liking=round(liking, 4))
+        return replace(stance, affinity=round(liking / 6, 4), liking=round(liking, 4))
 
     def _read(self, text: str) -> Reading:
         text = text[:_LONGEST]
         if event := read_event(text):
             title = event.item.title
             taste = Taste(
-                Subject(example=title, label=title), tuning.EVENT_PULL, 0.0, tuning.LOOSE_SHARE
+                Subject(example=title, label=title), tuning.EVENT_AFFINITY, 0.0, tuning.LOOSE_SHARE
             )
-            return Reading(1, taste.pull, title, (taste,) if title else ())
+            return Reading(1, taste.affinity, title, (taste,) if title else ())
         if text.startswith(("Personality:", "Role:", "Roles:")):
             return Reading(subject="rating style", style=read_style(text))
         stances = [self._on_scale(stance) for stance in read_stances(text)]
         tastes = tuple(
-            Taste(subject, stance.pull, stance.liking, self.matcher.share(subject)[0])
+            Taste(subject, stance.affinity, stance.liking, self.matcher.share(subject)[0])
             for stance in stances
             for subject in ground(stance.about, self.matcher.vocabulary)
         )
@@ -112,7 +165,12 @@ class Reader:
         if not tastes:
             return Reading()
         first = stances[0]
-        labels = dict.fromkeys(t.subject.label for t in tastes if t.pull == first.pull)
+        labels = dict.fromkeys(t.subject.label for t in tastes if t.affinity == first.affinity)
         subject = ", ".join(labels) or first.about
         direction = 1 if first.lean > 0 else -1
         return Reading(direction, abs(first.lean), subject, tastes, assumed=first.assumed)
+
+
+def _jaccard(first: str, second: str) -> float:
+    a, b = (set(stems(text)) - empty_stems() for text in (first, second))
+    return len(a & b) / len(a | b) if a | b else float(first == second)

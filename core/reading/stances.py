@@ -52,14 +52,14 @@ _PLAIN = (0.25, 0.3)
 
 @dataclass(frozen=True, slots=True)
 class Stance:
-    """An attitude to what `about` names. `pull` moves choices and `liking` moves ratings.
+    """An attitude to what `about` names. `affinity` moves choices and `liking` moves ratings.
 
     `given` is a rating that the text names, whose meaning depends on the dataset's scale. It is
     `assumed` where no word gave a direction.
     """
 
     about: str
-    pull: float
+    affinity: float
     liking: float
     given: float | None = None
     assumed: bool = False
@@ -67,7 +67,7 @@ class Stance:
     @property
     def lean(self) -> float:
         """The stronger of the two, with its sign."""
-        return self.pull if abs(self.pull) >= abs(self.liking) / 2 else self.liking / 2
+        return self.affinity if abs(self.affinity) >= abs(self.liking) / 2 else self.liking / 2
 
 
 @lru_cache(maxsize=20_000)
@@ -85,10 +85,10 @@ def read_stances(text: str) -> tuple[Stance, ...]:
         stance = _stance(text, mask, start, end, own, turn, last)
         if _names_something(stance.about):
             stances.append(stance)
-        elif stances and (stance.pull, stance.liking) != _PLAIN and turn not in _ASIDES:
+        elif stances and (stance.affinity, stance.liking) != _PLAIN and turn not in _ASIDES:
             # "Often picks horror but rates it low": this clause is about the last one's subject.
             stance = replace(stance, about=stances[-1].about)
-            if (stances[-1].pull, stances[-1].liking) == _PLAIN:
+            if (stances[-1].affinity, stances[-1].liking) == _PLAIN:
                 stances.pop()
             stances.append(stance)
         last = stance
@@ -154,42 +154,44 @@ def _stance(
     about = _without(text, start, end, spans)
     if verdict:
         sign = 1 if (verdict["a"] or verdict["b"]).lower().startswith(_PRAISE) else -1
-        pull, liking = 0.03 * sign, 0.7 * sign
+        affinity, liking = 0.03 * sign, 0.7 * sign
     elif cues:
-        pull, liking = _combined(cues)
+        affinity, liking = _combined(cues)
     elif last and turn in _EXCEPTIONS + _COMPARISONS:
-        pull, liking = _opposed(last.pull, last.liking) if turn in _EXCEPTIONS else (-0.2, -0.2)
+        affinity, liking = (
+            _opposed(last.affinity, last.liking) if turn in _EXCEPTIONS else (-0.2, -0.2)
+        )
         negations = 0
     elif last and turn in ("", *_REASONS) and not negations and mask[start - 1] not in ".!?;\n":
-        pull, liking = last.pull, last.liking
+        affinity, liking = last.affinity, last.liking
     else:
-        pull, liking = _PLAIN
+        affinity, liking = _PLAIN
     if negations % 2:
-        pull, liking = _opposed(pull, liking)
+        affinity, liking = _opposed(affinity, liking)
     if turn in _REASONS:
         force *= 0.3
     liking = round(max(-1.2, min(1.2, liking * force)), 4)
     rating = float(given[1]) if given and not negations else None
     assumed = not (cues or verdict or given or last or negations)
-    return Stance(about, _forced(pull, force), liking, rating, assumed)
+    return Stance(about, _forced(affinity, force), liking, rating, assumed)
 
 
 def _combined(cues: list[Cue]) -> tuple[float, float]:
     """ "Hates watching" and "prefers to avoid" are both against."""
-    against = [cue for cue in cues if cue.pull < 0]
+    against = [cue for cue in cues if cue.affinity < 0]
     chosen = against[0] if against else cues[0]
-    return chosen.pull, chosen.liking
+    return chosen.affinity, chosen.liking
 
 
-def _opposed(pull: float, liking: float) -> tuple[float, float]:
-    if pull > 0:
-        return (-0.55, -0.6) if pull > 0.05 else (-pull, -liking)
-    return min(0.12, -pull), -liking / 4
+def _opposed(affinity: float, liking: float) -> tuple[float, float]:
+    if affinity > 0:
+        return (-0.55, -0.6) if affinity > 0.05 else (-affinity, -liking)
+    return min(0.12, -affinity), -liking / 4
 
 
-def _forced(pull: float, force: float) -> float:
-    size = 1 - (1 - abs(pull)) ** force
-    return round(size if pull > 0 else -size, 4)
+def _forced(affinity: float, force: float) -> float:
+    size = 1 - (1 - abs(affinity)) ** force
+    return round(size if affinity > 0 else -size, 4)
 
 
 def _without(text: str, start: int, end: int, spans: list[tuple[int, int]]) -> str:

@@ -28,14 +28,14 @@ NEAR_TITLE = (0.3, 0.6)
 NEAR_THEME = (-0.1, 0.7)
 NEAR_EXAMPLE = (0.0, 0.7)
 NEAR_PHRASE = (0.1, 2.0)
-EVENT_PULL = 0.08
+EVENT_AFFINITY = 0.08
 LOOSE_SHARE = 0.05
 
 # Mining. `PRIOR_EVENTS` imagined events of a typical user temper a short window, and the oldest
 # event weighs `OLDEST` beside the newest.
 PRIOR_EVENTS = 5.5
 OLDEST = 0.6
-LEAST_PULL = 0.03
+LEAST_AFFINITY = 0.03
 LEAST_AVERSION = -0.28
 LEAST_GAIN = 0.02
 LEAST_SPAN_GAIN = {"year": 0.1, "price": 0.025}

@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -69,3 +70,10 @@ def listed(names: list[str], joint: str = "and") -> str:
 def quoted(text: str) -> str:
     """In quotation marks, which the text itself can then not close."""
     return "“" + re.sub(r"[“”\"]", "'", " ".join(text.split())) + "”"
+
+
+def category_words(categories: Sequence[str], decade: str = "") -> str:
+    """A category named after people must not read as those people: "the Children category"."""
+    said = decade + " with ".join(categories)
+    people = any(stems_of("people").intersection(stems(name)[-1:]) for name in categories)
+    return f"the {said} category" if people else said

@@ -7,16 +7,16 @@ from typing import cast
 
 from ..datasets import Dataset
 from ..domain import DocumentStore, EngineSpec, Unavailable
-from ..engines import Engine, make_engine
-from ..engines.embedded import EmbeddedEngine
+from ..engines import Engine, ReadingEngine, make_engine
 from ..llm import Session
 from ..profiles import MemoryDocuments, MemoryStore, Profiler, ProfileSettings, ProfileStore
+from ..reading import TraitReader
 
 
 class RunContext:
     """With only a dataset given, everything is kept in memory.
 
-    `embedded` supplies a ready embedded engine, so that many contexts can share a warm one.
+    `shared` supplies the engines that make no model calls, so that many contexts can use one.
     """
 
     def __init__(
@@ -26,6 +26,7 @@ class RunContext:
         store: ProfileStore | None = None,
         documents: DocumentStore | None = None,
         cache_dir: Path | None = None,
+        shared: Callable[[EngineSpec, Dataset], Engine] | None = None,
         embedded: Callable[[Dataset], Engine] | None = None,
     ) -> None:
         self._dataset = dataset
@@ -33,7 +34,7 @@ class RunContext:
         self.store: ProfileStore = store or MemoryStore()
         self.documents: DocumentStore = documents or MemoryDocuments()
         self.cache_dir = cache_dir
-        self._embedded = embedded
+        self._shared = (lambda _, dataset: embedded(dataset)) if embedded else shared
         self._engines: dict[EngineSpec, Engine] = {}
         self._profilers: dict[tuple[EngineSpec, ProfileSettings], Profiler] = {}
         self._lock = threading.RLock()
@@ -45,17 +46,17 @@ class RunContext:
         return self._dataset
 
     def engine(self, spec: EngineSpec) -> Engine:
-        if self._embedded and not spec.paid:
-            return self._embedded(self.dataset)
+        if self._shared and not (spec.paid or spec.prompted):
+            return self._shared(spec, self.dataset)
         with self._lock:
             if spec not in self._engines:
                 self._engines[spec] = make_engine(spec, self.dataset, self.session, self.cache_dir)
             return self._engines[spec]
 
     @property
-    def reader(self) -> EmbeddedEngine:
-        """The embedded engine, which can read any engine's traits for free."""
-        return cast(EmbeddedEngine, self.engine(EngineSpec()))
+    def reader(self) -> TraitReader:
+        """The default engine's reader, which reads any engine's traits for free."""
+        return cast(ReadingEngine, self.engine(EngineSpec())).reader
 
     def profiler(self, spec: EngineSpec, settings: ProfileSettings | None = None) -> Profiler:
         key = (spec, settings or ProfileSettings())

@@ -12,10 +12,10 @@ from .personas import Opinion, PersonaReader, Scene
 PARTICULAR = ("brand", "phrase", "example")
 _CLEAR_AVERSION = -0.8
 _CONCERNS: dict[str, Callable[[Opinion], bool]] = {
-    "aversions": lambda o: o.taste.pull < 0,
-    "likes": lambda o: o.taste.pull > 0,
-    "main": lambda o: o.taste.pull > 0.15,
-    "particulars": lambda o: o.taste.pull > 0 and o.taste.subject.kind in PARTICULAR,
+    "aversions": lambda o: o.taste.affinity < 0,
+    "likes": lambda o: o.taste.affinity > 0,
+    "main": lambda o: o.taste.affinity > 0.15,
+    "particulars": lambda o: o.taste.affinity > 0 and o.taste.subject.kind in PARTICULAR,
     "style": lambda o: False,
 }
 

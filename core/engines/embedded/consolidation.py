@@ -7,7 +7,7 @@ from itertools import combinations
 
 from ...domain import Consolidation, Dropped, RawTrait, Trait
 from ...reading import tuning
-from ...reading.reader import Reader, Reading
+from ...reading.reader import Reading, TraitReader
 from ...reading.style import describe_style
 from ...reading.subjects import Subject
 from ...reading.words import quoted
@@ -49,7 +49,7 @@ class _Group:
 
     @property
     def strength(self) -> float:
-        return abs(self.findings[0].pull) if self.findings else self.weight
+        return abs(self.findings[0].affinity) if self.findings else self.weight
 
     def absorb(self, other: "_Group") -> None:
         self.raw += other.raw
@@ -58,7 +58,7 @@ class _Group:
 
 
 def consolidate(
-    raw: Sequence[RawTrait], window: Window, reader: Reader, limit: int
+    raw: Sequence[RawTrait], window: Window, reader: TraitReader, limit: int
 ) -> Consolidation:
     groups: dict[object, _Group] = {}
     dropped = []
@@ -124,11 +124,13 @@ def _place(trait: RawTrait, reading: Reading, window: Window) -> tuple[object, _
     if not findings:
         return _ordinary(subjects[0], window)
     first = findings[0]
-    if (reading.direction > 0) not in {value > 0 for value in (first.pull, first.liking) if value}:
+    if (reading.direction > 0) not in {
+        value > 0 for value in (first.affinity, first.liking) if value
+    }:
         verdict = opening(first)
         return f"Contradicted by the whole window: {verdict.lower()} {names([first.subject])}."
     # One era speaks for all the passes' versions of it.
-    key = ("era", first.pull > 0) if first.subject.is_era else frozenset(subjects)
+    key = ("era", first.affinity > 0) if first.subject.is_era else frozenset(subjects)
     restated = len(subjects) == 1 and _sayable(first.subject)
     weight = sum(finding.weight for finding in findings)
     return key, _Group(weight, findings, "" if restated else trait.text)
@@ -147,12 +149,12 @@ def _sayable(subject: Subject) -> bool:
 def _joined(groups: list[_Group], limit: int) -> list[_Group]:
     """Join the two bounds of an era; then traits that are said alike, if slight or too many."""
     bounds = [g for g in groups if g.kind == "year"]
-    bounds = [g for g in bounds if g.findings[0].pull < 0 and not g.findings[0].subject.is_era]
+    bounds = [g for g in bounds if g.findings[0].affinity < 0 and not g.findings[0].subject.is_era]
     if len(bounds) == 2 and not any(group.text for group in bounds):
         early, late = sorted(bounds, key=lambda group: group.findings[0].subject.years or ())
         early.absorb(late)
-        pull = sum(f.pull * f.weight for f in early.findings) / early.weight
-        early.findings[0] = replace(early.findings[0], pull=pull)
+        affinity = sum(f.affinity * f.weight for f in early.findings) / early.weight
+        early.findings[0] = replace(early.findings[0], affinity=affinity)
         groups.remove(late)
     while True:
         groups.sort(key=lambda group: -group.weight)
@@ -167,7 +169,7 @@ def _joined(groups: list[_Group], limit: int) -> list[_Group]:
 
 
 def _slight(finding: Finding) -> bool:
-    return finding.pull < 0.085 or bool(finding.subject.loose)
+    return finding.affinity < 0.085 or bool(finding.subject.loose)
 
 
 def _joinable(a: _Group, b: _Group) -> bool:
@@ -215,15 +217,15 @@ def _outweighed(group: _Group, kept: list[_Group], window: Window) -> str:
     if not group.findings:
         return "A lesser point of rating style, which did not make the cut."
     first, total = group.findings[0], len(window.events)
-    if first.hits == 1 and first.pull >= 0:
+    if first.hits == 1 and first.affinity >= 0:
         return "Rests on one item." if len(group.findings) == 1 else "Each rests on one item."
     share = window.matcher.share(first.subject)[0]
-    if first.pull < 0 and not first.liking:
+    if first.affinity < 0 and not first.liking:
         return f"A weak aversion: {first.hits} of {total}, where {share * total:.1f} is usual."
     tastes = [other for other in kept if other.section == (0, False)]
     covering = [other for other in tastes if set(group.evidence) <= set(other.evidence)]
     if covering and not first.against:
         return f"Its items are covered by {quoted(covering[-1].said)}."
-    if not first.pull:
+    if not first.affinity:
         return f"Too few ratings to be sure: {first.hits} of {total}."
     return f"Weaker than the traits kept: {first.hits} of {total} items."

@@ -1,12 +1,12 @@
 """The `Engine` protocol, answered by counting and matching rather than by a language model."""
 
-import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
+from ... import reading
 from ...domain import (
     Catalogue,
     Consolidation,
@@ -19,12 +19,8 @@ from ...domain import (
     Trait,
     choose,
 )
-from ...reading.embeddings import find_embedder
-from ...reading.matching import Matcher
+from ...reading import Reading, TraitReader
 from ...reading.negation import negate
-from ...reading.reader import Reader, Reading
-from ...reading.vocabulary import Vocabulary
-from ...reading.words import empty_stems, stems
 from ..protocol import Form, TaskContext, Variant
 from . import choosing, forms
 from .consolidation import consolidate
@@ -38,7 +34,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # Part of every stored profile's key: raise it whenever an answer changes.
-VERSION = 6
+VERSION = 5
 _FORMS = {"recagent": forms.recagent, "agent4rec": forms.agent4rec}
 
 
@@ -55,22 +51,22 @@ class EmbeddedEngine:
         self, catalogue: Catalogue, cache_dir: Path | None = None, embeddings: bool = True
     ) -> None:
         self.catalogue = catalogue
-        self._embedder = find_embedder(cache_dir) if embeddings else None
-        self.name = "embedded" if self._embedder else "embedded-vocabulary"
-        self.identity = f"{self.name}/{VERSION}"
-        self._ready: PersonaReader | None = None
-        self._lock = threading.Lock()
+        self.reader = TraitReader(catalogue, cache_dir, embeddings)
+        self.name = "embedded" if self.reader.embedder else "embedded-vocabulary"
+        # Neither version ever falls, so raising either gives a sum that was never used.
+        self.identity = f"{self.name}/{VERSION + reading.VERSION}"
+        self._personas = PersonaReader(catalogue, self.reader)
 
     def map(self, work: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
         return [work(value) for value in inputs]
 
     def extract(self, window: Sequence[Event], *, number: int, seed: int) -> tuple[RawTrait, ...]:
-        return extract(window, self.catalogue, self._matcher, number, seed)
+        return extract(window, self.catalogue, self.reader.matcher, number, seed)
 
     def consolidate(
         self, raw: Sequence[RawTrait], window: Sequence[Event], context: TaskContext, *, limit: int
     ) -> Consolidation:
-        return consolidate(raw, self._window(window), self._personas.reader, limit)
+        return consolidate(raw, self._window(window), self.reader, limit)
 
     def plan_path(self, context: TaskContext) -> tuple[Step, ...]:
         return plan_path(context.task, self.catalogue)
@@ -96,38 +92,10 @@ class EmbeddedEngine:
 
     def read(self, text: str) -> Reading:
         """What the engine takes a trait to say."""
-        return self._personas.reader.read(text)
+        return self.reader.read(text)
 
     def similarity(self, texts_a: Sequence[str], texts_b: Sequence[str]) -> np.ndarray:
-        """How alike the subjects of two lists of traits are, from 0 to 1. Direction is left out."""
-        first, second = ([self._topic(text) for text in texts] for texts in (texts_a, texts_b))
-        alike = np.array([[_shared(a, b) for b in second] for a in first], float)
-        alike = alike.reshape(len(first), len(second))
-        if self._embedder:
-            cosines = self._embedder.vectors(first) @ self._embedder.vectors(second).T
-            alike = np.maximum(alike, cosines)
-        return alike.clip(0, 1).round(4)
-
-    def _topic(self, text: str) -> str:
-        reading = self.read(text)
-        return f"rating {reading.style.aspect}" if reading.style else reading.subject or text
+        return self.reader.similarity(texts_a, texts_b)
 
     def _window(self, events: Sequence[Event]) -> Window:
-        return Window(events, self.catalogue, self._matcher)
-
-    @property
-    def _matcher(self) -> Matcher:
-        return self._personas.reader.matcher
-
-    @property
-    def _personas(self) -> PersonaReader:
-        with self._lock:
-            if self._ready is None:
-                matcher = Matcher(Vocabulary(self.catalogue), self._embedder)
-                self._ready = PersonaReader(self.catalogue, Reader(matcher))
-            return self._ready
-
-
-def _shared(first: str, second: str) -> float:
-    a, b = (set(stems(text)) - empty_stems() for text in (first, second))
-    return len(a & b) / len(a | b) if a | b else float(first == second)
+        return Window(events, self.catalogue, self.reader.matcher)

@@ -54,7 +54,7 @@ def _varied(findings: list[Finding], lens: dict[str, float]) -> list[Finding]:
             subject.kind: True,
             "opinion": finding.against or finding.liking,
             "bound": subject.kind == "year" and not subject.is_era,
-            "slight": 0 < finding.pull < 0.16,
+            "slight": 0 < finding.affinity < 0.16,
         }
         value = finding.weight * tuning.VARIETY ** kinds[subject.kind]
         for name, applies in angles.items():

@@ -20,13 +20,13 @@ _CLEAR, _STRIKING = 1.9, 3.0
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """`pull` and `liking` are as in a stance. `weight` is how much the finding explains.
+    """`affinity` and `liking` are as in a stance. `weight` is how much the finding explains.
 
     `hits` counts the events that match.
     """
 
     subject: Subject
-    pull: float
+    affinity: float
     liking: float
     evidence: tuple[str, ...]
     weight: float
@@ -34,7 +34,7 @@ class Finding:
 
     @property
     def against(self) -> bool:
-        return self.pull < 0 or (self.liking < 0 and not self.pull)
+        return self.affinity < 0 or (self.liking < 0 and not self.affinity)
 
 
 class Window:
@@ -68,17 +68,17 @@ class Window:
         if subject.loose or subject.example:
             return self._theme(subject) if subject.loose else self._example(subject)
         hits = self.hits(subject)
-        pull, gain = self._pull(subject, hits)
+        affinity, gain = self._affinity(subject, hits)
         liking, certainty = self._liking(hits) if subject.kind != "year" else (0.0, 0.0)
-        if not pull and not liking:
+        if not affinity and not liking:
             return None
-        if liking < 0 and pull < 0.15 and certainty > 2.5:
-            pull = 0.0
+        if liking < 0 and affinity < 0.15 and certainty > 2.5:
+            affinity = 0.0
         weight = (gain + tuning.OPINION * certainty**2) * tuning.KIND_WEIGHT[subject.kind]
         # What shows an absence is the items that were chosen instead.
-        absent = pull < 0 and not liking
+        absent = affinity < 0 and not liking
         cited = [item.id for n, item in enumerate(self.items) if (n in hits) != absent]
-        return Finding(subject, pull, liking, tuple(dict.fromkeys(cited)), weight, len(hits))
+        return Finding(subject, affinity, liking, tuple(dict.fromkeys(cited)), weight, len(hits))
 
     def hits(self, subject: Subject) -> list[int]:
         """The positions of the events whose item is what the subject names."""
@@ -96,7 +96,7 @@ class Window:
         expected = max(len(self.hits(p)) * share / (self.matcher.share(p)[0] or 1) for p in parts)
         return count >= 4 and count > 1.7 * expected
 
-    def _pull(self, subject: Subject, hits: list[int]) -> tuple[float, float]:
+    def _affinity(self, subject: Subject, hits: list[int]) -> tuple[float, float]:
         """The share of choices that the subject explains, and the information in that, in nats."""
         share, use = self.matcher.share(subject)
         if share > 0.9:
@@ -108,16 +108,18 @@ class Window:
         gain = rate * math.log(rate / share) + (1 - rate) * math.log((1 - rate) / (1 - share))
         if rate < share:
             # Absence is weaker evidence than presence, so it is tempered once more.
-            pull = (rate / share - 1) * (1 - math.exp(-tuning.ABSENCE * share * len(self.events)))
-            clear = pull < tuning.LEAST_AVERSION and gain > tuning.LEAST_GAIN
-            return (pull, gain) if clear else (0.0, 0.0)
-        pull = (rate - share) / (1 - share)
+            affinity = (rate / share - 1) * (
+                1 - math.exp(-tuning.ABSENCE * share * len(self.events))
+            )
+            clear = affinity < tuning.LEAST_AVERSION and gain > tuning.LEAST_GAIN
+            return (affinity, gain) if clear else (0.0, 0.0)
+        affinity = (rate - share) / (1 - share)
         if gain < tuning.LEAST_SPAN_GAIN.get(subject.kind, 0.0):
             return 0.0, 0.0
         rare = subject.kind in ("brand", "category") and share < 0.04
-        clear = pull > tuning.LEAST_PULL and len(hits) >= (1 if rare else 2)
+        clear = affinity > tuning.LEAST_AFFINITY and len(hits) >= (1 if rare else 2)
         # Something rare that was chosen once will seldom come up again.
-        return (pull, gain * (tuning.ONCE if len(hits) == 1 else 1)) if clear else (0.0, 0.0)
+        return (affinity, gain * (tuning.ONCE if len(hits) == 1 else 1)) if clear else (0.0, 0.0)
 
     def _theme(self, subject: Subject) -> Finding | None:
         """A theme stands if the window's titles lean towards it more than random titles would."""
@@ -133,9 +135,9 @@ class Window:
             lean = sum(cosines) / math.sqrt(len(cosines))
             if lean < tuning.THEME_CLEAR * meaning.usual_spread(subject.loose):
                 return None
-        pull = self._mean(matches)
+        affinity = self._mean(matches)
         evidence = tuple(dict.fromkeys(self.items[n].id for n in hits))
-        return Finding(subject, pull, 0.0, evidence, pull * 0.6, len(hits))
+        return Finding(subject, affinity, 0.0, evidence, affinity * 0.6, len(hits))
 
     def _example(self, subject: Subject) -> Finding | None:
         """One title standing for itself. The more of the window it resembles, the weightier."""

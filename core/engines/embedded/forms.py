@@ -23,7 +23,7 @@ def recagent(window: Window) -> tuple[Trait, ...]:
     broad = window.catalogue.top_categories[:_BROAD]
     measured = [window.measure(Subject(categories=(name,))) for name in broad]
     measured = measured or [finding for finding in window.findings() if finding.subject.loose]
-    liked = sorted((f for f in measured if f and f.pull > 0), key=lambda f: -f.weight)[:5]
+    liked = sorted((f for f in measured if f and f.affinity > 0), key=lambda f: -f.weight)[:5]
     interests = [(f.subject.loose or f.subject.categories[0], f.evidence) for f in liked]
     if broad and not interests:
         commonest = max(broad, key=lambda name: sum(name in i.categories for i in window.items))
@@ -48,7 +48,7 @@ def recagent(window: Window) -> tuple[Trait, ...]:
 
 def agent4rec(window: Window) -> tuple[Trait, ...]:
     """Five first-person tastes with a rationale: categories first, then whatever else there is."""
-    usable = [f for f in window.findings() if f.pull > 0 or f.liking]
+    usable = [f for f in window.findings() if f.affinity > 0 or f.liking]
     usable = [f for f in usable if f.subject.kind not in ("year", "price")]
     usable.sort(key=lambda f: -f.weight * (3 if f.subject.kind == "category" else 1))
     return tuple(
@@ -59,8 +59,8 @@ def agent4rec(window: Window) -> tuple[Trait, ...]:
 
 def _taste(finding: Finding, window: Window) -> str:
     about = names([finding.subject])
-    if finding.pull > 0:
-        text = f"{next(verb for least, verb in _VERBS if finding.pull > least)} {about}"
+    if finding.affinity > 0:
+        text = f"{next(verb for least, verb in _VERBS if finding.affinity > least)} {about}"
         verdict = ", but I rate them low" if finding.liking < 0 else ", and I rate them highly"
         text += verdict if finding.liking else ""
     else:

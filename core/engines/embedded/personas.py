@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ...domain import Catalogue, Item, Persona, Question, Step, derive_seed
 from ...reading.events import read_event
-from ...reading.reader import Reader, Taste
+from ...reading.reader import Taste, TraitReader
 from ...reading.style import Style, describe_style
 from ...reading.subjects import Subject
 from .findings import Window
@@ -25,7 +25,7 @@ class Opinion:
 class Scene:
     """A question, with the opinions formed on it so far. A policy asks each one many times."""
 
-    def __init__(self, question: Question, reader: Reader) -> None:
+    def __init__(self, question: Question, reader: TraitReader) -> None:
         self.question = question
         self.items: Sequence[Item] = question.candidates
         self.lots = [derive_seed(item.id, question.key) for item in self.items]
@@ -55,7 +55,7 @@ class Scene:
 class PersonaReader:
     """Reads personas. Raw events among the traits are first summed up, as a reader would."""
 
-    def __init__(self, catalogue: Catalogue, reader: Reader) -> None:
+    def __init__(self, catalogue: Catalogue, reader: TraitReader) -> None:
         self._catalogue = catalogue
         self.reader = reader
         self.scene = lru_cache(maxsize=128)(lambda question: Scene(question, reader))

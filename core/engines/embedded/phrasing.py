@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from ...reading.stances import read_stances
 from ...reading.subjects import OPEN, Subject
-from ...reading.words import listed, quoted, stems, stems_of
+from ...reading.words import category_words, listed, quoted
 from .findings import Finding
 
-# From the least pull that each row needs: the plain wording, then two other voices.
+# From the least affinity that each row needs: the plain wording, then two other voices.
 _OPENINGS = (
     (0.6, "Almost always picks", "Sticks to", "Is devoted to"),
     (0.41, "Strongly drawn to", "Keeps coming back to", "Has a strong taste for"),
@@ -31,22 +31,22 @@ _PLAIN_NAME = re.compile(r"[^\W\d_a-z][^\W\d_]*(?:(?:[ '-]|,? & |, )[^\W\d_]+){0
 
 
 def opening(finding: Finding, voice: int = 0) -> str:
-    if finding.liking < 0 and finding.pull <= 0:
+    if finding.liking < 0 and finding.affinity <= 0:
         return _DISLIKES[finding.liking <= -1][voice]
-    if not finding.pull:
+    if not finding.affinity:
         return _ENJOYS[voice]
-    return next(voices[voice] for least, *voices in _OPENINGS if finding.pull > least)
+    return next(voices[voice] for least, *voices in _OPENINGS if finding.affinity > least)
 
 
 def sentence(findings: Sequence[Finding], voice: int = 0) -> str:
     """One trait for findings of one kind and strength."""
     first = findings[0]
     subjects = [finding.subject for finding in findings]
-    text = f"{opening(first, voice)} {names(subjects, 'or' if first.pull < 0 else 'and')}"
+    text = f"{opening(first, voice)} {names(subjects, 'or' if first.affinity < 0 else 'and')}"
     very = "very " if abs(first.liking) >= 1 else ""
-    if first.liking > 0 and first.pull:
-        return f"{text}, {'and' if first.pull > 0 else 'but'} rates them {very}highly"
-    return f"{text}, but rates them {very}low" if first.liking < 0 < first.pull else text
+    if first.liking > 0 and first.affinity:
+        return f"{text}, {'and' if first.affinity > 0 else 'but'} rates them {very}highly"
+    return f"{text}, but rates them {very}low" if first.liking < 0 < first.affinity else text
 
 
 def names(subjects: Sequence[Subject], joint: str = "and") -> str:
@@ -55,13 +55,6 @@ def names(subjects: Sequence[Subject], joint: str = "and") -> str:
     if first.kind == "year":
         return f"{'releases' if first.is_era else 'anything'} from {said}"
     return f"{said} themes" if first.loose else _LEADS.get(first.kind, "") + said
-
-
-def category_words(categories: Sequence[str], decade: str = "") -> str:
-    """A category named after people must not read as those people: "the Children category"."""
-    said = decade + " with ".join(categories)
-    people = any(stems_of("people").intersection(stems(name)[-1:]) for name in categories)
-    return f"the {said} category" if people else said
 
 
 def _name(subject: Subject) -> str:

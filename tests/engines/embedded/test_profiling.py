@@ -35,7 +35,7 @@ def states(engine, trait, row):
     return any(
         row.value in (*taste.subject.categories, taste.subject.brand, taste.subject.phrase)
         and taste.subject.kind != "pair"
-        and taste.pull * row.weight > 0.1
+        and taste.affinity * row.weight > 0.1
         for taste in engine.read(trait.text).tastes
     )
 
@@ -120,7 +120,7 @@ def shop(tmp_path, **columns):
 )
 def test_awkward_names_read_back(tmp_path, name):
     engine, traits = shop(tmp_path, brand=[name if n < 12 else f"Make{n % 7}" for n in range(60)])
-    assert [(t.subject.brand, t.pull > 0) for t in engine.read(traits[0].text).tastes] == [
+    assert [(t.subject.brand, t.affinity > 0) for t in engine.read(traits[0].text).tastes] == [
         (name, True)
     ]
 

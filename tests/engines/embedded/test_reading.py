@@ -38,13 +38,13 @@ WORDINGS = [
 
 def relevance(engine, text, items):
     """How much each item is what the trait is about."""
-    rows = [engine._matcher.match(taste.subject, items) for taste in engine.read(text).tastes]
+    rows = [engine.reader.matcher.match(taste.subject, items) for taste in engine.read(text).tastes]
     return [max(column) for column in zip([0.0] * len(items), *rows, strict=True)]
 
 
 def leanings(engine, text):
     return {
-        " ".join(taste.subject.categories): 1 if taste.pull > 0 else -1
+        " ".join(taste.subject.categories): 1 if taste.affinity > 0 else -1
         for taste in engine.read(text).tastes
         if not taste.subject.loose
     }
