@@ -29,7 +29,7 @@ _PUBLIC = {
     "planted": "datasets",
     "score_ratings": "experiments.psydybench.rating_files",
     "run_report": "workspace.transfer.reports",
-    "system_prompt": "workspace.transfer.profile_file",
+    "system_prompt": "agents.system_prompt",
     "user_report": "workspace.transfer.reports",
     "what_if": "agents.what_if",
 }

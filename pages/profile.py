@@ -13,7 +13,7 @@ from components.user.building import built
 from components.user.merge import merge_diagram
 from core.domain import Profile
 from core.profiles import AUDITED
-from core.workspace.wording import EMPTY_PROFILE
+from core.profiles.wording import EMPTY_PROFILE
 
 
 def render() -> None:

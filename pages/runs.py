@@ -1,4 +1,4 @@
-"""What has been run? Progress, cost, resuming, handing over."""
+"""What has been run? Progress, cost, resuming, export and import."""
 
 import pandas as pd
 import streamlit as st
@@ -10,8 +10,8 @@ from components.common.transfer import run_upload
 from components.runs.details import run_details, started
 from components.shell import address, choices
 from components.shell.router import route
+from core.runs.wording import cost_text
 from core.workspace import Run
-from core.workspace.wording import cost_text
 
 
 def render() -> None:

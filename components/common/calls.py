@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from core.workspace.wording import cost_text
+from core.runs.wording import cost_text
 
 from ..shell.choices import workspace
 from .text import plain, section

@@ -11,8 +11,8 @@ from core.experiments.evaluation.own_methods import is_function
 from core.llm import Estimate, Limits, estimate
 from core.runs.context import RunContext
 from core.runs.spec import RunSpec
+from core.runs.wording import progress_text
 from core.workspace import Run
-from core.workspace.wording import progress_text
 
 from ..shell.choices import current, workspace
 from .errors import explained
@@ -123,7 +123,7 @@ def unfinished(run: Run, *, key: str = "resume") -> None:
     st.warning(
         plain(f"{run.title} is unfinished, with {done}. {run.message}"), icon=":material/pause:"
     )
-    if any(map(is_function, run.spec.get("methods", ()))):
+    if any(map(is_function, run.settings.methods)):
         st.caption("A page never loads Python methods. Continue it from the command line:")
         st.code(f"traitscope runs resume {run.id}", language=None)
     elif resume(run, key=key):

@@ -9,6 +9,7 @@ from io import BytesIO
 
 import streamlit as st
 
+from core.agents.system_prompt import system_prompt
 from core.domain import TraitscopeError
 from core.profiles import AUDITED, agent_of
 from core.workspace import Run, Workspace
@@ -110,8 +111,6 @@ def user_downloads(chosen: Choices, method: str = "apg") -> None:
         return export_profiles(space, [profiler.profile(user, method)], profiler)
 
     def prompt() -> str:
-        from core.workspace.transfer.profile_file import system_prompt
-
         try:
             return system_prompt(profiler.agent(user, method, task).persona)
         except TraitscopeError:  # the policy is unpaid for, or the data lacks this task

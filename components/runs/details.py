@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from core.domain import TraitscopeError
+from core.runs.wording import duration_text, usage_text
 from core.workspace import Run, Workspace
-from core.workspace.wording import duration_text, usage_text
 
 from ..common.calls import show_call
 from ..common.launch import unfinished
@@ -29,7 +29,7 @@ def run_details(space: Workspace, run: Run) -> None:
         ", ".join(map(engine_label, run.engines)),
         f"started {started(run)}",
         f"took {duration_text(run.seconds)}" if run.seconds and not run.active else "",
-        usage_text(run.usage) if run.usage["calls"] or run.usage["cached"] else "",
+        usage_text(run),
         "imported" if run.imported else "",
     ]
     section(f"{run.title} ({run.id})", " · ".join(filter(None, facts)))

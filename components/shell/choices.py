@@ -1,14 +1,14 @@
 """The dataset, user, task and engine that every page shares, read from the URL."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NoReturn
 
 import streamlit as st
 
 from core.datasets import Dataset
-from core.domain import TASKS, EngineSpec, Json, TraitscopeError, from_json
+from core.domain import TASKS, EngineSpec, TraitscopeError
 from core.profiles import Profiler, ProfileSettings, example_user
 from core.runs.context import RunContext
 from core.workspace import Run, Workspace, default_home
@@ -49,7 +49,7 @@ class Choices:
 
     def run_methods(self, among: Sequence[str]) -> list[str]:
         """Those of the methods that the browsed run has."""
-        methods = self.run.spec.get("methods", ()) if self.run else ()
+        methods = self.run.settings.methods if self.run else ()
         return [method for method in methods if method in among]
 
     @property
@@ -134,10 +134,10 @@ def read() -> Choices:
     if run and run.dataset not in ("", dataset.fingerprint):
         run = None
     known = {spec.name: spec for spec in [EngineSpec(), *space.engines.list()]}
-    of_run = {spec.name: spec for spec in _engines_in(run.spec)} if run else {}
+    of_run = {spec.name: spec for spec in run.settings.agent_engines} if run else {}
     engines = known | of_run
-    engine = engines[address.read("engine", list(engines), next(iter(of_run), "embedded"))]
-    tasks = [task for task in TASKS if run and task in run.spec.get("tasks", ())]
+    engine = engines[address.read("engine", list(engines), next(iter(of_run or known)))]
+    tasks = [task for task in TASKS if run and task in run.settings.tasks]
     chosen = Choices(
         workspace=space,
         dataset=dataset,
@@ -148,12 +148,11 @@ def read() -> Choices:
         profile_engine=engine,
     )
     if run:
-        builder = run.spec.get("profile_engine")
         chosen = replace(
             chosen,
             run=run,
-            settings=ProfileSettings.model_validate(run.spec.get("profile", {})),
-            profile_engine=from_json(EngineSpec, builder) if builder else engine,
+            settings=run.settings.profile,
+            profile_engine=run.settings.profile_engine or engine,
         )
     st.session_state["choices"] = chosen
     missing = {k: v for k, v in chosen.params.items() if k not in st.query_params}
@@ -188,12 +187,6 @@ def _dataset(space: Workspace, run: Run | None) -> Dataset:
                 raise
             address.reject(error, "dataset", DEFAULT_DATASET)
             return space.datasets.open(DEFAULT_DATASET)
-
-
-def _engines_in(spec: Json) -> Iterator[EngineSpec]:
-    for stored in [*spec.get("engines", []), spec.get("engine")]:
-        if isinstance(stored, dict):
-            yield from_json(EngineSpec, stored)
 
 
 def _users_of(space: Workspace, run: Run | None, dataset: Dataset) -> list[str]:

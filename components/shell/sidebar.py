@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import streamlit as st
 
 from core.datasets import Dataset
-from core.domain import TASKS
+from core.domain import TASKS, EngineSpec
 
 from ..common.text import plain
 from .address import bound
@@ -29,7 +29,7 @@ def _pickers(chosen: Choices) -> None:
     datasets = list(dict.fromkeys([*space.datasets.names(), name]))
     st.selectbox("Dataset", datasets, **bound("dataset", name, clears=("user", "run", "instance")))
     users = _first_users(chosen.dataset, str(chosen.dataset.folder))
-    if chosen.run and chosen.run.engines != ("embedded",):  # other users would have to be paid for
+    if chosen.run and chosen.run.paid:  # other users would have to be paid for
         users = chosen.run_users or users
     st.selectbox(
         "User",
@@ -40,7 +40,7 @@ def _pickers(chosen: Choices) -> None:
     with st.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="bottom"):
         st.selectbox("Task", TASKS, **bound("task", chosen.task, clears=("instance",)))
         _settings(chosen)
-    engines = ["embedded", *(e.name for e in space.engines.list()), chosen.engine.name]
+    engines = [e.name for e in (EngineSpec(), *space.engines.list(), chosen.engine)]
     st.selectbox("Engine", list(dict.fromkeys(engines)), **bound("engine", chosen.engine.name))
     if chosen.run:
         st.button(

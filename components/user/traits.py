@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.domain import Profile
-from core.workspace.wording import EMPTY_PROFILE
+from core.profiles.wording import EMPTY_PROFILE
 
 from ..common.text import count, rows_html, tag
 

@@ -7,7 +7,7 @@ import typer
 
 from ..domain import VERSION
 from ..workspace.problems import explain
-from . import audit, dashboard, data, dynamics, evaluate, handover, profile, runs
+from . import audit, dashboard, data, dynamics, evaluate, profile, profiles, runs
 from .output import note, say
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -34,7 +34,7 @@ cli.command()(profile.profile)
 cli.command()(evaluate.evaluate)
 cli.command()(evaluate.study)
 cli.command()(audit.audit)
-cli.add_typer(handover.profiles, name="profiles")
+cli.add_typer(profiles.profiles, name="profiles")
 cli.add_typer(runs.runs, name="runs")
 cli.add_typer(dynamics.dynamics, name="dynamics")
 

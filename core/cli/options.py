@@ -1,11 +1,12 @@
 """The options that several commands share, and the values they stand for."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from ..domain import FIELDS, EngineSpec, TraitscopeError, choose
+from ..domain import FIELDS, EngineSpec, TraitscopeError, choose, engine_kind
 
 DEFAULT_DATASET = "movielens-small"
 
@@ -13,6 +14,8 @@ _ENGINE = "Engine"
 _PROFILE = "Profile"
 _SPEND = "Money and time"
 
+Out = Annotated[Path, Option("--out", dir_okay=False, help="The file to write.")]
+Method = Annotated[str, Option(help="A method or a set. audited is apg with any reviews applied.")]
 RunId = Annotated[str, Argument(metavar="ID", help="An id from `traitscope runs list`.")]
 DatasetName = Annotated[str, Option("--dataset", help="A built-in or imported dataset.")]
 Seed = Annotated[int, Option("--seed", help="Seeds every draw: the same seed, the same result.")]
@@ -167,8 +170,8 @@ def field_names(listed: str | None) -> tuple[str, ...] | None:
 
 def engine_spec(name: str, base_url: str = "", max_tokens: int | None = None) -> EngineSpec:
     """The address goes to `compatible` engines alone, so no provider's key can follow it."""
-    if name == "embedded":
-        return EngineSpec()
+    if (kind := engine_kind(name)) and not kind.prompted:
+        return EngineSpec(name)
     return EngineSpec(name, base_url if name.startswith("compatible:") else "", max_tokens)
 
 

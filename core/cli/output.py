@@ -3,11 +3,14 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+from ..domain import Json
 
 # Markup, emoji codes and highlighting are off, so that users' text is printed as it is.
 out = Console(markup=False, emoji=False, highlight=False)
@@ -42,6 +45,12 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
     for row in rows:
         table.add_row(*(literal(_cell(value)) for value in row))
     (out if out.is_terminal else Console(width=160)).print(table)
+
+
+def write_file(out: Path, text: str, what: str, as_json: bool, facts: Json) -> None:
+    """Write the file and say so: `what` names it in a sentence, and `facts` in JSON."""
+    out.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+    print_json(facts | {"out": str(out)}) if as_json else say(f"Wrote {what} to {out}.")
 
 
 def _cell(value: object) -> str:

@@ -6,9 +6,9 @@ import typer
 
 from ..domain import Json, Profile, choose, to_json
 from ..profiles import Agent
+from ..profiles.wording import EMPTY_PROFILE
 from ..tasks import DESCRIPTIONS
 from ..workspace import Workspace
-from ..workspace.wording import EMPTY_PROFILE
 from . import options as o
 from .output import print_json, print_table, say
 from .running import approve, carry_out, conclude, run_fields

@@ -12,8 +12,8 @@ from ..datasets import Dataset
 from ..domain import Json, TraitscopeError
 from ..llm import Estimate, Limits
 from ..runs.spec import RunSpec
+from ..runs.wording import progress_text, usage_text
 from ..workspace import Run, Workspace
-from ..workspace.wording import progress_text, usage_text
 from .output import err, note, print_json, say
 
 
@@ -102,7 +102,7 @@ def run_fields(run: Run) -> Json:
 
 def conclude(run: Run) -> None:
     """Say how the run ended, after its results are printed. An unfinished one exits with 1."""
-    spent = f" {usage_text(run.usage)}." if run.usage["calls"] or run.usage["cached"] else ""
+    spent = f" {usage}." if (usage := usage_text(run)) else ""
     if run.status == "finished":
         note(f"Run {run.id} finished in {run.seconds:.1f} s.{spent}")
         return

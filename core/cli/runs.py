@@ -1,22 +1,24 @@
-"""`traitscope runs`: list, show, resume, cancel and delete."""
+"""`traitscope runs`: list, show, resume, cancel, delete, report, export and import."""
 
+from dataclasses import asdict
 from datetime import datetime
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from ..experiments.evaluation.own_methods import load_functions
+from ..runs.wording import cost_text, progress_text
 from ..workspace import Run, Workspace
-from ..workspace.wording import cost_text, progress_text
 from . import options as o
 from .dynamics import print_scores
 from .evaluate import print_results
 from .options import RunId
-from .output import print_json, print_table, say
+from .output import print_json, print_table, say, write_file
 from .running import approve, conclude, progress_bar, run_fields
 from .shared import SPENDING, spending_from, taking
 
-runs = typer.Typer(help="List, show, resume, hand over and delete runs.", no_args_is_help=True)
+runs = typer.Typer(help="List, show, resume, export, import and delete runs.", no_args_is_help=True)
 
 
 @runs.command("list")
@@ -64,7 +66,7 @@ def resume(
     spending = spending_from(given)
     stored = workspace.runs.get(run_id, summary=False)
     if not stored.imported:
-        load_functions(stored.spec.get("methods", ()))
+        load_functions(stored.settings.methods)
     approve(workspace.estimate_rest(run_id), spending, as_json)
     with progress_bar() as on_progress:
         run = workspace.resume(run_id, limits=spending.limits, on_progress=on_progress)
@@ -84,6 +86,44 @@ def delete(run_id: RunId, as_json: o.AsJson = False) -> None:
     """Delete a run and its results. Profiles and stored model calls stay."""
     Workspace().runs.delete(run_id)
     print_json({"deleted": run_id}) if as_json else say(f"Deleted run {run_id}.")
+
+
+@runs.command("report")
+def report_run(run_id: RunId, out: o.Out, as_json: o.AsJson = False) -> None:
+    """Write a run's results as one HTML file that opens offline."""
+    from ..workspace.transfer.reports import run_report
+
+    html = run_report(Workspace(), run_id)
+    write_file(out, html, f"the report on run {run_id}", as_json, {"id": run_id})
+
+
+@runs.command("export")
+def export_whole_run(run_id: RunId, out: o.Out, as_json: o.AsJson = False) -> None:
+    """Write a run with its profiles, prompts, replies and users' histories as one zip file."""
+    from ..workspace.transfer.runs import export_run
+
+    contents = export_run(Workspace(), run_id, out)
+    if as_json:
+        held = {"contents": asdict(contents), "user_data": contents.sentence}
+        print_json({"id": run_id, "out": str(out)} | held)
+    else:
+        say(f"Wrote run {run_id} to {out}. {contents.sentence}")
+
+
+@runs.command("import")
+def import_whole_run(
+    file: Annotated[Path, typer.Argument(help="A file from `traitscope runs export`.")],
+    as_json: o.AsJson = False,
+) -> None:
+    """Add a colleague's run, to browse in every page with no key."""
+    from ..workspace.transfer.runs import import_run
+
+    made = import_run(Workspace(), file)
+    run, contents = made.run, made.contents
+    if as_json:
+        print_json(run_fields(run) | {"contents": asdict(contents), "user_data": contents.sentence})
+    else:
+        say(f"Imported “{run.title}” as run {run.id}. {contents.sentence}")
 
 
 def _when(run: Run) -> str:

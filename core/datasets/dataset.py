@@ -172,7 +172,17 @@ class Dataset:
         """A copy with these users only, and the same fingerprint, items and statistics."""
         # A dataset is never empty, so a subset of nobody holds the first user.
         owners = dict.fromkeys(list(users) or self.user_ids([0]), self)
-        return write_part(self, owners, Path(folder), self.partial or len(owners) < self.n_users)
+        return self._part(owners, Path(folder), self.partial or len(owners) < self.n_users)
+
+    @staticmethod
+    def join(parts: Sequence["Dataset"], folder: Path) -> "Dataset":
+        """The users of several parts of one dataset. A user in two is taken from the earlier."""
+        owners = {u: part for part in reversed(parts) for u in part.user_ids(range(part.n_users))}
+        return parts[0]._part(owners, folder, all(part.partial for part in parts))
+
+    def _part(self, owners: dict[str, "Dataset"], folder: Path, partial: bool) -> "Dataset":
+        write_part(self.folder, owners, folder, partial, self.description)
+        return self.open(folder, name=self.name)
 
     def stored_events(self, user: str) -> tuple[dict[str, np.ndarray], list[str]]:
         """The user's rows of the events file, and the text of each one's review."""

@@ -59,6 +59,10 @@ class ProviderRefused(RunStopped):
     """A missing or bad key, an unknown model or a spent quota: retrying cannot help."""
 
 
+class StorageError(RunStopped):
+    """The workspace cannot be read or written."""
+
+
 def choose(what: str, value: str, choices: Iterable[str]) -> str:
     """Return `value` if it is one of `choices`, or raise `UnknownChoice`."""
     names = list(choices)

@@ -27,7 +27,7 @@ _ENGINES = {
 
 
 @dataclass(frozen=True)
-class Report:
+class HtmlReport:
     """`facts` and `settings` say how the result was made, and `command` makes it again."""
 
     title: str

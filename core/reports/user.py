@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from ..agents.system_prompt import system_prompt
 from ..charts.section import Section, Verbatim
 from ..charts.timeline import timeline
 from ..datasets import Dataset
 from ..domain import Policy, Profile
 from ..profiles import agent_of
 from ..profiles.figures import effect_map
-from ..workspace.transfer.profile_file import system_prompt
 
 _TITLES_SHOWN = 4
 

@@ -7,20 +7,42 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
-from ..domain import Cancelled, Json, LimitReached, Result, RunStopped, TraitscopeError
+from ..domain import (
+    Cancelled,
+    Json,
+    LimitReached,
+    Result,
+    RunStopped,
+    StorageError,
+    TraitscopeError,
+)
 from ..llm import Session
-from ..workspace.storage.calls import StoredCalls
-from ..workspace.storage.database import StorageError
-from ..workspace.storage.runs import Run, StoredRuns
 from .job import Job, Summary, Unit
+from .run import Run
 
 OnProgress = Callable[[Run], None]
 
 _BEAT_SECONDS = 0.5
 _HOPELESS = 8  # this many failures in a row are a fault of the run, not of its users
 _log = logging.getLogger(__name__)
+
+
+class RunStore(Protocol):
+    """Where an execution keeps its run and the finished units."""
+
+    def units(self, run_id: str) -> Mapping[str, Json]: ...
+
+    def keep_unit(self, run_id: str, unit: str, body: Json) -> None: ...
+
+    def save(self, run: Run) -> bool:
+        """Store the run's state, and say whether it has been asked to stop."""
+
+
+class CallTotals(Protocol):
+    def spent(self, run: str) -> Json:
+        """The calls, tokens and cost of all the run's attempts."""
 
 
 def run_in_memory(job: Job[Unit, Summary]) -> tuple[dict[str, Unit], Summary]:
@@ -45,8 +67,8 @@ class Execution:
 
     def __init__(
         self,
-        runs: StoredRuns,
-        calls: StoredCalls,
+        runs: RunStore,
+        calls: CallTotals,
         run: Run,
         job: Job,
         session: Session,
@@ -88,7 +110,7 @@ class Execution:
     def _work_through(self) -> None:
         if self._paid:
             loads = self._job.workloads(self._done)
-            # Halfway up the estimate's range: the fewest calls would promise the end too soon.
+            # The middle of the estimate's range: its low end would understate the time left.
             self._expected_calls = sum(n.calls + max(n.calls, n.most) for n in loads) // 2
         while True:
             units = self._job.units(self._done)
@@ -142,9 +164,9 @@ class Execution:
         left = max(self._total - self._inherited, 1)
         share = (len(self._done) - self._inherited) / left
         if self._expected_calls:
-            # Users in flight all end at about the same time, so calls are the finer clock.
+            # Users in flight all end at about the same time, so calls show progress better.
             share = max(share, min(0.98, (usage.calls + usage.cached) / self._expected_calls))
-        totals: Json = self._calls.spent(self._run.id)
+        totals = self._calls.spent(self._run.id)
         return replace(
             self._run,
             done=len(self._done),

@@ -75,3 +75,27 @@ class RunSpec(BaseModel):
             if given := next(filter(None, (getattr(engine, field) for engine in engines)), None):
                 words += ["--" + field.replace("_", "-"), str(given)]
         return words
+
+
+class SharedSettings(BaseModel):
+    """The fields that several kinds of spec have, read from a stored spec of any kind.
+
+    A kind that lacks one gets the default. For a kind's own fields, use `kinds.load_spec`.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    method: str = ""
+    methods: tuple[str, ...] = ()
+    tasks: tuple[str, ...] = ()
+    engine: EngineSpec | None = None
+    engines: tuple[EngineSpec, ...] = ()
+    profile_engine: EngineSpec | None = None
+    profile: ProfileSettings = ProfileSettings()
+    seed: int | None = None
+    runs: int | None = None
+    rebuild: bool = False
+
+    @property
+    def agent_engines(self) -> tuple[EngineSpec, ...]:
+        return (self.engine,) if self.engine else self.engines

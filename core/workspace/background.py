@@ -5,26 +5,35 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..domain import PACKAGE_DIR, to_json
 from ..llm import Limits
-
-if TYPE_CHECKING:
-    from .workspace import Workspace
+from .storage.runs import StoredRuns
 
 
-def spawn(workspace: "Workspace", run_id: str, limits: Limits, keys: Mapping[str, str]) -> None:
+@dataclass(frozen=True)
+class Orders:
+    """What the worker process is told."""
+
+    home: Path
+    demo: bool
+    run: str
+    limits: Limits
+    keys: dict[str, str] = field(repr=False)
+
+
+def spawn(runs: StoredRuns, orders: Orders) -> None:
     """Start the worker. Keys go through a pipe, so that no file or process listing shows them."""
-    workspace.runs.claim(run_id, "queued")
+    runs.claim(orders.run, "queued")
     environment = dict(os.environ)
     if __name__.startswith("core."):
         paths = [str(PACKAGE_DIR), environment.get("PYTHONPATH", "")]
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-    logs = workspace.home / "logs"
+    logs = orders.home / "logs"
     logs.mkdir(exist_ok=True)
-    with (logs / f"{run_id}.log").open("ab") as log:
+    with (logs / f"{orders.run}.log").open("ab") as log:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.worker"],
             stdin=subprocess.PIPE,
@@ -33,15 +42,8 @@ def spawn(workspace: "Workspace", run_id: str, limits: Limits, keys: Mapping[str
             env=environment,
             start_new_session=True,
         )
-    workspace.runs.claim(run_id, "queued", process.pid)
-    orders = {
-        "home": str(workspace.home),
-        "demo": workspace.demo,
-        "run": run_id,
-        "limits": to_json(limits),
-        "keys": dict(keys),
-    }
+    runs.claim(orders.run, "queued", process.pid)
     assert process.stdin
     with process.stdin as pipe:
-        pipe.write(json.dumps(orders).encode())
+        pipe.write(json.dumps(to_json(orders)).encode())
     threading.Thread(target=process.wait, daemon=True).start()

@@ -17,10 +17,10 @@ from ..experiments.psydybench.spec import DynamicsSpec
 from ..experiments.studies.designs import STUDIES
 from ..experiments.variability.spec import VariabilitySpec
 from ..profiles import example_user
+from ..runs.run import Run
 from ..runs.spec import RunSpec
 from ..tasks import available_tasks
 from .problems import explain
-from .storage.runs import Run
 from .workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -125,7 +125,7 @@ def _own_runs(workspace: Workspace) -> list[Run]:
 def _like(run: Run, piece: Piece) -> bool:
     study = getattr(piece.spec, "study", None)
     same = (run.kind, run.spec.get("study")) == (piece.spec.kind, study)
-    return same and "embedded" in run.engines
+    return same and EngineSpec() in run.settings.agent_engines
 
 
 def _do(workspace: Workspace, piece: Piece, step: Callable[[float], None]) -> str:

@@ -5,17 +5,16 @@ import os
 import sys
 
 from ..domain import from_json
-from ..llm import Limits
+from .background import Orders
 from .workspace import Workspace
 
 
 def main() -> None:
-    orders = json.load(sys.stdin)
+    orders = from_json(Orders, json.load(sys.stdin))
     if hasattr(os, "nice"):
         os.nice(5)  # the pages come first
-    workspace = Workspace(orders["home"], demo=orders["demo"])
-    limits = from_json(Limits, orders["limits"])
-    workspace.resume(orders["run"], limits=limits, keys=orders["keys"])
+    workspace = Workspace(orders.home, demo=orders.demo)
+    workspace.resume(orders.run, limits=orders.limits, keys=orders.keys)
 
 
 if __name__ == "__main__":

@@ -1,31 +1,30 @@
 """The folder that holds a user's datasets, profiles, runs and model calls."""
 
 import os
-import threading
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 from ..datasets import Dataset
-from ..domain import EngineSpec, Forbidden, TraitscopeError
-from ..engines import Engine, make_engine
+from ..domain import Forbidden, StorageError, TraitscopeError
+from ..engines import SharedEngines
 from ..experiments.kinds import load_spec, make_job
 from ..llm import Estimate, Limits, Session, estimate
 from ..runs.context import RunContext
 from ..runs.executor import Execution, OnProgress, read_units
 from ..runs.job import Job
+from ..runs.run import Run
 from ..runs.spec import RunSpec
-from .background import spawn
+from .background import Orders, spawn
 from .storage.calls import StoredCalls
-from .storage.database import StorageError, Store
+from .storage.database import Store
 from .storage.datasets import DatasetStore
 from .storage.documents import StoredDocuments
 from .storage.engines import KnownEngines
 from .storage.profiles import StoredProfiles
-from .storage.runs import Run, StoredRuns
+from .storage.runs import StoredRuns
 
 Keys = Mapping[str, str]
 REPLAY = Limits(max_calls=0)
@@ -65,11 +64,10 @@ class Workspace:
         self.profiles = StoredProfiles(self.db)
         self.calls = StoredCalls(self.db)
         self.documents = StoredDocuments(self.db)
-        self.runs = StoredRuns(self)
-        self.engines = KnownEngines(self)
-        self.datasets = DatasetStore(self)
-        self._warm = lru_cache(maxsize=4)(self._make_embedded)
-        self._warming = threading.Lock()
+        self.runs = StoredRuns(self.db, self.forbid_in_demo)
+        self.engines = KnownEngines(self.db, self.forbid_in_demo)
+        self.datasets = DatasetStore(self.home, self.db, self.runs, self.forbid_in_demo)
+        self._shared_engines = SharedEngines(self.home / "cache")
 
     def forbid_in_demo(self, action: str) -> None:
         if self.demo:
@@ -90,7 +88,7 @@ class Workspace:
             session or self.session(REPLAY),
             self.profiles,
             self.documents,
-            embedded=self._embedded,
+            shared=self._shared_engines,
         )
 
     lab = context  # the released name
@@ -167,7 +165,8 @@ class Workspace:
         run = self.runs.get(run_id, summary=False)
         if run.status != "finished":
             self._check_demo(self._job_of(run, None))
-            spawn(self, run_id, limits or Limits(), {} if self.demo else keys or {})
+            held = {} if self.demo else dict(keys or {})
+            spawn(self.runs, Orders(self.home, self.demo, run_id, limits or Limits(), held))
 
     def dataset_of(self, run: Run) -> Dataset | None:
         """The data as the run saw it, whatever has been renamed, described or imported since."""
@@ -207,10 +206,3 @@ class Workspace:
 
     def _dataset(self, dataset: Dataset | str | None) -> Dataset | None:
         return self.datasets.open(dataset) if isinstance(dataset, str) else dataset
-
-    def _embedded(self, dataset: Dataset) -> Engine:
-        with self._warming:
-            return self._warm(dataset)
-
-    def _make_embedded(self, dataset: Dataset) -> Engine:
-        return make_engine(EngineSpec(), dataset, Session(), self.home / "cache")

@@ -2,9 +2,9 @@
 
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -14,20 +14,19 @@ from ..report import Report
 from . import layout
 from .review_texts import ReviewWriter
 
-if TYPE_CHECKING:
-    from ..dataset import Dataset
 
+class EventSource(Protocol):
+    """What is read from the dataset that holds a user."""
 
-def join_parts(parts: Sequence["Dataset"], folder: Path) -> "Dataset":
-    """The users of several parts of one dataset. The earlier part speaks for a user in two."""
-    owners = {user: part for part in reversed(parts) for user in part.user_ids(range(part.n_users))}
-    return write_part(parts[0], owners, folder, all(part.partial for part in parts))
+    def stored_events(self, user: str) -> tuple[dict[str, np.ndarray], list[str]]: ...
+
+    def item_positions(self, user: str) -> tuple[np.ndarray, np.ndarray]: ...
 
 
 def write_part(
-    model: "Dataset", owners: Mapping[str, "Dataset"], folder: Path, partial: bool
-) -> "Dataset":
-    """Store each user's events, taken from that user's owner, with the items of `model`."""
+    source: Path, owners: Mapping[str, EventSource], folder: Path, partial: bool, description: str
+) -> None:
+    """Store each user's events, taken from that user's owner, with the items stored in `source`."""
     folder.mkdir(parents=True, exist_ok=True)
     users = sorted(owners, key=_natural)
     reviews = ReviewWriter(folder / layout.REVIEWS)
@@ -44,12 +43,11 @@ def write_part(
     reviews.close()
     events = {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
     pq.write_table(pa.table(events, schema=layout.EVENT_SCHEMA), folder / layout.EVENTS)
-    shutil.copyfile(model.folder / layout.ITEMS, folder / layout.ITEMS)
+    shutil.copyfile(source / layout.ITEMS, folder / layout.ITEMS)
     table = pa.table({"id": users, "events": [len(row["user"]) for row in rows], "train": train})
     # The report's examples quote rows of other users, so it stays behind.
-    changed = {"partial": partial, "description": model.description, "report": Report().to_json()}
-    layout.write_users(folder, table, layout.read_facts(model.folder) | changed)
-    return model.open(folder, name=model.name)
+    changed = {"partial": partial, "description": description, "report": Report().to_json()}
+    layout.write_users(folder, table, layout.read_facts(source) | changed)
 
 
 def _natural(user: str) -> tuple[str, float, str]:

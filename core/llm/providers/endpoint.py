@@ -10,7 +10,7 @@ from ..keys import Keyring, clean_address, key_remedy
 from ..retries import Halt, RetryPolicy, persist
 from .adapt import adapt
 from .faults import Fault
-from .protocol import Dialect, Provider, Reply, Request, connect
+from .protocol import Dialect, Provider, Reply, Request
 
 _COMPLAINT_LENGTH = 300
 
@@ -117,3 +117,14 @@ class Endpoint:
             f"does not know the model '{self._model}'",
             "Check its name: the Models page lists those on offer.",
         )
+
+
+def connect(provider: str, base_url: str, key: str, timeout: float) -> Provider:
+    """Importing an SDK takes a second or two, so it waits until a call is really made."""
+    if provider == "anthropic":
+        from .anthropic import AnthropicClient
+
+        return AnthropicClient(key, timeout)
+    from .openai import OpenAIClient
+
+    return OpenAIClient(key, timeout, base_url if provider == "compatible" else None)

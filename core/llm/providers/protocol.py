@@ -76,14 +76,3 @@ class Provider(Protocol):
     def send(self, messages: tuple[Message, ...], parameters: Json) -> Reply: ...
 
     def models(self) -> list[str]: ...
-
-
-def connect(provider: str, base_url: str, key: str, timeout: float) -> Provider:
-    """Importing an SDK takes a second or two, so it waits until a call is really made."""
-    if provider == "anthropic":
-        from .anthropic import AnthropicClient
-
-        return AnthropicClient(key, timeout)
-    from .openai import OpenAIClient
-
-    return OpenAIClient(key, timeout, base_url if provider == "compatible" else None)

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,14 +11,13 @@ from typing import Any
 from filelock import FileLock
 from sqlite_utils import Database
 
-from ...domain import VERSION, RunStopped
+from ...domain import VERSION, StorageError
 from .migrations import known_migrations, migrations
 
 _BUSY_SECONDS = 120
 
-
-class StorageError(RunStopped):
-    """The workspace cannot be read or written."""
+Guard = Callable[[str], None]
+"""Given an action's name, raises `Forbidden` if the workspace does not allow it."""
 
 
 def encode(body: object) -> str:

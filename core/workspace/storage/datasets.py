@@ -5,7 +5,7 @@ import shutil
 import threading
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from filelock import FileLock
 
@@ -13,14 +13,12 @@ from ...datasets import BUILT_IN, Dataset, ImportOptions, Source, import_log
 from ...datasets.formats.files import DamagedFile
 from ...datasets.importing.importer import OnProgress
 from ...domain import Json, TraitscopeError, UnknownChoice
+from ...runs.run import Run
 from ..dataset_wording import dependence
-from .database import encode
+from .database import Guard, Store, encode
 from .downloads import fetch_files
 from .folders import Folders
-
-if TYPE_CHECKING:
-    from ..workspace import Workspace
-    from .runs import Run
+from .runs import StoredRuns
 
 _NAME = re.compile(r"\w[\w .+-]{0,63}(?<! )")
 _LONGEST_DESCRIPTION = 2_000
@@ -30,10 +28,9 @@ _ORIGIN = "kind = 'import' AND key = ?"
 class DatasetStore:
     """Runs pin fingerprints, so renaming or replacing a dataset never changes an old result."""
 
-    def __init__(self, workspace: "Workspace") -> None:
-        self._workspace = workspace
-        self._db = workspace.db
-        self._folders = Folders(workspace.home / "datasets")
+    def __init__(self, home: Path, db: Store, runs: StoredRuns, guard: Guard) -> None:
+        self._home, self._db, self._runs, self._guard = home, db, runs, guard
+        self._folders = Folders(home / "datasets")
         self._opened: dict[str, tuple[object, Dataset]] = {}
         self._opening = threading.Lock()
 
@@ -67,7 +64,7 @@ class DatasetStore:
         sql = "SELECT name FROM datasets WHERE fingerprint = ? ORDER BY created"
         if folder and (rows := self._db.read(sql, [fingerprint])):
             return self.open(rows[0]["name"])
-        runs = self._workspace.runs.list(dataset=fingerprint)
+        runs = self._runs.list(dataset=fingerprint)
         name = runs[0].dataset_name if runs else fingerprint[:8]
         if name in BUILT_IN and (built_in := self.open(name)).fingerprint == fingerprint:
             return built_in
@@ -90,7 +87,7 @@ class DatasetStore:
 
         With `replace`, the name moves to the new data; runs keep the data they used.
         """
-        self._workspace.forbid_in_demo("Importing")
+        self._guard("Importing")
         self.check_name(name, replace=replace)
         settings = ImportOptions(**options)
         checked_description(settings.description)
@@ -115,9 +112,9 @@ class DatasetStore:
         **options: Any,
     ) -> Dataset:
         """Fetch one of `DOWNLOADS` and import it, by default under its own name."""
-        self._workspace.forbid_in_demo("Downloading")
+        self._guard("Downloading")
         self.check_name(name := name or source, replace=replace)
-        paths = fetch_files(source, self._workspace.home, mirror, on_progress)
+        paths = fetch_files(source, self._home, mirror, on_progress)
         try:
             return self.add(*paths, name=name, replace=replace, on_progress=on_progress, **options)
         except DamagedFile:
@@ -130,7 +127,7 @@ class DatasetStore:
 
         It is listed under `name`, or under a variation of it if that name is taken.
         """
-        self._workspace.forbid_in_demo("Importing")
+        self._guard("Importing")
         offered = Dataset.open(folder, name=name)
         if name in BUILT_IN:
             self.open(name)
@@ -145,7 +142,7 @@ class DatasetStore:
         return self.by_fingerprint(offered.fingerprint)
 
     def rename(self, name: str, new_name: str) -> Dataset:
-        self._workspace.forbid_in_demo("Renaming a dataset")
+        self._guard("Renaming a dataset")
         with self._folders.lock:
             self._check_own(name, "renamed")
             if new_name != name:
@@ -157,23 +154,23 @@ class DatasetStore:
 
     def describe(self, name: str, description: str) -> Dataset:
         """Set what consolidation is told about the dataset. Old runs keep the text they used."""
-        self._workspace.forbid_in_demo("Editing a dataset")
+        self._guard("Editing a dataset")
         self.open(name)
         text = checked_description(description)
         with self._db.write() as db:
             db.execute("UPDATE datasets SET description = ? WHERE name = ?", [text or None, name])
         return self.open(name)
 
-    def dependent_runs(self, name: str) -> list["Run"]:
+    def dependent_runs(self, name: str) -> list[Run]:
         """The runs that would lose their data if this dataset were deleted."""
         sql = """SELECT min(fingerprint) AS own, count(*) AS names FROM datasets
                  WHERE fingerprint = (SELECT fingerprint FROM datasets WHERE name = ?)"""
         row = self._db.read(sql, [name])[0]
-        return self._workspace.runs.list(dataset=row["own"]) if row["names"] == 1 else []
+        return self._runs.list(dataset=row["own"]) if row["names"] == 1 else []
 
     def delete(self, name: str, *, force: bool = False) -> None:
         """Remove a dataset. With `force`, do so even if runs depend on it; their scores stay."""
-        self._workspace.forbid_in_demo("Deleting a dataset")
+        self._guard("Deleting a dataset")
         with self._folders.lock:
             self._check_own(name, "deleted")
             runs = self.dependent_runs(name)

@@ -10,7 +10,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ...datasets import Dataset
-from ...datasets.storage.parts import join_parts
 from ...domain import TraitscopeError
 from .database import StorageError
 
@@ -71,7 +70,7 @@ class Folders:
             return
         parts = [Dataset.open(present, name="")] if present else []
         with self.draft() as draft:
-            joined = join_parts([*parts, offered], draft)
+            joined = Dataset.join([*parts, offered], draft)
             if not (target := self.root / f"{fingerprint}.{joined.n_users}").is_dir():
                 draft.rename(target)
 

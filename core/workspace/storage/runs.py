@@ -4,77 +4,21 @@ import json
 import secrets
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 from ...domain import VERSION, Json, TraitscopeError, UnknownChoice, from_json, to_json
-from .database import encode
+from ...runs.run import Run
+from .database import Guard, Store, encode
 from .owners import is_alive, owner_of
 
-if TYPE_CHECKING:
-    from ..workspace import Workspace
-
-ACTIVE = ("queued", "running")
 _IN_COLUMNS = ("id", "kind", "dataset", "created", "status")
-_Runs = list["Run"]
-
-
-def _no_usage() -> Json:
-    return {"calls": 0, "cached": 0, "cost": 0.0, "input_tokens": 0, "output_tokens": 0}
-
-
-@dataclass(frozen=True)
-class Run:
-    """A run's record.
-
-    `status` is `queued`, `running` or `finished`, or one that can be resumed: `stopped` (by a
-    cap, a provider or failed units; see `message`), `cancelled` or `interrupted` (its process
-    died). `dataset` is a fingerprint; its name and description are as they were at the start.
-    `summary` holds the results, and is left empty in lists.
-    """
-
-    id: str
-    kind: str
-    title: str
-    status: str
-    spec: Json
-    created: float
-    command: str = ""
-    engines: tuple[str, ...] = ()
-    dataset: str = ""
-    dataset_name: str = ""
-    description: str = ""
-    version: str = ""
-    imported: bool = False
-    done: int = 0
-    total: int = 0
-    progress: float = 0.0
-    seconds: float = 0.0
-    seconds_left: float | None = None
-    message: str = ""
-    failures: dict[str, str] = field(default_factory=dict)
-    usage: Json = field(default_factory=_no_usage)
-    summary: Json = field(default_factory=dict)
-
-    @property
-    def active(self) -> bool:
-        return self.status in ACTIVE
-
-    @property
-    def resumable(self) -> bool:
-        return not self.active and self.status != "finished" and not self.imported
-
-    @property
-    def results(self) -> list[Json]:
-        """One row for each engine, method and metric."""
-        rows: list[Json] = self.summary.get("results", [])
-        return rows
+_Runs = list[Run]  # within `StoredRuns`, `list` is a method
 
 
 class StoredRuns:
-    def __init__(self, workspace: "Workspace") -> None:
-        self._workspace = workspace
-        self._db = workspace.db
+    def __init__(self, db: Store, guard: Guard) -> None:
+        self._db, self._guard = db, guard
 
     def create(self, **fields: Any) -> Run:
         """Record a new, queued run."""
@@ -159,15 +103,14 @@ class StoredRuns:
 
     def cancel(self, run_id: str) -> None:
         """Ask the run to stop. What it has finished stays, and it can be resumed."""
-        run = self.get(run_id, summary=False)
-        if any(not engine.startswith("embedded") for engine in run.engines):
-            self._workspace.forbid_in_demo("Cancelling a model's run")
+        if self.get(run_id, summary=False).paid:
+            self._guard("Cancelling a model's run")
         with self._db.write() as db:
             db.execute("UPDATE runs SET cancel = 1 WHERE id = ?", [run_id])
 
     def delete(self, run_id: str) -> None:
         """Remove a run and its results. Profiles and model calls stay: other runs share them."""
-        self._workspace.forbid_in_demo("Deleting a run")
+        self._guard("Deleting a run")
         if self.get(run_id, summary=False).active:
             raise TraitscopeError(f"The run {run_id} is still running. Cancel it first.")
         with self._db.write() as db:

@@ -6,9 +6,9 @@ from ...datasets import Dataset
 from ...domain import Json, Policy, Profile
 from ...llm import Call
 from ...runs.context import RunContext
+from ...runs.run import Run
 from ..storage.calls import StoredCalls
 from ..storage.profiles import StoredProfiles
-from ..storage.runs import Run
 from ..workspace import Workspace
 
 VIEW = "imported run"

@@ -6,17 +6,15 @@ same id and different words, so the newcomer is stored under a new id and nothin
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...domain import Policy, Profile, digest, from_json, to_json
 from ...llm import Call
+from ..workspace import Workspace
 from .run_file import Bundle
 
-if TYPE_CHECKING:
-    from ..workspace import Workspace
 
-
-def without_clashes(workspace: "Workspace", bundle: Bundle) -> tuple[Bundle, dict[str, str]]:
+def without_clashes(workspace: Workspace, bundle: Bundle) -> tuple[Bundle, dict[str, str]]:
     """The bundle with a new id for each call, profile and policy unlike ours, and those ids."""
     new: dict[str, str] = {}
     for body in bundle.calls:
@@ -36,7 +34,7 @@ def without_clashes(workspace: "Workspace", bundle: Bundle) -> tuple[Bundle, dic
     return replace(bundle, **_renamed(vars(bundle), new)), new
 
 
-def keep_contents(workspace: "Workspace", bundle: Bundle) -> None:
+def keep_contents(workspace: Workspace, bundle: Bundle) -> None:
     """Store the bundle's profiles, policies and documents. Call it inside a transaction."""
     for body in bundle.profiles:
         workspace.profiles.keep(from_json(Profile, body))

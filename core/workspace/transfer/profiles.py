@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ...agents.system_prompt import system_prompt
 from ...datasets import Dataset
 from ...domain import TASKS, Json, Policy, Profile, TraitscopeError, digest, from_json, to_json
 from ...profiles import METHODS, Agent, Profiler, read_profile_texts, traits_from_text
@@ -13,11 +14,10 @@ from ...recommenders.references import REFERENCES
 from ..workspace import Workspace
 from .merge import keep_contents, without_clashes
 from .profile_file import (
-    Record,
+    ProfileEntry,
     is_profile_file,
     json_lines,
     read_profiles,
-    system_prompt,
     write_profiles,
 )
 from .run_file import Bundle
@@ -45,7 +45,7 @@ def export_profiles(
             own = profiler.stored_policy(profile, task) if profiler else None
             yield own or workspace.profiles.policy_of(profile.id, task)
 
-    return write_profiles(Record(p, tuple(filter(None, policies(p)))) for p in profiles)
+    return write_profiles(ProfileEntry(p, tuple(filter(None, policies(p)))) for p in profiles)
 
 
 def export_prompts(agents: Iterable[Agent], task: str) -> str:
@@ -79,18 +79,18 @@ def import_profiles(
     _check_name(name)
     text = _decoded(path.read_bytes())
     if is_profile_file(text):
-        records = read_profiles(text, path.name)
-        data = _home_of(workspace, records, dataset)
-        records = [_moved(record, data.fingerprint) for record in records]
+        entries = read_profiles(text, path.name)
+        data = _home_of(workspace, entries, dataset)
+        entries = [_moved(entry, data.fingerprint) for entry in entries]
     else:
         data = workspace.datasets.open(dataset or workspace.datasets.names()[0])
-        records = _from_texts(read_profile_texts(path), name, data.fingerprint)
-    warnings = _strangers([record.profile.user for record in records], data, path.name)
-    records = [record for record in records if record.profile.user in data]
+        entries = _from_texts(read_profile_texts(path), name, data.fingerprint)
+    warnings = _strangers([entry.profile.user for entry in entries], data, path.name)
+    entries = [entry for entry in entries if entry.profile.user in data]
     bundle = Bundle(
         run={},
-        profiles=[to_json(record.profile) for record in records],
-        policies=[to_json(policy) for record in records for policy in record.policies],
+        profiles=[to_json(entry.profile) for entry in entries],
+        policies=[to_json(policy) for entry in entries for policy in entry.policies],
     )
     with workspace.db.write() as db:
         bundle, _ = without_clashes(workspace, bundle)
@@ -165,10 +165,10 @@ def _strangers(users: list[str], data: Dataset, file: str) -> tuple[str, ...]:
     return (f"Left out {len(unknown):,} whom '{data.name}' lacks, such as user '{unknown[0]}'.",)
 
 
-def _home_of(workspace: Workspace, records: list[Record], dataset: str | None) -> Dataset:
+def _home_of(workspace: Workspace, entries: list[ProfileEntry], dataset: str | None) -> Dataset:
     if dataset:
         return workspace.datasets.open(dataset)
-    fingerprint = records[0].profile.dataset
+    fingerprint = entries[0].profile.dataset
     known = workspace.db.read("SELECT name FROM datasets WHERE fingerprint = ?", [fingerprint])
     for name in [row["name"] for row in known] or workspace.datasets.names()[:1]:
         if (data := workspace.datasets.open(name)).fingerprint == fingerprint:
@@ -179,18 +179,18 @@ def _home_of(workspace: Workspace, records: list[Record], dataset: str | None) -
     )
 
 
-def _moved(record: Record, fingerprint: str) -> Record:
-    """The record as one of another dataset. Its policies were measured on the old catalogue."""
-    profile = record.profile
+def _moved(entry: ProfileEntry, fingerprint: str) -> ProfileEntry:
+    """The entry as one of another dataset. Its policies were measured on the old catalogue."""
+    profile = entry.profile
     if profile.dataset == fingerprint:
-        return record
+        return entry
     key = digest(fingerprint, to_json(profile))
-    return Record(replace(profile, id=key, dataset=fingerprint, parent=profile.id))
+    return ProfileEntry(replace(profile, id=key, dataset=fingerprint, parent=profile.id))
 
 
-def _from_texts(texts: Mapping[str, str], name: str, fingerprint: str) -> list[Record]:
+def _from_texts(texts: Mapping[str, str], name: str, fingerprint: str) -> list[ProfileEntry]:
     return [
-        Record(
+        ProfileEntry(
             Profile(
                 id=digest(fingerprint, user, name, text),
                 user=user,

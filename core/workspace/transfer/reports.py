@@ -3,16 +3,17 @@
 import shlex
 from datetime import UTC, datetime
 
+from ...charts.section import Section
 from ...datasets import Dataset
 from ...domain import TASKS, VERSION, EngineSpec, LimitReached, Policy, Profile, TraitscopeError
 from ...profiles import METHODS, ProfileSettings
-from ...reports.html import Report, Section
+from ...reports.html import HtmlReport
 from ...reports.run import run_sections
 from ...reports.user import trait_table, user_sections, user_verdict
+from ...runs.run import Run
+from ...runs.wording import duration_text, usage_text
 from ...tasks import available_tasks
 from ..reviews import Reviews, review_table, reviewed_set
-from ..storage.runs import Run
-from ..wording import duration_text, usage_text
 from ..workspace import Workspace
 from .runs import profiles_of_run
 
@@ -31,7 +32,7 @@ def run_report(workspace: Workspace, run_id: str) -> str:
         sections = [*reviews, *sections]
     unfinished = f"Unfinished: these results cover {run.done:,} of {run.total:,}. {run.message}"
     named = [row["engine"] for row in run.results if row.get("engine") == "embedded-vocabulary"]
-    return Report(
+    return HtmlReport(
         title=run.title,
         verdict=verdict,
         engines=[named[0] if named and name == "embedded" else name for name in run.engines],
@@ -75,7 +76,7 @@ def user_report(
     words += ["--method", method, "--engine", engine.name]
     words += ["--base-url", engine.base_url] if engine.base_url else []
     words += ["--max-tokens", str(engine.max_tokens)] if engine.max_tokens else []
-    return Report(
+    return HtmlReport(
         title=f"User {user}" + ", as reviewed" * bool(profile.parent),
         verdict=user_verdict(profile, found),
         engines=[profile.engine],
@@ -123,14 +124,14 @@ def _reviews(workspace: Workspace, run: Run) -> list[Section]:
 
 def _facts(run: Run) -> dict[str, object]:
     started = datetime.fromtimestamp(run.created, UTC)
-    called = run.usage["calls"] or run.usage["cached"]
+    settings = run.settings
     facts: dict[str, object] = {
         "Run": f"{run.id}, {run.status}" + ", imported" * run.imported,
         "Dataset": run.dataset and f"{run.dataset_name} (fingerprint {run.dataset})",
-        "Seed": run.spec.get("seed", run.spec.get("profile", {}).get("seed", "")),
+        "Seed": settings.profile.seed if settings.seed is None else settings.seed,
         "Started": f"{started:%Y-%m-%d %H:%M} UTC",
         "Took": duration_text(run.seconds),
-        "Model calls": usage_text(run.usage) if called else "none",
+        "Model calls": usage_text(run) or "none",
         "Run with": f"Traitscope {run.version or VERSION}",
     }
     return {name: value for name, value in facts.items() if value != ""}

@@ -38,7 +38,7 @@ class Bundle:
 
 
 @dataclass(frozen=True)
-class Contents:
+class RunContents:
     """What a run file holds of its users. `events` counts training and held-out events."""
 
     users: int = 0
@@ -71,7 +71,7 @@ class _Member:
 
 @dataclass(frozen=True)
 class _Manifest:
-    contents: Contents
+    contents: RunContents
     files: dict[str, _Member]
 
 
@@ -82,7 +82,7 @@ _ALLOWED = {_README, _RUN, *_LISTS, *(f"{_DATASET}/{name}" for name in layout.FI
 def write_run(
     target: IO[bytes],
     bundle: Bundle,
-    contents: Contents,
+    contents: RunContents,
     dataset: Path | None,
     secrets: Sequence[str] = (),
 ) -> None:
@@ -119,7 +119,7 @@ def write_run(
         archive.writestr(_MANIFEST, json.dumps(manifest, indent=2))
 
 
-def read_run(source: IO[bytes], name: str, folder: Path) -> tuple[Bundle, Contents, Path | None]:
+def read_run(source: IO[bytes], name: str, folder: Path) -> tuple[Bundle, RunContents, Path | None]:
     """Unpack into the empty `folder`, checking every byte. The path is that of the dataset."""
     with _opened(source, name) as archive:
         manifest = _manifest(archive, name)

@@ -9,17 +9,17 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from ...datasets import Dataset
-from ...domain import TASKS, EngineSpec, Json, Policy, Profile, TraitscopeError, from_json, to_json
+from ...domain import TASKS, Json, Policy, Profile, TraitscopeError, from_json, to_json
 from ...experiments.kinds import load_spec
 from ...llm import Call
 from ...llm.keys import BOUND_ADDRESS, KEY_NAMES
-from ...profiles import MemoryDocuments, Profiler, ProfileSettings
+from ...profiles import MemoryDocuments, Profiler
+from ...runs.run import Run
 from ..storage.calls import StoredCalls
-from ..storage.runs import Run
 from ..workspace import Workspace
 from .imported import VIEW
 from .merge import keep_contents, without_clashes
-from .run_file import Bundle, Contents, read_run, refused, write_run
+from .run_file import Bundle, RunContents, read_run, refused, write_run
 
 _SHORTEST_KEY = 8
 
@@ -27,7 +27,7 @@ _SHORTEST_KEY = 8
 @dataclass(frozen=True)
 class ImportedRun:
     run: Run
-    contents: Contents
+    contents: RunContents
 
 
 def export_run(
@@ -35,7 +35,7 @@ def export_run(
     run_id: str,
     target: str | Path | IO[bytes],
     keys: Mapping[str, str] | None = None,
-) -> Contents:
+) -> RunContents:
     """Write the run file, and return what it holds. `keys` are held keys, to be kept out of it."""
     run = workspace.runs.get(run_id)
     if run.active:
@@ -60,7 +60,7 @@ def export_run(
     return contents
 
 
-def run_contents(workspace: Workspace, run_id: str) -> Contents:
+def run_contents(workspace: Workspace, run_id: str) -> RunContents:
     """What the run's file would hold."""
     run = workspace.runs.get(run_id)
     bundle, dataset = _bundle(workspace, run), workspace.dataset_of(run)
@@ -130,7 +130,7 @@ def _bundle(workspace: Workspace, run: Run) -> Bundle:
     sets = [
         {"name": name, "user": user, "profile": profile}
         for name in store.set_names(run.dataset)
-        if name.partition(":")[0] in run.spec.get("methods", [run.spec.get("method")])
+        if name.partition(":")[0] in (run.settings.method, *run.settings.methods)
         for user, profile in store.members(run.dataset, name).items()
         if profile in ids
     ]
@@ -142,8 +142,8 @@ def _found(values: Iterable[object]) -> list[Json]:
     return [to_json(value) for value in values if value]
 
 
-class _Lent(MemoryDocuments):
-    """A store that notes which of the workspace's documents are asked for."""
+class _RecordingDocuments(MemoryDocuments):
+    """Notes which stored documents are asked for. A missing one raises, so that none is made."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -159,17 +159,19 @@ class _Lent(MemoryDocuments):
 
 def _paths(workspace: Workspace, run: Run) -> list[Json]:
     """The decision paths that the run's engines planned."""
-    settings = ProfileSettings.model_validate(run.spec.get("profile", {}))
-    if settings.path != "generated":
+    settings = run.settings
+    if settings.profile.path != "generated":
         return []
-    context, documents = workspace.context(workspace.dataset_of(run)), _Lent(workspace)
-    named = [*run.spec.get("engines", []), run.spec.get("engine"), run.spec.get("profile_engine")]
-    for spec in (from_json(EngineSpec, body) for body in named if body):
+    context, documents = (
+        workspace.context(workspace.dataset_of(run)),
+        _RecordingDocuments(workspace),
+    )
+    for spec in filter(None, (*settings.agent_engines, settings.profile_engine)):
+        engine = context.engine(spec)
+        profiler = Profiler(context.dataset, engine, settings.profile, documents=documents)
         for task in TASKS:
             with suppress(KeyError):
-                Profiler(context.dataset, context.engine(spec), settings, documents=documents).path(
-                    task
-                )
+                profiler.path(task)
     return documents.documents
 
 
@@ -181,12 +183,12 @@ def _users(bundle: Bundle, dataset: Dataset | None) -> list[str]:
     return [user for user in dict.fromkeys(named) if user in dataset]
 
 
-def _contents(bundle: Bundle, dataset: Dataset | None, users: list[str]) -> Contents:
+def _contents(bundle: Bundle, dataset: Dataset | None, users: list[str]) -> RunContents:
     if not (dataset and users):
-        return Contents(calls=len(bundle.calls))
+        return RunContents(calls=len(bundle.calls))
     histories = map(dataset.history, users)
     events = [event for history in histories for event in (*history.train, *history.held_out)]
-    return Contents(
+    return RunContents(
         users=len(users),
         events=len(events),
         ratings=sum(event.rating is not None for event in events),

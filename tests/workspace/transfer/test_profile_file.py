@@ -6,28 +6,30 @@ from hypothesis import strategies as st
 
 from core.domain import EngineSpec, Policy, Profile, Trait, TraitscopeError
 from core.workspace import Workspace
-from core.workspace.transfer.profile_file import Record, read_profiles, write_profiles
+from core.workspace.transfer.profile_file import ProfileEntry, read_profiles, write_profiles
 
-ONE = write_profiles([Record(Profile("p", "007", "apg", "d", "e", (Trait("t1", "Likes tea"),)))])
+ONE = write_profiles(
+    [ProfileEntry(Profile("p", "007", "apg", "d", "e", (Trait("t1", "Likes tea"),)))]
+)
 
 
 @given(st.lists(st.text(), max_size=4), st.text())
 def test_any_text_survives_the_file(texts, user):
     traits = tuple(Trait(f"t{n}", text, ("r1.1",), ("a",)) for n, text in enumerate(texts))
     policy = Policy("q", "p", "ranking", "e", (), {"s": ("t0",)}, (), (), (), ())
-    record = Record(Profile("p", user, "apg", "d", "e", traits), (policy,))
-    text = write_profiles([record])
+    entry = ProfileEntry(Profile("p", user, "apg", "d", "e", traits), (policy,))
+    text = write_profiles([entry])
     assert len(text.splitlines()) == 1
-    assert read_profiles(text, "f") == [record]
+    assert read_profiles(text, "f") == [entry]
 
 
 @pytest.mark.parametrize(
     "change", [{"text": "Likes jam"}, {"traits": [{"id": "t1", "text": "Likes jam"}]}]
 )
 def test_an_edited_line_becomes_a_new_version(change):
-    [record] = read_profiles(json.dumps(json.loads(ONE) | change), "f")
-    assert [trait.text for trait in record.profile.traits] == ["Likes jam"]
-    assert record.profile.parent == "p" != record.profile.id
+    [entry] = read_profiles(json.dumps(json.loads(ONE) | change), "f")
+    assert [trait.text for trait in entry.profile.traits] == ["Likes jam"]
+    assert entry.profile.parent == "p" != entry.profile.id
 
 
 @pytest.mark.parametrize(

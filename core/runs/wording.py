@@ -1,15 +1,13 @@
-"""Progress, spending and empty results in words, the same on the command line and in the pages."""
+"""A run's progress and spending in words, the same on the command line and in the pages."""
 
-from ..domain import Json
-from .storage.runs import Run
-
-EMPTY_PROFILE = (
-    "The profile is empty: nothing stands out in this history. That is usual for a very short one, "
-    "and for items with no titles or categories, which a table of items would add."
-)
+from .run import Run
 
 
-def usage_text(usage: Json) -> str:
+def usage_text(run: Run) -> str:
+    """Empty for a run that asked no model."""
+    usage = run.usage
+    if not (usage["calls"] or usage["cached"]):
+        return ""
     cached = f" and {usage['cached']:,} from the cache" if usage["cached"] else ""
     return f"{usage['calls']:,} calls{cached}, {cost_text(usage['cost'])}"
 
@@ -30,8 +28,8 @@ def progress_text(run: Run) -> str:
     parts = [f"{run.progress:.0%}", f"{run.done:,} of {run.total:,} done"]
     if run.seconds_left is not None:
         parts.append(f"about {duration_text(run.seconds_left)} left")
-    if run.usage["calls"] or run.usage["cached"]:
-        parts.append(usage_text(run.usage))
+    if usage := usage_text(run):
+        parts.append(usage)
     if run.failures:
         parts.append(f"{len(run.failures)} failed")
     return " · ".join(parts)

@@ -1,0 +1,67 @@
+"""The record of a run: its spec, its state and its results."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ..domain import Json, engine_kind
+from .spec import SharedSettings
+
+
+def _no_usage() -> Json:
+    return {"calls": 0, "cached": 0, "cost": 0.0, "input_tokens": 0, "output_tokens": 0}
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run's record.
+
+    `status` is `queued`, `running` or `finished`, or one that can be resumed: `stopped` (by a
+    cap, a provider or failed units; see `message`), `cancelled` or `interrupted` (its process
+    died). `dataset` is a fingerprint; its name and description are as they were at the start.
+    `summary` holds the results, and is left empty in lists.
+    """
+
+    id: str
+    kind: str
+    title: str
+    status: str
+    spec: Json
+    created: float
+    command: str = ""
+    engines: tuple[str, ...] = ()
+    dataset: str = ""
+    dataset_name: str = ""
+    description: str = ""
+    version: str = ""
+    imported: bool = False
+    done: int = 0
+    total: int = 0
+    progress: float = 0.0
+    seconds: float = 0.0
+    seconds_left: float | None = None
+    message: str = ""
+    failures: dict[str, str] = field(default_factory=dict)
+    usage: Json = field(default_factory=_no_usage)
+    summary: Json = field(default_factory=dict)
+
+    @cached_property
+    def settings(self) -> SharedSettings:
+        return SharedSettings.model_validate(self.spec)
+
+    @property
+    def paid(self) -> bool:
+        return any(kind.paid for kind in map(engine_kind, self.engines) if kind)
+
+    @property
+    def active(self) -> bool:
+        return self.status in ("queued", "running")
+
+    @property
+    def resumable(self) -> bool:
+        return not self.active and self.status != "finished" and not self.imported
+
+    @property
+    def results(self) -> list[Json]:
+        """One row for each engine, method and metric."""
+        rows: list[Json] = self.summary.get("results", [])
+        return rows
