@@ -12,8 +12,8 @@ from core.datasets.card import Card, card_of
 from core.datasets.figures import shape
 from core.datasets.importing.values.scales import scale_words
 from core.datasets.report import Report
-from core.domain import CONTENT_FIELDS, TASKS
-from core.tasks import qualifying, settings_for
+from core.domain import CONTENT_FIELDS
+from core.tasks import TASKS, qualifying, settings_for
 from core.workspace.dataset_wording import events_needed, shortfalls
 
 from ..common.charts import show
@@ -105,11 +105,12 @@ def _facts_html(dataset: Dataset, facts: Card) -> str:
 def _tasks_html(dataset: Dataset) -> str:
     counts, rows = qualifying(dataset), []
     for setting in settings_for(TASKS):
-        name = setting.task.capitalize()
-        if setting.task == "discrimination":
+        task, name = TASKS[setting.task], setting.task.capitalize()
+        if task.output == "set":
             name += f", {setting.picks} of {setting.size}"
         users = counts.get(setting.label)
-        need = "the log has no ratings" if users is None else f"{events_needed(setting)}+ events"
+        lacking = task.lacks(dataset)
+        need = f"the log has no {lacking}" if lacking else f"{events_needed(setting)}+ events"
         rows.append(
             f"<span>{name}<small>{need}</small></span>"
             f'<i style="--share:{(users or 0) / dataset.n_users:.1%}"></i>'

@@ -12,8 +12,7 @@ from core.experiments.evaluation.own_methods import is_function
 from core.experiments.evaluation.results import records
 from core.profiles import Agent, Profiler, agent_of
 from core.runs.context import RunContext
-from core.tasks import make_instance
-from core.tasks.settings import require_task
+from core.tasks import make_instance, require_task
 
 from ..common.launch import paid
 from ..common.text import plain

@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 
-from core.domain import Decision, Instance, Json, Output, Persona, Policy, Step, StepOutput
+from core.domain import Decision, Instance, Json, Persona, Policy, Step, StepOutput
 
 from ..common import web
 from ..common.calls import open_calls
 from ..common.text import item_details
 
-_ANSWERS: dict[str, Output] = {"discrimination": "set", "ranking": "order", "rating": "number"}
 
-
-def answer_step(task: str) -> Step:
+def answer_step(instance: Instance) -> Step:
     """The whole decision, taken as one step."""
-    return Step("answer", "Answer", "", _ANSWERS[task])
+    return Step("answer", "Answer", "", instance.question.output)
 
 
 def answer_of(decision: Decision) -> StepOutput:
@@ -25,7 +23,7 @@ def path_lanes(
 ) -> None:
     """One column for each step, under the traits that are attached to it."""
     stages = list(zip(persona.path, decision.steps, strict=False)) or [
-        (answer_step(instance.question.task), answer_of(decision))
+        (answer_step(instance), answer_of(decision))
     ]
     playing = [item.id for item in instance.question.candidates]
     columns: list[Json] = []

@@ -42,11 +42,11 @@ def brief(instance: Instance, decision: Decision) -> str:
 
 def difference(instance: Instance, before: Decision, after: Decision) -> str:
     """What a change to the profile did to the answer. Empty if it did nothing."""
-    task = instance.question.task
-    if task == "discrimination":
+    output = instance.question.output
+    if output == "set":
         moved = len(set(after.items) - set(before.items))
         change = f"{count(moved, 'pick')} changed"
-    elif task == "ranking":
+    elif output == "order":
         moved = sum(a != b for a, b in zip(before.items, after.items, strict=True))
         change = f"{count(moved, 'item')} changed place"
     else:

@@ -79,7 +79,7 @@ def _result(
             return
     change_lanes(
         instance,
-        answer_step(instance.question.task),
+        answer_step(instance),
         [answer_of(original), answer_of(after)],
         ["Original", "What if"],
         [original.calls, after.calls],

@@ -21,7 +21,6 @@ from ..domain import (
     InvalidReply,
     Item,
     Persona,
-    Question,
     TraitscopeError,
     digest,
     from_json,
@@ -30,8 +29,7 @@ from ..engines import make_engine
 from ..llm import Limits, Session
 from ..profiles.profiler import Profiler
 from ..profiles.settings import ProfileSettings
-from ..tasks import visible_fields
-from ..tasks.settings import require_task
+from ..tasks import require_task, visible_fields
 
 Candidates: TypeAlias = pd.DataFrame | Iterable[str | int | Item]
 
@@ -118,18 +116,13 @@ class SimulatedUser:
     def decide(self, task: str, candidates: Candidates, picks: int = 1) -> Decision:
         """The whole decision, with each step's output and reason."""
         dataset, settings = self._profiler.dataset, self._profiler.settings
-        require_task(dataset, task)
+        asked = require_task(dataset, task)
         items = _items(_table(candidates), dataset, self._simulator.items)
-        if task == "discrimination" and not 0 < picks <= len(items):
+        if asked.output == "set" and not 0 < picks <= len(items):
             raise TraitscopeError(f"Cannot pick {picks} of {len(items)} candidates.")
         shown = visible_fields(dataset, task, settings.fields, settings.hide_titles)
-        question = Question(
-            task=task,
-            candidates=tuple(item.showing(shown) for item in items),
-            key=digest(settings.seed, task, sorted(item.id for item in items)),
-            picks=picks if task == "discrimination" else 0,
-            scale=dataset.scale if task == "rating" else None,
-        )
+        key = digest(settings.seed, task, sorted(item.id for item in items))
+        question = asked.question((i.showing(shown) for i in items), key, picks, dataset.scale)
         decision = self._profiler.engine.decide(self.persona(task), question)
         if decision.invalid:
             raise InvalidReply(decision.invalid, decision.calls)

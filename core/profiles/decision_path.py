@@ -1,17 +1,14 @@
 """Stage 3a: the ordered steps of a task, from a template or planned by the engine."""
 
-import json
 from collections.abc import Callable
-from functools import cache
 
-from ..domain import DATA_DIR, TASKS, DocumentStore, Step, choose, from_json, to_json
+from ..domain import DocumentStore, Step, from_json, to_json
 from ..engines import Engine, TaskContext
+from ..tasks import task_named
 
 
-@cache
 def template_path(task: str) -> tuple[Step, ...]:
-    templates = json.loads((DATA_DIR / "paths.json").read_text(encoding="utf-8"))
-    return tuple(Step(**step) for step in templates[choose("task", task, TASKS)])
+    return task_named(task).path
 
 
 def generated_path(

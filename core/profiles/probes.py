@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..domain import Catalogue, Event, Instance, Item, Question, Trait, digest, rng_for
+from ..domain import Catalogue, Event, Instance, Item, Trait, digest, rng_for
+from ..tasks import task_named
 
 SIZE = 10
-_POSITIVES = {"discrimination": 3, "ranking": 1, "rating": 3}
 _TARGETED = 5
 _WORD = re.compile(r"\w{3,}")
 
@@ -35,6 +35,7 @@ def make_probes(
     Positives come from before the window where there are any. Only training items are kept out
     of the rest, so nothing here depends on what the user's held-out part holds.
     """
+    asked = task_named(task)
     rng = rng_for(seed, user, task, "probes")
     seen = {event.item.id: event.item for event in train}
     sources = train[:-window] or train
@@ -44,20 +45,19 @@ def make_probes(
     targeted = max(_TARGETED, math.ceil(len(traits) / min(count, 3)))
     probes = []
     for number in range(count):
-        positives = [sources[i] for i in rng.permutation(len(sources))[: _POSITIVES[task]]]
+        positives = [sources[i] for i in rng.permutation(len(sources))[: asked.probe_positives]]
         aimed = chain.from_iterable(islice(items, 1) for items in islice(turns, targeted))
         drawn = (sample[i] for i in rng.choice(len(sample), min(len(sample), 60), replace=False))
         pool = chain((e.item for e in positives), aimed, (i for i in drawn if i.id not in seen))
         items = list(islice(_distinct(pool), SIZE))
-        question = Question(
-            task=task,
-            candidates=tuple(items[i].showing(fields) for i in rng.permutation(len(items))),
+        question = asked.question(
+            (items[i].showing(fields) for i in rng.permutation(len(items))),
             key=digest(seed, user, task, "probe", number),
-            picks=len(positives) if task == "discrimination" else 0,
-            scale=catalogue.scale if task == "rating" else None,
+            picks=len(positives),
+            scale=catalogue.scale,
         )
         ratings = {
-            e.item.id: e.rating for e in positives if task == "rating" and e.rating is not None
+            e.item.id: e.rating for e in positives if question.scale and e.rating is not None
         }
         probes.append(
             Instance(user, number, question, tuple(e.item.id for e in positives), ratings)

@@ -26,7 +26,7 @@ from ..domain import (
 )
 from ..engines import Engine, Form, TaskContext
 from ..reading.events import describe_event
-from ..tasks import DESCRIPTIONS, FAMILY, available_tasks, visible_fields
+from ..tasks import FAMILY, require_task, task_named, visible_fields
 from .counterfactual import map_traits
 from .decision_path import generated_path, template_path
 from .forecast import forecast
@@ -210,8 +210,7 @@ class Profiler:
         return history.train
 
     def _probes(self, user: str, traits: Sequence[Trait], task: str, count: int) -> list[Instance]:
-        if choose("task", task, DESCRIPTIONS) not in available_tasks(self.dataset):
-            raise Unavailable(f"The dataset '{self.dataset.name}' has no ratings to predict.")
+        require_task(self.dataset, task)
         settings = self.settings
         return make_probes(
             self.dataset,
@@ -234,7 +233,7 @@ class Profiler:
                 self.dataset, self.engine, ProfileSettings(hide_titles=self.settings.hide_titles)
             )
             [example] = plain._probes(user, (), task, 1)
-            self._contexts[task] = TaskContext(task, DESCRIPTIONS[task], example)
+            self._contexts[task] = TaskContext(task, task_named(task).description, example)
         return self._contexts[task]
 
     def _seed(self, user: str) -> int:

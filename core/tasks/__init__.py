@@ -1,19 +1,25 @@
-"""The three tasks: their instances, negative samplers and metrics. They know no engine."""
+"""The tasks: their instances, negative samplers and metrics. They know no engine."""
 
-from .instances import make_instance
-from .metrics import NDCG_FORMS, NdcgForm, answer_ratings, chance_level, fault, score
+from .instances import fault
+from .protocol import NdcgForm, Task
+from .ranking import NDCG_FORMS
+from .rating import answer_ratings
 from .rating_bins import BINS, bin_labels, js_distance, jsd, rating_bin
 from .samplers import SAMPLERS
-from .settings import (
-    DESCRIPTIONS,
+from .settings import Setting, qualifies, qualifying, settings_for
+from .table import (
     FAMILY,
-    Setting,
+    TASKS,
     available_tasks,
-    qualifies,
-    qualifying,
-    settings_for,
+    chance_level,
+    make_instance,
+    require_task,
+    score,
+    task_named,
     visible_fields,
 )
+
+DESCRIPTIONS = {name: task.description for name, task in TASKS.items()}
 
 __all__ = [
     "BINS",
@@ -21,8 +27,10 @@ __all__ = [
     "FAMILY",
     "NDCG_FORMS",
     "SAMPLERS",
+    "TASKS",
     "NdcgForm",
     "Setting",
+    "Task",
     "answer_ratings",
     "available_tasks",
     "bin_labels",
@@ -34,7 +42,9 @@ __all__ = [
     "qualifies",
     "qualifying",
     "rating_bin",
+    "require_task",
     "score",
     "settings_for",
+    "task_named",
     "visible_fields",
 ]

@@ -18,7 +18,7 @@ QUANTILE = 70
 _ROUNDS = 6
 
 
-class Stock:
+class ItemPool:
     """A dataset's items, arranged by their training statistics."""
 
     def __init__(self, popularity: np.ndarray, ratings: np.ndarray) -> None:
@@ -59,43 +59,43 @@ class Stock:
             yield self.by_popularity[self.edges[low] : self.edges[high]]
 
 
-Sampler = Callable[[Stock, np.ndarray, set[int], int, np.random.Generator], list[int]]
+Sampler = Callable[[ItemPool, np.ndarray, set[int], int, np.random.Generator], list[int]]
 
 
 def uniform(
-    stock: Stock, positives: np.ndarray, touched: set[int], count: int, rng: np.random.Generator
+    pool: ItemPool, positives: np.ndarray, touched: set[int], count: int, rng: np.random.Generator
 ) -> list[int]:
     """Evenly from the whole catalogue."""
-    drawn = _rejecting(lambda n: rng.integers(stock.size, size=n), touched, count)
-    return drawn or _exactly(np.arange(stock.size), touched, count, rng)
+    drawn = _by_rejection(lambda n: rng.integers(pool.size, size=n), touched, count)
+    return drawn or _by_enumeration(np.arange(pool.size), touched, count, rng)
 
 
 def popular(
-    stock: Stock, positives: np.ndarray, touched: set[int], count: int, rng: np.random.Generator
+    pool: ItemPool, positives: np.ndarray, touched: set[int], count: int, rng: np.random.Generator
 ) -> list[int]:
     """In proportion to training count."""
-    total = max(1, int(stock.cumulative[-1]))
+    total = max(1, int(pool.cumulative[-1]))
 
     def draw(n: int) -> np.ndarray:
-        return np.searchsorted(stock.cumulative, rng.integers(total, size=n), side="right")
+        return np.searchsorted(pool.cumulative, rng.integers(total, size=n), side="right")
 
-    drawn = _rejecting(draw, touched, count)
-    return drawn or _exactly(
-        np.flatnonzero(stock.popularity), touched, count, rng, stock.popularity
+    drawn = _by_rejection(draw, touched, count)
+    return drawn or _by_enumeration(
+        np.flatnonzero(pool.popularity), touched, count, rng, pool.popularity
     )
 
 
 def niche(
-    stock: Stock, positives: np.ndarray, touched: set[int], count: int, rng: np.random.Generator
+    pool: ItemPool, positives: np.ndarray, touched: set[int], count: int, rng: np.random.Generator
 ) -> list[int]:
     """Evenly from the less popular half."""
-    half = stock.by_popularity[: (stock.size + 1) // 2]
-    drawn = _rejecting(lambda n: half[rng.integers(len(half), size=n)], touched, count)
-    return drawn or _exactly(half, touched, count, rng)
+    half = pool.by_popularity[: (pool.size + 1) // 2]
+    drawn = _by_rejection(lambda n: half[rng.integers(len(half), size=n)], touched, count)
+    return drawn or _by_enumeration(half, touched, count, rng)
 
 
 def matched(
-    stock: Stock, positives: np.ndarray, touched: set[int], count: int, rng: np.random.Generator
+    pool: ItemPool, positives: np.ndarray, touched: set[int], count: int, rng: np.random.Generator
 ) -> list[int]:
     """For each positive in turn, from its cell of a fixed popularity × mean rating grid.
 
@@ -103,7 +103,7 @@ def matched(
     """
     drawn: list[int] = []
     for positive in islice(cycle(positives.tolist()), count):
-        for cell in stock.neighbourhoods(positive):
+        for cell in pool.neighbourhoods(positive):
             free = [item for item in cell.tolist() if item not in touched and item not in drawn]
             if free:
                 drawn.append(free[rng.integers(len(free))])
@@ -118,8 +118,8 @@ SAMPLERS: dict[str, Sampler] = {
     "matched": matched,
 }
 
-_stocks: WeakKeyDictionary[Dataset, Stock] = WeakKeyDictionary()
-_stocking = threading.Lock()
+_pools: WeakKeyDictionary[Dataset, ItemPool] = WeakKeyDictionary()
+_pools_lock = threading.Lock()
 
 
 def draw_negatives(
@@ -133,11 +133,11 @@ def draw_negatives(
 ) -> list[int]:
     """`count` item positions, or `Unavailable` if the sampler has too few to offer."""
     draw = SAMPLERS[choose("sampler", sampler, SAMPLERS)]
-    with _stocking:
-        if dataset not in _stocks:
-            _stocks[dataset] = Stock(dataset.popularity, dataset.item_ratings)
-        stock = _stocks[dataset]
-    drawn = draw(stock, positives, touched, count, rng)
+    with _pools_lock:
+        if dataset not in _pools:
+            _pools[dataset] = ItemPool(dataset.popularity, dataset.item_ratings)
+        pool = _pools[dataset]
+    drawn = draw(pool, positives, touched, count, rng)
     if len(drawn) < count:
         raise Unavailable(
             f"The {sampler} sampler needs {count} items that the user never touched, and "
@@ -147,7 +147,7 @@ def draw_negatives(
     return drawn
 
 
-def _rejecting(draw: Callable[[int], np.ndarray], touched: set[int], count: int) -> list[int]:
+def _by_rejection(draw: Callable[[int], np.ndarray], touched: set[int], count: int) -> list[int]:
     """Draw, discarding touched items and repeats. Empty if too few turn up."""
     kept: dict[int, None] = {}
     for _ in range(_ROUNDS):
@@ -157,15 +157,15 @@ def _rejecting(draw: Callable[[int], np.ndarray], touched: set[int], count: int)
     return []
 
 
-def _exactly(
-    pool: np.ndarray,
+def _by_enumeration(
+    allowed: np.ndarray,
     touched: set[int],
     count: int,
     rng: np.random.Generator,
     weights: np.ndarray | None = None,
 ) -> list[int]:
-    """The slow way, for a user who has touched most of the pool."""
-    free = np.setdiff1d(pool, list(touched))
+    """The slow way, for a user who has touched most of the allowed items."""
+    free = np.setdiff1d(allowed, list(touched))
     if len(free) <= count:
         return list(free.tolist())
     shares = None if weights is None else weights[free] / weights[free].sum()

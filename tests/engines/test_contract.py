@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from core.domain import TASKS, EngineSpec, Persona, Trait
+from core.domain import EngineSpec, Persona, Trait
 from core.engines import TaskContext, make_engine
 from core.profiles import template_path
-from core.tasks import DESCRIPTIONS, FAMILY, make_instance
+from core.tasks import FAMILY, TASKS, make_instance
 from tests.doubles.connections import quick_session
 from tests.doubles.server import ScriptedServer
 
@@ -104,7 +104,7 @@ def test_consolidation_accounts_for_every_raw_trait_once(engine, raw, window, fa
 def test_every_kind_of_persona_answers_every_task(engine, small, user, traits, task, guidance):
     instance, path = make_instance(small, user, task), template_path(task)
     if guidance == "planned":
-        path = engine.plan_path(TaskContext(task, DESCRIPTIONS[task], instance))
+        path = engine.plan_path(TaskContext(task, TASKS[task].description, instance))
         assert len({step.id for step in path}) == len(path) > 1
         assert path[-1].output == FINAL[task]
     persona = {

@@ -22,8 +22,9 @@ from .prompts import Asker
 from .quoting import NAME_LENGTH, TRAIT_LENGTH, clip, item_lines, quote, scale_words, short_ids
 from .shapes import part, read_mapping, read_names
 
-FINAL_OUTPUT: dict[str, Output] = {"discrimination": "set", "ranking": "order", "rating": "number"}
-
+# The prompt words each form of answer under the name of the paper's task with that form. Its text
+# is part of every stored profile's key, so renaming them there would mean paying for those again.
+_WORDING = {"set": "discrimination", "order": "ranking", "number": "rating"}
 _UNRATED_SCALE = Scale(1, 5)  # for a step that scores candidates in a task without ratings
 _LISTED_RATINGS = 21
 _WHY_LENGTH = 300
@@ -64,7 +65,7 @@ def decide(asker: Asker, persona: Persona, question: Question, repeat: str) -> D
     if any(shape.output == "number" for shape in shapes):
         schema |= {"$defs": {"ratings": record(**dict.fromkeys(items, _rating_schema(scale)))}}
     values = {
-        "task": question.task,
+        "task": _WORDING[question.output],
         "candidates": item_lines(items),
         "scale": scale_words(scale),
         "answer": shapes[-1],
@@ -91,7 +92,7 @@ def _shapes(persona: Persona, question: Question) -> list[Shape]:
         narrowed = narrowed or step.output == "set"
         whole = step.output == "number" or not (narrowed or picks)
         shapes.append(Shape(step.output, count if whole else max(picks, 1), whole))
-    return [*shapes, Shape(FINAL_OUTPUT[question.task], picks or count, True)]
+    return [*shapes, Shape(question.output, picks or count, True)]
 
 
 def _persona_values(persona: Persona, shapes: Mapping[str, Shape]) -> Json:

@@ -5,7 +5,6 @@ from typing import Any, cast
 from ...domain import Output, Step, Trait
 from ...llm.schemas import listing, one_of, record, sentence
 from ..protocol import TaskContext, Variant
-from .deciding import FINAL_OUTPUT
 from .prompts import Asker
 from .quoting import TRAIT_LENGTH, clip, instance_facts, quote
 from .shapes import part, read_list, read_name, read_text
@@ -17,7 +16,8 @@ _NAME_LENGTH = 48
 
 def plan_path(asker: Asker, context: TaskContext) -> tuple[Step, ...]:
     """The model words the last step; its output is the task's, and not the model's to choose."""
-    outputs = ["number"] if context.task == "rating" else ["set", "order"]
+    final = context.example.question.output
+    outputs = ["number"] if final == "number" else ["set", "order"]
     words = {
         "name": sentence(_NAME_LENGTH),
         "instruction": sentence(asker.fit(240, _PLAN_TOKENS, 80)),
@@ -35,7 +35,7 @@ def plan_path(asker: Asker, context: TaskContext) -> tuple[Step, ...]:
             step(n, entry, cast(Output, read_name(part(entry, "output"), outputs, "output")))
             for n, entry in enumerate(leading, 1)
         ]
-        return (*steps, step(len(steps) + 1, part(data, "last_step"), FINAL_OUTPUT[context.task]))
+        return (*steps, step(len(steps) + 1, part(data, "last_step"), final))
 
     most = asker.fit(_MOST_LEADING, _PLAN_TOKENS, least=2)
     schema = record(

@@ -1,0 +1,42 @@
+"""Discrimination: pick the user's held-out items from among negatives."""
+
+from collections.abc import Iterable
+
+from ..datasets import Dataset
+from ..domain import Decision, Instance, Output
+from .instances import among_negatives, fault
+from .protocol import InstanceSpec, NdcgForm, Task, shipped_path
+
+
+class Discrimination(Task):
+    name = "discrimination"
+    description = (
+        "From a list of candidate items, pick the stated number that this user went on to "
+        "interact with. The user never touched the others."
+    )
+    output: Output = "set"
+    path = shipped_path(name)
+    probe_positives = 3
+
+    def instance(self, dataset: Dataset, spec: InstanceSpec) -> Instance:
+        return among_negatives(self, dataset, spec, spec.picks)
+
+    def picks(self, offered: Iterable[int]) -> Iterable[int]:
+        return offered
+
+    def label(self, picks: int, size: int) -> str:
+        return f"overlap@{picks}:{size}"
+
+    def metrics(self, picks: int, size: int) -> tuple[str, ...]:
+        return (self.label(picks, size),)
+
+    def score(self, instance: Instance, decision: Decision, ndcg: NdcgForm) -> dict[str, float]:
+        picks, size = instance.question.picks, len(instance.question.candidates)
+        hits, fewest = len(set(decision.items) & set(instance.positives)), max(0, 2 * picks - size)
+        return {self.label(picks, size): (fewest if fault(instance, decision) else hits) / picks}
+
+    def chance(self, metric: str, ndcg: NdcgForm) -> float | None:
+        if not metric.startswith("overlap@"):
+            return None
+        picks, size = metric.removeprefix("overlap@").split(":")
+        return int(picks) / int(size)

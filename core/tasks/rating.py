@@ -1,0 +1,53 @@
+"""Rating: give each held-out item the rating that the user gave it."""
+
+import math
+
+from ..datasets import Dataset
+from ..domain import CONTENT_FIELDS, Decision, Instance, Output, Unavailable, digest, rng_for
+from .instances import fault, require_history
+from .protocol import InstanceSpec, NdcgForm, Task, shipped_path
+
+
+class Rating(Task):
+    name = "rating"
+    description = "Give each item the rating that this user would give it, on the dataset's scale."
+    output: Output = "number"
+    path = shipped_path(name)
+    fields = (*CONTENT_FIELDS, "rating")
+    probe_positives = 3
+
+    def instance(self, dataset: Dataset, spec: InstanceSpec) -> Instance:
+        user, history = spec.user, dataset.history(spec.user)
+        require_history(user, len(history.train), len(history.held_out), 1)
+        rated = [(e.item, e.rating) for e in history.held_out if e.rating is not None]
+        if not rated:
+            raise Unavailable(f"User {user} rated none of their held-out items.")
+        order = rng_for(spec.seed, user, self.name, spec.run).permutation(len(rated))
+        drawn = [rated[i] for i in order[: spec.size]]
+        key = digest(spec.seed, user, self.name, spec.run, spec.size)
+        shown = (item.showing(spec.fields) for item, _ in drawn)
+        question = self.question(shown, key, scale=dataset.scale)
+        truth = {item.id: float(rating) for item, rating in drawn}
+        return Instance(user, spec.run, question, tuple(truth), truth)
+
+    def negatives(self, picks: int, size: int) -> int:
+        return 0
+
+    def metrics(self, picks: int, size: int) -> tuple[str, ...]:
+        """The divergences compare pooled histograms, so no single answer has them."""
+        return ("rmse", "jsd", "js_distance")
+
+    def score(self, instance: Instance, decision: Decision, ndcg: NdcgForm) -> dict[str, float]:
+        answers = answer_ratings(instance, decision)
+        errors = [(answers[item] - true) ** 2 for item, true in instance.ratings.items()]
+        return {"rmse": math.sqrt(sum(errors) / len(errors))}
+
+
+def answer_ratings(instance: Instance, decision: Decision) -> dict[str, float]:
+    """The ratings that are scored: for an unusable answer, the far end of the scale."""
+    if not fault(instance, decision):
+        return decision.ratings
+    scale = instance.question.scale
+    assert scale
+    middle = (scale.low + scale.high) / 2
+    return {i: scale.low if true >= middle else scale.high for i, true in instance.ratings.items()}

@@ -1,0 +1,90 @@
+"""The table of tasks, and drawing or scoring an instance of a task given by name."""
+
+from collections.abc import Collection
+
+from ..datasets import Dataset
+from ..domain import FIELDS, Catalogue, Decision, Instance, Unavailable, choose
+from .discrimination import Discrimination
+from .protocol import InstanceSpec, NdcgForm, Task
+from .ranking import Ranking
+from .rating import Rating
+
+TASKS: dict[str, Task] = {task.name: task for task in (Discrimination(), Ranking(), Rating())}
+
+FAMILY = (
+    "Simulating one user of a recommender: picking the items they would choose, ordering "
+    "candidates and rating items. Traits must be specific enough to tell similar items apart by "
+    "their visible fields, general enough to apply to items the user has not seen, and must say "
+    "how strongly the user feels and how they use the rating scale."
+)
+
+
+def task_named(name: str) -> Task:
+    return TASKS[choose("task", name, TASKS)]
+
+
+def available_tasks(dataset: Catalogue) -> tuple[str, ...]:
+    return tuple(name for name, task in TASKS.items() if not task.lacks(dataset))
+
+
+def require_task(dataset: Dataset, task: str) -> Task:
+    """The named task, or `Unavailable` if the dataset cannot support it."""
+    if lacking := task_named(task).lacks(dataset):
+        raise Unavailable(
+            f"The dataset '{dataset.name}' has no {lacking}, so the {task} task cannot be run "
+            "on it."
+        )
+    return TASKS[task]
+
+
+def visible_fields(
+    dataset: Catalogue,
+    task: str,
+    fields: Collection[str] | None = None,
+    hide_titles: bool = False,
+) -> tuple[str, ...]:
+    """The item fields an agent sees: by default, those that the task names.
+
+    Hiding titles hides descriptions as well, since they name the item.
+    """
+    wanted = set(task_named(task).fields)
+    if fields is not None:
+        wanted = {choose("field", name, dataset.fields) for name in fields}
+    if hide_titles:
+        wanted -= {"title", "description"}
+    return tuple(name for name in FIELDS if name in wanted and name in dataset.fields)
+
+
+def make_instance(
+    dataset: Dataset,
+    user: str,
+    task: str,
+    *,
+    run: int = 0,
+    seed: int = 0,
+    picks: int = 3,
+    size: int = 10,
+    negatives: str = "uniform",
+    fields: Collection[str] | None = None,
+    hide_titles: bool = False,
+) -> Instance:
+    """The instance that every method gets for this seed, user, task and run.
+
+    `picks` applies where the answer is a set. The positives do not depend on the sampler, nor the
+    candidates on the visible fields, so that conditions of a study differ in one thing.
+    """
+    require_task(dataset, task)
+    shown = visible_fields(dataset, task, fields, hide_titles)
+    spec = InstanceSpec(user, run, seed, picks, size, negatives, shown)
+    return TASKS[task].instance(dataset, spec)
+
+
+def score(instance: Instance, decision: Decision, ndcg: NdcgForm = "standard") -> dict[str, float]:
+    """The metrics of one answer. An unusable answer scores as the worst one possible."""
+    return task_named(instance.question.task).score(instance, decision, ndcg)
+
+
+def chance_level(metric: str, ndcg: NdcgForm = "standard") -> float | None:
+    """What guessing scores on average, where that does not depend on the data."""
+    levels = (task.chance(metric, ndcg) for task in TASKS.values())
+    return next((level for level in levels if level is not None), None)
