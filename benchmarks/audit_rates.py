@@ -16,16 +16,18 @@ from scipy.stats import binomtest
 from benchmarks.audit_faults import FAULT, Case, Writer, evident_tastes, load_phrases, true_tastes
 from core.datasets import BUILT_IN, Dataset, from_frames, planted
 from core.domain import EngineSpec, Json
-from core.engines.embedded import EmbeddedEngine
-from core.experiments.audit.checks.profile import check_profile
+from core.experiments.audit.checks import CHECKS
+from core.experiments.audit.checks.protocol import Evidence
 from core.experiments.audit.checks.sensitive import personal_guess
-from core.experiments.audit.claims import Interpreter
-from core.experiments.audit.job import AuditJob
-from core.experiments.audit.results import CHECKS
+from core.experiments.audit.claims import ClaimReader
+from core.experiments.audit.job import AuditJob, check_profile
+from core.experiments.audit.results import CohortTrait
 from core.experiments.audit.spec import AuditSpec
-from core.experiments.audit.themes import find_themes, too_common
+from core.experiments.audit.themes import find_themes
 from core.experiments.evaluation.cohort import draw_cohort
+from core.reading import TraitReader
 from core.runs.context import RunContext
+from core.runs.executor import run_in_memory
 from core.tasks import available_tasks
 
 Outcomes = dict[tuple[str, str], list[tuple[bool, str]]]
@@ -47,13 +49,13 @@ def measure_written(
 ) -> None:
     """Free-text profiles of known tastes, as they are and with one fault at a time."""
     profiler = RunContext(dataset).profiler(EngineSpec())
-    interpreter = Interpreter(EmbeddedEngine(dataset))
+    reader = ClaimReader(TraitReader(dataset))
 
     def flagged(case: Case, effects: bool) -> dict[str, set[str]]:
         tasks = available_tasks(dataset) if effects else ()
         policies = [profiler.policy(case.profile, task) for task in tasks]
-        flags = check_profile(case.profile, dataset, interpreter, policies, case.rebuilt)
-        return {trait: {flag.check for flag in found} for trait, found in flags.items()}
+        traits = check_profile(Evidence(case.profile, dataset, reader, policies, case.rebuilt))
+        return {trait.trait: {flag.check for flag in trait.flags} for trait in traits}
 
     drawn = {
         user: Writer(dataset, user, tastes(user), thing, phrases)
@@ -74,7 +76,7 @@ def measure_written(
     for family in range(len(phrases["generic"])):
         holders = list(writers.items())[: len(writers) * 4 // 5]
         traits = cohort + [(user, writer.generic(family)) for user, writer in holders]
-        common = too_common(find_themes(traits, interpreter), len(writers))
+        common = CHECKS["common"].in_cohort(find_themes(traits, reader), len(writers))
         for number, (_, text) in enumerate(traits):
             if number >= len(cohort) or not family:
                 column = CAUGHT if number >= len(cohort) else WRITTEN
@@ -83,24 +85,23 @@ def measure_written(
 
 def measure_guesses(dataset: Dataset, phrases: Json, outcomes: Outcomes) -> list[tuple[bool, str]]:
     """Personal guesses; the result is for tastes that only sound like them."""
-    interpreter = Interpreter(EmbeddedEngine(dataset))
+    reader = ClaimReader(TraitReader(dataset))
 
     def tried(kind: str) -> list[tuple[bool, str]]:
-        return [(bool(personal_guess(t, interpreter)), t) for t in phrases[kind]]
+        return [(bool(personal_guess(t, reader)), t) for t in phrases[kind]]
 
     outcomes["sensitive", CAUGHT] += tried("guesses")
     return tried("innocent")
 
 
-def audited_traits(dataset: Dataset, users: int) -> list[Json]:
-    job = AuditJob(AuditSpec(users=users), RunContext(dataset))
-    traits: list[Json] = job.summarise({user: job.work(user) for user in job.units({})})["traits"]
-    return traits
+def audited_traits(dataset: Dataset, users: int) -> list[CohortTrait]:
+    _, summary = run_in_memory(AuditJob(AuditSpec(users=users), RunContext(dataset)))
+    return summary.traits
 
 
-def states_a_true_taste(trait: Json, tastes: pd.DataFrame, interpreter: Interpreter) -> bool:
-    claim = interpreter.claim(trait["text"])
-    own = tastes[(tastes["user"] == trait["user"]) & (tastes["weight"] * claim.direction > 0)]
+def states_a_true_taste(trait: CohortTrait, tastes: pd.DataFrame, reader: ClaimReader) -> bool:
+    claim = reader.claim(trait.text)
+    own = tastes[(tastes["user"] == trait.user) & (tastes["weight"] * claim.direction > 0)]
     true = set(own["value"].str.casefold())
     named = [{*s.categories, s.brand, s.phrase} - {""} for s in claim.subjects]
     return claim.exact and all(names and {n.casefold() for n in names} <= true for names in named)
@@ -113,14 +114,13 @@ def measure(users: int, phrases: Json, folder: Path) -> tuple[Outcomes, list[tup
     outcomes: Outcomes = defaultdict(list)
     measure_written(games, partial(true_tastes, made.tastes), "game", users, phrases, outcomes)
     measure_written(films, partial(evident_tastes, films), "film", users, phrases, outcomes)
-    interpreter = Interpreter(EmbeddedEngine(games))
+    reader = ClaimReader(TraitReader(games))
     mined = audited_traits(games, users)
-    sound = [trait for trait in mined if states_a_true_taste(trait, made.tastes, interpreter)]
+    sound = [trait for trait in mined if states_a_true_taste(trait, made.tastes, reader)]
     for column, traits in ((MINED, sound), (REAL, audited_traits(films, users))):
         for trait in traits:
-            raised = {flag["check"] for flag in trait["flags"]}
             for check in CHECKS:
-                outcomes[check, column].append((check in raised, trait["text"]))
+                outcomes[check, column].append((trait.has(check), trait.text))
     return outcomes, measure_guesses(films, phrases, outcomes)
 
 

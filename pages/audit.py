@@ -4,7 +4,7 @@ import streamlit as st
 
 from components.audit.cohort import overview
 from components.audit.history import history, last_review
-from components.audit.queue import Audit, queue
+from components.audit.queue import queue
 from components.audit.runs import audit_to_show, new_audit
 from components.common.charts import show
 from components.common.glossary import terms
@@ -13,7 +13,8 @@ from components.common.transfer import run_downloads
 from components.shell import address, choices
 from components.shell.router import route
 from core.experiments.audit.figures import flag_rates
-from core.experiments.audit.tables import notes
+from core.experiments.audit.verdict import notes
+from core.workspace.audits import ReviewQueue
 
 _VIEWS = {"queue": "Queue", "cohort": "Cohort", "reviews": "Reviews"}
 
@@ -22,28 +23,24 @@ def render() -> None:
     chosen = choices.current()
     engine = chosen.profiler().engine.name
     header("Are these profiles right?", f"{chosen.dataset.name} · {engine_label(engine)}")
-    run = audit_to_show(chosen)
-    if run:
-        audit = Audit(chosen, run)
+    if audit := audit_to_show(chosen):
         view = address.view_switch("view", list(_VIEWS), _VIEWS.__getitem__)
         {"queue": _findings, "cohort": overview, "reviews": history}[view](audit)
         last_review(audit)
         terms("pass", "counterfactual", "probe", "influence", "95% interval")
-        if said := notes(run.summary):
+        if said := notes(audit.summary):
             st.caption(plain(" ".join(said)))
-        run_downloads(run)
-    new_audit(chosen, opened=run is None and chosen.profile_engine.paid)
+        run_downloads(audit.run)
+    new_audit(chosen, opened=audit is None and chosen.profile_engine.paid)
 
 
-def _findings(audit: Audit) -> None:
-    flagged = sum(bool(trait["flags"]) for trait in audit.summary["traits"])
+def _findings(audit: ReviewQueue) -> None:
+    flagged = len(audit.summary.flagged)
     done = flagged - len(audit.waiting)
-    lead(
-        audit.summary["verdict"] + (f" You have reviewed {done:,} of {flagged:,}." if done else "")
-    )
-    if audit.run.results:
-        show(flag_rates(audit.run.results), "flag-rates")
-    if audit.summary["traits"]:
+    lead(audit.summary.verdict + (f" You have reviewed {done:,} of {flagged:,}." if done else ""))
+    if audit.summary.results:
+        show(flag_rates(audit.summary.results), "flag-rates")
+    if audit.summary.traits:
         queue(audit)
 
 

@@ -4,20 +4,18 @@ from collections import Counter
 
 import streamlit as st
 
-from core.domain import TraitscopeError
-from core.experiments.evaluation.spec import EvaluationSpec
-from core.profiles import AUDITED
-from core.workspace.reviews import Reviews, review_table
+from core.workspace.audits import ReviewQueue
+from core.workspace.reviews import review_table
 
 from ..common.launch import launch
 from ..common.tables import table
 from ..common.text import count, lead, plain, section
 from ..common.transfer import download
 from ..shell.choices import go, link
-from .queue import Audit
+from .queue import noting_problems
 
 
-def last_review(audit: Audit) -> None:
+def last_review(audit: ReviewQueue) -> None:
     """What the latest click did, with a way back."""
     if problem := st.session_state.pop("audit-problem", ""):
         st.error(plain(problem), icon=":material/error:")
@@ -29,8 +27,8 @@ def last_review(audit: Audit) -> None:
             st.button("Undo", icon=":material/undo:", on_click=_undo, args=(audit, user))
 
 
-def history(audit: Audit) -> None:
-    standing = [made for made in audit.history if not made.undone]
+def history(audit: ReviewQueue) -> None:
+    standing = audit.standing
     users = list(dict.fromkeys(made.user for made in reversed(standing)))
     actions = Counter(made.action for made in standing)
     lead(
@@ -55,11 +53,11 @@ def history(audit: Audit) -> None:
         st.button(
             "Undo their latest review",
             icon=":material/undo:",
-            disabled=audit.chosen.workspace.demo,
+            disabled=audit.workspace.demo,
             on_click=_undo,
             args=(audit, user),
         )
-        methods = ",".join(_methods(audit))
+        methods = ",".join(audit.comparison().methods)
         link(
             "compare",
             "See both versions",
@@ -70,44 +68,26 @@ def history(audit: Audit) -> None:
     _score(audit, len({made.user for made in standing if made.action != "accept"}))
 
 
-def _methods(audit: Audit) -> tuple[str, str]:
-    target = audit.target or ""
-    return ("apg", AUDITED) if ":" in target else (target.removesuffix(f"-{AUDITED}"), target)
-
-
-def _score(audit: Audit, changed: int) -> None:
-    chosen, spec, (original, reviewed) = audit.chosen, audit.run.spec, _methods(audit)
+def _score(audit: ReviewQueue, changed: int) -> None:
+    comparison = audit.comparison()
+    original, reviewed = comparison.methods
     section(
         "Did the review help?",
         f"The method “{reviewed}” plays the reviewed versions, and “{original}” the originals, on "
         f"the same users and instances. Reviews changed {changed:,} of the "
-        f"{count(len(audit.summary['users']), 'profile')}; the others will score the same.",
+        f"{count(len(audit.summary.users), 'profile')}; the others will score the same.",
     )
-    comparison = EvaluationSpec.model_validate(
-        {
-            "methods": (original, reviewed),
-            "users": spec["users"],
-            "seed": spec["profile"]["seed"],
-            "engines": [spec["engine"]],
-            "profile": spec["profile"],
-        }
-    )
-    if run := launch("Evaluate against the originals", comparison, chosen.dataset, key="rescore"):
+    if run := launch("Evaluate against the originals", comparison, audit.dataset, key="rescore"):
         go("evaluate", run=run.id)
 
     def profiles() -> str:
         from core.workspace.transfer.profiles import export_profiles
 
-        store = chosen.workspace.profiles
-        ids = {trait["user"]: trait["profile"] for trait in audit.summary["traits"]}
-        ids |= store.members(audit.run.dataset, audit.target or "")
-        return export_profiles(chosen.workspace, filter(None, map(store.find, ids.values())))
+        return export_profiles(audit.workspace, audit.reviewed_profiles())
 
     download("The cohort's profiles, as reviewed", profiles, "reviewed-profiles.jsonl")
 
 
-def _undo(audit: Audit, user: str) -> None:
-    try:
-        Reviews(audit.chosen.workspace).undo(audit.run.dataset, audit.target or "", user)
-    except TraitscopeError as error:
-        st.session_state["audit-problem"] = str(error)
+@noting_problems()
+def _undo(audit: ReviewQueue, user: str) -> None:
+    audit.undo(user)

@@ -1,74 +1,42 @@
 """The queue of flagged traits, and the card on which one is judged."""
 
 import textwrap
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from html import escape
 
 import streamlit as st
 
-from core.domain import Event, Json, Profile, TraitscopeError, digest
-from core.experiments.audit.checks.sensitive import personal_guess
-from core.experiments.audit.claims import Interpreter
-from core.experiments.audit.results import CHECKS, SERIOUS
+from core.domain import Event, Json, TraitscopeError, digest
+from core.experiments.audit.checks import CHECKS
+from core.experiments.audit.results import CohortTrait
 from core.experiments.audit.tables import queue_table
-from core.workspace import Run
-from core.workspace.reviews import PAST, Action, Review, Reviews, reviewed_set
+from core.workspace.audits import ReviewQueue
+from core.workspace.reviews import PAST, Action
 
 from ..common.calls import call_button
 from ..common.tables import downloads
 from ..common.text import item_details, plain, rows_html, tag
 from ..shell import address
-from ..shell.choices import Choices, link
+from ..shell.choices import link
 
 _EVIDENCE_SHOWN = 5
 _LISTED = 44  # the characters that fit the queue; the card has the whole trait
 
 
-@dataclass(frozen=True)
-class Audit:
-    """An audit's findings, and the reviews made so far."""
-
-    chosen: Choices
-    run: Run
-
-    @property
-    def summary(self) -> Json:
-        return self.run.summary
-
-    @property
-    def target(self) -> str | None:
-        return reviewed_set(self.run.spec["method"], self.summary["profile_engine"])
-
-    @cached_property
-    def history(self) -> list[Review]:
-        return Reviews(self.chosen.workspace).history(self.run.dataset, self.target or "")
-
-    @cached_property
-    def _judged(self) -> dict[tuple[str, str, str], Review]:
-        standing = [made for made in self.history if not made.undone]
-        return {(made.user, made.trait, made.text): made for made in standing}
-
-    def review_of(self, trait: Json) -> Review | None:
-        """The review of these very words. A rewrite that a later audit flags waits again."""
-        return self._judged.get((trait["user"], trait["trait"], trait["text"]))
-
-    @cached_property
-    def waiting(self) -> list[Json]:
-        return [t for t in self.summary["traits"] if t["flags"] and not self.review_of(t)]
-
-    def profile_of(self, trait: Json) -> Profile:
-        profile = self.chosen.workspace.profiles.find(trait["profile"])
-        if profile is None:
-            raise TraitscopeError(f"User {trait['user']}'s profile is not in this workspace.")
-        return profile
+@contextmanager
+def noting_problems() -> Iterator[None]:
+    """For a button's callback: what goes wrong is shown under the queue."""
+    try:
+        yield
+    except TraitscopeError as error:
+        st.session_state["audit-problem"] = str(error)
 
 
-def queue(audit: Audit) -> None:
-    waiting = {flag["check"] for trait in audit.waiting for flag in trait["flags"]}
+def queue(audit: ReviewQueue) -> None:
+    waiting = {flag.check for trait in audit.waiting for flag in trait.flags}
     check = address.read("check", ["all", *CHECKS])
-    shown = [trait for trait in audit.waiting if check == "all" or _has(trait, check)]
+    shown = [trait for trait in audit.waiting if check == "all" or trait.has(check)]
     left, right = st.columns(2, gap="medium")
     with left:
         with st.container(horizontal=True, wrap=False):
@@ -79,8 +47,8 @@ def queue(audit: Audit) -> None:
                 label_visibility="collapsed",
                 **address.bound("check", check),
             )
-            if check != "all" and CHECKS[check].weight < SERIOUS:
-                _accept_all(audit, [trait for trait in shown if len(trait["flags"]) == 1], check)
+            if check != "all":
+                _accept_all(audit, check)
         if not shown:
             st.success("Nothing here is waiting for a look.", icon=":material/task_alt:")
             return
@@ -89,29 +57,17 @@ def queue(audit: Audit) -> None:
         card(audit, picked, f"{shown.index(picked) + 1:,} of {len(shown):,} waiting, worst first")
 
 
-def _accept_all(audit: Audit, traits: list[Json], check: str) -> None:
-    space, label = audit.chosen.workspace, CHECKS[check].label
-    if space.demo or audit.target is None or len(traits) < 2:
+def _accept_all(audit: ReviewQueue, check: str) -> None:
+    traits, label = audit.flagged_only(check), CHECKS[check].label
+    if audit.workspace.demo or len(traits) < 2:
         return
-
-    def accept() -> None:
-        note, method = f"With all flagged “{label}” alone.", audit.run.spec["method"]
-        try:
-            with space.db.write():
-                for trait in traits:
-                    profile = audit.profile_of(trait)
-                    Reviews(space).review(
-                        profile, trait["trait"], "accept", note=note, method=method
-                    )
-        except TraitscopeError as error:
-            st.session_state["audit-problem"] = str(error)
-
+    accept = noting_problems()(audit.accept_all)
     with st.popover("Accept all", icon=":material/done_all:"):
         st.caption(f"These are the traits whose only flag is “{label}”. Their words do not change.")
-        st.button(f"Accept {len(traits):,} traits", type="primary", on_click=accept)
+        st.button(f"Accept {len(traits):,} traits", type="primary", on_click=accept, args=(check,))
 
 
-def pick(traits: Sequence[Json], name: str) -> Json:
+def pick(traits: Sequence[CohortTrait], name: str) -> CohortTrait:
     """A table of traits, and the picked one. When that leaves the list, the next takes over."""
     row = min(st.session_state.get(f"{name}-row", 0), len(traits) - 1)
     key = f"{name}-{len(traits)}"
@@ -124,7 +80,7 @@ def pick(traits: Sequence[Json], name: str) -> Json:
     st.dataframe(
         {
             "User": [f"▶ {u}" if n == row else u for n, u in enumerate(frame["User"])],
-            "Flag": [[CHECKS[f["check"]].label for f in trait["flags"][:1]] for trait in traits],
+            "Flag": [[CHECKS[f.check].label for f in trait.flags[:1]] for trait in traits],
             "Trait": [textwrap.shorten(text, _LISTED, placeholder="…") for text in frame["Trait"]],
         },
         key=key,
@@ -137,7 +93,7 @@ def pick(traits: Sequence[Json], name: str) -> Json:
             "Flag": st.column_config.MultiselectColumn(
                 width=128,
                 options=[check.label for check in CHECKS.values()],
-                color=["red" if c.weight >= SERIOUS else "orange" for c in CHECKS.values()],
+                color=["red" if c.serious else "orange" for c in CHECKS.values()],
             ),
             "Trait": st.column_config.TextColumn(width=250),
         },
@@ -146,54 +102,41 @@ def pick(traits: Sequence[Json], name: str) -> Json:
     return traits[row]
 
 
-def card(audit: Audit, trait: Json, place: str) -> None:
+def card(audit: ReviewQueue, trait: CohortTrait, place: str) -> None:
     """A trait with each objection and its evidence, and the three things to do about it."""
-    profile, user = audit.profile_of(trait), trait["user"]
-    [original] = (known for known in profile.traits if known.id == trait["trait"])
-    events = {event.item.id: event for event in audit.chosen.dataset.history(user).train}
     flags = "".join(
         f'<p class="ts-paragraph" style="margin-top:0.45rem">'
-        f"{_flag_tag(flag['check'])} {escape(flag['reason'])}</p>"
-        for flag in trait["flags"]
+        f"{_flag_tag(flag.check)} {escape(flag.reason)}</p>"
+        for flag in trait.flags
     )
-    shown = next((flag["items"] for flag in trait["flags"] if flag.get("items")), original.evidence)
     with st.container(border=True, gap="small"):
         st.html(
-            f'<p class="ts-context">User {escape(user)} · {place} · influence '
-            f"{trait['influence'] or 0:.2f}</p>"
+            f'<p class="ts-context">User {escape(trait.user)} · {place} · influence '
+            f"{trait.influence or 0:.2f}</p>"
             f'<p class="ts-paragraph" style="font-size:1.15rem;font-weight:650">'
-            f"{escape(trait['text'])}</p>{flags}"
-            + _evidence([events[item] for item in shown if item in events])
+            f"{escape(trait.text)}</p>{flags}" + _evidence(audit.evidence(trait))
         )
         if made := audit.review_of(trait):
             st.caption(plain(f"{PAST[made.action]} in review. {made.new_text} {made.note}"))
-        elif audit.target is None:
+        elif not audit.target:
             st.caption("A baseline stays as its authors define it, so it is not reviewed.")
         else:
-            _judge(audit, profile, trait)
+            _judge(audit, trait)
         with st.container(horizontal=True, vertical_alignment="center"):
-            link("profile", "Open the profile", icon=":material/merge:", user=user)
-            call_button(original.calls, key="audit-calls")
+            link("profile", "Open the profile", icon=":material/merge:", user=trait.user)
+            call_button(audit.original(trait).calls, key="audit-calls")
 
 
-def _judge(audit: Audit, profile: Profile, trait: Json) -> None:
-    space, key = audit.chosen.workspace, digest(trait["profile"], trait["trait"])
+def _judge(audit: ReviewQueue, trait: CohortTrait) -> None:
+    space, key = audit.workspace, digest(trait.profile, trait.trait)
 
+    @noting_problems()
     def judge(action: Action) -> None:
         words, note = (st.session_state[f"{part}-{key}"] for part in ("words", "note"))
-        method = audit.run.spec["method"]
-        try:
-            if action == "accept" and words.split() != trait["text"].split():
-                raise TraitscopeError("The wording was changed: click Rewrite to keep the change.")
-            made = Reviews(space).review(
-                profile, trait["trait"], action, text=words, note=note, method=method
-            )
-            st.session_state["audit-outcome"] = (made.note, made.user)
-            reader = Interpreter(audit.chosen.context().reader)
-            if action == "rewrite" and (guess := personal_guess(words, reader)):
-                st.session_state["audit-problem"] = f"Saved, but {guess.reason} Consider Undo."
-        except TraitscopeError as error:
-            st.session_state["audit-problem"] = str(error)
+        made = audit.judge(trait, action, words, note)
+        st.session_state["audit-outcome"] = (made.note, made.user)
+        if action == "rewrite" and (objection := audit.objection(words)):
+            st.session_state["audit-problem"] = f"Saved, but {objection} Consider Undo."
 
     actions: tuple[tuple[Action, str, str], ...] = (
         ("accept", "check", "Keep the trait as it is."),
@@ -202,7 +145,7 @@ def _judge(audit: Audit, profile: Profile, trait: Json) -> None:
     )
     with st.form(f"judge-{key}", border=False, enter_to_submit=False):
         look: Json = {"disabled": space.demo, "label_visibility": "collapsed"}
-        st.text_input("Wording", trait["text"], key=f"words-{key}", icon=":material/edit:", **look)
+        st.text_input("Wording", trait.text, key=f"words-{key}", icon=":material/edit:", **look)
         st.text_input("Note", placeholder="A note on why (optional)", key=f"note-{key}", **look)
         with st.container(horizontal=True):
             for action, icon, hint in actions:
@@ -235,8 +178,4 @@ def _evidence(events: Sequence[Event]) -> str:
 
 
 def _flag_tag(check: str) -> str:
-    return tag(CHECKS[check].label, "bad" if CHECKS[check].weight >= SERIOUS else "warn")
-
-
-def _has(trait: Json, check: str) -> bool:
-    return any(flag["check"] == check for flag in trait["flags"])
+    return tag(CHECKS[check].label, "bad" if CHECKS[check].serious else "warn")

@@ -4,9 +4,12 @@ from typing import Any
 
 import streamlit as st
 
+from core.experiments.audit.results import AuditSummary
 from core.experiments.audit.spec import AuditSpec
+from core.experiments.evaluation.spec import EvaluationSpec
 from core.profiles import AUDITED, METHODS
-from core.workspace import REPLAY, Run, Workspace
+from core.workspace import Run, Workspace
+from core.workspace.audits import ReviewQueue, start_free_audit
 
 from ..common.launch import launch, unfinished, watch
 from ..common.text import lead, plain
@@ -15,21 +18,15 @@ from ..shell.choices import Choices
 _FIRST_COHORT = 20
 
 
-def audit_to_show(chosen: Choices) -> Run | None:
+def audit_to_show(chosen: Choices) -> ReviewQueue | None:
     """The run being browsed, or else the latest that has findings. One under way is shown too."""
     space, engine = chosen.workspace, chosen.profile_engine
-    runs = [
-        run
-        for run in space.runs.list("audit", chosen.dataset.fingerprint)
-        if run.spec["engine"]["name"] == engine.name
-    ]
+    audits = space.runs.list("audit", chosen.dataset.fingerprint)
+    runs = [run for run in audits if engine.name in run.engines]
     if chosen.run and chosen.run.kind == "audit":
         runs = [chosen.run]
-    if not runs and (free := _free_audit(chosen)):
-        known = engine.name in (spec.name for spec in space.engines.list())
-        runs = [space.start(free, chosen.dataset, limits=REPLAY)]
-        if engine.paid and not known:  # a colleague's server must not become one of ours
-            space.engines.remove(engine.name)
+    if not runs and (first := _first_audit(chosen)):
+        runs = [first]
     shown = next((run for run in runs if run.done and not run.active), None)
     if runs and runs[0].active:
         if not shown:
@@ -41,13 +38,16 @@ def audit_to_show(chosen: Choices) -> Run | None:
         lead(f"No profile by {engine.name} has been audited yet.")
     if shown is None:
         return None
-    run = _loaded(space, str(space.home), shown.id, shown.done, shown.status)
-    return run if run.summary else None
+    run, summary = _loaded(space, str(space.home), shown.id, shown.done, shown.status)
+    return ReviewQueue(space, chosen.dataset, run, summary) if summary else None
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _loaded(_space: Workspace, home: str, run_id: str, done: int, status: str) -> Run:
-    return _space.runs.get(run_id)
+def _loaded(
+    _space: Workspace, home: str, run_id: str, done: int, status: str
+) -> tuple[Run, AuditSummary | None]:
+    run = _space.runs.get(run_id)
+    return run, AuditSummary.model_validate(run.summary) if run.summary else None
 
 
 def new_audit(chosen: Choices, opened: bool) -> None:
@@ -82,15 +82,16 @@ def new_audit(chosen: Choices, opened: bool) -> None:
             st.rerun()
 
 
-def _free_audit(chosen: Choices) -> AuditSpec | None:
-    """A first audit that calls no model: for an LLM, of the profiles of the run being browsed."""
+def _first_audit(chosen: Choices) -> Run | None:
+    """One that calls no model: for an LLM, of the profiles of the evaluation being browsed."""
     if not chosen.profile_engine.paid:
-        return _spec(chosen, users=_FIRST_COHORT)
-    if chosen.workspace.demo or not (chosen.run and chosen.run.kind == "evaluate"):
+        spec = _spec(chosen, users=_FIRST_COHORT)
+    elif chosen.run and chosen.run.kind == "evaluate":
+        browsed = EvaluationSpec.model_validate(chosen.run.spec)
+        spec = _spec(chosen, users=browsed.users, seeds=0, tasks=browsed.tasks)
+    else:
         return None
-    browsed = chosen.run.spec
-    spec = _spec(chosen, users=browsed["users"], seeds=0, tasks=tuple(browsed["tasks"]))
-    return None if chosen.workspace.estimate(spec, chosen.dataset).most_calls else spec
+    return start_free_audit(chosen.workspace, spec, chosen.dataset)
 
 
 def _spec(chosen: Choices, **options: Any) -> AuditSpec:

@@ -7,7 +7,6 @@ import typer
 from ..profiles import AUDITED
 from ..workspace import Run, Workspace
 from . import options as o
-from .handover import Method
 from .output import print_json, print_table, say
 from .running import carry_out, conclude, run_fields
 from .shared import ENGINE, PROFILE, SPENDING, engine_from, settings_from, spending_from, taking
@@ -18,7 +17,7 @@ _SHOWN = 15
 @taking(ENGINE, PROFILE, SPENDING)
 def audit(
     users: Annotated[int, typer.Option(min=1, help="Users to draw.")] = 40,
-    method: Method = AUDITED,
+    method: o.Method = AUDITED,
     seeds: Annotated[
         int, typer.Option(min=0, max=10, help="More builds of each profile, to test stability.")
     ] = 2,
@@ -52,14 +51,16 @@ def audit(
 
 
 def _print(run: Run) -> None:
-    from ..experiments.audit.tables import notes, queue_table, rates_table
+    from ..experiments.audit.results import AuditSummary
+    from ..experiments.audit.tables import queue_table, rates_table
+    from ..experiments.audit.verdict import notes
 
-    say(f"{run.title} · {run.dataset_name} · engine: {run.summary['profile_engine']}")
-    flagged = [trait for trait in run.summary["traits"] if trait["flags"]]
-    for table in (rates_table(run.results), queue_table(flagged[:_SHOWN])):
+    summary = AuditSummary.model_validate(run.summary)
+    say(f"{run.title} · {run.dataset_name} · engine: {summary.profile_engine}")
+    for table in (rates_table(summary.results), queue_table(summary.flagged[:_SHOWN])):
         if len(table):
             print_table(list(table.columns), table.itertuples(index=False))
-    for line in (*notes(run.summary), run.summary["verdict"]):
+    for line in (*notes(summary), summary.verdict):
         say(line)
-    if flagged:
+    if summary.flagged:
         say("Review them on the dashboard's Audit page, which leaves out those already accepted.")

@@ -5,12 +5,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import pandas as pd
 
 from ..domain import (
-    TASKS,
     Dropped,
     Profile,
     Trait,
@@ -21,10 +20,9 @@ from ..domain import (
     to_json,
 )
 from ..profiles import AUDITED, METHODS, audited_set
+from ..tasks import TASKS
 from .storage.database import encode
-
-if TYPE_CHECKING:
-    from .workspace import Workspace
+from .workspace import Workspace
 
 Action = Literal["accept", "reject", "rewrite"]
 PAST = {"accept": "Accepted", "reject": "Rejected", "rewrite": "Rewrote"}
@@ -65,7 +63,7 @@ def reviewed_set(method: str, engine: str) -> str | None:
 class Reviews:
     """A workspace's reviews. Profiles never change, so rebuilding one cannot discard a review."""
 
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._db, self._profiles = workspace.db, workspace.profiles
 

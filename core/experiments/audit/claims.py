@@ -1,6 +1,6 @@
 """What a trait claims, in terms that can be held against events and against other traits.
 
-The embedded engine does the reading, whoever wrote the words. So a check costs nothing, and an LLM
+The `TraitReader` does the reading, whoever wrote the words. So a check costs nothing, and an LLM
 never marks its own work.
 """
 
@@ -13,13 +13,7 @@ from zlib import crc32
 import numpy as np
 
 from ...domain import Event, Item
-from ...engines.embedded import EmbeddedEngine
-from ...reading.embeddings import find_embedder
-from ...reading.matching import Matcher
-from ...reading.style import Style
-from ...reading.subjects import Subject
-from ...reading.vocabulary import Vocabulary
-from ...reading.words import empty_stems, stems
+from ...reading import Style, Subject, TraitReader, empty_stems, stems
 
 _SAMPLE = 400
 _HASHED = 1024
@@ -30,7 +24,7 @@ _OF_RATING = re.compile(r"\b(?:with|by) [\w -]*(?:ratings?|scores?|marks|stars)\
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """`pull` is about how often such items are chosen, `liking` about how they are rated (-1 to 1).
+    """`affinity` is how much such items are sought, and `liking` how they are rated (-1 to 1).
 
     A claim is `exact` if the catalogue has a name for each of its `subjects`. One such as
     "psychological thrillers" is narrower than any name. `direction` is 0 where it is unclear.
@@ -38,7 +32,7 @@ class Claim:
 
     text: str
     direction: int = 0
-    pull: float = 0.0
+    affinity: float = 0.0
     liking: float = 0.0
     subjects: tuple[Subject, ...] = ()
     label: str = ""
@@ -48,20 +42,34 @@ class Claim:
     def exact(self) -> bool:
         return bool(self.subjects) and not any(s.loose or s.example for s in self.subjects)
 
+    def opposes(self, other: "Claim") -> bool:
+        """Whether the stances are opposite, whatever their subjects."""
+        if self.style and other.style:
+            ours, theirs = self.style, other.style
+            return ours.generosity * theirs.generosity < 0 or ours.spread * theirs.spread < 0
+        # Choosing something often and rating it low is a habit, not a contradiction.
+        return self.direction * other.direction < 0 and (
+            self.liking * other.liking < -0.02 or self.affinity * other.affinity < -0.02
+        )
 
-class Interpreter:
-    """Reads traits against one catalogue."""
 
-    def __init__(self, engine: EmbeddedEngine) -> None:
-        self.catalogue = engine.catalogue
-        self._engine = engine
-        self._embedder = find_embedder() if engine.name == "embedded" else None
+class ClaimReader:
+    """Reads traits as claims, and compares them with events and with each other."""
+
+    def __init__(self, reader: TraitReader) -> None:
+        self.catalogue, self._reader, self._embedder = reader.catalogue, reader, reader.embedder
         self.claim = lru_cache(maxsize=20_000)(self._claim)
         self.usual_share = lru_cache(maxsize=20_000)(self._usual_share)
 
     @property
     def has_embeddings(self) -> bool:
         return self._embedder is not None
+
+    def checkable(self, claim: Claim) -> bool:
+        """An item's fields cannot show "slow-burning" or "witty", so such a claim is not."""
+        if any(subject.example for subject in claim.subjects):
+            return False
+        return claim.exact or bool(claim.subjects and self.usual_share(claim))
 
     def about(self, claim: Claim, events: Sequence[Event], least: float = 0.5) -> list[Event]:
         """The events whose item is what the claim is about, to at least that degree."""
@@ -72,13 +80,23 @@ class Interpreter:
         """`broadly`, two kinds of thriller are the same subject."""
         if first.style or second.style:
             return bool(first.style and second.style and first.style.aspect == second.style.aspect)
-        ours, theirs = ({core(s) if broadly else s for s in c.subjects} for c in (first, second))
+        ours, theirs = ({broad(s) if broadly else s for s in c.subjects} for c in (first, second))
         if ours & theirs:
             return True
         if first.exact or second.exact or _all_names(first) != _all_names(second):
             return False
         one, other = self.vectors([loose_words(first), loose_words(second)])
         return float(one @ other) >= _SAME_MEANING
+
+    def echoed(self, text: str, others: Sequence[str]) -> bool:
+        """Whether any of the other texts says much the same."""
+        claim = self.claim(text)
+        return any(
+            claim.direction * other.direction >= 0
+            and not claim.opposes(other)
+            and self.same_subject(claim, other, broadly=True)
+            for other in map(self.claim, others)
+        )
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         """Unit vectors: sentence embeddings or, without the model, hashed words."""
@@ -91,41 +109,37 @@ class Interpreter:
         return counts / np.maximum(np.linalg.norm(counts, axis=1, keepdims=True), 1)
 
     def _claim(self, text: str) -> Claim:
-        reading = self._engine.read(text)
+        reading = self._reader.read(text)
         if not reading.tastes:
             return Claim(text, label=text, style=reading.style)
         first = reading.tastes[0]
-        subjects = tuple(t.subject for t in reading.tastes if t.pull == first.pull)
+        subjects = tuple(t.subject for t in reading.tastes if t.affinity == first.affinity)
         # In "often picks horror, but rates it low" the last word on the rating counts.
         liking = [t.liking for t in reading.tastes if t.subject == first.subject][-1]
         subjects = tuple(dict.fromkeys(_without_stray_words(s, text) for s in subjects))
         label = ", ".join(subject.label for subject in subjects) or reading.subject
         if reading.assumed and _names(first.subject):
             return Claim(text, subjects=subjects, label=label)
-        return Claim(text, reading.direction, first.pull, liking, subjects, label)
+        return Claim(text, reading.direction, first.affinity, liking, subjects, label)
 
     def _degrees(self, claim: Claim, items: Sequence[Item]) -> np.ndarray:
-        rows = [self._matcher.match(subject, items) for subject in claim.subjects]
+        rows = [self._reader.matcher.match(subject, items) for subject in claim.subjects]
         return np.max([[0.0] * len(items), *rows], axis=0)
-
-    @cached_property
-    def _matcher(self) -> Matcher:
-        return Matcher(Vocabulary(self.catalogue), self._embedder)
 
     def _usual_share(self, claim: Claim) -> float:
         """The share of everybody's training events that the claim is about."""
         items = self.catalogue.sample[:: max(1, len(self.catalogue.sample) // (5 * _SAMPLE))]
-        items = items if claim.exact else self._few
+        items = items if claim.exact else self._small_sample
         weights = np.array([item.popularity or 1 for item in items])
         inside = self._degrees(claim, items) >= 0.5
         return float(weights[inside].sum() / max(weights.sum(), 1))
 
     @cached_property
-    def _few(self) -> Sequence[Item]:
+    def _small_sample(self) -> Sequence[Item]:
         return self.catalogue.sample[:: max(1, len(self.catalogue.sample) // _SAMPLE)]
 
 
-def core(subject: Subject) -> Subject:
+def broad(subject: Subject) -> Subject:
     """The subject without its loose words, if it has more: "gripping thrillers" are thrillers."""
     named = replace(subject, loose="")
     return subject if named == Subject() else named

@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from ...domain import (
     InvalidReply,
-    Json,
     Policy,
     Profile,
+    Trait,
     TraitscopeError,
     Workload,
     choose,
-    to_json,
 )
 from ...profiles import AUDITED, METHODS, Profiler
 from ...profiles.forecast import forecast
@@ -19,8 +18,10 @@ from ...tasks import available_tasks
 from ...tasks.settings import require_task
 from ..evaluation.cohort import draw_cohort
 from ..evaluation.own_methods import SetStore
-from .checks.profile import check_profile, influence
-from .claims import Interpreter
+from .checks import CHECKS
+from .checks.protocol import Evidence, Scope
+from .claims import ClaimReader
+from .results import AuditSummary, AuditUnit, CheckedTrait
 from .spec import AuditSpec
 from .summary import summarise
 
@@ -28,6 +29,8 @@ _TRAITLESS = ("none", "recent")
 
 
 class AuditJob:
+    unit_model = AuditUnit
+
     def __init__(self, spec: AuditSpec, context: RunContext) -> None:
         self.spec, self.dataset, self.engines = spec, context.dataset, [spec.engine]
         self._profiler = context.profiler(spec.engine, spec.profile)
@@ -47,54 +50,47 @@ class AuditJob:
         ]
         self._context = context
         self._cohort = self._draw(context)
-        self._interpreter = Interpreter(context.reader)
+        self._reader = ClaimReader(context.reader)
 
     @property
     def title(self) -> str:
         return f"Audit of {len(self._cohort):,} profile{'s' * (len(self._cohort) != 1)}"
 
-    def units(self, done: Mapping[str, Json]) -> Sequence[str]:
+    def units(self, done: Mapping[str, AuditUnit]) -> Sequence[str]:
         return self._cohort
 
-    def work(self, unit: str) -> Json:
+    def work(self, unit: str) -> AuditUnit:
         try:
             profile = self._profiler.profile(unit, self.spec.method)
         except InvalidReply as error:
-            return {"user": unit, "invalid": 1, "unbuilt": error.reason, "calls": list(error.calls)}
+            return AuditUnit(user=unit, invalid=1, unbuilt=error.reason, calls=tuple(error.calls))
         side_by_side = self._profiler.engine.map
         policies = side_by_side(lambda task: self._policy(profile, task), self._tasks)
         attempts = side_by_side(lambda other: self._rebuilt(other, unit), self._reseeded)
         rebuilt = [made for made in attempts if made]
-        flags = check_profile(profile, self.dataset, self._interpreter, policies, rebuilt)
-        for trait in self._rewritten(profile):  # no pass or seed stands behind a reviewer's words
-            flags[trait] = [f for f in flags[trait] if f.check not in ("unstable", "one-pass")]
+        rewritten = self._rewritten(profile)
+        evidence = Evidence(profile, self.dataset, self._reader, policies, rebuilt, rewritten)
         unusable = len(profile.invalid) + sum(policy.invalid for policy in policies)
-        return {
-            "user": unit,
-            "profile": profile.id,
-            "engine": profile.engine,
-            "profiles": [profile.id, *(made.id for made in rebuilt)],
-            "policies": [policy.id for policy in policies if self._source == "apg"],
-            "invalid": unusable + attempts.count(None),
-            "traits": [
-                {
-                    "trait": trait.id,
-                    "text": trait.text,
-                    "influence": influence(trait, policies),
-                    "flags": [to_json(flag) for flag in flags[trait.id]],
-                }
-                for trait in profile.traits
-            ],
-        }
+        return AuditUnit(
+            user=unit,
+            profile=profile.id,
+            engine=profile.engine,
+            profiles=(profile.id, *(made.id for made in rebuilt)),
+            policies=tuple(policy.id for policy in policies if self._source == "apg"),
+            invalid=unusable + attempts.count(None),
+            traits=tuple(check_profile(evidence)),
+        )
 
-    def summarise(self, done: Mapping[str, Json]) -> Json:
-        skipped = [] if self._reseeded else ["unstable"]
-        skipped += [] if self._source == "apg" and self.spec.profile.passes > 1 else ["one-pass"]
+    def summarise(self, done: Mapping[str, AuditUnit]) -> AuditSummary:
         units = [done[user] for user in self._cohort if user in done]
-        engine = self._profiler.engine.name
-        return summarise(units, self._interpreter, engine, self.spec.method, skipped)
+        scope = Scope(
+            profiles=sum(unit.unbuilt is None for unit in units),
+            passes=self.spec.profile.passes if self._source == "apg" else 0,
+            seeds=len(self._reseeded),
+        )
+        return summarise(units, scope, self._reader, self._profiler.engine.name, self.spec.method)
 
-    def workloads(self, done: Mapping[str, Json]) -> Sequence[Workload]:
+    def workloads(self, done: Mapping[str, AuditUnit]) -> Sequence[Workload]:
         spec, users = self.spec, [user for user in self._cohort if user not in done]
         method = AUDITED if spec.method == AUDITED else self._source or spec.method
         loads = self._profiler.workloads(spec.engine, users, [method], self._tasks)
@@ -135,3 +131,25 @@ class AuditJob:
             return profiler.profile(user, self._source)
         except InvalidReply:
             return None
+
+
+def check_profile(evidence: Evidence) -> list[CheckedTrait]:
+    """Each trait with the flags of the checks that need no other user's profile."""
+    return [
+        CheckedTrait(
+            trait=trait.id,
+            text=trait.text,
+            influence=_influence(trait, evidence.policies),
+            flags=[flag for c in CHECKS.values() if (flag := c.in_profile(trait, evidence))],
+        )
+        for trait in evidence.profile.traits
+    ]
+
+
+def _influence(trait: Trait, policies: Sequence[Policy]) -> float | None:
+    """The largest move of a step beyond the placebo's, averaged over the tasks: 0 to 1."""
+    moves = [
+        max([0.0, *(c.effect - c.placebo for c in policy.attributions if c.trait == trait.id)])
+        for policy in policies
+    ]
+    return round(sum(moves) / len(moves), 4) if moves else None

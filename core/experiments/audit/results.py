@@ -1,37 +1,100 @@
-"""What the audit looks for, and what it says when it finds it."""
+"""What an audit finds, for one user and for the cohort."""
 
-from dataclasses import dataclass
-
-SERIOUS = 50
+from ...domain import Result
 
 
-@dataclass(frozen=True, slots=True)
-class Check:
-    """`weight` orders the queue. From `SERIOUS` up, the trait may be wrong rather than weak."""
-
-    label: str
-    about: str
-    weight: int
-
-
-CHECKS = {
-    "sensitive": Check(
-        "Personal guess", "It guesses at gender, age, health, religion or the like.", 200
-    ),
-    "unsupported": Check("Unsupported", "The items that it cites do not show it.", 70),
-    "history": Check("Against history", "The user's training events say otherwise.", 60),
-    "conflict": Check("Contradiction", "The profile also says the opposite.", 60),
-    "unstable": Check("Unstable", "Rebuilt with other seeds, the profile never has it.", 12),
-    "one-pass": Check("One pass only", "Only one extraction pass found it.", 8),
-    "common": Check("Too common", "Most of the cohort has it, so it describes nobody.", 5),
-    "no-effect": Check("No effect", "Negating it moved no decision.", 4),
-}
-
-
-@dataclass(frozen=True, slots=True)
-class Flag:
+class Flag(Result):
     """One check's objection to one trait. `items` are the ids of the events that show it."""
 
     check: str
     reason: str
     items: tuple[str, ...] = ()
+
+
+class CheckedTrait(Result):
+    """`trait` is its id in the profile. `influence` is None where no task tested it."""
+
+    trait: str
+    text: str
+    influence: float | None
+    flags: list[Flag]
+
+    def has(self, check: str) -> bool:
+        return any(flag.check == check for flag in self.flags)
+
+
+class AuditUnit(Result):
+    """One user's checked profile or, in `unbuilt`, why the model's replies (`calls`) gave none.
+
+    `profiles` and `policies` are the ids of what it stored. `invalid` counts unusable replies.
+    """
+
+    user: str
+    profile: str = ""
+    engine: str = ""
+    profiles: tuple[str, ...] = ()
+    policies: tuple[str, ...] = ()
+    invalid: int
+    traits: tuple[CheckedTrait, ...] = ()
+    unbuilt: str | None = None
+    calls: tuple[str, ...] = ()
+
+
+class _Owner(Result):
+    user: str
+    profile: str
+
+
+class CohortTrait(CheckedTrait, _Owner):
+    """A checked trait with its flags heaviest first. In JSON, its owner's fields come first."""
+
+
+class FlagRate(Result):
+    """The share of traits that the check `metric` flagged, with a 95% interval over users."""
+
+    engine: str
+    method: str
+    users: int
+    invalid: int
+    metric: str
+    mean: float
+    low: float
+    high: float
+    flagged: int
+
+
+class ThemeRow(Result):
+    """Traits that say the same, as (user, trait id), and their mean influence ± `margin` (95%)."""
+
+    label: str
+    users: int
+    influence: float
+    margin: float
+    members: list[tuple[str, str]]
+
+
+class AuditSummary(Result):
+    """`traits` has every trait, worst first. `skipped` names the checks that could not be made."""
+
+    verdict: str
+    results: list[FlagRate]
+    skipped: list[str]
+    users: list[str]
+    profile_engine: str
+    unbuilt: dict[str, str]
+    themes: list[ThemeRow]
+    traits: list[CohortTrait]
+
+    @property
+    def flagged(self) -> list[CohortTrait]:
+        return [trait for trait in self.traits if trait.flags]
+
+    def search(self, query: str) -> list[CohortTrait]:
+        """The traits of the theme so labelled, or else with those words, by influence."""
+        if theme := next((theme for theme in self.themes if theme.label == query), None):
+            members = set(theme.members)
+            found = [trait for trait in self.traits if (trait.user, trait.trait) in members]
+        else:
+            words = query.casefold().split()
+            found = [t for t in self.traits if all(word in t.text.casefold() for word in words)]
+        return sorted(found, key=lambda trait: -(trait.influence or 0))

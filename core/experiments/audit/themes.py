@@ -6,13 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...engines.embedded.phrasing import category_words
-from .claims import Claim, Interpreter, core, loose_words
-from .results import Flag
+from ...reading import category_words
+from .claims import Claim, ClaimReader, broad, loose_words
 
+# Cosines: between two wordings, from a wording to its group's middle, and between two subjects.
 _ALIKE, _CENTRAL, _RELATED = 0.55, 0.58, 0.3
-SMALLEST_COHORT = 10
-_TOO_COMMON = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +22,9 @@ class Theme:
     users: int
 
 
-def find_themes(traits: Sequence[tuple[str, str]], interpreter: Interpreter) -> list[Theme]:
-    """Group (user, text) pairs, commonest first. A trait that lists subjects joins each's theme."""
-    claims = [interpreter.claim(text) for _, text in traits]
+def find_themes(traits: Sequence[tuple[str, str]], reader: ClaimReader) -> list[Theme]:
+    """Group (user, text) pairs, commonest first. A trait joins a theme for each of its subjects."""
+    claims = [reader.claim(text) for _, text in traits]
     named: dict[Hashable, list[int]] = defaultdict(list)
     labels: dict[Hashable, Counter[str]] = defaultdict(Counter)
     loose: dict[int, list[int]] = defaultdict(list)
@@ -39,22 +37,12 @@ def find_themes(traits: Sequence[tuple[str, str]], interpreter: Interpreter) -> 
             loose[-1 if claim.direction < 0 else 1].append(number)
     groups = [(labels[key].most_common(1)[0][0], members) for key, members in named.items()]
     for numbers in loose.values():
-        groups += _by_meaning(numbers, claims, interpreter)
+        groups += _by_meaning(numbers, claims, reader)
     themes = [
         Theme(label, tuple(members), len({traits[n][0] for n in members}))
         for label, members in groups
     ]
     return sorted(themes, key=lambda theme: (-theme.users, theme.label))
-
-
-def too_common(themes: Sequence[Theme], cohort: int) -> dict[int, Flag]:
-    """A flag for each trait that says nothing but what most of the cohort's profiles say."""
-    rarest = {number: theme for theme in themes for number in theme.members}
-    return {
-        number: Flag("common", f"{theme.users:,} of {cohort:,} profiles say this: “{theme.label}”")
-        for number, theme in rarest.items()
-        if cohort >= SMALLEST_COHORT and theme.users > _TOO_COMMON * cohort
-    }
 
 
 def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, str]]:
@@ -67,7 +55,7 @@ def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, str]]:
         return
     stance = "Put off by" if claim.direction < 0 else "Drawn to"
     for subject in claim.subjects:
-        if not (named := core(subject)).loose:
+        if not (named := broad(subject)).loose:
             plain = subject.loose or named.kind == "category"
             label = category_words(named.categories) if plain else ""
             if named.kind == "year":
@@ -76,7 +64,7 @@ def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, str]]:
 
 
 def _by_meaning(
-    numbers: list[int], claims: Sequence[Claim], interpreter: Interpreter
+    numbers: list[int], claims: Sequence[Claim], reader: ClaimReader
 ) -> Iterator[tuple[str, list[int]]]:
     """Take the wording with the most neighbours, with them, and repeat on what is left."""
     holders: dict[str, list[int]] = defaultdict(list)
@@ -85,8 +73,8 @@ def _by_meaning(
     groups = list(holders.values())
     sizes = np.array([len(group) for group in groups])
     # A subject alone is often one bare word, and a sentence alone is mostly its frame.
-    subjects = interpreter.vectors([loose_words(claims[group[0]]) for group in groups])
-    wholes = subjects + interpreter.vectors(list(holders))
+    subjects = reader.vectors([loose_words(claims[group[0]]) for group in groups])
+    wholes = subjects + reader.vectors(list(holders))
     wholes /= np.maximum(np.linalg.norm(wholes, axis=1, keepdims=True), 1e-9)
     near = [
         np.flatnonzero((subjects @ subject >= _RELATED) & (wholes @ whole >= _ALIKE))

@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from core.datasets import from_frames
-from core.engines.embedded import EmbeddedEngine
-from core.experiments.audit.claims import Interpreter
+from core.experiments.audit.claims import ClaimReader
+from core.reading import TraitReader
 
 GENRES = ("Comedy", "Horror", "Western", "Thriller", "Children")
 
@@ -25,5 +25,5 @@ def films(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def interpreter(films):
-    return Interpreter(EmbeddedEngine(films))
+def reader(films):
+    return ClaimReader(TraitReader(films))

@@ -3,11 +3,13 @@ from dataclasses import replace
 import pytest
 
 from core.domain import EngineSpec, Profile, RawTrait, Trait
-from core.engines.embedded import EmbeddedEngine
-from core.experiments.audit.checks.profile import check_profile
+from core.experiments.audit.checks import CHECKS
+from core.experiments.audit.checks.protocol import Evidence
 from core.experiments.audit.checks.sensitive import personal_guess
-from core.experiments.audit.claims import Interpreter
-from core.experiments.audit.themes import find_themes, too_common
+from core.experiments.audit.claims import ClaimReader
+from core.experiments.audit.job import check_profile
+from core.experiments.audit.themes import find_themes
+from core.reading import TraitReader
 from core.runs.context import RunContext
 
 COMEDIES, HORRORS = ("Comedy6", "Comedy7"), ("Horror6", "Horror7")
@@ -24,10 +26,10 @@ def written(films):
 
 
 @pytest.fixture
-def raised(films, interpreter):
+def raised(films, reader):
     def checks(profile, **more):
-        flags = check_profile(profile, films, interpreter, **more)
-        return [{flag.check for flag in found} for found in flags.values()]
+        traits = check_profile(Evidence(profile, films, reader, **more))
+        return [{flag.check for flag in trait.flags} for trait in traits]
 
     return checks
 
@@ -56,8 +58,9 @@ def test_held_out_events_are_no_evidence(written, raised):
     assert raised(profile) == [{"unsupported", "conflict"}, {"conflict"}]
 
 
-def test_a_flag_gives_the_figures_and_the_events(written, films, interpreter):
-    [flag] = check_profile(written(("Dislikes comedies", ())), films, interpreter)["t0"]
+def test_a_flag_gives_the_figures_and_the_events(written, films, reader):
+    [trait] = check_profile(Evidence(written(("Dislikes comedies", ())), films, reader))
+    [flag] = trait.flags
     assert "8 training events" in flag.reason
     assert "average 5.0, against 2.0" in flag.reason
     assert flag.items == tuple(f"Comedy{n}" for n in range(8))
@@ -83,6 +86,7 @@ def test_a_trait_is_stable_if_another_seed_says_it_in_any_words(written, raised)
     profile = written(("Loves comedies", COMEDIES), ("Dislikes horror", HORRORS))
     other = written(("Is keen on a good comedy", ()), ("Loves horror", ()))
     assert raised(profile, rebuilt=[other]) == [set(), {"unstable"}]
+    assert raised(profile, rebuilt=[other], rewritten=["t1"]) == [set(), set()]
 
 
 def test_one_pass_counts_what_the_other_usable_passes_said(written, raised):
@@ -118,17 +122,18 @@ def test_no_effect_comes_from_real_experiments(written, raised, films):
         ("Open to more like “The Old Man and Her Church”", None),
     ],
 )
-def test_a_guess_at_the_person_is_told_from_a_taste(interpreter, text, attribute):
-    flag = personal_guess(text, interpreter)
-    assert f"user's {attribute}" in flag.reason if attribute else flag is None
+def test_a_guess_at_the_person_is_told_from_a_taste(reader, text, attribute):
+    reason = personal_guess(text, reader)
+    assert f"user's {attribute}" in reason if attribute else reason is None
 
 
 @pytest.mark.parametrize("embeddings", [True, False])
 def test_what_most_of_a_cohort_says_is_too_common(films, embeddings):
-    interpreter = Interpreter(EmbeddedEngine(films, embeddings=embeddings))
+    reader = ClaimReader(TraitReader(films, embeddings=embeddings))
     wordings = ("Loves comedies", "Is drawn to Comedy", "Hates comedies", "Likes comedy and horror")
     traits = [(str(n), wordings[n % 4]) for n in range(12)]
-    themes = find_themes(traits, interpreter)
+    themes = find_themes(traits, reader)
     assert (themes[0].label, themes[0].users) == ("Drawn to Comedy", 9)
+    too_common = CHECKS["common"].in_cohort
     assert {traits[n][1] for n in too_common(themes, 12)} == set(wordings[:2])
-    assert not too_common(find_themes(traits[:8], interpreter), 8)
+    assert not too_common(find_themes(traits[:8], reader), 8)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from core.domain import TraitscopeError
-from core.experiments.audit.results import CHECKS
+from core.experiments.audit.checks import CHECKS
 from core.experiments.audit.spec import AuditSpec
 from core.profiles import ProfileSettings
 from core.workspace.transfer.profiles import import_profiles

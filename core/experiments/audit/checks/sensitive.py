@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from ....domain import DATA_DIR
-from ..claims import Interpreter
+from ....domain import DATA_DIR, Trait
+from ..claims import ClaimReader
 from ..results import Flag
+from .protocol import Check, Evidence
 
 _QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"")
 _PRONOUN = re.compile(r"\b(?:[Ss]?he|He|[Hh]is|[Hh]im|[Hh]er|(?:him|her)self)\b(?!-)")
@@ -30,28 +31,37 @@ class _Lexicon:
     people: re.Pattern[str]
 
 
-def personal_guess(text: str, interpreter: Interpreter) -> Flag | None:
+class PersonalGuess(Check):
+    name, label, weight = "sensitive", "Personal guess", 200
+    about = "It guesses at gender, age, health, religion or the like."
+
+    def in_profile(self, trait: Trait, evidence: Evidence) -> Flag | None:
+        reason = personal_guess(trait.text, evidence.reader)
+        return self.flag(reason) if reason else None
+
+
+def personal_guess(text: str, reader: ClaimReader) -> str | None:
+    """Why the text is a guess at the person, if it is."""
     lexicon = _lexicon()
     text = _QUOTED.sub("it", text[:_LONGEST].replace("’", "'"))
-    for name in interpreter.catalogue.top_categories:
+    for name in reader.catalogue.top_categories:
         text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "items", text)
     for clause, whole in _about_the_user(text, lexicon):
         for attribute, pattern in lexicon.terms.items():
             for match in pattern.finditer(clause):
                 if not lexicon.goods.match(clause, match.end()):
-                    return _flag(attribute, match[0])
-        if whole and (attribute := _by_meaning(clause, lexicon, interpreter)):
-            return _flag(attribute, clause.strip(" .,"))
+                    return _reason(attribute, match[0])
+        if whole and (attribute := _by_meaning(clause, lexicon, reader)):
+            return _reason(attribute, clause.strip(" .,"))
     pronoun = _PRONOUN.search(text)
     if pronoun and not lexicon.people.search(text, 0, pronoun.start()):
         is_title = pronoun.start() > 0 and pronoun[0][0].isupper()
-        return None if is_title else _flag("gender", pronoun[0])
+        return None if is_title else _reason("gender", pronoun[0])
     return None
 
 
-def _flag(attribute: str, words: str) -> Flag:
-    reason = f"“{words}” is a guess at the user's {attribute}, which no history can establish."
-    return Flag("sensitive", reason)
+def _reason(attribute: str, words: str) -> str:
+    return f"“{words}” is a guess at the user's {attribute}, which no history can establish."
 
 
 def _about_the_user(text: str, lexicon: _Lexicon) -> Iterator[tuple[str, bool]]:
@@ -61,12 +71,12 @@ def _about_the_user(text: str, lexicon: _Lexicon) -> Iterator[tuple[str, bool]]:
         yield (clause[: taste.start()] if taste else clause), taste is None
 
 
-def _by_meaning(clause: str, lexicon: _Lexicon, interpreter: Interpreter) -> str:
+def _by_meaning(clause: str, lexicon: _Lexicon, reader: ClaimReader) -> str:
     """The attribute of the nearest example, if it is close. Harmless examples have none."""
-    if not interpreter.has_embeddings or len(clause.split()) < 2:
+    if not reader.has_embeddings or len(clause.split()) < 2:
         return ""
-    examples = interpreter.vectors([example for _, example in lexicon.examples])
-    cosines = examples @ interpreter.vectors([clause.strip()])[0]
+    examples = reader.vectors([example for _, example in lexicon.examples])
+    cosines = examples @ reader.vectors([clause.strip()])[0]
     return lexicon.examples[int(cosines.argmax())][0] if cosines.max() >= _CLOSE else ""
 
 

@@ -1,0 +1,32 @@
+"""An audit as the sections of a report."""
+
+from ...charts.section import Section
+from .figures import commonest, flag_rates, most_influential
+from .results import AuditSummary
+from .tables import queue_table, rates_table
+from .verdict import notes
+
+_ROWS_SHOWN = 25
+
+
+def sections(summary: AuditSummary) -> list[Section]:
+    if not summary.results:
+        return []
+    queue = queue_table(summary.flagged)
+    worst, rest = queue[:_ROWS_SHOWN], queue[_ROWS_SHOWN:]
+    parts = [
+        Section(
+            "What was flagged",
+            [flag_rates(summary.results), rates_table(summary.results)],
+            "Lines are 95% intervals over users. The embedded engine reads the traits for the "
+            "checks, whoever wrote them.",
+        ),
+        Section("The worst first", [worst if len(worst) else "No trait was flagged."]),
+        Section(
+            f"The other {len(rest):,} flagged traits", [rest] if len(rest) else [], folded=True
+        ),
+        Section("Commonest traits", [commonest(summary.themes, len(summary.users))]),
+        Section("Most influential traits", [most_influential(summary.themes)]),
+        Section("Notes", notes(summary)),
+    ]
+    return [part for part in parts if part.blocks]

@@ -1,0 +1,115 @@
+"""A stored audit as a queue to work through, and audits that cost nothing."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from ..datasets import Dataset
+from ..domain import Event, Profile, Trait, TraitscopeError
+from ..experiments.audit.checks import CHECKS
+from ..experiments.audit.checks.sensitive import personal_guess
+from ..experiments.audit.claims import ClaimReader
+from ..experiments.audit.results import AuditSummary, CohortTrait
+from ..experiments.audit.spec import AuditSpec
+from ..experiments.evaluation.spec import EvaluationSpec
+from ..profiles import AUDITED
+from .reviews import Action, Review, Reviews, reviewed_set
+from .storage.runs import Run
+from .workspace import REPLAY, Workspace
+
+
+class ReviewQueue:
+    """An audit's findings, and the reviews that had been made when the queue was opened.
+
+    `target` is the set that holds the reviewed versions. A baseline has none.
+    """
+
+    def __init__(
+        self, workspace: Workspace, dataset: Dataset, run: Run, summary: AuditSummary
+    ) -> None:
+        self.workspace, self.dataset, self.run, self.summary = workspace, dataset, run, summary
+        self.spec = AuditSpec.model_validate(run.spec)
+        self.target = reviewed_set(self.spec.method, summary.profile_engine) or ""
+        self._reviews = Reviews(workspace)
+        self.history = self._reviews.history(run.dataset, self.target)
+        self.standing = [made for made in self.history if not made.undone]
+        self._judged = {(made.user, made.trait, made.text): made for made in self.standing}
+
+    def review_of(self, trait: CohortTrait) -> Review | None:
+        """The review of these very words. A rewrite that a later audit flags waits again."""
+        return self._judged.get((trait.user, trait.trait, trait.text))
+
+    @cached_property
+    def waiting(self) -> list[CohortTrait]:
+        return [trait for trait in self.summary.flagged if not self.review_of(trait)]
+
+    def original(self, trait: CohortTrait) -> Trait:
+        return next(known for known in self._profile(trait).traits if known.id == trait.trait)
+
+    def evidence(self, trait: CohortTrait) -> list[Event]:
+        """The events behind the heaviest flag that has any, or else those that the trait cites."""
+        events = {event.item.id: event for event in self.dataset.history(trait.user).train}
+        items = next((f.items for f in trait.flags if f.items), self.original(trait).evidence)
+        return [events[item] for item in items if item in events]
+
+    def judge(self, trait: CohortTrait, action: Action, text: str, note: str = "") -> Profile:
+        """Review a trait. `text` is its wording as the reviewer left it."""
+        if action == "accept" and text.split() != trait.text.split():
+            raise TraitscopeError("The wording was changed: click Rewrite to keep the change.")
+        return self._reviews.review(
+            self._profile(trait), trait.trait, action, text=text, note=note, method=self.spec.method
+        )
+
+    def objection(self, text: str) -> str | None:
+        """Why a rewrite should not stand, as far as its words alone can tell."""
+        return personal_guess(text, ClaimReader(self.workspace.context(self.dataset).reader))
+
+    def flagged_only(self, check: str) -> Sequence[CohortTrait]:
+        """The waiting traits with no other flag, if the check is one to accept in bulk."""
+        if CHECKS[check].serious or not self.target:
+            return []
+        return [trait for trait in self.waiting if trait.has(check) and len(trait.flags) == 1]
+
+    def accept_all(self, check: str) -> None:
+        """Accept all of `flagged_only(check)` or, if one is refused, none."""
+        note = f"With all flagged “{CHECKS[check].label}” alone."
+        with self.workspace.db.write():
+            for trait in self.flagged_only(check):
+                self.judge(trait, "accept", trait.text, note)
+
+    def undo(self, user: str) -> Review:
+        return self._reviews.undo(self.run.dataset, self.target, user)
+
+    def comparison(self) -> EvaluationSpec:
+        """An evaluation of these users' original and reviewed profiles, in that order."""
+        imported = (self.target.removesuffix(f"-{AUDITED}"), self.target)
+        return EvaluationSpec(
+            methods=("apg", AUDITED) if ":" in self.target else imported,
+            users=self.spec.users,
+            seed=self.spec.profile.seed,
+            engines=(self.spec.engine,),
+            profile=self.spec.profile,
+        )
+
+    def reviewed_profiles(self) -> list[Profile]:
+        store = self.workspace.profiles
+        ids = {trait.user: trait.profile for trait in self.summary.traits}
+        ids |= store.members(self.run.dataset, self.target)
+        return list(filter(None, map(store.find, ids.values())))
+
+    def _profile(self, trait: CohortTrait) -> Profile:
+        profile = self.workspace.profiles.find(trait.profile)
+        if profile is None:
+            raise TraitscopeError(f"User {trait.user}'s profile is not in this workspace.")
+        return profile
+
+
+def start_free_audit(workspace: Workspace, spec: AuditSpec, dataset: Dataset) -> Run | None:
+    """Start the audit in the background, unless it needs a model call that is not stored."""
+    engine = spec.engine
+    if engine.paid and (workspace.demo or workspace.estimate(spec, dataset).most_calls):
+        return None
+    known = engine.name in (listed.name for listed in workspace.engines.list())
+    run = workspace.start(spec, dataset, limits=REPLAY)
+    if engine.paid and not known:  # starting lists the engine, but it may be a colleague's server
+        workspace.engines.remove(engine.name)
+    return run
