@@ -20,6 +20,7 @@ from core.datasets import Dataset, from_frames, planted
 from core.domain import CONTENT_FIELDS, rng_for
 from core.engines.embedded import EmbeddedEngine
 from core.profiles import Profiler
+from core.reading import TraitReader
 from core.tasks import available_tasks, js_distance, make_instance, rating_bin
 from core.workspace import Workspace
 
@@ -86,12 +87,12 @@ def rating_errors(
     }
 
 
-def recovered(profiler: Profiler, engine: EmbeddedEngine, users: Sequence[str]) -> float:
+def recovered(profiler: Profiler, reader: TraitReader, users: Sequence[str]) -> float:
     """The share of strong planted tastes that a trait states, in the right direction."""
     tastes, found = planted().tastes, []
     for user in users:
         said = [
-            t for trait in profiler.profile(user).traits for t in engine.read(trait.text).tastes
+            t for trait in profiler.profile(user).traits for t in reader.read(trait.text).tastes
         ]
         stated = {
             (name, taste.affinity > 0)
@@ -123,7 +124,7 @@ def main() -> None:
             if "rating" in available_tasks(dataset):
                 table[method] |= rating_errors(profiler, users, method, options.runs)
         if options.dataset == "planted":
-            table["apg"]["strong tastes found"] = f"{recovered(profiler, engine, users):.0%}"
+            table["apg"]["strong tastes found"] = f"{recovered(profiler, engine.reader, users):.0%}"
     print(f"{engine.name} on the validation slice of {dataset.name}, {len(users)} users")
     print(pd.DataFrame(table).T.to_string(na_rep=""))
 

@@ -1,6 +1,7 @@
 """The `Engine` protocol, and making the engine that a spec names."""
 
 import threading
+from collections.abc import Callable
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
@@ -37,7 +38,7 @@ class SharedEngines:
 
     def __init__(self, cache_dir: Path | None = None) -> None:
         self._lock = threading.Lock()
-        self._engine = lru_cache(maxsize=4)(
+        self._engine: Callable[[str, Catalogue], Engine] = lru_cache(maxsize=4)(
             lambda name, catalogue: make_engine(EngineSpec(name), catalogue, Session(), cache_dir)
         )
 

@@ -1,4 +1,4 @@
-"""The few judgements that the method needs. Pipeline, studies and pages know nothing else."""
+"""What an engine must do. Profiles, experiments and pages reach engines only through this."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

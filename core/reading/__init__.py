@@ -1,5 +1,6 @@
 """What a trait's words mean, in a catalogue's terms. `TraitReader` is the way in."""
 
+from .events import describe_event, read_event
 from .matching import Matcher
 from .negation import negate
 from .reader import VERSION, Reading, Taste, TraitReader
@@ -16,7 +17,9 @@ __all__ = [
     "Taste",
     "TraitReader",
     "category_words",
+    "describe_event",
     "empty_stems",
     "negate",
+    "read_event",
     "stems",
 ]

@@ -24,9 +24,9 @@ _FILES = (
     "tokenizer_config.json",
     "special_tokens_map.json",
 )
-_LONGEST = 200
-_KEPT = 60_000
-_PATIENCE = 4.0
+_MAX_CHARACTERS = 200
+_MAX_IN_MEMORY = 60_000
+_TIMEOUT_SECONDS = 4.0
 
 _log = logging.getLogger(__name__)
 _fetching = threading.Lock()
@@ -44,10 +44,10 @@ class Embedder:
     def vector(self, text: str) -> np.ndarray:
         known = self._vectors.get(text)
         if known is None:
-            if len(self._vectors) > _KEPT:
+            if len(self._vectors) > _MAX_IN_MEMORY:
                 self._vectors = {}
             known = self._vectors[text] = self._make(
-                text[:_LONGEST].encode(errors="replace").decode()
+                text[:_MAX_CHARACTERS].encode(errors="replace").decode()
             )
         return known
 
@@ -83,7 +83,7 @@ def _fetch(folder: Path) -> bool:
         from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
         # One short request first, because a download waits and retries for minutes when offline.
-        get_hf_file_metadata(hf_hub_url(MODEL, "config.json"), timeout=_PATIENCE)
+        get_hf_file_metadata(hf_hub_url(MODEL, "config.json"), timeout=_TIMEOUT_SECONDS)
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "download.lock"):
             for name in _FILES:

@@ -1,4 +1,4 @@
-"""From the words of a stance to subjects that the catalogue knows."""
+"""Grounding: linking the words of a stance to the catalogue's categories, brands and ranges."""
 
 import re
 from dataclasses import replace
@@ -54,14 +54,15 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
     """One subject for each member of a list: "1990s comedy and horror" gives two."""
     parts: list[tuple[str, dict[str, Any]]] = []
 
-    def lift(match: re.Match[str]) -> str:
+    # Quotations and ranges are parsed first, and each leaves one placeholder among the tokens.
+    def set_aside(match: re.Match[str]) -> str:
         parts.append((match[0], _condition(match, about, vocabulary)))
         return f" {MASK} "
 
     about = about.replace(MASK, " ").replace("’", "'")
     about = re.sub("|".join(_DECADES), lambda m: f"{_DECADES[m[0]]}s", about)
-    tokens = _TOKEN.findall(_RANGES.sub(lift, about))
-    lifted = iter(parts)
+    tokens = _TOKEN.findall(_RANGES.sub(set_aside, about))
+    conditions = iter(parts)
     subjects: list[Subject] = []
     said: list[str] = []
     current, position = Subject(), 0
@@ -75,7 +76,7 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
             field, token = named
             change = {"categories": (token,)} if field == "category" else {"brand": token}
         elif token == MASK:
-            token, change = next(lifted)
+            token, change = next(conditions)
         elif token.lower() in _SEPARATORS:
             if current != Subject():
                 subjects.append(replace(current, label=_trimmed(said)))
@@ -108,7 +109,7 @@ def _name_at(
     """The longest category or brand that starts here, and how many tokens it takes."""
     best: tuple[int, tuple[str, str] | None] = (1, None)
     key: tuple[str, ...] = ()
-    maker = any(token in ("by", "brand", "brands") for token in tokens[:start])
+    after_by = any(token in ("by", "brand", "brands") for token in tokens[:start])
     for length, token in enumerate(tokens[start : start + _LONGEST_NAME], 1):
         if token.lower() in (",", "/", "and"):
             if not key:
@@ -120,10 +121,12 @@ def _name_at(
         if all(root in empty_stems() for root in key) and not said[0][0].isupper():
             continue
         # A brand that is also a plain word counts only where it is written as a name.
-        named = maker or len(key) > 1 or token[0].isupper() or key[0] not in vocabulary.terms
-        brands = [o for o in options if o[0] == "brand" and (named or _coined(o[1], vocabulary))]
+        named = after_by or len(key) > 1 or token[0].isupper() or key[0] not in vocabulary.terms
+        brands = [
+            o for o in options if o[0] == "brand" and (named or _only_a_brand(o[1], vocabulary))
+        ]
         categories = [o for o in options if o[0] == "category"]
-        options = brands + categories if maker else categories + brands
+        options = brands + categories if after_by else categories + brands
         if options:
             exact = [o for o in options if o[0] == options[0][0] and _TOKEN.findall(o[1]) == said]
             best = (length, (exact or options)[0])
@@ -140,7 +143,8 @@ def _title_at(tokens: list[str], start: int, vocabulary: Vocabulary) -> str:
     return "" if named or " ".join(roots) not in vocabulary.terms else " ".join(pair)
 
 
-def _coined(brand: str, vocabulary: Vocabulary) -> bool:
+def _only_a_brand(brand: str, vocabulary: Vocabulary) -> bool:
+    """Whether the word occurs in titles mostly as this brand, rather than as a plain word."""
     return len(vocabulary.terms.get(stem(brand), ())) <= 2 * len(vocabulary.brands[brand])
 
 
@@ -190,7 +194,7 @@ def _era(text: str, low: float, high: float) -> Span:
 
 
 def _relative(word: str, vocabulary: Vocabulary) -> dict[str, Any]:
-    """ "Cheap" and "classic" mean a quarter of this catalogue."""
+    """ "Cheap" and "classic" mean this catalogue's lowest quartile of prices or years."""
     for name, (low, high) in _RELATIVE.items():
         lower = word.lower() in low.split()
         if lower or word.lower() in high.split():

@@ -1,4 +1,4 @@
-"""How much an item is what a subject names, from 0 to 1."""
+"""How well an item matches a subject, from 0 to 1."""
 
 import math
 from collections import Counter
@@ -9,15 +9,27 @@ from functools import lru_cache
 import numpy as np
 
 from ..domain import Item
-from . import tuning
 from .embeddings import Embedder
-from .meaning import Meaning
+from .semantics import SemanticSpace
 from .subjects import OPEN, Span, Subject
-from .vocabulary import Vocabulary, name_key, text_of, wording_of
+from .vocabulary import Vocabulary, name_key, text_of, tokenise
 from .words import stems
 
 _COLUMNS = {"year": "years", "price": "prices", "rating": "ratings", "popularity": "popularity"}
 _PARTLY = 0.5
+_LOOSE_SHARE = 0.05  # assumed for a subject whose items cannot be counted
+
+# Outside a range, a match decays exponentially over this distance: in years, and in log price.
+_YEAR_DECAY = 0.8
+_PRICE_DECAY = 0.3
+
+# The cosines that map to a match of 0 and of 1, with a straight line between. Titles are a weak
+# guide where a catalogue has categories, and the only one (`_NEAR_THEME`) where it has none.
+_NEAR_CATEGORY = (0.455, 0.7)
+_NEAR_TITLE = (0.3, 0.6)
+_NEAR_THEME = (-0.1, 0.7)
+_NEAR_EXAMPLE = (0.0, 0.7)
+_NEAR_PHRASE = (0.1, 2.0)
 
 
 class Matcher:
@@ -25,18 +37,14 @@ class Matcher:
 
     def __init__(self, vocabulary: Vocabulary, embedder: Embedder | None) -> None:
         self.vocabulary = vocabulary
-        self.meaning = Meaning(vocabulary, embedder) if embedder else None
+        self.semantics = SemanticSpace(vocabulary, embedder) if embedder else None
         self.share = lru_cache(maxsize=20_000)(self._share)
-        # The passes over one window all start from the same candidates.
-        self.remembered = lru_cache(maxsize=16)(
-            lambda find, items: [*dict.fromkeys(find(items, self))]
-        )
-        self._kin = lru_cache(maxsize=2_000)(self._kindred_categories)
-        self._profile = lru_cache(maxsize=60_000)(self._term_weights)
+        self._related = lru_cache(maxsize=2_000)(self._related_categories)
+        self._idf_vector = lru_cache(maxsize=60_000)(self._weigh_terms)
 
     def match(self, subject: Subject, items: Sequence[Item]) -> list[float]:
         if subject.loose:
-            return self._loosely(subject, items)
+            return self._match_loose(subject, items)
         if subject.kind == "category":
             return [1.0 if subject.categories[0] in item.categories else 0.0 for item in items]
         values = [1.0] * len(items)
@@ -45,13 +53,13 @@ class Matcher:
                 v if name in i.categories else 0.0 for v, i in zip(values, items, strict=True)
             ]
         if subject.brand:
-            values = _both(values, [_made_by(subject.brand, item) for item in items])
+            values = _product(values, [_made_by(subject.brand, item) for item in items])
         for field, span in subject.spans:
-            values = _both(values, [_within(field, getattr(i, field), span) for i in items])
+            values = _product(values, [_within(field, getattr(i, field), span) for i in items])
         if subject.phrase:
-            values = _both(values, self._mentions(subject.phrase, items))
+            values = _product(values, self._mentions(subject.phrase, items))
         if subject.example:
-            values = _both(values, self.resemblance(subject.example, items))
+            values = _product(values, self.resemblance(subject.example, items))
         return values
 
     def members(self, subject: Subject) -> np.ndarray:
@@ -59,7 +67,7 @@ class Matcher:
         vocabulary = self.vocabulary
         lists = [vocabulary.categories.get(name, []) for name in subject.categories]
         lists += [vocabulary.brands.get(subject.brand, [])] if subject.brand else []
-        lists += [vocabulary.terms.get(term, []) for term in wording_of(subject.phrase).terms]
+        lists += [vocabulary.terms.get(term, []) for term in tokenise(subject.phrase).terms]
         inside = np.ones(len(vocabulary.items), bool)
         for positions in lists:
             marked = np.zeros_like(inside)
@@ -71,98 +79,103 @@ class Matcher:
         return inside
 
     def resemblance(self, example: str, items: Sequence[Item]) -> list[float]:
-        """Shared rare words, or closeness in meaning."""
+        """Each item's likeness to a title, by IDF-weighted word overlap or by embedding."""
         example = self.vocabulary.full_titles.get(example, example)
-        own = self._profile(example)
-        others = [self._profile(text_of(item)) for item in items]
+        own = self._idf_vector(example)
+        others = [self._idf_vector(text_of(item)) for item in items]
         shared = [0.0 if own.keys().isdisjoint(o) else _cosine(own, o) for o in others]
-        near = self._near(example, items, tuning.NEAR_EXAMPLE, title=True)
+        near = self._semantic_match(example, items, _NEAR_EXAMPLE, title=True)
         return [max(a, (b + b * b) / 2) for a, b in zip(shared, near, strict=True)]
 
     def _share(self, subject: Subject) -> tuple[float, float]:
         """The subject's share of the catalogue's items, and of its training events."""
         if subject.example or subject.loose:
-            return tuning.LOOSE_SHARE, tuning.LOOSE_SHARE
+            return _LOOSE_SHARE, _LOOSE_SHARE
         inside = self.members(subject)
-        return int(inside.sum()) / self.vocabulary.size, float(self.vocabulary.use[inside].sum())
+        return int(inside.sum()) / self.vocabulary.size, float(
+            self.vocabulary.event_shares[inside].sum()
+        )
 
-    def _term_weights(self, text: str) -> dict[str, float]:
+    def _weigh_terms(self, text: str) -> dict[str, float]:
         vocabulary = self.vocabulary
-        terms = [t for t in wording_of(text).terms if t not in vocabulary.measures]
-        weights = {term: vocabulary.rarity(term) for term in terms if " " not in term}
+        terms = [t for t in tokenise(text).terms if t not in vocabulary.units]
+        weights = {term: vocabulary.idf(term) for term in terms if " " not in term}
         length = math.hypot(*weights.values()) or 1.0
         return {term: weight / length for term, weight in weights.items()}
 
     def _mentions(self, phrase: str, items: Sequence[Item]) -> list[float]:
-        terms = wording_of(phrase).terms.keys()
+        terms = tokenise(phrase).terms.keys()
         if not terms:
             return [float(phrase.casefold() in item.title.casefold() != "") for item in items]
         exact = [_has(terms, item) for item in items]
         if self.vocabulary.categorised or not all(t in self.vocabulary.terms for t in terms):
             return exact
-        return list(map(max, exact, self._near(phrase, items, tuning.NEAR_PHRASE)))
+        return list(map(max, exact, self._semantic_match(phrase, items, _NEAR_PHRASE)))
 
-    def _loosely(self, subject: Subject, items: Sequence[Item]) -> list[float]:
+    def _match_loose(self, subject: Subject, items: Sequence[Item]) -> list[float]:
         """Words with no exact name: "space" reaches Sci-Fi, and titles that speak of space."""
-        kin = self._kin(subject.loose)
-        weights = self._profile(subject.loose)
+        related = self._related(subject.loose)
+        weights = self._idf_vector(subject.loose)
         known = bool(weights) and all(term in self.vocabulary.terms for term in weights)
         near = [0.0] * len(items)
-        if known or kin:
-            ramp = tuning.NEAR_TITLE if self.vocabulary.categorised else tuning.NEAR_THEME
-            near = self._near(subject.loose, items, ramp)
+        if known or related:
+            ramp = _NEAR_TITLE if self.vocabulary.categorised else _NEAR_THEME
+            near = self._semantic_match(subject.loose, items, ramp)
         values = []
-        for item, meaning in zip(items, near, strict=True):
+        for item, by_meaning in zip(items, near, strict=True):
             found = _all_terms(item)
-            said = sum(w * w for term, w in weights.items() if term in found)
-            said = said if said > 0.99 else said * said * known
-            related = max((kin.get(name, 0.0) for name in item.categories), default=0.0)
-            values.append(min(1.0, max(said if said > 0.2 else 0.0, related, meaning)))
+            overlap = sum(w * w for term, w in weights.items() if term in found)
+            overlap = overlap if overlap > 0.99 else overlap * overlap * known
+            by_category = max((related.get(name, 0.0) for name in item.categories), default=0.0)
+            values.append(min(1.0, max(overlap if overlap > 0.2 else 0.0, by_category, by_meaning)))
         exact = replace(subject, loose="")
         if exact == Subject():
             return values
         named = self.match(exact, items)
         if not exact.categories:
-            return [b * (a if kin or known else 1.0) for a, b in zip(values, named, strict=True)]
-        # Half of "space adventures" is still something, unless the words only colour the name.
-        alone, bare = (_PARTLY, _PARTLY) if kin else (0.0, 0.75)
+            return [
+                b * (a if related or known else 1.0) for a, b in zip(values, named, strict=True)
+            ]
+        # "Space adventures" partly matches an item that is only one of the two. Where the loose
+        # words suggest no category, as in "gripping adventures", the named category is required.
+        loose_only, named_only = (_PARTLY, _PARTLY) if related else (0.0, 0.75)
         pairs = zip(values, named, strict=True)
-        return [a * b + alone * a * (1 - b) + bare * b * (1 - a) for a, b in pairs]
+        return [a * b + loose_only * a * (1 - b) + named_only * b * (1 - a) for a, b in pairs]
 
-    def _kindred_categories(self, text: str) -> dict[str, float]:
-        """Categories that the words name in part, abbreviate, keep company with, or mean."""
+    def _related_categories(self, text: str) -> dict[str, float]:
+        """Categories tied to the words by part of a name, abbreviation, co-occurrence or sense."""
         vocabulary, own = self.vocabulary, stems(text)
         names = [n for n in vocabulary.main_categories if self.share(Subject((n,)))[0] < 0.9]
-        kin = {name: 0.8 for name in names if set(own) <= set(name_key(name))}
+        related = {name: 0.8 for name in names if set(own) <= set(name_key(name))}
         for name in names:
             key = name_key(name)
             if len(key) == len(own) > 1 and all(map(str.startswith, own, key)):
                 return {name: 1.0}
-        holders = vocabulary.terms.get(" ".join(own), [])
-        if len(holders) >= 5:
-            company = Counter(c for n in holders for c in vocabulary.items[n].categories)
-            for name, count in company.items():
-                rate = count / (len(holders) + 2)
+        containing = vocabulary.terms.get(" ".join(own), [])
+        if len(containing) >= 5:
+            together = Counter(c for n in containing for c in vocabulary.items[n].categories)
+            for name, count in together.items():
+                rate = count / (len(containing) + 2)
                 if rate > max(0.3, 4 * len(vocabulary.categories[name]) / vocabulary.size):
-                    kin[name] = max(kin.get(name, 0.0), rate)
-        if self.meaning and names:
-            embedder = self.meaning.embedder
+                    related[name] = max(related.get(name, 0.0), rate)
+        if self.semantics and names:
+            embedder = self.semantics.embedder
             cosines = (embedder.vectors(names) @ embedder.vector(text)).tolist()
-            least = max(tuning.NEAR_CATEGORY[0], max(cosines) - 0.08)
+            least = max(_NEAR_CATEGORY[0], max(cosines) - 0.08)
             for name, cosine in zip(names, cosines, strict=True):
                 if cosine > least:
-                    kin[name] = max(
-                        kin.get(name, 0), 0.6 + 0.4 * _ramp(cosine, tuning.NEAR_CATEGORY)
+                    related[name] = max(
+                        related.get(name, 0), 0.6 + 0.4 * _ramp(cosine, _NEAR_CATEGORY)
                     )
-        return kin
+        return related
 
-    def _near(
+    def _semantic_match(
         self, text: str, items: Sequence[Item], ramp: Span, title: bool = False
     ) -> list[float]:
-        if not self.meaning:
+        if not self.semantics:
             return [0.0] * len(items)
-        vector = self.meaning.title(text) if title else self.meaning.theme(text)
-        cosines = self.meaning.closeness(vector, [text_of(item) for item in items])
+        vector = self.semantics.title(text) if title else self.semantics.theme(text)
+        cosines = self.semantics.closeness(vector, [text_of(item) for item in items])
         return [_ramp(cosine, ramp) for cosine in cosines]
 
 
@@ -175,12 +188,12 @@ def _cosine(first: dict[str, float], second: dict[str, float]) -> float:
     return min(1.0, sum(weight * second.get(term, 0.0) for term, weight in first.items()))
 
 
-def _both(first: list[float], second: list[float]) -> list[float]:
+def _product(first: list[float], second: list[float]) -> list[float]:
     return [a * b for a, b in zip(first, second, strict=True)]
 
 
 def _has(terms: KeysView[str], item: Item) -> float:
-    if terms <= wording_of(text_of(item)).terms.keys():
+    if terms <= tokenise(text_of(item)).terms.keys():
         return 1.0
     return 0.5 if item.description and terms <= _all_terms(item) else 0.0
 
@@ -188,7 +201,7 @@ def _has(terms: KeysView[str], item: Item) -> float:
 @lru_cache(maxsize=20_000)
 def _all_terms(item: Item) -> frozenset[str]:
     texts = (item.title, item.brand, item.description[:600], *item.categories)
-    return frozenset(term for text in texts for term in wording_of(text).terms)
+    return frozenset(term for text in texts for term in tokenise(text).terms)
 
 
 def _made_by(brand: str, item: Item) -> float:
@@ -204,9 +217,9 @@ def _within(field: str, value: float | None, span: Span) -> float:
     if edge == value:
         return 1.0
     if field == "year" and OPEN not in map(abs, span):
-        distance = abs(value - edge) / tuning.YEAR_FADE
+        distance = abs(value - edge) / _YEAR_DECAY
     elif field == "price" and min(value, edge) > 0:
-        distance = abs(math.log(value / edge)) / tuning.PRICE_FADE
+        distance = abs(math.log(value / edge)) / _PRICE_DECAY
     else:
         return 0.0
     return math.exp(-distance) if distance < 3 else 0.0

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from .cues import Cue, find_cues, masked
-from .stances import VERDICT, Stance, read_stances
+from .stances import RATING_PHRASE, Stance, read_stances
 from .style import read_style, sounds_like_style
 from .words import names_something, words
 
@@ -46,21 +46,21 @@ def negate(text: str) -> str:
     if not cues and sounds_like_style(text):
         edits += [(*m.span(), _SWAPS[m[0].lower()]) for m in _SWAP.finditer(mask)]
     else:
-        for verdict in VERDICT.finditer(mask):
-            group = "a" if verdict["a"] else "b"
-            edits.append((*verdict.span(group), _SWAPS[verdict[group].lower()]))
+        for rated in RATING_PHRASE.finditer(mask):
+            group = "a" if rated["a"] else "b"
+            edits.append((*rated.span(group), _SWAPS[rated[group].lower()]))
         # In "likes to avoid" and "hates watching" only one of the two carries the attitude.
-        idle = [
+        auxiliary = [
             a if a.affinity > 0 > b.affinity else b
             for a, b in pairwise(cues)
             if mask[a.end : b.start].strip() in ("", "to")
         ]
-        edits += [edit for cue in cues if cue not in idle and (edit := _reversal(mask, cue))]
+        edits += [edit for cue in cues if cue not in auxiliary and (edit := _reversal(mask, cue))]
     changed = text
     for start, end, new in sorted(edits, reverse=True):
         new = new[0].upper() + new[1:] if text[start].isupper() else new
         changed = changed[:start] + new + changed[end:]
-    if changed != text and _turned(text, changed):
+    if changed != text and _is_reversed(text, changed):
         return changed
     return _restated(text)
 
@@ -86,7 +86,7 @@ def _reversal(mask: str, cue: Cue) -> tuple[int, int, str] | None:
     return cue.start, cue.end, opposite
 
 
-def _turned(text: str, changed: str) -> bool:
+def _is_reversed(text: str, changed: str) -> bool:
     if sounds_like_style(text) and not find_cues(masked(text)):
         return True
     before, after = read_stances(text), read_stances(changed)
@@ -95,10 +95,10 @@ def _turned(text: str, changed: str) -> bool:
 
 def _is_for(stance: Stance) -> bool:
     """With no scale at hand, a named rating is taken to be out of five."""
-    return stance.lean > 0 if stance.given is None else stance.given >= 3
+    return stance.polarity > 0 if stance.rating is None else stance.rating >= 3
 
 
-def _plainly(about: str) -> str:
+def _bare_subject(about: str) -> str:
     """The subject without the words that were left around it."""
     tokens = about.removeprefix("Interests: ").split()
     kept = [n for n, token in enumerate(tokens) if any(map(names_something, words(token)))]
@@ -109,11 +109,11 @@ def _restated(text: str) -> str:
     """For wording with no cue to swap: say the opposite of each stance in plain words."""
     stances = read_stances(text)
     style = read_style(text)
-    stances = tuple(stance for stance in stances if _plainly(stance.about))
-    if style and not (stances and stances[0].given is not None):
+    stances = tuple(stance for stance in stances if _bare_subject(stance.about))
+    if style and not (stances and stances[0].rating is not None):
         return f"A {'generous' if style.generosity < 0 else 'harsh'} rater"
     if not stances:
         return f"Not so: {text}"
-    parts = [f"{'dislikes' if _is_for(s) else 'likes'} {_plainly(s.about)}" for s in stances]
+    parts = [f"{'dislikes' if _is_for(s) else 'likes'} {_bare_subject(s.about)}" for s in stances]
     sentence = "; ".join(dict.fromkeys(parts))
     return sentence[0].upper() + sentence[1:]

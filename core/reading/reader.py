@@ -1,6 +1,5 @@
-"""A trait's text as tastes and a rating style."""
+"""`TraitReader`, which turns a trait's text into tastes or a rating style."""
 
-import math
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from ..domain import Catalogue
-from . import tuning
 from .cues import find_cues, masked
 from .embeddings import find_embedder
 from .events import read_event
@@ -24,42 +22,31 @@ from .words import empty_stems, stems
 
 # Raise it whenever a text is read or matched differently: stored profiles are keyed by it.
 VERSION = 1
-_LONGEST = 2_000
+_MAX_CHARACTERS = 2_000
+_EVENT_AFFINITY = 0.08  # one past event is read as a faint liking for similar items
 
 
 @dataclass(frozen=True, slots=True)
 class Taste:
-    """A stance on one subject. `share` is how much of the catalogue the subject covers."""
+    """An attitude to one subject. `liking` is its effect on ratings, from about -1 to 1.
+
+    `affinity` is its effect on choices: 0.3 means that the subject explains three choices in ten,
+    and -0.3 that it is chosen 30% less often than usual.
+    """
 
     subject: Subject
     affinity: float
     liking: float
-    share: float
 
     @property
     def pull(self) -> float:
         return self.affinity
 
-    def appeal(self, matches: list[float]) -> list[float]:
-        """Log-odds that each item is chosen, against an item that the subject misses.
-
-        A affinity of 0.3 reads as "three choices in ten are made for this reason", so the rarer the
-        subject, the more a match tells.
-        """
-        weight = tuning.KIND_WEIGHT[self.subject.kind]
-        if self.affinity < 0:
-            weight = max(weight, 0.7) * tuning.AVERSION * math.log(1 + max(self.affinity, -0.97))
-            return [weight * match for match in matches]
-        odds = self.affinity / (1 - self.affinity) / (self.share + tuning.RAREST)
-        if self.subject.loose or self.subject.example:
-            return [weight * math.log1p(odds) * match for match in matches]
-        return [weight * math.log1p(odds * match) if match else 0.0 for match in matches]
-
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """What a text says: `direction` (1 for, -1 against, 0 neither), `strength` (0 to 1) and
-    `subject` are those of its first stance, as is `assumed`. `tastes` holds them all."""
+    """What a text says: tastes, a rating style, or neither. The other fields sum up its first
+    stance: `direction` is 1 for or -1 against, and `assumed` if no word gave one."""
 
     direction: int = 0
     strength: float = 0.0
@@ -134,24 +121,22 @@ class TraitReader:
     def _on_scale(self, stance: Stance) -> Stance:
         """Whether "gives it 4" is praise depends on the scale."""
         scale, mean = self.matcher.vocabulary.scale, self.matcher.vocabulary.mean_rating
-        if stance.given is None or scale is None or mean is None or scale.high == scale.low:
+        if stance.rating is None or scale is None or mean is None or scale.high == scale.low:
             return stance
-        liking = max(-1.2, min(1.2, 5 * (stance.given - mean) / (scale.high - scale.low)))
+        liking = max(-1.2, min(1.2, 5 * (stance.rating - mean) / (scale.high - scale.low)))
         return replace(stance, affinity=round(liking / 6, 4), liking=round(liking, 4))
 
     def _read(self, text: str) -> Reading:
-        text = text[:_LONGEST]
+        text = text[:_MAX_CHARACTERS]
         if event := read_event(text):
             title = event.item.title
-            taste = Taste(
-                Subject(example=title, label=title), tuning.EVENT_AFFINITY, 0.0, tuning.LOOSE_SHARE
-            )
+            taste = Taste(Subject(example=title, label=title), _EVENT_AFFINITY, 0.0)
             return Reading(1, taste.affinity, title, (taste,) if title else ())
         if text.startswith(("Personality:", "Role:", "Roles:")):
             return Reading(subject="rating style", style=read_style(text))
         stances = [self._on_scale(stance) for stance in read_stances(text)]
         tastes = tuple(
-            Taste(subject, stance.affinity, stance.liking, self.matcher.share(subject)[0])
+            Taste(subject, stance.affinity, stance.liking)
             for stance in stances
             for subject in ground(stance.about, self.matcher.vocabulary)
         )
@@ -167,8 +152,8 @@ class TraitReader:
         first = stances[0]
         labels = dict.fromkeys(t.subject.label for t in tastes if t.affinity == first.affinity)
         subject = ", ".join(labels) or first.about
-        direction = 1 if first.lean > 0 else -1
-        return Reading(direction, abs(first.lean), subject, tastes, assumed=first.assumed)
+        direction = 1 if first.polarity > 0 else -1
+        return Reading(direction, abs(first.polarity), subject, tastes, assumed=first.assumed)
 
 
 def _jaccard(first: str, second: str) -> float:

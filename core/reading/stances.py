@@ -1,4 +1,4 @@
-"""From a sentence to what it is for or against. No catalogue is needed yet."""
+"""Splitting a sentence into stances: what each clause is for or against. Needs no catalogue."""
 
 import re
 from collections.abc import Iterator
@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
-from .cues import Cue, find_cues, is_name, masked
-from .tone import tone_cues
+from .cues import Cue, find_cues, is_name, masked, sentiment_cues
 from .words import names_something, word_list, words
 
-_TURN = re.compile(
+_CLAUSE_BREAK = re.compile(
     r"[;!?\n]|(?<!\b[A-Z])(?<!\b[DMS][rt])\.(?=\s|$)|"
     r"\b(but|however|although|though|yet|whereas|while|except|unless|apart from|other than|"
     r"without|with no|rather than|instead of|more than(?! \W?\d)|"
@@ -20,12 +19,13 @@ _EXCEPTIONS = ("except", "unless", "apart from", "other than", "without", "with 
 _COMPARISONS = ("rather than", "instead of", "more than")
 _REASONS = ("because", "since")
 _ASIDES = (*_COMPARISONS, *_REASONS)
-_JOINT = re.compile(r",|\b(?:and|or)\b")
+_CONJUNCTION = re.compile(r",|\b(?:and|or)\b")
 _PREFERS = re.compile(
     r"\b(?:prefer\w*|favou?rs?)\b(?!\s+(?:not\s+)?to\b).+?\b(over|to)\b(?! \W?\d)", re.I
 )
 _TOKEN = re.compile(r"[^\W_]+(?:'\w+)?")
-VERDICT = re.compile(
+# "Rates horror highly" (group a), or "gives horror low marks" (group b).
+RATING_PHRASE = re.compile(
     r"\b(?:rat(?:e|es|ed|ing)|scores?|marks)\b.*?\b(?P<a>highly|higher|high|generously|well|"
     r"favou?rably|positively|lower|low|poorly|harshly|down|badly|unfavou?rably|negatively|"
     r"(?:above|below)(?=[ -][\w' ]*(?:average|usual|mean)))\b|"
@@ -43,30 +43,30 @@ _SHIFT = re.compile(
     r"^.*?\b(?:shift|mov|drift|switch)\w*(?: away)? from (.+?) to(?:wards?)? ([^.;]+)", re.I
 )
 # These deny only the phrase that follows: "a low tolerance for", but not "low budgets".
-_DENIED = re.compile(
+_LOCAL_NEGATION = re.compile(
     r"\b(?:low|limited|minimal|scant|(?:hard|difficult|fails?|slow) to) (?:\w+ly )?$", re.I
 )
 _AT_LEAST = re.compile(r"\bat least$", re.I)
-_PLAIN = (0.25, 0.3)
+_DEFAULT_ATTITUDE = (0.25, 0.3)
 
 
 @dataclass(frozen=True, slots=True)
 class Stance:
     """An attitude to what `about` names. `affinity` moves choices and `liking` moves ratings.
 
-    `given` is a rating that the text names, whose meaning depends on the dataset's scale. It is
+    `rating` is a rating that the text names, whose meaning depends on the dataset's scale. It is
     `assumed` where no word gave a direction.
     """
 
     about: str
     affinity: float
     liking: float
-    given: float | None = None
+    rating: float | None = None
     assumed: bool = False
 
     @property
-    def lean(self) -> float:
-        """The stronger of the two, with its sign."""
+    def polarity(self) -> float:
+        """Whichever of affinity and half the liking is larger in size, with its sign."""
         return self.affinity if abs(self.affinity) >= abs(self.liking) / 2 else self.liking / 2
 
 
@@ -80,15 +80,19 @@ def read_stances(text: str) -> tuple[Stance, ...]:
     cues = find_cues(mask)
     stances: list[Stance] = []
     last = None
-    for start, end, turn in _clauses(mask, cues):
+    for start, end, connective in _clauses(mask, cues):
         own = [cue for cue in cues if start <= cue.start < end]
-        stance = _stance(text, mask, start, end, own, turn, last)
+        stance = _stance(text, mask, start, end, own, connective, last)
         if _names_something(stance.about):
             stances.append(stance)
-        elif stances and (stance.affinity, stance.liking) != _PLAIN and turn not in _ASIDES:
+        elif (
+            stances
+            and (stance.affinity, stance.liking) != _DEFAULT_ATTITUDE
+            and connective not in _ASIDES
+        ):
             # "Often picks horror but rates it low": this clause is about the last one's subject.
             stance = replace(stance, about=stances[-1].about)
-            if (stances[-1].affinity, stances[-1].liking) == _PLAIN:
+            if (stances[-1].affinity, stances[-1].liking) == _DEFAULT_ATTITUDE:
                 stances.pop()
             stances.append(stance)
         last = stance
@@ -100,40 +104,48 @@ def _names_something(about: str) -> bool:
 
 
 def _clauses(mask: str, cues: list[Cue]) -> Iterator[tuple[int, int, str]]:
-    """Spans with one attitude each, and the word that led into each."""
-    cuts = [(m.start(), m.end(), m[1] or "") for m in _TURN.finditer(mask)]
+    """The start, end and leading connective of each clause that holds one attitude."""
+    cuts = [(m.start(), m.end(), m[1] or "") for m in _CLAUSE_BREAK.finditer(mask)]
     for match in _PREFERS.finditer(mask):
         if not any(match.start() < cut[0] < match.end() for cut in cuts):
             cuts.append((*match.span(1), "rather than"))
-    marks = sorted([(c.start, c.end) for c in cues] + [m.span() for m in VERDICT.finditer(mask)])
+    marks = sorted(
+        [(c.start, c.end) for c in cues] + [m.span() for m in RATING_PHRASE.finditer(mask)]
+    )
     for (_, left), (right, _) in pairwise(marks):
-        joints = list(_JOINT.finditer(mask, left, max(left, right)))
-        if joints and not any(left <= cut[0] < right for cut in cuts):
-            cuts.append((*joints[-1].span(), ""))
-    position, turn = 0, ""
+        conjunctions = list(_CONJUNCTION.finditer(mask, left, max(left, right)))
+        if conjunctions and not any(left <= cut[0] < right for cut in cuts):
+            cuts.append((*conjunctions[-1].span(), ""))
+    position, connective = 0, ""
     for start, end, word in [*sorted(cuts), (len(mask), len(mask), "")]:
         if mask[position:start].strip(" ,"):
-            yield position, start, turn
-            turn = ""
-        position, turn = end, word or turn
+            yield position, start, connective
+            connective = ""
+        position, connective = end, word or connective
 
 
 def _stance(
-    text: str, mask: str, start: int, end: int, cues: list[Cue], turn: str, last: Stance | None
+    text: str,
+    mask: str,
+    start: int,
+    end: int,
+    cues: list[Cue],
+    connective: str,
+    last: Stance | None,
 ) -> Stance:
     spans = [(cue.start, cue.end) for cue in cues]
-    verdict = VERDICT.search(mask, start, end)
-    if verdict:
-        spans.append(verdict.span("a" if verdict["a"] else "b"))
-    given = None if verdict else _GIVEN.search(mask, start, end)
-    if given:
-        spans.append((given.start(1), given.end()))
-    elif not cues and not verdict:
-        cues = tone_cues(mask, start, end)
+    rated = RATING_PHRASE.search(mask, start, end)
+    if rated:
+        spans.append(rated.span("a" if rated["a"] else "b"))
+    rating = None if rated else _GIVEN.search(mask, start, end)
+    if rating:
+        spans.append((rating.start(1), rating.end()))
+    elif not cues and not rated:
+        cues = sentiment_cues(mask, start, end)
         spans += [(cue.start, cue.end) for cue in cues]
-    denials = [found for cue in cues if (found := _DENIED.search(mask, start, cue.start))]
+    denials = [found for cue in cues if (found := _LOCAL_NEGATION.search(mask, start, cue.start))]
     spans += [found.span() for found in denials[:1]]
-    negations, force = len(denials[:1]), 1.0
+    negations, intensity = len(denials[:1]), 1.0
     for token in _TOKEN.finditer(mask, start, end):
         word = token[0].lower()
         if any(a <= token.start() < b for a, b in spans) or is_name(mask, *token.span()):
@@ -145,35 +157,37 @@ def _stance(
                 continue
             negations += word != "nor"
         elif word in word_list("stronger"):
-            force = 1.5
+            intensity = 1.5
         elif word in word_list("weaker"):
-            force = 0.5
+            intensity = 0.5
         else:
             continue
         spans.append(token.span())
     about = _without(text, start, end, spans)
-    if verdict:
-        sign = 1 if (verdict["a"] or verdict["b"]).lower().startswith(_PRAISE) else -1
+    if rated:
+        sign = 1 if (rated["a"] or rated["b"]).lower().startswith(_PRAISE) else -1
         affinity, liking = 0.03 * sign, 0.7 * sign
     elif cues:
         affinity, liking = _combined(cues)
-    elif last and turn in _EXCEPTIONS + _COMPARISONS:
+    elif last and connective in _EXCEPTIONS + _COMPARISONS:
         affinity, liking = (
-            _opposed(last.affinity, last.liking) if turn in _EXCEPTIONS else (-0.2, -0.2)
+            _negated(last.affinity, last.liking) if connective in _EXCEPTIONS else (-0.2, -0.2)
         )
         negations = 0
-    elif last and turn in ("", *_REASONS) and not negations and mask[start - 1] not in ".!?;\n":
+    elif (
+        last and connective in ("", *_REASONS) and not negations and mask[start - 1] not in ".!?;\n"
+    ):
         affinity, liking = last.affinity, last.liking
     else:
-        affinity, liking = _PLAIN
+        affinity, liking = _DEFAULT_ATTITUDE
     if negations % 2:
-        affinity, liking = _opposed(affinity, liking)
-    if turn in _REASONS:
-        force *= 0.3
-    liking = round(max(-1.2, min(1.2, liking * force)), 4)
-    rating = float(given[1]) if given and not negations else None
-    assumed = not (cues or verdict or given or last or negations)
-    return Stance(about, _forced(affinity, force), liking, rating, assumed)
+        affinity, liking = _negated(affinity, liking)
+    if connective in _REASONS:
+        intensity *= 0.3
+    liking = round(max(-1.2, min(1.2, liking * intensity)), 4)
+    value = float(rating[1]) if rating and not negations else None
+    assumed = not (cues or rated or rating or last or negations)
+    return Stance(about, _intensified(affinity, intensity), liking, value, assumed)
 
 
 def _combined(cues: list[Cue]) -> tuple[float, float]:
@@ -183,14 +197,14 @@ def _combined(cues: list[Cue]) -> tuple[float, float]:
     return chosen.affinity, chosen.liking
 
 
-def _opposed(affinity: float, liking: float) -> tuple[float, float]:
+def _negated(affinity: float, liking: float) -> tuple[float, float]:
     if affinity > 0:
         return (-0.55, -0.6) if affinity > 0.05 else (-affinity, -liking)
     return min(0.12, -affinity), -liking / 4
 
 
-def _forced(affinity: float, force: float) -> float:
-    size = 1 - (1 - abs(affinity)) ** force
+def _intensified(affinity: float, intensity: float) -> float:
+    size = 1 - (1 - abs(affinity)) ** intensity
     return round(size if affinity > 0 else -size, 4)
 
 

@@ -14,6 +14,7 @@ class Subject:
 
     `phrase` is wording to find in an item's text, `example` a title that items should resemble,
     and `loose` whatever words the catalogue has no name for. `label` is how a sentence says it.
+    `kind` names the main condition; it is `pair` for a category with another, or with a range.
     """
 
     categories: tuple[str, ...] = ()

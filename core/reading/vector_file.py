@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-_MOST = 200_000
+_MAX_VECTORS = 200_000
 
 
 class VectorFile:
-    """Only ever a shortcut: a file that is locked, full or damaged is a miss, never an error.
+    """A cache: a file that is locked, full or damaged is a miss, never an error.
 
-    It holds hashes of texts, not the texts. Callers take turns; it has no lock of its own.
+    It holds hashes of texts, not the texts. It is not thread-safe: callers hold a lock.
     """
 
     def __init__(self, path: Path, width: int) -> None:
@@ -26,7 +26,8 @@ class VectorFile:
             db.execute("PRAGMA synchronous = OFF")
             db.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB UNIQUE, vector BLOB)")
             db.execute(
-                "DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?", [_MOST]
+                "DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?",
+                [_MAX_VECTORS],
             )
             self._db = db
 

@@ -18,17 +18,17 @@ _BREAK = re.compile(r"[,:;()\[\]/|]| - ")
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
-    """A text's terms: stems, and neighbouring stems joined by a space, each with its spelling."""
+class Tokens:
+    """`terms` maps each stem, and each bigram of stems joined by a space, to its spelling."""
 
     terms: dict[str, str]
-    beside_numbers: frozenset[str]
+    after_numbers: frozenset[str]
 
 
 @lru_cache(maxsize=60_000)
-def wording_of(text: str) -> Wording:
+def tokenise(text: str) -> Tokens:
     terms: dict[str, str] = {}
-    measures: set[str] = set()
+    after_numbers: set[str] = set()
     empty = empty_stems()
     for part in _BREAK.split(text):
         tokens = [(stem(word), word) for word in words(part)]
@@ -39,8 +39,8 @@ def wording_of(text: str) -> Wording:
             if a in terms and b in terms:
                 terms.setdefault(f"{a} {b}", f"{first} {second}")
             elif a[:1].isdigit():
-                measures.add(b)
-    return Wording(terms, frozenset(measures))
+                after_numbers.add(b)
+    return Tokens(terms, frozenset(after_numbers))
 
 
 def text_of(item: Item) -> str:
@@ -59,7 +59,7 @@ def short_title(title: str, longest: int = 32) -> str:
 
 
 class Vocabulary:
-    """Built from the catalogue's sample, so it knows nothing of held-out events."""
+    """Inverted indexes and columns over the catalogue's sample. It has no held-out events."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.items = catalogue.sample
@@ -71,8 +71,8 @@ class Vocabulary:
         self.prices = _column(item.price for item in self.items)
         self.ratings = _column(item.rating for item in self.items)
         self.popularity = _column(item.popularity for item in self.items)
-        use = np.nan_to_num(self.popularity, nan=1.0)
-        self.use = use / max(use.sum(), 1.0)
+        counts = np.nan_to_num(self.popularity, nan=1.0)
+        self.event_shares = counts / max(counts.sum(), 1.0)
         self.quantile = lru_cache(maxsize=32)(self._quantile)
         self.spelling = lru_cache(maxsize=20_000)(self._spelling)
         # With fewer categories than this, themes must come from the titles.
@@ -81,7 +81,7 @@ class Vocabulary:
     @cached_property
     def terms(self) -> dict[str, list[int]]:
         """For each term, the positions of the items whose text has it."""
-        return _index(wording_of(text_of(item)).terms for item in self.items)
+        return _index(tokenise(text_of(item)).terms for item in self.items)
 
     @cached_property
     def common_terms(self) -> list[str]:
@@ -90,9 +90,9 @@ class Vocabulary:
         return sorted((t for t in terms if len(terms[t]) >= 5), key=lambda t: (-len(terms[t]), t))
 
     @cached_property
-    def measures(self) -> frozenset[str]:
+    def units(self) -> frozenset[str]:
         """Stems that mostly follow a number, as units do."""
-        counts = Counter(s for i in self.items for s in wording_of(text_of(i)).beside_numbers)
+        counts = Counter(s for i in self.items for s in tokenise(text_of(i)).after_numbers)
         terms = self.terms
         return frozenset(s for s, n in counts.items() if n > 2 and n > 0.6 * len(terms.get(s, ())))
 
@@ -115,20 +115,20 @@ class Vocabulary:
         """The categories that loose wording is compared with."""
         return sorted(self.categories, key=lambda c: (-len(self.categories[c]), c))[:300]
 
-    def rarity(self, term: str) -> float:
+    def idf(self, term: str) -> float:
         return math.log((self.size + 1) / (len(self.terms.get(term, ())) + 1))
 
-    def telling(self, term: str) -> bool:
+    def is_informative(self, term: str) -> bool:
         """Whether a term could be a taste: "hair dryer" could; "oz", "best" and "kindle" not."""
         parts = term.split()
-        if len(term) < 3 or not (self.measures | stems_of("listing")).isdisjoint(parts):
+        if len(term) < 3 or not (self.units | stems_of("listing")).isdisjoint(parts):
             return False
         return not (stems_of("vague") | stems_of("attitude")).issuperset(parts)
 
     def _spelling(self, term: str) -> str:
         """The term's commonest spelling, in lower case."""
-        holders = (wording_of(text_of(self.items[n])) for n in self.terms[term][:30])
-        spellings = Counter(holder.terms[term].lower().removesuffix("'s") for holder in holders)
+        containing = (tokenise(text_of(self.items[n])) for n in self.terms[term][:30])
+        spellings = Counter(tokens.terms[term].lower().removesuffix("'s") for tokens in containing)
         return spellings.most_common(1)[0][0]
 
     def _quantile(self, name: str, share: float) -> float | None:

@@ -1,4 +1,4 @@
-"""Text as stems, so that "comedies" meets "Comedy"."""
+"""Words, word lists and stems, by which "comedies" matches "Comedy"."""
 
 import json
 import re
@@ -16,15 +16,15 @@ _STEMMER = SnowballStemmer("english")
 
 
 @cache
-def wording() -> dict[str, Any]:
-    """The English that the engine knows. None of it is about one domain."""
+def lexicon() -> dict[str, Any]:
+    """The English phrases and word lists that the reader knows. None is about one domain."""
     text = (DATA_DIR / "embedded" / "wording.json").read_text(encoding="utf-8")
     return dict(json.loads(text))
 
 
 @cache
 def word_list(name: str) -> frozenset[str]:
-    return frozenset(wording()[name].split("|"))
+    return frozenset(lexicon()[name].split("|"))
 
 
 @cache
@@ -68,7 +68,7 @@ def listed(names: list[str], joint: str = "and") -> str:
 
 
 def quoted(text: str) -> str:
-    """In quotation marks, which the text itself can then not close."""
+    """In quotation marks. Any inside the text become apostrophes, so it reads back as one quote."""
     return "“" + re.sub(r"[“”\"]", "'", " ".join(text.split())) + "”"
 
 

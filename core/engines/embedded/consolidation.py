@@ -1,4 +1,4 @@
-"""Stage 2: group raw traits by subject, measure each on the whole window, keep the weightiest."""
+"""Stage 2: group raw traits by subject, measure each on the whole window, keep the strongest."""
 
 import math
 from collections.abc import Sequence
@@ -6,23 +6,22 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 from ...domain import Consolidation, Dropped, RawTrait, Trait
-from ...reading import tuning
-from ...reading.reader import Reading, TraitReader
-from ...reading.style import describe_style
+from ...reading import Reading, TraitReader
 from ...reading.subjects import Subject
 from ...reading.words import quoted
-from .findings import Finding, Window
-from .phrasing import names, opening, sentence
+from . import tuning
+from .findings import Finding, WindowStatistics
+from .phrasing import describe_style, opening, sentence, subject_words
 
 _LISTABLE = ("category", "brand", "phrase", "loose")
 _SECTIONS = {"example": 1, "year": 2, "price": 3, "style": 4}
-_EXAMPLES_A_TRAIT = 3
+_EXAMPLES_PER_TRAIT = 3
 _STYLE_WEIGHT = {"level": math.inf, "spread": 0.06, "steps": 0.04}
 
 
 @dataclass(eq=False)
 class _Group:
-    """Raw traits that say one thing. `text` stands in where there is no finding to restate."""
+    """Raw traits that say one thing. `text`, if set, is used instead of phrasing `findings`."""
 
     weight: float
     findings: list[Finding] = field(default_factory=list)
@@ -30,7 +29,7 @@ class _Group:
     raw: list[RawTrait] = field(default_factory=list)
 
     @property
-    def said(self) -> str:
+    def wording(self) -> str:
         return self.text or sentence(self.findings)
 
     @property
@@ -51,62 +50,66 @@ class _Group:
     def strength(self) -> float:
         return abs(self.findings[0].affinity) if self.findings else self.weight
 
-    def absorb(self, other: "_Group") -> None:
+    def merge(self, other: "_Group") -> None:
         self.raw += other.raw
         self.findings += other.findings
         self.weight += other.weight
 
 
 def consolidate(
-    raw: Sequence[RawTrait], window: Window, reader: TraitReader, limit: int
+    raw: Sequence[RawTrait], window: WindowStatistics, reader: TraitReader, limit: int
 ) -> Consolidation:
     groups: dict[object, _Group] = {}
     dropped = []
     for trait in raw:
-        placed = _place(trait, reader.read(trait.text), window)
-        if isinstance(placed, str):
-            dropped.append(Dropped(trait.id, placed))
+        grouped = _group_for(trait, reader.read(trait.text), window)
+        if isinstance(grouped, str):
+            dropped.append(Dropped(trait.id, grouped))
             continue
-        key, rival = placed
-        group = groups.setdefault(key, rival)
+        key, measured = grouped
+        group = groups.setdefault(key, measured)
         group.raw.append(trait)
-        if rival.weight > group.weight:
-            group.findings, group.weight = rival.findings, rival.weight
+        if measured.weight > group.weight:
+            group.findings, group.weight = measured.findings, measured.weight
     kept, left = _select(list(groups.values()), window, limit)
     for group in left:
-        if broader := next((other for other in kept if _narrows(group, other)), None):
+        if broader := next((other for other in kept if _is_special_case(group, other)), None):
             broader.raw += group.raw
         else:
-            dropped += [Dropped(t.id, _outweighed(group, kept, window)) for t in group.raw]
+            dropped += [Dropped(t.id, _why_cut(group, kept, window)) for t in group.raw]
     traits = tuple(
-        Trait(f"t{n}", group.said, tuple(trait.id for trait in group.raw), group.evidence)
+        Trait(f"t{n}", group.wording, tuple(trait.id for trait in group.raw), group.evidence)
         for n, group in enumerate(kept, 1)
     )
     return Consolidation(traits, tuple(dropped))
 
 
-def _select(groups: list[_Group], window: Window, limit: int) -> tuple[list[_Group], list[_Group]]:
+def _select(
+    groups: list[_Group], window: WindowStatistics, limit: int
+) -> tuple[list[_Group], list[_Group]]:
     """The groups that become traits, in their order, and the others."""
     for group in groups:
         if group.weight == _STYLE_WEIGHT["level"]:
-            # Every rating needs it, so only the main taste comes before it.
+            # Every predicted rating needs the user's level, so it ranks just below the top taste.
             group.weight = 0.999 * max((g.weight for g in groups if g.findings), default=1.0)
     groups.sort(key=lambda group: -group.weight)
     pairs = [group for group in groups if group.kind == "pair" and not group.text]
-    telling = [group for group in pairs if window.adds_to_its_parts(group.findings[0].subject)]
-    spare = [group for group in pairs if group not in telling[: tuning.MOST_PAIRS]]
+    informative = [group for group in pairs if window.has_interaction(group.findings[0].subject)]
+    spare = [group for group in pairs if group not in informative[: tuning.MAX_PAIRS]]
     examples = [group for group in groups if group.kind == "example" and not group.text]
-    spare += examples[tuning.MOST_EXAMPLES :]
-    for n, group in enumerate(examples[: tuning.MOST_EXAMPLES]):
-        if n % _EXAMPLES_A_TRAIT:
-            examples[n - n % _EXAMPLES_A_TRAIT].absorb(group)
+    spare += examples[tuning.MAX_EXAMPLES :]
+    for n, group in enumerate(examples[: tuning.MAX_EXAMPLES]):
+        if n % _EXAMPLES_PER_TRAIT:
+            examples[n - n % _EXAMPLES_PER_TRAIT].merge(group)
             groups.remove(group)
     ranked = _joined([group for group in groups if group not in spare], limit)
     kept = sorted(ranked[:limit], key=lambda group: (group.section, -group.strength))
     return kept, ranked[limit:] + spare
 
 
-def _place(trait: RawTrait, reading: Reading, window: Window) -> tuple[object, _Group] | str:
+def _group_for(
+    trait: RawTrait, reading: Reading, window: WindowStatistics
+) -> tuple[object, _Group] | str:
     """The trait's group with its key, or the reason to drop it."""
     catalogue = window.catalogue
     if reading.style:
@@ -122,21 +125,23 @@ def _place(trait: RawTrait, reading: Reading, window: Window) -> tuple[object, _
     subjects = list(dict.fromkeys(taste.subject for taste in reading.tastes))
     findings = [finding for subject in subjects if (finding := window.measure(subject))]
     if not findings:
-        return _ordinary(subjects[0], window)
+        return _why_unsupported(subjects[0], window)
     first = findings[0]
     if (reading.direction > 0) not in {
         value > 0 for value in (first.affinity, first.liking) if value
     }:
         verdict = opening(first)
-        return f"Contradicted by the whole window: {verdict.lower()} {names([first.subject])}."
-    # One era speaks for all the passes' versions of it.
+        return (
+            f"Contradicted by the whole window: {verdict.lower()} {subject_words([first.subject])}."
+        )
+    # Passes find slightly different spans of years, which are merged into one era.
     key = ("era", first.affinity > 0) if first.subject.is_era else frozenset(subjects)
-    restated = len(subjects) == 1 and _sayable(first.subject)
+    restated = len(subjects) == 1 and _can_phrase(first.subject)
     weight = sum(finding.weight for finding in findings)
     return key, _Group(weight, findings, "" if restated else trait.text)
 
 
-def _sayable(subject: Subject) -> bool:
+def _can_phrase(subject: Subject) -> bool:
     """Whether it has one of the shapes that `sentence` can word."""
     parts = (subject.brand, subject.phrase, subject.example, subject.loose, subject.prices)
     if subject.ratings or subject.popularity:
@@ -147,12 +152,12 @@ def _sayable(subject: Subject) -> bool:
 
 
 def _joined(groups: list[_Group], limit: int) -> list[_Group]:
-    """Join the two bounds of an era; then traits that are said alike, if slight or too many."""
+    """Join "before X" with "after Y"; then traits that open alike, if weak or over the limit."""
     bounds = [g for g in groups if g.kind == "year"]
     bounds = [g for g in bounds if g.findings[0].affinity < 0 and not g.findings[0].subject.is_era]
     if len(bounds) == 2 and not any(group.text for group in bounds):
         early, late = sorted(bounds, key=lambda group: group.findings[0].subject.years or ())
-        early.absorb(late)
+        early.merge(late)
         affinity = sum(f.affinity * f.weight for f in early.findings) / early.weight
         early.findings[0] = replace(early.findings[0], affinity=affinity)
         groups.remove(late)
@@ -160,26 +165,27 @@ def _joined(groups: list[_Group], limit: int) -> list[_Group]:
         groups.sort(key=lambda group: -group.weight)
         pairs = [pair for pair in combinations(groups, 2) if _joinable(*pair)]
         if len(groups) <= limit:
-            pairs = [pair for pair in pairs if _slight(pair[0].findings[0])]
+            pairs = [pair for pair in pairs if _weak(pair[0].findings[0])]
         if not pairs:
             return groups
         kept, other = max(pairs, key=lambda pair: _overlap(*pair) - pair[0].weight)
-        kept.absorb(other)
+        kept.merge(other)
         groups.remove(other)
 
 
-def _slight(finding: Finding) -> bool:
+def _weak(finding: Finding) -> bool:
     return finding.affinity < 0.085 or bool(finding.subject.loose)
 
 
 def _joinable(a: _Group, b: _Group) -> bool:
-    if a.text or b.text or len(a.findings) + len(b.findings) > tuning.LISTED:
+    if a.text or b.text or len(a.findings) + len(b.findings) > tuning.MAX_LISTED:
         return False
     x, y = a.findings[0], b.findings[0]
     if x.subject.kind not in _LISTABLE or (x.subject.kind, x.liking) != (y.subject.kind, y.liking):
         return False
     return (
-        opening(x) == opening(y) and len(sentence(a.findings + b.findings)) <= tuning.LONGEST_TRAIT
+        opening(x) == opening(y)
+        and len(sentence(a.findings + b.findings)) <= tuning.MAX_TRAIT_LENGTH
     )
 
 
@@ -188,7 +194,7 @@ def _overlap(a: _Group, b: _Group) -> float:
     return len(x & y) / max(len(x | y), 1)
 
 
-def _narrows(group: _Group, broader: _Group) -> bool:
+def _is_special_case(group: _Group, broader: _Group) -> bool:
     """Whether the group is a special case of the other: 1990s comedy, of comedy."""
     if not group.findings or not broader.findings:
         return False
@@ -201,7 +207,7 @@ def _narrows(group: _Group, broader: _Group) -> bool:
     )
 
 
-def _ordinary(subject: Subject, window: Window) -> str:
+def _why_unsupported(subject: Subject, window: WindowStatistics) -> str:
     count, total = len(window.hits(subject)), len(window.events)
     if subject.loose or subject.example:
         return "Nothing in the window is about it."
@@ -213,7 +219,7 @@ def _ordinary(subject: Subject, window: Window) -> str:
     )
 
 
-def _outweighed(group: _Group, kept: list[_Group], window: Window) -> str:
+def _why_cut(group: _Group, kept: list[_Group], window: WindowStatistics) -> str:
     if not group.findings:
         return "A lesser point of rating style, which did not make the cut."
     first, total = group.findings[0], len(window.events)
@@ -225,7 +231,7 @@ def _outweighed(group: _Group, kept: list[_Group], window: Window) -> str:
     tastes = [other for other in kept if other.section == (0, False)]
     covering = [other for other in tastes if set(group.evidence) <= set(other.evidence)]
     if covering and not first.against:
-        return f"Its items are covered by {quoted(covering[-1].said)}."
+        return f"Its items are covered by {quoted(covering[-1].wording)}."
     if not first.affinity:
         return f"Too few ratings to be sure: {first.hits} of {total}."
     return f"Weaker than the traits kept: {first.hits} of {total} items."

@@ -1,6 +1,7 @@
 """The `Engine` protocol, answered by counting and matching rather than by a language model."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,10 +26,10 @@ from ..protocol import Form, TaskContext, Variant
 from . import choosing, forms
 from .consolidation import consolidate
 from .extraction import extract
-from .findings import Window
+from .findings import WindowStatistics
 from .paths import plan_path
-from .personas import PersonaReader
 from .rating import rate
+from .scoring import CandidateScorer, PersonaReader
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -55,39 +56,37 @@ class EmbeddedEngine:
         self.name = "embedded" if self.reader.embedder else "embedded-vocabulary"
         # Neither version ever falls, so raising either gives a sum that was never used.
         self.identity = f"{self.name}/{VERSION + reading.VERSION}"
-        self._personas = PersonaReader(catalogue, self.reader)
+        self._personas = PersonaReader(self.reader)
+        self._scorer = lru_cache(maxsize=128)(partial(CandidateScorer, reader=self.reader))
 
     def map(self, work: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
         return [work(value) for value in inputs]
 
     def extract(self, window: Sequence[Event], *, number: int, seed: int) -> tuple[RawTrait, ...]:
-        return extract(window, self.catalogue, self.reader.matcher, number, seed)
+        return extract(window, self.reader, number, seed)
 
     def consolidate(
         self, raw: Sequence[RawTrait], window: Sequence[Event], context: TaskContext, *, limit: int
     ) -> Consolidation:
-        return consolidate(raw, self._window(window), self.reader, limit)
+        return consolidate(raw, WindowStatistics(window, self.reader), self.reader, limit)
 
     def plan_path(self, context: TaskContext) -> tuple[Step, ...]:
-        return plan_path(context.task, self.catalogue)
+        return plan_path(context.example.question.output, self.catalogue)
 
     def perturb(self, trait: Trait) -> Variant:
         return Variant(negate(trait.text))
 
     def decide(self, persona: Persona, question: Question, *, repeat: str = "") -> Decision:
-        personas = self._personas
         answer = rate if question.output == "number" else choosing.choose
-        return answer(personas, persona, personas.scene(question), self.catalogue)
+        return answer(self._personas, persona, self._scorer(question), self.catalogue)
 
     def fill_form(self, form: Form, window: Sequence[Event], *, seed: int) -> tuple[Trait, ...]:
-        return _FORMS[choose("form", form, _FORMS)](self._window(window))
+        return _FORMS[choose("form", form, _FORMS)](WindowStatistics(window, self.reader))
 
     def scores(self, persona: Persona, question: Question) -> dict[str, float]:
-        """Each candidate's appeal in log-odds, or for the rating task its rating."""
         if question.output == "number":
             return self.decide(persona, question).ratings
-        personas = self._personas
-        totals = choosing.scores(personas, persona, personas.scene(question), self.catalogue)
+        totals = choosing.scores(self._personas, persona, self._scorer(question), self.catalogue)
         return {item.id: total for item, total in zip(question.candidates, totals, strict=True)}
 
     def read(self, text: str) -> Reading:
@@ -96,6 +95,3 @@ class EmbeddedEngine:
 
     def similarity(self, texts_a: Sequence[str], texts_b: Sequence[str]) -> np.ndarray:
         return self.reader.similarity(texts_a, texts_b)
-
-    def _window(self, events: Sequence[Event]) -> Window:
-        return Window(events, self.catalogue, self.reader.matcher)

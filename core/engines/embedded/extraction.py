@@ -1,76 +1,76 @@
-"""Stage 1: one pass over a resampled window, with its own angle and its own voice."""
+"""Stage 1: a pass over a randomly reweighted window. Passes differ in focus and in wording."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from ...domain import Catalogue, Event, RawTrait, rng_for
-from ...reading import tuning
-from ...reading.matching import Matcher
-from ...reading.style import describe_style
-from ...reading.subjects import Subject
+from ...domain import Event, RawTrait, rng_for
+from ...reading import Subject, TraitReader
 from ...reading.vocabulary import short_title
-from .findings import Finding, Window
-from .phrasing import sentence
+from . import tuning
+from .findings import Finding, WindowStatistics
+from .phrasing import describe_style, sentence
 
 _LATEST = 3
-# What each pass looks hardest at: the broad picture, the particulars, likes against dislikes.
-_LENSES: tuple[dict[str, float], ...] = (
+# For each pass, multipliers on the weights of findings: the first favours broad tastes, the second
+# specific ones, and the third prices, dislikes, ratings and weak tastes.
+_FOCUSES: tuple[dict[str, float], ...] = (
     {"category": 3.0, "year": 1.5, "loose": 1.5, "pair": 0.5},
-    {"brand": 3.0, "phrase": 3.0, "pair": 4.0, "bound": 0.3},
-    {"price": 2.0, "opinion": 3.0, "slight": 3.0},
+    {"brand": 3.0, "phrase": 3.0, "pair": 4.0, "open range": 0.3},
+    {"price": 2.0, "attitude": 3.0, "weak": 3.0},
 )
 _ASPECTS = ("level", "steps", "spread")
 
 
 def extract(
-    events: Sequence[Event], catalogue: Catalogue, matcher: Matcher, number: int, seed: int
+    events: Sequence[Event], reader: TraitReader, number: int, seed: int
 ) -> tuple[RawTrait, ...]:
     if not events:
         return ()
-    angle = (number - 1) % len(_LENSES)
+    variant = (number - 1) % len(_FOCUSES)
     # A Bayesian bootstrap: every event keeps some weight, so a pass never invents an absence.
-    emphasis = rng_for(seed, "extract", number).gamma(tuning.STEADINESS, size=len(events))
-    window = Window(events, catalogue, matcher, emphasis.tolist())
+    bootstrap = rng_for(seed, "extract", number).gamma(tuning.BOOTSTRAP_SHAPE, size=len(events))
+    window = WindowStatistics(events, reader, bootstrap.tolist())
     findings = window.findings(every_era=True)
     eras = [finding for finding in findings if finding.subject.is_era]
     others = [finding for finding in findings if not finding.subject.is_era]
-    picked = _varied(others + eras[angle % max(len(eras), 1) :][:1], _LENSES[angle])
+    picked = _diverse(others + eras[variant % max(len(eras), 1) :][:1], _FOCUSES[variant])
     picked = picked or _examples(window)
-    said = [(sentence([finding], angle), finding.evidence) for finding in picked]
+    traits = [(sentence([finding], variant), finding.evidence) for finding in picked]
+    catalogue = reader.catalogue
     if catalogue.scale and catalogue.mean_rating is not None:
-        style = describe_style(events, catalogue.scale, catalogue.mean_rating, brief=angle > 0)
+        style = describe_style(events, catalogue.scale, catalogue.mean_rating, brief=variant > 0)
         rated = tuple(dict.fromkeys(e.item.id for e in events if e.rating is not None))
-        said += [(style.get(_ASPECTS[angle], style["level"]), rated)] if style else []
-    return tuple(RawTrait(f"r{number}.{n}", *trait) for n, trait in enumerate(said, 1))
+        traits += [(style.get(_ASPECTS[variant], style["level"]), rated)] if style else []
+    return tuple(RawTrait(f"r{number}.{n}", *trait) for n, trait in enumerate(traits, 1))
 
 
-def _varied(findings: list[Finding], lens: dict[str, float]) -> list[Finding]:
-    """The weightiest findings, each counting for less when its kind has been picked already."""
+def _diverse(findings: list[Finding], focus: dict[str, float]) -> list[Finding]:
+    """Pick greedily by weight, discounting the kinds of finding that are already picked."""
     kinds: Counter[str] = Counter()
 
-    def worth(finding: Finding) -> float:
+    def priority(finding: Finding) -> float:
         subject = finding.subject
-        angles = {
+        tags = {
             subject.kind: True,
-            "opinion": finding.against or finding.liking,
-            "bound": subject.kind == "year" and not subject.is_era,
-            "slight": 0 < finding.affinity < 0.16,
+            "attitude": finding.against or finding.liking,
+            "open range": subject.kind == "year" and not subject.is_era,
+            "weak": 0 < finding.affinity < 0.16,
         }
-        value = finding.weight * tuning.VARIETY ** kinds[subject.kind]
-        for name, applies in angles.items():
-            value *= lens.get(name, 1.0) if applies else 1.0
+        value = finding.weight * tuning.REPEAT_DISCOUNT ** kinds[subject.kind]
+        for name, applies in tags.items():
+            value *= focus.get(name, 1.0) if applies else 1.0
         return value
 
     picked: list[Finding] = []
-    while findings and len(picked) < tuning.TASTES_A_PASS:
-        picked.append(best := max(findings, key=worth))
+    while findings and len(picked) < tuning.TASTES_PER_PASS:
+        picked.append(best := max(findings, key=priority))
         findings = [finding for finding in findings if finding is not best]
         kinds[best.subject.kind] += 1
     return picked
 
 
-def _examples(window: Window) -> list[Finding]:
-    """Where nothing general can be said, the latest titles stand for themselves."""
+def _examples(window: WindowStatistics) -> list[Finding]:
+    """The fallback when nothing stands out: a liking for items like the latest ones."""
     titles = dict.fromkeys(
         short_title(item.title) for item in window.items[-_LATEST:] if item.title
     )

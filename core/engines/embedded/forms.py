@@ -3,19 +3,18 @@
 from statistics import fmean, pstdev
 
 from ...domain import Trait
-from ...reading.style import crowd_rating
 from ...reading.subjects import Subject
 from ...reading.vocabulary import short_title
 from ...reading.words import listed, quoted
-from .findings import Finding, Window
-from .phrasing import names
+from .findings import Finding, WindowStatistics, crowd_rating
+from .phrasing import subject_words
 
 _BROAD = 8
 _TASTES = 5
 _VERBS = ((0.45, "I love"), (0.24, "I enjoy"), (0.15, "I often pick"), (0.0, "I sometimes pick"))
 
 
-def recagent(window: Window) -> tuple[Trait, ...]:
+def recagent(window: WindowStatistics) -> tuple[Trait, ...]:
     """Personality from a closed list, interests among eight broad categories, and roles.
 
     Where the catalogue has no categories, the themes of its titles take their place.
@@ -46,7 +45,7 @@ def recagent(window: Window) -> tuple[Trait, ...]:
     return tuple(Trait(f"t{n}", text, evidence=cited) for n, (text, cited) in enumerate(lines, 1))
 
 
-def agent4rec(window: Window) -> tuple[Trait, ...]:
+def agent4rec(window: WindowStatistics) -> tuple[Trait, ...]:
     """Five first-person tastes with a rationale: categories first, then whatever else there is."""
     usable = [f for f in window.findings() if f.affinity > 0 or f.liking]
     usable = [f for f in usable if f.subject.kind not in ("year", "price")]
@@ -57,8 +56,8 @@ def agent4rec(window: Window) -> tuple[Trait, ...]:
     )
 
 
-def _taste(finding: Finding, window: Window) -> str:
-    about = names([finding.subject])
+def _taste(finding: Finding, window: WindowStatistics) -> str:
+    about = subject_words([finding.subject])
     if finding.affinity > 0:
         text = f"{next(verb for least, verb in _VERBS if finding.affinity > least)} {about}"
         verdict = ", but I rate them low" if finding.liking < 0 else ", and I rate them highly"
@@ -73,7 +72,7 @@ def _taste(finding: Finding, window: Window) -> str:
     return f"{text}, because of items like {cited}"
 
 
-def _rating_habits(window: Window) -> tuple[float, float]:
+def _rating_habits(window: WindowStatistics) -> tuple[float, float]:
     """The user's distance from the crowd and spread of ratings, as shares of the scale."""
     scale, mean = window.catalogue.scale, window.catalogue.mean_rating
     if scale is None or mean is None:

@@ -1,9 +1,9 @@
-"""The work that each step of a path stands for, and the paths that the engine plans itself."""
+"""Decision paths: planning one, and recognising the role of each step in anybody's."""
 
 import re
 from functools import lru_cache
 
-from ...domain import Catalogue, Step
+from ...domain import Catalogue, Output, Step
 
 _ROLES = {
     "aversions": r"rule|set aside|eliminat|exclu|filter|discard|demot|dislik|avoid|screen|drop",
@@ -17,7 +17,7 @@ _ROLES = {
 
 @lru_cache(maxsize=256)
 def roles(path: tuple[Step, ...]) -> tuple[str, ...]:
-    """By the step's name, else its instruction, else its place. The last step always concludes."""
+    """What each step weighs, guessed from its name, else its instruction, else its position."""
     found = []
     for place, step in enumerate(path[:-1]):
         texts = (step.name, step.instruction)
@@ -26,12 +26,12 @@ def roles(path: tuple[Step, ...]) -> tuple[str, ...]:
     return (*found, "conclude")
 
 
-def plan_path(task: str, catalogue: Catalogue) -> tuple[Step, ...]:
+def plan_path(output: Output, catalogue: Catalogue) -> tuple[Step, ...]:
     """Broad tastes, then particulars, in the terms of the fields that the dataset has."""
     broad = _having(catalogue, categories="category", year="era", price="price")
     fine = _having(catalogue, brand="maker", title="title", description="description")
     by_broad, by_fine = broad or "your strongest tastes", fine or "lesser tastes"
-    if task == "rating":
+    if output == "number":
         return (
             Step("broad_fit", "Broad fit", f"Rate each item by {by_broad}.", "number"),
             Step("details", "Details", f"Adjust for {by_fine} and reputation.", "number"),
@@ -41,7 +41,7 @@ def plan_path(task: str, catalogue: Catalogue) -> tuple[Step, ...]:
     steps = [Step("broad_fit", "Broad fit", f"Order the candidates by {by_broad}.", "order")]
     if fine:
         steps.append(Step("details", "Details", f"Reorder them by {fine}.", "order"))
-    if task == "ranking":
+    if output == "order":
         return (
             *steps,
             Step("dislikes", "Apply dislikes", "Move down whatever puts you off.", "order"),

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from statistics import fmean, pstdev
 
+from ...domain import Event, Scale
 from ...reading.stances import read_stances
 from ...reading.subjects import OPEN, Subject
 from ...reading.words import category_words, listed, quoted
-from .findings import Finding
+from .findings import Finding, crowd_rating
 
-# From the least affinity that each row needs: the plain wording, then two other voices.
+# Each row has the affinity that a finding must exceed, then three wordings: one for each pass.
 _OPENINGS = (
     (0.6, "Almost always picks", "Sticks to", "Is devoted to"),
     (0.41, "Strongly drawn to", "Keeps coming back to", "Has a strong taste for"),
@@ -30,26 +32,27 @@ _LEADS = {"brand": "items by ", "example": "items like ", "phrase": "titles with
 _PLAIN_NAME = re.compile(r"[^\W\d_a-z][^\W\d_]*(?:(?:[ '-]|,? & |, )[^\W\d_]+){0,5}")
 
 
-def opening(finding: Finding, voice: int = 0) -> str:
+def opening(finding: Finding, variant: int = 0) -> str:
     if finding.liking < 0 and finding.affinity <= 0:
-        return _DISLIKES[finding.liking <= -1][voice]
+        return _DISLIKES[finding.liking <= -1][variant]
     if not finding.affinity:
-        return _ENJOYS[voice]
-    return next(voices[voice] for least, *voices in _OPENINGS if finding.affinity > least)
+        return _ENJOYS[variant]
+    return next(variants[variant] for least, *variants in _OPENINGS if finding.affinity > least)
 
 
-def sentence(findings: Sequence[Finding], voice: int = 0) -> str:
+def sentence(findings: Sequence[Finding], variant: int = 0) -> str:
     """One trait for findings of one kind and strength."""
     first = findings[0]
     subjects = [finding.subject for finding in findings]
-    text = f"{opening(first, voice)} {names(subjects, 'or' if first.affinity < 0 else 'and')}"
+    about = subject_words(subjects, "or" if first.affinity < 0 else "and")
+    text = f"{opening(first, variant)} {about}"
     very = "very " if abs(first.liking) >= 1 else ""
     if first.liking > 0 and first.affinity:
         return f"{text}, {'and' if first.affinity > 0 else 'but'} rates them {very}highly"
     return f"{text}, but rates them {very}low" if first.liking < 0 < first.affinity else text
 
 
-def names(subjects: Sequence[Subject], joint: str = "and") -> str:
+def subject_words(subjects: Sequence[Subject], joint: str = "and") -> str:
     first = subjects[0]
     said = listed([_name(subject) for subject in subjects], joint)
     if first.kind == "year":
@@ -57,14 +60,41 @@ def names(subjects: Sequence[Subject], joint: str = "and") -> str:
     return f"{said} themes" if first.loose else _LEADS.get(first.kind, "") + said
 
 
+def describe_style(
+    events: Sequence[Event], scale: Scale, mean: float, brief: bool = False
+) -> dict[str, str]:
+    """A sentence for each aspect of rating that stands out: level, spread and steps."""
+    rated = [(e.rating, crowd_rating(e, mean)) for e in events if e.rating is not None]
+    if not rated:
+        return {}
+    ratings, span = [rating for rating, _ in rated], scale.high - scale.low
+    digits = 0 if span > 40 else 1 if span > 2 else 2
+    offset = round(fmean(rating - crowd for rating, crowd in rated), digits)
+    usual = f"averages {fmean(ratings):.{digits}f}"
+    kind = "A generous" if offset > span / 16 else "A harsh" if offset < -span / 16 else "An even"
+    gap = f"{abs(offset):.{digits}f} {'above' if offset > 0 else 'below'} the crowd"
+    said = {"level": f"{kind} rater: {usual}, {gap if offset else 'in line with the crowd'}"}
+    if brief:
+        said["level"] = f"Usually gives a rating of about {scale.snap(fmean(ratings)):g}"
+    if len(ratings) >= 5:
+        spread = pstdev(ratings) / span
+        if spread > 0.26:
+            said["spread"] = "Uses the whole rating scale"
+        elif spread < 0.13:
+            said["spread"] = "Keeps ratings in a narrow band"
+    if len(ratings) >= 8 and 0 < scale.step < 1 < span and all(r % 1 == 0 for r in ratings):
+        said["steps"] = "Rates in whole numbers"
+    return said
+
+
 def _name(subject: Subject) -> str:
     if subject.example or subject.phrase:
         return quoted(subject.example or subject.phrase)
     if subject.brand:
-        return _proper(subject.brand)
+        return _quoted_if_ambiguous(subject.brand)
     if subject.categories:
         decade = f"{subject.years[0]:g}s " if subject.years else ""
-        return category_words(list(map(_proper, subject.categories)), decade)
+        return category_words(list(map(_quoted_if_ambiguous, subject.categories)), decade)
     if subject.years:
         low, high = subject.years
         if not subject.is_era:
@@ -78,7 +108,7 @@ def _name(subject: Subject) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _proper(name: str) -> str:
+def _quoted_if_ambiguous(name: str) -> str:
     """In quotation marks if a reader could take part of it for something else: “Never Too Late”."""
     stances = read_stances(f"Likes {name}")
     plain = _PLAIN_NAME.fullmatch(name) and [s.about for s in stances] == [name]

@@ -1,67 +1,69 @@
-"""Rating: the crowd's verdict, moved by tastes, then put through the persona's own style."""
+"""Rating: the dataset's mean, moved by tastes and the item's mean, then by the rating style."""
 
 import math
 from statistics import fmean
 
 from ...domain import Catalogue, Decision, Persona, Scale, Step, StepOutput
-from ...reading import tuning
 from ...reading.style import Style
-from .choosing import PARTICULAR, reasons
+from . import tuning
+from .choosing import SPECIFIC_KINDS, top_subjects
 from .paths import roles
-from .personas import Opinion, PersonaReader, Scene
+from .scoring import CandidateScorer, Contribution, PersonaReader
 
-_FELT = 0.3
-_AT_ONCE = (Step("", "", "", "number"),)
+_MIN_MENTIONED = 0.3  # a weaker liking moves a rating but is left out of the explanation
+_SINGLE_STEP = (Step("", "", "", "number"),)
 
 
-def rate(personas: PersonaReader, persona: Persona, scene: Scene, catalogue: Catalogue) -> Decision:
-    scale = scene.question.scale or catalogue.scale or Scale(1, 5)
+def rate(
+    personas: PersonaReader, persona: Persona, scorer: CandidateScorer, catalogue: Catalogue
+) -> Decision:
+    scale = scorer.question.scale or catalogue.scale or Scale(1, 5)
     mean = (scale.low + scale.high) / 2 if catalogue.mean_rating is None else catalogue.mean_rating
-    sheet = _Sheet(scene, scale, mean)
-    path = persona.path or _AT_ONCE
+    running = _RunningRatings(scorer, scale, mean)
+    path = persona.path or _SINGLE_STEP
     everything = personas.texts(persona)
-    every = scene.opinions(everything)
+    every = scorer.contributions(everything)
     outputs = []
     for step, role in zip(path, roles(path), strict=True):
         mapped = persona.path and persona.attached is not None
         texts = personas.texts(persona, step) if mapped else everything
-        opinions = scene.opinions(texts) if mapped else every
-        said = []
+        contributions = scorer.contributions(texts) if mapped else every
+        notes = []
         if role == "main":
-            opinions = [o for o in opinions if o.taste.subject.kind not in PARTICULAR]
+            contributions = [c for c in contributions if c.taste.subject.kind not in SPECIFIC_KINDS]
         elif role == "aversions":
-            opinions = [o for o in opinions if o.taste.liking < 0]
+            contributions = [c for c in contributions if c.taste.liking < 0]
         if role != "style":
-            said.append(sheet.feel(opinions, 1.0))
+            notes.append(running.add_tastes(contributions, 1.0))
         if role == "conclude":
-            sheet.feel(every, tuning.BACKGROUND)
+            running.add_tastes(every, tuning.BACKGROUND_WEIGHT)
             texts = everything
         if role in ("particulars", "everything", "conclude"):
-            said.append(sheet.hear_crowd())
+            notes.append(running.add_item_means())
         if role in ("style", "conclude"):
-            said.append(sheet.restyle(personas.styles(texts)))
+            notes.append(running.apply_style(personas.styles(texts)))
         if role == "conclude":
-            said.append(sheet.settle())
-        why = " ".join(filter(None, said)) or "Nothing here moves the ratings."
-        outputs.append(StepOutput(step.id, *sheet.output(step), why=why))
+            notes.append(running.round_to_scale())
+        why = " ".join(filter(None, notes)) or "Nothing here moves the ratings."
+        outputs.append(StepOutput(step.id, *running.output(step), why=why))
     steps = tuple(outputs) if persona.path else ()
-    return Decision(ratings=sheet.ratings, steps=steps, why=outputs[-1].why)
+    return Decision(ratings=running.ratings, steps=steps, why=outputs[-1].why)
 
 
-class _Sheet:
-    """The running ratings. Each consideration is applied once, by the first step that has it."""
+class _RunningRatings:
+    """Each adjustment is applied once, by the first step to ask, and returns its explanation."""
 
-    def __init__(self, scene: Scene, scale: Scale, mean: float) -> None:
-        self.scene, self.scale, self.mean = scene, scale, mean
+    def __init__(self, scorer: CandidateScorer, scale: Scale, mean: float) -> None:
+        self.scorer, self.scale, self.mean = scorer, scale, mean
         self.span = scale.high - scale.low
-        self.values = [mean] * len(scene.items)
-        self.counted: set[Opinion] = set()
-        self.heard = self.styled = self.whole = False
+        self.values = [mean] * len(scorer.items)
+        self.counted: set[Contribution] = set()
+        self.has_item_means = self.has_style = self.whole = False
 
     @property
     def ratings(self) -> dict[str, float]:
         low, high = self.scale.low, self.scale.high
-        pairs = zip(self.scene.items, self.values, strict=True)
+        pairs = zip(self.scorer.items, self.values, strict=True)
         return {
             i.id: low if v < low else high if v > high else round(v * 1e6) / 1e6 for i, v in pairs
         }
@@ -70,42 +72,44 @@ class _Sheet:
         ratings = self.ratings
         if step.output == "number":
             return (), ratings
-        lots = dict(zip(ratings, self.scene.lots, strict=False))
-        return tuple(sorted(ratings, key=lambda item: (-ratings[item], lots[item]))), {}
+        tie_breakers = dict(zip(ratings, self.scorer.tie_breakers, strict=False))
+        return tuple(sorted(ratings, key=lambda item: (-ratings[item], tie_breakers[item]))), {}
 
-    def feel(self, opinions: list[Opinion], weight: float) -> str:
-        fresh = [opinion for opinion in opinions if opinion not in self.counted]
-        if not fresh:
+    def add_tastes(self, contributions: list[Contribution], weight: float) -> str:
+        new = [contribution for contribution in contributions if contribution not in self.counted]
+        if not new:
             return ""
-        self.counted.update(fresh)
-        for opinion in fresh:
+        self.counted.update(new)
+        for contribution in new:
             # Squared, so that "loves" counts for far more than "often picks".
-            liking = opinion.taste.liking * abs(opinion.taste.liking)
-            size = weight * tuning.LIKING * self.span * liking
-            pairs = zip(self.values, opinion.matches, strict=True)
+            liking = contribution.taste.liking * abs(contribution.taste.liking)
+            size = weight * tuning.LIKING_SHIFT * self.span * liking
+            pairs = zip(self.values, contribution.matches, strict=True)
             self.values = [value + size * match for value, match in pairs]
-        fresh = [opinion for opinion in fresh if abs(opinion.taste.liking) >= _FELT]
-        up = reasons((o.taste.liking * sum(o.matches), o) for o in fresh)
-        down = reasons((-o.taste.liking * sum(o.matches), o) for o in fresh)
+        new = [
+            contribution for contribution in new if abs(contribution.taste.liking) >= _MIN_MENTIONED
+        ]
+        up = top_subjects((c.taste.liking * sum(c.matches), c) for c in new)
+        down = top_subjects((-c.taste.liking * sum(c.matches), c) for c in new)
         return " ".join(filter(None, [up and f"Up for {up}.", down and f"Down for {down}."]))
 
-    def hear_crowd(self) -> str:
-        if self.heard or all(item.rating is None for item in self.scene.items):
+    def add_item_means(self) -> str:
+        if self.has_item_means or all(item.rating is None for item in self.scorer.items):
             return ""
-        self.heard = True
-        for n, item in enumerate(self.scene.items):
+        self.has_item_means = True
+        for n, item in enumerate(self.scorer.items):
             if item.rating is not None:
                 # The most extreme means rest on the fewest ratings, so they are trusted least.
-                reach = tuning.CROWD_REACH * self.span or 1.0
-                self.values[n] += reach * math.tanh(
-                    tuning.CROWD_TRUST * (item.rating - self.mean) / reach
+                limit = tuning.MAX_ITEM_SHIFT * self.span or 1.0
+                self.values[n] += limit * math.tanh(
+                    tuning.ITEM_MEAN_WEIGHT * (item.rating - self.mean) / limit
                 )
         return "Moved towards each item's mean rating."
 
-    def restyle(self, styles: list[Style]) -> str:
-        if self.styled or not styles:
+    def apply_style(self, styles: list[Style]) -> str:
+        if self.has_style or not styles:
             return ""
-        self.styled, self.whole = True, any(style.whole for style in styles)
+        self.has_style, self.whole = True, any(style.whole for style in styles)
         shift = self._shift(styles)
         spread = max(-1, min(1, sum(style.spread for style in styles)))
         stretch, mean = tuning.STRETCH[spread], self.mean
@@ -114,7 +118,7 @@ class _Sheet:
         width = {-1: "kept close together", 0: "spread a little", 1: "spread widely"}[spread]
         return f"{moved if abs(shift) > self.span / 100 else 'Level kept'}, and {width}."
 
-    def settle(self) -> str:
+    def round_to_scale(self) -> str:
         scale = self.scale
         self.values = [scale.snap(round(v) if self.whole else v) for v in self.values]
         return "Rounded to whole numbers." if self.whole else "Rounded to the scale."
@@ -125,11 +129,11 @@ class _Sheet:
         for style in styles:
             on_scale = style.usual is not None and scale.low <= style.usual <= scale.high
             usual = style.usual if on_scale else None
-            if style.offset is not None and (self.heard or usual is None):
+            if style.offset is not None and (self.has_item_means or usual is None):
                 levels.append(style.offset)
             elif usual is not None:
                 levels.append(usual - self.mean)
-        # A rating in so many words counts in addition to figures, so that a typed one is felt.
-        vague = [s.generosity for s in styles if s.offset is None and s.usual is None]
-        shift = tuning.GENEROSITY * self.span * max(-1.5, min(1.5, sum(vague)))
-        return shift + (tuning.OFFSET_TRUST * fmean(levels) if levels else 0.0)
+        # Added on top of any figures, so that typing "a harsh rater" into a profile has an effect.
+        in_words = [s.generosity for s in styles if s.offset is None and s.usual is None]
+        shift = tuning.GENEROSITY_SHIFT * self.span * max(-1.5, min(1.5, sum(in_words)))
+        return shift + (tuning.USER_BIAS_WEIGHT * fmean(levels) if levels else 0.0)

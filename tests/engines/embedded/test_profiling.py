@@ -36,7 +36,7 @@ def states(engine, trait, row):
         row.value in (*taste.subject.categories, taste.subject.brand, taste.subject.phrase)
         and taste.subject.kind != "pair"
         and taste.affinity * row.weight > 0.1
-        for taste in engine.read(trait.text).tastes
+        for taste in engine.reader.read(trait.text).tastes
     )
 
 
@@ -71,7 +71,7 @@ def test_pools_differ_and_cite_the_window(films, movielens):
     for user in ("5", "40", "212"):
         profile = profiler.profile(user)
         raw = [trait for pool in profile.raw_pools for trait in pool]
-        subjects = [{films.read(t.text).subject for t in pool} for pool in profile.raw_pools]
+        subjects = [{films.reader.read(t.text).subject for t in pool} for pool in profile.raw_pools]
         assert all(6 <= len(pool) <= 11 for pool in profile.raw_pools)
         assert not subjects[0] == subjects[1] == subjects[2]
         assert all(
@@ -99,7 +99,7 @@ def test_paraphrases_merge_and_evidence_settles_contradictions(games):
 def test_the_limit_holds(small, games, limit):
     profile = Profiler(small, games, ProfileSettings(max_traits=limit)).profile("u1")
     assert len(profile.traits) == limit
-    assert not games.read(profile.traits[0].text).style
+    assert not games.reader.read(profile.traits[0].text).style
 
 
 def shop(tmp_path, **columns):
@@ -120,9 +120,9 @@ def shop(tmp_path, **columns):
 )
 def test_awkward_names_read_back(tmp_path, name):
     engine, traits = shop(tmp_path, brand=[name if n < 12 else f"Make{n % 7}" for n in range(60)])
-    assert [(t.subject.brand, t.affinity > 0) for t in engine.read(traits[0].text).tastes] == [
-        (name, True)
-    ]
+    assert [
+        (t.subject.brand, t.affinity > 0) for t in engine.reader.read(traits[0].text).tastes
+    ] == [(name, True)]
 
 
 def test_units_and_boilerplate_are_not_tastes(tmp_path):
@@ -155,7 +155,7 @@ def test_a_category_named_after_people_is_called_a_category(films, movielens):
     window = movielens.history("420").window(15)
     texts = [raw.text for raw in films.extract(window, number=1, seed=0) if "Children" in raw.text]
     assert texts and all(re.search(r"the .*Children.* category", text) for text in texts)
-    assert all("Children" in films.read(text).tastes[0].subject.categories for text in texts)
+    assert all("Children" in films.reader.read(text).tastes[0].subject.categories for text in texts)
 
 
 def test_forms_keep_to_their_description(profiler, small):

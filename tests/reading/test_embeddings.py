@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from core.engines.embedded import EmbeddedEngine
-from core.reading import embeddings
+from core.reading import TraitReader, embeddings
 
 TEXTS = ["Alien", "A very much longer title, which would pad the others in a batch"]
 
@@ -32,5 +31,5 @@ def test_a_damaged_store_is_only_a_miss(embedder, tmp_path):
 def test_without_the_model_it_falls_back_and_says_so(small, tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("TRAITSCOPE_MODELS", str(tmp_path / "models"))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    assert EmbeddedEngine(small).name == "embedded-vocabulary"
+    assert TraitReader(small).embedder is None
     assert "vocabulary alone" in caplog.text

@@ -1,6 +1,6 @@
-"""Closeness in meaning, measured from the middle of the catalogue.
+"""Sentence embeddings centred on one catalogue.
 
-Any two titles of one shop are alike. Taking the average title away leaves what sets them apart.
+Any two titles of one shop are alike. Subtracting the mean embedding leaves what sets them apart.
 """
 
 from collections.abc import Sequence
@@ -14,13 +14,15 @@ from .words import stems
 
 _TITLES_AVERAGED = 96
 _WORDS_AVERAGED = 48
-_HOLDERS_READ = 8
+_TITLES_PER_TERM = 8
 _THEME_CANDIDATES = 200
 _THEME_REFERENCE = 288
 _THEMES = 70
 
 
-class Meaning:
+class SemanticSpace:
+    """`title`, `word` and `theme` each give the centred unit vector of such a text."""
+
     def __init__(self, vocabulary: Vocabulary, embedder: Embedder) -> None:
         self._vocabulary, self.embedder = vocabulary, embedder
         self.title = lru_cache(maxsize=30_000)(self._title)
@@ -33,8 +35,8 @@ class Meaning:
         # Summed row by row, so that a title's place in the matrix cannot change the last digit.
         return list((self._stacked(tuple(titles)) * vector).sum(axis=1).tolist())
 
-    def usual_spread(self, theme: str) -> float:
-        """How far the closeness of any title to the theme strays from zero."""
+    def baseline_sd(self, theme: str) -> float:
+        """The standard deviation of the theme's cosine with the catalogue's titles."""
         return float((self._reference[1] @ self.theme(theme)).std())
 
     @cached_property
@@ -51,39 +53,43 @@ class Meaning:
     def themes(self) -> dict[str, np.ndarray]:
         """Common title words that also describe titles in which they do not occur."""
         vocabulary = self._vocabulary
-        terms = [t for t in vocabulary.common_terms if vocabulary.telling(t)][:_THEME_CANDIDATES]
+        terms = [t for t in vocabulary.common_terms if vocabulary.is_informative(t)][
+            :_THEME_CANDIDATES
+        ]
         positions, titles = self._reference
-        reach = {}
+        scores = {}
         for term in terms:
             spelt, others = (
                 vocabulary.spelling(term),
                 titles[~np.isin(positions, vocabulary.terms[term])],
             )
             if len(others) > 20:
-                # A true theme's titles lie where the word itself points.
-                meant, used = others @ self.word(spelt), others @ self._usage(term)
-                reach[spelt] = float(np.mean(meant * used)) * len(vocabulary.terms[term]) ** 0.35
-        best = sorted(reach, key=lambda spelt: -reach[spelt])[:_THEMES]
+                # For a real theme, titles near the word are also near the titles that contain it.
+                to_word, to_titles = others @ self.word(spelt), others @ self._centroid(term)
+                scores[spelt] = (
+                    float(np.mean(to_word * to_titles)) * len(vocabulary.terms[term]) ** 0.35
+                )
+        best = sorted(scores, key=lambda spelt: -scores[spelt])[:_THEMES]
         return {spelt: self.theme(spelt) for spelt in best}
 
     def _theme(self, text: str) -> np.ndarray:
-        """Halfway between what the words mean and how this catalogue's titles use them."""
+        """The mean of the words' own embedding and that of the titles that contain them."""
         term = " ".join(stems(text))
         if len(self._vocabulary.terms.get(term, ())) < 3:
             return self.word(text)
-        return _unit(self.word(text) + self._usage(term))
+        return _unit(self.word(text) + self._centroid(term))
 
-    def _usage(self, term: str) -> np.ndarray:
-        return _unit(np.sum([self.title(title) for title in self._holders(term)], axis=0))
+    def _centroid(self, term: str) -> np.ndarray:
+        return _unit(np.sum([self.title(title) for title in self._titles_with(term)], axis=0))
 
-    def _holders(self, term: str) -> list[str]:
-        holders = self._vocabulary.terms.get(term, [])
-        spread = holders[:: max(1, len(holders) // _HOLDERS_READ)]
-        return [self._text(n) for n in spread[:_HOLDERS_READ]]
+    def _titles_with(self, term: str) -> list[str]:
+        containing = self._vocabulary.terms.get(term, [])
+        spread = containing[:: max(1, len(containing) // _TITLES_PER_TERM)]
+        return [self._text(n) for n in spread[:_TITLES_PER_TERM]]
 
     def _topicality(self, term: str) -> float:
         """How much titles with the term are about it: high for "vampire", low for "great"."""
-        titles = self._holders(term)
+        titles = self._titles_with(term)
         if not titles:
             return 0.0
         return float(np.mean(self.closeness(self.word(self._vocabulary.spelling(term)), titles)))

@@ -36,16 +36,16 @@ WORDINGS = [
 ]
 
 
-def relevance(engine, text, items):
+def relevance(reader, text, items):
     """How much each item is what the trait is about."""
-    rows = [engine.reader.matcher.match(taste.subject, items) for taste in engine.read(text).tastes]
+    rows = [reader.matcher.match(taste.subject, items) for taste in reader.read(text).tastes]
     return [max(column) for column in zip([0.0] * len(items), *rows, strict=True)]
 
 
-def leanings(engine, text):
+def leanings(reader, text):
     return {
         " ".join(taste.subject.categories): 1 if taste.affinity > 0 else -1
-        for taste in engine.read(text).tastes
+        for taste in reader.read(text).tastes
         if not taste.subject.loose
     }
 

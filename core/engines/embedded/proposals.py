@@ -4,23 +4,30 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
 
 from ...domain import Item
-from ...reading import tuning
 from ...reading.matching import Matcher
 from ...reading.subjects import OPEN, Subject
-from ...reading.vocabulary import short_title, text_of, wording_of
+from ...reading.vocabulary import short_title, text_of, tokenise
 from ...reading.words import stems, stems_of, words
+from . import tuning
 
-_LARGEST = 20
+_LARGEST = 20  # categories measured even when absent, to find aversions
 _THEMES = 8
-_ERA_HOLDS = (0.6, 0.8)
+_ERA_COVERAGE = (0.6, 0.8)  # an era is the shortest span of years with this share of the items
 
 
-def candidates(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
+@lru_cache(maxsize=16)
+def propose_subjects(items: tuple[Item, ...], matcher: Matcher) -> list[Subject]:
+    """Cached, because every pass over one window starts from the same subjects."""
+    return list(dict.fromkeys(_subjects(items, matcher)))
+
+
+def _subjects(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
     vocabulary = matcher.vocabulary
     if any(item.categories for item in items):
         own = [name for item in items for name in item.categories]
@@ -61,7 +68,7 @@ def _eras(items: Sequence[Item]) -> Iterator[Subject]:
     years = sorted(item.year for item in items if item.year and 1500 <= item.year < 2100)
     if len(years) < 3:
         return
-    for share in _ERA_HOLDS:
+    for share in _ERA_COVERAGE:
         reach = max(2, round(share * len(years))) - 1
         spans = zip(years, years[reach:], strict=False)
         low, high = min(spans, key=lambda span: (span[1] - span[0], -span[1]))
@@ -82,40 +89,43 @@ def _prices(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
 
 
 def _phrases(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
-    """Wording that recurs more than luck allows: the best term for each set of titles."""
-    vocabulary, meaning = matcher.vocabulary, matcher.meaning
+    """Terms that recur in the titles more than by chance: the best one for each set of titles."""
+    vocabulary, semantics = matcher.vocabulary, matcher.semantics
     items = list({item.id: item for item in items}.values())
-    holders: dict[str, list[int]] = {}
+    containing: dict[str, list[int]] = {}
     for n, item in enumerate(items):
         named = {root for name in (item.brand, *item.categories) for root in stems(name)}
-        for term in wording_of(text_of(item)).terms:
+        for term in tokenise(text_of(item)).terms:
             if not named.issuperset(term.split()):
-                holders.setdefault(term, []).append(n)
+                containing.setdefault(term, []).append(n)
     recurring = []
-    for term, own in holders.items():
+    for term, own in containing.items():
         known = len(vocabulary.terms.get(term, ()))
-        if len(own) < 2 or known <= len(own) or not vocabulary.telling(term):
+        if len(own) < 2 or known <= len(own) or not vocabulary.is_informative(term):
             continue
-        by_luck = len(items) * known / vocabulary.size
-        if len(own) == 2 and by_luck > tuning.LUCK[" " in term]:
+        expected = len(items) * known / vocabulary.size
+        if (
+            len(own) == 2
+            and expected > tuning.MAX_EXPECTED_TITLES["pair" if " " in term else "word"]
+        ):
             continue
-        topical = meaning.topicality(term) if meaning else 1.0
-        if topical > tuning.TOPICAL:
+        topical = semantics.topicality(term) if semantics else 1.0
+        if topical > tuning.MIN_TOPICALITY:
             recurring.append((-len(own), " " not in term, -topical, term))
     taken: list[tuple[set[str], list[int]]] = []
     for *_, term in sorted(recurring):
-        parts, own = set(term.split()), holders[term]
+        parts, own = set(term.split()), containing[term]
         if not any(own == held or parts & others for others, held in taken):
             taken.append((parts, own))
-            yield Subject(phrase=_in_full(term, [text_of(items[n]) for n in own], matcher))
+            yield Subject(phrase=_full_name(term, [text_of(items[n]) for n in own], matcher))
 
 
-def _in_full(term: str, titles: list[str], matcher: Matcher) -> str:
+def _full_name(term: str, titles: list[str], matcher: Matcher) -> str:
     """The longer name that a term belongs to, if it seldom occurs without: "Men of Inked"."""
     vocabulary, wanted = matcher.vocabulary, tuple(term.split())
     tokens, roots = words(titles[0]), stems(titles[0])
-    holders = vocabulary.terms[term][:40]
-    everywhere = [f" {' '.join(stems(text_of(vocabulary.items[n])))} " for n in holders]
+    containing = vocabulary.terms[term][:40]
+    everywhere = [f" {' '.join(stems(text_of(vocabulary.items[n])))} " for n in containing]
     own = [f" {' '.join(stems(title))} " for title in titles]
     at = next(n for n in range(len(roots)) if roots[n : n + len(wanted)] == wanted)
     for size in range(4, len(wanted), -1):
@@ -126,7 +136,7 @@ def _in_full(term: str, titles: list[str], matcher: Matcher) -> str:
             usual = sum(run in text for text in everywhere) >= 0.5 * len(everywhere)
             if whole and usual and all(run in text for text in own):
                 return _as_written(spelt, titles[0])
-    return _as_written(wording_of(titles[0]).terms[term].split(), titles[0])
+    return _as_written(tokenise(titles[0]).terms[term].split(), titles[0])
 
 
 def _as_written(tokens: list[str], title: str) -> str:
@@ -135,16 +145,16 @@ def _as_written(tokens: list[str], title: str) -> str:
 
 
 def _themes(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
-    """Words that point where the window's titles lie, each covering what the last ones left."""
-    meaning, titles = matcher.meaning, [text for item in items if (text := text_of(item))]
-    if not meaning or not titles or not meaning.themes:
+    """The themes that best add up to the mean of the titles' embeddings, by matching pursuit."""
+    semantics, titles = matcher.semantics, [text for item in items if (text := text_of(item))]
+    if not semantics or not titles or not semantics.themes:
         return
-    names, vectors = list(meaning.themes), np.array(list(meaning.themes.values()))
-    left = np.mean([meaning.title(title) for title in titles], axis=0)
+    names, vectors = list(semantics.themes), np.array(list(semantics.themes.values()))
+    residual = np.mean([semantics.title(title) for title in titles], axis=0)
     unused = np.ones(len(names), bool)
     for _ in range(min(_THEMES, len(names), 2 * len(titles))):
-        fit = np.where(unused, vectors @ left, -np.inf)
+        fit = np.where(unused, vectors @ residual, -np.inf)
         best = int(fit.argmax())
         unused[best] = False
-        left = left - tuning.THEME_COVER * fit[best] * vectors[best]
+        residual = residual - tuning.THEME_SHRINKAGE * fit[best] * vectors[best]
         yield Subject(loose=names[best])

@@ -1,0 +1,94 @@
+"""From a persona's words to what each of its tastes adds to each candidate's score."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ...domain import Item, Persona, Question, Step, derive_seed
+from ...reading import Style, Subject, Taste, TraitReader, read_event
+from . import tuning
+from .findings import WindowStatistics
+from .phrasing import describe_style, sentence
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Contribution:
+    """For one taste, how well each candidate matches its subject and the log-odds that adds."""
+
+    taste: Taste
+    matches: list[float]
+    log_odds: list[float]
+
+
+class CandidateScorer:
+    """One question's candidates. Scores are cached, since counterfactuals repeat the question."""
+
+    def __init__(self, question: Question, reader: TraitReader) -> None:
+        self.question = question
+        self.items: Sequence[Item] = question.candidates
+        self.tie_breakers = [derive_seed(item.id, question.key) for item in self.items]
+        self._reader, self._matcher = reader, reader.matcher
+        self._matches: dict[Subject, list[float]] = {}
+        self._by_text: dict[str, list[Contribution]] = {}
+
+    def contributions(self, texts: Iterable[str]) -> list[Contribution]:
+        """One for each taste that matches any candidate. A repeated text counts once."""
+        known = self._by_text
+        found: list[Contribution] = []
+        for text in dict.fromkeys(texts):
+            found += known[text] if text in known else self._score(text)
+        return found
+
+    def _score(self, text: str) -> list[Contribution]:
+        found = []
+        for taste in self._reader.read(text).tastes:
+            if taste.subject not in self._matches:
+                self._matches[taste.subject] = self._matcher.match(taste.subject, self.items)
+            matches = self._matches[taste.subject]
+            if any(matches):
+                found.append(Contribution(taste, matches, self._log_odds(taste, matches)))
+        return self._by_text.setdefault(text, found)
+
+    def _log_odds(self, taste: Taste, matches: list[float]) -> list[float]:
+        """Of each candidate being chosen, relative to an item that the subject does not match.
+
+        An affinity of 0.3 means that three choices in ten are made among the subject's items and
+        the rest at random. So the rarer the subject, the more a match raises the odds.
+        """
+        subject, affinity = taste.subject, taste.affinity
+        weight = tuning.KIND_WEIGHT[subject.kind]
+        if affinity < 0:
+            weight = max(weight, 0.7) * tuning.AVERSION_WEIGHT * math.log(1 + max(affinity, -0.97))
+            return [weight * match for match in matches]
+        share = self._matcher.share(subject)[0]
+        odds = affinity / (1 - affinity) / (share + tuning.SHARE_SMOOTHING)
+        if subject.loose or subject.example:
+            return [weight * math.log1p(odds) * match for match in matches]
+        return [weight * math.log1p(odds * match) if match else 0.0 for match in matches]
+
+
+class PersonaReader:
+    """Gives a persona's texts. Raw events among them are also summarised into traits."""
+
+    def __init__(self, reader: TraitReader) -> None:
+        self._reader = reader
+        self._summary = lru_cache(maxsize=512)(self._summarise)
+
+    def texts(self, persona: Persona, step: Step | None = None) -> list[str]:
+        """What the agent reads at one step or, with no step given, at any."""
+        texts = [t.text for t in (persona.traits_at(step) if step else persona.traits)]
+        lines = tuple(filter(read_event, texts))
+        return [*texts, *self._summary(lines)] if lines else texts
+
+    def styles(self, texts: Sequence[str]) -> list[Style]:
+        return [style for text in texts if (style := self._reader.read(text).style)]
+
+    def _summarise(self, lines: tuple[str, ...]) -> list[str]:
+        catalogue = self._reader.catalogue
+        events = [event for line in lines if (event := read_event(line))]
+        findings = WindowStatistics(events, self._reader).findings()
+        texts = [sentence([finding]) for finding in findings if not finding.subject.loose]
+        if catalogue.scale and catalogue.mean_rating is not None:
+            texts += describe_style(events, catalogue.scale, catalogue.mean_rating).values()
+        return texts
