@@ -11,7 +11,7 @@ from core.datasets import Dataset
 from core.datasets.card import Card, card_of
 from core.datasets.figures import shape
 from core.datasets.importing.values.scales import scale_words
-from core.datasets.report import Report
+from core.datasets.report import ImportReport
 from core.domain import CONTENT_FIELDS
 from core.tasks import TASKS, qualifying, settings_for
 from core.workspace.dataset_wording import events_needed, shortfalls
@@ -119,7 +119,7 @@ def _tasks_html(dataset: Dataset) -> str:
     return f'<div class="ts-share">{"".join(rows)}</div>'
 
 
-def _report_html(report: Report) -> str:
+def _report_html(report: ImportReport) -> str:
     rows = [f"{tag('note', 'info')}<p>{escape(for_page(text))}</p>" for text in report.remarks]
     rows += [
         f"{tag(change.action, _TONES.get(change.action, ''))}"

@@ -29,7 +29,7 @@ def reading_options() -> dict[str, Any]:
 
 def column_pickers(plan: Plan) -> None:
     events = [name for name in _names(r.table for r in plan.events) if not is_demographic(name)]
-    items = _names([*(reading.table for reading in plan.items), *plan.others])
+    items = _names([*(mapping.table for mapping in plan.items), *plan.others])
     rows = (
         dict.fromkeys(EVENT_ROLES, events) | ({"item_key": items} if items else {}),
         dict.fromkeys(CONTENT_FIELDS, items + events),

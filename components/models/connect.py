@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.domain import EngineSpec, InvalidReply, TraitscopeError
+from core.domain import ENGINES, EngineSpec, InvalidReply, TraitscopeError
 from core.llm import KEY_NAMES, RetryPolicy, Session, clean_address, dollars, try_model
 from core.workspace import Workspace
 
@@ -49,7 +49,7 @@ def connection_form(space: Workspace) -> None:
     service = SERVICES[label or "OpenAI"]
     provider, address = service.provider, ""
     fields = st.container(horizontal=True)
-    if provider == "compatible":
+    if ENGINES[provider].addressed:
         typed = fields.text_input(
             "Address",
             service.address,
@@ -126,15 +126,15 @@ def tried(space: Workspace, spec: EngineSpec) -> str:
     space.forbid_in_demo("Testing a model")
     try:
         with st.spinner(plain(f"Asking {spec.name}")):
-            trial = try_model(_session(space), spec)
+            test = try_model(_session(space), spec)
     except InvalidReply as error:
         return (
             f"{spec.name} answers, but its reply could not be used: {error.reason}. "
             "Expect invalid replies in a run."
         )
-    call = trial.call
+    call = test.call
     cost = "" if call.cost is None else f", for {dollars(call.cost)}"
-    notes = " ".join(trial.adaptations) or "It accepts a JSON schema and a temperature."
+    notes = " ".join(test.adaptations) or "It accepts a JSON schema and a temperature."
     return f"{spec.name} answered in {call.latency:.1f} s{cost}. {notes}"
 
 

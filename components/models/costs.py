@@ -8,8 +8,8 @@ from math import log10
 import streamlit as st
 
 from core.datasets import Dataset
-from core.domain import EngineSpec, Workload
-from core.llm import Estimate, dollars, estimate
+from core.domain import EngineSpec, Workload, engine_kind
+from core.llm import CostEstimate, dollars, estimate
 from core.workspace import Workspace
 
 from ..common.text import count, section
@@ -56,11 +56,12 @@ def _workloads(_space: Workspace, _dataset: Dataset, fingerprint: str) -> Sequen
 
 
 def _spec(name: str) -> EngineSpec:
-    """An estimate needs no address, but a compatible engine must have one."""
-    return EngineSpec(name, "unused" if name.startswith("compatible:") else "")
+    """An estimate needs no address, but some engines cannot be named without one."""
+    kind = engine_kind(name)
+    return EngineSpec(name, "unused" if kind and kind.addressed else "")
 
 
-def _row(name: str, cost: Estimate, own: bool, span: tuple[float, float]) -> str:
+def _row(name: str, cost: CostEstimate, own: bool, span: tuple[float, float]) -> str:
     bar, words = "", "price unknown" if cost.unpriced else "free"
     if cost.cost_low and cost.cost_high:
         left, right = (

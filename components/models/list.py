@@ -25,8 +25,8 @@ _KEY_TAGS = {
 def engine_rows(space: Workspace, specs: Sequence[EngineSpec], prices: Mapping[str, Price]) -> None:
     with _row():
         about = "A statistical model that runs on this machine. It is not an LLM."
-        _describe("embedded", about, tag("no key needed", "good") + tag("free", "good"))
-        _use("embedded")
+        _describe(EngineSpec().name, about, tag("no key needed", "good") + tag("free", "good"))
+        _use(EngineSpec().name)
     for spec in specs:
         source = "" if space.demo else key_source(spec.provider, spec.base_url)
         with _row():
@@ -55,7 +55,7 @@ def _describe(name: str, about: str, tags: str) -> None:
 def _key_tag(spec: EngineSpec, source: str) -> str:
     if source:
         return tag(_KEY_TAGS[source], "good")
-    return tag("no key sent") if spec.provider == "compatible" else tag("needs a key", "bad")
+    return tag("no key sent") if spec.kind.addressed else tag("needs a key", "bad")
 
 
 def _price_tag(price: Price | None) -> str:
@@ -79,7 +79,7 @@ def _actions(space: Workspace, spec: EngineSpec, source: str) -> bool:
     ):
         space.engines.remove(spec.name)
         if st.query_params.get("engine") == spec.name:
-            st.query_params["engine"] = "embedded"
+            st.query_params["engine"] = EngineSpec().name
         st.rerun()
     return st.button("Test", key=f"test-{spec.name}", help="One call of about 100 tokens.")
 

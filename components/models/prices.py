@@ -1,14 +1,13 @@
 """The editable price table."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields, replace
-from datetime import date
+from dataclasses import asdict, fields
 
 import pandas as pd
 import streamlit as st
 
-from core.domain import EngineSpec, TraitscopeError
-from core.llm import Price, save_prices
+from core.domain import EngineSpec
+from core.llm import Price, edited_prices, save_prices
 from core.workspace import Workspace
 
 from ..common.text import plain
@@ -55,25 +54,7 @@ def price_table(space: Workspace, specs: Sequence[EngineSpec], prices: Mapping[s
         saving = st.button("Save prices", disabled=edited.equals(frame), icon=":material/save:")
         st.caption(plain(f"Your rows are kept in {space.prices}. Empty a row to undo your change."))
     if saving:
-        save_prices(space.prices, edited_prices(edited, prices))
+        cells = edited.astype(object).where(edited.notna(), None).to_dict("records")
+        save_prices(space.prices, edited_prices(cells, prices))
         st.session_state[_SAVES] = st.session_state.get(_SAVES, 0) + 1
         st.rerun()
-
-
-def edited_prices(frame: pd.DataFrame, before: Mapping[str, Price]) -> list[Price]:
-    """The table's prices. A changed one is dated today, and an empty row stays unknown."""
-    prices: dict[str, Price] = {}
-    for cells in frame.to_dict("records"):
-        row = {str(name): None if pd.isna(value) else value for name, value in cells.items()}
-        name, tokens_in, tokens_out = (row["engine"] or "").strip(), row["input"], row["output"]
-        if tokens_in is None and tokens_out is None:
-            continue
-        if tokens_in is None or tokens_out is None:
-            raise TraitscopeError(f"'{name}' needs both prices, input and output. Either may be 0.")
-        if name in prices:
-            raise TraitscopeError(f"'{name}' has two rows. Empty one of them.")
-        as_of = before[name].as_of if name in before else ""
-        price = Price(name, tokens_in, tokens_out, row["cached_input"], bool(row["reasons"]), as_of)
-        changed = price != before.get(name)
-        prices[name] = replace(price, as_of=date.today().isoformat()) if changed else price
-    return list(prices.values())

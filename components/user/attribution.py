@@ -5,6 +5,7 @@ from html import escape
 import streamlit as st
 
 from core.domain import Attribution, Counterfactual, Instance, Json, Policy, Profile
+from core.stats.proportions import wilson
 
 from ..common import web
 from ..common.calls import call_button
@@ -96,17 +97,11 @@ def _finding(cell: Attribution, tested: Counterfactual) -> str:
     if not moved:
         return f"did not move on any of {count(tested.probes, 'probe')}."
     origin = f"and was the first to move on {first}" if first else "always after an earlier step"
-    low, high = _wilson(moved, tested.probes)
+    low, high = wilson(moved, tested.probes)
     return (
         f"moved on {moved} of {count(tested.probes, 'probe')} (95% interval {low:.0%} to "
         f"{high:.0%}), {origin}. Effect {cell.effect:.2f}, placebo {cell.placebo:.2f}."
     )
-
-
-def _wilson(hits: int, trials: int, z: float = 1.96) -> tuple[float, float]:
-    half = z * (hits * (trials - hits) / trials + z**2 / 4) ** 0.5
-    centre, total = hits + z**2 / 2, trials + z**2
-    return (centre - half) / total, (centre + half) / total
 
 
 def _verdict(tested: Counterfactual) -> str:

@@ -10,7 +10,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from ..datasets import Dataset
 from ..domain import Json, TraitscopeError
-from ..llm import Estimate, Limits
+from ..llm import CostEstimate, Limits
 from ..runs.spec import RunSpec
 from ..runs.wording import progress_text, usage_text
 from ..workspace import Run, Workspace
@@ -47,7 +47,7 @@ def carry_out(
         return workspace.run(spec, dataset, limits=spending.limits, on_progress=on_progress)
 
 
-def approve(estimate: Estimate, spending: Spending, as_json: bool) -> None:
+def approve(estimate: CostEstimate, spending: Spending, as_json: bool) -> None:
     """Show the estimate, and return only if the run may go ahead."""
     if spending.dry_run:
         if as_json:

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..domain import Event, History, Item, Json, Scale, TraitscopeError, UnknownChoice
-from .report import Report
+from .report import ImportReport
 from .storage import layout
 from .storage.index import Index
 from .storage.parts import write_part
-from .storage.review_texts import Reviews
+from .storage.review_texts import ReviewReader
 
 _ITEMS_KEPT = 60_000
 
@@ -36,11 +36,11 @@ class Dataset:
         self.top_categories: tuple[str, ...] = tuple(facts["top_categories"])
         self.has_times: bool = facts["has_times"]
         self.source: str = facts["source"]
-        self.report = Report.from_json(facts["report"])
+        self.report = ImportReport.from_json(facts["report"])
         self.partial: bool = facts["partial"]  # true of a `subset`
         self._facts = facts
         self._index = Index(folder)
-        self._reviews = Reviews(folder / layout.REVIEWS)
+        self._reviews = ReviewReader(folder / layout.REVIEWS)
         self._items: dict[int, Item] = {}
         self._positions: dict[str, int] = {}
         self.train_counts = self._index.train_counts
@@ -60,7 +60,7 @@ class Dataset:
 
     def set_origin(self, origin: Json) -> None:
         """Two imports of the same data share a folder, but each has its own source and report."""
-        self.source, self.report = origin["source"], Report.from_json(origin["report"])
+        self.source, self.report = origin["source"], ImportReport.from_json(origin["report"])
 
     def __repr__(self) -> str:
         counts = f"{self.n_users:,} users, {self.n_items:,} items, {self.n_events:,} events"

@@ -29,7 +29,7 @@ class Change:
 
 
 @dataclass(slots=True)
-class Report:
+class ImportReport:
     """Changes to rows, and remarks on how the input as a whole was understood."""
 
     changes: list[Change] = field(default_factory=list)
@@ -61,7 +61,7 @@ class Report:
         return asdict(self)
 
     @classmethod
-    def from_json(cls, body: Json) -> "Report":
+    def from_json(cls, body: Json) -> "ImportReport":
         changes = [Change(**change) for change in body["changes"]]
         return cls(changes, list(body["remarks"]), dict(body.get("columns", {})))
 
@@ -73,7 +73,7 @@ class Tally:
     Examples give a place and never a whole row, which might hold demographics.
     """
 
-    report: Report
+    report: ImportReport
     table: str
     source: str
     n_unreadable: int = 0

@@ -4,27 +4,30 @@ from dataclasses import dataclass
 
 from .errors import TraitscopeError, UnknownChoice
 
-PROVIDERS = ("openai", "anthropic", "compatible")
-
 
 @dataclass(frozen=True, slots=True)
 class EngineKind:
     """What callers may ask about an engine, so that none of them tests its name.
 
     `module` is the package under `engines/` whose `build` makes it. A `prompted` engine is a
-    language model, named as `PROVIDER:MODEL`. A `paid` one is estimated and confirmed first.
+    language model, named as `PROVIDER:MODEL`. A `paid` one is estimated and confirmed first. An
+    `addressed` one is reached at an address that the user gives, and may need no key.
     """
 
     module: str
     prompted: bool = False
     paid: bool = False
     deterministic: bool = False
+    addressed: bool = False
 
 
 ENGINES = {
     "embedded": EngineKind("embedded", deterministic=True),
-    **dict.fromkeys(PROVIDERS, EngineKind("prompted", prompted=True, paid=True)),
+    "openai": EngineKind("prompted", prompted=True, paid=True),
+    "anthropic": EngineKind("prompted", prompted=True, paid=True),
+    "compatible": EngineKind("prompted", prompted=True, paid=True, addressed=True),
 }
+PROVIDERS = tuple(name for name, kind in ENGINES.items() if kind.prompted)
 
 
 def engine_kind(name: str) -> EngineKind | None:
@@ -50,7 +53,7 @@ class EngineSpec:
         if self.provider not in ENGINES or (not self.model if self.prompted else ":" in self.name):
             forms = [f"{name}:MODEL" if kind.prompted else name for name, kind in ENGINES.items()]
             raise UnknownChoice("engine", self.name, forms)
-        if self.provider == "compatible" and not self.base_url:
+        if self.kind.addressed and not self.base_url:
             raise TraitscopeError(
                 f"The engine '{self.name}' needs its address: add --base-url URL."
             )

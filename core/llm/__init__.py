@@ -2,13 +2,15 @@
 
 from .budget import Limits, Usage
 from .calls import Call, CallLog, MemoryLog, Message, count_tokens
-from .estimates import Estimate, dollars, estimate
+from .connection import try_model
+from .estimates import CostEstimate, dollars, estimate
 from .keys import KEY_NAMES, KEY_VARIABLES, Keyring, bound_key_name, clean_address
 from .model import Answer, Model
-from .prices import Price, load_prices, save_prices, shipped_prices
+from .prices import Price, edited_prices, load_prices, save_prices, shipped_prices
 from .retries import RetryPolicy
 from .session import Session
-from .trial import try_model
+
+Estimate = CostEstimate
 
 __all__ = [
     "KEY_NAMES",
@@ -16,7 +18,7 @@ __all__ = [
     "Answer",
     "Call",
     "CallLog",
-    "Estimate",
+    "CostEstimate",
     "Keyring",
     "Limits",
     "MemoryLog",
@@ -30,6 +32,7 @@ __all__ = [
     "clean_address",
     "count_tokens",
     "dollars",
+    "edited_prices",
     "estimate",
     "load_prices",
     "save_prices",

@@ -14,7 +14,7 @@ _LOW, _HIGH = 0.75, 1.25  # how far real token counts may lie from a workload's
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
+class CostEstimate:
     """From `calls` up to `most_calls`. The token counts are for `calls`, without reasoning.
 
     The costs are None when an engine has no price; `unpriced` names those engines. Up to
@@ -53,7 +53,7 @@ class Estimate:
         return f"{calls} model call{'s' * (self.most_calls != 1)}; {tokens}. {cost}.{free}"
 
 
-def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> Estimate:
+def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> CostEstimate:
     """The low end has the fewest calls and no reasoning; the high end the most of both."""
     table = load_prices(prices)
     loads = [load for load in workloads if load.engine.paid and max(load.calls, load.most)]
@@ -71,7 +71,7 @@ def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> Estim
             high += most * (each * _HIGH + price.cost(0, thinking))
     names = sorted({load.engine.name for load in loads})
     unpriced = tuple(name for name in names if name not in table)
-    return Estimate(
+    return CostEstimate(
         calls=sum(load.calls for load in loads),
         most_calls=sum(max(load.calls, load.most) for load in loads),
         input_tokens=sum(load.calls * load.input_tokens for load in loads),

@@ -26,7 +26,7 @@ def fan_out(pool: ThreadPoolExecutor, work: Callable[[T], R], inputs: Sequence[T
                 futures[index].set_exception(error)
     wait(futures)
     for future in futures:
-        # A stop outranks one input's failure, which callers catch and carry on from.
+        # Raise a stop first: callers catch one input's failure and would carry on.
         if isinstance(future.exception(), RunStopped):
             future.result()
     return [future.result() for future in futures]

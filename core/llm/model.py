@@ -26,7 +26,7 @@ class Answer(Generic[T]):
 
 
 class Model:
-    """One engine's model within a session, which makes these. `address` is a compatible one's."""
+    """One engine's model, as `Session.model` gives it. `address` is a compatible server's."""
 
     def __init__(self, spec: EngineSpec, address: str, call: Callable[[Request], Call]) -> None:
         self.spec = spec

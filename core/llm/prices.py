@@ -4,10 +4,12 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple, dataclass, fields, replace
+from datetime import date
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ..domain import DATA_DIR, PROVIDERS, TraitscopeError
 
@@ -52,6 +54,24 @@ def shipped_prices() -> dict[str, Price]:
 def load_prices(own: Path | None = None) -> dict[str, Price]:
     """Prices by engine name. An engine that is absent has an unknown price."""
     return shipped_prices() | (_read(own) if own and own.exists() else {})
+
+
+def edited_prices(rows: Iterable[Mapping[Any, Any]], before: Mapping[str, Price]) -> list[Price]:
+    """An edited table's prices. A changed one is dated today, and an empty row stays unknown."""
+    prices: dict[str, Price] = {}
+    for row in rows:
+        name, tokens_in, tokens_out = (row["engine"] or "").strip(), row["input"], row["output"]
+        if tokens_in is None and tokens_out is None:
+            continue
+        if tokens_in is None or tokens_out is None:
+            raise TraitscopeError(f"'{name}' needs both prices, input and output. Either may be 0.")
+        if name in prices:
+            raise TraitscopeError(f"'{name}' has two rows. Empty one of them.")
+        as_of = before[name].as_of if name in before else ""
+        price = Price(name, tokens_in, tokens_out, row["cached_input"], bool(row["reasons"]), as_of)
+        changed = price != before.get(name)
+        prices[name] = replace(price, as_of=date.today().isoformat()) if changed else price
+    return list(prices.values())
 
 
 def save_prices(own: Path, prices: Iterable[Price]) -> None:

@@ -41,8 +41,8 @@ class RetryPolicy:
     grace: float = 3.0
 
 
-class Halt:
-    """Why a session has stopped, once it has."""
+class StopSignal:
+    """Tells every waiting thread that the session has stopped, and why."""
 
     def __init__(self) -> None:
         self._event = threading.Event()
@@ -62,8 +62,8 @@ class Halt:
         self._event.wait(seconds)
         self.check()
 
-    def outwait(self, work: Callable[[], T], grace: float) -> T:
-        """Do `work`, but leave it behind `grace` seconds after a halt.
+    def run_with_grace(self, work: Callable[[], T], grace: float) -> T:
+        """Do `work`, but abandon it `grace` seconds after a stop.
 
         A blocked socket cannot be interrupted, so it gets a thread that the process can abandon.
         """
@@ -83,10 +83,12 @@ class Halt:
         return outcome.result()
 
 
-def persist(attempt: Callable[[], T], retry_policy: RetryPolicy, halt: Halt, *, reached: bool) -> T:
-    """Repeat `attempt` while its faults may pass; then raise the last one.
+def with_retries(
+    attempt: Callable[[], T], retry_policy: RetryPolicy, stop: StopSignal, *, reached: bool
+) -> T:
+    """Repeat `attempt` while its faults are temporary; then raise the last one.
 
-    A server that was never `reached` is more likely not running than restarting: it gets less.
+    A server that was never `reached` is more likely not running than restarting: fewer attempts.
     """
 
     def worth_another(state: tenacity.RetryCallState) -> bool:
@@ -108,10 +110,10 @@ def persist(attempt: Callable[[], T], retry_policy: RetryPolicy, halt: Halt, *, 
         retry=worth_another,
         wait=pause,
         stop=tenacity.stop_after_attempt(retry_policy.attempts),
-        sleep=halt.sleep,
+        sleep=stop.sleep,
         reraise=True,
     )
-    return retrying(halt.outwait, attempt, retry_policy.grace)
+    return retrying(stop.run_with_grace, attempt, retry_policy.grace)
 
 
 def _fault(state: tenacity.RetryCallState) -> Fault | None:

@@ -29,7 +29,7 @@ from .prices import Price, load_prices
 from .providers.endpoint import Endpoint, Exchange
 from .providers.protocol import Request
 from .replies import storable
-from .retries import Halt, RetryPolicy
+from .retries import RetryPolicy, StopSignal
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -58,9 +58,9 @@ class Session:
         self._keys = Keyring(keys)
         self._price_file = prices
         self._prices: dict[str, Price] | None = None
-        self._patience = retry_policy or RetryPolicy()
+        self._retry_policy = retry_policy or RetryPolicy()
         self._budget = Budget(self.limits)
-        self._halt = Halt()
+        self._stop = StopSignal()
         self._slots = threading.Semaphore(self.limits.concurrency)
         self._pool = ThreadPoolExecutor(_THREADS_PER_CALL * self.limits.concurrency, "model")
         self._lock = threading.Lock()
@@ -84,7 +84,7 @@ class Session:
 
     def cancel(self) -> None:
         """Start no more calls, end every wait, and give replies under way a moment to land."""
-        self._halt.set(Cancelled("Cancelled."))
+        self._stop.set(Cancelled("Cancelled."))
 
     def usage(self) -> Usage:
         return self._budget.usage
@@ -103,11 +103,11 @@ class Session:
 
     def _endpoint(self, provider: str, model: str, base_url: str) -> Endpoint:
         choose("provider", provider, PROVIDERS)
-        return Endpoint(provider, model, base_url, self._keys, self._patience, self._halt)
+        return Endpoint(provider, model, base_url, self._keys, self._retry_policy, self._stop)
 
     def _call(self, spec: EngineSpec, endpoint: Endpoint, request: Request) -> Call:
         """The stored call, or a new one. Identical requests at one time share a single call."""
-        self._halt.check()
+        self._stop.check()
         asked = [getattr(request, field.name) for field in fields(request)]
         key = digest(spec.name, endpoint.address, asked)
         mine: Future[Call] = Future()
@@ -132,15 +132,15 @@ class Session:
             raise LimitReached(f"This needs calls to {spec.name}, and the cap on calls is 0.")
         try:
             price = self._price(spec)
-            # The slot is held until the call is stored, so a crash loses at most a slot's worth.
+            # Held until the call is stored, so a crash loses no more than the calls in flight.
             with self._slots, self._budget.reserve(_worst_cost(price, request)):
-                self._halt.check()
+                self._stop.check()
                 call = _record(key, spec, request, endpoint.exchange(request), price)
                 self._budget.charge(call)
                 self.log.put(call)
                 return call
         except ProviderRefused as refusal:
-            self._halt.set(refusal)
+            self._stop.set(refusal)
             raise
 
     def _price(self, spec: EngineSpec) -> Price | None:

@@ -11,7 +11,7 @@ from ..datasets import Dataset
 from ..domain import Forbidden, StorageError, TraitscopeError
 from ..engines import SharedEngines
 from ..experiments.kinds import load_spec, make_job
-from ..llm import Estimate, Limits, Session, estimate
+from ..llm import CostEstimate, Limits, Session, estimate
 from ..runs.context import RunContext
 from ..runs.executor import Execution, OnProgress, read_units
 from ..runs.job import Job
@@ -97,11 +97,11 @@ class Workspace:
         """The work that a spec describes, checked but not started."""
         return make_job(spec, self.context(dataset))
 
-    def estimate(self, spec: RunSpec, dataset: Dataset | str | None = None) -> Estimate:
+    def estimate(self, spec: RunSpec, dataset: Dataset | str | None = None) -> CostEstimate:
         """The calls, tokens and cost that a run would take."""
         return estimate(self.job(spec, dataset).workloads({}), self.prices)
 
-    def estimate_rest(self, run_id: str) -> Estimate:
+    def estimate_rest(self, run_id: str) -> CostEstimate:
         """The same for the users that an unfinished run has left."""
         run = self.runs.get(run_id, summary=False)
         job = self._job_of(run, None)

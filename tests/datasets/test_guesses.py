@@ -91,7 +91,7 @@ def rated(values):
         (rated([0, 0, 3, 4, 5] * 6), "40% of the ratings are 0"),
     ],
 )
-def test_a_doubtful_reading_is_pointed_out(load, text, words):
+def test_an_uncertain_guess_is_pointed_out(load, text, words):
     assert any(words in remark for remark in load(text).report.remarks)
 
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from core.datasets.importing.mapping.film_titles import natural_title
 from core.datasets.importing.values.numbers import read_numbers
-from core.datasets.importing.values.scales import doubt_about, guess_scale, parse_scale
-from core.datasets.importing.values.texts import mended, read_categories, tidy_text
+from core.datasets.importing.values.scales import guess_scale, parse_scale, scale_warning
 from core.datasets.importing.values.times import Times
+from core.datasets.texts import mended, read_categories, tidy_text
 from core.domain import Scale, TraitscopeError
 
 MOMENT = datetime(2020, 1, 31, 14, 30, tzinfo=UTC).timestamp()
@@ -114,8 +114,8 @@ def test_guessed_scales(values, scale):
 
 def test_a_code_among_the_ratings_is_pointed_out():
     ratings = np.array([1, 2, 3, 4, 5] * 10 + [99], float)
-    assert "--scale" in doubt_about(guess_scale(ratings), ratings)
-    assert not doubt_about(Scale(1, 5), ratings[:-1])
+    assert "--scale" in scale_warning(guess_scale(ratings), ratings)
+    assert not scale_warning(Scale(1, 5), ratings[:-1])
     with pytest.raises(TraitscopeError, match="LOW:HIGH"):
         parse_scale("5:1")
 

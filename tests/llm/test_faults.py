@@ -9,7 +9,7 @@ import pytest
 from core.domain import CallFailed, Cancelled, InvalidReply, ProviderRefused, TraitscopeError
 from core.llm import RetryPolicy
 from core.llm.providers.faults import status_fault
-from core.llm.retries import Halt
+from core.llm.retries import StopSignal
 from tests.doubles.connections import QUICK, quick_session
 from tests.doubles.server import Drop, Fail, Raw, Say, ScriptedServer
 
@@ -18,7 +18,7 @@ from tests.doubles.server import Drop, Fail, Raw, Say, ScriptedServer
 def pauses(monkeypatch):
     """The waits between attempts, which are noted instead of sat through."""
     noted = []
-    monkeypatch.setattr(Halt, "sleep", lambda self, seconds: noted.append(seconds))
+    monkeypatch.setattr(StopSignal, "sleep", lambda self, seconds: noted.append(seconds))
     return noted
 
 

@@ -1,13 +1,11 @@
 from dataclasses import asdict
 from datetime import date
 
-import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from components.models.prices import edited_prices
 from core.domain import PACKAGE_DIR, EngineSpec, TraitscopeError
-from core.llm import Price
+from core.llm import Price, edited_prices
 from tests.doubles.server import Fail, Say, ScriptedServer
 
 
@@ -101,8 +99,9 @@ def test_a_damaged_price_table_is_named_and_the_page_still_works(page, workspace
 
 def test_only_an_edited_price_is_dated_today():
     old = {name: Price(name, 1, 2, as_of="2020-01-01") for name in ("openai:a", "openai:b")}
-    rows = [asdict(old["openai:a"]), asdict(old["openai:b"]) | {"input": 0}, {"engine": "openai:c"}]
-    saved = edited_prices(pd.DataFrame(rows), old)
+    rows = [asdict(old["openai:a"]), asdict(old["openai:b"]) | {"input": 0}]
+    empty = dict.fromkeys(rows[0]) | {"engine": "openai:c"}
+    saved = edited_prices([*rows, empty], old)
     assert [price.as_of for price in saved] == ["2020-01-01", date.today().isoformat()]
     with pytest.raises(TraitscopeError, match="needs both prices"):
-        edited_prices(pd.DataFrame([*rows, {"engine": "openai:d", "input": 1}]), old)
+        edited_prices([*rows, empty | {"input": 1}], old)

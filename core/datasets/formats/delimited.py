@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from ...domain import TraitscopeError
-from ..report import Report, Tally
+from ..report import ImportReport, Tally
 from . import limits
 from .decoding import line_too_long, text_blocks
 from .files import SourceFile, truncated
@@ -44,7 +44,9 @@ class Delimited(Table):
 
     def __init__(self, file: SourceFile, hints: Hints, columns: Sequence[str] = ()) -> None:
         self._file, self._encoding = file, hints.encoding
-        start = next(text_blocks(file, hints.encoding, Tally(Report(), "events", file.name)), b"")
+        start = next(
+            text_blocks(file, hints.encoding, Tally(ImportReport(), "events", file.name)), b""
+        )
         lines = list(islice(_lines(file.name, [start]), 5 * HEADER_ROWS))
         if not any(line.strip() for line in lines):
             raise TraitscopeError(f"{file.name} is empty.")

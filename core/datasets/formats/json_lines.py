@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...domain import TraitscopeError
-from ..report import Report, Tally
+from ..report import ImportReport, Tally
 from . import limits
 from .decoding import line_too_long, text_blocks
 from .files import SourceFile, gathered, truncated
@@ -31,7 +31,7 @@ class JsonLines(Table):
 
     def __init__(self, file: SourceFile, hints: Hints) -> None:
         self._file, self._encoding = file, hints.encoding
-        blocks = text_blocks(file, hints.encoding, Tally(Report(), "events", file.name))
+        blocks = text_blocks(file, hints.encoding, Tally(ImportReport(), "events", file.name))
         start = next(blocks, b"")
         lines = [line for line in start.decode().split("\n")[:HEAD_ROWS] if not _ASIDE.match(line)]
         records = [record for record in map(_record, lines) if record is not None]

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...domain import TraitscopeError
-from ..report import Report, Tally
+from ..report import ImportReport, Tally
 from .decoding import is_binary, text_blocks
 from .delimited import Delimited
 from .files import ZIP, DamagedFile, SourceFile, from_bytes, from_path
@@ -34,7 +34,7 @@ def open_tables(file: SourceFile, hints: Hints) -> list[Table]:
         raise TraitscopeError(f"{file.name} is a tar archive. Unpack it, then import the folder.")
     if is_binary(start) or start.startswith(b"%PDF"):
         raise TraitscopeError(f"{file.name} is a binary file, not a table. Use {FORMATS}.")
-    text = next(text_blocks(file, hints.encoding, Tally(Report(), "events", file.name)), b"")
+    text = next(text_blocks(file, hints.encoding, Tally(ImportReport(), "events", file.name)), b"")
     if _MARKUP.match(text):
         raise DamagedFile(f"{file.name} is a web page or XML, not a table. Use {FORMATS}.")
     return [JsonLines(file, hints) if _JSON.match(text[:4096]) else Delimited(file, hints)]
@@ -57,7 +57,7 @@ def read_table(
     hints = Hints(spellings)
     tables = [table for file in files for table in open_tables(file, hints)]
     table = max(tables, key=lambda table: known_names(table.columns, hints))
-    tally = Tally(Report(), "rows", table.name)
+    tally = Tally(ImportReport(), "rows", table.name)
     batches = [pa.table(batch) for batch in table.batches(table.columns, tally)]
     if tally.first_unreadable:
         raise TraitscopeError(f"{table.name} can't be read: {tally.first_unreadable}.")

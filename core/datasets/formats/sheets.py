@@ -16,7 +16,7 @@ from .table import BATCH_ROWS, Batch, Hints, Table, batch_of, column_names, find
 _CELL = re.compile(rb'<(?:\w+:)?c\b[^>]*?\br="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 
 
-class Sheet(Table):
+class Worksheet(Table):
     def __init__(self, name: str, rows: list[list[str]], file: SourceFile, hints: Hints) -> None:
         top, self.headed = find_header(rows, hints)
         super().__init__(name, column_names(rows[top], self.headed), file)
@@ -57,7 +57,7 @@ def read_sheets(file: SourceFile, hints: Hints) -> list[Table]:
         rows = [[_text(cell) for cell in row] for row in grid]
         if any(map(any, rows)):
             label = f"{file.name} ({name})" if len(grids) > 1 else file.name
-            tables.append(Sheet(label, rows, file, hints))
+            tables.append(Worksheet(label, rows, file, hints))
     if not tables:
         raise TraitscopeError(f"{file.name} is empty.")
     return tables

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from ...domain import TraitscopeError
-from ..report import Report, Tally
+from ..report import ImportReport, Tally
 from . import limits
 from .files import SourceFile
 
@@ -48,7 +48,7 @@ class Table(ABC):
         self.columns = _distinct(columns)
         self.file = file
         self._head: Batch = {}
-        self.head_report = Report()  # of the rows that `head` had to leave out or mend
+        self.head_report = ImportReport()  # of the rows that `head` had to leave out or mend
 
     @abstractmethod
     def batches(self, wanted: Sequence[str], tally: Tally) -> Iterator[Batch]:
@@ -58,7 +58,7 @@ class Table(ABC):
         """The first few thousand rows."""
         if not set(wanted) <= set(self._head):
             names = list(dict.fromkeys([*self._head, *wanted]))
-            self.head_report = Report()
+            self.head_report = ImportReport()
             batches = self.batches(names, Tally(self.head_report, "rows", self.name))
             first = next((batch for batch in batches if len(batch[names[0]])), {})
             for name in names:

@@ -9,15 +9,15 @@ import pyarrow.parquet as pq
 
 from ...domain import CONTENT_FIELDS, Scale, TraitscopeError
 from ..dataset import training_mask
-from ..report import Report
+from ..report import ImportReport
 from ..storage import layout
 from ..storage.fingerprint import Fingerprint
 from ..storage.review_texts import copy_used
 from .catalogue import training_statistics, write_items
 from .histories import Histories, Selection, arrange
-from .id_warnings import doubts_about_ids
+from .id_warnings import id_warnings
 from .staging import Staging
-from .values.scales import doubt_about, guess_scale, scale_words
+from .values.scales import guess_scale, scale_warning, scale_words
 from .values.times import EARLIEST_DATE
 
 # Rewriting the reviews is the dearest step, so it waits until this share of them is unused.
@@ -34,7 +34,7 @@ _FIELD_WORDS = {
 
 def build(
     staging: Staging,
-    report: Report,
+    report: ImportReport,
     *,
     selection: Selection,
     scale: Scale | None,
@@ -55,8 +55,8 @@ def build(
         report.remark("The times are too small to be dates, so they only give the order of events.")
         events["time"][:], histories.has_times = np.nan, False
 
-    for doubt in doubts_about_ids(histories):
-        report.remark(doubt)
+    for warning in id_warnings(histories):
+        report.remark(warning)
 
     counts = np.bincount(events["user"])
     train_counts = counts * 4 // 5
@@ -99,7 +99,7 @@ def build(
 
 
 def _settle_scale(
-    histories: Histories, train: np.ndarray, given: Scale | None, report: Report
+    histories: Histories, train: np.ndarray, given: Scale | None, report: ImportReport
 ) -> Scale | None:
     ratings = histories.events["rating"]
     if given and (outside := (ratings < given.low) | (ratings > given.high)).any():
@@ -132,8 +132,8 @@ def _settle_scale(
     scale = guess_scale(trained) if len(trained) > 1 else None
     if scale is None or values[0] < scale.low or values[-1] > scale.high:
         scale = guess_scale(values)
-    if scale and (doubt := doubt_about(scale, ratings)):
-        report.remark(doubt)
+    if scale and (warning := scale_warning(scale, ratings)):
+        report.remark(warning)
     return scale
 
 

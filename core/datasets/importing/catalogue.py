@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ...domain import CONTENT_FIELDS, TraitscopeError
-from ..report import Report
+from ..report import ImportReport
 from ..storage import layout
 from ..storage.fingerprint import Fingerprint
 from .staging import Staging, stable_hash
@@ -23,7 +23,7 @@ _COUNTED = """SELECT name, count(*)
 
 
 @dataclass(frozen=True, slots=True)
-class Contents:
+class ItemSummary:
     """What the items that have a training event are like."""
 
     fields: tuple[str, ...]
@@ -31,8 +31,8 @@ class Contents:
 
 
 def write_items(
-    staging: Staging, statistics: pa.Table, fingerprint: Fingerprint, report: Report
-) -> Contents:
+    staging: Staging, statistics: pa.Table, fingerprint: Fingerprint, report: ImportReport
+) -> ItemSummary:
     """`statistics` has the `id`, `rating` and `popularity` of each item, in id order."""
     sql = staging.sql
     sql.register("used", statistics)
@@ -74,7 +74,7 @@ def write_items(
             categories.update(dict(zip(names, counts, strict=True)))
     largest = sorted(categories, key=lambda name: (-categories[name], name))
     fields = tuple(name for name in CONTENT_FIELDS if name in present)
-    return Contents(fields, tuple(largest[:_TOP_CATEGORIES]))
+    return ItemSummary(fields, tuple(largest[:_TOP_CATEGORIES]))
 
 
 def training_statistics(ids: pa.Array, items: np.ndarray, ratings: np.ndarray) -> pa.Table:
@@ -117,7 +117,7 @@ def _choose_rows(staging: Staging) -> None:
     sql.execute(f"CREATE VIEW merged AS SELECT id, {listed} FROM {source}")
 
 
-def _report_join(staging: Staging, report: Report) -> None:
+def _report_join(staging: Staging, report: ImportReport) -> None:
     def tally(amount: str, rows: str) -> tuple[int, str]:
         count, item = staging.sql.execute(f"SELECT {amount}, min(id) FROM {rows}").fetchall()[0]
         return count or 0, f"item '{item}'"

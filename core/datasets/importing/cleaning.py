@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from ...domain import CONTENT_FIELDS, TraitscopeError
 from ..formats import limits
 from ..formats.table import Batch
-from ..report import Report, Tally
-from .mapping.table_plan import Reading
+from ..report import ImportReport, Tally
+from ..texts import category_marks, read_categories, tidy_ids, tidy_text
+from .mapping.table_plan import TableMapping
 from .values.numbers import MISSING, blank_to_null, check_one_scale, decimal_mark, read_numbers
-from .values.texts import category_marks, read_categories, tidy_ids, tidy_text
 from .values.times import Times
 
 _MISSING = pa.array(sorted(MISSING))
@@ -31,15 +31,17 @@ _FATES = {
 class Cleaner:
     """Cleans the batches of one table. What holds for a whole column is learnt from its head."""
 
-    def __init__(self, reading: Reading, report: Report, *, dates: str, decimal: str) -> None:
-        self._reading, self._table = reading, reading.table
-        self._key = "item" if "user" in reading.columns else "item_key"
+    def __init__(
+        self, mapping: TableMapping, report: ImportReport, *, dates: str, decimal: str
+    ) -> None:
+        self._mapping, self._table = mapping, mapping.table
+        self._key = "item" if "user" in mapping.columns else "item_key"
         self.tally = Tally(report, "events" if self._key == "item" else "items", self._table.name)
         self._item_tally = Tally(report, "items", self._table.name)
         self.rows = self.kept = 0
         self._read: dict[str, list[int]] = {role: [0, 0] for role in _FATES}
         self._failed: dict[str, str] = {}
-        head = self._by_role(self._table.head(reading.wanted))
+        head = self._by_role(self._table.head(mapping.wanted))
         marks: dict[str, str] = {
             r: decimal_mark(head[r].unique().to_pylist()) for r in ("rating", "price") if r in head
         }
@@ -51,12 +53,12 @@ class Cleaner:
         if "time" in head:
             self._times = Times(self._where("time"), head["time"], dates, self._all_times)
         if "categories" in head:
-            spaced = reading.columns["categories"][0].endswith(":token_seq")
+            spaced = mapping.columns["categories"][0].endswith(":token_seq")
             self._marks = category_marks(head["categories"], spaced=spaced)
 
     def batches(self) -> Iterator[tuple[Batch, Batch]]:
         """Events and items; either may be empty. Ends with an error if most rows were of no use."""
-        for batch in self._table.batches(self._reading.wanted, self.tally):
+        for batch in self._table.batches(self._mapping.wanted, self.tally):
             yield self.clean(batch)
         self.conclude()
 
@@ -80,13 +82,13 @@ class Cleaner:
 
     def _by_role(self, batch: Batch) -> Batch:
         texts = {}
-        for role, names in self._reading.columns.items():
+        for role, names in self._mapping.columns.items():
             parts = [batch[name] for name in names]
             if role == "time" and len(parts) == 2:
                 days = pc.replace_substring_regex(parts[0], r"[ T]00:00:00(\.0+)?$", "")
                 parts = [pc.binary_join_element_wise(days, parts[1], " ")]
             texts[role] = reduce(lambda a, b: pc.if_else(pc.is_in(a, _NOTHING), b, a), parts)
-        return self._reading.adjust(texts) if self._reading.adjust else texts
+        return self._mapping.adjust(texts) if self._mapping.adjust else texts
 
     def _identified(self, texts: Batch) -> Batch:
         """Without the rows that lack an id."""
@@ -179,8 +181,8 @@ class Cleaner:
         return 0 < pc.match_substring_regex(ids, r"^\d+\.0$").true_count == len(ids)
 
     def _all_times(self) -> Iterator[pa.Array]:
-        name = self._reading.columns["time"][0]
-        for batch in self._table.batches([name], Tally(Report(), "events", self._table.name)):
+        name = self._mapping.columns["time"][0]
+        for batch in self._table.batches([name], Tally(ImportReport(), "events", self._table.name)):
             yield batch[name]
 
     def conclude(self) -> None:
@@ -201,7 +203,7 @@ class Cleaner:
                 )
 
     def _where(self, role: str) -> str:
-        return f"column '{self._reading.spelled(role)}' of {self._table.name}"
+        return f"column '{self._mapping.spelled(role)}' of {self._table.name}"
 
 
 def _excerpt(text: str, pattern: str) -> str:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ...domain import Scale, TraitscopeError
 from ..dataset import Dataset
-from ..report import Report
+from ..report import ImportReport
 from ..storage import layout
 from .build import build
 from .histories import Selection
@@ -37,7 +37,7 @@ def from_frames(
             staging.add_items({name: pa.array(items[name], from_pandas=True) for name in items})
         build(
             staging,
-            Report(),
+            ImportReport(),
             selection=Selection(),
             scale=scale,
             description=description,

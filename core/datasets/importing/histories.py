@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...domain import TraitscopeError, rng_for
-from ..report import Action, Report
+from ..report import Action, ImportReport
 from .staging import Staging, stable_hash
 
 _CHUNK = 250_000
@@ -39,7 +39,7 @@ class Histories:
     events: dict[str, np.ndarray]
     has_times: bool
 
-    def drop(self, unwanted: np.ndarray, report: Report, action: Action, reason: str) -> bool:
+    def drop(self, unwanted: np.ndarray, report: ImportReport, action: Action, reason: str) -> bool:
         """Remove and report the marked events; say whether there were any."""
         count = int(np.count_nonzero(unwanted))
         if count:
@@ -54,7 +54,7 @@ class Histories:
         return f"user '{user}', item '{item}'"
 
 
-def arrange(staging: Staging, selection: Selection, report: Report) -> Histories:
+def arrange(staging: Staging, selection: Selection, report: ImportReport) -> Histories:
     histories = _ordered(staging)
     reason = "the same user and item again; the latest event is kept"
     histories.drop(_superseded(histories), report, "merged", reason)
@@ -137,7 +137,7 @@ def _superseded(histories: Histories) -> np.ndarray:
     return superseded
 
 
-def _require_minimums(histories: Histories, selection: Selection, report: Report) -> None:
+def _require_minimums(histories: Histories, selection: Selection, report: ImportReport) -> None:
     """Drop sparse users and items in turn until both minimums hold (the k-core)."""
     minimums = {"user": selection.min_user_events, "item": selection.min_item_events}
     changed = max(minimums.values()) > 1
@@ -155,7 +155,7 @@ def _require_minimums(histories: Histories, selection: Selection, report: Report
         )
 
 
-def _draw_users(histories: Histories, selection: Selection, report: Report) -> None:
+def _draw_users(histories: Histories, selection: Selection, report: ImportReport) -> None:
     if selection.users is None:
         return
     present = np.flatnonzero(np.bincount(histories.events["user"]))

@@ -12,7 +12,7 @@ _BLANKS = pa.array(["NULL", "null", "\\N", "#N/A", "N/A", "NaN", "nan", "None", 
 _ENOUGH = 50
 
 
-def doubts_about_ids(histories: Histories) -> Iterator[str]:
+def id_warnings(histories: Histories) -> Iterator[str]:
     for role, ids in (("user", histories.users), ("item", histories.items)):
         for position in pc.indices_nonzero(pc.is_in(ids, _BLANKS)).to_pylist():
             count = np.count_nonzero(histories.events[role] == position)

@@ -13,11 +13,11 @@ from ..formats import limits
 from ..formats.files import SourceFile, from_bytes, from_path
 from ..formats.table import Table
 from ..formats.typed import Frame
-from ..report import Report
+from ..report import ImportReport
 from .build import build
 from .cleaning import Cleaner
 from .mapping.planning import check_plan, draft_plan, find_tables
-from .mapping.table_plan import Plan, Reading
+from .mapping.table_plan import Plan, TableMapping
 from .options import ImportOptions
 from .staging import Staging
 from .values.numbers import DECIMALS
@@ -69,16 +69,16 @@ def import_log(
     tell(0.0, "Looking at the files")
     plan = draft_plan(open_sources(sources, options), options.told)
     check_plan(plan, options.told)
-    report = Report(remarks=list(plan.remarks), columns=plan.columns)
-    readings = [*plan.events, *plan.items]
+    report = ImportReport(remarks=list(plan.remarks), columns=plan.columns)
+    mappings = [*plan.events, *plan.items]
     with Staging(Path(folder)) as staging:
-        _stage(readings, staging, options, report, tell)
+        _stage(mappings, staging, options, report, tell)
         if not staging.n_events:
             raise TraitscopeError(
                 f"{plan.events[0].table.name} has no events: no row has both a user and an item."
             )
         tell(_READING_SHARE, f"Ordering and splitting {staging.n_events:,} events")
-        names = list(dict.fromkeys(reading.table.name for reading in readings))
+        names = list(dict.fromkeys(mapping.table.name for mapping in mappings))
         listed = ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
         build(
             staging,
@@ -98,20 +98,20 @@ def scale_of(plan: Plan, options: ImportOptions) -> Scale | None:
     return options.given_scale or (None if "rating" in options.told else plan.scale)
 
 
-def cleaner_for(reading: Reading, options: ImportOptions, report: Report) -> Cleaner:
-    return Cleaner(reading, report, dates=options.dates, decimal=DECIMALS.get(options.decimal, ""))
+def cleaner_for(mapping: TableMapping, options: ImportOptions, report: ImportReport) -> Cleaner:
+    return Cleaner(mapping, report, dates=options.dates, decimal=DECIMALS.get(options.decimal, ""))
 
 
 def _stage(
-    readings: list[Reading],
+    mappings: list[TableMapping],
     staging: Staging,
     options: ImportOptions,
-    report: Report,
+    report: ImportReport,
     tell: OnProgress,
 ) -> None:
-    sizes = [reading.table.file.size if reading.table.file else 1 for reading in readings]
-    for number, reading in enumerate(readings):
-        cleaner, file = cleaner_for(reading, options, report), reading.table.file
+    sizes = [mapping.table.file.size if mapping.table.file else 1 for mapping in mappings]
+    for number, mapping in enumerate(mappings):
+        cleaner, file = cleaner_for(mapping, options, report), mapping.table.file
         for events, items in cleaner.batches():
             if events:
                 staging.add_events(events)
@@ -122,5 +122,5 @@ def _stage(
                     f"The log has more than the limit of {limits.EVENTS:,} events. Import a part."
                 )
             done = sum(sizes[:number]) + sizes[number] * (file.share_read if file else 0)
-            words = f"Reading {reading.table.name}: {cleaner.rows:,} rows"
+            words = f"Reading {mapping.table.name}: {cleaner.rows:,} rows"
             tell(_READING_SHARE * min(done / sum(sizes), 1.0), words)

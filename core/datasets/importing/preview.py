@@ -8,14 +8,14 @@ import pyarrow as pa
 
 from ...domain import Scale, TraitscopeError
 from ..formats.table import Batch, Table
-from ..report import Report
+from ..report import ImportReport
+from ..texts import mended
 from .importer import cleaner_for, scale_of
 from .mapping.columns import is_demographic
 from .mapping.planning import check_plan, draft_plan
-from .mapping.table_plan import Plan, Reading
+from .mapping.table_plan import Plan, TableMapping
 from .options import ImportOptions
-from .values.scales import doubt_about, guess_scale
-from .values.texts import mended
+from .values.scales import guess_scale, scale_warning
 from .values.times import EARLIEST_DATE
 
 _ROWS, _COLUMNS, _LONGEST = 4, 30, 48
@@ -36,7 +36,7 @@ class Preview:
 
 def preview(tables: list[Table], options: ImportOptions) -> Preview:
     plan = draft_plan(tables, options.told)
-    report = Report(remarks=list(plan.remarks))
+    report = ImportReport(remarks=list(plan.remarks))
     try:
         check_plan(plan, options.told)
         events, items = _head(plan.events[0], options, report)
@@ -50,16 +50,18 @@ def preview(tables: list[Table], options: ImportOptions) -> Preview:
         scale = scale_of(plan, options) or (guess_scale(ratings) if len(ratings) > 1 else None)
         if scale and not scale_of(plan, options):
             every = events["rating"].to_numpy(zero_copy_only=False)
-            report.remarks += filter(None, [doubt_about(scale, every)])
+            report.remarks += filter(None, [scale_warning(scale, every)])
     return Preview(plan, _shown(events), _shown(items), scale=scale, warnings=report.warnings)
 
 
-def _head(reading: Reading, options: ImportOptions, report: Report) -> tuple[Batch, Batch]:
-    cleaner = cleaner_for(reading, options, report)
-    cleaned = cleaner.clean(reading.table.head(reading.wanted))
+def _head(
+    mapping: TableMapping, options: ImportOptions, report: ImportReport
+) -> tuple[Batch, Batch]:
+    cleaner = cleaner_for(mapping, options, report)
+    cleaned = cleaner.clean(mapping.table.head(mapping.wanted))
     cleaner.conclude()
-    report.changes += reading.table.head_report.changes
-    report.remarks += reading.table.head_report.remarks
+    report.changes += mapping.table.head_report.changes
+    report.remarks += mapping.table.head_report.remarks
     return cleaned
 
 

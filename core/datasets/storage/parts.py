@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..report import Report
+from ..report import ImportReport
 from . import layout
 from .review_texts import ReviewWriter
 
@@ -46,7 +46,7 @@ def write_part(
     shutil.copyfile(source / layout.ITEMS, folder / layout.ITEMS)
     table = pa.table({"id": users, "events": [len(row["user"]) for row in rows], "train": train})
     # The report's examples quote rows of other users, so it stays behind.
-    changed = {"partial": partial, "description": description, "report": Report().to_json()}
+    changed = {"partial": partial, "description": description, "report": ImportReport().to_json()}
     layout.write_users(folder, table, layout.read_facts(source) | changed)
 
 

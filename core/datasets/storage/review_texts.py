@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..importing.values.texts import mended
+from ..texts import mended
 from . import layout
 
 
@@ -36,7 +36,7 @@ class ReviewWriter:
         self._writer.close()
 
 
-class Reviews:
+class ReviewReader:
     """Reads a few rows of a reviews file, from any thread."""
 
     def __init__(self, path: Path) -> None:

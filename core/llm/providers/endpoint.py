@@ -1,18 +1,26 @@
 """One model at one address: puts a request in a dialect it accepts, and explains failures."""
 
+import re
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...domain import CallFailed, Json, ProviderRefused, TraitscopeError
 from ..calls import Message
 from ..keys import Keyring, clean_address, key_remedy
-from ..retries import Halt, RetryPolicy, persist
-from .adapt import adapt
+from ..retries import RetryPolicy, StopSignal, with_retries
 from .faults import Fault
 from .protocol import Dialect, Provider, Reply, Request
 
 _COMPLAINT_LENGTH = 300
+_TOKENS = re.compile(r"max_(completion_|new_)?tokens|context (length|size|window)")
+_TOO_MANY = re.compile(r"too large|at most|maximum|less than|exceed|range|greater|>")
+_UNSUPPORTED = re.compile(
+    r"unsupported|not supported|unknown|unrecogni[sz]ed|not permitted|instead"
+)
+_FORMAT = re.compile(r"response_format|output_config|schema|json_object|structured.output|grammar")
+_SYSTEM = re.compile(r"\bsystem\b.{0,40}(support|allow)|(support|allow).{0,40}\bsystem\b")
+_OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,11 +40,11 @@ class Endpoint:
         base_url: str,
         keys: Keyring,
         retry_policy: RetryPolicy,
-        halt: Halt,
+        stop: StopSignal,
     ) -> None:
         self._provider, self._model = provider, model
         self.address = clean_address(base_url) if provider == "compatible" else ""
-        self._keys, self._patience, self._halt = keys, retry_policy, halt
+        self._keys, self._retry_policy, self._stop = keys, retry_policy, stop
         self._lock = threading.Lock()
         self._client: Provider | None = None
         self._dialect: Dialect | None = None
@@ -60,9 +68,11 @@ class Endpoint:
 
         while True:
             try:
-                exchange = persist(attempt, self._patience, self._halt, reached=self._reached)
+                exchange = with_retries(
+                    attempt, self._retry_policy, self._stop, reached=self._reached
+                )
             except Fault as fault:
-                simpler = adapt(dialect, fault.detail) if fault.kind == "rejected" else None
+                simpler = _simpler(dialect, fault.detail) if fault.kind == "rejected" else None
                 if simpler is None or simpler in tried:
                     raise self._explain(fault, attempts) from None
                 tried.add(dialect := simpler)
@@ -75,16 +85,20 @@ class Endpoint:
 
     def models(self) -> list[str]:
         try:
-            names = persist(self.client().models, self._patience, self._halt, reached=False)
+            names = with_retries(
+                self.client().models, self._retry_policy, self._stop, reached=False
+            )
         except Fault as fault:
-            raise self._explain(fault, self._patience.attempts) from None
+            raise self._explain(fault, self._retry_policy.attempts) from None
         return sorted(set(names))
 
     def client(self) -> Provider:
         with self._lock:
             if self._client is None:
                 key = self._keys.require(self._provider, self.address)
-                self._client = connect(self._provider, self.address, key, self._patience.timeout)
+                self._client = connect(
+                    self._provider, self.address, key, self._retry_policy.timeout
+                )
             return self._client
 
     def _explain(self, fault: Fault, attempts: int) -> TraitscopeError:
@@ -95,7 +109,7 @@ class Endpoint:
         if fault.kind != "passing":
             problem, remedy = self._refusal(fault)
             return ProviderRefused(f"{who} {problem} ({said}). {remedy}")
-        if fault.wait and fault.wait > self._patience.longest_wait:
+        if fault.wait and fault.wait > self._retry_policy.longest_wait:
             return ProviderRefused(
                 f"{who} asks for a pause of {fault.wait / 60:.0f} minutes ({said}). Resume then."
             )
@@ -117,6 +131,24 @@ class Endpoint:
             f"does not know the model '{self._model}'",
             "Check its name: the Models page lists those on offer.",
         )
+
+
+def _simpler(dialect: Dialect, complaint: str) -> Dialect | None:
+    """The next dialect to try, or None if the complaint is about something else."""
+    text = complaint.lower()
+    if dialect.temperature and "temperature" in text:
+        return replace(dialect, temperature=False)
+    if dialect.token_parameter in text and _UNSUPPORTED.search(text):
+        return replace(dialect, token_parameter=_OTHER_NAME[dialect.token_parameter])
+    if dialect.room and _TOKENS.search(text) and _TOO_MANY.search(text):
+        return replace(dialect, room=dialect.room // 3 if dialect.room > 2000 else 0)
+    if dialect.format != "prompt" and _FORMAT.search(text):
+        return replace(
+            dialect, format="json_object" if dialect.format == "json_schema" else "prompt"
+        )
+    if dialect.system_role and _SYSTEM.search(text):
+        return replace(dialect, system_role=False)
+    return None
 
 
 def connect(provider: str, base_url: str, key: str, timeout: float) -> Provider:

@@ -13,7 +13,7 @@ REASONING_ROOM = 6000
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
-    """The parameters that a model is believed to accept. Rejections wear it down."""
+    """The parameters that a model is believed to accept. Each rejection simplifies it."""
 
     token_parameter: str = "max_tokens"
     temperature: bool = True

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from ....domain import CONTENT_FIELDS, Scale
 from ...formats.json_lines import JsonLines
 from ...formats.table import Batch
-from .table_plan import Plan, Reading
+from .table_plan import Plan, TableMapping
 
 _PRODUCTS_2023 = {
     "categories": ("categories", "main_category"),
@@ -42,25 +42,25 @@ def refine(plan: Plan, told: Mapping[str, str]) -> None:
         return
     plan.scale = Scale(1.0, 5.0, 1.0)
     plan.description = f"Product reviews from Amazon{_department(events.name)}."
-    for reading in plan.events:
+    for mapping in plan.events:
         # A review's `title` is its headline.
         if events.column("text") or events.column("reviewText"):
             for role in set(CONTENT_FIELDS) - set(told):
-                reading.columns.pop(role, None)
-    for reading in plan.items:
-        _read_products(reading, products, told)
+                mapping.columns.pop(role, None)
+    for mapping in plan.items:
+        _read_products(mapping, products, told)
 
 
 def _read_products(
-    reading: Reading, products: Mapping[str, tuple[str, ...]], told: Mapping[str, str]
+    mapping: TableMapping, products: Mapping[str, tuple[str, ...]], told: Mapping[str, str]
 ) -> None:
-    table = reading.table
+    table = mapping.table
     for role, names in {"title": ("title",), **products}.items():
         if isinstance(table, JsonLines):
             table.expect(*names)
         if role not in told and (found := tuple(filter(None, map(table.column, names)))):
-            reading.columns[role] = found
-    reading.adjust = _tidy_products
+            mapping.columns[role] = found
+    mapping.adjust = _tidy_products
 
 
 def _tidy_products(batch: Batch) -> Batch:

@@ -7,13 +7,13 @@ import pyarrow.compute as pc
 
 from ...formats.table import Table, key
 from .columns import PEOPLE, is_demographic
-from .table_plan import Reading
+from .table_plan import TableMapping
 
 _PEOPLE_FILE = re.compile(rf"(?<![a-z])({'|'.join(PEOPLE.split())}|people)s?\W*(\.\w+)*$", re.I)
 _TITLE_LENGTH = 80
 
 
-def is_about_people(guess: Reading) -> bool:
+def is_about_people(guess: TableMapping) -> bool:
     """`users.csv` with `id` and `name` would otherwise pass for a table of items."""
     table = guess.table
     if "item" in guess.columns and guess.columns["item"] != guess.columns.get("title"):
@@ -22,7 +22,7 @@ def is_about_people(guess: Reading) -> bool:
     return bool("user" in guess.columns or personal or _PEOPLE_FILE.search(table.name))
 
 
-def is_catalogue(guess: Reading) -> bool:
+def is_catalogue(guess: TableMapping) -> bool:
     """One titled row for each item, even if it names a user, such as the one who posted it."""
     columns = guess.columns
     if "rating" in columns or not {"item", "title"} <= set(columns):
@@ -31,16 +31,16 @@ def is_catalogue(guess: Reading) -> bool:
     return len(ids.unique()) == len(ids)
 
 
-def describes_event(reading: Reading, role: str) -> bool:
+def describes_event(mapping: TableMapping, role: str) -> bool:
     """Whether a column is about the event (a headline, the year of purchase) or its user."""
-    table, (column, *_) = reading.table, reading.columns[role]
+    table, (column, *_) = mapping.table, mapping.columns[role]
     if key(column) == "year" and table.column("month"):
         return True
-    if key(column) == "name" and "user" in reading.columns:
-        repeated, varying = _variation(table, reading.columns["user"][0], column)
+    if key(column) == "name" and "user" in mapping.columns:
+        repeated, varying = _variation(table, mapping.columns["user"][0], column)
         if repeated and not varying:
             return True
-    repeated, varying = _variation(table, reading.columns["item"][0], column)
+    repeated, varying = _variation(table, mapping.columns["item"][0], column)
     return role != "price" and varying > max(1, repeated / 2)
 
 

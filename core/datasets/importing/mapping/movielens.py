@@ -67,10 +67,10 @@ def movielens_tables(files: list[SourceFile], hints: Hints) -> list[Table] | Non
 
 
 def refine(plan: Plan) -> None:
-    films = [reading for reading in plan.items if _has(reading.table, _MOVIES)]
-    for reading in films:
-        if "title" in reading.columns:
-            reading.adjust = _natural_titles
+    films = [mapping for mapping in plan.items if _has(mapping.table, _MOVIES)]
+    for mapping in films:
+        if "title" in mapping.columns:
+            mapping.adjust = _natural_titles
     events = plan.events[0].table
     if not _has(events, _RATINGS) or not (films or events.name.endswith(("u.data", ".dat"))):
         return

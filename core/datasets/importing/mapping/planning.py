@@ -10,7 +10,7 @@ from ...formats.table import Hints, Table, key
 from . import amazon, movielens
 from .columns import guess_events, guess_items, has_column, refuse_demographics, unused_dates
 from .kinds import describes_event, is_about_people, is_catalogue, reads_as_title
-from .table_plan import Plan, Reading
+from .table_plan import Plan, TableMapping
 
 _TABLES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", ".pq", ".inter", ".item"}
 _TABLES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
@@ -50,7 +50,7 @@ def find_tables(files: list[SourceFile], hints: Hints) -> list[Table]:
 
 def draft_plan(tables: list[Table], told: Mapping[str, str]) -> Plan:
     """The best guess, even if it lacks the user or the item: see `check_plan`."""
-    guesses = [Reading(table, guess_events(table, told)) for table in tables]
+    guesses = [TableMapping(table, guess_events(table, told)) for table in tables]
     logs = [guess for guess in guesses if {"user", "item"} <= set(guess.columns)]
     if len({str(_shape(log)) for log in logs}) > 1:
         logs = [log for log in logs if not is_catalogue(log)] or logs
@@ -64,25 +64,25 @@ def draft_plan(tables: list[Table], told: Mapping[str, str]) -> Plan:
             named = bool(told.get("item_key")) and has_column(guess.table, told["item_key"])
             fits = not is_about_people(guess) and (named or guess not in logs)
             if fits and "item_key" in columns and len(columns) > 1:
-                plan.items.append(Reading(guess.table, columns))
+                plan.items.append(TableMapping(guess.table, columns))
             else:
                 plan.others.append(guess.table)
     if any(name.endswith(":token") for name in best.table.columns):
         plan.format = "RecBole atomic files"
     movielens.refine(plan)
     amazon.refine(plan, told)
-    for reading in events:
-        _keep_item_fields(reading, plan, told)
-    for reading in plan.items or events:
-        text = reading.columns.get("description")
+    for mapping in events:
+        _keep_item_fields(mapping, plan, told)
+    for mapping in plan.items or events:
+        text = mapping.columns.get("description")
         untitled = "title" not in plan.columns and not {"title", "description"} & set(told)
-        if text and untitled and reads_as_title(reading.table, text[0]):
-            reading.columns["title"] = reading.columns.pop("description")
+        if text and untitled and reads_as_title(mapping.table, text[0]):
+            mapping.columns["title"] = mapping.columns.pop("description")
     plan.remarks += _remarks(plan, best, told)
     return plan
 
 
-def _remarks(plan: Plan, best: Reading, told: Mapping[str, str]) -> Iterator[str]:
+def _remarks(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> Iterator[str]:
     for role, (name, *_) in best.columns.items():
         if role not in told and f"{name} (2)" in best.table.columns:
             yield f"Two columns are named '{name}'. The first was used; the other is '{name} (2)'."
@@ -99,7 +99,7 @@ def _remarks(plan: Plan, best: Reading, told: Mapping[str, str]) -> Iterator[str
             f"--columns time={dated}."
         )
     if len(plan.events) > 1:
-        names = _listed([reading.table.name for reading in plan.events])
+        names = _listed([mapping.table.name for mapping in plan.events])
         yield (f"The events of {names} were joined into one log.")
     if plan.others:
         yield (
@@ -109,13 +109,13 @@ def _remarks(plan: Plan, best: Reading, told: Mapping[str, str]) -> Iterator[str
 
 
 def check_plan(plan: Plan, told: Mapping[str, str]) -> None:
-    tables = [*(reading.table for reading in (*plan.events, *plan.items)), *plan.others]
+    tables = [*(mapping.table for mapping in (*plan.events, *plan.items)), *plan.others]
     for role, name in told.items():
         if name and not any(has_column(table, name) for table in tables):
             names = _listed([column for table in tables for column in table.columns], 40)
             raise TraitscopeError(f"There is no column '{name}' for the {role}. Columns: {names}.")
-    for reading in plan.events:
-        table, columns = reading.table, reading.columns
+    for mapping in plan.events:
+        table, columns = mapping.table, mapping.columns
         if missing := [role for role in ("user", "item") if role not in columns]:
             option = ",".join(f"{role}={'NAME' if table.headed else 'NUMBER'}" for role in missing)
             found = (
@@ -130,29 +130,29 @@ def check_plan(plan: Plan, told: Mapping[str, str]) -> None:
         refuse_demographics(table, columns)
 
 
-def _merit(reading: Reading) -> tuple[object, ...]:
-    columns, table = reading.columns, reading.table
+def _merit(mapping: TableMapping) -> tuple[object, ...]:
+    columns, table = mapping.columns, mapping.table
     found = ("user" in columns) + ("item" in columns)
     size = table.file.size if table.file else 0
     return found, "user" in columns, table.headed, "rating" in columns, "time" in columns, size
 
 
-def _belongs(reading: Reading, best: Reading) -> bool:
+def _belongs(mapping: TableMapping, best: TableMapping) -> bool:
     """Another part of the same log: named by the user, or laid out in the same way."""
-    if reading.table.headed != best.table.headed:
+    if mapping.table.headed != best.table.headed:
         return False
-    file = reading.table.file
+    file = mapping.table.file
     named = file is not None and file.chosen and file is not best.table.file
-    return named or _shape(reading) == _shape(best)
+    return named or _shape(mapping) == _shape(best)
 
 
-def _shape(reading: Reading) -> dict[str, str]:
-    return {role: key(reading.spelled(role)) for role in ("user", "item", "rating", "time")}
+def _shape(mapping: TableMapping) -> dict[str, str]:
+    return {role: key(mapping.spelled(role)) for role in ("user", "item", "rating", "time")}
 
 
-def _keep_item_fields(reading: Reading, plan: Plan, told: Mapping[str, str]) -> None:
+def _keep_item_fields(mapping: TableMapping, plan: Plan, told: Mapping[str, str]) -> None:
     """In a table of events, keep only those guessed item fields that are about the item."""
-    columns = reading.columns
+    columns = mapping.columns
     for role in CONTENT_FIELDS:
         if role not in columns or "item" not in columns:
             continue
@@ -163,7 +163,7 @@ def _keep_item_fields(reading: Reading, plan: Plan, told: Mapping[str, str]) -> 
                 del items.columns[role]
         elif rivals:
             del columns[role]
-        elif describes_event(reading, role):
+        elif describes_event(mapping, role):
             del columns[role]
             plan.remarks.append(
                 f"The column '{name}' seems to describe the event or the user, so it was not "

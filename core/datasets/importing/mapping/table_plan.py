@@ -9,7 +9,7 @@ from .columns import ROLES, Columns
 
 
 @dataclass
-class Reading:
+class TableMapping:
     """`columns` gives each role its columns, of which the first that has a value counts.
 
     `adjust` puts a format's quirks right, in a batch of texts keyed by role.
@@ -33,8 +33,8 @@ class Plan:
     """Which tables hold the events and the items. `others` were opened but are not used."""
 
     format: str
-    events: list[Reading]
-    items: list[Reading]
+    events: list[TableMapping]
+    items: list[TableMapping]
     others: list[Table] = field(default_factory=list)
     scale: Scale | None = None
     description: str = ""
@@ -43,6 +43,6 @@ class Plan:
     @property
     def columns(self) -> dict[str, str]:
         """The column of each role that has one."""
-        readings = [*self.events, *self.items]
-        found = ((role, [r.spelled(role) for r in readings if role in r.columns]) for role in ROLES)
+        mappings = [*self.events, *self.items]
+        found = ((role, [r.spelled(role) for r in mappings if role in r.columns]) for role in ROLES)
         return {role: names[0] for role, names in found if names}

@@ -31,7 +31,7 @@ def guess_scale(values: np.ndarray) -> Scale | None:
     return Scale(low, high, step) if high > low else Scale(low - 1, high + 1, step)
 
 
-def doubt_about(scale: Scale, ratings: np.ndarray) -> str:
+def scale_warning(scale: Scale, ratings: np.ndarray) -> str:
     """A warning when a few odd ratings, such as 99 for "no answer", have stretched the scale."""
     sample = ratings[:: max(1, len(ratings) // 100_000)]
     sample = sample[~np.isnan(sample)]

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...report import Report
+from ...report import ImportReport
 
 _QUOTES = str.maketrans("’‘“”", "''\"\"")
 
@@ -15,7 +15,7 @@ _QUOTES = str.maketrans("’‘“”", "''\"\"")
 class Spellings:
     """Respells names as most items spell them. `counted` has each name and its number of items."""
 
-    def __init__(self, what: str, counted: Iterable[tuple[str, int]], report: Report) -> None:
+    def __init__(self, what: str, counted: Iterable[tuple[str, int]], report: ImportReport) -> None:
         groups = defaultdict(list)
         for name, count in counted:
             groups[_plain(name).casefold()].append((count, name))

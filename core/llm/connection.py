@@ -17,14 +17,14 @@ _SCHEMA = {
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class ConnectionTest:
     """The call that gave a usable answer, and in words how the request had to be adapted."""
 
     call: Call
     adaptations: tuple[str, ...]
 
 
-def try_model(session: Session, spec: EngineSpec) -> Trial:
+def try_model(session: Session, spec: EngineSpec) -> ConnectionTest:
     """Raises what a run would: `ProviderRefused`, `CallFailed` or `InvalidReply`."""
     answer = session.model(spec).ask(
         purpose="test",
@@ -44,7 +44,7 @@ def try_model(session: Session, spec: EngineSpec) -> Trial:
         "Its first reply was unusable, and the corrective retry worked.": len(answer.calls) > 1,
         "It reports no token counts, so they are estimated.": not call.counted,
     }
-    return Trial(call, tuple(note for note, applies in notes.items() if applies))
+    return ConnectionTest(call, tuple(note for note, applies in notes.items() if applies))
 
 
 def _read(data: Any) -> None:
