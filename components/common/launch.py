@@ -15,6 +15,7 @@ from core.runs.wording import progress_text
 from core.workspace import Run
 
 from ..shell.choices import current, workspace
+from ..shell.reruns import clicks_win
 from .errors import explained
 from .keys import held_keys
 from .text import plain
@@ -100,6 +101,7 @@ def _confirmed(
 
 
 @st.fragment(run_every=1)
+@clicks_win()
 def watch(run_id: str, extra: Callable[[], None] | None = None) -> None:
     """An active run's live progress, with Cancel. The whole page reruns when the run ends."""
     with explained():

@@ -7,6 +7,7 @@ import streamlit as st
 from core.workspace import Workspace
 
 from ..common.text import header, lead, plain, rows_html, tag
+from .reruns import clicks_win
 
 if TYPE_CHECKING:
     from core.workspace.demo import Preparation
@@ -36,6 +37,7 @@ def _preparation(_workspace: Workspace, home: str) -> "Preparation":
 
 
 @st.fragment(run_every=1)
+@clicks_win()
 def _watch(preparation: "Preparation") -> None:
     progress = preparation.progress
     if progress.over:

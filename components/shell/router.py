@@ -8,6 +8,7 @@ import streamlit as st
 from ..common.errors import explained
 from ..common.web import asset, asset_path
 from . import choices, sidebar
+from .reruns import clicks_win
 
 SECTIONS = {
     "One user": {
@@ -30,6 +31,7 @@ SECTIONS = {
 }
 
 
+@clicks_win()
 def route() -> None:
     # A Material icon for the tab, or for a page, would be fetched from Google.
     st.set_page_config(page_icon=asset("icon.svg"), layout="wide", initial_sidebar_state=250)
