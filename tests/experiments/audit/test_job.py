@@ -17,11 +17,11 @@ def data(workspace, films):
     return workspace.datasets.install(films.folder, "films")
 
 
-def test_an_imported_set_is_audited_worst_first_and_left_as_it_was(workspace, data, tmp_path, cli):
+def test_an_imported_set_is_audited_worst_first_and_left_as_it_was(workspace, data, tmp_path):
     texts = "Loves comedies. Loves horror films. Is probably a teenager."
     (tmp_path / "mine.csv").write_text(f"user,text\nana,{texts}\n")
     import_profiles(workspace, tmp_path / "mine.csv", "mine", "films")
-    found = cli("audit", "--dataset", "films", "--method", "mine", "--json").json
+    found = workspace.run(AuditSpec(method="mine"), data).summary
     worst = [trait["flags"][0]["check"] for trait in found["traits"] if trait["flags"]]
     assert worst == ["sensitive", "history"]
     assert found["verdict"].startswith("Of 3 traits in 1 profile, 2 may be wrong")
