@@ -17,7 +17,8 @@ from core.experiments.psydybench.norms import norm_table, states
 from core.experiments.psydybench.personas.population import Population, seed_population
 from core.experiments.psydybench.raters.references import reference_ratings
 from core.experiments.psydybench.scoring.scorecard import score_checked
-from core.stats.panel import RESAMPLES, RESAMPLING_SEED, estimate
+from core.stats.draws import estimate
+from core.stats.panel import RESAMPLES, RESAMPLING_SEED
 
 TARGET = 10
 
@@ -67,8 +68,8 @@ def plain_bootstrap(ratings: pd.DataFrame, population: Population, loops: int) -
 def disagreement(plain: pd.DataFrame, ratings: pd.DataFrame, population: Population) -> float:
     """The largest gap between the loop's estimates and intervals and the scorer's."""
     card = score_checked(ratings, population.personas, population.days, resamples=len(plain) - 1)
-    ours = [[card["scores"][key], *card["intervals"][key]] for key in plain]
-    theirs = [list(estimate(plain[key].to_numpy()).values()) for key in plain]
+    ours = [[card.scores[key], *card.intervals[key]] for key in plain]
+    theirs = [list(estimate(plain[key].to_numpy()).to_json().values()) for key in plain]
     return float(np.abs(np.array(ours) - np.array(theirs, float)).max())
 
 

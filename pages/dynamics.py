@@ -8,16 +8,23 @@ from components.dynamics import views
 from components.dynamics.days import days
 from components.dynamics.form import run_form
 from components.dynamics.leaderboard import leaderboard
-from components.dynamics.results import EXAMPLE, UPLOAD, Result, example, pick, stored
+from components.dynamics.results import (
+    EXAMPLE,
+    UPLOAD,
+    ShownDynamics,
+    example,
+    pick,
+    stored,
+    version,
+)
 from components.dynamics.upload import upload_form, upload_name, uploaded
 from components.dynamics.variability import variability
 from components.shell import address, choices
 from components.shell.router import route
-from core.domain import Json
 from core.experiments.psydybench.raters.references import REFERENCES
+from core.experiments.psydybench.results import Scorecard
 from core.experiments.psydybench.scoring.scorecard import SCORINGS
-from core.experiments.psydybench.tables import caveats, rater_name
-from core.experiments.psydybench.verdict import verdict
+from core.experiments.psydybench.verdict import caveats, verdict
 from core.workspace import Run
 
 _VIEWS = {
@@ -50,7 +57,7 @@ def render() -> None:
     result, card = _choose(runs)
     with top:
         header("Do personas vary over time as people do?", _context(result, card))
-    if card["scores"] or view == "leaderboard":
+    if card.scores or view == "leaderboard":
         _VIEWS[view][1](result, card)
     else:
         lead(" ".join([verdict(card), *caveats(result.summary, card)]))
@@ -61,41 +68,41 @@ def render() -> None:
     upload_form()
 
 
-def _choose(runs: list[Run]) -> tuple[Result, Json]:
+def _choose(runs: list[Run]) -> tuple[ShownDynamics, Scorecard]:
     """The result and the rater that the URL names, with their pickers."""
     extra = {EXAMPLE: "Example: 300 × 6, six cultures · embedded · not stored"}
     if name := upload_name():
         extra[UPLOAD] = f"Uploaded file: {name}"
     first, second, third = st.columns([5, 3, 2])
     picked = pick("dynamics", runs, extra, first)
-    usual = picked.spec["scoring"] if isinstance(picked, Run) else "corrected"
-    scoring = address.read("scoring", SCORINGS, usual)
     if picked == UPLOAD:
-        result = uploaded(scoring)
+        result = uploaded(address.read("scoring", SCORINGS))
     else:
-        result = (stored(picked) if isinstance(picked, Run) else example()).scored(scoring)
-    cards = {card["name"]: card for card in result.summary["raters"]}
+        result = stored(picked.id, version(picked)) if isinstance(picked, Run) else example()
+        result = result.scored(address.read("scoring", SCORINGS, result.summary.scoring))
+    scoring = result.summary.scoring
+    cards = {card.name: card for card in result.summary.raters}
     rater = address.read("rater", list(cards))
     second.selectbox(
         "Rater",
         list(cards),
-        format_func=lambda name: rater_name(cards[name]),
+        format_func=lambda name: cards[name].label,
         **address.bound("rater", rater),
     )
     third.selectbox("Scoring", SCORINGS, help=_SCORINGS, **address.bound("scoring", scoring))
     return result, cards[rater]
 
 
-def _context(result: Result, card: Json) -> str:
-    size = f"PsyDyBench, {count(card['personas'], 'persona')} × {count(card.get('days', 0), 'day')}"
-    if card["engine"] == "reference":
-        return f"{size} · a reference, not an engine. {REFERENCES[card['name']]}"
-    if card["engine"] == "file":
+def _context(result: ShownDynamics, card: Scorecard) -> str:
+    size = f"PsyDyBench, {count(card.personas, 'persona')} × {count(card.days, 'day')}"
+    if card.is_reference:
+        return f"{size} · a reference, not an engine. {REFERENCES[card.name]}"
+    if not result.summary.texts:
         return f"{size} · ratings from an uploaded file"
-    writer = result.summary["texts"]["writer"]
-    if writer == card["engine"]:
+    writer = result.summary.texts.writer
+    if writer == card.engine:
         return f"{size} · written and rated by the {engine_label(writer)}"
-    return f"{size} · rated by the {engine_label(card['engine'])} · written by {writer}"
+    return f"{size} · rated by the {engine_label(card.engine)} · written by {writer}"
 
 
 if __name__ == "__main__":

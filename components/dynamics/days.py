@@ -6,17 +6,16 @@ import pandas as pd
 import streamlit as st
 
 from core.charts.theme import BLUE, GREY
-from core.domain import Json
 from core.experiments.psydybench.figures import trajectories
 from core.experiments.psydybench.norms import TRAITS, State, all_states, label
 from core.experiments.psydybench.personas.texts import reactivity_notes
-from core.experiments.psydybench.tables import rater_name
+from core.experiments.psydybench.results import PersonaUnit, Scorecard, StoredText
 
 from ..common.calls import call_button
 from ..common.charts import show
 from ..common.text import section, tag
 from ..shell import address
-from .results import Result
+from .results import ShownDynamics
 
 _HUMAN = "human-norms"
 _CHART = "trajectories"
@@ -29,10 +28,10 @@ _STYLE = """<style>
 </style>"""
 
 
-def days(result: Result, card: Json) -> None:
-    ratings = result.ratings[card["name"]]
+def days(result: ShownDynamics, card: Scorecard) -> None:
+    ratings = result.ratings[card.name]
     people: list[str] = result.once(
-        ("people", card["name"]), lambda: sorted(ratings["persona_id"].unique())
+        ("people", card.name), lambda: sorted(ratings["persona_id"].unique())
     )
     section(
         "Day by day",
@@ -48,11 +47,11 @@ def days(result: Result, card: Json) -> None:
         st.selectbox("State", names, format_func=label, **address.bound("state", state))
         st.selectbox("Persona", people, **address.bound("persona", persona, clears=("day",)))
         st.selectbox("Day", own, **address.bound("day", day))
-    shown = {rater_name(card): ratings}
-    if _HUMAN in result.ratings and card["name"] != _HUMAN:
+    shown = {card.label: ratings}
+    if _HUMAN in result.ratings and card.name != _HUMAN:
         shown["Drawn from the human norms (reference)"] = result.ratings[_HUMAN]
     figure = result.once(
-        (_CHART, card["name"], state, persona, day),
+        (_CHART, card.name, state, persona, day),
         lambda: trajectories(shown, all_states()[state], persona, int(day)),
     )
     show(figure, _CHART, on_select=_open_point, selection_mode="points")
@@ -66,28 +65,30 @@ def _open_point() -> None:
             st.query_params.update(persona=str(persona), day=str(point["x"]))
 
 
-def _texts(unit: Json, number: int, card: Json, ratings: pd.DataFrame) -> None:
-    persona, portrait = unit["persona"], unit["portrait"]
-    day = next(day for day in unit["days"] if day["day"] == number)
-    wanted = (card["engine"], card["prompt"], number)
-    given = [r for r in unit["ratings"] if (r["engine"], r["prompt"], r["day"]) == wanted]
-    rating = given[0] if given else {}
+def _texts(unit: PersonaUnit, number: int, card: Scorecard, ratings: pd.DataFrame) -> None:
+    persona, portrait = unit.persona, unit.portrait
+    day = next(day for day in unit.days if day.day == number)
+    wanted = (card.engine, card.prompt, number)
+    given = [r for r in unit.ratings if (r.engine, r.prompt, r.day) == wanted]
+    rating = given[0] if given else None
     values = ratings[ratings["day"] == number].iloc[0].dropna()
     traits = " · ".join(f"{label(trait)} {persona[trait]:.1f}" for trait in TRAITS)
     who = _text(portrait) + f"<p><i>{escape(' '.join(reactivity_notes(persona)))}</i></p>"
-    reasons = rating.get("reasons", {})
+    reasons = rating.reasons if rating else {}
     answers = "".join(
         _answer(state, values[name], persona[f"baseline_{name}"], reasons.get(name, ""))
         for name, state in all_states().items()
         if name in values
     )
-    why = f"The reply was unusable: {rating['invalid']}." if "invalid" in rating else "Not rated."
-    by = f"By {card['name']}" if given else "A reference reads nothing"
+    why = (
+        f"The reply was unusable: {rating.invalid}." if rating and rating.invalid else "Not rated."
+    )
+    by = f"By {card.name}" if given else "A reference reads nothing"
     panels = (
-        (f"{persona['name']}, {persona['persona_id']}", traits, who, GREY),
+        (f"{persona['name']}, {unit.persona_id}", traits, who, GREY),
         (
-            f"Day {number}, {day['weekday']}",
-            f"Written as a {day['day_type']} day",
+            f"Day {number}, {day.weekday}",
+            f"Written as a {day.day_type} day",
             _text(day),
             GREY,
         ),
@@ -95,7 +96,7 @@ def _texts(unit: Json, number: int, card: Json, ratings: pd.DataFrame) -> None:
     )
     columns = "".join(_column(*panel) for panel in panels)
     st.html(f'{_STYLE}<div class="ts-columns ts-day">{columns}</div>')
-    calls = [*rating.get("calls", ()), *day["calls"], *portrait["calls"]]
+    calls = [*(rating.calls if rating else ()), *day.calls, *portrait.calls]
     call_button(calls, key="dynamics-calls", label="Prompts and replies")
 
 
@@ -104,8 +105,8 @@ def _answer(state: State, value: float, baseline: float, reason: str) -> str:
     return f"<p><b>{state.label}</b><br>{tags}<br>{escape(reason)}</p>"
 
 
-def _text(written: Json) -> str:
-    text = written["text"] or f"This could not be written: {written['invalid']}."
+def _text(written: StoredText) -> str:
+    text = written.text or f"This could not be written: {written.invalid}."
     return f'<p style="white-space: pre-wrap">{escape(text)}</p>'
 
 

@@ -1,43 +1,47 @@
 """One's own PsyDyBench runs in order, and apart from them the published scores."""
 
-import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.domain import Json
 from core.experiments.psydybench import figures
+from core.experiments.psydybench.leaderboard import (
+    Entrant,
+    leaderboard_table,
+    leaderboard_verdict,
+    ranked,
+)
 from core.experiments.psydybench.norms import published_leaderboard
+from core.experiments.psydybench.results import DynamicsSummary, Scorecard
 from core.experiments.psydybench.spec import DynamicsSpec
-from core.experiments.psydybench.tables import error_text, rater_name, score_of, with_interval
 
 from ..common.charts import show
 from ..common.tables import table
 from ..common.text import lead, section
 from ..shell.choices import workspace
-from .results import EXAMPLE, UPLOAD, Result
+from .results import EXAMPLE, UPLOAD, ShownDynamics
 from .views import folded
 
 _DRAWN = 20
+_UNSTORED = {EXAMPLE: "the example", UPLOAD: "the upload"}
 
 
-def leaderboard(result: Result, card: Json) -> None:
+def leaderboard(result: ShownDynamics, card: Scorecard) -> None:
     space = workspace()
     runs = [run for run in space.runs.list("dynamics") if run.status == "finished"]
-    own = [row for run in runs for row in _of_run(str(space.home), run.id) if not row["reference"]]
-    shown = _rows(result.summary, result.spec, result.source)
+    own = [e for run in runs for e in _of_run(str(space.home), run.id)]
+    shown = _entrants(result.summary, result.spec, result.source)
     unlisted = result.source not in [run.id for run in runs]
-    rows = own + [row for row in shown if row["reference"] or unlisted]
-    rows.sort(key=lambda row: (row["mean"] is None, row["mean"]))
-    lead(_sentence(rows))
-    if scored := [row for row in rows if row["mean"] is not None][:_DRAWN]:
-        key = tuple(row["label"] for row in scored)
+    ranking = ranked(own + [e for e in shown if e.card.is_reference or unlisted])
+    lead(leaderboard_verdict(ranking, _UNSTORED))
+    if scored := [entrant for entrant in ranking if entrant.error.mean is not None][:_DRAWN]:
+        key = tuple(entrant.label for entrant in scored)
         show(result.once(key, lambda: figures.leaderboard(scored)), "leaderboard")
     st.caption(
         "Lines are 95% intervals. Only rows with the same Texts read the same narratives. The "
         "references use the population of the run chosen above. The embedded rater is not an LLM: "
         "a fixed constant sets its swing."
     )
-    table(pd.DataFrame(row["cells"] for row in rows), "leaderboard")
+    table(leaderboard_table(ranking), "leaderboard")
     section(
         "Published by Vaid and Whillans, for context",
         "These 36 models, two of them excluded by the authors, rated other narratives, and the "
@@ -53,54 +57,13 @@ def _published() -> go.Figure:
 
 
 @st.cache_resource(max_entries=500, show_spinner=False)
-def _of_run(home: str, run_id: str) -> list[Json]:
+def _of_run(home: str, run_id: str) -> list[Entrant]:
     run = workspace().runs.get(run_id)
-    return _rows(run.summary, run.spec, run_id)
+    summary = DynamicsSummary.model_validate(run.summary)
+    entrants = _entrants(summary, DynamicsSpec.model_validate(run.spec), run_id)
+    return [entrant for entrant in entrants if not entrant.card.is_reference]
 
 
-def _rows(summary: Json, spec: Json | None, source: str) -> list[Json]:
-    changes = DynamicsSpec.model_validate(spec).changes if spec else []
-    rows = []
-    for card in summary["raters"]:
-        reference, name = card["engine"] == "reference", rater_name(card)
-        error = score_of(card, "variance_error_corrected")
-        texts = summary.get("texts")
-        cells = {
-            "Rater": name,
-            "Run": None if reference else source,
-            "Variance error": error_text(card, "variance_error_corrected", 3),
-            "By published estimator": error_text(card, "variance_error_published", 3),
-            "Size": f"{card['personas']:,} × {card.get('days', 0)}",
-            "Texts": f"{texts['id']} ({texts['writer']})" if texts and not reference else None,
-            "Settings": None if reference else ", ".join(changes),
-            "Unusable": card["invalid"],
-        }
-        label = name if reference else " · ".join([name, *changes, source])
-        rows.append(
-            error
-            | {
-                "label": label,
-                "who": f"{name} in {_run_words(source)}",
-                "reference": reference,
-                "cells": cells,
-            }
-        )
-    return rows
-
-
-def _run_words(source: str) -> str:
-    return {EXAMPLE: "the example", UPLOAD: "the upload"}.get(source, f"run {source}")
-
-
-def _sentence(rows: list[Json]) -> str:
-    own = [row for row in rows if not row["reference"] and row["mean"] is not None]
-    if not own:
-        return "None of your raters has a variance error yet: it takes ratings that vary over days."
-    best = own[0]
-    error = f"a variance error of {with_interval(best)}"
-    if len(own) == 1:
-        return f"So far there is one rater: {best['who']} has {error}. Start a run to compare."
-    sentence = f"Of your {len(own):,} raters, {best['who']} is nearest to people, with {error}."
-    if None not in (best["high"], own[1]["low"]) and own[1]["low"] <= best["high"]:
-        sentence += " Its interval overlaps the runner-up's."
-    return sentence
+def _entrants(summary: DynamicsSummary, spec: DynamicsSpec | None, source: str) -> list[Entrant]:
+    changes = spec.changes if spec else []
+    return [Entrant(card, source, changes, summary.texts) for card in summary.raters]

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from typing import Any, NoReturn, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.domain import Json
+from core.experiments.psydybench.frames import population_of, raters_of, scored_units
 from core.experiments.psydybench.job import DynamicsJob
-from core.experiments.psydybench.results import population_of
+from core.experiments.psydybench.results import DynamicsSummary, PersonaUnit
 from core.experiments.psydybench.spec import DynamicsSpec
-from core.experiments.psydybench.summary import raters_of, scored_units, summarise
+from core.experiments.psydybench.summary import summarise
 from core.runs.context import RunContext
-from core.runs.job import Job
+from core.runs.executor import run_in_memory
+from core.runs.job import Summary, Unit
 from core.workspace import Run
 
 from ..common.launch import unfinished, watch
@@ -34,17 +35,13 @@ _PARAMS = {
 }
 
 
-class Result:
+class Shown(Generic[Unit, Summary]):
     """A summary, with its units read on demand. Sessions share it: change nothing in it."""
 
     def __init__(
-        self,
-        source: str,
-        summary: Json,
-        spec: Json | None,
-        load: Callable[[], dict[str, Json]] = dict,
+        self, source: str, summary: Summary, load: Callable[[], dict[str, Unit]] = dict
     ) -> None:
-        self.source, self.summary, self.spec, self._load = source, summary, spec, load
+        self.source, self.summary, self._load = source, summary, load
         self._made: dict[Hashable, Any] = {}
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -57,49 +54,71 @@ class Result:
         return made
 
     @cached_property
-    def units(self) -> dict[str, Json]:
+    def units(self) -> dict[str, Unit]:
         return self._load()
+
+
+class ShownDynamics(Shown[PersonaUnit, DynamicsSummary]):
+    """An uploaded file has no `spec` and no units, and is given its `ratings`."""
+
+    def __init__(
+        self,
+        source: str,
+        summary: DynamicsSummary,
+        spec: DynamicsSpec | None = None,
+        load: Callable[[], dict[str, PersonaUnit]] = dict,
+    ) -> None:
+        super().__init__(source, summary, load)
+        self.spec = spec
 
     @cached_property
     def ratings(self) -> dict[str, pd.DataFrame]:
-        """Each dynamics rater's ratings, by its name."""
-        units = scored_units(list(self.units.values()))
-        raters = raters_of(DynamicsSpec.model_validate(self.spec), units, population_of(units))
+        """Each rater's ratings, by its name."""
+        units = scored_units(self.units.values())
+        raters = raters_of(self.spec, units, population_of(units)) if self.spec else []
         return {rated.name: rated.ratings for rated in raters}
 
-    def scored(self, scoring: str) -> "Result":
-        """The same ratings under the other scoring."""
+    def scored(self, scoring: str) -> "ShownDynamics":
+        """The same ratings under either scoring."""
+        if not self.spec or scoring == self.summary.scoring:
+            return self
+        spec = self.spec.model_copy(update={"scoring": scoring})
 
-        def rescore() -> Result:
-            spec = DynamicsSpec.model_validate((self.spec or {}) | {"scoring": scoring})
-            summary = summarise(spec, list(self.units.values()))
-            return Result(self.source, summary, self.spec, lambda: self.units)
+        def rescore() -> ShownDynamics:
+            summary = summarise(spec, self.units.values())
+            return ShownDynamics(self.source, summary, self.spec, lambda: self.units)
 
-        return self if scoring == self.summary["scoring"] else self.once(scoring, rescore)
+        return self.once(scoring, rescore)
 
 
-def stored(run: Run) -> Result:
-    return _stored(str(workspace().home), run.id, run.done, run.status)
+def version(run: Run) -> tuple[str, int, str]:
+    """With its id, the key under which what is read from a run may be cached."""
+    return str(workspace().home), run.done, run.status
+
+
+def unit_loader(run_id: str, model: type[Unit]) -> Callable[[], dict[str, Unit]]:
+    runs = workspace().runs
+    return lambda: {name: model.model_validate(body) for name, body in runs.units(run_id).items()}
 
 
 @st.cache_resource(max_entries=6, show_spinner=False)
-def _stored(home: str, run_id: str, done: int, status: str) -> Result:
-    runs = workspace().runs
-    run = runs.get(run_id)
-    return Result(run_id, run.summary, run.spec, lambda: runs.units(run_id))
+def stored(run_id: str, version: Hashable) -> ShownDynamics:
+    run = workspace().runs.get(run_id)
+    summary = DynamicsSummary.model_validate(run.summary)
+    spec = DynamicsSpec.model_validate(run.spec)
+    return ShownDynamics(run_id, summary, spec, unit_loader(run_id, PersonaUnit))
 
 
 @st.cache_resource(show_spinner="Seeding 300 personas, then writing and rating their days")
-def example() -> Result:
-    return rehearse(
-        DynamicsJob(_EXAMPLE_SPEC, RunContext(None)), _EXAMPLE_SPEC.model_dump(mode="json")
-    )
+def example() -> ShownDynamics:
+    """A free run done on the spot, so that the page has something to show before any other."""
+    units, summary = run_in_memory(DynamicsJob(_EXAMPLE_SPEC, RunContext(None)))
+    return ShownDynamics(EXAMPLE, summary, _EXAMPLE_SPEC, lambda: units)
 
 
-def rehearse(job: Job, spec: Json) -> Result:
-    """A free job done on the spot, so that the page has something to show before any run."""
-    units = {unit: job.work(unit) for unit in job.units({})}
-    return Result(EXAMPLE, job.summarise(units), spec, lambda: units)
+@st.cache_resource(max_entries=_KEPT, show_spinner=False)
+def _has_results(run_id: str, version: Hashable) -> bool:
+    return bool(workspace().runs.get(run_id).results)
 
 
 def pick(kind: str, runs: Sequence[Run], extra: dict[str, str], box: DeltaGenerator) -> Run | str:
@@ -121,7 +140,7 @@ def pick(kind: str, runs: Sequence[Run], extra: dict[str, str], box: DeltaGenera
     if asked := by_id.get(key):
         if asked.resumable:
             unfinished(asked)
-        if asked.active or not stored(asked).summary.get("results"):
+        if asked.active or not _has_results(asked.id, version(asked)):
             key = fallback
     box.selectbox(
         "Run", list(labels), format_func=labels.__getitem__, **address.bound(name, key, within)

@@ -4,11 +4,11 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from core.experiments.psydybench.rating_files import check_ratings, score_ratings
+from core.experiments.psydybench.rating_files import check_ratings, summarise_file
 
 from ..common.errors import explained
 from ..shell.choices import workspace
-from .results import UPLOAD, Result, switch_to
+from .results import UPLOAD, ShownDynamics, switch_to
 
 Files = tuple[bytes, bytes | None, bytes | None]
 
@@ -25,14 +25,14 @@ def upload_name() -> str | None:
     return str(held[0]) if held else None
 
 
-def uploaded(scoring: str) -> Result:
+def uploaded(scoring: str) -> ShownDynamics:
     name, files = st.session_state[_HELD]
     return _scored(name, files, scoring)
 
 
 @st.cache_resource(max_entries=4, show_spinner="Scoring")
-def _scored(name: str, files: Files, scoring: str) -> Result:
-    result = Result(UPLOAD, score_ratings(*files, scoring=scoring, name=name), None)
+def _scored(name: str, files: Files, scoring: str) -> ShownDynamics:
+    result = ShownDynamics(UPLOAD, summarise_file(*files, scoring=scoring, name=name))
     result.ratings = {name: check_ratings(files[0], [])}
     return result
 

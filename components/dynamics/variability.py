@@ -1,16 +1,19 @@
 """Do recommender agents' ratings vary as their users' real ones do?"""
 
+from collections.abc import Hashable
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.datasets import Dataset
-from core.domain import Json
 from core.experiments.evaluation.agents import method_names
-from core.experiments.psydybench.report import HOW_TO_READ
-from core.experiments.psydybench.tables import lag_note, variability_table
-from core.experiments.variability.figures import comparison, histogram, one_user
+from core.experiments.variability.figures import HOW_TO_READ, comparison, histogram, one_user
 from core.experiments.variability.job import VariabilityJob
+from core.experiments.variability.results import AgentRatings, VariabilitySummary, VariabilityUnit
 from core.experiments.variability.spec import VariabilitySpec
+from core.experiments.variability.tables import measures_table
+from core.experiments.variability.verdict import lag_note
+from core.runs.executor import run_in_memory
 from core.workspace import Run
 
 from ..common.charts import show
@@ -21,8 +24,10 @@ from ..common.transfer import run_downloads
 from ..shell import address
 from ..shell.choices import DEFAULT_DATASET, Choices, link, workspace
 from .form import start
-from .results import EXAMPLE, Result, pick, rehearse, stored
+from .results import EXAMPLE, Shown, pick, unit_loader, version
 from .views import folded
+
+ShownVariability = Shown[VariabilityUnit, VariabilitySummary]
 
 _EXAMPLE_SPEC = VariabilitySpec(methods=("none", "recent", "semantic"), users=30, runs=3)
 _MOST_IN_DEMO = 100
@@ -42,50 +47,57 @@ def variability(chosen: Choices, top: DeltaGenerator) -> None:
     extra = {EXAMPLE: "A small example · embedded · not stored"}
     picked = pick("variability", runs, extra, st.container())
     if isinstance(picked, Run):
-        result = stored(picked)
+        result = _stored(picked.id, version(picked))
     else:
         result = _example(dataset, dataset.fingerprint, str(chosen.workspace.home))
     summary = result.summary
-    engines = dict.fromkeys(r["engine"] for r in summary["results"] if r["engine"] != "reference")
-    size = f"{count(summary['ratings'], 'held-out rating')} by {count(summary['users'], 'user')}"
+    engines = summary.engines
+    size = f"{count(summary.ratings, 'held-out rating')} by {count(summary.users, 'user')}"
     with top:
         header(_QUESTION, " · ".join([f"{size} of {dataset.name}", *map(engine_label, engines)]))
-    lead(summary["verdict"])
+    lead(summary.verdict)
     show(result.once("comparison", lambda: comparison(summary)), "variability")
-    unusable = sum(row["invalid"] for row in summary["results"] if row["metric"] == "icc")
-    left_out = f" Unusable replies left out: {unusable:,}." if unusable else ""
-    st.caption(plain(f"{HOW_TO_READ['variability']} {lag_note(summary)}{left_out}"))
+    left_out = f" Unusable replies left out: {summary.unusable:,}." if summary.unusable else ""
+    st.caption(plain(f"{HOW_TO_READ} {lag_note(summary)}{left_out}"))
     terms("ICC", "held out", "95% interval")
 
     section("One user's real and simulated ratings")
     unit, answer = _one_answer(result, chosen.user)
-    key = ("user", unit["user"], answer["engine"], answer["method"])
+    key = ("user", unit.user, answer.engine, answer.method)
     show(result.once(key, lambda: one_user(unit, answer, scale)), "variability-user")
     section("Use of the scale", "All users' ratings together.")
     show(result.once("histogram", lambda: histogram(summary)), "variability-scale")
-    folded("Every measure", "variability", lambda: variability_table(summary))
+    folded("Every measure", "variability", lambda: measures_table(summary))
     if isinstance(picked, Run):
         run_downloads(picked)
     _form(chosen)
 
 
 @st.cache_resource(max_entries=4, show_spinner="Having 30 users' agents rate their held-out items")
-def _example(_dataset: Dataset, fingerprint: str, home: str) -> Result:
-    job = VariabilityJob(_EXAMPLE_SPEC, workspace().context(_dataset))
-    return rehearse(job, _EXAMPLE_SPEC.model_dump(mode="json"))
+def _example(_dataset: Dataset, fingerprint: str, home: str) -> ShownVariability:
+    units, summary = run_in_memory(VariabilityJob(_EXAMPLE_SPEC, workspace().context(_dataset)))
+    return Shown(EXAMPLE, summary, lambda: units)
 
 
-def _one_answer(result: Result, current_user: str) -> tuple[Json, Json]:
+@st.cache_resource(max_entries=6, show_spinner=False)
+def _stored(run_id: str, version: Hashable) -> ShownVariability:
+    summary = VariabilitySummary.model_validate(workspace().runs.get(run_id).summary)
+    return Shown(run_id, summary, unit_loader(run_id, VariabilityUnit))
+
+
+def _one_answer(
+    result: ShownVariability, current_user: str
+) -> tuple[VariabilityUnit, AgentRatings]:
     units = result.units
-    users = sorted(units, key=lambda user: (-len(units[user]["items"]), len(user), user))
+    users = sorted(units, key=lambda user: (-len(units[user].items), len(user), user))
     user = address.read("whose", users, current_user if current_user in units else users[0])
-    answers = {f"{a['method']} · {a['engine']}": a for a in units[user]["answers"]}
+    answers = {f"{a.method} · {a.engine}": a for a in units[user].answers}
     agent = address.read("agent", list(answers), list(answers)[-1])
     with st.container(horizontal=True):
         st.selectbox("Whose ratings", users, **address.bound("whose", user))
         st.selectbox("Agent", list(answers), **address.bound("agent", agent))
-    if answers[agent]["skipped"]:
-        st.caption(plain(answers[agent]["skipped"]))
+    if answers[agent].skipped:
+        st.caption(plain(answers[agent].skipped))
     return units[user], answers[agent]
 
 

@@ -128,7 +128,8 @@ def export(
     as_json: o.AsJson = False,
 ) -> None:
     """Write a run's personas, days and ratings, with their texts, as CSV files."""
-    from ..experiments.psydybench.bundle import run_tables
+    from ..experiments.psydybench.frames import exported_frames
+    from ..experiments.psydybench.results import PersonaUnit
     from ..experiments.psydybench.spec import DynamicsSpec
     from ..reports.tables import to_csv
 
@@ -139,7 +140,7 @@ def export(
     if out.exists() and any(out.iterdir()):
         raise TraitscopeError(f"The folder {out} is not empty. Name a new one.")
     spec = DynamicsSpec.model_validate(stored.spec)
-    tables = run_tables(spec, list(runs.units(run_id).values()))
+    tables = exported_frames(spec, map(PersonaUnit.model_validate, runs.units(run_id).values()))
     files = {name: to_csv(table) for name, table in tables.items()}
     files |= {"prompt.txt": spec.template} if spec.template else {}
     out.mkdir(parents=True, exist_ok=True)
@@ -167,30 +168,33 @@ def _prompt_setting(prompt: str) -> Json:
     return {"template": text}
 
 
-def print_scores(summary: Json) -> None:
+def print_scores(stored: Json) -> None:
+    """The tables and the verdict of a run's summary, or of a scored file's."""
     import pandas as pd
 
-    from ..experiments.psydybench import tables as readouts
-    from ..experiments.psydybench.verdict import cultures_verdict, search_verdict
+    from ..experiments.psydybench import tables
+    from ..experiments.psydybench.results import DynamicsSummary
+    from ..experiments.psydybench.verdict import caveats, cultures_verdict, search_verdict
 
     def show(table: pd.DataFrame, title: str) -> None:
         if len(table):
             cells = table.astype(object).where(table.notna(), None)
             print_table(list(table.columns), cells.to_numpy().tolist(), title)
 
-    cards = summary["raters"]
-    if cards and cards[0]["scores"]:
-        title = f"{cards[0]['name']}: {summary['scoring']} scoring, with 95% intervals"
-        show(readouts.scores_table(cards[0]).drop(columns="Key"), title)
-        show(readouts.states_table(cards[0]), "By state")
-        show(readouts.extra_states_table(cards[0]), "Extra states")
-        if cards[0]["cultures"]:
-            show(readouts.cultures_table(cards[0]), cultures_verdict(cards[0]))
+    summary = DynamicsSummary.model_validate(stored)
+    cards = summary.raters
+    if cards and cards[0].scores:
+        title = f"{cards[0].name}: {summary.scoring} scoring, with 95% intervals"
+        show(tables.scores_table(cards[0]).drop(columns="Key"), title)
+        show(tables.states_table(cards[0]), "By state")
+        show(tables.extra_states_table(cards[0]), "Extra states")
+        if cards[0].cultures:
+            show(tables.cultures_table(cards[0].cultures), cultures_verdict(cards[0]))
     if len(cards) > 1:
-        show(readouts.raters_table(cards), "Raters and references")
-    show(readouts.search_table(summary), "Prompt search")
-    for search in summary.get("search", []):
+        show(tables.raters_table(cards), "Raters and references")
+    show(tables.search_table(summary.search), "Prompt search")
+    for search in summary.search:
         say(search_verdict(search))
-    say(summary["verdict"])
-    for caveat in readouts.caveats(summary, cards[0]) if cards else ():
+    say(summary.verdict)
+    for caveat in caveats(summary, cards[0]) if cards else ():
         note(caveat)

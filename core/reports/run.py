@@ -5,7 +5,10 @@ from ..domain import Json
 from ..experiments.audit import report as audit
 from ..experiments.audit.results import AuditSummary
 from ..experiments.evaluation.report import report_sections
-from ..experiments.psydybench.report import report_parts
+from ..experiments.psydybench import report as dynamics
+from ..experiments.psydybench.results import DynamicsSummary
+from ..experiments.variability import report as variability
+from ..experiments.variability.results import VariabilitySummary
 
 _ROWS_SHOWN = 25
 
@@ -13,9 +16,10 @@ _ROWS_SHOWN = 25
 def run_sections(kind: str, summary: Json) -> list[Section]:
     if kind == "audit":
         return audit.sections(AuditSummary.model_validate(summary))
-    if kind in ("dynamics", "variability"):
-        parts = report_parts(kind, summary)
-        return [Section(title, blocks, about, folded) for title, about, blocks, folded in parts]
+    if kind == "dynamics":
+        return dynamics.sections(DynamicsSummary.model_validate(summary))
+    if kind == "variability":
+        return variability.sections(VariabilitySummary.model_validate(summary))
     sections = []
     for part in report_sections(kind, summary):
         blocks = [block for block in (part.figure, part.table) if block is not None]

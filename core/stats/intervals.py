@@ -8,11 +8,11 @@ from statistics import NormalDist
 import numpy as np
 
 from ..domain import rng_for
+from .bootstrap import resample_counts
 
 ALPHA = 0.05
 POWER = 0.8
 RESAMPLES = 2000
-_CELLS_AT_ONCE = 2_000_000
 _ROUNDING = 1e-12
 
 Statistic = Callable[[np.ndarray], np.ndarray]
@@ -78,15 +78,8 @@ def resampled_totals(rows: np.ndarray) -> np.ndarray:
 
     The draws depend on the number of users alone, so two methods on the same users are paired.
     """
-    users = len(rows)
-    rng, step = rng_for("bootstrap", users), max(1, _CELLS_AT_ONCE // users)
-    totals = []
-    for start in range(0, RESAMPLES, step):
-        count = min(step, RESAMPLES - start)
-        drawn = rng.integers(users, size=(count, users)) + users * np.arange(count)[:, None]
-        weights = np.bincount(drawn.ravel(), minlength=count * users).reshape(count, users)
-        totals.append(weights.astype(float) @ rows)
-    return np.concatenate(totals)
+    batches = resample_counts(rng_for("bootstrap", len(rows)), len(rows), RESAMPLES)
+    return np.concatenate([counts @ rows for counts in batches])
 
 
 def from_resamples(value: float, resampled: np.ndarray, users: int) -> Estimate:

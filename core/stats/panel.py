@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .bootstrap import resample_counts
+
 RESAMPLES = 1000
 RESAMPLING_SEED = 17
 # Differences this small are rounding error: a constant series must have exactly no variance.
@@ -27,11 +29,8 @@ class Panel:
         self.frame = frame.sort_values(["persona_id", "day"], ignore_index=True)
         self.codes, self.ids = pd.factorize(self.frame["persona_id"])
         self.starts = np.flatnonzero(np.diff(self.codes, prepend=-1))
-        size = len(self.ids)
-        rng = np.random.default_rng(seed)
-        self.weights = np.ones((resamples + 1, size))
-        for row in self.weights[1:]:
-            row[:] = np.bincount(rng.integers(size, size=size), minlength=size)
+        batches = resample_counts(np.random.default_rng(seed), len(self.ids), resamples)
+        self.weights = np.vstack([np.ones(len(self.ids)), *batches])
 
     def values(self, columns: Sequence[str]) -> np.ndarray:
         return self.frame[list(columns)].to_numpy(float)
@@ -178,34 +177,6 @@ def log_ratio(observed: np.ndarray, target: Any) -> np.ndarray:
 def average(draws: np.ndarray) -> np.ndarray:
     """The mean over the last axis, skipping NaN."""
     return ratio(np.nansum(draws, axis=-1), (~np.isnan(draws)).sum(axis=-1))
-
-
-def interval(draws: np.ndarray, level: float = 0.95) -> tuple[float, float]:
-    """The percentile interval of one statistic's resamples, or two NaNs."""
-    resampled = np.sort(draws[1:][~np.isnan(draws[1:])])
-    if np.isnan(draws[0]) or not len(resampled):
-        return np.nan, np.nan
-    tail = round((1 - level) / 2 * (len(resampled) - 1))
-    return float(resampled[tail]), float(resampled[-1 - tail])
-
-
-def estimate(draws: np.ndarray) -> dict[str, float | None]:
-    """One statistic as `mean`, `low` and `high` (95%), ready for JSON.
-
-    Resampling pushes absolute errors up and agreement down, so the interval is stretched to the
-    estimate where it would leave it out.
-    """
-    low, high = interval(draws)
-    return {
-        "mean": number(draws[0]),
-        "low": number(np.minimum(low, draws[0])),
-        "high": number(np.maximum(high, draws[0])),
-    }
-
-
-def number(value: Any) -> float | None:
-    """A float for JSON, which has neither NaN nor infinity."""
-    return round(float(value), 6) if np.isfinite(value) else None
 
 
 def _products(weights: np.ndarray, size: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -1,18 +1,137 @@
-"""How personas vary: over days, between and within, with their traits, and across nations."""
+"""PsyDyBench in pictures: the scorecard, and how personas vary by day, trait and nation."""
 
 from collections.abc import Mapping
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...charts.panels import Panel, columns, whiskers
+from ...charts.subplots import Subplot, columns, whiskers
 from ...charts.theme import BLUE, GREEN, GREY, ORANGE, SKY, TRUTH, VERMILION, escape, style, tint
 from ...domain import Json
+from ...stats.draws import with_interval
+from .leaderboard import Entrant
 from .norms import State, all_states, label
-from .tables import rater_name, with_interval
+from .results import CultureScores, Equivalence, Scorecard
+
+HOW_TO_READ = {
+    "scorecard": (
+        "Each mark is a gap from people, with its 90% interval. A rater counts as equivalent to "
+        "them where the whole interval lies in the shaded band."
+    ),
+    "split": (
+        "Variance as a share of the human total (dashed). People split about evenly between "
+        "lasting differences and change from day to day."
+    ),
+    "effects": (
+        "One point for each published correlation, with its 95% interval. The days' indicators "
+        "are independent, so no rater can reach the published sizes for daily events."
+    ),
+    "cultures": "Each nation's mean with its 95% interval. The dashed line is the human mean.",
+}
 
 _HUMAN = {"color": TRUTH, "width": 1.5, "dash": "dash"}
 _LINES = 30
+_LOOKS = {
+    "equivalent": ("Within the bounds", GREEN, "circle"),
+    "clear": ("Within the bounds", GREEN, "circle"),
+    "inconclusive": ("Inconclusive", ORANGE, "diamond"),
+    "different": ("Outside", VERMILION, "x"),
+    "flagged": ("Outside", VERMILION, "x"),
+    "descriptive": ("No human bound", BLUE, "square"),
+}
+_SHORT = {
+    "work engagement": "engagement",
+    "psychological safety": "safety",
+    "work creativity": "creativity",
+    "team trust": "trust",
+}
+_TOP, _BOTTOM = (0.62, 0.92), (0, 0.42)
+_WIDE = (0, 0.36)
+# Statistic, title, what its axis measures, column, row.
+_SUBPLOTS = (
+    ("mean", "L1 Mean", "gap in human SDs", 0, _TOP),
+    ("total_sd", "L1 Total spread", "log ratio to people", 1, _TOP),
+    ("within_sd", "L2 Daily spread", "log ratio to people", 2, _TOP),
+    ("icc", "L2 ICC", "less the human one", 3, _TOP),
+    ("between_r", "L3 Links", "r less the human one", 0, _BOTTOM),
+    ("lag", "L4 Carry-over", "lag-1 slope", 2, _BOTTOM),
+    ("lag_excess", "L4 Carry-over", "lag-1 slope, less shuffled days'", 2, _BOTTOM),
+    ("ends", "L7 Pile-up", "share at the fuller end", 3, _BOTTOM),
+)
+
+
+def scorecard(card: Scorecard) -> go.Figure:
+    """Estimates with 90% intervals. The shaded bands are the equivalence bounds."""
+    figure, places = go.Figure(), columns(4)
+    listed: set[str] = set()
+    found = [(layout, checks) for layout in _SUBPLOTS if (checks := _checks(card, layout[0]))]
+    for n, ((statistic, title, unit, column, row), checks) in enumerate(found, 1):
+        place = _WIDE if statistic == "between_r" else places[column]
+        plot = Subplot(figure, n, f"<b>{title}</b><br>{unit}", place, row)
+        labelled = column == 0 or statistic.startswith("lag")
+        plot.rows([_short(check.subject) for check in checks], labelled)
+        _bounds(plot, checks, one_sided=statistic == "ends")
+        _marks(plot, checks, listed)
+    style(figure, 330 + 40 * len(card.states))
+    return figure.update_layout(legend={"y": -0.08, "yanchor": "top"}, margin={"t": 8})
+
+
+def _checks(card: Scorecard, statistic: str) -> list[Equivalence]:
+    if statistic != "ends":
+        return [check for check in card.checks if check.statistic == statistic]
+    ends = zip(_checks(card, "floor"), _checks(card, "ceiling"), strict=True)
+    return [max(pair, key=lambda check: check.estimate or 0) for pair in ends]
+
+
+def _short(subject: str) -> str:
+    subject = subject.lower()
+    for full, short in _SHORT.items():
+        subject = subject.replace(full, short)
+    return escape(subject.capitalize())
+
+
+def _bounds(plot: Subplot, checks: list[Equivalence], one_sided: bool) -> None:
+    sizes = [abs(size or 0) for c in checks for size in (c.estimate, c.low, c.high, c.margin)]
+    reach = 1.2 * max(0.15, *sizes)
+    plot.axes({"range": [-0.06 * reach if one_sided else -reach, reach]}, {})
+    plot.upright(0)
+    for row, check in enumerate(checks):
+        if margin := check.margin:
+            band = (0 if one_sided else -margin, margin)
+            plot.shade(band, (row - 0.5, row + 0.5), tint(GREEN, 0.14))
+
+
+def _marks(plot: Subplot, checks: list[Equivalence], listed: set[str]) -> None:
+    known = {row: check for row, check in enumerate(checks) if check.estimate is not None}
+    for verdict, (name, hue, symbol) in _LOOKS.items():
+        if own := {row: check for row, check in known.items() if check.verdict == verdict}:
+            plot.add(
+                x=[check.estimate for check in own.values()],
+                y=list(own),
+                error_x=whiskers([check.value for check in own.values()], hue),
+                mode="markers",
+                marker={"color": hue, "symbol": symbol, "size": 9},
+                name=name,
+                legendgroup=name,
+                showlegend=name not in listed,
+                hovertext=[
+                    f"{_short(check.subject)}<br>{with_interval(check.value)}: {verdict}"
+                    for check in own.values()
+                ],
+                hoverinfo="text",
+            )
+            listed.add(name)
+    if blank := {row: check.verdict for row, check in enumerate(checks) if row not in known}:
+        words = [word if word == "unavailable" else "never varies" for word in blank.values()]
+        plot.add(
+            x=[0] * len(blank),
+            y=list(blank),
+            text=words,
+            mode="text",
+            textfont={"color": [GREY if word == "unavailable" else VERMILION for word in words]},
+            showlegend=False,
+            hoverinfo="skip",
+        )
 
 
 def trajectories(
@@ -24,18 +143,18 @@ def trajectories(
     """
     figure, margin = go.Figure(), 0.05 * state.width
     for n, (name, frame) in enumerate(ratings.items()):
-        panel = Panel(figure, n + 1, f"<b>{escape(name)}</b>", columns(len(ratings))[n])
+        plot = Subplot(figure, n + 1, f"<b>{escape(name)}</b>", columns(len(ratings))[n])
         frame = frame.drop_duplicates(["persona_id", "day"]).sort_values(["persona_id", "day"])
         hue = TRUTH if n else BLUE
         others = frame[frame["persona_id"].isin(frame["persona_id"].unique()[:_LINES])]
         own = frame[frame["persona_id"] == persona]
-        panel.add(**_lines(others, state), line={"color": tint(GREY, 0.35), "width": 1})
-        panel.add(**_lines(own, state), line={"color": hue, "width": 3}, marker_size=8)
+        plot.add(**_lines(others, state), line={"color": tint(GREY, 0.35), "width": 1})
+        plot.add(**_lines(own, state), line={"color": hue, "width": 3}, marker_size=8)
         today = own[own["day"] == day]
         ring = {"size": 18, "symbol": "circle-open", "color": hue, "line_width": 2}
-        panel.add(x=today["day"], y=today[state.name], marker=ring, hoverinfo="skip")
+        plot.add(x=today["day"], y=today[state.name], marker=ring, hoverinfo="skip")
         limits = [state.low - margin, state.high + margin]
-        panel.axes(
+        plot.axes(
             {"title": "Day", "showgrid": False, "dtick": max(1, frame["day"].nunique() // 8)},
             {"range": limits, "title": None if n else state.label, "showticklabels": not n},
         )
@@ -60,33 +179,36 @@ def _lines(frame: pd.DataFrame, state: State) -> Json:
     }
 
 
-def split(cards: list[Json]) -> go.Figure:
+def split(cards: list[Scorecard]) -> go.Figure:
     """Variance between and within personas, as shares of the human total."""
-    cards = [card for card in cards if card["scores"]]
-    names = [row["state"] for row in cards[0]["states"]]
+    cards = [card for card in cards if card.scores]
+    names = [row.state for row in cards[0].states]
     figure, across = go.Figure(), min(4, len(names))
     bands = [(0, 1)] if len(names) <= 4 else [(0.58, 1), (0, 0.42)]
     totals = [
-        (row["between_share"] or 0) + (row["within_share"] or 0)
-        for card in cards
-        for row in card["states"]
+        (row.between_share or 0) + (row.within_share or 0) for card in cards for row in card.states
     ]
     for n, name in enumerate(names):
         state = all_states()[name]
-        panel = Panel(figure, n + 1, f"<b>{state.label}</b>", columns(across)[n % 4], bands[n // 4])
-        panel.rows(["<b>People</b>", *(escape(rater_name(c), 26) for c in cards)], n % 4 == 0)
-        rows: list[Json] = [
-            next((r for r in card["states"] if r["state"] == name), {}) for card in cards
-        ]
-        for part, hue, human in (("between", BLUE, state.icc), ("within", SKY, 1 - state.icc)):
+        plot = Subplot(
+            figure, n + 1, f"<b>{state.label}</b>", columns(across)[n % 4], bands[n // 4]
+        )
+        plot.rows(["<b>People</b>", *(escape(c.label, 26) for c in cards)], n % 4 == 0)
+        rows = [next((r for r in card.states if r.state == name), None) for card in cards]
+        between = [(r.between_share, r.between_sd) if r else (None, None) for r in rows]
+        within = [(r.within_share, r.within_sd) if r else (None, None) for r in rows]
+        for part, hue, human, parts in (
+            ("between", BLUE, state.icc, between),
+            ("within", SKY, 1 - state.icc, within),
+        ):
             details = [
-                f"{part.capitalize()} SD {with_interval(row.get(f'{part}_sd')) or 'unavailable'}"
-                f"<br>ICC {with_interval(row.get('icc')) or 'undefined'}"
-                for row in rows
+                f"{part.capitalize()} SD {with_interval(sd) or 'unavailable'}"
+                f"<br>ICC {with_interval(row.icc if row else None) or 'undefined'}"
+                for row, (_, sd) in zip(rows, parts, strict=True)
             ]
-            panel.add(
+            plot.add(
                 go.Bar,
-                x=[human, *(row.get(f"{part}_share") for row in rows)],
+                x=[human, *(share for share, _ in parts)],
                 y=list(range(len(rows) + 1)),
                 orientation="h",
                 marker_color=hue,
@@ -99,8 +221,8 @@ def split(cards: list[Json]) -> go.Figure:
                 hovertext=[f"Published norm: ICC {state.icc:.2f}", *details],
                 hoverinfo="text",
             )
-        panel.upright(1, _HUMAN)
-        panel.axes({"range": [0, 1.05 * max(1, *totals)], "tickformat": ".0%", "nticks": 4}, {})
+        plot.upright(1, _HUMAN)
+        plot.axes({"range": [0, 1.05 * max(1, *totals)], "tickformat": ".0%", "nticks": 4}, {})
     style(figure, 90 + len(bands) * (40 + 36 * (len(cards) + 1)))
     return figure.update_layout(
         barmode="stack",
@@ -109,21 +231,21 @@ def split(cards: list[Json]) -> go.Figure:
     )
 
 
-def effects(card: Json) -> go.Figure:
+def effects(card: Scorecard) -> go.Figure:
     """Observed against published correlations. The shaded quadrants have the published sign."""
     titles = {"trait": "Traits, between personas", "indicator": "Daily events, within personas"}
     groups = {
         title: rows
         for kind, title in titles.items()
-        if (rows := [e for e in card["effects"] if (e["kind"] == "trait") == (kind == "trait")])
+        if (rows := [e for e in card.effects if (e.kind == "trait") == (kind == "trait")])
     }
     figure = go.Figure()
     for n, (title, rows) in enumerate(groups.items()):
-        panel = Panel(figure, n + 1, f"<b>{title}</b>", columns(len(groups), 0.09)[n])
-        reach = 1.1 * max(abs(row[key] or 0) for row in rows for key in ("target", "low", "high"))
+        plot = Subplot(figure, n + 1, f"<b>{title}</b>", columns(len(groups), 0.09)[n])
+        reach = 1.1 * max(abs(r or 0) for row in rows for r in (row.target, row.low, row.high))
         for end in (-reach, reach):
-            panel.shade((0, end), (0, end), tint(GREEN, 0.08))
-        panel.add(
+            plot.shade((0, end), (0, end), tint(GREEN, 0.08))
+        plot.add(
             x=[-reach, reach],
             y=[-reach, reach],
             mode="lines",
@@ -133,68 +255,68 @@ def effects(card: Json) -> go.Figure:
             hoverinfo="skip",
         )
         for name, hue, symbol in (("Same sign", BLUE, "circle"), ("Opposite sign", VERMILION, "x")):
-            own = [r for r in rows if (r["mean"] * r["target"] > 0) == (name == "Same sign")]
-            panel.add(
-                x=[row["target"] for row in own],
-                y=[row["mean"] for row in own],
+            own = [r for r in rows if ((r.mean or 0) * r.target > 0) == (name == "Same sign")]
+            plot.add(
+                x=[row.target for row in own],
+                y=[row.mean for row in own],
                 error_y=whiskers(own, tint(hue, 0.3)),
                 mode="markers",
                 marker={"color": hue, "size": 7, "symbol": symbol},
                 name=name,
                 showlegend=n == len(groups) - 1,
                 hovertext=[
-                    escape(f"{label(row['cause'])} and {label(row['state']).lower()}")
-                    + f"<br>observed {with_interval(row)}<br>published {row['target']:.2f}"
+                    escape(f"{label(row.cause)} and {label(row.state).lower()}")
+                    + f"<br>observed {with_interval(row)}<br>published {row.target:.2f}"
                     for row in own
                 ],
                 hoverinfo="text",
             )
         limits = {"range": [-reach, reach]}
-        panel.axes(limits | {"title": "Published r"}, limits | {"title": "Observed r"})
+        plot.axes(limits | {"title": "Published r"}, limits | {"title": "Observed r"})
     return style(figure, 440).update_layout(legend={"y": 1.08}, margin={"t": 60})
 
 
-def cultures(card: Json) -> go.Figure:
+def cultures(scores: CultureScores) -> go.Figure:
     """Each nation's mean of the core states, with 95% intervals, against the human mean."""
-    means = [row for row in card["cultures"]["means"] if all_states()[row["state"]].core]
-    names = list(dict.fromkeys(row["state"] for row in means))
+    means = [row for row in scores.means if all_states()[row.state].core]
+    names = list(dict.fromkeys(row.state for row in means))
     figure = go.Figure()
     for n, name in enumerate(names):
-        rows, state = [row for row in means if row["state"] == name], all_states()[name]
-        panel = Panel(figure, n + 1, f"<b>{state.label}</b>", columns(len(names))[n])
-        panel.rows([escape(row["nation"]) for row in rows], labelled=not n)
-        panel.add(
-            x=[row["mean"] for row in rows],
+        rows, state = [row for row in means if row.state == name], all_states()[name]
+        plot = Subplot(figure, n + 1, f"<b>{state.label}</b>", columns(len(names))[n])
+        plot.rows([escape(row.nation) for row in rows], labelled=not n)
+        plot.add(
+            x=[row.mean for row in rows],
             y=list(range(len(rows))),
             error_x=whiskers(rows, BLUE),
             mode="markers",
             marker={"color": BLUE, "size": 9},
-            hovertext=[f"{with_interval(row)}<br>{row['personas']} personas" for row in rows],
+            hovertext=[f"{with_interval(row)}<br>{row.personas} personas" for row in rows],
             hoverinfo="text",
         )
-        panel.upright(state.mean, _HUMAN)
+        plot.upright(state.mean, _HUMAN)
     return style(figure, 300, legend=False).update_layout(margin={"t": 28})
 
 
-def leaderboard(rows: list[Json]) -> go.Figure:
-    """Variance errors with 95% intervals. Each row has a `label`, and may be a `reference`."""
+def leaderboard(ranking: list[Entrant]) -> go.Figure:
+    """Variance errors with 95% intervals."""
     figure = go.Figure()
-    panel = Panel(figure, 1, "", (0, 1))
-    panel.rows([escape(row["label"], 48) for row in rows])
+    plot = Subplot(figure, 1, "", (0, 1))
+    plot.rows([escape(entrant.label, 48) for entrant in ranking])
     for reference, hue, symbol in ((False, BLUE, "circle"), (True, GREY, "diamond")):
-        own = [row | {"row": n} for n, row in enumerate(rows) if row["reference"] == reference]
-        panel.add(
-            x=[row["mean"] for row in own],
-            y=[row["row"] for row in own],
-            error_x=whiskers(own, hue),
+        own = {n: e.error for n, e in enumerate(ranking) if e.card.is_reference == reference}
+        plot.add(
+            x=[error.mean for error in own.values()],
+            y=list(own),
+            error_x=whiskers(list(own.values()), hue),
             mode="markers",
             marker={"color": hue, "size": 10, "symbol": symbol},
-            hovertext=[with_interval(row, 3) for row in own],
+            hovertext=[with_interval(error, 3) for error in own.values()],
             hoverinfo="text",
         )
     title = "Variance error, corrected estimator (0 is human)"
-    panel.axes({"title": title, "rangemode": "tozero", "nticks": 8, "showgrid": True}, {})
-    return style(figure, 80 + 40 * len(rows), legend=False)
+    plot.axes({"title": title, "rangemode": "tozero", "nticks": 8, "showgrid": True}, {})
+    return style(figure, 80 + 40 * len(ranking), legend=False)
 
 
 def published(table: pd.DataFrame) -> go.Figure:

@@ -6,16 +6,17 @@ from functools import cached_property
 from ...domain import EngineSpec, Json, Workload, to_json
 from ...llm import count_tokens
 from ...runs.context import RunContext
+from .frames import ratings_of
 from .norms import indicator_names, states
 from .personas.embedded_writer import EmbeddedWriter
 from .personas.population import seed_population
 from .personas.prompted_writer import PromptedWriter, prompt_tokens, text_tokens
-from .personas.texts import Library, Writer, persona_block, unwritten
+from .personas.texts import TextStore, Writer, persona_block, unwritten
 from .personas.wording import phrases
 from .raters.embedded import SWING, EmbeddedRater
 from .raters.prompted import TOKENS_PER_STATE, PromptedRater, rating_messages, rating_prompt
-from .raters.sheets import Rater, Sheet, questions
-from .results import ratings_of
+from .raters.questionnaire import Questionnaire, Rater, questions
+from .results import DayRating, DynamicsSummary, Narrative, PersonaUnit, Workday
 from .scoring.search import best_prompt
 from .spec import OWN, DynamicsSpec, prompt_variants
 from .summary import summarise
@@ -24,6 +25,8 @@ _SCHEMA_TOKENS_PER_STATE = 50
 
 
 class DynamicsJob:
+    unit_model = PersonaUnit
+
     def __init__(self, spec: DynamicsSpec, context: RunContext) -> None:
         self.spec, self._session = spec, context.session
         self.engines = list(dict.fromkeys([*spec.engines, spec.profile_engine]))
@@ -31,7 +34,7 @@ class DynamicsJob:
         writer: Writer = EmbeddedWriter(*style)
         if spec.profile_engine.prompted:
             writer = PromptedWriter(context.session.model(spec.profile_engine), *style)
-        self._library = Library(writer, context.documents, *style)
+        self._texts = TextStore(writer, context.documents, *style)
         self._winners: dict[str, str] = {}
 
     @property
@@ -39,7 +42,7 @@ class DynamicsJob:
         size = f"Dynamics, {self.spec.personas:,} × {self.spec.days}"
         return ", ".join([size, *self.spec.changes])
 
-    def units(self, done: Mapping[str, Json]) -> Sequence[str]:
+    def units(self, done: Mapping[str, PersonaUnit]) -> Sequence[str]:
         """In a search, the second half waits until the first has named the best prompt."""
         if not all(unit in done for unit in self._tuning):
             return self._tuning
@@ -50,53 +53,51 @@ class DynamicsJob:
             }
         return list(self._personas)
 
-    def work(self, unit: str) -> Json:
+    def work(self, unit: str) -> PersonaUnit:
         persona, days = self._personas[unit]
-        portrait = self._library.portrait(persona)
+        portrait = self._texts.portrait(persona)
 
-        def live(day: Json) -> Json:
+        def write(day: Json) -> Narrative:
             text = unwritten("the portrait could not be written")
-            if portrait["text"]:
-                text = self._library.narrative(persona, portrait["text"], day)
-            return {name: day[name] for name in ("day", "weekday", "day_type")} | text
+            if portrait.text:
+                text = self._texts.narrative(persona, portrait.text, day)
+            return Narrative.model_validate(day | text.to_json())
 
         paid = any(engine.paid for engine in self.engines)
         each = self._session.map if paid else lambda work, inputs: list(map(work, inputs))
-        lived = each(live, days)
+        narratives = each(write, days)
 
-        def rate(task: tuple[EngineSpec, str, Json, int]) -> Json:
+        def rate(task: tuple[EngineSpec, str, Narrative, int]) -> DayRating:
             engine, prompt, day, repeat = task
-            row = {"engine": engine.name, "prompt": prompt, "day": day["day"], "repeat": repeat}
-            if not day["text"]:
-                return row
-            sheet = self._sheet(persona, portrait["text"], day, day["text"])
-            rater = self._rater(engine, prompt)
-            return row | to_json(rater.rate(sheet, f"{self.spec.seed}/{repeat}"))
+            reply = {}
+            if day.text:
+                asked = self._questionnaire(persona, portrait.text, day, day.text)
+                rater = self._rater(engine, prompt)
+                reply = to_json(rater.rate(asked, f"{self.spec.seed}/{repeat}"))
+            return DayRating(engine=engine.name, prompt=prompt, day=day.day, repeat=repeat, **reply)
 
         tasks = [
             (engine, prompt, day, repeat)
             for engine in self.spec.engines
             for prompt in self._prompts(engine, unit)
-            for day in lived
+            for day in narratives
             for repeat in range(1, self._repeats(unit) + 1)
         ]
         ratings = each(rate, tasks)
-        return {
-            "persona": persona,
-            "tuning": unit in self._tuning,
-            "portrait": portrait,
-            "days": lived,
-            "indicators": {name: [day[name] for day in days] for name in indicator_names()},
-            "ratings": ratings,
-            "calls": [
-                key for part in (portrait, *lived, *ratings) for key in part.get("calls", ())
-            ],
-        }
+        return PersonaUnit(
+            persona=persona,
+            tuning=unit in self._tuning,
+            portrait=portrait,
+            days=narratives,
+            indicators={name: [day[name] for day in days] for name in indicator_names()},
+            ratings=ratings,
+            calls=[*portrait.calls, *(key for p in (*narratives, *ratings) for key in p.calls)],
+        )
 
-    def summarise(self, done: Mapping[str, Json]) -> Json:
-        return summarise(self.spec, list(done.values()))
+    def summarise(self, done: Mapping[str, PersonaUnit]) -> DynamicsSummary:
+        return summarise(self.spec, done.values())
 
-    def workloads(self, done: Mapping[str, Json]) -> Sequence[Workload]:
+    def workloads(self, done: Mapping[str, PersonaUnit]) -> Sequence[Workload]:
         if not any(engine.paid for engine in self.engines):
             return []
         self.units(done)
@@ -142,15 +143,17 @@ class DynamicsJob:
     def _template(self, prompt: str) -> str:
         return self.spec.template if prompt == OWN else rating_prompt(prompt)
 
-    def _sheet(self, persona: Json, portrait: str, day: Json, narrative: str) -> Sheet:
+    def _questionnaire(
+        self, persona: Json, portrait: str, day: Workday, narrative: str
+    ) -> Questionnaire:
         spec = self.spec
-        return Sheet(
+        return Questionnaire(
             persona=persona_block(persona, portrait),
-            day=day["day"],
-            weekday=day["weekday"],
+            day=day.day,
+            weekday=day.weekday,
             narrative=narrative,
             questions=questions(persona, states(spec.extra_states), spec.anchor),
-            day_type=day["day_type"] if spec.show_day_type else "",
+            day_type=day.day_type if spec.show_day_type else "",
         )
 
     def _writing(self, units: list[str]) -> list[Workload]:
@@ -159,8 +162,8 @@ class DynamicsJob:
             return []
         left = [self._personas[unit] for unit in units]
         missing = {
-            "portrait": sum(not self._library.has(persona) for persona, _ in left),
-            "narrative": sum(not self._library.has(p, day) for p, days in left for day in days),
+            "portrait": sum(not self._texts.has(persona) for persona, _ in left),
+            "narrative": sum(not self._texts.has(p, day) for p, days in left for day in days),
         }
         persona, days = next(iter(self._personas.values()))
         size = text_tokens(short)
@@ -183,8 +186,10 @@ class DynamicsJob:
             sample = EmbeddedWriter(spec.short_texts, spec.keep_leaks)
             texts = sample.portrait(persona).text, sample.narrative(persona, "", days[0]).text
             written = 0
-        sheet = self._sheet(persona, texts[0], days[0], texts[1])
-        asked = count_tokens("".join(rating_messages(self._template(spec.first_prompt), sheet)))
-        count = len(sheet.questions)
+        questionnaire = self._questionnaire(persona, texts[0], Workday(**days[0]), texts[1])
+        asked = count_tokens(
+            "".join(rating_messages(self._template(spec.first_prompt), questionnaire))
+        )
+        count = len(questionnaire.questions)
         tokens_in = asked + written + count * _SCHEMA_TOKENS_PER_STATE
         return Workload(engine, "rate", calls, most, tokens_in, count * TOKENS_PER_STATE)

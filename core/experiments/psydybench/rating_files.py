@@ -9,9 +9,11 @@ import pandas as pd
 
 from ...datasets import read_table
 from ...domain import Json, TraitscopeError, choose
+from .frames import Rated
 from .norms import TRAITS, all_states, indicator_names
+from .results import FILE_ENGINE, DynamicsSummary
 from .scoring.scorecard import SCORINGS
-from .summary import Rated, from_scorecards, scorecard
+from .summary import from_scorecards, scorecard
 
 Source: TypeAlias = pd.DataFrame | str | Path | bytes
 
@@ -38,6 +40,18 @@ def score_ratings(
     Each table is a path, a file's bytes or a DataFrame. `population` holds the personas' traits,
     and `indicators` their days. A score that lacks its inputs is None, and `unavailable` says why.
     """
+    return summarise_file(ratings, population, indicators, scoring=scoring, name=name).to_json()
+
+
+def summarise_file(
+    ratings: Source,
+    population: Source | None,
+    indicators: Source | None,
+    *,
+    scoring: str,
+    name: str = "",
+) -> DynamicsSummary:
+    """`score_ratings` as a typed summary."""
     choose("scoring", scoring, SCORINGS)
     name = name or (Path(ratings).stem if isinstance(ratings, str | Path) else "uploaded")
     notes: list[str] = []
@@ -49,9 +63,8 @@ def score_ratings(
     if indicators is not None:
         days = _indicators(indicators, notes)
         _require_match(rated, days, ["persona_id", "day"], "indicators", notes)
-    card = scorecard(Rated(name, "file", rated), people, days, scoring)
-    card["notes"] = [*notes, *card["notes"]]
-    return from_scorecards([card], scoring)
+    card = scorecard(Rated(name, FILE_ENGINE, rated), people, days, scoring)
+    return from_scorecards([card.model_copy(update={"notes": [*notes, *card.notes]})])
 
 
 def check_ratings(source: Source, notes: list[str]) -> pd.DataFrame:

@@ -1,20 +1,17 @@
-"""A run's results: a scorecard for each rater, beside those of the references."""
+"""Summarising a run: a scorecard for each rater, beside those of the references."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
 
 import pandas as pd
 
-from ...domain import Json, Unavailable, digest
-from .personas.population import Population
-from .raters.references import REFERENCES, reference_ratings
-from .results import population_of, ratings_of
+from ...domain import Unavailable, digest
+from .frames import Rated, population_of, raters_of, ratings_of, scored_units
+from .results import DynamicsSummary, HeadlineScore, PersonaUnit, Scorecard, TextCounts
 from .scoring.scorecard import score_checked
-from .scoring.search import search_report
+from .scoring.search import score_search
 from .spec import DynamicsSpec
 from .verdict import verdict
 
-REFERENCE = "reference"
 HEADLINES = (
     "variance_error",
     "mean_abs_icc_diff",
@@ -26,102 +23,65 @@ HEADLINES = (
 )
 
 
-@dataclass(frozen=True)
-class Rated:
-    """One rater's ratings. `engine` is `reference` for a reference rater, `file` for a file."""
-
-    name: str
-    engine: str
-    ratings: pd.DataFrame
-    prompt: str = ""
-
-
-def scored_units(units: Sequence[Json]) -> list[Json]:
-    """Those that a prompt search has not tuned on."""
-    return [unit for unit in units if not unit["tuning"]]
-
-
-def raters_of(spec: DynamicsSpec, units: Sequence[Json], population: Population) -> list[Rated]:
-    """The engines' ratings of these units, a search's winner first, and then the references'."""
-    raters = []
-    for engine in spec.engines:
-        for prompt, frame in reversed(ratings_of(units, engine.name).items()):
-            name = f"{engine.name} ({prompt})" if spec.search else engine.name
-            raters.append(Rated(name, engine.name, frame, prompt))
-    for name in REFERENCES:
-        frame = reference_ratings(name, population, seed=spec.seed, extra_states=spec.extra_states)
-        raters.append(Rated(name, REFERENCE, frame))
-    return raters
-
-
-def summarise(spec: DynamicsSpec, units: Sequence[Json]) -> Json:
-    scored = scored_units(units)
-    texts = [part for unit in units for part in (unit["portrait"], *unit["days"])]
-    summary: Json = {"verdict": "The prompt search is not finished.", "results": [], "raters": []}
+def summarise(spec: DynamicsSpec, units: Collection[PersonaUnit]) -> DynamicsSummary:
+    scored, tuned = scored_units(units), [unit for unit in units if unit.tuning]
+    summary = DynamicsSummary(verdict="The prompt search is not finished.", results=[], raters=[])
     if scored:
         population = population_of(scored)
         cards = [
             scorecard(rated, population.personas, population.days, spec.scoring)
             for rated in raters_of(spec, scored, population)
         ]
-        summary = from_scorecards(cards, spec.scoring)
-    summary["texts"] = {
-        "id": digest([[t["text"] for t in (u["portrait"], *u["days"])] for u in scored])[:6],
-        "writer": spec.profile_engine.name,
-        "written": sum(bool(text["text"]) for text in texts),
-        "invalid": sum(not text["text"] for text in texts),
-        "sentences_removed": sum(text["removed"] for text in texts),
-    }
-    tuned = [unit for unit in units if unit["tuning"]]
-    summary["search"] = [
-        {"engine": engine.name}
-        | search_report(ratings_of(tuned, engine.name), ratings_of(scored, engine.name))
+        summary = from_scorecards(cards)
+    texts = [text for unit in units for text in (unit.portrait, *unit.days)]
+    counts = TextCounts(
+        id=digest([[text.text for text in (unit.portrait, *unit.days)] for unit in scored])[:6],
+        writer=spec.profile_engine.name,
+        written=sum(bool(text.text) for text in texts),
+        invalid=sum(not text.text for text in texts),
+        sentences_removed=sum(text.removed for text in texts),
+    )
+    searches = [
+        score_search(engine.name, ratings_of(tuned, engine.name), ratings_of(scored, engine.name))
         for engine in (spec.engines if tuned else ())
     ]
-    return summary
+    return summary.model_copy(update={"texts": counts, "search": searches})
 
 
 def scorecard(
     rated: Rated, population: pd.DataFrame | None, indicators: pd.DataFrame | None, scoring: str
-) -> Json:
-    """A rater's scores. They are empty if none of its replies was usable."""
+) -> Scorecard:
     frame = rated.ratings
-    card: Json = {
-        "name": rated.name,
-        "engine": rated.engine,
-        "prompt": rated.prompt,
-        "asked": len(frame),
-        "invalid": int(frame["invalid"].astype(bool).sum()) if "invalid" in frame else 0,
-    }
     try:
-        return card | score_checked(frame, population, indicators, scoring=scoring)
+        card = score_checked(frame, population, indicators, scoring=scoring)
     except Unavailable:
-        return card | {"scoring": scoring, "personas": 0, "scores": {}}
+        card = Scorecard(scoring=scoring, personas=0, scores={})
+    invalid = int(frame["invalid"].astype(bool).sum()) if "invalid" in frame else 0
+    rater = {"name": rated.name, "engine": rated.engine, "prompt": rated.prompt}
+    return card.model_copy(update=rater | {"asked": len(frame), "invalid": invalid})
 
 
-def from_scorecards(cards: list[Json], scoring: str) -> Json:
-    """A summary whose `scores`, `intervals` and `unavailable` are those of the first rater."""
-    first, keys = cards[0], cards[-1]["scores"]
-    return {
-        "verdict": verdict(first),
-        "scoring": scoring,
-        "scores": first["scores"] or dict.fromkeys(keys),
-        "intervals": first.get("intervals", {}),
-        "unavailable": first.get("unavailable", dict.fromkeys(keys, "no reply was usable")),
-        "results": [_result(card, metric) for card in cards for metric in HEADLINES],
-        "raters": cards,
-    }
+def from_scorecards(cards: list[Scorecard]) -> DynamicsSummary:
+    """The last card always has scores: it is a reference's, or a checked file's."""
+    first, keys = cards[0], cards[-1].scores
+    no_reply = dict.fromkeys(keys, "no reply was usable")
+    return DynamicsSummary(
+        verdict=verdict(first),
+        scoring=first.scoring,
+        scores=first.scores or dict.fromkeys(keys),
+        intervals=first.intervals,
+        unavailable=first.unavailable if first.scores else no_reply,
+        results=[_headline(card, metric) for card in cards for metric in HEADLINES],
+        raters=cards,
+    )
 
 
-def _result(card: Json, metric: str) -> Json:
-    low, high = card.get("intervals", {}).get(metric, (None, None))
-    return {
-        "engine": card["engine"],
-        "method": card["name"],
-        "metric": metric,
-        "mean": card["scores"].get(metric),
-        "low": low,
-        "high": high,
-        "users": card["personas"],
-        "invalid": card["invalid"],
-    }
+def _headline(card: Scorecard, metric: str) -> HeadlineScore:
+    return HeadlineScore(
+        engine=card.engine,
+        method=card.name,
+        metric=metric,
+        **dict(card.score(metric)),
+        users=card.personas,
+        invalid=card.invalid,
+    )

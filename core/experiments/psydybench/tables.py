@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from ...domain import Json
-from ..variability.scores import METRICS, agent_name
-from .norms import all_states, label
+from ...stats.draws import with_interval
+from .norms import label
+from .results import CultureScores, PromptSearch, Scorecard
 from .scoring.battery import STATISTICS
 from .scoring.screen import LEVELS
 
@@ -48,175 +48,117 @@ SCORES = {
 }
 
 
-def with_interval(found: Json | None, digits: int = 2) -> str | None:
-    """`0.25 (0.22 to 0.28)` for a row with `mean`, `low` and `high`."""
-    if not found or found["mean"] is None:
-        return None
-    text = f"{found['mean']:.{digits}f}"
-    if found["low"] is None or found["high"] is None:
-        return text
-    return f"{text} ({found['low']:.{digits}f} to {found['high']:.{digits}f})"
-
-
-def score_of(card: Json, key: str) -> Json:
-    low, high = card.get("intervals", {}).get(key, (None, None))
-    return {"mean": card["scores"].get(key), "low": low, "high": high}
-
-
-def error_text(card: Json, key: str, digits: int = 2) -> str | None:
+def error_text(card: Scorecard, key: str, digits: int = 2) -> str | None:
     """A variance error. That of ratings which never vary is the worst there is, not a blank."""
-    flat = any(row["within_sd"]["mean"] == 0 for row in card.get("states", ()))
-    return with_interval(score_of(card, key), digits) or ("never varies" if flat else None)
+    flat = any(row.within_sd.mean == 0 for row in card.states)
+    return with_interval(card.score(key), digits) or ("never varies" if flat else None)
 
 
-def rater_name(card: Json) -> str:
-    return f"{card['name']} (reference)" if card["engine"] == "reference" else card["name"]
-
-
-def raters_table(cards: list[Json]) -> pd.DataFrame:
+def raters_table(cards: list[Scorecard]) -> pd.DataFrame:
     """The headline scores of each rater, with 95% intervals."""
     return pd.DataFrame(
         {
-            "Rater": rater_name(card),
+            "Rater": card.label,
             "Variance error": error_text(card, "variance_error"),
-            "ICC gap": with_interval(score_of(card, "mean_abs_icc_diff")),
-            "Levels of 6": with_interval(score_of(card, "levels_passed"), 0),
-            "Trait signs, %": with_interval(score_of(card, "trait_dir_pct"), 0),
-            "Daily signs, %": with_interval(score_of(card, "within_dir_pct"), 0),
-            "Unusable": card["invalid"],
+            "ICC gap": with_interval(card.score("mean_abs_icc_diff")),
+            "Levels of 6": with_interval(card.score("levels_passed"), 0),
+            "Trait signs, %": with_interval(card.score("trait_dir_pct"), 0),
+            "Daily signs, %": with_interval(card.score("within_dir_pct"), 0),
+            "Unusable": card.invalid,
         }
         for card in cards
     )
 
 
-def scores_table(card: Json) -> pd.DataFrame:
+def scores_table(card: Scorecard) -> pd.DataFrame:
     """Every score, with its 95% interval or the reason why it is unavailable."""
     rows = []
     for key, name in SCORES.items():
-        found, why = score_of(card, key), card["unavailable"].get(key)
-        rows.append([name, *found.values(), f"unavailable: {why}" if why else "", key])
+        found, why = card.score(key), card.unavailable.get(key)
+        rows.append(
+            [name, found.mean, found.low, found.high, f"unavailable: {why}" if why else "", key]
+        )
     return pd.DataFrame(rows, columns=["Score", "Value", "Low", "High", "Note", "Key"])
 
 
-def checks_table(card: Json) -> pd.DataFrame:
+def checks_table(card: Scorecard) -> pd.DataFrame:
     """The equivalence battery, with 90% intervals."""
     rows = [
-        [c["level"], STATISTICS[c["statistic"]], c["subject"]]
-        + [c[name] for name in ("estimate", "low", "high", "margin", "verdict")]
-        for c in card["checks"]
+        [c.level, STATISTICS[c.statistic], c.subject, *dict(c.value).values(), c.margin, c.verdict]
+        for c in card.checks
     ]
     columns = ["Level", "Statistic", "Of", "Estimate", "Low", "High", "Bound", "Verdict"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def states_table(card: Json) -> pd.DataFrame:
-    rows = []
-    for row in card["states"]:
-        human = all_states()[row["state"]]
-        rows.append(
-            {
-                "State": human.label,
-                "Within SD": with_interval(row["within_sd"]),
-                "Human SD": f"{human.within_sd:.2f}",
-                "ICC": with_interval(row["icc"]),
-                "Human ICC": f"{human.icc:.2f}",
-                "Lag-1 slope": with_interval(row["lag"]),
-                "Shuffled": None if row["lag_null"] is None else f"{row['lag_null']:.2f}",
-                "p": row["lag_p"],
-            }
-        )
-    return pd.DataFrame(rows)
+def states_table(card: Scorecard) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "State": row.human.label,
+            "Within SD": with_interval(row.within_sd),
+            "Human SD": f"{row.human.within_sd:.2f}",
+            "ICC": with_interval(row.icc),
+            "Human ICC": f"{row.human.icc:.2f}",
+            "Lag-1 slope": with_interval(row.lag),
+            "Shuffled": None if row.lag_null is None else f"{row.lag_null:.2f}",
+            "p": row.lag_p,
+        }
+        for row in card.states
+    )
 
 
-def effects_table(card: Json) -> pd.DataFrame:
+def effects_table(card: Scorecard) -> pd.DataFrame:
     rows = [
-        [label(e["cause"]), label(e["state"])]
-        + [e[name] for name in ("target", "mean", "low", "high", "confidence")]
-        for e in card["effects"]
+        [label(e.cause), label(e.state), e.target, e.mean, e.low, e.high, e.confidence]
+        for e in card.effects
     ]
     columns = ["Cause", "State", "Published r", "Observed r", "Low", "High", "Target's confidence"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def known_groups_table(card: Json) -> pd.DataFrame:
+def known_groups_table(card: Scorecard) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Measure": f"{label(row['state'])}, {row['statistic']}",
+            "Measure": f"{label(row.state)}, {row.statistic}",
             "High less low neuroticism": with_interval(row),
-            "Expected": row["expected"],
+            "Expected": row.expected,
         }
-        for row in card["known_groups"]
+        for row in card.known_groups
     )
 
 
-def extra_states_table(card: Json) -> pd.DataFrame:
+def extra_states_table(card: Scorecard) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "State": label(row["state"]),
-            "Mean |r|": with_interval(row["magnitude"], 3),
-            "Published sign, %": with_interval(row["dir_pct"], 0),
-            "If all positive, %": row["dir_baseline_pct"],
+            "State": label(row.state),
+            "Mean |r|": with_interval(row.magnitude, 3),
+            "Published sign, %": with_interval(row.dir_pct, 0),
+            "If all positive, %": row.dir_baseline_pct,
         }
-        for row in card["extra_states"]
+        for row in card.extra_states
     )
 
 
-def cultures_table(card: Json) -> pd.DataFrame:
+def cultures_table(cultures: CultureScores) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Dimension": label(row["dimension"]),
-            "State": label(row["state"]),
+            "Dimension": label(row.dimension),
+            "State": label(row.state),
             "r across nations": with_interval(row),
-            "Expected": "positive" if row["sign"] > 0 else "negative",
+            "Expected": "positive" if row.sign > 0 else "negative",
         }
-        for row in (card["cultures"] or {}).get("directions", [])
+        for row in cultures.directions
     )
 
 
-def search_table(summary: Json) -> pd.DataFrame:
+def search_table(searches: list[PromptSearch]) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Engine": search["engine"],
-            "Prompt": row["prompt"],
-            "Objective (higher is better), tuning half": with_interval(row["tuning"], 3),
-            "Objective, held-out half": with_interval(row["held_out"], 3),
+            "Engine": search.engine,
+            "Prompt": row.prompt,
+            "Objective (higher is better), tuning half": with_interval(row.tuning, 3),
+            "Objective, held-out half": with_interval(row.held_out, 3),
         }
-        for search in summary.get("search", [])
-        for row in search["prompts"]
-    )
-
-
-def variability_table(summary: Json) -> pd.DataFrame:
-    rows = summary["results"]
-    return pd.DataFrame(
-        {"Agent": agent_name(row, rows), "Engine": row["engine"], "Measure": METRICS[row["metric"]]}
-        | {"Value": row["mean"], "Low": row["low"], "High": row["high"]}
-        | {"Users": row["users"], "Unusable": row["invalid"]}
-        for row in rows
-    )
-
-
-def caveats(summary: Json, card: Json) -> list[str]:
-    """What a reader of these scores should know about how they came about."""
-    notes, texts = list(card.get("notes", [])), summary.get("texts")
-    if texts and texts["invalid"]:
-        notes.append(f"{texts['invalid']:,} texts could not be written, so their days are unrated.")
-    if texts and texts["sentences_removed"]:
-        notes.append(
-            f"{texts['sentences_removed']:,} sentences that named a state, a score or the day's "
-            "type were removed before rating."
-        )
-    if card["engine"] == "embedded":
-        notes.append(
-            "The embedded rater is a word-list reader, not an LLM: a fixed constant sets its swing "
-            "and its words suit the embedded writer's, so its scores are a demonstration, not a "
-            "finding."
-        )
-    return notes
-
-
-def lag_note(summary: Json) -> str:
-    return (
-        f"Lag-1 dependence is measured across distinct days only: {summary['lag_users']:,} of "
-        f"{summary['users']:,} users rated these items on three or more days, and so qualify."
+        for search in searches
+        for row in search.prompts
     )

@@ -2,18 +2,17 @@
 
 from statistics import fmean, geometric_mean
 
-from ...domain import Json
-from .norms import all_states
-from .tables import with_interval
+from ...stats.draws import with_interval
+from .results import DynamicsSummary, PromptSearch, Scorecard, StateScores
 
 
-def verdict(card: Json) -> str:
+def verdict(card: Scorecard) -> str:
     """How the rater's personas vary, against people."""
     who = rater_words(card)
-    if not card["scores"]:
-        return f"{_capital(who)} gave no usable rating of its {card['asked']:,} days."
-    rows = [row for row in card["states"] if all_states()[row["state"]].core] or card["states"]
-    sds = [(row["within_sd"]["mean"], all_states()[row["state"]].within_sd) for row in rows]
+    if not card.scores:
+        return f"{_capital(who)} gave no usable rating of its {card.asked:,} days."
+    rows = _core_states(card)
+    sds = [(row.within_sd.mean, row.human.within_sd) for row in rows]
     ratios = [sd / human for sd, human in sds if sd is not None]
     if not ratios:
         return f"{_capital(who)} rated each persona once, which cannot show change over time."
@@ -29,22 +28,22 @@ def verdict(card: Json) -> str:
             f"day as people do{_error(card)}"
         )
         sentence += f", and {between}." if (between := _between(rows)) else "."
-    passed = card["scores"]["levels_passed"]
+    passed = card.score("levels_passed").mean
     sentence += "" if passed is None else f" It passes {passed} of 6 levels."
-    if card["invalid"]:
-        sentence += f" {card['invalid']:,} of {card['asked']:,} replies were unusable and left out."
+    if card.invalid:
+        sentence += f" {card.invalid:,} of {card.asked:,} replies were unusable and left out."
     return sentence
 
 
-def split_verdict(card: Json) -> str:
+def split_verdict(card: Scorecard) -> str:
     """Whether personas differ from each other as lastingly as people do."""
-    checks = [check for check in card["checks"] if check["statistic"] == "icc"]
-    checks = [check for check in checks if check["core"]] or checks
-    if all(check["estimate"] is None for check in checks):
-        why = card["unavailable"]["mean_abs_icc_diff"]
+    checks = [check for check in card.checks if check.statistic == "icc"]
+    checks = [check for check in checks if check.core] or checks
+    if all(check.estimate is None for check in checks):
+        why = card.unavailable["mean_abs_icc_diff"]
         return f"Under {rater_words(card)}, the variance cannot be split ({why})."
-    verdicts = [check["verdict"] for check in checks]
-    rows = [row for row in card["states"] if all_states()[row["state"]].core] or card["states"]
+    verdicts = [check.verdict for check in checks]
+    rows = _core_states(card)
     return (
         f"Under {rater_words(card)}, {_between(rows)}. The ICC's whole interval is within 0.10 of "
         f"the human one for {verdicts.count('equivalent')} of {len(checks)} states, beyond it for "
@@ -52,76 +51,96 @@ def split_verdict(card: Json) -> str:
     )
 
 
-def effects_verdict(card: Json) -> str:
+def effects_verdict(card: Scorecard) -> str:
     """Whether traits and daily events move the ratings the published way, against a blind guess."""
-    scores, parts = card["scores"], []
+    parts = []
     for key, what in (("trait", "trait effects"), ("within", "daily effects")):
-        if scores[f"{key}_dir_pct"] is not None:
-            low, high = card["intervals"].get(f"{key}_dir_pct", (None, None))
-            bounds = "" if low is None else f"interval {low:.0f} to {high:.0f}; "
+        signs, guess = card.score(f"{key}_dir_pct"), card.score(f"{key}_dir_baseline_pct")
+        if signs.mean is not None:
+            bounds = "" if signs.low is None else f"interval {signs.low:.0f} to {signs.high:.0f}; "
             parts.append(
-                f"{scores[f'{key}_dir_pct']:.0f}% of {what} ({bounds}calling all positive gives "
-                f"{scores[f'{key}_dir_baseline_pct']:.0f}%)"
+                f"{signs.mean:.0f}% of {what} "
+                f"({bounds}calling all positive gives {guess.mean:.0f}%)"
             )
     if not parts:
-        return f"No effect can be scored ({card['unavailable']['within_dir_pct']})."
+        return f"No effect can be scored ({card.unavailable['within_dir_pct']})."
     return f"{_capital(rater_words(card))} has the published sign on {' and '.join(parts)}."
 
 
-def cultures_verdict(card: Json) -> str:
-    found = card["cultures"]
-    signs = [row["mean"] * row["sign"] > 0 for row in found["directions"] if row["mean"]]
-    if not signs or found["invariance"]["mean"] is None:
+def cultures_verdict(card: Scorecard) -> str:
+    found = card.cultures
+    signs = [row.mean * row.sign > 0 for row in (found.directions if found else ()) if row.mean]
+    if not found or not signs or found.invariance.mean is None:
         return f"Under {rater_words(card)}, the nations do not differ enough to compare."
     return (
         f"Under {rater_words(card)}, correlations between states differ by "
-        f"{with_interval(found['invariance'], 3)} across nations on average, and {sum(signs)} of "
+        f"{with_interval(found.invariance, 3)} across nations on average, and {sum(signs)} of "
         f"{len(signs)} national trends have the expected sign. Three or more of four agree by "
         "chance 31% of the time."
     )
 
 
-def search_verdict(search: Json) -> str:
-    start, winner, gain = search["start"], search["winner"], search["gain"]
-    tuned = f"On {search['tuning_personas']:,} personas"
+def search_verdict(search: PromptSearch) -> str:
+    start, winner, gain = search.start, search.winner, search.gain
+    tuned = f"On {search.tuning_personas:,} personas"
     if winner == start:
-        return f"{tuned}, no variant beat the {start} prompt for {search['engine']}."
-    sentence = f"{tuned}, the {winner} prompt did best for {search['engine']}."
-    if not gain:
+        return f"{tuned}, no variant beat the {start} prompt for {search.engine}."
+    sentence = f"{tuned}, the {winner} prompt did best for {search.engine}."
+    if not gain or gain.low is None or gain.high is None:
         return sentence
-    finding = (
-        "a real gain" if gain["low"] > 0 else "a loss" if gain["high"] < 0 else "no clear gain"
-    )
+    finding = "a real gain" if gain.low > 0 else "a loss" if gain.high < 0 else "no clear gain"
     return (
-        f"{sentence} On the other {search['held_out_personas']:,} it changes the objective by "
-        f"{gain['mean']:+.3f} (95% interval {gain['low']:+.3f} to {gain['high']:+.3f}): {finding}."
+        f"{sentence} On the other {search.held_out_personas:,} it changes the objective by "
+        f"{gain.mean:+.3f} (95% interval {gain.low:+.3f} to {gain.high:+.3f}): {finding}."
     )
 
 
-def rater_words(card: Json) -> str:
-    if card["engine"] == "reference":
-        return f"the {card['name']} reference"
-    return f"the {card['name']} rater" if card["engine"] in ("embedded", "file") else card["name"]
+def caveats(summary: DynamicsSummary, card: Scorecard) -> list[str]:
+    """What a reader of these scores should know about how they came about."""
+    notes, texts = list(card.notes), summary.texts
+    if texts and texts.invalid:
+        notes.append(f"{texts.invalid:,} texts could not be written, so their days are unrated.")
+    if texts and texts.sentences_removed:
+        notes.append(
+            f"{texts.sentences_removed:,} sentences that named a state, a score or the day's "
+            "type were removed before rating."
+        )
+    if card.is_word_list:
+        notes.append(
+            "The embedded rater is a word-list reader, not an LLM: a fixed constant sets its swing "
+            "and its words suit the embedded writer's, so its scores are a demonstration, not a "
+            "finding."
+        )
+    return notes
+
+
+def rater_words(card: Scorecard) -> str:
+    if card.is_reference:
+        return f"the {card.name} reference"
+    return f"the {card.name} rater" if card.is_word_list or card.is_file else card.name
+
+
+def _core_states(card: Scorecard) -> list[StateScores]:
+    return [row for row in card.states if row.human.core] or card.states
 
 
 def _capital(who: str) -> str:
     return f"T{who[1:]}" if who.startswith("the ") else who
 
 
-def _error(card: Json) -> str:
-    error, interval = card["scores"]["variance_error"], card["intervals"].get("variance_error")
-    if error is None:
+def _error(card: Scorecard) -> str:
+    error = card.score("variance_error")
+    if error.mean is None:
         return ""
-    bounds = f", 95% interval {interval[0]:.2f} to {interval[1]:.2f}" if interval else ""
+    bounds = "" if error.low is None else f", 95% interval {error.low:.2f} to {error.high:.2f}"
     # The ratio before it uses the pooled SD, which the published error does not.
-    formula = " by the published formula" if card["scoring"] == "published" else ""
-    return f" (variance error {error:.2f}{formula}{bounds})"
+    formula = " by the published formula" if card.scoring == "published" else ""
+    return f" (variance error {error.mean:.2f}{formula}{bounds})"
 
 
-def _between(rows: list[Json]) -> str:
-    known = [row for row in rows if row["icc"]["mean"] is not None]
+def _between(rows: list[StateScores]) -> str:
+    known = [(row.icc.mean, row.human.icc) for row in rows if row.icc.mean is not None]
     if not known:
         return ""
-    own = fmean(row["icc"]["mean"] for row in known)
-    human = fmean(all_states()[row["state"]].icc for row in known)
+    own, human = map(fmean, zip(*known, strict=True))
     return f"{own:.0%} of the variance lies between personas, against {human:.0%} in people"

@@ -2,16 +2,20 @@
 
 import plotly.graph_objects as go
 
-from ...charts.panels import Panel, columns, whiskers
+from ...charts.subplots import Subplot, columns, whiskers
 from ...charts.theme import VERMILION, colour, escape, style, tint
-from ...domain import Json, Scale
-from ..psydybench.tables import with_interval
-from .scores import REAL, agent_name
+from ...domain import Scale
+from ...stats.draws import with_interval
+from .results import AgentRatings, AgentRow, VariabilitySummary, VariabilityUnit
 
+HOW_TO_READ = (
+    "Each agent rated its user's held-out items. Lines are 95% intervals over users, and the "
+    "dashed line is what those users really did."
+)
 _PEOPLE = VERMILION  # green is the colour of `recent`
 
 _TOP, _BOTTOM = (0.6, 1), (0, 0.4)
-_PANELS = {
+_SUBPLOTS = {
     "between_variance": ("Between users", "variance"),
     "within_variance": ("Within a user", "variance"),
     "icc": ("ICC", "share between users"),
@@ -21,31 +25,31 @@ _PANELS = {
 }
 
 
-def comparison(summary: Json) -> go.Figure:
+def comparison(summary: VariabilitySummary) -> go.Figure:
     """Each measure with its 95% interval. The dashed line is the real users' value."""
-    results, figure = summary["results"], go.Figure()
-    names = list(dict.fromkeys(agent_name(row, results) for row in results))
-    for n, (metric, (title, unit)) in enumerate(_PANELS.items()):
+    figure = go.Figure()
+    names = list(dict.fromkeys(map(summary.name, summary.results)))
+    for n, (metric, (title, unit)) in enumerate(_SUBPLOTS.items()):
         if metric == "lag1_excess":
-            unit += f", {summary['lag_users']:,} users"
+            unit += f", {summary.lag_users:,} users"
         place = columns(3, 0.05)[n % 3], _BOTTOM if n // 3 else _TOP
-        panel = Panel(figure, n + 1, f"<b>{title}</b>  {unit}", *place)
-        panel.rows([escape(name, 30) for name in names], labelled=n % 3 == 0)
-        panel.axes({"rangemode": "tozero", "showgrid": True}, {})
-        _marks(panel, [row for row in results if row["metric"] == metric], names, results)
+        plot = Subplot(figure, n + 1, f"<b>{title}</b>  {unit}", *place)
+        plot.rows([escape(name, 30) for name in names], labelled=n % 3 == 0)
+        plot.axes({"rangemode": "tozero", "showgrid": True}, {})
+        _marks(plot, summary, metric, names)
     return style(figure, 150 + 56 * len(names), legend=False).update_layout(margin={"t": 28})
 
 
-def _marks(panel: Panel, rows: list[Json], names: list[str], results: list[Json]) -> None:
-    known = [row for row in rows if row["mean"] is not None]
+def _marks(plot: Subplot, summary: VariabilitySummary, metric: str, names: list[str]) -> None:
+    known = [row for row in summary.results if row.metric == metric and row.mean is not None]
     if not known:
-        panel.axes({"showgrid": False, "showticklabels": False, "range": [-1, 1]}, {})
+        plot.axes({"showgrid": False, "showticklabels": False, "range": [-1, 1]}, {})
         middle = (len(names) - 1) / 2
-        panel.add(x=[0], y=[middle], text="unavailable", mode="text", hoverinfo="skip")
+        plot.add(x=[0], y=[middle], text="unavailable", mode="text", hoverinfo="skip")
     for row in known:
-        name, hue, real = agent_name(row, results), _colour(row), row["method"] == REAL
-        panel.add(
-            x=[row["mean"]],
+        name, hue, real = summary.name(row), _colour(row), row.is_real
+        plot.add(
+            x=[row.mean],
             y=[names.index(name)],
             error_x=whiskers([row], hue),
             mode="markers",
@@ -53,19 +57,18 @@ def _marks(panel: Panel, rows: list[Json], names: list[str], results: list[Json]
             hovertext=f"{escape(name)}: {with_interval(row)}",
             hoverinfo="text",
         )
-        if real:
-            panel.upright(row["mean"], {"color": _PEOPLE, "width": 1.5, "dash": "dash"})
+        if real and row.mean is not None:
+            plot.upright(row.mean, {"color": _PEOPLE, "width": 1.5, "dash": "dash"})
 
 
-def histogram(summary: Json) -> go.Figure:
+def histogram(summary: VariabilitySummary) -> go.Figure:
     figure = go.Figure()
-    for row in summary["histograms"]:
-        real = row["method"] == REAL
+    for row in summary.histograms:
         figure.add_bar(
-            x=[escape(name) for name in summary["bins"]],
-            y=row["shares"],
-            name=escape(agent_name(row, summary["results"])),
-            marker={"color": _colour(row), "pattern_shape": "/" if real else ""},
+            x=[escape(name) for name in summary.bins],
+            y=row.shares,
+            name=escape(summary.name(row)),
+            marker={"color": _colour(row), "pattern_shape": "/" if row.is_real else ""},
             hovertemplate="%{y:.1%}",
         )
     figure.update_xaxes(title="Rating", type="category")
@@ -73,11 +76,11 @@ def histogram(summary: Json) -> go.Figure:
     return style(figure, 280)
 
 
-def one_user(unit: Json, answer: Json, scale: Scale) -> go.Figure:
+def one_user(unit: VariabilityUnit, answer: AgentRatings, scale: Scale) -> go.Figure:
     """A user's held-out ratings in time order, each tied to the agent's."""
-    items, figure, hue = unit["items"], go.Figure(), colour(answer["method"])
-    places, real = list(range(1, len(items) + 1)), [item["rating"] for item in items]
-    pairs = list(zip(places, real, answer["ratings"], strict=True))
+    items, figure, hue = unit.items, go.Figure(), colour(answer.method)
+    places, real = list(range(1, len(items) + 1)), [item.rating for item in items]
+    pairs = list(zip(places, real, answer.ratings, strict=True))
     figure.add_scatter(
         x=[x for place, _, _ in pairs for x in (place, place, None)],
         y=[y for _, true, given in pairs for y in (true, given, None)],
@@ -86,13 +89,13 @@ def one_user(unit: Json, answer: Json, scale: Scale) -> go.Figure:
         showlegend=False,
         hoverinfo="skip",
     )
-    agent = escape(f"{answer['method']} on {answer['engine']}")
+    agent = escape(f"{answer.method} on {answer.engine}")
     for name, values, look in (
         ("Real", real, {"color": _PEOPLE, "symbol": "diamond-open", "size": 11, "line_width": 2}),
-        (agent, answer["ratings"], {"color": hue, "size": 8}),
+        (agent, answer.ratings, {"color": hue, "size": 8}),
     ):
         hover = [
-            f"{escape(i['title'], 50)}<br>{name}: {v}" for i, v in zip(items, values, strict=True)
+            f"{escape(i.title, 50)}<br>{name}: {v}" for i, v in zip(items, values, strict=True)
         ]
         figure.add_scatter(
             x=places,
@@ -109,5 +112,5 @@ def one_user(unit: Json, answer: Json, scale: Scale) -> go.Figure:
     return style(figure, 280)
 
 
-def _colour(row: Json) -> str:
-    return _PEOPLE if row["method"] == REAL else colour(row["method"])
+def _colour(row: AgentRow) -> str:
+    return _PEOPLE if row.is_real else colour(row.method)

@@ -1,6 +1,7 @@
 """Rating variability as a run: agents rate their users' held-out items. A unit is one user."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil
 
@@ -10,7 +11,6 @@ from ...domain import (
     Event,
     Instance,
     InvalidReply,
-    Json,
     Question,
     Unavailable,
     Workload,
@@ -25,16 +25,27 @@ from ...tasks import fault, visible_fields
 from ..evaluation.agents import Agents, method_names, unbuilt
 from ..evaluation.cohort import draw_cohort
 from ..evaluation.own_methods import is_function
-from .scores import summarise_variability
+from .results import AgentRatings, RealRating, VariabilitySummary, VariabilityUnit
 from .spec import VariabilitySpec
+from .summary import summarise
 
 ROUND = 10
 _DAY = 86_400
 _ENGINELESS = (*FREE_REFERENCES, "position-biased")
-_USED = ("profiles", "policies", "calls")
+
+
+@dataclass
+class _Used:
+    """What a unit's agents drew on, which an export of the run must carry."""
+
+    profiles: set[str] = field(default_factory=set)
+    policies: set[str] = field(default_factory=set)
+    calls: set[str] = field(default_factory=set)
 
 
 class VariabilityJob:
+    unit_model = VariabilityUnit
+
     def __init__(self, spec: VariabilitySpec, context: RunContext) -> None:
         self.spec, self.dataset, self._context = spec, context.dataset, context
         if self.dataset.scale is None:
@@ -55,31 +66,41 @@ class VariabilityJob:
     def title(self) -> str:
         return f"Rating variability, {len(self._cohort):,} user{'s' * (len(self._cohort) > 1)}"
 
-    def units(self, done: Mapping[str, Json]) -> Sequence[str]:
+    def units(self, done: Mapping[str, VariabilityUnit]) -> Sequence[str]:
         return self._cohort
 
-    def work(self, unit: str) -> Json:
-        spec, rounds = self.spec, self._rounds(unit)
+    def work(self, unit: str) -> VariabilityUnit:
+        spec, rounds, used = self.spec, self._rounds(unit), _Used()
         items = [
-            {"id": e.item.id, "title": e.item.label, "rating": e.rating}
-            | {"day": None if e.time is None else int(e.time // _DAY)}
-            for e in self._events(unit)
+            RealRating(
+                id=event.item.id,
+                title=event.item.label,
+                rating=event.rating,
+                day=None if event.time is None else int(event.time // _DAY),
+            )
+            for event in self._events(unit)
         ]
-        body: Json = {"user": unit, "items": items} | {name: [] for name in _USED}
         answers = []
         for engine in spec.engines:
             agents = Agents(self._context, engine, spec.profile_engine, spec.profile, spec.seed)
             answers += [
-                self._answer(agents, method, rounds, body)
+                self._answer(agents, method, rounds, items, used)
                 for method in spec.methods
                 if engine == spec.engines[0] or method not in _ENGINELESS
             ]
-        return body | {name: sorted(set(body[name])) for name in _USED} | {"answers": answers}
+        return VariabilityUnit(
+            user=unit,
+            items=items,
+            profiles=sorted(used.profiles),
+            policies=sorted(used.policies),
+            calls=sorted(used.calls),
+            answers=answers,
+        )
 
-    def summarise(self, done: Mapping[str, Json]) -> Json:
-        return summarise_variability(done, self._scale)
+    def summarise(self, done: Mapping[str, VariabilityUnit]) -> VariabilitySummary:
+        return summarise(done, self._scale)
 
-    def workloads(self, done: Mapping[str, Json]) -> Sequence[Workload]:
+    def workloads(self, done: Mapping[str, VariabilityUnit]) -> Sequence[Workload]:
         spec = self.spec
         users = [user for user in self._cohort if user not in done]
         played = [method for method in spec.methods if method not in _ENGINELESS]
@@ -125,26 +146,33 @@ class VariabilityJob:
             rounds.append(Instance(user, run, question, tuple(truth), truth))
         return rounds
 
-    def _answer(self, agents: Agents, method: str, rounds: list[Instance], unit: Json) -> Json:
-        """One agent's ratings of the unit's items. What it used is added to the unit."""
+    def _answer(
+        self,
+        agents: Agents,
+        method: str,
+        rounds: list[Instance],
+        items: list[RealRating],
+        used: _Used,
+    ) -> AgentRatings:
+        """One agent's ratings of the items. What it draws on is added to `used`."""
         lead = self._context.engine(max(self.engines, key=lambda engine: engine.paid))
         agent, decisions, skipped = None, [], ""
         try:
-            agent = agents.agent(unit["user"], method, "rating")
+            agent = agents.agent(rounds[0].user, method, "rating")
             decisions = lead.map(lambda instance: agents.decide(method, instance, agent), rounds)
         except InvalidReply as error:
             decisions = [unbuilt(error)] * len(rounds)
         except Unavailable as error:
             skipped = str(error)
-        unit["profiles"] += [agent.profile.id] if agent else []
-        unit["policies"] += [agent.policy.id] if agent and agent.policy else []
-        unit["calls"] += [key for decision in decisions for key in decision.calls]
+        used.profiles.update([agent.profile.id] if agent else [])
+        used.policies.update([agent.policy.id] if agent and agent.policy else [])
+        used.calls.update(key for decision in decisions for key in decision.calls)
         usable = [d for i, d in zip(rounds, decisions, strict=False) if not fault(i, d)]
         given = {item: value for decision in usable for item, value in decision.ratings.items()}
-        return {
-            "engine": agents.engine_name(method),
-            "method": method,
-            "ratings": [given.get(item["id"]) for item in unit["items"]],
-            "invalid": len(decisions) - len(usable),
-            "skipped": skipped,
-        }
+        return AgentRatings(
+            engine=agents.engine_name(method),
+            method=method,
+            ratings=[given.get(item.id) for item in items],
+            invalid=len(decisions) - len(usable),
+            skipped=skipped,
+        )

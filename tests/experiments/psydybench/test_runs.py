@@ -6,7 +6,8 @@ import pytest
 
 from core.domain import EngineSpec, TraitscopeError
 from core.experiments.psydybench.personas.population import seed_population
-from core.experiments.psydybench.report import report_parts
+from core.experiments.psydybench.report import sections
+from core.experiments.psydybench.results import DynamicsSummary, PersonaUnit
 from core.experiments.psydybench.spec import DynamicsSpec
 from core.llm import Limits
 from tests.doubles.server import Say
@@ -16,6 +17,10 @@ pytestmark = pytest.mark.usefixtures("quick")
 
 def is_rating(seen):
     return "work_engagement" in seen.schema["properties"]
+
+
+def report_on(run):
+    return sections(DynamicsSummary.model_validate(run.summary))
 
 
 def on(server, **settings):
@@ -35,7 +40,7 @@ def test_a_keyless_run_scores_its_rater_beside_marked_references(workspace):
     assert 0.8 < card["scores"]["repeat_icc"] < 1
     assert [row["state"] for row in card["extra_states"]] == ["exhaustion", "fatigue", "flow"]
     assert all(r["low"] <= r["mean"] <= r["high"] for r in run.results if r["mean"] is not None)
-    assert "Cultures: embedded" in [part[0] for part in report_parts("dynamics", run.summary)]
+    assert "Cultures: embedded" in [section.title for section in report_on(run)]
 
 
 def test_a_search_tunes_on_one_half_and_reports_on_the_other(workspace):
@@ -61,6 +66,18 @@ def test_a_capped_search_resumes_to_the_same_result(workspace, server):
     assert estimate.calls <= len(server.requests) <= estimate.most_calls
     assert len(resumed.summary["search"][0]["prompts"]) == 6
     assert workspace.run(spec).summary == resumed.summary
+
+
+def test_units_and_summaries_are_read_back_as_they_were_stored(workspace, server):
+    server.rule = lambda seen: Say("no") if "day 2" in seen.system else None
+    spec = on(server, personas=4, search=True)
+    stopped = workspace.run(spec, limits=Limits(max_calls=15, concurrency=1))
+    assert stopped.summary["raters"] == []
+    for run in (stopped, workspace.resume(stopped.id)):
+        read = DynamicsSummary.model_validate(run.summary)
+        assert json.dumps(read.to_json()) == json.dumps(run.summary)
+    for unit in workspace.runs.units(stopped.id).values():
+        assert json.dumps(PersonaUnit.model_validate(unit).to_json()) == json.dumps(unit)
 
 
 def test_texts_are_written_once_and_every_rater_reads_the_same(workspace, server):
@@ -139,7 +156,7 @@ def test_a_writer_that_never_answers_leaves_no_scores_but_a_report(workspace, se
     assert run.status == "finished"
     assert run.summary["texts"]["invalid"] == 6
     assert set(run.summary["scores"].values()) == {None}
-    assert "6 texts could not be written" in report_parts("dynamics", run.summary)[0][2][1]
+    assert "6 texts could not be written" in report_on(run)[0].blocks[1]
 
 
 @pytest.mark.parametrize(

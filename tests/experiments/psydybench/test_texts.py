@@ -8,19 +8,19 @@ from core.experiments.psydybench.personas.embedded_writer import EmbeddedWriter
 from core.experiments.psydybench.personas.leaks import without_leaks
 from core.experiments.psydybench.personas.wording import phrases
 from core.experiments.psydybench.raters.embedded import EmbeddedRater
-from core.experiments.psydybench.raters.sheets import Question, Sheet
+from core.experiments.psydybench.raters.questionnaire import Questionnaire, StateQuestion
 
 WRITER = EmbeddedWriter(short=False, keep_leaks=False)
 QUESTIONS = (
-    Question("work_engagement", 1, 7),
-    Question("team_trust", 1, 5),
-    Question("fatigue", 1, 5),
+    StateQuestion("work_engagement", 1, 7),
+    StateQuestion("team_trust", 1, 5),
+    StateQuestion("fatigue", 1, 5),
 )
 
 
 def rate(narrative, persona="", **changes):
-    sheet = replace(Sheet(persona, 1, "Monday", narrative, QUESTIONS), **changes)
-    return EmbeddedRater(temperature=0).rate(sheet, "").values
+    questionnaire = replace(Questionnaire(persona, 1, "Monday", narrative, QUESTIONS), **changes)
+    return EmbeddedRater(temperature=0).rate(questionnaire, "").values
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_the_embedded_rater_follows_the_text_state_by_state():
 
 def test_the_embedded_rater_knows_no_norm():
     assert rate("The door is blue.") == {"work_engagement": 4, "team_trust": 3, "fatigue": 3}
-    anchored = (Question("work_engagement", 1, 7, 2.2, (1, 3.7)),)
+    anchored = (StateQuestion("work_engagement", 1, 7, 2.2, (1, 3.7)),)
     assert rate("The door is blue.", questions=anchored) == {"work_engagement": 2.2}
     assert rate("The door is blue.", "She loves her job.")["work_engagement"] > 4
     assert rate("The door is blue.", day_type="low")["work_engagement"] < 4

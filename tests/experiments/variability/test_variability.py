@@ -3,24 +3,28 @@ import pytest
 
 from core.datasets import from_frames, planted
 from core.domain import Scale, Unavailable
-from core.experiments.psydybench.report import report_parts
-from core.experiments.variability.scores import summarise_variability
+from core.experiments.variability.report import sections
+from core.experiments.variability.results import AgentRatings, RealRating, VariabilityUnit
 from core.experiments.variability.spec import VariabilitySpec
+from core.experiments.variability.summary import summarise
 from tests.doubles.server import Say
 
 REAL = {"a": [1, 3, 2, 4], "b": [3, 5, 5, 3], "c": [2, 2, 4, 5]}
 
 
+def unit_of(user, days, given):
+    pairs = zip(REAL[user], days, strict=True)
+    items = [RealRating(id="", title="", rating=rating, day=day) for rating, day in pairs]
+    answer = AgentRatings(engine="e", method="m", ratings=given, invalid=0, skipped="")
+    return VariabilityUnit(
+        user=user, items=items, profiles=[], policies=[], calls=[], answers=[answer]
+    )
+
+
 def summary_of(simulate, days=(1, 1, 1, 1)):
-    units = {
-        user: {
-            "items": [{"rating": r, "day": day} for r, day in zip(ratings, days, strict=True)],
-            "answers": [{"engine": "e", "method": "m", "invalid": 0, "ratings": simulate(ratings)}],
-        }
-        for user, ratings in REAL.items()
-    }
-    summary = summarise_variability(units, Scale(1, 5))
-    return summary, {(row["method"], row["metric"]): row["mean"] for row in summary["results"]}
+    units = {user: unit_of(user, days, simulate(ratings)) for user, ratings in REAL.items()}
+    summary = summarise(units, Scale(1, 5))
+    return summary, {(row.method, row.metric): row.mean for row in summary.results}
 
 
 def test_an_agent_that_halves_every_deviation():
@@ -33,7 +37,7 @@ def test_an_agent_that_halves_every_deviation():
     assert found["real", "at_ends"] == pytest.approx(4 / 12, abs=1e-6)
     assert found["m", "within_sd_error"] == pytest.approx(np.log(2))
     assert found["m", "within_correlation"] == pytest.approx(1)
-    assert "0.50 times as much" in summary["verdict"]
+    assert "0.50 times as much" in summary.verdict
 
 
 def test_an_agent_is_compared_on_the_items_that_it_rated():
@@ -45,7 +49,7 @@ def test_a_constant_agent_has_no_spread_and_no_correlation():
     summary, found = summary_of(lambda ratings: [3] * 4)
     assert found["m", "within_sd_ratio"] == 0
     assert found["m", "within_correlation"] is found["m", "icc"] is None
-    assert report_parts("variability", summary)[0][0] == "Agents against their users"
+    assert sections(summary)[0].title == "Agents against their users"
 
 
 @pytest.mark.parametrize(
@@ -53,7 +57,7 @@ def test_a_constant_agent_has_no_spread_and_no_correlation():
 )
 def test_lag_needs_three_distinct_days(days, users):
     summary, found = summary_of(list, days)
-    assert summary["lag_users"] == users
+    assert summary.lag_users == users
     assert (found["real", "lag1_excess"] is not None) == bool(users)
 
 

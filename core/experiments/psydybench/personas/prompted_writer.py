@@ -3,8 +3,8 @@
 from typing import Any
 
 from ....domain import Json, digest
-from ....engines.prompted.shapes import record, sentence
 from ....llm import Model, count_tokens
+from ....llm.schemas import record, sentence
 from ..norms import TRAITS, all_states, label, norm_table, states
 from .population import band, introduction, unusual
 from .texts import Text

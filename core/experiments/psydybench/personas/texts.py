@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ....domain import DocumentStore, InvalidReply, Json, digest
+from ..results import StoredText
 from .leaks import without_leaks
 from .wording import phrases, quoted
 
@@ -25,11 +26,8 @@ class Writer(Protocol):
     def narrative(self, persona: Json, block: str, day: Json) -> Text: ...
 
 
-class Library:
-    """A writer's texts as stored: `text`, the sentences `removed` from it, and its `calls`.
-
-    One that could not be written has an empty `text` and the reason in `invalid`.
-    """
+class TextStore:
+    """A writer's texts. One that could not be written is not kept, so a later run tries again."""
 
     def __init__(
         self, writer: Writer, documents: DocumentStore, short: bool, keep_leaks: bool
@@ -37,10 +35,10 @@ class Library:
         self._writer, self._documents, self._keep_leaks = writer, documents, keep_leaks
         self.identity = digest(writer.identity, short, keep_leaks)
 
-    def portrait(self, persona: Json) -> Json:
+    def portrait(self, persona: Json) -> StoredText:
         return self._once("portrait", self._key(persona), lambda: self._writer.portrait(persona))
 
-    def narrative(self, persona: Json, portrait: str, day: Json) -> Json:
+    def narrative(self, persona: Json, portrait: str, day: Json) -> StoredText:
         block = persona_block(persona, portrait)
         key = self._key(persona, day)
         return self._once("narrative", key, lambda: self._writer.narrative(persona, block, day))
@@ -54,9 +52,9 @@ class Library:
     def _key(self, persona: Json, day: Json | None = None) -> str:
         return digest(self.identity, persona, day)
 
-    def _once(self, kind: str, key: str, write: Callable[[], Text]) -> Json:
+    def _once(self, kind: str, key: str, write: Callable[[], Text]) -> StoredText:
         if stored := self._documents.get(kind, key):
-            return stored
+            return StoredText.model_validate(stored)
         try:
             written = write()
         except InvalidReply as error:
@@ -64,12 +62,12 @@ class Library:
         text, removed = (written.text, 0) if self._keep_leaks else without_leaks(written.text)
         if not text:
             return unwritten("every sentence gave an answer away", written.calls)
-        body = {"text": text, "removed": removed, "calls": list(written.calls)}
-        return self._documents.keep(kind, key, body)
+        body = StoredText(text=text, removed=removed, calls=list(written.calls)).to_json()
+        return StoredText.model_validate(self._documents.keep(kind, key, body))
 
 
-def unwritten(reason: str, calls: tuple[str, ...] = ()) -> Json:
-    return {"text": "", "removed": 0, "calls": list(calls), "invalid": reason}
+def unwritten(reason: str, calls: tuple[str, ...] = ()) -> StoredText:
+    return StoredText(text="", removed=0, calls=list(calls), invalid=reason)
 
 
 def reactivity_notes(persona: Json) -> list[str]:

@@ -1,6 +1,6 @@
 """A rater with no model: it weighs the tone of the sentences that bear on each state.
 
-It sees the sheet and nothing else. It knows no norm, no target and no indicator's value.
+It sees the questionnaire and nothing else. It knows no norm, no target and no indicator's value.
 """
 
 import math
@@ -12,7 +12,7 @@ from typing import Any
 from ....domain import rng_for
 from ..personas.leaks import sentences
 from ..personas.wording import phrases
-from .sheets import Question, Rating, Sheet
+from .questionnaire import Questionnaire, Rating, StateQuestion
 
 SWING = 1 / 3
 _OFF_TOPIC = 0.3  # the weight of a sentence that has none of the state's cues
@@ -34,26 +34,28 @@ class EmbeddedRater:
     swing: float = SWING
     causes: int | None = None
 
-    def rate(self, sheet: Sheet, repeat: str) -> Rating:
-        rng = rng_for("embedded rater", sheet.narrative, repeat)
+    def rate(self, questionnaire: Questionnaire, repeat: str) -> Rating:
+        rng = rng_for("embedded rater", questionnaire.narrative, repeat)
         values, reasons = {}, {}
-        for question in sheet.questions:
-            evidence = _evidence(sheet.narrative, question.state, _OFF_TOPIC)[: self.causes]
-            lean = _lean(evidence) + _sign(question.state) * _DAY_TYPES.get(sheet.day_type, 0)
+        for question in questionnaire.questions:
+            evidence = _evidence(questionnaire.narrative, question.state, _OFF_TOPIC)[: self.causes]
+            lean = _lean(evidence) + _sign(question.state) * _DAY_TYPES.get(
+                questionnaire.day_type, 0
+            )
             lean += rng.normal(0, _NOISE * self.temperature)
             move = self.swing * (question.high - question.low) * math.tanh(lean / 2)
-            value = _usual(sheet.persona, question) + move
+            value = _usual(questionnaire.persona, question) + move
             values[question.state] = round(min(question.high, max(question.low, value)), 1)
             agreeing = (sentence for weight, sentence in evidence if weight * lean > 0)
             reasons[question.state] = next(agreeing, "Nothing in the diary stands out.")
         return Rating(values, reasons)
 
 
-def _usual(persona: str, question: Question) -> float:
+def _usual(persona: str, question: StateQuestion) -> float:
     """The anchor or, without one, the level that the portrait suggests."""
     if question.usual is not None:
         return question.usual
-    lean = _lean(_evidence(persona, question.state, 0), doubt=0.5)
+    lean = _lean(_evidence(persona, question.state, 0), damping=0.5)
     width = question.high - question.low
     return question.low + width / 2 + SWING * width * math.tanh(lean / 2)
 
@@ -68,9 +70,12 @@ def _evidence(text: str, state: str, off_topic: float) -> Evidence:
     return sorted((pull for pull in pulls if pull[0]), key=lambda pull: -abs(pull[0]))
 
 
-def _lean(evidence: Evidence, doubt: float = 0.1) -> float:
-    """How one-sided the evidence is, as a z score, so that a text's length does not matter."""
-    return sum(pull for pull, _ in evidence) / math.hypot(doubt, *(pull for pull, _ in evidence))
+def _lean(evidence: Evidence, damping: float = 0.1) -> float:
+    """How one-sided the evidence is, as a z score, so that a text's length does not matter.
+
+    `damping` keeps a single faint sentence from counting as wholly one-sided.
+    """
+    return sum(pull for pull, _ in evidence) / math.hypot(damping, *(pull for pull, _ in evidence))
 
 
 def _sign(state: str) -> int:

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from ....domain import InvalidReply, Json, TraitscopeError, choose
-from ....engines.prompted.shapes import record, sentence
 from ....llm import Model
+from ....llm.schemas import record, sentence
 from ..norms import label
 from ..personas.wording import PLACEHOLDER, messages, phrases, quoted, template
-from .sheets import Question, Rating, Sheet
+from .questionnaire import Questionnaire, Rating, StateQuestion
 
 PLACEHOLDERS = ("persona", "day", "narrative", "scales")
 TOKENS_PER_STATE = 45
@@ -23,20 +23,22 @@ class PromptedRater:
     temperature: float
     short: bool = False
 
-    def rate(self, sheet: Sheet, repeat: str) -> Rating:
-        system, user = rating_messages(self.template, sheet)
+    def rate(self, questionnaire: Questionnaire, repeat: str) -> Rating:
+        system, user = rating_messages(self.template, questionnaire)
         longest = _REASON_CHARACTERS[self.short]
-        local = self.model.spec.provider == "compatible"
+        local = bool(self.model.address)
         try:
             answer = self.model.ask(
                 purpose="rate",
                 system=system,
                 user=user,
-                schema=record(**{q.state: _answer(q, longest, local) for q in sheet.questions}),
-                read=partial(_read, sheet.questions),
+                schema=record(
+                    **{q.state: _answer(q, longest, local) for q in questionnaire.questions}
+                ),
+                read=partial(_read, questionnaire.questions),
                 repeat=repeat,
                 temperature=self.temperature,
-                max_tokens=(longest + 60) * len(sheet.questions),
+                max_tokens=(longest + 60) * len(questionnaire.questions),
             )
         except InvalidReply as error:
             return Rating(invalid=error.reason, calls=error.calls)
@@ -62,20 +64,20 @@ def check_template(text: str) -> None:
             raise TraitscopeError(f"The prompt needs the placeholder {{{needed}}}.")
 
 
-def rating_messages(text: str, sheet: Sheet) -> tuple[str, str]:
+def rating_messages(text: str, questionnaire: Questionnaire) -> tuple[str, str]:
     """The system and the user message. A template with no second part gets the shipped one."""
-    kind = f" It was a {sheet.day_type} day for you." if sheet.day_type else ""
+    kind = f" It was a {questionnaire.day_type} day for you." if questionnaire.day_type else ""
     values = {
-        "persona": sheet.persona,
-        "day": f"Today is day {sheet.day}, a {sheet.weekday}.{kind}",
-        "narrative": quoted("diary", sheet.narrative),
-        "scales": "\n".join(map(_scale, sheet.questions)),
+        "persona": questionnaire.persona,
+        "day": f"Today is day {questionnaire.day}, a {questionnaire.weekday}.{kind}",
+        "narrative": quoted("diary", questionnaire.narrative),
+        "scales": "\n".join(map(_scale, questionnaire.questions)),
     }
     system, user = messages(text, values)
     return system, user or messages(template("rating"), values)[1]
 
 
-def _scale(question: Question) -> str:
+def _scale(question: StateQuestion) -> str:
     wording = phrases("states")[question.state]
     points = ", ".join(f"{n} = {text}" for n, text in enumerate(wording["labels"], 1))
     line = (
@@ -88,7 +90,7 @@ def _scale(question: Question) -> str:
     return line
 
 
-def _answer(question: Question, longest: int, listed: bool) -> Json:
+def _answer(question: StateQuestion, longest: int, listed: bool) -> Json:
     """Local servers enforce a list of numbers but not bounds, so they get every tenth `listed`."""
     rating: Json = {"type": "number", "minimum": question.low, "maximum": question.high}
     if listed:
@@ -97,7 +99,7 @@ def _answer(question: Question, longest: int, listed: bool) -> Json:
     return record(reason=sentence(longest), rating=rating)
 
 
-def _read(asked: tuple[Question, ...], reply: Any) -> tuple[dict[str, float], dict[str, str]]:
+def _read(asked: tuple[StateQuestion, ...], reply: Any) -> tuple[dict[str, float], dict[str, str]]:
     values, reasons = {}, {}
     for question in asked:
         answer = reply.get(question.state)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....domain import Json
-from ....stats.panel import average, interval, log_ratio, number, ratio
+from ....stats.draws import interval, number
+from ....stats.panel import average, log_ratio, ratio
 from ..norms import label
+from ..results import Equivalence
 from .measures import PILE_UP, Measures
 from .screen import ICC_MARGIN
 
@@ -31,7 +32,7 @@ _SD_MARGIN = math.log(1.5)
 
 
 @dataclass(frozen=True)
-class Check:
+class EquivalenceTest:
     """One statistic of one state or pair. Without a `margin` it only describes.
 
     `possible` is false when the ratings lack the days or personas that it needs. If it is
@@ -59,32 +60,32 @@ class Check:
             return "equivalent"
         return "inconclusive" if abs(self.draws[0]) <= self.margin else "different"
 
-    def row(self) -> Json:
+    def row(self) -> Equivalence:
         low, high = interval(self.draws, 0.9)
-        return {
-            "level": self.level,
-            "statistic": self.statistic,
-            "subject": self.subject,
-            "estimate": number(self.draws[0]),
-            "low": number(low),
-            "high": number(high),
-            "margin": self.margin,
-            "verdict": self.verdict,
-            "core": self.core,
-        }
+        return Equivalence(
+            level=self.level,
+            statistic=self.statistic,
+            subject=self.subject,
+            estimate=number(self.draws[0]),
+            low=number(low),
+            high=number(high),
+            margin=self.margin,
+            verdict=self.verdict,
+            core=self.core,
+        )
 
 
-def battery(measures: Measures) -> list[Check]:
+def battery(measures: Measures) -> list[EquivalenceTest]:
     checks = [*_state_checks(measures), *_pair_checks(measures)]
     order = list(STATISTICS)
     return sorted(checks, key=lambda check: order.index(check.statistic))
 
 
-def summarise_battery(checks: list[Check], measures: Measures) -> dict[str, np.ndarray]:
+def summarise_battery(checks: list[EquivalenceTest], measures: Measures) -> dict[str, np.ndarray]:
     """The published summaries, over the core states. The counts of verdicts have no resamples."""
     blank = np.full(len(measures.panel.weights), np.nan)
 
-    def chosen(*statistics: str) -> list[Check]:
+    def chosen(*statistics: str) -> list[EquivalenceTest]:
         return [c for c in checks if c.core and c.statistic in statistics]
 
     def mean(statistic: str, absolute: bool = True) -> np.ndarray:
@@ -127,7 +128,7 @@ def partition(measures: Measures) -> tuple[np.ndarray, np.ndarray]:
     return within, icc
 
 
-def _state_checks(measures: Measures) -> Iterator[Check]:
+def _state_checks(measures: Measures) -> Iterator[EquivalenceTest]:
     spread, norm = measures.spread, measures.norm
     within, icc = partition(measures)
     g = (spread.mean - norm("mean")) / norm("sd") * (1 - ratio(3.0, 4 * spread.count - 9))
@@ -150,22 +151,24 @@ def _state_checks(measures: Measures) -> Iterator[Check]:
     for level, statistic, draws, margin, possible in table:
         for column, state in enumerate(measures.states):
             able = bool(possible[column])
-            yield Check(
+            yield EquivalenceTest(
                 level, statistic, label(state.name), draws[:, column], margin, able, state.core
             )
 
 
-def _pair_checks(measures: Measures) -> Iterator[Check]:
+def _pair_checks(measures: Measures) -> Iterator[EquivalenceTest]:
     between, within = measures.between_r, measures.association.within
     for column, pair in enumerate(measures.pairs.to_dict("records")):
         subject = f"{label(pair['state_a'])} × {label(pair['state_b']).lower()}"
         gap = between[:, column] - pair["between_r"]
-        yield Check("L3", "between_r", subject, gap, pair["margin"], measures.comparable)
-        yield Check("L3", "within_r", subject, within[:, column], None, measures.repeated)
+        yield EquivalenceTest("L3", "between_r", subject, gap, pair["margin"], measures.comparable)
+        yield EquivalenceTest("L3", "within_r", subject, within[:, column], None, measures.repeated)
     if not measures.pairs.empty:
         for statistic, r in (("between_pc1", between), ("within_pc1", within)):
             share = _first_component(measures, r)
-            yield Check("L6", statistic, "Core states", share, None, bool(np.isfinite(share[0])))
+            yield EquivalenceTest(
+                "L6", statistic, "Core states", share, None, bool(np.isfinite(share[0]))
+            )
 
 
 def _first_component(measures: Measures, correlations: np.ndarray) -> np.ndarray:

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from ....domain import Json
-from ....stats.panel import average, estimate, ratio
+from ....stats.draws import estimate
+from ....stats.panel import average, ratio
 from ..norms import norm_table
+from ..results import CultureScores, NationalMean, NationalTrend
 from .measures import Measures
 
 _FEWEST_NATIONS = 3
 
 
-def across_cultures(measures: Measures) -> Json | None:
+def across_cultures(measures: Measures) -> CultureScores | None:
     """Invariance, direction and each nation's means; None with fewer than three known nations."""
     panel, spread = measures.panel, measures.spread
     if "nation" not in panel.frame:
@@ -36,18 +37,22 @@ def across_cultures(measures: Measures) -> Json | None:
             r = _pearson(levels, nations[target["dimension"]].to_numpy(float))
             agrees.append(np.where(np.isnan(r), np.nan, np.sign(r) == target["sign"]))
             named = {key: target[key] for key in ("dimension", "state", "sign")}
-            directions.append(named | estimate(r))
-    return {
-        "invariance": estimate(average(average(deviations))),
-        "dir_pct": estimate(100 * average(np.stack(agrees, axis=1))),
-        "directions": directions,
-        "means": [
-            {"nation": nation, "state": state, "personas": int(members[n].sum())}
-            | estimate(mean[:, column, n])
+            directions.append(NationalTrend(**named, **dict(estimate(r))))
+    return CultureScores(
+        invariance=estimate(average(average(deviations))),
+        dir_pct=estimate(100 * average(np.stack(agrees, axis=1))),
+        directions=directions,
+        means=[
+            NationalMean(
+                nation=nation,
+                state=state,
+                personas=int(members[n].sum()),
+                **dict(estimate(mean[:, column, n])),
+            )
             for n, nation in enumerate(nations["nation"])
             for column, state in enumerate(measures.names)
         ],
-    }
+    )
 
 
 def _pearson(levels: np.ndarray, scores: np.ndarray) -> np.ndarray:

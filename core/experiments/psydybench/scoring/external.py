@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ....domain import Json
-from ....stats.panel import Association, Panel, Spread, average, estimate, number, ratio
+from ....stats.draws import estimate, number
+from ....stats.panel import Association, Panel, Spread, average, ratio
 from ..norms import norm_table
+from ..results import Effect, ExtraStateScores, KnownGroupGap
 from .measures import Measures
 
 FEWEST = 30
@@ -20,9 +21,9 @@ class Effects:
     """Scores as draws, each pair's correlation beside its target, and further tables."""
 
     scores: dict[str, np.ndarray] = field(default_factory=dict)
-    pairs: list[Json] = field(default_factory=list)
-    known_groups: list[Json] = field(default_factory=list)
-    extra_states: list[Json] = field(default_factory=list)
+    pairs: list[Effect] = field(default_factory=list)
+    known_groups: list[KnownGroupGap] = field(default_factory=list)
+    extra_states: list[ExtraStateScores] = field(default_factory=list)
 
 
 def external_validity(measures: Measures) -> Effects:
@@ -88,8 +89,7 @@ def _compare(name: str, observed: np.ndarray, targets: pd.DataFrame, effects: Ef
 
 def _list(kind: str, observed: np.ndarray, targets: pd.DataFrame, effects: Effects) -> None:
     effects.pairs += [
-        {"kind": kind, "cause": row["cause"], "state": row["state"], "target": row["r"]}
-        | {"confidence": row["confidence"], **estimate(draws)}
+        Effect.model_validate(row | {"kind": kind, "target": row["r"]} | dict(estimate(draws)))
         for row, draws in zip(targets.to_dict("records"), observed.T, strict=True)
         if np.isfinite(draws[0])
     ]
@@ -123,12 +123,12 @@ def _extra_states(measures: Measures, effects: Effects) -> None:
         own = (targets["state"] == state).to_numpy()
         target = targets["r"].to_numpy()[own]
         effects.extra_states.append(
-            {
-                "state": state,
-                "magnitude": estimate(average(np.abs(within[:, own]))),
-                "dir_pct": estimate(agreement(within[:, own], target)),
-                "dir_baseline_pct": number(100 * np.mean(target > 0)),
-            }
+            ExtraStateScores(
+                state=state,
+                magnitude=estimate(average(np.abs(within[:, own]))),
+                dir_pct=estimate(agreement(within[:, own], target)),
+                dir_baseline_pct=number(100 * np.mean(target > 0)),
+            )
         )
 
 
@@ -149,8 +149,10 @@ def _known_groups(measures: Measures, effects: Effects) -> None:
         if state in measures.names:
             column = values[:, measures.names.index(state)]
             high, low = (panel.mean(np.where(group, column, np.nan)) for group in groups)
-            row = {"state": state, "statistic": statistic, "expected": expected}
-            effects.known_groups.append(row | estimate(high - low))
+            gap = dict(estimate(high - low))
+            effects.known_groups.append(
+                KnownGroupGap(state=state, statistic=statistic, expected=expected, **gap)
+            )
 
 
 def _day_type_share(measures: Measures) -> np.ndarray:

@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from ....domain import Json, Unavailable, choose
-from ....stats.panel import RESAMPLES, Panel, Spread, average, estimate, log_ratio, number, ratio
+from ....domain import Unavailable, choose
+from ....stats.draws import estimate, number
+from ....stats.panel import RESAMPLES, Panel, Spread, average, log_ratio, ratio
 from ..norms import TRAITS, all_states, indicator_names, label, states
+from ..results import Scorecard, StateScores
 from .battery import battery, partition, summarise_battery
 from .cultures import across_cultures
 from .external import FEWEST, external_validity
@@ -33,8 +35,8 @@ def score_checked(
     *,
     scoring: str = "corrected",
     resamples: int = RESAMPLES,
-) -> Json:
-    """One rater's scorecard, from tables that `tables.py` has checked or a run has made.
+) -> Scorecard:
+    """One rater's scorecard, from tables that `rating_files.py` has checked or a run has made.
 
     With a `repeat` column each day's first repeat is scored, since averaging repeats would
     shrink the variance that is being measured; the others give the rater's consistency.
@@ -63,28 +65,28 @@ def score_checked(
         "repeat_icc": _repeat_icc(ratings, names, resamples),
     }
     found = {key: estimate(values) for key, values in draws.items()}
-    return {
-        "scoring": scoring,
-        "personas": len(panel.ids),
-        "days": int(measures.spread.days.max()),
-        "rows": len(frame),
-        "scores": {key: _score(key, value["mean"]) for key, value in found.items()},
-        "intervals": {
-            key: [value["low"], value["high"]]
+    return Scorecard(
+        scoring=scoring,
+        personas=len(panel.ids),
+        days=int(measures.spread.days.max()),
+        rows=len(frame),
+        scores={key: _score(key, value.mean) for key, value in found.items()},
+        intervals={
+            key: (value.low, value.high)
             for key, value in found.items()
-            if value["low"] is not None and value["high"] is not None and key not in LEVELS
+            if value.low is not None and value.high is not None and key not in LEVELS
         },
-        "unavailable": {
-            key: _why(key, measures) for key, value in found.items() if value["mean"] is None
+        unavailable={
+            key: _why(key, measures) for key, value in found.items() if value.mean is None
         },
-        "checks": [check.row() for check in checks],
-        "states": _states(measures),
-        "effects": effects.pairs,
-        "known_groups": effects.known_groups,
-        "extra_states": effects.extra_states,
-        "cultures": across_cultures(measures),
-        "notes": _notes(measures),
-    }
+        checks=[check.row() for check in checks],
+        states=_states(measures),
+        effects=effects.pairs,
+        known_groups=effects.known_groups,
+        extra_states=effects.extra_states,
+        cultures=across_cultures(measures),
+        notes=_notes(measures),
+    )
 
 
 def _joined(
@@ -127,22 +129,22 @@ def _repeat_icc(ratings: pd.DataFrame, names: list[str], resamples: int) -> np.n
     return average(Spread(days, days.values(names)).icc)
 
 
-def _states(measures: Measures) -> list[Json]:
+def _states(measures: Measures) -> list[StateScores]:
     spread = measures.spread
     within, icc = partition(measures)
     return [
-        {
-            "state": state.name,
-            "mean": estimate(spread.mean[:, column]),
-            "between_sd": estimate(np.sqrt(spread.between[:, column])),
-            "within_sd": estimate(np.sqrt(within[:, column])),
-            "icc": estimate(icc[:, column]),
-            "between_share": number(ratio(spread.between[0, column], np.array(state.sd**2))),
-            "within_share": number(ratio(within[0, column], np.array(state.sd**2))),
-            "lag": estimate(lag.slope),
-            "lag_null": number(lag.null[0]),
-            "lag_p": number(lag.p),
-        }
+        StateScores(
+            state=state.name,
+            mean=estimate(spread.mean[:, column]),
+            between_sd=estimate(np.sqrt(spread.between[:, column])),
+            within_sd=estimate(np.sqrt(within[:, column])),
+            icc=estimate(icc[:, column]),
+            between_share=number(ratio(spread.between[0, column], np.array(state.sd**2))),
+            within_share=number(ratio(within[0, column], np.array(state.sd**2))),
+            lag=estimate(lag.slope),
+            lag_null=number(lag.null[0]),
+            lag_p=number(lag.p),
+        )
         for column, (state, lag) in enumerate(zip(measures.states, measures.lags, strict=True))
     ]
 

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ....domain import Json
-from ....stats.panel import Association, Panel, average, estimate
+from ....stats.draws import Bootstrapped, estimate
+from ....stats.panel import Association, Panel, average
 from ..norms import states
+from ..results import PromptScore, PromptSearch
 from .measures import Measures
 
 _NEAR_END = 0.05
@@ -46,27 +47,30 @@ def best_prompt(tuning: dict[str, pd.DataFrame]) -> str:
     return max(tuning, key=lambda prompt: objective(tuning[prompt]).fillna(0).mean())
 
 
-def search_report(tuning: dict[str, pd.DataFrame], held_out: dict[str, pd.DataFrame]) -> Json:
+def score_search(
+    engine: str, tuning: dict[str, pd.DataFrame], held_out: dict[str, pd.DataFrame]
+) -> PromptSearch:
     """Every prompt's objective where it was tuned, and the winner's gain where it was not."""
     start, winner = next(iter(tuning)), best_prompt(tuning)
     scores = {prompt: objective(frame).fillna(0) for prompt, frame in held_out.items()}
-    return {
-        "start": start,
-        "winner": winner,
-        "tuning_personas": int(tuning[start]["persona_id"].nunique()),
-        "held_out_personas": len(scores.get(start, ())),
-        "prompts": [
-            {
-                "prompt": prompt,
-                "tuning": _mean(objective(frame).fillna(0)),
-                "held_out": _mean(scores[prompt]) if prompt in scores else None,
-            }
+    return PromptSearch(
+        engine=engine,
+        start=start,
+        winner=winner,
+        tuning_personas=int(tuning[start]["persona_id"].nunique()),
+        held_out_personas=len(scores.get(start, ())),
+        prompts=[
+            PromptScore(
+                prompt=prompt,
+                tuning=_mean(objective(frame).fillna(0)),
+                held_out=_mean(scores[prompt]) if prompt in scores else None,
+            )
             for prompt, frame in tuning.items()
         ],
-        "gain": _mean(scores[winner] - scores[start]) if winner in scores else None,
-    }
+        gain=_mean(scores[winner] - scores[start]) if winner in scores else None,
+    )
 
 
-def _mean(scores: pd.Series) -> Json:
+def _mean(scores: pd.Series) -> Bootstrapped:
     panel = Panel(pd.DataFrame({"persona_id": scores.index, "day": 0, "score": scores.to_numpy()}))
     return estimate(panel.mean(panel.values(["score"]))[:, 0])

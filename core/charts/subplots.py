@@ -1,4 +1,4 @@
-"""Small panels side by side, and dots with intervals, for the figures about variation."""
+"""Subplots side by side, and dots with intervals, for the figures about variation."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from ..domain import Json
+from ..stats.draws import HasInterval
 from .theme import GREY, tint
 
 Span = tuple[float, float]
@@ -18,7 +19,7 @@ def columns(count: int, gap: float = 0.035) -> list[Span]:
     return [(n * (width + gap), min(1, n * (width + gap) + width)) for n in range(count)]
 
 
-class Panel:
+class Subplot:
     """Axes number `n` (from 1) of a figure, with a title above them."""
 
     def __init__(self, figure: go.Figure, n: int, title: str, x: Span, y: Span = (0, 1)) -> None:
@@ -52,21 +53,17 @@ class Panel:
     def upright(self, at: float, line: Json = RULE) -> None:
         self._shape("line", (at, at), (0, 1), yref=f"{self._y} domain", line=line)
 
-    def level(self, at: float, line: Json = RULE) -> None:
-        self._shape("line", (0, 1), (at, at), xref=f"{self._x} domain", line=line)
-
     def _shape(self, kind: str, x: Span, y: Span, **fields: Any) -> None:
         place = {"x0": x[0], "x1": x[1], "y0": y[0], "y1": y[1], "xref": self._x, "yref": self._y}
         self.figure.add_shape(type=kind, layer="below", **(place | fields))
 
 
-def whiskers(rows: Sequence[Json], colour: str, centre: str = "mean") -> Json:
+def whiskers(rows: Sequence[HasInterval], colour: str) -> Json:
     """Error bars from the rows' `low` and `high`."""
 
-    def reach(end: str, sign: int) -> list[float]:
-        known = [None not in (row[end], row[centre]) for row in rows]
-        pairs = zip(rows, known, strict=True)
-        return [max(0, sign * (row[end] - row[centre])) if ok else 0 for row, ok in pairs]
+    def reach(start: float | None, end: float | None) -> float:
+        return 0 if start is None or end is None else max(0, end - start)
 
-    bars = {"array": reach("high", 1), "arrayminus": reach("low", -1)}
-    return bars | {"color": colour, "thickness": 2, "width": 0}
+    above = [reach(row.mean, row.high) for row in rows]
+    below = [reach(row.low, row.mean) for row in rows]
+    return {"array": above, "arrayminus": below, "color": colour, "thickness": 2, "width": 0}

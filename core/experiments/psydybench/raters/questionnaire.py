@@ -8,7 +8,7 @@ from ..norms import State
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class StateQuestion:
     """One state's scale. `usual` and `usual_range` are the anchor, and None without it."""
 
     state: str
@@ -19,14 +19,14 @@ class Question:
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class Questionnaire:
     """All that a rater sees. It has no memory of other days. `day_type` is empty unless shown."""
 
     persona: str
     day: int
     weekday: str
     narrative: str
-    questions: tuple[Question, ...]
+    questions: tuple[StateQuestion, ...]
     day_type: str = ""
 
 
@@ -41,16 +41,16 @@ class Rating:
 
 
 class Rater(Protocol):
-    def rate(self, sheet: Sheet, repeat: str) -> Rating:
-        """`repeat` tells deliberate repeats of one sheet apart."""
+    def rate(self, questionnaire: Questionnaire, repeat: str) -> Rating:
+        """`repeat` tells deliberate repeats of one questionnaire apart."""
 
 
-def questions(persona: Json, asked: list[State], anchor: bool) -> tuple[Question, ...]:
-    def question(state: State) -> Question:
+def questions(persona: Json, asked: list[State], anchor: bool) -> tuple[StateQuestion, ...]:
+    def question(state: State) -> StateQuestion:
         if not anchor:
-            return Question(state.name, state.low, state.high)
+            return StateQuestion(state.name, state.low, state.high)
         baseline = persona[f"baseline_{state.name}"]
         usual = round(baseline, 1)
-        return Question(state.name, state.low, state.high, usual, state.usual_range(baseline))
+        return StateQuestion(state.name, state.low, state.high, usual, state.usual_range(baseline))
 
     return tuple(map(question, asked))
