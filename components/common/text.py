@@ -7,6 +7,7 @@ from html import escape
 import streamlit as st
 
 from core.domain import Item
+from core.domain.engines import engine_note
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes links, arrows and icons of these even when they are escaped.
@@ -78,8 +79,4 @@ def count(number: int, noun: str) -> str:
 
 def engine_label(name: str) -> str:
     """An engine's name, with what it is where that could be mistaken."""
-    if name == "embedded":
-        return "embedded engine (a statistical model, not an LLM)"
-    if name == "embedded-vocabulary":
-        return "embedded-vocabulary engine (not an LLM; the embedding model could not be loaded)"
-    return f"engine {name}"
+    return f"{name} engine ({note})" if (note := engine_note(name)) else f"engine {name}"

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from core.domain import TraitscopeError
+from core.experiments.kinds import KINDS
 from core.runs.wording import duration_text, usage_text
 from core.workspace import Run, Workspace
 
@@ -75,18 +76,13 @@ def _delete(space: Workspace, run: Run) -> None:
 
 
 def _results_link(run: Run) -> None:
-    results: dict[str, tuple[str, dict[str, str | None]]] = {
-        "profile": ("profile", {"user": next(iter(run.summary.get("profiles", {})), None)}),
-        "evaluate": ("evaluate", {}),
-        "study": ("bias", {"study": run.spec.get("study")}),
-        "variability": ("dynamics", {"view": "variability"}),
-        "dynamics": ("dynamics", {}),
-        "audit": ("audit", {}),
-    }
-    page, params = results[run.kind]
+    kind = KINDS[run.kind]
+    if not kind.page:
+        return
     own = dict.fromkeys(("user", "task", "engine"))  # dropped, so that the run's own apply
     place = own | {"dataset": run.dataset_name} if run.dataset else {}
-    link(page, "Open the results", icon=":material/open_in_new:", **place | params, run=run.id)
+    params = {**place, **kind.params, "run": run.id}
+    link(kind.page, "Open the results", icon=":material/open_in_new:", **params)
 
 
 def _calls(space: Workspace, run: Run) -> None:

@@ -16,14 +16,11 @@ from plotly.offline import get_plotlyjs
 
 from ..charts.section import Block, Section, Verbatim
 from ..domain import DATA_DIR, VERSION, Json
+from ..domain.engines import engine_note
 from ..domain.glossary import GLOSSARY
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "plotly", "fastembed", "openai", "anthropic")
 _SPELLINGS = {"JSD": ("jsd", "js_distance", "js distance"), "95% interval": ("interval",)}
-_ENGINES = {
-    "embedded": "embedded (a statistical model, not an LLM)",
-    "embedded-vocabulary": "embedded-vocabulary (not an LLM; it matched by vocabulary alone)",
-}
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,7 @@ class HtmlReport:
         versions += [f"{name} {version(name)}" for name in _LIBRARIES]
         return _template().render(
             report=self,
-            engines=", ".join(_ENGINES.get(name, name) for name in self.engines),
+            engines=", ".join(map(_engine, self.engines)),
             sections=sections,
             settings=_flat(self.settings),
             terms=_terms(self.verdict, sections),
@@ -65,6 +62,10 @@ def _template() -> Template:
     loader = FileSystemLoader(DATA_DIR / "report")
     options: Json = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
     return Environment(loader=loader, autoescape=True, **options).get_template("report.html")
+
+
+def _engine(name: str) -> str:
+    return f"{name} ({note})" if (note := engine_note(name)) else name
 
 
 def _block(block: Block) -> Json:

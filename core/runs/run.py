@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..domain import Json, engine_kind
+from ..domain.engines import FALLBACKS
 from .spec import SharedSettings
 
 
@@ -51,6 +52,13 @@ class Run:
     @property
     def paid(self) -> bool:
         return any(kind.paid for kind in map(engine_kind, self.engines) if kind)
+
+    @property
+    def engines_used(self) -> list[str]:
+        """`engines`, with the name of a fallback wherever the results show that one ran."""
+        named = {row.get("engine") for row in self.results}
+        ran = {engine: name for name, (engine, _) in FALLBACKS.items() if name in named}
+        return [ran.get(engine, engine) for engine in self.engines]
 
     @property
     def active(self) -> bool:

@@ -1,16 +1,19 @@
-"""Building some users' profiles as a run, so that paid ones can be capped, watched and resumed."""
+"""The work of a profiling run: one unit for each user."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from ...domain import Json, Unavailable, Workload, choose
+from ...domain import Unavailable, Workload, choose
 from ...engines import workload
 from ...runs.context import RunContext
 from ...tasks import make_instance
+from .results import ProfileSummary, ProfileUnit
 from .spec import ProfileSpec
 
 
 class ProfileJob:
+    unit_model = ProfileUnit
+
     def __init__(self, spec: ProfileSpec, context: RunContext) -> None:
         self.spec = spec
         self.dataset = context.dataset
@@ -27,10 +30,10 @@ class ProfileJob:
         who = f"Profile of user {users[0]}" if len(users) == 1 else f"{len(users)} profiles"
         return f"{who}, for {' and '.join(self.spec.tasks)}" if self.spec.tasks else who
 
-    def units(self, done: Mapping[str, Json]) -> Sequence[str]:
+    def units(self, done: Mapping[str, ProfileUnit]) -> Sequence[str]:
         return self.spec.users
 
-    def work(self, unit: str) -> Json:
+    def work(self, unit: str) -> ProfileUnit:
         spec, profiler = self.spec, self.profiler
 
         def play(part: tuple[str, str]) -> tuple[str, tuple[str, ...]]:
@@ -47,16 +50,16 @@ class ProfileJob:
 
         profiles = profiler.engine.map(lambda m: profiler.profile(unit, m).id, spec.methods)
         played = profiler.engine.map(play, [(m, t) for m in spec.methods for t in spec.tasks])
-        return {
-            "profiles": sorted(set(profiles)),
-            "policies": sorted({policy for policy, _ in played if policy}),
-            "calls": [key for _, calls in played for key in calls],
-        }
+        return ProfileUnit(
+            profiles=sorted(set(profiles)),
+            policies=sorted({policy for policy, _ in played if policy}),
+            calls=[key for _, calls in played for key in calls],
+        )
 
-    def summarise(self, done: Mapping[str, Json]) -> Json:
-        return {"results": [], "profiles": {user: unit["profiles"] for user, unit in done.items()}}
+    def summarise(self, done: Mapping[str, ProfileUnit]) -> ProfileSummary:
+        return ProfileSummary(results=(), profiles={user: done[user].profiles for user in done})
 
-    def workloads(self, done: Mapping[str, Json]) -> Sequence[Workload]:
+    def workloads(self, done: Mapping[str, ProfileUnit]) -> Sequence[Workload]:
         spec = self.spec
         users = [user for user in spec.users if user not in done]
         loads = self.profiler.workloads(spec.engine, users, spec.methods, spec.tasks)

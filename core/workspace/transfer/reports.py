@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from ...charts.section import Section
 from ...datasets import Dataset
 from ...domain import TASKS, VERSION, EngineSpec, LimitReached, Policy, Profile, TraitscopeError
+from ...experiments.profiling.results import ProfileUnit
 from ...profiles import METHODS, ProfileSettings
 from ...reports.html import HtmlReport
 from ...reports.run import run_sections
@@ -31,11 +32,10 @@ def run_report(workspace: Workspace, run_id: str) -> str:
         verdict += " That is as the audit found them: the reviews below may have settled some."
         sections = [*reviews, *sections]
     unfinished = f"Unfinished: these results cover {run.done:,} of {run.total:,}. {run.message}"
-    named = [row["engine"] for row in run.results if row.get("engine") == "embedded-vocabulary"]
     return HtmlReport(
         title=run.title,
         verdict=verdict,
-        engines=[named[0] if named and name == "embedded" else name for name in run.engines],
+        engines=run.engines_used,
         sections=sections,
         facts=_facts(run),
         settings={name: value for name, value in run.spec.items() if name != "kind"},
@@ -104,7 +104,8 @@ def _of_profiles(workspace: Workspace, run: Run) -> tuple[str, list[Section]]:
     assert dataset
     if len(profiles) == 1:
         [unit] = workspace.runs.units(run.id).values()
-        policies = [p for key in unit["policies"] if (p := workspace.profiles.find_policy(key))]
+        keys = ProfileUnit.model_validate(unit).policies
+        policies = [policy for key in keys if (policy := workspace.profiles.find_policy(key))]
         return user_verdict(profiles[0], policies), user_sections(dataset, profiles[0], policies)
     sections = [
         Section(f"User {p.user}, {p.method}", [trait_table(dataset, p)], folded=number >= 3)
