@@ -8,9 +8,10 @@ from typing import NoReturn
 import streamlit as st
 
 from core.datasets import Dataset
-from core.domain import TASKS, EngineSpec, TraitscopeError
+from core.domain import EngineSpec, TraitscopeError
 from core.profiles import Profiler, ProfileSettings, example_user
 from core.runs.context import RunContext
+from core.tasks import TASKS
 from core.workspace import Run, Workspace, default_home
 from core.workspace.problems import explain
 from core.workspace.transfer.imported import context_of
@@ -142,7 +143,7 @@ def read() -> Choices:
         workspace=space,
         dataset=dataset,
         user=_user(space, run, dataset),
-        task=address.read("task", TASKS, next(iter(tasks), "discrimination")),
+        task=address.read("task", list(TASKS), next(iter(tasks), "discrimination")),
         engine=engine,
         settings=_settings(),
         profile_engine=engine,

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import streamlit as st
 
 from core.datasets import Dataset
-from core.domain import TASKS, EngineSpec
+from core.domain import EngineSpec
+from core.tasks import TASKS
 
 from ..common.text import plain
 from .address import bound
@@ -38,7 +39,7 @@ def _pickers(chosen: Choices) -> None:
         **bound("user", chosen.user, clears=("instance",)),
     )
     with st.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="bottom"):
-        st.selectbox("Task", TASKS, **bound("task", chosen.task, clears=("instance",)))
+        st.selectbox("Task", list(TASKS), **bound("task", chosen.task, clears=("instance",)))
         _settings(chosen)
     engines = [e.name for e in (EngineSpec(), *space.engines.list(), chosen.engine)]
     st.selectbox("Engine", list(dict.fromkeys(engines)), **bound("engine", chosen.engine.name))

@@ -7,7 +7,7 @@ import typer
 from ..domain import Json, Profile, choose, to_json
 from ..profiles import Agent
 from ..profiles.wording import EMPTY_PROFILE
-from ..tasks import DESCRIPTIONS
+from ..tasks import TASKS
 from ..workspace import Workspace
 from . import options as o
 from .output import print_json, print_table, say
@@ -28,7 +28,7 @@ def profile(
     """Build one user's profile, and test which trait drives which step of a decision."""
     from ..experiments.profiling.spec import ProfileSpec
 
-    choose("task", task, DESCRIPTIONS)
+    choose("task", task, TASKS)
     server = given["base_url"], given["max_tokens"]
     (engine,), builder = o.engine_specs([given["engine"]], profile_engine, *server)
     settings = settings_from(given)

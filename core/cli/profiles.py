@@ -8,8 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from ..domain import TASKS, Json, TraitscopeError, choose
+from ..domain import Json, TraitscopeError, choose
 from ..profiles import AUDITED, METHODS, Profiler, ProfileSettings
+from ..tasks import TASKS
 from ..workspace import Workspace
 from . import options as o
 from .output import note, print_json, print_table, say, write_file

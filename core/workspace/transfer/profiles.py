@@ -8,9 +8,10 @@ from pathlib import Path
 
 from ...agents.system_prompt import system_prompt
 from ...datasets import Dataset
-from ...domain import TASKS, Json, Policy, Profile, TraitscopeError, digest, from_json, to_json
+from ...domain import Json, Policy, Profile, TraitscopeError, digest, from_json, to_json
 from ...profiles import METHODS, Agent, Profiler, read_profile_texts, traits_from_text
 from ...recommenders.references import REFERENCES
+from ...tasks import TASKS
 from ..workspace import Workspace
 from .merge import keep_contents, without_clashes
 from .profile_file import (

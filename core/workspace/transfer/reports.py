@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from ...charts.section import Section
 from ...datasets import Dataset
-from ...domain import TASKS, VERSION, EngineSpec, LimitReached, Policy, Profile, TraitscopeError
+from ...domain import VERSION, EngineSpec, LimitReached, Policy, Profile, TraitscopeError
 from ...experiments.profiling.results import ProfileUnit
 from ...profiles import METHODS, ProfileSettings
 from ...reports.html import HtmlReport
@@ -13,7 +13,7 @@ from ...reports.run import run_sections
 from ...reports.user import trait_table, user_sections, user_verdict
 from ...runs.run import Run
 from ...runs.wording import duration_text, usage_text
-from ...tasks import available_tasks
+from ...tasks import TASKS, available_tasks
 from ..reviews import Reviews, review_table, reviewed_set
 from ..workspace import Workspace
 from .runs import profiles_of_run

@@ -9,12 +9,13 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from ...datasets import Dataset
-from ...domain import TASKS, Json, Policy, Profile, TraitscopeError, from_json, to_json
+from ...domain import Json, Policy, Profile, TraitscopeError, from_json, to_json
 from ...experiments.kinds import load_spec
 from ...llm import Call
 from ...llm.keys import BOUND_ADDRESS, KEY_NAMES
 from ...profiles import MemoryDocuments, Profiler
 from ...runs.run import Run
+from ...tasks import TASKS
 from ..storage.calls import StoredCalls
 from ..workspace import Workspace
 from .imported import VIEW
