@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from ..experiments.evaluation.own_methods import load_functions
+from ..experiments.kinds import report_sections
 from ..runs.wording import cost_text, progress_text
 from ..workspace import Run, Workspace
 from . import options as o
@@ -140,6 +141,17 @@ def _print_run(run: Run, as_json: bool) -> None:
     elif run.summary and run.kind == "dynamics":
         print_scores(run.summary)
     else:
-        say(run.summary.get("verdict") or run.title)
+        _print_report(run)
     if run.command:
         say(f"To repeat it: {run.command}")
+
+
+def _print_report(run: Run) -> None:
+    """For a kind with no layout of its own: its report's tables, then its verdict."""
+    import pandas as pd
+
+    for section in report_sections(run.kind, run.summary) if run.summary else ():
+        for block in section.blocks:
+            if isinstance(block, pd.DataFrame) and not section.folded:
+                print_table(list(block.columns), block.itertuples(index=False), section.title)
+    say(run.summary.get("verdict") or run.title)

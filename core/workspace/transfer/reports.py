@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from ...charts.section import Section
 from ...datasets import Dataset
 from ...domain import VERSION, EngineSpec, LimitReached, Policy, Profile, TraitscopeError
+from ...experiments.audit.results import AuditSummary
 from ...experiments.profiling.results import ProfileUnit
 from ...profiles import METHODS, ProfileSettings
 from ...reports.html import HtmlReport
@@ -116,9 +117,10 @@ def _of_profiles(workspace: Workspace, run: Run) -> tuple[str, list[Section]]:
 
 
 def _reviews(workspace: Workspace, run: Run) -> list[Section]:
-    target = reviewed_set(run.spec["method"], run.summary["profile_engine"]) or ""
+    audit = AuditSummary.model_validate(run.summary)
+    target = reviewed_set(run.settings.method, audit.profile_engine) or ""
     every = Reviews(workspace).history(run.dataset, target)
-    made = [review for review in every if review.user in run.summary["users"]]
+    made = [review for review in every if review.user in audit.users]
     about = "What was decided in this workspace about these users' traits, latest first."
     return [Section("Reviews", [review_table(made)], about)] if made else []
 
