@@ -12,6 +12,7 @@ class EngineKind:
     `module` is the package under `engines/` whose `build` makes it. A `prompted` engine is a
     language model, named as `PROVIDER:MODEL`. A `paid` one is estimated and confirmed first. An
     `addressed` one is reached at an address that the user gives, and may need no key.
+    `note` goes beside its name wherever it could be taken for something else.
     """
 
     module: str
@@ -19,15 +20,20 @@ class EngineKind:
     paid: bool = False
     deterministic: bool = False
     addressed: bool = False
+    note: str = ""
 
 
 ENGINES = {
-    "embedded": EngineKind("embedded", deterministic=True),
+    "embedded": EngineKind("embedded", deterministic=True, note="a statistical model, not an LLM"),
     "openai": EngineKind("prompted", prompted=True, paid=True),
     "anthropic": EngineKind("prompted", prompted=True, paid=True),
     "compatible": EngineKind("prompted", prompted=True, paid=True, addressed=True),
 }
 PROVIDERS = tuple(name for name, kind in ENGINES.items() if kind.prompted)
+# The name in the results of an engine that ran without one of its parts: the engine, and a note.
+FALLBACKS = {
+    "embedded-vocabulary": ("embedded", "not an LLM; the embedding model could not be loaded")
+}
 
 
 def engine_kind(name: str) -> EngineKind | None:
@@ -36,6 +42,13 @@ def engine_kind(name: str) -> EngineKind | None:
     None for what is no engine, such as a reference or a file of ratings.
     """
     return ENGINES.get(name.partition(":")[0]) or ENGINES.get(name.partition("-")[0])
+
+
+def engine_note(name: str) -> str:
+    """What to say beside a name in a result, if anything."""
+    if name in FALLBACKS:
+        return FALLBACKS[name][1]
+    return ENGINES[name].note if name in ENGINES else ""
 
 
 @dataclass(frozen=True, slots=True)
