@@ -14,7 +14,7 @@ from core.datasets.importing.values.scales import scale_words
 from core.datasets.report import ImportReport
 from core.domain import CONTENT_FIELDS
 from core.tasks import TASKS, qualifying, settings_for
-from core.workspace.dataset_wording import events_needed, shortfalls
+from core.tasks.shortfalls import events_needed, shortfalls
 
 from ..common.charts import show
 from ..common.text import count, lead, plain, section, tag

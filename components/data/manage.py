@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.datasets import BUILT_IN, Dataset
 from core.workspace import Workspace
-from core.workspace.dataset_wording import dependence
+from core.workspace.storage.datasets import dependence
 
 from ..common.text import paragraph, plain, section
 from ..shell.choices import DEFAULT_DATASET

@@ -10,7 +10,6 @@ import streamlit as st
 from core.datasets import Dataset
 from core.domain import TraitscopeError
 from core.workspace import Workspace
-from core.workspace.dataset_wording import size_text
 
 from ..common.errors import explained
 from ..common.text import plain
@@ -81,4 +80,4 @@ def finish(
         except TraitscopeError:
             bar.empty()
             raise
-        open_card(dataset.name, f"Imported '{dataset.name}': {size_text(dataset)}.")
+        open_card(dataset.name, f"Imported '{dataset.name}': {dataset.size_text}.")

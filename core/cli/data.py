@@ -17,8 +17,8 @@ from ..datasets.importing.values.scales import scale_words
 from ..datasets.sources.downloads import DOWNLOADS
 from ..domain import Json, TraitscopeError
 from ..tasks import qualifying
+from ..tasks.shortfalls import shortfalls
 from ..workspace import Workspace
-from ..workspace.dataset_wording import shortfalls, size_text
 from . import options as o
 from .output import err, literal, note, print_json, print_table, say
 
@@ -231,7 +231,7 @@ def _print(dataset: Dataset, as_json: bool, **extra: str) -> None:
         }
         print_json(_counts(dataset) | facts | extra)
         return
-    say(f"{dataset.name}: {size_text(dataset)}")
+    say(f"{dataset.name}: {dataset.size_text}")
     lines = {
         "Source": dataset.source,
         "Columns": ", ".join(f"{role}={name}" for role, name in dataset.report.columns.items()),

@@ -168,6 +168,11 @@ class Dataset:
         ratings = events["rating"][train] if self.scale else None
         return events["user"][train], events["item"][train], ratings
 
+    @property
+    def size_text(self) -> str:
+        counts = {"user": self.n_users, "item": self.n_items, "event": self.n_events}
+        return ", ".join(f"{n:,} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items())
+
     def subset(self, users: Iterable[str], folder: Path | str) -> "Dataset":
         """A copy with these users only, and the same fingerprint, items and statistics."""
         # A dataset is never empty, so a subset of nobody holds the first user.

@@ -14,7 +14,6 @@ from ...datasets.formats.files import DamagedFile
 from ...datasets.importing.importer import OnProgress
 from ...domain import Json, TraitscopeError, UnknownChoice
 from ...runs.run import Run
-from ..dataset_wording import dependence
 from .database import Guard, Store, encode
 from .downloads import fetch_files
 from .folders import Folders
@@ -255,3 +254,12 @@ def checked_description(text: str) -> str:
             f"{_LONGEST_DESCRIPTION:,} characters at most. This one has {len(text):,}."
         )
     return text
+
+
+def dependence(name: str, runs: int) -> str:
+    """The warning before a dataset that runs used is deleted."""
+    subject = "1 run depends" if runs == 1 else f"{runs:,} runs depend"
+    return (
+        f"{subject} on '{name}'. Scores are kept, but without the data a run can't be resumed, "
+        "exported or traced to its decisions."
+    )

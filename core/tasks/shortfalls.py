@@ -1,14 +1,10 @@
-"""Sentences about a dataset that the command line and the pages share."""
+"""Why a dataset is too small for some tasks, in words."""
 
 from ..datasets import Dataset
-from ..tasks import Setting, available_tasks, qualifies, settings_for
+from .settings import Setting, qualifies, settings_for
+from .table import available_tasks
 
 _FEW_USERS = 30
-
-
-def size_text(dataset: Dataset) -> str:
-    counts = {"user": dataset.n_users, "item": dataset.n_items, "event": dataset.n_events}
-    return ", ".join(f"{n:,} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items())
 
 
 def events_needed(setting: Setting) -> int:
@@ -42,12 +38,3 @@ def shortfalls(dataset: Dataset) -> list[str]:
         subject = "1 user" if most == 1 else f"{most} users"
         sentences.append(f"Only {subject} can be evaluated, so intervals will be wide.")
     return sentences
-
-
-def dependence(name: str, runs: int) -> str:
-    """The warning before a dataset that runs used is deleted."""
-    subject = "1 run depends" if runs == 1 else f"{runs:,} runs depend"
-    return (
-        f"{subject} on '{name}'. Scores are kept, but without the data a run can't be resumed, "
-        "exported or traced to its decisions."
-    )
