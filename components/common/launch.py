@@ -8,7 +8,7 @@ import streamlit as st
 from core.datasets import Dataset
 from core.domain import LimitReached, Workload
 from core.experiments.evaluation.own_methods import is_function
-from core.llm import Estimate, Limits, estimate
+from core.llm import CostEstimate, Limits, estimate
 from core.runs.context import RunContext
 from core.runs.spec import RunSpec
 from core.runs.wording import progress_text
@@ -54,7 +54,7 @@ def refused() -> bool:
 
 
 def _confirmed(
-    label: str, forecast: Callable[[], Estimate], key: str, primary: bool
+    label: str, forecast: Callable[[], CostEstimate], key: str, primary: bool
 ) -> Limits | None:
     """The limits that the user agreed to in this rerun, if they did."""
     asking = f"confirming-{key}"

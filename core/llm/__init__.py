@@ -10,8 +10,6 @@ from .prices import Price, edited_prices, load_prices, save_prices, shipped_pric
 from .retries import RetryPolicy
 from .session import Session
 
-Estimate = CostEstimate
-
 __all__ = [
     "KEY_NAMES",
     "KEY_VARIABLES",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ..datasets import Dataset
 from ..domain import Decision, Instance, Output
 from .instances import among_negatives, fault
-from .protocol import InstanceSpec, NdcgForm, Task, shipped_path
+from .protocol import SIZE, InstanceSpec, NdcgForm, Task, shipped_path
 
 
 class Discrimination(Task):
@@ -21,8 +21,8 @@ class Discrimination(Task):
     def instance(self, dataset: Dataset, spec: InstanceSpec) -> Instance:
         return among_negatives(self, dataset, spec, spec.picks)
 
-    def picks(self, offered: Iterable[int]) -> Iterable[int]:
-        return offered
+    def settings(self, picks: Iterable[int]) -> list[tuple[int, int]]:
+        return [(count, SIZE) for count in picks]
 
     def label(self, picks: int, size: int) -> str:
         return f"overlap@{picks}:{size}"

@@ -19,6 +19,8 @@ from ..domain import (
     Step,
 )
 
+SIZE = 10  # candidates in an instance, as in the paper
+
 NdcgForm = Literal["standard", "release"]
 
 
@@ -61,9 +63,9 @@ class Task(Protocol):
         """What guessing scores. None for another task's metric, or if it depends on the data."""
         return None
 
-    def picks(self, offered: Iterable[int]) -> Iterable[int]:
-        """The number of held-out items in each of the task's settings."""
-        return (1,)
+    def settings(self, picks: Iterable[int]) -> list[tuple[int, int]]:
+        """Each setting's numbers of held-out items and of candidates, given the `picks` wanted."""
+        return [(1, SIZE)]
 
     def label(self, picks: int, size: int) -> str:
         """What results call one setting."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..datasets import Dataset
+from .protocol import SIZE
 from .table import TASKS, available_tasks, task_named
 from .table import require_task as require_task
 
@@ -18,7 +19,7 @@ class Setting:
 
     task: str
     picks: int = 1
-    size: int = 10
+    size: int = SIZE
 
     @property
     def label(self) -> str:
@@ -32,12 +33,8 @@ class Setting:
 def settings_for(tasks: Iterable[str], picks: Iterable[int] = PICKS) -> tuple[Setting, ...]:
     """The settings of the named tasks, in the table's order."""
     wanted, offered = {task_named(task).name for task in tasks}, tuple(picks)
-    return tuple(
-        Setting(name, count)
-        for name in TASKS
-        if name in wanted
-        for count in TASKS[name].picks(offered)
-    )
+    named = (task for task in TASKS.values() if task.name in wanted)
+    return tuple(Setting(task.name, *size) for task in named for size in task.settings(offered))
 
 
 def qualifies(dataset: Dataset, setting: Setting) -> np.ndarray:

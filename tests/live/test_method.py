@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from core.domain import TASKS, EngineSpec, InvalidReply, Question, Trait
+from core.domain import EngineSpec, InvalidReply, Question, Trait
 from core.engines import make_engine
 from core.llm import Limits, Session
 from core.profiles import Profiler, ProfileSettings, agent_of, map_traits, template_path
-from core.tasks import make_instance
+from core.tasks import TASKS, make_instance
 from tests.live.llama import MODEL
 
 USER = "1"  # twenty ratings: no MovieLens history is shorter

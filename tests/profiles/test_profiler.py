@@ -6,10 +6,10 @@ import pytest
 
 from core.agents.what_if import what_if
 from core.datasets import from_frames, planted
-from core.domain import TASKS, EngineSpec, Trait, TraitscopeError, Unavailable, UnknownChoice
+from core.domain import EngineSpec, Trait, TraitscopeError, Unavailable, UnknownChoice
 from core.profiles import METHODS, ProfileSettings, read_profile_texts, traits_from_text
 from core.runs.context import RunContext
-from core.tasks import make_instance
+from core.tasks import TASKS, make_instance
 
 
 def profiler_of(dataset, **settings):
