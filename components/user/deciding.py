@@ -12,6 +12,7 @@ from core.experiments.evaluation.own_methods import is_function
 from core.experiments.evaluation.results import records
 from core.profiles import Agent, Profiler, agent_of
 from core.runs.context import RunContext
+from core.runs.spec import SharedSettings
 from core.tasks import make_instance, require_task
 
 from ..common.launch import paid
@@ -25,7 +26,7 @@ _INSTANCES = 5
 
 def instance_picker(chosen: Choices) -> int:
     """The number, from 0, of the draw of candidates to show."""
-    runs = chosen.run.spec.get("runs", _INSTANCES) if chosen.run else _INSTANCES
+    runs = _run_settings(chosen).runs or _INSTANCES
     numbers = [str(n) for n in range(1, runs + 1)]
     number = address.read("instance", numbers)
     options = address.bound("instance", number)
@@ -50,16 +51,16 @@ def task_is_open(chosen: Choices, page: str) -> bool:
 
 def instance_for(chosen: Choices, number: int) -> Instance:
     """The instance that an evaluation with these settings gives every method in that run."""
-    spec, settings = chosen.run.spec if chosen.run else {}, chosen.settings
+    run, settings = _run_settings(chosen), chosen.settings
     held_out = len(chosen.dataset.item_positions(chosen.user)[1])
     return make_instance(
         chosen.dataset,
         chosen.user,
         chosen.task,
         run=number,
-        seed=spec.get("seed", settings.seed),
+        seed=settings.seed if run.seed is None else run.seed,
         picks=3 if held_out >= 3 else 1,
-        negatives=spec.get("negatives", "uniform"),
+        negatives=run.negatives,
         fields=settings.fields,
         hide_titles=settings.hide_titles,
     )
@@ -72,7 +73,7 @@ def methods_for(chosen: Choices) -> list[str]:
 def agents_for(chosen: Choices, methods: Sequence[str], number: int) -> list[Agent] | None:
     """What each method's agent is told, or None while an offer to build it stands in its place."""
     written = _written(chosen)
-    if chosen.run and chosen.run.spec.get("rebuild"):
+    if _run_settings(chosen).rebuild:
         seed = chosen.settings.seed + number
         chosen = replace(chosen, settings=chosen.settings.model_copy(update={"seed": seed}))
 
@@ -83,9 +84,13 @@ def agents_for(chosen: Choices, methods: Sequence[str], number: int) -> list[Age
     return built(chosen, get, methods=buildable, tasks=(chosen.task,))
 
 
+def _run_settings(chosen: Choices) -> SharedSettings:
+    return chosen.run.settings if chosen.run else SharedSettings()
+
+
 def _written(chosen: Choices) -> dict[str, Agent]:
     """What the browsed run's Python methods wrote of this user. A page never calls them itself."""
-    if not chosen.run or not any(map(is_function, chosen.run.spec.get("methods", ()))):
+    if not chosen.run or not any(map(is_function, chosen.run.settings.methods)):
         return {}
     unit = chosen.workspace.runs.unit(chosen.run.id, chosen.user) or {}
     ids = {r.method: r.profile for r in records(unit) if is_function(r.method)}

@@ -94,6 +94,7 @@ class SharedSettings(BaseModel):
     profile: ProfileSettings = ProfileSettings()
     seed: int | None = None
     runs: int | None = None
+    negatives: str = "uniform"
     rebuild: bool = False
 
     @property

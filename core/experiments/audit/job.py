@@ -14,8 +14,7 @@ from ...domain import (
 from ...profiles import AUDITED, METHODS, Profiler
 from ...profiles.forecast import forecast
 from ...runs.context import RunContext
-from ...tasks import available_tasks
-from ...tasks.settings import require_task
+from ...tasks import available_tasks, require_task
 from ..evaluation.cohort import draw_cohort
 from ..evaluation.own_methods import SetStore
 from .checks import CHECKS
