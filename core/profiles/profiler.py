@@ -25,7 +25,7 @@ from ..domain import (
     digest,
 )
 from ..engines import Engine, Form, TaskContext
-from ..reading.events import describe_event
+from ..reading import describe_event
 from ..tasks import FAMILY, require_task, task_named, visible_fields
 from .counterfactual import map_traits
 from .decision_path import generated_path, template_path

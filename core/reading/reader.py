@@ -38,10 +38,6 @@ class Taste:
     affinity: float
     liking: float
 
-    @property
-    def pull(self) -> float:
-        return self.affinity
-
 
 @dataclass(frozen=True, slots=True)
 class Reading:
@@ -87,7 +83,6 @@ class TraitReader:
     ) -> None:
         self.catalogue = catalogue
         self.embedder = find_embedder(cache_dir) if embeddings else None
-        self.name = "embedded" if self.embedder else "embedded-vocabulary"
         self._readings = lru_cache(maxsize=20_000)(self._read)
         self._matcher: Matcher | None = None
         self._lock = threading.Lock()

@@ -20,8 +20,7 @@ from ...domain import (
     Trait,
     choose,
 )
-from ...reading import Reading, TraitReader
-from ...reading.negation import negate
+from ...reading import Reading, TraitReader, negate
 from ..protocol import Form, TaskContext, Variant
 from . import choosing, forms
 from .consolidation import consolidate
