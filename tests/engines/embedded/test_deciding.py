@@ -7,11 +7,11 @@ from statistics import fmean
 
 import pytest
 
-from core.domain import CONTENT_FIELDS, PACKAGE_DIR, TASKS, Item, Persona, Question, Step, Trait
+from core.domain import CONTENT_FIELDS, PACKAGE_DIR, Item, Persona, Question, Step, Trait
 from core.engines.embedded import EmbeddedEngine
 from core.profiles import Profiler, ProfileSettings
 from core.profiles.decision_path import template_path
-from core.tasks import make_instance
+from core.tasks import TASKS, make_instance
 
 
 def persona(*texts, path=(), attached=None):
@@ -127,7 +127,7 @@ from core.datasets import Dataset
 from core.domain import Persona, Trait
 from core.engines.embedded import EmbeddedEngine
 from core.profiles import Profiler
-from core.tasks import make_instance
+from core.tasks import TASKS, make_instance
 data = Dataset.open(sys.argv[1], name="small")
 engine = EmbeddedEngine(data)
 traits = (*Profiler(data, engine).profile("u4").traits, Trait("x", "Loves sorcery and dragons"))
