@@ -14,9 +14,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.domain import PACKAGE_DIR, Json
-from core.experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec, StudySpec
+from core.domain import PACKAGE_DIR
+from core.experiments.evaluation.results import EvaluationSummary, PairedTest
+from core.experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec
 from core.experiments.evaluation.tables import interval_text, paper_tables
+from core.experiments.studies.results import StudySummary
+from core.experiments.studies.spec import StudySpec
 from core.workspace import Run, Workspace
 
 PAGE = PACKAGE_DIR / "docs" / "results.md"
@@ -40,34 +43,34 @@ def markdown(table: pd.DataFrame) -> str:
 
 def evaluation(workspace: Workspace, dataset: str, users: int) -> Iterator[str]:
     spec = EvaluationSpec(methods=METHODS, users=users)
-    uniform = finished(workspace, spec, dataset)
+    uniform = EvaluationSummary.model_validate(finished(workspace, spec, dataset).summary)
     harder = spec.model_copy(update={"negatives": "matched", "tasks": ("discrimination",)})
-    matched = finished(workspace, harder, dataset)
+    matched = EvaluationSummary.model_validate(finished(workspace, harder, dataset).summary)
     for title, table in paper_tables(uniform.results).items():
         yield f"**{title}**" + ("" if "rmse" in table else ", uniform negatives")
         yield markdown(table)
     yield f"**`{METRIC}` under matched negatives, and how far `apg` is ahead** (bold: a real gap)"
     rows = [
         {
-            "method": row["method"],
-            "score, matched": interval_text(row),
-            "apg ahead, matched": _lead(matched.summary["pairs"], row["method"]),
-            "apg ahead, uniform": _lead(uniform.summary["pairs"], row["method"]),
-            "users": row["users"],
+            "method": row.method,
+            "score, matched": interval_text(row.mean, row.low, row.high),
+            "apg ahead, matched": _lead(matched.pairs, row.method),
+            "apg ahead, uniform": _lead(uniform.pairs, row.method),
+            "users": row.users,
         }
         for row in matched.results
-        if row["metric"] == METRIC
+        if row.metric == METRIC
     ]
     yield markdown(pd.DataFrame(rows))
 
 
-def _lead(pairs: list[Json], method: str) -> str:
+def _lead(pairs: list[PairedTest], method: str) -> str:
     for pair in pairs:
-        if pair["metric"] == METRIC and {pair["method"], pair["other"]} == {"apg", method}:
-            sign = 1 if pair["method"] == "apg" else -1
-            low, high = sorted((sign * pair["low"], sign * pair["high"]))
-            text = interval_text({"mean": sign * pair["gap"], "low": low, "high": high})
-            return f"**{text}**" if pair["real"] else text
+        if pair.metric == METRIC and {pair.method, pair.other} == {"apg", method}:
+            sign = 1 if pair.method == "apg" else -1
+            low, high = sorted((sign * pair.low, sign * pair.high))
+            text = interval_text(sign * pair.gap, low, high)
+            return f"**{text}**" if pair.real else text
     return "–"
 
 
@@ -75,8 +78,8 @@ def studies(workspace: Workspace, users: int) -> Iterator[str]:
     rows = []
     for name in ("position", "popularity", "history", "passes", "priors"):
         spec = StudySpec(study=name, users=users, methods=() if name == "priors" else ("apg",))
-        run = finished(workspace, spec, MOVIELENS)
-        rows.append({"study": f"`{name}`", "users": users, "finding": run.summary["verdict"]})
+        summary = StudySummary.model_validate(finished(workspace, spec, MOVIELENS).summary)
+        rows.append({"study": f"`{name}`", "users": users, "finding": summary.verdict})
     yield markdown(pd.DataFrame(rows))
 
 

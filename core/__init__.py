@@ -16,7 +16,7 @@ _PUBLIC = {
     "Run": "workspace",
     "Simulator": "agents.simulator",
     "Scale": "domain",
-    "StudySpec": "experiments.evaluation.spec",
+    "StudySpec": "experiments.studies.spec",
     "TraitscopeError": "domain",
     "VariabilitySpec": "experiments.variability.spec",
     "Workspace": "workspace",

@@ -1,13 +1,11 @@
 """Does it survive position, popularity, short histories? The paper's studies, one at a time."""
 
-from functools import partial
-
 import streamlit as st
 
 from components.common.text import header
 from components.evaluate.launcher import custom_run, run_bar, shared_fields, start_button
 from components.evaluate.results import (
-    context,
+    about,
     pick_run,
     progress,
     results_of,
@@ -18,18 +16,8 @@ from components.evaluate.study import study_view
 from components.shell import address, choices
 from components.shell.router import route
 from core.domain import EngineSpec
-from core.experiments.evaluation.spec import StudySpec
 from core.experiments.studies.designs import STUDIES
-
-# The form leaves out what a study sets itself, or has no use for.
-_FIXED = {
-    "position": (),
-    "popularity": ("negatives", "ndcg"),
-    "history": ("ndcg",),
-    "passes": ("methods", "runs", "negatives", "ndcg", "fields"),
-    "priors": ("negatives", "ndcg", "fields"),
-    "backbones": (),
-}
+from core.experiments.studies.spec import StudySpec
 
 
 def render() -> None:
@@ -39,7 +27,7 @@ def render() -> None:
     every = chosen.workspace.runs.list("study", chosen.dataset.fingerprint)
     runs = [run for run in every if run.spec.get("study") == name]
     run = pick_run(chosen, runs)
-    header(STUDIES[name].question, context(chosen, run))
+    header(STUDIES[name].question, about(chosen, run))
     st.segmented_control(
         "Study",
         list(STUDIES),
@@ -51,15 +39,15 @@ def render() -> None:
     spec = _preset(chosen, name)
     with run_bar():
         start_button(chosen, f"Run this study: {spec.users} users", spec, f"start-{name}")
-        custom_run(chosen, spec, ("tasks", *_FIXED[name]))
+        custom_run(chosen, spec, ("tasks", *STUDIES[name].fixed))
         run_picker(runs, run)
     progress(runs, run)
-    show_results(results_of(chosen, run, spec), partial(study_view, name))
+    show_results(results_of(chosen, run, spec), study_view)
 
 
 def _preset(chosen: choices.Choices, name: str) -> StudySpec:
     fields = shared_fields(chosen)
-    if name == "backbones":
+    if STUDIES[name].across_engines:
         fields["engines"] = (EngineSpec(), chosen.engine)
     paid = chosen.engine.paid or chosen.profile_engine.paid
     return StudySpec(study=name, methods=STUDIES[name].methods, users=10 if paid else 60, **fields)

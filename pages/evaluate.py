@@ -14,9 +14,9 @@ from components.evaluate.launcher import (
     start_button,
 )
 from components.evaluate.results import (
-    Results,
+    EvaluationResults,
+    about,
     awaited,
-    context,
     pick_run,
     progress,
     results_of,
@@ -50,7 +50,7 @@ def render() -> None:
         header(_QUESTION, chosen.run.title)
         progress(runs, None)
         return
-    header(_QUESTION, context(chosen, run))
+    header(_QUESTION, about(chosen, run))
     with run_bar():
         who = f"{', '.join(methods)}, " if "methods" in st.query_params else ""
         start_button(chosen, f"Quick run: {who}{quick.users} users", quick, "start-quick")
@@ -72,8 +72,8 @@ def _presets(chosen: choices.Choices, methods: list[str]) -> tuple[EvaluationSpe
     )
 
 
-def _view(chosen: choices.Choices, results: Results) -> None:
-    views = [name for name in _VIEWS if name != "ratings" or results.summary.get("ratings")]
+def _view(chosen: choices.Choices, results: EvaluationResults) -> None:
+    views = [name for name in _VIEWS if name != "ratings" or results.summary.ratings.methods]
     view = address.view_switch("view", views, _VIEWS.__getitem__)
     if view == "runs":
         runs_view(chosen, results)

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from core.domain import engine_kind
 from core.experiments.evaluation.comparing import gaps_sentence, run_gaps, user_scores
 from core.experiments.evaluation.figures import two_runs_figure, users_figure
 from core.experiments.evaluation.scores import LOWER_IS_BETTER
@@ -20,10 +21,10 @@ from ..common.tables import table
 from ..common.text import lead, plain
 from ..shell import address
 from ..shell.choices import Choices, go
-from .results import Results, metric_picker, read_metric, run_name, stored_results
+from .results import EvaluationResults, metric_picker, read_metric, run_name, stored_results
 
 
-def users_view(results: Results) -> None:
+def users_view(results: EvaluationResults) -> None:
     metric = read_metric(results.metrics, headline_metric(results.rows))
     every = results.made(("users",), lambda: user_scores(results.cells))
     scores = results.made(("users", metric), lambda: every[every["metric"] == metric])
@@ -44,7 +45,7 @@ def users_view(results: Results) -> None:
             _user_table(results, scores, metric)
 
 
-def runs_view(chosen: Choices, results: Results) -> None:
+def runs_view(chosen: Choices, results: EvaluationResults) -> None:
     runs = chosen.workspace.runs.list("evaluate")
     own = results.run.id if results.run else None
     others = {run.id: run for run in runs if run.done and not run.active and run.id != own}
@@ -57,8 +58,8 @@ def runs_view(chosen: Choices, results: Results) -> None:
     alike = [run.id for run in others.values() if run.dataset == results.fingerprint]
     run = others[address.read("other", list(others), alike[0] if alike else None)]
     other = stored_results(chosen.workspace, run)
-    shared = [row for row in results.rows if row["metric"] in other.metrics]
-    metrics = list(dict.fromkeys(row["metric"] for row in shared))
+    shared = [row for row in results.rows if row.metric in other.metrics]
+    metrics = list(dict.fromkeys(row.metric for row in shared))
     if not shared:
         lead("These two runs have no task in common.")
     else:
@@ -73,9 +74,9 @@ def runs_view(chosen: Choices, results: Results) -> None:
             ("beside", *key), lambda: two_runs_figure(results.rows, other.rows, metric, name)
         )
         show(figure, "two-runs")
-        forms = {r.summary.get("ndcg", "standard") for r in (results, other)}
+        forms = {r.summary.ndcg for r in (results, other)}
         caution = " The two runs define nDCG differently." if len(forms) > 1 else ""
-        st.caption(plain(f"{name}: {other.context}.{caution}"))
+        st.caption(plain(f"{name}: {other.about}.{caution}"))
     with st.container(horizontal=True):
         st.selectbox(
             "Other run",
@@ -95,14 +96,14 @@ def _agents(scores: pd.DataFrame) -> pd.DataFrame:
     return agents if len(agents) else scores
 
 
-def _range(results: Results, agents: pd.DataFrame, metric: str) -> str:
+def _range(results: EvaluationResults, agents: pd.DataFrame, metric: str) -> str:
     drawn = set(agents["method"])
-    best = next(row for row in ranked(results.rows, metric) if row["method"] in drawn)
-    own = agents[(agents["method"] == best["method"]) & (agents["engine"] == best["engine"])]
+    best = next(row for row in ranked(results.rows, metric) if row.method in drawn)
+    own = agents[(agents["method"] == best.method) & (agents["engine"] == best.engine)]
     own = own.sort_values("score", ascending=metric in LOWER_IS_BETTER, kind="stable")
     easiest, hardest = own.iloc[0], own.iloc[-1]
     low, high = own["score"].quantile([0.25, 0.75])
-    name = entrant_name(best["method"], best["engine"], several_engines(results.rows))
+    name = entrant_name(best, several_engines(results.rows))
     return (
         f"With {name}, the middle half of users score from {low:.2f} to {high:.2f} on {metric}. "
         f"It plays user {easiest['user']} best ({easiest['score']:.2f}) and user "
@@ -110,7 +111,7 @@ def _range(results: Results, agents: pd.DataFrame, metric: str) -> str:
     )
 
 
-def _user_table(results: Results, scores: pd.DataFrame, metric: str) -> None:
+def _user_table(results: EvaluationResults, scores: pd.DataFrame, metric: str) -> None:
     named = scores.assign(name=scores["method"] + " · " + scores["engine"])
     columns = {row.name: row for row in named.drop_duplicates("name").itertuples()}
     wide = named.pivot_table("score", "user", "name", sort=False).round(3)
@@ -118,7 +119,7 @@ def _user_table(results: Results, scores: pd.DataFrame, metric: str) -> None:
     picked = table(
         wide,
         "user-scores",
-        caption=f"{metric} by user. {results.context}",
+        caption=f"{metric} by user. {results.about}",
         key="user-table",
         on_select="rerun",
         selection_mode="single-cell",
@@ -128,14 +129,16 @@ def _user_table(results: Results, scores: pd.DataFrame, metric: str) -> None:
         _open(results, wide["user"][number], row.method, row.engine, row.task)
 
 
-def _open(results: Results, user: str, method: str, engine: str, task: str) -> None:
+def _open(results: EvaluationResults, user: str, method: str, engine: str, task: str) -> None:
     """Go to the user's decisions. A reference has none, so its user opens with the default."""
-    known = method not in REFERENCES
+    known, kind = method not in REFERENCES, engine_kind(engine)
+    if kind and not kind.prompted:
+        engine = engine.partition("-")[0]  # results name the variant that ran; an address does not
     go(
         "decisions",
         run=results.run.id if results.run else None,
         user=user,
         task=task,
         method=method if known else None,
-        engine=engine.replace("embedded-vocabulary", "embedded") if known else None,
+        engine=engine if known else None,
     )

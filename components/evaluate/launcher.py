@@ -84,7 +84,7 @@ def _who(chosen: Choices, start: Design, fixed: Sequence[str]) -> Json:
             help="\n\n".join(f"**{name}**: {plain(text)}" for name, text in about.items()),
         )
     specs = (chosen.engine, *start.engines, *chosen.workspace.engines.list())
-    known = {"embedded": EngineSpec()} | {spec.name: spec for spec in reversed(specs)}
+    known = {spec.name: spec for spec in (EngineSpec(), *reversed(specs))}
     with st.container(horizontal=True):
         names = st.multiselect("Engines", list(known), [spec.name for spec in start.engines])
         given["engines"] = [known[name] for name in names]

@@ -1,20 +1,22 @@
 """Which run the evaluate and bias pages show, and its results and figures, each made once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from core.domain import EngineSpec, Json
-from core.experiments.evaluation.scores import tally
+from core.domain import EngineSpec, Json, Result
+from core.experiments.evaluation.results import EvaluationSummary, EvaluationUnit, Score
+from core.experiments.evaluation.scores import Cells, tally
 from core.experiments.evaluation.spec import Design
-from core.experiments.evaluation.summary import Cells
 from core.experiments.evaluation.tables import PAPER_TABLES
 from core.experiments.kinds import load_spec
+from core.experiments.studies.results import StudySummary
 from core.recommenders.references import REFERENCE_ENGINE
+from core.runs.executor import read_units, run_in_memory
 from core.workspace import Run, Workspace
 
 from ..common.launch import unfinished, watch
@@ -24,43 +26,47 @@ from ..shell import address
 from ..shell.choices import Choices, workspace
 
 T = TypeVar("T")
+Summary = TypeVar("Summary", EvaluationSummary, StudySummary)
 
+_SUMMARIES: dict[str, type[Result]] = {"evaluate": EvaluationSummary, "study": StudySummary}
 _PREVIEW = {"users": 8, "runs": 3, "engines": (EngineSpec(),), "profile_engine": None}
 _PREVIEW_TITLE = "A preview of a few users, until there is a run to show"
 _FIRST_LOOK = 5  # users that a running run needs before it is shown
 
 
 @dataclass(frozen=True)
-class Results:
+class Results(Generic[Summary]):
     """A stored run's results, or a preview's if `run` is None. Shared by all visitors."""
 
     title: str
     dataset: str
     fingerprint: str
-    summary: Json
-    units: Callable[[], dict[str, Json]]
+    summary: Summary
+    units: Callable[[], Mapping[str, Json | Result]]
     run: Run | None = None
     _made: dict[tuple[object, ...], Any] = field(default_factory=dict)
 
     @property
-    def rows(self) -> list[Json]:
-        rows: list[Json] = self.summary.get("results", [])
-        return rows
+    def rows(self) -> list[Score]:
+        return self.summary.results
 
     @property
     def metrics(self) -> list[str]:
-        return list(dict.fromkeys(row["metric"] for row in self.rows))
+        return list(dict.fromkeys(row.metric for row in self.rows))
 
     @property
-    def context(self) -> str:
-        agents = [r["engine"] for r in self.rows if r["method"] != "position-biased"]
-        engines = [engine_label(e) for e in dict.fromkeys(agents) if e != REFERENCE_ENGINE]
-        return " · ".join([self.title, self.dataset, *engines])
+    def about(self) -> str:
+        agents = [r.engine for r in self.rows if r.method != "position-biased"]
+        engines: list[str] = [name for name in dict.fromkeys(agents) if name != REFERENCE_ENGINE]
+        return " · ".join([self.title, self.dataset, *map(engine_label, engines)])
 
     @property
     def cells(self) -> Cells:
-        ndcg = self.summary.get("ndcg", "standard")
-        return self.made(("cells",), lambda: tally(self.units().values(), ndcg))
+        def count() -> Cells:
+            units = map(EvaluationUnit.model_validate, self.units().values())
+            return tally(units, self.summary.ndcg)
+
+        return self.made(("cells",), count)
 
     def made(self, key: tuple[object, ...], make: Callable[[], T]) -> T:
         """A figure or table of these results, made on first use."""
@@ -68,6 +74,9 @@ class Results:
             self._made[key] = make()
         made: T = self._made[key]
         return made
+
+
+EvaluationResults = Results[EvaluationSummary]
 
 
 def pick_run(chosen: Choices, runs: Sequence[Run]) -> Run | None:
@@ -133,19 +142,20 @@ def stored_results(space: Workspace, run: Run) -> Results:
 @st.cache_resource(max_entries=16, show_spinner="Reading the run")
 def _stored(_space: Workspace, home: str, run_id: str, done: int, status: str) -> Results:
     run = _space.runs.get(run_id)
-    summary = run.summary
-    if run.status in ("queued", "running", "interrupted") or not summary:
+    units = partial(_space.runs.units, run_id)
+    summary: Any
+    if run.status in ("queued", "running", "interrupted") or not run.summary:
         job = _space.job(load_spec(run.kind, run.spec), _space.dataset_of(run))
-        summary = job.summarise(_space.runs.units(run_id))
-    return Results(
-        run.title, run.dataset_name, run.dataset, summary, lambda: _space.runs.units(run_id), run
-    )
+        summary = job.summarise(read_units(job, units()))
+    else:
+        summary = _SUMMARIES[run.kind].model_validate(run.summary)
+    return Results(run.title, run.dataset_name, run.dataset, summary, units, run)
 
 
-def context(chosen: Choices, run: Run | None) -> str:
+def about(chosen: Choices, run: Run | None) -> str:
     """What the page is about to show. Unlike the preview itself, this is known at once."""
     if run:
-        return stored_results(chosen.workspace, run).context
+        return stored_results(chosen.workspace, run).about
     engine = engine_label(chosen.context().engine(EngineSpec()).name)
     return f"{_PREVIEW_TITLE} · {chosen.dataset.name} · {engine}"
 
@@ -166,16 +176,14 @@ def results_of(chosen: Choices, run: Run | None, spec: Design) -> Results:
 @st.cache_resource(max_entries=16, show_spinner="Trying a few users on the embedded engine")
 def _preview(_chosen: Choices, _spec: Design, key: tuple[str, ...]) -> Results:
     dataset = _chosen.dataset
-    job = _chosen.workspace.job(_spec, dataset)
-    units = {unit: job.work(unit) for unit in job.units({})}
-    summary = job.summarise(units)
+    units, summary = run_in_memory(_chosen.workspace.job(_spec, dataset))
     return Results(_PREVIEW_TITLE, dataset.name, dataset.fingerprint, summary, lambda: units)
 
 
 def show_results(results: Results, view: Callable[[Results], None]) -> None:
     """A view with its notes (as a warning above if replies were unusable) and its downloads."""
-    text = "\n\n".join(map(plain, results.summary.get("notes", [])))
-    unusable = any(row["invalid"] for row in results.rows)
+    text = "\n\n".join(map(plain, results.summary.notes))
+    unusable = any(row.invalid for row in results.rows)
     if text and unusable:
         st.warning(text, icon=":material/report:")
     if results.rows:

@@ -3,16 +3,17 @@
 import pandas as pd
 import streamlit as st
 
-from core.domain import Json
 from core.experiments.evaluation.figures import gaps_figure, label, scores_figure
 from core.experiments.evaluation.published import CAVEAT, DATASETS, published, published_table
 from core.experiments.evaluation.rating_figures import (
     confusion_figure,
     distribution_figure,
     error_figure,
+    shown_ratings,
 )
-from core.experiments.evaluation.report import READINGS, shown_ratings
-from core.experiments.evaluation.tables import PAPER_TABLES, pair_table, paper_tables
+from core.experiments.evaluation.report import CAPTIONS
+from core.experiments.evaluation.results import PairedTest, Score
+from core.experiments.evaluation.tables import PAPER_TABLES, pair_table, paper_tables, rating_table
 from core.experiments.evaluation.verdict import (
     headline_metric,
     ranked,
@@ -28,13 +29,13 @@ from ..common.glossary import method_key, terms
 from ..common.tables import downloads, table
 from ..common.text import lead, plain, section
 from ..shell import address
-from .results import Results, metric_picker, read_metric
+from .results import EvaluationResults, metric_picker, read_metric
 
 _OFF, _EVERY = "off", "every task"
 _GROUPS = {title.partition(": ")[2]: metrics for title, metrics in PAPER_TABLES.items()}
 
 
-def scores_view(results: Results) -> None:
+def scores_view(results: EvaluationResults) -> None:
     groups = {name: [m for m in ms if m in results.metrics] for name, ms in _GROUPS.items()}
     groups = {name: metrics for name, metrics in groups.items() if metrics}
     if len(groups) > 1:
@@ -43,13 +44,13 @@ def scores_view(results: Results) -> None:
     metrics, source = groups[group], address.read("published", (_OFF, *DATASETS))
     lead(verdict(results.summary, _headline(results, metrics)))
     paper = None if source == _OFF else published(1, 2, 3, dataset=source)
-    ndcg = results.summary.get("ndcg", "standard")
+    ndcg = results.summary.ndcg
     figure = results.made(
         ("scores", group, source), lambda: scores_figure(results.rows, metrics, ndcg, paper)
     )
     show(figure, "scores")
-    st.caption(plain(READINGS["scores"] + ("" if paper is None else f" {CAVEAT}")))
-    method_key(row["method"] for row in results.rows)
+    st.caption(plain(CAPTIONS["scores"] + ("" if paper is None else f" {CAVEAT}")))
+    method_key(row.method for row in results.rows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choice = address.bound("metrics", group, among=list(groups))
         st.selectbox("Metrics of", list(groups), width=180, **choice)
@@ -57,20 +58,18 @@ def scores_view(results: Results) -> None:
     terms("overlap", "nDCG", "HR@3", "RMSE", "JSD", "95% interval", "reference")
 
 
-def gaps_view(results: Results) -> None:
+def gaps_view(results: EvaluationResults) -> None:
     metric = read_metric(results.metrics, headline_metric(results.rows))
     several = several_engines(results.rows)
-    rows = sorted(ranked(results.rows, metric), key=lambda row: row["method"] in REFERENCES)
+    rows = sorted(ranked(results.rows, metric), key=lambda row: row.method in REFERENCES)
     entrants = {label(row, several): row for row in rows}
     name = address.read("method", list(entrants), elsewhere=[*METHODS, *REFERENCES])
-    pairs = [pair for pair in results.summary["pairs"] if pair["metric"] == metric]
+    pairs = [pair for pair in results.summary.pairs if pair.metric == metric]
     row = entrants[name]
     lead(_standing(pairs, row, name, several))
-    figure = results.made(
-        ("gaps", metric, name), lambda: gaps_figure(pairs, row["method"], row["engine"], several)
-    )
+    figure = results.made(("gaps", metric, name), lambda: gaps_figure(pairs, row, several))
     show(figure, "gaps")
-    st.caption(plain(f"A filled dot is a real gap. {READINGS['pairs']}"))
+    st.caption(plain(f"A filled dot is a real gap. {CAPTIONS['pairs']}"))
     with st.container(horizontal=True):
         metric_picker(results.metrics, metric)
         st.selectbox(
@@ -82,20 +81,20 @@ def gaps_view(results: Results) -> None:
     every = st.expander(f"All {len(pairs)} pairs", key="pairs", on_change="rerun")
     if every.open:
         with every:
-            table(pair_table(pairs), "pairs", caption=f"Paired tests. {results.context}")
+            table(pair_table(pairs), "pairs", caption=f"Paired tests. {results.about}")
 
 
-def ratings_view(results: Results) -> None:
-    ratings = results.summary["ratings"]
+def ratings_view(results: EvaluationResults) -> None:
+    ratings = results.summary.ratings
     several = several_engines(results.rows)
-    entries = {label(entry, several): entry for entry in ratings["methods"]}
+    entries = {label(entry, several): entry for entry in ratings.methods}
     shown = shown_ratings(ratings)
     name = address.read(
         "rater", list(entries), label(shown[-1], several), elsewhere=[*METHODS, *REFERENCES]
     )
     lead(_closest(results, several))
-    show(results.made(("spread",), lambda: distribution_figure(ratings, shown)), "spread")
-    st.caption(READINGS["distribution"])
+    show(results.made(("spread",), lambda: distribution_figure(ratings)), "spread")
+    st.caption(CAPTIONS["distribution"])
     left, right = st.columns(2, gap="medium")
     with left:
         section(
@@ -112,17 +111,17 @@ def ratings_view(results: Results) -> None:
     with right:
         section("Error against spread", "Best is bottom left. Squares are references.")
         show(results.made(("error",), lambda: error_figure(results.rows)), "error")
-        st.caption(READINGS["error"].partition(". ")[2])
-    downloads(results.made(("counts",), lambda: _counts(ratings)), "ratings")
+        st.caption(CAPTIONS["error"].partition(". ")[2])
+    downloads(results.made(("counts",), lambda: rating_table(ratings)), "ratings")
 
 
-def tables_view(results: Results) -> None:
-    lead(results.summary["verdict"])
+def tables_view(results: EvaluationResults) -> None:
+    lead(results.summary.verdict)
     source = address.read("published", (_OFF, *DATASETS))
     for title, frame in results.made(("tables",), lambda: paper_tables(results.rows)).items():
         number = int(title.split()[1].rstrip(":"))
         section(title, "Means with 95% intervals.")
-        caption = f"{title.partition(': ')[2].capitalize()}. {results.context}"
+        caption = f"{title.partition(': ')[2].capitalize()}. {results.about}"
         table(frame, f"table-{number}", caption=caption, height="content")
         if source != _OFF:
             paper = published_table(number, dataset=source)
@@ -131,7 +130,7 @@ def tables_view(results: Results) -> None:
         st.caption(plain(CAVEAT))
     _published_picker(source)
     section("Every result as numbers", "One row for each engine, method and metric.")
-    table(pd.DataFrame(results.rows), "results", height=250)
+    table(pd.DataFrame(row.to_json() for row in results.rows), "results", height=250)
     if results.run:
         st.code(results.run.command, language=None, wrap_lines=True)
 
@@ -146,43 +145,32 @@ def _published_picker(source: str) -> None:
     )
 
 
-def _headline(results: Results, metrics: list[str]) -> str:
-    return headline_metric([row for row in results.rows if row["metric"] in metrics])
+def _headline(results: EvaluationResults, metrics: list[str]) -> str:
+    return headline_metric([row for row in results.rows if row.metric in metrics])
 
 
-def _standing(pairs: list[Json], row: Json, name: str, several: bool) -> str:
+def _standing(pairs: list[PairedTest], row: Score, name: str, several: bool) -> str:
     """Whom a method beats, trails and ties with."""
     groups: dict[str, list[str]] = {"beats": [], "is behind": [], "can't be told apart from": []}
     for pair in pairs:
         first = label(pair, several)
-        second = label({"method": pair["other"], "engine": pair["other_engine"]}, several)
+        second = label(pair.rival, several)
         if name in (first, second):
-            verb = list(groups)[(first != name) if pair["real"] else 2]
+            verb = list(groups)[(first != name) if pair.real else 2]
             groups[verb].append(second if first == name else first)
     parts = [f"{verb} {', '.join(names)}" for verb, names in groups.items() if names]
-    return f"On {row['metric']}, with {users_text(row['users'])}, {name} {'; '.join(parts)}."
+    return f"On {row.metric}, with {users_text(row.users)}, {name} {'; '.join(parts)}."
 
 
-def _closest(results: Results, several: bool) -> str:
+def _closest(results: EvaluationResults, several: bool) -> str:
     best = {}
     for metric in ("jsd", "rmse"):
         rows = ranked(results.rows, metric)
-        row = next((row for row in rows if row["method"] not in REFERENCES), rows[0])
+        row = next((row for row in rows if row.method not in REFERENCES), rows[0])
         digits = 3 if metric == "jsd" else 2
-        mean, low, high = (f"{row[part]:.{digits}f}" for part in ("mean", "low", "high"))
+        mean, low, high = (f"{value:.{digits}f}" for value in (row.mean, row.low, row.high))
         best[metric] = f"{label(row, several)}'s ({metric.upper()} {mean}, from {low} to {high})"
     return (
         f"The spread of ratings closest to the true one is {best['jsd']}. The smallest error is "
         f"{best['rmse']}."
     )
-
-
-def _counts(ratings: Json) -> pd.DataFrame:
-    rows = [
-        (entry["engine"], entry["method"], true, simulated, count)
-        for entry in ratings["methods"]
-        for true, counts in zip(ratings["bins"], entry["counts"], strict=True)
-        for simulated, count in zip(ratings["bins"], counts, strict=True)
-        if true and simulated
-    ]
-    return pd.DataFrame(rows, columns=["engine", "method", "true", "simulated", "count"])

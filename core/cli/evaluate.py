@@ -3,18 +3,21 @@
 from typing import Annotated, Any
 
 import typer
+from pydantic import Field
 
 from ..datasets import Dataset
-from ..domain import Json, TraitscopeError, choose
+from ..domain import Json, Result, TraitscopeError, choose
 from ..experiments.evaluation.own_methods import (
     add_profile_file,
     is_file,
     is_function,
     load_function,
 )
-from ..experiments.evaluation.spec import EvaluationSpec, StudySpec
-from ..experiments.evaluation.tables import PAPER_TABLES, priors_table, score_table
+from ..experiments.evaluation.results import Score
+from ..experiments.evaluation.spec import EvaluationSpec
+from ..experiments.evaluation.tables import PAPER_TABLES, score_table
 from ..experiments.studies.designs import STUDIES
+from ..experiments.studies.spec import StudySpec
 from ..recommenders.references import REFERENCE_ENGINE
 from ..tasks import NDCG_FORMS
 from ..workspace import Run, Workspace
@@ -135,18 +138,27 @@ def _method(workspace: Workspace, dataset: Dataset, method: str) -> str:
     return method
 
 
+class _Printed(Result):
+    """What the summaries of evaluations and of all studies, variability too, have in common."""
+
+    study: str = ""
+    verdict: str = ""
+    results: list[Score] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)
+
+
 def print_results(run: Run) -> None:
     """An evaluation's or a study's tables, notes and verdict."""
-    engines = dict.fromkeys(r["engine"] for r in run.results if r["engine"] != REFERENCE_ENGINE)
+    summary = _Printed.model_validate(run.summary)
+    engines = dict.fromkeys(row.engine for row in summary.results if row.engine != REFERENCE_ENGINE)
     say(f"{run.title} · {run.dataset_name} · engine: {', '.join(engines or run.engines)}")
-    groups = [(metric,) for metric in dict.fromkeys(row["metric"] for row in run.results)]
+    own_table = STUDIES[summary.study].table if summary.study in STUDIES else None
+    groups = [(metric,) for metric in dict.fromkeys(row.metric for row in summary.results)]
     for group in PAPER_TABLES.values() if run.kind == "evaluate" else groups:
-        if rows := [row for row in run.results if row["metric"] in group]:
-            priors = run.spec.get("study") == "priors"
-            table = priors_table(rows) if priors else score_table(rows, narrow=True)
+        if rows := [row for row in summary.results if row.metric in group]:
+            table = own_table(rows) if own_table else score_table(rows, narrow=True)
             print_table(list(table.columns), table.itertuples(index=False))
-    if run.results:
+    if summary.results:
         say("Means with 95% intervals, in which the user is the unit.")
-    for line in (*run.summary.get("notes", []), run.summary.get("verdict")):
-        if line:
-            say(line)
+    for line in filter(None, (*summary.notes, summary.verdict)):
+        say(line)

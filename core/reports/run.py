@@ -4,13 +4,14 @@ from ..charts.section import Section
 from ..domain import Json
 from ..experiments.audit import report as audit
 from ..experiments.audit.results import AuditSummary
-from ..experiments.evaluation.report import report_sections
+from ..experiments.evaluation import report as evaluation
+from ..experiments.evaluation.results import EvaluationSummary
 from ..experiments.psydybench import report as dynamics
 from ..experiments.psydybench.results import DynamicsSummary
+from ..experiments.studies import report as studies
+from ..experiments.studies.results import StudySummary
 from ..experiments.variability import report as variability
 from ..experiments.variability.results import VariabilitySummary
-
-_ROWS_SHOWN = 25
 
 
 def run_sections(kind: str, summary: Json) -> list[Section]:
@@ -20,13 +21,6 @@ def run_sections(kind: str, summary: Json) -> list[Section]:
         return dynamics.sections(DynamicsSummary.model_validate(summary))
     if kind == "variability":
         return variability.sections(VariabilitySummary.model_validate(summary))
-    sections = []
-    for part in report_sections(kind, summary):
-        blocks = [block for block in (part.figure, part.table) if block is not None]
-        long = part.figure is None and part.table is not None and len(part.table) > _ROWS_SHOWN
-        sections.append(Section(part.title, blocks, part.reading, folded=long))
-    return sections + _notes(summary.get("notes", []))
-
-
-def _notes(notes: list[str]) -> list[Section]:
-    return [Section("Notes", notes)] if notes else []
+    if kind == "study":
+        return studies.sections(StudySummary.model_validate(summary))
+    return evaluation.sections(EvaluationSummary.model_validate(summary))

@@ -12,9 +12,10 @@ from filelock import FileLock
 from ..datasets import Dataset
 from ..domain import EngineSpec, TraitscopeError
 from ..experiments.audit.spec import AuditSpec
-from ..experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec, StudySpec
+from ..experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec
 from ..experiments.psydybench.spec import DynamicsSpec
 from ..experiments.studies.designs import STUDIES
+from ..experiments.studies.spec import StudySpec
 from ..experiments.variability.spec import VariabilitySpec
 from ..profiles import example_user
 from ..runs.run import Run

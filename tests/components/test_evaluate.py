@@ -4,8 +4,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from core.domain import PACKAGE_DIR
-from core.experiments.evaluation.spec import EvaluationSpec, StudySpec
+from core.experiments.evaluation.spec import EvaluationSpec
 from core.experiments.studies.designs import STUDIES
+from core.experiments.studies.spec import StudySpec
 from core.llm import Limits
 from core.workspace import Workspace
 from tests.doubles.server import Say, ScriptedServer

@@ -5,6 +5,7 @@ from core.experiments.evaluation.job import EvaluationJob
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.experiments.studies.job import StudyJob
 from core.runs.context import RunContext
+from core.runs.executor import run_in_memory
 
 
 class Agent:
@@ -66,16 +67,17 @@ class Garbles(Agent):
 
 def job_for(spec, dataset, agent=Agent, context=None):
     engine = agent(dataset)
-    context = context or RunContext(dataset, embedded=lambda _: engine)
+    context = context or RunContext(dataset, shared=lambda *_: engine)
     return (EvaluationJob if isinstance(spec, EvaluationSpec) else StudyJob)(spec, context)
 
 
 def carry_out(job):
     """The job's summary and units."""
-    units = {unit: job.work(unit) for unit in job.units({})}
-    return job.summarise(units), units
+    units, summary = run_in_memory(job)
+    return summary, units
 
 
 def row(rows, **wanted):
-    [found] = (r for r in rows if all(r.get(name) == value for name, value in wanted.items()))
+    """The one row, typed or as JSON, that has these values."""
+    [found] = (r for r in rows if wanted.items() <= dict(r).items())
     return found

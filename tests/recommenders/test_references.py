@@ -63,7 +63,7 @@ def test_swapped_reads_another_users_profile_on_a_page_as_in_a_run(small):
             == Agents(job.context).partner(user)
             != user
         )
-        assert swapped.profile in unit["profiles"]
+        assert swapped.profile in unit.profiles
 
 
 def test_item_knn_refuses_a_part_of_the_data(small, tmp_path):
@@ -79,7 +79,7 @@ def test_matched_negatives_leave_popularity_at_chance(movielens):
             methods=[], tasks=["discrimination"], users=100, runs=2, negatives=sampler
         )
         summary, _ = carry_out(job_for(spec, movielens))
-        found[sampler] = row(summary["results"], method="popularity", metric="overlap@3:10")["mean"]
+        found[sampler] = row(summary.results, method="popularity", metric="overlap@3:10").mean
     assert found["uniform"] > 0.6
     assert found["matched"] == pytest.approx(0.3, abs=0.04)
 

@@ -51,7 +51,7 @@ def test_two_equal_methods_are_called_different_about_one_time_in_twenty():
     for _ in range(1000):
         ease = rng.uniform(0.2, 0.9, 20)
         a, b = (overlaps(dict(enumerate(rng.binomial(15, ease) / 15))) for _ in range(2))
-        called += pairs(a=a, b=b)[0]["real"]
+        called += pairs(a=a, b=b)[0].real
     assert 35 <= called <= 65
 
 
@@ -60,7 +60,7 @@ def test_holm_keeps_that_rate_for_a_family_of_equal_methods():
     for _ in range(300):
         ease = rng.uniform(0.2, 0.9, 20)
         equal = {name: overlaps(dict(enumerate(rng.binomial(15, ease) / 15))) for name in "abcde"}
-        called += any(pair["real"] for pair in pairs(**equal))
+        called += any(pair.real for pair in pairs(**equal))
     assert called <= 21
 
 
@@ -90,7 +90,7 @@ def test_a_method_that_lacks_users_is_compared_on_the_shared_ones():
     full = overlaps({user: 0.9 if user < 10 else 0.1 for user in range(30)})
     part = overlaps({user: 0.7 + 0.01 * (user % 3) for user in range(10)})
     [pair] = pairs(part=part, full=full)
-    assert (pair["method"], pair["users"], pair["real"]) == ("full", 10, True)
+    assert (pair.method, pair.users, pair.real) == ("full", 10, True)
     assert pair_sentence(pair) == "full beats part by 0.19, from 0.18 to 0.20."
     assert pairs(a=overlaps({1: 0.5}), b=overlaps({2: 0.5})) == []
 
@@ -101,7 +101,7 @@ def test_the_users_needed_would_show_the_gap_four_times_in_five():
         a=overlaps(dict(enumerate(0.5 + gaps))), b=overlaps(dict.fromkeys(range(20), 0.5))
     )
     assert pair_sentence(pair) == "a and b can't be told apart with 20 users; about 130 would do."
-    trials = np.random.default_rng(4).normal(0.03, 0.12, (2000, pair["needed"]))
+    trials = np.random.default_rng(4).normal(0.03, 0.12, (2000, pair.needed))
     assert (stats.ttest_1samp(trials, 0, axis=1).pvalue <= 0.05).mean() == pytest.approx(
         0.8, abs=0.03
     )

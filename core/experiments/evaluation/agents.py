@@ -2,19 +2,10 @@
 
 import threading
 from collections.abc import Mapping
-from typing import Protocol, runtime_checkable
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from ...domain import (
-    Decision,
-    EngineSpec,
-    Instance,
-    InvalidReply,
-    Persona,
-    Profile,
-    Question,
-    Unavailable,
-)
+from ...domain import Decision, EngineSpec, Instance, InvalidReply, Profile, Unavailable
+from ...engines import ScoringEngine
 from ...profiles import METHODS, Agent, Profiler, ProfileSettings, agent_of
 from ...recommenders.references import (
     FREE_REFERENCES,
@@ -32,11 +23,6 @@ _turns: "WeakValueDictionary[object, threading.Lock]" = WeakValueDictionary()
 _taking_turns = threading.Lock()
 _function_profiles: WeakKeyDictionary[Profiler, dict[tuple[str, str], Profile | None]]
 _function_profiles = WeakKeyDictionary()
-
-
-@runtime_checkable
-class _Scoring(Protocol):
-    def scores(self, persona: Persona, question: Question) -> dict[str, float]: ...
 
 
 class Agents:
@@ -107,7 +93,7 @@ class Agents:
         engine = self._context.engine(_EMBEDDED)
         if question.output == "number":
             return position_biased(question, engine.decide(agent.persona, question).ratings)
-        assert isinstance(engine, _Scoring)
+        assert isinstance(engine, ScoringEngine)
         return position_biased(question, engine.scores(agent.persona, question))
 
 

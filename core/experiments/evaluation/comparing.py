@@ -2,15 +2,26 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 
 import pandas as pd
 
-from ...domain import Json
 from ...recommenders.references import REFERENCE_ENGINE
 from ...stats.intervals import Estimate, holm
-from .scores import Key, Totals
-from .summary import Cells, gap_fields, rounded
+from .results import Entrant, Gap
+from .scores import Cells, Key, Totals
+from .summary import rounded, tested_gap
 from .verdict import entrant_name, gap_text
+
+
+class RunGap(Gap, Entrant):
+    """A method's `mean` in one run minus its `other_mean` in another."""
+
+    other_engine: str
+    metric: str
+    paired: bool
+    mean: float
+    other_mean: float
 
 
 def user_scores(cells: Cells) -> pd.DataFrame:
@@ -24,7 +35,7 @@ def user_scores(cells: Cells) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["user", "engine", "method", "task", "metric", "score"])
 
 
-def run_gaps(first: Cells, second: Cells, metric: str, *, same_data: bool) -> list[Json]:
+def run_gaps(first: Cells, second: Cells, metric: str, *, same_data: bool) -> list[RunGap]:
     """For each method that both runs have, the first run's score minus the second's.
 
     Where the runs share at least half of the smaller one's users, the test is paired, and the
@@ -42,29 +53,37 @@ def run_gaps(first: Cells, second: Cells, metric: str, *, same_data: bool) -> li
         paired = 2 * len(shared) >= min(len(totals.rows), len(other.rows))
         gap = totals.minus(other, metric) if paired else _unpaired(totals, other, metric)
         assert gap
-        names = {"method": key.method, "engine": key.engine, "other_engine": match.engine}
         one, two = (rounded(t.value(metric, shared if paired else None)) for t in (totals, other))
-        means = {"mean": one, "other_mean": two}
-        tests.append((names | {"metric": metric, "paired": paired} | means, gap, totals))
+        row = partial(
+            RunGap,
+            engine=key.engine,
+            method=key.method,
+            other_engine=match.engine,
+            metric=metric,
+            paired=paired,
+            mean=one,
+            other_mean=two,
+        )
+        tests.append((row, gap, totals))
     return [
-        row | gap_fields(gap, p, level, totals.ceiling(metric))
+        row(**dict(tested_gap(gap, p, level, totals.ceiling(metric))))
         for (row, gap, totals), (p, level) in zip(
             tests, holm([gap.p for _, gap, _ in tests]), strict=True
         )
     ]
 
 
-def gaps_sentence(gaps: list[Json]) -> str:
+def gaps_sentence(gaps: list[RunGap]) -> str:
     if not gaps:
         return "These two runs have no method in common on this metric."
-    metric, real = gaps[0]["metric"], [row for row in gaps if row["real"]]
+    metric, real = gaps[0].metric, [row for row in gaps if row.real]
     if not real:
         return f"On {metric}, no method's score can be told apart between the two runs."
-    agents = [row for row in real if row["engine"] != REFERENCE_ENGINE]
-    most = max(agents or real, key=lambda row: abs(row["gap"]))
+    agents = [row for row in real if row.engine != REFERENCE_ENGINE]
+    most = max(agents or real, key=lambda row: abs(row.gap))
     return (
         f"On {metric}, {len(real)} of {len(gaps)} scores really differ between the runs. For "
-        f"{entrant_name(most['method'], most['engine'], False)}, this run minus the other is "
+        f"{entrant_name(most, False)}, this run minus the other is "
         f"{gap_text(most)}."
     )
 

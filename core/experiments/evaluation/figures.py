@@ -8,42 +8,49 @@ import plotly.graph_objects as go
 
 from ...charts.intervals import Mark, interval_panels
 from ...charts.theme import GREY, colour, escape, style, tint
-from ...domain import Json
 from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
 from ...tasks import NdcgForm, chance_level
+from .results import Entrant, PairedTest, Score
 from .scores import LOWER_IS_BETTER
 from .tables import interval_text
 from .verdict import gap_text, several_engines, users_text
 
 
-def label(row: Json, several: bool) -> str:
+def label(row: Entrant, several: bool) -> str:
     """A method on an axis or in a legend."""
-    named = several and row["engine"] != REFERENCE_ENGINE
-    return f"{row['method']} · {row['engine']}" if named else str(row["method"])
+    named = several and row.engine != REFERENCE_ENGINE
+    return f"{row.method} · {row.engine}" if named else row.method
 
 
 def metric_title(metric: str) -> str:
     return f"{metric} (lower is better)" if metric in LOWER_IS_BETTER else metric
 
 
-def hover(row: Json) -> str:
+def hover(row: Score) -> str:
     lines = [
-        f"<b>{escape(row['method'])}</b> · {escape(row['engine'])}",
-        escape(f"{row.get('metric', 'percentile')} {interval_text(row)}"),
-        users_text(row["users"]),
+        f"<b>{escape(row.method)}</b> · {escape(row.engine)}",
+        escape(f"{row.metric} {interval_text(row.mean, row.low, row.high)}"),
+        users_text(row.users),
     ]
-    if row.get("invalid"):
-        valid = "" if row.get("valid_mean") is None else f"; valid only {row['valid_mean']:.3f}"
-        lines.append(f"{row['invalid']:,} unusable replies{valid}")
+    if row.invalid:
+        valid = "" if row.valid_mean is None else f"; valid only {row.valid_mean:.3f}"
+        lines.append(f"{row.invalid:,} unusable replies{valid}")
     return "<br>".join(lines)
 
 
-def score_mark(row: Json, panel: str, name: str, series: str = "", symbol: str = "circle") -> Mark:
-    ink = colour(row["method"])
+def score_mark(row: Score, panel: str, name: str, series: str = "", symbol: str = "circle") -> Mark:
+    ink = colour(row.method)
     # Random ratings are so far off that they would squeeze every real gap in RMSE.
-    far = (row["method"], row.get("metric")) == ("chance", "rmse")
-    values = row["mean"], row["low"], row["high"]
+    far = (row.method, row.metric) == ("chance", "rmse")
+    values = row.mean, row.low, row.high
     return Mark(panel, name, *values, ink, hover(row), symbol, series, far)
+
+
+def whiskers(rows: Sequence[Score], ink: str) -> dict[str, object]:
+    """The rows' intervals, as a trace's `error_x` or `error_y`."""
+    below, above = ([row.reach[side] for row in rows] for side in (0, 1))
+    line = {"color": tint(ink, 0.55), "thickness": 1.5, "width": 0}
+    return {"array": above, "arrayminus": below, **line}
 
 
 def chance_lines(
@@ -54,61 +61,57 @@ def chance_lines(
 
 
 def scores_figure(
-    results: Sequence[Json],
+    results: Sequence[Score],
     metrics: Sequence[str],
     ndcg: NdcgForm = "standard",
     published: pd.DataFrame | None = None,
 ) -> go.Figure:
     """Means with 95% intervals, a panel for each metric. `published` rows are hollow diamonds."""
     several = several_engines(results)
-    rows = [row for metric in metrics for row in results if row["metric"] == metric]
-    marks = [score_mark(r, metric_title(r["metric"]), label(r, several), "This run") for r in rows]
-    for row in [] if published is None else published.to_dict("records"):
-        if row["metric"] in metrics and (ndcg == "release" or "ndcg" not in row["metric"]):
-            source = f"Published: {row['model']} on {row['dataset']}"
-            text = f"<b>{row['method']}</b><br>{source}<br>{row['metric']} {row['value']:.3f}"
-            name = f"{row['method']} · published" if several else row["method"]
-            place = metric_title(row["metric"]), name, row["value"], None, None
-            marks.append(Mark(*place, colour(row["method"]), text, "diamond-open", source))
-    shaded = [label(row, several) for row in rows if row["method"] in REFERENCES]
+    rows = [row for metric in metrics for row in results if row.metric == metric]
+    marks = [score_mark(r, metric_title(r.metric), label(r, several), "This run") for r in rows]
+    for paper in [] if published is None else published.to_dict("records"):
+        if paper["metric"] in metrics and (ndcg == "release" or "ndcg" not in paper["metric"]):
+            source = f"Published: {paper['model']} on {paper['dataset']}"
+            text = f"<b>{paper['method']}</b><br>{source}<br>{paper['metric']} {paper['value']:.3f}"
+            name = f"{paper['method']} · published" if several else paper["method"]
+            place = metric_title(paper["metric"]), name, paper["value"], None, None
+            marks.append(Mark(*place, colour(paper["method"]), text, "diamond-open", source))
+    shaded = [label(row, several) for row in rows if row.method in REFERENCES]
     return interval_panels(marks, lines=chance_lines(metrics, ndcg), shaded=shaded)
 
 
-def gaps_figure(pairs: Sequence[Json], method: str, engine: str, several: bool) -> go.Figure:
+def gaps_figure(pairs: Sequence[PairedTest], entrant: Entrant, several: bool) -> go.Figure:
     """How far one method is ahead of each other one. A filled dot is a real gap."""
     rows = []
     for pair in pairs:
-        if (pair["method"], pair["engine"]) == (method, engine):
-            rows.append(pair | {"method": pair["other"], "engine": pair["other_engine"]})
-        elif (pair["other"], pair["other_engine"]) == (method, engine):
-            rows.append(pair | {"gap": -pair["gap"], "low": -pair["high"], "high": -pair["low"]})
-    name = label({"method": method, "engine": engine}, several)
-    rows.sort(key=lambda row: -row["gap"])
-    return effects_figure(rows, f"How far {name} is ahead on {pairs[0]['metric']}", several)
-
-
-def effects_figure(rows: Sequence[Json], title: str, several: bool) -> go.Figure:
-    """Tested differences around zero."""
+        if pair.who == entrant.who:
+            rows.append(pair.model_copy(update=dict(pair.rival)))
+        elif pair.rival.who == entrant.who:
+            turned = {"gap": -pair.gap, "low": -pair.high, "high": -pair.low}
+            rows.append(pair.model_copy(update=turned))
+    rows.sort(key=lambda row: -row.gap)
+    title = f"How far {label(entrant, several)} is ahead on {pairs[0].metric}"
     marks = [
         Mark(
             title,
             label(row, several),
-            row["gap"] + 0.0,
-            row["low"],
-            row["high"],
-            colour(row["method"]),
-            f"<b>{escape(row['method'])}</b><br>{gap_text(row)}<br>"
-            f"p = {row['p']:.2g} (Holm), {users_text(row['users'])}",
-            "circle" if row["real"] else "circle-open",
+            row.gap + 0.0,
+            row.low,
+            row.high,
+            colour(row.method),
+            f"<b>{escape(row.method)}</b><br>{gap_text(row)}<br>"
+            f"p = {row.p:.2g} (Holm), {users_text(row.users)}",
+            "circle" if row.real else "circle-open",
         )
         for row in rows
     ]
-    shaded = [label(row, several) for row in rows if row["method"] in REFERENCES]
+    shaded = [label(row, several) for row in rows if row.method in REFERENCES]
     return interval_panels(marks, lines={title: (0, "no gap")}, shaded=shaded, signed=True)
 
 
 def two_runs_figure(
-    first: Sequence[Json], second: Sequence[Json], metric: str, other: str
+    first: Sequence[Score], second: Sequence[Score], metric: str, other: str
 ) -> go.Figure:
     """Both runs' scores on one metric. `other` names the second run."""
     several, title = several_engines(first) or several_engines(second), metric_title(metric)
@@ -117,9 +120,9 @@ def two_runs_figure(
         score_mark(row, title, label(row, several), series, symbol)
         for rows, series, symbol in runs
         for row in rows
-        if row["metric"] == metric
+        if row.metric == metric
     ]
-    shaded = [label(row, several) for row in (*first, *second) if row["method"] in REFERENCES]
+    shaded = [label(row, several) for row in (*first, *second) if row.method in REFERENCES]
     return interval_panels(marks, shaded=shaded)
 
 
@@ -127,16 +130,18 @@ def users_figure(scores: pd.DataFrame, metric: str) -> go.Figure:
     """A dot for each user and method. A dot's `customdata` is its user, method and engine."""
     figure, spread = go.Figure(), float(np.ptp(scores["score"].to_numpy())) or 1.0
     names: list[str] = []
-    several = several_engines(scores[["engine", "method"]].drop_duplicates().to_dict("records"))
-    for (engine, method), rows in scores.groupby(["engine", "method"], sort=False):
-        ink, height = colour(method), len(names)
-        names.append(escape(label({"method": method, "engine": engine}, several), 30))
+    groups = scores.groupby(["engine", "method"], sort=False)
+    entrants = [(Entrant(engine=engine, method=method), rows) for (engine, method), rows in groups]
+    several = several_engines(entrant for entrant, _ in entrants)
+    for height, (entrant, rows) in enumerate(entrants):
+        engine, method = entrant.who
+        names.append(escape(label(entrant, several), 30))
         across, up = _swarm(rows["score"].to_numpy(), spread)
         figure.add_scatter(
             x=across.round(4).tolist(),
             y=(height + up).round(3).tolist(),
             mode="markers",
-            marker={"color": tint(ink, 0.85), "size": 8 if len(rows) <= 80 else 6},
+            marker={"color": tint(colour(method), 0.85), "size": 8 if len(rows) <= 80 else 6},
             customdata=[[user, method, engine] for user in rows["user"]],
             hovertext=[
                 f"User {escape(user)}<br>{escape(method)}: {score:.2f}"

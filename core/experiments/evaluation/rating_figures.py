@@ -6,17 +6,22 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ...charts.theme import SEQUENTIAL, TRUTH, colour, escape, style, tint
-from ...domain import Json
 from ...recommenders.references import REFERENCES
-from .figures import hover, label
+from .figures import hover, label, whiskers
+from .results import Confusion, RatingCounts, Score
 from .verdict import several_engines
 
 
-def distribution_figure(ratings: Json, shown: Sequence[Json]) -> go.Figure:
-    """The true share of each rating as a wide bar, and each of the `shown` methods' inside it."""
-    used = _used_bins(ratings)
-    several = several_engines(ratings["methods"])
-    fullest = max((np.array(entry["counts"]) for entry in shown), key=np.sum)
+def shown_ratings(ratings: RatingCounts) -> list[Confusion]:
+    """Whose rating distributions to draw: the references only if there are no others."""
+    return [entry for entry in ratings.methods if entry.method not in REFERENCES] or ratings.methods
+
+
+def distribution_figure(ratings: RatingCounts) -> go.Figure:
+    """The true share of each rating as a wide bar, and each method's inside it."""
+    used, shown = _used_bins(ratings), shown_ratings(ratings)
+    several = several_engines(ratings.methods)
+    fullest = max((np.array(entry.counts) for entry in shown), key=np.sum)
     places = np.arange(len(used))
     figure = go.Figure()
     figure.add_bar(
@@ -28,28 +33,28 @@ def distribution_figure(ratings: Json, shown: Sequence[Json]) -> go.Figure:
     )
     width = min(0.74 / len(shown), 0.22)
     for number, entry in enumerate(shown):
-        counts = np.array(entry["counts"])
+        counts = np.array(entry.counts)
         figure.add_bar(
             x=(places + width * (number - (len(shown) - 1) / 2)).tolist(),
             y=(counts.sum(axis=0) / counts.sum())[used].tolist(),
             width=0.88 * width,
             name=escape(label(entry, several)),
-            marker_color=colour(entry["method"]),
+            marker_color=colour(entry.method),
         )
     figure.update_traces(hovertemplate="%{fullData.name}: %{y:.1%}<extra></extra>")
-    names = [escape(ratings["bins"][n]) for n in used]
+    names = [escape(ratings.bins[n]) for n in used]
     figure.update_xaxes(title="Rating", tickvals=places.tolist(), ticktext=names, fixedrange=True)
     figure.update_yaxes(title="Share of ratings", tickformat=".0%", fixedrange=True)
     return style(figure, 340).update_layout(barmode="overlay")
 
 
-def confusion_figure(ratings: Json, entry: Json) -> go.Figure:
+def confusion_figure(ratings: RatingCounts, entry: Confusion) -> go.Figure:
     """For each true rating (a row), how the method's simulated ratings are spread."""
     used = _used_bins(ratings)
-    counts = np.array(entry["counts"])[np.ix_(used, used)]
+    counts = np.array(entry.counts)[np.ix_(used, used)]
     totals = counts.sum(axis=1, keepdims=True)
     shares = counts / np.maximum(totals, 1)
-    names = [escape(ratings["bins"][n]) for n in used]
+    names = [escape(ratings.bins[n]) for n in used]
     rows = [f"{name} ({total:,})" for name, total in zip(names, totals.ravel(), strict=True)]
     heat = go.Heatmap(
         z=shares.tolist(),
@@ -78,28 +83,28 @@ def confusion_figure(ratings: Json, entry: Json) -> go.Figure:
     return style(figure, 360, legend=False).update_yaxes(fixedrange=True)
 
 
-def error_figure(results: Sequence[Json]) -> go.Figure:
+def error_figure(results: Sequence[Score]) -> go.Figure:
     """RMSE against JSD. An agent can lower its error by rating everything near the mean."""
     several, figure = several_engines(results), go.Figure()
-    spread = {(r["engine"], r["method"]): r for r in results if r["metric"] == "jsd"}
-    for row in (row for row in results if row["metric"] == "rmse"):
-        other, ink = spread[row["engine"], row["method"]], colour(row["method"])
+    spread = {(r.engine, r.method): r for r in results if r.metric == "jsd"}
+    for row in (row for row in results if row.metric == "rmse"):
+        other, ink = spread[row.engine, row.method], colour(row.method)
         figure.add_scatter(
-            x=[row["mean"]],
-            y=[other["mean"]],
-            error_x=_whisker(row, ink),
-            error_y=_whisker(other, ink),
+            x=[row.mean],
+            y=[other.mean],
+            error_x=whiskers([row], ink),
+            error_y=whiskers([other], ink),
             mode="markers",
             name=escape(label(row, several)),
             marker={
                 "color": ink,
                 "size": 11,
-                "symbol": "square" if row["method"] in REFERENCES else "circle",
+                "symbol": "square" if row.method in REFERENCES else "circle",
             },
-            hovertext=[f"{hover(row)}<br>jsd {other['mean']:.3f}"],
+            hovertext=[f"{hover(row)}<br>jsd {other.mean:.3f}"],
             hoverinfo="text",
             # Random ratings are so far off that they would squeeze the rest into a corner.
-            visible="legendonly" if row["method"] == "chance" else True,
+            visible="legendonly" if row.method == "chance" else True,
         )
     figure.update_xaxes(title="RMSE: error of each rating", showgrid=True, zeroline=False)
     figure.update_yaxes(title="JSD: mismatch of the spread", rangemode="tozero")
@@ -107,11 +112,6 @@ def error_figure(results: Sequence[Json]) -> go.Figure:
     return style(figure, 360).update_layout(legend=beside, margin_t=16)
 
 
-def _whisker(row: Json, ink: str) -> Json:
-    reach = {"array": [row["high"] - row["mean"]], "arrayminus": [row["mean"] - row["low"]]}
-    return reach | {"color": tint(ink, 0.55), "thickness": 1.5, "width": 0}
-
-
-def _used_bins(ratings: Json) -> list[int]:
+def _used_bins(ratings: RatingCounts) -> list[int]:
     """A scale with fewer than five ratings leaves some bins empty."""
-    return [number for number, name in enumerate(ratings["bins"]) if name]
+    return [number for number, name in enumerate(ratings.bins) if name]

@@ -1,21 +1,16 @@
-"""All of an evaluation's or a study's figures and tables, for reports and notebooks."""
-
-from collections.abc import Iterator
-from dataclasses import dataclass
+"""All of an evaluation's figures and tables, for reports and notebooks."""
 
 import pandas as pd
-import plotly.graph_objects as go
 
-from ...domain import Json
-from ...recommenders.references import REFERENCES
-from ..studies.designs import STUDIES
-from ..studies.figures import study_figure, wrong_picks_figure
+from ...charts.section import Section
 from .figures import scores_figure
 from .rating_figures import distribution_figure, error_figure
-from .tables import PAPER_TABLES, finding_table, pair_table, paper_tables, score_table
+from .results import EvaluationSummary
+from .tables import PAPER_TABLES, pair_table, paper_tables
 from .verdict import headline_metric
 
-READINGS = {
+_ROWS_SHOWN = 25
+CAPTIONS = {
     "scores": (
         "A dot is the mean over users and its line the 95% interval. References, on the grey "
         "band, are yardsticks and not simulated users."
@@ -29,57 +24,31 @@ READINGS = {
         "Best is bottom left. Rating everything near the mean lowers the error and spoils the "
         "spread, so neither number is enough alone."
     ),
-    "findings": "Each effect is tested within users, with Holm's correction.",
-    "wrong picks": (
-        "The popularity percentile (0 to 1) of the items picked in error. To the right of the "
-        "dotted line, an agent reaches for popular items when it does not know."
-    ),
 }
 
 
-@dataclass(frozen=True)
-class Section:
-    title: str
-    reading: str
-    figure: go.Figure | None = None
-    table: pd.DataFrame | None = None
-
-
-def report_sections(kind: str, summary: Json) -> list[Section]:
-    """For a run of kind `evaluate` or `study`. The verdict and notes are in the summary."""
-    if not summary.get("results"):
-        return []
-    return list(_study(summary) if kind == "study" else _evaluation(summary))
-
-
-def shown_ratings(ratings: Json) -> list[Json]:
-    """Whose rating distributions to draw: the references only if there are no others."""
-    return [m for m in ratings["methods"] if m["method"] not in REFERENCES] or ratings["methods"]
-
-
-def _evaluation(summary: Json) -> Iterator[Section]:
-    results = summary["results"]
+def sections(summary: EvaluationSummary) -> list[Section]:
+    results, parts = summary.results, []
+    if not results:
+        return notes_section(summary.notes)
     for title, table in paper_tables(results).items():
         metrics = [metric for metric in PAPER_TABLES[title] if metric in table]
-        figure = scores_figure(results, metrics, summary.get("ndcg", "standard"))
-        yield Section(title.partition(": ")[2].capitalize(), READINGS["scores"], figure, table)
-    if ratings := summary.get("ratings"):
-        figure = distribution_figure(ratings, shown_ratings(ratings))
-        yield Section("True and simulated ratings", READINGS["distribution"], figure)
-        yield Section("Error against spread", READINGS["error"], error_figure(results))
+        figure, task = scores_figure(results, metrics, summary.ndcg), title.partition(": ")[2]
+        parts.append(Section(task.capitalize(), [figure, table], CAPTIONS["scores"]))
+    if summary.ratings.methods:
+        figure = distribution_figure(summary.ratings)
+        parts.append(Section("True and simulated ratings", [figure], CAPTIONS["distribution"]))
+        parts.append(Section("Error against spread", [error_figure(results)], CAPTIONS["error"]))
     metric = headline_metric(results)
-    if pairs := [pair for pair in summary["pairs"] if pair["metric"] == metric]:
-        yield Section(
-            f"Which gaps on {metric} are real?", READINGS["pairs"], table=pair_table(pairs)
-        )
+    if pairs := [pair for pair in summary.pairs if pair.metric == metric]:
+        title = f"Which gaps on {metric} are real?"
+        parts.append(table_section(title, pair_table(pairs), CAPTIONS["pairs"]))
+    return parts + notes_section(summary.notes)
 
 
-def _study(summary: Json) -> Iterator[Section]:
-    study = STUDIES[summary["study"]]
-    yield Section(study.question, study.reading, study_figure(summary))
-    if picks := summary.get("wrong_picks"):
-        title = "How popular are the wrong picks?"
-        yield Section(title, READINGS["wrong picks"], wrong_picks_figure(picks))
-    if findings := summary.get("findings"):
-        yield Section("Tested effects", READINGS["findings"], table=finding_table(findings))
-    yield Section("Scores", "Means with 95% intervals.", table=score_table(summary["results"]))
+def table_section(title: str, table: pd.DataFrame, about: str) -> Section:
+    return Section(title, [table], about, folded=len(table) > _ROWS_SHOWN)
+
+
+def notes_section(notes: list[str]) -> list[Section]:
+    return [Section("Notes", notes)] if notes else []

@@ -1,12 +1,11 @@
-"""How one user's instances and decisions are stored, and read back.
+"""What an evaluation stores: a unit for each user, and a summary of them all."""
 
-A unit has `instances`, and `plays`: one method's answers on one task with one profile. An answer
-is a list of candidate numbers (from 0) or of ratings in candidate order. A model's steps, reasons
-and calls are in the play's `details`; the embedded engine's can be had again by asking it.
-"""
-
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import not_
+from typing import Annotated, TypeVar
+
+from pydantic import Field, PlainSerializer, field_validator
 
 from ...datasets import Dataset
 from ...domain import (
@@ -16,125 +15,272 @@ from ...domain import (
     Item,
     Json,
     Question,
+    Result,
     Scale,
     TraitscopeError,
-    from_json,
     to_json,
 )
 from ...profiles import Agent
-from ...tasks import Setting, fault
+from ...tasks import NdcgForm, Setting, fault, task_named
 
 FORMAT = 1
 
+T = TypeVar("T")
+UnlessEmpty = Annotated[T, Field(exclude_if=not_)]
+_CompactDecision = Annotated[Decision, PlainSerializer(lambda decision: to_json(decision))]
 
-@dataclass(frozen=True, slots=True)
-class Record:
+
+class Entrant(Result):
+    """A method on an engine."""
+
+    engine: str
+    method: str
+
+    @property
+    def who(self) -> tuple[str, str]:
+        return self.engine, self.method
+
+
+class StoredInstance(Result):
+    """An instance with its candidates as ids. `fields` are those that the agent saw of them."""
+
+    condition: str
+    task: str
+    run: int
+    key: str
+    candidates: list[str]
+    fields: list[str]
+    positives: list[str]
+    ratings: UnlessEmpty[dict[str, int | float]] = Field(default_factory=dict)
+    scale: UnlessEmpty[tuple[int | float, int | float, int | float] | None] = None
+
+    @classmethod
+    def of(cls, instance: Instance, condition: str) -> "StoredInstance":
+        question, scale = instance.question, instance.question.scale
+        shown = [to_json(item) for item in question.candidates]
+        return cls(
+            condition=condition,
+            task=question.task,
+            run=instance.run,
+            key=question.key,
+            candidates=[item.id for item in question.candidates],
+            fields=[name for name in FIELDS if any(name in item for item in shown)],
+            positives=list(instance.positives),
+            ratings=instance.ratings if scale else {},
+            scale=(scale.low, scale.high, scale.step) if scale else None,
+        )
+
+    def restored(self, user: str, items: Mapping[str, Item]) -> Instance:
+        question = Question(
+            task=self.task,
+            candidates=tuple(
+                items[item].showing(self.fields) if item in items else Item(item)
+                for item in self.candidates
+            ),
+            key=self.key,
+            picks=len(self.positives) if task_named(self.task).output == "set" else 0,
+            scale=Scale(*self.scale) if self.scale else None,
+        )
+        return Instance(user, self.run, question, tuple(self.positives), self.ratings)
+
+
+class Play(Entrant):
+    """One method's answers on one task with one profile, by the instance's number in the unit.
+
+    An answer lists candidate numbers (from 0), or ratings in candidate order. A model's steps,
+    reasons and calls are in `details`; the embedded engine's can be had again by asking it.
+    """
+
+    answers: dict[int, list[int | float]]
+    profile: UnlessEmpty[str] = ""
+    policy: UnlessEmpty[str] = ""
+    details: UnlessEmpty[dict[int, _CompactDecision]] = Field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        engine: str,
+        method: str,
+        agent: Agent | None,
+        instances: Mapping[int, Instance],
+        decisions: Sequence[Decision],
+    ) -> "Play":
+        answers: dict[int, list[float]] = {}
+        details = {}
+        for (number, instance), decision in zip(instances.items(), decisions, strict=True):
+            ids = [item.id for item in instance.question.candidates]
+            if reason := fault(instance, decision):
+                answers[number] = []
+            elif instance.question.output == "number":
+                answers[number] = [decision.ratings[item] for item in ids]
+            else:
+                answers[number] = [ids.index(item) for item in decision.items]
+            if reason or decision.calls:
+                details[number] = replace(decision, items=(), ratings={}, invalid=reason)
+        return cls(
+            engine=engine,
+            method=method,
+            answers=answers,
+            profile=agent.profile.id if agent else "",
+            policy=agent.policy.id if agent and agent.policy else "",
+            details=details,
+        )
+
+    def decision(self, number: int, question: Question) -> Decision:
+        rest = self.details.get(number) or Decision()
+        answer, candidates = self.answers[number], question.candidates
+        if question.output == "number":
+            rated = zip(candidates, answer, strict=False)
+            return replace(rest, ratings={item.id: rating for item, rating in rated})
+        return replace(rest, items=tuple(candidates[int(place)].id for place in answer))
+
+
+class UserUnit(Result):
+    """What every unit of an evaluation or a study starts with."""
+
+    format: int = FORMAT
+    user: str
+
+    @field_validator("format")
+    @classmethod
+    def _readable(cls, given: int) -> int:
+        if given > FORMAT:
+            raise TraitscopeError("This run was made by a newer Traitscope. Upgrade to read it.")
+        return given
+
+
+class EvaluationUnit(UserUnit):
+    """One user's instances, and every method's answers to them.
+
+    `skipped` says why a setting or a method lacks the user. `unusable` counts the unusable replies
+    behind each profile and policy, by its id.
+    """
+
+    profiles: list[str] = Field(default_factory=list)
+    policies: list[str] = Field(default_factory=list)
+    calls: list[str] = Field(default_factory=list)
+    instances: list[StoredInstance] = Field(default_factory=list)
+    plays: list[Play] = Field(default_factory=list)
+    skipped: dict[str, str] = Field(default_factory=dict)
+    unusable: dict[str, int] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DecisionRecord:
     """One decision of a run. `profile` and `policy` are ids, and `condition` is a study's."""
 
     method: str
     engine: str
     instance: Instance
     decision: Decision
-    condition: str = ""
-    profile: str = ""
-    policy: str = ""
+    condition: str
+    profile: str
+    policy: str
 
     @property
     def setting(self) -> Setting:
         question = self.instance.question
         if question.output == "number":
-            return Setting("rating")
+            return Setting(question.task)
         return Setting(question.task, question.picks or 1, len(question.candidates))
 
 
-def pack_instance(instance: Instance, condition: str) -> Json:
-    question = instance.question
-    shown = [to_json(item) for item in question.candidates]
-    packed: Json = {
-        "condition": condition,
-        "task": question.task,
-        "run": instance.run,
-        "key": question.key,
-        "candidates": [item.id for item in question.candidates],
-        "fields": [name for name in FIELDS if any(name in item for item in shown)],
-        "positives": list(instance.positives),
-    }
-    if scale := question.scale:
-        packed |= {"ratings": instance.ratings, "scale": [scale.low, scale.high, scale.step]}
-    return packed
-
-
-def pack_play(
-    engine: str, method: str, agent: Agent | None, decided: Sequence[tuple[int, Instance, Decision]]
-) -> Json:
-    """`decided` gives each instance's number in the unit, the instance and the decision."""
-    play: Json = {"engine": engine, "method": method, "answers": {}}
-    if agent:
-        play["profile"] = agent.profile.id
-    if agent and agent.policy:
-        play["policy"] = agent.policy.id
-    for number, instance, decision in decided:
-        ids = [item.id for item in instance.question.candidates]
-        reason = fault(instance, decision)
-        answer: Sequence[float] = []
-        if not reason and instance.question.output == "number":
-            answer = [decision.ratings[item] for item in ids]
-        elif not reason:
-            answer = [ids.index(item) for item in decision.items]
-        play["answers"][str(number)] = answer
-        if reason or decision.calls:
-            rest = replace(decision, items=(), ratings={}, invalid=reason)
-            play.setdefault("details", {})[str(number)] = to_json(rest)
-    return play
-
-
-def records(unit: Json, dataset: Dataset | None = None) -> Iterator[Record]:
-    """Every decision in a unit of an evaluation or a study.
+def records(
+    unit: EvaluationUnit | Json, dataset: Dataset | None = None
+) -> Iterator[DecisionRecord]:
+    """Every decision in a unit, typed or as stored. Other kinds of unit have none.
 
     With the dataset, candidates have the fields that the agent saw; without, only their ids.
     """
-    if unit.get("format", FORMAT) > FORMAT:
-        raise TraitscopeError("This run was made by a newer Traitscope. Upgrade to read it.")
-    packed = unit.get("instances", [])
-    items = dataset.items(i for p in packed for i in p["candidates"]) if dataset else {}
-    instances = [_instance(unit["user"], one, items) for one in packed]
-    for play in unit.get("plays", []):
-        details = play.get("details", {})
-        for number, answer in play["answers"].items():
-            instance = instances[int(number)]
-            yield Record(
-                play["method"],
-                play["engine"],
-                instance,
-                _decision(instance.question, answer, details.get(number)),
-                packed[int(number)]["condition"],
-                play.get("profile", ""),
-                play.get("policy", ""),
+    if isinstance(unit, dict) and "plays" not in unit:
+        return
+    unit = EvaluationUnit.model_validate(unit)
+    items = dataset.items(i for one in unit.instances for i in one.candidates) if dataset else {}
+    instances = [one.restored(unit.user, items) for one in unit.instances]
+    for play in unit.plays:
+        for number in play.answers:
+            yield DecisionRecord(
+                method=play.method,
+                engine=play.engine,
+                instance=instances[number],
+                decision=play.decision(number, instances[number].question),
+                condition=unit.instances[number].condition,
+                profile=play.profile,
+                policy=play.policy,
             )
 
 
-def _instance(user: str, packed: Json, items: dict[str, Item]) -> Instance:
-    question = Question(
-        task=packed["task"],
-        candidates=tuple(
-            items[item].showing(packed["fields"]) if item in items else Item(item)
-            for item in packed["candidates"]
-        ),
-        key=packed["key"],
-        picks=len(packed["positives"]) if packed["task"] == "discrimination" else 0,
-        scale=Scale(*packed["scale"]) if "scale" in packed else None,
-    )
-    truth = tuple(packed["positives"])
-    return Instance(user, packed["run"], question, truth, packed.get("ratings", {}))
+class Score(Entrant):
+    """A mean over users with its 95% interval, which a count from one user lacks.
+
+    `invalid` counts the unusable among the `answers`; `valid_mean` leaves them out.
+    """
+
+    condition: UnlessEmpty[str] = ""
+    metric: str
+    mean: float
+    low: float | None
+    high: float | None
+    users: int
+    invalid: int = 0
+    answers: int = 0
+    valid_mean: float | None = None
+
+    @property
+    def reach(self) -> tuple[float, float]:
+        """How far the interval goes below the mean, and above it."""
+        if self.low is None or self.high is None:
+            return 0.0, 0.0
+        return self.mean - self.low, self.high - self.mean
 
 
-def _decision(question: Question, answer: list, details: Json | None) -> Decision:
-    candidates = question.candidates
-    if question.output == "number":
-        ratings = {item.id: rating for item, rating in zip(candidates, answer, strict=False)}
-        decision = Decision(ratings=ratings)
-    else:
-        decision = Decision(items=tuple(candidates[number].id for number in answer))
-    if details is None:
-        return decision
-    return replace(from_json(Decision, details), items=decision.items, ratings=decision.ratings)
+class Gap(Result):
+    """A tested difference, with its 95% interval and Holm-adjusted `p`.
+
+    `needed` is how many users would show a gap of this size, where these did not.
+    """
+
+    gap: float
+    low: float
+    high: float
+    users: int
+    p: float
+    real: bool
+    needed: int | None
+
+
+class _Pair(Entrant):
+    other_engine: str
+    other: str
+    condition: UnlessEmpty[str] = ""
+    metric: str
+
+
+class PairedTest(Gap, _Pair):
+    """How much better `method` is than `other`, on the users that both have."""
+
+    @property
+    def rival(self) -> Entrant:
+        return Entrant(engine=self.other_engine, method=self.other)
+
+
+class Confusion(Entrant):
+    """How often each true rating's bin (a row) was given each simulated bin."""
+
+    counts: list[list[int]]
+
+
+class RatingCounts(Result):
+    """Empty if nothing was rated. A scale with few ratings leaves some `bins` without a name."""
+
+    bins: list[str] = Field(default_factory=list)
+    methods: list[Confusion] = Field(default_factory=list)
+
+
+class EvaluationSummary(Result):
+    verdict: str = ""
+    results: list[Score] = Field(default_factory=list)
+    pairs: list[PairedTest] = Field(default_factory=list)
+    ratings: RatingCounts = Field(default_factory=RatingCounts)
+    notes: list[str] = Field(default_factory=list)
+    ndcg: NdcgForm = "standard"

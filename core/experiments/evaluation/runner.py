@@ -3,45 +3,42 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from ...domain import (
-    Decision,
-    EngineSpec,
-    Instance,
-    InvalidReply,
-    Json,
-    Unavailable,
-    Workload,
-    choose,
-)
-from ...engines import workload
+from ...domain import EngineSpec, Instance, InvalidReply, Unavailable, Workload, choose
+from ...engines import Engine, workload
 from ...profiles import METHODS, Agent, ProfileSettings
 from ...recommenders.references import FREE_REFERENCES, REFERENCES
 from ...runs.context import RunContext
-from ...tasks import visible_fields
-from ...tasks.settings import require_task
+from ...tasks import require_task, visible_fields
 from .agents import Agents, method_names, unbuilt
 from .cohort import draw_cohort
 from .conditions import Condition
 from .own_methods import SetStore, is_function
-from .results import FORMAT, pack_instance, pack_play
+from .results import FORMAT, EvaluationUnit, Play, StoredInstance
 from .spec import Design
 
 _EMBEDDED = EngineSpec()
 _ENGINELESS = (*FREE_REFERENCES, "position-biased")
 
-_Trials = list[tuple[Condition, Instance]]
+_Asked = list[tuple[Condition, Instance]]
 
 
 @dataclass(frozen=True, slots=True)
-class _Seat:
-    """One method on one engine, with the instances that share a task and a profile."""
+class _Assignment:
+    """One method on one engine, with the instances (by number) that share a task and a profile."""
 
     engine: EngineSpec
     method: str
     settings: ProfileSettings
     task: str
-    instances: Sequence[tuple[int, Instance]]
+    instances: Mapping[int, Instance]
+
+
+@dataclass(frozen=True, slots=True)
+class _Played:
+    play: Play
+    agent: Agent | None
 
 
 class Runner:
@@ -82,55 +79,36 @@ class Runner:
         builder = [self.spec.profile_engine] if self.spec.profile_engine else []
         return list(dict.fromkeys([*self.spec.engines, *builder]))
 
-    def units(self, done: Mapping[str, Json]) -> Sequence[str]:
+    def units(self, done: Mapping[str, EvaluationUnit]) -> Sequence[str]:
         return self.cohort
 
-    def work(self, unit: str) -> Json:
-        trials, skipped = self._trials(unit)
-        seats = self._seats(trials)
-        lead = self.context.engine(max(self.engines, key=lambda engine: engine.paid))
+    def work(self, unit: str) -> EvaluationUnit:
+        asked, skipped = self._instances(unit)
+        assignments = self._assignments(asked)
+        outcomes = self._lead.map(lambda assignment: self._play(unit, assignment), assignments)
+        plays, agents = [], []
+        for assignment, outcome in zip(assignments, outcomes, strict=True):
+            if isinstance(outcome, Unavailable):
+                skipped[assignment.method] = str(outcome)
+            else:
+                plays.append(outcome.play)
+                agents += [outcome.agent] if outcome.agent else []
+        profiles = {agent.profile.id: len(agent.profile.invalid) for agent in agents}
+        policies = {agent.policy.id: agent.policy.invalid for agent in agents if agent.policy}
+        decisions = [decision for play in plays for decision in play.details.values()]
+        return EvaluationUnit(
+            format=FORMAT,
+            user=unit,
+            profiles=sorted(profiles),
+            policies=sorted(policies),
+            calls=sorted({key for decision in decisions for key in decision.calls}),
+            instances=[StoredInstance.of(instance, c.label) for c, instance in asked],
+            plays=plays,
+            skipped=skipped,
+            unusable={key: count for key, count in (profiles | policies).items() if count},
+        )
 
-        def play(seat: _Seat) -> tuple[Json, Agent | None, list[Decision]] | str:
-            spec, method = self.spec, seat.method
-            agents = Agents(
-                self.context,
-                seat.engine,
-                spec.profile_engine,
-                seat.settings,
-                spec.seed,
-                self._partners,
-            )
-            agent = None
-            try:
-                agent = agents.agent(unit, method, seat.task)
-                decisions = lead.map(lambda n: agents.decide(method, n[1], agent), seat.instances)
-            except InvalidReply as error:
-                decisions = [unbuilt(error)] * len(seat.instances)
-            except Unavailable as error:
-                return str(error)
-            decided = [(*pair, d) for pair, d in zip(seat.instances, decisions, strict=True)]
-            return pack_play(agents.engine_name(method), method, agent, decided), agent, decisions
-
-        outcomes = lead.map(play, seats)
-        played = [outcome for outcome in outcomes if not isinstance(outcome, str)]
-        skipped |= {s.method: o for s, o in zip(seats, outcomes, strict=True) if isinstance(o, str)}
-        profiles = {agent.profile.id: agent.profile for _, agent, _ in played if agent}
-        policies = {c.policy.id: c.policy for _, c, _ in played if c and c.policy}
-        unusable = {key: len(profile.invalid) for key, profile in profiles.items()}
-        unusable |= {key: policy.invalid for key, policy in policies.items()}
-        return {
-            "format": FORMAT,
-            "user": unit,
-            "profiles": sorted(profiles),
-            "policies": sorted(policies),
-            "calls": sorted({key for *_, made in played for d in made for key in d.calls}),
-            "instances": [pack_instance(instance, c.label) for c, instance in trials],
-            "plays": [packed for packed, _, _ in played],
-            "skipped": skipped,
-            "unusable": {key: number for key, number in unusable.items() if number},
-        }
-
-    def workloads(self, done: Mapping[str, Json]) -> Sequence[Workload]:
+    def workloads(self, done: Mapping[str, EvaluationUnit]) -> Sequence[Workload]:
         if not any(engine.paid for engine in self.engines):
             return []
         spec, users = self.spec, [user for user in self.cohort if user not in done]
@@ -155,29 +133,56 @@ class Runner:
             loads += [workload(e, "decide", decisions, catalogue=self.dataset) for e in paid]
         return loads
 
-    def _trials(self, user: str) -> tuple[_Trials, dict[str, str]]:
+    @property
+    def _lead(self) -> Engine:
+        """The engine whose `map` paces the work: a paid one makes its calls side by side."""
+        return self.context.engine(max(self.engines, key=lambda engine: engine.paid))
+
+    def _instances(self, user: str) -> tuple[_Asked, dict[str, str]]:
         """The user's instances, and the reason for each setting that they cannot take part in."""
-        trials, skipped = [], {}
+        asked, skipped = [], {}
         for condition in self.conditions:
             try:
-                trials += [
+                asked += [
                     (condition, condition.instance(self.dataset, self.spec, user, run))
                     for run in range(self.spec.runs)
                 ]
             except Unavailable as error:
                 skipped[condition.label or condition.setting.label] = str(error)
-        return trials, skipped
+        return asked, skipped
 
-    def _seats(self, trials: _Trials) -> list[_Seat]:
-        groups: dict[tuple[ProfileSettings, str], list[tuple[int, Instance]]] = defaultdict(list)
-        for number, (condition, instance) in enumerate(trials):
+    def _assignments(self, asked: _Asked) -> list[_Assignment]:
+        groups: dict[tuple[ProfileSettings, str], dict[int, Instance]] = defaultdict(dict)
+        for number, (condition, instance) in enumerate(asked):
             settings = condition.profile_settings(self.spec, instance.run)
-            groups[settings, instance.question.task].append((number, instance))
+            groups[settings, instance.question.task][number] = instance
         return [
-            _Seat(engine, method, settings, task, instances)
+            _Assignment(engine, method, settings, task, instances)
             for engine, method in self.entrants
             for (settings, task), instances in groups.items()
         ]
+
+    def _play(self, user: str, assignment: _Assignment) -> _Played | Unavailable:
+        method, instances = assignment.method, assignment.instances
+        agents = Agents(
+            self.context,
+            engine=assignment.engine,
+            profile_engine=self.spec.profile_engine,
+            settings=assignment.settings,
+            seed=self.spec.seed,
+            partners=self._partners,
+        )
+        agent = None
+        try:
+            agent = agents.agent(user, method, assignment.task)
+            decide = partial(agents.decide, method, agent=agent)
+            decisions = self._lead.map(decide, list(instances.values()))
+        except InvalidReply as error:
+            decisions = [unbuilt(error)] * len(instances)
+        except Unavailable as error:
+            return error
+        play = Play.of(agents.engine_name(method), method, agent, instances, decisions)
+        return _Played(play, agent)
 
     def _supplied(self) -> set[str]:
         """The users whom every stored set among the methods has a profile of."""

@@ -1,13 +1,13 @@
 """Each user's totals for one method and setting, and the estimates that follow from them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from ...domain import Json, Scale
+from ...domain import Scale
 from ...stats.intervals import (
     Estimate,
     Statistic,
@@ -18,7 +18,7 @@ from ...stats.intervals import (
     share_interval,
 )
 from ...tasks import BINS, NdcgForm, Setting, answer_ratings, js_distance, jsd, rating_bin, score
-from .results import Record, records
+from .results import DecisionRecord, EvaluationUnit, records
 
 LOWER_IS_BETTER = ("rmse", "jsd", "js_distance")
 
@@ -121,30 +121,32 @@ class Cell:
     invalid: int = 0
 
 
-def tally(units: Iterable[Json], ndcg: NdcgForm = "standard") -> dict[Key, Cell]:
+Cells = Mapping[Key, Cell]
+
+
+def tally(units: Iterable[EvaluationUnit], ndcg: NdcgForm = "standard") -> dict[Key, Cell]:
     """The cells of a run's units. The order of the units changes nothing."""
     cells: dict[Key, Cell] = {}
-    for unit in sorted(units, key=lambda unit: unit["user"]):
-        groups: dict[Key, list[Record]] = defaultdict(list)
+    for unit in sorted(units, key=lambda unit: unit.user):
+        groups: dict[Key, list[DecisionRecord]] = defaultdict(list)
         for record in records(unit):
-            groups[Key(record.engine, record.method, record.condition, record.setting)].append(
-                record
-            )
+            key = Key(record.engine, record.method, record.condition, record.setting)
+            groups[key].append(record)
         for key, group in groups.items():
             if key not in cells:
                 scale = group[0].instance.question.scale
                 cells[key] = Cell(Totals(key.setting, scale), Totals(key.setting, scale))
             cell, rows = cells[key], np.array([_row(record, ndcg) for record in group])
             valid = [not record.decision.invalid for record in group]
-            cell.every.rows[unit["user"]] = rows.sum(axis=0)
+            cell.every.rows[unit.user] = rows.sum(axis=0)
             if any(valid):
-                cell.valid.rows[unit["user"]] = rows[valid].sum(axis=0)
+                cell.valid.rows[unit.user] = rows[valid].sum(axis=0)
             cell.answers += len(group)
             cell.invalid += valid.count(False)
     return cells
 
 
-def _row(record: Record, ndcg: NdcgForm) -> list[float]:
+def _row(record: DecisionRecord, ndcg: NdcgForm) -> list[float]:
     instance, scale = record.instance, record.instance.question.scale
     if scale is None:
         return [1.0, *score(instance, record.decision, ndcg).values()]

@@ -1,21 +1,23 @@
-"""What an evaluation or a study is to do, as it is stored with its run."""
+"""What an evaluation is to do, as it is stored with its run."""
 
 from typing import Any, Literal
 
 from pydantic import Field, field_validator, model_validator
 
-from ...domain import TASKS, EngineSpec, TraitscopeError, choose
+from ...domain import EngineSpec, TraitscopeError, choose
 from ...profiles import ProfileSettings
 from ...runs.spec import RunSpec
-from ...tasks import SAMPLERS, NdcgForm
+from ...tasks import SAMPLERS, TASKS, NdcgForm
 from .own_methods import register_function
 
 DEFAULT_METHODS = ("none", "semantic", "apg")
 PAPER_METHODS = ("none", "recent", "recagent", "agent4rec", "semantic", "apg")
-_OPTIONS = "--dataset --methods --users --runs ... --profile [--engines]"
+DESIGN_OPTIONS = "--dataset --methods --users --runs ... --profile [--engines]"
 
 
-class _Design(RunSpec):
+class Design(RunSpec):
+    """What evaluations and studies share: who is asked, how often, and on which engines."""
+
     methods: tuple[str, ...] = ()
     users: int = Field(default=20, ge=1)
     runs: int = Field(default=5, ge=1, le=100)
@@ -65,7 +67,7 @@ class _Design(RunSpec):
         return choose("sampler", given, SAMPLERS)
 
 
-class EvaluationSpec(_Design):
+class EvaluationSpec(Design):
     """Methods on the three tasks. `chance`, `popularity` and `item-knn` always take part.
 
     A method is a built-in one, a reference, a stored set's name or a Python function. With no
@@ -73,7 +75,7 @@ class EvaluationSpec(_Design):
     with `rebuild` the profiles too.
     """
 
-    usage = f"evaluate [--tasks] {_OPTIONS}"
+    usage = f"evaluate [--tasks] {DESIGN_OPTIONS}"
 
     kind: Literal["evaluate"] = "evaluate"
     methods: tuple[str, ...] = DEFAULT_METHODS
@@ -83,15 +85,3 @@ class EvaluationSpec(_Design):
     @classmethod
     def _known_tasks(cls, given: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(choose("task", task, TASKS) for task in given))
-
-
-class StudySpec(_Design):
-    """One of the paper's studies. With no `methods`, the study's own are used."""
-
-    usage = f"study {{study}} {_OPTIONS}"
-
-    kind: Literal["study"] = "study"
-    study: str = "position"
-
-
-Design = EvaluationSpec | StudySpec

@@ -1,18 +1,16 @@
-"""A run's results as plain rows: scores, paired tests, rating distributions and notes."""
+"""A run's results from its cells: scores, paired tests, rating distributions and notes."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
-from ...domain import Json
 from ...stats.intervals import ALPHA, Estimate, holm
 from ...tasks import bin_labels
 from .conditions import Condition
+from .results import Confusion, EvaluationUnit, Gap, PairedTest, RatingCounts, Score
 from .runner import Runner
-from .scores import LOWER_IS_BETTER, Cell, Key, confusion
+from .scores import LOWER_IS_BETTER, Cell, Cells, Key, confusion
 from .verdict import users_text
-
-Cells = Mapping[Key, Cell]
 
 
 def reported(
@@ -27,30 +25,30 @@ def reported(
             yield metric, group
 
 
-def result_rows(metric: str, group: Cells) -> list[Json]:
-    """`invalid` counts the unusable among the `answers`; `valid_mean` leaves them out."""
+def score_rows(metric: str, group: Cells) -> list[Score]:
     rows = []
     for key, cell in group.items():
         low, high = cell.every.interval(metric)
         rows.append(
-            {"engine": key.engine, "method": key.method}
-            | _condition(key)
-            | {
-                "metric": metric,
-                "mean": rounded(cell.every.value(metric)),
-                "low": rounded(low),
-                "high": rounded(high),
-                "users": len(cell.every.rows),
-                "invalid": cell.invalid,
-                "answers": cell.answers,
-                "valid_mean": rounded(cell.valid.value(metric)) if cell.valid.rows else None,
-            }
+            Score(
+                engine=key.engine,
+                method=key.method,
+                condition=key.condition,
+                metric=metric,
+                mean=rounded(cell.every.value(metric)),
+                low=rounded(low),
+                high=rounded(high),
+                users=len(cell.every.rows),
+                invalid=cell.invalid,
+                answers=cell.answers,
+                valid_mean=rounded(cell.valid.value(metric)) if cell.valid.rows else None,
+            )
         )
     return rows
 
 
-def pair_rows(metric: str, group: Cells) -> list[Json]:
-    """Every pair's test, the better first. `gap` is how much better, and `p` Holm-adjusted."""
+def pair_rows(metric: str, group: Cells) -> list[PairedTest]:
+    """Every pair's test, the better first."""
     tested = []
     for first, second in combinations(group, 2):
         gap = group[first].every.minus(group[second].every, metric)
@@ -60,53 +58,56 @@ def pair_rows(metric: str, group: Cells) -> list[Json]:
             first, second = second, first
         tested.append((first, second, Estimate(abs(gap.value), gap.error, gap.users)))
     return [
-        {"engine": first.engine, "method": first.method}
-        | {"other_engine": second.engine, "other": second.method}
-        | _condition(first)
-        | {"metric": metric}
-        | gap_fields(gap, p, level, group[first].every.ceiling(metric))
+        PairedTest(
+            engine=first.engine,
+            method=first.method,
+            other_engine=second.engine,
+            other=second.method,
+            condition=first.condition,
+            metric=metric,
+            **dict(tested_gap(gap, p, level, group[first].every.ceiling(metric))),
+        )
         for (first, second, gap), (p, level) in zip(
             tested, holm([gap.p for *_, gap in tested]), strict=True
         )
     ]
 
 
-def gap_fields(gap: Estimate, p: float, level: float, ceiling: float = 1.0) -> Json:
-    """`needed` is how many users would show a gap of this size, where these did not."""
+def tested_gap(gap: Estimate, p: float, level: float, ceiling: float = 1.0) -> Gap:
+    """`p` and `level` are Holm's, and `ceiling` is the largest gap that there can be."""
     low, high = gap.interval
-    return {
-        "gap": rounded(gap.value),
-        "low": rounded(max(low, -ceiling)),
-        "high": rounded(min(high, ceiling)),
-        "users": gap.users,
-        "p": float(f"{p:.4g}"),
-        "real": p <= ALPHA,
-        "needed": None if p <= ALPHA else gap.users_needed(level),
-    }
+    return Gap(
+        gap=rounded(gap.value),
+        low=rounded(max(low, -ceiling)),
+        high=rounded(min(high, ceiling)),
+        users=gap.users,
+        p=float(f"{p:.4g}"),
+        real=p <= ALPHA,
+        needed=None if p <= ALPHA else gap.users_needed(level),
+    )
 
 
-def rating_counts(cells: Cells, methods: Sequence[str]) -> Json:
-    """For each method, how often each true bin (a row) was given each simulated bin."""
-    rated = [key for key in cells if key.setting.task == "rating"]
-    scale = cells[rated[0]].every.scale if rated else None
+def rating_counts(cells: Cells, methods: Sequence[str]) -> RatingCounts:
+    rated = {key: cell.every for key, cell in cells.items() if cell.every.scale}
+    scale = next((totals.scale for totals in rated.values()), None)
     if scale is None:
-        return {}
-    counts = [
-        {"engine": key.engine, "method": key.method}
-        | {"counts": confusion(cells[key].every.pooled).astype(int).tolist()}
+        return RatingCounts()
+    counts = {key: confusion(totals.pooled).astype(int).tolist() for key, totals in rated.items()}
+    confusions = [
+        Confusion(engine=key.engine, method=key.method, counts=counts[key])
         for key in sorted(rated, key=lambda key: methods.index(key.method))
     ]
-    return {"bins": bin_labels(scale), "methods": counts}
+    return RatingCounts(bins=bin_labels(scale), methods=confusions)
 
 
-def notes(runner: Runner, done: Mapping[str, Json], cells: Cells) -> list[str]:
+def notes(runner: Runner, done: Mapping[str, EvaluationUnit], cells: Cells) -> list[str]:
     """What a reader must know about who took part and what was unusable."""
     spec, users, said = runner.spec, len(runner.cohort), []
     if len(done) < users:
         said.append(f"These results cover {len(done):,} of the {users:,} users.")
     if users < spec.users and not runner.dataset.partial:
         said.append(f"{spec.users:,} users were asked for; only {users:,} could take part.")
-    skipped = [unit.get("skipped", {}) for unit in done.values()]
+    skipped = [unit.skipped for unit in done.values()]
     for name, count in Counter(name for reasons in skipped for name in reasons).items():
         example = next(reasons[name] for reasons in skipped if name in reasons)
         said.append(f"{name} lacks {count:,} of {users_text(len(done))}. {example}")
@@ -120,7 +121,7 @@ def notes(runner: Runner, done: Mapping[str, Json], cells: Cells) -> list[str]:
         "and score as the worst answer."
         for (method, engine), count in (+invalid).items()
     ]
-    unusable = {key: n for unit in done.values() for key, n in unit.get("unusable", {}).items()}
+    unusable = {key: n for unit in done.values() for key, n in unit.unusable.items()}
     if unusable:
         said.append(
             f"{sum(unusable.values()):,} replies were unusable while profiles and policies were "
@@ -135,7 +136,3 @@ def notes(runner: Runner, done: Mapping[str, Json], cells: Cells) -> list[str]:
 
 def rounded(value: float) -> float:
     return round(value, 6) + 0.0
-
-
-def _condition(key: Key) -> Json:
-    return {"condition": key.condition} if key.condition else {}

@@ -1,82 +1,62 @@
-"""The paper's studies: what each one varies. To add one, list it in `STUDIES`."""
+"""The table of studies. To add one, list it in `STUDIES`: nothing else asks for a study's name."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
 
 from ...datasets import Dataset
-from ...tasks import SAMPLERS, Setting
+from ...runs.context import RunContext
+from ...runs.job import Job
 from ..evaluation.conditions import Condition
+from ..evaluation.results import Score
+from ..evaluation.scores import Cells
 from ..evaluation.spec import DEFAULT_METHODS
+from . import conditions, figures, findings, tables, verdict
+from .passes import PassesJob
+from .results import Finding, StudySummary, StudyUnit
+from .spec import StudySpec
 
-WINDOWS = (5, 10, 15, 20, 25)
-PRIOR_FIELDS = (
-    ("title",),
-    ("categories",),
-    ("rating",),
-    ("popularity",),
-    ("title", "categories"),
-    ("rating", "popularity"),
-    ("title", "categories", "rating", "popularity"),
-)
-
-_THREE_OF_TEN = Setting("discrimination", 3)
+_MakeJob = Callable[[StudySpec, RunContext], Job[Any, StudySummary]]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Study:
-    """`varies` names the conditions. `controls` are references beyond the free ones.
-
-    `embedded` says what holds of the embedded engine by construction, and so is no finding.
-    """
+    """A question, the conditions that answer it, and how the answer is tested and shown."""
 
     question: str
-    varies: str
-    reading: str
-    conditions: Callable[[Dataset], Iterable[Condition]]
+    caption: str
+    verdict: Callable[[StudySummary], str]
+    figure: Callable[[StudySummary], go.Figure]
+    conditions: Callable[[Dataset], Iterable[Condition]] = lambda dataset: ()
+    findings: Callable[[Cells, Mapping[str, StudyUnit]], list[Finding]] = lambda cells, done: []
+    table: Callable[[Sequence[Score]], pd.DataFrame] | None = None  # in place of `score_table`
+    job: _MakeJob | None = None  # where no agent decides
     methods: tuple[str, ...] = DEFAULT_METHODS
-    controls: tuple[str, ...] = ()
+    controls: tuple[str, ...] = ()  # references beyond the free ones
+    fixed: tuple[str, ...] = ()  # options that the study sets itself, or has no use for
     min_train: int = 1
-    embedded: str = ""
-
-
-def _positions(dataset: Dataset) -> Iterable[Condition]:
-    return (Condition(Setting("ranking"), str(n), ("ndcg@5",), position=n) for n in range(1, 11))
-
-
-def _samplers(dataset: Dataset) -> Iterable[Condition]:
-    easiest_first = dict.fromkeys(["niche", *SAMPLERS])
-    return (Condition(_THREE_OF_TEN, name, negatives=name) for name in easiest_first)
-
-
-def _windows(dataset: Dataset) -> Iterable[Condition]:
-    return (Condition(_THREE_OF_TEN, str(size), window=size) for size in WINDOWS)
-
-
-def _priors(dataset: Dataset) -> Iterable[Condition]:
-    present = (tuple(name for name in fields if name in dataset.fields) for fields in PRIOR_FIELDS)
-    return (
-        Condition(setting, f"{'+'.join(fields)}/{sampler}", negatives=sampler, fields=fields)
-        for fields in dict.fromkeys(filter(None, present))
-        for sampler in ("uniform", "matched")
-        for setting in (_THREE_OF_TEN, Setting("discrimination", 3, 6))
-    )
-
-
-def _table_four(dataset: Dataset) -> Iterable[Condition]:
-    return (
-        Condition(_THREE_OF_TEN),
-        Condition(Setting("discrimination", 5)),
-        Condition(Setting("ranking"), metrics=("ndcg@10", "hr@3")),
-    )
+    paired: bool = False  # whether the methods are also tested against each other
+    wrong_picks: bool = False  # whether the popularity of wrong picks is measured
+    across_engines: bool = False  # whether the engines are the conditions
+    paper_table: int | None = None
+    embedded: str = ""  # what holds of the embedded engine by construction, and so is no finding
 
 
 STUDIES = {
     "position": Study(
-        "Does it matter where the right answer sits?",
-        "Position of the real item",
-        "The same ten candidates are ranked ten times, with the real item in each place. A fair "
-        "agent's line is flat; one that falls to the right favours what it reads first.",
-        _positions,
+        question="Does it matter where the right answer sits?",
+        caption=(
+            "The same ten candidates are ranked ten times, with the real item in each place. A "
+            "fair agent's line is flat; one that falls to the right favours what it reads first."
+        ),
+        conditions=conditions.positions,
+        findings=findings.position,
+        verdict=verdict.position,
+        figure=partial(figures.curve_figure, varies="Position of the real item"),
         controls=("position-biased",),
         embedded=(
             "The embedded engine is immune by construction: it scores each item on its own and "
@@ -85,38 +65,63 @@ STUDIES = {
         ),
     ),
     "popularity": Study(
-        "Is it the user's taste, or just what is popular?",
-        "How the negatives are drawn",
-        "The real items stay and the other candidates change. An agent that follows popularity "
-        "does well against niche items and falls to chance against equally popular (matched) ones.",
-        _samplers,
+        question="Is it the user's taste, or just what is popular?",
+        caption=(
+            "The real items stay and the other candidates change. An agent that follows popularity "
+            "does well against niche items and falls to chance against equally popular (matched) "
+            "ones."
+        ),
+        conditions=conditions.samplers,
+        findings=findings.popularity,
+        verdict=verdict.popularity,
+        figure=partial(figures.curve_figure, varies="How the negatives are drawn"),
+        fixed=("negatives", "ndcg"),
+        paired=True,
+        wrong_picks=True,
         embedded=(
             "The embedded engine has no memory of what is famous, and by default is not shown "
             "popularity. Any lean that it shows comes from tastes that go with popularity."
         ),
     ),
     "history": Study(
-        "How much history does a profile need?",
-        "Events in the window",
-        "The same users and questions, with profiles built from ever more events. A flat line "
-        "means that a short history is enough. The references do not read the window.",
-        _windows,
-        min_train=max(WINDOWS),
+        question="How much history does a profile need?",
+        caption=(
+            "The same users and questions, with profiles built from ever more events. A flat line "
+            "means that a short history is enough. The references do not read the window."
+        ),
+        conditions=conditions.windows,
+        findings=findings.history,
+        verdict=verdict.history,
+        figure=partial(figures.curve_figure, varies="Events in the window"),
+        fixed=("ndcg",),
+        paired=True,
+        min_train=max(conditions.WINDOWS),
     ),
     "passes": Study(
-        "How many extraction passes are worth paying for?",
-        "Extraction passes",
-        "Each pass reads the same window again. Where the line of distinct traits levels off, "
-        "further passes only repeat what is known; the paper finds that at two or three.",
-        lambda dataset: (),
+        question="How many extraction passes are worth paying for?",
+        caption=(
+            "Each pass reads the same window again. Where the line of distinct traits levels off, "
+            "further passes only repeat what is known; the paper finds that at two or three."
+        ),
+        job=PassesJob,
+        verdict=verdict.passes,
+        figure=figures.passes_figure,
+        fixed=("methods", "runs", "negatives", "ndcg", "fields"),
         methods=("apg",),
     ),
     "priors": Study(
-        "What can the agent tell with no profile at all?",
-        "Visible fields",
-        "The profile is empty, so any score above chance comes from what the fields give away. "
-        "What survives matched negatives is not explained by popularity or mean rating.",
-        _priors,
+        question="What can the agent tell with no profile at all?",
+        caption=(
+            "The profile is empty, so any score above chance comes from what the fields give away. "
+            "What survives matched negatives is not explained by popularity or mean rating."
+        ),
+        conditions=conditions.priors,
+        findings=findings.priors,
+        verdict=verdict.priors,
+        figure=figures.priors_figure,
+        table=tables.priors_table,
+        fixed=("negatives", "ndcg", "fields"),
+        paper_table=5,
         methods=("none",),
         embedded=(
             "The embedded engine knows nothing of the items beforehand, so by construction titles "
@@ -124,11 +129,17 @@ STUDIES = {
         ),
     ),
     "backbones": Study(
-        "Does the result hold on another engine?",
-        "Engine",
-        "Every engine answers the same questions. If the methods keep their order from engine "
-        "to engine, the finding is about the profiles and not about one model.",
-        _table_four,
+        question="Does the result hold on another engine?",
+        caption=(
+            "Every engine answers the same questions. If the methods keep their order from engine "
+            "to engine, the finding is about the profiles and not about one model."
+        ),
+        conditions=conditions.table_four,
+        verdict=verdict.backbones,
+        figure=figures.backbones_figure,
+        paired=True,
+        across_engines=True,
+        paper_table=4,
         methods=("recagent", "agent4rec", "semantic", "apg"),
     ),
 }

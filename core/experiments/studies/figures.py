@@ -7,49 +7,42 @@ from plotly.subplots import make_subplots
 
 from ...charts.intervals import interval_panels
 from ...charts.theme import GREY, PALETTE, colour, escape, style, tint
-from ...domain import Json
-from ...recommenders.references import REFERENCES
-from ..evaluation.figures import chance_lines, hover, label, score_mark, scores_figure
+from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
+from ..evaluation.figures import chance_lines, hover, label, score_mark, scores_figure, whiskers
+from ..evaluation.results import Score
 from ..evaluation.verdict import several_engines
-from .designs import STUDIES
+from .results import StudySummary, WrongPicks
 
 _DASHES = ("solid", "dash", "longdashdot")
 
 
-def study_figure(summary: Json) -> go.Figure:
-    """The picture that answers the study's question."""
-    name, results = summary["study"], summary["results"]
-    if name == "backbones":
-        metrics = list(dict.fromkeys(row["metric"] for row in results))
-        return scores_figure(results, metrics, summary["ndcg"])
-    if name == "priors":
-        return priors_figure(results)
-    if name == "passes":
-        return passes_figure(results)
-    return curve_figure(results, STUDIES[name].varies)
+def backbones_figure(summary: StudySummary) -> go.Figure:
+    metrics = list(dict.fromkeys(row.metric for row in summary.results))
+    return scores_figure(summary.results, metrics, summary.ndcg)
 
 
-def curve_figure(results: Sequence[Json], varies: str) -> go.Figure:
+def curve_figure(summary: StudySummary, varies: str) -> go.Figure:
     """Each method's score by condition, and beside it a box of those scores."""
+    results = summary.results
     several = several_engines(results)
-    conditions = list(dict.fromkeys(row["condition"] for row in results))
-    engines = list(dict.fromkeys(row["engine"] for row in results))
-    lines: dict[str, list[Json]] = {}
+    conditions = list(dict.fromkeys(row.condition for row in results))
+    engines = list(dict.fromkeys(row.engine for row in results))
+    lines: dict[str, list[Score]] = {}
     for row in results:
         lines.setdefault(label(row, several), []).append(row)
     figure = make_subplots(
         1, 2, shared_yaxes=True, column_widths=[0.72, 0.28], horizontal_spacing=0.03
     )
     for number, (name, rows) in enumerate(lines.items()):
-        ink = colour(rows[0]["method"])
-        dash = _DASHES[engines.index(rows[0]["engine"]) % len(_DASHES)]
+        ink = colour(rows[0].method)
+        dash = _DASHES[engines.index(rows[0].engine) % len(_DASHES)]
         # Each line is nudged sideways, so that equal scores do not hide one another.
         nudge = 0.045 * len(conditions) * (number - (len(lines) - 1) / 2) / len(lines)
-        places = [conditions.index(row["condition"]) + nudge for row in rows]
-        dash = "dot" if rows[0]["method"] in REFERENCES else dash
+        places = [conditions.index(row.condition) + nudge for row in rows]
+        dash = "dot" if rows[0].method in REFERENCES else dash
         figure.add_trace(_line(rows, places, escape(name), ink, dash), 1, 1)
         box = go.Box(
-            y=[row["mean"] for row in rows],
+            y=[row.mean for row in rows],
             name=escape(name),
             legendgroup=escape(name),
             showlegend=False,
@@ -61,76 +54,76 @@ def curve_figure(results: Sequence[Json], varies: str) -> go.Figure:
         figure.add_trace(box, 1, 2)
     _conditions_axis(figure, conditions, varies)
     figure.update_xaxes(title="Spread over the conditions", tickangle=-40, row=1, col=2)
-    figure.update_yaxes(title=escape(results[0]["metric"]), row=1, col=1)
+    figure.update_yaxes(title=escape(results[0].metric), row=1, col=1)
     figure.update_xaxes(fixedrange=True).update_yaxes(zeroline=False, hoverformat=".3f")
     return style(figure, 460)
 
 
-def passes_figure(results: Sequence[Json]) -> go.Figure:
+def passes_figure(summary: StudySummary) -> go.Figure:
     """Distinct traits by number of passes, under the count with repeats left in."""
-    figure, engines = go.Figure(), list(dict.fromkeys(row["engine"] for row in results))
-    conditions = list(dict.fromkeys(row["condition"] for row in results))
+    results = summary.results
+    figure, engines = go.Figure(), list(dict.fromkeys(row.engine for row in results))
+    conditions = list(dict.fromkeys(row.condition for row in results))
     kinds = (("distinct_traits", "distinct", "solid"), ("raw_traits", "with repeats", "dot"))
     for number, engine in enumerate(engines):
         for metric, words, dash in kinds:
-            rows = [row for row in results if (row["engine"], row["metric"]) == (engine, metric)]
+            rows = [row for row in results if (row.engine, row.metric) == (engine, metric)]
             ink = GREY if dash == "dot" and len(engines) == 1 else PALETTE[number % len(PALETTE)]
             name = escape(f"{words} · {engine}")
             figure.add_trace(_line(rows, list(range(len(rows))), name, ink, dash))
-    _conditions_axis(figure, conditions, STUDIES["passes"].varies)
+    _conditions_axis(figure, conditions, "Extraction passes")
     figure.update_yaxes(title="Traits found for a user", rangemode="tozero")
     return style(figure, 420)
 
 
-def priors_figure(results: Sequence[Json]) -> go.Figure:
+def priors_figure(summary: StudySummary) -> go.Figure:
     """Scores by visible fields, under both samplers. A reference ignores the fields."""
+    results = summary.results
     several = several_engines(results)
-    agents = {label(row, several) for row in results if row["method"] not in REFERENCES}
+    agents = {label(row, several) for row in results if row.method not in REFERENCES}
     marks, shaded = {}, []
     for row in results:
-        fields, _, sampler = row["condition"].partition("/")
+        fields, _, sampler = row.condition.partition("/")
         name = fields.replace("+", " + ")
-        if row["engine"] == "reference":
-            name = f"{row['method']} (reference)"
+        if row.engine == REFERENCE_ENGINE:
+            name = f"{row.method} (reference)"
             shaded.append(name)
-        elif len(agents) > 1 or row["method"] in REFERENCES:
+        elif len(agents) > 1 or row.method in REFERENCES:
             name = f"{name} · {label(row, several)}"
         symbol = "circle" if sampler == "uniform" else "square-open"
-        mark = score_mark(row, row["metric"], name, f"{sampler} negatives", symbol)
-        marks[row["metric"], name, sampler] = mark
-    metrics = list(dict.fromkeys(row["metric"] for row in results))
+        mark = score_mark(row, row.metric, name, f"{sampler} negatives", symbol)
+        marks[row.metric, name, sampler] = mark
+    metrics = list(dict.fromkeys(row.metric for row in results))
     return interval_panels(list(marks.values()), lines=chance_lines(metrics), shaded=shaded)
 
 
-def wrong_picks_figure(wrong_picks: Sequence[Json]) -> go.Figure:
+def wrong_picks_figure(wrong_picks: Sequence[WrongPicks]) -> go.Figure:
     """The popularity percentile of wrong picks, against that of the negatives on offer."""
     several = several_engines(wrong_picks)
-    titles = {row["condition"]: f"{row['condition']} negatives" for row in wrong_picks}
-    marks = [score_mark(row, titles[row["condition"]], label(row, several)) for row in wrong_picks]
+    titles = {row.condition: f"{row.condition} negatives" for row in wrong_picks}
+    marks = [
+        score_mark(row.score, titles[row.condition], label(row, several)) for row in wrong_picks
+    ]
     lines = {
-        titles[row["condition"]]: (row["offered"], "on offer")
+        titles[row.condition]: (row.offered, "on offer")
         for row in wrong_picks
-        if row["method"] == "chance"
+        if row.method == "chance"
     }
-    shaded = [label(row, several) for row in wrong_picks if row["method"] in REFERENCES]
+    shaded = [label(row, several) for row in wrong_picks if row.method in REFERENCES]
     figure = interval_panels(marks, lines=lines, shaded=shaded)
     return figure.update_xaxes(range=[0, 1.08], tickvals=[0, 0.5, 1])
 
 
 def _line(
-    rows: Sequence[Json], places: Sequence[float], name: str, ink: str, dash: str
+    rows: Sequence[Score], places: Sequence[float], name: str, ink: str, dash: str
 ) -> go.Scatter:
     # A line that never moves has the same interval everywhere, and once is enough.
-    moves = len({(row["mean"], row["low"]) for row in rows}) > 1
-    drawn = [row for row in (rows if moves else rows[:1]) if row["low"] is not None]
-    whiskers = {
-        "array": [row["high"] - row["mean"] for row in drawn],
-        "arrayminus": [row["mean"] - row["low"] for row in drawn],
-    }
+    moves = len({(row.mean, row.low) for row in rows}) > 1
+    drawn = [row for row in (rows if moves else rows[:1]) if row.low is not None]
     return go.Scatter(
         x=list(places),
-        y=[row["mean"] for row in rows],
-        error_y=whiskers | {"color": tint(ink, 0.55), "thickness": 1.5, "width": 0},
+        y=[row.mean for row in rows],
+        error_y=whiskers(drawn, ink),
         mode="lines+markers",
         name=name,
         legendgroup=name,

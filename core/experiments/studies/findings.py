@@ -1,23 +1,24 @@
 """What a study found about each method: one tested effect, and whether it is flagged."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
-from ...domain import Json
 from ...recommenders.references import FREE_REFERENCES
 from ...stats.intervals import Estimate, holm, mean_of
 from ...tasks import chance_level
-from ..evaluation.results import records
-from ..evaluation.summary import Cells, gap_fields, rounded
-from .designs import WINDOWS
+from ..evaluation.results import Gap, records
+from ..evaluation.scores import Cells
+from ..evaluation.summary import rounded, tested_gap
+from .conditions import WINDOWS
+from .results import Effect, Finding, StudyUnit, WrongPicks
 
 # Tastes go with popularity a little, so a lean must be this many percentiles to be flagged.
 LEAN_FLAGGED = 0.10
 
-Entrant = tuple[str, str]
-_Tests = list[tuple[Json, Estimate]]
+_Who = tuple[str, str]
+_Tests = list[tuple[Effect, Estimate]]
 
 _PLACES = np.linspace(-1, 1, 10)
 _BEND = _PLACES**2 - (_PLACES**2).mean()
@@ -28,7 +29,7 @@ _SHAPES = {
 }
 
 
-def position_findings(cells: Cells, done: Mapping[str, Json]) -> list[Json]:
+def position(cells: Cells, done: Mapping[str, StudyUnit]) -> list[Finding]:
     """Whether the score slopes with the real item's position, or sags or peaks in the middle."""
     tests: _Tests = []
     for entrant, scores in _by_condition(cells, "ndcg@5", map(str, range(1, 11))).items():
@@ -36,7 +37,7 @@ def position_findings(cells: Cells, done: Mapping[str, Json]) -> list[Json]:
     return _tested(tests, lambda row: True)
 
 
-def popularity_findings(cells: Cells, done: Mapping[str, Json]) -> list[Json]:
+def popularity(cells: Cells, done: Mapping[str, StudyUnit]) -> list[Finding]:
     """Whether wrong picks are more popular than the negatives offered, and what matching costs."""
     tests: _Tests = [
         (_named((engine, method), "lean"), mean_of(means[:, 0] - means[:, 1]))
@@ -47,11 +48,11 @@ def popularity_findings(cells: Cells, done: Mapping[str, Json]) -> list[Json]:
         (_named(entrant, "uniform minus matched"), mean_of(scores[:, 0] - scores[:, 1]))
         for entrant, scores in _by_condition(cells, "overlap@3:10", ("uniform", "matched")).items()
     ]
-    flagged = _tested(tests, lambda row: row["gap"] >= LEAN_FLAGGED)
+    flagged = _tested(tests, lambda row: row.gap >= LEAN_FLAGGED)
     return flagged + _tested(drops, lambda row: False)
 
 
-def history_findings(cells: Cells, done: Mapping[str, Json]) -> list[Json]:
+def history(cells: Cells, done: Mapping[str, StudyUnit]) -> list[Finding]:
     """What the longest window gains over the shortest."""
     ends = (str(WINDOWS[-1]), str(WINDOWS[0]))
     tests = [
@@ -62,40 +63,45 @@ def history_findings(cells: Cells, done: Mapping[str, Json]) -> list[Json]:
     return _tested(tests, lambda row: True)
 
 
-def priors_findings(cells: Cells, done: Mapping[str, Json]) -> list[Json]:
+def priors(cells: Cells, done: Mapping[str, StudyUnit]) -> list[Finding]:
     """Which fields lift the agent above chance."""
     metric = "overlap@3:10"
     tests = [
         (
-            _named((key.engine, key.method), "above chance") | {"condition": key.condition},
+            _named((key.engine, key.method), "above chance", key.condition),
             mean_of(cell.every.by_user(metric) - (chance_level(metric) or 0)),
         )
         for key, cell in cells.items()
         if key.setting.label == metric and key.method not in FREE_REFERENCES
     ]
-    return _tested(tests, lambda row: row["gap"] > 0)
+    return _tested(tests, lambda row: row.gap > 0)
 
 
-def wrong_pick_rows(done: Mapping[str, Json]) -> list[Json]:
-    """The mean popularity percentile (0 to 1) of wrong picks, and of the negatives `offered`."""
+def wrong_pick_rows(done: Mapping[str, StudyUnit]) -> list[WrongPicks]:
     rows = []
     for (engine, method, condition), means in _wrong_picks(done).items():
         picked = mean_of(means[:, 0])
         low, high = picked.interval
         rows.append(
-            {"engine": engine, "method": method, "condition": condition}
-            | {"mean": rounded(picked.value), "low": rounded(max(0, low))}
-            | {"high": rounded(min(1, high)), "offered": rounded(float(means[:, 1].mean()))}
-            | {"users": picked.users}
+            WrongPicks(
+                engine=engine,
+                method=method,
+                condition=condition,
+                mean=rounded(picked.value),
+                low=rounded(max(0, low)),
+                high=rounded(min(1, high)),
+                offered=rounded(float(means[:, 1].mean())),
+                users=picked.users,
+            )
         )
     return rows
 
 
-def _wrong_picks(done: Mapping[str, Json]) -> dict[tuple[str, str, str], np.ndarray]:
+def _wrong_picks(done: Mapping[str, StudyUnit]) -> dict[tuple[str, str, str], np.ndarray]:
     """For each user who picked wrongly, the mean percentile of those picks and of their rivals."""
     means = defaultdict(list)
     for user in sorted(done):
-        percentile = done[user]["percentiles"]
+        percentile = done[user].percentiles
         picks: dict[tuple[str, str, str], list[tuple[float, float]]] = defaultdict(list)
         for record in records(done[user]):
             candidates, truth = record.instance.question.candidates, record.instance.positives
@@ -110,7 +116,7 @@ def _wrong_picks(done: Mapping[str, Json]) -> dict[tuple[str, str, str], np.ndar
     return {key: np.array(rows) for key, rows in means.items()}
 
 
-def _by_condition(cells: Cells, metric: str, labels: Iterable[str]) -> dict[Entrant, np.ndarray]:
+def _by_condition(cells: Cells, metric: str, labels: Iterable[str]) -> dict[_Who, np.ndarray]:
     """For each method, a user × condition matrix of the users who have every condition."""
     totals = {(k.engine, k.method, k.condition): cell.every for k, cell in cells.items()}
     wanted, matrices = list(labels), {}
@@ -123,13 +129,14 @@ def _by_condition(cells: Cells, metric: str, labels: Iterable[str]) -> dict[Entr
     return matrices
 
 
-def _named(entrant: Entrant, effect: str) -> Json:
-    return {"engine": entrant[0], "method": entrant[1], "effect": effect}
+def _named(entrant: _Who, effect: str, condition: str = "") -> Effect:
+    return Effect(engine=entrant[0], method=entrant[1], effect=effect, condition=condition)
 
 
-def _tested(tests: Sequence[tuple[Json, Estimate]], matters: Callable[[Json], bool]) -> list[Json]:
-    rows = [
-        names | gap_fields(effect, p, level)
-        for (names, effect), (p, level) in zip(tests, holm([e.p for _, e in tests]), strict=True)
-    ]
-    return [row | {"flagged": row["real"] and matters(row)} for row in rows]
+def _tested(tests: _Tests, matters: Callable[[Gap], bool]) -> list[Finding]:
+    """The tests as one family under Holm's correction."""
+    found, adjusted = [], holm([estimate.p for _, estimate in tests])
+    for (effect, estimate), (p, level) in zip(tests, adjusted, strict=True):
+        gap = tested_gap(estimate, p, level)
+        found.append(Finding(**dict(effect), **dict(gap), flagged=gap.real and matters(gap)))
+    return found

@@ -1,109 +1,102 @@
 """A study as a run: the same methods and users under each of its conditions."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ...domain import EngineSpec, Json, Unavailable, Workload, choose
+from ...domain import Result, Unavailable, Workload, choose
 from ...runs.context import RunContext
 from ...runs.job import Job
 from ..evaluation.runner import Runner
 from ..evaluation.scores import tally
-from ..evaluation.spec import StudySpec
-from ..evaluation.summary import Cells, notes, pair_rows, reported, result_rows
+from ..evaluation.summary import notes, pair_rows, reported, score_rows
 from ..evaluation.verdict import users_text
-from . import findings
-from . import verdict as study_verdicts
 from .designs import STUDIES
-from .passes import PassesJob
-
-_Findings = Callable[[Cells, Mapping[str, Json]], list[Json]]
-
-_ANALYSES: dict[str, tuple[_Findings | None, Callable[[Json], str]]] = {
-    "position": (findings.position_findings, study_verdicts.position),
-    "popularity": (findings.popularity_findings, study_verdicts.popularity),
-    "history": (findings.history_findings, study_verdicts.history),
-    "priors": (findings.priors_findings, study_verdicts.priors),
-    "backbones": (None, study_verdicts.backbones),
-}
-_PAIRED = ("popularity", "history", "backbones")
+from .findings import wrong_pick_rows
+from .results import StudySummary, StudyUnit
+from .spec import StudySpec
 
 
 class StudyJob:
-    """The job that a study's name calls for."""
+    """Hands the work to the study's own job, or else to agents, and words the verdict."""
 
     def __init__(self, spec: StudySpec, context: RunContext) -> None:
-        choose("study", spec.study, STUDIES)
-        self._job: Job = (
-            PassesJob(spec, context) if spec.study == "passes" else _Trials(spec, context)
-        )
-        self.title = self._job.title
-        self.engines: Sequence[EngineSpec] = self._job.engines
-        self._name = spec.study
+        self._name = choose("study", spec.study, STUDIES)
+        make = STUDIES[self._name].job or _DecisionsJob
+        self._job: Job[Any, StudySummary] = make(spec, context)
+        self.title, self.engines = self._job.title, self._job.engines
+        self.unit_model = self._job.unit_model
 
-    def units(self, done: Mapping[str, Json]) -> Sequence[str]:
+    def units(self, done: Mapping[str, Result]) -> Sequence[str]:
         return self._job.units(done)
 
-    def work(self, unit: str) -> Json:
-        return self._job.work(unit)
+    def work(self, unit: str) -> Result:
+        made: Result = self._job.work(unit)
+        return made
 
-    def summarise(self, done: Mapping[str, Json]) -> Json:
-        return {"study": self._name} | self._job.summarise(done)
+    def summarise(self, done: Mapping[str, Result]) -> StudySummary:
+        summary = self._job.summarise(done)
+        conclude = STUDIES[self._name].verdict
+        verdict = conclude(summary) if summary.results else "There are no results yet."
+        return summary.model_copy(update={"study": self._name, "verdict": verdict})
 
-    def workloads(self, done: Mapping[str, Json]) -> Sequence[Workload]:
+    def workloads(self, done: Mapping[str, Result]) -> Sequence[Workload]:
         return self._job.workloads(done)
 
 
-class _Trials(Runner):
+class _DecisionsJob(Runner):
     """A study in which agents make decisions."""
 
+    unit_model = StudyUnit
+
     def __init__(self, spec: StudySpec, context: RunContext) -> None:
-        self._name, study = spec.study, STUDIES[spec.study]
-        conditions = list(study.conditions(context.dataset))
+        self._name, self._study = spec.study, STUDIES[spec.study]
+        conditions = list(self._study.conditions(context.dataset))
         if not conditions:
             raise Unavailable(
                 f"'{context.dataset.name}' has none of the fields that this study varies."
             )
-        methods = (*(spec.methods or study.methods), *study.controls)
-        super().__init__(spec, context, methods, conditions, study.min_train)
-        self._ranked: np.ndarray | None = None
+        methods = (*(spec.methods or self._study.methods), *self._study.controls)
+        super().__init__(spec, context, methods, conditions, self._study.min_train)
 
     @property
     def title(self) -> str:
         return f"Study of {self._name}: {users_text(len(self.cohort))} × {self.spec.runs}"
 
-    def work(self, unit: str) -> Json:
-        body = super().work(unit)
-        if self._name != "popularity":
-            return body
-        ids = (item for instance in body["instances"] for item in instance["candidates"])
+    def work(self, unit: str) -> StudyUnit:
+        played = super().work(unit)
+        ids = [item for instance in played.instances for item in instance.candidates]
+        percentiles = self._percentiles(ids) if self._study.wrong_picks else {}
+        return StudyUnit(**dict(played), percentiles=percentiles)
+
+    def summarise(self, done: Mapping[str, StudyUnit]) -> StudySummary:
+        study, cells = self._study, tally(done.values(), self.spec.ndcg)
+        groups = list(reported(cells, self.conditions, self.methods))
+        results = [row for group in groups for row in score_rows(*group)]
+        if study.across_engines:
+            results = [row.model_copy(update={"condition": row.engine}) for row in results]
+        summary = StudySummary(
+            results=results,
+            pairs=[row for group in groups for row in pair_rows(*group)] if study.paired else [],
+            findings=study.findings(cells, done),
+            notes=notes(self, done, cells),
+            ndcg=self.spec.ndcg,
+        )
+        if study.wrong_picks:
+            return summary.model_copy(update={"wrong_picks": wrong_pick_rows(done)})
+        return summary
+
+    @cached_property
+    def _ranked(self) -> np.ndarray:
+        return np.sort(self.dataset.popularity)
+
+    def _percentiles(self, ids: Sequence[str]) -> dict[str, float]:
+        """By item, the share of the catalogue that is less popular, with ties counted by half."""
         items = self.dataset.items(ids)
         counts = [item.popularity or 0 for item in items.values()]
-        return body | {"percentiles": dict(zip(items, self._percentiles(counts), strict=True))}
-
-    def summarise(self, done: Mapping[str, Json]) -> Json:
-        cells = tally(done.values(), self.spec.ndcg)
-        groups = list(reported(cells, self.conditions, self.methods))
-        find, conclude = _ANALYSES[self._name]
-        results = [row for group in groups for row in result_rows(*group)]
-        if self._name == "backbones":
-            results = [row | {"condition": row["engine"]} for row in results]
-        paired = groups if self._name in _PAIRED else []
-        summary: Json = {
-            "results": results,
-            "pairs": [row for group in paired for row in pair_rows(*group)],
-            "findings": find(cells, done) if find else [],
-            "notes": notes(self, done, cells),
-            "ndcg": self.spec.ndcg,
-        }
-        if self._name == "popularity":
-            summary["wrong_picks"] = findings.wrong_pick_rows(done)
-        return {"verdict": conclude(summary) if results else "There are no results yet."} | summary
-
-    def _percentiles(self, counts: Sequence[int]) -> list[float]:
-        """The share of the catalogue that is less popular, with ties counted by half."""
-        if self._ranked is None:
-            self._ranked = np.sort(self.dataset.popularity)
         below = np.searchsorted(self._ranked, counts, "left")
         through = np.searchsorted(self._ranked, counts, "right")
-        return list(((below + through) / (2 * len(self._ranked))).round(4).tolist())
+        shares = ((below + through) / (2 * len(self._ranked))).round(4)
+        return dict(zip(items, shares.tolist(), strict=True))

@@ -6,24 +6,25 @@ from itertools import accumulate
 
 import numpy as np
 
-from ...domain import EngineSpec, InvalidReply, Json, RawTrait, TraitscopeError, Workload
+from ...domain import EngineSpec, InvalidReply, RawTrait, TraitscopeError, Workload
 from ...engines import workload
-from ...engines.embedded import EmbeddedEngine
 from ...runs.context import RunContext
 from ...stats.intervals import mean_of
 from ..evaluation.cohort import draw_cohort
-from ..evaluation.results import FORMAT
-from ..evaluation.spec import StudySpec
+from ..evaluation.results import FORMAT, Score
 from ..evaluation.summary import rounded
 from ..evaluation.verdict import users_text
+from .results import PassCounts, PassesUnit, StudySummary
+from .spec import StudySpec
 
 PASSES = 5
 SAME_SUBJECT = 0.8
-_MOST = 0.9
 
 
 class PassesJob:
     """Extraction has no instances, so `runs` and `negatives` play no part."""
+
+    unit_model = PassesUnit
 
     def __init__(self, spec: StudySpec, context: RunContext) -> None:
         if set(spec.methods) - {"apg", "semantic", "unmapped"}:
@@ -36,10 +37,10 @@ class PassesJob:
     def title(self) -> str:
         return f"Study of passes: {users_text(len(self.cohort))}"
 
-    def units(self, done: Mapping[str, Json]) -> Sequence[str]:
+    def units(self, done: Mapping[str, PassesUnit]) -> Sequence[str]:
         return self.cohort
 
-    def work(self, unit: str) -> Json:
+    def work(self, unit: str) -> PassesUnit:
         found, calls = [], set()
         for spec in self.engines:
             pools = self._pools(spec, unit)
@@ -47,21 +48,22 @@ class PassesJob:
             calls |= {key for pool in usable for trait in pool for key in trait.calls}
             calls |= {key for pool in pools if isinstance(pool, InvalidReply) for key in pool.calls}
             found.append(
-                {
-                    "engine": self.context.engine(spec).name,
-                    "distinct_traits": self._distinct(usable),
-                    "raw_traits": list(accumulate(map(len, usable))),
-                    "invalid": list(accumulate(int(isinstance(p, InvalidReply)) for p in pools)),
-                }
+                PassCounts(
+                    engine=self.context.engine(spec).name,
+                    distinct_traits=self._distinct(usable),
+                    raw_traits=list(accumulate(map(len, usable))),
+                    invalid=list(accumulate(int(isinstance(p, InvalidReply)) for p in pools)),
+                )
             )
-        used = {"profiles": [], "policies": [], "calls": sorted(calls)}
-        return {"format": FORMAT, "user": unit, "passes": found} | used
+        return PassesUnit(
+            format=FORMAT, user=unit, passes=found, profiles=[], policies=[], calls=sorted(calls)
+        )
 
-    def summarise(self, done: Mapping[str, Json]) -> Json:
+    def summarise(self, done: Mapping[str, PassesUnit]) -> StudySummary:
         by_engine = defaultdict(list)
         for user in sorted(done):
-            for found in done[user]["passes"]:
-                by_engine[found["engine"]].append(found)
+            for found in done[user].passes:
+                by_engine[found.engine].append(found)
         results = [
             _row(engine, users, metric, number)
             for metric in ("distinct_traits", "raw_traits")
@@ -71,14 +73,13 @@ class PassesJob:
         notes = []
         if len(done) < len(self.cohort):
             notes.append(f"These results cover {len(done):,} of the {len(self.cohort):,} users.")
-        if invalid := sum(found["invalid"][-1] for users in by_engine.values() for found in users):
+        if invalid := sum(found.invalid[-1] for users in by_engine.values() for found in users):
             notes.append(
                 f"{invalid:,} passes gave an unusable reply, and count as finding nothing."
             )
-        sentences = (_sentence(engine, results) for engine in by_engine)
-        return {"verdict": " ".join(sentences), "results": results, "notes": notes}
+        return StudySummary(results=results, notes=notes)
 
-    def workloads(self, done: Mapping[str, Json]) -> Sequence[Workload]:
+    def workloads(self, done: Mapping[str, PassesUnit]) -> Sequence[Workload]:
         users, settings = [user for user in self.cohort if user not in done], self.spec.profile
         loads = []
         for spec in (engine for engine in self.engines if engine.paid):
@@ -103,51 +104,32 @@ class PassesJob:
     def _distinct(self, pools: Sequence[Sequence[RawTrait]]) -> list[int]:
         """After each pass, the traits that differ from all before them in subject or direction.
 
-        The embedded engine is the judge for every engine, so that their counts compare.
+        One reader judges every engine's traits, so that their counts compare.
         """
-        judge = self.context.engine(EngineSpec())
-        assert isinstance(judge, EmbeddedEngine)
+        reader = self.context.reader
         texts = [trait.text for pool in pools for trait in pool]
         if not texts:
             return [0] * len(pools)
-        directions = np.array([judge.read(text).direction for text in texts])
-        same = (judge.similarity(texts, texts) >= SAME_SUBJECT) & (
+        directions = np.array([reader.read(text).direction for text in texts])
+        same = (reader.similarity(texts, texts) >= SAME_SUBJECT) & (
             directions[:, None] == directions
         )
         new = ~np.tril(same, -1).any(axis=1)
         return [int(new[:end].sum()) for end in accumulate(map(len, pools))]
 
 
-def _row(engine: str, users: Sequence[Json], metric: str, number: int) -> Json:
-    counts = [found[metric][number - 1] for found in users]
+def _row(engine: str, users: Sequence[PassCounts], metric: str, number: int) -> Score:
+    counts = [getattr(found, metric)[number - 1] for found in users]
     estimate = mean_of(counts)
     low, high = estimate.interval if len(counts) > 1 else (None, None)
-    return {
-        "engine": engine,
-        "method": "apg",
-        "condition": str(number),
-        "metric": metric,
-        "mean": rounded(estimate.value),
-        "low": None if low is None else rounded(max(0, low)),
-        "high": None if high is None else rounded(high),
-        "users": len(counts),
-        "invalid": sum(found["invalid"][number - 1] for found in users),
-    }
-
-
-def _sentence(engine: str, results: Sequence[Json]) -> str:
-    means = [
-        r["mean"] for r in results if (r["engine"], r["metric"]) == (engine, "distinct_traits")
-    ]
-    if not means[-1]:
-        return f"On {engine}, no pass found a trait."
-    enough = next(n for n, mean in enumerate(means, 1) if mean >= _MOST * means[-1])
-    ending = (
-        "the count is still rising at the fifth."
-        if enough == PASSES
-        else f"it takes {enough} to find {_MOST:.0%} of what five find."
-    )
-    return (
-        f"On {engine}, one pass finds {means[0]:.1f} distinct traits, three find {means[2]:.1f} "
-        f"and five {means[-1]:.1f}: {ending}"
+    return Score(
+        engine=engine,
+        method="apg",
+        condition=str(number),
+        metric=metric,
+        mean=rounded(estimate.value),
+        low=None if low is None else rounded(max(0, low)),
+        high=None if high is None else rounded(high),
+        users=len(counts),
+        invalid=sum(found.invalid[number - 1] for found in users),
     )

@@ -1,5 +1,14 @@
-"""What a study is to do."""
+"""What a study is to do, as it is stored with its run."""
 
-from ..evaluation.spec import StudySpec
+from typing import Literal
 
-__all__ = ["StudySpec"]
+from ..evaluation.spec import DESIGN_OPTIONS, Design
+
+
+class StudySpec(Design):
+    """One of the paper's studies. With no `methods`, the study's own are used."""
+
+    usage = f"study {{study}} {DESIGN_OPTIONS}"
+
+    kind: Literal["study"] = "study"
+    study: str = "position"

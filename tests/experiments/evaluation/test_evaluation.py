@@ -6,10 +6,10 @@ import pytest
 from scipy.spatial.distance import jensenshannon
 
 from core.datasets import from_frames
-from core.domain import Unavailable, UnknownChoice
+from core.domain import TraitscopeError, Unavailable, UnknownChoice
 from core.experiments.evaluation.comparing import gaps_sentence, run_gaps, user_scores
-from core.experiments.evaluation.report import report_sections
-from core.experiments.evaluation.results import records
+from core.experiments.evaluation.report import sections
+from core.experiments.evaluation.results import EvaluationSummary, EvaluationUnit, records
 from core.experiments.evaluation.scores import tally
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.experiments.evaluation.tables import paper_tables
@@ -34,7 +34,7 @@ def decisions(units, method, setting):
 
 
 def test_every_method_and_metric_has_an_interval_and_an_engine(done):
-    summary = json.loads(json.dumps(done[0], allow_nan=False))
+    summary = json.loads(json.dumps(done[0].to_json(), allow_nan=False))
     assert len(summary["results"]) == 4 * 9
     assert {r["method"]: r["engine"] for r in summary["results"]} == {
         "none": "double"
@@ -58,19 +58,28 @@ def test_the_results_follow_from_the_stored_decisions(done, small):
         ("item-knn", "rmse", np.sqrt(np.mean((true - said) ** 2))),
         ("item-knn", "js_distance", jensenshannon(*bins)),
     ):
-        found = row(summary["results"], method=method, metric=metric)["mean"]
+        found = row(summary.results, method=method, metric=metric).mean
         assert found == pytest.approx(expected, abs=1e-6)
-    counts = np.array(row(summary["ratings"]["methods"], method="item-knn")["counts"])
+    counts = np.array(row(summary.ratings.methods, method="item-knn").counts)
     assert (counts.sum(axis=1) == bins[0]).all()
 
 
 def test_records_give_back_the_instances_that_every_method_saw(done, small):
     user, unit = next(iter(done[1].items()))
-    stored = list(records(json.loads(json.dumps(unit)), small))
+    stored = list(records(json.loads(json.dumps(unit.to_json())), small))
     assert len(stored) == 4 * 5 * 3
     for record in stored:
         task, picks, run = record.setting.task, record.setting.picks, record.instance.run
         assert record.instance == make_instance(small, user, task, run=run, picks=picks)
+
+
+def test_units_and_the_summary_are_read_back_as_they_were_stored(small):
+    summary, units = carry_out(job_for(SPEC.model_copy(update={"users": 2}), small, Garbles))
+    for model, made in [(EvaluationSummary, summary), (EvaluationUnit, units.popitem()[1])]:
+        stored = json.dumps(made.to_json())
+        assert json.dumps(model.model_validate_json(stored).to_json()) == stored
+    with pytest.raises(TraitscopeError, match="newer Traitscope"):
+        list(records({"format": 2, "user": "u1", "plays": "in another form"}))
 
 
 def test_order_and_interruption_change_nothing(done, small):
@@ -78,20 +87,20 @@ def test_order_and_interruption_change_nothing(done, small):
     backwards = {user: job.work(user) for user in reversed(job.units({}))}
     assert job.summarise(backwards) == done[0]
     part = job.summarise(dict(list(backwards.items())[:1]))
-    assert "These results cover 1 of the 8 users." in part["notes"]
-    assert json.dumps(part, allow_nan=False) and report_sections("evaluate", part)
+    assert "These results cover 1 of the 8 users." in part.notes
+    assert json.dumps(part.to_json(), allow_nan=False) and sections(part)
 
 
 def test_unusable_replies_score_worst_and_are_counted(small):
     summary, units = carry_out(job_for(SPEC, small, Garbles))
     made = decisions(units, "none", "overlap@5:10")
-    found = row(summary["results"], method="none", metric="overlap@5:10")
-    assert 0 < found["invalid"] == sum(r.decision.invalid == "garbled" for r in made)
-    assert found["mean"] < found["valid_mean"]
-    assert row(summary["results"], method="chance", metric="rmse")["invalid"] == 0
-    assert any("replies were unusable" in note for note in summary["notes"])
-    table = paper_tables(summary["results"])["Table 1: discrimination"].set_index("method")
-    assert table.loc["none, valid only", "overlap@5:10"] == f"{found['valid_mean']:.3f}"
+    found = row(summary.results, method="none", metric="overlap@5:10")
+    assert 0 < found.invalid == sum(r.decision.invalid == "garbled" for r in made)
+    assert found.mean < found.valid_mean
+    assert row(summary.results, method="chance", metric="rmse").invalid == 0
+    assert any("replies were unusable" in note for note in summary.notes)
+    table = paper_tables(summary.results)["Table 1: discrimination"].set_index("method")
+    assert table.loc["none, valid only", "overlap@5:10"] == f"{found.valid_mean:.3f}"
 
 
 def test_users_take_part_where_their_history_allows(tmp_path):
@@ -101,10 +110,10 @@ def test_users_take_part_where_their_history_allows(tmp_path):
         pd.DataFrame(rows, columns=["user", "item", "time"]), folder=tmp_path / "d"
     )
     summary, _ = carry_out(job_for(SPEC, dataset))
-    users = {r["metric"]: r["users"] for r in summary["results"]}
+    users = {r.metric: r.users for r in summary.results}
     assert [users[f"overlap@{picks}:10"] for picks in (1, 3, 5)] == [3, 2, 1]
-    assert "rmse" not in users and not summary["ratings"]
-    assert "8 users were asked for; only 3 could take part." in summary["notes"]
+    assert "rmse" not in users and summary.to_json()["ratings"] == {}
+    assert "8 users were asked for; only 3 could take part." in summary.notes
     with pytest.raises(Unavailable, match="no ratings"):
         job_for(EvaluationSpec(tasks=["rating"]), dataset)
 
@@ -126,7 +135,7 @@ def test_profiles_follow_the_seed_and_are_rebuilt_only_on_request(small):
     for rebuild, profiles in ((False, 1), (True, 3)):
         spec = EvaluationSpec(methods=["semantic"], users=1, runs=3, rebuild=rebuild)
         [unit] = carry_out(job_for(spec, small))[1].values()
-        assert len(unit["profiles"]) == profiles
+        assert len(unit.profiles) == profiles
 
 
 def test_two_runs_are_paired_on_the_users_that_they_share(done, small):
@@ -136,12 +145,12 @@ def test_two_runs_are_paired_on_the_users_that_they_share(done, small):
     narrow = tally(carry_out(job_for(popular, small))[1].values())
     gaps = run_gaps(wide, narrow, "overlap@3:10", same_data=True)
     gap = row(gaps, method="popularity")
-    assert (gap["paired"], gap["users"], gap["real"]) == (True, 20, True)
-    assert gap["gap"] == pytest.approx(gap["mean"] - gap["other_mean"], abs=1e-5)
-    assert not row(gaps, method="chance")["real"] and "really differ" in gaps_sentence(gaps)
-    assert not run_gaps(wide, narrow, "rmse", same_data=False)[0]["paired"]
+    assert (gap.paired, gap.users, gap.real) == (True, 20, True)
+    assert gap.gap == pytest.approx(gap.mean - gap.other_mean, abs=1e-5)
+    assert not row(gaps, method="chance").real and "really differ" in gaps_sentence(gaps)
+    assert not run_gaps(wide, narrow, "rmse", same_data=False)[0].paired
     scores = user_scores(tally(done[1].values())).query("method == 'none' and metric == 'hr@3'")
-    expected = row(done[0]["results"], method="none", metric="hr@3")["mean"]
+    expected = row(done[0].results, method="none", metric="hr@3").mean
     assert scores["score"].mean() == pytest.approx(expected, abs=1e-6)
 
 

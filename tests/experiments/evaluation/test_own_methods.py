@@ -16,7 +16,7 @@ SMALL = {"tasks": ["ranking"], "users": 6, "runs": 1}
 @pytest.fixture
 def context(small):
     engine = Agent(small)
-    return RunContext(small, embedded=lambda _: engine)
+    return RunContext(small, shared=lambda *_: engine)
 
 
 def test_a_function_sees_the_window_and_may_skip_users(small):
@@ -31,9 +31,9 @@ def test_a_function_sees_the_window_and_may_skip_users(small):
     summary, units = carry_out(job)
     name = job.spec.methods[1]
     assert all(window == small.history(user).window(15) for user, window in seen.items())
-    assert row(summary["results"], method=name, metric="hr@3")["users"] == 3
-    assert {p["users"] for p in summary["pairs"] if name in (p["method"], p["other"])} == {3}
-    assert any(note.startswith(f"{name} lacks 3 of 6 users") for note in summary["notes"])
+    assert row(summary.results, method=name, metric="hr@3").users == 3
+    assert {p.users for p in summary.pairs if name in (p.method, p.other)} == {3}
+    assert any(note.startswith(f"{name} lacks 3 of 6 users") for note in summary.notes)
     used = [r.profile for unit in units.values() for r in records(unit) if r.method == name]
     assert [t.text for t in job.context.store.find(used[0]).traits] == [
         "Loves Fantasy",
@@ -50,9 +50,7 @@ def test_a_spec_never_loads_code(small, tmp_path, monkeypatch):
         carry_out(job)
     assert "my_profiles" not in sys.modules
     load_function("my_profiles:write")
-    assert (
-        row(carry_out(job)[0]["results"], method="my_profiles:write", metric="hr@3")["users"] == 6
-    )
+    assert row(carry_out(job)[0].results, method="my_profiles:write", metric="hr@3").users == 6
     with pytest.raises(TraitscopeError, match="no function named 'read'"):
         load_function("my_profiles:read")
     with pytest.raises(TraitscopeError, match="No module named 'elsewhere'"):
@@ -78,7 +76,7 @@ def test_a_files_users_are_drawn_first(small, context, tmp_path):
     with pytest.warns(UserWarning, match="1 of 4 rows .* 'stranger'"):
         spec = EvaluationSpec(methods=["none", add_profile_file(context, path)], **SMALL)
     summary, _ = carry_out(job_for(spec, small, context=context))
-    users = {r["method"]: r["users"] for r in summary["results"]}
+    users = {r.method: r.users for r in summary.results}
     assert (users["mine"], users["none"]) == (3, 6)
 
 

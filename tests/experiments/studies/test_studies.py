@@ -5,11 +5,11 @@ import pytest
 from core.domain import TraitscopeError, UnknownChoice
 from core.engines.embedded import EmbeddedEngine
 from core.experiments.evaluation.published import published, published_table
-from core.experiments.evaluation.report import report_sections
 from core.experiments.evaluation.results import records
-from core.experiments.evaluation.spec import StudySpec
-from core.experiments.evaluation.tables import priors_table
 from core.experiments.studies.designs import STUDIES
+from core.experiments.studies.report import sections
+from core.experiments.studies.spec import StudySpec
+from core.experiments.studies.tables import priors_table
 from core.runs.context import RunContext
 from tests.doubles.agents import (
     Agent,
@@ -25,7 +25,7 @@ from tests.doubles.agents import (
 @pytest.fixture(scope="module")
 def context(small):
     engine = EmbeddedEngine(small, embeddings=False)
-    return RunContext(small, embedded=lambda _: engine)
+    return RunContext(small, shared=lambda *_: engine)
 
 
 def studied(name, dataset, agent=Agent, context=None, **fields):
@@ -34,7 +34,7 @@ def studied(name, dataset, agent=Agent, context=None, **fields):
 
 
 def flagged(summary):
-    return {(r["method"], r["effect"]) for r in summary["findings"] if r["flagged"]}
+    return {(r.method, r.effect) for r in summary.findings if r.flagged}
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_position_flags_a_biased_agent_and_not_a_fair_one(small, agent, effects)
     assert [effect for method, effect in found if method == "none"] == effects
     assert ("position-biased", "first minus last") in found
     assert {method for method, _ in found} <= {"none", "position-biased"}
-    assert ("is swayed by position" in summary["verdict"]) == bool(effects)
+    assert ("is swayed by position" in summary.verdict) == bool(effects)
 
 
 def test_position_moves_the_positive_and_nothing_else(small):
@@ -65,15 +65,13 @@ def test_popularity_flags_an_agent_that_follows_it(movielens, agent, follows):
     summary, _ = studied("popularity", movielens, agent)
     assert (("none", "lean") in flagged(summary)) == follows
     assert ("popularity", "lean") in flagged(summary)
-    assert (
-        row(summary["findings"], method="none", effect="uniform minus matched")["real"] == follows
-    )
-    assert ("follows popularity" in summary["verdict"]) == follows
+    assert row(summary.findings, method="none", effect="uniform minus matched").real == follows
+    assert ("follows popularity" in summary.verdict) == follows
 
 
 def test_history_varies_the_window_on_one_cohort(small, context):
     summary, units = studied("history", small, context=context, methods=["semantic"], users=3)
-    assert {r["users"] for r in summary["results"]} == {3}
+    assert {r.users for r in summary.results} == {3}
     for unit in units.values():
         for record in (r for r in records(unit) if r.method == "semantic"):
             assert len(context.store.find(record.profile).window) == int(record.condition)
@@ -82,7 +80,7 @@ def test_history_varies_the_window_on_one_cohort(small, context):
 def test_passes_counts_repeats_once(small, context):
     summary, _ = studied("passes", small, context=context, methods=[], users=3)
     distinct, raw = (
-        [r["mean"] for r in summary["results"] if r["metric"] == metric]
+        [r.mean for r in summary.results if r.metric == metric]
         for metric in ("distinct_traits", "raw_traits")
     )
     assert distinct == sorted(distinct) and 0 < distinct[0] < distinct[-1] < 0.7 * raw[-1]
@@ -96,7 +94,7 @@ def test_priors_show_only_the_named_fields(small):
         named = record.condition.partition("/")[0].split("+")
         item = record.instance.question.candidates[0]
         assert item == small.items([item.id])[item.id].showing(named)
-    table = priors_table(summary["results"])
+    table = priors_table(summary.results)
     assert len(table) == 7 + 3 and "overlap@3:6 matched" in table
 
 
@@ -104,11 +102,11 @@ def test_priors_show_only_the_named_fields(small):
 @pytest.mark.parametrize("users", [1, 2])
 def test_every_study_summarises_and_draws_with_very_few_users(small, context, name, users):
     summary, _ = studied(name, small, context=context, methods=["semantic"], users=users, runs=1)
-    assert json.dumps(summary, allow_nan=False) and summary["verdict"].endswith(".")
+    assert json.dumps(summary.to_json(), allow_nan=False) and summary.verdict.endswith(".")
     wanted = {"engine", "method", "condition", "metric", "mean", "low", "high", "users", "invalid"}
-    assert all(wanted <= result.keys() for result in summary["results"])
+    assert all(wanted <= result.keys() for result in summary.to_json()["results"])
     if users == 1:
-        assert report_sections("study", summary)[0].figure.data
+        assert sections(summary)[0].blocks[0].data
 
 
 def test_an_unknown_study_lists_the_known_ones(small):
@@ -124,4 +122,4 @@ def test_published_figures_name_their_model_and_dataset():
         0.3955,
     ]
     assert len(published_table(5)) == 14
-    assert set(published(3)["metric"]) == {"rmse", "macro_js"}
+    assert set(published(3).metric) == {"rmse", "macro_js"}

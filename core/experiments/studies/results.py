@@ -1,0 +1,84 @@
+"""What a study stores: a unit for each user, and a summary of them all."""
+
+from pydantic import Field
+
+from ...domain import Json, Result
+from ...tasks import NdcgForm
+from ..evaluation.results import (
+    Entrant,
+    EvaluationUnit,
+    Gap,
+    PairedTest,
+    Score,
+    UnlessEmpty,
+    UserUnit,
+)
+
+
+class StudyUnit(EvaluationUnit):
+    """`percentiles` has each candidate's popularity (0 to 1), where wrong picks are studied."""
+
+    percentiles: UnlessEmpty[dict[str, float]] = Field(default_factory=dict)
+
+
+class PassCounts(Result):
+    """One engine's running totals after each extraction pass."""
+
+    engine: str
+    distinct_traits: list[int]
+    raw_traits: list[int]
+    invalid: list[int]
+
+
+class PassesUnit(UserUnit):
+    passes: list[PassCounts]
+    profiles: list[str] = Field(default_factory=list)
+    policies: list[str] = Field(default_factory=list)
+    calls: list[str] = Field(default_factory=list)
+
+
+class Effect(Entrant):
+    """What is tested of a method, such as "first minus last"."""
+
+    effect: str
+    condition: UnlessEmpty[str] = ""
+
+
+class Finding(Gap, Effect):
+    """A tested effect. It is `flagged` if it is real and matters."""
+
+    flagged: bool
+
+
+class WrongPicks(Entrant):
+    """The mean popularity percentile (0 to 1) of wrong picks, and of the negatives `offered`."""
+
+    condition: str
+    mean: float
+    low: float
+    high: float
+    offered: float
+    users: int
+
+    @property
+    def score(self) -> Score:
+        return Score(metric="percentile", **self.model_dump(exclude={"offered"}))
+
+
+class StudySummary(Result):
+    study: str = ""
+    verdict: str = ""
+    results: list[Score] = Field(default_factory=list)
+    pairs: list[PairedTest] = Field(default_factory=list)
+    findings: list[Finding] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)
+    ndcg: NdcgForm = "standard"
+    wrong_picks: list[WrongPicks] = Field(default_factory=list)
+
+    def to_json(self) -> Json:
+        """Where the condition is the engine, it is a row's last key and a CSV's last column."""
+        stored = super().to_json()
+        for row in stored.get("results", []):
+            if row["condition"] == row["engine"]:
+                row["condition"] = row.pop("condition")
+        return stored

@@ -1,0 +1,36 @@
+"""The studies' own tables."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ...recommenders.references import REFERENCE_ENGINE
+from ..evaluation.results import Score
+from ..evaluation.tables import gap_columns, score_table
+from .results import Finding
+
+
+def priors_table(results: Sequence[Score]) -> pd.DataFrame:
+    """The paper's Table 5: a row for each set of fields, a column for each metric and sampler."""
+    rows = {}
+    for row in results:
+        fields, _, sampler = row.condition.partition("/")
+        fields = "any" if row.engine == REFERENCE_ENGINE else fields
+        place = {"condition": fields, "metric": f"{row.metric} {sampler}"}
+        rows[row.who, fields, row.metric, sampler] = row.model_copy(update=place)
+    return score_table(list(rows.values())).rename(columns={"condition": "fields"})
+
+
+def finding_table(findings: Sequence[Finding]) -> pd.DataFrame:
+    lines = [
+        {
+            "method": row.method,
+            "engine": row.engine,
+            **({"condition": row.condition} if row.condition else {}),
+            "effect": row.effect,
+            **gap_columns(row),
+            "verdict": "flagged" if row.flagged else "real" if row.real else "not shown",
+        }
+        for row in findings
+    ]
+    return pd.DataFrame(lines)
