@@ -19,11 +19,8 @@ from .table import (
     visible_fields,
 )
 
-DESCRIPTIONS = {name: task.description for name, task in TASKS.items()}
-
 __all__ = [
     "BINS",
-    "DESCRIPTIONS",
     "FAMILY",
     "NDCG_FORMS",
     "SAMPLERS",

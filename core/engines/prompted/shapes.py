@@ -8,8 +8,6 @@ from collections.abc import Collection
 from typing import Any
 
 from ...domain import Json
-from ...llm.schemas import record as record
-from ...llm.schemas import sentence as sentence
 from .quoting import clip
 
 _TEXT_LENGTH = 600
