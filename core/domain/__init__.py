@@ -1,7 +1,7 @@
 """The vocabulary that every other package speaks."""
 
 from .codec import Json, Result, from_json, to_json
-from .decisions import TASKS, Decision, Instance, Output, Question, Step, StepOutput
+from .decisions import Decision, Instance, Output, Question, Step, StepOutput
 from .documents import DocumentStore
 from .engines import ENGINES, PROVIDERS, EngineSpec, Workload, engine_kind
 from .errors import (
@@ -31,7 +31,6 @@ __all__ = [
     "FIELDS",
     "PACKAGE_DIR",
     "PROVIDERS",
-    "TASKS",
     "VERSION",
     "Attribution",
     "CallFailed",

@@ -5,8 +5,6 @@ from typing import Literal
 
 from .items import Item, Scale
 
-TASKS = ("discrimination", "ranking", "rating")
-
 Output = Literal["set", "order", "number"]
 
 

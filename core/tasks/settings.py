@@ -8,7 +8,6 @@ import numpy as np
 from ..datasets import Dataset
 from .protocol import SIZE
 from .table import TASKS, available_tasks, task_named
-from .table import require_task as require_task
 
 PICKS = (1, 3, 5)
 
