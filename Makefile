@@ -12,8 +12,9 @@ run: .venv/ready
 demo: .venv/ready
 	$(BIN)/python -m core.cli app --demo
 
+# The tests start dozens of interpreters, which should not each compile the source again.
 test: .venv/dev-ready
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 live: .venv/dev-ready
 	$(BIN)/python -m tests.live.full $(if $(ENGINE),--engine $(ENGINE)) \

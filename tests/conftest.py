@@ -1,4 +1,7 @@
+import json
+import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -6,7 +9,18 @@ from hypothesis import settings
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 
+# Each worker has one core, so NumPy's spare threads would only spin. Subprocesses inherit this.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "datasets"
+SLOWEST = ("tests/live/", "tests/browser/", "tests/test_package.py")
+
+pytest_plugins = ["tests.no_skips_in_ci"]
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that the quick ones even out the workers at the end."""
+    items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in SLOWEST])
 
 
 @pytest.fixture(autouse=True)
@@ -49,3 +63,18 @@ def workspace(home):
     from core.workspace import Workspace
 
     return Workspace(home)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process. The result has `code`, `out`, `err` and `json`."""
+    from core.cli import main
+
+    def run(*words):
+        with pytest.raises(SystemExit) as stop:
+            main([str(word) for word in words])
+        out, err = capsys.readouterr()
+        document = json.loads(out) if "--json" in words and out else None
+        return SimpleNamespace(code=stop.value.code, out=out, err=err, json=document)
+
+    return run

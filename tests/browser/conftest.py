@@ -5,11 +5,11 @@ from tests.browser import driver
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "tab" in item.fixturenames or "browser" in item.fixturenames:
+        if "browser" in item.fixturenames:
             item.add_marker(pytest.mark.browser)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     if not driver.CHROMIUM:
         pytest.skip("Chromium is not on PATH, and CHROMIUM is not set")
@@ -17,11 +17,18 @@ def browser():
         yield running
 
 
+@pytest.fixture(scope="package")
+def window(browser):
+    """Tests share it, so that Streamlit's scripts are fetched and compiled once."""
+    return driver.new_window(browser)
+
+
 @pytest.fixture
-def tab(browser):
-    page = driver.new_tab(browser)
-    yield page
-    page.context.close()
+def tab(window):
+    yield window.new_page()
+    for page in window.pages:
+        page.close()
+    window.set_offline(False)
 
 
 @pytest.fixture(scope="session")
@@ -30,7 +37,7 @@ def app_home(tmp_path_factory):
     return tmp_path_factory.mktemp("app")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def app(app_home):
     with driver.serve(app_home) as address:
         yield address

@@ -75,14 +75,16 @@ def chromium():
         browser.close()
 
 
+def new_window(browser, width=1280, height=900, dark=False):
+    viewport = {"width": width, "height": height}
+    window = browser.new_context(viewport=viewport, color_scheme="dark" if dark else "light")
+    window.set_default_timeout(90_000)
+    return window
+
+
 def new_tab(browser, width=1280, height=900, dark=False):
     """A tab. The page scrolls inside itself, so a tall `height` is how to photograph all of it."""
-    viewport = {"width": width, "height": height}
-    tab = browser.new_context(
-        viewport=viewport, color_scheme="dark" if dark else "light"
-    ).new_page()
-    tab.set_default_timeout(90_000)
-    return tab
+    return new_window(browser, width, height, dark).new_page()
 
 
 def visit(tab, address, page="", **params):

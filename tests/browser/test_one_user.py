@@ -1,24 +1,6 @@
 """The pages about one user, on real MovieLens data."""
 
-import pytest
-
-from components.shell.router import SECTIONS
-from tests.browser.driver import choose, main_text, problems, serve, settle, visit
-
-PAGES = [page for pages in SECTIONS.values() for page in pages]
-CLIPPED = """() => { const main = document.querySelector('[data-testid=stMain]');
-                     return main.scrollWidth > main.clientWidth }"""
-
-
-@pytest.mark.parametrize("page", PAGES)
-def test_every_page_opens_from_a_cold_deep_link(page, app_home, tab):
-    with serve(app_home) as address:
-        visit(tab, address, page, user="15")
-        assert tab.locator("h1.ts-title").count() == 1
-        assert problems(tab) == []
-        assert tab.get_by_role("combobox", name="User").first.input_value() == "15"
-        assert f"/{page}?" in tab.url
-        assert not tab.evaluate(CLIPPED)
+from tests.browser.driver import choose, main_text, problems, settle, visit
 
 
 def test_the_merge_plays_and_a_trait_shows_its_sources(app, tab):

@@ -7,7 +7,7 @@ from tests.browser import driver
 from tests.browser.driver import choose, main_text, problems, serve, visit
 
 
-def test_five_tabs_and_a_command_share_one_workspace(app, app_home, browser):
+def test_five_tabs_and_a_command_share_one_workspace(app, app_home, tab):
     words = ["evaluate", "--dataset", "planted", "--users", "40", "--runs", "1", "--seed", "77"]
     command = subprocess.Popen(
         [sys.executable, "-m", "core.cli", *words],
@@ -17,9 +17,7 @@ def test_five_tabs_and_a_command_share_one_workspace(app, app_home, browser):
         stderr=subprocess.PIPE,
     )
     places = [("planted", "u1"), ("planted", "u2"), *(("movielens-small", u) for u in "234")]
-    context = driver.new_tab(browser).context
-    context.set_default_timeout(90_000)
-    tabs = [context.new_page() for _ in places]
+    tabs = [tab, *(tab.context.new_page() for _ in places[1:])]
     for tab, (dataset, user) in zip(tabs, places, strict=True):
         tab.goto(f"{app}/decisions?dataset={dataset}&user={user}")
     for tab in tabs:
@@ -33,7 +31,6 @@ def test_five_tabs_and_a_command_share_one_workspace(app, app_home, browser):
         assert f"User {user} of {dataset}" in main_text(tab)
         assert ("task=rating" in tab.url) == (tab is tabs[0])
         assert problems(tab) == []
-    context.close()
     assert command.wait() == 0, command.stderr.read()
     [run] = (run for run in Workspace(app_home).runs.list() if run.spec.get("seed") == 77)
     assert (run.status, run.done) == ("finished", 40)
