@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 from core.experiments.audit.spec import AuditSpec
 from core.workspace.transfer.profiles import import_profiles
 
-APP = Path(__file__).resolve().parents[3] / "app.py"
+APP = Path(__file__).resolve().parents[2] / "app.py"
 GUESS = "Is probably a <b>teenager</b>"
 
 
