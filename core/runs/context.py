@@ -27,14 +27,13 @@ class RunContext:
         documents: DocumentStore | None = None,
         cache_dir: Path | None = None,
         shared: Callable[[EngineSpec, Dataset], Engine] | None = None,
-        embedded: Callable[[Dataset], Engine] | None = None,
     ) -> None:
         self._dataset = dataset
         self.session = session or Session()
         self.store: ProfileStore = store or MemoryStore()
         self.documents: DocumentStore = documents or MemoryDocuments()
         self.cache_dir = cache_dir
-        self._shared = (lambda _, dataset: embedded(dataset)) if embedded else shared
+        self._shared = shared
         self._engines: dict[EngineSpec, Engine] = {}
         self._profilers: dict[tuple[EngineSpec, ProfileSettings], Profiler] = {}
         self._lock = threading.RLock()

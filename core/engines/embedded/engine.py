@@ -5,8 +5,6 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
-
 from ... import reading
 from ...domain import (
     Catalogue,
@@ -20,7 +18,7 @@ from ...domain import (
     Trait,
     choose,
 )
-from ...reading import Reading, TraitReader, negate
+from ...reading import TraitReader, negate
 from ..protocol import Form, TaskContext, Variant
 from . import choosing, forms
 from .consolidation import consolidate
@@ -87,10 +85,3 @@ class EmbeddedEngine:
             return self.decide(persona, question).ratings
         totals = choosing.scores(self._personas, persona, self._scorer(question), self.catalogue)
         return {item.id: total for item, total in zip(question.candidates, totals, strict=True)}
-
-    def read(self, text: str) -> Reading:
-        """What the engine takes a trait to say."""
-        return self.reader.read(text)
-
-    def similarity(self, texts_a: Sequence[str], texts_b: Sequence[str]) -> np.ndarray:
-        return self.reader.similarity(texts_a, texts_b)
