@@ -38,7 +38,7 @@ class SharedEngines:
 
     def __init__(self, cache_dir: Path | None = None) -> None:
         self._lock = threading.Lock()
-        self._engine: Callable[[str, Catalogue], Engine] = lru_cache(maxsize=4)(
+        self._engine: Callable[..., Engine] = lru_cache(maxsize=4)(
             lambda name, catalogue: make_engine(EngineSpec(name), catalogue, Session(), cache_dir)
         )
 
