@@ -10,12 +10,13 @@ from core.experiments.psydybench.spec import DynamicsSpec
 from core.experiments.variability.spec import VariabilitySpec
 from core.llm import Limits
 from tests.doubles.server import Say
+from tests.experiments.psydybench.conftest import quick  # noqa: F401
 
-APP = Path(__file__).resolve().parents[3] / "app.py"
+APP = Path(__file__).resolve().parents[2] / "app.py"
 
 
 @pytest.fixture
-def page(workspace, small, quick, monkeypatch):
+def page(workspace, small, quick, monkeypatch):  # noqa: F811
     workspace.datasets.install(small.folder, "small")
     monkeypatch.setattr(
         dynamics_results, "_EXAMPLE_SPEC", DynamicsSpec(personas=30, days=3, cultures=True)

@@ -1,0 +1,1 @@
+from tests.experiments.psydybench.conftest import server  # noqa: F401
