@@ -7,9 +7,17 @@ import typer
 from ..profiles import AUDITED
 from ..workspace import Run, Workspace
 from . import options as o
+from .option_groups import (
+    ENGINE,
+    PROFILE,
+    SPENDING,
+    engine_from,
+    settings_from,
+    spending_from,
+    taking,
+)
 from .output import print_json, print_table, say
 from .running import carry_out, conclude, run_fields
-from .shared import ENGINE, PROFILE, SPENDING, engine_from, settings_from, spending_from, taking
 
 _SHOWN = 15
 

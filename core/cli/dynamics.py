@@ -9,10 +9,10 @@ from typer import Argument, Option
 from ..domain import Json, TraitscopeError, UnknownChoice, choose
 from ..workspace import Workspace
 from . import options as o
+from .option_groups import SPENDING, spending_from, taking
 from .options import RunId
 from .output import note, print_json, print_table, say
 from .running import carry_out, conclude, run_fields
-from .shared import SPENDING, spending_from, taking
 
 dynamics = typer.Typer(help="Do personas vary over time as people do?", no_args_is_help=True)
 

@@ -22,9 +22,9 @@ from ..recommenders.references import REFERENCE_ENGINE
 from ..tasks import NDCG_FORMS
 from ..workspace import Run, Workspace
 from . import options as o
+from .option_groups import ENGINES, PROFILE, SPENDING, Group, settings_from, spending_from, taking
 from .output import note, print_json, print_table, say
 from .running import carry_out, conclude, run_fields
-from .shared import ENGINES, PROFILE, SPENDING, Group, settings_from, spending_from, taking
 
 _STUDY_NAMES = (*STUDIES, "variability")
 _METHODS_HELP = (

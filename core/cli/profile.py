@@ -10,9 +10,9 @@ from ..profiles.wording import EMPTY_PROFILE
 from ..tasks import TASKS
 from ..workspace import Workspace
 from . import options as o
+from .option_groups import ENGINE, PROFILE, SPENDING, settings_from, spending_from, taking
 from .output import print_json, print_table, say
 from .running import approve, carry_out, conclude, run_fields
-from .shared import ENGINE, PROFILE, SPENDING, settings_from, spending_from, taking
 
 
 @taking(ENGINE, PROFILE, SPENDING)

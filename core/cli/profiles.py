@@ -13,9 +13,17 @@ from ..profiles import AUDITED, METHODS, Profiler, ProfileSettings
 from ..tasks import TASKS
 from ..workspace import Workspace
 from . import options as o
+from .option_groups import (
+    ENGINE,
+    PROFILE,
+    SPENDING,
+    engine_from,
+    settings_from,
+    spending_from,
+    taking,
+)
 from .output import note, print_json, print_table, say, write_file
 from .running import approve, carry_out, conclude, run_fields
-from .shared import ENGINE, PROFILE, SPENDING, engine_from, settings_from, spending_from, taking
 
 profiles = typer.Typer(help="List, export and import profiles.", no_args_is_help=True)
 

@@ -1,5 +1,6 @@
 """`traitscope runs`: list, show, resume, cancel, delete, report, export and import."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
@@ -14,12 +15,18 @@ from ..workspace import Run, Workspace
 from . import options as o
 from .dynamics import print_scores
 from .evaluate import print_results
+from .option_groups import SPENDING, spending_from, taking
 from .options import RunId
 from .output import print_json, print_table, say, write_file
 from .running import approve, conclude, progress_bar, run_fields
-from .shared import SPENDING, spending_from, taking
 
 runs = typer.Typer(help="List, show, resume, export, import and delete runs.", no_args_is_help=True)
+
+# The kinds whose results are shown as their own command prints them.
+_LAYOUTS: dict[str, Callable[[Run], None]] = {
+    **dict.fromkeys(("evaluate", "study", "variability"), print_results),
+    "dynamics": lambda run: print_scores(run.summary),
+}
 
 
 @runs.command("list")
@@ -136,12 +143,10 @@ def _print_run(run: Run, as_json: bool) -> None:
         print_json({"results": []} | run.summary | run_fields(run) | {"spec": run.spec})
         return
     say(f"Run {run.id} · {run.status} · {progress_text(run)} {run.message}".rstrip())
-    if run.summary and run.kind in ("evaluate", "study", "variability"):
-        print_results(run)
-    elif run.summary and run.kind == "dynamics":
-        print_scores(run.summary)
+    if run.summary:
+        _LAYOUTS.get(run.kind, _print_report)(run)
     else:
-        _print_report(run)
+        say(run.title)
     if run.command:
         say(f"To repeat it: {run.command}")
 
@@ -150,7 +155,7 @@ def _print_report(run: Run) -> None:
     """For a kind with no layout of its own: its report's tables, then its verdict."""
     import pandas as pd
 
-    for section in report_sections(run.kind, run.summary) if run.summary else ():
+    for section in report_sections(run.kind, run.summary):
         for block in section.blocks:
             if isinstance(block, pd.DataFrame) and not section.folded:
                 print_table(list(block.columns), block.itertuples(index=False), section.title)

@@ -7,13 +7,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Protocol
 
 from ..domain import (
     Cancelled,
     Json,
     LimitReached,
-    Result,
     RunStopped,
     StorageError,
     TraitscopeError,
@@ -53,13 +52,8 @@ def run_in_memory(job: Job[Unit, Summary]) -> tuple[dict[str, Unit], Summary]:
     return done, job.summarise(done)
 
 
-def read_units(job: Job, stored: Mapping[str, Json]) -> dict[str, Any]:
-    model = getattr(job, "unit_model", None)
-    return {name: model.model_validate(body) if model else body for name, body in stored.items()}
-
-
-def _stored(result: Any) -> Json:
-    return result.to_json() if isinstance(result, Result) else result
+def read_units(job: Job[Unit, Summary], stored: Mapping[str, Json]) -> dict[str, Unit]:
+    return {name: job.unit_model.model_validate(body) for name, body in stored.items()}
 
 
 class Execution:
@@ -101,7 +95,7 @@ class Execution:
                 status = "stopped"
                 message = f"{len(self._failures)} of {self._total} failed ({unit}: {reason})"
             done = dict(sorted(self._done.items()))
-            summary = _stored(self._job.summarise(done)) if done else {}
+            summary = self._job.summarise(done).to_json() if done else {}
         run = replace(self._state(), status=status, message=message, seconds_left=None)
         run = replace(run, summary=summary, progress=len(self._done) / max(self._total, 1))
         self._runs.save(run)
@@ -149,7 +143,7 @@ class Execution:
             _log.exception("Unit %s failed", unit)
             self._fail(unit, f"{type(error).__name__}: {error}")
         else:
-            self._runs.keep_unit(self._run.id, unit, _stored(body))
+            self._runs.keep_unit(self._run.id, unit, body.to_json())
             self._done[unit] = body
             self._failed_in_a_row = 0
 

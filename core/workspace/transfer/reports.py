@@ -7,10 +7,10 @@ from ...charts.section import Section
 from ...datasets import Dataset
 from ...domain import VERSION, EngineSpec, LimitReached, Policy, Profile, TraitscopeError
 from ...experiments.audit.results import AuditSummary
+from ...experiments.kinds import report_sections
 from ...experiments.profiling.results import ProfileUnit
 from ...profiles import METHODS, ProfileSettings
 from ...reports.html import HtmlReport
-from ...reports.run import run_sections
 from ...reports.user import trait_table, user_sections, user_verdict
 from ...runs.run import Run
 from ...runs.wording import duration_text, usage_text
@@ -28,7 +28,7 @@ def run_report(workspace: Workspace, run_id: str) -> str:
     if run.kind == "profile":
         verdict, sections = _of_profiles(workspace, run)
     else:
-        verdict, sections = run.summary.get("verdict", ""), run_sections(run.kind, run.summary)
+        verdict, sections = run.summary.get("verdict", ""), report_sections(run.kind, run.summary)
     if run.kind == "audit" and (reviews := _reviews(workspace, run)):
         verdict += " That is as the audit found them: the reviews below may have settled some."
         sections = [*reviews, *sections]

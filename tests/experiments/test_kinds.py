@@ -1,0 +1,82 @@
+"""A new experiment is one package and one line. This module stands in for the package."""
+
+import sys
+from typing import Literal
+
+import pandas as pd
+import pytest
+
+from core.charts.section import Section
+from core.cli import main
+from core.domain import Result
+from core.experiments.kinds import KINDS, RunKind
+from core.runs.executor import run_in_memory
+from core.runs.spec import RunSpec
+from core.workspace.transfer.reports import run_report
+
+
+class SquareSpec(RunSpec):
+    usage = "square --last"
+
+    kind: Literal["square"] = "square"
+    last: int = 3
+
+
+class SquareUnit(Result):
+    square: int
+
+
+class SquareSummary(Result):
+    verdict: str
+    squares: list[int]
+
+
+class SquareJob:
+    """Each unit becomes known only when the one before it is done."""
+
+    unit_model, title, engines = SquareUnit, "Squares", ()
+
+    def __init__(self, spec, context):
+        self.last = spec.last
+
+    def units(self, done):
+        return [str(number) for number in range(1, min(len(done) + 1, self.last) + 1)]
+
+    def work(self, unit):
+        return SquareUnit(square=int(unit) ** 2)
+
+    def summarise(self, done):
+        squares = [unit.square for unit in done.values()]
+        return SquareSummary(verdict=f"They add up to {sum(squares)}.", squares=squares)
+
+    def workloads(self, done):
+        return []
+
+
+def sections(summary):
+    return [Section("Each square", [pd.DataFrame({"Square": summary.squares})])]
+
+
+@pytest.fixture
+def listed(monkeypatch):
+    this = type(sys)("squares")
+    vars(this).update({name: value for name, value in globals().items() if name[0] != "_"})
+    for part in ("spec", "job", "results", "report"):
+        monkeypatch.setitem(sys.modules, f"core.experiments.squares.{part}", this)
+    monkeypatch.setitem(KINDS, "square", RunKind("squares", "Square"))
+
+
+def test_a_listed_kind_is_run_reported_and_shown(listed, workspace, capsys):
+    run = workspace.run(SquareSpec())
+    assert run.summary == {"verdict": "They add up to 14.", "squares": [1, 4, 9]}
+    with pytest.raises(SystemExit, match="0"):
+        main(["runs", "show", run.id])
+    for text in (capsys.readouterr().out, run_report(workspace, run.id)):
+        assert "They add up to 14." in text
+        assert "Square" in text.replace("Squares", "")
+
+
+def test_a_job_in_memory_does_the_units_that_depend_on_others():
+    units, summary = run_in_memory(SquareJob(SquareSpec(), None))
+    assert list(units) == ["1", "2", "3"]
+    assert summary.squares == [1, 4, 9]
