@@ -32,12 +32,12 @@ def validation_slice(dataset: Dataset, folder: Path) -> Dataset:
     users, positions, ratings = dataset.training_events()
     items = pd.DataFrame(map(asdict, dataset.items_at(range(dataset.n_items))))
     events = pd.DataFrame(
-        {
-            "user": dataset.user_ids(users),
-            "item": items["id"].to_numpy()[positions],
-            "time": 1e9 + np.arange(len(users)),
-        }
+        {"user": dataset.user_ids(users), "item": items["id"].to_numpy()[positions]}
     )
+    if dataset.has_times:
+        histories = map(dataset.stored_events, dataset.user_ids(range(dataset.n_users)))
+        parts = zip(histories, dataset.train_counts, strict=True)
+        events["time"] = np.concatenate([columns["time"][:n] for (columns, _), n in parts])
     if ratings is not None:
         events["rating"] = ratings
     fields = [name for name in CONTENT_FIELDS if name in dataset.fields]

@@ -46,10 +46,12 @@ def recagent(window: WindowStatistics) -> tuple[Trait, ...]:
 
 
 def agent4rec(window: WindowStatistics) -> tuple[Trait, ...]:
-    """Five first-person tastes with a rationale: categories first, then whatever else there is."""
-    usable = [f for f in window.findings() if f.affinity > 0 or f.liking]
-    usable = [f for f in usable if f.subject.kind not in ("year", "price")]
-    usable.sort(key=lambda f: -f.weight * (3 if f.subject.kind == "category" else 1))
+    """Five first-person tastes with a rationale: the strongest findings, of whatever kind."""
+    usable = [
+        finding
+        for finding in window.findings()
+        if finding.subject.kind != "pair" or window.has_interaction(finding.subject)
+    ]
     return tuple(
         Trait(f"t{n}", _taste(finding, window), evidence=finding.evidence)
         for n, finding in enumerate(usable[:_TASTES], 1)
@@ -62,6 +64,8 @@ def _taste(finding: Finding, window: WindowStatistics) -> str:
         text = f"{next(verb for least, verb in _VERBS if finding.affinity > least)} {about}"
         verdict = ", but I rate them low" if finding.liking < 0 else ", and I rate them highly"
         text += verdict if finding.liking else ""
+    elif not finding.liking:
+        return f"I {'almost never' if finding.affinity < -0.7 else 'rarely'} pick {about}"
     else:
         against = "really dislike" if finding.liking <= -1 else "dislike"
         text = f"I {against if finding.liking < 0 else 'especially enjoy'} {about}"
