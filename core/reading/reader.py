@@ -50,6 +50,12 @@ class Reading:
     tastes: tuple[Taste, ...] = ()
     style: Style | None = None
     assumed: bool = False
+    doubt: str = ""
+
+    @property
+    def understood(self) -> bool:
+        """Whether all of the text was read with nothing guessed.  says what was not."""
+        return bool(self.tastes or self.style) and not self.assumed and not self.doubt
 
     @property
     def gist(self) -> str:
