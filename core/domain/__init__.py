@@ -19,6 +19,7 @@ from .errors import (
     choose,
 )
 from .items import CONTENT_FIELDS, FIELDS, Catalogue, Event, History, Item, Scale
+from .method_names import method_name
 from .policies import Attribution, Counterfactual, Policy, Trial, Verdict
 from .seeds import derive_seed, digest, rng_for
 from .shipped import DATA_DIR, PACKAGE_DIR, VERSION
@@ -75,6 +76,7 @@ __all__ = [
     "digest",
     "engine_kind",
     "from_json",
+    "method_name",
     "rng_for",
     "to_json",
 ]
