@@ -22,7 +22,7 @@ class Dataset:
     """Read-only, safe to share between threads, and quick to open at any size.
 
     Users and items have *positions*, from 0, by which the arrays here are indexed. Only
-    `history`, `item_positions` and the counts of events know of held-out events.
+    `history`, `item_positions`, `held_out_events` and the counts of events know of held-out events.
     """
 
     def __init__(self, folder: Path, name: str, description: str | None, facts: Json) -> None:
@@ -167,6 +167,12 @@ class Dataset:
         train = training_mask(np.diff(self._index.starts), self.train_counts)
         ratings = events["rating"][train] if self.scale else None
         return events["user"][train], events["item"][train], ratings
+
+    def held_out_events(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """User positions, item positions and times, by user. Only for setting tests."""
+        events = self._index.events
+        held_out = ~training_mask(np.diff(self._index.starts), self.train_counts)
+        return events["user"][held_out], events["item"][held_out], events["time"][held_out]
 
     @property
     def size_text(self) -> str:

@@ -5,7 +5,7 @@ import math
 from ..datasets import Dataset
 from ..domain import Decision, Instance, TraitscopeError, Unavailable, digest, rng_for
 from .protocol import InstanceSpec, Task
-from .samplers import draw_negatives
+from .samplers import Draw, draw_negatives
 
 
 def among_negatives(task: Task, dataset: Dataset, spec: InstanceSpec, count: int) -> Instance:
@@ -19,9 +19,8 @@ def among_negatives(task: Task, dataset: Dataset, spec: InstanceSpec, count: int
     positives = held_out[rng.permutation(len(held_out))[:count]]
     order = rng.permutation(size)
     touched = {*train.tolist(), *held_out.tolist()}
-    others = draw_negatives(
-        dataset, spec.negatives, positives=positives, touched=touched, count=size - count, rng=rng
-    )
+    draw = Draw(dataset, user, positives, touched, size - count, rng)
+    others = draw_negatives(spec.negatives, draw)
     items = dataset.items_at([*positives.tolist(), *others])
     key = digest(spec.seed, user, task.name, spec.run, count, size, spec.negatives)
     question = task.question((items[i].showing(spec.fields) for i in order), key, count)
