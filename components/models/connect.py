@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from core.domain import ENGINES, EngineSpec, InvalidReply, TraitscopeError
+from core.domain.engines import EFFORTS
 from core.llm import KEY_NAMES, RetryPolicy, Session, clean_address, dollars, try_model
 from core.workspace import Workspace
 
@@ -22,6 +23,7 @@ class Service:
     provider: str
     address: str = ""
     hint: str = ""
+    form: str = "http://localhost:8080/v1"
 
 
 SERVICES = {
@@ -32,9 +34,13 @@ SERVICES = {
     "vLLM": Service("compatible", "http://localhost:8000/v1", "vllm serve MODEL"),
     "DeepSeek": Service("compatible", "https://api.deepseek.com/v1"),
     "OpenRouter": Service("compatible", "https://openrouter.ai/api/v1"),
+    "Gemini": Service("compatible", "https://generativelanguage.googleapis.com/v1beta/openai"),
+    "Azure": Service("compatible", form="https://RESOURCE.openai.azure.com/openai/v1"),
     "Other": Service("compatible"),
 }
 
+_ANY_SERVER = "Any server that speaks OpenAI's chat protocol. Most addresses end in /v1."
+_NO_ADDRESS = {"Azure": "Put your resource's name in the address. The model is your deployment."}
 _FOUND = {
     "typed": "Held in memory for this tab",
     "secrets": "Found in Streamlit's secrets",
@@ -53,11 +59,11 @@ def connection_form(space: Workspace) -> None:
         typed = fields.text_input(
             "Address",
             service.address,
-            placeholder="http://localhost:8080/v1",
+            placeholder=service.form,
             key=f"address-{label}",
         )
         if not typed.strip():
-            st.caption("Any server that speaks OpenAI's chat protocol. Most addresses end in /v1.")
+            st.caption(_NO_ADDRESS.get(label or "", _ANY_SERVER))
             return
         address = clean_address(typed)
     with fields:
@@ -65,33 +71,49 @@ def connection_form(space: Workspace) -> None:
     listed = st.session_state.setdefault(_LISTED, {})
     with st.container(horizontal=True, vertical_alignment="bottom"):
         picker = st.container(width="stretch")
+        effort = effort_field("", key="new-reasoning")
         listing = st.button("List models", icon=":material/list:")
         connecting = st.button("Test and connect", type="primary", icon=":material/cable:")
     start = f"Start the server with `{service.hint}`. " if service.hint else ""
     st.caption(f"{start}Listing is free. A test is one call of about 100 tokens.")
     if listing:
         with explained(), st.spinner("Asking for the list"):
-            listed[provider, address] = _session(space).list_models(provider, address)
+            listed[provider, address] = _session(space).model_endings(provider, address)
             st.toast(f"{count(len(listed[provider, address]), 'model')} on offer.")
     with picker:
-        model = _model_field(listed.get((provider, address), []), f"{provider}-{address}")
+        model = _model_field(listed.get((provider, address), {}), f"{provider}-{address}")
     if connecting:
         if not model:
             raise TraitscopeError("Name a model first: type its name, or list those on offer.")
-        spec = EngineSpec(f"{provider}:{model}", address)
+        spec = EngineSpec(f"{provider}:{model}", address, reasoning=effort)
         outcome = tried(space, spec)
         space.engines.add(spec)
         st.session_state[OUTCOME] = outcome
         st.rerun()
 
 
-def _model_field(names: list[str], key: str) -> str:
+def effort_field(effort: str, *, key: str, labelled: bool = True) -> str:
+    efforts = ["", *EFFORTS]
+    return st.selectbox(
+        "Reasoning",
+        efforts,
+        efforts.index(effort),
+        format_func=lambda name: f"{'' if labelled else 'Reasoning: '}{name or 'default'}",
+        help="How hard the model thinks before it answers. Less is cheaper and quicker.",
+        label_visibility="visible" if labelled else "collapsed",
+        width=130 if labelled else 185,
+        key=key,
+    )
+
+
+def _model_field(names: dict[str, str], key: str) -> str:
     if not names:
         hint = "Type its name, or list those on offer"
         return st.text_input("Model", placeholder=hint, key=f"typed-model-{key}").strip()
     chosen = st.selectbox(
         "Model",
-        names,
+        list(names),
+        format_func=lambda name: f"{name} ({names[name]})" if names.get(name) else name,
         index=0 if len(names) == 1 else None,
         accept_new_options=True,
         placeholder=f"Choose from {len(names)}",

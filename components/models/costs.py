@@ -9,7 +9,7 @@ import streamlit as st
 
 from core.datasets import Dataset
 from core.domain import EngineSpec, Workload, engine_kind
-from core.llm import CostEstimate, dollars, estimate
+from core.llm import CostEstimate, dollars, ending, estimate
 from core.workspace import Workspace
 
 from ..common.text import count, section
@@ -22,6 +22,7 @@ _STYLE = """<style>
 .ts-costs i { display: block; height: 100%; min-width: 0.7rem; border-radius: 1rem;
   background: #8a8f9899; }
 .ts-costs .own i { background: #2b86cc; }
+.ts-costs small { opacity: 0.65; white-space: nowrap; }
 .ts-costs b { font-weight: 650; }
 .ts-costs > :nth-child(3n) { text-align: right; font-variant-numeric: tabular-nums; }
 </style>"""
@@ -31,8 +32,9 @@ def cost_ranges(
     space: Workspace, dataset: Dataset, connected: Sequence[str], priced: Sequence[str]
 ) -> None:
     loads = _workloads(space, dataset, dataset.fingerprint)
+    specs = {name: _spec(name) for name in priced} | {s.name: s for s in space.engines.list()}
     costs = {
-        name: estimate([replace(load, engine=_spec(name)) for load in loads], space.prices)
+        name: estimate([replace(load, engine=specs[name]) for load in loads], space.prices)
         for name in dict.fromkeys([*connected, *priced])
     }
     size = estimate(loads)
@@ -71,4 +73,6 @@ def _row(name: str, cost: CostEstimate, own: bool, span: tuple[float, float]) ->
         bar = f'<i style="margin-left: {left:.1f}%; width: {right - left:.1f}%"></i>'
         words = f"{dollars(cost.cost_low)} to {dollars(cost.cost_high)}"
     label = f"<b>{escape(name)}</b>" if own else f"<span>{escape(name)}</span>"
+    if end := ending(name.partition(":")[2]):
+        label = f"<span>{label} <small>{end}</small></span>"
     return f'{label}<div class="{"own" if own else ""}">{bar}</div><span>{words}</span>'

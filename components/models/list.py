@@ -1,19 +1,20 @@
 """The engines that this workspace can use, one to a row."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from html import escape
 
 import streamlit as st
 
 from core.domain import EngineSpec
-from core.llm import Price, dollars
+from core.llm import Price, dollars, ending
 from core.workspace import Workspace
 
 from ..common.errors import explained
 from ..common.keys import key_name, key_source, typed_keys
 from ..common.text import plain, tag
 from ..shell import choices
-from .connect import OUTCOME, tried
+from .connect import OUTCOME, effort_field, tried
 
 _KEY_TAGS = {
     "typed": "key held in memory",
@@ -31,7 +32,9 @@ def engine_rows(space: Workspace, specs: Sequence[EngineSpec], prices: Mapping[s
         source = "" if space.demo else key_source(spec.provider, spec.base_url)
         with _row():
             where = spec.base_url or f"Through the official {spec.provider} SDK"
-            _describe(spec.name, where, _key_tag(spec, source) + _price_tag(prices.get(spec.name)))
+            tags = _key_tag(spec, source) + _price_tag(prices.get(spec.name))
+            end = ending(spec.model)
+            _describe(spec.name, where, tags + (tag(end, "warn") if end else ""))
             testing = not space.demo and _actions(space, spec, source)
             _use(spec.name)
         if testing:
@@ -68,6 +71,10 @@ def _price_tag(price: Price | None) -> str:
 
 def _actions(space: Workspace, spec: EngineSpec, source: str) -> bool:
     """Returns whether Test was clicked."""
+    key = f"reasoning-{spec.name}-{spec.reasoning}"
+    if (effort := effort_field(spec.reasoning, key=key, labelled=False)) != spec.reasoning:
+        space.engines.add(replace(spec, reasoning=effort))
+        st.rerun()
     if source == "typed" and st.button("Forget key", key=f"forget-{spec.name}", type="tertiary"):
         del typed_keys()[key_name(spec.provider, spec.base_url)]
         st.rerun()

@@ -1,8 +1,13 @@
 """The table of engines, and the name by which a run asks for one."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
-from .errors import TraitscopeError, UnknownChoice
+from pydantic import Field
+
+from .errors import TraitscopeError, UnknownChoice, choose
+
+EFFORTS = ("none", "low", "medium", "high")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,16 +61,20 @@ class EngineSpec:
     """An engine by name: `embedded`, or `PROVIDER:MODEL`. It never holds a key.
 
     `base_url` is the address of a `compatible` server. `max_tokens` caps the length of replies.
+    `reasoning` is one of `EFFORTS`, or empty for the model's own default.
     """
 
     name: str = "embedded"
     base_url: str = ""
     max_tokens: int | None = None
+    reasoning: Annotated[str, Field(exclude_if=lambda effort: not effort)] = ""
 
     def __post_init__(self) -> None:
         if self.provider not in ENGINES or (not self.model if self.prompted else ":" in self.name):
             forms = [f"{name}:MODEL" if kind.prompted else name for name, kind in ENGINES.items()]
             raise UnknownChoice("engine", self.name, forms)
+        if self.reasoning:
+            choose("reasoning effort", self.reasoning, EFFORTS)
         if self.kind.addressed and not self.base_url:
             raise TraitscopeError(
                 f"The engine '{self.name}' needs its address: add --base-url URL."
@@ -78,6 +87,11 @@ class EngineSpec:
     @property
     def model(self) -> str:
         return self.name.partition(":")[2]
+
+    @property
+    def effort_key(self) -> tuple[str, ...]:
+        """What the effort adds to a key: nothing by default, so that stored work is still found."""
+        return (self.reasoning,) if self.reasoning else ()
 
     @property
     def kind(self) -> EngineKind:

@@ -59,6 +59,10 @@ class ProviderRefused(RunStopped):
     """A missing or bad key, an unknown model or a spent quota: retrying cannot help."""
 
 
+class NothingUsable(RunStopped):
+    """A model has given only unusable answers, so more of them would be money lost."""
+
+
 class StorageError(RunStopped):
     """The workspace cannot be read or written."""
 

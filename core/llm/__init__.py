@@ -7,8 +7,10 @@ from .estimates import CostEstimate, dollars, estimate
 from .keys import KEY_NAMES, KEY_VARIABLES, Keyring, bound_key_name, clean_address
 from .model import Answer, Model
 from .prices import Price, edited_prices, load_prices, save_prices, shipped_prices
+from .retirements import ending
 from .retries import RetryPolicy
 from .session import Session
+from .unusable import Unusable, by_reason
 
 __all__ = [
     "KEY_NAMES",
@@ -25,12 +27,15 @@ __all__ = [
     "Price",
     "RetryPolicy",
     "Session",
+    "Unusable",
     "Usage",
     "bound_key_name",
+    "by_reason",
     "clean_address",
     "count_tokens",
     "dollars",
     "edited_prices",
+    "ending",
     "estimate",
     "load_prices",
     "save_prices",

@@ -36,7 +36,8 @@ class Limits:
 class Usage:
     """`calls` were made, and `cached` are earlier sessions' calls that were used again.
 
-    `cost` is None if any call's price is unknown.
+    `cost` is None if any call's price is unknown. `abandoned` calls were sent and never read,
+    so they may be billed on top.
     """
 
     calls: int = 0
@@ -44,6 +45,7 @@ class Usage:
     cost: float | None = 0.0
     input_tokens: int = 0
     output_tokens: int = 0
+    abandoned: int = 0
 
 
 class Budget:

@@ -5,7 +5,8 @@ from typing import Literal, Protocol
 
 from ..domain import Json
 
-Stop = Literal["end", "length", "refusal"]
+Stop = Literal["end", "length", "refusal", "discarded", "blocked"]
+"""`discarded`: the provider disowns the reply. `blocked`: it moderated the prompt, and says why."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,7 +44,8 @@ def try_model(session: Session, spec: EngineSpec) -> ConnectionTest:
         "Its first reply was unusable, and the corrective retry worked.": len(answer.calls) > 1,
         "It reports no token counts, so they are estimated.": not call.counted,
     }
-    return ConnectionTest(call, tuple(note for note, applies in notes.items() if applies))
+    applying = [note for note, applies in notes.items() if applies]
+    return ConnectionTest(call, (*applying, *session.notes()))
 
 
 def _read(data: Any) -> None:
@@ -53,4 +54,5 @@ def _read(data: Any) -> None:
 
 
 def _has_schema(sent: Json) -> bool:
-    return "output_config" in sent or "json_schema" in sent.get("response_format", {})
+    anthropic = "format" in sent.get("output_config", {})
+    return anthropic or "json_schema" in sent.get("response_format", {})

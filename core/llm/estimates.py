@@ -6,9 +6,8 @@ from pathlib import Path
 
 from ..domain import Workload
 from .prices import load_prices
-
-REASONING_TOKENS = 1500
-"""What the high end of a range allows each call for thinking, unless the model never thinks."""
+from .reasoning import expected_thinking
+from .retirements import retirement_warning
 
 _LOW, _HIGH = 0.75, 1.25  # how far real token counts may lie from a workload's
 
@@ -17,8 +16,8 @@ _LOW, _HIGH = 0.75, 1.25  # how far real token counts may lie from a workload's
 class CostEstimate:
     """From `calls` up to `most_calls`. The token counts are for `calls`, without reasoning.
 
-    The costs are None when an engine has no price; `unpriced` names those engines. Up to
-    `stored` of the calls were paid for by an earlier attempt.
+    The costs are None when an engine has no price; `unpriced` names those engines. Another
+    `stored` calls are needed too, but are already paid for. `warnings` name models that end.
     """
 
     calls: int = 0
@@ -31,6 +30,7 @@ class CostEstimate:
     unpriced: tuple[str, ...] = ()
     prices_as_of: str = ""
     stored: int = 0
+    warnings: tuple[str, ...] = ()
 
     @property
     def sentence(self) -> str:
@@ -49,8 +49,10 @@ class CostEstimate:
         else:
             dated = f" at prices of {self.prices_as_of}" if self.prices_as_of else ""
             cost = f"Cost: {dollars(self.cost_low)} to {dollars(self.cost_high)}{dated}"
-        free = f" Up to {self.stored:,} of these are stored, and cost nothing." * bool(self.stored)
-        return f"{calls} model call{'s' * (self.most_calls != 1)}; {tokens}. {cost}.{free}"
+        said = [f"{calls} model call{'s' * (self.most_calls != 1)}; {tokens}. {cost}."]
+        if self.stored:
+            said.append(f"That leaves out {self.stored:,} already stored.")
+        return " ".join([*said, *self.warnings])
 
 
 def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> CostEstimate:
@@ -61,7 +63,7 @@ def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> CostE
     reasoning = 0
     for load in loads:
         price, most = table.get(load.engine.name), max(load.calls, load.most)
-        thinking = REASONING_TOKENS if price is None or price.reasons else 0
+        thinking = expected_thinking(load.engine, price)
         if load.engine.max_tokens:
             thinking = min(thinking, max(0, load.engine.max_tokens - load.output_tokens))
         reasoning += most * thinking
@@ -81,6 +83,7 @@ def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> CostE
         reasoning_tokens=reasoning,
         unpriced=unpriced,
         prices_as_of=min((table[name].as_of for name in names if name in table), default=""),
+        warnings=tuple(filter(None, (retirement_warning(n.partition(":")[2]) for n in names))),
     )
 
 

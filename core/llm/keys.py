@@ -29,6 +29,11 @@ def clean_address(url: str) -> str:
         raise TraitscopeError(
             "The server's address must be a full URL, such as http://localhost:11434/v1."
         )
+    if "api-version" in parts.query or "/openai/deployments/" in parts.path:
+        raise TraitscopeError(
+            f"Azure's address is {parts.scheme}://{parts.hostname}/openai/v1, with no deployment "
+            "or version in it. Give the deployment's name as the model."
+        )
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise TraitscopeError(
             "The server's address is stored with results, so it cannot hold a password or a "

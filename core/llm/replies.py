@@ -14,6 +14,11 @@ _THOUGHT_CLOSES = re.compile(r"</(think|thinking|reasoning)>", re.IGNORECASE)
 _OPENING = re.compile(r"\{(?=\s*(?:[\"'}/]|\w+\s*:))")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}]', re.DOTALL)
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[\]}])', re.DOTALL)
+_QUOTED_OPENING = re.compile(r"\{\s*[\"“”„‘]")
+_STRING = re.compile(
+    r'"(?:[^"\\]|\\.)*"|(?<=[{\[,:])\s*[“”„‘](.*?)[”“’](?=\s*(?:[:}\]]|,\s*["“”„‘}\]]))', re.DOTALL
+)
+_BARE_QUOTE = re.compile(r'(?<!\\)"')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -24,7 +29,7 @@ def read_json(text: str, expected: Collection[str] = ()) -> Json:
     an answer. Raises `ValueError` with a reason that quotes nothing of the reply.
     """
     try:
-        found = [_parse(span) for span in _objects(_after_thinking(text))]
+        found = [_parse(span) for span in _objects(_straightened(after_thinking(text)))]
     except RecursionError:
         raise ValueError("the JSON is nested too deeply") from None
     objects = [value for value in found if isinstance(value, dict)]
@@ -40,13 +45,25 @@ def storable(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text)
 
 
-def _after_thinking(text: str) -> str:
+def after_thinking(text: str) -> str:
+    """The reply without a leading think block."""
     if text.lstrip().startswith("{"):
         return text
     # Some chat templates open the block themselves, so only its end shows in the reply.
     if closing := _THOUGHT_CLOSES.search(text):
         return text[closing.end() :]
     return "" if _THOUGHT_OPENS.match(text) else text
+
+
+def _straightened(text: str) -> str:
+    """JSON written in curly quotes, in straight ones. Quotes within a string stay as they are."""
+
+    def straight(string: re.Match[str]) -> str:
+        return string[0] if string[1] is None else '"' + _BARE_QUOTE.sub(r'\\"', string[1]) + '"'
+
+    opening = _QUOTED_OPENING.search(text)
+    start = opening.start() if opening else len(text)
+    return text[:start] + _STRING.sub(straight, text[start:])
 
 
 def _objects(text: str) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Bounded retries that honour Retry-After, and the signal that cuts every wait short."""
 
+import math
 import os
 import random
 import threading
@@ -31,14 +32,14 @@ class RetryPolicy:
     """How long to keep trying, in seconds. Waits double from `first_wait`.
 
     A server that asks for more than `longest_wait` stops the run instead. `grace` is how long
-    a stopped run waits for replies that are already paid for.
+    a stopped run waits for replies that are already paid for: by default, until they arrive.
     """
 
     attempts: int = 6
     first_wait: float = 0.5
     longest_wait: float = 600.0
     timeout: float = field(default_factory=_timeout)
-    grace: float = 3.0
+    grace: float = math.inf
 
 
 class StopSignal:
@@ -48,11 +49,23 @@ class StopSignal:
         self._event = threading.Event()
         self._reason: RunStopped | None = None
         self._since = 0.0
+        self._giving_up = False
+        self._lock = threading.Lock()
+        self.under_way = 0
+        self.abandoned = 0
 
     def set(self, reason: RunStopped) -> None:
         if self._reason is None:
             self._since, self._reason = time.monotonic(), reason
         self._event.set()
+
+    @property
+    def stopped(self) -> bool:
+        return self._reason is not None
+
+    def give_up(self) -> None:
+        """After a stop, wait no longer for the work that is under way."""
+        self._giving_up = True
 
     def check(self) -> None:
         if self._reason is not None:
@@ -63,7 +76,7 @@ class StopSignal:
         self.check()
 
     def run_with_grace(self, work: Callable[[], T], grace: float) -> T:
-        """Do `work`, but abandon it `grace` seconds after a stop.
+        """Do `work`, but abandon it `grace` seconds after a stop, or on `give_up`.
 
         A blocked socket cannot be interrupted, so it gets a thread that the process can abandon.
         """
@@ -76,10 +89,17 @@ class StopSignal:
             except BaseException as error:
                 outcome.set_exception(error)
 
-        threading.Thread(target=run, daemon=True).start()
-        while not wait([outcome], timeout=0.25).done:
-            if self._reason is not None and time.monotonic() - self._since > grace:
-                self.check()
+        with self._lock:
+            self.under_way += 1
+        try:
+            threading.Thread(target=run, daemon=True).start()
+            while not wait([outcome], timeout=0.25).done:
+                if self.stopped and (self._giving_up or time.monotonic() - self._since > grace):
+                    self.check()
+        finally:
+            with self._lock:
+                self.under_way -= 1
+                self.abandoned += not outcome.done()
         return outcome.result()
 
 

@@ -1,12 +1,10 @@
 """The calls of one run: cached, capped, counted, and at most so many at a time."""
 
-import json
+import secrets
 import threading
-import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import fields
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,25 +15,29 @@ from ..domain import (
     LimitReached,
     ProviderRefused,
     TraitscopeError,
+    Workload,
     choose,
     digest,
 )
+from ..domain.errors import NothingUsable
+from .billing import record, worst_cost
 from .budget import Budget, Limits, Usage
-from .calls import Call, CallLog, MemoryLog, count_tokens
+from .calls import Call, CallLog, MemoryLog
+from .estimates import CostEstimate, estimate
 from .fanout import fan_out
 from .keys import Keyring, clean_address
 from .model import Model
 from .prices import Price, load_prices
-from .providers.endpoint import Endpoint, Exchange
+from .providers.endpoint import Endpoint
 from .providers.protocol import Request
-from .replies import storable
+from .reasoning import room_for
 from .retries import RetryPolicy, StopSignal
+from .unusable import AnswerTally
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _THREADS_PER_CALL = 4  # nested maps keep some threads waiting for others
-_FRAMING_TOKENS = 500  # what a provider may add to a prompt
 
 
 class Session:
@@ -43,6 +45,8 @@ class Session:
 
     `keys` maps the names of environment variables to values held in memory, which come first.
     `prices` is the user's own price table. A stored call answers without a key or an SDK.
+    With `asks_again`, a stored answer that is unusable is asked for once more. With
+    `stops_if_hopeless`, the session stops when a model gives nothing but unusable answers.
     """
 
     def __init__(
@@ -52,7 +56,13 @@ class Session:
         keys: Mapping[str, str] | None = None,
         prices: Path | None = None,
         retry_policy: RetryPolicy | None = None,
+        *,
+        asks_again: bool = False,
+        stops_if_hopeless: bool = False,
     ) -> None:
+        self.asks_again = asks_again
+        self.answers = AnswerTally()
+        self._stops_if_hopeless = stops_if_hopeless
         self.log: CallLog = MemoryLog() if log is None else log
         self.limits = limits or Limits()
         self._keys = Keyring(keys)
@@ -64,17 +74,17 @@ class Session:
         self._slots = threading.Semaphore(self.limits.concurrency)
         self._pool = ThreadPoolExecutor(_THREADS_PER_CALL * self.limits.concurrency, "model")
         self._lock = threading.Lock()
-        self._models: dict[EngineSpec, Model] = {}
+        self._endpoints: dict[EngineSpec, Endpoint] = {}
         self._pending: dict[str, Future[Call]] = {}
         self._met: set[str] = set()
+        self._made: set[str] = set()
 
     def model(self, spec: EngineSpec) -> Model:
         with self._lock:
-            if spec not in self._models:
-                endpoint = self._endpoint(spec.provider, spec.model, spec.base_url)
-                call = partial(self._call, spec, endpoint)
-                self._models[spec] = Model(spec, endpoint.address, call)
-            return self._models[spec]
+            if spec not in self._endpoints:
+                self._endpoints[spec] = self._endpoint(spec.provider, spec.model, spec.base_url)
+            endpoint = self._endpoints[spec]
+        return Model(spec, endpoint.address, _Line(self, spec, endpoint))
 
     def map(self, work: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
         """Apply `work` to every input, side by side. Calls may nest."""
@@ -83,11 +93,30 @@ class Session:
         return fan_out(self._pool, work, inputs)
 
     def cancel(self) -> None:
-        """Start no more calls, end every wait, and give replies under way a moment to land."""
+        """Start no more calls and end every wait. Replies under way are awaited and stored."""
         self._stop.set(Cancelled("Cancelled."))
 
+    def abandon(self) -> None:
+        """Cancel, and wait for no reply. Those under way may be billed all the same."""
+        self.cancel()
+        self._stop.give_up()
+
+    @property
+    def finishing(self) -> int:
+        """The calls for which a stopped session is still waiting."""
+        return self._stop.under_way if self._stop.stopped else 0
+
     def usage(self) -> Usage:
-        return self._budget.usage
+        return replace(self._budget.usage, abandoned=self._stop.abandoned)
+
+    def notes(self) -> list[str]:
+        """Where a model did not run as it was asked to."""
+        with self._lock:
+            said = [e.effort_note(spec.reasoning) for spec, e in self._endpoints.items()]
+        return list(filter(None, said))
+
+    def estimate(self, workloads: Iterable[Workload]) -> CostEstimate:
+        return estimate(workloads, self._price_file)
 
     def check(self, engines: Iterable[EngineSpec]) -> None:
         """Raise now, without a call, what the first call would: no key, or a cap with no price."""
@@ -99,6 +128,10 @@ class Session:
 
     def list_models(self, provider: str, base_url: str = "") -> list[str]:
         """The names that a provider offers. Asking is free."""
+        return list(self.model_endings(provider, base_url))
+
+    def model_endings(self, provider: str, base_url: str = "") -> dict[str, str]:
+        """The same names, each with words such as "ends on 2027-01-14", or ''."""
         return self._endpoint(provider, "", base_url).models()
 
     def _endpoint(self, provider: str, model: str, base_url: str) -> Endpoint:
@@ -108,8 +141,7 @@ class Session:
     def _call(self, spec: EngineSpec, endpoint: Endpoint, request: Request) -> Call:
         """The stored call, or a new one. Identical requests at one time share a single call."""
         self._stop.check()
-        asked = [getattr(request, field.name) for field in fields(request)]
-        key = digest(spec.name, endpoint.address, asked)
+        key = request.key(spec.name, endpoint.address)
         mine: Future[Call] = Future()
         with self._lock:
             shared = self._pending.setdefault(key, mine)
@@ -130,18 +162,40 @@ class Session:
     def _make(self, key: str, spec: EngineSpec, endpoint: Endpoint, request: Request) -> Call:
         if self.limits.max_calls == 0:
             raise LimitReached(f"This needs calls to {spec.name}, and the cap on calls is 0.")
+        price = self._price(spec)
+        request = replace(request, room=request.room or room_for(spec, price))
+        # Held until the call is stored, so a crash loses no more than the calls in flight.
+        with self._slots, self._budget.reserve(worst_cost(price, request)):
+            self._stop.check()
+            return self._pay(key, spec, endpoint, request, price)
+
+    def _pay(
+        self, key: str, spec: EngineSpec, endpoint: Endpoint, request: Request, price: Price | None
+    ) -> Call:
         try:
-            price = self._price(spec)
-            # Held until the call is stored, so a crash loses no more than the calls in flight.
-            with self._slots, self._budget.reserve(_worst_cost(price, request)):
-                self._stop.check()
-                call = _record(key, spec, request, endpoint.exchange(request), price)
-                self._budget.charge(call)
-                self.log.put(call)
-                return call
+            exchange = endpoint.exchange(request)
+            cut = endpoint.cut_prompt(exchange)
+            # A reply to half a prompt is paid for, so it is stored, but where no request finds it.
+            key = digest(key, secrets.token_hex()) if cut else key
+            call = record(key, spec, request, exchange, price)
+            self._budget.charge(call)
+            self.log.put(call)
+            if cut:
+                raise cut
         except ProviderRefused as refusal:
-            self._stop.set(refusal)
+            self._stop.set(refusal)  # before this call's slot can go to another
             raise
+        self._made.add(key)
+        return call
+
+    def _may_ask_again(self, key: str, failed: Call) -> bool:
+        return (self.asks_again and failed.key not in self._made) or bool(self.log.get(key))
+
+    def _answered(self, call: Call, reason: str) -> None:
+        self.answers.add(call, reason)
+        if reason and self._stops_if_hopeless and (why := self.answers.hopeless()):
+            self._stop.set(NothingUsable(why))
+            self._stop.check()
 
     def _price(self, spec: EngineSpec) -> Price | None:
         if self._prices is None:
@@ -159,44 +213,21 @@ class Session:
         return price
 
 
-def _worst_cost(price: Price | None, request: Request) -> float:
-    """No token is shorter than a byte, and no reply longer than its limit."""
-    if price is None:
-        return 0.0
-    text = request.system + request.user + json.dumps(request.schema)
-    return price.cost(len(text.encode()) + _FRAMING_TOKENS, request.token_limit())
+@dataclass(frozen=True, slots=True)
+class _Line:
+    """One model's part of a session."""
 
+    session: Session
+    spec: EngineSpec
+    endpoint: Endpoint
 
-def _record(
-    key: str, spec: EngineSpec, request: Request, exchange: Exchange, price: Price | None
-) -> Call:
-    reply = exchange.reply
-    tokens_in, tokens_out = reply.input_tokens, reply.output_tokens
-    counted = True
-    if not (isinstance(tokens_in, int) and isinstance(tokens_out, int) and tokens_in > 0):
-        tokens_in = sum(count_tokens(message.content) for message in exchange.messages)
-        tokens_out, counted = count_tokens(reply.text), False
-    cost = None
-    if price:
-        cost = price.cost(
-            tokens_in, tokens_out, cached=reply.cached_tokens, written=reply.written_tokens
+    def call(self, request: Request) -> Call:
+        return self.session._call(self.spec, self.endpoint, request)
+
+    def may_ask_again(self, request: Request, failed: Call) -> bool:
+        return self.session._may_ask_again(
+            request.key(self.spec.name, self.endpoint.address), failed
         )
-    return Call(
-        key=key,
-        engine=spec.name,
-        purpose=request.purpose,
-        input_tokens=tokens_in,
-        output_tokens=tokens_out,
-        cost=cost,
-        latency=round(exchange.latency, 4),
-        messages=exchange.messages,
-        reply=storable(reply.text),
-        sent=exchange.sent,
-        stop=reply.stop,
-        repeat=request.repeat,
-        cached_tokens=reply.cached_tokens,
-        reasoning_tokens=reply.reasoning_tokens,
-        counted=counted,
-        attempts=exchange.attempts,
-        time=round(time.time(), 3),
-    )
+
+    def answered(self, call: Call, reason: str) -> None:
+        self.session._answered(call, reason)

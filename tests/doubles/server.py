@@ -31,6 +31,7 @@ class Say:
     stop: str = "end"
     delay: float = 0.0
     usage: bool = True
+    reshape: object = None  # changes the finished body in place, to answer as some provider does
 
 
 @dataclass
@@ -47,6 +48,7 @@ class Raw:
 
     body: str
     status: int = 200
+    headers: dict = field(default_factory=dict)
 
 
 class Drop:
@@ -104,6 +106,7 @@ class ScriptedServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), _Handler)
         self.latency, self.noise, self.key = latency, noise, key
         self.script, self.rule = deque(), None
+        self.ending = {}  # what the list says about the end of the second model
         self.requests, self.open, self.peak = [], 0, 0
         self.origin = f"http://127.0.0.1:{self.server_port}"
         self.url = f"{self.origin}/v1"
@@ -169,12 +172,13 @@ class _Handler(BaseHTTPRequestHandler):
             self._fail(Fail(404, "no such route"))
         elif self._admitted():
             listed = [{"id": name, "object": "model", "type": "model"} for name in MODELS]
+            listed[1] |= self.server.ending
             self._send(200, json.dumps({"object": "list", "data": listed, "has_more": False}))
 
     def do_POST(self):
         server, started = self.server, time.monotonic()
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        if self.path not in ("/v1/chat/completions", "/v1/messages"):
+        if not self.path.endswith(("/v1/chat/completions", "/v1/messages")):
             return self._fail(Fail(404, "no such route"))
         seen = Seen(self.path, {k.lower(): v for k, v in self.headers.items()}, body, started)
         action = server.action_for(seen)
@@ -183,7 +187,7 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(action, Fail):
             return self._fail(action)
         if isinstance(action, Raw):
-            return self._send(action.status, action.body)
+            return self._send(action.status, action.body, action.headers)
         if isinstance(action, Drop):
             self.close_connection = True
             return None
@@ -191,7 +195,10 @@ class _Handler(BaseHTTPRequestHandler):
             server.open += 1
             server.peak = max(server.peak, server.open)
         wrap = _message if self.path == "/v1/messages" else _completion
-        reply = json.dumps(wrap(seen, server.text_for(seen, action), action))
+        wrapped = wrap(seen, server.text_for(seen, action), action)
+        if action.reshape:
+            action.reshape(wrapped)
+        reply = json.dumps(wrapped)
         server.closing.wait(started + server.latency + action.delay - time.monotonic())
         with server.lock:
             server.open -= 1
@@ -226,7 +233,7 @@ def _completion(seen, text, say):
     message = {"role": "assistant", "content": text}
     if say.stop == "refusal":
         message = {"role": "assistant", "content": None, "refusal": text}
-    finish = "length" if say.stop == "length" else "stop"
+    finish = "stop" if say.stop in ("end", "refusal") else say.stop
     usage = dict(zip(("prompt_tokens", "completion_tokens"), _counts(seen, text), strict=True))
     return {
         "id": "scripted",

@@ -1,5 +1,6 @@
 import pytest
 
+from core.llm.retries import StopSignal
 from tests.doubles.connections import quick_session, sdk, server  # noqa: F401
 
 SCHEMA = {
@@ -8,6 +9,14 @@ SCHEMA = {
     "required": ["colour"],
     "additionalProperties": False,
 }
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The waits between attempts, which are noted instead of sat through."""
+    noted = []
+    monkeypatch.setattr(StopSignal, "sleep", lambda self, seconds: noted.append(seconds))
+    return noted
 
 
 def _colour(data):

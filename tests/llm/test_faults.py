@@ -9,17 +9,8 @@ import pytest
 from core.domain import CallFailed, Cancelled, InvalidReply, ProviderRefused, TraitscopeError
 from core.llm import RetryPolicy
 from core.llm.providers.faults import status_fault
-from core.llm.retries import StopSignal
 from tests.doubles.connections import QUICK, quick_session
 from tests.doubles.server import Drop, Fail, Raw, Say, ScriptedServer
-
-
-@pytest.fixture
-def pauses(monkeypatch):
-    """The waits between attempts, which are noted instead of sat through."""
-    noted = []
-    monkeypatch.setattr(StopSignal, "sleep", lambda self, seconds: noted.append(seconds))
-    return noted
 
 
 def test_passing_faults_are_retried(sdk, server, ask):

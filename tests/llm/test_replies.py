@@ -49,3 +49,17 @@ def test_text_inside_strings_is_left_alone(text):
 
 def test_half_a_surrogate_pair_can_be_stored():
     assert read_json(r'{"why": "\ud83d"}')["why"].encode() == "\ufffd".encode()
+
+
+@pytest.mark.parametrize(
+    ("reply", "why"),
+    [
+        ("{“why”: “It’s dark”, “items”: [“c1”, “c2”]}", "It’s dark"),
+        ("Here: {”why”: ”Loved “Up”, so yes”,\n “items”: [“c1”,“c2”],}", "Loved “Up”, so yes"),
+        ('{“why”: “A "cult" film”, “items”: ["c1", "c2"]}', 'A "cult" film'),
+        ('{"why": "Says {“no”: “never”}", "items": ["c1", "c2"]}', "Says {“no”: “never”}"),
+        ('{"why": “Dark”, "items": [“c1”, “c2”]}', "Dark"),
+    ],
+)
+def test_json_in_curly_quotes_is_read(reply, why):
+    assert read_json(reply) == {"why": why, "items": ["c1", "c2"]}

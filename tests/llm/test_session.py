@@ -3,9 +3,17 @@ from contextlib import suppress
 
 import pytest
 
-from core.domain import EngineSpec, LimitReached, ProviderRefused, TraitscopeError
-from core.llm import Limits, MemoryLog, Price, save_prices
+from core.domain import (
+    EngineSpec,
+    InvalidReply,
+    LimitReached,
+    ProviderRefused,
+    TraitscopeError,
+    to_json,
+)
+from core.llm import Limits, MemoryLog, Price, Session, save_prices
 from tests.doubles.connections import quick_session
+from tests.doubles.server import Say
 
 
 @pytest.fixture
@@ -39,8 +47,30 @@ def test_whatever_changes_an_answer_changes_the_key(server, ask):
         ask(server.spec("another"), session),
         ask(server.spec(max_tokens=99), session),
         ask(EngineSpec("openai:scripted"), session),
+        ask(EngineSpec("openai:scripted", reasoning="low"), session),
     ]
-    assert len({answer.calls for answer in answers}) == len(server.requests) == 7
+    assert len({answer.calls for answer in answers}) == len(server.requests) == 8
+
+
+def test_a_question_keeps_the_key_and_an_engine_the_json_that_were_released(server, ask):
+    spec = EngineSpec("openai:scripted")
+    assert ask(spec).calls == ("bb1c9245754b8bf36fed",)
+    assert list(to_json(spec, compact=False)) == ["name", "base_url", "max_tokens"]
+
+
+def test_an_unusable_answer_is_asked_for_again_only_on_request_and_once(server, ask):
+    log = MemoryLog()
+    server.rule = lambda seen: Say("No.")
+    for again, requests in [(False, 2), (False, 2), (True, 4)]:
+        session = Session(log, asks_again=again)
+        for _ in range(2):
+            with pytest.raises(InvalidReply):
+                ask(server.spec(), session)
+        assert len(server.requests) == requests
+    server.rule = None
+    mended = ask(server.spec(), Session(log, asks_again=True))
+    assert ask(server.spec(), quick_session(log, max_calls=0)) == mended
+    assert len(log.calls) == 5
 
 
 def test_identical_requests_at_one_time_share_a_call(server, ask):

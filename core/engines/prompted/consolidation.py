@@ -1,14 +1,16 @@
 """Stage 2: merging the raw pool into canonical traits."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from ...domain import Consolidation, Dropped, Event, RawTrait, Trait
+from ...domain import Consolidation, Dropped, Event, Json, RawTrait, Trait
 from ...llm.schemas import listing, one_of, record, sentence
 from ..protocol import TaskContext
+from .extraction import most_traits
 from .prompts import Asker
 from .quoting import TRAIT_LENGTH, clip, event_lines, instance_facts, lines, short_ids
-from .shapes import read_list, read_mapping, read_name, read_text
+from .shapes import part, read_list, read_mapping, read_name, read_text
 
 REASONS = {
     "unsupported": "The history does not bear it out.",
@@ -16,6 +18,8 @@ REASONS = {
     "vague": "It would not help to tell one item from another.",
     "minor": "It matters less than the traits that were kept.",
 }
+
+_RAW_ID = re.compile(r"r(\d+)\.")
 
 
 def consolidate(
@@ -30,8 +34,13 @@ def consolidate(
     ids, raw_ids = list(short_ids("t", range(most))), [trait.id for trait in raw]
     tokens = 200 + 80 * most + 15 * len(raw)
     trait = record(id=one_of(ids), text=sentence(asker.fit(240, tokens, 100)))
-    fates = record(**{name: {"$ref": "#/$defs/fate"} for name in raw_ids})
-    schema = record(traits=listing(trait, 1, most), fates=fates)
+    possible = _possible_ids(raw_ids, most_traits(asker))
+
+    def schema(names: Sequence[str], **notes: str) -> Json:
+        fates = record(**{name: {"$ref": "#/$defs/fate"} for name in names}) | notes
+        shape = record(traits=listing(trait, 1, most), fates=fates)
+        return shape | {"$defs": {"fate": one_of([*ids, *REASONS])}}
+
     pool = lines(
         {
             "id": trait.id,
@@ -50,9 +59,10 @@ def consolidate(
             "raw": pool,
             "most": most,
         },
-        schema | {"$defs": {"fate": one_of([*ids, *REASONS])}},
-        lambda data: _read(data, ids, raw_ids),
+        schema(raw_ids),
+        lambda data: _read(data, ids, raw_ids, set(possible) - set(raw_ids)),
         tokens=tokens,
+        sent_schema=schema(possible, description='An id that is not in the pool gets "minor".'),
     )
     texts, fate = answer.value
     traits = []
@@ -65,8 +75,15 @@ def consolidate(
     return Consolidation(tuple(traits), tuple(dropped))
 
 
+def _possible_ids(raw_ids: Sequence[str], per_pass: int) -> list[str]:
+    """Every id that so many passes could give, so that users share one schema."""
+    passes = max((int(found[1]) for found in map(_RAW_ID.match, raw_ids) if found), default=0)
+    grid = [f"r{p}.{n}" for p in range(1, passes + 1) for n in range(1, per_pass + 1)]
+    return list(dict.fromkeys([*grid, *raw_ids]))
+
+
 def _read(
-    data: Any, ids: Sequence[str], raw_ids: Sequence[str]
+    data: Any, ids: Sequence[str], raw_ids: Sequence[str], unused: Collection[str]
 ) -> tuple[dict[str, str], dict[str, str]]:
     """Texts by trait id, and fates by raw id.
 
@@ -78,6 +95,9 @@ def _read(
     texts = {read_name(read_text(t, "id"), ids, "id"): read_text(t, "text") for t in listed}
     if len(texts) < len(listed):
         raise ValueError('"traits" repeats an id')
+    given = part(data, "fates")
+    if isinstance(given, dict):
+        data = {"fates": {name: fate for name, fate in given.items() if name not in unused}}
     fates = {
         name: read_name(fate, [*texts, *REASONS], "fates")
         for name, fate in read_mapping(data, "fates", raw_ids).items()

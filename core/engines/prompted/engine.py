@@ -34,7 +34,10 @@ class PromptedEngine:
 
     def __init__(self, catalogue: Catalogue, model: Model, session: Session) -> None:
         self.name = model.spec.name
-        self.identity = digest(self.name, model.address, model.spec.max_tokens, prompts_digest())
+        spec = model.spec
+        self.identity = digest(
+            self.name, model.address, spec.max_tokens, prompts_digest(), *spec.effort_key
+        )
         self._asker = Asker(catalogue, model)
         self._session = session
 

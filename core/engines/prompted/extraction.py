@@ -20,7 +20,7 @@ def extract(
     if not window:
         return ()
     events = short_ids("e", window)
-    most = asker.fit(_TRAITS, _TOKENS, least=2)
+    most = most_traits(asker)
     trait = record(text=sentence(asker.fit(240, _TOKENS, 100)), evidence=evidence_shape(events))
 
     def read(data: Any) -> list[tuple[str, tuple[str, ...]]]:
@@ -39,6 +39,11 @@ def extract(
         RawTrait(f"r{number}.{n}", text, evidence, answer.calls)
         for n, (text, evidence) in enumerate(answer.value, 1)
     )
+
+
+def most_traits(asker: Asker) -> int:
+    """How many raw traits one pass may give."""
+    return asker.fit(_TRAITS, _TOKENS, least=2)
 
 
 def evidence_shape(events: Mapping[str, Event]) -> Json:

@@ -1,5 +1,6 @@
 """Stage 3's two small judgements: a task's decision path, and a trait's counterfactual."""
 
+from math import ceil
 from typing import Any, cast
 
 from ...domain import Output, Step, Trait
@@ -12,6 +13,7 @@ from .shapes import part, read_list, read_name, read_text
 _PLAN_TOKENS = 700
 _MOST_LEADING = 4
 _NAME_LENGTH = 48
+_VARIANT_LENGTH = 300  # a variant's limit is a multiple of this, so that traits share a schema
 
 
 def plan_path(asker: Asker, context: TaskContext) -> tuple[Step, ...]:
@@ -59,5 +61,8 @@ def perturb(asker: Asker, trait: Trait) -> Variant:
         return variant
 
     schema = record(variant=sentence(len(text) + 60))
-    answer = asker.ask("perturb", {"trait": quote(text)}, schema, read, tokens=100 + len(text))
+    shared = record(variant=sentence(_VARIANT_LENGTH * ceil((len(text) + 60) / _VARIANT_LENGTH)))
+    answer = asker.ask(
+        "perturb", {"trait": quote(text)}, schema, read, tokens=100 + len(text), sent_schema=shared
+    )
     return Variant(answer.value, answer.calls)

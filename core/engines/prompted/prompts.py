@@ -76,6 +76,7 @@ class Asker:
         *,
         tokens: int,
         repeat: str = "",
+        sent_schema: Json | None = None,
     ) -> Answer[T]:
         """`tokens` is ample room for the answer."""
         system, user = render(prompt, {"data": self._facts, **values})
@@ -87,4 +88,5 @@ class Asker:
             read=read,
             repeat=repeat,
             max_tokens=tokens,
+            sent_schema=sent_schema,
         )

@@ -13,6 +13,7 @@ _STOPS: dict[str, Stop] = {
     "max_tokens": "length",
     "model_context_window_exceeded": "length",
     "refusal": "refusal",
+    "schema_enforcement_failed": "discarded",
 }
 
 
@@ -28,12 +29,16 @@ class AnthropicClient:
         )
 
     def parameters(self, model: str, request: Request, dialect: Dialect) -> Json:
-        body: Json = {"model": model, "max_tokens": request.token_limit(dialect.room)}
+        body: Json = {"model": model, "max_tokens": request.token_limit(dialect)}
         if dialect.temperature:
             body["temperature"] = request.temperature
         if dialect.format == "json_schema":
-            schema = anthropic.transform_schema(request.schema)
+            schema = anthropic.transform_schema(request.enforced_schema)
             body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+        if dialect.effort == "none":
+            body["thinking"] = {"type": "disabled"}
+        elif dialect.effort:
+            body.setdefault("output_config", {})["effort"] = dialect.effort
         return body
 
     def send(self, messages: tuple[Message, ...], parameters: Json) -> Reply:
@@ -53,9 +58,10 @@ class AnthropicClient:
         except (AttributeError, TypeError):
             raise Fault("passing", "the server's answer was not a message") from None
 
-    def models(self) -> list[str]:
+    def models(self) -> dict[str, str]:
         with faults_of(anthropic):
-            return [model.id for model in self._client.models.list(limit=1000)]
+            listed = self._client.models.list(limit=1000)
+            return {model.id: str(model.retires_at or "")[:10] for model in listed}
 
 
 def _reply(message: Any) -> Reply:

@@ -1,26 +1,22 @@
 """One model at one address: puts a request in a dialect it accepts, and explains failures."""
 
-import re
 import threading
 import time
 from dataclasses import dataclass, replace
 
 from ...domain import CallFailed, Json, ProviderRefused, TraitscopeError
-from ..calls import Message
+from ..calls import Message, count_tokens
 from ..keys import Keyring, clean_address, key_remedy
+from ..retirements import ending, retirement_warning
 from ..retries import RetryPolicy, StopSignal, with_retries
+from .dialects import is_about_one_schema, simpler
 from .faults import Fault
 from .protocol import Dialect, Provider, Reply, Request
 
 _COMPLAINT_LENGTH = 300
-_TOKENS = re.compile(r"max_(completion_|new_)?tokens|context (length|size|window)")
-_TOO_MANY = re.compile(r"too large|at most|maximum|less than|exceed|range|greater|>")
-_UNSUPPORTED = re.compile(
-    r"unsupported|not supported|unknown|unrecogni[sz]ed|not permitted|instead"
-)
-_FORMAT = re.compile(r"response_format|output_config|schema|json_object|structured.output|grammar")
-_SYSTEM = re.compile(r"\bsystem\b.{0,40}(support|allow)|(support|allow).{0,40}\bsystem\b")
-_OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+# Characters to a token: more than any tokenizer manages on these prompts, and more than is usual.
+_IMPOSSIBLE_RATIO, _SUSPECT_RATIO = 6.5, 4.7
+_SHORT_PROMPT = 1500
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +26,7 @@ class Exchange:
     reply: Reply
     latency: float
     attempts: int
+    broken: tuple[Reply, ...] = ()
 
 
 class Endpoint:
@@ -53,9 +50,10 @@ class Endpoint:
     def exchange(self, request: Request) -> Exchange:
         """Raises `CallFailed` if this call is lost, `ProviderRefused` if every call would be."""
         client = self.client()
-        dialect = self._dialect or client.dialect
+        first = dialect = self._dialect or replace(client.dialect, effort=request.reasoning)
         tried = {dialect}
-        attempts = 0
+        attempts, one_schema = 0, False
+        broken: list[Reply] = []
 
         def attempt() -> Exchange:
             nonlocal attempts
@@ -63,8 +61,15 @@ class Endpoint:
             messages = request.messages(dialect)
             sent = client.parameters(self._model, request, dialect)
             start = time.perf_counter()
-            reply = client.send(messages, sent)
-            return Exchange(messages, sent, reply, time.perf_counter() - start, attempts)
+            try:
+                reply = client.send(messages, sent)
+            except Fault as fault:
+                broken.extend(filter(None, [fault.billed]))
+                if fault.kind != "blocked":
+                    raise
+                reply = Reply(self._said(fault), "blocked", None, None)
+            latency = time.perf_counter() - start
+            return Exchange(messages, sent, reply, latency, attempts, tuple(broken))
 
         while True:
             try:
@@ -72,25 +77,49 @@ class Endpoint:
                     attempt, self._retry_policy, self._stop, reached=self._reached
                 )
             except Fault as fault:
-                simpler = _simpler(dialect, fault.detail) if fault.kind == "rejected" else None
-                if simpler is None or simpler in tried:
+                rejected = fault.kind == "rejected"
+                other = simpler(dialect, request, fault.detail) if rejected else None
+                if other is None or other in tried:
                     raise self._explain(fault, attempts) from None
-                tried.add(dialect := simpler)
+                one_schema = one_schema or is_about_one_schema(fault.detail)
+                tried.add(dialect := other)
             else:
                 # Only a dialect that worked is kept: one odd request must not degrade the rest.
                 self._reached = True
                 if len(tried) > 1:
-                    self._dialect = dialect
+                    self._dialect = replace(dialect, format=first.format) if one_schema else dialect
                 return exchange
 
-    def models(self) -> list[str]:
+    def effort_note(self, asked: str) -> str:
+        """What the model was sent in place of an effort that it rejected, or ''."""
+        if self._dialect is None or self._dialect.effort == asked:
+            return ""
+        instead = f"'{self._dialect.effort}'" if self._dialect.effort else "its own default"
+        return f"{self._model} rejects the reasoning effort '{asked}', so it ran at {instead}."
+
+    def cut_prompt(self, exchange: Exchange) -> ProviderRefused | None:
+        """Ollama drops what does not fit its context, and only its count of tokens shows that."""
+        read, sent = exchange.reply.input_tokens, sum(len(m.content) for m in exchange.messages)
+        if not (self.address and isinstance(read, int) and read > 0 and sent > _SHORT_PROMPT):
+            return None
+        fills_a_context = any(size >= 512 and size.bit_count() == 1 for size in (read, read + 1))
+        if sent / read < (_SUSPECT_RATIO if fills_a_context else _IMPOSSIBLE_RATIO):
+            return None
+        expected = sum(count_tokens(message.content) for message in exchange.messages)
+        return ProviderRefused(
+            f"The server at {self.address} cut the prompt: it read {read:,} of about "
+            f"{expected:,} tokens. Give it a longer context (for Ollama, restart it with "
+            "OLLAMA_CONTEXT_LENGTH=16384), then resume."
+        )
+
+    def models(self) -> dict[str, str]:
         try:
-            names = with_retries(
+            listed = with_retries(
                 self.client().models, self._retry_policy, self._stop, reached=False
             )
         except Fault as fault:
             raise self._explain(fault, self._retry_policy.attempts) from None
-        return sorted(set(names))
+        return {name: ending(name, listed[name]) for name in sorted(listed)}
 
     def client(self) -> Provider:
         with self._lock:
@@ -101,10 +130,13 @@ class Endpoint:
                 )
             return self._client
 
+    def _said(self, fault: Fault) -> str:
+        return self._keys.scrub(str(fault))[:_COMPLAINT_LENGTH].rstrip(".")
+
     def _explain(self, fault: Fault, attempts: int) -> TraitscopeError:
         who = f"The server at {self.address}" if self.address else f"The provider {self._provider}"
-        said = self._keys.scrub(str(fault))[:_COMPLAINT_LENGTH].rstrip(".")
-        if fault.kind == "rejected":
+        said = self._said(fault)
+        if fault.kind in ("rejected", "blocked"):
             return CallFailed(f"{who} rejected the request ({said}).")
         if fault.kind != "passing":
             problem, remedy = self._refusal(fault)
@@ -122,33 +154,24 @@ class Endpoint:
             return problem, key_remedy(self._provider, self.address)
         if fault.kind == "quota":
             return "says the quota is spent", "Add credit or raise the spending limit, then resume."
+        if fault.kind == "account":
+            return "refuses this account", "Put that right in the provider's console, then resume."
         if fault.kind == "unreachable":
             check = "that it is running, and its address" if self.address else "the network"
             return "cannot be reached", f"Check {check}."
         if fault.kind == "address" and self.address:
-            return "does not answer as a model server", "Check the address: most end in /v1."
+            usual = "Azure's ends in /openai/v1" if "azure" in self.address else "most end in /v1"
+            return "does not answer as a model server", f"Check the address: {usual}."
+        if "DeploymentNotFound" in fault.detail:
+            return (
+                f"has no deployment named '{self._model}'",
+                "On Azure, the model's name is the one that you gave its deployment.",
+            )
         return (
             f"does not know the model '{self._model}'",
-            "Check its name: the Models page lists those on offer.",
+            f"Check its name: the Models page lists those on offer. "
+            f"{retirement_warning(self._model)}".rstrip(),
         )
-
-
-def _simpler(dialect: Dialect, complaint: str) -> Dialect | None:
-    """The next dialect to try, or None if the complaint is about something else."""
-    text = complaint.lower()
-    if dialect.temperature and "temperature" in text:
-        return replace(dialect, temperature=False)
-    if dialect.token_parameter in text and _UNSUPPORTED.search(text):
-        return replace(dialect, token_parameter=_OTHER_NAME[dialect.token_parameter])
-    if dialect.room and _TOKENS.search(text) and _TOO_MANY.search(text):
-        return replace(dialect, room=dialect.room // 3 if dialect.room > 2000 else 0)
-    if dialect.format != "prompt" and _FORMAT.search(text):
-        return replace(
-            dialect, format="json_object" if dialect.format == "json_schema" else "prompt"
-        )
-    if dialect.system_role and _SYSTEM.search(text):
-        return replace(dialect, system_role=False)
-    return None
 
 
 def connect(provider: str, base_url: str, key: str, timeout: float) -> Provider:

@@ -9,29 +9,52 @@ from email.utils import parsedate_to_datetime
 from types import ModuleType
 from typing import Any, Literal
 
-Kind = Literal["passing", "unreachable", "key", "quota", "model", "address", "rejected"]
+from .protocol import Reply
+
+Kind = Literal[
+    "passing", "unreachable", "key", "quota", "account", "model", "address", "rejected", "blocked"
+]
 
 _QUOTA = re.compile(
     r"insufficient[_ ](quota|balance|credits)|credit[_ ]balance|spend_limit|billing_hard_limit"
-    r"|exceeded your current quota|api usage limits",
+    r"|api usage limits",
     re.IGNORECASE,
 )
+# Gemini says this of a minute's quota too, and then names a time to retry.
+_SOME_QUOTA = re.compile(r"exceeded your current quota", re.IGNORECASE)
+_DAILY = re.compile(r"PerDay")
+_RETRY_IN = re.compile(r"(?:retry in |retryDelay\W+)(\d+(?:\.\d+)?)(m?s)\b", re.IGNORECASE)
+_PASSING = re.compile(r"in_flight_budget|compil\w+ rate.limit|rate.limit.{0,40}compil", re.I)
+_ACCOUNT_CODES = re.compile(r"organization_on_hold|inference_geo_required")
+_MODERATED = re.compile(r"moderat|flagged|'raw':", re.IGNORECASE)
 _BAD_KEY = re.compile(r"(invalid|incorrect)[_ ]api[_ ]key|api key not valid", re.IGNORECASE)
 _NO_MODEL = re.compile(
-    r"model_not_found|not a valid model|(unknown|invalid) model|model not exist"
-    r"|model \S+ (was )?(not found|does not exist)",
+    r"model_not_found|not a valid model|(unknown|invalid|no such) model|unsupported model\b(?! \w)"
+    r"|model not exist|supported (api )?model names|DeploymentNotFound"
+    r"|model \S+ (was |is )?(not found|does not exist|no longer|(has been )?retired)",
     re.IGNORECASE,
 )
 
 
 class Fault(Exception):
-    """One failed attempt. `detail` is the server's whole complaint, and may quote a key."""
+    """One failed attempt. `detail` is the server's whole complaint, and may quote a key.
 
-    def __init__(self, kind: Kind, message: str, detail: str = "", wait: float | None = None):
+    `billed` is a reply that broke off after tokens were spent on it.
+    """
+
+    def __init__(
+        self,
+        kind: Kind,
+        message: str,
+        detail: str = "",
+        wait: float | None = None,
+        billed: Reply | None = None,
+    ):
         super().__init__(message)
         self.kind = kind
         self.detail = detail or message
         self.wait = wait
+        self.billed = billed
 
 
 @contextmanager
@@ -56,16 +79,29 @@ def faults_of(sdk: ModuleType) -> Iterator[None]:
 def status_fault(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
     detail = str(body)
     message = f"HTTP {status}: {_complaint(body)}".removesuffix(": ")
-    return Fault(_kind(status, detail), message, detail, _retry_after(headers))
+    wait = _retry_after(headers)
+    if wait is None and (named := _RETRY_IN.search(detail)):
+        wait = float(named[1]) / (1000 if named[2] == "ms" else 1)
+    return Fault(_kind(status, detail, wait), message, detail, wait)
 
 
-def _kind(status: int, detail: str) -> Kind:
+def _kind(status: int, detail: str, wait: float | None) -> Kind:
+    if _ACCOUNT_CODES.search(detail):
+        return "account"
+    if _PASSING.search(detail):
+        return "passing"
     if status == 402 or _QUOTA.search(detail):
         return "quota"
+    if _SOME_QUOTA.search(detail) and (wait is None or _DAILY.search(detail)):
+        return "quota"
+    if "request too large" in detail.lower():  # a 429, but no wait would let it through
+        return "rejected"
     if status in (408, 409, 429, 499) or (status >= 500 and status != 501):
         return "passing"
     if _NO_MODEL.search(detail):
         return "model"
+    if status == 403 and _MODERATED.search(detail) and not _BAD_KEY.search(detail):
+        return "blocked"
     if status in (401, 403) or _BAD_KEY.search(detail):
         return "key"
     if status == 404 and "model" in detail.lower().replace("/models", ""):
@@ -74,9 +110,14 @@ def _kind(status: int, detail: str) -> Kind:
 
 
 def _complaint(body: Any) -> str:
+    """The message, and the cause that a router passes on from the provider behind it."""
+    cause = ""
+    body = body[0] if isinstance(body, list) and body else body
     while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
+        if isinstance(extra := body.get("metadata"), dict):
+            cause = extra.get("raw") or extra.get("reasons") or ""
         body = inner
-    text = " ".join(str(body or "").split())
+    text = " ".join(f"{body or ''}{f': {cause}' if cause else ''}".split())
     return "a web page" if text.startswith("<") else text
 
 

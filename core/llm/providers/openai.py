@@ -1,6 +1,7 @@
 """OpenAI's chat completions, and every server that speaks the same protocol."""
 
 import os
+import re
 from typing import Any
 
 import openai
@@ -11,6 +12,9 @@ from .faults import Fault, faults_of, status_fault
 from .protocol import Dialect, Reply, Request
 
 _STOPS: dict[str, Stop] = {"length": "length", "content_filter": "refusal"}
+_BROKEN_OFF = ("error", "aborted", "insufficient_system_resource")
+_DEEPSEEK = re.compile(r"deepseek-(flash|chat|reasoner|v\d+-)")
+_NOT_IN_THE_SDK = ("thinking", "reasoning")
 
 
 class OpenAIClient:
@@ -18,6 +22,7 @@ class OpenAIClient:
 
     def __init__(self, key: str, timeout: float, base_url: str | None) -> None:
         self._compatible = base_url is not None
+        self._address = base_url or ""
         self.dialect = Dialect("max_tokens" if self._compatible else "max_completion_tokens")
         self._client = openai.OpenAI(
             api_key=key or "none",  # an empty key would make the SDK look for OpenAI's
@@ -29,22 +34,32 @@ class OpenAIClient:
         )
 
     def parameters(self, model: str, request: Request, dialect: Dialect) -> Json:
-        body: Json = {"model": model, dialect.token_parameter: request.token_limit(dialect.room)}
+        body: Json = {"model": model, dialect.token_parameter: request.token_limit(dialect)}
         if dialect.temperature:
             body["temperature"] = request.temperature
         if dialect.format == "json_schema":
-            schema = request.schema if self._compatible else _without_lengths(request.schema)
+            schema = request.enforced_schema
+            schema = schema if self._compatible else _without_lengths(schema)
             named = {"name": request.purpose, "schema": schema, "strict": True}
             body["response_format"] = {"type": "json_schema", "json_schema": named}
         elif dialect.format == "json_object":
             body["response_format"] = {"type": "json_object"}
-        return body
+        return body | (self._effort(model, dialect.effort) if dialect.effort else {})
+
+    def _effort(self, model: str, effort: str) -> Json:
+        if "openrouter" in self._address or model.startswith("openrouter/"):
+            return {"reasoning": {"effort": effort}}
+        if effort == "none" and ("deepseek" in self._address or _DEEPSEEK.match(model)):
+            return {"thinking": {"type": "disabled"}}
+        return {"reasoning_effort": effort}
 
     def send(self, messages: tuple[Message, ...], parameters: Json) -> Reply:
         turns: Any = [{"role": m.role, "content": m.content} for m in messages]
+        named = dict(parameters)
+        extra = {name: named.pop(name) for name in _NOT_IN_THE_SDK if name in named}
         with faults_of(openai):
             response = self._client.chat.completions.with_raw_response.create(
-                messages=turns, **parameters
+                messages=turns, extra_body=extra, **named
             )
             # Compatible servers bend the shape of a reply, so it is read as plain JSON.
             body = response.http_response.json()
@@ -53,12 +68,12 @@ class OpenAIClient:
         except (AttributeError, LookupError, TypeError, ValueError):
             raise Fault("passing", "the server's answer was not a chat completion") from None
 
-    def models(self) -> list[str]:
+    def models(self) -> dict[str, str]:
         with faults_of(openai):
             body = self._client.models.with_raw_response.list().http_response.json()
         try:
             listed = body if isinstance(body, list) else body["data"] or []
-            return [str(model["id"]) for model in listed]
+            return {str(m["id"]): str(m.get("shutdown_date") or "")[:10] for m in listed}
         except (LookupError, TypeError):
             raise Fault("address", "the answer was not a list of models") from None
 
@@ -68,22 +83,46 @@ def _reply(body: Json) -> Reply:
         code = error.get("code") if isinstance(error, dict) else None
         raise status_fault(code if isinstance(code, int) else 502, error, {})
     choice, usage = body["choices"][0], body.get("usage") or {}
-    if choice.get("finish_reason") == "error":
-        raise Fault("passing", "the server failed in the middle of its reply")
-    content, refusal = choice["message"].get("content") or "", choice["message"].get("refusal")
+    finish, message = choice.get("finish_reason"), choice.get("message") or {}
+    content, refusal = message.get("content") or "", message.get("refusal")
     if isinstance(content, list):
         content = "".join(part["text"] for part in content if part.get("type") == "text")
+    if not content.strip() and finish != "length":  # some servers file the answer as thinking
+        content = message.get("reasoning_content") or message.get("reasoning") or content
     prompt = usage.get("prompt_tokens_details") or {}
-    completion = usage.get("completion_tokens_details") or {}
-    return Reply(
+    output, reasoning = _output_tokens(usage)
+    reply = Reply(
         text=str(refusal or content),
-        stop="refusal" if refusal else _STOPS.get(choice.get("finish_reason"), "end"),
+        stop="refusal" if refusal else _STOPS.get(finish, "end"),
         input_tokens=usage.get("prompt_tokens"),
-        output_tokens=usage.get("completion_tokens"),
-        cached_tokens=prompt.get("cached_tokens") or 0,
+        output_tokens=output,
+        cached_tokens=prompt.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0,
         written_tokens=prompt.get("cache_write_tokens") or 0,
-        reasoning_tokens=completion.get("reasoning_tokens") or 0,
+        reasoning_tokens=reasoning,
     )
+    if finish in _BROKEN_OFF:
+        raise Fault("passing", f"the server broke off its reply: {finish}", billed=reply)
+    if not message:
+        raise KeyError("message")
+    return reply
+
+
+def _output_tokens(usage: Json) -> tuple[int | None, int]:
+    """All that is billed as output, and the reasoning among it.
+
+    Gemini and xAI leave reasoning out of `completion_tokens`, but not out of the total.
+    """
+    details = usage.get("completion_tokens_details") or {}
+    reasoning = details.get("reasoning_tokens") or usage.get("reasoning_tokens") or 0
+    completion, prompt, total = (
+        usage.get(f"{n}_tokens") for n in ("completion", "prompt", "total")
+    )
+    if not isinstance(completion, int):
+        return None, reasoning
+    output = completion + reasoning if reasoning > completion else completion
+    if isinstance(prompt, int) and isinstance(total, int):
+        output = max(output, total - prompt)
+    return output, max(reasoning, output - completion)
 
 
 def _without_ambient_headers(key: str) -> Any:

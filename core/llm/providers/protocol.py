@@ -4,11 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from ...domain import Json
+from ...domain import Json, digest
 from ..calls import Message, Stop
-
-REASONING_ROOM = 6000
-"""Tokens allowed on top of the answer's own: providers count thinking against the limit."""
+from ..reasoning import RETRY_ROOM, SLACK
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,13 +16,17 @@ class Dialect:
     token_parameter: str = "max_tokens"
     temperature: bool = True
     format: Literal["json_schema", "json_object", "prompt"] = "json_schema"
-    room: int = REASONING_ROOM
+    most_room: int | None = None
     system_role: bool = True
+    effort: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """All that changes an answer. `max_tokens` is for the answer; `cap` bounds thinking too."""
+    """A question to a model. `max_tokens` is for the answer, and `room` for thinking before it.
+
+    `cap` bounds the two together. `round` counts how often an unusable answer was asked for again.
+    """
 
     purpose: str
     system: str
@@ -35,9 +37,30 @@ class Request:
     max_tokens: int
     cap: int | None = None
     spell_out_schema: bool = False
+    reasoning: str = ""
+    round: int = 0
+    room: int = 0
+    sent_schema: Json | None = None
 
-    def token_limit(self, room: int = REASONING_ROOM) -> int:
-        limit = self.max_tokens + room
+    def key(self, engine: str, address: str) -> str:
+        """Stored calls are found by this, so what is added must leave it alone at its default."""
+        asked = [self.purpose, self.system, self.user, self.schema, self.repeat, self.temperature]
+        asked += [self.max_tokens, self.cap, self.spell_out_schema]
+        later = [self.reasoning, self.round] if self.reasoning or self.round else []
+        return digest(engine, address, asked, *later)
+
+    @property
+    def enforced_schema(self) -> Json:
+        return self.sent_schema or self.schema
+
+    def room_in(self, dialect: Dialect) -> int:
+        # A model may think although told not to. Only its retry is given room for that.
+        room = SLACK if dialect.effort == "none" and self.room < RETRY_ROOM else self.room
+        return room if dialect.most_room is None else min(room, dialect.most_room)
+
+    def token_limit(self, dialect: Dialect | None = None) -> int:
+        """The limit in a dialect; with none, the highest in any."""
+        limit = self.max_tokens + self.room_in(dialect or Dialect())
         return min(limit, self.cap) if self.cap else limit
 
     def messages(self, dialect: Dialect) -> tuple[Message, ...]:
@@ -75,4 +98,5 @@ class Provider(Protocol):
 
     def send(self, messages: tuple[Message, ...], parameters: Json) -> Reply: ...
 
-    def models(self) -> list[str]: ...
+    def models(self) -> dict[str, str]:
+        """The names on offer, each with the day on which it ends, or ''."""

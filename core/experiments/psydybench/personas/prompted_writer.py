@@ -39,7 +39,7 @@ class PromptedWriter:
     def __init__(self, model: Model, short: bool, keep_leaks: bool) -> None:
         self._model, self._short, self._keep_leaks = model, short, keep_leaks
         prompts = template("portrait"), template("narrative"), _DISCRETION
-        self.identity = digest(model.spec.name, model.address, prompts)
+        self.identity = digest(model.spec.name, model.address, prompts, *model.spec.effort_key)
 
     def portrait(self, persona: Json) -> Text:
         return self._write("portrait", {"facts": _persona_facts(persona, self._short)}, 0.7)

@@ -1,0 +1,61 @@
+"""What a call could cost at worst, and what it did cost."""
+
+import json
+import time
+
+from ..domain import EngineSpec
+from .calls import Call, count_tokens
+from .prices import Price
+from .providers.endpoint import Exchange
+from .providers.protocol import Request
+from .replies import storable
+
+_FRAMING_TOKENS = 500  # what a provider may add to a prompt
+
+
+def worst_cost(price: Price | None, request: Request) -> float:
+    """No token is shorter than a byte, and no reply longer than its limit."""
+    if price is None:
+        return 0.0
+    text = request.system + request.user + json.dumps(request.enforced_schema)
+    return price.cost(len(text.encode()) + _FRAMING_TOKENS, request.token_limit())
+
+
+def record(
+    key: str, spec: EngineSpec, request: Request, exchange: Exchange, price: Price | None
+) -> Call:
+    """The call as it is stored. Its counts include attempts that broke off but were billed."""
+    reply = exchange.reply
+    tokens_in, tokens_out = reply.input_tokens, reply.output_tokens
+    counted = True
+    if reply.stop == "blocked":
+        tokens_in = tokens_out = 0
+    elif not (isinstance(tokens_in, int) and isinstance(tokens_out, int) and tokens_in > 0):
+        tokens_in = sum(count_tokens(message.content) for message in exchange.messages)
+        tokens_out, counted = count_tokens(reply.text), False
+    tokens_in += sum(broken.input_tokens or 0 for broken in exchange.broken)
+    tokens_out += sum(broken.output_tokens or 0 for broken in exchange.broken)
+    cost = None
+    if price:
+        cost = price.cost(
+            tokens_in, tokens_out, cached=reply.cached_tokens, written=reply.written_tokens
+        )
+    return Call(
+        key=key,
+        engine=spec.name,
+        purpose=request.purpose,
+        input_tokens=tokens_in,
+        output_tokens=tokens_out,
+        cost=cost,
+        latency=round(exchange.latency, 4),
+        messages=exchange.messages,
+        reply=storable(reply.text),
+        sent=exchange.sent,
+        stop=reply.stop,
+        repeat=request.repeat,
+        cached_tokens=reply.cached_tokens,
+        reasoning_tokens=reply.reasoning_tokens,
+        counted=counted,
+        attempts=exchange.attempts,
+        time=round(time.time(), 3),
+    )

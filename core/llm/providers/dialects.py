@@ -1,0 +1,46 @@
+"""What a rejection says about the form in which a model takes its requests."""
+
+import re
+from dataclasses import replace
+
+from ..reasoning import SLACK
+from .protocol import Dialect, Request
+
+_TOKENS = re.compile(r"max_(completion_|new_)?tokens|context (length|size|window)|tokens per min")
+_TOO_MANY = re.compile(r"too large|at most|maximum|less than|exceed|range|greater|>")
+_UNSUPPORTED = re.compile(
+    r"unsupported|not supported|unknown|unrecogni[sz]ed|not permitted|instead"
+)
+_EFFORT = re.compile(r"effort|reasoning|thinking")
+_FORMAT = re.compile(r"response_format|output_config|schema|json_object|structured.output|grammar")
+_THIS_SCHEMA = re.compile(r"too (large|complex|many|deep|long)|exceeds|invalid schema|compil")
+_SYSTEM = re.compile(r"\bsystem\b.{0,40}(support|allow)|(support|allow).{0,40}\bsystem\b")
+_OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+_NEXT_EFFORT = {"none": "minimal", "minimal": "low"}
+
+
+def simpler(dialect: Dialect, request: Request, complaint: str) -> Dialect | None:
+    """The next dialect to try, or None if the complaint is about something else."""
+    text = complaint.lower()
+    if dialect.temperature and "temperature" in text:
+        return replace(dialect, temperature=False)
+    if dialect.token_parameter in text and _UNSUPPORTED.search(text):
+        return replace(dialect, token_parameter=_OTHER_NAME[dialect.token_parameter])
+    room = request.room_in(dialect)
+    if room and _TOKENS.search(text) and _TOO_MANY.search(text):
+        return replace(dialect, most_room=room // 3 if room > 2000 else SLACK * (room > SLACK))
+    if dialect.effort and _EFFORT.search(text):
+        return replace(dialect, effort=_NEXT_EFFORT.get(dialect.effort, ""))
+    if dialect.format != "prompt" and _FORMAT.search(text):
+        return replace(
+            dialect, format="json_object" if dialect.format == "json_schema" else "prompt"
+        )
+    if dialect.system_role and _SYSTEM.search(text):
+        return replace(dialect, system_role=False)
+    return None
+
+
+def is_about_one_schema(complaint: str) -> bool:
+    """Whether the model takes schemas, only not this one."""
+    text = complaint.lower()
+    return bool(_FORMAT.search(text) and _THIS_SCHEMA.search(text))

@@ -1,0 +1,88 @@
+"""The answers that stayed unusable: why, how many, and whether going on is hopeless."""
+
+import re
+import threading
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from .calls import Call
+
+_HOPELESS = 8  # this many unusable answers from a model, and not one usable
+_HOPELESS_SCORED = 32  # the same among its scored answers, though others were usable
+_SCORED = ("decide", "rate")
+_QUOTED_LENGTH = 200
+_IDS = re.compile(r"\b(?:[cet]|r\d+\.)\d+(?:, (?:[cet]|r\d+\.)\d+)*\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Unusable:
+    """How many of an engine's answers failed for one reason. `call` and `reply` are an example."""
+
+    engine: str
+    reason: str
+    count: int
+    call: str
+    reply: str
+
+
+def by_reason(entries: Iterable[Unusable]) -> tuple[Unusable, ...]:
+    """One entry for each engine and reason, the commonest first."""
+    merged: dict[tuple[str, str], Unusable] = {}
+    for entry in entries:
+        first = merged.get((entry.engine, entry.reason))
+        merged[entry.engine, entry.reason] = (
+            replace(first, count=first.count + entry.count) if first else entry
+        )
+    return tuple(sorted(merged.values(), key=lambda entry: (-entry.count, entry.reason)))
+
+
+class AnswerTally:
+    """The answers of one session, stored or new. Safe to share between threads."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._usable: set[tuple[str, bool]] = set()  # by engine, and whether scored
+        self._failed: Counter[tuple[str, bool]] = Counter()
+        self._unusable: dict[str, tuple[float, Unusable]] = {}
+
+    def add(self, call: Call, reason: str) -> None:
+        """Count an answer by its last call. `reason` is empty if it was usable."""
+        group = (call.engine, call.purpose in _SCORED)
+        with self._lock:
+            if not reason:
+                self._usable.add(group)
+            elif call.key not in self._unusable:
+                text = " ".join(call.reply.split())
+                quoted = text[:_QUOTED_LENGTH] + "…" * (len(text) > _QUOTED_LENGTH)
+                entry = Unusable(call.engine, _IDS.sub("an id", reason), 1, call.key, quoted)
+                self._unusable[call.key] = (call.time, entry)
+                self._failed[group] += 1
+
+    def unusable(self, except_between: tuple[float, float] = (0, 0)) -> list[Unusable]:
+        """Each unusable answer, but for those given in a span of time."""
+        start, end = except_between
+        with self._lock:
+            return [entry for time, entry in self._unusable.values() if not start < time < end]
+
+    def hopeless(self, *, at_end: bool = False) -> str:
+        """Why the work should stop, or ''. At its end, even a few answers are all there are."""
+        with self._lock:
+            usable, failed = set(self._usable), self._failed.copy()
+        for engine, _ in failed:
+            scored, total = failed[engine, True], failed[engine, True] + failed[engine, False]
+            if (engine, True) in usable:
+                continue
+            if (engine, False) not in usable and (total >= _HOPELESS or (at_end and not usable)):
+                return self._explained(engine, "answer")
+            if scored >= (1 if at_end else _HOPELESS_SCORED):
+                return self._explained(engine, "answer that is scored")
+        return ""
+
+    def _explained(self, engine: str, what: str) -> str:
+        commonest = by_reason(entry for entry in self.unusable() if entry.engine == engine)[0]
+        example = f" One reply was: “{commonest.reply}”" if commonest.reply else ""
+        return (
+            f"Every {what} from {engine} was unusable, most often because {commonest.reason}."
+            f"{example} Check the model and its server. Resuming asks these calls again."
+        )
