@@ -1,7 +1,7 @@
 """What a job works with: a dataset, engines, and places to keep what it builds."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import cast
 
@@ -17,6 +17,7 @@ class RunContext:
     """With only a dataset given, everything is kept in memory.
 
     `shared` supplies the engines that make no model calls, so that many contexts can use one.
+    It notes the `users` and `versions` that a job uses, for the workspace to pin.
     """
 
     def __init__(
@@ -33,6 +34,10 @@ class RunContext:
         self.store: ProfileStore = store or MemoryStore()
         self.documents: DocumentStore = documents or MemoryDocuments()
         self.cache_dir = cache_dir
+        self.users: Sequence[str] = ()
+        self.pinned_users: Sequence[str] = ()
+        self.versions: dict[str, str] = {}
+        self.on_dependency: Callable[[], None] = lambda: None
         self._shared = shared
         self._engines: dict[EngineSpec, Engine] = {}
         self._profilers: dict[tuple[EngineSpec, ProfileSettings], Profiler] = {}
@@ -44,7 +49,23 @@ class RunContext:
             raise Unavailable("This kind of run needs a dataset.")
         return self._dataset
 
+    def cohort(self, draw: Callable[[], Sequence[str]]) -> list[str]:
+        """The run's users: those that it pinned, or else the ones that `draw` gives."""
+        self.users = users = list(self.pinned_users or draw())
+        return users
+
+    def depends_on(self, name: str, version: str) -> None:
+        """Declare texts that ship with Traitscope, named in the plural. Engines need no call."""
+        if self.versions.get(name) != version:
+            self.versions = self.versions | {name: version}
+            self.on_dependency()
+
     def engine(self, spec: EngineSpec) -> Engine:
+        engine = self._engine(spec)
+        self.depends_on(spec.name, engine.identity)
+        return engine
+
+    def _engine(self, spec: EngineSpec) -> Engine:
         if self._shared and not (spec.paid or spec.prompted):
             return self._shared(spec, self.dataset)
         with self._lock:

@@ -98,5 +98,9 @@ class SharedSettings(BaseModel):
     rebuild: bool = False
 
     @property
+    def named_methods(self) -> tuple[str, ...]:
+        return (self.method,) if self.method else self.methods
+
+    @property
     def agent_engines(self) -> tuple[EngineSpec, ...]:
         return (self.engine,) if self.engine else self.engines

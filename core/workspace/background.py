@@ -5,12 +5,16 @@ import os
 import subprocess
 import sys
 import threading
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..domain import PACKAGE_DIR, to_json
 from ..llm import Limits
+from .storage.owners import new_token, this_process
 from .storage.runs import StoredRuns
+
+_BEAT_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -22,11 +26,17 @@ class Orders:
     run: str
     limits: Limits
     keys: dict[str, str] = field(repr=False)
+    token: str = ""
 
 
 def spawn(runs: StoredRuns, orders: Orders) -> None:
-    """Start the worker. Keys go through a pipe, so that no file or process listing shows them."""
-    runs.claim(orders.run, "queued")
+    """Start the worker. Keys go through a pipe, so that no file or process listing shows them.
+
+    The worker takes the run over by a token. Its process id is not known here: the process that
+    starts may be a launcher, as in every virtual environment on Windows.
+    """
+    orders = replace(orders, token=new_token())
+    runs.claim(orders.run, "queued", orders.token)
     environment = dict(os.environ)
     if __name__.startswith("core."):
         paths = [str(PACKAGE_DIR), environment.get("PYTHONPATH", "")]
@@ -42,8 +52,17 @@ def spawn(runs: StoredRuns, orders: Orders) -> None:
             env=environment,
             start_new_session=True,
         )
-    runs.claim(orders.run, "queued", process.pid)
     assert process.stdin
-    with process.stdin as pipe:
+    with suppress(BrokenPipeError), process.stdin as pipe:
         pipe.write(json.dumps(to_json(orders)).encode())
-    threading.Thread(target=process.wait, daemon=True).start()
+    threading.Thread(target=_see_off, args=(runs, orders, process), daemon=True).start()
+
+
+def _see_off(runs: StoredRuns, orders: Orders, process: "subprocess.Popen[bytes]") -> None:
+    """Keep the token alive while the worker starts, and give the run up if it fails to."""
+    while process.poll() is None and runs.hand_over(orders.run, orders.token, orders.token):
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_BEAT_SECONDS)
+    if process.wait() and runs.hand_over(orders.run, orders.token, this_process()):
+        message = f"Its process failed to start: see logs/{orders.run}.log in the workspace."
+        runs.save(replace(runs.get(orders.run, summary=False), status="stopped", message=message))

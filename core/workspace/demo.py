@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -18,6 +19,7 @@ from ..experiments.studies.designs import STUDIES
 from ..experiments.studies.spec import StudySpec
 from ..experiments.variability.spec import VariabilitySpec
 from ..profiles import example_user
+from ..runs.pins import CannotResume
 from ..runs.run import Run
 from ..runs.spec import RunSpec
 from ..tasks import available_tasks
@@ -138,10 +140,11 @@ def _do(workspace: Workspace, piece: Piece, step: Callable[[float], None]) -> st
         while begun and (begun := workspace.runs.get(begun.id, summary=False)).active:
             step(begun.progress)
             time.sleep(0.5)
+        run = None
         if begun:
-            run = workspace.resume(begun.id, on_progress=lambda now: step(now.progress))
-        else:
-            run = workspace.run(piece.spec, data, on_progress=lambda now: step(now.progress))
+            with suppress(CannotResume):
+                run = workspace.resume(begun.id, on_progress=lambda now: step(now.progress))
+        run = run or workspace.run(piece.spec, data, on_progress=lambda now: step(now.progress))
     except TraitscopeError as error:
         return str(error)
     return "" if run.status == "finished" else run.message

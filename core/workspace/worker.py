@@ -6,6 +6,7 @@ import sys
 
 from ..domain import from_json
 from .background import Orders
+from .storage.owners import this_process
 from .workspace import Workspace
 
 
@@ -14,7 +15,8 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(5)  # the pages come first
     workspace = Workspace(orders.home, demo=orders.demo)
-    workspace.resume(orders.run, limits=orders.limits, keys=orders.keys)
+    if workspace.runs.hand_over(orders.run, orders.token, this_process()):
+        workspace.resume(orders.run, limits=orders.limits, keys=orders.keys)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from ..runs.job import Job
 from ..runs.run import Run
 from ..runs.spec import RunSpec
 from .background import Orders, spawn
+from .pinning import PinnedRun, pin
 from .storage.calls import StoredCalls
 from .storage.database import Store
 from .storage.datasets import DatasetStore
@@ -104,7 +105,7 @@ class Workspace:
     def estimate_rest(self, run_id: str) -> CostEstimate:
         """The same for the users that an unfinished run has left."""
         run = self.runs.get(run_id, summary=False)
-        job = self._job_of(run, None)
+        job, _ = self._job_of(run, None)
         rest = estimate(job.workloads(read_units(job, self.runs.units(run_id))), self.prices)
         return replace(rest, stored=min(run.usage["calls"], rest.most_calls))
 
@@ -142,7 +143,7 @@ class Workspace:
         keys: Keys | None = None,
         on_progress: OnProgress | None = None,
     ) -> Run:
-        """Do what a run has left. `limits` apply to this attempt alone."""
+        """Do what a run has left, with what it pinned. `limits` apply to this attempt alone."""
         run = self.runs.get(run_id)
         if run.status == "finished":
             return run
@@ -151,7 +152,8 @@ class Workspace:
         run = self.runs.claim(run_id)
         try:
             session = self.session(limits, keys, run_id)
-            job = self._job_of(run, session)
+            job, pinned = self._job_of(run, session)
+            run = pinned.begin(job, run)
             execution = Execution(self.runs, self.calls, run, job, session, limits.concurrency)
             return execution.finish(on_progress)
         except BaseException as error:
@@ -164,7 +166,7 @@ class Workspace:
     ) -> None:
         run = self.runs.get(run_id, summary=False)
         if run.status != "finished":
-            self._check_demo(self._job_of(run, None))
+            self._check_demo(self._job_of(run, None)[0])
             held = {} if self.demo else dict(keys or {})
             spawn(self.runs, Orders(self.home, self.demo, run_id, limits or Limits(), held))
 
@@ -179,12 +181,13 @@ class Workspace:
 
     def _create(self, spec: RunSpec, dataset: Dataset | str | None) -> Run:
         data = self._dataset(dataset)
-        job = self.job(spec, data)
+        context = self.context(data)
+        job = make_job(spec, context)
         self._check_demo(job)
         total = len(job.units({}))
         for engine in job.engines:
             self.engines.remember(engine)
-        return self.runs.create(
+        run = self.runs.create(
             kind=spec.kind,
             title=job.title,
             spec=spec.model_dump(mode="json"),
@@ -195,10 +198,15 @@ class Workspace:
             description=data.description if data else "",
             total=total,
         )
+        pin(self.db, run, job, context)
+        return run
 
-    def _job_of(self, run: Run, session: Session | None) -> Job:
+    def _job_of(self, run: Run, session: Session | None) -> tuple[Job, PinnedRun]:
         _refuse_imported(run)
-        return make_job(load_spec(run.kind, run.spec), self.context(self.dataset_of(run), session))
+        pinned = PinnedRun(self.db, self.runs, run, self.context(self.dataset_of(run), session))
+        job = make_job(load_spec(run.kind, run.spec), pinned.context)
+        pinned.check(job)
+        return job, pinned
 
     def _check_demo(self, job: Job) -> None:
         if any(engine.paid for engine in job.engines):

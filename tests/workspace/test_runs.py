@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 import time
 
 import pytest
@@ -67,4 +68,32 @@ def test_a_background_run_can_be_cancelled_killed_and_resumed(workspace):
     os.kill(int(row["owner"].split()[-2]), signal.SIGKILL)
     killed = wait_for(workspace, run, lambda r: not r.active)
     assert (killed.status, killed.resumable) == ("interrupted", True)
+    assert killed.seconds_left is None
     assert kept.items() < workspace.runs.units(run.id).items()
+
+
+@pytest.fixture
+def launcher(tmp_path, monkeypatch):
+    """Makes Python start through a shell script, in which `{}` is the real command."""
+
+    def install(script):
+        path = tmp_path / "python"
+        path.write_text("#!/bin/sh\n" + script.format(f'"{sys.executable}" "$@"'))
+        path.chmod(0o755)
+        monkeypatch.setattr(sys, "executable", str(path))
+
+    return install
+
+
+@pytest.mark.parametrize("script", ["{}\nexit $?", "exec 3<&0\n{} <&3 &"], ids=["waits", "leaves"])
+def test_a_background_run_starts_through_a_launcher(workspace, launcher, script):
+    launcher(script)
+    run = workspace.start(spec(1), "planted")
+    assert wait_for(workspace, run, lambda r: not r.active).status == "finished"
+
+
+def test_a_worker_that_fails_to_start_leaves_a_resumable_run(workspace, launcher):
+    launcher("exit 3")
+    run = wait_for(workspace, workspace.start(spec(1), "planted"), lambda r: not r.active)
+    assert "failed to start" in run.message
+    assert workspace.resume(run.id).status == "finished"

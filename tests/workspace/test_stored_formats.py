@@ -1,15 +1,12 @@
 """What any released version stored opens whole."""
 
 import json
-import shutil
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from core import Workspace, export_run, import_profiles, import_run, run_report
-from tests.fixtures.contents import contents
+from tests.fixtures.contents import contents, restore
 
 FORMATS = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*"))
 pytestmark = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
@@ -17,10 +14,7 @@ pytestmark = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folde
 
 @pytest.fixture
 def old(folder, home):
-    shutil.copytree(folder / "datasets", home / "datasets")
-    with closing(sqlite3.connect(home / "workspace.sqlite")) as db:
-        db.executescript((folder / "workspace.sql").read_text("utf-8"))
-    return Workspace(home)
+    return restore(folder, home)
 
 
 def test_the_workspace_holds_all_that_it_held(folder, old):

@@ -48,7 +48,7 @@ class AuditJob:
             if built_in
         ]
         self._context = context
-        self._cohort = self._draw(context)
+        self._cohort = context.cohort(lambda: self._draw(context))
         self._reader = ClaimReader(context.reader)
 
     @property

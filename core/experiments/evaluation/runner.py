@@ -67,8 +67,10 @@ class Runner:
             for method in self.methods
             for engine in ([_EMBEDDED] if method in _ENGINELESS else spec.engines)
         ]
-        self.cohort = draw_cohort(
-            self.dataset, spec.users, spec.seed, min_train=min_train, first=self._supplied()
+        self.cohort = context.cohort(
+            lambda: draw_cohort(
+                self.dataset, spec.users, spec.seed, min_train=min_train, first=self._supplied()
+            )
         )
         cohort = self.cohort
         self._partners = {u: cohort[abs(n - 1)] for n, u in enumerate(cohort) if len(cohort) > 1}

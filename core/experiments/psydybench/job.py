@@ -12,7 +12,7 @@ from .personas.embedded_writer import EmbeddedWriter
 from .personas.population import seed_population
 from .personas.prompted_writer import PromptedWriter, prompt_tokens, text_tokens
 from .personas.texts import TextStore, Writer, persona_block, unwritten
-from .personas.wording import phrases
+from .personas.wording import phrases, wording_digest
 from .raters.embedded import SWING, EmbeddedRater
 from .raters.prompted import TOKENS_PER_STATE, PromptedRater, rating_messages, rating_prompt
 from .raters.questionnaire import Questionnaire, Rater, questions
@@ -30,6 +30,7 @@ class DynamicsJob:
     def __init__(self, spec: DynamicsSpec, context: RunContext) -> None:
         self.spec, self._session = spec, context.session
         self.engines = list(dict.fromkeys([*spec.engines, spec.profile_engine]))
+        context.depends_on("the prompts and phrases of PsyDyBench", wording_digest())
         style = spec.short_texts, spec.keep_leaks
         writer: Writer = EmbeddedWriter(*style)
         if spec.profile_engine.prompted:

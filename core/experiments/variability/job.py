@@ -119,7 +119,7 @@ class VariabilityJob:
     def _cohort(self) -> list[str]:
         """The users of an evaluation with this seed, less those with under two held-out ratings."""
         data = self.dataset
-        drawn = draw_cohort(data, self.spec.users, self.spec.seed)
+        drawn = self._context.cohort(lambda: draw_cohort(data, self.spec.users, self.spec.seed))
         if cohort := [user for user in drawn if len(self._events(user)) >= 2]:
             return cohort
         raise Unavailable(

@@ -8,9 +8,11 @@ from dataclasses import replace
 from typing import Any
 
 from ...domain import VERSION, Json, TraitscopeError, UnknownChoice, from_json, to_json
+from ...runs.released import as_it_ran
 from ...runs.run import Run
 from .database import Guard, Store, encode
-from .owners import is_alive, owner_of
+from .owners import is_alive, this_process
+from .pins import PINS
 
 _IN_COLUMNS = ("id", "kind", "dataset", "created", "status")
 _Runs = list[Run]  # within `StoredRuns`, `list` is a method
@@ -30,7 +32,7 @@ class StoredRuns:
     def insert(self, run: Run, units: Mapping[str, Json] | None = None) -> None:
         """Store a run as given, with its summary and units."""
         row = {name: getattr(run, name) for name in _IN_COLUMNS}
-        row |= {"owner": owner_of(), "heartbeat": time.time(), "cancel": 0, "body": _body(run)}
+        row |= {"owner": this_process(), "heartbeat": time.time(), "cancel": 0, "body": _body(run)}
         with self._db.write():
             if not self._db.insert_new("runs", row):
                 raise TraitscopeError(f"The run {run.id} is already in this workspace.")
@@ -73,20 +75,30 @@ class StoredRuns:
     def keep_unit(self, run_id: str, unit: str, body: Json) -> None:
         self._db.insert_new("units", {"run": run_id, "unit": unit, "body": encode(body)})
 
-    def claim(self, run_id: str, status: str = "running", pid: int | None = None) -> Run:
-        """Give the run to a process (by default this one), unless a living one has it."""
+    def drop_units(self, run_id: str) -> None:
+        with self._db.write() as db:
+            db.execute("DELETE FROM units WHERE run = ?", [run_id])
+
+    def claim(self, run_id: str, status: str = "running", owner: str = "") -> Run:
+        """Give the run to an owner (by default this process), unless a living one has it."""
         with self._db.write() as db:
             rows = list(db.query("SELECT * FROM runs WHERE id = ?", [run_id]))
             run = _run(rows[0]) if rows else self.get(run_id)
-            if run.status == "running" or (run.active and rows[0]["owner"] not in _mine(pid)):
+            if run.status == "running" or (run.active and rows[0]["owner"] != this_process()):
                 raise TraitscopeError(f"The run {run_id} is already running.")
             # A queued run keeps a cancellation that arrived before its process had started.
             cancel = rows[0]["cancel"] if run.active else 0
             db.execute(
                 "UPDATE runs SET status = ?, owner = ?, heartbeat = ?, cancel = ? WHERE id = ?",
-                [status, owner_of(pid), time.time(), cancel, run_id],
+                [status, owner or this_process(), time.time(), cancel, run_id],
             )
         return replace(run, status=status)
+
+    def hand_over(self, run_id: str, token: str, owner: str) -> bool:
+        """Move a run that `token` holds to `owner`, and say whether the token still held it."""
+        sql = "UPDATE runs SET owner = ?, heartbeat = ? WHERE id = ? AND owner = ?"
+        with self._db.write() as db:
+            return db.execute(sql, [owner, time.time(), run_id, token]).rowcount > 0
 
     def save(self, run: Run) -> bool:
         """Store the run's state as a heartbeat, and say whether it has been asked to stop."""
@@ -103,8 +115,8 @@ class StoredRuns:
 
     def cancel(self, run_id: str) -> None:
         """Ask the run to stop. What it has finished stays, and it can be resumed."""
-        if self.get(run_id, summary=False).paid:
-            self._guard("Cancelling a model's run")
+        self._guard("Cancelling a run")
+        self.get(run_id, summary=False)
         with self._db.write() as db:
             db.execute("UPDATE runs SET cancel = 1 WHERE id = ?", [run_id])
 
@@ -114,13 +126,10 @@ class StoredRuns:
         if self.get(run_id, summary=False).active:
             raise TraitscopeError(f"The run {run_id} is still running. Cancel it first.")
         with self._db.write() as db:
-            db.execute("DELETE FROM units WHERE run = ?", [run_id])
+            self.drop_units(run_id)
+            db.execute("DELETE FROM documents WHERE kind = ? AND key = ?", [PINS, run_id])
             db.execute("DELETE FROM summaries WHERE run = ?", [run_id])
             db.execute("DELETE FROM runs WHERE id = ?", [run_id])
-
-
-def _mine(pid: int | None) -> set[str]:
-    return {owner_of(), owner_of(pid)}
 
 
 def _body(run: Run) -> str:
@@ -131,5 +140,6 @@ def _body(run: Run) -> str:
 def _run(row: Mapping[str, Any]) -> Run:
     run = from_json(Run, json.loads(row["body"]) | {name: row[name] for name in _IN_COLUMNS})
     if run.active and not is_alive(row["owner"], row["heartbeat"]):
-        return replace(run, status="interrupted", message="Its process ended before the run did.")
-    return run
+        run = replace(run, status="interrupted", message="Its process ended before the run did.")
+    left = run.seconds_left if run.status == "running" else None
+    return replace(run, spec=as_it_ran(run.kind, run.spec), seconds_left=left)

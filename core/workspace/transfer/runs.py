@@ -1,12 +1,12 @@
 """A run out of a workspace as one file, and into another."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import IO
 
 from ...datasets import Dataset
 from ...domain import Json, Policy, Profile, TraitscopeError, from_json, to_json
@@ -14,9 +14,11 @@ from ...experiments.kinds import load_spec
 from ...llm import Call
 from ...llm.keys import BOUND_ADDRESS, KEY_NAMES
 from ...profiles import MemoryDocuments, Profiler
+from ...runs.pins import Pins, named
 from ...runs.run import Run
 from ...tasks import TASKS
 from ..storage.calls import StoredCalls
+from ..storage.pins import PINS, PinnedProfiles, StoredPins, method_of
 from ..workspace import Workspace
 from .imported import VIEW
 from .merge import keep_contents, without_clashes
@@ -103,40 +105,34 @@ def import_run(workspace: Workspace, source: str | Path | IO[bytes]) -> Imported
 def profiles_of_run(workspace: Workspace, run_id: str) -> list[Profile]:
     """The profile versions that a run used."""
     workspace.runs.get(run_id, summary=False)
-    ids = _named(list(workspace.runs.units(run_id).values()), "profiles")
+    ids = named(list(workspace.runs.units(run_id).values()), "profiles")
     return [profile for key in dict.fromkeys(ids) if (profile := workspace.profiles.find(key))]
 
 
-def _named(value: Any, name: str, inside: bool = False) -> Iterator[str]:
-    """Every string that lies under a key called `name`, at any depth."""
-    if isinstance(value, str) and inside:
-        yield value
-    elif isinstance(value, dict):
-        for key, part in value.items():
-            yield from _named(part, name, inside or key == name)
-    elif isinstance(value, list):
-        for part in value:
-            yield from _named(part, name, inside)
-
-
 def _bundle(workspace: Workspace, run: Run) -> Bundle:
-    store = workspace.profiles
+    pins, methods = StoredPins(workspace.db).get(run.id), run.settings.named_methods
+    store = PinnedProfiles(workspace.db, methods, pins) if pins else workspace.profiles
     units = [{"unit": unit, "body": body} for unit, body in workspace.runs.units(run.id).items()]
-    policies = _found(map(store.find_policy, dict.fromkeys(_named(units, "policies"))))
-    ids = dict.fromkeys([*_named(units, "profiles"), *(policy["profile"] for policy in policies)])
+    policies = _found(map(store.find_policy, dict.fromkeys(named(units, "policies"))))
+    ids = dict.fromkeys([*named(units, "profiles"), *(policy["profile"] for policy in policies)])
     profiles = _found(map(store.find, ids))
     documents = _paths(workspace, run)
-    keys = [*_named([units, profiles, policies], "calls")]
+    keys = [*named([units, profiles, policies], "calls")]
     keys += [call["key"] for call in workspace.calls.of_run(run.id)]
     sets = [
         {"name": name, "user": user, "profile": profile}
         for name in store.set_names(run.dataset)
-        if name.partition(":")[0] in (run.settings.method, *run.settings.methods)
+        if method_of(name) in methods
         for user, profile in store.members(run.dataset, name).items()
         if profile in ids
     ]
     calls = _found(map(workspace.calls.get, dict.fromkeys(keys)))
-    return Bundle(to_json(run), units, profiles, policies, calls, documents, sets)
+    bundle = Bundle(to_json(run), units, profiles, policies, calls, documents, sets)
+    if pins:
+        # The file tells nothing of users whom an unfinished run has not reached, not even an id.
+        users = set(_users(bundle, workspace.dataset_of(run)))
+        documents.append({"kind": PINS, "key": run.id, "body": to_json(pins.of_users(users))})
+    return bundle
 
 
 def _found(values: Iterable[object]) -> list[Json]:
@@ -179,9 +175,9 @@ def _paths(workspace: Workspace, run: Run) -> list[Json]:
 def _users(bundle: Bundle, dataset: Dataset | None) -> list[str]:
     if dataset is None:
         return []
-    named = [profile["user"] for profile in bundle.profiles] + [*_named(bundle.units, "user")]
-    named += [unit["unit"] for unit in bundle.units if "user" not in unit["body"]]
-    return [user for user in dict.fromkeys(named) if user in dataset]
+    users = [profile["user"] for profile in bundle.profiles] + [*named(bundle.units, "user")]
+    users += [unit["unit"] for unit in bundle.units if "user" not in unit["body"]]
+    return [user for user in dict.fromkeys(users) if user in dataset]
 
 
 def _contents(bundle: Bundle, dataset: Dataset | None, users: list[str]) -> RunContents:
@@ -209,7 +205,11 @@ def _checked(bundle: Bundle, data: Path | None, name: str) -> Run:
         from_json(list[Policy], bundle.policies)
         from_json(list[Call], bundle.calls)
         from_json(list[_Unit], bundle.units)
-        from_json(list[_Document], bundle.documents)
+        for document in from_json(list[_Document], bundle.documents):
+            if document.kind == PINS:
+                from_json(Pins, document.body)
+            if document.kind in (PINS, VIEW) and document.key != run.id:
+                raise ValueError("it holds a part of another run")
         members = from_json(list[_Membership], bundle.sets)
         if not run.id.isalnum() or run.active:
             raise ValueError("the run's id or status is not one of ours")

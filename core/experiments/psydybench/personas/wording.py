@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from ....domain import DATA_DIR, Json
+from ....domain import DATA_DIR, Json, digest
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _CHOICE = re.compile(r"\{([^{}]*\|[^{}]*)\}")
@@ -24,6 +24,13 @@ def phrases(name: str) -> Json:
 @cache
 def template(name: str) -> str:
     return (DATA_DIR / "prompts" / f"dynamics_{name}.txt").read_text("utf-8")
+
+
+@cache
+def wording_digest() -> str:
+    """Changes with any word of the phrases or the templates."""
+    files = [*DATA_DIR.glob("dynamics/*.toml"), *DATA_DIR.glob("prompts/dynamics_*.txt")]
+    return digest([file.read_text("utf-8") for file in sorted(files)])
 
 
 def fill(text: str, values: Mapping[str, str]) -> str:

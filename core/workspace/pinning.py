@@ -1,0 +1,151 @@
+"""Holding a run to what it began with, so that resuming never mixes two experiments."""
+
+from dataclasses import replace
+
+from ..domain import EngineSpec, digest, engine_kind
+from ..runs.context import RunContext
+from ..runs.executor import read_units
+from ..runs.job import Job
+from ..runs.pins import CannotResume, Pins, named
+from ..runs.released import EMBEDDED_VERSION
+from ..runs.run import Run
+from .storage.database import Store
+from .storage.pins import PinnedProfiles, StoredPins, method_of
+from .storage.profiles import StoredProfiles
+from .storage.runs import StoredRuns
+
+_EMBEDDED = EngineSpec()
+_WITHOUT_MODEL = "embedded-vocabulary"
+_TWO_WRITERS = " (profiles by two versions of the embedded engine)"
+
+
+def pin(db: Store, run: Run, job: Job, context: RunContext) -> None:
+    """Record a new run's users and sets. Versions are pinned by the process that does the work."""
+    pins = Pins(tuple(context.users), digest(list(job.units({}))), _named_sets(db, run))
+    StoredPins(db).put(run.id, pins)
+
+
+class PinnedRun:
+    """A stored run, with a `context` that gives its job what was pinned."""
+
+    def __init__(self, db: Store, runs: StoredRuns, run: Run, context: RunContext) -> None:
+        self._db, self._runs, self._run, self.context = db, runs, run, context
+        self._done = runs.units(run.id)
+        stored = StoredPins(db).get(run.id)
+        self._recorded = stored is not None
+        self._pins = stored or Pins(sets=self._sets_at_start())
+        context.pinned_users = self._pins.users
+        context.store = PinnedProfiles(db, run.settings.named_methods, self._pins)
+
+    def check(self, job: Job) -> None:
+        """Raise `CannotResume` if the job would not continue the experiment that the run began."""
+        reason = self._obstacle(job)
+        if not reason:
+            return
+        if self._done and not self._runs.get(self._run.id).summary:  # its process was killed
+            summary = job.summarise(read_units(job, self._done)).to_json()
+            self._runs.save(replace(self._run, summary=summary, done=len(self._done)))
+        raise CannotResume(self._run.id, reason)
+
+    def begin(self, job: Job, run: Run) -> Run:
+        """Pin the versions that a checked job uses from here on, and return the claimed `run`.
+
+        A paid run outlives a change of the embedded engine. Its finished units are done again,
+        for free from the stored calls. That would cost money where the embedded engine writes the
+        profiles that the model reads, so there they stay, and the title says so.
+        """
+        changed = self._done and _EMBEDDED.name in self._changes(job)
+        with self._db.write():
+            if changed and run.settings.profile_engine == _EMBEDDED:
+                run = replace(run, title=run.title.removesuffix(_TWO_WRITERS) + _TWO_WRITERS)
+            elif changed:
+                self._runs.drop_units(run.id)
+            self._runs.save(run)
+            self._pin_versions()
+        self.context.on_dependency = self._pin_versions
+        return run
+
+    def _pin_versions(self) -> None:
+        with self._db.write():
+            self._pins = replace(self._pins, versions=self._pins.versions | self.context.versions)
+            StoredPins(self._db).put(self._run.id, self._pins)
+
+    def _obstacle(self, job: Job) -> str:
+        if replaced := self._replaced_set():
+            return f"the profile set '{replaced}' has been replaced since it began"
+        redrawn = self._pins.units not in ("", digest(list(job.units({}))))
+        if redrawn or set(self._done) - set(job.units(read_units(job, self._done))):
+            return "its settings no longer draw the same users"
+        for name, (then, now) in self._changes(job).items():
+            if name == _EMBEDDED.name:
+                if self._done and not self._run.paid:
+                    return _embedded_change(then, now)
+            elif self._done or self._run.usage["calls"]:
+                what = f"the prompts for {name}" if engine_kind(name) else name
+                return f"{what} have changed since it began"
+        return ""
+
+    def _changes(self, job: Job) -> dict[str, tuple[str, str]]:
+        """Each version that is not the pinned one: as it was, and as it is."""
+        if not self._run.dataset:
+            engines = []
+        elif _EMBEDDED.name in self._pins.versions or self._embedded_in_units():
+            engines = [*job.engines, _EMBEDDED]
+        else:
+            engines = list(job.engines)
+        for engine in engines:
+            self.context.engine(engine)
+        then = self._pins.versions
+        if not self._recorded:
+            name = self._embedded_in_units() or _EMBEDDED.name
+            then = {_EMBEDDED.name: f"{name}/{EMBEDDED_VERSION}"}
+        now = self.context.versions
+        return {
+            name: (then[name], now[name]) for name in now if then.get(name, now[name]) != now[name]
+        }
+
+    # A run from before there were pins: what it had is read from what it stored.
+
+    def _embedded_in_units(self) -> str:
+        """The name under which the embedded engine took part in the finished units, if it did."""
+        if self._recorded:
+            return ""
+        units = list(self._done.values())
+        profiles = filter(None, map(self.context.store.find, named(units, "profiles")))
+        engines = {*named(units, "engine"), *(profile.engine for profile in profiles)}
+        return next((name for name in (_WITHOUT_MODEL, _EMBEDDED.name) if name in engines), "")
+
+    def _sets_at_start(self) -> dict[str, dict[str, str]]:
+        """The named sets as they are, less the reviews that were made after the run began."""
+        sets = _named_sets(self._db, self._run)
+        sql = "SELECT body FROM reviews WHERE dataset = ? AND created > ? ORDER BY id DESC"
+        for review in self._db.bodies(sql, [self._run.dataset, self._run.created]):
+            if review["target"] in sets and not review.get("undone"):
+                sets[review["target"]][review["user"]] = review["before"]
+        return sets
+
+    def _replaced_set(self) -> str:
+        """An imported set whose profile of a finished user is not the one that was played."""
+        if self._recorded:
+            return ""
+        for user, unit in self._done.items():
+            played = set(named(unit, "profiles"))
+            for name, members in self._pins.sets.items():
+                if ":" not in name and user in members and members[user] not in played:
+                    return name
+        return ""
+
+
+def _named_sets(db: Store, run: Run) -> dict[str, dict[str, str]]:
+    store = StoredProfiles(db)
+    names = [n for n in store.set_names(run.dataset) if method_of(n) in run.settings.named_methods]
+    return {name: store.members(run.dataset, name) for name in names}
+
+
+def _embedded_change(then: str, now: str) -> str:
+    was, current = then.partition("/"), now.partition("/")
+    if was[2] != current[2]:
+        return f"it began on version {was[2]} of the embedded engine, and this is {current[2]}"
+    if was[0] == _WITHOUT_MODEL:
+        return "it began without the embedding model, which has since been fetched"
+    return "it began with the embedding model, which can't be loaded until it is fetched again"
