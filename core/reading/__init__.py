@@ -4,14 +4,17 @@ from .events import describe_event, read_event
 from .matching import Matcher
 from .negation import negate
 from .reader import VERSION, Reading, Taste, TraitReader
+from .statements import STRENGTHS, Statement, worded
 from .style import Style
 from .subjects import Subject
 from .words import category_words, empty_stems, stems
 
 __all__ = [
+    "STRENGTHS",
     "VERSION",
     "Matcher",
     "Reading",
+    "Statement",
     "Style",
     "Subject",
     "Taste",
@@ -22,4 +25,5 @@ __all__ = [
     "negate",
     "read_event",
     "stems",
+    "worded",
 ]

@@ -3,55 +3,48 @@
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
 
 from .words import lexicon, names_something, word_list, words
 
-_QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"")
+QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"")
 _SENTENCE_START = re.compile(r"(?:^|[.!?;:]\s+|\n)\W*$")
 _VERB_FOLLOWS = re.compile(
     r"(?:^|[.!?;:,]|\b(?:i|we|they|you|not|don't|doesn't|didn't|to|really|also|and|but|would|"
+    r"can't|won't|couldn't|wouldn't|will|only|now|still|he|she|does|did|longer|just|more|"
     r"never|who|do|\w+ly|often|always|sometimes))\W*$",
     re.I,
 )
-_OPENING = re.compile(r"\b[a-zA-Z]{2}")
+_OPENING = re.compile(r"(?<![\w-])[a-zA-Z]{2}")
+RELATIVE = re.compile(r"\b(?:that|which|who|whose|where|when|if|what|how)\b", re.I)
+# A verb's pattern also fits these nouns: that for "hate" and "hating" fits "hat".
+_NOT_VERBS = ("hat", "hats")
 MASK = "\ue000"
 
-# Where a clause with no known phrase may carry its sentiment.
-_VERBS = (
-    r"is|are|was|were|makes?|feels?|seems?|leaves?|sounds?|tends? to|gets?|gives?|receives?|earns?|"
-    r"ranks?|comes? across|proves?"
-)
-# "Horror makes him miserable"
-_AFTER = re.compile(rf"(?<=\w) (?:{_VERBS})\b.*")
-# "Reacts badly to horror": a verb, at least one more word, and the last preposition after them.
-_BEFORE = re.compile(
-    r"\s*(?:(?:the|this) \w+ |i |they )?(?:\w+ly )?(?:am|are|have|[a-z]+s)(?: [\w'-]+){1,6} "
-    r"(?:to|towards?|on|about|with|of|for|by|at|when|during)\b",
-    re.I,
-)
-# "Finds horror dreary"
-_FINDS = re.compile(
-    r"\b(?:finds?|considers?|deems?) .+?( (?:too |rather |quite )?[a-z]+)\W*$", re.I
-)
-_COLD = re.compile(r"\b(?:cold|cool|asleep|unmoved|bottom|nightmares?)\b")
-_MIN_SENTIMENT = 0.25
+_PRONOUN = r"(?:me|my|him|his|her|them|their|us|our|you|your|its?)"
+_THEME = re.compile(r"(?:(?:,| and| or) [a-z]+)* themes\b")
+_LINK = re.compile(r"\b(?:is|are|was|were|finds?|considers?|thinks?|it|them)\b", re.I)
+_NEXT_WORDS = re.compile(r"[^.;:!?]*?(?=$|[.;:!?]|\b(?:but|to|for|and|in)\b|, \w+s\b)")
+_MIN_VALENCE = 1.0  # on VADER's scale, from -4 to 4
 
 
 @dataclass(frozen=True, slots=True)
 class Cue:
-    """A phrase found in a text, with its effect on choices (`affinity`) and ratings (`liking`)."""
+    """A phrase found in a text, with its effect on choices (`affinity`) and ratings (`liking`).
+
+    Its `kind` is `act` ("watches"), `verdict` ("is dull"), or empty for an attitude ("loves").
+    """
 
     start: int
     end: int
     affinity: float
     liking: float
     opposite: str
+    kind: str = ""
 
 
 def masked(text: str) -> str:
     """The text at the same length, with quotations blanked: a title holds no cue."""
-    return _QUOTED.sub(lambda m: MASK * len(m[0]), text.replace("’", "'"))
+    return QUOTED.sub(lambda m: MASK * len(m[0]), text.replace("’", "'"))
 
 
 def is_name(text: str, start: int, end: int) -> bool:
@@ -76,52 +69,64 @@ def find_cues(text: str) -> list[Cue]:
         word = match[0].lower()
         if is_name(text, start, end) and (found or word in word_list("ambiguous")):
             continue
-        ambiguous = word == "like" or (found and word in word_list("ambiguous"))
-        # The pattern for "hate" and "hating" also fits "hat" and "hats".
-        if word in ("hat", "hats") or (ambiguous and not _VERB_FOLLOWS.search(text[:start])):
+        ambiguous = word in ("like", "stand", "handle", "bear", "mind") or (
+            found and word in word_list("ambiguous")
+        )
+        if word in _NOT_VERBS or (ambiguous and not _VERB_FOLLOWS.search(text[:start])):
             continue
-        found.append(Cue(start, end, *rows[(match.lastindex or 1) - 1]))
+        cue = Cue(start, end, *rows[(match.lastindex or 1) - 1])
+        if not (found and _describes_subject(text, cue, found[-1])):
+            found.append(cue)
     return found
 
 
+def _describes_subject(text: str, cue: Cue, previous: Cue) -> bool:
+    """As the second cue does in "loves terrible horror" and "likes tools that they can use"."""
+    if _THEME.match(text, cue.end) and not text[cue.start : cue.end].endswith("s"):
+        return True
+    if not cue.kind or previous.kind == "verdict":
+        return False
+    between = text[previous.end : cue.start]
+    if RELATIVE.search(between) and not re.search(r"[,;.]|\b(?:but|than)\b", between):
+        return True
+    if cue.kind != "verdict":
+        return False
+    following = _NEXT_WORDS.match(text, cue.end)
+    named = following and any(map(names_something, words(following[0])))
+    return bool(named) and not _LINK.search(text, previous.end, cue.start)
+
+
 @lru_cache(maxsize=2_000)
-def _table(opening: str) -> tuple[re.Pattern[str], list[tuple[float, float, str]]]:
+def _table(opening: str) -> tuple[re.Pattern[str], list[tuple[float, float, str, str]]]:
     """The phrases that open with these two letters, the longest first."""
     phrases = [
-        (phrase, (affinity, liking, opposite))
-        for affinity, liking, opposite, group in lexicon()["cues"]
+        (phrase, (affinity, liking, opposite, "".join(kind)))
+        for affinity, liking, opposite, group, *kind in lexicon()["cues"]
         for phrase in group.split("|")
-        if phrase.startswith(opening)
+        if phrase.startswith((opening, "~"))
     ]
     phrases.sort(key=lambda pair: -len(pair[0]))
-    forms = (p.replace("*", "(?:e|es|s|ed|ing)?").replace(" ", r"[\s-]+") for p, _ in phrases)
+    forms = (
+        phrase.replace("*", "(?:e|es|s|ed|ing)?").replace(" ", r"[\s-]+").replace("~", _PRONOUN)
+        for phrase, _ in phrases
+    )
     pattern = re.compile(r"\b(?:" + "|".join(f"({form})" for form in forms) + r")(?![\w'-])", re.I)
     return pattern, [row for _, row in phrases]
 
 
-def sentiment_cues(mask: str, start: int, end: int) -> list[Cue]:
-    """For a clause with no known phrase: the words that VADER finds clearly positive or negative.
+def sentiment(said: str) -> int:
+    """1 or -1 if all the words that VADER finds clearly positive or negative agree, or else 0.
 
-    "Horror" and "murder" have sentiment of their own, so only words around the subject are scored.
+    "Horror" and "murder" have sentiment of their own, so give only the words around a subject.
     """
-    spans = []
-    if before := _BEFORE.match(mask, start, end):
-        spans.append(before.span())
-    if finds := _FINDS.search(mask, start, end):
-        spans.append(finds.span(1))
-    after = _AFTER.search(mask, start, end)
-    if after and any(map(names_something, words(mask[start : after.start()]))):
-        spans.append(after.span())
-    for left, right in spans:
-        said = mask[left:right]
-        sentiment = -0.5 if _COLD.search(said) else _vader().polarity_scores(said)["compound"]
-        if abs(sentiment) >= _MIN_SENTIMENT:
-            return [Cue(left, right, *((0.32, 0.6) if sentiment > 0 else (-0.55, -0.6)), "")]
-    return []
+    ignored = word_list("two_sided") | word_list("negators")
+    valences = [_valences().get(word, 0.0) for word in words(said.lower()) if word not in ignored]
+    signs = {1 if valence > 0 else -1 for valence in valences if abs(valence) >= _MIN_VALENCE}
+    return signs.pop() if len(signs) == 1 else 0
 
 
 @cache
-def _vader() -> Any:
+def _valences() -> dict[str, float]:
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-    return SentimentIntensityAnalyzer()
+    return dict(SentimentIntensityAnalyzer().lexicon)

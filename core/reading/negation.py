@@ -3,10 +3,12 @@
 import re
 from itertools import pairwise
 
+from .attitudes import Stance
+from .clauses import RATING_PHRASE
 from .cues import Cue, find_cues, masked
-from .stances import RATING_PHRASE, Stance, read_stances
+from .stances import read_stances
+from .statements import Statement, statement_of, worded
 from .style import read_style, sounds_like_style
-from .words import names_something, words
 
 _PAIRS = (
     *(("generous", "harsh"), ("generously", "harshly"), ("lenient", "strict")),
@@ -16,7 +18,7 @@ _PAIRS = (
     ("uses the whole rating scale", "keeps ratings in a narrow band"),
 )
 _SWAPS = {"tough": "generous", "critical": "generous", "well": "poorly", "down": "highly"}
-_SWAPS |= {"top": "low", "poor": "high", "critic": "fan", "badly": "well"}
+_SWAPS |= {"top": "low", "full": "low", "poor": "high", "critic": "fan", "badly": "well"}
 _SWAPS |= {"favorably": "poorly", "unfavorably": "highly"}
 _SWAPS |= dict(_PAIRS) | {b: a for a, b in _PAIRS}
 _SWAP = re.compile(r"\b(" + "|".join(sorted(_SWAPS, key=len, reverse=True)) + r")\b", re.I)
@@ -43,7 +45,7 @@ def negate(text: str) -> str:
         return over.expand(r"\1\4 \3 \2\5")
     edits = [(*m.span(), "but likes") for m in _BUT_NOT.finditer(mask)]
     cues = find_cues(mask)
-    if not cues and sounds_like_style(text):
+    if _is_style(text):
         edits += [(*m.span(), _SWAPS[m[0].lower()]) for m in _SWAP.finditer(mask)]
     else:
         for rated in RATING_PHRASE.finditer(mask):
@@ -63,6 +65,10 @@ def negate(text: str) -> str:
     if changed != text and _is_reversed(text, changed):
         return changed
     return _restated(text)
+
+
+def _is_style(text: str) -> bool:
+    return sounds_like_style(text) and all(cue.kind == "act" for cue in find_cues(masked(text)))
 
 
 def _reversal(mask: str, cue: Cue) -> tuple[int, int, str] | None:
@@ -87,10 +93,14 @@ def _reversal(mask: str, cue: Cue) -> tuple[int, int, str] | None:
 
 
 def _is_reversed(text: str, changed: str) -> bool:
-    if sounds_like_style(text) and not find_cues(masked(text)):
+    if _is_style(text):
         return True
-    before, after = read_stances(text), read_stances(changed)
-    return bool(before and after) and _is_for(before[0]) != _is_for(after[0])
+    before, after = ([_is_for(s) for s in _sure_stances(t)] for t in (text, changed))
+    return bool(before and after) and before[0] != after[0]
+
+
+def _sure_stances(text: str) -> list[Stance]:
+    return [stance for stance in read_stances(text) if not stance.unsure]
 
 
 def _is_for(stance: Stance) -> bool:
@@ -98,22 +108,14 @@ def _is_for(stance: Stance) -> bool:
     return stance.polarity > 0 if stance.rating is None else stance.rating >= 3
 
 
-def _bare_subject(about: str) -> str:
-    """The subject without the words that were left around it."""
-    tokens = about.removeprefix("Interests: ").split()
-    kept = [n for n, token in enumerate(tokens) if any(map(names_something, words(token)))]
-    return " ".join(tokens[kept[0] : kept[-1] + 1]) if kept else ""
-
-
 def _restated(text: str) -> str:
     """For wording with no cue to swap: say the opposite of each stance in plain words."""
-    stances = read_stances(text)
     style = read_style(text)
-    stances = tuple(stance for stance in stances if _bare_subject(stance.about))
+    stances = _sure_stances(text)
     if style and not (stances and stances[0].rating is not None):
-        return f"A {'generous' if style.generosity < 0 else 'harsh'} rater"
+        harsh = style.generosity < 0 or (not style.generosity and style.ceiling is not None)
+        return f"A {'generous' if harsh else 'harsh'} rater"
     if not stances:
         return f"Not so: {text}"
-    parts = [f"{'dislikes' if _is_for(s) else 'likes'} {_bare_subject(s.about)}" for s in stances]
-    sentence = "; ".join(dict.fromkeys(parts))
-    return sentence[0].upper() + sentence[1:]
+    turned = (Statement(-1 if _is_for(s) else 1, "clear", statement_of(s).subject) for s in stances)
+    return worded(dict.fromkeys(turned))

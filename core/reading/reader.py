@@ -1,5 +1,6 @@
 """`TraitReader`, which turns a trait's text into tastes or a rating style."""
 
+import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,20 +10,27 @@ from pathlib import Path
 import numpy as np
 
 from ..domain import Catalogue
+from .attitudes import Stance
 from .cues import find_cues, masked
+from .doubts import hides_a_verb
 from .embeddings import find_embedder
 from .events import read_event
 from .grounding import ground
+from .limits import split_rating_limit
 from .matching import Matcher
-from .stances import Stance, read_stances
-from .style import STYLE_WORDS, Style, read_style, sounds_like_style
+from .stances import read_stances
+from .statements import Statement, statement_of
+from .style import RATES, STYLE_WORDS, Style, read_style
 from .subjects import Subject
 from .vocabulary import Vocabulary
 from .words import empty_stems, stems
 
 # Raise it whenever a text is read or matched differently: stored profiles are keyed by it.
-VERSION = 1
+VERSION = 2
 _MAX_CHARACTERS = 2_000
+_EVERYTHING = re.compile(
+    r"\b(?:everything|anything|by default|rater|critic|reviewer|^rates (?:\w+ly|most))\b", re.I
+)
 _EVENT_AFFINITY = 0.08  # one past event is read as a faint liking for similar items
 
 
@@ -42,7 +50,9 @@ class Taste:
 @dataclass(frozen=True, slots=True)
 class Reading:
     """What a text says: tastes, a rating style, or neither. The other fields sum up its first
-    stance: `direction` is 1 for or -1 against, and `assumed` if no word gave one."""
+    stance: `direction` is 1 for or -1 against, and `assumed` if no word gave one. `doubt` says
+    what was left out because it could not be read with confidence. `statements` has all of its
+    stances, as a person would correct them."""
 
     direction: int = 0
     strength: float = 0.0
@@ -51,6 +61,7 @@ class Reading:
     style: Style | None = None
     assumed: bool = False
     doubt: str = ""
+    statements: tuple[Statement, ...] = ()
 
     @property
     def understood(self) -> bool:
@@ -61,14 +72,14 @@ class Reading:
     def gist(self) -> str:
         """The reading in a few words, so that whoever typed the text can check it."""
         if self.style:
-            return "a way of rating"
+            return f"a way of rating ({self.style.gist})"
         sides = {
             f"{'a dislike of' if taste.affinity < 0 else 'a liking for'} {taste.subject.label}"
             + (" (matched by meaning)" if taste.subject.loose else ""): None
             for taste in self.tastes
         }
         guess = ", since no word gives a direction" if self.assumed else ""
-        return "; ".join(sides) + guess if sides else "naming nothing"
+        return "; ".join(sides) + guess if sides else "unclear" if self.doubt else "naming nothing"
 
 
 def _is_topic(tastes: tuple[Taste, ...]) -> bool:
@@ -135,26 +146,77 @@ class TraitReader:
             return Reading(1, taste.affinity, title, (taste,) if title else ())
         if text.startswith(("Personality:", "Role:", "Roles:")):
             return Reading(subject="rating style", style=read_style(text))
-        stances = [self._on_scale(stance) for stance in read_stances(text)]
-        tastes = tuple(
-            Taste(subject, stance.affinity, stance.liking)
-            for stance in stances
-            for subject in ground(stance.about, self.matcher.vocabulary)
-        )
-        if sounds_like_style(text):
-            cued = bool(find_cues(masked(text)))
-            named = tuple(t for t in tastes if t.subject.kind != "loose" or t.subject.categories)
-            generic = read_style(text)
-            stated = generic and (generic.offset is not None or generic.aspect != "level")
-            if (not named and not _is_topic(tastes)) or (stated and not cued):
-                return Reading(subject="rating style", style=generic)
-        if not tastes:
-            return Reading()
-        first = stances[0]
+        grounded = [(s, self._subjects(s)) for s in map(self._on_scale, read_stances(text))]
+        sure = [(stance, subjects) for stance, subjects in grounded if not stance.unsure]
+        every = tuple(Taste(s, st.affinity, st.liking) for st, subjects in sure for s in subjects)
+        if style := self._style(text, every):
+            return self._reconciled(style)
+        vocabulary = self.matcher.vocabulary
+        kept = [
+            (stance, subject)
+            for stance, subjects in sure
+            for n, subject in enumerate(subjects)
+            if not hides_a_verb(stance, subjects, n, vocabulary)
+        ]
+        missed = [s for _, own in grounded for s in own if all(s != other for _, other in kept)]
+        named = [_plain_name(s) for s in missed if s != Subject(loose=s.loose)]
+        unclear = ", ".join(dict.fromkeys(named))
+        doubt = f"Cannot tell whether it is for or against {unclear}." if unclear else ""
+        if missed and not doubt:
+            doubt = f"Cannot tell what {'part of ' if kept else ''}it is for or against."
+        open_question = [Statement(0, "clear", unclear)] if unclear or not kept else []
+        if not kept:
+            return Reading(subject=unclear, doubt=doubt, statements=tuple(open_question))
+        said = dict.fromkeys(statement_of(stance) for stance, _ in kept)
+        statements = (*said, *open_question)
+        tastes = tuple(Taste(subject, st.affinity, st.liking) for st, subject in kept)
+        first = kept[0][0]
         labels = dict.fromkeys(t.subject.label for t in tastes if t.affinity == first.affinity)
-        subject = ", ".join(labels) or first.about
         direction = 1 if first.polarity > 0 else -1
-        return Reading(direction, abs(first.polarity), subject, tastes, assumed=first.assumed)
+        subject = ", ".join(labels) or first.about
+        strength = abs(first.polarity)
+        return Reading(direction, strength, subject, tastes, None, first.assumed, doubt, statements)
+
+    def _subjects(self, stance: Stance) -> list[Subject]:
+        about, limit = split_rating_limit(stance.about)
+        subjects = ground(about, self.matcher.vocabulary)
+        if not limit:
+            return subjects
+        limited = [
+            replace(s, ratings=limit.ratings, label=f"{s.label} {limit.label}") for s in subjects
+        ]
+        return limited or [replace(limit, label=f"items {limit.label}")]
+
+    def _style(self, text: str, tastes: tuple[Taste, ...]) -> Style | None:
+        """The text's rating style, unless it is about rating some items: "Rates horror low"."""
+        style = read_style(text)
+        if not style:
+            return None
+        mask = masked(text)
+        rates = RATES.search(mask)
+        leading = [cue for cue in find_cues(mask)[:1] if rates and cue.start <= rates.start()]
+        if tastes and style.aspect == "level" and any(cue.kind != "verdict" for cue in leading):
+            return None
+        named = any(t.subject.kind != "loose" or t.subject.categories for t in tastes)
+        stated = style.offset is not None or style.aspect != "level"
+        general = not named and (not _is_topic(tastes) or _EVERYTHING.search(text))
+        return style if general or stated else None
+
+    def _reconciled(self, style: Style) -> Reading:
+        """Whoever changes "generous" to "harsh" means it, whatever figures they left standing."""
+        scale, mean = self.catalogue.scale, self.catalogue.mean_rating
+        gap = style.offset or 0.0
+        if style.offset is None and style.usual is not None and scale and mean is not None:
+            far = abs(style.usual - mean) > (scale.high - scale.low) / 8
+            gap = style.usual - mean if far else 0.0
+        if gap * style.generosity >= 0:
+            return Reading(subject="rating style", style=style)
+        doubt = "Its words and its figures disagree, so the figures are left out."
+        return Reading(subject="rating style", style=style.words_alone(), doubt=doubt)
+
+
+def _plain_name(subject: Subject) -> str:
+    return " ".join(subject.categories) or subject.brand or subject.label
 
 
 def _jaccard(first: str, second: str) -> float:

@@ -1,216 +1,136 @@
-"""Splitting a sentence into stances: what each clause is for or against. Needs no catalogue."""
+"""What each clause of a trait is for or against, given the others. Needs no catalogue."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
 
-from .cues import Cue, find_cues, is_name, masked, sentiment_cues
-from .words import names_something, word_list, words
+from .attitudes import Stance, has_subject, read_attitude
+from .clauses import COMPARISONS, EXCEPTIONS, REASONS, Clause, split_clauses
+from .cues import masked
+from .paraphrase import paraphrase
 
-_CLAUSE_BREAK = re.compile(
-    r"[;!?\n]|(?<!\b[A-Z])(?<!\b[DMS][rt])\.(?=\s|$)|"
-    r"\b(but|however|although|though|yet|whereas|while|except|unless|apart from|other than|"
-    r"without|with no|rather than|instead of|more than(?! \W?\d)|"
-    r"because|since(?! \d))\b|,\s*(?=(?:not|never|no)\b)"
-)
-_EXCEPTIONS = ("except", "unless", "apart from", "other than", "without", "with no")
-_COMPARISONS = ("rather than", "instead of", "more than")
-_REASONS = ("because", "since")
-_ASIDES = (*_COMPARISONS, *_REASONS)
-_CONJUNCTION = re.compile(r",|\b(?:and|or)\b")
-_PREFERS = re.compile(
-    r"\b(?:prefer\w*|favou?rs?)\b(?!\s+(?:not\s+)?to\b).+?\b(over|to)\b(?! \W?\d)", re.I
-)
-_TOKEN = re.compile(r"[^\W_]+(?:'\w+)?")
-# "Rates horror highly" (group a), or "gives horror low marks" (group b).
-RATING_PHRASE = re.compile(
-    r"\b(?:rat(?:e|es|ed|ing)|scores?|marks)\b.*?\b(?P<a>highly|higher|high|generously|well|"
-    r"favou?rably|positively|lower|low|poorly|harshly|down|badly|unfavou?rably|negatively|"
-    r"(?:above|below)(?=[ -][\w' ]*(?:average|usual|mean)))\b|"
-    r"\b(?P<b>higher|high|top|good|lower|low|poor|bad)\s+(?:ratings|marks|scores)\b",
+# What was once so, only seems so, or is so of others, is not the person's taste today.
+_BACKGROUND = re.compile(
+    r"\b(?:used? to(?= \w)|formerly|former|previously|at first|initially|originally|in the past|"
+    r"once(?! (?:a|in|again|more)\b)|years ago|back (?:then|in the day)|growing up|grew up|"
+    r"as a (?:kid|child|teen\w*|student|boy|girl)|when (?:\w+ (?:was|were) )?young\w*|"
+    r"in (?:college|(?:his|her|my|their) (?:youth|teens|twenties))|pretends?(?: to)?|"
+    r"(?:tried|tries|wants?|wanted|expected|supposed|ought) to(?= like| love| enjoy| hate| get)|"
+    r"wish(?:es)? \w+ (?:could|liked)|thought \w+(?:'d| would))\b|"
+    r"^\s*(?:(?:his|her|my|their) (?:wife|husband|partner|friends?|kids|family|mother|father|"
+    r"sister|brother)|friends|others|everyone(?: else)?|most people|people|critics)\b(?! ?-)",
     re.I,
 )
-_PRAISE = ("high", "generous", "well", "favo", "positive", "top", "good", "above")
-_GIVEN = re.compile(
-    r"\b(?:rat(?:es?|ed|ings?)|scores?|giv(?:es?|ing)|gave|awards?|gets?)\b\D*?"
-    r"(?<![$€£\d.])(\d{1,3}(?:\.\d+)?)(?![\ds])(?:\+| ?(?:/|out of) ?\d+)?",
+_PAST = re.compile(
+    r"^\W*(?:(?:i|he|she|they) )?(?:\w+ly |never )?(?:was|were|didn't|\w+ed)\b", re.I
+)
+_PRESENT = re.compile(r"\b(?:now|nowadays|these days|today|lately|any ?more|no longer)\b", re.I)
+_STILL = re.compile(r"\b(?:still|always) (?:do|does|is|am|will)\W*$", re.I)
+_UNDECIDED = re.compile(
+    r"\b(?:not sure|unsure|undecided|(?:can't|hasn't) decided?|whether|mixed feelings|"
+    r"on the fence|depends|(?:may|might) (?:or|not)|take (?:it )?or leave|love.hate|loves? to hate|"
+    r"hit (?:and|or) miss|neither \w+s nor \w+s(?= \w)|no (?:strong )?(?:opinion|feelings|view)|"
+    r"neutral|yeah,? right|as if|said no ?one|oh,? (?:great|joy|good|sure)|just what)\b",
     re.I,
 )
-_OR_MORE = re.compile(r"(?<=\d)(?: stars?)? (?:or|and) (?:higher|more|above|up|lower|less|below)\b")
-_SHIFT = re.compile(
-    r"^.*?\b(?:shift|mov|drift|switch)\w*(?: away)? from (.+?) to(?:wards?)? ([^.;]+)", re.I
-)
-# These deny only the phrase that follows: "a low tolerance for", but not "low budgets".
-_LOCAL_NEGATION = re.compile(
-    r"\b(?:low|limited|minimal|scant|(?:hard|difficult|fails?|slow) to) (?:\w+ly )?$", re.I
-)
-_AT_LEAST = re.compile(r"\bat least$", re.I)
-_DEFAULT_ATTITUDE = (0.25, 0.3)
-
-
-@dataclass(frozen=True, slots=True)
-class Stance:
-    """An attitude to what `about` names. `affinity` moves choices and `liking` moves ratings.
-
-    `rating` is a rating that the text names, whose meaning depends on the dataset's scale. It is
-    `assumed` where no word gave a direction.
-    """
-
-    about: str
-    affinity: float
-    liking: float
-    rating: float | None = None
-    assumed: bool = False
-
-    @property
-    def polarity(self) -> float:
-        """Whichever of affinity and half the liking is larger in size, with its sign."""
-        return self.affinity if abs(self.affinity) >= abs(self.liking) / 2 else self.liking / 2
+_LESSER = re.compile(r"\b(?:less|fewer|worse|lower)\b", re.I)
+_RUNNER_UP = (-0.2, -0.2)
 
 
 @lru_cache(maxsize=20_000)
 def read_stances(text: str) -> tuple[Stance, ...]:
-    """ "Likes X but not Y" gives two stances. A text with no cue is a mild liking."""
-    if _SHIFT.match(masked(text)):
-        text = _SHIFT.sub(r"Prefers \2 over \1", text)
-    text = _OR_MORE.sub("", text)
-    mask = masked(text)
-    cues = find_cues(mask)
+    """ "Likes X but not Y" gives two stances. A bare subject is a mild liking."""
+    text = paraphrase(text)
+    if _UNDECIDED.search(masked(text)):
+        return (Stance(text, 0.0, 0.0, unsure=True),)
+    clauses = list(split_clauses(text))
     stances: list[Stance] = []
-    last = None
-    for start, end, connective in _clauses(mask, cues):
-        own = [cue for cue in cues if start <= cue.start < end]
-        stance = _stance(text, mask, start, end, own, connective, last)
-        if _names_something(stance.about):
-            stances.append(stance)
-        elif (
-            stances
-            and (stance.affinity, stance.liking) != _DEFAULT_ATTITUDE
-            and connective not in _ASIDES
-        ):
-            # "Often picks horror but rates it low": this clause is about the last one's subject.
-            stance = replace(stance, about=stances[-1].about)
-            if (stances[-1].affinity, stances[-1].liking) == _DEFAULT_ATTITUDE:
-                stances.pop()
-            stances.append(stance)
-        last = stance
-    return tuple(stances)
-
-
-def _names_something(about: str) -> bool:
-    return any(names_something(word) for word in words(about))
-
-
-def _clauses(mask: str, cues: list[Cue]) -> Iterator[tuple[int, int, str]]:
-    """The start, end and leading connective of each clause that holds one attitude."""
-    cuts = [(m.start(), m.end(), m[1] or "") for m in _CLAUSE_BREAK.finditer(mask)]
-    for match in _PREFERS.finditer(mask):
-        if not any(match.start() < cut[0] < match.end() for cut in cuts):
-            cuts.append((*match.span(1), "rather than"))
-    marks = sorted(
-        [(c.start, c.end) for c in cues] + [m.span() for m in RATING_PHRASE.finditer(mask)]
-    )
-    for (_, left), (right, _) in pairwise(marks):
-        conjunctions = list(_CONJUNCTION.finditer(mask, left, max(left, right)))
-        if conjunctions and not any(left <= cut[0] < right for cut in cuts):
-            cuts.append((*conjunctions[-1].span(), ""))
-    position, connective = 0, ""
-    for start, end, word in [*sorted(cuts), (len(mask), len(mask), "")]:
-        if mask[position:start].strip(" ,"):
-            yield position, start, connective
-            connective = ""
-        position, connective = end, word or connective
-
-
-def _stance(
-    text: str,
-    mask: str,
-    start: int,
-    end: int,
-    cues: list[Cue],
-    connective: str,
-    last: Stance | None,
-) -> Stance:
-    spans = [(cue.start, cue.end) for cue in cues]
-    rated = RATING_PHRASE.search(mask, start, end)
-    if rated:
-        spans.append(rated.span("a" if rated["a"] else "b"))
-    rating = None if rated else _GIVEN.search(mask, start, end)
-    if rating:
-        spans.append((rating.start(1), rating.end()))
-    elif not cues and not rated:
-        cues = sentiment_cues(mask, start, end)
-        spans += [(cue.start, cue.end) for cue in cues]
-    denials = [found for cue in cues if (found := _LOCAL_NEGATION.search(mask, start, cue.start))]
-    spans += [found.span() for found in denials[:1]]
-    negations, intensity = len(denials[:1]), 1.0
-    for token in _TOKEN.finditer(mask, start, end):
-        word = token[0].lower()
-        if any(a <= token.start() < b for a, b in spans) or is_name(mask, *token.span()):
+    background: Stance | None = None
+    last: tuple[Clause, Stance] | None = None
+    for n, clause in enumerate(clauses):
+        aside = _is_background(clause, clauses[n + 1 :])
+        stance, denial = read_attitude(_without_background(clause))
+        if last and not denial:
+            stance = _in_context(clause, stance, *last)
+        elif last and not has_subject(stance.about):
+            # "He doesn't" denies whatever came before.
+            stance = replace(last[1].negated(), about="", assumed=False)
+        last = clause, stance
+        if aside and has_subject(stance.about):
+            background = stance
+            stances.append(replace(stance, unsure=True))
+        elif clause.connective in REASONS and stances and not stance.assumed and clause.cues:
             continue
-        if word in word_list("negators") and not _AT_LEAST.search(mask, 0, token.end()):
-            # In "loves films that are not violent" the negation is not about the loving.
-            if cues and token.start() > cues[-1].end + 1 and word != "less":
-                spans += [(token.start(), end)] if word != "nor" else []
-                continue
-            negations += word != "nor"
-        elif word in word_list("stronger"):
-            intensity = 1.5
-        elif word in word_list("weaker"):
-            intensity = 0.5
-        else:
-            continue
-        spans.append(token.span())
-    about = _without(text, start, end, spans)
-    if rated:
-        sign = 1 if (rated["a"] or rated["b"]).lower().startswith(_PRAISE) else -1
-        affinity, liking = 0.03 * sign, 0.7 * sign
-    elif cues:
-        affinity, liking = _combined(cues)
-    elif last and connective in _EXCEPTIONS + _COMPARISONS:
-        affinity, liking = (
-            _negated(last.affinity, last.liking) if connective in _EXCEPTIONS else (-0.2, -0.2)
-        )
-        negations = 0
-    elif (
-        last and connective in ("", *_REASONS) and not negations and mask[start - 1] not in ".!?;\n"
-    ):
-        affinity, liking = last.affinity, last.liking
-    else:
-        affinity, liking = _DEFAULT_ATTITUDE
-    if negations % 2:
-        affinity, liking = _negated(affinity, liking)
-    if connective in _REASONS:
-        intensity *= 0.3
-    liking = round(max(-1.2, min(1.2, liking * intensity)), 4)
-    value = float(rating[1]) if rating and not negations else None
-    assumed = not (cues or rated or rating or last or negations)
-    return Stance(about, _intensified(affinity, intensity), liking, value, assumed)
+        elif has_subject(stance.about):
+            stances.append(stance)
+        elif stances and clause.connective not in (*COMPARISONS, *REASONS) and not aside:
+            if background and _STILL.search(clause.mask):
+                stance = background
+            _refer_back(stances, stance)
+        elif not stances and not stance.assumed:
+            stances.append(stance)
+    return _settled(stances)
 
 
-def _combined(cues: list[Cue]) -> tuple[float, float]:
-    """ "Hates watching" and "prefers to avoid" are both against."""
-    against = [cue for cue in cues if cue.affinity < 0]
-    chosen = against[0] if against else cues[0]
-    return chosen.affinity, chosen.liking
+def _is_background(clause: Clause, later: list[Clause]) -> bool:
+    overtaken = any(_PRESENT.search(other.mask) for other in later)
+    if _PRESENT.search(clause.mask):
+        return False
+    return bool(_BACKGROUND.search(clause.mask) or (overtaken and _PAST.match(clause.mask)))
 
 
-def _negated(affinity: float, liking: float) -> tuple[float, float]:
-    if affinity > 0:
-        return (-0.55, -0.6) if affinity > 0.05 else (-affinity, -liking)
-    return min(0.12, -affinity), -liking / 4
+def _without_background(clause: Clause) -> Clause:
+    """Words of time are neither subject nor attitude."""
+    text, mask = clause.text, clause.mask
+    for match in (*_BACKGROUND.finditer(mask), *re.finditer(r"\bthese days\b", mask, re.I)):
+        blank = " " * len(match[0])
+        text, mask = (t[: match.start()] + blank + t[match.end() :] for t in (text, mask))
+    return replace(clause, text=text, mask=mask)
 
 
-def _intensified(affinity: float, intensity: float) -> float:
-    size = 1 - (1 - abs(affinity)) ** intensity
-    return round(size if affinity > 0 else -size, 4)
+def _in_context(clause: Clause, stance: Stance, before: Clause, previous: Stance) -> Stance:
+    """An exception, the far side of a comparison and a list's tail lean on the clause before."""
+    leaning = replace(previous, about=stance.about, assumed=False, rating=None)
+    own = any(cue.kind != "act" for cue in clause.cues)
+    if clause.connective in COMPARISONS:
+        if previous.polarity > 0:
+            return replace(leaning, affinity=_RUNNER_UP[0], liking=_RUNNER_UP[1], unsure=False)
+        if clause.connective == "less-than" or _LESSER.search(before.mask):
+            return leaning.negated()
+        # "Hates horror more than drama" does not say what the person makes of drama.
+        return replace(leaning, about="")
+    if clause.connective in EXCEPTIONS and not own:
+        if previous.rating is not None:
+            return replace(stance, unsure=True)
+        return leaning.negated()
+    if stance.assumed and has_subject(stance.about):
+        if clause.connective in REASONS:
+            return leaning.scaled(0.3)
+        if clause.connective == "":
+            return replace(previous, about=stance.about)
+        if clause.connective != ".":
+            return replace(stance, assumed=False, unsure=True)
+    return stance
 
 
-def _without(text: str, start: int, end: int, spans: list[tuple[int, int]]) -> str:
-    parts = []
-    for left, right in sorted(spans):
-        parts.append(text[start:left])
-        start = max(start, right)
-    return " ".join(" ".join([*parts, text[start:end]]).split()).strip(" ,.:")
+def _refer_back(stances: list[Stance], stance: Stance) -> None:
+    """A clause with no subject of its own is about the last one's: "... but rates them low"."""
+    earlier = stances[-1]
+    if stance.assumed:
+        return
+    of_ratings = stance.rating is not None or abs(stance.affinity) < 0.05
+    overruled = (stance.polarity > 0) != (earlier.polarity > 0) and not of_ratings
+    if earlier.assumed or earlier.unsure or (overruled and not stance.unsure):
+        stances.pop()
+    stances.append(replace(stance, about=earlier.about))
+
+
+def _settled(stances: list[Stance]) -> tuple[Stance, ...]:
+    """An attitude that opens a trait takes the next subject: "Never again; horror". A bare
+    subject may be denied by words that were not understood: "Horror? Pull the other one"."""
+    if len(stances) > 1 and not has_subject(stances[0].about):
+        first, second, *others = stances
+        stances = [replace(first, about=second.about) if second.assumed else second, *others]
+    if len(stances) > 1 and all(stance.assumed or stance.unsure for stance in stances):
+        stances = [replace(stance, assumed=False, unsure=True) for stance in stances]
+    return tuple(stance for stance in stances if has_subject(stance.about))

@@ -1,0 +1,258 @@
+"""The attitude that one clause states: its cues, what negates them, and what they are about.
+
+A word that governs the clause and is not known leaves the attitude unsure.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from .clauses import LINKING_VERB, RATING_PHRASE, Clause
+from .cues import MASK, RELATIVE, Cue, is_name, sentiment
+from .limits import STAR
+from .words import names_something, word_list, words
+
+Place = tuple[int, int]
+_TOKEN = re.compile(r"[^\W_]+(?:'\w+)?")
+_PRAISE = ("high", "generous", "well", "favo", "positive", "top", "full", "good", "above")
+_GIVEN = re.compile(
+    r"(?:\b(?:rat(?:es?|ed|ings?)|scores?|giv(?:es?|ing)|gave|awards?|gets?|earns?)\b\D*?|"
+    r"^\W*(?=\d\S* ?(?:stars?|out of))|(?=\b\d+/10))"
+    r"(?P<figure>(?:\b(?P<side>over|under) )?(?<![$€£\d.])(?P<low>\d{1,3}(?:\.\d+)?)(?![\ds])"
+    r"(?: (?:to|or) (?P<high>\d+(?:\.\d+)?))?(?: ?(?:/|out of) ?\d+)?)",
+    re.I,
+)
+_RATING_WORD = re.compile(
+    r"\b(?:rat(?:es?|ings?)|giv(?:es?|ing)|marks|scores?|stars?)\b(?!-)", re.I
+)
+_ADVERB = re.compile(r"\b(?!family)\w{4,}ly (?=\w*$)", re.I)
+_OPINION = re.compile(r"\b(?:thinks?|believes?|feels?|says?|reckons?)(?: that)?\b", re.I)
+_FINDS = re.compile(
+    r"\b(?:finds?|considers?|deems?|calls?|regards?|views?) .+?( as .+| [a-z]+)\W*$", re.I
+)
+# "Reacts badly to horror": a verb, and the words up to a preposition.
+_VERB_PHRASE = re.compile(
+    r"\s*(?:(?:the|this) \w+ |(?:i|they|he|she) )?(?:\w+ly |always |never |often )?"
+    r"(?:(?:am|are|have|[a-z]+(?:s|ed)|\w+n't)(?: [\w'-]+){0,5}? "
+    r"(?:to|towards?|on|about|with|of|for|by|at|when|whenever|during|over|from|in)\b|"
+    r"[a-z]+[^\Wsu']s(?= ))",
+    re.I,
+)
+# Words that no bare subject has.
+_SENTENCE = re.compile(
+    r"\b(?:i|i'm|i'd|me|he|he's|him|she|she's|her|his|my|they|them|it|it's|you|we|is|am|are|was|"
+    r"were|has|have|had|will|would|can|could|should|\w+n't|off|out|away|enough|again|too|so)\b(?!-)",
+    re.I,
+)
+_RELUCTANT = re.compile(
+    r"\b(?:reluctantly|grudgingly|under (?:protest|duress)|forced|dragged|has to|by (?:mistake|"
+    r"accident)|ironically|only (?:to|because)|nothing else|for (?:work|his|her|their|my))\b",
+    re.I,
+)
+_CHAIN = re.compile(r"\s*(?:(?:not|never|ever|to|having|being|be)\s+)*", re.I)
+_NEGATION_AFTER = re.compile(r"\s*(?:(?:to|it|them|very|almost|absolutely|\w+ly)\s+)*", re.I)
+ASSUMED = (0.25, 0.3)
+
+
+@dataclass(frozen=True, slots=True)
+class Stance:
+    """An attitude to what `about` names. `affinity` moves choices and `liking` moves ratings.
+
+    `rating` is a rating that the text names, whose meaning depends on the dataset's scale. It is
+    `assumed` where no word gave a direction, and `unsure` where the words that did are not known.
+    """
+
+    about: str
+    affinity: float
+    liking: float
+    rating: float | None = None
+    assumed: bool = False
+    unsure: bool = False
+
+    @property
+    def polarity(self) -> float:
+        """Whichever of affinity and half the liking is larger in size, with its sign."""
+        return self.affinity if abs(self.affinity) >= abs(self.liking) / 2 else self.liking / 2
+
+    def negated(self) -> "Stance":
+        """Not liking is disliking, but not disliking is only a faint liking."""
+        if self.affinity > 0.05:
+            return replace(self, affinity=-0.55, liking=-0.6)
+        if self.affinity > 0:
+            return replace(self, affinity=-self.affinity, liking=-self.liking)
+        return replace(self, affinity=min(0.12, -self.affinity), liking=-self.liking / 4)
+
+    def scaled(self, intensity: float) -> "Stance":
+        size = 1 - (1 - abs(self.affinity)) ** intensity
+        liking = round(max(-1.2, min(1.2, self.liking * intensity)), 4)
+        return replace(self, affinity=round(size if self.affinity > 0 else -size, 4), liking=liking)
+
+
+def has_subject(text: str) -> bool:
+    return any(sign in text for sign in (MASK, "“", STAR, "$", "€", "£")) or any(
+        map(names_something, words(text))
+    )
+
+
+def read_attitude(clause: Clause) -> tuple[Stance, bool]:
+    """The clause's stance, and whether it is a bare denial such as "not horror" or "he doesn't"."""
+    mask, cues = clause.mask, list(clause.cues)
+    rated = RATING_PHRASE.search(mask)
+    given = None if rated else _GIVEN.search(mask)
+    spent = [(cue.start, cue.end) for cue in cues]
+    if rated:
+        spent.append(rated.span("a" if rated["a"] else "b"))
+    elif given:
+        spent.append(given.span("figure"))
+    negations, intensity, modifiers = _modifiers(clause, spent)
+    spent += modifiers + [m.span() for m in _ADVERB.finditer(mask, 0, cues[0].start if cues else 0)]
+    spent += [m.span() for m in _RATING_WORD.finditer(mask) if rated or given]
+    rest = _blanked(mask, spent)
+    if rated:
+        sign = 1 if (rated["a"] or rated["b"]).lower().startswith(_PRAISE) else -1
+        stance = Stance("", 0.03 * sign, 0.7 * sign)
+    elif given:
+        stance = _of_rating(given, denied=bool(negations % 2))
+        negations = 0
+    else:
+        stance, predicate = _of_predicate(mask, rest, cues, negations)
+        spent += predicate
+    if negations % 2:
+        stance = stance.negated()
+    about = " ".join(_blanked(clause.text, spent).split()).strip(" ,.:")
+    denial = stance.assumed and bool(negations % 2)
+    stance = replace(stance, about=about, assumed=stance.assumed and not negations)
+    return stance.scaled(intensity), denial
+
+
+def _modifiers(clause: Clause, spent: list[Place]) -> tuple[int, float, list[Place]]:
+    """How many negations reach the attitude, its intensity, and where those words stand."""
+    mask, negations, intensity, places = clause.mask, 0, 1.0, []
+    attitudes = [cue for cue in clause.cues if cue.kind != "verdict"]
+    # In "loves films with little violence" the negation is not about the loving.
+    reach = len(mask)
+    if attitudes and len(attitudes) == len(clause.cues):
+        gap = _NEGATION_AFTER.match(mask, attitudes[-1].end)
+        reach = gap.end() if gap else reach
+    for token in _TOKEN.finditer(mask):
+        word = token[0].lower()
+        if any(a <= token.start() < b for a, b in spent) or is_name(mask, *token.span()):
+            continue
+        if mask.startswith("-", token.end()):
+            continue
+        reaches = token.start() <= reach or not has_subject(mask[token.end() :])
+        if word in word_list("negators"):
+            if reaches or word in ("less", "least"):
+                negations += word != "nor" or not negations
+            elif word != "nor":
+                places.append((token.start(), len(mask)))
+        elif word in word_list("stronger") or word in word_list("weaker"):
+            if reaches:
+                intensity = 1.5 if word in word_list("stronger") else 0.5
+            elif not word.endswith("ly"):
+                continue
+        else:
+            continue
+        places.append(token.span())
+    return negations, intensity, places
+
+
+def _of_rating(given: re.Match[str], denied: bool) -> Stance:
+    """ "Never gives it over 3" puts the rating a little under 3."""
+    figure = fmean(float(n) for n in (given["low"], given["high"]) if n)
+    if not given["side"]:
+        return Stance("", *ASSUMED, rating=figure, unsure=denied)
+    higher = (given["side"].lower() == "over") != denied
+    return Stance("", *ASSUMED, rating=figure * (1.1 if higher else 0.85))
+
+
+def _of_predicate(
+    mask: str, rest: str, cues: list[Cue], negations: int
+) -> tuple[Stance, list[Place]]:
+    """The attitude before any negation, and the words that state it besides the cues.
+
+    `rest` is the mask with all known words blanked.
+    """
+    said = _predicate_after_subject(mask, rest, cues)
+    if said:
+        cues = [cue for cue in cues if cue.end > said[0]]
+        acts_only = all(cue.kind == "act" for cue in cues)
+        if not acts_only:
+            return _of_cues(mask, cues), [said]
+        if has_subject(rest[said[0] :]) or not (cues or negations):
+            return _of_sentiment(rest[said[0] :]), [said]
+        return (_of_cues(mask, cues) if cues else Stance("", *ASSUMED, assumed=True)), [said]
+    if cues:
+        return _governed(mask, rest, cues)
+    verb = _VERB_PHRASE.match(mask)
+    if verb and has_subject(rest[verb.end() :]) and sentiment(rest[: verb.end()]):
+        return _of_sentiment(rest[: verb.end()]), [verb.span()]
+    main = RELATIVE.split(mask)[0]
+    unsure = has_subject(rest) and bool(_SENTENCE.search(main) or not main.strip())
+    unsure = unsure and not re.match(r"\s*(?:\w+ )?(?:do|does)(?:n't| not) do\b", mask, re.I)
+    return Stance("", *ASSUMED, assumed=not unsure, unsure=unsure), []
+
+
+def _predicate_after_subject(mask: str, rest: str, cues: list[Cue]) -> Place | None:
+    """Where the clause says something of a subject that came first: "Horror is trash"."""
+    opinion = _OPINION.search(mask)
+    start = opinion.end() if opinion and not has_subject(rest[: opinion.start()]) else 0
+    verdicts = [cue.start for cue in cues if cue.kind == "verdict"]
+    places = [m.start() for m in LINKING_VERB.finditer(mask, start)] + verdicts
+    if finds := _FINDS.search(mask):
+        places += [] if cues else [finds.start(1)]
+    elif start and not places and not cues:
+        places.append(mask.rstrip().rfind(" "))
+    for place in sorted(places):
+        governed = any(
+            cue.end <= place and not (cue.kind == "act" and mask[: cue.end].endswith("ing"))
+            for cue in cues
+        )
+        relative = RELATIVE.search(mask, start, place) and place not in verdicts
+        if not governed and not relative and has_subject(rest[start:place]):
+            attitude = next((c for c in cues if c.start >= place and not c.kind), None)
+            if attitude and has_subject(rest[attitude.end :]):
+                return None
+            return place, len(mask)
+    return None
+
+
+def _governed(mask: str, rest: str, cues: list[Cue]) -> tuple[Stance, list[Place]]:
+    """The cues' attitude, unless unknown words govern them, as in "pretends to like"."""
+    stance, first = _of_cues(mask, cues), cues[0]
+    acts_only = all(cue.kind == "act" for cue in cues)
+    if acts_only and _RELUCTANT.search(mask):
+        return replace(stance, unsure=True), []
+    before = re.sub(r"\b\w+ly\b", "", re.split("[,:]", rest[: first.start])[-1])
+    if not has_subject(before) or not has_subject(rest[first.end :]):
+        return stance, []
+    if acts_only:
+        return _of_sentiment(before), [(0, first.start)]
+    dependent = before.rstrip().endswith(" to") or mask[: first.end].endswith("ing")
+    return replace(stance, unsure=stance.unsure or dependent), []
+
+
+def _of_cues(mask: str, cues: list[Cue]) -> Stance:
+    """The first attitude governs. One that it governs directly multiplies it: "hates to miss"."""
+    first, *others = [cue for cue in cues if cue.kind != "act"] or cues
+    stance = Stance("", first.affinity, first.liking)
+    if not others or others[0].affinity > 0:
+        return stance
+    second = Stance("", others[0].affinity, others[0].liking)
+    if not _CHAIN.fullmatch(mask, first.end, others[0].start):
+        return replace(stance, unsure=first.affinity > 0 and not RELATIVE.search(mask))
+    if first.affinity > 0:
+        return second
+    avoidance = second.liking > -0.5 and first.kind != "verdict"
+    return second.negated() if avoidance else stance
+
+
+def _of_sentiment(said: str) -> Stance:
+    sign = sentiment(said)
+    return Stance("", *((-0.55, -0.6) if sign < 0 else (0.32, 0.6)), unsure=not sign)
+
+
+def _blanked(text: str, places: list[Place]) -> str:
+    for start, end in places:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text

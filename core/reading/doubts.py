@@ -1,0 +1,41 @@
+"""Telling "dark horror", a bare subject, from "bins horror", whose verb is not known."""
+
+import re
+
+from .attitudes import Stance
+from .subjects import Subject
+from .vocabulary import Vocabulary
+from .words import stem, words
+
+_VERB = re.compile(r"[a-z]+[^\Wsu']s")
+_PREPOSITION = re.compile(r"\b(?:to|towards?|on|about|with|of|for|by|at|from|in|set|like)\b", re.I)
+_COMMON = 8  # a word in this many titles is taken for a noun
+
+
+def hides_a_verb(stance: Stance, subjects: list[Subject], n: int, vocabulary: Vocabulary) -> bool:
+    """Whether words that the catalogue lacks may be what gives the nth subject its direction."""
+    if stance.assumed:
+        return any(_is_sentence(subject, vocabulary) for subject in subjects)
+    subject = subjects[n]
+    return n > 0 and bool(subject.categories) and _opens_with_verb(subject, vocabulary)
+
+
+def _opens_with_verb(subject: Subject, vocabulary: Vocabulary) -> bool:
+    first, *others = words(subject.label) or [""]
+    unknown = first in subject.loose.split() and _is_rare(first, vocabulary)
+    return bool(others and unknown and _VERB.fullmatch(first.lower()))
+
+
+def _is_sentence(subject: Subject, vocabulary: Vocabulary) -> bool:
+    """A bare subject ends on what it names, or goes on from there with a preposition."""
+    if _opens_with_verb(subject, vocabulary):
+        return True
+    if subject == Subject(loose=subject.loose) or subject.example:
+        return False
+    head, *tail = _PREPOSITION.split(subject.label, maxsplit=1)
+    last = (words(head) or [""])[-1]
+    return last in subject.loose.split() and (bool(tail) or _is_rare(last, vocabulary))
+
+
+def _is_rare(word: str, vocabulary: Vocabulary) -> bool:
+    return len(vocabulary.terms.get(stem(word), ())) < _COMMON

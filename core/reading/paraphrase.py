@@ -1,0 +1,171 @@
+"""Constructions whose words mislead one by one, restated plainly before a trait is parsed.
+
+In "likes nothing more than a thriller" nothing is denied, and in "too scared to watch horror"
+something is, with no word that says so.
+"""
+
+import re
+
+from .cues import QUOTED
+from .limits import plain_budget, plain_limits
+
+_HELD = 0xE100  # quotations wait as private-use characters from here on
+_NOT = r"(?:\bnot|\bnever|n't)"
+_REST = r"[^,.;!?]+"
+_WHO = r"(?:i|he|she|they|we|you)"
+
+_SPELLINGS = (
+    (r"\bcan ?not\b|\bcant\b|\bcan (?:never|hardly|barely)\b", "can't"),
+    (r"\b(could|would) not\b", r"\1n't"),
+    (r"\bmean_rating\b", "average"),
+    (r"\bwill not\b", "won't"),
+    (r"(?<=\w)'d (?=rather|sooner)", " would "),
+    (r"\s+[-–—]+\s+(?!\W?\d)|—|\.{3}|…(?=\s)", "; "),
+    (r"\bcan't (?:\w+ly|even|quite|seem to) ", "can't "),
+)
+# Negative in form, but they only add emphasis.
+_EMPHASIS = (
+    (r"\bcan't help(?: but)?\b|\bnever fails? to\b|\bwithout (?:fail|exception)\b", "always"),
+    (r"\b(?:no|without a|without) (?:doubt|question|hesitation)\b|\bnot gonna lie\b", ""),
+    (r"\b(?:makes no secret of|it's no secret|can't deny|won't lie|hates? to admit)\b", ""),
+    (rf",? ?\b(?:no matter|regardless of|even (?:if|when|though)|whatever the)\b{_REST}", ""),
+    (rf"\b(?:not|n't) (?:only|just) ({_REST}?),? but(?: also)?\b", r"\1 and"),
+    (r"\b(?:like the plague|at all costs|with a passion|like nothing else|to death)\b(?! of)", ""),
+    (r",? (?:even )?(?:if|unless) (?:you |someone |they )?(?:were |was )?paid\b[^,.;]*", ""),
+    (r" with a (?:ten.foot |barge ?)pole\b", ""),
+    (r"\b(?:more|better) than (?:anything|everything|ever|life|any other)(?: else)?\b", "really"),
+    (r"\bmore than (?=happy|willing|glad|keen)", ""),
+    (r"\ba little\b", "slightly"),
+    (r"\bquite a few\b|\ba few\b", "some"),
+    (r"\bat least\b|\bmore or less\b|\bno end\b|\bnothing short of\b", ""),
+)
+# Denying that anything surpasses a thing puts it first, for good or ill.
+_SUPERLATIVES = (
+    (r"\b(?:could(?:n't)? care less|couldn't give a \w+)(?: about| for)?", "has no interest in"),
+    (rf"\b(?:couldn't|can't) (?:be more (\w+)|(\w+ {_REST}?) (?:any )?more\b)", r"really \1\2"),
+    (r"\bcouldn't be less\b", "is not"),
+    (r"^.*\b(?:nothing|few things) (?:is )?worse than\b", "Hates"),
+    (
+        r"^.*\b(?:nothing|few things|can't) (?:\w+ )?(?:beats?|tops|compares? (?:to|with)|"
+        r"comes close to|(?:quite )?like(?! better| more| less))\b",
+        "Loves",
+    ),
+    (r"^(?:there(?:'s| is) |thinks )*nothing (?:is )?better than\b", "Loves"),
+    (r"^(?:there(?:'s| is| are) )?(?:nothing|few things) (.+?) (?:more|better) than\b", r"\1"),
+    (r"^nothing (.+?) (?:like|\w+er than|as much as)\b", r"\1"),
+    (r"\b(?:nothing|few things|little) (?:more|better|so much) (?:than|as)\b", ""),
+    (r"\b(?:nothing|little|none) (?:else )?(?:but|except|other than)\b", "only"),
+    (r"\bnothing against\b", "tolerates"),
+    (rf"^.*{_NOT} (?:met|seen|found) an? (.+?) (?:that )?{_WHO} (?:did|does|do) ?n[o']t", r"\1:"),
+    (rf"^no ({_REST}?) (?:is|are) (?:ever )?too\b.*", r"Loves \1"),
+    (
+        r"(?:\bcan't|\bnever) (?:have|has|get|gets|watch|own|buy) (?:too \w+|enough)(?: of)?",
+        "loves",
+    ),
+    (r"\bno such thing as (?:too \w+|a bad)\b", "loves"),
+    (rf"\bcan't put ({_REST}?) down\b", r"loves \1"),
+    (
+        rf"^.*(?:{_NOT} (?:\w+ )?(?:live|go|goes|do|be|leaves?|imagine|survive|complete|function)|"
+        r"\bno \w+(?: \w+)? (?:is complete|goes by|passes)|\bnot a \w+ goes by|\blost|"
+        r"\bincomplete)\b[\w ']*? without\b",
+        "Loves",
+    ),
+    (r"\b(?:could|can) (?:\w+ly )?live without\b", "avoids"),
+)
+_DENIALS = (
+    (r"\b(?:is|am|are) (?:anything but|far from|the last person to|the opposite of)\b", "is not"),
+    (r"\bfar from\b|\bby no means\b|\bless than (?=[a-z]+(?:ed|ic) |keen|fond)", "not "),
+    (
+        r"\b(?:has|have) yet to\b|"
+        r"(?<!that )\b(?:fails?|struggles?|finds? it (?:hard|difficult)) to\b",
+        "not",
+    ),
+    (r"\b(?:has|have) (?:a hard time|trouble|difficulty) (?=\w+ing)", "not "),
+    (r"\b(?:hard|difficult|impossible|slow) to (?=enjoy|like|love|resist|warm|get|stom)", "not "),
+    (r"\b(?:low|limited|minimal|scant) (?=tolerance|interest|patience|appetite)", "little "),
+    (rf"{_NOT} too (?=keen|fond|big|into|interested|crazy|bothered)", " not "),
+    (
+        r"\btoo (?!good|many|much)\w+ (?:to (?:\w+ through|\w+)|for(?! (?:me|h\w+|them|my)\b))",
+        "avoids",
+    ),
+    (r"\b(is|are|finds? \w+(?: \w+)?) (?:\w+ )?too (?!good)\w+(?: for [\w ]+)?", r"\1 tiresome"),
+    (r"^(?:(?:i|he|she) ?)?(?:is|am|'m|'s) (?:so |totally |completely )?(?:over|off)\b", "Avoids"),
+    (r"^(?:you )?(?:couldn't pay \w+ to|(?:would )?ha(?:ve|s) to be (?:paid|dragged) to)", "Won't"),
+    (rf"\bgives? ({_REST}?) (?:a (?:miss|pass|wide berth)|the cold shoulder)\b", r"avoids \1"),
+    (rf"\b(?:keeps?|leaves?) ({_REST}?) (?:away|at arm's length|on the shelf)\b.*", r"avoids \1"),
+    (
+        r"\b(?:turns?|switch(?:es)?|shuts?) (?!me|h[ie][mr]|them)((?:\w+ ){1,3})off\b",
+        r"avoids \1",
+    ),
+    (r"\b(?:free (?:of|from)|minus)\b", "without"),
+    (r"\bnon-(?=\w)(?!fiction|greasy|toxic|stick|slip)", "items without "),
+)
+_COMPARISONS = (
+    (
+        rf"^.*?\b(?:shift|mov|drift|switch|gone|went|branch)\w*(?: away| on| out)? from ({_REST}?) "
+        rf"(?:to(?:wards?)?|into) ([^.;]+)",
+        r"Prefers \2 over \1",
+    ),
+    (
+        rf"\b(?:swapp|trad|ditch|dropp|abandon|replac)ed ({_REST}?) (?:for|with) ({_REST})",
+        r"prefers \2 over \1",
+    ),
+    (rf"^.*\bbetween ({_REST}?) (?:and|or) ({_REST}), ", ""),
+    (r"\bwould (?:much |far )?(?:rather|sooner)\b", "prefers to"),
+    (
+        rf"^({_REST}?) (?:(?:is|are) (?:\w+ )?(?:better than|superior to)|beats?|trumps?|"
+        rf"wins? (?:out )?over|outranks?|>) ({_REST})",
+        r"Prefers \1 over \2",
+    ),
+    (
+        rf"\b(?:takes?|puts?|ranks?) ({_REST}?) (?:over|above|ahead of|before) (?!\W?\d)",
+        r"prefers \1 over ",
+    ),
+    (rf"({_NOT}{_REST}?) (?:as|so) (?:much|\w+) as\b", r"\1 less-than"),
+    (rf"({_NOT}) (?:as|so) ({_REST}?) as\b", r"\1 \2 less-than"),
+    (r",? (?:any|every) (?:day|time)(?: of the week)?\W*$", ""),
+)
+_EXCEPTIONS = (
+    (
+        rf"^(?:apart from|aside from|except(?: for)?|other than|unless) ({_REST}), "
+        r"(?!.*\balso\b)(.+)",
+        r"\2 except \1",
+    ),
+    (
+        r"\b((?:any|every)(?:thing| \w+)|all(?: \w+)?)(?: at all)?,? (?:but|bar|save|besides)\b"
+        r"(?! (?:\w+s|not|never|is|has|\w+n't) \w)",
+        r"\1 except",
+    ),
+    (
+        r"\b(?:as|so) long as (?:it|they)(?:'s|'re| is| are)?(?: not|n't)|"
+        r"\b(?:provided|if) it(?:'s not| isn't| is not)",
+        "except",
+    ),
+    (
+        r"\b(?:that|which) (?:(?:is|are|do|does)(?: not|n't)(?: have| contain| involve)?|"
+        r"ha(?:s|ve) no)\b",
+        "without",
+    ),
+    (r"\b(?:aside from|with the exception of|excluding|barring|outside of)\b", "except"),
+    (rf"^(?:if|when|whenever) (?:it|there)(?:'s| is| has) ({_REST}), ", r"\1: "),
+)
+_RULES = tuple(
+    (re.compile(pattern, re.I), plain)
+    for group in (_SPELLINGS, _EMPHASIS, _SUPERLATIVES, _DENIALS, _COMPARISONS, _EXCEPTIONS)
+    for pattern, plain in group
+)
+
+
+def paraphrase(text: str) -> str:
+    """The text in the few constructions that the parser knows. Quotations are left as they are."""
+    text = "".join(c for c in text if not _HELD <= ord(c) < _HELD + 0x1000)
+    quotations: dict[int, str] = {}
+
+    def hold(match: re.Match[str]) -> str:
+        quotations[place := _HELD + len(quotations)] = match[0]
+        return chr(place)
+
+    text = plain_budget(plain_limits(QUOTED.sub(hold, text).replace("’", "'").strip()))
+    for pattern, plain in _RULES:
+        text = pattern.sub(plain, text)
+    return re.sub(" +", " ", text).strip(" ,").translate(quotations)
