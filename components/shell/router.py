@@ -7,7 +7,7 @@ import streamlit as st
 
 from ..common.errors import explained
 from ..common.web import asset, asset_path
-from . import choices, sidebar
+from . import choices, sidebar, views
 from .reruns import clicks_win
 
 SECTIONS = {
@@ -57,6 +57,7 @@ def _show(name: str) -> None:
     with explained():
         with problems:
             chosen = choices.read()
+        views.remember(name, chosen)
         sidebar.draw(chosen, SECTIONS)
         if chosen.workspace.demo:
             from .demo import ready
@@ -64,3 +65,4 @@ def _show(name: str) -> None:
             if not ready(chosen.workspace):
                 return
         import_module(f"pages.{name}").render()
+        views.remember(name, chosen)  # again, without what the page found unknown

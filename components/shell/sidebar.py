@@ -9,6 +9,7 @@ from core.domain import EngineSpec
 from core.tasks import TASKS
 
 from ..common.text import plain
+from . import views
 from .address import bound
 from .choices import USERS_LISTED, Choices, link
 
@@ -20,7 +21,7 @@ def draw(chosen: Choices, sections: Mapping[str, Mapping[str, tuple[str, str]]])
             for heading, pages in sections.items():
                 st.caption(heading)
                 for name, (title, icon) in pages.items():
-                    link(name, title, icon=f":material/{icon}:")
+                    link(name, title, icon=f":material/{icon}:", **views.last(name, chosen))
         if chosen.workspace.demo:
             st.badge("Demo mode: read only", icon=":material/lock:", color="gray")
 

@@ -1,5 +1,8 @@
 """Editing a profile's words, with the new decision beside the original."""
 
+from collections.abc import Mapping, Sequence
+from uuid import uuid4
+
 import streamlit as st
 from pydantic import BaseModel
 
@@ -21,16 +24,41 @@ _LONGEST = 400
 
 
 class _Edits(BaseModel):
+    """`parked` keeps a trait's new words while it is switched off. `loaded` names the call of
+    `load_edits` that these edits began from, if any."""
+
     changes: dict[str, str | None] = {}
     added: list[str] = []
+    parked: dict[str, str] = {}
+    loaded: str = ""
+
+
+def load_edits(agent: Agent, changes: Mapping[str, str | None], added: Sequence[str] = ()) -> None:
+    """Replace the panel's edits with these, as `what_if` takes them, and scroll to the panel.
+
+    Call it before the panel is drawn: earlier in the same rerun, or as a button's `on_click`.
+    """
+    edits = _Edits(changes=dict(changes), added=list(added), loaded=uuid4().hex)
+    st.session_state[f"edits-{agent.profile.id}"] = edits.model_dump()
+
+
+def _edits(agent: Agent, editor: str) -> _Edits:
+    """Streamlit forgets what the editor reported once it leaves the screen, so a copy is kept."""
+    key = f"edits-{agent.profile.id}"
+    edits = _Edits.model_validate(st.session_state.get(key, {}))
+    reported = st.session_state.get(editor, {}).get("edits")
+    if reported and reported["loaded"] == edits.loaded:
+        edits = _Edits.model_validate(reported)
+    st.session_state[key] = edits.model_dump()
+    return edits
 
 
 @st.fragment
 def what_if_panel(chosen: Choices, agent: Agent, instance: Instance, original: Decision) -> None:
-    """The edits last while the profile is the same, across tasks and instances."""
+    """The edits last while the profile is the same, across tasks, instances and pages."""
     with explained():
         key = f"editor-{agent.profile.id}"
-        edits = _Edits.model_validate(st.session_state.get(key, {}).get("edits") or {})
+        edits = _edits(agent, key)
         left, right = st.columns([9, 11], gap="medium")
         with left:
             web.draw("editor", _editor(agent, edits), key=key, reports=["edits"])
@@ -52,7 +80,8 @@ def _editor(agent: Agent, edits: _Edits) -> Json:
         for t in agent.persona.traits
     ]
     return {
-        "version": digest(traits),
+        "version": digest([traits, edits.loaded]),
+        "profile": agent.profile.id,
         "traits": traits,
         "edits": edits.model_dump(),
         "longest": _LONGEST,

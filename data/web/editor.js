@@ -1,16 +1,24 @@
-// The what-if editor. It reports {changes: {trait id: words, or null if off}, added: [words]}.
+// The what-if editor. It reports {changes: {trait id: words, or null if off}, added: [words]},
+// with `parked` and `loaded` as `_Edits` in what_if.py describes them.
 
 const TYPING_MS = 450;
 
 export default (component) => mount(component, drawEditor, component.data.version);
 
 function drawEditor(root, data, component) {
-  let edits = structuredClone(data.edits);
+  // The tab keeps its own copy, which outlives a reload. Only newly loaded edits replace it.
+  const storageKey = `traitscope-edits-${data.profile}`;
+  const { loaded } = data.edits;
+  const stored = JSON.parse(sessionStorage.getItem(storageKey));
+  const justLoaded = loaded && loaded !== stored?.loaded;
+  let edits = stored && !justLoaded ? { ...stored, loaded } : structuredClone(data.edits);
   let timer = null;
+  const remember = () => sessionStorage.setItem(storageKey, JSON.stringify(edits));
 
   function report() {
     clearTimeout(timer);
-    component.setStateValue("edits", { changes: { ...edits.changes }, added: edits.added.filter((text) => text.trim()) });
+    remember();
+    component.setStateValue("edits", { ...structuredClone(edits), added: edits.added.filter((text) => text.trim()) });
   }
 
   function commit() {
@@ -26,6 +34,8 @@ function drawEditor(root, data, component) {
     input.oninput = () => {
       onEdit?.(input.value);
       clearTimeout(timer);
+      remember();
+      reset.disabled = false;
       if (onEdit) timer = setTimeout(report, TYPING_MS);
     };
     input.onchange = report;
@@ -38,8 +48,13 @@ function drawEditor(root, data, component) {
     const toggle = el("input");
     Object.assign(toggle, { type: "checkbox", checked: words !== null, title: "Switch this trait on or off" });
     toggle.setAttribute("aria-label", `Use: ${trait.text}`);
-    toggle.onchange = () => (set(toggle.checked ? trait.text : null), commit());
-    const input = field(words ?? trait.text, `Reword: ${trait.text}`, (text) => (set(text), mark()));
+    toggle.onchange = () => {
+      if (toggle.checked) delete edits.parked[trait.id];
+      else edits.parked[trait.id] = input.value;
+      set(toggle.checked ? input.value : null);
+      commit();
+    };
+    const input = field(words ?? edits.parked[trait.id] ?? trait.text, `Reword: ${trait.text}`, (text) => (set(text), mark()));
     input.disabled = words === null;
     const flip = button("quiet", "", () => (set(trait.id in edits.changes ? trait.text : trait.negated), commit()));
     const row = el("div", "row", toggle, input, flip);
@@ -60,15 +75,24 @@ function drawEditor(root, data, component) {
     return el("div", "row changed", el("span", "plus", "+"), input, button("quiet", "remove", () => (edits.added.splice(n, 1), commit())));
   }
 
+  let pressed = false;
+  const listening = new AbortController();
+  for (const type of ["pointerdown", "pointerup", "pointercancel"]) {
+    window.addEventListener(type, () => (pressed = type === "pointerdown"), { capture: true, signal: listening.signal });
+  }
+
   const fresh = field("", "Add a trait");
   fresh.placeholder = "Add a trait in your own words, then press Enter";
   fresh.onchange = () => {
     if (!fresh.value.trim()) return;
     edits.added.push(fresh.value.trim());
     fresh.value = "";
-    commit();
+    report();
+    // A press elsewhere ends the typing. Rows that moved before its release would lose the click.
+    if (pressed) window.addEventListener("pointerup", () => setTimeout(draw), { once: true });
+    else draw();
   };
-  const reset = button("", "Reset", () => ((edits = { changes: {}, added: [] }), commit()));
+  const reset = button("", "Reset", () => ((edits = { changes: {}, added: [], parked: {}, loaded }), commit()));
   const list = el("div");
 
   function draw() {
@@ -78,5 +102,8 @@ function drawEditor(root, data, component) {
 
   draw();
   root.append(el("div", "adding", fresh, reset), list);
-  return () => clearTimeout(timer);
+  remember();
+  if (JSON.stringify(edits) !== JSON.stringify(data.edits)) timer = setTimeout(report);
+  if (justLoaded) root.scrollIntoView({ behavior: "smooth", block: "center" });
+  return () => (clearTimeout(timer), listening.abort());
 }
