@@ -20,6 +20,8 @@ _PUBLIC = {
     "TraitscopeError": "domain",
     "VariabilitySpec": "experiments.variability.spec",
     "Workspace": "workspace",
+    "explain": "workspace.explaining",
+    "explain_decision": "agents.explaining",
     "export_profiles": "workspace.transfer.profiles",
     "export_run": "workspace.transfer.runs",
     "import_profiles": "workspace.transfer.profiles",

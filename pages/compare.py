@@ -9,8 +9,9 @@ from components.shell import address, choices
 from components.shell.choices import Choices
 from components.shell.router import route
 from components.user.deciding import (
+    Draw,
     agents_for,
-    decided,
+    decisions_for,
     instance_for,
     instance_picker,
     methods_for,
@@ -45,12 +46,12 @@ def render() -> None:
                 f"The same {chosen.task} instance, put to each",
                 "One instance is an anecdote. The Evaluate page measures the gaps, with intervals.",
             )
-        number = instance_picker(chosen)
+        draw = instance_picker(chosen)
     with above:
         if by == "methods":
-            contenders = _methods(chosen, names, number)
+            contenders = _methods(chosen, names, draw)
         else:
-            contenders = _engines(chosen, names, method, number)
+            contenders = _engines(chosen, names, method, draw)
         if len(contenders) < len(names):
             return
         shared = shared_traits(
@@ -59,9 +60,10 @@ def render() -> None:
         lead(_summary(contenders, shared))
         profile_columns(contenders, shared)
         st.caption("A dot names another profile that says the same, judged by wording and meaning.")
-    instance = instance_for(chosen, number)
-    agents = [(contender.engine, contender.agent.persona) for contender in contenders]
-    if decisions := decided(agents, instance, label="Ask the agents", key="decide"):
+    instance = instance_for(chosen, draw)
+    methods = names if by == "methods" else [method] * len(names)
+    agents = [(m, c.engine, c.agent.persona) for m, c in zip(methods, contenders, strict=True)]
+    if decisions := decisions_for(chosen, agents, draw):
         answers(contenders, instance, decisions)
 
 
@@ -91,20 +93,20 @@ def _known(chosen: Choices) -> dict[str, EngineSpec]:
     return {spec.name: spec for spec in specs} | {chosen.engine.name: chosen.engine}
 
 
-def _methods(chosen: Choices, methods: list[str], number: int) -> list[Contender]:
+def _methods(chosen: Choices, methods: list[str], draw: Draw) -> list[Contender]:
     about = {name: method.about for name, method in METHODS.items()}
     return [
         Contender(name, about.get(name, "Your own method."), colour(name), chosen.engine, agent)
-        for name, agent in zip(methods, agents_for(chosen, methods, number) or [], strict=False)
+        for name, agent in zip(methods, agents_for(chosen, methods, draw) or [], strict=False)
     ]
 
 
-def _engines(chosen: Choices, names: list[str], method: str, number: int) -> list[Contender]:
+def _engines(chosen: Choices, names: list[str], method: str, draw: Draw) -> list[Contender]:
     contenders = []
     for name, hue in zip(names, PALETTE, strict=False):
         spec = _known(chosen)[name]
         own = replace(chosen, engine=spec, profile_engine=spec)
-        for agent in agents_for(own, [method], number) or []:
+        for agent in agents_for(own, [method], draw) or []:
             about = f"{method}, by the {engine_label(own.engine_name)}"
             contenders.append(Contender(own.engine_name, about, hue, spec, agent))
     return contenders

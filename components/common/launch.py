@@ -79,25 +79,30 @@ def _confirmed(
     with st.container(border=True):
         st.markdown(plain(expected.sentence))
         with st.container(horizontal=True):
-            cost = st.number_input(
-                "Stop at (US$)",
-                0.0,
-                value=None,
-                placeholder="No cap",
-                key=f"{key}-cost",
-                disabled=expected.cost_high is None,
-            )
-            calls = st.number_input(
-                "Stop at (calls)", 1, value=None, placeholder="No cap", key=f"{key}-calls"
-            )
-            at_once = st.number_input("Calls at once", 1, 256, 8, key=f"{key}-concurrency")
+            limits = _caps(expected, key)
         with st.container(horizontal=True):
             agreed = st.button("Confirm and start", key=f"{key}-confirm", type="primary")
             st.button(
                 "Not now", key=f"{key}-decline", on_click=st.session_state.pop, args=(asking, None)
             )
     st.session_state[asking] = not agreed
-    return Limits(max_cost=cost, max_calls=calls, concurrency=at_once) if agreed else None
+    return limits if agreed else None
+
+
+def _caps(expected: CostEstimate, key: str) -> Limits:
+    cost = st.number_input(
+        "Stop at (US$)",
+        0.0,
+        value=None,
+        placeholder="No cap",
+        key=f"{key}-cost",
+        disabled=expected.cost_high is None,
+    )
+    calls = st.number_input(
+        "Stop at (calls)", 1, value=None, placeholder="No cap", key=f"{key}-calls"
+    )
+    at_once = st.number_input("Calls at once", 1, 256, 8, key=f"{key}-concurrency")
+    return Limits(max_cost=cost, max_calls=calls, concurrency=at_once)
 
 
 @st.fragment(run_every=1)
@@ -138,8 +143,12 @@ def paid(
     loads: Callable[[], Sequence[Workload]],
     *,
     key: str,
+    capped: bool = False,
 ) -> T | None:
-    """The result of a few calls: at once if they are free or stored, else after a click."""
+    """The result of some calls: at once if they are free or stored, else after a click.
+
+    Where they are many, `capped` offers limits on them too.
+    """
     chosen = current()
     try:
         return work(chosen.context())
@@ -148,13 +157,19 @@ def paid(
     space = chosen.workspace
     if refused():
         return None
-    offer = st.empty()
-    with offer.container():
-        st.caption(plain(estimate(loads(), space.prices).sentence))
-        clicked = st.button(label, key=key, type="primary", icon=":material/paid:")
+    offer, expected = st.empty(), estimate(loads(), space.prices)
+    with offer.container(border=capped):
+        st.caption(plain(expected.sentence))
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            clicked = st.button(label, key=key, type="primary", icon=":material/paid:")
+            limits = _caps(expected, key) if capped else None
     if not clicked:
         return None
-    with offer, st.spinner("Asking the model", show_time=True):
-        result = work(space.context(chosen.dataset, space.session(keys=held_keys())))
+    try:
+        with st.spinner("Asking the model", show_time=True):
+            result = work(space.context(chosen.dataset, space.session(limits, held_keys())))
+    except LimitReached as error:
+        st.warning(plain(f"{error} The replies so far are kept: click again to go on."))
+        return None
     offer.empty()
     return result

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NoReturn
 
 import streamlit as st
@@ -13,6 +14,7 @@ from core.profiles import Profiler, ProfileSettings, example_user
 from core.runs.context import RunContext
 from core.tasks import TASKS
 from core.workspace import Run, Workspace, default_home
+from core.workspace.browsing import StoredUser
 from core.workspace.problems import explain
 from core.workspace.transfer.imported import context_of
 
@@ -41,7 +43,17 @@ class Choices:
         """A context that replays stored model calls and raises `LimitReached` rather than pay."""
         return context_of(self.workspace, self.run, self.dataset)
 
+    @cached_property
+    def stored(self) -> StoredUser | None:
+        """What the browsed run holds of this user."""
+        if not (self.run and self.run.dataset):
+            return None
+        return StoredUser(self.workspace, self.run, self.user, self.dataset)
+
     def profiler(self) -> Profiler:
+        """It gives the browsed run's own profiles and policies, where the run has them."""
+        if self.stored:
+            return self.stored.profiler(self.profile_engine, self.settings)
         return self.context().profiler(self.profile_engine, self.settings)
 
     @property

@@ -1,7 +1,8 @@
-"""The trait × step heat map, and the experiment behind the chosen cell."""
+"""The trait × step heat map of the practice probes, and the experiment behind the chosen cell."""
 
 from html import escape
 
+import pandas as pd
 import streamlit as st
 
 from core.domain import Attribution, Counterfactual, Instance, Json, Policy, Profile
@@ -10,10 +11,33 @@ from core.stats.proportions import wilson
 from ..common import web
 from ..common.calls import call_button
 from ..common.errors import explained
-from ..common.text import count, plain
+from ..common.glossary import terms
+from ..common.tables import downloads
+from ..common.text import count, plain, section
 from .lanes import change_lanes
 
 _TONES = {"verified": "good", "inconclusive": "warn", "no effect": ""}
+
+
+def practice_experiments(profile: Profile, policy: Policy) -> None:
+    section(
+        "Practice decisions: which trait drives which step?",
+        f"Not the decision above. While the profile was built, each trait was negated in turn on "
+        f"{count(len(policy.probes), 'practice question')} made from the user's earlier history. "
+        "A cell is how far that step's output moved, from 0 to 1; a dot marks a step that moved "
+        "first. Click a cell.",
+    )
+    attribution_map(profile, policy)
+    texts = {trait.id: trait.text for trait in profile.traits}
+    names = {step.id: step.name for step in policy.path}
+    rows = [
+        (policy.engine, texts[c.trait], names[c.step], c.effect, c.placebo, c.changed, c.direct)
+        for c in policy.attributions
+    ]
+    columns = ["engine", "trait", "step", "effect", "placebo", "changed", "direct"]
+    with st.container(horizontal=True):
+        terms("counterfactual", "probe", "placebo", "verified", "inconclusive", "policy")
+        downloads(pd.DataFrame(rows, columns=columns), "attributions")
 
 
 @st.fragment

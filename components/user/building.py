@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import streamlit as st
 
-from core.domain import InvalidReply, LimitReached
+from core.domain import InvalidReply, LimitReached, Profile
 from core.experiments.profiling.spec import ProfileSpec
 from core.profiles import Profiler
 
@@ -29,7 +29,10 @@ def built(
     """What `get` takes from the profiler, or None while an offer or a run stands in its place."""
     try:
         with st.spinner("Building the profile"):
-            return get(chosen.profiler())
+            made = get(chosen.profiler())
+        if chosen.stored and isinstance(made, Profile) and made not in chosen.stored.profiles:
+            st.caption("The browsed run does not hold this profile, so it is today's.")
+        return made
     except InvalidReply as error:
         st.warning(plain(f"No profile could be built. {error}"), icon=":material/report:")
         call_button(error.calls, key=f"unusable-{chosen.profile_engine.name}-{methods}")

@@ -1,19 +1,25 @@
-"""One instance for the chosen user, the agents that play them, and their decisions."""
+"""One instance for the chosen user, the agents that play them, and their decisions.
 
-from collections.abc import Sequence
-from dataclasses import replace
+Whatever the browsed run holds is read from it. Only the rest is made now.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
 
-from core.domain import Decision, EngineSpec, Instance, Persona, Unavailable, Workload
+from core.domain import Decision, EngineSpec, Instance, Persona, Unavailable, Workload, method_name
 from core.engines import workload
-from core.experiments.evaluation.own_methods import is_function
-from core.experiments.evaluation.results import records
-from core.profiles import Agent, Profiler, agent_of
+from core.experiments.evaluation.results import DecisionRecord
+from core.profiles import Agent, Profiler
+from core.recommenders.references import REFERENCES
 from core.runs.context import RunContext
 from core.runs.spec import SharedSettings
-from core.tasks import make_instance, require_task
+from core.tasks import SAMPLERS, make_instance, require_task, task_named
+from core.tasks.settings import PICKS
+from core.workspace.browsing import Recalled, record_of
+from core.workspace.explaining import usual_picks
 
 from ..common.launch import paid
 from ..common.text import plain
@@ -22,20 +28,58 @@ from ..shell.choices import Choices, current, link
 from .building import built
 
 _INSTANCES = 5
+_HINTS = {
+    "instance": "Each instance draws other held-out items and other candidates.",
+    "picks": "How many of the candidates the user really chose, and the agent must pick.",
+    "condition": "What the study varied.",
+    "size": "How many candidates there are.",
+}
 
 
-def instance_picker(chosen: Choices) -> int:
-    """The number, from 0, of the draw of candidates to show."""
+@dataclass(frozen=True)
+class Draw:
+    """Which instance to show. `stored` has every method's decision on it in the browsed run."""
+
+    number: int
+    picks: int
+    stored: Sequence[DecisionRecord] = ()
+
+
+def instance_picker(chosen: Choices) -> Draw:
+    """Controls for all that tells the task's instances apart."""
+    stored = chosen.stored.of_task(chosen.task) if chosen.stored else []
+    if stored:
+        stored = _narrow(stored, "condition", lambda r: r.condition)
+        stored = _narrow(stored, "picks", lambda r: r.setting.picks, "3")
+        stored = _narrow(stored, "size", lambda r: r.setting.size)
+        stored = _narrow(stored, "instance", lambda r: r.instance.run + 1)
+        return Draw(stored[0].instance.run, stored[0].setting.picks, stored)
+    picks = usual_picks(chosen.dataset, chosen.user)
+    if task_named(chosen.task).output == "set":
+        held_out = max(1, len(chosen.dataset.item_positions(chosen.user)[1]))
+        picks = int(_pick("picks", [str(n) for n in PICKS if n <= held_out], str(picks)))
     runs = _run_settings(chosen).runs or _INSTANCES
-    numbers = [str(n) for n in range(1, runs + 1)]
-    number = address.read("instance", numbers)
-    options = address.bound("instance", number)
-    options["help"] = "Each instance draws other held-out items and other candidates."
-    if runs > _INSTANCES:
-        st.selectbox("Instance", numbers, width=110, **options)
-    else:
-        st.segmented_control("Instance", numbers, required=True, **options)
-    return int(number) - 1
+    return Draw(int(_pick("instance", [str(n) for n in range(1, runs + 1)])) - 1, picks)
+
+
+def _narrow(
+    stored: list[DecisionRecord], name: str, of: Callable[[DecisionRecord], object], usual: str = ""
+) -> list[DecisionRecord]:
+    value = _pick(name, list(dict.fromkeys(str(of(record)) for record in stored)), usual)
+    return [record for record in stored if str(of(record)) == value]
+
+
+def _pick(name: str, options: list[str], usual: str = "") -> str:
+    """With one option there is no control. Another user's or task's number of picks gives way."""
+    elsewhere = [str(n) for n in PICKS] if name == "picks" else ()
+    value = address.read(name, options, usual if usual in options else None, elsewhere=elsewhere)
+    if len(options) > 1:
+        bound = address.bound(name, value, among=options) | {"help": _HINTS[name]}
+        if name == "condition" or len(options) > _INSTANCES:
+            st.selectbox(name.capitalize(), options, width=190, **bound)
+        else:
+            st.segmented_control(name.capitalize(), options, required=True, **bound)
+    return value
 
 
 def task_is_open(chosen: Choices, page: str) -> bool:
@@ -49,53 +93,58 @@ def task_is_open(chosen: Choices, page: str) -> bool:
     return True
 
 
-def instance_for(chosen: Choices, number: int) -> Instance:
-    """The instance that an evaluation with these settings gives every method in that run."""
+def sampler_for(chosen: Choices) -> str:
+    return address.read("negatives", list(SAMPLERS), _run_settings(chosen).negatives)
+
+
+def instance_for(chosen: Choices, draw: Draw) -> Instance:
+    """The stored instance, or the one that an evaluation with these settings would draw."""
+    if draw.stored:
+        return draw.stored[0].instance
     run, settings = _run_settings(chosen), chosen.settings
-    held_out = len(chosen.dataset.item_positions(chosen.user)[1])
     return make_instance(
         chosen.dataset,
         chosen.user,
         chosen.task,
-        run=number,
+        run=draw.number,
         seed=settings.seed if run.seed is None else run.seed,
-        picks=3 if held_out >= 3 else 1,
-        negatives=run.negatives,
+        picks=draw.picks,
+        negatives=sampler_for(chosen),
         fields=settings.fields,
         hide_titles=settings.hide_titles,
     )
 
 
 def methods_for(chosen: Choices) -> list[str]:
-    return [*chosen.profiler().methods(), *_written(chosen)]
+    """The methods with a profile of this user. A page never calls a run's Python methods."""
+    played = [record.method for record in chosen.stored.records] if chosen.stored else []
+    own = [method for method in played if method not in REFERENCES]
+    return list(dict.fromkeys([*chosen.profiler().methods(), *own]))
 
 
-def agents_for(chosen: Choices, methods: Sequence[str], number: int) -> list[Agent] | None:
+def recalled(chosen: Choices, method: str, draw: Draw) -> Recalled | None:
+    """The method's decision as the browsed run stored it, if it did."""
+    record = record_of(draw.stored, method, chosen.engine)
+    return chosen.stored.recall(record, chosen.engine) if chosen.stored and record else None
+
+
+def agents_for(chosen: Choices, methods: Sequence[str], draw: Draw) -> list[Agent] | None:
     """What each method's agent is told, or None while an offer to build it stands in its place."""
-    written = _written(chosen)
+    records = {method: record_of(draw.stored, method, chosen.engine) for method in methods}
+    stored = {m: chosen.stored.agent(r) for m, r in records.items() if r and chosen.stored}
     if _run_settings(chosen).rebuild:
-        seed = chosen.settings.seed + number
+        seed = chosen.settings.seed + draw.number
         chosen = replace(chosen, settings=chosen.settings.model_copy(update={"seed": seed}))
 
     def get(profiler: Profiler) -> list[Agent]:
-        return [written.get(m) or profiler.agent(chosen.user, m, chosen.task) for m in methods]
+        return [stored.get(m) or profiler.agent(chosen.user, m, chosen.task) for m in methods]
 
-    buildable = [method for method in methods if method not in written]
+    buildable = [method for method in methods if not stored.get(method)]
     return built(chosen, get, methods=buildable, tasks=(chosen.task,))
 
 
 def _run_settings(chosen: Choices) -> SharedSettings:
     return chosen.run.settings if chosen.run else SharedSettings()
-
-
-def _written(chosen: Choices) -> dict[str, Agent]:
-    """What the browsed run's Python methods wrote of this user. A page never calls them itself."""
-    if not chosen.run or not any(map(is_function, chosen.run.settings.methods)):
-        return {}
-    unit = chosen.workspace.runs.unit(chosen.run.id, chosen.user) or {}
-    ids = {r.method: r.profile for r in records(unit) if is_function(r.method)}
-    profiles = {method: chosen.context().store.find(key) for method, key in ids.items()}
-    return {method: agent_of(profile, None) for method, profile in profiles.items() if profile}
 
 
 def decided(
@@ -114,3 +163,21 @@ def decided(
         return [workload(e, "decide", 1, catalogue=dataset) for e, _ in agents if e.paid]
 
     return paid(label, work, loads, key=key)
+
+
+def decisions_for(
+    chosen: Choices, agents: Sequence[tuple[str, EngineSpec, Persona]], draw: Draw
+) -> list[Decision] | None:
+    """For each method, engine and persona: the stored decision, or else a new one."""
+    stored = [record_of(draw.stored, method, engine) for method, engine, _ in agents]
+    new = [agent for agent, record in zip(agents, stored, strict=True) if not record]
+    asks = [(engine, persona) for _, engine, persona in new]
+    made = decided(asks, instance_for(chosen, draw), label="Ask the agents", key="decide")
+    if made is None:
+        return None
+    if chosen.run and new:
+        names = ", ".join(
+            dict.fromkeys(f"{method_name(method)} on {engine.name}" for method, engine, _ in new)
+        )
+        st.caption(plain(f"Decided just now, since run {chosen.run.id} holds none: {names}."))
+    return [record.decision if record else made.pop(0) for record in stored]

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ..domain import VERSION
-from ..workspace.problems import explain
-from . import audit, dashboard, data, dynamics, evaluate, profile, profiles, runs
+from ..workspace import problems
+from . import audit, dashboard, data, dynamics, evaluate, explain, profile, profiles, runs
 from .output import note, say
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -31,6 +31,7 @@ cli.command("import")(data.import_)
 cli.command()(data.download)
 cli.add_typer(data.datasets, name="datasets")
 cli.command()(profile.profile)
+cli.command()(explain.explain)
 cli.command()(evaluate.evaluate)
 cli.command()(evaluate.study)
 cli.command()(audit.audit)
@@ -44,7 +45,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         cli(arguments, prog_name="traitscope")
     except Exception as error:
-        message = explain(error)
+        message = problems.explain(error)
         if message is None:
             raise
         note(f"Error: {message}")

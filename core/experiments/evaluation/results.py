@@ -17,6 +17,7 @@ from ...domain import (
     Question,
     Result,
     Scale,
+    Step,
     TraitscopeError,
     to_json,
 )
@@ -88,12 +89,14 @@ class Play(Entrant):
     """One method's answers on one task with one profile, by the instance's number in the unit.
 
     An answer lists candidate numbers (from 0), or ratings in candidate order. A model's steps,
-    reasons and calls are in `details`; the embedded engine's can be had again by asking it.
+    reasons and calls are in `details`; the embedded engine's can be had again by asking it. `path`
+    is stored where no policy holds it.
     """
 
     answers: dict[int, list[int | float]]
     profile: UnlessEmpty[str] = ""
     policy: UnlessEmpty[str] = ""
+    path: UnlessEmpty[tuple[Step, ...]] = ()
     details: UnlessEmpty[dict[int, _CompactDecision]] = Field(default_factory=dict)
 
     @classmethod
@@ -123,6 +126,7 @@ class Play(Entrant):
             answers=answers,
             profile=agent.profile.id if agent else "",
             policy=agent.policy.id if agent and agent.policy else "",
+            path=agent.persona.path if agent and not agent.policy else (),
             details=details,
         )
 
@@ -176,6 +180,7 @@ class DecisionRecord:
     condition: str
     profile: str
     policy: str
+    path: tuple[Step, ...] = ()
 
     @property
     def setting(self) -> Setting:
@@ -207,6 +212,7 @@ def records(
                 condition=unit.instances[number].condition,
                 profile=play.profile,
                 policy=play.policy,
+                path=play.path,
             )
 
 

@@ -1,0 +1,106 @@
+"""The one decision that the Decisions page is about, and where it came from."""
+
+from dataclasses import dataclass
+from statistics import fmean
+
+import streamlit as st
+
+from core.domain import Decision, Instance
+from core.experiments.evaluation.agents import Agents
+from core.experiments.evaluation.results import DecisionRecord
+from core.profiles import Agent
+from core.recommenders.references import FREE_REFERENCES, REFERENCES
+from core.tasks import score
+from core.workspace.browsing import UNEXPLAINED, record_of
+
+from ..shell import address
+from ..shell.choices import Choices
+from .deciding import (
+    Draw,
+    agents_for,
+    decided,
+    instance_for,
+    methods_for,
+    recalled,
+    sampler_for,
+)
+
+
+@dataclass(frozen=True)
+class Shown:
+    """`decision` is None while an offer to pay for it stands in its place.
+
+    `source` says where it came from, and `obstacle` why it can't be explained, if it can't.
+    """
+
+    instance: Instance
+    agent: Agent | None
+    decision: Decision | None
+    source: str
+    obstacle: str = ""
+    changed: bool = False
+
+
+def method_options(chosen: Choices) -> list[str]:
+    """Every method, then the references that are stored or cost nothing."""
+    played = [r.method for r in chosen.stored.of_task(chosen.task)] if chosen.stored else []
+    free = FREE_REFERENCES if chosen.engine.paid or chosen.profile_engine.paid else REFERENCES
+    return [*methods_for(chosen), *(name for name in REFERENCES if name in (*free, *played))]
+
+
+def shown_decision(chosen: Choices, method: str, draw: Draw) -> Shown | None:
+    """The stored decision, or a new one. None while an offer to build the profile is shown."""
+    rule = f"{REFERENCES[method]} It has no traits to switch off." if method in UNEXPLAINED else ""
+    instance, stored = instance_for(chosen, draw), recalled(chosen, method, draw)
+    if stored and not (stored.changed and _asks_again()):
+        source = _stored_source(chosen, record_of(draw.stored, method, chosen.engine))
+        obstacle = rule or stored.changed
+        return Shown(
+            instance, stored.agent, stored.decision, source, obstacle, bool(stored.changed)
+        )
+    source = "" if draw.stored or instance.question.scale else f"{sampler_for(chosen)} negatives"
+    if chosen.run:
+        source = f"decided just now, and no part of run {chosen.run.id}"
+    agent = stored.agent if stored else None
+    if method in REFERENCES and not agent:
+        settings = chosen.settings
+        agents = Agents(chosen.context(), settings=settings, seed=settings.seed)
+        agent = agents.agent(chosen.user, method, chosen.task)
+        return Shown(instance, agent, agents.decide(method, instance, agent), source, rule)
+    if not agent:
+        if not (built := agents_for(chosen, [method], draw)):
+            return None
+        [agent] = built
+    made = decided([(chosen.engine, agent.persona)], instance, label="Ask the agent", key="decide")
+    return Shown(instance, agent, made[0] if made else None, source, changed=bool(stored))
+
+
+def again_switch() -> None:
+    """For a decision whose engine has changed: the choice to see today's decision instead."""
+    st.toggle(
+        "Put the same profile and candidates to today's engine, and explain that decision",
+        **address.bound("again", _asks_again()),
+    )
+
+
+def _asks_again() -> bool:
+    return "again" in st.query_params
+
+
+def _stored_source(chosen: Choices, record: DecisionRecord | None) -> str:
+    """The decision's score, and the user's mean score as the run's results have it."""
+    assert chosen.run and chosen.stored and record
+    alike = [
+        other
+        for other in chosen.stored.records
+        if (other.method, other.engine, other.condition, other.setting)
+        == (record.method, record.engine, record.condition, record.setting)
+    ]
+    ndcg, metrics = chosen.run.spec.get("ndcg", "standard"), record.setting.metrics
+    own = score(record.instance, record.decision, ndcg)
+    metric = wanted if (wanted := st.query_params.get("metric")) in own else metrics[0]
+    text = f"as run {chosen.run.id} scored it: {metric} {own[metric]:.2f}"
+    if len(alike) == 1 or record.instance.question.scale:  # errors are pooled, not averaged
+        return text
+    mean = fmean(score(other.instance, other.decision, ndcg)[metric] for other in alike)
+    return f"{text}, and {mean:.2f} over this user's {len(alike)} instances"

@@ -1,0 +1,116 @@
+"""Each trait's Shapley value for each candidate.
+
+The traits are switched off one after another until none is left, and each is credited with what a
+candidate loses at its turn. The Shapley value is the mean of that over all orders, so a candidate's
+values add up to the difference between the whole profile and an empty one. Two traits that say the
+same share the credit, where switching off either alone would show nothing.
+"""
+
+from itertools import combinations
+from math import comb
+
+import numpy as np
+
+from ...domain import Decision, Question, rng_for
+from ...stats.intervals import mean_of
+from .redeciding import Redecider
+from .results import Contribution
+
+EXACT_UP_TO = 8  # traits, on a deterministic engine: 256 decisions
+_DECISIONS = {True: 300, False: 130}  # to spend on sampled orders, by `deterministic`
+_FEWEST_PAIRS, _MOST_PAIRS = 3, 16
+
+
+def standing(question: Question, decision: Decision) -> np.ndarray:
+    """By candidate: its rating, or the number of candidates that it beats.
+
+    Among picks, a candidate beats those that were dropped at an earlier step, and a tie counts
+    half. So a trait can be seen to hurt an item that would not have been picked anyway.
+    """
+    ids = [item.id for item in question.candidates]
+    if decision.invalid:
+        return np.full(len(ids), np.nan)
+    if question.output == "number":
+        return np.array([decision.ratings[item] for item in ids], dtype=float)
+    if question.output == "order":
+        return np.array([len(ids) - 1.0 - decision.items.index(item) for item in ids])
+    stages = [*(step.items for step in decision.steps), decision.items]
+    last = {item: number for number, items in enumerate(stages) for item in items}
+    reached = np.array([last.get(item, -1) for item in ids])
+    return np.asarray((np.sign(reached[:, None] - reached).sum(axis=1) + len(ids) - 1) / 2)
+
+
+def is_exact(traits: int, deterministic: bool) -> bool:
+    return deterministic and traits <= EXACT_UP_TO
+
+
+def sampled_decisions(traits: int, deterministic: bool) -> int:
+    """How many decisions the sampled orders take."""
+    return 2 * traits * _pairs(traits, deterministic)
+
+
+def contributions(again: Redecider) -> list[Contribution]:
+    """A trait gets none if every reply that would measure it is unusable."""
+    traits = [trait.id for trait in again.persona.traits]
+    exact = is_exact(len(traits), again.engine.deterministic)
+    draws = (_every_subset if exact else _sampled_orders)(again, traits) if traits else []
+    found = []
+    for trait, samples in zip(traits, draws, strict=True):
+        usable = samples[~np.isnan(samples[:, 0])]
+        for item, values in zip(again.question.candidates, usable.T, strict=True):
+            if len(values):
+                found.append(_contribution(trait, item.id, values, exact))
+    return found
+
+
+def _contribution(trait: str, item: str, values: np.ndarray, exact: bool) -> Contribution:
+    mean = mean_of(values)
+    ends = (mean.value, mean.value) if exact else mean.interval
+    low, high = (round(end, 4) + 0.0 if np.isfinite(end) else None for end in ends)
+    value = round(mean.value, 4) + 0.0
+    return Contribution(trait=trait, item=item, value=value, low=low, high=high)
+
+
+def _every_subset(again: Redecider, traits: list[str]) -> list[np.ndarray]:
+    """By trait, one row: the exact values."""
+    count = len(traits)
+    subsets = [frozenset(off) for size in range(count + 1) for off in combinations(traits, size)]
+    made = again.decide([(dict.fromkeys(off), "") for off in subsets])
+    value = {off: standing(again.question, one) for off, one in zip(subsets, made, strict=True)}
+    return [
+        np.sum(
+            [
+                (value[off] - value[off | {trait}]) / (count * comb(count - 1, len(off)))
+                for off in subsets
+                if trait not in off
+            ],
+            axis=0,
+            keepdims=True,
+        )
+        for trait in traits
+    ]
+
+
+def _sampled_orders(again: Redecider, traits: list[str]) -> list[np.ndarray]:
+    """By trait, a row for each draw. A draw is an order and its reverse, which evens out luck.
+
+    No two draws share a model's reply, so their spread includes the model's own noise.
+    """
+    count, rng = len(traits), rng_for("orders", again.question.key)
+    drawn = [rng.permutation(count) for _ in range(_pairs(count, again.engine.deterministic))]
+    orders = [order for forward in drawn for order in (forward, forward[::-1])]
+    made = again.decide(
+        [
+            (dict.fromkeys(traits[n] for n in order[:off]), f"draw {number // 2}")
+            for number, order in enumerate(orders)
+            for off in range(count + 1)
+        ]
+    )
+    values = np.array([standing(again.question, one) for one in made])
+    lost = -np.diff(values.reshape(len(orders), count + 1, -1), axis=1)
+    by_trait = np.array([turns[np.argsort(o)] for turns, o in zip(lost, orders, strict=True)])
+    return list(((by_trait[::2] + by_trait[1::2]) / 2).swapaxes(0, 1))
+
+
+def _pairs(traits: int, deterministic: bool) -> int:
+    return max(_FEWEST_PAIRS, min(_MOST_PAIRS, _DECISIONS[deterministic] // (2 * traits or 1)))

@@ -1,0 +1,149 @@
+"""An explanation in plain words."""
+
+from dataclasses import dataclass
+
+from ...domain import Decision, Instance, Persona
+from .results import Contribution, Explanation, Flip
+
+TELLING = 0.05  # places or points: less would be shown as 0.0
+
+
+@dataclass(frozen=True)
+class Explained:
+    """A usable decision with all that is needed to put it, and its explanation, into words."""
+
+    instance: Instance
+    persona: Persona
+    decision: Decision
+    explanation: Explanation | None = None
+
+    @property
+    def ordered(self) -> list[str]:
+        """The candidates from best to worst, as the agent has them."""
+        decision = self.decision
+        later_steps = [item for step in decision.steps[::-1] for item in step.items]
+        ids = dict.fromkeys([*decision.items, *later_steps, *self.labels])
+        return sorted(ids, key=lambda item: -decision.ratings.get(item, 0))
+
+    @property
+    def focus(self) -> str:
+        """The candidate to show first: the agent's favourite, or the pick with the best reason."""
+        picks = self.ordered[: self.instance.question.picks or 1]
+        return max(picks, key=lambda item: c.value if (c := self._strongest(item, 1)) else 0)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {item.id: item.label for item in self.instance.question.candidates}
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return {trait.id: trait.text for trait in self.persona.traits}
+
+    def headline(self, who: str = "The agent") -> str:
+        """One sentence: how the decision did, and the main reason for its favourite."""
+        score, item = self._score(), self.focus
+        verb = {"set": "picked “{}”", "order": "put “{}” first", "number": "rated “{}” highest"}
+        did = verb[self.instance.question.output].format(self.labels[item])
+        if helped := self._strongest(item, 1):
+            did += f", helped most by the trait {self._quoted(helped.trait)}"
+        elif self.instance.question.scale and (hurt := self._strongest(item, -1)):
+            did += f", though held down by the trait {self._quoted(hurt.trait)}"
+        elif self.explanation:
+            did += ", with no clear help from any trait"
+        return f"{who} {score}; it {did}." if score else f"{who} {did}."
+
+    def status(self, item: str) -> str:
+        """What the agent did with one candidate, and what the user did."""
+        instance, decision, real = self.instance, self.decision, item in self.instance.positives
+        if instance.question.scale:
+            own = f"; the user gave {instance.ratings[item]:g}" if real else ""
+            return f"Rated {decision.ratings[item]:g}{own}."
+        if instance.question.picks:
+            did = "Picked" if item in decision.items else "Not picked"
+        else:
+            did = f"In place {decision.items.index(item) + 1} of {len(decision.items)}"
+        if not instance.positives:
+            return f"{did}."
+        return f"{did}. The user {'really chose it' if real else 'never chose it'}."
+
+    def reason(self, item: str) -> str:
+        """The traits that did most for and against one candidate."""
+        parts = [
+            f"{verb} most by {self._quoted(found.trait)}"
+            for verb, sign in (("helped", 1), ("hurt", -1))
+            if (found := self._strongest(item, sign))
+        ]
+        return f"It was {', and '.join(parts)}." if parts else "No trait clearly moved it."
+
+    def remedy(self, item: str) -> str:
+        """What would put a mistake right; empty if the item is none."""
+        if not self.explanation or item not in self.explanation.mistakes:
+            return ""
+        if not (flip := self.explanation.flip_of(item)):
+            return (
+                f"No small edit was found after which {self._goal(item)}. The search switches "
+                "off or negates the few traits that bear most on it."
+            )
+        checks = f" ({flip.held} of {flip.tried} times)" if flip.tried > 1 else ""
+        return f"{self._edit(flip)}, and {self._goal(item)}. Confirmed by deciding again{checks}."
+
+    @property
+    def method(self) -> str:
+        """How the contributions were measured."""
+        if not (made := self.explanation):
+            return ""
+        unit = "rating points" if made.unit == "points" else "places gained among the candidates"
+        text = (
+            f"The agent decided {made.decisions:,} more times with traits switched off or negated. "
+            f"Each value is a trait's share of the difference that the profile makes (its "
+            f"Shapley value), in {unit}. "
+        )
+        text += "A trait can also help by holding back the rivals. " * (made.unit == "places")
+        text += "The values are exact." if made.exact else "The intervals are 95%."
+        return text + f" {made.invalid:,} unusable replies were left out." * bool(made.invalid)
+
+    def _score(self) -> str:
+        instance, decision = self.instance, self.decision
+        question, real = instance.question, instance.positives
+        if not real:
+            return ""
+        user, size = f"user {instance.user}", len(question.candidates)
+        if question.scale:
+            miss = sum(abs(decision.ratings[i] - true) for i, true in instance.ratings.items())
+            return f"missed {user}'s own ratings by {miss / len(real):.1f} points on average"
+        if not question.picks:
+            place = decision.items.index(real[0]) + 1
+            return f"put the item that {user} really chose in place {place} of {size}"
+        hits = len(set(decision.items) & set(real))
+        if question.picks == 1:
+            found = f"{'found' if hits else 'missed'} the item"
+            return f"{found} that {user} really chose among {size}"
+        return (
+            f"found {hits or 'none'} of the {question.picks} items that {user} really chose "
+            f"(guessing finds {question.picks**2 / size:.1f})"
+        )
+
+    def _strongest(self, item: str, sign: int) -> Contribution | None:
+        found = self.explanation.of_item(item)[::sign] if self.explanation else []
+        return next((c for c in found if c.clear and sign * c.value >= TELLING), None)
+
+    def _goal(self, item: str) -> str:
+        question, real = self.instance.question, item in self.instance.positives
+        if question.scale:
+            near = 2 * question.scale.noticeable
+            return f"its rating is within {near:.2g} of the user's {self.instance.ratings[item]:g}"
+        if question.picks:
+            return "it is picked" if real else "it is no longer picked"
+        return "it comes first" if real else "it no longer comes first"
+
+    def _edit(self, flip: Flip) -> str:
+        text = " and ".join(
+            f"change {self._quoted(trait)} to “{words.rstrip('.')}”"
+            if words
+            else f"switch off {self._quoted(trait)}"
+            for trait, words in flip.changes.items()
+        )
+        return text[0].upper() + text[1:]
+
+    def _quoted(self, trait: str) -> str:
+        return f"“{self.texts[trait].rstrip('.')}”"

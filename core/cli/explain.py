@@ -1,0 +1,100 @@
+"""`traitscope explain`: why the agent made one decision."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ..domain import LimitReached, TraitscopeError, to_json
+from ..llm import estimate
+from ..workspace import Workspace
+from . import options as o
+from .option_groups import ENGINE, PROFILE, SPENDING, settings_from, spending_from, taking
+from .output import note, print_json, print_table, say
+from .running import approve
+
+if TYPE_CHECKING:
+    from ..workspace.explaining import UserDecision
+
+
+@taking(ENGINE, PROFILE, SPENDING)
+def explain(
+    user: Annotated[str, typer.Option("--user", help="The user's id.")],
+    task: Annotated[
+        str | None,
+        typer.Option(help="discrimination, ranking or rating.", show_default="discrimination"),
+    ] = None,
+    method: Annotated[
+        str | None, typer.Option(help="A profile method or an imported set.", show_default="apg")
+    ] = None,
+    instance: Annotated[int, typer.Option(min=1, help="Which draw of candidates.")] = 1,
+    picks: Annotated[
+        int | None, typer.Option(min=1, help="How many to pick.", show_default="3")
+    ] = None,
+    run: Annotated[
+        str | None, typer.Option(help="Explain what this run stored, with its data and settings.")
+    ] = None,
+    condition: Annotated[str | None, typer.Option(help="With --run, a study's condition.")] = None,
+    dataset: o.DatasetName = o.DEFAULT_DATASET,
+    as_json: o.AsJson = False,
+    profile_engine: o.ProfileEngine = None,
+    **given: Any,
+) -> None:
+    """Show which traits helped or hurt each candidate, and the edits that put mistakes right."""
+    from ..workspace.explaining import Wanted, forecast, new_decision, stored_decision
+
+    if condition and not run:
+        raise TraitscopeError("--condition names a part of a stored study: add --run ID.")
+    workspace, spending, settings = Workspace(), spending_from(given), settings_from(given)
+    wanted = Wanted(task, method, instance, picks, condition)
+    server = given["base_url"], given["max_tokens"]
+    made = None
+    if run:
+        # The run has its engines' addresses, so a name is enough.
+        named = None if given["engine"] == "embedded" else given["engine"]
+        made, spec = stored_decision(workspace, run, user, wanted, named)
+        data, builder = made.dataset, None
+    else:
+        (spec,), builder = o.engine_specs([given["engine"]], profile_engine, *server)
+        data = workspace.datasets.open(dataset)
+        with suppress(LimitReached):
+            made = new_decision(workspace.context(data), user, wanted, spec, settings, builder)
+    replay = workspace.context(data)
+    loads = (
+        made.workloads(spec) if made else forecast(replay, user, wanted, spec, settings, builder)
+    )
+    if made and loads:
+        with suppress(LimitReached):
+            made, loads = made.explained(replay, spec), []
+    approve(estimate(loads, workspace.prices), spending, as_json)
+    context = workspace.context(data, workspace.session(spending.limits))
+    try:
+        made = made or new_decision(context, user, wanted, spec, settings, builder)
+        made = made if made.explanation else made.explained(context, spec)
+    except LimitReached as error:
+        note(f"{error} The replies so far are kept: repeat the command to go on.")
+        raise typer.Exit(1) from None
+    if as_json:
+        print_json(made.to_json() | {"usage": to_json(context.session.usage(), compact=False)})
+    else:
+        _print(made)
+
+
+def _print(made: "UserDecision") -> None:
+    words, instance = made.words, made.instance
+    about = [made.method, instance.question.task, f"instance {instance.run + 1}"]
+    say(
+        f"User {instance.user} of {made.dataset.name} · {' · '.join(about)} · engine: {made.engine}"
+    )
+    say(f"\n{words.headline()}\n")
+    for item in words.ordered:
+        say(f"{words.labels[item]}: {words.status(item)}")
+        for line in filter(None, [made.explanation and words.reason(item), words.remedy(item)]):
+            say(f"    {line}")
+    if made.explanation and (rows := made.explanation.of_item(words.focus)):
+        print_table(
+            ["Trait", "Words", made.explanation.unit.capitalize(), "Low", "High"],
+            ([c.trait, words.texts[c.trait], c.value, c.low, c.high] for c in rows),
+            f"\nWhat each trait did to “{words.labels[words.focus]}”",
+        )
+    say(words.method or made.note)

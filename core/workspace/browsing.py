@@ -1,0 +1,158 @@
+"""What a run stored about one user, read by its stored ids whatever today's code would compute."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..datasets import Dataset
+from ..domain import Decision, EngineSpec, Instance, LimitReached, Persona, Policy, Profile
+from ..domain.engines import FALLBACKS
+from ..experiments.evaluation.results import DecisionRecord, records
+from ..profiles import AUDITED, METHODS, Agent, Profiler, ProfileSettings, agent_of
+from ..profiles.decision_path import template_path
+from ..profiles.store import audited_set
+from ..recommenders.references import FREE_REFERENCES
+from ..runs.run import Run
+from .transfer.imported import context_of
+from .workspace import Workspace
+
+# The references whose decision is not an engine's answer to a persona.
+UNEXPLAINED = (*FREE_REFERENCES, "position-biased")
+
+
+@dataclass(frozen=True, slots=True)
+class Recalled:
+    """A stored decision. `changed` says so if today's engine is not the one that made it."""
+
+    agent: Agent | None
+    decision: Decision
+    changed: str = ""
+
+
+class StoredUser:
+    """One user's part of a run. It is empty if the run has no such user."""
+
+    def __init__(self, workspace: Workspace, run: Run, user: str, dataset: Dataset) -> None:
+        self.run, self.user = run, user
+        self.context = context_of(workspace, run, dataset)
+        self._unit = workspace.runs.unit(run.id, user) or {}
+
+    @cached_property
+    def records(self) -> list[DecisionRecord]:
+        return list(records(self._unit, self.context.dataset))
+
+    @cached_property
+    def profiles(self) -> list[Profile]:
+        """The user's own; `swapped` also used somebody else's."""
+        found = map(self.context.store.find, self._unit.get("profiles", ()))
+        return [profile for profile in found if profile and profile.user == self.user]
+
+    def policy(self, profile: Profile, task: str) -> Policy | None:
+        found = map(self.context.store.find_policy, self._unit.get("policies", ()))
+        return next((p for p in found if p and (p.profile, p.task) == (profile.id, task)), None)
+
+    def of_task(self, task: str) -> list[DecisionRecord]:
+        return [record for record in self.records if record.instance.question.task == task]
+
+    def agent(self, record: DecisionRecord) -> Agent | None:
+        """What the agent was told; None for a reference that reads no profile."""
+        store = self.context.store
+        if not (profile := store.find(record.profile)):
+            return None
+        if record.policy:
+            return agent_of(profile, store.find_policy(record.policy))
+        path = record.path
+        if not path and record.method == "unmapped":  # the first release stored none for it
+            planned = self.run.settings.profile.path != "template"
+            path = () if planned else template_path(record.instance.question.task)
+        return Agent(Persona(profile.traits, path), profile)
+
+    def recall(self, record: DecisionRecord, spec: EngineSpec) -> Recalled:
+        """The decision as it was scored.
+
+        An embedded decision's steps are not stored. They are filled in if the engine is unchanged,
+        and gives the same answer again.
+        """
+        agent, stored = self.agent(record), record.decision
+        if agent is None or stored.invalid or record.method in UNEXPLAINED:
+            return Recalled(agent, stored)
+        again = self._again(spec, agent.persona, record.instance)
+        if again and (again.items, again.ratings) == (stored.items, stored.ratings):
+            return Recalled(agent, again)
+        changed = (
+            f"Run {self.run.id} stored this decision, and {record.engine} has changed since. "
+            "Deciding again would explain another decision, so this one has no explanation."
+        )
+        return Recalled(agent, stored, changed)
+
+    def profiler(self, spec: EngineSpec, settings: ProfileSettings) -> Profiler:
+        """A profiler that builds only what the run does not hold."""
+        return _RunProfiler(self, spec, settings)
+
+    def _outdated(self, spec: EngineSpec) -> bool:
+        """A profile's id holds its engine's version, so today's engine would give it another."""
+        built = (p for p in self.profiles if asked_as(p.engine) == spec.name and not p.parent)
+        ours = [p for p in built if p.method in METHODS]
+        return bool(ours) and all(
+            _RunProfiler(self, spec, ProfileSettings(**p.settings))._profile_id(p.user, p.method)
+            != p.id
+            for p in ours
+        )
+
+    def _again(self, spec: EngineSpec, persona: Persona, instance: Instance) -> Decision | None:
+        """A model's stored reply is found only by the very request that it answered."""
+        engine = self.context.engine(spec)
+        if not spec.paid and self._outdated(spec):
+            return None
+        try:
+            return engine.decide(persona, instance.question)
+        except LimitReached:
+            return None
+
+
+def record_of(
+    stored: Sequence[DecisionRecord], method: str, spec: EngineSpec
+) -> DecisionRecord | None:
+    """The method's decision on an engine, among one instance's decisions."""
+    own = (record for record in stored if record.method == method)
+    return next((r for r in own if method in UNEXPLAINED or asked_as(r.engine) == spec.name), None)
+
+
+def asked_as(engine: str) -> str:
+    """The name by which one asks for the engine that a result names."""
+    return FALLBACKS[engine][0] if engine in FALLBACKS else engine
+
+
+class _RunProfiler(Profiler):
+    def __init__(self, stored: StoredUser, spec: EngineSpec, settings: ProfileSettings) -> None:
+        context = stored.context
+        engine = context.engine(spec)
+        super().__init__(context.dataset, engine, settings, context.store, context.documents)
+        self._stored, self._spec = stored, spec
+
+    def stored_profile(self, user: str, method: str = "apg") -> Profile | None:
+        stored = self._stored
+        if user != stored.user:
+            return super().stored_profile(user, method)
+        played = {record.profile for record in stored.records if record.method == method}
+        for profile in filter(self._is_ours, stored.profiles):
+            if profile.id in played:
+                return profile
+        if method == AUDITED:
+            reviewed = audited_set(self.engine.name)
+            latest = self.store.member(self.dataset.fingerprint, reviewed, user)
+            return latest or self.stored_profile(user)
+        if method not in METHODS:
+            own = (profile for profile in stored.profiles if profile.id in played)
+        else:
+            built = (p for p in stored.profiles if self._is_ours(p) and not p.parent)
+            own = (profile for profile in built if profile.method == METHODS[method].source)
+        return next(own, None) or super().stored_profile(user, method)
+
+    def stored_policy(self, profile: Profile, task: str) -> Policy | None:
+        return self._stored.policy(profile, task) or super().stored_policy(profile, task)
+
+    def _is_ours(self, profile: Profile) -> bool:
+        """Whether it was built by this engine, in any version, with these settings."""
+        same_settings = profile.settings.items() <= self.settings.for_traits().items()
+        return same_settings and asked_as(profile.engine) == self._spec.name

@@ -1,0 +1,238 @@
+"""One user's decision and its explanation, made now or as a run stored it."""
+
+from dataclasses import dataclass, replace
+
+from ..agents.explaining import Explanation, explain_decision, explanation_workload
+from ..agents.explaining.verdict import Explained
+from ..datasets import Dataset
+from ..domain import (
+    Decision,
+    EngineSpec,
+    Instance,
+    InvalidReply,
+    Json,
+    Persona,
+    Trait,
+    TraitscopeError,
+    Unavailable,
+    Workload,
+    choose,
+    to_json,
+)
+from ..experiments.evaluation.results import DecisionRecord
+from ..llm import Session
+from ..profiles import ProfileSettings
+from ..runs.context import RunContext
+from ..tasks import make_instance, task_named
+from .browsing import UNEXPLAINED, StoredUser, record_of
+from .workspace import Workspace
+
+NO_PROFILE = "A reference follows a fixed rule, so there are no traits to explain its decision."
+
+
+@dataclass(frozen=True)
+class UserDecision:
+    """A decision, with its `explanation` or a `note` on why it can have none."""
+
+    dataset: Dataset
+    method: str
+    engine: str
+    instance: Instance
+    persona: Persona
+    decision: Decision
+    run: str = ""
+    note: str = ""
+    explanation: Explanation | None = None
+
+    @property
+    def words(self) -> Explained:
+        return Explained(self.instance, self.persona, self.decision, self.explanation)
+
+    def workloads(self, spec: EngineSpec) -> list[Workload]:
+        """The model calls that explaining it takes."""
+        if self.note:
+            return []
+        return explanation_workload(spec, self.persona, self.instance, self.decision, self.dataset)
+
+    def explained(self, context: RunContext, spec: EngineSpec) -> "UserDecision":
+        if self.note:
+            return self
+        made = explain_decision(context.engine(spec), self.persona, self.instance, self.decision)
+        return replace(self, explanation=made)
+
+    def to_json(self) -> Json:
+        instance, decision = self.instance, self.decision
+        rated = instance.question.output == "number"
+        explanation = self.explanation.to_json() if self.explanation else {}
+        return {
+            "dataset": self.dataset.name,
+            "run": self.run or None,
+            "user": instance.user,
+            "task": instance.question.task,
+            "instance": instance.run + 1,
+            "method": self.method,
+            "engine": self.engine,
+            "verdict": self.words.headline(),
+            "note": self.note,
+            "traits": [{"id": trait.id, "text": trait.text} for trait in self.persona.traits],
+            "candidates": [to_json(item) for item in instance.question.candidates],
+            "truth": instance.ratings if rated else list(instance.positives),
+            **({"ratings": decision.ratings} if rated else {"items": list(decision.items)}),
+            "contributions": [],
+            "flips": [],
+        } | explanation
+
+
+def explain(
+    workspace: Workspace,
+    dataset: Dataset | str | None,
+    user: str,
+    *,
+    task: str | None = None,
+    method: str | None = None,
+    instance: int = 1,
+    picks: int | None = None,
+    run: str | None = None,
+    condition: str | None = None,
+    engine: EngineSpec | None = None,
+    settings: ProfileSettings | None = None,
+    session: Session | None = None,
+) -> UserDecision:
+    """Explain a user's decision on instance number `instance`, from 1.
+
+    With `run` it is the decision that the run stored, and what is not given is the run's. Without
+    a `session`, model calls are only replayed, and a missing one raises `LimitReached`.
+    """
+    if run:
+        which = Wanted(task, method, instance, picks, condition)
+        made, spec = stored_decision(workspace, run, user, which, engine.name if engine else None)
+    else:
+        spec = engine or EngineSpec()
+        context = workspace.context(dataset, session)
+        made = new_decision(context, user, Wanted(task, method, instance, picks), spec, settings)
+    return made.explained(workspace.context(made.dataset, session), spec)
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """Which of a user's decisions. `instance` counts from 1, and None stands for the usual one."""
+
+    task: str | None = None
+    method: str | None = None
+    instance: int = 1
+    picks: int | None = None
+    condition: str | None = None
+
+
+def usual_picks(dataset: Dataset, user: str) -> int:
+    """Three, or one for a user with too little history."""
+    return 3 if len(dataset.item_positions(user)[1]) >= 3 else 1
+
+
+def new_instance(
+    dataset: Dataset, user: str, wanted: Wanted, settings: ProfileSettings
+) -> Instance:
+    if wanted.instance < 1:
+        raise TraitscopeError("Instances are numbered from 1.")
+    return make_instance(
+        dataset,
+        user,
+        wanted.task or "discrimination",
+        run=wanted.instance - 1,
+        seed=settings.seed,
+        picks=usual_picks(dataset, user) if wanted.picks is None else wanted.picks,
+        fields=settings.fields,
+        hide_titles=settings.hide_titles,
+    )
+
+
+def new_decision(
+    context: RunContext,
+    user: str,
+    wanted: Wanted,
+    spec: EngineSpec,
+    settings: ProfileSettings | None = None,
+    builder: EngineSpec | None = None,
+) -> UserDecision:
+    """The decision of today's engine. `builder` makes the profile, by default the same engine."""
+    profiler, method = context.profiler(builder or spec, settings), wanted.method or "apg"
+    instance = new_instance(context.dataset, user, wanted, profiler.settings)
+    persona = profiler.agent(user, method, instance.question.task).persona
+    engine = context.engine(spec)
+    decision = _usable(engine.decide(persona, instance.question))
+    return UserDecision(context.dataset, method, engine.name, instance, persona, decision)
+
+
+def forecast(
+    context: RunContext,
+    user: str,
+    wanted: Wanted,
+    spec: EngineSpec,
+    settings: ProfileSettings,
+    builder: EngineSpec | None = None,
+) -> list[Workload]:
+    """The model calls for a decision that is not made yet, and for its explanation."""
+    builder, method = builder or spec, wanted.method or "apg"
+    profiler = context.profiler(builder, settings)
+    instance = new_instance(context.dataset, user, wanted, settings)
+    loads = profiler.workloads(builder, [user], [method], [instance.question.task])
+    profile = profiler.stored_profile(user, method)
+    guess = settings.window if method == "recent" else settings.max_traits
+    unwritten = tuple(Trait(f"t{n}", "") for n in range(guess))
+    persona = Persona(profile.traits if profile else unwritten)
+    return loads + explanation_workload(spec, persona, instance, None, context.dataset)
+
+
+def stored_decision(
+    workspace: Workspace, run_id: str, user: str, wanted: Wanted, engine: str | None = None
+) -> tuple[UserDecision, EngineSpec]:
+    """The decision that a run scored, and the engine that made it."""
+    run = workspace.runs.get(run_id, summary=False)
+    dataset = workspace.dataset_of(run)
+    stored = StoredUser(workspace, run, user, dataset) if dataset else None
+    if not stored or not stored.records:
+        raise Unavailable(f"The run {run_id} holds no decision of user {user}.")
+    engines = {spec.name: spec for spec in run.settings.agent_engines}
+    spec = engines[choose("engine", engine, engines) if engine else next(iter(engines))]
+    found = _narrowed(stored.records, wanted)
+    if not (record := record_of(found, found[0].method, spec)):
+        raise Unavailable(f"The run {run_id} holds no such decision by {spec.name}.")
+    recalled = stored.recall(record, spec)
+    note = NO_PROFILE if record.method in UNEXPLAINED else recalled.changed
+    if not note and run.imported and spec.paid and spec not in workspace.engines.list():
+        note = "The run was imported, and its sender's model is never called from here."
+    made = UserDecision(
+        dataset=stored.context.dataset,
+        method=record.method,
+        engine=record.engine,
+        instance=record.instance,
+        persona=recalled.agent.persona if recalled.agent else Persona(),
+        decision=_usable(recalled.decision),
+        run=run.id,
+        note=note,
+    )
+    return made, spec
+
+
+def _narrowed(found: list[DecisionRecord], wanted: Wanted) -> list[DecisionRecord]:
+    """The records that fit. A value that the run lacks is an error that names those it has."""
+
+    def keep(name: str, given: object, values: list[str], usual: str = "") -> None:
+        nonlocal found
+        default = usual if usual in values else values[0]
+        value = default if given is None else choose(name, str(given), list(dict.fromkeys(values)))
+        found = [record for record, own in zip(found, values, strict=True) if own == value]
+
+    keep("task", wanted.task, [r.instance.question.task for r in found])
+    keep("condition", wanted.condition, [r.condition for r in found])
+    if task_named(found[0].instance.question.task).output == "set":
+        keep("number of picks", wanted.picks, [str(r.setting.picks) for r in found], "3")
+    keep("instance", wanted.instance, [str(r.instance.run + 1) for r in found])
+    keep("method", wanted.method, [r.method for r in found], "apg")
+    return found
+
+
+def _usable(decision: Decision) -> Decision:
+    if decision.invalid:
+        raise InvalidReply(decision.invalid, decision.calls)
+    return decision
