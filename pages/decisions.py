@@ -11,7 +11,7 @@ from components.shell.choices import Choices
 from components.shell.router import route
 from components.user.attribution import practice_experiments
 from components.user.deciding import instance_picker, task_is_open
-from components.user.explanation import WHAT_IF, explanation_panel
+from components.user.explanation import explanation_panel
 from components.user.lanes import path_lanes
 from components.user.outcome import outcome
 from components.user.shown import Shown, again_switch, method_options, shown_decision
@@ -92,12 +92,11 @@ def _decision(chosen: Choices, method: str, shown: Shown, decision: Decision) ->
     else:
         call_button(decision.calls, key="decision-calls")
     if not shown.obstacle:
-        with st.container(key=WHAT_IF):
-            section(
-                "What if this user were different?",
-                "Switch off, negate, reword or add a trait. The stored profile does not change.",
-            )
-            what_if_panel(chosen, agent, instance, decision)
+        section(
+            "What if this user were different?",
+            "Switch off, negate, reword or add a trait. The stored profile does not change.",
+        )
+        what_if_panel(chosen, agent, instance, decision)
 
 
 def _legend(agent: Agent) -> str:

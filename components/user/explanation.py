@@ -18,8 +18,6 @@ from ..common.tables import downloads
 from ..common.text import count, item_details, lead, plain
 from ..shell.choices import current
 
-WHAT_IF = "what-if"  # the key of the container that a tried edit scrolls to
-
 
 def explanation_panel(
     engine: EngineSpec,
@@ -61,7 +59,7 @@ def explanation_panel(
         "selected": item if item in items else explained.focus,
         "unit": found.unit.capitalize() if found else "",
         "reach": 1.15 * max([2 * TELLING, *sizes]),
-        "editor": f".st-key-{WHAT_IF}" if on_try else None,
+        "editable": bool(on_try),
     }
     tried = web.draw("explanation", data, key=key, reports=["tried"]).tried
     if not found:

@@ -25,11 +25,8 @@ function drawExplanation(root, data, component) {
   }
 
   function remedy(candidate) {
-    const tryIt = () => {
-      component.setTriggerValue("tried", candidate.id);
-      document.querySelector(data.editor)?.scrollIntoView({ behavior: "smooth" });
-    };
-    const offer = candidate.flips && data.editor && button("try", "Try it in the what-if", tryIt);
+    const tryIt = () => component.setTriggerValue("tried", candidate.id);
+    const offer = candidate.flips && data.editable && button("try", "Try it in the what-if", tryIt);
     return el("div", `remedy ${candidate.flips ? "found" : ""}`, el("span", "", candidate.remedy), offer);
   }
 
