@@ -33,7 +33,8 @@ def render() -> None:
         draw = instance_picker(chosen)
     about = st.empty()
     shown = shown_decision(chosen, method, draw) if task_is_open(chosen, "decisions") else None
-    about.caption(plain(" · ".join(filter(None, [_who(chosen, method), shown and shown.source]))))
+    source = f" · {shown.source}" if shown and shown.source else ""
+    about.caption(plain(_who(chosen, method) + source))
     if not shown:
         return
     agent, decision = shown.agent, shown.decision

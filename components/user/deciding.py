@@ -74,7 +74,8 @@ def _pick(name: str, options: list[str], usual: str = "") -> str:
     elsewhere = [str(n) for n in PICKS] if name == "picks" else ()
     value = address.read(name, options, usual if usual in options else None, elsewhere=elsewhere)
     if len(options) > 1:
-        bound = address.bound(name, value, among=options) | {"help": _HINTS[name]}
+        bound = address.bound(name, value, among=options)
+        bound["help"] = _HINTS[name]
         if name == "condition" or len(options) > _INSTANCES:
             st.selectbox(name.capitalize(), options, width=190, **bound)
         else:

@@ -12,7 +12,9 @@ from ..profiles import AUDITED, METHODS, Agent, Profiler, ProfileSettings, agent
 from ..profiles.decision_path import template_path
 from ..profiles.store import audited_set
 from ..recommenders.references import FREE_REFERENCES
+from ..runs.released import EMBEDDED_VERSION
 from ..runs.run import Run
+from .storage.pins import StoredPins
 from .transfer.imported import context_of
 from .workspace import Workspace
 
@@ -33,7 +35,7 @@ class StoredUser:
     """One user's part of a run. It is empty if the run has no such user."""
 
     def __init__(self, workspace: Workspace, run: Run, user: str, dataset: Dataset) -> None:
-        self.run, self.user = run, user
+        self.run, self.user, self._db = run, user, workspace.db
         self.context = context_of(workspace, run, dataset)
         self._unit = workspace.runs.unit(run.id, user) or {}
 
@@ -76,7 +78,7 @@ class StoredUser:
         agent, stored = self.agent(record), record.decision
         if agent is None or stored.invalid or record.method in UNEXPLAINED:
             return Recalled(agent, stored)
-        again = self._again(spec, agent.persona, record.instance)
+        again = self._again(spec, agent.persona, record)
         if again and (again.items, again.ratings) == (stored.items, stored.ratings):
             return Recalled(agent, again)
         changed = (
@@ -89,23 +91,18 @@ class StoredUser:
         """A profiler that builds only what the run does not hold."""
         return _RunProfiler(self, spec, settings)
 
-    def _outdated(self, spec: EngineSpec) -> bool:
-        """A profile's id holds its engine's version, so today's engine would give it another."""
-        built = (p for p in self.profiles if asked_as(p.engine) == spec.name and not p.parent)
-        ours = [p for p in built if p.method in METHODS]
-        return bool(ours) and all(
-            _RunProfiler(self, spec, ProfileSettings(**p.settings))._profile_id(p.user, p.method)
-            != p.id
-            for p in ours
-        )
+    def _identity(self, spec: EngineSpec, name: str) -> str | None:
+        """The engine's identity when the run began. The first release recorded none."""
+        pins = StoredPins(self._db).get(self.run.id)
+        return pins.versions.get(spec.name) if pins else f"{name}/{EMBEDDED_VERSION}"
 
-    def _again(self, spec: EngineSpec, persona: Persona, instance: Instance) -> Decision | None:
+    def _again(self, spec: EngineSpec, persona: Persona, record: DecisionRecord) -> Decision | None:
         """A model's stored reply is found only by the very request that it answered."""
         engine = self.context.engine(spec)
-        if not spec.paid and self._outdated(spec):
+        if not spec.paid and engine.identity != self._identity(spec, record.engine):
             return None
         try:
-            return engine.decide(persona, instance.question)
+            return engine.decide(persona, record.instance.question)
         except LimitReached:
             return None
 
