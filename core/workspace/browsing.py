@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..datasets import Dataset
-from ..domain import Decision, EngineSpec, Instance, LimitReached, Persona, Policy, Profile
+from ..domain import Decision, EngineSpec, LimitReached, Persona, Policy, Profile
 from ..domain.engines import FALLBACKS
 from ..experiments.evaluation.results import DecisionRecord, records
 from ..profiles import AUDITED, METHODS, Agent, Profiler, ProfileSettings, agent_of
