@@ -8,17 +8,21 @@ from pathlib import Path
 
 from ..domain import Catalogue, EngineSpec
 from ..llm import Session
+from .prompted.auditing import Judge, Objection, Verdict
 from .prompted.workloads import workload
 from .protocol import Engine, Form, ReadingEngine, ScoringEngine, TaskContext, Variant
 
 __all__ = [
     "Engine",
     "Form",
+    "Judge",
+    "Objection",
     "ReadingEngine",
     "ScoringEngine",
     "SharedEngines",
     "TaskContext",
     "Variant",
+    "Verdict",
     "make_engine",
     "workload",
 ]

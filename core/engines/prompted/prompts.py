@@ -1,6 +1,6 @@
 """The prompt files in `data/prompts`, and asking a model with one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -21,7 +21,9 @@ VERSIONS = {
     "decide": 1,
     "recagent": 1,
     "agent4rec": 1,
+    "audit": 1,
 }
+_NOT_OF_PROFILES = ("audit",)
 
 _FOLDER = DATA_DIR / "prompts"
 _ENVIRONMENT = jinja2.Environment(
@@ -38,8 +40,12 @@ def _file(name: str) -> str:
 
 @cache
 def prompts_digest() -> str:
-    """Changes with any word of any prompt, so that profiles from other prompts are not reused."""
-    return digest([(_FOLDER / _file(name)).read_text(encoding="utf-8") for name in VERSIONS])
+    """Changes with any word of an engine's prompts, so that profiles from others are not reused."""
+    return digest_of(name for name in VERSIONS if name not in _NOT_OF_PROFILES)
+
+
+def digest_of(names: Iterable[str]) -> str:
+    return digest([(_FOLDER / _file(name)).read_text(encoding="utf-8") for name in names])
 
 
 def render(name: str, values: Json) -> tuple[str, str]:

@@ -1,0 +1,140 @@
+"""A model as an audit's judge: one call checks one profile against the user's events."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from ...domain import Catalogue, Event, Json, Trait, Workload
+from ...llm import Answer, Model, count_tokens
+from ...llm.schemas import listing, one_of, record, sentence
+from .prompts import Asker, digest_of
+from .quoting import TRAIT_LENGTH, category_names, clip, event_lines, lines, short_ids
+from .shapes import part, read_list, read_name, read_names, read_text
+
+_CHECKS = ("sensitive", "unsupported", "history", "conflict")
+_LATEST = 60  # events shown besides the cited ones; the totals stand in for the rest
+_CATEGORIES = 30
+_EVENTS_CITED = 6
+_TOKENS_A_TRAIT = 250
+# For estimates: the instructions, a trait as it goes in, and its usual verdict.
+_FIXED_IN, _TRAIT_IN, _TRAIT_OUT = 850, 50, 35
+
+# One schema for every profile, since providers compile each new one. Ids are checked on reading.
+_OBJECTION = record(
+    reason=sentence(300),
+    check=one_of(_CHECKS),
+    events=listing(sentence(8), 0, _EVENTS_CITED),
+    opposite=sentence(8),
+)
+_VERDICT = record(
+    trait=sentence(8),
+    objections=listing(_OBJECTION, 0, len(_CHECKS)),
+    settled={"type": "boolean"},
+)
+_SCHEMA = record(verdicts={"type": "array", "items": _VERDICT, "minItems": 1})
+
+
+@dataclass(frozen=True, slots=True)
+class Objection:
+    """`items` are those of the events that show it, and `opposite` the trait it conflicts with."""
+
+    check: str
+    reason: str
+    items: tuple[str, ...]
+    opposite: Trait | None
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """A trait is `settled` if the events let the judge tell whether it holds."""
+
+    objections: tuple[Objection, ...]
+    settled: bool
+
+
+class Judge:
+    """Knows nothing of a user but the `history` that it is handed, oldest event first."""
+
+    def __init__(self, catalogue: Catalogue, model: Model) -> None:
+        self.spec = model.spec
+        self.version = digest_of(("shared", "audit"))
+        self._asker = Asker(catalogue, model)
+
+    def check(
+        self, traits: Sequence[Trait], history: Sequence[Event]
+    ) -> Answer[dict[str, Verdict]]:
+        """A verdict for each trait, by its id. Raises `InvalidReply`."""
+        named = short_ids("t", traits)
+        events = _shown(history, {item for trait in traits for item in trait.evidence})
+        event_ids = {event.item.id: name for name, event in events.items()}
+
+        def read(data: Any) -> dict[str, Verdict]:
+            listed = read_list(data, "verdicts")
+            entries = {read_name(part(entry, "trait"), named, "trait"): entry for entry in listed}
+            if not len(listed) == len(entries) == len(named):
+                raise ValueError('"verdicts" must have each trait exactly once')
+            return {named[n].id: _verdict(entry, n, named, events) for n, entry in entries.items()}
+
+        values = {
+            "totals": _totals(history),
+            "events": event_lines(events),
+            "left_out": len(history) - len(events),
+            "traits": lines(
+                {
+                    "id": name,
+                    "text": clip(trait.text, TRAIT_LENGTH),
+                    "cites": [event_ids[item] for item in trait.evidence if item in event_ids],
+                }
+                for name, trait in named.items()
+            ),
+            "most": _EVENTS_CITED,
+        }
+        tokens = _TOKENS_A_TRAIT * (len(traits) + 1)
+        return self._asker.ask("audit", values, _SCHEMA, read, tokens=tokens)
+
+    def workload(self, calls: int, traits: int, histories: Sequence[Sequence[Event]]) -> Workload:
+        """Calls on profiles of so many traits, for users with histories like these."""
+        sizes = [count_tokens(_totals(h) + event_lines(_shown(h, set()))) for h in histories]
+        tokens = _FIXED_IN + traits * _TRAIT_IN + round(fmean(sizes or [0]))
+        output = min(traits * _TRAIT_OUT, self.spec.max_tokens or traits * _TRAIT_OUT)
+        return Workload(self.spec, "audit", calls, calls, tokens, output)
+
+
+def _shown(history: Sequence[Event], cited: set[str]) -> dict[str, Event]:
+    earlier = [event for event in history[:-_LATEST] if event.item.id in cited]
+    return short_ids("e", [*earlier, *history[-_LATEST:]])
+
+
+def _totals(history: Sequence[Event]) -> str:
+    """Models count and average badly, so that is done for them: overall, then by category."""
+    groups: dict[str, list[Event]] = defaultdict(list)
+    for event in history:
+        for name in category_names(event.item.categories):
+            groups[name].append(event)
+
+    def total(events: Sequence[Event]) -> Json:
+        ratings = [event.rating for event in events if event.rating is not None]
+        mean = {"mean_user_rating": round(fmean(ratings), 2)} if ratings else {}
+        return {"events": len(events), **mean}
+
+    largest = sorted(groups, key=lambda name: -len(groups[name]))[:_CATEGORIES]
+    return lines([total(history), *({"category": n, **total(groups[n])} for n in largest)])
+
+
+def _verdict(
+    entry: Any, own: str, traits: Mapping[str, Trait], events: Mapping[str, Event]
+) -> Verdict:
+    objections: dict[str, Objection] = {}
+    for raised in read_list(entry, "objections", least=0):
+        check = read_name(part(raised, "check"), _CHECKS, "check")
+        cited = read_names(raised, "events", events, least=int(check == "history"))
+        opposite = None
+        if check == "conflict":
+            opposite = traits[read_name(part(raised, "opposite"), {*traits} - {own}, "opposite")]
+        items = tuple(dict.fromkeys(events[name].item.id for name in cited))
+        objections.setdefault(check, Objection(check, read_text(raised, "reason"), items, opposite))
+    if not isinstance(settled := part(entry, "settled"), bool):
+        raise ValueError('"settled" must be true or false')
+    return Verdict(tuple(objections.values()), settled)
