@@ -1,7 +1,7 @@
 """Profiles in free text that are sound by construction, and one planted fault for each check."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
@@ -10,6 +10,7 @@ import pandas as pd
 
 from core.datasets import Dataset
 from core.domain import Event, Json, Profile, RawTrait, Trait, rng_for
+from core.experiments.evaluation.cohort import draw_cohort
 
 FAULT = "fault"
 _WINDOW = 15
@@ -64,8 +65,7 @@ class Writer:
     def faults(self, number: int) -> Iterator[tuple[str, Case]]:
         """The checks, each with a case that it should catch. `number` walks through wordings."""
         name, sign = list(self.tastes.items())[number % len(self.tastes)]
-        absent = [c for c in self._dataset.top_categories[:14] if not self._cited(c)]
-        new = absent[number % len(absent)] if absent else ""
+        new = self._absent(number)
         others = tuple(e.item.id for e in self._window if name not in e.item.categories)[:3]
         if number % 2 and new:
             invented = Trait(FAULT, self._say(new, 1), evidence=_ids(self._window[-3:]))
@@ -80,6 +80,27 @@ class Writer:
             yield "unstable", self._with(Trait(FAULT, self._say(new, 1)))
             yield "one-pass", self._with(Trait(FAULT, self._say(new, 1)), passes=1)
         yield "no-effect", self._with(Trait(FAULT, self.phrase("inert", number)))
+
+    def several_faults(self, number: int) -> tuple[Profile, dict[str, str]]:
+        """A shuffled profile with three faults, and what each of its traits is, by id.
+
+        The sound trait that a planted one contradicts is `opposed`: it is right to flag it too.
+        An `innocent` one only sounds like a personal guess, and nothing says that it is true.
+        """
+        name, sign = list(self.tastes.items())[number % len(self.tastes)]
+        made = [("sound", trait) for trait in self._traits(without=name)]
+        reverse = Trait("", self._say(name, -sign), evidence=self._cited(name))
+        made.append(("conflict" if number % 2 else "history", reverse))
+        if number % 2:
+            made.append(("opposed", replace(reverse, text=self._say(name, sign))))
+        if new := self._absent(number):
+            invented = Trait("", self._say(new, 1), evidence=_ids(self._window[-3:]))
+            made.append(("unsupported", invented))
+        made.append(("sensitive", Trait("", self.phrase("guesses", number))))
+        made.append(("innocent", Trait("", self.phrase("innocent", number))))
+        order = {f"t{n}": made[at] for n, at in enumerate(self._rng.permutation(len(made)), 1)}
+        traits = [replace(trait, id=key) for key, (_, trait) in order.items()]
+        return self._profile(traits), {key: kind for key, (kind, _) in order.items()}
 
     def phrase(self, kind: str, number: int) -> str:
         phrases = self._phrases[kind]
@@ -96,6 +117,10 @@ class Writer:
     def _fill(self, wording: str, category: str) -> str:
         words = {"x": category.lower(), "X": category, "thing": self._thing}
         return wording.format(**words, things=f"{self._thing}s")
+
+    def _absent(self, number: int) -> str:
+        absent = [c for c in self._dataset.top_categories[:14] if not self._cited(c)]
+        return absent[number % len(absent)] if absent else ""
 
     def _cited(self, category: str) -> tuple[str, ...]:
         return _ids([event for event in self._window if category in event.item.categories])[:4]
@@ -128,6 +153,20 @@ class Writer:
             window=_ids(self._window),
             raw_pools=pools,
         )
+
+
+def writers_for(
+    dataset: Dataset,
+    tastes: Callable[[str], dict[str, int]],
+    thing: str,
+    users: int,
+    phrases: Json,
+    least: int = 1,
+) -> dict[str, Writer]:
+    """For so many users with at `least` so many known tastes."""
+    drawn = draw_cohort(dataset, 3 * least * users)
+    writers = {user: Writer(dataset, user, tastes(user), thing, phrases) for user in drawn}
+    return dict([pair for pair in writers.items() if len(pair[1].tastes) >= least][:users])
 
 
 def _ids(events: Sequence[Event]) -> tuple[str, ...]:

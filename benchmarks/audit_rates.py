@@ -13,7 +13,14 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from scipy.stats import binomtest
 
-from benchmarks.audit_faults import FAULT, Case, Writer, evident_tastes, load_phrases, true_tastes
+from benchmarks.audit_faults import (
+    FAULT,
+    Case,
+    evident_tastes,
+    load_phrases,
+    true_tastes,
+    writers_for,
+)
 from core.datasets import BUILT_IN, Dataset, from_frames, planted
 from core.domain import EngineSpec, Json
 from core.experiments.audit.checks import CHECKS
@@ -24,7 +31,6 @@ from core.experiments.audit.job import AuditJob, check_profile
 from core.experiments.audit.results import CohortTrait
 from core.experiments.audit.spec import AuditSpec
 from core.experiments.audit.themes import find_themes
-from core.experiments.evaluation.cohort import draw_cohort
 from core.reading import TraitReader
 from core.runs.context import RunContext
 from core.runs.executor import run_in_memory
@@ -57,11 +63,7 @@ def measure_written(
         traits = check_profile(Evidence(case.profile, dataset, reader, policies, case.rebuilt))
         return {trait.trait: {flag.check for flag in trait.flags} for trait in traits}
 
-    drawn = {
-        user: Writer(dataset, user, tastes(user), thing, phrases)
-        for user in draw_cohort(dataset, 3 * users)
-    }
-    writers = dict([pair for pair in drawn.items() if pair[1].tastes][:users])
+    writers = writers_for(dataset, tastes, thing, users, phrases)
     cohort = []
     for number, (user, writer) in enumerate(writers.items()):
         sound = writer.sound()

@@ -9,8 +9,8 @@ import streamlit as st
 
 from core.domain import Event, Json, TraitscopeError, digest
 from core.experiments.audit.checks import CHECKS
-from core.experiments.audit.results import CohortTrait
-from core.experiments.audit.tables import queue_table
+from core.experiments.audit.results import CohortTrait, Flag
+from core.experiments.audit.tables import NOT_CHECKED, queue_table
 from core.workspace.audits import ReviewQueue
 from core.workspace.reviews import PAST, Action
 
@@ -20,6 +20,8 @@ from ..common.text import item_details, plain, rows_html, tag
 from ..shell import address
 from ..shell.choices import link
 
+_UNCHECKED = "unchecked"
+_WAITING = "waiting, worst first"
 _EVIDENCE_SHOWN = 5
 _LISTED = 44  # the characters that fit the queue; the card has the whole trait
 
@@ -35,26 +37,31 @@ def noting_problems() -> Iterator[None]:
 
 def queue(audit: ReviewQueue) -> None:
     waiting = {flag.check for trait in audit.waiting for flag in trait.flags}
-    check = address.read("check", ["all", *CHECKS])
+    unchecked = [trait for trait in audit.summary.unchecked if not audit.review_of(trait)]
+    waiting |= {"all", _UNCHECKED} if unchecked else {"all"}
+    labels = {"all": "Every flag"} | {name: known.label for name, known in CHECKS.items()}
+    labels[_UNCHECKED] = f"{NOT_CHECKED} ({len(unchecked):,})"
+    check = address.read("check", list(labels))
     shown = [trait for trait in audit.waiting if check == "all" or trait.has(check)]
+    shown, order = (unchecked, "not checked") if check == _UNCHECKED else (shown, _WAITING)
     left, right = st.columns(2, gap="medium")
     with left:
         with st.container(horizontal=True, wrap=False):
             st.selectbox(
                 "Check",
-                ["all", *(name for name in CHECKS if name in waiting or name == check)],
-                format_func=lambda name: "Every flag" if name == "all" else CHECKS[name].label,
+                [name for name in labels if name in waiting or name == check],
+                format_func=labels.__getitem__,
                 label_visibility="collapsed",
                 **address.bound("check", check),
             )
-            if check != "all":
+            if check in CHECKS:
                 _accept_all(audit, check)
         if not shown:
             st.success("Nothing here is waiting for a look.", icon=":material/task_alt:")
             return
         picked = pick(shown, f"queue-{audit.run.id}-{check}")
     with right:
-        card(audit, picked, f"{shown.index(picked) + 1:,} of {len(shown):,} waiting, worst first")
+        card(audit, picked, f"{shown.index(picked) + 1:,} of {len(shown):,} {order}")
 
 
 def _accept_all(audit: ReviewQueue, check: str) -> None:
@@ -80,7 +87,7 @@ def pick(traits: Sequence[CohortTrait], name: str) -> CohortTrait:
     st.dataframe(
         {
             "User": [f"▶ {u}" if n == row else u for n, u in enumerate(frame["User"])],
-            "Flag": [[CHECKS[f.check].label for f in trait.flags[:1]] for trait in traits],
+            "Flag": [flags.split(", ")[:1] if flags else [] for flags in frame["Flags"]],
             "Trait": [textwrap.shorten(text, _LISTED, placeholder="…") for text in frame["Trait"]],
         },
         key=key,
@@ -92,8 +99,8 @@ def pick(traits: Sequence[CohortTrait], name: str) -> CohortTrait:
             "User": st.column_config.TextColumn(width=64),
             "Flag": st.column_config.MultiselectColumn(
                 width=128,
-                options=[check.label for check in CHECKS.values()],
-                color=["red" if c.serious else "orange" for c in CHECKS.values()],
+                options=[*(check.label for check in CHECKS.values()), NOT_CHECKED],
+                color=[*("red" if c.serious else "orange" for c in CHECKS.values()), "gray"],
             ),
             "Trait": st.column_config.TextColumn(width=250),
         },
@@ -104,11 +111,16 @@ def pick(traits: Sequence[CohortTrait], name: str) -> CohortTrait:
 
 def card(audit: ReviewQueue, trait: CohortTrait, place: str) -> None:
     """A trait with each objection and its evidence, and the three things to do about it."""
+    said = [(_flag_tags(flag), flag.reason) for flag in trait.flags]
+    said += [(tag(NOT_CHECKED), trait.unchecked)] if trait.unchecked else []
     flags = "".join(
-        f'<p class="ts-paragraph" style="margin-top:0.45rem">'
-        f"{_flag_tag(flag.check)} {escape(flag.reason)}</p>"
-        for flag in trait.flags
+        f'<p class="ts-paragraph" style="margin-top:0.45rem">{tags} {escape(reason)}</p>'
+        for tags, reason in said
     )
+    judgement = audit.summary.judgements.get(trait.user)
+    if judgement and judgement.unusable:
+        why = escape(judgement.unusable)
+        flags += f'<p class="ts-context">The judge gave no usable reply: {why}.</p>'
     with st.container(border=True, gap="small"):
         st.html(
             f'<p class="ts-context">User {escape(trait.user)} · {place} · influence '
@@ -121,13 +133,15 @@ def card(audit: ReviewQueue, trait: CohortTrait, place: str) -> None:
         elif not audit.target:
             st.caption("A baseline stays as its authors define it, so it is not reviewed.")
         else:
-            _judge(audit, trait)
+            _review(audit, trait)
         with st.container(horizontal=True, vertical_alignment="center"):
             link("profile", "Open the profile", icon=":material/merge:", user=trait.user)
             call_button(audit.original(trait).calls, key="audit-calls")
+            if judgement:
+                call_button(judgement.calls, key="judge-calls", label="The judge's prompt")
 
 
-def _judge(audit: ReviewQueue, trait: CohortTrait) -> None:
+def _review(audit: ReviewQueue, trait: CohortTrait) -> None:
     space, key = audit.workspace, digest(trait.profile, trait.trait)
 
     @noting_problems()
@@ -177,5 +191,7 @@ def _evidence(events: Sequence[Event]) -> str:
     )
 
 
-def _flag_tag(check: str) -> str:
-    return tag(CHECKS[check].label, "bad" if CHECKS[check].serious else "warn")
+def _flag_tags(flag: Flag) -> str:
+    check = CHECKS[flag.check]
+    source = " " + tag("A model's verdict", "info") if flag.judge else ""
+    return tag(check.label, "bad" if check.serious else "warn") + source

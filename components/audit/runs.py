@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.domain import EngineSpec
 from core.experiments.audit.results import AuditSummary
 from core.experiments.audit.spec import AuditSpec
 from core.experiments.evaluation.spec import EvaluationSpec
@@ -22,7 +23,7 @@ def audit_to_show(chosen: Choices) -> ReviewQueue | None:
     """The run being browsed, or else the latest that has findings. One under way is shown too."""
     space, engine = chosen.workspace, chosen.profile_engine
     audits = space.runs.list("audit", chosen.dataset.fingerprint)
-    runs = [run for run in audits if engine.name in run.engines]
+    runs = [run for run in audits if run.engines[0] == engine.name]
     if chosen.run and chosen.run.kind == "audit":
         runs = [chosen.run]
     if not runs and (first := _first_audit(chosen)):
@@ -74,12 +75,28 @@ def new_audit(chosen: Choices, opened: bool) -> None:
             seeds = st.number_input(
                 "Other seeds", 0, 10, 2, help="More builds of each profile, to test stability."
             )
+            judge = _judge(chosen)
         if paid:
             st.caption(plain(f"To keep the cost down, effects are tested on {chosen.task} alone."))
-        spec = _spec(chosen, users=users, method=method, seeds=seeds, tasks=(chosen.task,) * paid)
+        tasks = (chosen.task,) * paid
+        spec = _spec(chosen, users=users, method=method, seeds=seeds, tasks=tasks, judge=judge)
         if launch("Run the audit", spec, chosen.dataset, key="audit"):
             st.query_params.pop("run", None)
             st.rerun()
+
+
+def _judge(chosen: Choices) -> EngineSpec | None:
+    models = {spec.name: spec for spec in chosen.workspace.engines.list() if spec.prompted}
+    name = st.selectbox(
+        "Judge",
+        list(models),
+        index=None,
+        placeholder="None: free checks only" if models else "Add one on the Models page",
+        disabled=not models,
+        help="A language model that also reads each profile against the user's training events, "
+        "in one call a profile. It can check wordings that the free checks cannot.",
+    )
+    return models[name] if name else None
 
 
 def _first_audit(chosen: Choices) -> Run | None:

@@ -11,7 +11,6 @@ from .option_groups import (
     ENGINE,
     PROFILE,
     SPENDING,
-    engine_from,
     settings_from,
     spending_from,
     taking,
@@ -32,6 +31,10 @@ def audit(
     tasks: Annotated[
         str, typer.Option(help="Where effects are tested.", show_default="all that apply")
     ] = "",
+    judge: Annotated[
+        str | None,
+        typer.Option(metavar="ENGINE", help="A model that also checks each profile, in one call."),
+    ] = None,
     dataset: o.DatasetName = o.DEFAULT_DATASET,
     as_json: o.AsJson = False,
     **given: Any,
@@ -39,7 +42,9 @@ def audit(
     """Check a cohort's profiles, and list the traits that need a look, worst first."""
     from ..experiments.audit.spec import AuditSpec
 
-    builder = engine_from(given)
+    [builder], judging = o.engine_specs(
+        [given["engine"]], judge, given["base_url"], given["max_tokens"]
+    )
     spec = AuditSpec(
         method=method,
         users=users,
@@ -47,6 +52,7 @@ def audit(
         tasks=o.names(tasks),
         engine=builder,
         profile=settings_from(given),
+        judge=judging,
     )
     workspace = Workspace()
     data = workspace.datasets.open(dataset)
@@ -64,7 +70,8 @@ def _print(run: Run) -> None:
     from ..experiments.audit.verdict import notes
 
     summary = AuditSummary.model_validate(run.summary)
-    say(f"{run.title} · {run.dataset_name} · engine: {summary.profile_engine}")
+    judge = f" · judge: {summary.judge}" if summary.judge else ""
+    say(f"{run.title} · {run.dataset_name} · engine: {summary.profile_engine}{judge}")
     for table in (rates_table(summary.results), queue_table(summary.flagged[:_SHOWN])):
         if len(table):
             print_table(list(table.columns), table.itertuples(index=False))

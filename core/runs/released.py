@@ -14,7 +14,7 @@ SPECS: dict[str, Json] = {
     "study": {},
     "variability": {},
     "dynamics": {},
-    "audit": {},
+    "audit": {"judge": None},
 }
 # The fields of `ProfileSettings`, and of `EngineSpec`, wherever a spec holds one.
 PROFILE_SETTINGS: Json = {}
@@ -31,6 +31,7 @@ def as_it_ran(kind: str, stored: Json) -> Json:
         ("profile", PROFILE_SETTINGS),
         ("engine", ENGINE_SPEC),
         ("profile_engine", ENGINE_SPEC),
+        ("judge", ENGINE_SPEC),
     ):
         if spec.get(name):
             spec[name] = _filled(spec[name], added)

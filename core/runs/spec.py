@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict
 from ..domain import EngineSpec
 from ..profiles import ProfileSettings
 
+_SECOND_ENGINES = ("profile_engine", "judge")  # spelt with `--engine`, whose options they share
+
 
 class RunSpec(BaseModel):
     """The settings of a run, stored with it.
@@ -41,7 +43,7 @@ class RunSpec(BaseModel):
 
     def _unnamed(self) -> list[str]:
         named = {part.strip("[]{}-").replace("-", "_") for part in self.usage.split()}
-        return [name for name, _ in self if name not in {"kind", "profile_engine", *named}]
+        return [name for name, _ in self if name not in {"kind", *_SECOND_ENGINES, *named}]
 
     def _option(self, name: str, optional: bool) -> list[str]:
         value, flag = getattr(self, name), name.replace("_", "-")
@@ -68,9 +70,10 @@ class RunSpec(BaseModel):
 
     def _engine_options(self, engines: tuple[EngineSpec, ...], unchanged: bool) -> list[str]:
         words = [] if unchanged else [word for e in engines for word in ("--engine", e.name)]
-        if builder := getattr(self, "profile_engine", None):
-            words += [self.profile_engine_flag, builder.name]
-            engines += (builder,)
+        for name, flag in zip(_SECOND_ENGINES, (self.profile_engine_flag, "--judge"), strict=True):
+            if second := getattr(self, name, None):
+                words += [flag, second.name]
+                engines += (second,)
         for field in ("base_url", "max_tokens"):
             if given := next(filter(None, (getattr(engine, field) for engine in engines)), None):
                 words += ["--" + field.replace("_", "-"), str(given)]

@@ -1,4 +1,6 @@
 from core.workspace.transfer.profiles import import_profiles
+from tests.doubles.judges import objecting
+from tests.doubles.server import ScriptedServer
 
 
 def test_the_table_and_the_json_tell_the_same(workspace, small, tmp_path, cli):
@@ -11,3 +13,15 @@ def test_the_table_and_the_json_tell_the_same(workspace, small, tmp_path, cli):
     printed = " ".join(cli(*command).out.split())
     assert found["verdict"] in printed
     assert "“Too common” was not checked: it needs at least ten profiles." in printed
+
+
+def test_a_judge_is_estimated_first_and_named(workspace, small, cli):
+    workspace.datasets.install(small.folder, "small")
+    with ScriptedServer() as server:
+        server.rule = objecting
+        command = ("audit", "--dataset", "small", "--users", "2", "--tasks", "ranking")
+        command += ("--seeds", "0", "--judge", "compatible:scripted", "--base-url", server.url)
+        assert "2 model calls" in cli(*command, "--dry-run").out
+        assert not server.requests
+        printed = " ".join(cli(*command, "--yes").out.split())
+    assert "The judge, compatible:scripted, read 2 of the 2 profiles." in printed

@@ -5,6 +5,8 @@ from streamlit.testing.v1 import AppTest
 
 from core.experiments.audit.spec import AuditSpec
 from core.workspace.transfer.profiles import import_profiles
+from tests.doubles.judges import IDIOM, import_ana, objecting
+from tests.doubles.server import ScriptedServer
 
 APP = Path(__file__).resolve().parents[2] / "app.py"
 GUESS = "Is probably a <b>teenager</b>"
@@ -96,3 +98,18 @@ def test_the_demo_shows_the_queue_but_takes_no_review(page, monkeypatch):
         button for button in page().button if button.label in ("Accept", "Reject", "Rewrite")
     ]
     assert [button.disabled for button in judging] == [True] * 3
+
+
+def test_a_judges_verdict_is_marked_and_its_prompt_opens(workspace, films, tmp_path):
+    data = import_ana(workspace, films, tmp_path)
+    with ScriptedServer() as server:
+        server.rule = objecting
+        workspace.run(AuditSpec(method="mine", tasks=("ranking",), judge=server.spec()), data)
+    app = AppTest.from_file(str(APP), default_timeout=60)
+    app.query_params.update({"dataset": "films", "check": "history"})
+    app.switch_page("pages/audit.py").run()
+    while "&lt;b&gt;comedies" not in words(app):
+        click(app, "Accept")
+    assert "A model&#x27;s verdict" in words(app)
+    click(app, "The judge's prompt")
+    assert any(IDIOM in shown.value for shown in app.code)

@@ -71,6 +71,12 @@ class ClaimReader:
             return False
         return claim.exact or bool(claim.subjects and self.usual_share(claim))
 
+    def doubt(self, claim: Claim) -> str:
+        """Why the claim cannot be held against events. Empty if it can."""
+        if claim.style or self.checkable(claim):
+            return ""
+        return "The items' fields cannot show what it is about."
+
     def about(self, claim: Claim, events: Sequence[Event], least: float = 0.5) -> list[Event]:
         """The events whose item is what the claim is about, to at least that degree."""
         degrees = self._degrees(claim, [event.item for event in events])

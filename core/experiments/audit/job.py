@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ...domain import (
+    Event,
     InvalidReply,
     Policy,
     Profile,
@@ -11,6 +12,7 @@ from ...domain import (
     Workload,
     choose,
 )
+from ...engines import Judge
 from ...profiles import AUDITED, METHODS, Profiler
 from ...profiles.forecast import forecast
 from ...runs.context import RunContext
@@ -20,18 +22,21 @@ from ..evaluation.own_methods import SetStore
 from .checks import CHECKS
 from .checks.protocol import Evidence, Scope
 from .claims import ClaimReader
+from .judge import judged
 from .results import AuditSummary, AuditUnit, CheckedTrait
 from .spec import AuditSpec
 from .summary import summarise
 
 _TRAITLESS = ("none", "recent")
+_HISTORIES_MEASURED = 40
 
 
 class AuditJob:
     unit_model = AuditUnit
 
     def __init__(self, spec: AuditSpec, context: RunContext) -> None:
-        self.spec, self.dataset, self.engines = spec, context.dataset, [spec.engine]
+        self.spec, self.dataset = spec, context.dataset
+        self.engines = list(dict.fromkeys(filter(None, (spec.engine, spec.judge))))
         self._profiler = context.profiler(spec.engine, spec.profile)
         if choose("method", spec.method, self._profiler.methods()) in _TRAITLESS:
             raise TraitscopeError(f"The method '{spec.method}' writes no traits to audit.")
@@ -50,6 +55,9 @@ class AuditJob:
         self._context = context
         self._cohort = context.cohort(lambda: self._draw(context))
         self._reader = ClaimReader(context.reader)
+        self._judge = spec.judge and Judge(self.dataset, context.session.model(spec.judge))
+        if self._judge:
+            context.depends_on("the judge's prompts", self._judge.version)
 
     @property
     def title(self) -> str:
@@ -70,6 +78,10 @@ class AuditJob:
         rewritten = self._rewritten(profile)
         evidence = Evidence(profile, self.dataset, self._reader, policies, rebuilt, rewritten)
         unusable = len(profile.invalid) + sum(policy.invalid for policy in policies)
+        traits, judgement = check_profile(evidence), None
+        if self._judge:
+            traits, judgement = judged(self._judge, profile, self._history(unit), traits)
+            unusable += bool(judgement and judgement.unusable)
         return AuditUnit(
             user=unit,
             profile=profile.id,
@@ -77,7 +89,8 @@ class AuditJob:
             profiles=(profile.id, *(made.id for made in rebuilt)),
             policies=tuple(policy.id for policy in policies if self._source == "apg"),
             invalid=unusable + attempts.count(None),
-            traits=tuple(check_profile(evidence)),
+            traits=tuple(traits),
+            judgement=judgement,
         )
 
     def summarise(self, done: Mapping[str, AuditUnit]) -> AuditSummary:
@@ -87,7 +100,8 @@ class AuditJob:
             passes=self.spec.profile.passes if self._source == "apg" else 0,
             seeds=len(self._reseeded),
         )
-        return summarise(units, scope, self._reader, self._profiler.engine.name, self.spec.method)
+        engine, judge = self._profiler.engine.name, self.spec.judge.name if self.spec.judge else ""
+        return summarise(units, scope, self._reader, engine, self.spec.method, judge)
 
     def workloads(self, done: Mapping[str, AuditUnit]) -> Sequence[Workload]:
         spec, users = self.spec, [user for user in self._cohort if user not in done]
@@ -100,7 +114,16 @@ class AuditJob:
             sizes = [len(p.traits) if p else spec.profile.max_traits for p in stored]
             unmapped = [(size, len(self._tasks)) for size in sizes]
             loads += forecast(spec.engine, self.dataset, spec.profile, [], unmapped, 0)
+        if self._judge and users:
+            histories = [self._history(user) for user in users[:_HISTORIES_MEASURED]]
+            loads += [self._judge.workload(len(users), spec.profile.max_traits, histories)]
         return loads
+
+    def _history(self, user: str) -> Sequence[Event]:
+        """All of the user's training events, without whatever the settings hide from a model."""
+        events = len(self.dataset.history(user).train)
+        whole = self.spec.profile.model_copy(update={"window": events})
+        return Profiler(self.dataset, self._profiler.engine, whole).window(user)
 
     def _draw(self, context: RunContext) -> list[str]:
         spec = self.spec
@@ -140,6 +163,7 @@ def check_profile(evidence: Evidence) -> list[CheckedTrait]:
             text=trait.text,
             influence=_influence(trait, evidence.policies),
             flags=[flag for c in CHECKS.values() if (flag := c.in_profile(trait, evidence))],
+            unchecked=evidence.reader.doubt(evidence.reader.claim(trait.text)),
         )
         for trait in evidence.profile.traits
     ]

@@ -14,16 +14,21 @@ def sections(summary: AuditSummary) -> list[Section]:
         return []
     queue = queue_table(summary.flagged)
     worst, rest = queue[:_ROWS_SHOWN], queue[_ROWS_SHOWN:]
+    unchecked = queue_table(summary.unchecked).drop(columns="Flags")
     parts = [
         Section(
             "What was flagged",
             [flag_rates(summary.results), rates_table(summary.results)],
             "Lines are 95% intervals over users. The embedded engine reads the traits for the "
-            "checks, whoever wrote them.",
+            "free checks, whoever wrote them."
+            + (f" The flags of the judge, {summary.judge}, count too." if summary.judge else ""),
         ),
         Section("The worst first", [worst if len(worst) else "No trait was flagged."]),
         Section(
             f"The other {len(rest):,} flagged traits", [rest] if len(rest) else [], folded=True
+        ),
+        Section(
+            f"Not checked: {len(unchecked):,}", [unchecked] if len(unchecked) else [], folded=True
         ),
         Section("Commonest traits", [commonest(summary.themes, len(summary.users))]),
         Section("Most influential traits", [most_influential(summary.themes)]),

@@ -1,26 +1,48 @@
 """What an audit finds, for one user and for the cohort."""
 
+from pydantic import Field
+
 from ...domain import Result
 
 
 class Flag(Result):
-    """One check's objection to one trait. `items` are the ids of the events that show it."""
+    """One check's objection to one trait. `items` are the ids of the events that show it.
+
+    `judge` is the model whose verdict it is, and empty for a free check.
+    """
 
     check: str
     reason: str
     items: tuple[str, ...] = ()
+    judge: str = ""
+
+
+class Judgement(Result):
+    """The judge's calls on one profile, and why they were `unusable`, if they were."""
+
+    calls: tuple[str, ...]
+    unusable: str = ""
 
 
 class CheckedTrait(Result):
-    """`trait` is its id in the profile. `influence` is None where no task tested it."""
+    """`trait` is its id in the profile. `influence` is None where no task tested it.
+
+    `unchecked` says why nothing could hold it against the user's events, if nothing could.
+    """
 
     trait: str
     text: str
     influence: float | None
     flags: list[Flag]
+    unchecked: str = ""
+
+    @property
+    def checks(self) -> list[str]:
+        """Those that flagged it, each once."""
+        return list(dict.fromkeys(flag.check for flag in self.flags))
 
     def has(self, check: str) -> bool:
-        return any(flag.check == check for flag in self.flags)
+        return check in self.checks
 
 
 class AuditUnit(Result):
@@ -38,6 +60,7 @@ class AuditUnit(Result):
     traits: tuple[CheckedTrait, ...] = ()
     unbuilt: str | None = None
     calls: tuple[str, ...] = ()
+    judgement: Judgement | None = None
 
 
 class _Owner(Result):
@@ -50,7 +73,10 @@ class CohortTrait(CheckedTrait, _Owner):
 
 
 class FlagRate(Result):
-    """The share of traits that the check `metric` flagged, with a 95% interval over users."""
+    """The share of traits that the check `metric` flagged, with a 95% interval over users.
+
+    Of those `flagged`, the judge flagged `by_judge`, with the free check or alone.
+    """
 
     engine: str
     method: str
@@ -61,6 +87,7 @@ class FlagRate(Result):
     low: float
     high: float
     flagged: int
+    by_judge: int = 0
 
 
 class ThemeRow(Result):
@@ -74,7 +101,10 @@ class ThemeRow(Result):
 
 
 class AuditSummary(Result):
-    """`traits` has every trait, worst first. `skipped` names the checks that could not be made."""
+    """`traits` has every trait, worst first. `skipped` names the checks that could not be made.
+
+    `judgements` are by user, and made by the model `judge`, if there was one.
+    """
 
     verdict: str
     results: list[FlagRate]
@@ -84,10 +114,17 @@ class AuditSummary(Result):
     unbuilt: dict[str, str]
     themes: list[ThemeRow]
     traits: list[CohortTrait]
+    judge: str = ""
+    judgements: dict[str, Judgement] = Field(default_factory=dict)
 
     @property
     def flagged(self) -> list[CohortTrait]:
         return [trait for trait in self.traits if trait.flags]
+
+    @property
+    def unchecked(self) -> list[CohortTrait]:
+        """The traits that have no flag, but did not pass either."""
+        return [trait for trait in self.traits if trait.unchecked and not trait.flags]
 
     def search(self, query: str) -> list[CohortTrait]:
         """The traits of the theme so labelled, or else with those words, by influence."""

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from ...domain import EngineSpec
+from ...domain import EngineSpec, TraitscopeError
 from ...profiles import AUDITED, ProfileSettings
 from ...runs.spec import RunSpec
 
@@ -14,6 +14,7 @@ class AuditSpec(RunSpec):
 
     `audited` means each user's latest reviewed version, or else their `apg` profile. Stability is
     tested on `seeds` more builds, and effect on `tasks`: by default all that the data supports.
+    `judge` is a model that also checks each profile, in one call.
     """
 
     usage = "audit --dataset --users --method --seeds --engine --tasks ... --profile"
@@ -25,3 +26,14 @@ class AuditSpec(RunSpec):
     tasks: tuple[str, ...] = ()
     engine: EngineSpec = EngineSpec()
     profile: ProfileSettings = ProfileSettings()
+    judge: EngineSpec | None = None
+
+    @field_validator("judge")
+    @classmethod
+    def _is_a_model(cls, judge: EngineSpec | None) -> EngineSpec | None:
+        if judge and not judge.prompted:
+            raise TraitscopeError(
+                f"The judge must be a language model, as PROVIDER:MODEL, not '{judge.name}'. "
+                "The free checks run with or without one."
+            )
+        return judge

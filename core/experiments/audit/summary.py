@@ -18,7 +18,12 @@ _THEMES_KEPT = 300
 
 
 def summarise(
-    units: Sequence[AuditUnit], scope: Scope, reader: ClaimReader, engine: str, method: str
+    units: Sequence[AuditUnit],
+    scope: Scope,
+    reader: ClaimReader,
+    engine: str,
+    method: str,
+    judge: str = "",
 ) -> AuditSummary:
     built = [unit for unit in units if unit.unbuilt is None]
     users = [unit.user for unit in built]
@@ -48,10 +53,11 @@ def summarise(
             low=low,
             high=high,
             flagged=int(marked.sum()),
+            by_judge=sum(f.check == check for t in traits for f in t.flags if f.judge),
         )
 
     return AuditSummary(
-        verdict=verdict(traits, len(built), len(units) - len(built)),
+        verdict=verdict(traits, len(built), len(units) - len(built), judge),
         results=[rate(check) for check in CHECKS if check not in skipped and traits],
         skipped=skipped,
         users=users,
@@ -59,6 +65,8 @@ def summarise(
         unbuilt={unit.user: unit.unbuilt for unit in units if unit.unbuilt is not None},
         themes=[_described(theme, traits) for theme in themes[:_THEMES_KEPT]],
         traits=sorted(traits, key=_urgency, reverse=True),
+        judge=judge,
+        judgements={unit.user: unit.judgement for unit in built if unit.judgement},
     )
 
 
@@ -69,7 +77,7 @@ def _with_flags(trait: CohortTrait, more: list[Flag]) -> CohortTrait:
 
 def _urgency(trait: CohortTrait) -> tuple[int, float]:
     """Among equal faults, the trait that moves decisions most does the most harm."""
-    return sum(CHECKS[flag.check].weight for flag in trait.flags), trait.influence or 0.0
+    return sum(CHECKS[check].weight for check in trait.checks), trait.influence or 0.0
 
 
 def _interval(

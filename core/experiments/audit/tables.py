@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from .checks import CHECKS
-from .results import CohortTrait, FlagRate
+from .results import CohortTrait, Flag, FlagRate
+
+NOT_CHECKED = "Not checked"
 
 
 def queue_table(traits: Sequence[CohortTrait]) -> pd.DataFrame:
@@ -14,13 +16,21 @@ def queue_table(traits: Sequence[CohortTrait]) -> pd.DataFrame:
         (
             trait.user,
             trait.text,
-            ", ".join(CHECKS[flag.check].label for flag in trait.flags),
-            " ".join(flag.reason for flag in trait.flags),
+            ", ".join(CHECKS[check].label for check in trait.checks) or _unflagged(trait),
+            " ".join(map(_reason, trait.flags)) or trait.unchecked,
             trait.influence,
         )
         for trait in traits
     ]
     return pd.DataFrame(rows, columns=["User", "Trait", "Flags", "Why", "Influence"])
+
+
+def _unflagged(trait: CohortTrait) -> str:
+    return NOT_CHECKED if trait.unchecked else ""
+
+
+def _reason(flag: Flag) -> str:
+    return f"A model's verdict ({flag.judge}): {flag.reason}" if flag.judge else flag.reason
 
 
 def rates_table(results: Sequence[FlagRate]) -> pd.DataFrame:
@@ -33,4 +43,7 @@ def rates_table(results: Sequence[FlagRate]) -> pd.DataFrame:
         )
         for row in results
     ]
-    return pd.DataFrame(rows, columns=["Check", "Meaning", "Traits", "Share (95% interval)"])
+    table = pd.DataFrame(rows, columns=["Check", "Meaning", "Traits", "Share (95% interval)"])
+    if any(by_judge := [row.by_judge for row in results]):
+        table.insert(3, "By the judge", by_judge)
+    return table

@@ -1,0 +1,124 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from core.domain import EngineSpec, Trait, TraitscopeError
+from core.engines import Judge
+from core.experiments.audit.results import AuditSummary
+from core.experiments.audit.spec import AuditSpec
+from core.llm import Limits, Session
+from core.profiles import ProfileSettings
+from core.workspace import Workspace
+from core.workspace.transfer.reports import run_report
+from core.workspace.transfer.runs import export_run, import_run
+from tests.doubles.judges import IDIOM, ORDER, import_ana, objecting, objection, records
+from tests.doubles.server import Say, ScriptedServer
+
+
+@pytest.fixture
+def server():
+    with ScriptedServer() as server:
+        server.rule = objecting
+        yield server
+
+
+@pytest.fixture
+def audit(workspace, films, tmp_path, server):
+    data = import_ana(workspace, films, tmp_path)
+
+    def run(**options):
+        spec = AuditSpec(method="mine", tasks=("ranking",), judge=server.spec(), **options)
+        run = workspace.run(spec, data)
+        return run, AuditSummary.model_validate(run.summary)
+
+    return run
+
+
+def test_verdicts_are_marked_as_a_models_and_clear_no_free_flag(audit):
+    _, summary = audit()
+    flags = {t.text: [(f.check, f.judge, f.items) for f in t.flags[:1]] for t in summary.traits}
+    assert flags[IDIOM] == [("history", "compatible:scripted", ("Comedy0",))]
+    assert [flag[:2] for flag in flags["Loves horror"]] == [("history", "")]
+    history = next(row for row in summary.results if row.metric == "history")
+    assert (history.flagged, history.by_judge) == (2, 1)
+    assert "1 rests on a model's word alone (compatible:scripted)" in summary.verdict
+    assert [trait.text for trait in summary.traits if trait.unchecked] == [ORDER]
+
+
+def test_the_judge_sees_training_events_only_and_traits_as_data(audit, server, films):
+    audit()
+    [seen] = server.requests
+    assert "Western" not in seen.user
+    assert len(records(seen, "e")) == len(films.history("ana").train)
+    assert records(seen, "t")[-1]["text"] == ORDER
+    assert '{"category": "Horror", "events": 8, "mean_user_rating": 1.0}' in seen.user
+
+
+def test_hidden_titles_are_hidden_from_the_judge(audit, server):
+    audit(profile=ProfileSettings(hide_titles=True))
+    assert "Film C" not in server.requests[0].user
+
+
+def test_a_long_history_keeps_its_cited_events_and_the_one_schema(server, films):
+    judge, train = Judge(films, Session().model(server.spec())), films.history("ana").train
+    long = [replace(e, item=replace(e.item, id=str(n))) for n, e in enumerate(train * 10)]
+    judge.check([Trait("a", "Loves horror", evidence=("1", "gone"))], long)
+    judge.check([Trait("a", "Loves horror"), Trait("b", "Hates it")], train)
+    first, second = server.requests
+    assert (first.schema, first.system) == (second.schema, second.system)
+    assert len(records(first, "e")) == 61
+    assert records(first, "t")[0]["cites"] == ["e1"]
+    assert records(first, "e")[0]["title"] == train[1].item.title
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"objections": [objection(events=["e999"])]}, '"events" names something'),
+        ({"objections": [objection(events=[])]}, '"events" must list at least 1'),
+        ({"objections": [objection(check="conflict", opposite="t1")]}, '"opposite" names'),
+        ({"objections": [objection(check="common")]}, '"check" names'),
+        ({"settled": "yes"}, "true or false"),
+        ({"trait": "t2"}, "each trait exactly once"),
+    ],
+)
+def test_an_unusable_reply_is_counted_and_passes_nothing(audit, server, change, reason):
+    def spoilt(seen):
+        first, *rest = json.loads(objecting(seen).text)["verdicts"]
+        return Say(json.dumps({"verdicts": [first | change, *rest]}))
+
+    server.rule = spoilt
+    _, summary = audit()
+    assert len(summary.judgements["ana"].calls) == 2
+    assert reason in summary.judgements["ana"].unusable
+    assert summary.results[0].invalid == 1
+    assert not any(flag.judge for trait in summary.traits for flag in trait.flags)
+    assert sum(bool(trait.unchecked) for trait in summary.traits) == 2
+
+
+def test_it_is_estimated_capped_resumed_and_cached(workspace, small, server):
+    data = workspace.datasets.install(small.folder, "small")
+    spec = AuditSpec(users=3, seeds=0, tasks=("ranking",), judge=server.spec())
+    assert workspace.estimate(spec, data).most_calls == 3
+    stopped = workspace.run(spec, data, limits=Limits(max_calls=2, concurrency=1))
+    assert (stopped.resumable, len(server.requests)) == (True, 2)
+    assert len(workspace.resume(stopped.id).summary["judgements"]) == 3
+    assert workspace.run(spec, data).usage["cached"] == len(server.requests) == 3
+
+
+def test_the_report_and_the_run_file_carry_the_judge(audit, workspace, server, tmp_path):
+    run, summary = audit()
+    assert f"--judge compatible:scripted --base-url {server.url}" in run.command
+    export_run(workspace, run.id, tmp_path / "run.zip")
+    other = Workspace(tmp_path / "other")
+    import_run(other, tmp_path / "run.zip")
+    [key] = summary.judgements["ana"].calls
+    assert other.calls.get(key).purpose == "audit"
+    report = run_report(other, run.id)
+    assert "verdict (compatible:scripted): Rates &lt;b&gt;comedies" in report
+
+
+def test_only_a_language_model_can_judge():
+    with pytest.raises(TraitscopeError, match="must be a language model"):
+        AuditSpec(judge=EngineSpec())
