@@ -1,12 +1,15 @@
 """Candidates moving through columns: the steps of a path, or one output before and after."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from core.domain import Decision, Instance, Json, Persona, Policy, Step, StepOutput
+from core.profiles.change import change
 
 from ..common import web
 from ..common.calls import open_calls
 from ..common.text import item_details
+from ..shell.choices import current
 
 
 def answer_step(instance: Instance) -> Step:
@@ -37,7 +40,7 @@ def path_lanes(
             {
                 "title": f"{number}. {step.name}" if persona.path else step.name,
                 "hint": step.instruction,
-                "traits": _chips(persona, policy, step) if persona.path else None,
+                "traits": _chips(persona, policy, step, output.why) if persona.path else None,
                 "rows": rows,
                 "why": output.why,
                 "calls": decision.calls if last else (),
@@ -73,7 +76,10 @@ def change_lanes(
     for row in before:
         row |= _truth(instance, row["id"])
     for row in after:
-        if move := _move(step, was[row["id"]], row):
+        move = _move(step, was[row["id"]], row)
+        if move and _too_small(instance, step, outputs, row["id"]):
+            row |= {"tag": "negligible", "tone": ""}
+        elif move:
             row |= {"tag": move, "tone": "warn", "moved": True}
     columns = [
         {"title": title, "hint": "", "rows": rows, "why": output.why, "calls": made}
@@ -117,19 +123,31 @@ def _truth(instance: Instance, item: str) -> Json:
     return {"tag": "real", "tone": "good"} if item in instance.positives else {}
 
 
+def _too_small(instance: Instance, step: Step, outputs: Sequence[StepOutput], item: str) -> bool:
+    """Whether the experiments count this rating as unmoved. In an answer, every change counts."""
+    if step.output != "number" or step == answer_step(instance):
+        return False
+    before, after = (replace(o, ratings={item: o.ratings.get(item, 0.0)}) for o in outputs)
+    return not change(step, before, after, instance.question.scale)
+
+
 def _move(step: Step, before: Json, after: Json) -> str:
     if before["out"] != after["out"]:
         return "out" if after["out"] else "in"
     if before["value"] == after["value"]:
         return ""
-    change = float(after["value"]) - float(before["value"])
+    rise = float(after["value"]) - float(before["value"])
     if step.output == "number":
-        return f"{change:+.1f}".replace("-", "−")
-    return f"{'▲' if change < 0 else '▼'}{abs(change):.0f}"
+        return f"{rise:+.1f}".replace("-", "−")
+    return f"{'▲' if rise < 0 else '▼'}{abs(rise):.0f}"
 
 
-def _chips(persona: Persona, policy: Policy | None, step: Step) -> list[Json]:
-    """The step's traits: first those that it is the first to feel, strongest first."""
+def _chips(persona: Persona, policy: Policy | None, step: Step, why: str) -> list[Json]:
+    """The step's traits: first those that it is the first to feel, strongest first.
+
+    Those that the step's reason names are `named`, and are never folded away.
+    """
+    reader = current().context().reader
     cells = {c.trait: c for c in policy.attributions if c.step == step.id} if policy else {}
     weights = {trait: (cell.direct, cell.effect) for trait, cell in cells.items()}
     chips = []
@@ -138,5 +156,9 @@ def _chips(persona: Persona, policy: Policy | None, step: Step) -> list[Json]:
     ):
         direct = trait.id not in cells or cells[trait.id].direct > 0
         hint = "Acts at this step." if direct else "Its effect is carried from an earlier step."
-        chips.append({"text": trait.text, "direct": direct, "hint": hint if policy else ""})
+        subjects = [taste.subject.label for taste in reader.read(trait.text).tastes]
+        named = any(words.casefold() in why.casefold() for words in [trait.text, *subjects])
+        chips.append(
+            {"text": trait.text, "direct": direct, "named": named, "hint": hint if policy else ""}
+        )
     return chips

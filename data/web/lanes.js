@@ -38,12 +38,14 @@ function drawLanes(root, data, component) {
 
   function chips(traits) {
     const list = el("div", "chips");
+    const named = traits.filter((trait) => trait.named);
+    const shown = [...named, ...traits.filter((trait) => !trait.named)].slice(0, Math.max(CHIPS_SHOWN, named.length));
     for (const trait of traits) {
-      const chip = el("div", `chip ${trait.direct ? "direct" : ""}`, el("span", "", trait.text));
+      const chip = el("div", `chip ${trait.direct ? "direct" : ""} ${shown.includes(trait) ? "" : "folded"}`, el("span", "", trait.text));
       chip.title = `${trait.text}\n${trait.hint}`;
       list.append(chip);
     }
-    const hidden = traits.length - CHIPS_SHOWN;
+    const hidden = traits.length - shown.length;
     const toggle = () => grid.classList.toggle("all-chips");
     const more = button("quiet more", el("span", "closed", `+ ${hidden} more`), toggle);
     more.append(el("span", "opened", "fewer"));

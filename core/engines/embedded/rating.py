@@ -11,6 +11,7 @@ from .paths import roles
 from .scoring import CandidateScorer, Contribution, PersonaReader
 
 _MIN_MENTIONED = 0.3  # a weaker liking moves a rating but is left out of the explanation
+_ONLY_WHOLE = Style(whole=True)  # acts in the rounding, and nowhere before it
 _SINGLE_STEP = (Step("", "", "", "number"),)
 
 
@@ -37,13 +38,17 @@ def rate(
             notes.append(running.add_tastes(contributions, 1.0))
         if role == "conclude":
             running.add_tastes(every, tuning.BACKGROUND_WEIGHT)
-            texts = everything
         if role in ("particulars", "everything", "conclude"):
             notes.append(running.add_item_means())
         if role in ("style", "conclude"):
             notes.append(running.apply_style(personas.styles(texts)))
         if role == "conclude":
-            notes.append(running.round_to_scale())
+            # Traits that this step does not show still count, but the reason never quotes them.
+            if running.apply_style(personas.styles(everything)):
+                notes.append("Adjusted for lower-priority traits.")
+            running.round_to_scale()
+            whole = any(style.whole for style in personas.styles(texts))
+            notes.append("Rounded to whole numbers." if whole else "Rounded to the scale.")
         why = " ".join(filter(None, notes)) or "Nothing here moves the ratings."
         outputs.append(StepOutput(step.id, *running.output(step), why=why))
     steps = tuple(outputs) if persona.path else ()
@@ -58,7 +63,9 @@ class _RunningRatings:
         self.span = scale.high - scale.low
         self.values = [mean] * len(scorer.items)
         self.counted: set[Contribution] = set()
-        self.has_item_means = self.has_style = self.whole = False
+        self.has_item_means = False
+        self.styles: list[Style] = []
+        self.shift, self.stretch = 0.0, 1.0
 
     @property
     def ratings(self) -> dict[str, float]:
@@ -107,21 +114,29 @@ class _RunningRatings:
         return "Moved towards each item's mean rating."
 
     def apply_style(self, styles: list[Style]) -> str:
-        if self.has_style or not styles:
+        """Styles met at a later step join the earlier ones, and their joint effect replaces it."""
+        new = [style for style in styles if style not in self.styles]
+        self.styles += new
+        if all(style == _ONLY_WHOLE for style in new):
             return ""
-        self.has_style, self.whole = True, any(style.whole for style in styles)
-        shift = self._shift(styles)
-        spread = max(-1, min(1, sum(style.spread for style in styles)))
+        shift = self._shift(self.styles)
+        spread = max(-1, min(1, sum(style.spread for style in self.styles)))
         stretch, mean = tuning.STRETCH[spread], self.mean
-        self.values = [mean + shift + stretch * (value - mean) for value in self.values]
-        moved = f"{'Raised' if shift > 0 else 'Lowered'} by {abs(shift):.2g}"
+        self.values = [
+            mean + shift + stretch * (value - mean - self.shift) / self.stretch
+            for value in self.values
+        ]
+        rise, self.shift, self.stretch = shift - self.shift, shift, stretch
+        moved = f"{'Raised' if rise > 0 else 'Lowered'} by {abs(rise):.2g}"
         width = {-1: "kept close together", 0: "spread a little", 1: "spread widely"}[spread]
-        return f"{moved if abs(shift) > self.span / 100 else 'Level kept'}, and {width}."
+        return f"{moved if abs(rise) > self.span / 100 else 'Level kept'}, and {width}."
 
-    def round_to_scale(self) -> str:
+    def round_to_scale(self) -> None:
         scale = self.scale
-        self.values = [scale.snap(round(v) if self.whole else v) for v in self.values]
-        return "Rounded to whole numbers." if self.whole else "Rounded to the scale."
+        if any(style.whole for style in self.styles):
+            low, high = math.ceil(scale.low), math.floor(scale.high)
+            self.values = [min(high, max(low, round(value))) for value in self.values]
+        self.values = [scale.snap(value) for value in self.values]
 
     def _shift(self, styles: list[Style]) -> float:
         scale = self.scale
