@@ -36,6 +36,7 @@ def run(
     ] = "embedded",
     base_url: o.BaseUrl = "",
     max_tokens: o.MaxTokens = None,
+    reasoning: o.Reasoning = "",
     short_texts: Annotated[
         bool, Option("--short-texts", help="A few sentences each.", rich_help_panel="Engine")
     ] = False,
@@ -68,7 +69,7 @@ def run(
     from ..experiments.psydybench.scoring.scorecard import SCORINGS
     from ..experiments.psydybench.spec import DynamicsSpec
 
-    raters, author = o.engine_specs(engine, writer or "embedded", base_url, max_tokens)
+    raters, author = o.engine_specs(engine, writer or "embedded", base_url, max_tokens, reasoning)
     settings = {
         "personas": personas,
         "days": days,

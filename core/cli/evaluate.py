@@ -22,7 +22,16 @@ from ..recommenders.references import REFERENCE_ENGINE
 from ..tasks import NDCG_FORMS
 from ..workspace import Run, Workspace
 from . import options as o
-from .option_groups import ENGINES, PROFILE, SPENDING, Group, settings_from, spending_from, taking
+from .option_groups import (
+    ENGINES,
+    PROFILE,
+    SPENDING,
+    Group,
+    server_from,
+    settings_from,
+    spending_from,
+    taking,
+)
 from .output import note, print_json, print_table, say
 from .running import carry_out, conclude, run_fields
 
@@ -99,9 +108,7 @@ def _run(kind: Any, chosen: Json, methods: str | None, given: Json) -> None:
             if name not in kind.model_fields:
                 raise TraitscopeError(f"--{name} does not apply to this study.")
             chosen[name] = given[name]
-    engines, builder = o.engine_specs(
-        given["engine"], given["profile_engine"], given["base_url"], given["max_tokens"]
-    )
+    engines, builder = o.engine_specs(given["engine"], given["profile_engine"], *server_from(given))
     seed = given["seed"] if given["profile_seed"] is None else given["profile_seed"]
     profile = settings_from(given | {"seed": seed})
     workspace = Workspace()

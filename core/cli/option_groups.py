@@ -12,7 +12,11 @@ from .running import Spending
 Command = TypeVar("Command", bound=Callable[..., None])
 Group = Mapping[str, tuple[object, object]]  # each option's annotation and default
 
-_SERVER: Group = {"base_url": (o.BaseUrl, ""), "max_tokens": (o.MaxTokens, None)}
+_SERVER: Group = {
+    "base_url": (o.BaseUrl, ""),
+    "max_tokens": (o.MaxTokens, None),
+    "reasoning": (o.Reasoning, ""),
+}
 ENGINE: Group = {"engine": (o.OneEngine, "embedded"), **_SERVER}
 ENGINES: Group = {"engine": (o.Engines, None), "profile_engine": (o.ProfileEngine, None), **_SERVER}
 PROFILE: Group = {
@@ -53,8 +57,13 @@ def taking(*groups: Group) -> Callable[[Command], Command]:
     return extend
 
 
+def server_from(given: Json) -> tuple[str, int | None, str]:
+    """What `engine_specs` takes after the engines' names."""
+    return given["base_url"], given["max_tokens"], given["reasoning"]
+
+
 def engine_from(given: Json) -> EngineSpec:
-    [engine], _ = o.engine_specs([given["engine"]], None, given["base_url"], given["max_tokens"])
+    [engine], _ = o.engine_specs([given["engine"]], None, *server_from(given))
     return engine
 
 

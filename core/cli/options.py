@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..domain import FIELDS, EngineSpec, TraitscopeError, choose, engine_kind
+from ..domain.engines import EFFORTS
 
 DEFAULT_DATASET = "movielens-small"
 
@@ -53,6 +54,15 @@ BaseUrl = Annotated[
 MaxTokens = Annotated[
     int | None,
     Option("--max-tokens", min=16, help="Caps each reply's length.", rich_help_panel=_ENGINE),
+]
+Reasoning = Annotated[
+    str,
+    Option(
+        "--reasoning",
+        help=f"How hard a model thinks: {', '.join(EFFORTS)}.",
+        show_default="the model's own",
+        rich_help_panel=_ENGINE,
+    ),
 ]
 
 Window = Annotated[
@@ -168,11 +178,15 @@ def field_names(listed: str | None) -> tuple[str, ...] | None:
     )
 
 
-def engine_spec(name: str, base_url: str = "", max_tokens: int | None = None) -> EngineSpec:
+def engine_spec(
+    name: str, base_url: str = "", max_tokens: int | None = None, reasoning: str = ""
+) -> EngineSpec:
     """The address goes to `compatible` engines alone, so no provider's key can follow it."""
     if (kind := engine_kind(name)) and not kind.prompted:
         return EngineSpec(name)
-    return EngineSpec(name, base_url if name.startswith("compatible:") else "", max_tokens)
+    return EngineSpec(
+        name, base_url if name.startswith("compatible:") else "", max_tokens, reasoning
+    )
 
 
 def engine_specs(
@@ -180,11 +194,14 @@ def engine_specs(
     other: str | None = None,
     base_url: str = "",
     max_tokens: int | None = None,
+    reasoning: str = "",
 ) -> tuple[tuple[EngineSpec, ...], EngineSpec | None]:
     """The engines that `--engine` names, and the one that `other` (a second option) does."""
+    if reasoning:
+        choose("reasoning effort", reasoning, EFFORTS)
     listed = list(dict.fromkeys(engines or ["embedded"]))
-    specs = tuple(engine_spec(name, base_url, max_tokens) for name in listed)
-    second = engine_spec(other, base_url, max_tokens) if other else None
+    specs = tuple(engine_spec(name, base_url, max_tokens, reasoning) for name in listed)
+    second = engine_spec(other, base_url, max_tokens, reasoning) if other else None
     if base_url and not any(spec and spec.base_url for spec in (*specs, second)):
         raise TraitscopeError(
             "--base-url is for a compatible server: use --engine compatible:MODEL."

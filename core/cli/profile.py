@@ -10,7 +10,15 @@ from ..profiles.wording import EMPTY_PROFILE
 from ..tasks import TASKS
 from ..workspace import Workspace
 from . import options as o
-from .option_groups import ENGINE, PROFILE, SPENDING, settings_from, spending_from, taking
+from .option_groups import (
+    ENGINE,
+    PROFILE,
+    SPENDING,
+    server_from,
+    settings_from,
+    spending_from,
+    taking,
+)
 from .output import print_json, print_table, say
 from .running import approve, carry_out, conclude, run_fields
 
@@ -29,8 +37,7 @@ def profile(
     from ..experiments.profiling.spec import ProfileSpec
 
     choose("task", task, TASKS)
-    server = given["base_url"], given["max_tokens"]
-    (engine,), builder = o.engine_specs([given["engine"]], profile_engine, *server)
+    (engine,), builder = o.engine_specs([given["engine"]], profile_engine, *server_from(given))
     settings = settings_from(given)
     spec = ProfileSpec(
         users=(user,), methods=(method,), tasks=(task,), engine=builder or engine, profile=settings

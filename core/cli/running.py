@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
@@ -12,7 +12,7 @@ from ..datasets import Dataset
 from ..domain import Json, TraitscopeError
 from ..llm import CostEstimate, Limits
 from ..runs.spec import RunSpec
-from ..runs.wording import progress_text, usage_text
+from ..runs.wording import cap_text, cautions, progress_text, unusable_text, usage_text
 from ..workspace import Run, Workspace
 from .output import err, note, print_json, say
 
@@ -73,6 +73,20 @@ def approve(estimate: CostEstimate, spending: Spending, as_json: bool) -> None:
         raise typer.Exit(1)
 
 
+def offer_cap(run: Run, spending: Spending) -> Spending:
+    """Offer the caps of the run's last attempt, unless this one is given its own."""
+    had = cap_text(run)
+    if not (run.limits and had) or (spending.max_cost, spending.max_calls) != (None, None):
+        return spending
+    if spending.yes or spending.dry_run or not sys.stdin.isatty():
+        note(
+            f"Its last attempt had a cap of {had}. Give --max-cost or --max-calls to cap this one."
+        )
+    elif typer.confirm(f"Cap this attempt at {had}, like the last?", default=True, err=True):
+        return replace(spending, max_cost=run.limits.max_cost, max_calls=run.limits.max_calls)
+    return spending
+
+
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Run], None]]:
     """A live bar on a terminal; otherwise a line for each tenth of the work."""
@@ -80,28 +94,50 @@ def progress_bar() -> Iterator[Callable[[Run], None]]:
         columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
         with Progress(*columns, console=err, transient=True, redirect_stdout=False) as bar:
             task = bar.add_task("Starting", total=1)
-            yield lambda run: bar.update(
-                task, completed=run.progress, description=progress_text(run)
-            )
+            yield lambda run: bar.update(task, completed=run.progress, description=_progress(run))
         return
-    shown: set[int] = set()
+    shown: set[tuple[int, bool, bool]] = set()
 
     def print_line(run: Run) -> None:
-        if int(run.progress * 10) not in shown:
-            shown.add(int(run.progress * 10))
-            note(f"Run {run.id}: {progress_text(run)}")
+        state = (int(run.progress * 10), bool(run.finishing), bool(cautions(run)))
+        if state not in shown:
+            shown.add(state)
+            note(f"Run {run.id}: {_progress(run)}")
 
     yield print_line
+
+
+def _progress(run: Run) -> str:
+    return progress_text(run) + " · cancel again to abandon them" * bool(run.finishing)
 
 
 def run_fields(run: Run) -> Json:
     """What every run's JSON document starts with."""
     names = ("id", "kind", "title", "status", "message", "engines", "command", "usage", "failures")
-    return {name: getattr(run, name) for name in names} | {"dataset": run.dataset_name or None}
+    return {name: getattr(run, name) for name in names} | {
+        "dataset": run.dataset_name or None,
+        "unusable_answers": [asdict(entry) for entry in run.unusable],
+        "warnings": cautions(run),
+    }
+
+
+def say_faults(run: Run) -> None:
+    """What went otherwise than estimated, and the unusable answers by reason."""
+    for caution in cautions(run):
+        note(caution)
+    if not run.unusable:
+        return
+    note(f"{unusable_text(run)}:")
+    for entry in run.unusable:
+        example = f" One reply: “{entry.reply}”" if entry.reply else ""
+        note(f"{entry.count:>6,}  {entry.engine}: {entry.reason}.{example}")
+    if not (run.active or run.imported or run.retrying):
+        note(f"Ask for them again with: traitscope runs retry {run.id}")
 
 
 def conclude(run: Run) -> None:
     """Say how the run ended, after its results are printed. An unfinished one exits with 1."""
+    say_faults(run)
     spent = f" {usage}." if (usage := usage_text(run)) else ""
     if run.status == "finished":
         note(f"Run {run.id} finished in {run.seconds:.1f} s.{spent}")

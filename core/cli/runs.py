@@ -17,10 +17,12 @@ from .dynamics import print_scores
 from .evaluate import print_results
 from .option_groups import SPENDING, spending_from, taking
 from .options import RunId
-from .output import print_json, print_table, say, write_file
-from .running import approve, conclude, progress_bar, run_fields
+from .output import note, print_json, print_table, say, write_file
+from .running import Spending, approve, conclude, offer_cap, progress_bar, run_fields, say_faults
 
-runs = typer.Typer(help="List, show, resume, export, import and delete runs.", no_args_is_help=True)
+runs = typer.Typer(
+    help="List, show, resume, retry, export, import and delete runs.", no_args_is_help=True
+)
 
 # The kinds whose results are shown as their own command prints them.
 _LAYOUTS: dict[str, Callable[[Run], None]] = {
@@ -59,7 +61,9 @@ def list_runs(as_json: o.AsJson = False) -> None:
 @runs.command()
 def show(run_id: RunId, as_json: o.AsJson = False) -> None:
     """Show a run's results."""
-    _print_run(Workspace().runs.get(run_id), as_json)
+    run = Workspace().runs.get(run_id)
+    _print_run(run, as_json)
+    say_faults(run)
 
 
 @runs.command()
@@ -70,21 +74,39 @@ def resume(
     **given: Any,
 ) -> None:
     """Continue an unfinished run. Stored calls are not made again; caps count from now."""
+    _continue(run_id, spending_from(given), as_json, retry=False)
+
+
+@runs.command()
+@taking(SPENDING)
+def retry(run_id: RunId, as_json: o.AsJson = False, **given: Any) -> None:
+    """Ask again for the answers that were unusable, and redo what depends on them."""
+    _continue(run_id, spending_from(given), as_json, retry=True)
+
+
+def _continue(run_id: str, spending: Spending, as_json: bool, *, retry: bool) -> None:
     workspace = Workspace()
-    spending = spending_from(given)
     stored = workspace.runs.get(run_id, summary=False)
     if not stored.imported:
         load_functions(stored.settings.methods)
-    approve(workspace.estimate_rest(run_id), spending, as_json)
+    estimate = workspace.estimate_rest(run_id, retry=retry)
+    if retry and stored.status == "finished" and not (estimate.most_calls or stored.unusable):
+        note(f"Run {run_id} has no unusable answers to ask for again.")
+        _print_run(workspace.runs.get(run_id), as_json)
+        return
+    if estimate.most_calls:
+        spending = offer_cap(stored, spending)
+    approve(estimate, spending, as_json)
     with progress_bar() as on_progress:
-        run = workspace.resume(run_id, limits=spending.limits, on_progress=on_progress)
+        carry_on = workspace.retry if retry else workspace.resume
+        run = carry_on(run_id, limits=spending.limits, on_progress=on_progress)
     _print_run(run, as_json)
     conclude(run)
 
 
 @runs.command()
 def cancel(run_id: RunId, as_json: o.AsJson = False) -> None:
-    """Ask a running run to stop. It can be resumed."""
+    """Stop a run once its calls in flight have ended. A second cancel abandons them."""
     Workspace().runs.cancel(run_id)
     print_json({"cancelled": run_id}) if as_json else say(f"Asked run {run_id} to stop.")
 

@@ -36,6 +36,7 @@ from .probes import make_probes
 from .settings import ProfileSettings
 from .store import MemoryDocuments, MemoryStore, ProfileStore, audited_set
 from .supplied import traits_from_text
+from .versions import Versions
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +49,10 @@ class Agent:
 
 
 class Profiler:
-    """Builds profiles and policies for one dataset, engine and settings, each at most once."""
+    """Builds profiles and policies for one dataset, engine and settings, each at most once.
+
+    With `mends`, one that unusable replies left incomplete is built again, as a later version.
+    """
 
     def __init__(
         self,
@@ -57,7 +61,9 @@ class Profiler:
         settings: ProfileSettings | None = None,
         store: ProfileStore | None = None,
         documents: DocumentStore | None = None,
+        mends: bool = False,
     ) -> None:
+        self._versions = Versions(mends)
         self.dataset = dataset
         self.engine = engine
         self.settings = settings or ProfileSettings()
@@ -79,7 +85,8 @@ class Profiler:
             return stored
         if method not in METHODS:
             raise Unavailable(f"The profile set '{method}' has no profile for user {user}.")
-        return self.store.keep(self._build(user, METHODS[method].source))
+        built = self._build(user, METHODS[method].source)
+        return self.store.keep(replace(built, id=self._versions.next_id(self.store.find, built.id)))
 
     def stored_profile(self, user: str, method: str = "apg") -> Profile | None:
         fingerprint = self.dataset.fingerprint
@@ -89,7 +96,8 @@ class Profiler:
             reviewed = self.store.member(fingerprint, audited_set(self.engine.name), user)
             if reviewed:
                 return reviewed
-        return self.store.find(self._profile_id(user, METHODS[method].source))
+        first = self._profile_id(user, METHODS[method].source)
+        return self._versions.latest(self.store.find, first)
 
     def supplied(self, user: str, name: str, text: str) -> Profile:
         """Store a profile that came as text, from a user's own method."""
@@ -127,11 +135,11 @@ class Profiler:
         count = self.settings.probe_counts(self.engine.deterministic)[1]
         probes = [p.question for p in self._probes(profile.user, profile.traits, task, count)]
         policy = map_traits(self.engine, profile.traits, self.path(task), probes, self.settings)
-        key = self._policy_id(profile, task)
+        key = self._versions.next_id(self.store.find_policy, self._policy_id(profile, task))
         return self.store.keep_policy(replace(policy, id=key, profile=profile.id))
 
     def stored_policy(self, profile: Profile, task: str) -> Policy | None:
-        return self.store.find_policy(self._policy_id(profile, task))
+        return self._versions.latest(self.store.find_policy, self._policy_id(profile, task))
 
     def agent(self, user: str, method: str, task: str) -> Agent:
         """What the agent is told when it plays the user in the task."""

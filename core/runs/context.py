@@ -84,6 +84,11 @@ class RunContext:
             if key not in self._profilers:
                 engine = self.engine(spec)
                 self._profilers[key] = Profiler(
-                    self.dataset, engine, key[1], self.store, self.documents
+                    self.dataset,
+                    engine,
+                    key[1],
+                    self.store,
+                    self.documents,
+                    self.session.asks_again,
                 )
             return self._profilers[key]

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Protocol
@@ -17,7 +17,8 @@ from ..domain import (
     StorageError,
     TraitscopeError,
 )
-from ..llm import Session
+from ..domain.errors import NothingUsable
+from ..llm import Session, Unusable, by_reason
 from .job import Job, Summary, Unit
 from .run import Run
 
@@ -35,8 +36,8 @@ class RunStore(Protocol):
 
     def keep_unit(self, run_id: str, unit: str, body: Json) -> None: ...
 
-    def save(self, run: Run) -> bool:
-        """Store the run's state, and say whether it has been asked to stop."""
+    def save(self, run: Run) -> int:
+        """Store the run's state, and say how often it has been asked to stop."""
 
 
 class CallTotals(Protocol):
@@ -57,7 +58,11 @@ def read_units(job: Job[Unit, Summary], stored: Mapping[str, Json]) -> dict[str,
 
 
 class Execution:
-    """One attempt at a run that this process has claimed."""
+    """One attempt at a run that this process has claimed.
+
+    A first request to stop waits for the calls in flight, which are paid for; a second abandons
+    them. A run that is `retrying` does all its units again, from stored calls where it can.
+    """
 
     def __init__(
         self,
@@ -70,7 +75,9 @@ class Execution:
     ) -> None:
         self._runs, self._calls, self._run = runs, calls, run
         self._job, self._session, self._workers = job, session, workers
-        self._done = read_units(job, runs.units(run.id))
+        stored = read_units(job, runs.units(run.id))
+        self._done = {} if run.retrying else stored
+        self._replaced = stored if run.retrying and run.summary else {}
         self._inherited = len(self._done)
         self._total = run.total
         self._failures: dict[str, str] = {}
@@ -78,11 +85,12 @@ class Execution:
         self._expected_calls = 0
         self._paid = any(engine.paid for engine in job.engines)
         self._cancelled = threading.Event()
-        self._started = time.monotonic()
+        self._asked_to_stop = self._interrupts = 0
+        self._started, self._began = time.monotonic(), time.time()
 
     def finish(self, on_progress: OnProgress | None = None) -> Run:
         """Do what is left. A stop of any kind leaves a stored, resumable run."""
-        status, message = "finished", ""
+        status, message, hopeless = "finished", "", False
         with self._heartbeat(on_progress):
             try:
                 self._work_through()
@@ -90,27 +98,52 @@ class Execution:
                 status, message = "cancelled", "Cancelled. What had finished is kept."
             except RunStopped as error:
                 status, message = "stopped", str(error)
+                hopeless = isinstance(error, NothingUsable)
             if status == "finished" and self._failures:
                 unit, reason = next(iter(self._failures.items()))
                 status = "stopped"
                 message = f"{len(self._failures)} of {self._total} failed ({unit}: {reason})"
-            done = dict(sorted(self._done.items()))
-            summary = self._job.summarise(done).to_json() if done else {}
-        run = replace(self._state(), status=status, message=message, seconds_left=None)
-        run = replace(run, summary=summary, progress=len(self._done) / max(self._total, 1))
+            done = dict(sorted((self._replaced | self._done).items()))
+            # Scores of nothing but unusable answers would name a winner among failures.
+            scored = done and not (hopeless and not self._inherited)
+            summary = self._job.summarise(done).to_json() if scored else {}
+        complete = hopeless or status == "finished"
+        run = replace(
+            self._state(),
+            status=status,
+            message=message,
+            seconds_left=None,
+            summary=summary,
+            progress=len(self._done) / max(self._total, 1),
+            unusable=self._unusable(complete),
+            retrying=hopeless or (self._run.retrying and status != "finished"),
+        )
         self._runs.save(run)
         return run
 
+    def _expect(self) -> None:
+        """Note how many calls are to come and, the first time, the top of their estimate."""
+        expected = self._session.estimate(self._job.workloads(self._done))
+        # The middle of the estimate's range: its low end would understate the time left.
+        self._expected_calls = (expected.calls + expected.most_calls) // 2
+        if self._run.most_calls is None:
+            spent, high = self._calls.spent(self._run.id), expected.cost_high
+            self._run = replace(
+                self._run,
+                most_calls=spent["calls"] + expected.most_calls,
+                most_cost=None if high is None else (spent["cost"] or 0) + high,
+            )
+
     def _work_through(self) -> None:
         if self._paid:
-            loads = self._job.workloads(self._done)
-            # The middle of the estimate's range: its low end would understate the time left.
-            self._expected_calls = sum(n.calls + max(n.calls, n.most) for n in loads) // 2
+            self._expect()
         while True:
             units = self._job.units(self._done)
             self._total = len(units)
             pending = [u for u in units if u not in self._done and u not in self._failures]
             if not pending:
+                if not self._inherited and (why := self._session.answers.hopeless(at_end=True)):
+                    raise NothingUsable(why)
                 return
             if self._paid:
                 self._side_by_side(pending)
@@ -119,16 +152,35 @@ class Execution:
                     self._do(unit)
 
     def _side_by_side(self, units: Sequence[str]) -> None:
+        futures: list[Future[None]] = []
         with ThreadPoolExecutor(self._workers) as pool:
             try:
-                for future in as_completed([pool.submit(self._do, unit) for unit in units]):
+                futures.extend(pool.submit(self._do, unit) for unit in units)
+                for future in as_completed(futures):
                     future.result()
             except BaseException as error:
+                if isinstance(error, KeyboardInterrupt):
+                    self._interrupts += 1
                 # At a cap, units may still finish from calls that are in flight or stored.
                 if not isinstance(error, LimitReached):
                     self._session.cancel()
-                pool.shutdown(cancel_futures=True)
+                self._wait_for([future for future in futures if not future.cancel()])
                 raise
+
+    def _wait_for(self, begun: Sequence[Future[None]]) -> None:
+        while True:
+            try:
+                self._obey()
+                wait(begun)
+                return
+            except KeyboardInterrupt:
+                self._interrupts += 1
+
+    def _obey(self) -> None:
+        """Act on the requests to stop, whether stored with the run or typed as Ctrl-C."""
+        if requests := self._asked_to_stop + self._interrupts:
+            self._cancelled.set()
+            self._session.cancel() if requests == 1 else self._session.abandon()
 
     def _do(self, unit: str) -> None:
         if self._cancelled.is_set():
@@ -161,6 +213,8 @@ class Execution:
             # Users in flight all end at about the same time, so calls show progress better.
             share = max(share, min(0.98, (usage.calls + usage.cached) / self._expected_calls))
         totals = self._calls.spent(self._run.id)
+        if abandoned := self._run.usage.get("abandoned", 0) + usage.abandoned:
+            totals["abandoned"] = abandoned
         return replace(
             self._run,
             done=len(self._done),
@@ -171,7 +225,19 @@ class Execution:
             message="",
             failures=dict(self._failures),
             usage=totals | {"cached": self._run.usage["cached"] + usage.cached},
+            limits=self._session.limits if self._paid else None,
+            finishing=self._session.finishing,
+            unusable=self._unusable(complete=False),
+            warnings=tuple(dict.fromkeys([*self._run.warnings, *self._session.notes()])),
         )
+
+    def _unusable(self, complete: bool) -> tuple[Unusable, ...]:
+        """The run's unusable answers. A retry counts afresh, once it has been through them all."""
+        run, answers = self._run, self._session.answers
+        if run.retrying:
+            return by_reason(answers.unusable()) if complete else run.unusable
+        # Answers that an earlier attempt paid for are replayed, and were counted then.
+        return by_reason([*run.unusable, *answers.unusable((run.created, self._began))])
 
     @contextmanager
     def _heartbeat(self, on_progress: OnProgress | None) -> Iterator[None]:
@@ -181,9 +247,8 @@ class Execution:
             while not over.is_set():
                 try:
                     state = self._state()
-                    if self._runs.save(state):
-                        self._cancelled.set()
-                        self._session.cancel()
+                    self._asked_to_stop = self._runs.save(state)
+                    self._obey()
                     if on_progress:
                         on_progress(state)
                 except StorageError:

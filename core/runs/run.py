@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ..domain import Json, engine_kind
 from ..domain.engines import FALLBACKS
+from ..llm import Limits, Unusable
 from .spec import SharedSettings
 
 
@@ -20,6 +21,10 @@ class Run:
     cap, a provider or failed units; see `message`), `cancelled` or `interrupted` (its process
     died). `dataset` is a fingerprint; its name and description are as they were at the start.
     `summary` holds the results, and is left empty in lists.
+
+    For a run on a model: `limits` are those of its last attempt, and `most_calls` and `most_cost`
+    the top of its estimate. `finishing` counts the calls that a stopping run is waiting for.
+    `unusable` counts the unusable answers by reason; a `retrying` run asks for them again.
     """
 
     id: str
@@ -44,6 +49,13 @@ class Run:
     failures: dict[str, str] = field(default_factory=dict)
     usage: Json = field(default_factory=_no_usage)
     summary: Json = field(default_factory=dict)
+    limits: Limits | None = None
+    most_calls: int | None = None
+    most_cost: float | None = None
+    finishing: int = 0
+    unusable: tuple[Unusable, ...] = ()
+    retrying: bool = False
+    warnings: tuple[str, ...] = ()
 
     @cached_property
     def settings(self) -> SharedSettings:
@@ -63,6 +75,11 @@ class Run:
     @property
     def active(self) -> bool:
         return self.status in ("queued", "running")
+
+    @property
+    def revision(self) -> tuple[str, int, float]:
+        """Changes whenever the results may have, a retry included: a key for caching them."""
+        return self.status, self.done, 0.0 if self.active else self.seconds
 
     @property
     def resumable(self) -> bool:

@@ -1,15 +1,53 @@
 """A run's progress and spending in words, the same on the command line and in the pages."""
 
+from ..llm import dollars
 from .run import Run
 
 
 def usage_text(run: Run) -> str:
     """Empty for a run that asked no model."""
     usage = run.usage
-    if not (usage["calls"] or usage["cached"]):
+    lost = usage.get("abandoned", 0)
+    if not (usage["calls"] or usage["cached"] or lost):
         return ""
     cached = f" and {usage['cached']:,} from the cache" if usage["cached"] else ""
-    return f"{usage['calls']:,} calls{cached}, {cost_text(usage['cost'])}"
+    return f"{usage['calls']:,} calls{cached}, {cost_text(usage['cost'])}" + (
+        f", plus {_calls(lost)} abandoned and possibly billed" if lost else ""
+    )
+
+
+def overrun_text(run: Run) -> str:
+    """Empty unless the run has passed the top of its estimate."""
+    cost, calls = run.usage["cost"], run.usage["calls"]
+    if run.most_cost and cost is not None:
+        top = cost_text(run.most_cost) if cost > run.most_cost else ""
+    else:
+        top = _calls(run.most_calls) if run.most_calls and calls > run.most_calls else ""
+    return top and f"past the top of its estimate, which was {top}"
+
+
+def cautions(run: Run) -> list[str]:
+    """Sentences on what did not go as estimated or as asked."""
+    overrun = overrun_text(run)
+    return [*([f"This run went {overrun}."] if overrun else []), *run.warnings]
+
+
+def unusable_text(run: Run) -> str:
+    count = sum(entry.count for entry in run.unusable)
+    return f"{count:,} answer{' was' if count == 1 else 's were'} unusable"
+
+
+def cap_text(run: Run) -> str:
+    """The caps of the run's last attempt, such as "$0.20 and 500 calls"; or ''."""
+    if run.limits is None:
+        return ""
+    cost, calls = run.limits.max_cost, run.limits.max_calls
+    caps = ["" if cost is None else dollars(cost), "" if calls is None else _calls(calls)]
+    return " and ".join(filter(None, caps))
+
+
+def _calls(count: int) -> str:
+    return f"{count:,} call{'s' * (count != 1)}"
 
 
 def cost_text(cost: float | None) -> str:
@@ -26,10 +64,14 @@ def duration_text(seconds: float) -> str:
 
 def progress_text(run: Run) -> str:
     parts = [f"{run.progress:.0%}", f"{run.done:,} of {run.total:,} done"]
-    if run.seconds_left is not None:
+    if run.active and run.finishing:
+        parts.insert(0, f"finishing {_calls(run.finishing)}")
+    elif run.seconds_left is not None:
         parts.append(f"about {duration_text(run.seconds_left)} left")
     if usage := usage_text(run):
         parts.append(usage)
+    if run.active and (overrun := overrun_text(run)):
+        parts.append(overrun)
     if run.failures:
         parts.append(f"{len(run.failures)} failed")
     return " · ".join(parts)

@@ -10,11 +10,14 @@ from platformdirs import user_data_path
 from ..datasets import Dataset
 from ..domain import Forbidden, StorageError, TraitscopeError
 from ..engines import SharedEngines
+from ..experiments.evaluation.own_methods import is_function
 from ..experiments.kinds import load_spec, make_job
 from ..llm import CostEstimate, Limits, Session, estimate
+from ..llm.rehearsal import Rehearsal
 from ..runs.context import RunContext
 from ..runs.executor import Execution, OnProgress, read_units
 from ..runs.job import Job
+from ..runs.remaining import estimate_remaining
 from ..runs.run import Run
 from ..runs.spec import RunSpec
 from .background import Orders, spawn
@@ -75,12 +78,20 @@ class Workspace:
             raise Forbidden(f"{action} is switched off in demo mode.")
 
     def session(
-        self, limits: Limits | None = None, keys: Keys | None = None, run: str = ""
+        self,
+        limits: Limits | None = None,
+        keys: Keys | None = None,
+        run: str = "",
+        *,
+        asks_again: bool = False,
     ) -> Session:
         """A session whose calls are cached here. In demo mode it can only replay stored ones."""
         if self.demo:
             limits, keys = REPLAY, None
-        return Session(StoredCalls(self.db, run), limits or Limits(), keys, self.prices)
+        log = StoredCalls(self.db, run)
+        return Session(
+            log, limits, keys, self.prices, asks_again=asks_again, stops_if_hopeless=bool(run)
+        )
 
     def context(self, dataset: Dataset | str | None, session: Session | None = None) -> RunContext:
         """A context that stores what it builds. With no session, it only replays stored calls."""
@@ -102,12 +113,16 @@ class Workspace:
         """The calls, tokens and cost that a run would take."""
         return estimate(self.job(spec, dataset).workloads({}), self.prices)
 
-    def estimate_rest(self, run_id: str) -> CostEstimate:
-        """The same for the users that an unfinished run has left."""
+    def estimate_rest(self, run_id: str, *, retry: bool = False) -> CostEstimate:
+        """The same for resuming a run, or retrying it, without the calls that are stored."""
         run = self.runs.get(run_id, summary=False)
-        job, _ = self._job_of(run, None)
-        rest = estimate(job.workloads(read_units(job, self.runs.units(run_id))), self.prices)
-        return replace(rest, stored=min(run.usage["calls"], rest.most_calls))
+        rehearsal = Rehearsal(self.calls, asks_again=retry or run.retrying)
+        job, _ = self._job_of(run, rehearsal)
+        done = {} if rehearsal.asks_again else read_units(job, self.runs.units(run_id))
+        # A rehearsal would call a user's own function, which may cost money too.
+        if not run.paid or any(map(is_function, run.settings.methods)):
+            return estimate(job.workloads(done), self.prices)
+        return estimate_remaining(job, done, rehearsal, self.prices)
 
     def run(
         self,
@@ -151,7 +166,7 @@ class Workspace:
         limits = limits or Limits()
         run = self.runs.claim(run_id)
         try:
-            session = self.session(limits, keys, run_id)
+            session = self.session(limits, keys, run_id, asks_again=run.retrying)
             job, pinned = self._job_of(run, session)
             run = pinned.begin(job, run)
             execution = Execution(self.runs, self.calls, run, job, session, limits.concurrency)
@@ -160,6 +175,27 @@ class Workspace:
             latest = self.runs.get(run_id, summary=False)
             self.runs.save(replace(latest, status="stopped", message=str(error)))
             raise
+
+    def retry(
+        self,
+        run_id: str,
+        *,
+        limits: Limits | None = None,
+        keys: Keys | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Run:
+        """Ask again for a run's unusable answers, and redo whatever depends on them."""
+        self.reopen(run_id)
+        return self.resume(run_id, limits=limits, keys=keys, on_progress=on_progress)
+
+    def reopen(self, run_id: str) -> None:
+        """Make the next resume of a model's run a retry. Its results stay until replaced."""
+        self.forbid_in_demo("Calling a model")
+        run = self.runs.get(run_id, summary=False)
+        if run.paid:
+            self._job_of(run, None)  # one that cannot be continued is left as it is
+            run = replace(self.runs.claim(run_id), most_calls=None, most_cost=None)
+            self.runs.save(replace(run, status="stopped", retrying=True))
 
     def resume_in_background(
         self, run_id: str, *, limits: Limits | None = None, keys: Keys | None = None

@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from core.cli import main
 from core.llm.retries import StopSignal
 from tests.doubles.connections import quick_session, sdk, server  # noqa: F401
 
@@ -17,6 +20,29 @@ def pauses(monkeypatch):
     noted = []
     monkeypatch.setattr(StopSignal, "sleep", lambda self, seconds: noted.append(seconds))
     return noted
+
+
+SMALL = "--users 3 --runs 2 --tasks ranking --max-traits 2 --probes 1 --max-probes 1"
+
+
+@pytest.fixture
+def command(server, workspace, small):  # noqa: F811
+    workspace.datasets.install(small.folder, "small")
+    engine = ["--engine", "compatible:scripted", "--base-url", server.url]
+    return ["evaluate", "--dataset", "small", "--methods", "none,apg", *SMALL.split(), *engine]
+
+
+@pytest.fixture
+def cli(capsys):
+    """The exit code, the JSON document and standard error."""
+
+    def run(*words):
+        with pytest.raises(SystemExit) as stop:
+            main([*map(str, words), "--json"])
+        out, err = capsys.readouterr()
+        return stop.value.code, json.loads(out or "{}"), " ".join(err.split())
+
+    return run
 
 
 def _colour(data):

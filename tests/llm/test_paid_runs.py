@@ -1,6 +1,5 @@
 """Whole runs on a model, through the command line."""
 
-import json
 import subprocess
 import sys
 import threading
@@ -8,32 +7,9 @@ from collections import Counter
 
 import pytest
 
-from core.cli import main
 from core.domain import PACKAGE_DIR
 from core.llm import Price, save_prices
 from tests.doubles.server import Fail, Say
-
-SMALL = "--users 3 --runs 2 --tasks ranking --max-traits 2 --probes 1 --max-probes 1"
-
-
-@pytest.fixture
-def command(server, workspace, small):
-    workspace.datasets.install(small.folder, "small")
-    engine = ["--engine", "compatible:scripted", "--base-url", server.url]
-    return ["evaluate", "--dataset", "small", "--methods", "none,apg", *SMALL.split(), *engine]
-
-
-@pytest.fixture
-def cli(capsys):
-    """The exit code, the JSON document and standard error."""
-
-    def run(*words):
-        with pytest.raises(SystemExit) as stop:
-            main([*map(str, words), "--json"])
-        out, err = capsys.readouterr()
-        return stop.value.code, json.loads(out or "{}"), " ".join(err.split())
-
-    return run
 
 
 def row(document, method):

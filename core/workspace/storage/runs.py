@@ -73,7 +73,10 @@ class StoredRuns:
         return body
 
     def keep_unit(self, run_id: str, unit: str, body: Json) -> None:
-        self._db.insert_new("units", {"run": run_id, "unit": unit, "body": encode(body)})
+        """Store a unit. One that a retry has done again takes the earlier one's place."""
+        sql = "INSERT INTO units VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body"
+        with self._db.write() as db:
+            db.execute(sql, [run_id, unit, encode(body)])
 
     def drop_units(self, run_id: str) -> None:
         with self._db.write() as db:
@@ -100,8 +103,8 @@ class StoredRuns:
         with self._db.write() as db:
             return db.execute(sql, [owner, time.time(), run_id, token]).rowcount > 0
 
-    def save(self, run: Run) -> bool:
-        """Store the run's state as a heartbeat, and say whether it has been asked to stop."""
+    def save(self, run: Run) -> int:
+        """Store the run's state as a heartbeat, and say how often it has been asked to stop."""
         with self._db.write() as db:
             db.execute(
                 "UPDATE runs SET status = ?, heartbeat = ?, body = ? WHERE id = ?",
@@ -111,14 +114,18 @@ class StoredRuns:
                 row = [run.id, encode(run.summary)]
                 db.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?)", row)
             asked = db.execute("SELECT cancel FROM runs WHERE id = ?", [run.id]).fetchone()
-        return bool(asked is None or asked[0])
+        return int(asked[0]) if asked else 1
 
-    def cancel(self, run_id: str) -> None:
-        """Ask the run to stop. What it has finished stays, and it can be resumed."""
+    def cancel(self, run_id: str, *, abandon: bool | None = None) -> None:
+        """Ask the run to stop. What it has finished stays, and it can be resumed.
+
+        It waits for its calls in flight unless told to `abandon` them, as a second request does.
+        """
         self._guard("Cancelling a run")
         self.get(run_id, summary=False)
         with self._db.write() as db:
-            db.execute("UPDATE runs SET cancel = 1 WHERE id = ?", [run_id])
+            requests = {None: "cancel + 1", False: "max(cancel, 1)", True: "2"}[abandon]
+            db.execute(f"UPDATE runs SET cancel = {requests} WHERE id = ?", [run_id])
 
     def delete(self, run_id: str) -> None:
         """Remove a run and its results. Profiles and model calls stay: other runs share them."""

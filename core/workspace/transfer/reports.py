@@ -77,6 +77,7 @@ def user_report(
     words += ["--method", method, "--engine", engine.name]
     words += ["--base-url", engine.base_url] if engine.base_url else []
     words += ["--max-tokens", str(engine.max_tokens)] if engine.max_tokens else []
+    words += ["--reasoning", engine.reasoning] if engine.reasoning else []
     return HtmlReport(
         title=f"User {user}" + ", as reviewed" * bool(profile.parent),
         verdict=user_verdict(profile, found),

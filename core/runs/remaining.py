@@ -1,0 +1,36 @@
+"""What an unfinished run has still to pay for."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from ..domain import LimitReached, TraitscopeError
+from ..llm import CostEstimate, estimate
+from ..llm.rehearsal import Rehearsal, without
+from .job import Job, Summary, Unit
+
+_UNTOUCHED = 16  # units are begun in order, so after this many with nothing stored, none has any
+
+
+def estimate_remaining(
+    job: Job[Unit, Summary], done: Mapping[str, Unit], rehearsal: Rehearsal, prices: Path
+) -> CostEstimate:
+    """The job's estimate, less the stored calls of its open units. It must use `rehearsal`."""
+    finished, stored, untouched = dict(done), {}, 0
+    for unit in (unit for unit in job.units(done) if unit not in done):
+        rehearsal.found = {}
+        try:
+            finished[unit] = job.work(unit)
+        except LimitReached:
+            stored |= rehearsal.found
+            untouched = 0 if rehearsal.found else untouched + 1
+        except TraitscopeError:
+            continue  # it will fail in the run too, which says why
+        if untouched == _UNTOUCHED and not rehearsal.asks_again:
+            break
+    loads = job.workloads(finished)
+    whole, rest = estimate(loads, prices), estimate(without(loads, [*stored.values()]), prices)
+    if stored and not rest.most_calls:
+        # Corrective retries are in no workload, but a rehearsal that stopped needs some call.
+        return replace(whole, calls=0, cost_low=whole.cost_low and 0.0)
+    return replace(rest, stored=whole.calls - rest.calls)
