@@ -74,7 +74,7 @@ class RunSpec(BaseModel):
             if second := getattr(self, name, None):
                 words += [flag, second.name]
                 engines += (second,)
-        for field in ("base_url", "max_tokens"):
+        for field in ("base_url", "max_tokens", "reasoning"):
             if given := next(filter(None, (getattr(engine, field) for engine in engines)), None):
                 words += ["--" + field.replace("_", "-"), str(given)]
         return words
