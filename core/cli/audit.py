@@ -11,6 +11,7 @@ from .option_groups import (
     ENGINE,
     PROFILE,
     SPENDING,
+    server_from,
     settings_from,
     spending_from,
     taking,
@@ -42,9 +43,7 @@ def audit(
     """Check a cohort's profiles, and list the traits that need a look, worst first."""
     from ..experiments.audit.spec import AuditSpec
 
-    [builder], judging = o.engine_specs(
-        [given["engine"]], judge, given["base_url"], given["max_tokens"]
-    )
+    [builder], judging = o.engine_specs([given["engine"]], judge, *server_from(given))
     spec = AuditSpec(
         method=method,
         users=users,

@@ -9,7 +9,15 @@ from ..domain import LimitReached, TraitscopeError, to_json
 from ..llm import estimate
 from ..workspace import Workspace
 from . import options as o
-from .option_groups import ENGINE, PROFILE, SPENDING, settings_from, spending_from, taking
+from .option_groups import (
+    ENGINE,
+    PROFILE,
+    SPENDING,
+    server_from,
+    settings_from,
+    spending_from,
+    taking,
+)
 from .output import note, print_json, print_table, say
 from .running import approve
 
@@ -47,7 +55,6 @@ def explain(
         raise TraitscopeError("--condition names a part of a stored study: add --run ID.")
     workspace, spending, settings = Workspace(), spending_from(given), settings_from(given)
     wanted = Wanted(task, method, instance, picks, condition)
-    server = given["base_url"], given["max_tokens"]
     made = None
     if run:
         # The run has its engines' addresses, so a name is enough.
@@ -55,7 +62,7 @@ def explain(
         made, spec = stored_decision(workspace, run, user, wanted, named)
         data, builder = made.dataset, None
     else:
-        (spec,), builder = o.engine_specs([given["engine"]], profile_engine, *server)
+        (spec,), builder = o.engine_specs([given["engine"]], profile_engine, *server_from(given))
         data = workspace.datasets.open(dataset)
         with suppress(LimitReached):
             made = new_decision(workspace.context(data), user, wanted, spec, settings, builder)

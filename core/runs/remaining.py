@@ -16,7 +16,8 @@ def estimate_remaining(
     job: Job[Unit, Summary], done: Mapping[str, Unit], rehearsal: Rehearsal, prices: Path
 ) -> CostEstimate:
     """The job's estimate, less the stored calls of its open units. It must use `rehearsal`."""
-    finished, stored, untouched = dict(done), {}, 0
+    finished, untouched = dict(done), 0
+    stored: dict[str, tuple[str, str]] = {}
     for unit in (unit for unit in job.units(done) if unit not in done):
         rehearsal.found = {}
         try:
