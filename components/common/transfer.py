@@ -5,6 +5,7 @@ Files are made on the click, so a page pays nothing for offering them.
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from io import BytesIO
 
 import streamlit as st
@@ -12,6 +13,7 @@ import streamlit as st
 from core.agents.system_prompt import system_prompt
 from core.domain import TraitscopeError
 from core.profiles import AUDITED, agent_of
+from core.tasks import available_tasks
 from core.workspace import Run, Workspace
 
 from ..shell.choices import Choices, workspace
@@ -108,6 +110,9 @@ def user_downloads(chosen: Choices, method: str = "apg") -> None:
     def profile() -> str:
         from core.workspace.transfer.profiles import export_profiles
 
+        for each in available_tasks(chosen.dataset):
+            with suppress(TraitscopeError):  # a path that is unpaid for is left out
+                profiler.agent(user, method, each)
         return export_profiles(space, [profiler.profile(user, method)], profiler)
 
     def prompt() -> str:

@@ -3,6 +3,7 @@
 import re
 import sys
 from dataclasses import asdict
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ import typer
 
 from ..domain import Json, TraitscopeError, choose
 from ..profiles import AUDITED, METHODS, Profiler, ProfileSettings
-from ..tasks import TASKS
+from ..tasks import TASKS, available_tasks
 from ..workspace import Workspace
 from . import options as o
 from .option_groups import (
@@ -98,6 +99,9 @@ def export_(
     if prompts:
         text = export_prompts((profiler.agent(one, method, task) for one in chosen), task)
     else:
+        if not builder.paid and method in METHODS:  # free, so each goes with all its paths
+            for one, each in product(chosen, available_tasks(profiler.dataset)):
+                profiler.agent(one, method, each)
         text = export_profiles(workspace, (profiler.profile(u, method) for u in chosen), profiler)
     if out is None:
         sys.stdout.write(text)

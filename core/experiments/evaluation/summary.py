@@ -1,9 +1,11 @@
 """A run's results from its cells: scores, paired tests, rating distributions and notes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
+from ...profiles import METHODS
+from ...recommenders.references import REFERENCES
 from ...stats.intervals import ALPHA, Estimate, holm
 from ...tasks import bin_labels
 from .conditions import Condition
@@ -127,11 +129,30 @@ def notes(runner: Runner, done: Mapping[str, EvaluationUnit], cells: Cells) -> l
             f"{sum(unusable.values()):,} replies were unusable while profiles and policies were "
             "built, and were left out of them."
         )
+    said += _pathless(runner, done)
     if spec.profile_engine and spec.engines != (spec.profile_engine,):
         said.append(f"The profiles were built by {spec.profile_engine.name}.")
     if spec.ndcg == "release":
         said.append("nDCG is in the release's form, which scores ranks 1 and 2 alike.")
     return said
+
+
+def _pathless(runner: Runner, done: Mapping[str, EvaluationUnit]) -> list[str]:
+    """Name each set whose apg profiles were played without the path that apg would give them."""
+    users: dict[str, set[str]] = defaultdict(set)
+    tasks: dict[str, dict[str, None]] = defaultdict(dict)
+    for unit in done.values():
+        for play in unit.plays:
+            if play.policy or play.method in (*METHODS, *REFERENCES):
+                continue
+            if (profile := runner.context.store.find(play.profile)) and profile.method == "apg":
+                users[play.method].add(unit.user)
+                tasks[play.method] |= {unit.instances[n].task: None for n in play.answers}
+    return [
+        f"{method} was evaluated without its decision path on {' and '.join(tasks[method])}, for "
+        f"{users_text(len(whom))}: their profiles came with none for that task and dataset."
+        for method, whom in users.items()
+    ]
 
 
 def rounded(value: float) -> float:
