@@ -1,5 +1,7 @@
 """Why did the agent choose that? One decision, what each trait did to it, and what-if editing."""
 
+from functools import partial
+
 import streamlit as st
 
 from components.common.calls import call_button
@@ -13,7 +15,7 @@ from components.user.explanation import explanation_panel
 from components.user.lanes import path_lanes
 from components.user.outcome import outcome
 from components.user.shown import Shown, again_switch, method_options, shown_decision
-from components.user.what_if import what_if_panel
+from components.user.what_if import load_edits, what_if_panel
 from core.domain import Decision, Persona, method_name
 from core.profiles import Agent
 from core.recommenders.references import REFERENCES
@@ -81,6 +83,7 @@ def _decision(chosen: Choices, method: str, shown: Shown, decision: Decision) ->
         who=f"The reference “{method_name(method)}”" if method in REFERENCES else "The agent",
         item=st.query_params.get("item"),
         obstacle=shown.obstacle,
+        on_try=partial(load_edits, agent) if agent else None,
     )
     if not agent:
         return

@@ -3,7 +3,6 @@
 import pandas as pd
 import streamlit as st
 
-from core.domain import engine_kind
 from core.experiments.evaluation.comparing import gaps_sentence, run_gaps, user_scores
 from core.experiments.evaluation.figures import two_runs_figure, users_figure
 from core.experiments.evaluation.scores import LOWER_IS_BETTER
@@ -20,7 +19,8 @@ from ..common.charts import show
 from ..common.tables import table
 from ..common.text import lead, plain
 from ..shell import address
-from ..shell.choices import Choices, go
+from ..shell.choices import Choices
+from .opening import cells_of, open_decisions, opened_user_list, user_table
 from .results import EvaluationResults, metric_picker, read_metric, run_name, stored_results
 
 
@@ -30,19 +30,19 @@ def users_view(results: EvaluationResults) -> None:
     scores = results.made(("users", metric), lambda: every[every["metric"] == metric])
     agents = results.made(("agents", metric), lambda: _agents(scores))
     lead(results.made(("range", metric), lambda: _range(results, agents, metric)))
-    figure = results.made(("dots", metric), lambda: users_figure(agents, metric))
+    figure = results.made(("dots", metric), lambda: users_figure(scores, metric))
     picked = show(figure, "users", on_select="rerun", selection_mode="points")
     st.caption(
         "A dot is a user, and a grey line the median. Click a dot to open that user's decisions."
     )
     for point in picked.selection.points:
         user, method, engine = point["customdata"]
-        _open(results, user, method, engine, scores["task"].iloc[0])
+        [key] = (k for k in cells_of(results, metric) if (k.method, k.engine) == (method, engine))
+        open_decisions(results, user, key, metric)
     metric_picker(results.metrics, metric)
-    listed = st.expander("Every user's score", key="user-scores", on_change="rerun")
-    if listed.open:
+    if listed := opened_user_list():
         with listed:
-            _user_table(results, scores, metric)
+            user_table(results, metric)
 
 
 def runs_view(chosen: Choices, results: EvaluationResults) -> None:
@@ -91,7 +91,7 @@ def runs_view(chosen: Choices, results: EvaluationResults) -> None:
 
 
 def _agents(scores: pd.DataFrame) -> pd.DataFrame:
-    """The scores of methods that have decisions to open, if there are any."""
+    """The scores of methods other than the references, if there are any."""
     agents = scores[~scores["method"].isin(list(REFERENCES))]
     return agents if len(agents) else scores
 
@@ -108,37 +108,4 @@ def _range(results: EvaluationResults, agents: pd.DataFrame, metric: str) -> str
         f"With {name}, the middle half of users score from {low:.2f} to {high:.2f} on {metric}. "
         f"It plays user {easiest['user']} best ({easiest['score']:.2f}) and user "
         f"{hardest['user']} worst ({hardest['score']:.2f})."
-    )
-
-
-def _user_table(results: EvaluationResults, scores: pd.DataFrame, metric: str) -> None:
-    named = scores.assign(name=scores["method"] + " · " + scores["engine"])
-    columns = {row.name: row for row in named.drop_duplicates("name").itertuples()}
-    wide = named.pivot_table("score", "user", "name", sort=False).round(3)
-    wide = wide.rename_axis(columns=None).reset_index()
-    picked = table(
-        wide,
-        "user-scores",
-        caption=f"{metric} by user. {results.about}",
-        key="user-table",
-        on_select="rerun",
-        selection_mode="single-cell",
-    )
-    for number, column in picked.selection.cells:
-        row = columns.get(column) or next(iter(columns.values()))
-        _open(results, wide["user"][number], row.method, row.engine, row.task)
-
-
-def _open(results: EvaluationResults, user: str, method: str, engine: str, task: str) -> None:
-    """Go to the user's decisions. A reference has none, so its user opens with the default."""
-    known, kind = method not in REFERENCES, engine_kind(engine)
-    if kind and not kind.prompted:
-        engine = engine.partition("-")[0]  # results name the variant that ran; an address does not
-    go(
-        "decisions",
-        run=results.run.id if results.run else None,
-        user=user,
-        task=task,
-        method=method if known else None,
-        engine=engine if known else None,
     )
