@@ -35,7 +35,6 @@ def open_decisions(results: Results, user: str, key: Key, metric: str) -> None:
         picks=str(setting.picks),
         size=str(setting.size) if len(sizes) > 1 else None,
         condition=key.condition if run and key.condition else None,
-        negatives=None if run else results.negatives,
         metric=metric,
     )
 

@@ -17,6 +17,7 @@ from ..common.text import count, plain, section
 from .lanes import change_lanes
 
 _TONES = {"verified": "good", "inconclusive": "warn", "no effect": ""}
+_WORDS = {"verified": "moves decisions", "inconclusive": "unclear", "no effect": "no effect"}
 
 
 def practice_experiments(profile: Profile, policy: Policy) -> None:
@@ -70,7 +71,7 @@ def _heat(profile: Profile, policy: Policy, chosen: Attribution) -> Json:
             {
                 "id": tested.trait,
                 "text": texts[tested.trait],
-                "verdict": tested.verdict,
+                "verdict": _WORDS[tested.verdict],
                 "tone": _TONES[tested.verdict],
                 "hint": _verdict(tested),
                 "cells": [
@@ -78,7 +79,7 @@ def _heat(profile: Profile, policy: Policy, chosen: Attribution) -> Json:
                         "step": cell.step,
                         "effect": cell.effect,
                         "direct": cell.direct > 0,
-                        "hint": f"{names[cell.step]}: {_finding(cell, tested)}",
+                        "hint": f"{names[cell.step]}: {_finding(policy, cell, tested)}",
                     }
                     for cell in policy.attributions
                     if cell.trait == tested.trait
@@ -100,7 +101,7 @@ def _experiment(profile: Profile, policy: Policy, cell: Attribution) -> None:
     )
     st.caption(
         plain(
-            f"“{step.name}” {_finding(cell, tested)} {_verdict(tested)} "
+            f"“{step.name}” {_finding(policy, cell, tested)} {_verdict(tested)} "
             f"Below is that step on probe {trial.probe + 1}."
         )
     )
@@ -116,10 +117,13 @@ def _experiment(profile: Profile, policy: Policy, cell: Attribution) -> None:
     call_button(tested.calls, key="perturb-calls", label="The prompt that perturbed the trait")
 
 
-def _finding(cell: Attribution, tested: Counterfactual) -> str:
+def _finding(policy: Policy, cell: Attribution, tested: Counterfactual) -> str:
     moved, first = (round(share * tested.probes) for share in (cell.changed, cell.direct))
     if not moved:
-        return f"did not move on any of {count(tested.probes, 'probe')}."
+        [step] = (step for step in policy.path if step.id == cell.step)
+        scale = policy.probes[0].scale if step.output == "number" else None
+        least = f" by more than {scale.noticeable:g}" if scale else ""
+        return f"did not move{least} on any of {count(tested.probes, 'probe')}."
     origin = f"and was the first to move on {first}" if first else "always after an earlier step"
     low, high = wilson(moved, tested.probes)
     return (
@@ -132,7 +136,7 @@ def _verdict(tested: Counterfactual) -> str:
     if tested.verdict == "no effect":
         return "The trait moved no step, so it is deprioritised."
     if tested.p is not None:
-        return f"Against the placebo the trait is {tested.verdict} (p = {tested.p:.3f})."
+        return f"Against the placebo: {_WORDS[tested.verdict]} (p = {tested.p:.3f})."
     if tested.verdict == "verified":
-        return "Any change counts here, so the trait is verified."
+        return "Any change counts here, so the trait moves decisions."
     return "The trait could not be tested, so it stays at every step."

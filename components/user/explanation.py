@@ -93,7 +93,7 @@ def _candidate(explained: Explained, item: Item, missing: str) -> Json:
     real, picked = item.id in instance.positives, item.id in decision.items
     if instance.question.scale:
         mark = {"value": f"{decision.ratings[item.id]:.1f}", "tone": "good"}
-        mark["tag"] = f"user: {instance.ratings[item.id]:g}" if real else ""
+        mark["tag"] = f"true {instance.ratings[item.id]:g}" if real else ""
         real = picked = False
     elif instance.question.picks:
         tag = ("found" if picked else "missed") if real else "wrong" * picked
@@ -104,7 +104,8 @@ def _candidate(explained: Explained, item: Item, missing: str) -> Json:
         mark, picked = {"value": str(place), "tag": "real" * real, "tone": "good"}, place == 1
     shown = [c for c in found.of_item(item.id) if abs(c.value) >= TELLING] if found else []
     hidden = len(explained.persona.traits) - len(shown)
-    rest = f"{count(hidden, 'other trait')} made next to no difference." if hidden else ""
+    rest = f"{count(hidden, 'other trait')} made next to no difference. " if hidden else ""
+    rest += explained.unaided(item.id)
     return mark | {
         "id": item.id,
         "title": item.label,

@@ -30,11 +30,17 @@ def explain_decision(
         unit="points" if instance.question.scale else "places",
         exact=shapley.is_exact(len(persona.traits), engine.deterministic),
         contributions=contributions,
+        baseline=_baseline(again) if engine.deterministic else None,
         mistakes=wrong,
         flips=[flip for flip in found if flip],
         decisions=len(again.made),
         invalid=sum(bool(made.invalid) for made in again.made.values()),
     )
+
+
+def _baseline(again: Redecider) -> Decision:
+    [made] = again.decide([(dict.fromkeys(trait.id for trait in again.persona.traits), "")])
+    return Decision(made.items, made.ratings)
 
 
 def explanation_workload(

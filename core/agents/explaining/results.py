@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ...domain import Result
+from ...domain import Decision, Result
 
 
 class Contribution(Result):
@@ -37,14 +37,19 @@ class Flip(Result):
 
 
 class Explanation(Result):
-    """`mistakes` are the wrong picks and missed real items; those without a flip resisted every
-    edit tried. `decisions` counts the times that the agent decided again, and `invalid` the
-    unusable replies among them, which are left out."""
+    """What each trait did to each candidate, and what would put the mistakes right.
+
+    `baseline` is the decision with every trait off, where the engine has just one. `mistakes` are
+    the wrong picks and missed real items; those without a flip resisted every edit tried.
+    `decisions` counts the times that the agent decided again, and `invalid` the unusable replies
+    among them, which are left out.
+    """
 
     engine: str
     unit: Literal["places", "points"]
     exact: bool
     contributions: list[Contribution]
+    baseline: Decision | None
     mistakes: list[str]
     flips: list[Flip]
     decisions: int

@@ -66,6 +66,20 @@ class Explained:
             return f"{did}."
         return f"{did}. The user {'really chose it' if real else 'never chose it'}."
 
+    def unaided(self, item: str) -> str:
+        """What becomes of the candidate with every trait off: where its bars start from."""
+        if not self.explanation or not (baseline := self.explanation.baseline):
+            return ""
+        question = self.instance.question
+        if question.scale:
+            fate = f"rated {baseline.ratings[item]:g}"
+        elif question.picks:
+            fate = "picked" if item in baseline.items else "not picked"
+            fate += " all the same" * (item in baseline.items and item in self.decision.items)
+        else:
+            fate = f"in place {baseline.items.index(item) + 1}"
+        return f"With every trait switched off, it is {fate}."
+
     def reason(self, item: str) -> str:
         """The traits that did most for and against one candidate."""
         parts = [
@@ -73,7 +87,9 @@ class Explained:
             for verb, sign in (("helped", 1), ("hurt", -1))
             if (found := self._strongest(item, sign))
         ]
-        return f"It was {', and '.join(parts)}." if parts else "No trait clearly moved it."
+        if parts:
+            return f"It was {', and '.join(parts)}."
+        return f"No trait clearly moved it. {self.unaided(item)}".strip()
 
     def remedy(self, item: str) -> str:
         """What would put a mistake right; empty if the item is none."""
@@ -99,7 +115,7 @@ class Explained:
             f"Shapley value), in {unit}. "
         )
         text += "A trait can also help by holding back the rivals. " * (made.unit == "places")
-        text += "The values are exact." if made.exact else "The intervals are 95%."
+        text += "The values are exact." if made.exact else "The values come with 95% intervals."
         return text + f" {made.invalid:,} unusable replies were left out." * bool(made.invalid)
 
     def _score(self) -> str:
