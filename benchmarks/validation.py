@@ -119,7 +119,7 @@ def main() -> None:
         profiler, users = Profiler(dataset, engine), cohort(dataset, options.users)
         table: dict[str, dict[str, str]] = defaultdict(dict)
         for method in options.methods.split(","):
-            for negatives in ("uniform", "matched"):
+            for negatives in ("contemporary", "uniform"):
                 table[method][negatives] = overlap(profiler, users, method, negatives, options.runs)
             if "rating" in available_tasks(dataset):
                 table[method] |= rating_errors(profiler, users, method, options.runs)

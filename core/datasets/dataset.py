@@ -1,6 +1,6 @@
 """A stored interaction log, split into training and held-out events."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..domain import Event, History, Item, Json, Scale, TraitscopeError, UnknownChoice
+from ..domain import Event, History, Item, ItemVectors, Json, Scale, TraitscopeError, UnknownChoice
 from .report import ImportReport
 from .storage import layout
 from .storage.index import Index
 from .storage.parts import write_part
 from .storage.review_texts import ReviewReader
+from .storage.vectors import StoredVectors, learn_once
 
 _ITEMS_KEPT = 60_000
 
@@ -43,6 +44,7 @@ class Dataset:
         self._reviews = ReviewReader(folder / layout.REVIEWS)
         self._items: dict[int, Item] = {}
         self._positions: dict[str, int] = {}
+        self._vectors: ItemVectors | None = None
         self.train_counts = self._index.train_counts
         self.popularity = self._index.popularity
         self.item_ratings = self._index.item_ratings
@@ -174,6 +176,19 @@ class Dataset:
         held_out = ~training_mask(np.diff(self._index.starts), self.train_counts)
         return events["user"][held_out], events["item"][held_out], events["time"][held_out]
 
+    def item_vectors(self, on_progress: Callable[[float, str], None] | None = None) -> ItemVectors:
+        """Learnt from training events on first use, and stored. Without titles there are none."""
+        if self._vectors is None:
+            if "title" in self.fields and not self.partial:
+                learn_once(self.folder, self.training_events, on_progress)
+            self._vectors = StoredVectors(self.folder, self._index, self.items_at)
+        return self._vectors
+
+    @property
+    def lacks_item_vectors(self) -> bool:
+        stored = (self.folder / layout.VECTORS).exists()
+        return self.partial and "title" in self.fields and not stored
+
     @property
     def size_text(self) -> str:
         counts = {"user": self.n_users, "item": self.n_items, "event": self.n_events}
@@ -183,13 +198,15 @@ class Dataset:
         """A copy with these users only, and the same fingerprint, items and statistics."""
         # A dataset is never empty, so a subset of nobody holds the first user.
         owners = dict.fromkeys(list(users) or self.user_ids([0]), self)
+        self.item_vectors()  # the part takes them along, since it could not learn them
         return self._part(owners, Path(folder), self.partial or len(owners) < self.n_users)
 
     @staticmethod
     def join(parts: Sequence["Dataset"], folder: Path) -> "Dataset":
         """The users of several parts of one dataset. A user in two is taken from the earlier."""
         owners = {u: part for part in reversed(parts) for u in part.user_ids(range(part.n_users))}
-        return parts[0]._part(owners, folder, all(part.partial for part in parts))
+        source = min(parts, key=lambda part: part.lacks_item_vectors)
+        return source._part(owners, folder, all(part.partial for part in parts))
 
     def _part(self, owners: dict[str, "Dataset"], folder: Path, partial: bool) -> "Dataset":
         write_part(self.folder, owners, folder, partial, self.description)

@@ -18,7 +18,7 @@ from .errors import (
     UnknownChoice,
     choose,
 )
-from .items import CONTENT_FIELDS, FIELDS, Catalogue, Event, History, Item, Scale
+from .items import CONTENT_FIELDS, FIELDS, Catalogue, Event, History, Item, ItemVectors, Scale
 from .method_names import method_name
 from .policies import Attribution, Counterfactual, Policy, Trial, Verdict
 from .seeds import derive_seed, digest, rng_for
@@ -49,6 +49,7 @@ __all__ = [
     "Instance",
     "InvalidReply",
     "Item",
+    "ItemVectors",
     "Json",
     "LimitReached",
     "Output",

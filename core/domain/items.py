@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 CONTENT_FIELDS = ("title", "categories", "year", "brand", "price", "description")
 FIELDS = (*CONTENT_FIELDS, "rating", "popularity")
 
@@ -79,6 +81,18 @@ class History:
         return self.train[-size:]
 
 
+class ItemVectors(Protocol):
+    """Unit vectors learnt from who chose what: a row for each item, the most chosen first."""
+
+    @property
+    def titles(self) -> Sequence[str]: ...
+
+    @property
+    def vectors(self) -> np.ndarray: ...
+
+    def item(self, row: int) -> Item: ...
+
+
 class Catalogue(Protocol):
     """All that an engine may know of a dataset. None of it depends on a held-out event."""
 
@@ -102,3 +116,12 @@ class Catalogue(Protocol):
     @property
     def top_categories(self) -> tuple[str, ...]:
         """Up to 40 categories, largest first."""
+
+    @property
+    def has_times(self) -> bool: ...
+
+    @property
+    def lacks_item_vectors(self) -> bool:
+        """True of a part of a dataset that came without them, and has too few users to learn."""
+
+    def item_vectors(self) -> ItemVectors: ...

@@ -47,6 +47,7 @@ _TOKEN = re.compile(rf"{MASK}|[^\W_]+(?:'[^\W_]+)*|[,/]")
 _SEPARATORS = frozenset((",", "/", "and", "or", "nor", "plus"))
 _RESEMBLES = re.compile(r"\b(?:like|similar to|such as|resembling|as in)\b", re.I)
 _QUOTED = re.compile(r"“[^”]*”")
+_JOINED = re.compile(r"\band\b|[&,/+|]", re.I)
 _LONGEST_NAME = 9
 
 
@@ -66,6 +67,7 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
     subjects: list[Subject] = []
     said: list[str] = []
     current, position = Subject(), 0
+    described = Subject()  # in "crime like “A” and “B”", the words that describe both titles
     while position <= len(tokens):
         token = tokens[position] if position < len(tokens) else ","
         length, named = _name_at(tokens, position, vocabulary)
@@ -87,9 +89,15 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
             change = {"loose": f"{current.loose} {token}".strip()}
         if "categories" in change:
             change = {"categories": tuple(sorted({*current.categories, *change["categories"]}))}
-        if "example" in change and current != Subject():
-            subjects.append(replace(current, label=_trimmed(said)))
-            current, said = Subject(), []
+        if "example" in change:
+            if current != Subject() and said[-1].lower() == "like" and not current.example:
+                described = replace(current, label=f"{_trimmed(said)} like")
+            elif current != Subject():
+                subjects.append(replace(current, label=_trimmed(said)))
+                described = Subject()
+            elif said:
+                described = Subject(label="items like")
+            current, said = described, [described.label or "items like"]
         if change:
             current = replace(current, **change)
         said += [token] if token else []
@@ -127,6 +135,9 @@ def _name_at(
         ]
         categories = [o for o in options if o[0] == "category"]
         options = brands + categories if after_by else categories + brands
+        # "Eyes and Makeup" lists two names. It is not "Eye Makeup".
+        if any(word.lower() in ("and", ",") for word in said):
+            options = [o for o in options if _JOINED.search(o[1])]
         if options:
             exact = [o for o in options if o[0] == options[0][0] and _TOKEN.findall(o[1]) == said]
             best = (length, (exact or options)[0])

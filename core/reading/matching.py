@@ -4,12 +4,13 @@ import math
 from collections import Counter
 from collections.abc import KeysView, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ..domain import Item
 from .embeddings import Embedder
+from .knowledge import ItemKnowledge
 from .semantics import SemanticSpace
 from .subjects import OPEN, Span, Subject
 from .vocabulary import Vocabulary, name_key, text_of, tokenise
@@ -17,6 +18,8 @@ from .words import stems
 
 _COLUMNS = {"year": "years", "price": "prices", "rating": "ratings", "popularity": "popularity"}
 _PARTLY = 0.5
+_DESCRIBED = 0.2  # the match that "crime like “Fargo”" gives any crime film
+_BY_WORDING = 0.7  # the weight of titles that read alike, where there are no categories
 _LOOSE_SHARE = 0.05  # assumed for a subject whose items cannot be counted
 
 # Outside a range, a match decays exponentially over this distance: in years, and in log price.
@@ -42,7 +45,13 @@ class Matcher:
         self._related = lru_cache(maxsize=2_000)(self._related_categories)
         self._idf_vector = lru_cache(maxsize=60_000)(self._weigh_terms)
 
+    @cached_property
+    def knowledge(self) -> ItemKnowledge:
+        return ItemKnowledge(self.vocabulary.catalogue.item_vectors(), self.vocabulary)
+
     def match(self, subject: Subject, items: Sequence[Item]) -> list[float]:
+        if subject.example:
+            return self._match_example(subject, items)
         if subject.loose:
             return self._match_loose(subject, items)
         if subject.kind == "category":
@@ -58,8 +67,6 @@ class Matcher:
             values = _product(values, [_within(field, getattr(i, field), span) for i in items])
         if subject.phrase:
             values = _product(values, self._mentions(subject.phrase, items))
-        if subject.example:
-            values = _product(values, self.resemblance(subject.example, items))
         return values
 
     def members(self, subject: Subject) -> np.ndarray:
@@ -79,13 +86,23 @@ class Matcher:
         return inside
 
     def resemblance(self, example: str, items: Sequence[Item]) -> list[float]:
-        """Each item's likeness to a title, by IDF-weighted word overlap or by embedding."""
-        example = self.vocabulary.full_titles.get(example, example)
-        own = self._idf_vector(example)
+        """Each item's likeness to a title: by who chose them and, if that says little, by words."""
+        known, alike = self.knowledge.find(example), self.knowledge.likeness(example, items)
+        if known and self.vocabulary.categorised:
+            return alike
+        title, weight = (known.title, _BY_WORDING) if known else (example, 1.0)
+        own = self._idf_vector(title)
         others = [self._idf_vector(text_of(item)) for item in items]
         shared = [0.0 if own.keys().isdisjoint(o) else _cosine(own, o) for o in others]
-        near = self._semantic_match(example, items, _NEAR_EXAMPLE, title=True)
-        return [max(a, (b + b * b) / 2) for a, b in zip(shared, near, strict=True)]
+        near = self._semantic_match(title, items, _NEAR_EXAMPLE, title=True)
+        worded = [max(a, (b + b * b) / 2) for a, b in zip(shared, near, strict=True)]
+        return _either(alike, worded, weight)
+
+    def _match_example(self, subject: Subject, items: Sequence[Item]) -> list[float]:
+        alike, described = self.resemblance(subject.example, items), replace(subject, example="")
+        if described == Subject():
+            return alike
+        return _either(alike, self.match(described, items), _DESCRIBED)
 
     def _share(self, subject: Subject) -> tuple[float, float]:
         """The subject's share of the catalogue's items, and of its training events."""
@@ -190,6 +207,10 @@ def _cosine(first: dict[str, float], second: dict[str, float]) -> float:
 
 def _product(first: list[float], second: list[float]) -> list[float]:
     return [a * b for a, b in zip(first, second, strict=True)]
+
+
+def _either(first: list[float], second: list[float], weight: float) -> list[float]:
+    return [a + weight * b * (1 - a) for a, b in zip(first, second, strict=True)]
 
 
 def _has(terms: KeysView[str], item: Item) -> float:

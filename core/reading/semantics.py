@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from .embeddings import WIDTH, Embedder
+from .knowledge import unit
 from .vocabulary import Vocabulary, text_of
 from .words import stems
 
@@ -77,10 +78,10 @@ class SemanticSpace:
         term = " ".join(stems(text))
         if len(self._vocabulary.terms.get(term, ())) < 3:
             return self.word(text)
-        return _unit(self.word(text) + self._centroid(term))
+        return unit(self.word(text) + self._centroid(term))
 
     def _centroid(self, term: str) -> np.ndarray:
-        return _unit(np.sum([self.title(title) for title in self._titles_with(term)], axis=0))
+        return unit(np.sum([self.title(title) for title in self._titles_with(term)], axis=0))
 
     def _titles_with(self, term: str) -> list[str]:
         containing = self._vocabulary.terms.get(term, [])
@@ -100,10 +101,10 @@ class SemanticSpace:
     def _title(self, text: str) -> np.ndarray:
         if not text:
             return np.zeros(WIDTH, np.float32)
-        return _unit(self.embedder.vector(text) - self._average_title)
+        return unit(self.embedder.vector(text) - self._average_title)
 
     def _word(self, text: str) -> np.ndarray:
-        return _unit(self.embedder.vector(text.lower()) - self._average_word)
+        return unit(self.embedder.vector(text.lower()) - self._average_word)
 
     @cached_property
     def _average_title(self) -> np.ndarray:
@@ -120,7 +121,3 @@ class SemanticSpace:
         if len(texts) < 10:
             return np.zeros(WIDTH, np.float32)
         return self.embedder.vectors(texts[:: max(1, len(texts) // count)]).mean(axis=0)
-
-
-def _unit(vector: np.ndarray) -> np.ndarray:
-    return vector / max(float(np.linalg.norm(vector)), 1e-6)

@@ -14,6 +14,7 @@ class Subject:
 
     `phrase` is wording to find in an item's text, `example` a title that items should resemble,
     and `loose` whatever words the catalogue has no name for. `label` is how a sentence says it.
+    Beside an example the other conditions only describe it, as in "crime like “Fargo”".
     `kind` names the main condition; it is `pair` for a category with another, or with a range.
     """
 
@@ -42,7 +43,7 @@ class Subject:
         return self.kind == "year" and OPEN not in map(abs, self.years or ())
 
     def _kind(self) -> str:
-        for name in ("loose", "example", "phrase", "brand"):
+        for name in ("example", "loose", "phrase", "brand"):
             if getattr(self, name):
                 return name
         if self.categories:

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..domain import Catalogue, Item
-from .words import empty_stems, quoted, stem, stems, stems_of, words
+from .words import empty_stems, quoted, stem, stems, stems_of, word_list, words
 
 _OPENING = 160
 _BREAK = re.compile(r"[,:;()\[\]/|]| - ")
@@ -48,21 +48,29 @@ def text_of(item: Item) -> str:
     return item.title or item.description[:_OPENING]
 
 
+def main_title(title: str) -> str:
+    """The title without its subtitle, or what follows it in brackets."""
+    return re.split(r": | \(| \[| - ", title)[0]
+
+
 def short_title(title: str, longest: int = 32) -> str:
     """As much of a title as a trait can quote."""
     title = quoted(title)[1:-1]
-    main = re.split(r": | \(| \[| - ", title)[0]
+    main = main_title(title)
     title = main if len(main) > 3 and len(title) > longest else title
     if len(title) <= longest:
-        return title.rstrip(" :")
-    return (title[:longest].rpartition(" ")[0] or title[:longest]).rstrip(" ,-:(&") + "…"
+        return title.rstrip(" :;")
+    kept = (title[:longest].rpartition(" ")[0] or title[:longest]).split()
+    while len(kept) > 1 and (kept[-1].lower() in word_list("fillers") or not words(kept[-1])):
+        kept.pop()
+    return " ".join(kept).rstrip(",-:;(&") + "…"
 
 
 class Vocabulary:
     """Inverted indexes and columns over the catalogue's sample. It has no held-out events."""
 
     def __init__(self, catalogue: Catalogue) -> None:
-        self.items = catalogue.sample
+        self.catalogue, self.items = catalogue, catalogue.sample
         self.scale, self.mean_rating = catalogue.scale, catalogue.mean_rating
         self.size = max(len(self.items), 1)
         self.categories = _index(item.categories for item in self.items)
@@ -104,11 +112,6 @@ class Vocabulary:
             for name in sorted(index, key=lambda name: (-len(index[name]), name)):
                 found[name_key(name)].append((field, name))
         return dict(found)
-
-    @cached_property
-    def full_titles(self) -> dict[str, str]:
-        """The catalogue's titles by the short form that traits quote."""
-        return {short_title(item.title): item.title for item in self.items if item.title}
 
     @cached_property
     def main_categories(self) -> list[str]:

@@ -74,6 +74,10 @@ class Index:
         rows = zip(*(column.to_pylist() for column in columns), strict=True)
         return dict(zip(wanted.tolist(), rows, strict=True))
 
+    def item_titles(self, positions: np.ndarray) -> list[str]:
+        titles = pa.chunked_array([batch.column("title") for batch in self._items])
+        return list(titles.take(positions).to_pylist())
+
     def _bisect(self, folded: str) -> int:
         users = self.users
         return bisect_left(self._by_id, folded, key=lambda at: _fold(users[at].as_py()))

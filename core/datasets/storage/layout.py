@@ -14,7 +14,9 @@ from ...domain import Json, TraitscopeError
 
 FORMAT = 1
 USERS, ITEMS, EVENTS, REVIEWS = (f"{n}.parquet" for n in ("users", "items", "events", "reviews"))
-FILES = (ITEMS, EVENTS, REVIEWS, USERS)
+# An item's position and its vector. Made when first needed, and no part of the fingerprint.
+VECTORS = "vectors.parquet"
+FILES = (ITEMS, EVENTS, REVIEWS, USERS, VECTORS)
 _KEY = b"traitscope"
 
 # One review is read by decoding its row group, so the groups are small.

@@ -11,11 +11,11 @@ from ...reading.subjects import Subject
 from ...reading.words import quoted
 from . import tuning
 from .findings import Finding, WindowStatistics
-from .phrasing import describe_style, opening, sentence, subject_words
+from .neighbourhoods import best_neighbourhoods, measure_neighbourhood
+from .phrasing import describe_style, opening, readable, sentence, subject_words
 
 _LISTABLE = ("category", "brand", "phrase", "loose")
-_SECTIONS = {"example": 1, "year": 2, "price": 3, "style": 4}
-_EXAMPLES_PER_TRAIT = 3
+_SECTIONS = {"example": -1, "year": 1, "price": 2, "style": 3}
 _STYLE_WEIGHT = {"level": math.inf, "spread": 0.06, "steps": 0.04}
 
 
@@ -43,7 +43,7 @@ class _Group:
 
     @property
     def section(self) -> tuple[int, bool]:
-        """Tastes come first, then era and price, then rating style; in each, likes lead."""
+        """Titles come first, then other tastes, era, price and style; in each, likes lead."""
         return _SECTIONS.get(self.kind, 0), bool(self.findings) and self.findings[0].against
 
     @property
@@ -60,8 +60,9 @@ def consolidate(
     raw: Sequence[RawTrait], window: WindowStatistics, reader: TraitReader, limit: int
 ) -> Consolidation:
     groups: dict[object, _Group] = {}
-    dropped = []
-    for trait in raw:
+    titled = {trait: names for trait in raw if (names := _titles(reader.read(trait.text)))}
+    neighbourhoods, dropped = _neighbourhoods(titled, window)
+    for trait in (trait for trait in raw if trait not in titled):
         grouped = _group_for(trait, reader.read(trait.text), window)
         if isinstance(grouped, str):
             dropped.append(Dropped(trait.id, grouped))
@@ -71,7 +72,7 @@ def consolidate(
         group.raw.append(trait)
         if measured.weight > group.weight:
             group.findings, group.weight = measured.findings, measured.weight
-    kept, left = _select(list(groups.values()), window, limit)
+    kept, left = _select([*neighbourhoods, *groups.values()], window, limit)
     for group in left:
         if broader := next((other for other in kept if _is_special_case(group, other)), None):
             broader.raw += group.raw
@@ -84,6 +85,36 @@ def consolidate(
     return Consolidation(traits, tuple(dropped))
 
 
+def _titles(reading: Reading) -> tuple[str, ...]:
+    """The titles of a trait that says nothing but "drawn to items like these"."""
+    names = tuple(dict.fromkeys(taste.subject.example for taste in reading.tastes))
+    return names if all(names) and any(taste.affinity > 0 for taste in reading.tastes) else ()
+
+
+def _neighbourhoods(
+    titled: dict[RawTrait, tuple[str, ...]], window: WindowStatistics
+) -> tuple[list[_Group], list[Dropped]]:
+    """Keep the sets of titles that best cover the window. Each other set joins the most alike."""
+    measured = {names: measure_neighbourhood(names, window) for names in titled.values()}
+    offered = sorted(
+        (one for one in measured.values() if one.findings[0].hits),
+        key=lambda one: -one.findings[0].weight,
+    )
+    best = best_neighbourhoods(offered[: tuning.MAX_OFFERED], window)
+    kept = {one.names: _Group(one.findings[0].weight, one.findings) for one in best}
+    dropped = []
+    for trait, names in titled.items():
+        own = measured[names]
+        nearest = own if names in kept else max(best, key=own.likeness, default=None)
+        if nearest and (nearest is own or own.likeness(nearest) >= tuning.THEME_MATCH):
+            kept[nearest.names].raw.append(trait)
+        elif own.findings[0].hits:
+            dropped.append(Dropped(trait.id, "Other titles stand better for the window."))
+        else:
+            dropped.append(Dropped(trait.id, "Nothing in the window is like it."))
+    return list(kept.values()), dropped
+
+
 def _select(
     groups: list[_Group], window: WindowStatistics, limit: int
 ) -> tuple[list[_Group], list[_Group]]:
@@ -94,15 +125,19 @@ def _select(
             group.weight = 0.999 * max((g.weight for g in groups if g.findings), default=1.0)
     groups.sort(key=lambda group: -group.weight)
     pairs = [group for group in groups if group.kind == "pair" and not group.text]
-    informative = [group for group in pairs if window.has_interaction(group.findings[0].subject)]
+    singles = {g.findings[0].subject.categories[0] for g in groups if g.kind == "category"}
+    # Beside "Crime and Drama", "Crime with Drama" would read as a repeat.
+    informative = [
+        group
+        for group in pairs
+        if singles.isdisjoint(group.findings[0].subject.categories)
+        and window.has_interaction(group.findings[0].subject)
+    ]
     spare = [group for group in pairs if group not in informative[: tuning.MAX_PAIRS]]
-    examples = [group for group in groups if group.kind == "example" and not group.text]
-    spare += examples[tuning.MAX_EXAMPLES :]
-    for n, group in enumerate(examples[: tuning.MAX_EXAMPLES]):
-        if n % _EXAMPLES_PER_TRAIT:
-            examples[n - n % _EXAMPLES_PER_TRAIT].merge(group)
-            groups.remove(group)
-    ranked = _joined([group for group in groups if group not in spare], limit)
+    firsts = [(group, group.findings[0]) for group in groups if group.findings]
+    repeats = (b for (_, x), (b, y) in combinations(firsts, 2) if window.repeats(x, y))
+    spare += dict.fromkeys(repeats)
+    ranked = _joined([group for group in groups if group not in spare], limit, window.reader)
     kept = sorted(ranked[:limit], key=lambda group: (group.section, -group.strength))
     return kept, ranked[limit:] + spare
 
@@ -151,7 +186,7 @@ def _can_phrase(subject: Subject) -> bool:
     return sum(map(bool, parts)) + bool(subject.categories or subject.years) == 1
 
 
-def _joined(groups: list[_Group], limit: int) -> list[_Group]:
+def _joined(groups: list[_Group], limit: int, reader: TraitReader) -> list[_Group]:
     """Join "before X" with "after Y"; then traits that open alike, if weak or over the limit."""
     bounds = [g for g in groups if g.kind == "year"]
     bounds = [g for g in bounds if g.findings[0].affinity < 0 and not g.findings[0].subject.is_era]
@@ -166,9 +201,11 @@ def _joined(groups: list[_Group], limit: int) -> list[_Group]:
         pairs = [pair for pair in combinations(groups, 2) if _joinable(*pair)]
         if len(groups) <= limit:
             pairs = [pair for pair in pairs if _weak(pair[0].findings[0])]
-        if not pairs:
+        pairs.sort(key=lambda pair: pair[0].weight - _overlap(*pair))
+        best = next(((a, b) for a, b in pairs if readable(a.findings + b.findings, reader)), None)
+        if not best:
             return groups
-        kept, other = max(pairs, key=lambda pair: _overlap(*pair) - pair[0].weight)
+        kept, other = best
         kept.merge(other)
         groups.remove(other)
 
@@ -211,7 +248,7 @@ def _why_unsupported(subject: Subject, window: WindowStatistics) -> str:
     count, total = len(window.hits(subject)), len(window.events)
     if subject.loose or subject.example:
         return "Nothing in the window is about it."
-    share = window.matcher.share(subject)[0]
+    share = window.shares(subject)[0]
     if count == 1 and share < 1 / total:
         return "Rests on one item."
     return (
@@ -225,10 +262,10 @@ def _why_cut(group: _Group, kept: list[_Group], window: WindowStatistics) -> str
     first, total = group.findings[0], len(window.events)
     if first.hits == 1 and first.affinity >= 0:
         return "Rests on one item." if len(group.findings) == 1 else "Each rests on one item."
-    share = window.matcher.share(first.subject)[0]
+    share = window.shares(first.subject)[0]
     if first.affinity < 0 and not first.liking:
         return f"A weak aversion: {first.hits} of {total}, where {share * total:.1f} is usual."
-    tastes = [other for other in kept if other.section == (0, False)]
+    tastes = [other for other in kept if other.section in ((-1, False), (0, False))]
     covering = [other for other in tastes if set(group.evidence) <= set(other.evidence)]
     if covering and not first.against:
         return f"Its items are covered by {quoted(covering[-1].wording)}."

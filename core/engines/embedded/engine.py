@@ -32,7 +32,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # Part of every stored profile's key: raise it whenever an answer changes.
-VERSION = 6
+VERSION = 7
 _FORMS = {"recagent": forms.recagent, "agent4rec": forms.agent4rec}
 
 
@@ -53,6 +53,7 @@ class EmbeddedEngine:
         self.name = "embedded" if self.reader.embedder else "embedded-vocabulary"
         # Neither version ever falls, so raising either gives a sum that was never used.
         self.identity = f"{self.name}/{VERSION + reading.VERSION}"
+        self.identity += "/no-item-vectors" * catalogue.lacks_item_vectors
         self._personas = PersonaReader(self.reader)
         self._scorer = lru_cache(maxsize=128)(partial(CandidateScorer, reader=self.reader))
 

@@ -4,17 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...domain import Event, RawTrait, rng_for
-from ...reading import Subject, TraitReader
-from ...reading.vocabulary import short_title
+from ...reading import TraitReader
 from . import tuning
 from .findings import Finding, WindowStatistics
-from .phrasing import describe_style, sentence
+from .neighbourhoods import find_neighbourhoods
+from .phrasing import describe_style, readable, sentence
 
-_LATEST = 3
 # For each pass, multipliers on the weights of findings: the first favours broad tastes, the second
 # specific ones, and the third prices, dislikes, ratings and weak tastes.
 _FOCUSES: tuple[dict[str, float], ...] = (
-    {"category": 3.0, "year": 1.5, "loose": 1.5, "pair": 0.5},
+    {"category": 3.0, "year": 1.5, "pair": 0.5},
     {"brand": 3.0, "phrase": 3.0, "pair": 4.0, "open range": 0.3},
     {"price": 2.0, "attitude": 3.0, "weak": 3.0},
 )
@@ -34,8 +33,9 @@ def extract(
     eras = [finding for finding in findings if finding.subject.is_era]
     others = [finding for finding in findings if not finding.subject.is_era]
     picked = _diverse(others + eras[variant % max(len(eras), 1) :][:1], _FOCUSES[variant])
-    picked = picked or _examples(window)
-    traits = [(sentence([finding], variant), finding.evidence) for finding in picked]
+    said = [*(one.findings for one in find_neighbourhoods(window)), *([f] for f in picked)]
+    said = [findings for findings in said[: tuning.TASTES_PER_PASS] if readable(findings, reader)]
+    traits = [(sentence(findings, variant), findings[0].evidence) for findings in said]
     catalogue = reader.catalogue
     if catalogue.scale and catalogue.mean_rating is not None:
         style = describe_style(events, catalogue.scale, catalogue.mean_rating, brief=variant > 0)
@@ -67,11 +67,3 @@ def _diverse(findings: list[Finding], focus: dict[str, float]) -> list[Finding]:
         findings = [finding for finding in findings if finding is not best]
         kinds[best.subject.kind] += 1
     return picked
-
-
-def _examples(window: WindowStatistics) -> list[Finding]:
-    """The fallback when nothing stands out: a liking for items like the latest ones."""
-    titles = dict.fromkeys(
-        short_title(item.title) for item in window.items[-_LATEST:] if item.title
-    )
-    return [f for title in titles if (f := window.measure(Subject(example=title)))]

@@ -3,16 +3,19 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from statistics import fmean
 
 from ...domain import Event
 from ...reading import Subject, TraitReader
+from ...reading.subjects import OPEN
 from ...reading.vocabulary import short_title, text_of, tokenise
 from . import tuning
 from .proposals import propose_subjects
 
 _RATING_SD = 0.19  # the assumed noise in one rating, as a share of the scale
+_NESTED = 0.9  # the share of a category that lies inside a broader one
+_YEAR_SECONDS = 31_556_952
 _SIGNIFICANT_Z, _STRONG_Z = 1.9, 3.0
 
 
@@ -42,6 +45,7 @@ class WindowStatistics:
         self, events: Sequence[Event], reader: TraitReader, bootstrap: Sequence[float] = ()
     ) -> None:
         self.events, self.catalogue, self.matcher = events, reader.catalogue, reader.matcher
+        self.reader = reader
         self.items = [event.item for event in events]
         count = len(events)
         weights = [tuning.OLDEST_WEIGHT ** (1 - (n + 1) / count) for n in range(count)]
@@ -49,18 +53,36 @@ class WindowStatistics:
         total = sum(weights)
         self.weights = [w * count / total for w in weights]
         self.residuals = self._residuals()
+        self._resemblance = cache(partial(self.matcher.resemblance, items=self.items))
+        self.horizon = self._horizon()
 
     def findings(self, *, every_era: bool = False) -> list[Finding]:
         """Everything that stands out, by falling weight. Eras overlap, so by default only one."""
         found = map(self.measure, propose_subjects(tuple(self.items), self.matcher))
         ranked = sorted((f for f in found if f), key=lambda f: -f.weight)
+        ranked = [
+            f for n, f in enumerate(ranked) if not any(self.repeats(f, g) for g in ranked[:n])
+        ]
         eras = [f for f in ranked if f.subject.is_era]
         return ranked if every_era else [f for f in ranked if f not in eras[1:]]
 
+    def repeats(self, finding: Finding, other: Finding) -> bool:
+        """Whether both cite the same events for nested categories, as "Lips" and "Lipstick" do."""
+        alike = (finding.evidence, finding.against) == (other.evidence, other.against)
+        if not alike or {finding.subject.kind, other.subject.kind} != {"category"}:
+            return False
+        both = Subject((*finding.subject.categories, *other.subject.categories))
+        narrower = min(self.matcher.share(one.subject)[0] for one in (finding, other))
+        return self.matcher.share(both)[0] > _NESTED * narrower
+
     def measure(self, subject: Subject) -> Finding | None:
         """None if the subject is chosen and rated much as the catalogue would predict."""
-        if subject.loose or subject.example:
-            return self._theme(subject) if subject.loose else self._example(subject)
+        if subject.example:
+            return self.resembling([subject])[0] if self.hits(subject) else None
+        if subject.loose:
+            return self._theme(subject)
+        if self._is_only_the_date(subject):
+            return None
         hits = self.hits(subject)
         affinity, gain = self._affinity(subject, hits)
         liking, z = self._liking(hits) if subject.kind != "year" else (0.0, 0.0)
@@ -73,6 +95,19 @@ class WindowStatistics:
         absent = affinity < 0 and not liking
         cited = [item.id for n, item in enumerate(self.items) if (n in hits) != absent]
         return Finding(subject, affinity, liking, tuple(dict.fromkeys(cited)), weight, len(hits))
+
+    def resembling(self, examples: Sequence[Subject], rivals: Sequence[str] = ()) -> list[Finding]:
+        """A finding for each title, as strong as the window's likeness to the nearest of them.
+
+        An event that is nearer to one of the `rivals` adds no strength, so none is counted twice.
+        """
+        matches = self._nearest([subject.example for subject in examples])
+        own = [m if m >= r else 0.0 for m, r in zip(matches, self._nearest(rivals), strict=True)]
+        hits = [n for n, match in enumerate(matches) if match >= tuning.THEME_MATCH]
+        evidence = dict.fromkeys(self.items[n].id for n in sorted(hits, key=lambda n: -matches[n]))
+        affinity, liking = max(self._shrunk_mean(own), tuning.MIN_AFFINITY), self._liking(hits)[0]
+        weight = affinity * tuning.NEIGHBOURHOOD_WEIGHT
+        return [Finding(s, affinity, liking, tuple(evidence), weight, len(hits)) for s in examples]
 
     def hits(self, subject: Subject) -> list[int]:
         """The positions of the events whose item is what the subject names."""
@@ -90,9 +125,30 @@ class WindowStatistics:
         expected = max(len(self.hits(p)) * share / (self.matcher.share(p)[0] or 1) for p in parts)
         return count >= 4 and count > 1.7 * expected
 
+    def shares(self, subject: Subject) -> tuple[float, float]:
+        """Its share of items and of events. For years, of those that were out by the last visit."""
+        if subject.kind != "year" or not subject.years or self.horizon == OPEN:
+            return self.matcher.share(subject)
+        low, high = subject.years
+        part = self.matcher.share(Subject(years=(low, min(high, self.horizon))))
+        whole = self.matcher.share(Subject(years=(-OPEN, self.horizon)))
+        return part[0] / (whole[0] or 1), part[1] / (whole[1] or 1)
+
+    def _horizon(self) -> float:
+        """The year of the last visit. In a dated log, the newest item shows it if no event does."""
+        if not self.catalogue.has_times:
+            return OPEN
+        years = [1970 + e.time // _YEAR_SECONDS for e in self.events if e.time]
+        return max([*years, *(item.year for item in self.items if item.year)], default=OPEN)
+
+    def _is_only_the_date(self, subject: Subject) -> bool:
+        """Everybody picks what is new, and nobody picks what is not yet out."""
+        bounds = [year for year in subject.years or () if abs(year) != OPEN]
+        return any(year >= self.horizon - tuning.NEW_FOR for year in bounds)
+
     def _affinity(self, subject: Subject, hits: list[int]) -> tuple[float, float]:
         """The affinity, and the KL divergence of the subject's rate here from its usual one."""
-        share, event_share = self.matcher.share(subject)
+        share, event_share = self.shares(subject)
         if share > 0.9:
             return 0.0, 0.0
         share = max(share, 0.5 / self.matcher.vocabulary.size)
@@ -108,7 +164,8 @@ class WindowStatistics:
                 1 - math.exp(-tuning.ABSENCE_RATE * share * len(self.events))
             )
             clear = affinity < tuning.MIN_AVERSION and gain > tuning.MIN_AVERSION_GAIN
-            return (affinity, gain) if clear else (0.0, 0.0)
+            expected = min(share, event_share) * len(self.events)
+            return (affinity, gain) if clear and expected >= tuning.MIN_EXPECTED else (0.0, 0.0)
         affinity = (rate - share) / (1 - share)
         if gain < tuning.MIN_RANGE_GAIN.get(subject.kind, 0.0):
             return 0.0, 0.0
@@ -139,13 +196,9 @@ class WindowStatistics:
         evidence = tuple(dict.fromkeys(self.items[n].id for n in hits))
         return Finding(subject, affinity, 0.0, evidence, affinity * 0.6, len(hits))
 
-    def _example(self, subject: Subject) -> Finding | None:
-        """A liking for items like one title, weighted by how much of the window resembles it."""
-        own = [item.id for item in self.items if short_title(item.title) == subject.example]
-        if not own:
-            return None
-        weight = 0.3 * self._shrunk_mean(self.matcher.match(subject, self.items))
-        return Finding(subject, 0.12, 0.0, tuple(dict.fromkeys(own)), weight, len(own))
+    def _nearest(self, names: Sequence[str]) -> list[float]:
+        rows = [self._resemblance(name) for name in names]
+        return [max(column) for column in zip([0.0] * len(self.items), *rows, strict=True)]
 
     def _shrunk_mean(self, matches: list[float]) -> float:
         total = sum(w * match for w, match in zip(self.weights, matches, strict=True))

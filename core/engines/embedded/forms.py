@@ -1,13 +1,15 @@
 """The baselines' fixed forms, each filled from the same measurements as the method's traits."""
 
+from collections.abc import Sequence
 from statistics import fmean, pstdev
 
 from ...domain import Trait
 from ...reading.subjects import Subject
-from ...reading.vocabulary import short_title
 from ...reading.words import listed, quoted
 from .findings import Finding, WindowStatistics, crowd_rating
-from .phrasing import subject_words
+from .neighbourhoods import find_neighbourhoods
+from .phrasing import readable, subject_words
+from .proposals import propose_themes
 
 _BROAD = 8
 _TASTES = 5
@@ -21,7 +23,7 @@ def recagent(window: WindowStatistics) -> tuple[Trait, ...]:
     """
     broad = window.catalogue.top_categories[:_BROAD]
     measured = [window.measure(Subject(categories=(name,))) for name in broad]
-    measured = measured or [finding for finding in window.findings() if finding.subject.loose]
+    measured = measured or list(map(window.measure, propose_themes(window.items, window.matcher)))
     liked = sorted((f for f in measured if f and f.affinity > 0), key=lambda f: -f.weight)[:5]
     interests = [(f.subject.loose or f.subject.categories[0], f.evidence) for f in liked]
     if broad and not interests:
@@ -47,33 +49,35 @@ def recagent(window: WindowStatistics) -> tuple[Trait, ...]:
 
 def agent4rec(window: WindowStatistics) -> tuple[Trait, ...]:
     """Five first-person tastes with a rationale: the strongest findings, of whatever kind."""
-    usable = [
-        finding
+    found = [one.findings for one in find_neighbourhoods(window)]
+    found += [
+        [finding]
         for finding in window.findings()
         if finding.subject.kind != "pair" or window.has_interaction(finding.subject)
     ]
+    found = [findings for findings in found if readable(findings, window.reader)]
     return tuple(
-        Trait(f"t{n}", _taste(finding, window), evidence=finding.evidence)
-        for n, finding in enumerate(usable[:_TASTES], 1)
+        Trait(f"t{n}", _taste(findings, window), evidence=findings[0].evidence)
+        for n, findings in enumerate(found[:_TASTES], 1)
     )
 
 
-def _taste(finding: Finding, window: WindowStatistics) -> str:
-    about = subject_words([finding.subject])
-    if finding.affinity > 0:
-        text = f"{next(verb for least, verb in _VERBS if finding.affinity > least)} {about}"
-        verdict = ", but I rate them low" if finding.liking < 0 else ", and I rate them highly"
-        text += verdict if finding.liking else ""
-    elif not finding.liking:
-        return f"I {'almost never' if finding.affinity < -0.7 else 'rarely'} pick {about}"
+def _taste(findings: Sequence[Finding], window: WindowStatistics) -> str:
+    first, about = findings[0], subject_words([finding.subject for finding in findings])
+    if first.affinity > 0:
+        text = f"{next(verb for least, verb in _VERBS if first.affinity > least)} {about}"
+        verdict = ", but I rate them low" if first.liking < 0 else ", and I rate them highly"
+        text += verdict if first.liking else ""
+    elif not first.liking:
+        return f"I {'almost never' if first.affinity < -0.7 else 'rarely'} pick {about}"
     else:
-        against = "really dislike" if finding.liking <= -1 else "dislike"
-        text = f"I {against if finding.liking < 0 else 'especially enjoy'} {about}"
-    titles = [i.title for i in window.items if i.id in finding.evidence and i.title][-2:]
-    if not titles or finding.subject.example:
+        against = "really dislike" if first.liking <= -1 else "dislike"
+        text = f"I {against if first.liking < 0 else 'especially enjoy'} {about}"
+    cited = (item for item in window.items if item.id in first.evidence and item.title)
+    titles = list(dict.fromkeys(filter(None, map(window.matcher.knowledge.name, cited))))[-2:]
+    if not titles or first.subject.example:
         return text
-    cited = listed([quoted(short_title(title)) for title in titles])
-    return f"{text}, because of items like {cited}"
+    return f"{text}, because of items like {listed(list(map(quoted, titles)))}"
 
 
 def _rating_habits(window: WindowStatistics) -> tuple[float, float]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from statistics import fmean, pstdev
 
 from ...domain import Event, Scale
+from ...reading import TraitReader
 from ...reading.stances import read_stances
 from ...reading.subjects import OPEN, Subject
 from ...reading.words import category_words, listed, quoted
@@ -19,9 +20,9 @@ _OPENINGS = (
     (0.16, "Often picks", "Returns to", "Has a soft spot for"),
     (0.085, "Sometimes picks", "Occasionally goes for", "Is open to"),
     (0.0, "Has tried", "Has dabbled in", "Is curious about"),
-    (-0.62, "Rarely picks", "Tends to skip", "Has little time for"),
-    (-0.78, "Avoids", "Passes over", "Steers clear of"),
-    (-1.1, "Almost never picks", "Stays away from", "Has no time for"),
+    # A log shows that something was not chosen, never why, so these claim no feeling.
+    (-0.7, "Rarely picks", "Seldom picks", "Rarely chooses"),
+    (-1.1, "Almost never picks", "Almost never chooses", "Almost never picks"),
 )
 _DISLIKES = (
     ("Dislikes", "Is let down by", "Is disappointed by"),
@@ -52,11 +53,20 @@ def sentence(findings: Sequence[Finding], variant: int = 0) -> str:
     return f"{text}, but rates them {very}low" if first.liking < 0 < first.affinity else text
 
 
+def readable(findings: Sequence[Finding], reader: TraitReader) -> bool:
+    """Whether each wording names just these subjects. "Bath and Body" may read as one category."""
+    meant = {finding.subject for finding in findings}
+    readings = (reader.read(sentence(findings, variant)) for variant in range(3))
+    return all({taste.subject for taste in reading.tastes} == meant for reading in readings)
+
+
 def subject_words(subjects: Sequence[Subject], joint: str = "and") -> str:
     first = subjects[0]
     said = listed([_name(subject) for subject in subjects], joint)
     if first.kind == "year":
         return f"{'releases' if first.is_era else 'anything'} from {said}"
+    if first.example and first.categories:
+        return f"{_name(Subject(first.categories))} like {said}"
     return f"{said} themes" if first.loose else _LEADS.get(first.kind, "") + said
 
 

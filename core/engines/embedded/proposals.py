@@ -12,7 +12,7 @@ import numpy as np
 from ...domain import Item
 from ...reading.matching import Matcher
 from ...reading.subjects import OPEN, Subject
-from ...reading.vocabulary import short_title, text_of, tokenise
+from ...reading.vocabulary import text_of, tokenise
 from ...reading.words import stems, stems_of, words
 from . import tuning
 
@@ -38,12 +38,7 @@ def _subjects(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
     yield from (Subject(brand=item.brand) for item in items if item.brand in vocabulary.brands)
     yield from _eras(items)
     yield from _prices(items, matcher)
-    phrases = list(_phrases(items, matcher))
-    yield from phrases
-    if not vocabulary.categorised:
-        said = {stems(subject.phrase) for subject in phrases}
-        yield from (theme for theme in _themes(items, matcher) if stems(theme.loose) not in said)
-        yield from (Subject(example=short_title(item.title)) for item in items if item.title)
+    yield from _phrases(items, matcher)
 
 
 def _pairs(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
@@ -52,15 +47,12 @@ def _pairs(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
     for item in items:
         names = sorted(name for name in item.categories[:8] if name in known)
         counts.update(Subject(categories=pair) for pair in combinations(names, 2))
-        if item.year and 1500 <= item.year < 2100:
-            decade = item.year // 10 * 10
-            counts.update(Subject(categories=(n,), years=(decade, decade + 9)) for n in names)
     for subject, count in counts.items():
         if count > 2:
             share, total = matcher.share(subject)[0], matcher.vocabulary.size
             parts = [len(known[name]) / total for name in subject.categories]
             # Names that nearly imply each other, as in a hierarchy, say nothing new together.
-            if share < 0.55 * min(parts) and (len(parts) == 1 or share < 3.5 * math.prod(parts)):
+            if share < 0.55 * min(parts) and share < 3.5 * math.prod(parts):
                 yield subject
 
 
@@ -93,10 +85,12 @@ def _phrases(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
     vocabulary, semantics = matcher.vocabulary, matcher.semantics
     items = list({item.id: item for item in items}.values())
     containing: dict[str, list[int]] = {}
+    # Makers and categories have traits of their own, which these must not repeat.
+    makers = {root for item in items for root in stems(item.brand)}
+    named = {root for item in items for name in item.categories for root in stems(name)}
     for n, item in enumerate(items):
-        named = {root for name in (item.brand, *item.categories) for root in stems(name)}
         for term in tokenise(text_of(item)).terms:
-            if not named.issuperset(term.split()):
+            if makers.isdisjoint(term.split()) and not named.issuperset(term.split()):
                 containing.setdefault(term, []).append(n)
     recurring = []
     for term, own in containing.items():
@@ -104,9 +98,8 @@ def _phrases(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
         if len(own) < 2 or known <= len(own) or not vocabulary.is_informative(term):
             continue
         expected = len(items) * known / vocabulary.size
-        if (
-            len(own) == 2
-            and expected > tuning.MAX_EXPECTED_TITLES["pair" if " " in term else "word"]
+        if len(own) < tuning.MIN_TITLES_WITH_WORD and (
+            " " not in term or expected > tuning.MAX_EXPECTED_TITLES
         ):
             continue
         topical = semantics.topicality(term) if semantics else 1.0
@@ -144,7 +137,7 @@ def _as_written(tokens: list[str], title: str) -> str:
     return (found[0] if found else " ".join(tokens)).removesuffix("'s")
 
 
-def _themes(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
+def propose_themes(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
     """The themes that best add up to the mean of the titles' embeddings, by matching pursuit."""
     semantics, titles = matcher.semantics, [text for item in items if (text := text_of(item))]
     if not semantics or not titles or not semantics.themes:

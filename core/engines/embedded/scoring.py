@@ -88,7 +88,7 @@ class PersonaReader:
         catalogue = self._reader.catalogue
         events = [event for line in lines if (event := read_event(line))]
         findings = WindowStatistics(events, self._reader).findings()
-        texts = [sentence([finding]) for finding in findings if not finding.subject.loose]
+        texts = [sentence([finding]) for finding in findings]
         if catalogue.scale and catalogue.mean_rating is not None:
             texts += describe_style(events, catalogue.scale, catalogue.mean_rating).values()
         return texts

@@ -6,14 +6,14 @@ KIND_WEIGHT = {
     "pair": 0.2,
     "brand": 1.1,
     "phrase": 0.5,
-    "example": 1.2,
+    "example": 1.3,
     "loose": 0.8,
     "year": 1.15,
-    "price": 0.5,
+    "price": 0.9,
     "rating": 0.5,
     "popularity": 1.0,
 }
-AVERSION_WEIGHT = 1.2  # of a dislike, relative to a liking
+AVERSION_WEIGHT = 1.4  # of a dislike, relative to a liking
 BACKGROUND_WEIGHT = 0.5  # of a trait that is attached to no step
 SHARE_SMOOTHING = 0.002  # added to a subject's share of the catalogue, to cap its odds
 
@@ -26,13 +26,15 @@ MIN_AVERSION_GAIN = 0.02  # the KL divergence, in nats, that an aversion needs
 MIN_RANGE_GAIN = {"year": 0.1, "price": 0.025}  # the same for a liking of a range
 SINGLE_EVENT_DISCOUNT = 0.55  # multiplies the weight of a finding that rests on one event
 RATING_WEIGHT = 0.01  # turns the squared z-score of a difference in ratings into weight
+MIN_EXPECTED = 3.0  # matches that chance would put in the window, before a lack of them is reported
 ABSENCE_RATE = 1.0  # how fast an absence becomes credible as the expected count grows
 
 # Proposing subjects.
 YEARS_AHEAD = 3  # "anything after" starts this long after the window's newest item
+NEW_FOR = 3  # years: an era that ends this near the last visit is only the date of that visit
 YEARS_BEHIND = 6  # "anything before" ends this long before its tenth percentile of years
-# A term found in just two titles is kept only if chance would put it in fewer than this many.
-MAX_EXPECTED_TITLES = {"word": 0.06, "pair": 0.3}
+MIN_TITLES_WITH_WORD = 3  # a single word recurs in two titles by luck
+MAX_EXPECTED_TITLES = 0.3  # a phrase in just two titles is kept if chance would put it in fewer
 MIN_TOPICALITY = 0.22  # the mean cosine between a term and the titles that have it
 THEME_MATCH = 0.33  # the match at which an item counts as an instance of a theme
 THEME_Z = 1.8  # the z-score, against random titles, that a theme needs
@@ -41,9 +43,15 @@ THEME_SHRINKAGE = 0.4  # the share of a chosen theme that is subtracted before c
 # Writing traits.
 BOOTSTRAP_SHAPE = 3.0  # of the gamma that reweights events: higher makes passes more alike
 TASTES_PER_PASS = 10
+NEIGHBOURHOOD_WEIGHT = 10.0  # ranks titles above other tastes, since they say the most
 REPEAT_DISCOUNT = 0.88  # multiplies a finding's weight for each of its kind already picked
 MAX_PAIRS = 2  # traits about a combination, such as "1990s comedy"
-MAX_EXAMPLES = 9  # titles quoted in a profile
+MAX_EXAMPLES = 6  # titles that one pass quotes
+EXAMPLES_PER_TRAIT = 3
+MAX_NEIGHBOURHOODS = 3
+MIXED_PENALTY = 0.5  # taken from the cosine of titles that share no category, when grouping
+MAX_OFFERED = 15  # sets of titles that consolidation chooses among
+OLDEST_EXAMPLE_WEIGHT = 0.5  # multiplies `OLDEST_WEIGHT` when titles are chosen
 MAX_LISTED = 4  # subjects in one trait
 MAX_TRAIT_LENGTH = 68  # characters in a trait that lists subjects
 

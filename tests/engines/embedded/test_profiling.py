@@ -128,7 +128,7 @@ def test_awkward_names_read_back(tmp_path, name):
 def test_units_and_boilerplate_are_not_tastes(tmp_path):
     titles = [f"Best Argan Shampoo {n} gal Kit" if n < 12 else f"Razor {n}" for n in range(60)]
     _, traits = shop(tmp_path, title=titles, categories=[[f"Aisle{n % 5}"] for n in range(60)])
-    said = " ".join(trait.text for trait in traits)
+    said = " ".join(trait.text for trait in traits if " like " not in trait.text)
     assert "Argan Shampoo" in said
     assert "gal" not in said and "Kit" not in said
 
@@ -165,4 +165,4 @@ def test_forms_keep_to_their_description(profiler, small):
     tastes = profiler.profile("u1", "agent4rec").traits
     assert len(tastes) == 5
     assert all(t.text.startswith("I ") for t in tastes)
-    assert "because" in tastes[0].text
+    assert all(" like “" in t.text for t in tastes if " never " not in t.text)
