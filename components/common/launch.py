@@ -117,7 +117,9 @@ def watch(run_id: str, extra: Callable[[], None] | None = None) -> None:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             state = "starting" if run.status == "queued" else progress_text(run)
             st.progress(run.progress, plain(f"{run.title}: {state}"))
-            if st.button("Cancel", key=f"cancel-{run_id}", icon=":material/stop:"):
+            if not workspace().demo and st.button(
+                "Cancel", key=f"cancel-{run_id}", icon=":material/stop:"
+            ):
                 runs.cancel(run_id)
                 st.toast("Stopping. What has finished is kept.")
         if extra:

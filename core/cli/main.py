@@ -8,7 +8,8 @@ import typer
 from ..domain import VERSION
 from ..workspace import problems
 from . import audit, dashboard, data, dynamics, evaluate, explain, profile, profiles, runs
-from .output import note, say
+from .output import note, say, tolerate_any_console
+from .start import INTERRUPTED
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -42,8 +43,11 @@ cli.add_typer(dynamics.dynamics, name="dynamics")
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A user's mistake gives one message and exit code 2."""
+    tolerate_any_console()
     try:
         cli(arguments, prog_name="traitscope")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
     except Exception as error:
         message = problems.explain(error)
         if message is None:

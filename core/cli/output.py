@@ -1,8 +1,11 @@
 """Printing: results go to standard output, everything else to standard error."""
 
+import io
 import json
 import re
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from rich import box
@@ -11,12 +14,19 @@ from rich.table import Table
 from rich.text import Text
 
 from ..domain import Json
+from ..domain.files import replacing
 
 # Markup, emoji codes and highlighting are off, so that users' text is printed as it is.
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def tolerate_any_console() -> None:
+    """Print `?` for a character that the console's encoding lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
 
 
 def literal(value: object) -> Text:
@@ -49,8 +59,19 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
 
 def write_file(out: Path, text: str, what: str, as_json: bool, facts: Json) -> None:
     """Write the file and say so: `what` names it in a sentence, and `facts` in JSON."""
-    out.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+    with replacing(out) as file:
+        file.write(text.encode(errors="replace"))
     print_json(facts | {"out": str(out)}) if as_json else say(f"Wrote {what} to {out}.")
+
+
+def write_files(folder: Path, texts: Mapping[str, str]) -> None:
+    """No file gets its name until all are written."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        for name, text in texts.items():
+            file = stack.enter_context(replacing(folder / name))
+            file.write(text.encode(errors="replace"))
+            file.flush()
 
 
 def _cell(value: object) -> str:

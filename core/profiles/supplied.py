@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..datasets import read_table
+from ..datasets import Dataset, read_table
 from ..domain import Trait, TraitscopeError
 
 _BREAK = re.compile(r"\s*\n\s*|(?<=[a-z0-9)\"”]{2}[.!?])\s+(?=[A-Z])")
@@ -20,14 +20,25 @@ def traits_from_text(text: str) -> tuple[Trait, ...]:
     return tuple(Trait(f"t{n}", part) for n, part in enumerate(filter(None, parts), 1))
 
 
-def read_profile_texts(path: str | Path) -> dict[str, str]:
-    """Profile text by user id, from a CSV or JSON Lines file."""
+def read_profile_texts(path: str | Path, dataset: Dataset | None = None) -> dict[str, str]:
+    """Profile text by user id, from a CSV or JSON Lines file. A text with no words is empty.
+
+    An id such as `15.0`, as a spreadsheet or pandas writes it, is the `dataset`'s user 15.
+    """
     name = Path(path).name
     table = read_table(Path(path), name, (*_USER_COLUMNS, *_TEXT_COLUMNS))
     users, texts = _column(table, name, _USER_COLUMNS), _column(table, name, _TEXT_COLUMNS)
+    if dataset:
+        users = users.map(lambda user: _as_known(user, dataset))
+    texts = texts.map(lambda text: text if any(map(str.isalnum, text)) else "")
     if users.duplicated().any():
         raise TraitscopeError(f"{name} has user {users[users.duplicated()].iloc[0]} twice.")
     return dict(zip(users, texts, strict=True))
+
+
+def _as_known(user: str, dataset: Dataset) -> str:
+    whole = re.sub(r"^(\d+)\.0+$", r"\1", user)
+    return whole if user not in dataset and whole in dataset else user
 
 
 def _column(table: pd.DataFrame, file: str, names: tuple[str, ...]) -> pd.Series:

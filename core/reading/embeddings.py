@@ -1,5 +1,6 @@
 """Sentence embeddings, made on demand and remembered."""
 
+import hashlib
 import logging
 import os
 import threading
@@ -17,13 +18,14 @@ from .vector_file import VectorFile
 MODEL = "Xenova/all-MiniLM-L6-v2"
 WIDTH = 384
 _MODEL_FILE = "onnx/model_quantized.onnx"
-_FILES = (
-    _MODEL_FILE,
-    "config.json",
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "special_tokens_map.json",
-)
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_SHA256 = {
+    _MODEL_FILE: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    "config.json": "7135149f7cffa1a573466c6e4d8423ed73b62fd2332c575bf738a0d033f70df7",
+    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    "tokenizer_config.json": "9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3",
+    "special_tokens_map.json": "b6d346be366a7d1d48332dbc9fdf3bf8960b5d879522b7799ddba59e76237ee3",
+}
 _MAX_CHARACTERS = 200
 _MAX_IN_MEMORY = 60_000
 _TIMEOUT_SECONDS = 4.0
@@ -66,33 +68,52 @@ class Embedder:
 
 
 def find_embedder(cache_dir: Path | None = None) -> Embedder | None:
-    """None if the model is neither stored nor within reach. A process tries to fetch it once."""
+    """None if the model is neither intact nor within reach. A process tries to fetch it once."""
     root = os.environ.get("TRAITSCOPE_MODELS") or user_cache_path("traitscope") / "models"
     folder = Path(root) / MODEL.partition("/")[2]
     with _fetching:
-        return Embedder(folder, cache_dir) if _stored(folder) or _fetch(folder) else None
+        if _lacking(folder):
+            _fetch(folder)
+        return None if _lacking(folder) else Embedder(folder, cache_dir)
 
 
-def _stored(folder: Path) -> bool:
-    return all((folder / name).is_file() for name in _FILES)
+def _lacking(folder: Path) -> list[str]:
+    """The model's files that are missing or damaged."""
+    return [name for name, expected in _SHA256.items() if _checksum(folder / name) != expected]
+
+
+def _checksum(path: Path) -> str:
+    try:
+        state = path.stat()
+        return _checksum_at(path, state.st_size, state.st_mtime_ns)
+    except OSError:
+        return ""
 
 
 @cache
-def _fetch(folder: Path) -> bool:
+def _checksum_at(path: Path, size: int, changed: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def _fetch(folder: Path) -> None:
     try:
         from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
         # One short request first, because a download waits and retries for minutes when offline.
-        get_hf_file_metadata(hf_hub_url(MODEL, "config.json"), timeout=_TIMEOUT_SECONDS)
+        address = hf_hub_url(MODEL, "config.json", revision=_REVISION)
+        get_hf_file_metadata(address, timeout=_TIMEOUT_SECONDS)
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "download.lock"):
-            for name in _FILES:
-                if not (folder / name).is_file():
-                    hf_hub_download(MODEL, name, local_dir=folder)
+            for name in _lacking(folder):
+                hf_hub_download(
+                    MODEL, name, revision=_REVISION, local_dir=folder, force_download=True
+                )
+        if damaged := _lacking(folder):
+            raise ValueError(f"{damaged[0]} does not match its checksum")
     except Exception as error:  # The hub's client raises many unrelated kinds.
         _log.warning("Matching by vocabulary alone: %s could not be fetched (%s).", MODEL, error)
-        return False
-    return True
 
 
 @cache

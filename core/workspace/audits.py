@@ -104,9 +104,12 @@ class ReviewQueue:
 
 
 def start_free_audit(workspace: Workspace, spec: AuditSpec, dataset: Dataset) -> Run | None:
-    """Start the audit in the background, unless it needs a model call that is not stored."""
+    """Start the audit in the background, unless it needs a model call that is not stored.
+
+    A demo starts none: it would change what every other visitor sees.
+    """
     engine = spec.engine
-    if engine.paid and (workspace.demo or workspace.estimate(spec, dataset).most_calls):
+    if workspace.demo or (engine.paid and workspace.estimate(spec, dataset).most_calls):
         return None
     known = engine.name in (listed.name for listed in workspace.engines.list())
     run = workspace.start(spec, dataset, limits=REPLAY)

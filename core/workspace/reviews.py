@@ -88,7 +88,11 @@ class Reviews:
         if target is None:
             raise TraitscopeError(f"'{method}' is a baseline, and stays as its authors define it.")
         with self._db.write() as db:
-            self._start_set(profile, method, target)
+            standing = self._standing(profile.dataset, target, profile.user)[-1:]
+            asked = (action, trait, seen.text, text, note)
+            if any((r.action, r.trait, r.text, r.new_text, r.note) == asked for r in standing):
+                return self._profiles.find(standing[0].after) or profile  # a double click
+            self.start_set(profile.dataset, method, target)
             latest = self._profiles.member(profile.dataset, target, profile.user)
             before = latest or self._profiles.keep(profile)
             if seen not in before.traits:
@@ -112,7 +116,7 @@ class Reviews:
         """Take back the user's latest review that stands, and return it."""
         self._workspace.forbid_in_demo("Undoing a review")
         with self._db.write() as db:
-            standing = [made for made in self.history(dataset, target, user) if not made.undone]
+            standing = self._standing(dataset, target, user)
             if not standing:
                 raise TraitscopeError(f"User {user} has no review to undo.")
             last = replace(standing[-1], undone=True)
@@ -136,15 +140,18 @@ class Reviews:
         every = (from_json(Review, json.loads(row.pop("body")) | row) for row in rows)
         return [made for made in every if made.target == target]
 
-    def _start_set(self, profile: Profile, method: str, target: str) -> None:
+    def start_set(self, dataset: str, method: str, target: str) -> None:
         """An imported set's reviewed twin starts as a copy, so that both cover the same users."""
         if method not in METHODS:
             with self._db.write() as db:
                 db.execute(
                     """INSERT OR IGNORE INTO profile_sets SELECT dataset, ?, user, profile
                        FROM profile_sets WHERE dataset = ? AND name = ?""",
-                    [target, profile.dataset, method],
+                    [target, dataset, method],
                 )
+
+    def _standing(self, dataset: str, target: str, user: str) -> list[Review]:
+        return [made for made in self.history(dataset, target, user) if not made.undone]
 
     def _carry_policies(self, before: Profile, after: Profile, trait: str, action: str) -> None:
         """An imported set is never mapped again, so its reviewed twin inherits its policies."""

@@ -2,9 +2,11 @@ import gzip
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
+from core.datasets.sources import downloads
 from core.datasets.sources.downloads import DOWNLOADS, RemoteFile, fetch
 from core.domain import TraitscopeError
 
@@ -20,7 +22,9 @@ class Handler(BaseHTTPRequestHandler):
         step = server.script.pop(0) if server.script else {}
         content = server.files.get(self.path[1:])
         if content is None or "status" in step:
-            return self.send_error(step.get("status", 404))
+            self.send_response(step.get("status", 404))
+            self.send_header("Retry-After", step.get("wait", ""))
+            return self.end_headers()
         tag = f'"{hashlib.sha256(content).hexdigest()}"'
         asked = int(self.headers.get("Range", "bytes=0-")[6:-1])
         start = asked if server.ranges and self.headers.get("If-Range") == tag else 0
@@ -41,6 +45,8 @@ def server(monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as running:
         running.files, running.script, running.starts = {"a.zip": CONTENT}, [], []
+        running.waits = []
+        monkeypatch.setattr(downloads, "time", SimpleNamespace(sleep=running.waits.append))
         running.ranges, running.url = True, f"http://127.0.0.1:{running.server_port}"
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         yield running
@@ -76,6 +82,18 @@ def test_a_server_that_always_breaks_off_is_given_up(server, get):
     server.ranges, server.script = False, [{"bytes": 10 + n % 2} for n in range(50)]
     with pytest.raises(TraitscopeError, match="Can't download"):
         get()
+
+
+def test_retries_wait_longer_each_time_or_as_long_as_the_server_asks(server, get):
+    server.script = [{"status": 503}, {"status": 429, "wait": "30"}, {"status": 503}]
+    assert get() == CONTENT and server.waits == [1, 30, 4]
+
+
+def test_a_long_wait_is_reported_rather_than_sat_out(server, get):
+    server.script = [{"status": 429, "wait": "3600"}]
+    with pytest.raises(TraitscopeError, match=r"429.*wait 60 minutes"):
+        get()
+    assert not server.waits
 
 
 def test_a_wrong_checksum_discards_the_file(get, tmp_path):

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -26,6 +28,27 @@ def test_a_damaged_store_is_only_a_miss(embedder, tmp_path):
     (tmp_path / "cache").mkdir()
     (tmp_path / "cache" / "all-MiniLM-L6-v2.sqlite").write_bytes(b"not a database" * 100)
     assert np.array_equal(embedder().vectors(TEXTS), embeddings.find_embedder().vectors(TEXTS))
+
+
+@pytest.mark.parametrize("name", ["onnx/model_quantized.onnx", "tokenizer.json"])
+@pytest.mark.parametrize("online", [True, False])
+def test_a_damaged_model_is_fetched_again(films, tmp_path, monkeypatch, caplog, name, online):
+    sound, asked = films.embedder._folder, []
+    folder = shutil.copytree(sound, tmp_path / "models" / sound.name)
+    (folder / name).write_bytes(b"cut short")
+
+    def download(model, file, revision, local_dir, force_download):
+        asked.append((file, len(revision)))
+        if not online:
+            raise OSError("no network")
+        shutil.copy(sound / file, local_dir / file)
+
+    monkeypatch.setenv("TRAITSCOPE_MODELS", str(folder.parent))
+    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", lambda *_, **__: None)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    assert (embeddings.find_embedder() is not None) == online
+    assert asked == [(name, 40)]
+    assert ("vocabulary alone" in caplog.text) != online
 
 
 def test_without_the_model_it_falls_back_and_says_so(small, tmp_path, monkeypatch, caplog):

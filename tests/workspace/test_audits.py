@@ -1,6 +1,7 @@
 import pytest
 
-from core.domain import TraitscopeError
+from core import Workspace
+from core.domain import Forbidden, TraitscopeError
 from core.experiments.audit.results import AuditSummary
 from core.experiments.audit.spec import AuditSpec
 from core.workspace.audits import ReviewQueue, start_free_audit
@@ -28,6 +29,15 @@ def test_accepting_in_bulk_is_all_or_nothing(workspace, data, tmp_path):
     fresh = ReviewQueue(workspace, data, run, summary)
     assert fresh.waiting == [first]
     assert fresh.comparison().methods == ("idle", "idle-audited")
+
+
+def test_a_demo_visitor_neither_starts_nor_cancels_an_audit(workspace, data):
+    demo = Workspace(workspace.home, demo=True)
+    assert start_free_audit(demo, AuditSpec(users=1), data) is None
+    assert not demo.runs.list()
+    preparing = demo.runs.create(kind="audit", title="Audit", spec={}, engines=("embedded",))
+    with pytest.raises(Forbidden):
+        demo.runs.cancel(preparing.id)
 
 
 def test_an_audit_that_would_call_a_model_does_not_start_by_itself(workspace, data):

@@ -84,3 +84,12 @@ def test_an_imported_set_gets_a_reviewed_twin(workspace, small, profiler, origin
     assert "t1" not in {trait for ids in persona.attached.values() for trait in ids}
     assert profiler.profile("u1", "theirs-audited") == other
     assert profiler.profile(original.user, "theirs") == profiler.profile(original.user, "audited")
+
+
+@pytest.mark.parametrize("action", ["accept", "reject", "rewrite"])
+def test_a_double_click_is_one_review(workspace, small, action):
+    profile = workspace.context(small).profiler(EngineSpec()).profile("u1")
+    reviews = Reviews(workspace)
+    first, second = (reviews.review(profile, "t1", action, text="Loves tea") for _ in range(2))
+    assert first == second
+    assert len(reviews.history(small.fingerprint, "audited:embedded")) == 1

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import shutil
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +12,14 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from ...domain import TraitscopeError
+from ...domain.retry_after import retry_after
 
 if TYPE_CHECKING:
     import httpx2
 
 OnBytes = Callable[[int, int], None]
 _ATTEMPTS = 4
+_FIRST_WAIT, _LONGEST_WAIT = 1.0, 120.0  # in seconds; waits double
 _GROUPLENS = "https://files.grouplens.org/datasets/movielens"
 _MCAULEY = "https://mcauleylab.ucsd.edu/public_datasets/data/amazon_2023/raw"
 _GROUPLENS_TERMS = (
@@ -106,8 +109,14 @@ def fetch(file: RemoteFile, folder: Path, on_bytes: OnBytes, mirror: str = "") -
             except httpx2.HTTPError as error:
                 # An attempt that got further is not held against the server, unless it restarts.
                 failures += 1 if _size(part) <= before else 0
-                if failures == _ATTEMPTS:
-                    raise _failed(url, part, str(error) or type(error).__name__) from error
+                cause = str(error) or type(error).__name__
+                refused = isinstance(error, httpx2.HTTPStatusError) and error.response
+                asked = (retry_after(refused.headers) if refused else None) or 0
+                if asked > _LONGEST_WAIT:
+                    cause += f", and asks to wait {asked / 60:,.0f} minutes"
+                if failures == _ATTEMPTS or asked > _LONGEST_WAIT:
+                    raise _failed(url, part, cause) from error
+                time.sleep(max(asked, _FIRST_WAIT * 2 ** max(failures - 1, 0)))
         if not _is_intact(part, file.checksum):
             discard(part)
             raise TraitscopeError(
@@ -164,9 +173,9 @@ def _span(reply: "httpx2.Response", url: str, part: Path) -> tuple[int, int]:
     answer = f"the server answered {reply.status_code} {reply.reason_phrase}"
     if reply.status_code in (206, 416):
         discard(part)
-    elif reply.status_code < 500:
+    elif reply.status_code < 500 and reply.status_code not in (408, 429):
         raise _failed(url, part, answer)
-    raise httpx2.ReadError(answer)
+    raise httpx2.HTTPStatusError(answer, request=reply.request, response=reply)
 
 
 def _failed(url: str, part: Path, cause: str) -> TraitscopeError:

@@ -111,7 +111,7 @@ def add_profile_file(
     """
     dataset, store, path = context.dataset, context.store, Path(path)
     assert isinstance(store, SetStore)
-    texts = read_profile_texts(path)
+    texts = read_profile_texts(path, dataset)
     known = {user: text for user, text in texts.items() if text and user in dataset}
     if not known:
         example = f" Its first is '{next(iter(texts))}'." if texts else ""

@@ -4,10 +4,12 @@ import re
 import shutil
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from ...datasets import BUILT_IN, Dataset, ImportOptions, Source, import_log
 from ...datasets.formats.files import DamagedFile
@@ -32,6 +34,10 @@ class DatasetStore:
         self._folders = Folders(home / "datasets")
         self._opened: dict[str, tuple[object, Dataset]] = {}
         self._opening = threading.Lock()
+        if self._folders.has_drafts():
+            with suppress(Timeout), self._folders.lock.acquire(timeout=0):
+                self._folders.clear_abandoned()
+                self._sweep()
 
     def names(self) -> list[str]:
         """The built-in datasets, then the imported ones in alphabetical order."""
@@ -126,19 +132,35 @@ class DatasetStore:
 
         It is listed under `name`, or under a variation of it if that name is taken.
         """
+        with self.installing(folder, name) as listed:
+            pass
+        return self.open(listed)
+
+    @contextmanager
+    def installing(self, folder: Path | str, name: str) -> Iterator[str]:
+        """`install` in one transaction with the block, which is given the dataset's name."""
         self._guard("Importing")
         offered = Dataset.open(folder, name=name)
         if name in BUILT_IN:
             self.open(name)
-        with self._folders.lock:
-            self._folders.keep_part(offered)
-            sql = "SELECT 1 FROM datasets WHERE fingerprint = ?"
-            if not self._db.read(sql, [offered.fingerprint]):
+        sql = "SELECT name FROM datasets WHERE fingerprint = ? ORDER BY created"
+        with self._folders.lock, self._folders.part(offered) as keep, self._db.write():
+            if known := self._db.read(sql, [offered.fingerprint]):
+                name = known[0]["name"]
+            else:
                 if not _NAME.fullmatch(name) or name in self.names():
                     stem = name[:50] if _NAME.fullmatch(name) else "imported"
                     name = f"{stem}-{offered.fingerprint[:8]}"
                 self._point(name, offered.fingerprint, offered.description)
-        return self.by_fingerprint(offered.fingerprint)
+            yield name
+            keep()
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """An empty folder to pack or unpack in. It is removed even if the process is killed."""
+        with self._folders.scratch() as folder:
+            folder.mkdir()
+            yield folder
 
     def rename(self, name: str, new_name: str) -> Dataset:
         self._guard("Renaming a dataset")

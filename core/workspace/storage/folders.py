@@ -3,7 +3,7 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -36,19 +36,25 @@ class Folders:
         return [path for path in stored if path.stem not in fingerprints]
 
     @contextmanager
-    def draft(self) -> Iterator[Path]:
-        """A path to build in. What is left there is removed, even if the process is killed."""
+    def scratch(self) -> Iterator[Path]:
+        """A path to work in. What is left there is removed, even if the process is killed."""
+        with self.lock:
+            self.clear_abandoned()
+            holder = Path(tempfile.mkdtemp(prefix=".draft-", dir=self.root))
+            in_use = FileLock(holder / "lock")
+            in_use.acquire()
         try:
-            with self.lock:
-                self._clear_abandoned()
-                holder = Path(tempfile.mkdtemp(prefix=".draft-", dir=self.root))
-                in_use = FileLock(holder / "lock")
-                in_use.acquire()
-            try:
-                yield holder / "data"
-            finally:
-                in_use.release()
-                shutil.rmtree(holder, ignore_errors=True)
+            yield holder / "data"
+        finally:
+            in_use.release()
+            shutil.rmtree(holder, ignore_errors=True)
+
+    @contextmanager
+    def draft(self) -> Iterator[Path]:
+        """A scratch path to build a dataset in."""
+        try:
+            with self.scratch() as path:
+                yield path
         except OSError as error:
             cause = error.strerror or error
             raise StorageError(f"Can't store the dataset in {self.root}: {cause}.") from error
@@ -60,21 +66,31 @@ class Folders:
         if not target.is_dir():
             draft.rename(target)
 
-    def keep_part(self, offered: Dataset) -> None:
-        """Add the offered users to those already here."""
+    @contextmanager
+    def part(self, offered: Dataset) -> Iterator[Callable[[], None]]:
+        """Join the offered users to those already here. Yields the step that keeps the result."""
         fingerprint = offered.fingerprint
         if not _FINGERPRINT.fullmatch(str(fingerprint)):
             raise TraitscopeError("The data in this file is damaged: it has no valid fingerprint.")
         present = self.find(fingerprint)
         if present and not present.suffix:
+            yield lambda: None
             return
         parts = [Dataset.open(present, name="")] if present else []
-        with self.draft() as draft:
-            joined = Dataset.join([*parts, offered], draft)
-            if not (target := self.root / f"{fingerprint}.{joined.n_users}").is_dir():
-                draft.rename(target)
+        with self.scratch() as draft:
+            target = self.root / f"{fingerprint}.{Dataset.join([*parts, offered], draft).n_users}"
 
-    def _clear_abandoned(self) -> None:
+            def keep() -> None:
+                if not target.is_dir():
+                    draft.rename(target)
+
+            yield keep
+
+    def has_drafts(self) -> bool:
+        return any(self.root.glob(".draft-*"))
+
+    def clear_abandoned(self) -> None:
+        """Remove the drafts of processes that were killed. Callers hold `lock`."""
         for holder in self.root.glob(".draft-*"):
             with suppress(Timeout, FileNotFoundError):
                 with FileLock(holder / "lock", timeout=0):

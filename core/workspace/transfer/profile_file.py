@@ -12,6 +12,7 @@ from ...profiles import traits_from_text
 
 SCHEMA = "traitscope.profile"
 SCHEMA_VERSION = 1
+EDITED = "Edited in a profile file."
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +107,4 @@ def _entry(body: Json) -> ProfileEntry:
         raise TraitscopeError(f"Two traits of user {profile.user} have the same id.")
     # The policies were measured on other words, so they stay behind.
     key = digest("edited", to_json(profile))
-    return ProfileEntry(
-        replace(profile, id=key, parent=profile.id, note="Edited in a profile file.")
-    )
+    return ProfileEntry(replace(profile, id=key, parent=profile.id, note=EDITED))

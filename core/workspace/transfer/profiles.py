@@ -15,6 +15,7 @@ from ...tasks import TASKS
 from ..workspace import Workspace
 from .merge import keep_contents, without_clashes
 from .profile_file import (
+    EDITED,
     ProfileEntry,
     is_profile_file,
     json_lines,
@@ -83,10 +84,20 @@ def import_profiles(
         entries = read_profiles(text, path.name)
         data = _home_of(workspace, entries, dataset)
         entries = [_moved(entry, data.fingerprint) for entry in entries]
+        blank = [
+            e.profile.user for e in entries if e.profile.note == EDITED and not e.profile.traits
+        ]
     else:
         data = workspace.datasets.open(dataset or workspace.datasets.names()[0])
-        entries = _from_texts(read_profile_texts(path), name, data.fingerprint)
+        entries = _from_texts(read_profile_texts(path, data), name, data.fingerprint)
+        blank = [entry.profile.user for entry in entries if not entry.profile.traits]
+    if blank and len(blank) == len(entries):
+        raise TraitscopeError(f"Every profile text in {path.name} is blank.")
+    unwritten = set(blank)
+    entries = [entry for entry in entries if entry.profile.user not in unwritten]
     warnings = _strangers([entry.profile.user for entry in entries], data, path.name)
+    if blank:
+        warnings += (f"Left out {len(blank):,} with a blank text, such as user '{blank[0]}'.",)
     entries = [entry for entry in entries if entry.profile.user in data]
     bundle = Bundle(
         run={},
@@ -158,8 +169,9 @@ def _strangers(users: list[str], data: Dataset, file: str) -> tuple[str, ...]:
     unknown = [user for user in users if user not in data]
     if len(unknown) == len(users):
         raise TraitscopeError(
-            f"No user in {file} is in the dataset '{data.name}' (the first is '{users[0]}'). "
-            "Name theirs with --dataset."
+            f"No user in {file} is in the dataset '{data.name}' (the first is '{users[0]}', and "
+            f"the dataset's is '{data.user_ids([0])[0]}'). Write the ids as the dataset does, or "
+            "name theirs with --dataset."
         )
     if not unknown:
         return ()

@@ -39,7 +39,11 @@ class Bundle:
 
 @dataclass(frozen=True)
 class RunContents:
-    """What a run file holds of its users. `events` counts training and held-out events."""
+    """What a run file holds of its users. `events` counts training and held-out events.
+
+    `reviews` are the users' texts, and `trait_reviews` the judgements made on an audit. An import
+    says how many of those it left out.
+    """
 
     users: int = 0
     events: int = 0
@@ -48,6 +52,8 @@ class RunContents:
     items: int = 0
     profiles: int = 0
     calls: int = 0
+    trait_reviews: int = 0
+    reviews_left_out: int = 0
 
     @property
     def sentence(self) -> str:
@@ -59,8 +65,19 @@ class RunContents:
             f"user{'s' * (self.users != 1)} ({self.events:,} events, "
             f"{self.ratings:,} ratings, {self.reviews:,} review texts), {self.profiles:,} "
             f"profiles, {calls}, and the catalogue of {self.items:,} items. It holds no other "
-            "user's history, and no key."
+            f"user's history, and no key.{self._reviews_sentence}"
         )
+
+    @property
+    def _reviews_sentence(self) -> str:
+        count = self.trait_reviews
+        said = f" It carries the audit's {count:,} review{'s' * (count != 1)}, with any notes."
+        if self.reviews_left_out:
+            said += (
+                f" Left out: {self.reviews_left_out:,}, of users for whom you have your own "
+                "reviews or profile set."
+            )
+        return said if count else ""
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO
 
 from ...datasets import Dataset
 from ...domain import Json, Policy, Profile, TraitscopeError, from_json, to_json
+from ...domain.files import replacing
 from ...experiments.kinds import load_spec
 from ...llm import Call
 from ...llm.keys import BOUND_ADDRESS, KEY_NAMES
@@ -22,6 +22,7 @@ from ..storage.pins import PINS, PinnedProfiles, StoredPins, method_of
 from ..workspace import Workspace
 from .imported import VIEW
 from .merge import keep_contents, without_clashes
+from .reviews import REVIEWS, CarriedReviews, adopt_reviews, reviews_of
 from .run_file import Bundle, RunContents, read_run, refused, write_run
 
 _SHORTEST_KEY = 8
@@ -52,10 +53,10 @@ def export_run(
     with ExitStack() as stack:
         folder = None
         if dataset and users:
-            folder = Path(stack.enter_context(TemporaryDirectory(dir=workspace.home)))
+            folder = stack.enter_context(workspace.datasets.scratch())
             dataset.subset(users, folder)
         file = (
-            stack.enter_context(Path(target).open("wb"))
+            stack.enter_context(replacing(Path(target)))
             if isinstance(target, str | Path)
             else target
         )
@@ -83,23 +84,17 @@ def import_run(workspace: Workspace, source: str | Path | IO[bytes]) -> Imported
             else source
         )
         name = Path(getattr(file, "name", "The file")).name
-        folder = Path(stack.enter_context(TemporaryDirectory(dir=workspace.home)))
+        folder = stack.enter_context(workspace.datasets.scratch())
         bundle, contents, data = read_run(file, name, folder)
         run = _checked(bundle, data, name)
         if any(known.id == run.id for known in workspace.runs.list()):
             raise refused(name, f"holds the run {run.id}, which is already in this workspace")
-        before = workspace.datasets.names()
         if data:
-            run = replace(run, dataset_name=workspace.datasets.install(data, run.dataset_name).name)
-        try:
-            with workspace.db.write():
-                _store(workspace, run, *without_clashes(workspace, bundle))
-        except BaseException:
-            # Folders are outside the transaction.
-            if data and run.dataset_name not in before:
-                workspace.datasets.delete(run.dataset_name)
-            raise
-    return ImportedRun(workspace.runs.get(run.id), contents)
+            listed = stack.enter_context(workspace.datasets.installing(data, run.dataset_name))
+            run = replace(run, dataset_name=listed)
+        with workspace.db.write():
+            left_out = _store(workspace, run, *without_clashes(workspace, bundle))
+    return ImportedRun(workspace.runs.get(run.id), replace(contents, reviews_left_out=left_out))
 
 
 def profiles_of_run(workspace: Workspace, run_id: str) -> list[Profile]:
@@ -113,10 +108,16 @@ def _bundle(workspace: Workspace, run: Run) -> Bundle:
     pins, methods = StoredPins(workspace.db).get(run.id), run.settings.named_methods
     store = PinnedProfiles(workspace.db, methods, pins) if pins else workspace.profiles
     units = [{"unit": unit, "body": body} for unit, body in workspace.runs.units(run.id).items()]
-    policies = _found(map(store.find_policy, dict.fromkeys(named(units, "policies"))))
-    ids = dict.fromkeys([*named(units, "profiles"), *(policy["profile"] for policy in policies)])
+    carried = reviews_of(workspace, run)
+    reviewed = (store.policy_of(version, task) for version in carried.versions for task in TASKS)
+    measured = [*named(units, "policies"), *(policy.id for policy in reviewed if policy)]
+    policies = _found(map(store.find_policy, dict.fromkeys(measured)))
+    played = [*named(units, "profiles"), *(policy["profile"] for policy in policies)]
+    ids = dict.fromkeys([*played, *carried.versions])
     profiles = _found(map(store.find, ids))
     documents = _paths(workspace, run)
+    if carried.reviews:
+        documents.append({"kind": REVIEWS, "key": run.id, "body": to_json(carried)})
     keys = [*named([units, profiles, policies], "calls")]
     keys += [call["key"] for call in workspace.calls.of_run(run.id)]
     sets = [
@@ -193,7 +194,13 @@ def _contents(bundle: Bundle, dataset: Dataset | None, users: list[str]) -> RunC
         items=dataset.n_items,
         profiles=len(bundle.profiles),
         calls=len(bundle.calls),
+        trait_reviews=len(_reviews(bundle).reviews),
     )
+
+
+def _reviews(bundle: Bundle) -> CarriedReviews:
+    bodies = (document["body"] for document in bundle.documents if document["kind"] == REVIEWS)
+    return from_json(CarriedReviews, next(bodies, {}))
 
 
 def _checked(bundle: Bundle, data: Path | None, name: str) -> Run:
@@ -215,6 +222,8 @@ def _checked(bundle: Bundle, data: Path | None, name: str) -> Run:
             raise ValueError("the run's id or status is not one of ours")
         if {member.profile for member in members} - {profile.id for profile in profiles}:
             raise ValueError("a set names a profile that is not there")
+        if set(_reviews(bundle).versions) - {profile.id for profile in profiles}:
+            raise ValueError("a review names a profile that is not there")
         if data:
             _read_through(Dataset.open(data, name=run.dataset_name), run, profiles)
     except (TraitscopeError, ValueError, LookupError, OSError) as error:
@@ -251,9 +260,11 @@ class _Membership:
     profile: str
 
 
-def _store(workspace: Workspace, run: Run, bundle: Bundle, renamed: dict[str, str]) -> None:
+def _store(workspace: Workspace, run: Run, bundle: Bundle, renamed: dict[str, str]) -> int:
+    """Returns how many of its reviews were left out."""
     taken = set(workspace.profiles.set_names(run.dataset))
-    keep_contents(workspace, bundle)
+    documents = [document for document in bundle.documents if document["kind"] != REVIEWS]
+    keep_contents(workspace, replace(bundle, documents=documents))
     log = StoredCalls(workspace.db, run.id)
     for body in bundle.calls:
         log.put(from_json(Call, body))
@@ -267,3 +278,4 @@ def _store(workspace: Workspace, run: Run, bundle: Bundle, renamed: dict[str, st
     workspace.documents.keep(VIEW, run.id, {"renamed": renamed, "sets": bundle.sets})
     units = {unit["unit"]: unit["body"] for unit in bundle.units}
     workspace.runs.insert(replace(run, summary=bundle.run.get("summary", {})), units)
+    return adopt_reviews(workspace, run, _reviews(bundle))

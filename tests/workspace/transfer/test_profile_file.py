@@ -84,3 +84,16 @@ def test_a_table_of_texts_becomes_a_set(run, workspace, small, tmp_path):
     assert run("import", file, "--replace").code == 0
     assert list(workspace.profiles.members(small.fingerprint, "texts")) == ["u2"]
     assert run("import", tmp_path / "absent.csv").code == 2
+
+
+def test_blank_texts_are_left_out_and_float_ids_are_understood(workspace, cli, tmp_path):
+    log, file = tmp_path / "log.csv", tmp_path / "texts.csv"
+    log.write_text("user,item\n" + "".join(f"{u},{i}\n" for u in (15, 16, 17) for i in "abc"))
+    data = workspace.datasets.add(log, name="numbered")
+    file.write_text('user,text\n15.0,Loves tea\n16.0,"  "\n17.0,-\n')
+    assert "2 with a blank text" in cli("profiles", "import", file, "--dataset", "numbered").err
+    assert list(workspace.profiles.members(data.fingerprint, "texts")) == ["15"]
+
+    line = json.loads(cli("profiles", "export", "--method", "texts", "--dataset", "numbered").out)
+    (edited := tmp_path / "edited.jsonl").write_text(json.dumps(line | {"text": " "}))
+    assert "is blank" in cli("profiles", "import", edited).err
