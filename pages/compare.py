@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from components.common.text import engine_label, header, lead, section
+from components.common.text import count, engine_label, header, lead, section
 from components.shell import address, choices
 from components.shell.choices import Choices
 from components.shell.router import route
@@ -19,7 +19,7 @@ from components.user.deciding import (
 )
 from components.user.side_by_side import Contender, answers, profile_columns
 from core.charts.theme import PALETTE, colour
-from core.domain import EngineSpec
+from core.domain import EngineSpec, method_name
 from core.profiles import METHODS, shared_traits
 
 _DEFAULT = ("recagent", "agent4rec", "apg")
@@ -77,6 +77,7 @@ def _pick(chosen: Choices, by: str) -> tuple[list[str], str]:
     st.multiselect(
         by.capitalize(),
         options,
+        format_func=method_name if by == "methods" else str,
         max_selections=max(_MOST, len(names)),
         label_visibility="collapsed",
         **address.bound(by, names),
@@ -84,7 +85,14 @@ def _pick(chosen: Choices, by: str) -> tuple[list[str], str]:
     method = address.read("method", methods, "apg")
     if by == "engines":
         bound = address.bound("method", method)
-        st.selectbox("Method", methods, width=140, label_visibility="collapsed", **bound)
+        st.selectbox(
+            "Method",
+            methods,
+            format_func=method_name,
+            width=200,
+            label_visibility="collapsed",
+            **bound,
+        )
     return names, method
 
 
@@ -96,7 +104,13 @@ def _known(chosen: Choices) -> dict[str, EngineSpec]:
 def _methods(chosen: Choices, methods: list[str], draw: Draw) -> list[Contender]:
     about = {name: method.about for name, method in METHODS.items()}
     return [
-        Contender(name, about.get(name, "Your own method."), colour(name), chosen.engine, agent)
+        Contender(
+            method_name(name),
+            about.get(name, "Your own method."),
+            colour(name),
+            chosen.engine,
+            agent,
+        )
         for name, agent in zip(methods, agents_for(chosen, methods, draw) or [], strict=False)
     ]
 
@@ -107,7 +121,7 @@ def _engines(chosen: Choices, names: list[str], method: str, draw: Draw) -> list
         spec = _known(chosen)[name]
         own = replace(chosen, engine=spec, profile_engine=spec)
         for agent in agents_for(own, [method], draw) or []:
-            about = f"{method}, by the {engine_label(own.engine_name)}"
+            about = f"{method_name(method)}, by the {engine_label(own.engine_name)}"
             contenders.append(Contender(own.engine_name, about, hue, spec, agent))
     return contenders
 
@@ -115,13 +129,16 @@ def _engines(chosen: Choices, names: list[str], method: str, draw: Draw) -> list
 def _summary(contenders: list[Contender], shared: list[list[set[int]]]) -> str:
     total = sum(map(len, shared))
     unique = [sum(not others for others in traits) for traits in shared]
+    if not total:
+        return "These profiles are all empty."
     if not any(unique):
-        return "Every trait in these profiles also appears in another one of them."
+        return "These profiles agree: whatever one says about the user, another says too."
     most = unique.index(max(unique))
     return (
-        f"Of the {total} traits in these {len(shared)} profiles, {total - sum(unique)} also appear "
-        f"in another one. {contenders[most].name} has the most of its own: {unique[most]} of "
-        f"{len(shared[most])}."
+        f"These {len(shared)} profiles say {count(total, 'thing')} about the user, and "
+        f"{total - sum(unique)} of those are also said by another of them. {contenders[most].name} "
+        f"says the most that no other does: {unique[most]} of its "
+        f"{count(len(shared[most]), 'trait')}."
     )
 
 

@@ -14,10 +14,11 @@ from components.dynamics.results import (
     ShownDynamics,
     example,
     pick,
+    scroll_to_result,
     stored,
     version,
 )
-from components.dynamics.upload import upload_form, upload_name, uploaded
+from components.dynamics.upload import upload_form, uploaded
 from components.dynamics.variability import variability
 from components.shell import address, choices
 from components.shell.router import route
@@ -46,6 +47,7 @@ _SCORINGS = (
 def render() -> None:
     chosen = choices.current()
     top = st.container()
+    scroll_to_result()
     browsing = chosen.run is not None and chosen.run.kind == "variability"
     view = address.view_switch(
         "view", list(_LABELS), _LABELS.__getitem__, "variability" if browsing else "scorecard"
@@ -71,12 +73,12 @@ def render() -> None:
 def _choose(runs: list[Run]) -> tuple[ShownDynamics, Scorecard]:
     """The result and the rater that the URL names, with their pickers."""
     extra = {EXAMPLE: "Example: 300 × 6, six cultures · embedded · not stored"}
-    if name := upload_name():
-        extra[UPLOAD] = f"Uploaded file: {name}"
+    if upload := uploaded():
+        extra[UPLOAD] = f"Uploaded file: {upload.summary.raters[0].name}"
     first, second, third = st.columns([5, 3, 2])
     picked = pick("dynamics", runs, extra, first)
-    if picked == UPLOAD:
-        result = uploaded(address.read("scoring", SCORINGS))
+    if upload and picked == UPLOAD:
+        result = upload
     else:
         result = stored(picked.id, version(picked)) if isinstance(picked, Run) else example()
         result = result.scored(address.read("scoring", SCORINGS, result.summary.scoring))

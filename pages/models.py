@@ -51,8 +51,9 @@ def _summary(specs: Sequence[EngineSpec], demo: bool) -> str:
         )
     if not specs:
         return (
-            "No language model is connected, so every result comes from the embedded engine. "
-            "Connect one to run the method as it was published."
+            "No language model is connected, so every result comes from the embedded engine, "
+            "which is free and works by statistics. Connect one to run the method as it was "
+            "published."
         )
     keyless = [s.name for s in specs if not s.base_url and not key_source(s.provider, "")]
     text = f"{count(len(specs), 'language model')} {'is' if len(specs) == 1 else 'are'} connected"

@@ -51,11 +51,11 @@ def _summary(profile: Profile) -> str:
         return EMPTY_PROFILE
     passes = {raw.id: number for number, pool in enumerate(pools) for raw in pool}
     agreed = sum(len({passes[s] for s in trait.merged_from}) > 1 for trait in profile.traits)
-    dropped = f"{len(profile.dropped)} dropped" if profile.dropped else "none dropped"
     return (
-        f"{count(len(pools), 'pass')} over {count(len(profile.window), 'event')} found "
-        f"{count(len(passes), 'raw trait')}, which merged into {len(profile.traits)} with "
-        f"{dropped}. More than one pass found {agreed} of the {len(profile.traits)}."
+        f"Reading {len(profile.window)} of this user's choices {count(len(pools), 'time')} gave "
+        f"{count(len(profile.traits), 'trait')}, and {agreed} came up in more than one reading. "
+        f"Of the {count(len(passes), 'raw trait')} first noted, "
+        f"{len(profile.dropped) or 'none'} did not make it into the profile."
     )
 
 

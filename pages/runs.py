@@ -44,19 +44,20 @@ def _summary(runs: list[Run]) -> str:
     if not runs:
         return "Nothing has been run yet. Each of these starts with one click, and needs no key."
     states = {
-        "running": sum(run.active for run in runs),
+        "still going": sum(run.active for run in runs),
         "finished": sum(run.status == "finished" for run in runs),
-        "to resume": sum(run.resumable for run in runs),
+        "stopped and ready to resume": sum(run.resumable for run in runs),
     }
     text = ", ".join(f"{number} {state}" for state, number in states.items() if number)
+    text = f"This workspace holds {count(len(runs), 'run')}: {text}."
     own = [run.usage for run in runs if run.usage["calls"] and not run.imported]
     if not own:
-        return f"{count(len(runs), 'run')}: {text}. None has paid for a model call here."
+        return f"{text} Nothing has been spent on language models here."
     known = [usage["cost"] for usage in own if usage["cost"] is not None]
     spent = f"costing {cost_text(sum(known))}" if known else "at an unknown price"
     unknown = " plus those with no known price" if 0 < len(known) < len(own) else ""
     calls = count(sum(usage["calls"] for usage in own), "model call")
-    return f"{count(len(runs), 'run')}: {text}. They made {calls}, {spent}{unknown}."
+    return f"{text} That took {calls}, {spent}{unknown}."
 
 
 def _list(runs: list[Run], shown: str) -> None:

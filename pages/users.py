@@ -43,11 +43,11 @@ def render() -> None:
 def _summary(history: History, window: int) -> str:
     events = [*history.train, *history.held_out]
     ratings = [event.rating for event in events if event.rating is not None]
-    mean = f", with a mean rating of {sum(ratings) / len(ratings):.1f}" if ratings else ""
+    mean = f", rated {sum(ratings) / len(ratings):.1f} on average" if ratings else ""
     return (
-        f"User {history.user} has {count(len(events), 'event')}{mean}. The test holds out the "
-        f"last {len(history.held_out):,}, and the profile reads the "
-        f"{len(history.window(window))} before that."
+        f"We know of {count(len(events), 'choice')} by user {history.user}{mean}. We hide the "
+        f"latest {len(history.held_out):,} to test the agent on, and write the profile from the "
+        f"{len(history.window(window))} before."
     )
 
 

@@ -6,7 +6,8 @@ from html import escape
 import streamlit as st
 
 from core.charts.theme import colour
-from core.domain.glossary import GLOSSARY
+from core.domain import method_name
+from core.domain.glossary import GLOSSARY, verdict_name
 from core.profiles import METHODS
 from core.recommenders.references import REFERENCES
 
@@ -23,7 +24,7 @@ def terms(*names: str) -> None:
     spans = "".join(
         f'<span class="ts-term" tabindex="0">{escape(name)}'
         f"<span>{escape(GLOSSARY[name])}</span></span>"
-        for name in names
+        for name in map(verdict_name, names)
     )
     st.html(f'<p class="ts-terms">What is{spans}</p>')
 
@@ -32,8 +33,8 @@ def method_key(methods: Iterable[str]) -> None:
     """What each of the built-in methods and references among these is."""
     about = {name: method.about for name, method in METHODS.items()} | REFERENCES
     lines = "".join(
-        f'<li><i class="ts-dot" style="background:{colour(name)}"></i> <b>{name}</b> '
-        f"{escape(about[name])}</li>"
+        f'<li><i class="ts-dot" style="background:{colour(name)}"></i> '
+        f"<b>{escape(method_name(name))}</b> {escape(about[name])}</li>"
         for name in dict.fromkeys(methods)
         if name in about
     )

@@ -69,11 +69,11 @@ def _computed(_dataset: Dataset, folder: str) -> tuple[Card, go.Figure, str, lis
 
 
 def _sentence(dataset: Dataset, facts: Card) -> str:
-    text = f"The typical user has {count(facts.median_events, 'event')}"
+    text = f"The typical user made {count(facts.median_events, 'choice')}"
     if facts.head_share:
         text += (
-            f", and the most popular fifth of the items draws {facts.head_share:.0%} of the "
-            "training events"
+            f", and the most popular fifth of the items gets {facts.head_share:.0%} of the "
+            "choices that agents learn from"
         )
     if dataset.partial:
         return f"{text}. This holds only the users that came with an imported run."

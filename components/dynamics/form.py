@@ -1,5 +1,7 @@
 """Starting a PsyDyBench run, with its ablations."""
 
+from typing import Any
+
 import streamlit as st
 
 from core.datasets import Dataset
@@ -35,6 +37,11 @@ def start(label: str, spec: RunSpec, dataset: Dataset | None, key: str) -> None:
         switch_to(run.kind, run.id)
 
 
+def kept(name: str) -> dict[str, Any]:
+    """Arguments that make a form's widget outlast closing the form, or leaving the page."""
+    return {"key": f"new-{name}", "persist_state": "session"}
+
+
 def run_form() -> None:
     panel = st.expander("New run", icon=":material/add:", key="dynamics-new", on_change="rerun")
     if not panel.open:
@@ -43,7 +50,7 @@ def run_form() -> None:
         settings = _sizes_and_engines()
         with st.container(horizontal=True):
             for name, (label, about) in _SWITCHES.items():
-                settings[name] = st.toggle(label, name == "anchor", help=about, key=f"new-{name}")
+                settings[name] = st.toggle(label, name == "anchor", help=about, **kept(name))
         settings |= _prompt(settings["engines"][0])
         spec = DynamicsSpec.model_validate(settings)
         st.code(spec.command(), language=None, wrap_lines=True)
@@ -56,33 +63,43 @@ def _sizes_and_engines() -> Json:
     names = list(engines)
     personas, days, repeats = _MOST_IN_DEMO if chosen.workspace.demo else (5000, 60, 20)
     left, right = st.columns(2)
-    rater = left.selectbox("Rated by", names, names.index(chosen.engine.name))
+    rater = left.selectbox(
+        "Rated by", names, names.index(chosen.engine.name), **kept(f"rater-{chosen.engine.name}")
+    )
     writer = right.selectbox(
-        "Written by", names, help="Texts are written once and kept, so every rater reads the same."
+        "Written by",
+        names,
+        help="Texts are written once and kept, so every rater reads the same.",
+        **kept("writer"),
     )
     boxes = st.columns(5)
     return {
         "engines": (engines[rater],),
         "profile_engine": engines[writer],
-        "personas": boxes[0].number_input("Personas", 1, personas, 300),
-        "days": boxes[1].number_input("Days", 1, days, 6),
-        "temperature": round(boxes[2].number_input("Temperature", 0.0, 2.0, 0.8, 0.1), 2),
-        "repeats": boxes[3].number_input("Repeats", 1, repeats, 1),
-        "seed": boxes[4].number_input("Population seed", value=0, step=1),
+        "personas": boxes[0].number_input("Personas", 1, personas, 300, **kept("personas")),
+        "days": boxes[1].number_input("Days", 1, days, 6, **kept("days")),
+        "temperature": round(
+            boxes[2].number_input("Temperature", 0.0, 2.0, 0.8, 0.1, **kept("temperature")), 2
+        ),
+        "repeats": boxes[3].number_input("Repeats", 1, repeats, 1, **kept("repeats")),
+        "seed": boxes[4].number_input("Population seed", value=0, step=1, **kept("seed")),
     }
 
 
 def _prompt(rater: EngineSpec) -> Json:
     variants = prompt_variants()
     name = st.selectbox(
-        "Rating prompt", list(variants), format_func=lambda v: f"{v}: {variants[v]}"
+        "Rating prompt",
+        list(variants),
+        format_func=lambda v: f"{v}: {variants[v]}",
+        **kept("prompt"),
     )
     shipped = rating_prompt(name)
     text = st.text_area(
         "Edit the prompt",
         shipped,
         height=290,
-        key=f"new-prompt-{name}",
+        **kept(f"prompt-{name}"),
         disabled=not rater.prompted,
         help=plain(
             "{persona}, {day}, {narrative} and {scales} are filled in. A line of three hyphens "

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import Any, Generic, NoReturn, TypeVar
+from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
@@ -28,6 +29,7 @@ EXAMPLE = "example"
 UPLOAD = "upload"
 _EXAMPLE_SPEC = DynamicsSpec(cultures=True)
 _KEPT = 200
+_SWITCHED = "dynamics-switched"
 # For each kind of run: the query parameter that picks one, and those that apply within it.
 _PARAMS = {
     "dynamics": ("result", ("rater", "scoring", "state", "persona", "day")),
@@ -148,9 +150,19 @@ def pick(kind: str, runs: Sequence[Run], extra: dict[str, str], box: DeltaGenera
     return by_id.get(key, key)
 
 
-def switch_to(kind: str, key: str) -> NoReturn:
-    """Show another result from its start."""
+def switch_to(kind: str, key: str, **params: str) -> NoReturn:
+    """Show another result from its start, at the top of the page."""
     name, within = _PARAMS[kind]
     kept = {k: v for k, v in st.query_params.to_dict().items() if k not in within}
-    st.query_params.from_dict(kept | {name: key})
+    st.query_params.from_dict(kept | {name: key} | params)
+    st.session_state[_SWITCHED] = True
     st.rerun()
+
+
+def scroll_to_result() -> None:
+    """The buttons are at the foot of the page, and what they start appears at its head."""
+    place = st.empty()
+    if st.session_state.pop(_SWITCHED, False):
+        # The comment differs each time, or the browser would not run the script again.
+        scroll = "document.querySelector('[data-testid=stMain]').scrollTo(0, 0)"
+        place.html(f"<script>{scroll} // {uuid4()}</script>", unsafe_allow_javascript=True)

@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.datasets import Dataset
+from core.domain import method_name
 from core.experiments.evaluation.agents import method_names
 from core.experiments.variability.figures import HOW_TO_READ, comparison, histogram, one_user
 from core.experiments.variability.job import VariabilityJob
@@ -23,7 +24,7 @@ from ..common.text import count, engine_label, header, lead, plain, section
 from ..common.transfer import run_downloads
 from ..shell import address
 from ..shell.choices import DEFAULT_DATASET, Choices, link, workspace
-from .form import start
+from .form import kept, start
 from .results import EXAMPLE, Shown, pick, unit_loader, version
 from .views import folded
 
@@ -95,7 +96,10 @@ def _one_answer(
     agent = address.read("agent", list(answers), list(answers)[-1])
     with st.container(horizontal=True):
         st.selectbox("Whose ratings", users, **address.bound("whose", user))
-        st.selectbox("Agent", list(answers), **address.bound("agent", agent))
+        labels = {key: f"{method_name(a.method)} · {a.engine}" for key, a in answers.items()}
+        st.selectbox(
+            "Agent", list(answers), format_func=labels.__getitem__, **address.bound("agent", agent)
+        )
     if answers[agent].skipped:
         st.caption(plain(answers[agent].skipped))
     return units[user], answers[agent]
@@ -107,11 +111,25 @@ def _form(chosen: Choices) -> None:
         return
     with panel, explained():
         usual = VariabilitySpec()
-        methods = st.multiselect("Methods", method_names(chosen.context()), usual.methods)
+        methods = st.multiselect(
+            "Methods",
+            method_names(chosen.context()),
+            usual.methods,
+            format_func=method_name,
+            **kept(f"methods-{chosen.dataset.name}"),
+        )
         most = _MOST_IN_DEMO if chosen.workspace.demo else None
         left, right = st.columns(2)
-        users = left.number_input("Users", 1, most, usual.users if chosen.engine.paid else 100)
-        runs = right.number_input("Rounds of ten items for each user", 1, 100, usual.runs)
+        users = left.number_input(
+            "Users",
+            1,
+            most,
+            usual.users if chosen.engine.paid else 100,
+            **kept(f"users-{chosen.engine.name}"),
+        )
+        runs = right.number_input(
+            "Rounds of ten items for each user", 1, 100, usual.runs, **kept("rounds")
+        )
         if not methods:
             st.caption("Choose at least one method.")
             return

@@ -17,6 +17,8 @@ def user_search(chosen: Choices) -> None:
     query = st.text_input(
         "Search users",
         placeholder="Part of a user's id",
+        key=f"user-search-{chosen.dataset.name}",
+        persist_state="session",
         icon=":material/search:",
         label_visibility="collapsed",
     )

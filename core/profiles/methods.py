@@ -21,5 +21,5 @@ METHODS = {
     "semantic": Method("apg", "", "Extracted and consolidated traits, with no decision path."),
     "unmapped": Method("apg", "path", "The consolidated traits, all of them at every step."),
     "apg": Method("apg", "policy", "The consolidated traits, each at the steps that it drives."),
-    AUDITED: Method("apg", "policy", "apg, on the latest reviewed version of each profile."),
+    AUDITED: Method("apg", "policy", "APG4RecSim, on the latest reviewed version of each profile."),
 }

@@ -1,3 +1,5 @@
+from playwright.sync_api import expect
+
 from core.experiments.psydybench.personas.population import seed_population
 from core.experiments.psydybench.raters.references import reference_ratings
 from core.experiments.psydybench.spec import DynamicsSpec
@@ -22,5 +24,8 @@ def test_a_point_opens_its_day_and_a_file_is_scored(app, app_home, tab, tmp_path
     tab.get_by_role("button", name="Score", exact=True).click()
     tab.get_by_text("Under the mine rater").wait_for()
     settle(tab)
+    expect(tab.get_by_text("Under the mine rater")).to_be_in_viewport()
+    tab.reload()
+    tab.get_by_text("Under the mine rater").wait_for()
     assert "20 personas × 3 days" in main_text(tab)
     assert not problems(tab)

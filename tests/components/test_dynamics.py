@@ -6,9 +6,13 @@ from streamlit.testing.v1 import AppTest
 
 from components.dynamics import results as dynamics_results
 from components.dynamics import variability as dynamics_variability
+from core.domain import Unavailable
+from core.experiments.psydybench.personas.population import seed_population
+from core.experiments.psydybench.raters.references import reference_ratings
 from core.experiments.psydybench.spec import DynamicsSpec
 from core.experiments.variability.spec import VariabilitySpec
 from core.llm import Limits
+from core.workspace.storage.uploads import RatingsUpload, Uploads
 from tests.doubles.server import Say
 from tests.experiments.psydybench.conftest import quick  # noqa: F401
 
@@ -44,11 +48,11 @@ def words(app):
     ("view", "sentence"),
     [
         ("scorecard", "times as much from day to day"),
-        ("split", "whole interval is within 0.10"),
-        ("effects", "has the published sign"),
+        ("split", "clearly within 10 points"),
+        ("effects", "in the same direction as real ones"),
         ("cultures", "national trends"),
         ("leaderboard", "not ranked among them"),
-        ("variability", "as much within a user as real ones"),
+        ("variability", "times as much as the real user"),
     ],
 )
 def test_every_view_opens_with_a_picture_before_any_run(page, workspace, view, sentence):
@@ -57,6 +61,14 @@ def test_every_view_opens_with_a_picture_before_any_run(page, workspace, view, s
     assert "not an LLM" in words(app)
     assert app.get("plotly_chart")
     assert not workspace.runs.list()
+
+
+def test_an_uploaded_scorecard_opens_in_a_new_session(page, workspace):
+    ratings = reference_ratings("white-noise", seed_population(20, 3)).to_csv().encode()
+    key = Uploads(workspace.home).keep(RatingsUpload("mine", ratings))
+    assert "Under the mine rater" in words(page(result="upload", file=key))
+    with pytest.raises(Unavailable, match="Upload it again"):
+        Uploads(workspace.home).get("missing")
 
 
 def test_a_reference_is_marked_and_can_be_scored_the_published_way(page):

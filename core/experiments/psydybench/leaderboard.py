@@ -62,9 +62,12 @@ def leaderboard_verdict(ranking: Sequence[Entrant], unstored: dict[str, str]) ->
     who = f"{best.card.label} in {unstored.get(best.source, f'run {best.source}')}"
     error = f"a variance error of {with_interval(best.error)}"
     if len(own) == 1:
-        return f"So far there is one rater: {who} has {error}. Start a run to compare."
-    sentence = f"Of your {len(own):,} raters, {who} is nearest to people, with {error}."
+        return (
+            f"There is only one rater so far, {who}, so start a run to compare. It has {error}, "
+            "where 0 is varying just as real people do."
+        )
+    sentence = f"Of your {len(own):,} raters, {who} varies most like real people."
     high, low = best.error.high, own[1].error.low
     if high is not None and low is not None and low <= high:
-        sentence += " Its interval overlaps the runner-up's."
-    return sentence
+        sentence += " The runner-up is too close to rule out."
+    return f"{sentence} It has {error}, where 0 is a perfect match."

@@ -17,19 +17,19 @@ def verdict(card: Scorecard) -> str:
     if not ratios:
         return f"{_capital(who)} rated each persona once, which cannot show change over time."
     if not any(ratios):
-        sentence = f"Under {who}, personas never vary from day to day, unlike people."
+        sentence = f"Under {who}, simulated people never vary from day to day, unlike real ones."
     elif not all(ratios):
         sentence = (
             f"Under {who}, {ratios.count(0)} of {len(ratios)} states never vary, unlike people's."
         )
     else:
         sentence = (
-            f"Under {who}, personas vary {geometric_mean(ratios):.2f} times as much from day to "
-            f"day as people do{_error(card)}"
+            f"Under {who}, simulated people vary {geometric_mean(ratios):.2f} times as much from "
+            "day to day as real people do."
         )
-        sentence += f", and {between}." if (between := _between(rows)) else "."
     passed = card.score("levels_passed").mean
-    sentence += "" if passed is None else f" It passes {passed} of 6 levels."
+    sentence += "" if passed is None else f" That passes {passed} of the benchmark's 6 levels."
+    sentence += _error(card) if all(ratios) else ""
     if card.invalid:
         sentence += f" {card.invalid:,} of {card.asked:,} replies were unusable and left out."
     return sentence
@@ -45,26 +45,29 @@ def split_verdict(card: Scorecard) -> str:
     verdicts = [check.verdict for check in checks]
     rows = _core_states(card)
     return (
-        f"Under {rater_words(card)}, {_between(rows)}. The ICC's whole interval is within 0.10 of "
-        f"the human one for {verdicts.count('equivalent')} of {len(checks)} states, beyond it for "
-        f"{verdicts.count('different')}, and across it for {verdicts.count('inconclusive')}."
+        f"Under {rater_words(card)}, {_between(rows)}. That share (the ICC) is clearly within 10 "
+        f"points of people's for {verdicts.count('equivalent')} of {len(checks)} states, further "
+        f"off for {verdicts.count('different')}, and too close to call for "
+        f"{verdicts.count('inconclusive')}."
     )
 
 
 def effects_verdict(card: Scorecard) -> str:
     """Whether traits and daily events move the ratings the published way, against a blind guess."""
-    parts = []
-    for key, what in (("trait", "trait effects"), ("within", "daily effects")):
+    parts, details = [], []
+    for key, what in (("trait", "personality"), ("within", "the day's events")):
         signs, guess = card.score(f"{key}_dir_pct"), card.score(f"{key}_dir_baseline_pct")
         if signs.mean is not None:
-            bounds = "" if signs.low is None else f"interval {signs.low:.0f} to {signs.high:.0f}; "
-            parts.append(
-                f"{signs.mean:.0f}% of {what} "
-                f"({bounds}calling all positive gives {guess.mean:.0f}%)"
-            )
+            parts.append(f"{signs.mean:.0f}% of the time for {what}")
+            bounds = "" if signs.low is None else f"{signs.low:.0f}% to {signs.high:.0f}%"
+            details.append((f"{guess.mean:.0f}%", bounds))
     if not parts:
         return f"No effect can be scored ({card.unavailable['within_dir_pct']})."
-    return f"{_capital(rater_words(card))} has the published sign on {' and '.join(parts)}."
+    guesses, intervals = (" and ".join(filter(None, words)) for words in zip(*details, strict=True))
+    return (
+        f"Under {rater_words(card)}, simulated people react in the same direction as real ones "
+        f"{' and '.join(parts)}. Always guessing “up” gets {guesses}."
+    ) + (f" With 95% confidence: {intervals}." if intervals else "")
 
 
 def cultures_verdict(card: Scorecard) -> str:
@@ -73,10 +76,9 @@ def cultures_verdict(card: Scorecard) -> str:
     if not found or not signs or found.invariance.mean is None:
         return f"Under {rater_words(card)}, the nations do not differ enough to compare."
     return (
-        f"Under {rater_words(card)}, correlations between states differ by "
-        f"{with_interval(found.invariance, 3)} across nations on average, and {sum(signs)} of "
-        f"{len(signs)} national trends have the expected sign. Three or more of four agree by "
-        "chance 31% of the time."
+        f"Under {rater_words(card)}, {sum(signs)} of {len(signs)} national trends go the way that "
+        "research expects; luck alone gets three or more of four 31% of the time. Correlations "
+        f"between states differ across nations by {with_interval(found.invariance, 3)} on average."
     )
 
 
@@ -132,10 +134,10 @@ def _error(card: Scorecard) -> str:
     error = card.score("variance_error")
     if error.mean is None:
         return ""
-    bounds = "" if error.low is None else f", 95% interval {error.low:.2f} to {error.high:.2f}"
+    bounds = "" if error.low is None else f" (95% interval {error.low:.2f} to {error.high:.2f})"
     # The ratio before it uses the pooled SD, which the published error does not.
     formula = " by the published formula" if card.scoring == "published" else ""
-    return f" (variance error {error.mean:.2f}{formula}{bounds})"
+    return f" The variance error{formula}, where 0 is a perfect match, is {error.mean:.2f}{bounds}."
 
 
 def _between(rows: list[StateScores]) -> str:
@@ -143,4 +145,7 @@ def _between(rows: list[StateScores]) -> str:
     if not known:
         return ""
     own, human = map(fmean, zip(*known, strict=True))
-    return f"{own:.0%} of the variance lies between personas, against {human:.0%} in people"
+    return (
+        f"{own:.0%} of the variation comes from who someone is rather than which day it is, "
+        f"against {human:.0%} in real people"
+    )

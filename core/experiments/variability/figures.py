@@ -4,7 +4,7 @@ import plotly.graph_objects as go
 
 from ...charts.subplots import Subplot, columns, whiskers
 from ...charts.theme import VERMILION, colour, escape, style, tint
-from ...domain import Scale
+from ...domain import Scale, method_name
 from ...stats.draws import with_interval
 from .results import AgentRatings, AgentRow, VariabilitySummary, VariabilityUnit
 
@@ -89,7 +89,7 @@ def one_user(unit: VariabilityUnit, answer: AgentRatings, scale: Scale) -> go.Fi
         showlegend=False,
         hoverinfo="skip",
     )
-    agent = escape(f"{answer.method} on {answer.engine}")
+    agent = escape(f"{method_name(answer.method)} on {answer.engine}")
     for name, values, look in (
         ("Real", real, {"color": _PEOPLE, "symbol": "diamond-open", "size": 11, "line_width": 2}),
         (agent, answer.ratings, {"color": hue, "size": 8}),

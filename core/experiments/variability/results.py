@@ -1,6 +1,6 @@
 """What a study of rating variability stores: a unit for each user, and a summary."""
 
-from ...domain import Result
+from ...domain import Result, method_name
 from ...recommenders.references import REFERENCE_ENGINE
 from ...stats.draws import Number
 
@@ -99,4 +99,5 @@ class VariabilitySummary(Result):
         """A row's method, with its engine where the results have several."""
         if row.is_real:
             return "real users"
-        return f"{row.method} · {row.engine}" if len(self.engines) > 1 else row.method
+        name = method_name(row.method)
+        return f"{name} · {row.engine}" if len(self.engines) > 1 else name

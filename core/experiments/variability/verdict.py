@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from ...domain import method_name
 from .results import VariabilityScore, VariabilitySummary
 
 
@@ -18,22 +19,26 @@ def verdict(rows: Sequence[VariabilityScore]) -> str:
         same = (row for row in rows if (row.engine, row.method) == (of.engine, of.method))
         return next(row.mean for row in same if row.metric == metric)
 
-    name = f"{best.method} on {best.engine}"
-    who = f"With {name},"
+    name = method_name(best.method)
+    sentence = (
+        f"With {name} on {best.engine}, a simulated user's ratings vary {best.mean:.2f} times as "
+        "much as the real user's do"
+    )
+    sentence += "." if best.low is None else f" (95% interval {best.low:.2f} to {best.high:.2f})."
     if others:
         second = others[0]
-        lead = "" if _apart(best, second) else f", though not clearly ahead of {second.method}"
-        who = f"Of {len(ratios)} agents, {name} comes closest{lead}: its"
-    bounds = "" if best.low is None else f" (95% interval {best.low:.2f} to {best.high:.2f})"
-    sentence = (
-        f"{who} ratings vary {best.mean:.2f} times as much within a user as real ones{bounds}"
-    )
+        rival = method_name(second.method)
+        rival += "" if second.engine == best.engine else f" on {second.engine}"
+        doubt = "" if _apart(best, second) else f", though not clearly ahead of {rival}"
+        sentence += f" That is the closest of {len(ratios)} agents{doubt}."
     if (r := value("within_correlation", best)) is not None:
-        sentence += f", and follow the real ups and downs at r = {r:.2f}"
+        sentence += f" They follow the real ups and downs at {r:.2f}, where 1 is perfectly."
     own, real = value("icc", best), value("icc", rows[0])
     if own is None or real is None:
-        return f"{sentence}."
-    return f"{sentence}. Its ICC is {own:.2f}, against {real:.2f} for the real users."
+        return sentence
+    return (
+        f"{sentence} Who is rating explains {own:.0%} of the variation, against {real:.0%} in life."
+    )
 
 
 def lag_note(summary: VariabilitySummary) -> str:
