@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.charts.theme import colour
 from core.domain import method_name
-from core.domain.glossary import GLOSSARY, verdict_name
+from core.domain.glossary import GLOSSARY
 from core.profiles import METHODS
 from core.recommenders.references import REFERENCES
 
@@ -24,7 +24,7 @@ def terms(*names: str) -> None:
     spans = "".join(
         f'<span class="ts-term" tabindex="0">{escape(name)}'
         f"<span>{escape(GLOSSARY[name])}</span></span>"
-        for name in map(verdict_name, names)
+        for name in names
     )
     st.html(f'<p class="ts-terms">What is{spans}</p>')
 

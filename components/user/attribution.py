@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from core.domain import Attribution, Counterfactual, Instance, Json, Policy, Profile
+from core.domain.glossary import verdict_name
 from core.stats.proportions import wilson
 
 from ..common import web
@@ -17,7 +18,6 @@ from ..common.text import count, plain, section
 from .lanes import change_lanes
 
 _TONES = {"verified": "good", "inconclusive": "warn", "no effect": ""}
-_WORDS = {"verified": "moves decisions", "inconclusive": "unclear", "no effect": "no effect"}
 
 
 def practice_experiments(profile: Profile, policy: Policy) -> None:
@@ -37,7 +37,7 @@ def practice_experiments(profile: Profile, policy: Policy) -> None:
     ]
     columns = ["engine", "trait", "step", "effect", "placebo", "changed", "direct"]
     with st.container(horizontal=True):
-        terms("counterfactual", "probe", "placebo", "verified", "inconclusive", "policy")
+        terms("counterfactual", "probe", "placebo", "moves decisions", "unclear", "policy")
         downloads(pd.DataFrame(rows, columns=columns), "attributions")
 
 
@@ -71,7 +71,7 @@ def _heat(profile: Profile, policy: Policy, chosen: Attribution) -> Json:
             {
                 "id": tested.trait,
                 "text": texts[tested.trait],
-                "verdict": _WORDS[tested.verdict],
+                "verdict": verdict_name(tested.verdict),
                 "tone": _TONES[tested.verdict],
                 "hint": _verdict(tested),
                 "cells": [
@@ -136,7 +136,7 @@ def _verdict(tested: Counterfactual) -> str:
     if tested.verdict == "no effect":
         return "The trait moved no step, so it is deprioritised."
     if tested.p is not None:
-        return f"Against the placebo: {_WORDS[tested.verdict]} (p = {tested.p:.3f})."
+        return f"Against the placebo: {verdict_name(tested.verdict)} (p = {tested.p:.3f})."
     if tested.verdict == "verified":
         return "Any change counts here, so the trait moves decisions."
     return "The trait could not be tested, so it stays at every step."

@@ -4,7 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ..domain import Json, Profile, choose, to_json
+from ..domain import Json, Profile, choose, method_name, to_json
+from ..domain.glossary import verdict_name
 from ..profiles import Agent
 from ..profiles.wording import EMPTY_PROFILE
 from ..tasks import TASKS
@@ -63,7 +64,8 @@ def profile(
             | {"usage": usage}
         )
     else:
-        say(f"User {user} of {data.name} · {method} · {task} · engine: {agent.profile.engine}\n")
+        name = method_name(method)
+        say(f"User {user} of {data.name} · {name} · {task} · engine: {agent.profile.engine}\n")
         _print(agent)
 
 
@@ -103,7 +105,11 @@ def _print(agent: Agent) -> None:
         print_table(
             ["Trait", *(step.name for step in policy.path), "Verdict"],
             (
-                [c.trait, *(effect.get((c.trait, step.id)) for step in policy.path), c.verdict]
+                [
+                    c.trait,
+                    *(effect.get((c.trait, step.id)) for step in policy.path),
+                    verdict_name(c.verdict),
+                ]
                 for c in policy.counterfactuals
             ),
             "\nHow far each step's output moves when a trait is negated "

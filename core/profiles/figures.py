@@ -4,12 +4,13 @@ import plotly.graph_objects as go
 
 from ..charts.theme import SEQUENTIAL, escape, style
 from ..domain import Policy, Profile
+from ..domain.glossary import verdict_name
 
 
 def effect_map(profile: Profile, policy: Policy) -> go.Figure:
     """How far each step's output moves when a trait is negated. Bold marks a direct effect."""
     cells = {(cell.trait, cell.step): cell for cell in policy.attributions}
-    verdicts = {tested.trait: tested.verdict for tested in policy.counterfactuals}
+    verdicts = {c.trait: verdict_name(c.verdict) for c in policy.counterfactuals}
     rows = [[cells.get((trait.id, step.id)) for step in policy.path] for trait in profile.traits]
     figure = go.Figure(
         go.Heatmap(

@@ -22,10 +22,10 @@ REFERENCES = {
         "Prefers items often seen with the user's training items (cosine), and rates each at its "
         "mean plus the user's offset."
     ),
-    "swapped": "apg with another user's profile: whatever it scores is not personal.",
+    "swapped": "APG4RecSim with another user's profile: whatever it scores is not personal.",
     "position-biased": (
-        f"The embedded apg agent with a bonus of {POSITION_BONUS:g} standard deviations for the "
-        "first candidate, falling evenly to none for the last: what position bias looks like."
+        f"The embedded APG4RecSim agent with a bonus of {POSITION_BONUS:g} standard deviations for "
+        "the first candidate, falling evenly to none for the last: what position bias looks like."
     ),
 }
 

@@ -24,8 +24,7 @@ def user_verdict(profile: Profile, policies: Sequence[Policy]) -> str:
     verified = {c.trait for p in policies for c in p.counterfactuals if c.verdict == "verified"}
     strongest = max(profile.traits, key=lambda t: sum(c.effect for c in cells if c.trait == t.id))
     return (
-        f"{text} {len(verified)} are verified to move a decision, and the one that moves most is "
-        f"“{strongest.text}”."
+        f"{text} {len(verified)} move decisions, and the one that moves most is “{strongest.text}”."
     )
 
 
@@ -47,7 +46,7 @@ def user_sections(dataset: Dataset, profile: Profile, policies: Sequence[Policy]
         about = (
             f"A counterfactual negates one trait and decides {len(policy.probes)} probes again. "
             "A cell is how far that step's output moved, from 0 to 1; it is bold where the step "
-            "was the first to move. With an LLM, verified means more than under the placebo."
+            "was the first to move. With an LLM, a trait must move more than the placebo does."
         )
         if policy.invalid:
             about += f" {policy.invalid} invalid replies were left out."

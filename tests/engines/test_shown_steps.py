@@ -57,3 +57,23 @@ def test_whole_numbers_act_in_the_rounding_alone(rate):
 def test_a_reason_quotes_no_trait_that_its_step_does_not_show(rate):
     why = rate({WHOLE: [], "A harsh rater": []}).why
     assert why == "Adjusted for lower-priority traits. Rounded to the scale."
+
+
+def test_a_favourite_is_put_down_only_to_traits_of_its_step(context, movielens):
+    engine, question = (
+        context.engine(EngineSpec()),
+        make_instance(movielens, "411", "ranking").question,
+    )
+    path = (
+        context.profiler(EngineSpec(), ProfileSettings())
+        .agent("411", "unmapped", "ranking")
+        .persona.path
+    )
+    category = question.candidates[0].categories[0]
+    traits = (Trait("t1", f"Loves {category}"),)
+    shown, hidden = (
+        engine.decide(Persona(traits, path, attached), question).why
+        for attached in ({path[-1].id: ("t1",)}, {})
+    )
+    assert shown.endswith(f"for {category}.")
+    assert hidden.endswith("on traits that are not attached to this step.")

@@ -70,7 +70,7 @@ def choose(
             remaining = _ordered(remaining, totals, scorer)
         if role == "conclude":
             remaining = remaining[:needed]
-            why = _why_first(remaining, counted, scorer)
+            why = _why_first(remaining, visible, scorer, unshown=counted)
         elif step.output == "set":
             remaining = _kept(role, remaining, totals, visible, needed)
             why = _why_kept(role, before, remaining, new)
@@ -148,13 +148,19 @@ def top_subjects(weighed: Iterable[tuple[float, Contribution]]) -> str:
 
 
 def _why_first(
-    order: list[int], contributions: Iterable[Contribution], scorer: CandidateScorer
+    order: list[int],
+    contributions: Iterable[Contribution],
+    scorer: CandidateScorer,
+    unshown: Iterable[Contribution] = (),
 ) -> str:
+    """`unshown` counted too, but are never named: the reader would look for them in vain."""
     if not order:
         return "There is nothing to choose from."
     item = scorer.items[order[0]]
     if liked := top_subjects((c.log_odds[order[0]], c) for c in contributions):
         return f"{item.label} is the favourite, for {liked}."
+    if any(contribution.log_odds[order[0]] > 0 for contribution in unshown):
+        return f"{item.label} is the favourite, on traits that are not attached to this step."
     if item.popularity is not None or item.rating is not None:
         return f"{item.label} is the favourite, on its standing with other users."
     return "No liking speaks for any of these, so ties are drawn by lot."
