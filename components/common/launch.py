@@ -8,7 +8,7 @@ import streamlit as st
 from core.datasets import Dataset
 from core.domain import LimitReached, Workload
 from core.experiments.evaluation.own_methods import is_function
-from core.llm import CostEstimate, Limits, estimate
+from core.llm import CostEstimate, Limits, estimate, load_prices
 from core.runs.context import RunContext
 from core.runs.spec import RunSpec
 from core.runs.wording import progress_text
@@ -21,6 +21,8 @@ from .keys import held_keys
 from .text import plain
 
 T = TypeVar("T")
+
+_REST = "estimate-of-the-rest"
 
 
 def launch(
@@ -40,10 +42,39 @@ def launch(
 def resume(run: Run, *, key: str) -> bool:
     """A button that continues an unfinished run. Returns whether it just did."""
     space = workspace()
-    limits = _confirmed("Resume", lambda: space.estimate_rest(run.id), f"{key}-{run.id}", True)
+    key = f"{key}-{run.id}"
+    limits = _confirmed("Resume", lambda: _rest(run, retry=False), key, True, run.limits)
     if limits:
         space.resume_in_background(run.id, limits=limits, keys=held_keys())
     return limits is not None
+
+
+def retry(run: Run) -> None:
+    """A button that asks again for a run's unusable answers."""
+    if _from_command_line(run, "retry"):
+        return
+    space, key = workspace(), f"retry-{run.id}"
+    if limits := _confirmed("Ask again", lambda: _rest(run, retry=True), key, False, run.limits):
+        space.reopen(run.id)
+        space.resume_in_background(run.id, limits=limits, keys=held_keys())
+        st.rerun()
+
+
+def _rest(run: Run, *, retry: bool) -> CostEstimate:
+    """It replays stored calls, so it is kept while the caps are being filled in."""
+    space = workspace()
+    version = (run.id, run.revision, retry, load_prices(space.prices))
+    if st.session_state.get(_REST, (None,))[0] != version:
+        st.session_state[_REST] = version, space.estimate_rest(run.id, retry=retry)
+    kept: CostEstimate = st.session_state[_REST][1]
+    return kept
+
+
+def _from_command_line(run: Run, command: str) -> bool:
+    if needed := any(map(is_function, run.settings.methods)):
+        st.caption("A page never loads Python methods. Continue it from the command line:")
+        st.code(f"traitscope runs {command} {run.id}", language=None)
+    return needed
 
 
 def refused() -> bool:
@@ -54,7 +85,11 @@ def refused() -> bool:
 
 
 def _confirmed(
-    label: str, forecast: Callable[[], CostEstimate], key: str, primary: bool
+    label: str,
+    forecast: Callable[[], CostEstimate],
+    key: str,
+    primary: bool,
+    last: Limits | None = None,
 ) -> Limits | None:
     """The limits that the user agreed to in this rerun, if they did."""
     asking = f"confirming-{key}"
@@ -79,7 +114,7 @@ def _confirmed(
     with st.container(border=True):
         st.markdown(plain(expected.sentence))
         with st.container(horizontal=True):
-            limits = _caps(expected, key)
+            limits = _caps(expected, key, last)
         with st.container(horizontal=True):
             agreed = st.button("Confirm and start", key=f"{key}-confirm", type="primary")
             st.button(
@@ -89,19 +124,21 @@ def _confirmed(
     return limits if agreed else None
 
 
-def _caps(expected: CostEstimate, key: str) -> Limits:
+def _caps(expected: CostEstimate, key: str, last: Limits | None = None) -> Limits:
+    """The fields start from the `last` attempt's limits."""
+    last = last or Limits()
     cost = st.number_input(
         "Stop at (US$)",
         0.0,
-        value=None,
+        value=None if last.max_cost is None or expected.unpriced else float(last.max_cost),
         placeholder="No cap",
         key=f"{key}-cost",
         disabled=expected.cost_high is None,
     )
     calls = st.number_input(
-        "Stop at (calls)", 1, value=None, placeholder="No cap", key=f"{key}-calls"
+        "Stop at (calls)", 1, value=last.max_calls or None, placeholder="No cap", key=f"{key}-calls"
     )
-    at_once = st.number_input("Calls at once", 1, 256, 8, key=f"{key}-concurrency")
+    at_once = st.number_input("Calls at once", 1, 256, last.concurrency, key=f"{key}-concurrency")
     return Limits(max_cost=cost, max_calls=calls, concurrency=at_once)
 
 
@@ -110,20 +147,27 @@ def _caps(expected: CostEstimate, key: str) -> Limits:
 def watch(run_id: str, extra: Callable[[], None] | None = None) -> None:
     """An active run's live progress, with Cancel. The whole page reruns when the run ends."""
     with explained():
-        runs = workspace().runs
-        run = runs.get(run_id, summary=False)
+        run = workspace().runs.get(run_id, summary=False)
         if not run.active:
             st.rerun()
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             state = "starting" if run.status == "queued" else progress_text(run)
             st.progress(run.progress, plain(f"{run.title}: {state}"))
-            if not workspace().demo and st.button(
-                "Cancel", key=f"cancel-{run_id}", icon=":material/stop:"
-            ):
-                runs.cancel(run_id)
-                st.toast("Stopping. What has finished is kept.")
+            if not workspace().demo:
+                _cancel_button(run)
         if extra:
             extra()
+
+
+def _cancel_button(run: Run) -> None:
+    """Abandoning has a button of its own, so that a double click on Cancel loses no reply."""
+    if run.finishing:
+        unread = "The provider may still bill them, and resuming makes them again."
+        if st.button("Abandon them", key=f"abandon-{run.id}", help=unread):
+            workspace().runs.cancel(run.id, abandon=True)
+    elif st.button("Cancel", key=f"cancel-{run.id}", icon=":material/stop:"):
+        workspace().runs.cancel(run.id, abandon=False)
+        st.toast("Stopping. What has finished is kept.")
 
 
 def unfinished(run: Run, *, key: str = "resume") -> None:
@@ -132,10 +176,7 @@ def unfinished(run: Run, *, key: str = "resume") -> None:
     st.warning(
         plain(f"{run.title} is unfinished, with {done}. {run.message}"), icon=":material/pause:"
     )
-    if any(map(is_function, run.settings.methods)):
-        st.caption("A page never loads Python methods. Continue it from the command line:")
-        st.code(f"traitscope runs resume {run.id}", language=None)
-    elif resume(run, key=key):
+    if not _from_command_line(run, "resume") and resume(run, key=key):
         st.rerun()
 
 

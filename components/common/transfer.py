@@ -60,12 +60,12 @@ def _run_file(space: Workspace, run: Run, name: str) -> None:
         return file.getvalue()
 
     st.markdown("One file that a colleague imports on the Runs page and browses with no key.")
-    st.caption(plain(_holds(space, str(space.home), run.id, run.done)))
+    st.caption(plain(_holds(space, str(space.home), run.id, run.revision)))
     download("Download the run file", packed, f"{name}.zip")
 
 
 @st.cache_data(max_entries=16, show_spinner="Counting what it holds")
-def _holds(_space: Workspace, home: str, run_id: str, done: int) -> str:
+def _holds(_space: Workspace, home: str, run_id: str, revision: object) -> str:
     from core.workspace.transfer.runs import run_contents
 
     return run_contents(_space, run_id).sentence

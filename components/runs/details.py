@@ -7,11 +7,11 @@ import streamlit as st
 
 from core.domain import TraitscopeError
 from core.experiments.kinds import KINDS
-from core.runs.wording import duration_text, usage_text
+from core.runs.wording import cautions, duration_text, unusable_text, usage_text
 from core.workspace import Run, Workspace
 
 from ..common.calls import show_call
-from ..common.launch import unfinished
+from ..common.launch import retry, unfinished
 from ..common.tables import table
 from ..common.text import engine_label, paragraph, plain, section
 from ..common.transfer import run_downloads
@@ -36,6 +36,8 @@ def run_details(space: Workspace, run: Run) -> None:
     section(f"{run.title} ({run.id})", " · ".join(filter(None, facts)))
     if run.resumable:
         unfinished(run)
+    for caution in cautions(run):
+        st.warning(plain(caution), icon=":material/warning:")
     if verdict := run.summary.get("verdict"):
         paragraph(verdict)
     orphaned = _lacks_data(space, run)
@@ -55,6 +57,7 @@ def run_details(space: Workspace, run: Run) -> None:
     if run.failures:
         st.caption("These failed, and are tried again on resuming.")
         table(pd.DataFrame(run.failures.items(), columns=["Unit", "Reason"]), "failures")
+    _unusable(run)
     _calls(space, run)
 
 
@@ -83,6 +86,24 @@ def _results_link(run: Run) -> None:
     place = own | {"dataset": run.dataset_name} if run.dataset else {}
     params = {**place, **kind.params, "run": run.id}
     link(kind.page, "Open the results", icon=":material/open_in_new:", **params)
+
+
+def _unusable(run: Run) -> None:
+    if not run.unusable:
+        return
+    section(unusable_text(run), "Each had one corrective retry. Pick a reason to read an example.")
+    rows = [(entry.count, entry.reason, entry.engine, entry.reply) for entry in run.unusable]
+    picked = table(
+        pd.DataFrame(rows, columns=["Answers", "Reason", "Engine", "One reply"]),
+        "unusable",
+        key=f"unusable-{run.id}",
+        on_select="rerun",
+        selection_mode="single-cell",
+    )
+    if not (run.active or run.imported or run.retrying):
+        retry(run)
+    for row, _ in picked.selection.cells:
+        show_call(run.unusable[row].call)
 
 
 def _calls(space: Workspace, run: Run) -> None:

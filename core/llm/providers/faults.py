@@ -1,14 +1,12 @@
 """Failed attempts, told apart by what can be done about them."""
 
-import math
 import re
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from email.utils import parsedate_to_datetime
 from types import ModuleType
 from typing import Any, Literal
 
+from ...domain.retry_after import retry_after
 from .protocol import Reply
 
 Kind = Literal[
@@ -79,7 +77,7 @@ def faults_of(sdk: ModuleType) -> Iterator[None]:
 def status_fault(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
     detail = str(body)
     message = f"HTTP {status}: {_complaint(body)}".removesuffix(": ")
-    wait = _retry_after(headers)
+    wait = retry_after(headers)
     if wait is None and (named := _RETRY_IN.search(detail)):
         wait = float(named[1]) / (1000 if named[2] == "ms" else 1)
     return Fault(_kind(status, detail, wait), message, detail, wait)
@@ -119,17 +117,3 @@ def _complaint(body: Any) -> str:
         body = inner
     text = " ".join(f"{body or ''}{f': {cause}' if cause else ''}".split())
     return "a web page" if text.startswith("<") else text
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """Seconds to wait, from a header in milliseconds, in seconds or as a date."""
-    try:
-        if milliseconds := headers.get("retry-after-ms"):
-            seconds = float(milliseconds) / 1000
-        elif (text := headers.get("retry-after", ""))[:1].isalpha():
-            seconds = parsedate_to_datetime(text).timestamp() - time.time()
-        else:
-            seconds = float(text)
-    except ValueError:
-        return None
-    return max(0.0, seconds) if math.isfinite(seconds) else None

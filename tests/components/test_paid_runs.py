@@ -1,0 +1,63 @@
+"""Continuing a model's run from the Runs page."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from core.domain import PACKAGE_DIR
+from core.experiments.evaluation.spec import EvaluationSpec
+from core.llm import Limits, Price, save_prices
+from core.workspace import Workspace
+from tests.components.test_models import click, enter, words
+from tests.doubles.server import Say
+
+
+@pytest.fixture
+def spec(server, workspace, small, monkeypatch):
+    workspace.datasets.install(small.folder, "small")
+    monkeypatch.setattr(Workspace, "resume_in_background", Workspace.resume)
+    engines = (server.spec(),)
+    return EvaluationSpec(engines=engines, methods=("none",), tasks=("ranking",), users=2, runs=2)
+
+
+def opened(page):
+    app = AppTest.from_file(str(PACKAGE_DIR / "app.py"), default_timeout=60)
+    app.query_params["dataset"] = "small"
+    return app.switch_page(f"pages/{page}.py").run()
+
+
+def test_resume_offers_the_caps_that_the_run_had(workspace, spec):
+    save_prices(workspace.prices, [Price("compatible:scripted", 1, 2)])
+    run = workspace.run(spec, "small", limits=Limits(max_cost=0.2, max_calls=1, concurrency=3))
+    app = opened("runs")
+    click(app, "Resume")
+    assert [field.value for field in app.number_input] == [0.2, 1, 3]
+    click(app, "Confirm and start")
+    assert workspace.runs.get(run.id).usage["calls"] == 2
+
+
+def test_unusable_answers_are_listed_by_reason_and_asked_for_again(workspace, server, spec):
+    server.script.append(Say("No idea."))
+    server.rule = lambda seen: "could not be used" in seen.user and Say("No idea.")
+    run = workspace.run(spec, "small")
+    server.rule = None
+    app = opened("runs")
+    [reasons] = [table.value for table in app.dataframe if "Reason" in table.value]
+    assert reasons.to_numpy().tolist() == [
+        [1, "it holds no complete JSON object", "compatible:scripted", "No idea."]
+    ]
+    click(app, "Ask again")
+    click(app, "Confirm and start")
+    mended = workspace.runs.get(run.id)
+    assert (mended.status, mended.unusable, len(server.requests)) == ("finished", (), 6)
+    assert mended.revision != run.revision
+
+
+def test_the_models_page_sets_the_effort_and_says_when_a_model_ends(workspace, server, spec):
+    app = opened("models")
+    enter(app, "Model", "gpt-5.1")
+    app.selectbox(key="new-reasoning").select("low").run()
+    click(app, "Test and connect")
+    assert server.requests[0].body["reasoning_effort"] == "low"
+    assert "on 2027-04-01" in words(app)
+    app.selectbox(key="reasoning-openai:gpt-5.1-low").select("high").run()
+    assert [engine.reasoning for engine in workspace.engines.list()] == ["high"]
