@@ -69,10 +69,19 @@ def add_trait(tab: Page, text: str) -> float:
     return timed(tab, partial(tab.keyboard.press, "Enter"))
 
 
+def open_instance(tab: Page, number: int) -> float:
+    """One that is not explained yet, of a user whose profile is built."""
+    if number % 4 == 0:
+        open_user(tab, str(100 + number))
+    choice = tab.get_by_role("radiogroup", name="Instance").get_by_text(str(number % 4 + 2))
+    return timed(tab, choice.click)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--home", type=Path, help="a workspace to reuse")
+    parser.add_argument("--only", default="", help="time only the actions with this in their name")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         home = options.home or Path(scratch) / "home"
@@ -94,6 +103,8 @@ def main() -> None:
             draw = yardstick.get_by_role("button", name="Draw").click
 
             def report(name: str, page: str, target: int, act: Callable[[int], float]) -> None:
+                if options.only not in name:
+                    return
                 driver.visit(tab, app, page)
                 pairs = [(timed(yardstick, draw), act(n)) for n in range(options.repeats + 1)]
                 reference, own = map(statistics.median, zip(*pairs[1:], strict=True))
@@ -106,6 +117,7 @@ def main() -> None:
 
             yardstick.wait_for_selector(".main-svg")
             report("what-if", "decisions", 3, lambda n: add_trait(tab, f"Loves films of 199{n}"))
+            report("explanation", "decisions", 3, partial(open_instance, tab))
             for page in ("users", "profile", "decisions"):
                 report(f"new user on {page}", page, 8, lambda _: open_user(tab, next(fresh)))
             rerun = partial(tab.keyboard.press, "r")  # Streamlit's own shortcut

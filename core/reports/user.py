@@ -28,7 +28,12 @@ def user_verdict(profile: Profile, policies: Sequence[Policy]) -> str:
     )
 
 
-def user_sections(dataset: Dataset, profile: Profile, policies: Sequence[Policy]) -> list[Section]:
+def user_sections(
+    dataset: Dataset,
+    profile: Profile,
+    policies: Sequence[Policy],
+    decisions: Sequence[Section] = (),
+) -> list[Section]:
     history = dataset.history(profile.user)
     sections = [
         Section(
@@ -41,16 +46,18 @@ def user_sections(dataset: Dataset, profile: Profile, policies: Sequence[Policy]
             [trait_table(dataset, profile)],
             "Each trait, how many passes found it before consolidation, and the items it cites.",
         ),
+        *decisions,
     ]
     for policy in policies:
         about = (
-            f"A counterfactual negates one trait and decides {len(policy.probes)} probes again. "
+            f"A counterfactual negates one trait and decides {len(policy.probes)} practice "
+            "questions again, made from the user's earlier history. "
             "A cell is how far that step's output moved, from 0 to 1; it is bold where the step "
             "was the first to move. With an LLM, a trait must move more than the placebo does."
         )
         if policy.invalid:
             about += f" {policy.invalid} invalid replies were left out."
-        title = f"Which trait drives which step: {policy.task}"
+        title = f"Which trait drives which step, in practice decisions: {policy.task}"
         sections.append(Section(title, [effect_map(profile, policy)], about))
     if profile.raw_pools:
         sections.append(Section("Every raw trait", [_lineage(profile)], folded=True))

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 
 from ..agents.explaining import Explanation, explain_decision, explanation_workload
+from ..agents.explaining.report import decision_section
 from ..agents.explaining.verdict import Explained
+from ..charts.section import Section
 from ..datasets import Dataset
 from ..domain import (
     Decision,
@@ -11,19 +13,22 @@ from ..domain import (
     Instance,
     InvalidReply,
     Json,
+    LimitReached,
     Persona,
     Trait,
     TraitscopeError,
     Unavailable,
+    UnknownChoice,
     Workload,
     choose,
     to_json,
 )
+from ..engines import Engine
 from ..experiments.evaluation.results import DecisionRecord
 from ..llm import Session
-from ..profiles import ProfileSettings
+from ..profiles import Profiler, ProfileSettings
 from ..runs.context import RunContext
-from ..tasks import make_instance, task_named
+from ..tasks import available_tasks, make_instance, task_named
 from .browsing import UNEXPLAINED, StoredUser, record_of
 from .workspace import Workspace
 
@@ -155,12 +160,42 @@ def new_decision(
     builder: EngineSpec | None = None,
 ) -> UserDecision:
     """The decision of today's engine. `builder` makes the profile, by default the same engine."""
-    profiler, method = context.profiler(builder or spec, settings), wanted.method or "apg"
-    instance = new_instance(context.dataset, user, wanted, profiler.settings)
+    return _decided(context.profiler(builder or spec, settings), context.engine(spec), user, wanted)
+
+
+def _decided(profiler: Profiler, engine: Engine, user: str, wanted: Wanted) -> UserDecision:
+    method = wanted.method or "apg"
+    instance = new_instance(profiler.dataset, user, wanted, profiler.settings)
     persona = profiler.agent(user, method, instance.question.task).persona
-    engine = context.engine(spec)
     decision = _usable(engine.decide(persona, instance.question))
-    return UserDecision(context.dataset, method, engine.name, instance, persona, decision)
+    return UserDecision(profiler.dataset, method, engine.name, instance, persona, decision)
+
+
+def decision_sections(
+    workspace: Workspace,
+    profiler: Profiler,
+    spec: EngineSpec,
+    user: str,
+    method: str,
+    run: str | None = None,
+) -> list[Section]:
+    """For a report, the user's first decision of each task, as far as that takes no model call."""
+    replay, sections = workspace.context(profiler.dataset), []
+    for task in available_tasks(profiler.dataset):
+        wanted, engine = Wanted(task, method), spec
+        try:
+            if run:
+                made, engine = stored_decision(workspace, run, user, wanted)
+            else:
+                made = _decided(profiler, profiler.engine, user, wanted)
+        except (LimitReached, InvalidReply, Unavailable, UnknownChoice):
+            continue
+        try:
+            made = made.explained(replay, engine)
+        except LimitReached:
+            made = replace(made, note="Explaining it takes model calls: use traitscope explain.")
+        sections.append(decision_section(made.words, made.note))
+    return sections
 
 
 def forecast(

@@ -58,7 +58,7 @@ def contribution_table(explained: Explained) -> pd.DataFrame:
 def decision_section(explained: Explained, note: str = "") -> Section:
     """`note` says why there is no explanation, if there is none."""
     blocks: list[Block] = [explained.headline()]
-    if explained.explanation:
+    if explained.explanation and explained.explanation.contributions:
         blocks.append(contributions_figure(explained, explained.focus))
     title = f"One decision, explained: {explained.instance.question.task}"
     return Section(title, [*blocks, candidate_table(explained)], explained.method or note)

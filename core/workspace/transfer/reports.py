@@ -15,6 +15,8 @@ from ...reports.user import trait_table, user_sections, user_verdict
 from ...runs.run import Run
 from ...runs.wording import duration_text, usage_text
 from ...tasks import TASKS, available_tasks
+from ..browsing import StoredUser
+from ..explaining import decision_sections
 from ..reviews import Reviews, review_table, reviewed_set
 from ..workspace import Workspace
 from .runs import profiles_of_run
@@ -54,11 +56,17 @@ def user_report(
     method: str = "apg",
     engine: EngineSpec | None = None,
     settings: ProfileSettings | None = None,
+    run: Run | None = None,
 ) -> str:
-    """One user's profile and experiments as an HTML document. It makes no model call."""
+    """One user's profile, decisions and experiments as an HTML document. It makes no model call.
+
+    With `run`, they are those that it stored.
+    """
     engine, settings = engine or EngineSpec(), settings or ProfileSettings()
     profiler = workspace.context(dataset).profiler(engine, settings)
     data = profiler.dataset
+    if run:
+        profiler = StoredUser(workspace, run, user, data).profiler(engine, settings)
     try:
         profile = profiler.profile(user, method)
     except LimitReached:
@@ -78,11 +86,14 @@ def user_report(
     words += ["--base-url", engine.base_url] if engine.base_url else []
     words += ["--max-tokens", str(engine.max_tokens)] if engine.max_tokens else []
     words += ["--reasoning", engine.reasoning] if engine.reasoning else []
+    decisions = decision_sections(
+        workspace, profiler, engine, user, method, run.id if run else None
+    )
     return HtmlReport(
         title=f"User {user}" + ", as reviewed" * bool(profile.parent),
         verdict=user_verdict(profile, found),
         engines=[profile.engine],
-        sections=user_sections(data, profile, found),
+        sections=user_sections(data, profile, found, decisions),
         facts={
             "Dataset": f"{data.name} (fingerprint {data.fingerprint})",
             "Method": method,
