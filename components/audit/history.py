@@ -16,15 +16,17 @@ from .queue import noting_problems
 
 
 def last_review(audit: ReviewQueue) -> None:
-    """What the latest click did, with a way back."""
+    """What the latest click did, with a way back for as long as that review is the latest."""
     if problem := st.session_state.pop("audit-problem", ""):
         st.error(plain(problem), icon=":material/error:")
-    if outcome := st.session_state.pop("audit-outcome", None):
-        said, user = outcome
-        st.toast(plain(said))
+    made = st.session_state.get("audit-outcome")
+    if made and audit.standing and audit.standing[-1].after == made.id:
+        if st.session_state.get("audit-announced") is not made:
+            st.session_state["audit-announced"] = made
+            st.toast(plain(made.note))
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            st.caption(plain(f"User {user} has a new version. {said}"))
-            st.button("Undo", icon=":material/undo:", on_click=_undo, args=(audit, user))
+            st.caption(plain(f"User {made.user} has a new version. {made.note}"))
+            st.button("Undo", icon=":material/undo:", on_click=_undo, args=(audit, made.user))
 
 
 def history(audit: ReviewQueue) -> None:
@@ -90,4 +92,5 @@ def _score(audit: ReviewQueue, changed: int) -> None:
 
 @noting_problems()
 def _undo(audit: ReviewQueue, user: str) -> None:
-    audit.undo(user)
+    if audit.is_current(user):  # or a double click would undo two reviews
+        audit.undo(user)

@@ -148,7 +148,7 @@ def _review(audit: ReviewQueue, trait: CohortTrait) -> None:
     def judge(action: Action) -> None:
         words, note = (st.session_state[f"{part}-{key}"] for part in ("words", "note"))
         made = audit.judge(trait, action, words, note)
-        st.session_state["audit-outcome"] = (made.note, made.user)
+        st.session_state["audit-outcome"] = made
         if action == "rewrite" and (objection := audit.objection(words)):
             st.session_state["audit-problem"] = f"Saved, but {objection} Consider Undo."
 

@@ -11,7 +11,7 @@ from ..workspace import Workspace
 from . import options as o
 from .option_groups import SPENDING, spending_from, taking
 from .options import RunId
-from .output import note, print_json, print_table, say
+from .output import note, print_json, print_table, say, write_files
 from .running import carry_out, conclude, run_fields
 
 dynamics = typer.Typer(help="Do personas vary over time as people do?", no_args_is_help=True)
@@ -138,15 +138,13 @@ def export(
     stored = runs.get(run_id, summary=False)
     if stored.kind != "dynamics":
         raise UnknownChoice("dynamics run", run_id, [each.id for each in runs.list("dynamics")])
-    if out.exists() and any(out.iterdir()):
+    if out.exists() and (out.is_file() or any(out.glob("[!.]*"))):
         raise TraitscopeError(f"The folder {out} is not empty. Name a new one.")
     spec = DynamicsSpec.model_validate(stored.spec)
     tables = exported_frames(spec, map(PersonaUnit.model_validate, runs.units(run_id).values()))
     files = {name: to_csv(table) for name, table in tables.items()}
     files |= {"prompt.txt": spec.template} if spec.template else {}
-    out.mkdir(parents=True, exist_ok=True)
-    for name, text in files.items():
-        (out / name).write_text(text, "utf-8")
+    write_files(out, files)
     if as_json:
         print_json({"files": [str(out / name) for name in files]})
     else:

@@ -76,6 +76,11 @@ class ReviewQueue:
             for trait in self.flagged_only(check):
                 self.judge(trait, "accept", trait.text, note)
 
+    def is_current(self, user: str) -> bool:
+        """Whether the user's reviews are as they were when the queue was opened."""
+        then = [made for made in self.history if made.user == user]
+        return then == self._reviews.history(self.run.dataset, self.target, user)
+
     def undo(self, user: str) -> Review:
         return self._reviews.undo(self.run.dataset, self.target, user)
 

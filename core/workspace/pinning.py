@@ -56,7 +56,7 @@ class PinnedRun:
         """
         changed = self._done and _EMBEDDED.name in self._changes(job)
         with self._db.write():
-            if changed and run.settings.profile_engine == _EMBEDDED:
+            if changed and _EMBEDDED in (run.settings.profile_engine, run.settings.engine):
                 run = replace(run, title=run.title.removesuffix(_TWO_WRITERS) + _TWO_WRITERS)
             elif changed:
                 self._runs.drop_units(run.id)
