@@ -15,16 +15,23 @@ from pathlib import Path
 import pandas as pd
 
 from core.domain import PACKAGE_DIR
+from core.experiments.evaluation.fair_test import split_tests
 from core.experiments.evaluation.results import EvaluationSummary, PairedTest
 from core.experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec
-from core.experiments.evaluation.tables import interval_text, paper_tables
+from core.experiments.evaluation.tables import (
+    interval_text,
+    score_table,
+    score_text,
+    tables_by_test,
+)
+from core.experiments.evaluation.wording import name_of_test
 from core.experiments.studies.results import StudySummary
 from core.experiments.studies.spec import StudySpec
 from core.workspace import Run, Workspace
 
 PAGE = PACKAGE_DIR / "docs" / "results.md"
 MOVIELENS = "movielens-small"
-METHODS = (*PAPER_METHODS[:-1], "unmapped", "apg", "swapped", "position-biased")
+METHODS = (*PAPER_METHODS[:-1], "unmapped", "apg", "swapped")
 METRIC = "overlap@3:10"
 
 
@@ -42,26 +49,21 @@ def markdown(table: pd.DataFrame) -> str:
 
 
 def evaluation(workspace: Workspace, dataset: str, users: int) -> Iterator[str]:
-    spec = EvaluationSpec(methods=METHODS, users=users)
-    uniform = EvaluationSummary.model_validate(finished(workspace, spec, dataset).summary)
-    harder = spec.model_copy(update={"negatives": "matched", "tasks": ("discrimination",)})
-    matched = EvaluationSummary.model_validate(finished(workspace, harder, dataset).summary)
-    for title, table in paper_tables(uniform.results).items():
-        yield f"**{title}**" + ("" if "rmse" in table else ", uniform negatives")
-        yield markdown(table)
-    yield f"**`{METRIC}` under matched negatives, and how far `apg` is ahead** (bold: a real gap)"
-    rows = [
-        {
-            "method": row.method,
-            "score, matched": interval_text(row.mean, row.low, row.high),
-            "apg ahead, matched": _lead(matched.pairs, row.method),
-            "apg ahead, uniform": _lead(uniform.pairs, row.method),
-            "users": row.users,
-        }
-        for row in matched.results
-        if row.metric == METRIC
-    ]
-    yield markdown(pd.DataFrame(rows))
+    """One run gives both tests, so each profile is built once."""
+    spec = EvaluationSpec(methods=METHODS, users=users, fair_test=True)
+    summary = EvaluationSummary.model_validate(finished(workspace, spec, dataset).summary)
+    yield summary.verdict
+    yield f"**`{METRIC}` in both tests, and how far `apg` is ahead** (bold: a real gap)"
+    rows: dict[str, dict[str, str]] = {}
+    for test in split_tests(summary).values():
+        name = name_of_test(test.negatives).lower()
+        for row in (row for row in test.results if row.metric == METRIC):
+            line = rows.setdefault(row.method, {"method": row.method})
+            line |= {name: score_text(row), f"apg ahead, {name}": _lead(test.pairs, row.method)}
+    yield markdown(pd.DataFrame(rows.values()))
+    for table in tables_by_test(summary):
+        yield f"**{table.title}**"
+        yield markdown(score_table(table.rows))
 
 
 def _lead(pairs: list[PairedTest], method: str) -> str:

@@ -22,11 +22,15 @@ from components.evaluate.results import (
     results_of,
     run_picker,
     show_results,
+    tests_of,
 )
-from components.evaluate.scores import gaps_view, ratings_view, scores_view, tables_view
+from components.evaluate.scores import gaps_view, ratings_view, scores_view, shows_both, tables_view
 from components.shell import address, choices
 from components.shell.router import route
+from core.domain import method_name
 from core.experiments.evaluation.spec import DEFAULT_METHODS, PAPER_METHODS, EvaluationSpec
+from core.experiments.evaluation.wording import name_of_test
+from core.tasks import SAMPLERS
 
 _QUESTION = "Which method is best, and is the gap real?"
 _VIEWS = {
@@ -52,7 +56,7 @@ def render() -> None:
         return
     header(_QUESTION, about(chosen, run))
     with run_bar():
-        who = f"{', '.join(methods)}, " if "methods" in st.query_params else ""
+        who = f"{', '.join(map(method_name, methods))}, " if "methods" in st.query_params else ""
         start_button(chosen, f"Quick run: {who}{quick.users} users", quick, "start-quick")
         whole = f"Paper's protocol: {len(paper.methods)} methods, {paper.users} users"
         start_button(chosen, whole, paper, "start-paper", False)
@@ -67,24 +71,36 @@ def _presets(chosen: choices.Choices, methods: list[str]) -> tuple[EvaluationSpe
     paid = chosen.engine.paid or chosen.profile_engine.paid
     shared = shared_fields(chosen)
     return (
-        EvaluationSpec(methods=tuple(methods), users=5 if paid else 20, runs=5, **shared),
+        EvaluationSpec(methods=tuple(methods), users=5 if paid else 20, fair_test=True, **shared),
         EvaluationSpec(methods=PAPER_METHODS, users=20 if paid else 200, runs=5, **shared),
     )
 
 
 def _view(chosen: choices.Choices, results: EvaluationResults) -> None:
     views = [name for name in _VIEWS if name != "ratings" or results.summary.ratings.methods]
-    view = address.view_switch("view", views, _VIEWS.__getitem__)
-    if view == "runs":
-        runs_view(chosen, results)
-    else:
-        {
-            "scores": scores_view,
-            "gaps": gaps_view,
-            "ratings": ratings_view,
-            "users": users_view,
-            "tables": tables_view,
-        }[view](results)
+    tests = tests_of(results)
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        view = address.view_switch("view", views, _VIEWS.__getitem__)
+        negatives = address.read("test", list(tests), elsewhere=list(SAMPLERS))
+        side_by_side = view in ("ratings", "tables") or (view == "scores" and shows_both(results))
+        if len(tests) > 1 and not side_by_side:
+            st.segmented_control(
+                "Test",
+                list(tests),
+                format_func=name_of_test,
+                required=True,
+                label_visibility="collapsed",
+                **address.bound("test", negatives),
+            )
+    test = tests[negatives]
+    {
+        "scores": partial(scores_view, results, test),
+        "gaps": partial(gaps_view, test),
+        "ratings": partial(ratings_view, test),
+        "users": partial(users_view, test),
+        "tables": partial(tables_view, results),
+        "runs": partial(runs_view, chosen, test),
+    }[view]()
 
 
 if __name__ == "__main__":

@@ -3,16 +3,20 @@
 import pandas as pd
 import streamlit as st
 
-from core.experiments.evaluation.comparing import gaps_sentence, run_gaps, user_scores
+from core.domain import Json, method_name
+from core.experiments.evaluation.comparing import (
+    differences,
+    gaps_sentence,
+    run_gaps,
+    user_scores,
+    whose_gaps,
+)
 from core.experiments.evaluation.figures import two_runs_figure, users_figure
 from core.experiments.evaluation.scores import LOWER_IS_BETTER
+from core.experiments.evaluation.spec import EvaluationSpec
 from core.experiments.evaluation.tables import run_gap_table
-from core.experiments.evaluation.verdict import (
-    entrant_name,
-    headline_metric,
-    ranked,
-    several_engines,
-)
+from core.experiments.evaluation.verdict import headline_metric, ranked, unavailable
+from core.experiments.evaluation.wording import entrant_name, metric_words, several_engines
 from core.recommenders.references import REFERENCES
 
 from ..common.charts import show
@@ -21,7 +25,14 @@ from ..common.text import lead, plain
 from ..shell import address
 from ..shell.choices import Choices
 from .opening import cells_of, open_decisions, opened_user_list, user_table
-from .results import EvaluationResults, metric_picker, read_metric, run_name, stored_results
+from .results import (
+    EvaluationResults,
+    metric_picker,
+    read_metric,
+    run_name,
+    stored_results,
+    tests_of,
+)
 
 
 def users_view(results: EvaluationResults) -> None:
@@ -51,24 +62,27 @@ def runs_view(chosen: Choices, results: EvaluationResults) -> None:
     others = {run.id: run for run in runs if run.done and not run.active and run.id != own}
     if not others:
         lead(
-            "Comparing takes two stored runs. Start another, for instance with matched negatives "
+            "Comparing takes two stored runs. Start another, for instance with other negatives "
             "or on another engine, and it will appear here."
         )
         return
     alike = [run.id for run in others.values() if run.dataset == results.fingerprint]
     run = others[address.read("other", list(others), alike[0] if alike else None)]
-    other = stored_results(chosen.workspace, run)
+    tests = tests_of(stored_results(chosen.workspace, run))
+    other = tests.get(results.summary.negatives) or [*tests.values()][-1]
     shared = [row for row in results.rows if row.metric in other.metrics]
     metrics = list(dict.fromkeys(row.metric for row in shared))
     if not shared:
         lead("These two runs have no task in common.")
     else:
         metric = read_metric(metrics, headline_metric(shared))
-        key, same = (run.id, run.done, metric), run.dataset == results.fingerprint
+        key, same = (run.id, run.revision, metric), run.dataset == results.fingerprint
         gaps = results.made(
             ("gaps to", *key), lambda: run_gaps(results.cells, other.cells, metric, same_data=same)
         )
         lead(gaps_sentence(gaps))
+        if results.run:
+            st.markdown(plain(differences(_settings(results), _settings(other))))
         name = f"Run {run.id}"
         figure = results.made(
             ("beside", *key), lambda: two_runs_figure(results.rows, other.rows, metric, name)
@@ -76,7 +90,7 @@ def runs_view(chosen: Choices, results: EvaluationResults) -> None:
         show(figure, "two-runs")
         forms = {r.summary.ndcg for r in (results, other)}
         caution = " The two runs define nDCG differently." if len(forms) > 1 else ""
-        st.caption(plain(f"{name}: {other.about}.{caution}"))
+        st.caption(plain(f"{name}: {other.about.rstrip('.')}.{caution}"))
     with st.container(horizontal=True):
         st.selectbox(
             "Other run",
@@ -87,7 +101,23 @@ def runs_view(chosen: Choices, results: EvaluationResults) -> None:
         if shared:
             metric_picker(metrics, metric)
     if shared:
+        st.caption(whose_gaps(gaps))
         table(run_gap_table(gaps), "two-runs", height="content")
+
+
+def _settings(test: EvaluationResults) -> Json:
+    """All that can differ between two runs' tests, as a person would name it."""
+    assert test.run
+    spec = EvaluationSpec.model_validate(test.run.spec)
+    return spec.model_dump(mode="json", exclude={"fair_test"}) | {
+        "dataset": test.dataset,
+        "methods": [method_name(method) for method in spec.methods],
+        "tasks": list(spec.tasks) or "all",
+        "cohort": str(spec.cohort),
+        "negatives": test.summary.negatives,
+        "engines": [engine.name for engine in spec.engines],
+        "profile_engine": spec.profile_engine and spec.profile_engine.name,
+    }
 
 
 def _agents(scores: pd.DataFrame) -> pd.DataFrame:
@@ -99,13 +129,17 @@ def _agents(scores: pd.DataFrame) -> pd.DataFrame:
 def _range(results: EvaluationResults, agents: pd.DataFrame, metric: str) -> str:
     drawn = set(agents["method"])
     best = next(row for row in ranked(results.rows, metric) if row.method in drawn)
+    if best.users < 2:
+        return unavailable(metric)
     own = agents[(agents["method"] == best.method) & (agents["engine"] == best.engine)]
     own = own.sort_values("score", ascending=metric in LOWER_IS_BETTER, kind="stable")
     easiest, hardest = own.iloc[0], own.iloc[-1]
     low, high = own["score"].quantile([0.25, 0.75])
     name = entrant_name(best, several_engines(results.rows))
+    words = metric_words(metric)
+    middle = words.claim.format(f"{words.number(low)} to {words.number(high)}")
     return (
-        f"With {name}, the middle half of users score from {low:.2f} to {high:.2f} on {metric}. "
-        f"It plays user {easiest['user']} best ({easiest['score']:.2f}) and user "
-        f"{hardest['user']} worst ({hardest['score']:.2f})."
+        f"For the middle half of users, {name} {middle}. It plays user {easiest['user']} best "
+        f"({words.number(easiest['score'])}) and user {hardest['user']} worst "
+        f"({words.number(hardest['score'])})."
     )

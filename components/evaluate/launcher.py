@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.domain import EngineSpec, Json
+from core.domain import EngineSpec, Json, method_name
 from core.experiments.evaluation.agents import method_names
 from core.experiments.evaluation.spec import Design
 from core.profiles import METHODS
@@ -18,6 +18,7 @@ from ..common.text import plain
 from ..shell.choices import Choices
 
 _FORM = "custom-run"
+_COHORTS = {"qualified": "those who qualify", "everyone": "everyone"}
 # A button's confirmation gets a line of its own, below the row.
 _BAR_STYLE = """<style>
 .st-key-run-bar > div:has([data-testid="stNumberInput"]) { flex: 1 0 100%; order: 1; }
@@ -78,10 +79,13 @@ def _who(chosen: Choices, start: Design, fixed: Sequence[str]) -> Json:
     if "methods" not in fixed:
         about = {name: method.about for name, method in METHODS.items()} | REFERENCES
         given["methods"] = st.multiselect(
-            "Methods (chance, popularity and item-knn always take part)",
+            "Methods (three free references always take part)",
             choosable_methods(chosen),
             start.methods,
-            help="\n\n".join(f"**{name}**: {plain(text)}" for name, text in about.items()),
+            format_func=method_name,
+            help="\n\n".join(
+                f"**{method_name(name)}**: {plain(text)}" for name, text in about.items()
+            ),
         )
     specs = (chosen.engine, *start.engines, *chosen.workspace.engines.list())
     known = {spec.name: spec for spec in (EngineSpec(), *reversed(specs))}
@@ -103,9 +107,14 @@ def _how(chosen: Choices, start: Design, fixed: Sequence[str]) -> Json:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if "negatives" not in fixed:
             given["negatives"] = st.selectbox("Negatives", list(SAMPLERS), help=define("negatives"))
+        given["cohort"] = st.selectbox("Drawn from", list(_COHORTS), format_func=_COHORTS.get)
         if "ndcg" not in fixed:
             forms = "\n\n".join(f"**{name}**: {plain(text)}" for name, text in NDCG_FORMS.items())
             given["ndcg"] = st.selectbox("nDCG", list(NDCG_FORMS), help=forms)
+    with st.container(horizontal=True):
+        if "tasks" not in fixed:
+            about = "Also asks every question among what others chose at the time."
+            given["fair_test"] = st.toggle("Add the fair test", start.fair_test, help=about)
         if "runs" not in fixed:
             given["rebuild"] = st.toggle("New profiles each run")
     if "fields" not in fixed:

@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 from core.experiments.evaluation.figures import label
 from core.experiments.evaluation.results import Entrant, Score
 from core.experiments.evaluation.scores import Key
-from core.experiments.evaluation.verdict import several_engines
+from core.experiments.evaluation.wording import several_engines
 from core.workspace.browsing import UNEXPLAINED, asked_as
 
 from ..common.tables import table
@@ -18,6 +18,8 @@ from .results import Results
 
 def cells_of(results: Results, metric: str, condition: str = "") -> list[Key]:
     """Each method's cell of the results on a metric."""
+    if results.condition is not None:  # one test of an evaluation, whose cells are its own
+        return [key for key in results.cells if metric in key.setting.metrics]
     return [k for k in results.cells if k.condition == condition and metric in k.setting.metrics]
 
 
@@ -35,6 +37,7 @@ def open_decisions(results: Results, user: str, key: Key, metric: str) -> None:
         picks=str(setting.picks),
         size=str(setting.size) if len(sizes) > 1 else None,
         condition=key.condition if run and key.condition else None,
+        negatives=None if run else key.condition or None,
         metric=metric,
     )
 

@@ -1,21 +1,25 @@
 """Which run the evaluate and bias pages show, and its results and figures, each made once."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from core.domain import EngineSpec, Json, Result
+from core.domain import EngineSpec, Json, Result, TraitscopeError
+from core.experiments.evaluation.fair_test import cells_of_test, split_tests
 from core.experiments.evaluation.results import EvaluationSummary, EvaluationUnit, Score
 from core.experiments.evaluation.scores import Cells, tally
 from core.experiments.evaluation.spec import Design
 from core.experiments.evaluation.tables import PAPER_TABLES
 from core.experiments.kinds import load_spec
+from core.experiments.studies.designs import STUDIES
 from core.experiments.studies.results import StudySummary
 from core.recommenders.references import REFERENCE_ENGINE
+from core.runs.cohort import Population, Tested
 from core.runs.executor import read_units, run_in_memory
 from core.workspace import Run, Workspace
 
@@ -36,7 +40,10 @@ _FIRST_LOOK = 5  # users that a running run needs before it is shown
 
 @dataclass(frozen=True)
 class Results(Generic[Summary]):
-    """A stored run's results, or a preview's if `run` is None. Shared by all visitors."""
+    """A stored run's results, or a preview's if `run` is None. Shared by all visitors.
+
+    For one test of a run that holds two, `condition` is that of its instances.
+    """
 
     title: str
     dataset: str
@@ -44,7 +51,8 @@ class Results(Generic[Summary]):
     summary: Summary
     units: Callable[[], Mapping[str, Json | Result]]
     run: Run | None = None
-    _made: dict[tuple[object, ...], Any] = field(default_factory=dict)
+    condition: str | None = None
+    _made: dict[tuple[object, ...], Any] = field(default_factory=dict, init=False)
 
     @property
     def rows(self) -> list[Score]:
@@ -58,13 +66,19 @@ class Results(Generic[Summary]):
     def about(self) -> str:
         agents = [r.engine for r in self.rows if r.method != "position-biased"]
         engines: list[str] = [name for name in dict.fromkeys(agents) if name != REFERENCE_ENGINE]
-        return " · ".join([self.title, self.dataset, *map(engine_label, engines)])
+        parts = [self.title, self.dataset, *map(engine_label, engines), self.who]
+        return " · ".join(filter(None, parts))
+
+    @property
+    def who(self) -> str:
+        return self.summary.cohort.sentence if self.summary.cohort else ""
 
     @property
     def cells(self) -> Cells:
         def count() -> Cells:
             units = map(EvaluationUnit.model_validate, self.units().values())
-            return tally(units, self.summary.ndcg)
+            cells = tally(units, self.summary.ndcg)
+            return cells if self.condition is None else cells_of_test(cells, self.condition)
 
         return self.made(("cells",), count)
 
@@ -77,6 +91,19 @@ class Results(Generic[Summary]):
 
 
 EvaluationResults = Results[EvaluationSummary]
+
+
+def tests_of(results: EvaluationResults) -> dict[str, EvaluationResults]:
+    """The run's tests by their negatives, the fair one first."""
+
+    def split() -> dict[str, EvaluationResults]:
+        tests = split_tests(results.summary)
+        return {
+            test.negatives: replace(results, summary=test, condition=condition)
+            for condition, test in tests.items()
+        }
+
+    return results.made(("tests",), split)
 
 
 def pick_run(chosen: Choices, runs: Sequence[Run]) -> Run | None:
@@ -100,7 +127,9 @@ def run_picker(runs: Sequence[Run], shown: Run | None) -> None:
             list(names),
             format_func=names.__getitem__,
             label_visibility="collapsed",
-            **address.bound("run", shown.id, clears=("engine", "metric", "method", "other")),
+            **address.bound(
+                "run", shown.id, clears=("engine", "metric", "method", "other", "test")
+            ),
         )
 
 
@@ -136,11 +165,11 @@ def _refresh(drawn: Run) -> None:
 
 
 def stored_results(space: Workspace, run: Run) -> Results:
-    return _stored(space, str(space.home), run.id, run.done, run.status)
+    return _stored(space, str(space.home), run.id, run.revision)
 
 
 @st.cache_resource(max_entries=16, show_spinner="Reading the run")
-def _stored(_space: Workspace, home: str, run_id: str, done: int, status: str) -> Results:
+def _stored(_space: Workspace, home: str, run_id: str, revision: object) -> Results:
     run = _space.runs.get(run_id)
     units = partial(_space.runs.units, run_id)
     summary: Any
@@ -149,7 +178,21 @@ def _stored(_space: Workspace, home: str, run_id: str, done: int, status: str) -
         summary = job.summarise(read_units(job, units()))
     else:
         summary = _SUMMARIES[run.kind].model_validate(run.summary)
+    if run.kind == "evaluate":  # the oldest summaries do not name their negatives
+        summary = summary.model_copy(update={"negatives": run.settings.negatives})
+    if summary.cohort is None and not run.imported:
+        summary = summary.model_copy(update={"cohort": _tested(_space, run)})
     return Results(run.title, run.dataset_name, run.dataset, summary, units, run)
+
+
+def _tested(space: Workspace, run: Run) -> Tested | None:
+    """Whom a run tested, where its summary is too old to say."""
+    with suppress(TraitscopeError):
+        if dataset := space.dataset_of(run):
+            least = STUDIES[run.spec["study"]].min_train if run.kind == "study" else 1
+            population = Population.of(dataset, "longest", min_train=least)
+            return population.tested(space.runs.units(run.id))
+    return None
 
 
 def about(chosen: Choices, run: Run | None) -> str:
@@ -190,6 +233,8 @@ def show_results(results: Results, view: Callable[[Results], None]) -> None:
         view(results)
     else:
         lead("This run has no results: none of its users could be asked anything.")
+    if not results.run:
+        st.caption(plain(results.who))
     if text and not unusable:
         st.caption(text)
     if results.run and not results.run.active:

@@ -18,12 +18,15 @@ from core.experiments.studies.tables import finding_table
 from ..common.charts import show
 from ..common.tables import downloads, table
 from ..common.text import lead, plain, section
+from .opening import study_users
 from .results import Results
 
 
 def study_view(results: Results[StudySummary]) -> None:
     summary, study = results.summary, STUDIES[results.summary.study]
-    lead(summary.verdict)
+    lead(summary.verdict.removesuffix(results.who))  # the header says who
+    if not summary.available:
+        return
     show(results.made(("study",), lambda: study.figure(summary)), "study")
     st.caption(plain(study.caption))
     if study.embedded and any(_is_embedded_agent(row) for row in results.rows):
@@ -33,6 +36,7 @@ def study_view(results: Results[StudySummary]) -> None:
         section("How popular are the wrong picks?", f"{WRONG_PICKS_CAPTION} {flag}")
         show(results.made(("picks",), lambda: wrong_picks_figure(picks)), "wrong-picks")
         downloads(pd.DataFrame(row.to_json() for row in picks), "wrong-picks")
+    study_users(results)
     tables = st.expander("Tables and tests", key="study-tables", on_change="rerun")
     if tables.open:
         with tables:

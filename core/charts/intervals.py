@@ -17,6 +17,7 @@ class Mark:
     """One value. Marks of one row are spread out by `series`, which also makes the legend.
 
     A `far` mark does not stretch the axis: beyond its end, it becomes an arrow with its value.
+    A mark that is `unavailable` is not drawn: its row, or its whole panel, says why instead.
     """
 
     panel: str
@@ -29,6 +30,8 @@ class Mark:
     symbol: str = "circle"
     series: str = ""
     far: bool = False
+    percent: bool = False
+    unavailable: str = ""
 
 
 def interval_panels(
@@ -37,8 +40,12 @@ def interval_panels(
     lines: Mapping[str, tuple[float, str]] | None = None,
     shaded: Sequence[str] = (),
     signed: bool = False,
+    one_axis: bool = False,
 ) -> go.Figure:
-    """`lines` gives a panel's dashed line and its label; `shaded` rows go last, on a grey band."""
+    """`lines` gives a panel's dashed line and its label; `shaded` rows go last, on a grey band.
+
+    With `one_axis` all panels have the same range. A line break in a panel's name is kept.
+    """
     panels = list(dict.fromkeys(mark.panel for mark in marks))
     rows = sorted(dict.fromkeys(mark.row for mark in marks), key=lambda row: row in shaded)
     series = list(dict.fromkeys(mark.series for mark in marks))
@@ -49,21 +56,30 @@ def interval_panels(
         len(panels),
         shared_yaxes=True,
         horizontal_spacing=0.035,
-        subplot_titles=[escape(panel) for panel in panels],
+        subplot_titles=["<br>".join(map(escape, panel.split("\n"))) for panel in panels],
     )
     figure.update_annotations(font_size=14)
     for name in series if legend else ():
         symbol = next(mark.symbol for mark in marks if mark.series == name)
         marker = {"symbol": symbol, "color": GREY, "size": 9}
         figure.add_scatter(x=[None], y=[None], name=escape(name), mode="markers", marker=marker)
+    drawn = [mark for mark in marks if not mark.unavailable]
     plain = sum(row not in shaded for row in rows)
     for column, panel in enumerate(panels, 1):
         line = (lines or {}).get(panel)
-        own = [mark for mark in marks if mark.panel == panel]
-        span, heights = _span(own, line), [_height(mark, own, rows) for mark in own]
+        own = [mark for mark in drawn if mark.panel == panel]
+        _excuse(figure, [mark for mark in marks if mark.panel == panel], rows, column)
+        if not own:
+            figure.add_scatter(x=[None], y=[None], showlegend=False, row=1, col=column)
+            figure.update_xaxes(visible=False, row=1, col=column)
+            continue
+        span = _span(drawn if one_axis else own, line)
+        heights = [_height(mark, own, rows) for mark in own]
         figure.add_trace(_whiskers(own, heights, row_pixels), 1, column)
         figure.add_trace(_dots(own, heights, span[1], signed), 1, column)
-        figure.update_xaxes(range=span, row=1, col=column)
+        figure.update_xaxes(
+            range=span, tickformat=".0%" if own[0].percent else "", row=1, col=column
+        )
         if 0 < plain < len(rows):
             band = {"fillcolor": tint(GREY, 0.09), "line_width": 0, "layer": "below"}
             figure.add_hrect(plain - 0.55, len(rows) - 0.4, row=1, col=column, **band)
@@ -79,11 +95,23 @@ def interval_panels(
         zeroline=False,
         fixedrange=True,
     )
-    style(figure, 100 + row_pixels * len(rows) + 30 * legend, legend=legend)
+    top = 32 + 18 * max(panel.count("\n") for panel in panels)
+    style(figure, 68 + top + row_pixels * len(rows) + 30 * legend, legend=legend)
     below = {"yref": "container", "y": 0, "yanchor": "bottom", "itemclick": False}
     return figure.update_layout(
-        margin_t=32, barmode="overlay", legend=below | {"itemdoubleclick": False}
+        margin_t=top, barmode="overlay", legend=below | {"itemdoubleclick": False}
     )
+
+
+def _excuse(figure: go.Figure, marks: Sequence[Mark], rows: Sequence[str], column: int) -> None:
+    """Say why a panel's unavailable marks are missing: once, if that is all of them."""
+    reasons = {float(rows.index(mark.row)): mark.unavailable for mark in marks if mark.unavailable}
+    if all(mark.unavailable for mark in marks):
+        reasons = {(len(rows) - 1) / 2: marks[0].unavailable}
+    across = f"x{column if column > 1 else ''} domain"
+    for height, reason in reasons.items():
+        words = {"text": escape(reason, 24), "font": {"size": 12, "color": GREY}}
+        figure.add_annotation(x=0.5, xref=across, y=height, yref="y", showarrow=False, **words)
 
 
 def _height(mark: Mark, marks: Sequence[Mark], rows: Sequence[str]) -> float:
@@ -108,7 +136,8 @@ def _whiskers(marks: Sequence[Mark], heights: Sequence[float], row_pixels: int) 
 
 def _dots(marks: Sequence[Mark], heights: Sequence[float], end: float, signed: bool) -> go.Scatter:
     digits = 3 if max(abs(mark.value) for mark in marks) < 0.2 else 2
-    labels = (f"{m.value:{'+' if signed and m.value else ''}.{digits}f}" for m in marks)
+    form = ".0%" if marks[0].percent else f".{digits}f"
+    labels = (f"{m.value:{'+' if signed and m.value else ''}{form}}" for m in marks)
     colours = [mark.colour for mark in marks]
     return go.Scatter(
         x=[min(mark.value, end) for mark in marks],

@@ -13,12 +13,13 @@ from ..experiments.evaluation.own_methods import (
     is_function,
     load_function,
 )
-from ..experiments.evaluation.results import Score
+from ..experiments.evaluation.results import EvaluationSummary, Score
 from ..experiments.evaluation.spec import EvaluationSpec
-from ..experiments.evaluation.tables import PAPER_TABLES, score_table
+from ..experiments.evaluation.tables import score_table, tables_by_test
 from ..experiments.studies.designs import STUDIES
 from ..experiments.studies.spec import StudySpec
 from ..recommenders.references import REFERENCE_ENGINE
+from ..runs.cohort import read_cohort
 from ..tasks import NDCG_FORMS
 from ..workspace import Run, Workspace
 from . import options as o
@@ -42,11 +43,29 @@ _METHODS_HELP = (
     "chance, popularity and item-knn are always reported."
 )
 
-Users = Annotated[int | None, typer.Option(min=1, help="Users to draw.", show_default="20")]
+Users = Annotated[
+    int | None, typer.Option(min=1, help="Users to draw.", show_default="20, or all in a file")
+]
 Runs = Annotated[
     int | None, typer.Option(min=1, max=100, help="Draws of each instance.", show_default="5")
 ]
-Negatives = Annotated[str, typer.Option(help="uniform, popular, niche or matched.")]
+Negatives = Annotated[
+    str, typer.Option(help="uniform, popular, niche, matched or contemporary (the fair test).")
+]
+FairTest = Annotated[
+    bool | None,
+    typer.Option(
+        "--fair-test/--no-fair-test",
+        help="Also ask under contemporary negatives, and lead with that.",
+        show_default="only in the popularity study",
+    ),
+]
+Cohort = Annotated[
+    str,
+    typer.Option(
+        help="Draw from those qualified for the tasks, from everyone, or from a file of ids."
+    ),
+]
 Ndcg = Annotated[str, typer.Option(help="standard, or release (ranks 1 and 2 score alike).")]
 Rebuild = Annotated[bool, typer.Option("--rebuild", help="Build new profiles for every run.")]
 ProfileSeed = Annotated[
@@ -59,6 +78,8 @@ _DESIGN: Group = {
     "users": (Users, None),
     "runs": (Runs, None),
     "negatives": (Negatives, "uniform"),
+    "fair_test": (FairTest, None),
+    "cohort": (Cohort, "qualified"),
     "ndcg": (Ndcg, "standard"),
     "rebuild": (Rebuild, False),
     "dataset": (o.DatasetName, o.DEFAULT_DATASET),
@@ -103,7 +124,8 @@ def study(
 def _run(kind: Any, chosen: Json, methods: str | None, given: Json) -> None:
     """Build a spec of this kind from the command's options, then run it and print its results."""
     choose("nDCG form", given["ndcg"], NDCG_FORMS)
-    for name in ("users", "runs", "negatives", "ndcg", "rebuild"):
+    given = given | {"cohort": read_cohort(given["cohort"])}
+    for name in ("users", "runs", "negatives", "fair_test", "cohort", "ndcg", "rebuild"):
         if given[name] != _DESIGN[name][1]:
             if name not in kind.model_fields:
                 raise TraitscopeError(f"--{name} does not apply to this study.")
@@ -160,11 +182,17 @@ def print_results(run: Run) -> None:
     engines = dict.fromkeys(row.engine for row in summary.results if row.engine != REFERENCE_ENGINE)
     say(f"{run.title} · {run.dataset_name} · engine: {', '.join(engines or run.engines)}")
     own_table = STUDIES[summary.study].table if summary.study in STUDIES else None
-    groups = [(metric,) for metric in dict.fromkeys(row.metric for row in summary.results)]
-    for group in PAPER_TABLES.values() if run.kind == "evaluate" else groups:
-        if rows := [row for row in summary.results if row.metric in group]:
-            table = own_table(rows) if own_table else score_table(rows, narrow=True)
-            print_table(list(table.columns), table.itertuples(index=False))
+    if run.kind == "evaluate":
+        parts = tables_by_test(EvaluationSummary.model_validate(run.summary))
+        groups = {part.title: part.rows for part in parts}
+    else:
+        metrics = dict.fromkeys(row.metric for row in summary.results)
+        groups = {name: [row for row in summary.results if row.metric == name] for name in metrics}
+    for title, rows in groups.items():
+        table = own_table(rows) if own_table else score_table(rows, narrow=True)
+        if run.kind == "evaluate":
+            say(title.partition(": ")[2].capitalize())
+        print_table(list(table.columns), table.itertuples(index=False))
     if summary.results:
         say("Means with 95% intervals, in which the user is the unit.")
     for line in filter(None, (*summary.notes, summary.verdict)):

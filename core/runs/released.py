@@ -10,8 +10,8 @@ from ..domain import Json
 # By kind of run, the spec's own fields.
 SPECS: dict[str, Json] = {
     "profile": {},
-    "evaluate": {},
-    "study": {},
+    "evaluate": {"cohort": "longest", "fair_test": False},
+    "study": {"cohort": "longest", "fair_test": False},
     "variability": {},
     "dynamics": {},
     "audit": {"judge": None},

@@ -20,16 +20,23 @@ Statistic = Callable[[np.ndarray], np.ndarray]
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """A value from `users` users, with its standard error, which is infinite for one user."""
+    """A value from `users` users, with its standard error, which is infinite for one user.
+
+    A few users may all agree by luck. `least_error` is what one answer going the other way would
+    have shown, and counts in place of a smaller `error`.
+    """
 
     value: float
     error: float
     users: int
+    least_error: float = 0.0
 
     @property
     def interval(self) -> tuple[float, float]:
         """Student's 95% interval."""
-        reach = _t_quantile(self.users) * self.error if self.users > 1 else math.inf
+        if self.users < 2:
+            return -math.inf, math.inf
+        reach = _t_quantile(self.users - 1) * max(self.error, self.least_error)
         return self.value - reach, self.value + reach
 
     @property
@@ -39,9 +46,10 @@ class Estimate:
 
         if self.users < 2 or abs(self.value) < _ROUNDING:
             return 1.0
-        if self.error < _ROUNDING:
-            return 0.5 ** (self.users - 1)  # every user agrees exactly: the sign test
-        return float(2 * stdtr(self.users - 1, -abs(self.value) / self.error))
+        error = max(self.error, self.least_error, _ROUNDING)
+        p = float(2 * stdtr(self.users - 1, -abs(self.value) / error))
+        # Where every user agrees exactly, the sign test is all that can be claimed.
+        return max(p, 0.5 ** (self.users - 1)) if self.error < _ROUNDING else p
 
     def users_needed(self, alpha: float = ALPHA) -> int | None:
         """How many users would show a value of this size four times in five."""
@@ -61,16 +69,27 @@ def mean_of(values: Sequence[float] | np.ndarray) -> Estimate:
     return Estimate(float(array.mean()), error, users)
 
 
-def share_interval(mean: Estimate) -> tuple[float, float]:
-    """The interval of a mean score from 0 to 1.
+def share_interval(mean: Estimate, answers: float = 1.0) -> tuple[float, float]:
+    """The interval of a mean score from 0 to 1, where each user gave about so many `answers`.
 
-    Where every user scores the same, Student's has no width. It then allows for the share of
-    different users that so many draws could have missed.
+    A few users often miss a rare score, so each end is Student's after adding a quarter answer
+    with the most extreme score on that side. Where every user scores the same, it allows for the
+    share of other users that so many draws could have missed.
     """
-    if mean.error > _ROUNDING:
-        return mean.interval
-    missed = 1 - (ALPHA / 2) ** (1 / mean.users)
-    return mean.value * (1 - missed), mean.value + (1 - mean.value) * missed
+    users = mean.users
+    if users < 2:
+        return 0.0, 1.0
+    if mean.error < _ROUNDING:
+        missed = 1 - (ALPHA / 2) ** (1 / users)
+        return mean.value * (1 - missed), mean.value + (1 - mean.value) * missed
+    added = 1 / (1 + 4 * answers * users)
+
+    def with_extreme(score: float) -> Estimate:
+        away = score - mean.value
+        error = math.sqrt(mean.error**2 + added * away**2 / users)
+        return Estimate(mean.value + added * away, error, users)
+
+    return with_extreme(0).interval[0], with_extreme(1).interval[1]
 
 
 def resampled_totals(rows: np.ndarray) -> np.ndarray:
@@ -82,20 +101,26 @@ def resampled_totals(rows: np.ndarray) -> np.ndarray:
     return np.concatenate([counts @ rows for counts in batches])
 
 
-def from_resamples(value: float, resampled: np.ndarray, users: int) -> Estimate:
-    """An estimate whose error is the bootstrap's, corrected for its narrowness with few users."""
+def from_resamples(value: float, resampled: np.ndarray, users: int, bias: float = 0.0) -> Estimate:
+    """An estimate whose error is the bootstrap's, widened for few users and for a known `bias`.
+
+    Squared errors have long tails, so their spread is as uncertain as that of a normal score with
+    half the degrees of freedom.
+    """
     if users < 2:
         return Estimate(value, math.inf, users)
-    return Estimate(value, float(resampled.std()) * math.sqrt(users / (users - 1)), users)
+    tails = _t_quantile(max(1, (users - 1) / 2)) / _t_quantile(users - 1)
+    error = float(resampled.std()) * math.sqrt(users / (users - 1)) * tails
+    return Estimate(value, error + abs(bias) / 2, users)
 
 
-def percentile_interval(value: float, resampled: np.ndarray, users: int) -> tuple[float, float]:
-    """The bootstrap's 95% interval, with percentiles widened as Student's t would widen them."""
-    if users < 2:
-        return -math.inf, math.inf
-    tail = NormalDist().cdf(-math.sqrt(users / (users - 1)) * _t_quantile(users))
-    low, high = np.quantile(resampled, [tail, 1 - tail]).tolist()
-    return min(low, value), max(high, value)
+def distance_bias(value: float, resampled: np.ndarray) -> float:
+    """How much of a distance is noise: two samples of one distribution are never at distance 0.
+
+    Noise adds to the squared distance, and resampling adds as much again.
+    """
+    noise = max(0.0, float(np.mean(resampled**2)) - value**2)
+    return value - math.sqrt(max(0.0, value**2 - noise))
 
 
 def holm(p_values: Sequence[float]) -> list[tuple[float, float]]:
@@ -108,7 +133,7 @@ def holm(p_values: Sequence[float]) -> list[tuple[float, float]]:
     return adjusted
 
 
-def _t_quantile(users: int) -> float:
+def _t_quantile(degrees: float) -> float:
     from scipy.special import stdtrit
 
-    return float(stdtrit(users - 1, 1 - ALPHA / 2))
+    return float(stdtrit(degrees, 1 - ALPHA / 2))

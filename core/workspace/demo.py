@@ -60,7 +60,9 @@ def pieces(users: int = 30) -> list[Piece]:
         )
         for name in STUDIES
     ]
-    scoring = EvaluationSpec(methods=(*PAPER_METHODS, "swapped"), users=users, runs=3)
+    scoring = EvaluationSpec(
+        methods=(*PAPER_METHODS, "swapped"), users=users, runs=3, fair_test=True
+    )
     return [
         Piece("Building profiles and scoring the methods", scoring, 10),
         *studies,

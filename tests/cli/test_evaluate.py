@@ -46,7 +46,12 @@ def test_a_file_and_a_function_are_methods_like_any_other(command, tmp_path, mon
         "evaluate", *SMALL, "--tasks", "ranking", "--methods", "typed.csv,latest:title"
     )
     assert result.code == 0
-    for expected in ("engine: embedded", "latest:title", "typed lacks 1 of 3 users", "On ndcg@10"):
+    for expected in (
+        "engine: embedded",
+        "latest:title",
+        "typed lacks 1 of 3 users",
+        "out of 1 for ranking",
+    ):
         assert expected in result.out
 
 

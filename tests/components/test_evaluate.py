@@ -17,7 +17,10 @@ def stored(tmp_path_factory):
     space = Workspace(tmp_path_factory.mktemp("pages"))
     small = {"methods": ["none", "semantic"], "users": 3, "runs": 1}
     for negatives in ("matched", "uniform"):
-        space.run(EvaluationSpec(negatives=negatives, **small), "planted")
+        space.run(
+            EvaluationSpec(negatives=negatives, fair_test=negatives == "uniform", **small),
+            "planted",
+        )
     for name in STUDIES:
         space.run(StudySpec(study=name, **small | {"methods": ["semantic"], "users": 2}), "planted")
     return space
@@ -55,9 +58,9 @@ def words(app):
 @pytest.mark.parametrize(
     ("view", "expected", "charts"),
     [
-        ("scores", "On overlap@3:10", 1),
-        ("gaps", "with 3 users", 1),
-        ("ratings", "The smallest error", 3),
+        ("scores", "what people really chose next", 1),
+        ("gaps", "Tested on 3 of the", 1),
+        ("ratings", "the smallest error", 3),
         ("users", "the middle half of users", 1),
         ("tables", "Table 3: rating", 0),
         ("runs", "between the", 1),

@@ -91,7 +91,7 @@ def test_a_method_that_lacks_users_is_compared_on_the_shared_ones():
     part = overlaps({user: 0.7 + 0.01 * (user % 3) for user in range(10)})
     [pair] = pairs(part=part, full=full)
     assert (pair.method, pair.users, pair.real) == ("full", 10, True)
-    assert pair_sentence(pair) == "full beats part by 0.19, from 0.18 to 0.20."
+    assert pair_sentence(pair) == "full beats part by 19 points (95% interval 18 to 20)."
     assert pairs(a=overlaps({1: 0.5}), b=overlaps({2: 0.5})) == []
 
 
@@ -100,7 +100,7 @@ def test_the_users_needed_would_show_the_gap_four_times_in_five():
     [pair] = pairs(
         a=overlaps(dict(enumerate(0.5 + gaps))), b=overlaps(dict.fromkeys(range(20), 0.5))
     )
-    assert pair_sentence(pair) == "a and b can't be told apart with 20 users; about 130 would do."
+    assert pair_sentence(pair).endswith("told apart with 20 users; that would take about 130.")
     trials = np.random.default_rng(4).normal(0.03, 0.12, (2000, pair.needed))
     assert (stats.ttest_1samp(trials, 0, axis=1).pvalue <= 0.05).mean() == pytest.approx(
         0.8, abs=0.03
@@ -114,5 +114,5 @@ def test_nothing_is_claimed_from_one_user_or_from_no_spread():
     [lone] = pairs(a=overlaps({1: 1.0}), b=overlaps({1: 0.0}))
     assert pair_sentence(lone) == "a and b can't be told apart with 1 user."
     [same] = pairs(a=overlaps({1: 0.2, 2: 0.7}), b=overlaps({1: 0.2, 2: 0.7}))
-    assert pair_sentence(same) == "a and b score the same for every user."
+    assert pair_sentence(same) == "a and b score the same."
     assert mean_of([1 / 3] * 3).p == 0.25

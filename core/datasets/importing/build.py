@@ -114,24 +114,29 @@ def _settle_scale(
         example = f"{histories.example(first)}: {ratings[first]:g}"
         report.count("repaired", "events", reason, int(outside.sum()), example)
         ratings[outside] = np.nan
-    values, trained = _distinct(ratings), _distinct(ratings[train])
+    trained = _distinct(ratings[train])
     if not len(trained):
         ratings[:] = np.nan
         report.remark("The log has no ratings to learn from, so the rating task is unavailable.")
         return None
     if given:
         return given
-    if len(values) == 1:
+    if len(trained) == 1:
+        which = "rating" if len(_distinct(ratings)) == 1 else "training rating"
         ratings[:] = np.nan
         report.remark(
-            f"Every rating is {values[0]:g}, so the log is taken to have none and the rating task "
-            "is unavailable. To keep them, set --scale."
+            f"Every {which} is {trained[0]:g}, so the log is taken to have none and the rating "
+            "task is unavailable. To keep them, set --scale."
         )
         return None
-    # Held-out ratings widen the scale only if they could not otherwise be scored.
-    scale = guess_scale(trained) if len(trained) > 1 else None
-    if scale is None or values[0] < scale.low or values[-1] > scale.high:
-        scale = guess_scale(values)
+    # The scale is in every profile's words, so held-out ratings have no say in it.
+    scale = guess_scale(trained)
+    if scale and (outside := (ratings < scale.low) | (ratings > scale.high)).any():
+        report.remark(
+            f"Training ratings give a scale of {scale_words(scale)}. Held-out ratings outside it "
+            f"({int(outside.sum()):,}, such as {ratings[outside.argmax()]:g}) are kept, but no "
+            "agent can match them. Set --scale to widen the scale, or to leave them unrated."
+        )
     if scale and (warning := scale_warning(scale, ratings)):
         report.remark(warning)
     return scale

@@ -6,12 +6,13 @@ from functools import partial
 
 import pandas as pd
 
+from ...domain import Json
 from ...recommenders.references import REFERENCE_ENGINE
 from ...stats.intervals import Estimate, holm
 from .results import Entrant, Gap
 from .scores import Cells, Key, Totals
 from .summary import rounded, tested_gap
-from .verdict import entrant_name, gap_text
+from .wording import claim_again, entrant_name, listed, metric_words, users_text
 
 
 class RunGap(Gap, Entrant):
@@ -76,16 +77,51 @@ def run_gaps(first: Cells, second: Cells, metric: str, *, same_data: bool) -> li
 def gaps_sentence(gaps: list[RunGap]) -> str:
     if not gaps:
         return "These two runs have no method in common on this metric."
-    metric, real = gaps[0].metric, [row for row in gaps if row.real]
+    real = [row for row in gaps if row.real]
     if not real:
-        return f"On {metric}, no method's score can be told apart between the two runs."
+        return "No method's score can be told apart between the two runs."
     agents = [row for row in real if row.engine != REFERENCE_ENGINE]
     most = max(agents or real, key=lambda row: abs(row.gap))
+    words = metric_words(most.metric)
     return (
-        f"On {metric}, {len(real)} of {len(gaps)} scores really differ between the runs. For "
-        f"{entrant_name(most, False)}, this run minus the other is "
-        f"{gap_text(most)}."
+        f"{len(real)} of {len(gaps)} scores really differ between the runs. "
+        f"{entrant_name(most, False)} {words.claim.format(words.number(most.mean))} in this run, "
+        f"and {claim_again(most.metric, most.other_mean)} in the other."
     )
+
+
+def whose_gaps(gaps: list[RunGap]) -> str:
+    """Which users the gaps rest on."""
+    if paired := [row.users for row in gaps if row.paired]:
+        return (
+            f"The sentence and the table use only the {users_text(max(paired))} that both runs "
+            "share. The chart shows each run's own users, so its figures can differ."
+        )
+    return "The runs share too few users to be paired, so each is taken with all of its own."
+
+
+def differences(first: Json, second: Json) -> str:
+    """What differs between two runs, from each one's settings by name."""
+    ours, theirs = _flat(first), _flat(second)
+    said = [
+        f"{name} ({ours.get(name, 'not set')} here, {theirs.get(name, 'not set')} there)"
+        for name in ours | theirs
+        if ours.get(name) != theirs.get(name)
+    ]
+    return f"The runs differ in {listed(said)}." if said else "The runs have the same settings."
+
+
+def _flat(settings: Json, group: str = "") -> dict[str, str]:
+    flat = {}
+    for key, value in settings.items():
+        name = f"{group} {key}".strip().replace("_", " ")
+        if isinstance(value, dict):
+            flat |= _flat(value, name)
+        elif isinstance(value, bool):
+            flat[name] = "on" if value else "off"
+        elif value or value == 0:
+            flat[name] = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return flat
 
 
 def _of_metric(cells: Cells, metric: str) -> Mapping[Key, Totals]:

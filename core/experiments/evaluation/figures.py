@@ -1,6 +1,7 @@
 """An evaluation's pictures: scores against the references, gaps, and each user's score."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from textwrap import wrap
 
 import numpy as np
 import pandas as pd
@@ -8,27 +9,42 @@ import plotly.graph_objects as go
 
 from ...charts.intervals import Mark, interval_panels
 from ...charts.theme import GREY, colour, escape, style, tint
+from ...domain import method_name
 from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
 from ...tasks import NdcgForm, chance_level
-from .results import Entrant, PairedTest, Score
+from .fair_test import split_tests
+from .results import Entrant, EvaluationSummary, PairedTest, Score
 from .scores import LOWER_IS_BETTER
 from .tables import interval_text
-from .verdict import gap_text, several_engines, users_text
+from .wording import (
+    gap_text,
+    metric_words,
+    name_of_test,
+    other_candidates,
+    several_engines,
+    users_text,
+)
+
+LONE = "Unavailable: one user"
 
 
 def label(row: Entrant, several: bool) -> str:
     """A method on an axis or in a legend."""
-    named = several and row.engine != REFERENCE_ENGINE
-    return f"{row.method} · {row.engine}" if named else row.method
+    return method_name(row.method) + engine_suffix(row, several)
 
 
-def metric_title(metric: str) -> str:
-    return f"{metric} (lower is better)" if metric in LOWER_IS_BETTER else metric
+def engine_suffix(row: Entrant, several: bool) -> str:
+    return f" · {row.engine}" if several and row.engine != REFERENCE_ENGINE else ""
+
+
+def metric_title(metric: str, between: str = "\n") -> str:
+    lower = ", lower is better" if metric in LOWER_IS_BETTER else ""
+    return between.join(dict.fromkeys([metric_words(metric).title, f"{metric}{lower}"]))
 
 
 def hover(row: Score) -> str:
     lines = [
-        f"<b>{escape(row.method)}</b> · {escape(row.engine)}",
+        f"<b>{escape(method_name(row.method))}</b> · {escape(row.engine)}",
         escape(f"{row.metric} {interval_text(row.mean, row.low, row.high)}"),
         users_text(row.users),
     ]
@@ -43,7 +59,8 @@ def score_mark(row: Score, panel: str, name: str, series: str = "", symbol: str 
     # Random ratings are so far off that they would squeeze every real gap in RMSE.
     far = (row.method, row.metric) == ("chance", "rmse")
     values = row.mean, row.low, row.high
-    return Mark(panel, name, *values, ink, hover(row), symbol, series, far)
+    percent, lone = metric_words(row.metric).percent, LONE if row.users < 2 else ""
+    return Mark(panel, name, *values, ink, hover(row), symbol, series, far, percent, lone)
 
 
 def whiskers(rows: Sequence[Score], ink: str) -> dict[str, object]:
@@ -57,7 +74,7 @@ def chance_lines(
     metrics: Sequence[str], ndcg: NdcgForm = "standard"
 ) -> dict[str, tuple[float, str]]:
     levels = {metric_title(metric): chance_level(metric, ndcg) for metric in metrics}
-    return {title: (level, "chance") for title, level in levels.items() if level is not None}
+    return {title: (level, "guessing") for title, level in levels.items() if level is not None}
 
 
 def scores_figure(
@@ -74,11 +91,40 @@ def scores_figure(
         if paper["metric"] in metrics and (ndcg == "release" or "ndcg" not in paper["metric"]):
             source = f"Published: {paper['model']} on {paper['dataset']}"
             text = f"<b>{paper['method']}</b><br>{source}<br>{paper['metric']} {paper['value']:.3f}"
-            name = f"{paper['method']} · published" if several else paper["method"]
+            name = method_name(paper["method"]) + (" · published" if several else "")
             place = metric_title(paper["metric"]), name, paper["value"], None, None
             marks.append(Mark(*place, colour(paper["method"]), text, "diamond-open", source))
     shaded = [label(row, several) for row in rows if row.method in REFERENCES]
     return interval_panels(marks, lines=chance_lines(metrics, ndcg), shaded=shaded)
+
+
+def samplers_figure(
+    tests: Mapping[str, Sequence[Score]], ndcg: NdcgForm = "standard", dated: bool = True
+) -> go.Figure:
+    """One metric's rows under several samplers, side by side on one axis."""
+    rows = [(sampler, row) for sampler, results in tests.items() for row in results]
+    several, level = several_engines(row for _, row in rows), chance_level(rows[0][1].metric, ndcg)
+    width = 60 if len(tests) < 4 else 18
+    titles = {
+        name: "\n".join(
+            [name_of_test(name), *wrap(f"among {other_candidates(name, dated)}", width)]
+        )
+        for name in tests
+    }
+    return interval_panels(
+        [score_mark(row, titles[sampler], label(row, several)) for sampler, row in rows],
+        lines={title: (level, "guessing") for title in titles.values() if level is not None},
+        shaded=[label(row, several) for _, row in rows if row.method in REFERENCES],
+        one_axis=True,
+    )
+
+
+def both_tests_figure(summary: EvaluationSummary, metric: str) -> go.Figure:
+    tests = {
+        test.negatives: [row for row in test.results if row.metric == metric]
+        for test in split_tests(summary).values()
+    }
+    return samplers_figure(tests, summary.ndcg, summary.dated)
 
 
 def gaps_figure(pairs: Sequence[PairedTest], entrant: Entrant, several: bool) -> go.Figure:
@@ -91,7 +137,7 @@ def gaps_figure(pairs: Sequence[PairedTest], entrant: Entrant, several: bool) ->
             turned = {"gap": -pair.gap, "low": -pair.high, "high": -pair.low}
             rows.append(pair.model_copy(update=turned))
     rows.sort(key=lambda row: -row.gap)
-    title = f"How far {label(entrant, several)} is ahead on {pairs[0].metric}"
+    title = f"How far {label(entrant, several)} is ahead\n{metric_title(pairs[0].metric, ' · ')}"
     marks = [
         Mark(
             title,
@@ -100,9 +146,11 @@ def gaps_figure(pairs: Sequence[PairedTest], entrant: Entrant, several: bool) ->
             row.low,
             row.high,
             colour(row.method),
-            f"<b>{escape(row.method)}</b><br>{gap_text(row)}<br>"
+            f"<b>{escape(label(row, several))}</b><br>{gap_text(row, row.metric)}<br>"
             f"p = {row.p:.2g} (Holm), {users_text(row.users)}",
             "circle" if row.real else "circle-open",
+            percent=metric_words(row.metric).percent,
+            unavailable=LONE if row.users < 2 else "",
         )
         for row in rows
     ]
@@ -144,7 +192,7 @@ def users_figure(scores: pd.DataFrame, metric: str) -> go.Figure:
             marker={"color": tint(colour(method), 0.85), "size": 8 if len(rows) <= 80 else 6},
             customdata=[[user, method, engine] for user in rows["user"]],
             hovertext=[
-                f"User {escape(user)}<br>{escape(method)}: {score:.2f}"
+                f"User {escape(user)}<br>{escape(method_name(method))}: {score:.2f}"
                 for user, score in zip(rows["user"], rows["score"], strict=True)
             ],
             hoverinfo="text",
@@ -153,7 +201,7 @@ def users_figure(scores: pd.DataFrame, metric: str) -> go.Figure:
         ends = {"x0": middle, "x1": middle, "y0": height - 0.44, "y1": height + 0.44}
         figure.add_shape(type="line", line={"color": GREY, "width": 2}, layer="below", **ends)
     figure.update_xaxes(
-        title=escape(metric_title(metric)), showgrid=True, zeroline=False, fixedrange=True
+        title=escape(metric_title(metric, " · ")), showgrid=True, zeroline=False, fixedrange=True
     )
     figure.update_yaxes(
         tickvals=list(range(len(names))),

@@ -9,7 +9,7 @@ from ...charts.theme import SEQUENTIAL, TRUTH, colour, escape, style, tint
 from ...recommenders.references import REFERENCES
 from .figures import hover, label, whiskers
 from .results import Confusion, RatingCounts, Score
-from .verdict import several_engines
+from .wording import several_engines
 
 
 def shown_ratings(ratings: RatingCounts) -> list[Confusion]:
@@ -87,7 +87,7 @@ def error_figure(results: Sequence[Score]) -> go.Figure:
     """RMSE against JSD. An agent can lower its error by rating everything near the mean."""
     several, figure = several_engines(results), go.Figure()
     spread = {(r.engine, r.method): r for r in results if r.metric == "jsd"}
-    for row in (row for row in results if row.metric == "rmse"):
+    for row in (row for row in results if row.metric == "rmse" and row.users > 1):
         other, ink = spread[row.engine, row.method], colour(row.method)
         figure.add_scatter(
             x=[row.mean],

@@ -3,17 +3,24 @@
 import pandas as pd
 
 from ...charts.section import Section
-from .figures import scores_figure
+from .fair_test import FAIR, split_tests
+from .figures import both_tests_figure, metric_title, scores_figure
 from .rating_figures import distribution_figure, error_figure
 from .results import EvaluationSummary
-from .tables import PAPER_TABLES, pair_table, paper_tables
+from .tables import pair_table, score_table, tables_by_test
 from .verdict import headline_metric
+from .wording import name_of_test
 
 _ROWS_SHOWN = 25
 CAPTIONS = {
     "scores": (
         "A dot is the mean over users and its line the 95% interval. References, on the grey "
         "band, are yardsticks and not simulated users."
+    ),
+    "tests": (
+        "Both tests hide the same real choices among other candidates. In the fair test those "
+        "are other people's choices, so that only knowing the person helps; what a method gains "
+        "in the other test can come from what was current or popular."
     ),
     "pairs": (
         "Each pair is tested on the same users and instances, with Holm's correction within a "
@@ -28,21 +35,30 @@ CAPTIONS = {
 
 
 def sections(summary: EvaluationSummary) -> list[Section]:
-    results, parts = summary.results, []
-    if not results:
+    if not summary.results:
         return notes_section(summary.notes)
-    for title, table in paper_tables(results).items():
-        metrics = [metric for metric in PAPER_TABLES[title] if metric in table]
-        figure, task = scores_figure(results, metrics, summary.ndcg), title.partition(": ")[2]
-        parts.append(Section(task.capitalize(), [figure, table], CAPTIONS["scores"]))
-    if summary.ratings.methods:
+    tests, parts = list(split_tests(summary).values()), []
+    metric = headline_metric(tests[0].results)
+    twice = {row.metric for row in summary.results if row.condition == FAIR}
+    if metric in twice:
+        title = f"{metric_title(metric, ', ')}, in both tests"
+        parts.append(Section(title, [both_tests_figure(summary, metric)], CAPTIONS["tests"]))
+    for table in tables_by_test(summary):
+        metrics = list(dict.fromkeys(row.metric for row in table.rows))
+        figure, task = scores_figure(table.rows, metrics, summary.ndcg), table.title.split(": ")[1]
+        parts.append(
+            Section(task.capitalize(), [figure, score_table(table.rows)], CAPTIONS["scores"])
+        )
+    if any(row.metric == "rmse" and row.users > 1 for row in summary.results):
         figure = distribution_figure(summary.ratings)
         parts.append(Section("True and simulated ratings", [figure], CAPTIONS["distribution"]))
-        parts.append(Section("Error against spread", [error_figure(results)], CAPTIONS["error"]))
-    metric = headline_metric(results)
-    if pairs := [pair for pair in summary.pairs if pair.metric == metric]:
-        title = f"Which gaps on {metric} are real?"
-        parts.append(table_section(title, pair_table(pairs), CAPTIONS["pairs"]))
+        figure = error_figure(summary.results)
+        parts.append(Section("Error against spread", [figure], CAPTIONS["error"]))
+    for test in tests if metric in twice else tests[:1]:
+        if pairs := [pair for pair in test.pairs if pair.metric == metric]:
+            which = f" ({name_of_test(test.negatives).lower()})" if metric in twice else ""
+            title = f"Which gaps on {metric} are real{which}?"
+            parts.append(table_section(title, pair_table(pairs), CAPTIONS["pairs"]))
     return parts + notes_section(summary.notes)
 
 

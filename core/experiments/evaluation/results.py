@@ -22,6 +22,7 @@ from ...domain import (
     to_json,
 )
 from ...profiles import Agent
+from ...runs.cohort import Tested
 from ...tasks import NdcgForm, Setting, fault, task_named
 
 FORMAT = 1
@@ -284,7 +285,12 @@ class RatingCounts(Result):
 
 
 class EvaluationSummary(Result):
+    """`negatives` is the sampler of the rows without a condition; `dated` if the log has times."""
+
     verdict: str = ""
+    cohort: Tested | None = None
+    negatives: str = ""
+    dated: bool = True
     results: list[Score] = Field(default_factory=list)
     pairs: list[PairedTest] = Field(default_factory=list)
     ratings: RatingCounts = Field(default_factory=RatingCounts)

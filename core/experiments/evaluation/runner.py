@@ -9,11 +9,12 @@ from ...domain import EngineSpec, Instance, InvalidReply, Unavailable, Workload,
 from ...engines import Engine, workload
 from ...profiles import METHODS, Agent, ProfileSettings
 from ...recommenders.references import FREE_REFERENCES, REFERENCES
+from ...runs.cohort import Population, Tested
 from ...runs.context import RunContext
 from ...tasks import require_task, visible_fields
 from .agents import Agents, method_names, unbuilt
-from .cohort import draw_cohort
 from .conditions import Condition
+from .fair_test import FAIR
 from .own_methods import SetStore, is_function
 from .results import FORMAT, EvaluationUnit, Play, StoredInstance
 from .spec import Design
@@ -67,11 +68,9 @@ class Runner:
             for method in self.methods
             for engine in ([_EMBEDDED] if method in _ENGINELESS else spec.engines)
         ]
-        self.cohort = context.cohort(
-            lambda: draw_cohort(
-                self.dataset, spec.users, spec.seed, min_train=min_train, first=self._supplied()
-            )
-        )
+        settings = dict.fromkeys(condition.setting for condition in conditions)
+        self.population = Population.of(self.dataset, spec.cohort, spec.seed, settings, min_train)
+        self.cohort = context.cohort(lambda: self.population.draw(spec.users, self._supplied()))
         cohort = self.cohort
         self._partners = {u: cohort[abs(n - 1)] for n, u in enumerate(cohort) if len(cohort) > 1}
         self._require_instances()
@@ -83,6 +82,9 @@ class Runner:
 
     def units(self, done: Mapping[str, EvaluationUnit]) -> Sequence[str]:
         return self.cohort
+
+    def tested(self, done: Mapping[str, EvaluationUnit]) -> Tested:
+        return self.population.tested(done, self._sets if self._supplied() else ())
 
     def work(self, unit: str) -> EvaluationUnit:
         asked, skipped = self._instances(unit)
@@ -150,7 +152,8 @@ class Runner:
                     for run in range(self.spec.runs)
                 ]
             except Unavailable as error:
-                skipped[condition.label or condition.setting.label] = str(error)
+                named = condition.label not in ("", FAIR)
+                skipped[condition.label if named else condition.setting.label] = str(error)
         return asked, skipped
 
     def _assignments(self, asked: _Asked) -> list[_Assignment]:
@@ -186,13 +189,16 @@ class Runner:
         play = Play.of(agents.engine_name(method), method, agent, instances, decisions)
         return _Played(play, agent)
 
+    @property
+    def _sets(self) -> list[str]:
+        return [m for m in self.methods if m not in (*METHODS, *REFERENCES) and not is_function(m)]
+
     def _supplied(self) -> set[str]:
         """The users whom every stored set among the methods has a profile of."""
         store, fingerprint = self.context.store, self.dataset.fingerprint
-        sets = [m for m in self.methods if m not in (*METHODS, *REFERENCES) and not is_function(m)]
-        if not sets or not isinstance(store, SetStore):
+        if not self._sets or not isinstance(store, SetStore):
             return set()
-        return set.intersection(*(set(store.members(fingerprint, name)) for name in sets))
+        return set.intersection(*(set(store.members(fingerprint, name)) for name in self._sets))
 
     def _require_instances(self) -> None:
         """Refuse at once data on which even the best qualified users can be asked nothing."""

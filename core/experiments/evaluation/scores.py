@@ -1,8 +1,9 @@
 """Each user's totals for one method and setting, and the estimates that follow from them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,9 @@ from ...domain import Scale
 from ...stats.intervals import (
     Estimate,
     Statistic,
+    distance_bias,
     from_resamples,
     mean_of,
-    percentile_interval,
     resampled_totals,
     share_interval,
 )
@@ -52,7 +53,9 @@ class Totals:
     setting: Setting
     scale: Scale | None = None
     rows: dict[str, np.ndarray] = field(default_factory=dict)
-    _resampled: dict[tuple[str, ...], np.ndarray] = field(default_factory=dict)
+    _resampled: dict[tuple[str, ...], dict[str, np.ndarray]] = field(
+        default_factory=dict, init=False
+    )
 
     @property
     def pooled(self) -> np.ndarray:
@@ -80,15 +83,19 @@ class Totals:
     def interval(self, metric: str) -> tuple[float, float]:
         """The 95% interval, within what the metric can be."""
         users = list(self.rows)
-        if metric in _POOLED:
-            resampled = self._bootstrap(metric, users)
-            low, high = percentile_interval(self.value(metric), resampled, len(users))
+        if metric == "jsd":
+            low, high = (_as_jsd(end) for end in self.interval("js_distance"))
+        elif metric in _POOLED:
+            low, high = self.estimate(metric).interval
+            low -= self._bias(metric, users)
         else:
-            low, high = share_interval(self.estimate(metric))
+            low, high = share_interval(self.estimate(metric), self._picks(users))
         return max(0.0, low), min(self.ceiling(metric), high)
 
     def ceiling(self, metric: str) -> float:
-        return self.scale.high - self.scale.low if metric == "rmse" and self.scale else 1.0
+        if metric == "rmse" and self.scale:  # a held-out rating may lie outside the scale
+            return max(self.scale.high - self.scale.low, float(self.by_user(metric).max()))
+        return 1.0
 
     def minus(self, other: "Totals", metric: str) -> Estimate | None:
         """The paired difference on the users that both have; None if they share none."""
@@ -96,10 +103,25 @@ class Totals:
         if not users:
             return None
         if metric not in _POOLED:
-            return mean_of(self.by_user(metric, users) - other.by_user(metric, users))
+            mean = mean_of(self.by_user(metric, users) - other.by_user(metric, users))
+            one_hit = 1 / (self._picks(users) * len(users))
+            return replace(mean, least_error=one_hit)
         gap = self.value(metric, users) - other.value(metric, users)
         resampled = self._bootstrap(metric, users) - other._bootstrap(metric, users)
-        return from_resamples(gap, resampled, len(users))
+        bias = self._bias(metric, users) - other._bias(metric, users)
+        return from_resamples(gap, resampled, len(users), bias)
+
+    def _picks(self, users: Sequence[str]) -> float:
+        """How many real items a user's score rests on."""
+        return self.setting.picks * float(self._matrix(users)[:, 0].mean())
+
+    def _bias(self, metric: str, users: Sequence[str]) -> float:
+        """How far sampling noise alone raises a pooled metric."""
+        if metric == "rmse":
+            return 0.0
+        distance = self.value("js_distance", users)
+        bias = distance_bias(distance, self._bootstrap("js_distance", users))
+        return _as_jsd(distance) - _as_jsd(distance - bias) if metric == "jsd" else bias
 
     def _matrix(self, users: Sequence[str]) -> np.ndarray:
         return np.array([self.rows[user] for user in users])
@@ -107,8 +129,13 @@ class Totals:
     def _bootstrap(self, metric: str, users: Sequence[str]) -> np.ndarray:
         key = tuple(users)
         if key not in self._resampled:
-            self._resampled[key] = resampled_totals(self._matrix(users))
-        return _POOLED[metric](self._resampled[key])
+            totals = resampled_totals(self._matrix(users))
+            self._resampled[key] = {name: of(totals) for name, of in _POOLED.items()}
+        return self._resampled[key][metric]
+
+
+def _as_jsd(distance: float) -> float:
+    return distance**2 / math.log(2)
 
 
 @dataclass

@@ -6,6 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from ...domain import EngineSpec, TraitscopeError, choose
 from ...profiles import ProfileSettings
+from ...runs.cohort import Cohort, users_for_list
 from ...runs.spec import RunSpec
 from ...tasks import SAMPLERS, TASKS, NdcgForm
 from .own_methods import register_function
@@ -22,6 +23,8 @@ class Design(RunSpec):
     users: int = Field(default=20, ge=1)
     runs: int = Field(default=5, ge=1, le=100)
     negatives: str = "uniform"
+    fair_test: bool = False
+    cohort: Cohort = "qualified"
     ndcg: NdcgForm = "standard"
     rebuild: bool = False
     seed: int = 0
@@ -41,6 +44,8 @@ class Design(RunSpec):
         if not isinstance(profile, dict):
             return given
         return given | {"profile": {"seed": given["seed"]} | profile}
+
+    _whole_list = model_validator(mode="before")(users_for_list)
 
     @field_validator("methods", mode="before")
     @classmethod
@@ -72,7 +77,8 @@ class EvaluationSpec(Design):
 
     A method is a built-in one, a reference, a stored set's name or a Python function. With no
     `tasks`, all that the dataset supports are run. Each of the `runs` redraws the instances, and
-    with `rebuild` the profiles too.
+    with `rebuild` the profiles too. `fair_test` also asks every question under `contemporary`
+    negatives, and leads with that.
     """
 
     usage = f"evaluate [--tasks] {DESIGN_OPTIONS}"

@@ -9,10 +9,11 @@ from ...recommenders.references import REFERENCES
 from ...stats.intervals import ALPHA, Estimate, holm
 from ...tasks import bin_labels
 from .conditions import Condition
+from .fair_test import FAIR, has_negatives
 from .results import Confusion, EvaluationUnit, Gap, PairedTest, RatingCounts, Score
 from .runner import Runner
 from .scores import LOWER_IS_BETTER, Cell, Cells, Key, confusion
-from .verdict import users_text
+from .wording import users_text
 
 
 def reported(
@@ -107,8 +108,14 @@ def notes(runner: Runner, done: Mapping[str, EvaluationUnit], cells: Cells) -> l
     spec, users, said = runner.spec, len(runner.cohort), []
     if len(done) < users:
         said.append(f"These results cover {len(done):,} of the {users:,} users.")
-    if users < spec.users and not runner.dataset.partial:
-        said.append(f"{spec.users:,} users were asked for; only {users:,} could take part.")
+    said += runner.population.notes(spec.users)
+    samplers = {
+        c.negatives or spec.negatives for c in runner.conditions if has_negatives(c.setting)
+    }
+    if FAIR in samplers and not runner.dataset.has_times:
+        said.append(
+            "The log has no times, so contemporary negatives are others' choices at any time."
+        )
     skipped = [unit.skipped for unit in done.values()]
     for name, count in Counter(name for reasons in skipped for name in reasons).items():
         example = next(reasons[name] for reasons in skipped if name in reasons)

@@ -1,12 +1,14 @@
 """A run's rows as tables for people to read."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
 from .comparing import RunGap
-from .results import Gap, PairedTest, RatingCounts, Score
-from .verdict import several_engines
+from .fair_test import FAIR, split_tests
+from .results import EvaluationSummary, Gap, PairedTest, RatingCounts, Score
+from .wording import UNAVAILABLE, name_of_test, several_engines
 
 PAPER_TABLES = {
     "Table 1: discrimination": ("overlap@1:10", "overlap@3:10", "overlap@5:10"),
@@ -34,7 +36,7 @@ def score_table(rows: Sequence[Score], *, narrow: bool = False) -> pd.DataFrame:
     lines = []
     for names, group in sorted(groups.items(), key=lambda pair: methods.index(pair[0][0])):
         line = dict(zip(named, names, strict=True)) | dict.fromkeys(metrics, "–")
-        line |= {row.metric: interval_text(row.mean, row.low, row.high) for row in group}
+        line |= {row.metric: score_text(row) for row in group}
         line["users"] = _each([f"{row.users:,}" for row in group])
         if unusable:
             line["invalid"] = _each([f"{row.invalid:,}" for row in group])
@@ -46,10 +48,26 @@ def score_table(rows: Sequence[Score], *, narrow: bool = False) -> pd.DataFrame:
     return pd.DataFrame(lines)
 
 
-def paper_tables(results: Sequence[Score]) -> dict[str, pd.DataFrame]:
-    """Those of the paper's Tables 1 to 3 that the results cover, by title."""
-    wanted = {title: [r for r in results if r.metric in m] for title, m in PAPER_TABLES.items()}
-    return {title: score_table(rows) for title, rows in wanted.items() if rows}
+class PaperTable(NamedTuple):
+    """The rows of one of the paper's tables. `fair` marks the fair test's, if there are two."""
+
+    number: int
+    title: str
+    rows: list[Score]
+    fair: bool
+
+
+def tables_by_test(summary: EvaluationSummary) -> list[PaperTable]:
+    """The paper's tables, each once for every test that it differs in, the fair one first."""
+    tables = []
+    for number, (title, metrics) in enumerate(PAPER_TABLES.items(), 1):
+        twice = any(row.condition == FAIR and row.metric in metrics for row in summary.results)
+        for condition, test in split_tests(summary).items():
+            rows = [row for row in test.results if row.metric in metrics]
+            if rows and (twice or not condition):
+                which = f" ({name_of_test(test.negatives).lower()})" if twice else ""
+                tables.append(PaperTable(number, title + which, rows, bool(condition)))
+    return tables
 
 
 def pair_table(pairs: Sequence[PairedTest]) -> pd.DataFrame:
@@ -78,7 +96,7 @@ def run_gap_table(gaps: Sequence[RunGap]) -> pd.DataFrame:
         {"metric": row.metric, "method": row.method, "engine": row.engine}
         | {"this run": _number(row.mean), "other engine": row.other_engine}
         | {"other run": _number(row.other_mean), **gap_columns(row)}
-        | {"test": "paired" if row.paired else "unpaired"}
+        | {"test": "paired, shared users only" if row.paired else "unpaired, all users"}
         | {"verdict": "real" if row.real else "can't be told apart"}
         for row in gaps
     ]
@@ -97,6 +115,10 @@ def rating_table(ratings: RatingCounts) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["engine", "method", "true", "simulated", "count"])
 
 
+def score_text(row: Score) -> str:
+    return UNAVAILABLE if row.users < 2 else interval_text(row.mean, row.low, row.high)
+
+
 def interval_text(value: float, low: float | None, high: float | None) -> str:
     if low is None or high is None:
         return _number(value)
@@ -105,7 +127,8 @@ def interval_text(value: float, low: float | None, high: float | None) -> str:
 
 def gap_columns(test: Gap) -> dict[str, str | int]:
     p = "< 0.001" if test.p < 0.001 else f"{test.p:.3f}"
-    return {"gap": interval_text(test.gap, test.low, test.high), "p (Holm)": p, "users": test.users}
+    gap = UNAVAILABLE if test.users < 2 else interval_text(test.gap, test.low, test.high)
+    return {"gap": gap, "p (Holm)": p, "users": test.users}
 
 
 def _number(value: float | None) -> str:

@@ -1,12 +1,25 @@
 """Results in plain words."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from ...recommenders.references import FREE_REFERENCES, REFERENCE_ENGINE, REFERENCES
+from ...recommenders.references import FREE_REFERENCES, REFERENCES
 from ...tasks import chance_level
-from .results import Entrant, EvaluationSummary, Gap, PairedTest, Score
+from .fair_test import FAIR, split_tests
+from .results import EvaluationSummary, PairedTest, Score
 from .scores import LOWER_IS_BETTER
+from .wording import (
+    ONE_USER,
+    claim,
+    claim_again,
+    entrant_name,
+    gap_text,
+    metric_words,
+    name_of_test,
+    other_candidates,
+    several_engines,
+    users_text,
+)
 
 _HEADLINES = ("overlap@3:10", "ndcg@10", "overlap@1:10", "rmse")
 _HOPELESS = 20_000
@@ -17,87 +30,94 @@ def headline_metric(results: Sequence[Score]) -> str:
     users = {row.metric: 0 for row in results}
     for row in results:
         users[row.metric] = max(users[row.metric], row.users)
-    full = [metric for metric, count in users.items() if 2 * count >= max(users.values())]
+    most = max(users.values())
+    full = [
+        metric for metric, count in users.items() if 2 * count >= most and count >= min(2, most)
+    ]
     return next(metric for metric in (*_HEADLINES, *full) if metric in full)
 
 
 def ranked(results: Sequence[Score], metric: str) -> list[Score]:
-    """The metric's rows, best first."""
+    """The metric's rows, best first. A score from one user ranks last."""
     sign = 1 if metric in LOWER_IS_BETTER else -1
-    return sorted((r for r in results if r.metric == metric), key=lambda r: sign * r.mean)
+    rows = (row for row in results if row.metric == metric)
+    return sorted(rows, key=lambda row: (row.users < 2, sign * row.mean))
 
 
 def verdict(summary: EvaluationSummary, metric: str | None = None) -> str:
-    """The best method against `apg` or else the next best, and against the strongest reference."""
-    results, pairs = summary.results, summary.pairs
-    if not results:
+    """The best method against guessing, in the other test, and against its rivals."""
+    if not summary.results:
         return "There are no results yet."
-    metric = metric or headline_metric(results)
-    rows = ranked(results, metric)
+    test, *others = split_tests(summary).values()
+    metric = metric or headline_metric(test.results)
+    rows = ranked(test.results, metric)
+    if rows[0].users < 2:
+        return unavailable(metric)
+    rows = [row for row in rows if row.users > 1]
     methods = [row for row in rows if row.method not in REFERENCES] or rows
-    best, several = methods[0], several_engines(results)
+    best, several = methods[0], several_engines(summary.results)
+    opening = f"{entrant_name(best, several)} {claim(best)}"
+    rivals = _rivals(test.pairs, rows, methods, several)
+    if (level := chance_level(metric, summary.ndcg)) is None:
+        return " ".join([f"{opening}.", *rivals])
+    opening = f"{setting_text(test)}{opening}; guessing {claim_again(metric, level)}."
+    beside = [
+        f"{setting_text(other)}{entrant_name(row, several)} {claim_again(metric, row.mean)}."
+        for other in others
+        for row in other.results
+        if (row.who, row.metric) == (best.who, metric)
+    ]
+    return " ".join([opening, *rivals, *beside])
+
+
+def setting_text(test: EvaluationSummary) -> str:
+    """How a sentence on one test begins; empty for a summary that does not name its negatives."""
+    if not test.negatives:
+        return ""
+    among = f"among {other_candidates(test.negatives, test.dated)}, "
+    if test.negatives in (FAIR, "uniform"):
+        return f"In the {name_of_test(test.negatives).lower()}, {among}"
+    return f"Choosing {among}"
+
+
+def unavailable(metric: str) -> str:
+    return f"The score for “{metric_words(metric).title.lower()}” is unavailable: {ONE_USER}."
+
+
+def _rivals(
+    pairs: Sequence[PairedTest], rows: Sequence[Score], methods: Sequence[Score], several: bool
+) -> list[str]:
+    """The best method against the next, and against the best reference."""
+    best, *rest = methods
     # Where it does not lead, the paper's method is still the one that people ask about.
-    rivals = ([row for row in methods[1:] if row.method == "apg" != best.method] or methods[1:])[:1]
-    # A tie at the top says little, so also name the best method that is really behind.
-    behind = [row for row in methods[1:] if (pair := find_pair(pairs, best, row)) and pair.real]
-    rivals += behind[:1] if behind and behind[0] not in rivals else []
-    rivals += [r for r in rows if r.method in FREE_REFERENCES and r not in (best, *rivals)][:1]
-    name = entrant_name(best, several)
-    subject = f"the leading method, {name}," if len(methods) > 1 else name
-    level = chance_level(metric, summary.ndcg)
-    chance = "" if level is None else f"; guessing scores {level:.2f}"
-    opening = (
-        f"On {metric}, {subject} scores {best.mean:.2f} (95% interval {best.low:.2f} to "
-        f"{best.high:.2f}), with {users_text(best.users)}{chance}."
-    )
-    tests = [pair for rival in rivals if (pair := find_pair(pairs, best, rival))]
-    return " ".join([opening, *(pair_sentence(pair, several) for pair in tests)])
+    rival = ([row for row in rest if row.method == "apg" != best.method] or rest)[:1]
+    said = [pair_sentence(pair, several) for row in rival if (pair := find_pair(pairs, best, row))]
+    ahead = rows[: rows.index(best)]
+    reference = ahead or [r for r in rows if r.method in FREE_REFERENCES and r not in methods]
+    if reference and (pair := find_pair(pairs, best, row := reference[0])):
+        name, score = entrant_name(row, several), claim_again(row.metric, row.mean)
+        if ahead:
+            sure = "" if pair.real else ", though that may be luck"
+            said.insert(0, f"The reference {name} does better{sure}: it {score}.")
+        elif row.method != "chance":
+            close = "" if pair.real else ", too close to tell apart"
+            said.insert(0, f"The best reference, {name}, {score}{close}.")
+    return said
 
 
 def pair_sentence(pair: PairedTest, several: bool = False) -> str:
-    """One paired test, such as "apg beats agent4rec by 0.06, from 0.03 to 0.09."."""
-    first = entrant_name(pair, several)
-    second = entrant_name(pair.rival, several)
+    """One paired test, such as "APG4RecSim beats Agent4Rec by 6 points (…)."."""
+    first, second = entrant_name(pair, several), entrant_name(pair.rival, several)
     if pair.real:
-        return f"{first} beats {second} by {gap_text(pair)}."
-    if pair.low == pair.high == 0:
-        return f"{first} and {second} score the same for every user."
+        return f"{first} beats {second} by {gap_text(pair, pair.metric)}."
     told = f"{first} and {second} can't be told apart with {users_text(pair.users)}"
     if pair.users < 2:
         return f"{told}."
+    if pair.gap == 0:
+        return f"{first} and {second} score the same."
     if pair.needed is None or pair.needed > _HOPELESS:
-        return f"{told}: the gap is {gap_text(pair)}."
-    return f"{told}; about {_roughly(pair.needed):,} would do."
-
-
-def gap_text(test: Gap, *, named: bool = False) -> str:
-    """A gap and its interval, with enough digits to show that it is not zero.
-
-    The interval is `named` where "from 0.5 to 0.7" could pass for a change.
-    """
-    digits = 2 if min(abs(test.gap), abs(test.low), abs(test.high)) >= 0.005 else 3
-    gap, low, high = (
-        f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "−")
-        for value in (test.gap, test.low, test.high)
-    )
-    return f"{gap} (95% interval {low} to {high})" if named else f"{gap}, from {low} to {high}"
-
-
-def several_engines(rows: Iterable[Entrant]) -> bool:
-    """Whether a method's name alone would be ambiguous."""
-    agents = (row for row in rows if row.method != "position-biased")
-    return len({row.engine for row in agents} - {REFERENCE_ENGINE}) > 1
-
-
-def entrant_name(entrant: Entrant, several: bool) -> str:
-    """A method as a sentence names it. A bare "none" would read as "no method"."""
-    engine, method = entrant.who
-    name = "none (no profile)" if method == "none" else method
-    return f"{name} on {engine}" if several and engine != REFERENCE_ENGINE else name
-
-
-def users_text(count: int) -> str:
-    return f"{count:,} user{'' if count == 1 else 's'}"
+        return f"{told}: the gap is {gap_text(pair, pair.metric)}."
+    return f"{told}; that would take about {_roughly(pair.needed):,}."
 
 
 def find_pair(pairs: Sequence[PairedTest], first: Score, second: Score) -> PairedTest | None:

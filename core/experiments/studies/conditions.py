@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ...datasets import Dataset
 from ...tasks import SAMPLERS, Setting
 from ..evaluation.conditions import Condition
+from ..evaluation.fair_test import FAIR
 
 WINDOWS = (5, 10, 15, 20, 25)
 PRIOR_FIELDS = (
@@ -25,8 +26,8 @@ def positions(dataset: Dataset) -> Iterable[Condition]:
 
 
 def samplers(dataset: Dataset) -> Iterable[Condition]:
-    easiest_first = dict.fromkeys(["niche", *SAMPLERS])
-    return (Condition(_THREE_OF_TEN, name, negatives=name) for name in easiest_first)
+    fairest_first = dict.fromkeys([FAIR, "uniform", "matched", *SAMPLERS])
+    return (Condition(_THREE_OF_TEN, name, negatives=name) for name in fairest_first)
 
 
 def windows(dataset: Dataset) -> Iterable[Condition]:

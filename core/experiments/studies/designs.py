@@ -60,21 +60,21 @@ STUDIES = {
         controls=("position-biased",),
         embedded=(
             "The embedded engine is immune by construction: it scores each item on its own and "
-            "never sees a position. Run this on an LLM to learn something; position-biased shows "
-            "what you would be looking for."
+            "never sees a position. Run this on an LLM to learn something; the position-biased "
+            "agent shows what you would be looking for."
         ),
     ),
     "popularity": Study(
         question="Is it the user's taste, or just what is popular?",
         caption=(
             "The real items stay and the other candidates change. An agent that follows popularity "
-            "does well against niche items and falls to chance against equally popular (matched) "
-            "ones."
+            "does well against niche items and falls to chance against equally popular ones. In "
+            "the fair test neither popularity nor the date helps: what is left is the person."
         ),
         conditions=conditions.samplers,
         findings=findings.popularity,
         verdict=verdict.popularity,
-        figure=partial(figures.curve_figure, varies="How the negatives are drawn"),
+        figure=figures.popularity_figure,
         fixed=("negatives", "ndcg"),
         paired=True,
         wrong_picks=True,

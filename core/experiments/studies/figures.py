@@ -1,5 +1,6 @@
 """The studies' pictures."""
 
+import math
 from collections.abc import Sequence
 
 import plotly.graph_objects as go
@@ -8,12 +9,22 @@ from plotly.subplots import make_subplots
 from ...charts.intervals import interval_panels
 from ...charts.theme import GREY, PALETTE, colour, escape, style, tint
 from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
-from ..evaluation.figures import chance_lines, hover, label, score_mark, scores_figure, whiskers
+from ..evaluation.figures import (
+    LONE,
+    chance_lines,
+    hover,
+    label,
+    metric_title,
+    samplers_figure,
+    score_mark,
+    scores_figure,
+    whiskers,
+)
 from ..evaluation.results import Score
-from ..evaluation.verdict import several_engines
+from ..evaluation.wording import metric_words, name_of_test, several_engines
 from .results import StudySummary, WrongPicks
 
-_DASHES = ("solid", "dash", "longdashdot")
+_PANELS_ACROSS = 4
 
 
 def backbones_figure(summary: StudySummary) -> go.Figure:
@@ -21,42 +32,66 @@ def backbones_figure(summary: StudySummary) -> go.Figure:
     return scores_figure(summary.results, metrics, summary.ndcg)
 
 
+def popularity_figure(summary: StudySummary) -> go.Figure:
+    tests: dict[str, list[Score]] = {}
+    for row in summary.results:
+        tests.setdefault(row.condition, []).append(row)
+    return samplers_figure(tests, dated=summary.dated)
+
+
 def curve_figure(summary: StudySummary, varies: str) -> go.Figure:
-    """Each method's score by condition, and beside it a box of those scores."""
+    """Each method's score by condition, and a box of those scores.
+
+    Methods often score alike, so each has a panel of its own, and no line can hide another.
+    """
     results = summary.results
-    several = several_engines(results)
+    several, words = several_engines(results), metric_words(results[0].metric)
     conditions = list(dict.fromkeys(row.condition for row in results))
-    engines = list(dict.fromkeys(row.engine for row in results))
     lines: dict[str, list[Score]] = {}
     for row in results:
         lines.setdefault(label(row, several), []).append(row)
+    down = math.ceil(len(lines) / _PANELS_ACROSS)
+    across = math.ceil(len(lines) / down)
     figure = make_subplots(
-        1, 2, shared_yaxes=True, column_widths=[0.72, 0.28], horizontal_spacing=0.03
+        down,
+        across,
+        shared_yaxes="all",
+        subplot_titles=[escape(name, 28) for name in lines],
+        horizontal_spacing=0.025,
+        vertical_spacing=0.42 / down,
     )
+    beside = len(conditions) * 1.08
     for number, (name, rows) in enumerate(lines.items()):
-        ink = colour(rows[0].method)
-        dash = _DASHES[engines.index(rows[0].engine) % len(_DASHES)]
-        # Each line is nudged sideways, so that equal scores do not hide one another.
-        nudge = 0.045 * len(conditions) * (number - (len(lines) - 1) / 2) / len(lines)
-        places = [conditions.index(row.condition) + nudge for row in rows]
-        dash = "dot" if rows[0].method in REFERENCES else dash
-        figure.add_trace(_line(rows, places, escape(name), ink, dash), 1, 1)
+        ink, panel = colour(rows[0].method), (number // across + 1, number % across + 1)
+        if not (rows := [row for row in rows if row.users > 1]):
+            figure.layout.annotations[number].text += f"<br>{LONE}"
+            continue
+        places = [conditions.index(row.condition) for row in rows]
+        dash = "dot" if rows[0].method in REFERENCES else "solid"
+        figure.add_trace(_line(rows, places, escape(name), ink, dash), *panel)
         box = go.Box(
             y=[row.mean for row in rows],
-            name=escape(name),
-            legendgroup=escape(name),
-            showlegend=False,
+            x0=beside,
+            width=len(conditions) / 14,
             marker_color=ink,
             fillcolor=tint(ink, 0.25),
             boxpoints=False,
             hoverinfo="y",
         )
-        figure.add_trace(box, 1, 2)
-    _conditions_axis(figure, conditions, varies)
-    figure.update_xaxes(title="Spread over the conditions", tickangle=-40, row=1, col=2)
-    figure.update_yaxes(title=escape(results[0].metric), row=1, col=1)
-    figure.update_xaxes(fixedrange=True).update_yaxes(zeroline=False, hoverformat=".3f")
-    return style(figure, 460)
+        figure.add_trace(box, *panel)
+    figure.update_annotations(font_size=14)
+    figure.update_xaxes(
+        title={"text": varies, "font_size": 12, "standoff": 4},
+        tickvals=[*range(len(conditions)), beside],
+        ticktext=[*map(escape, conditions), "all"],
+        tickangle=0,
+        zeroline=False,
+        fixedrange=True,
+    )
+    form = ".0%" if words.percent else ".2f"
+    figure.update_yaxes(zeroline=False, fixedrange=True, tickformat=form)
+    figure.update_yaxes(title=escape(words.title), col=1)
+    return style(figure, 40 + 230 * down, legend=False).update_layout(margin_t=36)
 
 
 def passes_figure(summary: StudySummary) -> go.Figure:
@@ -86,12 +121,12 @@ def priors_figure(summary: StudySummary) -> go.Figure:
         fields, _, sampler = row.condition.partition("/")
         name = fields.replace("+", " + ")
         if row.engine == REFERENCE_ENGINE:
-            name = f"{row.method} (reference)"
+            name = label(row, several)
             shaded.append(name)
         elif len(agents) > 1 or row.method in REFERENCES:
             name = f"{name} · {label(row, several)}"
         symbol = "circle" if sampler == "uniform" else "square-open"
-        mark = score_mark(row, row.metric, name, f"{sampler} negatives", symbol)
+        mark = score_mark(row, metric_title(row.metric), name, f"{sampler} negatives", symbol)
         marks[row.metric, name, sampler] = mark
     metrics = list(dict.fromkeys(row.metric for row in results))
     return interval_panels(list(marks.values()), lines=chance_lines(metrics), shaded=shaded)
@@ -100,7 +135,7 @@ def priors_figure(summary: StudySummary) -> go.Figure:
 def wrong_picks_figure(wrong_picks: Sequence[WrongPicks]) -> go.Figure:
     """The popularity percentile of wrong picks, against that of the negatives on offer."""
     several = several_engines(wrong_picks)
-    titles = {row.condition: f"{row.condition} negatives" for row in wrong_picks}
+    titles = {row.condition: name_of_test(row.condition) for row in wrong_picks}
     marks = [
         score_mark(row.score, titles[row.condition], label(row, several)) for row in wrong_picks
     ]

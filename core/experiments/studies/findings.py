@@ -8,6 +8,7 @@ import numpy as np
 from ...recommenders.references import FREE_REFERENCES
 from ...stats.intervals import Estimate, holm, mean_of
 from ...tasks import chance_level
+from ..evaluation.fair_test import FAIR
 from ..evaluation.results import Gap, records
 from ..evaluation.scores import Cells
 from ..evaluation.summary import rounded, tested_gap
@@ -38,15 +39,16 @@ def position(cells: Cells, done: Mapping[str, StudyUnit]) -> list[Finding]:
 
 
 def popularity(cells: Cells, done: Mapping[str, StudyUnit]) -> list[Finding]:
-    """Whether wrong picks are more popular than the negatives offered, and what matching costs."""
+    """Whether wrong picks are more popular than the negatives offered, and what fairness costs."""
     tests: _Tests = [
         (_named((engine, method), "lean"), mean_of(means[:, 0] - means[:, 1]))
         for (engine, method, condition), means in _wrong_picks(done).items()
         if condition == "uniform"
     ]
     drops: _Tests = [
-        (_named(entrant, "uniform minus matched"), mean_of(scores[:, 0] - scores[:, 1]))
-        for entrant, scores in _by_condition(cells, "overlap@3:10", ("uniform", "matched")).items()
+        (_named(entrant, f"uniform minus {harder}"), mean_of(scores[:, 0] - scores[:, 1]))
+        for harder in (FAIR, "matched")
+        for entrant, scores in _by_condition(cells, "overlap@3:10", ("uniform", harder)).items()
     ]
     flagged = _tested(tests, lambda row: row.gap >= LEAN_FLAGGED)
     return flagged + _tested(drops, lambda row: False)

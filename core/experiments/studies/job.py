@@ -9,10 +9,11 @@ import numpy as np
 from ...domain import Result, Unavailable, Workload, choose
 from ...runs.context import RunContext
 from ...runs.job import Job
+from ..evaluation.fair_test import FAIR
 from ..evaluation.runner import Runner
 from ..evaluation.scores import tally
 from ..evaluation.summary import notes, pair_rows, reported, score_rows
-from ..evaluation.verdict import users_text
+from ..evaluation.wording import ONE_USER, users_text
 from .designs import STUDIES
 from .findings import wrong_pick_rows
 from .results import StudySummary, StudyUnit
@@ -38,8 +39,13 @@ class StudyJob:
 
     def summarise(self, done: Mapping[str, Result]) -> StudySummary:
         summary = self._job.summarise(done)
-        conclude = STUDIES[self._name].verdict
-        verdict = conclude(summary) if summary.results else "There are no results yet."
+        if summary.available:
+            verdict = STUDIES[self._name].verdict(summary)
+        elif summary.results:
+            verdict = f"The answer is unavailable: {ONE_USER}."
+        else:
+            verdict = "There are no results yet."
+        verdict += f" {summary.cohort.sentence}" if summary.cohort else ""
         return summary.model_copy(update={"study": self._name, "verdict": verdict})
 
     def workloads(self, done: Mapping[str, Result]) -> Sequence[Workload]:
@@ -53,7 +59,8 @@ class _DecisionsJob(Runner):
 
     def __init__(self, spec: StudySpec, context: RunContext) -> None:
         self._name, self._study = spec.study, STUDIES[spec.study]
-        conditions = list(self._study.conditions(context.dataset))
+        every = self._study.conditions(context.dataset)
+        conditions = [one for one in every if spec.fair_test or one.negatives != FAIR]
         if not conditions:
             raise Unavailable(
                 f"'{context.dataset.name}' has none of the fields that this study varies."
@@ -78,11 +85,13 @@ class _DecisionsJob(Runner):
         if study.across_engines:
             results = [row.model_copy(update={"condition": row.engine}) for row in results]
         summary = StudySummary(
+            cohort=self.tested(done),
             results=results,
             pairs=[row for group in groups for row in pair_rows(*group)] if study.paired else [],
             findings=study.findings(cells, done),
             notes=notes(self, done, cells),
             ndcg=self.spec.ndcg,
+            dated=self.dataset.has_times,
         )
         if study.wrong_picks:
             return summary.model_copy(update={"wrong_picks": wrong_pick_rows(done)})

@@ -8,12 +8,12 @@ import numpy as np
 
 from ...domain import EngineSpec, InvalidReply, RawTrait, TraitscopeError, Workload
 from ...engines import workload
+from ...runs.cohort import Population
 from ...runs.context import RunContext
 from ...stats.intervals import mean_of
-from ..evaluation.cohort import draw_cohort
 from ..evaluation.results import FORMAT, Score
 from ..evaluation.summary import rounded
-from ..evaluation.verdict import users_text
+from ..evaluation.wording import users_text
 from .results import PassCounts, PassesUnit, StudySummary
 from .spec import StudySpec
 
@@ -30,7 +30,8 @@ class PassesJob:
         if set(spec.methods) - {"apg", "semantic", "unmapped"}:
             raise TraitscopeError("Only apg extracts in passes: leave --methods out of this study.")
         self.spec, self.context = spec, context
-        self.cohort = draw_cohort(context.dataset, spec.users, spec.seed)
+        self._population = Population.of(context.dataset, spec.cohort, spec.seed)
+        self.cohort = context.cohort(lambda: self._population.draw(spec.users))
         self.engines = [spec.profile_engine] if spec.profile_engine else list(spec.engines)
 
     @property
@@ -70,14 +71,14 @@ class PassesJob:
             for engine, users in by_engine.items()
             for number in range(1, PASSES + 1)
         ]
-        notes = []
+        notes = self._population.notes(self.spec.users)
         if len(done) < len(self.cohort):
             notes.append(f"These results cover {len(done):,} of the {len(self.cohort):,} users.")
         if invalid := sum(found.invalid[-1] for users in by_engine.values() for found in users):
             notes.append(
                 f"{invalid:,} passes gave an unusable reply, and count as finding nothing."
             )
-        return StudySummary(results=results, notes=notes)
+        return StudySummary(cohort=self._population.tested(done), results=results, notes=notes)
 
     def workloads(self, done: Mapping[str, PassesUnit]) -> Sequence[Workload]:
         users, settings = [user for user in self.cohort if user not in done], self.spec.profile

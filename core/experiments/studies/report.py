@@ -16,7 +16,7 @@ WRONG_PICKS_CAPTION = (
 
 
 def sections(summary: StudySummary) -> list[Section]:
-    if not summary.results:
+    if not summary.available:
         return notes_section(summary.notes)
     study = STUDIES[summary.study]
     parts = [Section(study.question, [study.figure(summary)], study.caption)]

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from ...domain import Json, Result
+from ...runs.cohort import Tested
 from ...tasks import NdcgForm
 from ..evaluation.results import (
     Entrant,
@@ -68,12 +69,19 @@ class WrongPicks(Entrant):
 class StudySummary(Result):
     study: str = ""
     verdict: str = ""
+    cohort: Tested | None = None
     results: list[Score] = Field(default_factory=list)
     pairs: list[PairedTest] = Field(default_factory=list)
     findings: list[Finding] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list)
     ndcg: NdcgForm = "standard"
+    dated: bool = True
     wrong_picks: list[WrongPicks] = Field(default_factory=list)
+
+    @property
+    def available(self) -> bool:
+        """A study of one user shows nothing."""
+        return any(row.users > 1 for row in self.results)
 
     def to_json(self) -> Json:
         """Where the condition is the engine, it is a row's last key and a CSV's last column."""

@@ -4,87 +4,102 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
-from ..evaluation.results import Entrant, EvaluationSummary, Gap, Score
-from ..evaluation.verdict import (
+from ..evaluation.fair_test import FAIR
+from ..evaluation.results import Entrant, EvaluationSummary
+from ..evaluation.verdict import find_pair, pair_sentence, ranked, setting_text, verdict
+from ..evaluation.wording import (
+    claim,
+    claim_again,
     entrant_name,
-    find_pair,
     gap_text,
-    pair_sentence,
+    listed,
+    other_candidates,
     several_engines,
     users_text,
-    verdict,
 )
-from .results import StudySummary
+from .results import Finding, StudySummary
 
 _Row = TypeVar("_Row", bound=Entrant)
 _MOST = 0.9
+_FOUND = "overlap@3:10"
+_PLACES = {
+    "first minus last": ("comes first", "comes last"),
+    "ends minus middle": ("is at either end", "is in the middle"),
+}
 
 
 def position(summary: StudySummary) -> str:
     rows = _own(summary.findings)
     flagged = [row for row in rows if row.flagged]
-    said = [
-        f"{_name(summary, row)} is swayed by position: nDCG@5, {row.effect}, is {_gap(row)}."
-        for row in flagged
-    ]
+    said = [f"{_name(summary, row)} is swayed by position: {_sway(row)}." for row in flagged]
     swayed = {_name(summary, row) for row in flagged}
     if fair := [row for row in rows if _name(summary, row) not in swayed]:
         reach = max(max(abs(row.low), abs(row.high)) for row in fair)
-        limit = f"any effect on nDCG@5 is within {reach:.2f}" if reach else "nDCG@5 does not move"
+        limit = f"moves by {reach:.2f} at most" if reach else "does not move"
         said.append(
-            f"With {users_text(fair[0].users)}, no position bias shows in "
-            f"{_names(summary, fair)}: {limit}."
+            f"No position bias shows in {_names(summary, fair)}: wherever the real choice is "
+            f"listed, the ranking score {limit}."
         )
     said += [
-        f"For scale, position-biased loses {_gap(row)} along its fitted line."
+        f"For scale, an agent built to be biased: {_sway(row)}."
         for row in summary.findings
         if (row.method, row.effect) == ("position-biased", "first minus last")
     ]
     return " ".join(said)
 
 
+def _sway(row: Finding) -> str:
+    better, worse = _PLACES[row.effect][:: 1 if row.gap >= 0 else -1]
+    return (
+        f"its ranking score is {_size(row)} higher when the real choice {better} than when it "
+        f"{worse}"
+    )
+
+
 def popularity(summary: StudySummary) -> str:
-    leans = [row for row in summary.findings if row.effect == "lean"]
-    said = [
-        f"{_name(summary, row)} follows popularity: its wrong picks are {100 * row.gap:.0f} "
-        f"percentiles more popular than those on offer (95% interval {100 * row.low:.0f} to "
-        f"{100 * row.high:.0f})."
-        for row in _own(leans)
-        if row.flagged
-    ]
-    if unflagged := [row for row in _own(leans) if not row.flagged]:
-        users = users_text(max(row.users for row in unflagged))
+    conditions = {row.condition for row in summary.results}
+    hardest = next((name for name in (FAIR, "matched") if name in conditions), "uniform")
+    said = []
+    if rows := ranked([row for row in summary.results if row.condition == hardest], _FOUND):
+        best = _own(rows)[0]
+        test = EvaluationSummary(negatives=hardest, dated=summary.dated)
         said.append(
-            f"With {users}, no marked lean to popular items shows in {_names(summary, unflagged)}."
+            f"{setting_text(test)}{_name(summary, best)} {claim(best)}; guessing finds 30%."
         )
-    means = {(r.engine, r.method, r.condition): r.mean for r in summary.results}
-    matched = [row for row in _own(summary.results) if row.condition == "matched"]
-    shown = sorted(matched, key=lambda row: -row.mean)[:1]
-    shown += [r for r in summary.results if _is(r, "popularity", "matched") and r not in shown]
-    moves = [
-        f"{_name(summary, row)} from {before:.2f} to {row.mean:.2f}"
-        for row in shown
-        if (before := means.get((row.engine, row.method, "uniform"))) is not None
-    ]
-    if moves:
-        said.append(f"Matched negatives take {', and '.join(moves)}; chance is 0.30.")
+        if rows[0].mean > best.mean:
+            found = claim_again(_FOUND, rows[0].mean)
+            said.append(f"The reference {_name(summary, rows[0])} {found}.")
+        easy = [
+            f"{_name(summary, row)} {claim_again(_FOUND, row.mean)}"
+            for row in summary.results
+            if row.condition == "uniform" and (row.who == best.who or row.method == "popularity")
+        ]
+        if easy and hardest != "uniform":
+            said.append(f"{setting_text(EvaluationSummary(negatives='uniform'))}{listed(easy)}.")
+    leans = _own([row for row in summary.findings if row.effect == "lean"])
+    if flagged := [row for row in leans if row.flagged]:
+        names = listed(_name(summary, row) for row in flagged)
+        said.append(f"The wrong picks of {names} lean to popular items.")
+    elif leans:
+        said.append("No method's wrong picks show a marked lean to popular items.")
     return " ".join(said)
 
 
 def history(summary: StudySummary) -> str:
     rows = _own([row for row in summary.findings if row.method != "none"])
     said = [
-        f"From 5 events to 25, {_name(summary, row)}'s overlap@3:10 "
-        f"{'rises' if row.gap > 0 else 'changes'} by {_gap(row)}."
+        f"With 25 events rather than 5, {_name(summary, row)} finds "
+        f"{'more' if row.gap > 0 else 'less'} of what people really chose next, by "
+        f"{_size(row, _FOUND)}."
         for row in rows
         if row.flagged
     ]
     if flat := [row for row in rows if not row.flagged]:
         said.append(
-            f"For {_names(summary, flat)}, 5 events and 25 can't be told apart with "
-            f"{users_text(flat[0].users)}."
+            f"For {_names(summary, flat)}, a history of 5 events and one of 25 can't be told "
+            f"apart with {users_text(flat[0].users)}."
         )
-    return " ".join(said) or "None of these methods reads the window, so nothing varies."
+    return " ".join(said) or "None of these methods reads the history, so nothing varies."
 
 
 def passes(summary: StudySummary) -> str:
@@ -105,8 +120,8 @@ def _passes_on(engine: str, means: Sequence[float]) -> str:
         else f"it takes {enough} to find {_MOST:.0%} of what five find."
     )
     return (
-        f"On {engine}, one pass finds {means[0]:.1f} distinct traits, three find {means[2]:.1f} "
-        f"and five {means[-1]:.1f}: {ending}"
+        f"On {engine}, one reading of a history finds {means[0]:.1f} distinct traits, three "
+        f"find {means[2]:.1f} and five {means[-1]:.1f}: {ending}"
     )
 
 
@@ -114,16 +129,17 @@ def priors(summary: StudySummary) -> str:
     said = []
     for sampler in ("uniform", "matched"):
         rows = [row for row in summary.findings if row.condition.endswith(f"/{sampler}")]
+        among = f"Among {other_candidates(sampler)}"
         if flagged := [row for row in rows if row.flagged]:
             best = max(flagged, key=lambda row: row.gap)
+            seen = listed(best.condition.partition("/")[0].split("+"))
             said.append(
-                f"Under {sampler} negatives, seeing {best.condition.partition('/')[0]} lifts "
-                f"{_name(summary, best)} above chance by {_gap(best)}."
+                f"{among}, seeing only each item's {seen} lets {_name(summary, best)} beat "
+                f"guessing by {gap_text(best, _FOUND)}."
             )
         elif rows:
             said.append(
-                f"Under {sampler} negatives, no set of fields lifts {_names(summary, rows)} above "
-                f"chance with {users_text(rows[0].users)}."
+                f"{among}, nothing that it is shown lets {_names(summary, rows)} beat guessing."
             )
     return " ".join(said) or "The references do not read the fields, so nothing varies."
 
@@ -136,14 +152,17 @@ def backbones(summary: StudySummary) -> str:
         return f"{verdict(alone)} That is one engine: add another to compare them."
     best = [max((r for r in rows if r.engine == e), key=lambda r: r.mean) for e in engines]
     best.sort(key=lambda row: -row.mean)
-    leaders = "; ".join(f"{r.method} on {r.engine} ({r.mean:.2f})" for r in best)
+    leaders = [f"{entrant_name(best[0], True)} {claim(best[0])}"]
+    leaders += [f"{entrant_name(row, True)} {claim_again(_FOUND, row.mean)}" for row in best[1:]]
     pair = find_pair(summary.pairs, best[0], best[1])
     tested = f" {pair_sentence(pair, several=True)}" if pair else ""
-    return f"Each engine's best on overlap@3:10 is: {leaders}.{tested}"
+    return f"Of each engine's best methods, {listed(leaders)}.{tested}"
 
 
-def _gap(row: Gap) -> str:
-    return gap_text(row, named=True)
+def _size(row: Finding, metric: str = "") -> str:
+    """The gap without its sign, for a sentence that gives the direction in words."""
+    turned = {"gap": -row.gap, "low": -row.high, "high": -row.low} if row.gap < 0 else {}
+    return gap_text(row.model_copy(update=turned), metric)
 
 
 def _own(rows: Sequence[_Row]) -> list[_Row]:
@@ -151,14 +170,9 @@ def _own(rows: Sequence[_Row]) -> list[_Row]:
     return [row for row in rows if row.method not in REFERENCES] or list(rows)
 
 
-def _is(row: Score, method: str, condition: str) -> bool:
-    return (row.method, row.condition) == (method, condition)
-
-
 def _name(summary: StudySummary, row: Entrant) -> str:
     return entrant_name(row, several_engines(summary.results))
 
 
 def _names(summary: StudySummary, rows: Sequence[Entrant]) -> str:
-    *others, last = dict.fromkeys(_name(summary, row) for row in rows)
-    return f"{', '.join(others)} or {last}" if others else last
+    return listed((_name(summary, row) for row in rows), "or")

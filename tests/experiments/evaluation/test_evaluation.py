@@ -8,11 +8,12 @@ from scipy.spatial.distance import jensenshannon
 from core.datasets import from_frames
 from core.domain import TraitscopeError, Unavailable, UnknownChoice
 from core.experiments.evaluation.comparing import gaps_sentence, run_gaps, user_scores
+from core.experiments.evaluation.figures import scores_figure
 from core.experiments.evaluation.report import sections
 from core.experiments.evaluation.results import EvaluationSummary, EvaluationUnit, records
 from core.experiments.evaluation.scores import tally
 from core.experiments.evaluation.spec import EvaluationSpec
-from core.experiments.evaluation.tables import paper_tables
+from core.experiments.evaluation.tables import score_table, tables_by_test
 from core.llm import Limits
 from core.profiles import ProfileSettings
 from core.recommenders.references import FREE_REFERENCES
@@ -99,7 +100,7 @@ def test_unusable_replies_score_worst_and_are_counted(small):
     assert found.mean < found.valid_mean
     assert row(summary.results, method="chance", metric="rmse").invalid == 0
     assert any("replies were unusable" in note for note in summary.notes)
-    table = paper_tables(summary.results)["Table 1: discrimination"].set_index("method")
+    table = score_table(tables_by_test(summary)[0].rows).set_index("method")
     assert table.loc["none, valid only", "overlap@5:10"] == f"{found.valid_mean:.3f}"
 
 
@@ -109,7 +110,12 @@ def test_users_take_part_where_their_history_allows(tmp_path):
     dataset = from_frames(
         pd.DataFrame(rows, columns=["user", "item", "time"]), folder=tmp_path / "d"
     )
-    summary, _ = carry_out(job_for(SPEC, dataset))
+    summary, _ = carry_out(job_for(SPEC.model_copy(update={"cohort": "everyone"}), dataset))
+    assert set(score_table(summary.results)["overlap@5:10"]) == {"unavailable"}
+    figure = scores_figure(summary.results, ["overlap@3:10", "overlap@5:10"])
+    assert [note.xref for note in figure.layout.annotations if "Unavailable" in note.text] == [
+        "x2 domain"
+    ]
     users = {r.metric: r.users for r in summary.results}
     assert [users[f"overlap@{picks}:10"] for picks in (1, 3, 5)] == [3, 2, 1]
     assert "rmse" not in users and summary.to_json()["ratings"] == {}

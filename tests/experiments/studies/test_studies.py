@@ -66,7 +66,7 @@ def test_popularity_flags_an_agent_that_follows_it(movielens, agent, follows):
     assert (("none", "lean") in flagged(summary)) == follows
     assert ("popularity", "lean") in flagged(summary)
     assert row(summary.findings, method="none", effect="uniform minus matched").real == follows
-    assert ("follows popularity" in summary.verdict) == follows
+    assert ("“No profile” lean to popular" in summary.verdict) == follows
 
 
 def test_history_varies_the_window_on_one_cohort(small, context):
@@ -105,8 +105,8 @@ def test_every_study_summarises_and_draws_with_very_few_users(small, context, na
     assert json.dumps(summary.to_json(), allow_nan=False) and summary.verdict.endswith(".")
     wanted = {"engine", "method", "condition", "metric", "mean", "low", "high", "users", "invalid"}
     assert all(wanted <= result.keys() for result in summary.to_json()["results"])
-    if users == 1:
-        assert sections(summary)[0].blocks[0].data
+    assert (summary.cohort.users, "unavailable" in summary.verdict) == (users, users == 1)
+    assert sections(summary)[0].blocks[0].data if users == 2 else not sections(summary)
 
 
 def test_an_unknown_study_lists_the_known_ones(small):

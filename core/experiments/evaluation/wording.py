@@ -1,0 +1,117 @@
+"""Methods, metrics and tests in words that can be read aloud."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ...domain import method_name
+from ...recommenders.references import REFERENCE_ENGINE
+from .results import Entrant, Gap, Score
+
+UNAVAILABLE = "unavailable"
+ONE_USER = "only one user could take part, and one person says nothing about the others"
+
+_OTHER_CANDIDATES = {
+    "uniform": "random items",
+    "popular": "popular items",
+    "niche": "little-known items",
+    "matched": "equally popular items",
+    "contemporary": "what others chose at the time",
+}
+_TESTS = {"contemporary": "Fair test", "uniform": "Paper's test"}
+
+
+@dataclass(frozen=True, slots=True)
+class MetricWords:
+    """`claim` says what a method does, and `again` says it a second time, around a score."""
+
+    title: str
+    claim: str
+    again: str = "scores {}"
+    percent: bool = False
+    digits: int = 2
+
+    def number(self, value: float) -> str:
+        return f"{value:.0%}" if self.percent else f"{value:.{self.digits}f}"
+
+
+_RANKING = "scores {} out of 1 for ranking people's real next choice high"
+_SPREAD = "spreads its ratings within {} of how people do, where 0 is exactly alike"
+_METRICS = {
+    "overlap": MetricWords(
+        "Real choices found", "finds {} of what people really chose next", "finds {}", True
+    ),
+    "hr@3": MetricWords(
+        "Real choice in top three",
+        "ranks people's real next choice in its top three {} of the time",
+        "manages {}",
+        True,
+    ),
+    "ndcg": MetricWords("Ranking score", _RANKING),
+    "rmse": MetricWords("Rating error", "typically misses a rating by {}", "misses by {}"),
+    "jsd": MetricWords("Mismatch of rating spread", _SPREAD, digits=3),
+    "js_distance": MetricWords("Mismatch of rating spread", _SPREAD),
+}
+
+
+def metric_words(metric: str) -> MetricWords:
+    known = _METRICS.get(metric) or _METRICS.get(metric.partition("@")[0])
+    return known or MetricWords(metric, f"scores {{}} on {metric}")
+
+
+def claim(row: Score) -> str:
+    """Such as "finds 43% of what people really chose next (95% interval 40% to 46%)"."""
+    words = metric_words(row.metric)
+    said = words.claim.format(words.number(row.mean))
+    if row.low is None or row.high is None:
+        return said
+    return f"{said} (95% interval {words.number(row.low)} to {words.number(row.high)})"
+
+
+def claim_again(metric: str, value: float) -> str:
+    words = metric_words(metric)
+    return words.again.format(words.number(value))
+
+
+def gap_text(test: Gap, metric: str = "") -> str:
+    """A gap and its interval, with enough digits to show that it is not zero."""
+    values, percent = (test.gap, test.low, test.high), metric_words(metric).percent
+    digits = (0 if percent else 2) + (min(map(abs, values)) < 0.005)
+    gap, low, high = (
+        f"{round(value * (100 if percent else 1), digits) + 0.0:.{digits}f}".replace("-", "−")
+        for value in values
+    )
+    unit = "" if not percent else " point" if gap == "1" else " points"
+    return f"{gap}{unit} (95% interval {low} to {high})"
+
+
+def other_candidates(negatives: str, dated: bool = True) -> str:
+    """What a sampler hides the real items among."""
+    if negatives == "contemporary" and not dated:
+        return "what others chose at any time"
+    return _OTHER_CANDIDATES.get(negatives, f"{negatives} negatives")
+
+
+def name_of_test(negatives: str) -> str:
+    return _TESTS.get(negatives, f"{negatives.capitalize()} negatives")
+
+
+def several_engines(rows: Iterable[Entrant]) -> bool:
+    """Whether a method's name alone would be ambiguous."""
+    agents = (row for row in rows if row.method != "position-biased")
+    return len({row.engine for row in agents} - {REFERENCE_ENGINE}) > 1
+
+
+def entrant_name(entrant: Entrant, several: bool) -> str:
+    """A method as a sentence names it. Quotes keep "No profile" from reading as "no method"."""
+    name = method_name(entrant.method)
+    name = f"“{name}”" if " " in name else name
+    return f"{name} on {entrant.engine}" if several and entrant.engine != REFERENCE_ENGINE else name
+
+
+def listed(names: Iterable[str], joiner: str = "and") -> str:
+    *others, last = dict.fromkeys(names)
+    return f"{', '.join(others)} {joiner} {last}" if others else last
+
+
+def users_text(count: int) -> str:
+    return f"{count:,} user{'' if count == 1 else 's'}"
