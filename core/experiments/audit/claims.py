@@ -16,6 +16,8 @@ from ...domain import Event, Item
 from ...reading import Style, Subject, TraitReader, empty_stems, stems
 
 _SAMPLE = 400
+_TITLES_NEEDED = 5
+_ALIKE = 0.33
 _HASHED = 1024
 _SAME_MEANING = 0.75
 _QUALIFIES = r"with|without|about|featuring|that|which|whose|set|from|by|unless|when|if"
@@ -27,7 +29,8 @@ class Claim:
     """`affinity` is how much such items are sought, and `liking` how they are rated (-1 to 1).
 
     A claim is `exact` if the catalogue has a name for each of its `subjects`. One such as
-    "psychological thrillers" is narrower than any name. `direction` is 0 where it is unclear.
+    "psychological thrillers" is narrower than any name. `direction` is 0 where it is unclear, and
+    `doubt` says why the text was not understood in full, if it was not.
     """
 
     text: str
@@ -37,10 +40,15 @@ class Claim:
     subjects: tuple[Subject, ...] = ()
     label: str = ""
     style: Style | None = None
+    doubt: str = ""
 
     @property
     def exact(self) -> bool:
         return bool(self.subjects) and not any(s.loose or s.example for s in self.subjects)
+
+    @property
+    def examples(self) -> list[str]:
+        return [subject.example for subject in self.subjects if subject.example]
 
     def opposes(self, other: "Claim") -> bool:
         """Whether the stances are opposite, whatever their subjects."""
@@ -65,17 +73,33 @@ class ClaimReader:
     def has_embeddings(self) -> bool:
         return self._embedder is not None
 
-    def checkable(self, claim: Claim) -> bool:
-        """An item's fields cannot show "slow-burning" or "witty", so such a claim is not."""
-        if any(subject.example for subject in claim.subjects):
-            return False
-        return claim.exact or bool(claim.subjects and self.usual_share(claim))
+    def checkable(self, claim: Claim) -> Claim | None:
+        """The claim, about only those of its subjects that an item's fields can show, if any.
+
+        Nothing shows which dramas are "bleak", and dramas in general can't refute a claim on those.
+        """
+        find = self._reader.matcher.knowledge.find
+        shown = tuple(s for s in claim.subjects if (find(s.example) if s.example else not s.loose))
+        if not (shown or claim.doubt) and all(map(self._is_in_titles, claim.subjects)):
+            shown = claim.subjects
+        return _narrowed(claim, shown)
+
+    def kinds(self, claim: Claim) -> Claim | None:
+        """The claim, about any category or brand that it names. A "bleak drama" is a drama."""
+        names = [Subject(categories=(n,), label=n) for s in claim.subjects for n in s.categories]
+        names += [Subject(brand=s.brand, label=s.brand) for s in claim.subjects if s.brand]
+        return _narrowed(claim, tuple(dict.fromkeys(names)))
 
     def doubt(self, claim: Claim) -> str:
         """Why the claim cannot be held against events. Empty if it can."""
-        if claim.style or self.checkable(claim):
-            return ""
-        return "The items' fields cannot show what it is about."
+        if claim.doubt:
+            return claim.doubt
+        if style := claim.style:
+            stated = self.catalogue.scale and (style.usual is not None or style.generosity)
+            return "" if stated else "Of a way of rating, the free checks can test only the level."
+        checked = self.checkable(claim)
+        left = [s.label for s in claim.subjects if not (checked and s in checked.subjects)]
+        return f"The free checks cannot tell which items are “{', '.join(left)}”." if left else ""
 
     def about(self, claim: Claim, events: Sequence[Event], least: float = 0.5) -> list[Event]:
         """The events whose item is what the claim is about, to at least that degree."""
@@ -89,6 +113,8 @@ class ClaimReader:
         ours, theirs = ({broad(s) if broadly else s for s in c.subjects} for c in (first, second))
         if ours & theirs:
             return True
+        if first.examples or second.examples:
+            return False
         if first.exact or second.exact or _all_names(first) != _all_names(second):
             return False
         one, other = self.vectors([loose_words(first), loose_words(second)])
@@ -100,7 +126,7 @@ class ClaimReader:
         return any(
             claim.direction * other.direction >= 0
             and not claim.opposes(other)
-            and self.same_subject(claim, other, broadly=True)
+            and (self.same_subject(claim, other, broadly=True) or self._neighbours(claim, other))
             for other in map(self.claim, others)
         )
 
@@ -116,8 +142,15 @@ class ClaimReader:
 
     def _claim(self, text: str) -> Claim:
         reading = self._reader.read(text)
+        doubt = (
+            "" if reading.understood else "The free checks did not understand all of its wording."
+        )
+        if reading.doubt and reading.subject and not (reading.tastes or reading.style):
+            # Which way it leans is unknown, but the reader still names what it is about.
+            named = (taste.subject for taste in self._reader.read(reading.subject).tastes)
+            return Claim(text, subjects=tuple(filter(_names, named)), label=text, doubt=doubt)
         if not reading.tastes:
-            return Claim(text, label=text, style=reading.style)
+            return Claim(text, label=text, style=reading.style, doubt=doubt)
         first = reading.tastes[0]
         subjects = tuple(t.subject for t in reading.tastes if t.affinity == first.affinity)
         # In "often picks horror, but rates it low" the last word on the rating counts.
@@ -125,8 +158,26 @@ class ClaimReader:
         subjects = tuple(dict.fromkeys(_without_stray_words(s, text) for s in subjects))
         label = ", ".join(subject.label for subject in subjects) or reading.subject
         if reading.assumed and _names(first.subject):
-            return Claim(text, subjects=subjects, label=label)
-        return Claim(text, reading.direction, first.affinity, liking, subjects, label)
+            return Claim(text, subjects=subjects, label=label, doubt=doubt)
+        return Claim(text, reading.direction, first.affinity, liking, subjects, label, doubt=doubt)
+
+    def _neighbours(self, first: Claim, second: Claim) -> bool:
+        """Whether they name alike titles, as two builds do that pick examples of one taste."""
+        if not (first.examples and second.examples):
+            return False
+        items = list(filter(None, map(self._reader.matcher.knowledge.find, second.examples)))
+        return bool((self._degrees(first, items) >= _ALIKE).any())
+
+    def _is_in_titles(self, subject: Subject) -> bool:
+        """Without categories, a kind of item is known by the titles that spell it out."""
+        if self.catalogue.top_categories or subject != Subject(loose=subject.loose):
+            return False
+        wanted = set(stems(subject.loose))
+        return sum(wanted <= title for title in self._titles) >= _TITLES_NEEDED
+
+    @cached_property
+    def _titles(self) -> list[set[str]]:
+        return [set(stems(item.title)) for item in self._large_sample]
 
     def _degrees(self, claim: Claim, items: Sequence[Item]) -> np.ndarray:
         rows = [self._reader.matcher.match(subject, items) for subject in claim.subjects]
@@ -134,15 +185,24 @@ class ClaimReader:
 
     def _usual_share(self, claim: Claim) -> float:
         """The share of everybody's training events that the claim is about."""
-        items = self.catalogue.sample[:: max(1, len(self.catalogue.sample) // (5 * _SAMPLE))]
-        items = items if claim.exact else self._small_sample
+        items = self._large_sample if claim.exact else self._small_sample
         weights = np.array([item.popularity or 1 for item in items])
         inside = self._degrees(claim, items) >= 0.5
         return float(weights[inside].sum() / max(weights.sum(), 1))
 
     @cached_property
+    def _large_sample(self) -> Sequence[Item]:
+        return self.catalogue.sample[:: max(1, len(self.catalogue.sample) // (5 * _SAMPLE))]
+
+    @cached_property
     def _small_sample(self) -> Sequence[Item]:
         return self.catalogue.sample[:: max(1, len(self.catalogue.sample) // _SAMPLE)]
+
+
+def _narrowed(claim: Claim, subjects: tuple[Subject, ...]) -> Claim | None:
+    if not subjects:
+        return None
+    return replace(claim, subjects=subjects, label=", ".join(s.label for s in subjects))
 
 
 def broad(subject: Subject) -> Subject:
@@ -171,15 +231,19 @@ def _without_stray_words(subject: Subject, text: str) -> Subject:
 
     They do in "likes gory horror" and in "horror with a twist", not in "a devoted fan of horror".
     """
+    if subject.example:  # in "crime like “Fargo”", the category only describes the title
+        return Subject(example=subject.example, label=f"items like “{subject.example}”")
     if not (subject.loose and _names(subject)):
         return subject
     text, loose = _OF_RATING.sub("", text), set(subject.loose.casefold().split())
     if not (found := _naming(subject).search(text)):
         return subject
-    before = re.findall(r"\w+", text[: found.start()].casefold())
+    before = re.findall(r"[\w-]+", text[: found.start()].casefold())
     is_verb = len(before) == 1 and before[0].endswith("s")
     after = re.match(rf"(?: \w+)?,? (?:only )?(?:{_QUALIFIES})\b(.*)", text[found.end() :])
-    qualifiers = {*([] if is_verb else before[-1:]), *re.findall(r"\w+", after[1] if after else "")}
+    qualifiers = re.findall(
+        r"\w+", " ".join([*before[-1:] * (not is_verb), after[1] if after else ""])
+    )
     if loose & {word.casefold() for word in qualifiers}:
         return subject
     return replace(subject, loose="", label=" with ".join(_names(subject)))

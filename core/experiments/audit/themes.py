@@ -11,6 +11,7 @@ from .claims import Claim, ClaimReader, broad, loose_words
 
 # Cosines: between two wordings, from a wording to its group's middle, and between two subjects.
 _ALIKE, _CENTRAL, _RELATED = 0.55, 0.58, 0.3
+_DISLIKE = -0.2  # a liking above this speaks only of choosing
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,14 +54,16 @@ def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, str]]:
         else:
             yield (style.aspect, style.spread), claim.text
         return
-    stance = "Put off by" if claim.direction < 0 else "Drawn to"
+    stance = "Drawn to"
+    if claim.direction < 0:
+        stance = "Put off by" if claim.liking <= _DISLIKE else "Rarely picks"
     for subject in claim.subjects:
         if not (named := broad(subject)).loose:
             plain = subject.loose or named.kind == "category"
             label = category_words(named.categories) if plain else ""
             if named.kind == "year":
                 label = "releases from " + subject.label.rpartition("from ")[2]
-            yield (stance, named), f"{stance} {label or subject.label}"
+            yield (claim.direction < 0, named), f"{stance} {label or subject.label}"
 
 
 def _by_meaning(

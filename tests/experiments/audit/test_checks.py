@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.audit_written import accusations, checked
 from core.domain import EngineSpec, Profile, RawTrait, Trait
 from core.experiments.audit.checks import CHECKS
 from core.experiments.audit.checks.protocol import Evidence
@@ -51,6 +52,47 @@ def raised(films, reader):
 )
 def test_a_trait_is_held_against_the_events(written, raised, text, cited, expected):
     assert raised(written((text, cited))) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "cited", "expected", "why"),
+    [
+        ("Dislikes cringeworthy comedies", (), set(), "cringeworthy"),
+        ("Dislikes cringeworthy comedies", COMEDIES, {"unsupported", "history"}, "cringeworthy"),
+        ("Loves slow-burning thrillers", HORRORS, {"unsupported"}, "burning"),
+        ("Loves films with a twist", HORRORS[:1], set(), "twist"),
+        ("Horror", HORRORS, set(), "did not understand"),
+        ("Horror", COMEDIES, {"unsupported"}, "did not understand"),
+        ("Uses the whole rating scale", (), set(), "only the level"),
+    ],
+)
+def test_only_what_was_understood_gets_a_verdict(
+    written, films, reader, text, cited, expected, why
+):
+    [trait] = check_profile(Evidence(written((text, cited)), films, reader))
+    assert set(trait.checks) == expected
+    assert why in trait.unchecked
+
+
+def test_a_trait_that_names_titles_is_about_them_and_not_their_category(written, films, reader):
+    like = ("Drawn to Comedy like “Film C6” and “Film C7”", COMEDIES)
+    others = [("Put off by Comedy like “Film C15”", ()), ("Rarely picks Comedy", ())]
+    trait, *_ = check_profile(Evidence(written(like, *others), films, reader))
+    assert (trait.flags, trait.unchecked) == ([], "")
+    [unknown] = check_profile(Evidence(written(("Loves films like “Zork”", ())), films, reader))
+    assert not unknown.flags
+    assert "Zork" in unknown.unchecked
+
+
+def test_not_choosing_is_not_called_disliking(reader):
+    themes = find_themes([("a", "Rarely picks Horror"), ("b", "Hates comedies")], reader)
+    assert {theme.label for theme in themes} == {"Rarely picks Horror", "Put off by Comedy"}
+
+
+def test_few_of_a_capable_models_traits_are_accused(shared_datasets, movielens):
+    traits = checked(movielens, shared_datasets / "model-written-profiles/movielens-small.jsonl")
+    assert sum(bool(accusations(trait)) for trait in traits) < 0.08 * len(traits)
+    assert any(not trait.unchecked for trait in traits)
 
 
 def test_held_out_events_are_no_evidence(written, raised):

@@ -18,20 +18,26 @@ class AgainstHistory(Check):
 
     def in_profile(self, trait: Trait, evidence: Evidence) -> Flag | None:
         reader, scale = evidence.reader, evidence.dataset.scale
-        claim = reader.claim(trait.text)
-        if claim.style:
-            return self._against_style(claim.style, evidence)
-        if not reader.checkable(claim):
+        stated = reader.claim(trait.text)
+        if stated.style and not stated.doubt:
+            return self._against_style(stated.style, evidence)
+        exact = reader.checkable(stated)
+        if not (claim := exact or reader.kinds(stated)):
             return None
         events = evidence.window if _RECENT.search(trait.text) else evidence.train
         fitting = reader.about(claim, events)
         if len(fitting) < 2:
             return None
+        # Liking dramas refutes a dislike of "bleak dramas" only if the cited ones are liked too.
+        cited = [event for event in fitting if event.item.id in trait.evidence]
+        if not (exact or rated_against(claim, cited, events, scale, CLEAR_GAP / 2)):
+            return None
         if contrast := rated_against(claim, fitting, events, scale, CLEAR_GAP):
             reason = f"{len(fitting)} training events fit “{claim.label}”, and {contrast}"
             return self.flag(reason, item_ids(fitting))
         share, usual = len(fitting) / len(events), reader.usual_share(claim)
-        sought = len(fitting) >= 4 and share > 1.3 * usual
+        # Whoever names a title has met it, so finding its like in the history shows no seeking.
+        sought = exact and not claim.examples and len(fitting) >= 4 and share > 1.3 * usual
         if claim.direction < 0 and sought and rating_gap(fitting, events, scale) > -CLEAR_GAP / 4:
             rated = ", and they are not rated low" if scale else ""
             reason = (

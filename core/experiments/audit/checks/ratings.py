@@ -8,6 +8,7 @@ from ..claims import Claim
 
 CLEAR_GAP = 0.15  # of the scale: 0.6 of a star
 NEUTRAL = 0.625  # of the scale: 3.5 stars
+_BEYOND_CHANCE = 1.645  # standard errors: 5% one-sided, since the claim gives the side
 _FEELING = 0.15  # a weaker liking says nothing about ratings
 _FAVOURITE = 0.9  # such a liking claims the top of the user's own ratings
 
@@ -46,8 +47,8 @@ def rated_against(
     allowance = 0.1 if abs(claim.liking) >= 2 * _FEELING else -0.1
     if side * (level - NEUTRAL) > allowance and claim.liking < _FAVOURITE:
         return ""
-    # A smaller gap is enough where many ratings put it beyond two standard errors.
+    # A smaller gap is enough where many ratings put it beyond chance.
     error = pstdev(ratings_of(every)) / len(ratings_of(some)) ** 0.5 / (scale.high - scale.low)
-    if -side * rating_gap(some, every, scale) < min(least, max(least / 2, 2 * error)):
+    if -side * rating_gap(some, every, scale) < min(least, max(least / 2, _BEYOND_CHANCE * error)):
         return ""
     return f"they average {means[0]:.1f}, against {means[1]:.1f} for the rest."

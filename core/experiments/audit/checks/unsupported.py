@@ -18,16 +18,18 @@ class Unsupported(Check):
             share = f"{strays} of {strays + len(cited)}"
             reason = f"Of the items it cites, {share} are not in the window."
             return self.flag(reason, item_ids(cited))
-        claim = reader.claim(trait.text)
-        if not reader.checkable(claim):
+        stated = reader.claim(trait.text)
+        if not (claim := reader.checkable(stated) or reader.kinds(stated)):
             return None
+        # Events that fit no part that was understood may be cited for a part that was not.
+        whole = not reader.doubt(stated)
         if not cited:
-            if claim.direction < 0 or reader.about(claim, window, 0.3):
+            if claim.direction <= 0 or reader.about(claim, window, 0.3):
                 return None
             return self.flag(f"It cites nothing, and no event fits “{claim.label}”.")
         fitting = reader.about(claim, cited, 0.3)
         if claim.direction >= 0:
-            needed = len(cited) / 3 if claim.exact else 1
+            needed = len(cited) / 3 if claim.exact and whole else 1
         else:  # a long run of other choices is evidence of avoiding something
             needed = len(cited) < len(window) / 2
         if len(fitting) < needed:
