@@ -38,7 +38,7 @@ def losses(profiler: Profiler, user: str, runs: int, negatives: str) -> Iterator
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--users", type=int, default=200)
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=1)
     parser.add_argument("--negatives", default="contemporary")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:

@@ -104,7 +104,13 @@ def user_downloads(chosen: Choices, method: str = "apg") -> None:
 
         engine, settings = chosen.profile_engine, chosen.settings
         return user_report(
-            space, chosen.dataset, user, method=method, engine=engine, settings=settings
+            space,
+            chosen.dataset,
+            user,
+            method=method,
+            engine=engine,
+            settings=settings,
+            run=chosen.run,
         )
 
     def profile() -> str:

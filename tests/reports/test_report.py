@@ -51,7 +51,7 @@ def test_a_users_report_draws_offline_and_text_stays_text(workspace, small, tmp_
         tab.on("request", lambda request: asked.append(request.url))
         tab.goto(file.as_uri())
         tab.wait_for_selector(".heatmaplayer image", state="attached")
-        assert tab.locator(".js-plotly-plot").count() == 2
+        assert tab.locator(".js-plotly-plot").count() == 5  # with a decision of each task
         assert MARKUP in tab.locator("table").first.inner_text()
         assert MARKUP in "".join(tab.locator(".ytick").all_text_contents())
     assert [url for url in asked if not url.startswith(("data:", "blob:"))] == [file.as_uri()]

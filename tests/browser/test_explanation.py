@@ -1,0 +1,41 @@
+"""From a score to its decision and back, and from a mistake to the what-if."""
+
+from core import EvaluationSpec, Workspace
+from tests.browser.driver import main_text, problems, settle, visit
+
+
+def test_a_flip_goes_into_the_what_if_and_mends_its_mistake(app, tab):
+    visit(tab, app, "decisions", user="15", picks=5, negatives="contemporary")
+    for wrong in tab.locator(".candidate", has=tab.locator(".tag", has_text="wrong")).all():
+        wrong.click()
+        if tab.locator("button.try").count():
+            break
+    title = tab.locator(".panel .heading").inner_text()
+    tab.get_by_role("button", name="Try it in the what-if").click()
+    tab.locator(".st-key-what-if-lanes .card.out:has(.tag.warn)", has_text=title).wait_for()
+    assert problems(tab) == []
+
+
+def test_a_score_opens_its_decisions_and_back_returns(app, app_home, tab):
+    spec = EvaluationSpec(methods=("semantic",), tasks=("discrimination",), users=2, runs=2)
+    workspace = Workspace(app_home)
+    run = workspace.run(spec, "planted")
+    try:
+        visit(tab, app, "evaluate", run=run.id, view="users", metric="overlap@5:10")
+        view = tab.url
+        dot = tab.locator(".scatterlayer .trace").last.locator(".point").first
+        dot.hover(force=True)
+        user = tab.locator(".hovertext .line").first.text_content()
+        score = tab.locator(".hovertext .line").last.text_content().split()[-1]
+        dot.click(force=True)
+        tab.wait_for_selector(".candidate")
+        settle(tab)
+        assert tab.locator(".candidate.picked").count() == 5
+        assert f"{user} of planted · a reference" in main_text(tab)
+        assert f"{score} over this user's 2 instances" in main_text(tab)
+        tab.go_back()
+        tab.wait_for_selector(".scatterlayer")
+        settle(tab)
+        assert tab.url == view
+    finally:
+        workspace.runs.delete(run.id)
