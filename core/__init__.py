@@ -18,6 +18,7 @@ _PUBLIC = {
     "Scale": "domain",
     "StudySpec": "experiments.studies.spec",
     "TraitscopeError": "domain",
+    "UserList": "runs.cohort",
     "VariabilitySpec": "experiments.variability.spec",
     "Workspace": "workspace",
     "explain": "workspace.explaining",

@@ -113,7 +113,12 @@ def study(
     **given: Any,
 ) -> None:
     """Vary one thing, such as position, popularity or history length, and see what it does."""
-    if choose("study", name, _STUDY_NAMES) == "variability":
+    choose("study", name, _STUDY_NAMES)
+    if given["fair_test"] is not None and name != "popularity":
+        raise TraitscopeError(
+            "--fair-test does not apply to this study. Try --negatives contemporary."
+        )
+    if name == "variability":
         from ..experiments.variability.spec import VariabilitySpec
 
         _run(VariabilitySpec, {}, methods, given)

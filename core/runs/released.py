@@ -12,7 +12,7 @@ SPECS: dict[str, Json] = {
     "profile": {},
     "evaluate": {"cohort": "longest", "fair_test": False},
     "study": {"cohort": "longest", "fair_test": False},
-    "variability": {},
+    "variability": {"cohort": "longest"},
     "dynamics": {},
     "audit": {"judge": None},
 }

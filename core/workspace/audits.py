@@ -90,6 +90,7 @@ class ReviewQueue:
         return EvaluationSpec(
             methods=("apg", AUDITED) if ":" in self.target else imported,
             users=self.spec.users,
+            cohort="longest",
             seed=self.spec.profile.seed,
             engines=(self.spec.engine,),
             profile=self.spec.profile,

@@ -20,10 +20,10 @@ from ...domain import (
 )
 from ...engines import workload
 from ...recommenders.references import FREE_REFERENCES
+from ...runs.cohort import Population
 from ...runs.context import RunContext
-from ...tasks import fault, visible_fields
+from ...tasks import Setting, fault, visible_fields
 from ..evaluation.agents import Agents, method_names, unbuilt
-from ..evaluation.cohort import draw_cohort
 from ..evaluation.own_methods import is_function
 from .results import AgentRatings, RealRating, VariabilitySummary, VariabilityUnit
 from .spec import VariabilitySpec
@@ -98,7 +98,9 @@ class VariabilityJob:
         )
 
     def summarise(self, done: Mapping[str, VariabilityUnit]) -> VariabilitySummary:
-        return summarise(done, self._scale)
+        summary, tested = summarise(done, self._scale), self._population.tested(done)
+        verdict = f"{summary.verdict} {tested.sentence}"
+        return summary.model_copy(update={"cohort": tested, "verdict": verdict})
 
     def workloads(self, done: Mapping[str, VariabilityUnit]) -> Sequence[Workload]:
         spec = self.spec
@@ -116,10 +118,15 @@ class VariabilityJob:
         return loads
 
     @cached_property
+    def _population(self) -> Population:
+        two_ratings = [Setting("rating", picks=2)]
+        return Population.of(self.dataset, self.spec.cohort, self.spec.seed, two_ratings)
+
+    @cached_property
     def _cohort(self) -> list[str]:
-        """The users of an evaluation with this seed, less those with under two held-out ratings."""
+        """The users drawn, less those with under two held-out ratings."""
         data = self.dataset
-        drawn = self._context.cohort(lambda: draw_cohort(data, self.spec.users, self.spec.seed))
+        drawn = self._context.cohort(lambda: self._population.draw(self.spec.users))
         if cohort := [user for user in drawn if len(self._events(user)) >= 2]:
             return cohort
         raise Unavailable(

@@ -2,6 +2,7 @@
 
 from ...domain import Result, method_name
 from ...recommenders.references import REFERENCE_ENGINE
+from ...runs.cohort import Tested
 from ...stats.draws import Number
 
 REAL = "real"
@@ -79,6 +80,7 @@ class VariabilitySummary(Result):
     """`lag_users` counts those who rated on days enough for a lag."""
 
     verdict: str
+    cohort: Tested | None = None
     results: list[VariabilityScore]
     users: int
     ratings: int

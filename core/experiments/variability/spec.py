@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ...domain import EngineSpec
 from ...profiles import ProfileSettings
+from ...runs.cohort import Cohort, users_for_list
 from ...runs.spec import RunSpec
 
 
@@ -18,7 +19,10 @@ class VariabilitySpec(RunSpec):
     methods: tuple[str, ...] = Field(default=("none", "recent", "agent4rec", "apg"), min_length=1)
     users: int = Field(default=20, ge=1)
     runs: int = Field(default=5, ge=1, le=100)
+    cohort: Cohort = "qualified"
     seed: int = 0
     engines: tuple[EngineSpec, ...] = Field(default=(EngineSpec(),), min_length=1)
     profile_engine: EngineSpec | None = None
     profile: ProfileSettings = ProfileSettings()
+
+    _whole_list = model_validator(mode="before")(users_for_list)

@@ -1,0 +1,16 @@
+import pandas as pd
+
+from core.datasets import from_frames
+from core.domain import Scale
+
+
+def test_a_held_out_rating_changes_nothing_that_an_agent_knows(tmp_path):
+    rows = [(user, f"i{n}", 1e9 + n, 1 + n % 5) for user in "ab" for n in range(10)]
+    events = pd.DataFrame(rows, columns=["user", "item", "time", "rating"])
+    plain = from_frames(events, folder=tmp_path / "plain")
+    events.loc[19, "rating"] = 10
+    odd = from_frames(events, folder=tmp_path / "odd")
+    assert odd.scale == plain.scale == Scale(1, 5, 1)
+    assert odd.description == plain.description
+    assert odd.history("b").held_out[-1].rating == 10
+    assert any("such as 10" in remark for remark in odd.report.remarks)

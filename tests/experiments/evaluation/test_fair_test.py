@@ -1,0 +1,55 @@
+import pytest
+
+from core.experiments.evaluation.comparing import differences
+from core.experiments.evaluation.fair_test import split_tests
+from core.experiments.evaluation.report import sections
+from core.experiments.evaluation.results import EvaluationSummary, PairedTest, Score
+from core.experiments.evaluation.spec import EvaluationSpec
+from core.experiments.evaluation.verdict import verdict
+from tests.doubles.agents import carry_out, job_for
+
+
+def summary_of(dataset, **given):
+    spec = EvaluationSpec(methods=["none"], users=3, runs=1, **given)
+    return carry_out(job_for(spec, dataset))[0]
+
+
+@pytest.fixture(scope="module")
+def both(small):
+    return summary_of(small, fair_test=True)
+
+
+def test_each_test_of_a_run_is_what_it_would_be_alone(both, small):
+    for test in split_tests(both).values():
+        alone = summary_of(small, negatives=test.negatives)
+        assert (test.results, test.pairs) == (alone.results, alone.pairs)
+        assert any("fair test" in note for note in alone.notes) == (test.negatives == "uniform")
+
+
+def test_the_verdict_and_the_report_lead_with_the_fair_test(both):
+    assert both.verdict.startswith("In the fair test") and "In the paper's test" in both.verdict
+    first, *others = (section.title for section in sections(both))
+    assert "both tests" in first
+    assert others[:2] == ["Discrimination (fair test)", "Discrimination (paper's test)"]
+
+
+def test_a_reference_that_leads_is_said_to():
+    shared = {"engine": "e", "metric": "overlap@3:10", "users": 50}
+    rows = [
+        Score(method=method, mean=mean, low=mean - 0.03, high=mean + 0.03, **shared)
+        for method, mean in (("apg", 0.6), ("popularity", 0.7))
+    ]
+    gap = {"gap": 0.1, "low": 0.05, "high": 0.15, "p": 0.001, "real": True, "needed": None}
+    pair = PairedTest(method="popularity", other="apg", other_engine="e", **gap, **shared)
+    assert verdict(EvaluationSummary(results=rows, pairs=[pair])) == (
+        "APG4RecSim finds 60% of what people really chose next (95% interval 57% to 63%); "
+        "guessing finds 30%. The reference “Most popular” does better: it finds 70%."
+    )
+
+
+def test_two_runs_say_what_differs():
+    one = {"users": 20, "seed": 0, "profile": {"window": 15}}
+    assert differences(one, one) == "The runs have the same settings."
+    assert differences(one, one | {"seed": 1, "profile": {"window": 5}}) == (
+        "The runs differ in seed (0 here, 1 there) and profile window (15 here, 5 there)."
+    )
