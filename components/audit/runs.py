@@ -39,13 +39,13 @@ def audit_to_show(chosen: Choices) -> ReviewQueue | None:
         lead(f"No profile by {engine.name} has been audited yet.")
     if shown is None:
         return None
-    run, summary = _loaded(space, str(space.home), shown.id, shown.done, shown.status)
+    run, summary = _loaded(space, str(space.home), shown.id, shown.revision)
     return ReviewQueue(space, chosen.dataset, run, summary) if summary else None
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _loaded(
-    _space: Workspace, home: str, run_id: str, done: int, status: str
+    _space: Workspace, home: str, run_id: str, revision: object
 ) -> tuple[Run, AuditSummary | None]:
     run = _space.runs.get(run_id)
     return run, AuditSummary.model_validate(run.summary) if run.summary else None

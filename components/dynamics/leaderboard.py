@@ -28,7 +28,7 @@ _UNSTORED = {EXAMPLE: "the example", UPLOAD: "the upload"}
 def leaderboard(result: ShownDynamics, card: Scorecard) -> None:
     space = workspace()
     runs = [run for run in space.runs.list("dynamics") if run.status == "finished"]
-    own = [e for run in runs for e in _of_run(str(space.home), run.id)]
+    own = [e for run in runs for e in _of_run(str(space.home), run.id, run.revision)]
     shown = _entrants(result.summary, result.spec, result.source)
     unlisted = result.source not in [run.id for run in runs]
     ranking = ranked(own + [e for e in shown if e.card.is_reference or unlisted])
@@ -57,7 +57,7 @@ def _published() -> go.Figure:
 
 
 @st.cache_resource(max_entries=500, show_spinner=False)
-def _of_run(home: str, run_id: str) -> list[Entrant]:
+def _of_run(home: str, run_id: str, revision: object) -> list[Entrant]:
     run = workspace().runs.get(run_id)
     summary = DynamicsSummary.model_validate(run.summary)
     entrants = _entrants(summary, DynamicsSpec.model_validate(run.spec), run_id)

@@ -95,7 +95,7 @@ class ShownDynamics(Shown[PersonaUnit, DynamicsSummary]):
 
 def version(run: Run) -> tuple[str, int, str]:
     """With its id, the key under which what is read from a run may be cached."""
-    return str(workspace().home), run.done, run.status
+    return str(workspace().home), run.revision
 
 
 def unit_loader(run_id: str, model: type[Unit]) -> Callable[[], dict[str, Unit]]:

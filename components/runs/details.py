@@ -89,9 +89,14 @@ def _results_link(run: Run) -> None:
 
 
 def _unusable(run: Run) -> None:
+    may_retry = run.paid and not (run.active or run.imported or run.retrying)
     if not run.unusable:
+        # Older runs, and those that reuse stored profiles, count them only in their results.
+        if may_retry and any(row.get("invalid") for row in run.results):
+            section("Some answers were unusable", "The results count them for each method.")
+            retry(run)
         return
-    section(unusable_text(run), "Each had one corrective retry. Pick a reason to read an example.")
+    section(unusable_text(run), "Pick a reason to read an example.")
     rows = [(entry.count, entry.reason, entry.engine, entry.reply) for entry in run.unusable]
     picked = table(
         pd.DataFrame(rows, columns=["Answers", "Reason", "Engine", "One reply"]),
@@ -100,7 +105,7 @@ def _unusable(run: Run) -> None:
         on_select="rerun",
         selection_mode="single-cell",
     )
-    if not (run.active or run.imported or run.retrying):
+    if may_retry:
         retry(run)
     for row, _ in picked.selection.cells:
         show_call(run.unusable[row].call)

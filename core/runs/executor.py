@@ -213,6 +213,7 @@ class Execution:
             # Users in flight all end at about the same time, so calls show progress better.
             share = max(share, min(0.98, (usage.calls + usage.cached) / self._expected_calls))
         totals = self._calls.spent(self._run.id)
+        cached = 0 if self._run.retrying else usage.cached  # a retry replays the run's own calls
         if abandoned := self._run.usage.get("abandoned", 0) + usage.abandoned:
             totals["abandoned"] = abandoned
         return replace(
@@ -224,7 +225,7 @@ class Execution:
             seconds_left=elapsed * (1 - share) / share if share else None,
             message="",
             failures=dict(self._failures),
-            usage=totals | {"cached": self._run.usage["cached"] + usage.cached},
+            usage=totals | {"cached": self._run.usage["cached"] + cached},
             limits=self._session.limits if self._paid else None,
             finishing=self._session.finishing,
             unusable=self._unusable(complete=False),

@@ -195,7 +195,7 @@ class Workspace:
         if run.paid:
             self._job_of(run, None)  # one that cannot be continued is left as it is
             run = replace(self.runs.claim(run_id), most_calls=None, most_cost=None)
-            self.runs.save(replace(run, status="stopped", retrying=True))
+            self.runs.save(replace(run, status="stopped", progress=0.0, retrying=True))
 
     def resume_in_background(
         self, run_id: str, *, limits: Limits | None = None, keys: Keys | None = None
