@@ -65,15 +65,19 @@ class AnswerTally:
         with self._lock:
             return [entry for time, entry in self._unusable.values() if not start < time < end]
 
-    def hopeless(self, *, at_end: bool = False) -> str:
-        """Why the work should stop, or ''. At its end, even a few answers are all there are."""
+    def hopeless(self, *, at_end: bool = False, has_profiles: bool = False) -> str:
+        """Why the work should stop, or ''. At its end, even a few answers are all there are.
+
+        Work that `has_profiles` rests on usable answers too, given before this session.
+        """
         with self._lock:
             usable, failed = set(self._usable), self._failed.copy()
+        nothing = at_end and not (usable or has_profiles)
         for engine, _ in failed:
             scored, total = failed[engine, True], failed[engine, True] + failed[engine, False]
             if (engine, True) in usable:
                 continue
-            if (engine, False) not in usable and (total >= _HOPELESS or (at_end and not usable)):
+            if (engine, False) not in usable and (total >= _HOPELESS or nothing):
                 return self._explained(engine, "answer")
             if scored >= (1 if at_end else _HOPELESS_SCORED):
                 return self._explained(engine, "answer that is scored")

@@ -20,6 +20,7 @@ from ..domain import (
 from ..domain.errors import NothingUsable
 from ..llm import Session, Unusable, by_reason
 from .job import Job, Summary, Unit
+from .pins import named
 from .run import Run
 
 OnProgress = Callable[[Run], None]
@@ -142,14 +143,21 @@ class Execution:
             self._total = len(units)
             pending = [u for u in units if u not in self._done and u not in self._failures]
             if not pending:
-                if not self._inherited and (why := self._session.answers.hopeless(at_end=True)):
-                    raise NothingUsable(why)
+                self._require_something_usable()
                 return
             if self._paid:
                 self._side_by_side(pending)
             else:
                 for unit in pending:
                     self._do(unit)
+
+    def _require_something_usable(self) -> None:
+        answers = self._session.answers
+        if self._inherited or not answers.unusable():
+            return
+        profiles = named([unit.to_json() for unit in self._done.values()], "profiles")
+        if why := answers.hopeless(at_end=True, has_profiles=any(profiles)):
+            raise NothingUsable(why)
 
     def _side_by_side(self, units: Sequence[str]) -> None:
         futures: list[Future[None]] = []

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import pytest
 
 from core.domain import PACKAGE_DIR, Forbidden
+from core.experiments.audit.spec import AuditSpec
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.llm import Limits, Price, save_prices
 from core.profiles import ProfileSettings
@@ -143,6 +144,14 @@ def test_a_run_whose_every_decision_is_unusable_names_no_winner(workspace, serve
     run = workspace.run(spec, "small")
     assert (run.status, run.summary) == ("stopped", {})
     assert run.message.startswith("Every answer that is scored")
+
+
+def test_one_new_users_bad_replies_do_not_condemn_stored_profiles(workspace, server, spec):
+    audit = AuditSpec(engine=server.spec(), users=1, profile=SMALL)
+    workspace.run(audit, "small")
+    server.rule = lambda seen: Say("No.")
+    run = workspace.run(audit.model_copy(update={"users": 2}), "small")
+    assert (run.status, run.unusable[0].count) == ("finished", 3)
 
 
 def test_retry_mends_decisions_and_policies_and_pays_for_nothing_else(
