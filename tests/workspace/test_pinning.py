@@ -7,11 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from core import EvaluationSpec, Limits, Reviews, Workspace, export_run, import_profiles, import_run
+from core import (
+    AuditSpec,
+    EvaluationSpec,
+    Limits,
+    Reviews,
+    Workspace,
+    export_run,
+    import_profiles,
+    import_run,
+)
 from core.domain import Cancelled, EngineSpec
 from core.engines.embedded import engine as embedded
 from core.engines.prompted import engine as prompted
-from core.experiments.evaluation import runner
 from core.experiments.kinds import load_spec
 from core.profiles import ProfileSettings
 from core.runs import released
@@ -121,11 +129,10 @@ def test_a_missing_field_is_read_as_it_was_whatever_the_default(old, monkeypatch
     assert (settings["later"], settings["window"]) == ("as before", 5)
 
 
-def test_a_run_keeps_its_users_and_its_set(old, tmp_path, monkeypatch):
+def test_a_run_keeps_its_users_and_its_set(old, tmp_path):
     run = stopped_after_one(old, EvaluationSpec(methods=("mine",), **FEW))
     users = StoredPins(old.db).get(run.id).users
     replace_set(old, tmp_path, {f"u{n}" for n in range(1, 11)} - set(users[1:]))
-    monkeypatch.setattr(runner, "draw_cohort", None, raising=False)
     run = old.resume(run.id)
     assert (run.status, run.done, run.total) == ("finished", 3, 3)
     assert {(p.user, p.traits[0].text) for p in played(old, run)} == {
@@ -174,9 +181,14 @@ def test_a_paid_run_plays_everyone_on_one_embedded_engine(old, server, upgraded)
     assert len(server.requests) == run.usage["calls"] == 6
 
 
-def test_a_paid_run_on_embedded_profiles_goes_on_and_says_so(old, server, upgraded):
+@pytest.mark.parametrize("reader", ["agent", "judge"])
+def test_a_paid_run_on_embedded_profiles_goes_on_and_says_so(old, server, upgraded, reader):
     engines = {"engines": (server.spec(),), "profile_engine": EngineSpec()}
-    run = stopped_after_one(old, EvaluationSpec(methods=("semantic",), **engines, **FEW))
+    specs = {
+        "agent": EvaluationSpec(methods=("semantic",), **engines, **FEW),
+        "judge": AuditSpec(judge=server.spec(), users=2, seeds=0, tasks=("ranking",)),
+    }
+    run = stopped_after_one(old, specs[reader])
     kept = old.runs.units(run.id)
     run = upgraded(old).resume(run.id)
     assert run.status == "finished" and "two versions of the embedded engine" in run.title
