@@ -16,7 +16,7 @@ from .proposals import propose_subjects
 _RATING_SD = 0.19  # the assumed noise in one rating, as a share of the scale
 _NESTED = 0.9  # the share of a category that lies inside a broader one
 _YEAR_SECONDS = 31_556_952
-_SIGNIFICANT_Z, _STRONG_Z = 1.9, 3.0
+_SIGNIFICANT_Z, _STRONG_Z = 2.5, 3.6  # high, because a window is tested for many subjects
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +88,7 @@ class WindowStatistics:
         liking, z = self._liking(hits) if subject.kind != "year" else (0.0, 0.0)
         if not affinity and not liking:
             return None
-        if liking < 0 and affinity < 0.15 and z > 2.5:
+        if liking < 0 and affinity < 0.15:
             affinity = 0.0
         weight = (gain + tuning.RATING_WEIGHT * z**2) * tuning.KIND_WEIGHT[subject.kind]
         # The evidence for avoiding something is the items that were chosen instead.
@@ -105,9 +105,9 @@ class WindowStatistics:
         own = [m if m >= r else 0.0 for m, r in zip(matches, self._nearest(rivals), strict=True)]
         hits = [n for n, match in enumerate(matches) if match >= tuning.THEME_MATCH]
         evidence = dict.fromkeys(self.items[n].id for n in sorted(hits, key=lambda n: -matches[n]))
-        affinity, liking = max(self._shrunk_mean(own), tuning.MIN_AFFINITY), self._liking(hits)[0]
+        affinity = max(self._shrunk_mean(own), tuning.MIN_AFFINITY)
         weight = affinity * tuning.NEIGHBOURHOOD_WEIGHT
-        return [Finding(s, affinity, liking, tuple(evidence), weight, len(hits)) for s in examples]
+        return [Finding(s, affinity, 0.0, tuple(evidence), weight, len(hits)) for s in examples]
 
     def hits(self, subject: Subject) -> list[int]:
         """The positions of the events whose item is what the subject names."""

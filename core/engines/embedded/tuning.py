@@ -56,8 +56,8 @@ MAX_LISTED = 4  # subjects in one trait
 MAX_TRAIT_LENGTH = 68  # characters in a trait that lists subjects
 
 # Predicting ratings. Shifts are shares of the rating scale.
-ITEM_MEAN_WEIGHT = 0.9  # of an item's distance from the dataset's mean rating
-MAX_ITEM_SHIFT = 0.25  # the most that an item's mean can move a rating
+ITEM_MEAN_WEIGHT = 1.1  # of an item's distance from the dataset's mean rating
+MAX_ITEM_SHIFT = 0.2  # the most that an item's mean can move a rating
 USER_BIAS_WEIGHT = 0.85  # of a stated usual rating, or distance from the crowd
 LIKING_SHIFT = 0.16  # for a liking of 1
 GENEROSITY_SHIFT = 0.11  # for "generous" or "harsh" with no figure
