@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NoReturn
 
 import streamlit as st
@@ -144,6 +145,7 @@ def read() -> Choices:
     space = workspace()
     run = _run(space)
     dataset = _dataset(space, run)
+    _learn_items(dataset)
     if run and run.dataset not in ("", dataset.fingerprint):
         run = None
     known = {spec.name: spec for spec in [EngineSpec(), *space.engines.list()]}
@@ -200,6 +202,16 @@ def _dataset(space: Workspace, run: Run | None) -> Dataset:
                 raise
             address.reject(error, "dataset", DEFAULT_DATASET)
             return space.datasets.open(DEFAULT_DATASET)
+
+
+def _learn_items(dataset: Dataset) -> None:
+    """The first visit to a dataset learns its item vectors, which takes a while if it is large."""
+    place = cache(st.empty)  # made only if there is progress to show
+    # A damaged file is reported by whichever page needs it.
+    with suppress(TraitscopeError):
+        dataset.item_vectors(lambda share, words: place().progress(share, words))
+    if place.cache_info().currsize:
+        place().empty()
 
 
 def _users_of(space: Workspace, run: Run | None, dataset: Dataset) -> list[str]:

@@ -1,17 +1,13 @@
 """`traitscope import`, `download` and `datasets`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from typer import Argument, Option
 
 from ..datasets import Dataset
-from ..datasets.importing.importer import OnProgress
 from ..datasets.importing.mapping.columns import ROLES
 from ..datasets.importing.values.scales import scale_words
 from ..datasets.sources.downloads import DOWNLOADS
@@ -20,7 +16,8 @@ from ..tasks import qualifying
 from ..tasks.shortfalls import shortfalls
 from ..workspace import Workspace
 from . import options as o
-from .output import err, literal, note, print_json, print_table, say
+from .output import print_json, print_table, say
+from .progress import dataset_progress
 
 datasets = typer.Typer(
     help="List, show, rename, describe and delete datasets.", no_args_is_help=True
@@ -69,7 +66,7 @@ def import_(
     as_json: o.AsJson = False,
 ) -> None:
     """Import an interaction log. Its format and columns are recognised."""
-    with _progress() as on_progress:
+    with dataset_progress() as on_progress:
         dataset = Workspace().datasets.add(
             *paths,
             name=name,
@@ -105,7 +102,7 @@ def download(
     as_json: o.AsJson = False,
 ) -> None:
     """Download a public dataset and import it. An interrupted download resumes."""
-    with _progress() as on_progress:
+    with dataset_progress() as on_progress:
         dataset = Workspace().datasets.download(
             source,
             name=name,
@@ -182,27 +179,6 @@ def _roles(options: list[str]) -> dict[str, str]:
             else:
                 raise TraitscopeError(f"Write --columns as ROLE=COLUMN, not '{option}'.")
     return roles
-
-
-@contextmanager
-def _progress() -> Iterator[OnProgress]:
-    """A live bar on a terminal; otherwise a line for each tenth of the work."""
-    if err.is_terminal:
-        parts = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
-        with Progress(*parts, console=err, transient=True, redirect_stdout=False) as bar:
-            task = bar.add_task("Starting", total=1)
-            yield lambda share, words: bar.update(
-                task, completed=share, description=literal(words).plain
-            )
-        return
-    shown: set[tuple[str, int]] = {("Looking", 0)}
-
-    def print_line(share: float, words: str) -> None:
-        if (step := (words.split()[0], int(share * 10))) not in shown:
-            shown.add(step)
-            note(words)
-
-    yield print_line
 
 
 def _counts(dataset: Dataset) -> Json:

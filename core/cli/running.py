@@ -15,6 +15,7 @@ from ..runs.spec import RunSpec
 from ..runs.wording import cap_text, cautions, progress_text, unusable_text, usage_text
 from ..workspace import Run, Workspace
 from .output import err, note, print_json, say
+from .progress import dataset_progress
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,9 @@ def carry_out(
 ) -> Run:
     """Do the run, after a confirmation if it calls a model. Pass the result to `conclude`."""
     approve(workspace.estimate(spec, dataset), spending, as_json)
+    if dataset:
+        with dataset_progress() as on_learning:
+            dataset.item_vectors(on_learning)
     with progress_bar() as on_progress:
         return workspace.run(spec, dataset, limits=spending.limits, on_progress=on_progress)
 

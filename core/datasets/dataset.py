@@ -176,7 +176,9 @@ class Dataset:
         held_out = ~training_mask(np.diff(self._index.starts), self.train_counts)
         return events["user"][held_out], events["item"][held_out], events["time"][held_out]
 
-    def item_vectors(self, on_progress: Callable[[float, str], None] | None = None) -> ItemVectors:
+    def item_vectors(
+        self, on_progress: Callable[[float, str], object] | None = None
+    ) -> ItemVectors:
         """Learnt from training events on first use, and stored. Without titles there are none."""
         if self._vectors is None:
             if "title" in self.fields and not self.partial:

@@ -14,8 +14,6 @@ from ..item_vectors import WIDTH, learn_vectors
 from . import layout
 from .index import Index
 
-_LEARNING = "Learning which items are alike"
-
 
 class StoredVectors:
     """The `ItemVectors` of the dataset in `folder`; none, if it has no such file."""
@@ -43,7 +41,7 @@ class StoredVectors:
 def learn_once(
     folder: Path,
     events: Callable[[], Sequence[Any]],
-    on_progress: Callable[[float, str], None] | None,
+    on_progress: Callable[[float, str], object] | None,
 ) -> None:
     """Make the file from `events()`, users then items, unless another process has made it."""
     path, tell = folder / layout.VECTORS, on_progress or (lambda share, words: None)
@@ -52,8 +50,12 @@ def learn_once(
     with FileLock(folder / ".vectors.lock"):
         if path.exists():
             return
+
+        def report(share: float) -> None:
+            tell(share, f"Learning which items are alike: {share:.0%}")
+
         users, items, *_ = events()
-        positions, vectors = learn_vectors(users, items, lambda share: tell(share, _LEARNING))
+        positions, vectors = learn_vectors(users, items, report)
         values = pa.FixedSizeListArray.from_arrays(vectors.astype(np.float16).ravel(), WIDTH)
         table = pa.table({"item": positions.astype(np.int32), "vector": values})
         # Written aside and renamed, so that a reader never meets half a file.
