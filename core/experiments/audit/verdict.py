@@ -11,20 +11,24 @@ def verdict(traits: Sequence[CohortTrait], profiles: int, unbuilt: int, judge: s
         return "Every profile is empty, so there is nothing to check. Do the items have any fields?"
     serious = [t for t in traits if any(CHECKS[flag.check].serious for flag in t.flags)]
     weak = sum(bool(trait.flags) for trait in traits) - len(serious)
-    affected = len({trait.user for trait in serious})
-    wrong = f"{len(serious):,} may be wrong (in {affected:,} of the profiles)"
     unchecked = sum(bool(trait.unchecked) for trait in traits if not trait.flags)
     sound = len(traits) - len(serious) - weak - unchecked
-    text = (
-        f"Of {len(traits):,} traits in {profiles:,} profile{'s' * (profiles != 1)}, "
-        f"{wrong if serious else 'none looks wrong'}, {weak:,} look{'s' * (weak == 1)} weak, and "
-        f"{sound:,} pass{'es' * (sound == 1)} every check."
+    affected = len({trait.user for trait in serious})
+    cohort = f"{profiles:,} profile{'s' * (profiles != 1)}"
+    text = f"Nothing was found wrong in {cohort}." if profiles else "No profile was checked."
+    if serious:
+        text = f"{affected:,} of {cohort} say{'s' * (affected == 1)} something that may be wrong."
+    alone = sum(map(_only_by_judge, serious))
+    by_judge = f" ({alone:,} on a model's word alone: {judge})" if alone else ""
+    counts = (
+        (len(serious), "may be wrong" + by_judge),
+        (weak, "looks weak" if weak == 1 else "look weak"),
+        (sound, "passes every check" if sound == 1 else "pass every check"),
+        (unchecked, "could not be checked"),
     )
-    if unchecked:
-        text += f" The other {unchecked:,} could not be checked against the user's events."
-    if alone := sum(_only_by_judge(trait) for trait in serious):
-        text += f" Of those that may be wrong, {alone:,} rest{'s' * (alone == 1)} on a model's word"
-        text += f" alone ({judge})."
+    if parts := [f"{count:,} {words}" for count, words in counts if count]:
+        listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+        text += f" Of {len(traits):,} trait{'s' * (len(traits) != 1)}, {listed}."
     return text + (f" Unusable replies left {unbuilt:,} more with no profile." if unbuilt else "")
 
 

@@ -24,7 +24,8 @@ def test_an_imported_set_is_audited_worst_first_and_left_as_it_was(workspace, da
     found = workspace.run(AuditSpec(method="mine"), data).summary
     worst = [trait["flags"][0]["check"] for trait in found["traits"] if trait["flags"]]
     assert worst == ["sensitive", "history"]
-    assert found["verdict"].startswith("Of 3 traits in 1 profile, 2 may be wrong")
+    assert found["verdict"].startswith("1 of 1 profile says something that may be wrong. Of 3")
+    assert "traits, 2 may be wrong" in found["verdict"]
     assert set(found["skipped"]) == {"unstable", "one-pass", "common"}
     assert workspace.profiles.policy_of(found["traits"][0]["profile"], "ranking") is None
 

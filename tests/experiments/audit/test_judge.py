@@ -3,10 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from core.domain import EngineSpec, Trait, TraitscopeError
+from core.domain import EngineSpec, InvalidReply, Trait, TraitscopeError
 from core.engines import Judge
 from core.experiments.audit.results import AuditSummary
 from core.experiments.audit.spec import AuditSpec
+from core.experiments.audit.verdict import notes
 from core.llm import Limits, Session
 from core.profiles import ProfileSettings
 from core.workspace import Workspace
@@ -42,7 +43,7 @@ def test_verdicts_are_marked_as_a_models_and_clear_no_free_flag(audit):
     assert [flag[:2] for flag in flags["Loves horror"]] == [("history", "")]
     history = next(row for row in summary.results if row.metric == "history")
     assert (history.flagged, history.by_judge) == (2, 1)
-    assert "1 rests on a model's word alone (compatible:scripted)" in summary.verdict
+    assert "2 may be wrong (1 on a model's word alone: compatible:scripted)" in summary.verdict
     assert [trait.text for trait in summary.traits if trait.unchecked] == [ORDER]
 
 
@@ -83,18 +84,35 @@ def test_a_long_history_keeps_its_cited_events_and_the_one_schema(server, films)
         ({"trait": "t2"}, "each trait exactly once"),
     ],
 )
-def test_an_unusable_reply_is_counted_and_passes_nothing(audit, server, change, reason):
-    def spoilt(seen):
-        first, *rest = json.loads(objecting(seen).text)["verdicts"]
-        return Say(json.dumps({"verdicts": [first | change, *rest]}))
+def test_a_reply_is_held_to_the_real_events_and_traits(server, films, change, reason):
+    verdict = {"trait": "t1", "objections": [], "settled": True}
+    reply = {"verdicts": [verdict | change, verdict | {"trait": "t2"}]}
+    server.rule = lambda seen: Say(json.dumps(reply))
+    judge = Judge(films, Session().model(server.spec()))
+    with pytest.raises(InvalidReply, match=reason):
+        judge.check(
+            [Trait("a", "Loves horror"), Trait("b", "Hates it")], films.history("ana").train
+        )
 
-    server.rule = spoilt
-    _, summary = audit()
-    assert len(summary.judgements["ana"].calls) == 2
-    assert reason in summary.judgements["ana"].unusable
+
+def test_an_unusable_reply_is_counted_and_can_be_asked_again(workspace, small, server):
+    data = workspace.datasets.install(small.folder, "small")
+    first = []
+
+    def junk_for_one_profile(seen):
+        first.append(records(seen, "e"))
+        return Say("junk") if first[-1] == first[0] else objecting(seen)
+
+    server.rule = junk_for_one_profile
+    spec = AuditSpec(users=2, seeds=0, tasks=("ranking",), judge=server.spec())
+    run = workspace.run(spec, data, limits=Limits(concurrency=1))
+    summary = AuditSummary.model_validate(run.summary)
+    assert [bool(made.unusable) for made in summary.judgements.values()].count(True) == 1
     assert summary.results[0].invalid == 1
-    assert not any(flag.judge for trait in summary.traits for flag in trait.flags)
-    assert sum(bool(trait.unchecked) for trait in summary.traits) == 2
+    assert "Its replies on 1 were unusable" in " ".join(notes(summary))
+    server.rule = objecting
+    assert workspace.retry(run.id).summary["results"][0]["invalid"] == 0
+    assert len(server.requests) == 4
 
 
 def test_it_is_estimated_capped_resumed_and_cached(workspace, small, server):
