@@ -7,6 +7,7 @@ from core.experiments.audit.checks import CHECKS
 from core.experiments.audit.spec import AuditSpec
 from core.profiles import ProfileSettings
 from core.workspace.transfer.profiles import import_profiles
+from tests.doubles.judges import records
 from tests.doubles.server import Say, ScriptedServer
 
 QUICK = {"tasks": ("ranking",), "profile": ProfileSettings(probes=2, max_probes=2, placebo_runs=2)}
@@ -49,8 +50,16 @@ def test_a_models_audit_is_estimated_and_its_unusable_replies_are_shown(workspac
         assert run.status == "finished"
         assert 0 < run.usage["calls"] <= most
         assert workspace.estimate(spec, data).most_calls == 0
-        server.rule = lambda seen: Say("junk") if seen.purpose == "extract" else None
-        run = workspace.run(spec.model_copy(update={"users": 2}), data)
+        windows = []
+
+        def junk_for_one_user(seen):
+            if seen.purpose == "extract":
+                windows.append(records(seen, "e"))
+                return Say("junk") if windows[-1] == windows[0] else None
+            return None
+
+        server.rule = junk_for_one_user
+        run = workspace.run(spec.model_copy(update={"users": 3, "seeds": 0}), data)
     assert len(run.summary["unbuilt"]) == 1
     assert "Unusable replies left 1 more" in run.summary["verdict"]
 
