@@ -2,17 +2,19 @@
 
 import pandas as pd
 import streamlit as st
+from plotly.graph_objects import Figure
 from streamlit.delta_generator import DeltaGenerator
 
 from core.experiments.evaluation.figures import label
-from core.experiments.evaluation.results import Entrant, Score
+from core.experiments.evaluation.results import Entrant, EvaluationUnit, Score
 from core.experiments.evaluation.scores import Key
 from core.experiments.evaluation.wording import several_engines
 from core.workspace.browsing import UNEXPLAINED, asked_as
 
+from ..common.charts import show
 from ..common.tables import table
 from ..shell import address
-from ..shell.choices import go
+from ..shell.choices import go, workspace
 from .results import Results
 
 
@@ -36,10 +38,31 @@ def open_decisions(results: Results, user: str, key: Key, metric: str) -> None:
         engine=None if key.method in UNEXPLAINED else asked_as(key.engine),
         picks=str(setting.picks),
         size=str(setting.size) if len(sizes) > 1 else None,
-        condition=key.condition if run and key.condition else None,
-        negatives=None if run else key.condition or None,
+        condition=(key.condition or run.settings.negatives) if run else None,
+        negatives=None if run else key.condition or results.summary.negatives,
+        partner=_partner(results, user) if key.method == "swapped" and not run else None,
         metric=metric,
     )
+
+
+def _partner(results: Results, user: str) -> str | None:
+    """Whose profile a preview gave the user. No run stores that, so the address has to."""
+    plays = EvaluationUnit.model_validate(results.units()[user]).plays
+    profile = workspace().profiles.find(next(p.profile for p in plays if p.method == "swapped"))
+    return profile.user if profile else None
+
+
+def show_scores(figure: Figure, key: str) -> None:
+    """A chart of mean scores. A click on one opens the users' scores that it is the mean of."""
+
+    def open_users() -> None:
+        for point in st.session_state[key].selection.points:
+            if score := point.get("customdata"):
+                metric, test = score
+                st.query_params.update({"view": "users", "metric": metric})
+                st.query_params.update({"test": test} if test else {})
+
+    show(figure, key, on_select=open_users, selection_mode="points")
 
 
 def user_table(results: Results, metric: str, condition: str = "") -> None:

@@ -50,6 +50,7 @@ from ..common.glossary import method_key, terms
 from ..common.tables import downloads, table
 from ..common.text import lead, plain, section
 from ..shell import address
+from .opening import show_scores
 from .results import EvaluationResults, metric_picker, read_metric, tests_of
 
 _OFF, _EVERY, _BOTH = "off", "every task", "both tests"
@@ -88,8 +89,8 @@ def scores_view(results: EvaluationResults, test: EvaluationResults) -> None:
             ("scores", group, source), lambda: scores_figure(test.rows, metrics, ndcg, paper)
         )
         caption += "" if paper is None else f" {CAVEAT}"
-    show(figure, "scores")
-    st.caption(plain(caption))
+    show_scores(figure, "scores")
+    st.caption(plain(f"{caption} Click a dot for each user's score."))
     method_key(row.method for row in results.rows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choice = address.bound("metrics", group, among=list(groups))

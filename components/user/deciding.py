@@ -31,7 +31,7 @@ _INSTANCES = 5
 _HINTS = {
     "instance": "Each instance draws other held-out items and other candidates.",
     "picks": "How many of the candidates the user really chose, and the agent must pick.",
-    "condition": "What the study varied.",
+    "condition": "What the run varied, such as where the other candidates come from.",
     "size": "How many candidates there are.",
 }
 
@@ -48,8 +48,8 @@ class Draw:
 def instance_picker(chosen: Choices) -> Draw:
     """Controls for all that tells the task's instances apart."""
     stored = chosen.stored.of_task(chosen.task) if chosen.stored else []
-    if stored:
-        stored = _narrow(stored, "condition", lambda r: r.condition)
+    if chosen.stored and stored:
+        stored = _narrow(stored, "condition", chosen.stored.condition)
         stored = _narrow(stored, "picks", lambda r: r.setting.picks, "3")
         stored = _narrow(stored, "size", lambda r: r.setting.size)
         stored = _narrow(stored, "instance", lambda r: r.instance.run + 1)
@@ -70,14 +70,16 @@ def _narrow(
 
 
 def _pick(name: str, options: list[str], usual: str = "") -> str:
-    """With one option there is no control. Another user's or task's number of picks gives way."""
-    elsewhere = [str(n) for n in PICKS] if name == "picks" else ()
+    """With one option there is no control. What only another user or task has gives way."""
+    elsewhere = {"picks": [str(n) for n in PICKS], "condition": list(SAMPLERS)}.get(name, [])
     value = address.read(name, options, usual if usual in options else None, elsewhere=elsewhere)
     if len(options) > 1:
         bound = address.bound(name, value, among=options)
         bound["help"] = _HINTS[name]
         if name == "condition" or len(options) > _INSTANCES:
-            st.selectbox(name.capitalize(), options, width=190, **bound)
+            st.selectbox(
+                name.capitalize(), options, width=190 if name == "condition" else 90, **bound
+            )
         else:
             st.segmented_control(name.capitalize(), options, required=True, **bound)
     return value

@@ -64,7 +64,8 @@ def shown_decision(chosen: Choices, method: str, draw: Draw) -> Shown | None:
     agent = stored.agent if stored else None
     if method in REFERENCES and not agent:
         settings = chosen.settings
-        agents = Agents(chosen.context(), settings=settings, seed=settings.seed)
+        partners = {chosen.user: st.query_params.get("partner", "")}
+        agents = Agents(chosen.context(), settings=settings, seed=settings.seed, partners=partners)
         agent = agents.agent(chosen.user, method, chosen.task)
         return Shown(instance, agent, agents.decide(method, instance, agent), source, rule)
     if not agent:

@@ -32,6 +32,7 @@ class Mark:
     far: bool = False
     percent: bool = False
     unavailable: str = ""
+    clicked: tuple[str, ...] = ()  # what a click on it reports
 
 
 def interval_panels(
@@ -156,6 +157,7 @@ def _dots(marks: Sequence[Mark], heights: Sequence[float], end: float, signed: b
             "line": {"color": colours, "width": 1.5},
         },
         hovertext=[mark.hover for mark in marks],
+        customdata=[mark.clicked for mark in marks],
         hoverinfo="text",
         showlegend=False,
         cliponaxis=False,

@@ -56,6 +56,10 @@ class StoredUser:
     def of_task(self, task: str) -> list[DecisionRecord]:
         return [record for record in self.records if record.instance.question.task == task]
 
+    def condition(self, record: DecisionRecord) -> str:
+        """A run's own test has no condition, and goes by the name of its sampler."""
+        return record.condition or self.run.settings.negatives
+
     def agent(self, record: DecisionRecord) -> Agent | None:
         """What the agent was told; None for a reference that reads no profile."""
         store = self.context.store

@@ -229,7 +229,7 @@ def stored_decision(
         raise Unavailable(f"The run {run_id} holds no decision of user {user}.")
     engines = {spec.name: spec for spec in run.settings.agent_engines}
     spec = engines[choose("engine", engine, engines) if engine else next(iter(engines))]
-    found = _narrowed(stored.records, wanted)
+    found = _narrowed(stored, wanted)
     if not (record := record_of(found, found[0].method, spec)):
         raise Unavailable(f"The run {run_id} holds no such decision by {spec.name}.")
     recalled = stored.recall(record, spec)
@@ -249,8 +249,9 @@ def stored_decision(
     return made, spec
 
 
-def _narrowed(found: list[DecisionRecord], wanted: Wanted) -> list[DecisionRecord]:
+def _narrowed(stored: StoredUser, wanted: Wanted) -> list[DecisionRecord]:
     """The records that fit. A value that the run lacks is an error that names those it has."""
+    found = stored.records
 
     def keep(name: str, given: object, values: list[str], usual: str = "") -> None:
         nonlocal found
@@ -259,7 +260,7 @@ def _narrowed(found: list[DecisionRecord], wanted: Wanted) -> list[DecisionRecor
         found = [record for record, own in zip(found, values, strict=True) if own == value]
 
     keep("task", wanted.task, [r.instance.question.task for r in found])
-    keep("condition", wanted.condition, [r.condition for r in found])
+    keep("condition", wanted.condition, [stored.condition(r) for r in found])
     if task_named(found[0].instance.question.task).output == "set":
         keep("number of picks", wanted.picks, [str(r.setting.picks) for r in found], "3")
     keep("instance", wanted.instance, [str(r.instance.run + 1) for r in found])

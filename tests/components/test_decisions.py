@@ -21,7 +21,9 @@ def stored(tmp_path_factory):
     space = Workspace(tmp_path_factory.mktemp("browsed"))
     few = {"users": 2, "runs": 2}
     methods = ("unmapped", "apg", "swapped", "position-biased")
-    space.run(EvaluationSpec(methods=methods, negatives="matched", **few), "planted")
+    space.run(
+        EvaluationSpec(methods=methods, negatives="matched", fair_test=True, **few), "planted"
+    )
     space.run(StudySpec(study="position", methods=("semantic",), **few), "planted")
     return space
 
@@ -77,6 +79,21 @@ def test_an_address_opens_the_decision_that_was_scored(stored, opened, method, p
     assert picked(app) == set(scored.decision.items)
     assert {c["id"] for c in candidates if c["real"]} == set(scored.instance.positives)
     assert any(c["bars"] for c in candidates) == explained
+
+
+@pytest.mark.parametrize(
+    ("named", "condition"), [("matched", ""), ("contemporary", "contemporary")]
+)
+def test_each_of_a_runs_two_tests_has_an_address(stored, opened, named, condition):
+    scored, place = record(
+        stored,
+        "evaluate",
+        lambda r: (r.method, r.setting.picks, r.condition) == ("apg", 3, condition),
+    )
+    shown = drawn(opened(stored, "decisions", condition=named, **place), "explanation")
+    assert {c["id"] for c in shown["candidates"]} == {
+        i.id for i in scored.instance.question.candidates
+    }
 
 
 def test_a_study_opens_at_its_condition(stored, opened):

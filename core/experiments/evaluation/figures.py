@@ -60,7 +60,19 @@ def score_mark(row: Score, panel: str, name: str, series: str = "", symbol: str 
     far = (row.method, row.metric) == ("chance", "rmse")
     values = row.mean, row.low, row.high
     percent, lone = metric_words(row.metric).percent, LONE if row.users < 2 else ""
-    return Mark(panel, name, *values, ink, hover(row), symbol, series, far, percent, lone)
+    return Mark(
+        panel,
+        name,
+        *values,
+        ink,
+        hover(row),
+        symbol,
+        series,
+        far,
+        percent,
+        lone,
+        (row.metric, row.condition),
+    )
 
 
 def whiskers(rows: Sequence[Score], ink: str) -> dict[str, object]:
@@ -121,7 +133,11 @@ def samplers_figure(
 
 def both_tests_figure(summary: EvaluationSummary, metric: str) -> go.Figure:
     tests = {
-        test.negatives: [row for row in test.results if row.metric == metric]
+        test.negatives: [
+            row.model_copy(update={"condition": test.negatives})
+            for row in test.results
+            if row.metric == metric
+        ]
         for test in split_tests(summary).values()
     }
     return samplers_figure(tests, summary.ndcg, summary.dated)
