@@ -86,7 +86,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         home = options.home or Path(scratch) / "home"
         workspace = Workspace(home)
-        prepare(workspace)
+        if not options.only or "rerun" in options.only:  # the other actions need no runs
+            prepare(workspace)
         dataset = workspace.datasets.open("movielens-small")
         seen = {version["user"] for version in workspace.profiles.versions(dataset.fingerprint)}
         fresh = (user for user in dataset.user_ids(range(dataset.n_users)) if user not in seen)
