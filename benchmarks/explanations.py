@@ -50,7 +50,7 @@ def main() -> None:
     print(f"{profiler.engine.name}, {len(users)} users × {options.runs}, {options.negatives}")
     for name, shares in zip(("strongest", "weakest"), lost.T, strict=True):
         low, high = share_interval(mean_of(shares))
-        print(f"Lost without its two {name}: {shares.mean():.1%} ({low:.1%} to {high:.1%})")
+        print(f"Lost without its two {name}: {shares.mean():.1%} ({max(low, 0):.1%} to {high:.1%})")
     strongest, weakest = lost.mean(axis=0)
     met = strongest >= max(0.5, 3 * weakest)
     print(f"Target, 50% and three times the weakest: {'met' if met else 'MISSED'}")

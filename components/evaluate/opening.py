@@ -14,8 +14,10 @@ from core.workspace.browsing import UNEXPLAINED, asked_as
 from ..common.charts import show
 from ..common.tables import table
 from ..shell import address
-from ..shell.choices import go, workspace
+from ..shell.choices import current, go, workspace
 from .results import Results
+
+_VIEW = ("view", "test", "study", "listed", "methods")
 
 
 def cells_of(results: Results, metric: str, condition: str = "") -> list[Key]:
@@ -29,13 +31,17 @@ def open_decisions(results: Results, user: str, key: Key, metric: str) -> None:
     """Go to the first of the user's instances that the score is made of."""
     setting, run = key.setting, results.run
     sizes = {other.setting.size for other in results.cells}
+    # Streamlit puts the new query on this page's address before it leaves, and Back returns to
+    # that. So the query also holds this view, and an engine, lest the page add one and trap Back.
+    view = {name: value for name, value in st.query_params.items() if name in _VIEW}
     go(
         "decisions",
+        **view,
         run=run.id if run else None,
         user=user,
         task=setting.task,
         method=key.method,
-        engine=None if key.method in UNEXPLAINED else asked_as(key.engine),
+        engine=current().engine.name if key.method in UNEXPLAINED else asked_as(key.engine),
         picks=str(setting.picks),
         size=str(setting.size) if len(sizes) > 1 else None,
         condition=(key.condition or run.settings.negatives) if run else None,

@@ -22,9 +22,10 @@ def test_a_score_opens_its_decisions_and_back_returns(app, app_home, tab):
     run = workspace.run(spec, "planted")
     try:
         visit(tab, app, "evaluate", run=run.id, view="users", metric="overlap@5:10")
-        view = tab.url
+        view = main_text(tab)
         dot = tab.locator(".scatterlayer .trace").last.locator(".point").first
         dot.hover(force=True)
+        tab.wait_for_selector(".hovertext .line")
         user = tab.locator(".hovertext .line").first.text_content()
         score = tab.locator(".hovertext .line").last.text_content().split()[-1]
         dot.click(force=True)
@@ -35,7 +36,8 @@ def test_a_score_opens_its_decisions_and_back_returns(app, app_home, tab):
         assert f"{score} over this user's 2 instances" in main_text(tab)
         tab.go_back()
         tab.wait_for_selector(".scatterlayer")
+        tab.mouse.move(0, 0)
         settle(tab)
-        assert tab.url == view
+        assert main_text(tab) == view
     finally:
         workspace.runs.delete(run.id)
