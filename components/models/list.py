@@ -34,7 +34,7 @@ def engine_rows(space: Workspace, specs: Sequence[EngineSpec], prices: Mapping[s
             where = spec.base_url or f"Through the official {spec.provider} SDK"
             tags = _key_tag(spec, source) + _price_tag(prices.get(spec.name))
             end = ending(spec.model)
-            _describe(spec.name, where, tags + (tag(end, "warn") if end else ""))
+            _describe(spec.name, f"{where} · this model {end}" if end else where, tags)
             testing = not space.demo and _actions(space, spec, source)
             _use(spec.name)
         if testing:
