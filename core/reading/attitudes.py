@@ -28,28 +28,36 @@ _RATING_WORD = re.compile(
 _ADVERB = re.compile(r"\b(?!family)\w{4,}ly (?=\w*$)", re.I)
 _OPINION = re.compile(r"\b(?:thinks?|believes?|feels?|says?|reckons?)(?: that)?\b", re.I)
 _FINDS = re.compile(
-    r"\b(?:finds?|considers?|deems?|calls?|regards?|views?) .+?( as .+| [a-z]+)\W*$", re.I
+    r"\b(?:finds?|considers?|deems?|calls?|regards?|views?) "
+    r".+?( (?:as|to be|the|an?) .+| [a-z]+)\W*$",
+    re.I,
 )
 # "Reacts badly to horror": a verb, and the words up to a preposition.
-_VERB_PHRASE = re.compile(
+_VERB = re.compile(
     r"\s*(?:(?:the|this) \w+ |(?:i|they|he|she) )?(?:\w+ly |always |never |often )?"
-    r"(?:(?:am|are|have|[a-z]+(?:s|ed)|\w+n't)(?: [\w'-]+){0,5}? "
-    r"(?:to|towards?|on|about|with|of|for|by|at|when|whenever|during|over|from|in)\b|"
-    r"[a-z]+[^\Wsu']s(?= ))",
+    r"(?:am|are|have|would|will|[a-z]+[^\Wsu']s|is|has|[a-z]+ed|\w+n't)(?= )",
     re.I,
 )
+_PREPOSITION = re.compile(
+    r"\b(?:to|towards?|on|about|with|of|for|by|at|when|whenever|during|over|from|in)\b"
+)
+# An unknown verb that is flatly denied is one of choosing or enjoying. After "can't" it may as
+# well be one of resisting.
+_FLAT_DENIAL = re.compile(r"\b(?:never|rarely|seldom|not|(?!can|could)\w+n't)\b", re.I)
 # Words that no bare subject has.
 _SENTENCE = re.compile(
-    r"\b(?:i|i'm|i'd|me|he|he's|him|she|she's|her|his|my|they|them|it|it's|you|we|is|am|are|was|"
-    r"were|has|have|had|will|would|can|could|should|\w+n't|off|out|away|enough|again|too|so)\b(?!-)",
+    r"\b(?:i|i'm|i'd|me|someone|he|he's|him|she|she's|her|his|my|they|them|it|it's|you|we|is|am|are|was|"
+    r"were|has|have|had|will|would|can|could|should|\w+n't|tends?|seems?|off|out|away|enough|again|too|so)\b(?!-)",
     re.I,
 )
+_FINITE_VERB = re.compile(r" (?:is|are|was|were|has|have|had|he's|she's|i'm)\b", re.I)
 _RELUCTANT = re.compile(
     r"\b(?:reluctantly|grudgingly|under (?:protest|duress)|forced|dragged|has to|by (?:mistake|"
-    r"accident)|ironically|only (?:to|because)|nothing else|for (?:work|his|her|their|my))\b",
+    r"accident)|ironically|at best|only (?:to|because|(?:when|if)(?! it| they))|only .* (?:when|if) (?!it|they)\w+|"
+    r"nothing else|for (?:work|his|her|their|my))\b",
     re.I,
 )
-_CHAIN = re.compile(r"\s*(?:(?:not|never|ever|to|having|being|be)\s+)*", re.I)
+_CHAIN = re.compile(r"\s*(?:(?:not|never|ever|to|having)\s+)*", re.I)
 _NEGATION_AFTER = re.compile(r"\s*(?:(?:to|it|them|very|almost|absolutely|\w+ly)\s+)*", re.I)
 ASSUMED = (0.25, 0.3)
 
@@ -180,17 +188,26 @@ def _of_predicate(
         if not acts_only:
             return _of_cues(mask, cues), [said]
         if has_subject(rest[said[0] :]) or not (cues or negations):
-            return _of_sentiment(rest[said[0] :]), [said]
+            stance = _of_sentiment(rest[said[0] :])
+            denied = _is_flatly_denied(mask, negations)
+            return replace(stance, unsure=stance.unsure and not denied), [said]
         return (_of_cues(mask, cues) if cues else Stance("", *ASSUMED, assumed=True)), [said]
     if cues:
-        return _governed(mask, rest, cues)
-    verb = _VERB_PHRASE.match(mask)
-    if verb and has_subject(rest[verb.end() :]) and sentiment(rest[: verb.end()]):
-        return _of_sentiment(rest[: verb.end()]), [verb.span()]
+        return _governed(mask, rest, cues, negations)
+    if verb := _VERB.match(mask):
+        for end in (verb.end(), *(m.end() for m in _PREPOSITION.finditer(mask))):
+            if has_subject(rest[end:]) and sentiment(rest[:end]):
+                return _of_sentiment(rest[:end]), [(0, end)]
     main = RELATIVE.split(mask)[0]
-    unsure = has_subject(rest) and bool(_SENTENCE.search(main) or not main.strip())
-    unsure = unsure and not re.match(r"\s*(?:\w+ )?(?:do|does)(?:n't| not) do\b", mask, re.I)
+    if re.match(r"\s*(?:i'm|he's|she's|they're) ", mask, re.I) and sentiment(rest):
+        return _of_sentiment(rest), [(0, len(mask))]
+    sentence = has_subject(rest) and bool(_SENTENCE.search(main) or not main.strip())
+    unsure = sentence and not _is_flatly_denied(mask, negations)
     return Stance("", *ASSUMED, assumed=not unsure, unsure=unsure), []
+
+
+def _is_flatly_denied(mask: str, negations: int) -> bool:
+    return negations == 1 and bool(_FLAT_DENIAL.search(mask))
 
 
 def _predicate_after_subject(mask: str, rest: str, cues: list[Cue]) -> Place | None:
@@ -217,19 +234,28 @@ def _predicate_after_subject(mask: str, rest: str, cues: list[Cue]) -> Place | N
     return None
 
 
-def _governed(mask: str, rest: str, cues: list[Cue]) -> tuple[Stance, list[Place]]:
+def _governed(mask: str, rest: str, cues: list[Cue], negations: int) -> tuple[Stance, list[Place]]:
     """The cues' attitude, unless unknown words govern them, as in "pretends to like"."""
     stance, first = _of_cues(mask, cues), cues[0]
     acts_only = all(cue.kind == "act" for cue in cues)
-    if acts_only and _RELUCTANT.search(mask):
+    if (acts_only or 0 < stance.affinity < 0.1) and _RELUCTANT.search(mask):
         return replace(stance, unsure=True), []
+    after = RELATIVE.split(mask[cues[-1].end :])[0]
+    if stance.affinity > 0 and not negations and (verb := _FINITE_VERB.search(after)):
+        # The cue was part of the sentence's subject: "Her interest in fantasy has faded".
+        said = cues[-1].end + verb.start()
+        if has_subject(rest[first.end : said]):
+            return _of_sentiment(rest[said:]), [(said, len(mask))]
     before = re.sub(r"\b\w+ly\b", "", re.split("[,:]", rest[: first.start])[-1])
     if not has_subject(before) or not has_subject(rest[first.end :]):
         return stance, []
+    if _is_flatly_denied(mask[: first.start], negations) and not sentiment(before):
+        return stance, [(0, first.start)]
     if acts_only:
         return _of_sentiment(before), [(0, first.start)]
     dependent = before.rstrip().endswith(" to") or mask[: first.end].endswith("ing")
-    return replace(stance, unsure=stance.unsure or dependent), []
+    at_odds = sentiment(before) * stance.polarity < 0
+    return replace(stance, unsure=stance.unsure or dependent or at_odds), []
 
 
 def _of_cues(mask: str, cues: list[Cue]) -> Stance:
@@ -239,6 +265,8 @@ def _of_cues(mask: str, cues: list[Cue]) -> Stance:
     if not others or others[0].affinity > 0:
         return stance
     second = Stance("", others[0].affinity, others[0].liking)
+    if mask[first.end : others[0].start].strip() in ("being", "to be", "getting"):
+        return stance
     if not _CHAIN.fullmatch(mask, first.end, others[0].start):
         return replace(stance, unsure=first.affinity > 0 and not RELATIVE.search(mask))
     if first.affinity > 0:

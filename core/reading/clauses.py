@@ -8,19 +8,28 @@ from itertools import pairwise
 from .cues import RELATIVE, Cue, find_cues, masked
 
 EXCEPTIONS = ("except", "unless", "apart from", "other than", "without", "with no")
-COMPARISONS = ("rather than", "instead of", "less-than", "than")
+COMPARISONS = (
+    "rather than",
+    "instead of",
+    "at the expense of",
+    "in place of",
+    "as opposed to",
+    "less-than",
+    "than",
+)
 REASONS = ("because", "since")
 _BREAK = re.compile(
     r"[;!?\n]|(?<!\b[A-Z])(?<!\b[DMS][rt])\.(?=\s|$)|"
     r"\b(but|however|[Aa]lthough|though|yet|whereas|[Ww]hile|until|"
     + "|".join((*EXCEPTIONS, *COMPARISONS))
     + r"|because|since(?! \d))\b|"
-    r"(?:,|\band)\s*(?=(?:just |and |\w+ly )?(?:not|never|no|now|nowadays|these days|still)\b)"
+    r"(?:,|\band)\s*(?=(?:just |and |\w+ly )?"
+    r"(?:not|never|no|now|nowadays|these days|still|i'm|he's|she's|they're)\b)"
 )
 _CONJUNCTION = re.compile(r",|\b(?:and|or|so|then)\b")
 _PREFERS = re.compile(
     r"\b(?:prefer\w*|favou?rs?)\b(?!\s+(?:not\s+)?to\b).+?\b(over|to)\b(?! \W?\d)|"
-    r"(?<=\w )(?<!all )(over)\b(?! \W?\d| (?:the|time|and))",
+    r"(?<=\w )(?<!all )(?<!walk )(?<!crawl )(over)\b(?! \W?\d| (?:the|time|and))",
     re.I,
 )
 # "Rates horror highly" (group a), or "gives horror low marks" (group b).

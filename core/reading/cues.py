@@ -20,7 +20,7 @@ RELATIVE = re.compile(r"\b(?:that|which|who|whose|where|when|if|what|how)\b", re
 _NOT_VERBS = ("hat", "hats")
 MASK = "\ue000"
 
-_PRONOUN = r"(?:me|my|him|his|her|them|their|us|our|you|your|its?)"
+_PRONOUN = r"(?:me|my|him|his|her|them|their|us|our|you|your|its?|\w+sel(?:f|ves))"
 _THEME = re.compile(r"(?:(?:,| and| or) [a-z]+)* themes\b")
 _LINK = re.compile(r"\b(?:is|are|was|were|finds?|considers?|thinks?|it|them)\b", re.I)
 _NEXT_WORDS = re.compile(r"[^.;:!?]*?(?=$|[.;:!?]|\b(?:but|to|for|and|in)\b|, \w+s\b)")
@@ -115,7 +115,7 @@ def _table(opening: str) -> tuple[re.Pattern[str], list[tuple[float, float, str,
 
 
 def sentiment(said: str) -> int:
-    """1 or -1 if all the words that VADER finds clearly positive or negative agree, or else 0.
+    """1 or -1 if all the words that are clearly positive or negative agree, or else 0.
 
     "Horror" and "murder" have sentiment of their own, so give only the words around a subject.
     """
@@ -127,6 +127,8 @@ def sentiment(said: str) -> int:
 
 @cache
 def _valences() -> dict[str, float]:
+    """VADER's words, and those of taste that it lacks or takes otherwise."""
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-    return dict(SentimentIntensityAnalyzer().lexicon)
+    own = dict.fromkeys(word_list("praise"), 2.0) | dict.fromkeys(word_list("scorn"), -2.0)
+    return dict(SentimentIntensityAnalyzer().lexicon) | own

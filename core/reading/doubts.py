@@ -3,12 +3,14 @@
 import re
 
 from .attitudes import Stance
+from .cues import sentiment
 from .subjects import Subject
 from .vocabulary import Vocabulary
-from .words import stem, words
+from .words import stem, stems_of, words
 
 _VERB = re.compile(r"[a-z]+[^\Wsu']s")
 _PREPOSITION = re.compile(r"\b(?:to|towards?|on|about|with|of|for|by|at|from|in|set|like)\b", re.I)
+_PLURAL_MODIFIERS = ("sports", "christmas", "arts", "comics", "awards", "series")
 _COMMON = 8  # a word in this many titles is taken for a noun
 
 
@@ -22,8 +24,11 @@ def hides_a_verb(stance: Stance, subjects: list[Subject], n: int, vocabulary: Vo
 
 def _opens_with_verb(subject: Subject, vocabulary: Vocabulary) -> bool:
     first, *others = words(subject.label) or [""]
-    unknown = first in subject.loose.split() and _is_rare(first, vocabulary)
-    return bool(others and unknown and _VERB.fullmatch(first.lower()))
+    if not (others and first in subject.loose.split() and _VERB.fullmatch(first.lower())):
+        return False
+    if _PREPOSITION.fullmatch(others[0]):
+        return _is_rare(first, vocabulary)
+    return stem(first) not in stems_of("people") and first.lower() not in _PLURAL_MODIFIERS
 
 
 def _is_sentence(subject: Subject, vocabulary: Vocabulary) -> bool:
@@ -34,7 +39,8 @@ def _is_sentence(subject: Subject, vocabulary: Vocabulary) -> bool:
         return False
     head, *tail = _PREPOSITION.split(subject.label, maxsplit=1)
     last = (words(head) or [""])[-1]
-    return last in subject.loose.split() and (bool(tail) or _is_rare(last, vocabulary))
+    noun = not sentiment(last) and (last.endswith("s") or not _is_rare(last, vocabulary))
+    return last in subject.loose.split() and (bool(tail) or not noun)
 
 
 def _is_rare(word: str, vocabulary: Vocabulary) -> bool:

@@ -56,10 +56,11 @@ _STEPS = tuple(
 # A limit on the crowd's rating of an item is written "★>4", apart from the person's own ratings.
 STAR = "★"
 _OWN_RATING = re.compile(
-    r"\b(?:gives?|giving|gave|given|rates?|rater|awards?|hands?|marks|grades?|"
+    r"\b(?:gives?|gets?|giving|gave|given|rates?|rater|awards?|hands?|marks|grades?|"
     r"(?:i|he|she|they|has|have|never|ever) (?:rated|scores?)|"
     r"(?:his|her|my|their) (?:rat|scor)\w+)\b|"
-    r"^\W*(?:ratings|scores|averages|(?:\w+ )?(?:goes|dips|drops))\b|, rating ",
+    r"^\W*(?:ratings|scores|averages|(?:\w+ )?(?:goes|dips|drops))\b|, rating |"
+    r"\bgo(?:es)? (?:over|under)|\bfrom (?:me|him|her)\b",
     re.I,
 )
 _ITEM_RATING = re.compile(

@@ -18,6 +18,7 @@ _SPELLINGS = (
     (r"\bcan ?not\b|\bcant\b|\bcan (?:never|hardly|barely)\b", "can't"),
     (r"\b(could|would) not\b", r"\1n't"),
     (r"\bmean_rating\b", "average"),
+    (r" ?= ?", " is "),
     (r"\bwill not\b", "won't"),
     (r"(?<=\w)'d (?=rather|sooner)", " would "),
     (r"\s+[-–—]+\s+(?!\W?\d)|—|\.{3}|…(?=\s)", "; "),
@@ -43,7 +44,12 @@ _EMPHASIS = (
 _SUPERLATIVES = (
     (r"\b(?:could(?:n't)? care less|couldn't give a \w+)(?: about| for)?", "has no interest in"),
     (rf"\b(?:couldn't|can't) (?:be more (\w+)|(\w+ {_REST}?) (?:any )?more\b)", r"really \1\2"),
+    (r"^who (?:doesn't|wouldn't) (.+)\?$", r"\1"),
+    (r"^(?:why (?:would|does)|how (?:can|could)) any(?:one|body) (.+)\?$", r"Never \1"),
     (r"\bcouldn't be less\b", "is not"),
+    (rf"\bcan't (?:imagine|think of) (?:anything|a) ({_REST}?) than ({_REST})", r"\2 is \1"),
+    (rf"\bwouldn't (?:trade|swap|give up|be without) ({_REST}?)(?: for .+)?$", r"loves \1"),
+    (r"\b(?:never|rarely|seldom)(?: seen)? without\b", "loves"),
     (r"^.*\b(?:nothing|few things) (?:is )?worse than\b", "Hates"),
     (
         r"^.*\b(?:nothing|few things|can't) (?:\w+ )?(?:beats?|tops|compares? (?:to|with)|"
@@ -52,9 +58,9 @@ _SUPERLATIVES = (
     ),
     (r"^(?:there(?:'s| is) |thinks )*nothing (?:is )?better than\b", "Loves"),
     (r"^(?:there(?:'s| is| are) )?(?:nothing|few things) (.+?) (?:more|better) than\b", r"\1"),
-    (r"^nothing (.+?) (?:like|\w+er than|as much as)\b", r"\1"),
+    (r"^(?:nothing|few things) (.+?) (?:like|\w+er than|as much as)\b", r"\1"),
     (r"\b(?:nothing|few things|little) (?:more|better|so much) (?:than|as)\b", ""),
-    (r"\b(?:nothing|little|none) (?:else )?(?:but|except|other than)\b", "only"),
+    (r"\b(?:nothing|little|none) (?:else )?(?:but|except|besides|other than)\b", "only"),
     (r"\bnothing against\b", "tolerates"),
     (rf"^.*{_NOT} (?:met|seen|found) an? (.+?) (?:that )?{_WHO} (?:did|does|do) ?n[o']t", r"\1:"),
     (rf"^no ({_REST}?) (?:is|are) (?:ever )?too\b.*", r"Loves \1"),
@@ -74,15 +80,22 @@ _SUPERLATIVES = (
 )
 _DENIALS = (
     (r"\b(?:is|am|are) (?:anything but|far from|the last person to|the opposite of)\b", "is not"),
+    (r"\b(?:has )?los(?:t|es|ing) (?:all|any|much|most)(?: of)?\b", "has no"),
+    (r"\b(?:phase|days|era) (?:is|are) (?:\w+ )?(?:over|done|gone)\b", "is a thing of the past"),
+    (r"\bwish(?:es)? (?:there (?:were|was)|they made)\b", "wants"),
+    (rf"\bwish(?:es)? ({_REST}?) (?:didn't exist|would (?:go away|die|disappear))", r"hates \1"),
     (r"\bfar from\b|\bby no means\b|\bless than (?=[a-z]+(?:ed|ic) |keen|fond)", "not "),
     (
         r"\b(?:has|have) yet to\b|"
-        r"(?<!that )\b(?:fails?|struggles?|finds? it (?:hard|difficult)) to\b",
+        r"(?<!that )\b(?:fails?|struggles?|finds? it (?:hard|difficult|impossible)) to\b",
         "not",
     ),
     (r"\b(?:has|have) (?:a hard time|trouble|difficulty) (?=\w+ing)", "not "),
     (r"\b(?:hard|difficult|impossible|slow) to (?=enjoy|like|love|resist|warm|get|stom)", "not "),
-    (r"\b(?:low|limited|minimal|scant) (?=tolerance|interest|patience|appetite)", "little "),
+    (
+        r"\b(?:low|limited|minimal|scant) (?=tolerance|interest|patience|appetite|engagement|enthus)",
+        "little ",
+    ),
     (rf"{_NOT} too (?=keen|fond|big|into|interested|crazy|bothered)", " not "),
     (
         r"\btoo (?!good|many|much)\w+ (?:to (?:\w+ through|\w+)|for(?! (?:me|h\w+|them|my)\b))",
@@ -101,6 +114,18 @@ _DENIALS = (
     (r"\bnon-(?=\w)(?!fiction|greasy|toxic|stick|slip)", "items without "),
 )
 _COMPARISONS = (
+    (
+        rf"^({_REST}?) (?:comes?|is|are|plays?) (?:an? \w+ )?second(?: \w+)? to (?!none)({_REST})",
+        r"Prefers \2 over \1",
+    ),
+    (r"\b(cares?) (more|less) (for|about)\b", r"\2 \1 \3"),
+    (rf"\brates ({_REST}?) above (?!.*(?:average|usual|mean|crowd))", r"prefers \1 over "),
+    (rf"^.*\b(?:gone|went) from \w+ing ({_REST}?) to (\w+ing) (?:it|them)\b", r"\2 \1"),
+    (
+        rf"\b(?:ranks?|puts?|rates?|places?) ({_REST}?) (?:well |far )?(?:below|behind|beneath) "
+        rf"(?!\W?\d|.*(?:average|usual|mean|crowd))({_REST})",
+        r"prefers \2 over \1",
+    ),
     (
         rf"^.*?\b(?:shift|mov|drift|switch|gone|went|branch)\w*(?: away| on| out)? from ({_REST}?) "
         rf"(?:to(?:wards?)?|into) ([^.;]+)",
@@ -126,6 +151,11 @@ _COMPARISONS = (
     (r",? (?:any|every) (?:day|time)(?: of the week)?\W*$", ""),
 )
 _EXCEPTIONS = (
+    (
+        rf", (?:with )?({_REST}?) (?:aside|apart|excepted|(?:being |as |is |are )?the (?:\w+ )?"
+        r"exceptions?)\W*$",
+        r" except \1",
+    ),
     (
         rf"^(?:apart from|aside from|except(?: for)?|other than|unless) ({_REST}), "
         r"(?!.*\balso\b)(.+)",

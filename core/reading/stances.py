@@ -25,12 +25,16 @@ _PAST = re.compile(
     r"^\W*(?:(?:i|he|she|they) )?(?:\w+ly |never )?(?:was|were|didn't|\w+ed)\b", re.I
 )
 _PRESENT = re.compile(r"\b(?:now|nowadays|these days|today|lately|any ?more|no longer)\b", re.I)
+_ENDED = re.compile(r"\b(?:stopped|quit|gave up|went off|outgrew|lost|fell|since|ever)\b", re.I)
 _STILL = re.compile(r"\b(?:still|always) (?:do|does|is|am|will)\W*$", re.I)
 _UNDECIDED = re.compile(
     r"\b(?:not sure|unsure|undecided|(?:can't|hasn't) decided?|whether|mixed feelings|"
     r"on the fence|depends|(?:may|might) (?:or|not)|take (?:it )?or leave|love.hate|loves? to hate|"
-    r"hit (?:and|or) miss|neither \w+s nor \w+s(?= \w)|no (?:strong )?(?:opinion|feelings|view)|"
-    r"neutral|yeah,? right|as if|said no ?one|oh,? (?:great|joy|good|sure)|just what)\b",
+    r"hit (?:and|or) miss|neither (?:\w+s|for) nor (?:\w+s|against)(?= \w)|"
+    r"^(?:who|why|what|how|does|do|is|would)\b[^.;!?]*\?$|"
+    r"no (?:strong )?(?:opinion|feelings|view)|"
+    r"neutral|yeah,? right|as if|said no ?one|oh,? (?:great|joy|good|sure)|just what|"
+    r"either way|sometimes \w+ and sometimes)\b",
     re.I,
 )
 _LESSER = re.compile(r"\b(?:less|fewer|worse|lower)\b", re.I)
@@ -74,7 +78,7 @@ def read_stances(text: str) -> tuple[Stance, ...]:
 
 def _is_background(clause: Clause, later: list[Clause]) -> bool:
     overtaken = any(_PRESENT.search(other.mask) for other in later)
-    if _PRESENT.search(clause.mask):
+    if _PRESENT.search(clause.mask) or _ENDED.search(clause.mask):
         return False
     return bool(_BACKGROUND.search(clause.mask) or (overtaken and _PAST.match(clause.mask)))
 

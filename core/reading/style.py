@@ -10,7 +10,8 @@ from .limits import plain_limits
 
 _NUMBER = r"(-?\d+(?:\.\d+)?)"
 RATES = re.compile(
-    r"\b(rat(?:er|es?|ings?)|scores?|scorer|stars?|marks|scale|critic|reviewer|grader|please|"
+    r"\b(rat(?:er|es?|ings?)|scores?|scorer|stars?|marks|scale|critic|reviewer|grader|"
+    r"please|impress|"
     r"marker|grades?|judge|(?:giv(?:es?|ing)|gave|awards?|hands? out)(?=(?: [a-z]+){0,4} \d))\b",
     re.I,
 )
@@ -25,11 +26,12 @@ _USUAL = re.compile(
     re.I,
 )
 _GENEROUS = re.compile(
-    r"\b(generous\w*|lenient\w*|forgiving|kind(?! of)|soft|easy(?:going)?|easily pleased)\b", re.I
+    r"\b(generous\w*|lenient\w*|forgiving|kind(?:ly)?(?! of)|soft|easy(?:going)?|easily (?:pleased|impressed))\b",
+    re.I,
 )
 _HARSH = re.compile(
     r"\b(harsh\w*|strict\w*|tough|stingy|severe\w*|picky|demanding|sparing\w*|"
-    r"critic(?:al\w*)?|hard to please)\b",
+    r"critic(?:al\w*)?|hard to (?:please|impress))\b",
     re.I,
 )
 _HIGH = re.compile(
@@ -46,7 +48,7 @@ _NARROW = re.compile(r"\b(narrow|middle|much the same|consistent|close together)
 _WHOLE = re.compile(r"\bwhole (?:numbers|stars|points)\b", re.I)
 STYLE_WORDS = re.compile(
     r"\b(generous|lenient|harsh|strict|tough|critic|rater|scale|half|whole|point|number|"
-    r"default|usual|mean|crowd|drop|cap|top|high|low|hand|dip|stingy|best|max|ceiling|floor)",
+    r"impress|kind|refus|default|usual|mean|crowd|drop|cap|top|high|low|hand|dip|stingy|best|max|ceiling|floor)",
     re.I,
 )
 _LIMIT = re.compile(r"\b(over|under) (\d+(?:\.\d+)?)(?!\d| (?:above|below))", re.I)
