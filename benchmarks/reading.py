@@ -15,6 +15,9 @@ subjects takes a row for each.
 A row is *right* if the reading moves its subject as expected (a limit must also have the right
 figure), and *inverted* if it moves it the other way, or at all where none was meant. Otherwise it
 is *unsure* if the reader said so, and *missed* if it did not. Intervals are Wilson's, at 95%.
+
+With no file it scores those in `wordings/`. The reader was developed on them, so only a file that
+it has not seen measures it.
 """
 
 import argparse
@@ -29,7 +32,7 @@ from core.reading import Reading, Style, Taste, TraitReader, stems
 from core.stats.proportions import wilson
 from core.workspace import Workspace
 
-DEVELOPMENT = Path(__file__).with_name("wordings") / "development.csv"
+WORDINGS = Path(__file__).with_name("wordings")
 _FIELDS = {"price": "price", "item rating": "rating", "year": "year"}
 _SIGNS = {"for": 1, "against": -1, "generous": 1, "harsh": -1, "unsure": 0}
 
@@ -91,7 +94,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("files", nargs="*", type=Path, default=[DEVELOPMENT])
+    parser.add_argument("files", nargs="*", type=Path, default=sorted(WORDINGS.glob("*.csv")))
     parser.add_argument("--show", action="store_true", help="list the rows that were not right")
     options = parser.parse_args()
     reader_of = cache(lambda name: TraitReader(Workspace().datasets.open(name)))

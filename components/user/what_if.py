@@ -19,6 +19,7 @@ from ..shell.choices import Choices
 from .deciding import decided
 from .lanes import answer_of, answer_step, change_lanes
 from .outcome import difference, outcome
+from .readings import reading_of
 
 _LONGEST = 400
 
@@ -61,25 +62,23 @@ def what_if_panel(chosen: Choices, agent: Agent, instance: Instance, original: D
         edits = _edits(agent, key)
         left, right = st.columns([9, 11], gap="medium")
         with left:
-            web.draw("editor", _editor(agent, edits), key=key, reports=["edits"])
+            web.draw("editor", _editor(chosen, agent, edits), key=key, reports=["edits"])
         with right:
             persona = what_if(agent.persona, edits.changes, edits.added)
             edited = bool(edits.changes or edits.added)
             _result(chosen, instance, original, persona if edited else None)
-            if not chosen.engine.prompted:
-                for text in filter(None, [*edits.added, *edits.changes.values()]):
-                    st.caption(
-                        plain(f"“{text}” is read as {chosen.context().reader.read(text).gist}.")
-                    )
 
 
-def _editor(agent: Agent, edits: _Edits) -> Json:
+def _editor(chosen: Choices, agent: Agent, edits: _Edits) -> Json:
     tested = {c.trait: c.variant for c in agent.policy.counterfactuals} if agent.policy else {}
     traits = [
         {"id": t.id, "text": t.text, "negated": tested.get(t.id) or negate(t.text)}
         for t in agent.persona.traits
     ]
+    # A language model reads the words for itself.
+    typed = [] if chosen.engine.prompted else [*edits.added, *filter(None, edits.changes.values())]
     return {
+        "readings": [[text, reading_of(text, chosen.context().reader)] for text in typed],
         "version": digest([traits, edits.loaded]),
         "profile": agent.profile.id,
         "traits": traits,

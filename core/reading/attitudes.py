@@ -51,9 +51,11 @@ _SENTENCE = re.compile(
     re.I,
 )
 _FINITE_VERB = re.compile(r" (?:is|are|was|were|has|have|had|he's|she's|i'm)\b", re.I)
+_DONE_TO = re.compile(r"\w+ (?:me|him|her|them|us)\b")
 _RELUCTANT = re.compile(
     r"\b(?:reluctantly|grudgingly|under (?:protest|duress)|forced|dragged|has to|by (?:mistake|"
-    r"accident)|ironically|at best|only (?:to|because|(?:when|if)(?! it| they))|only .* (?:when|if) (?!it|they)\w+|"
+    r"accident)|ironically|at best|"
+    r"only (?:to|because|(?:when|if)(?! it| they))|only .* (?:when|if) (?!it|they)\w+|"
     r"nothing else|for (?:work|his|her|their|my))\b",
     re.I,
 )
@@ -188,7 +190,7 @@ def _of_predicate(
         if not acts_only:
             return _of_cues(mask, cues), [said]
         if has_subject(rest[said[0] :]) or not (cues or negations):
-            stance = _of_sentiment(rest[said[0] :])
+            stance = of_sentiment(rest[said[0] :])
             denied = _is_flatly_denied(mask, negations)
             return replace(stance, unsure=stance.unsure and not denied), [said]
         return (_of_cues(mask, cues) if cues else Stance("", *ASSUMED, assumed=True)), [said]
@@ -197,10 +199,8 @@ def _of_predicate(
     if verb := _VERB.match(mask):
         for end in (verb.end(), *(m.end() for m in _PREPOSITION.finditer(mask))):
             if has_subject(rest[end:]) and sentiment(rest[:end]):
-                return _of_sentiment(rest[:end]), [(0, end)]
+                return of_sentiment(rest[:end]), [(0, end)]
     main = RELATIVE.split(mask)[0]
-    if re.match(r"\s*(?:i'm|he's|she's|they're) ", mask, re.I) and sentiment(rest):
-        return _of_sentiment(rest), [(0, len(mask))]
     sentence = has_subject(rest) and bool(_SENTENCE.search(main) or not main.strip())
     unsure = sentence and not _is_flatly_denied(mask, negations)
     return Stance("", *ASSUMED, assumed=not unsure, unsure=unsure), []
@@ -227,8 +227,8 @@ def _predicate_after_subject(mask: str, rest: str, cues: list[Cue]) -> Place | N
         )
         relative = RELATIVE.search(mask, start, place) and place not in verdicts
         if not governed and not relative and has_subject(rest[start:place]):
-            attitude = next((c for c in cues if c.start >= place and not c.kind), None)
-            if attitude and has_subject(rest[attitude.end :]):
+            attitude = next((c for c in cues if c.start >= place and c.kind != "verdict"), None)
+            if attitude and has_subject(rest[attitude.end :]) and not _DONE_TO.match(mask, place):
                 return None
             return place, len(mask)
     return None
@@ -245,14 +245,14 @@ def _governed(mask: str, rest: str, cues: list[Cue], negations: int) -> tuple[St
         # The cue was part of the sentence's subject: "Her interest in fantasy has faded".
         said = cues[-1].end + verb.start()
         if has_subject(rest[first.end : said]):
-            return _of_sentiment(rest[said:]), [(said, len(mask))]
+            return of_sentiment(rest[said:]), [(said, len(mask))]
     before = re.sub(r"\b\w+ly\b", "", re.split("[,:]", rest[: first.start])[-1])
     if not has_subject(before) or not has_subject(rest[first.end :]):
         return stance, []
     if _is_flatly_denied(mask[: first.start], negations) and not sentiment(before):
         return stance, [(0, first.start)]
     if acts_only:
-        return _of_sentiment(before), [(0, first.start)]
+        return of_sentiment(before), [(0, first.start)]
     dependent = before.rstrip().endswith(" to") or mask[: first.end].endswith("ing")
     at_odds = sentiment(before) * stance.polarity < 0
     return replace(stance, unsure=stance.unsure or dependent or at_odds), []
@@ -275,7 +275,7 @@ def _of_cues(mask: str, cues: list[Cue]) -> Stance:
     return second.negated() if avoidance else stance
 
 
-def _of_sentiment(said: str) -> Stance:
+def of_sentiment(said: str) -> Stance:
     sign = sentiment(said)
     return Stance("", *((-0.55, -0.6) if sign < 0 else (0.32, 0.6)), unsure=not sign)
 

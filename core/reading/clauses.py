@@ -11,6 +11,7 @@ EXCEPTIONS = ("except", "unless", "apart from", "other than", "without", "with n
 COMPARISONS = (
     "rather than",
     "instead of",
+    "ahead of",
     "at the expense of",
     "in place of",
     "as opposed to",
@@ -22,7 +23,7 @@ _BREAK = re.compile(
     r"[;!?\n]|(?<!\b[A-Z])(?<!\b[DMS][rt])\.(?=\s|$)|"
     r"\b(but|however|[Aa]lthough|though|yet|whereas|[Ww]hile|until|"
     + "|".join((*EXCEPTIONS, *COMPARISONS))
-    + r"|because|since(?! \d))\b|"
+    + r"|because|(?<!has )(?<!have )since(?! \d))\b|"
     r"(?:,|\band)\s*(?=(?:just |and |\w+ly )?"
     r"(?:not|never|no|now|nowadays|these days|still|i'm|he's|she's|they're)\b)"
 )
@@ -78,6 +79,8 @@ def split_clauses(text: str) -> Iterator[Clause]:
         if free(start) and not infinitive and not any(match.start() < cut[0] < end for cut in cuts):
             cuts.append((start, end, "rather than"))
     marks = [(cue.start, cue.end) for cue in cues]
+    if cues and not cues[0].kind and re.search(r"\w\w(?:,| and) $", mask[: cues[0].start]):
+        marks.append((0, 0))
     marks += [m.span() for m in RATING_PHRASE.finditer(mask)]
     marks += [m.span() for m in re.finditer(r"\b(?:rates?|rating|gives?|giving)(?= )", mask)]
     marks += [

@@ -22,7 +22,7 @@ MASK = "\ue000"
 
 _PRONOUN = r"(?:me|my|him|his|her|them|their|us|our|you|your|its?|\w+sel(?:f|ves))"
 _THEME = re.compile(r"(?:(?:,| and| or) [a-z]+)* themes\b")
-_LINK = re.compile(r"\b(?:is|are|was|were|finds?|considers?|thinks?|it|them)\b", re.I)
+_LINK = re.compile(r"\b(?:is|are|was|were|\w+n't|finds?|considers?|thinks?|it|them)\b", re.I)
 _NEXT_WORDS = re.compile(r"[^.;:!?]*?(?=$|[.;:!?]|\b(?:but|to|for|and|in)\b|, \w+s\b)")
 _MIN_VALENCE = 1.0  # on VADER's scale, from -4 to 4
 
@@ -75,13 +75,16 @@ def find_cues(text: str) -> list[Cue]:
         if word in _NOT_VERBS or (ambiguous and not _VERB_FOLLOWS.search(text[:start])):
             continue
         cue = Cue(start, end, *rows[(match.lastindex or 1) - 1])
-        if not (found and _describes_subject(text, cue, found[-1])):
+        if not _describes_subject(text, cue, found[-1] if found else None):
             found.append(cue)
     return found
 
 
-def _describes_subject(text: str, cue: Cue, previous: Cue) -> bool:
+def _describes_subject(text: str, cue: Cue, previous: Cue | None) -> bool:
     """As the second cue does in "loves terrible horror" and "likes tools that they can use"."""
+    if not previous:
+        praise = cue.kind == "verdict" and cue.affinity > 0 and " " not in text[cue.start : cue.end]
+        return praise and cue.start > 0 and _is_attributive(text, cue, 0)
     if _THEME.match(text, cue.end) and not text[cue.start : cue.end].endswith("s"):
         return True
     if not cue.kind or previous.kind == "verdict":
@@ -89,11 +92,13 @@ def _describes_subject(text: str, cue: Cue, previous: Cue) -> bool:
     between = text[previous.end : cue.start]
     if RELATIVE.search(between) and not re.search(r"[,;.]|\b(?:but|than)\b", between):
         return True
-    if cue.kind != "verdict":
-        return False
+    return cue.kind == "verdict" and _is_attributive(text, cue, previous.end)
+
+
+def _is_attributive(text: str, cue: Cue, since: int) -> bool:
     following = _NEXT_WORDS.match(text, cue.end)
     named = following and any(map(names_something, words(following[0])))
-    return bool(named) and not _LINK.search(text, previous.end, cue.start)
+    return bool(named) and not _LINK.search(text, since, cue.start)
 
 
 @lru_cache(maxsize=2_000)

@@ -49,6 +49,8 @@ _STEPS = tuple(
             rf"{_FIGURE},? (?:(?:or|and) (?:less|lower|below|under|cheaper)|at most|max|tops)\b",
             r"under \g<figure>",
         ),
+        (r"\b(?:from )?(\d{4}) (?:onwards?|or later|and later|or newer)\b", r"since \1"),
+        (r"\b(\d{4}) (?:or|and) (?:earlier|older|before)\b", r"until \1"),
         (r"\bover (?=\d{4}\b)", "after "),
         (rf"(\b(?:pay|spend|cost|budget|price)\w*\b[^\d$€£]*\b(?:over|under) )(?={_N})", r"\1$"),
     )
@@ -58,7 +60,7 @@ STAR = "★"
 _OWN_RATING = re.compile(
     r"\b(?:gives?|gets?|giving|gave|given|rates?|rater|awards?|hands?|marks|grades?|"
     r"(?:i|he|she|they|has|have|never|ever) (?:rated|scores?)|"
-    r"(?:his|her|my|their) (?:rat|scor)\w+)\b|"
+    r"(?:his|her|my|their|all|keeps) (?:rat|scor)\w+)\b|"
     r"^\W*(?:ratings|scores|averages|(?:\w+ )?(?:goes|dips|drops))\b|, rating |"
     r"\bgo(?:es)? (?:over|under)|\bfrom (?:me|him|her)\b",
     re.I,

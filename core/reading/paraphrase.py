@@ -19,6 +19,8 @@ _SPELLINGS = (
     (r"\b(could|would) not\b", r"\1n't"),
     (r"\bmean_rating\b", "average"),
     (r" ?= ?", " is "),
+    (r", (?=(?:more|less|fewer) \w+\W*$)", "; "),
+    (r"\b(keen|fond)er\b", r"more \1"),
     (r"\bwill not\b", "won't"),
     (r"(?<=\w)'d (?=rather|sooner)", " would "),
     (r"\s+[-–—]+\s+(?!\W?\d)|—|\.{3}|…(?=\s)", "; "),
@@ -36,6 +38,8 @@ _EMPHASIS = (
     (r" with a (?:ten.foot |barge ?)pole\b", ""),
     (r"\b(?:more|better) than (?:anything|everything|ever|life|any other)(?: else)?\b", "really"),
     (r"\bmore than (?=happy|willing|glad|keen)", ""),
+    (rf"\b(?:like|as|than|the way) {_WHO} (?:once did|used to|did before)\b", ""),
+    (r"^life(?:'s| is) (?=too)", ""),
     (r"\ba little\b", "slightly"),
     (r"\bquite a few\b|\ba few\b", "some"),
     (r"\bat least\b|\bmore or less\b|\bno end\b|\bnothing short of\b", ""),
@@ -61,6 +65,8 @@ _SUPERLATIVES = (
     (r"^(?:nothing|few things) (.+?) (?:like|\w+er than|as much as)\b", r"\1"),
     (r"\b(?:nothing|few things|little) (?:more|better|so much) (?:than|as)\b", ""),
     (r"\b(?:nothing|little|none) (?:else )?(?:but|except|besides|other than)\b", "only"),
+    (r"\bit's all(?: about)?\b", "loves"),
+    (r"\bonly considers\b", "only picks"),
     (r"\bnothing against\b", "tolerates"),
     (rf"^.*{_NOT} (?:met|seen|found) an? (.+?) (?:that )?{_WHO} (?:did|does|do) ?n[o']t", r"\1:"),
     (rf"^no ({_REST}?) (?:is|are) (?:ever )?too\b.*", r"Loves \1"),
@@ -84,6 +90,7 @@ _DENIALS = (
     (r"\b(?:phase|days|era) (?:is|are) (?:\w+ )?(?:over|done|gone)\b", "is a thing of the past"),
     (r"\bwish(?:es)? (?:there (?:were|was)|they made)\b", "wants"),
     (rf"\bwish(?:es)? ({_REST}?) (?:didn't exist|would (?:go away|die|disappear))", r"hates \1"),
+    (r"\b(?:done|finished|through) (?=(?:buy|watch|read|us|wear|play)ing)", "not "),
     (r"\bfar from\b|\bby no means\b|\bless than (?=[a-z]+(?:ed|ic) |keen|fond)", "not "),
     (
         r"\b(?:has|have) yet to\b|"
@@ -93,7 +100,8 @@ _DENIALS = (
     (r"\b(?:has|have) (?:a hard time|trouble|difficulty) (?=\w+ing)", "not "),
     (r"\b(?:hard|difficult|impossible|slow) to (?=enjoy|like|love|resist|warm|get|stom)", "not "),
     (
-        r"\b(?:low|limited|minimal|scant) (?=tolerance|interest|patience|appetite|engagement|enthus)",
+        r"\b(?:low|limited|minimal|scant) (?=tolerance|interest|patience|"
+        r"appetite|engagement|enthus)",
         "little ",
     ),
     (rf"{_NOT} too (?=keen|fond|big|into|interested|crazy|bothered)", " not "),
@@ -114,6 +122,7 @@ _DENIALS = (
     (r"\bnon-(?=\w)(?!fiction|greasy|toxic|stick|slip)", "items without "),
 )
 _COMPARISONS = (
+    (rf"(\b(?:watch|pick|choose|buy|read)\w* {_REST}?) before (?=an? |any )", r"\1 rather than "),
     (
         rf"^({_REST}?) (?:comes?|is|are|plays?) (?:an? \w+ )?second(?: \w+)? to (?!none)({_REST})",
         r"Prefers \2 over \1",
@@ -162,13 +171,14 @@ _EXCEPTIONS = (
         r"\2 except \1",
     ),
     (
-        r"\b((?:any|every)(?:thing| \w+)|all(?: \w+)?)(?: at all)?,? (?:but|bar|save|besides)\b"
+        r"\b((?:any|every)(?:thing| \w+)|all(?: \w+){0,3}?)(?: at all)?,? (?:but|bar|save|besides)\b"
         r"(?! (?:\w+s|not|never|is|has|\w+n't) \w)",
         r"\1 except",
     ),
     (
         r"\b(?:as|so) long as (?:it|they)(?:'s|'re| is| are)?(?: not|n't)|"
-        r"\b(?:provided|if) it(?:'s not| isn't| is not)",
+        r"\b(?:provided|if|[as][so] long as) "
+        r"(?:it|there)(?:'s not?| isn't| is not?)\b",
         "except",
     ),
     (

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from .attitudes import Stance, has_subject, read_attitude
+from .attitudes import Stance, has_subject, of_sentiment, read_attitude
 from .clauses import COMPARISONS, EXCEPTIONS, REASONS, Clause, split_clauses
 from .cues import masked
 from .paraphrase import paraphrase
@@ -37,6 +37,8 @@ _UNDECIDED = re.compile(
     r"either way|sometimes \w+ and sometimes)\b",
     re.I,
 )
+# "Put on a western and he's asleep"
+_STATE = re.compile(r"\s*(?:i'm|he's|she's|they're) (?!not|never)", re.I)
 _LESSER = re.compile(r"\b(?:less|fewer|worse|lower)\b", re.I)
 _RUNNER_UP = (-0.2, -0.2)
 
@@ -98,7 +100,7 @@ def _in_context(clause: Clause, stance: Stance, before: Clause, previous: Stance
     own = any(cue.kind != "act" for cue in clause.cues)
     if clause.connective in COMPARISONS:
         if previous.polarity > 0:
-            return replace(leaning, affinity=_RUNNER_UP[0], liking=_RUNNER_UP[1], unsure=False)
+            return replace(leaning, affinity=_RUNNER_UP[0], liking=_RUNNER_UP[1])
         if clause.connective == "less-than" or _LESSER.search(before.mask):
             return leaning.negated()
         # "Hates horror more than drama" does not say what the person makes of drama.
@@ -107,6 +109,8 @@ def _in_context(clause: Clause, stance: Stance, before: Clause, previous: Stance
         if previous.rating is not None:
             return replace(stance, unsure=True)
         return leaning.negated()
+    if stance.unsure and not clause.cues and _STATE.match(clause.mask):
+        return of_sentiment(clause.mask)
     if stance.assumed and has_subject(stance.about):
         if clause.connective in REASONS:
             return leaning.scaled(0.3)

@@ -10,7 +10,7 @@ from .limits import plain_limits
 
 _NUMBER = r"(-?\d+(?:\.\d+)?)"
 RATES = re.compile(
-    r"\b(rat(?:er|es?|ings?)|scores?|scorer|stars?|marks|scale|critic|reviewer|grader|"
+    r"\b(rat(?:er|es?|ings?)|scores?|scorer|stars?|marks|scale|critic|reviewer|grader|(?:over|under)rates|"
     r"please|impress|"
     r"marker|grades?|judge|(?:giv(?:es?|ing)|gave|awards?|hands? out)(?=(?: [a-z]+){0,4} \d))\b",
     re.I,
@@ -26,11 +26,13 @@ _USUAL = re.compile(
     re.I,
 )
 _GENEROUS = re.compile(
-    r"\b(generous\w*|lenient\w*|forgiving|kind(?:ly)?(?! of)|soft|easy(?:going)?|easily (?:pleased|impressed))\b",
+    r"\b(generous\w*|lenient\w*|overrates|forgiving|kind(?:ly)?(?! of)|soft|"
+    r"easy(?:going)?|easily (?:pleased|impressed))\b",
     re.I,
 )
 _HARSH = re.compile(
-    r"\b(harsh\w*|strict\w*|tough|stingy|severe\w*|picky|demanding|sparing\w*|"
+    r"\b(harsh\w*|strict\w*|tough|underrates|stingy|"
+    r"severe\w*|picky|demanding|sparing\w*|"
     r"critic(?:al\w*)?|hard to (?:please|impress))\b",
     re.I,
 )

@@ -1,9 +1,55 @@
 // The what-if editor. It reports {changes: {trait id: words, or null if off}, added: [words]},
-// with `parked` and `loaded` as `_Edits` in what_if.py describes them.
+// with `parked` and `loaded` as `_Edits` in what_if.py describes them. Under each edited trait it
+// shows how the engine read it (readings.py).
 
 const TYPING_MS = 450;
 
-export default (component) => mount(component, drawEditor, component.data.version);
+export default (component) => {
+  const unmount = mount(component, drawEditor, component.data.version);
+  component.parentElement.querySelector(".root").onReadings(component.data.readings);
+  return unmount;
+};
+
+// The controls that correct a reading. Each option holds the words that the trait then takes.
+function readingControls(reading, input, reword) {
+  function choices(label, options) {
+    const buttons = options.map((option) => {
+      const node = button("", option.label, () => option.chosen || reword(option.text), option.text);
+      node.disabled = !option.text;
+      node.setAttribute("aria-pressed", option.chosen);
+      return node;
+    });
+    const group = el("div", "choices", ...buttons);
+    group.setAttribute("role", "group");
+    group.setAttribute("aria-label", label);
+    return group;
+  }
+
+  function subjects(line) {
+    const others = line.subjects.map((option) => new Option(option.label, option.text));
+    const select = el("select", "", new Option(line.subject || "Choose a subject", ""), ...others, new Option("Type another…", ""));
+    select.title = line.subject;
+    select.setAttribute("aria-label", "Subject");
+    select.onchange = () => {
+      if (select.value) return reword(select.value);
+      const start = input.value.indexOf(line.subject);
+      select.selectedIndex = 0;
+      input.focus();
+      if (start < 0 || !line.subject) input.select();
+      else input.setSelectionRange(start, start + line.subject.length);
+    };
+    return select;
+  }
+
+  const lines = reading.lines.map((line) =>
+    el("div", "line", el("span", "soft", "Read as"), choices("Direction", line.directions), line.strengths && choices("Strength", line.strengths), line.subjects && subjects(line)),
+  );
+  return [
+    reading.note && el("div", reading.unsure ? "unsure" : "soft", reading.note),
+    ...lines,
+    reading.plainer && button("quiet", `Reword as “${reading.plainer}”`, () => reword(reading.plainer)),
+  ].filter(Boolean);
+}
 
 function drawEditor(root, data, component) {
   // The tab keeps its own copy, which outlives a reload. Only newly loaded edits replace it.
@@ -13,6 +59,7 @@ function drawEditor(root, data, component) {
   const justLoaded = loaded && loaded !== stored?.loaded;
   let edits = stored && !justLoaded ? { ...stored, loaded } : structuredClone(data.edits);
   let timer = null;
+  const readings = Object.create(null);
   const remember = () => sessionStorage.setItem(storageKey, JSON.stringify(edits));
 
   function report() {
@@ -42,6 +89,30 @@ function drawEditor(root, data, component) {
     return input;
   }
 
+  // A row with a place beneath it for the reading of its words.
+  function withReading(row, input, onEdit) {
+    const place = el("div", "reading");
+    place.refresh = () => {
+      const reading = row.classList.contains("changed") && !input.disabled && readings[input.value];
+      // The last reading stays, dimmed, until the next arrives, so that rows do not jump.
+      place.classList.toggle("stale", !reading);
+      if (!row.classList.contains("changed") || !input.value.trim()) place.replaceChildren(), (place.shown = null);
+      if (!reading || place.shown === input.value) return;
+      place.shown = input.value;
+      place.replaceChildren(...readingControls(reading, input, reword));
+    };
+
+    function reword(text) {
+      input.value = text;
+      onEdit(text);
+      report();
+      place.refresh();
+    }
+    input.addEventListener("input", place.refresh);
+    place.refresh();
+    return el("div", "", row, place);
+  }
+
   function traitRow(trait) {
     const words = trait.id in edits.changes ? edits.changes[trait.id] : trait.text;
     const set = (text) => (text === trait.text ? delete edits.changes[trait.id] : (edits.changes[trait.id] = text));
@@ -67,12 +138,14 @@ function drawEditor(root, data, component) {
       if (changed) reset.disabled = false;
     }
     mark();
-    return row;
+    return withReading(row, input, (text) => (set(text), mark()));
   }
 
   function addedRow(text, n) {
-    const input = field(text, "Added trait", (words) => (edits.added[n] = words));
-    return el("div", "row changed", el("span", "plus", "+"), input, button("quiet", "remove", () => (edits.added.splice(n, 1), commit())));
+    const set = (words) => (edits.added[n] = words);
+    const input = field(text, "Added trait", set);
+    const remove = button("quiet", "remove", () => (edits.added.splice(n, 1), commit()));
+    return withReading(el("div", "row changed", el("span", "plus", "+"), input, remove), input, set);
   }
 
   let pressed = false;
@@ -81,6 +154,17 @@ function drawEditor(root, data, component) {
     window.addEventListener(type, () => (pressed = type === "pointerdown"), { capture: true, signal: listening.signal });
   }
 
+  // A press elsewhere ends the typing. Rows that moved before its release would lose the click.
+  function whenReleased(move) {
+    if (pressed) window.addEventListener("pointerup", () => setTimeout(move), { once: true });
+    else move();
+  }
+
+  root.onReadings = (arrived) => {
+    for (const [text, reading] of arrived) readings[text] = reading;
+    whenReleased(() => list.querySelectorAll(".reading").forEach((place) => place.refresh()));
+  };
+
   const fresh = field("", "Add a trait");
   fresh.placeholder = "Add a trait in your own words, then press Enter";
   fresh.onchange = () => {
@@ -88,9 +172,7 @@ function drawEditor(root, data, component) {
     edits.added.push(fresh.value.trim());
     fresh.value = "";
     report();
-    // A press elsewhere ends the typing. Rows that moved before its release would lose the click.
-    if (pressed) window.addEventListener("pointerup", () => setTimeout(draw), { once: true });
-    else draw();
+    whenReleased(draw);
   };
   const reset = button("", "Reset", () => ((edits = { changes: {}, added: [], parked: {}, loaded }), commit()));
   const list = el("div");

@@ -40,3 +40,23 @@ def test_compare_keeps_its_methods_and_shares_the_instance(app, tab):
         settle(tab)
         assert ("instance=3" in tab.url) == (page != "Users")
         assert ("methods=none%2Capg" in tab.url) == (page == "Compare")
+
+
+def test_a_reading_is_corrected_with_a_click(app, tab):
+    visit(tab, app, "decisions", user="18", task="ranking")
+    tab.get_by_label("Add a trait").fill("Used to love horror")
+    tab.keyboard.press("Enter")
+    tab.get_by_text("Cannot tell whether it is for or against Horror").wait_for()
+    tab.get_by_text("The answer is the same").wait_for()
+
+    added = tab.get_by_label("Added trait")
+    tab.get_by_role("button", name="against", exact=True).click()
+    assert added.input_value() == "Dislikes Horror"
+    tab.get_by_role("button", name="strong", exact=True).click()
+    tab.get_by_role("button", name="strong", exact=True, pressed=True).wait_for()
+    tab.get_by_label("Subject", exact=True).select_option(label="Drama")
+    assert added.input_value() == "Can't stand Drama"
+
+    added.fill("Has gone off comedies")
+    tab.get_by_role("button", name="Reword as “Can't stand comedies”").click()
+    assert added.input_value() == "Can't stand comedies"

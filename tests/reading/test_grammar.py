@@ -3,11 +3,23 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.reading import DEVELOPMENT, outcome
+from benchmarks.reading import WORDINGS, outcome
 from core.reading import STRENGTHS, Statement, negate, worded
 
-with DEVELOPMENT.open(encoding="utf-8") as file:
-    ROWS = [row for row in csv.DictReader(file) if row["dataset"] == "movielens-small"]
+
+def film_rows(name):
+    with (WORDINGS / name).open(encoding="utf-8") as file:
+        return [row for row in csv.DictReader(file) if row["dataset"] == "movielens-small"]
+
+
+ROWS = film_rows("development.csv")
+
+
+def test_idioms_are_mostly_read_and_never_inverted(films):
+    rows = film_rows("idioms.csv")
+    found = [outcome(films, r["text"], r["subject"], r["expected"]) for r in rows]
+    assert "inverted" not in found
+    assert found.count("right") > 0.9 * len(rows)
 
 
 def test_every_development_wording_is_read_rightly(films):

@@ -69,11 +69,20 @@ class _RunningRatings:
 
     @property
     def ratings(self) -> dict[str, float]:
-        low, high = self.scale.low, self.scale.high
+        low, high = self._limits()
         pairs = zip(self.scorer.items, self.values, strict=True)
         return {
             i.id: low if v < low else high if v > high else round(v * 1e6) / 1e6 for i, v in pairs
         }
+
+    def _limits(self) -> tuple[float, float]:
+        """The ends of the scale, or the rater's own, as in "never gives more than 3 stars"."""
+        scale = self.scale
+        ceilings = [s.ceiling for s in self.styles if s.ceiling is not None]
+        floors = [s.floor for s in self.styles if s.floor is not None]
+        high = min([scale.high, *(scale.snap(c) for c in ceilings if c >= scale.low)])
+        low = max([scale.low, *(scale.snap(f) for f in floors if f <= scale.high)])
+        return min(low, high), high
 
     def output(self, step: Step) -> tuple[tuple[str, ...], dict[str, float]]:
         ratings = self.ratings
@@ -129,7 +138,10 @@ class _RunningRatings:
         rise, self.shift, self.stretch = shift - self.shift, shift, stretch
         moved = f"{'Raised' if rise > 0 else 'Lowered'} by {abs(rise):.2g}"
         width = {-1: "kept close together", 0: "spread a little", 1: "spread widely"}[spread]
-        return f"{moved if abs(rise) > self.span / 100 else 'Level kept'}, and {width}."
+        low, high = self._limits()
+        limited = (low, high) != (self.scale.low, self.scale.high)
+        limits = f" Held between {low:g} and {high:g}." if limited else ""
+        return f"{moved if abs(rise) > self.span / 100 else 'Level kept'}, and {width}.{limits}"
 
     def round_to_scale(self) -> None:
         scale = self.scale
