@@ -16,8 +16,8 @@ A row is *right* if the reading moves its subject as expected (a limit must also
 figure), and *inverted* if it moves it the other way, or at all where none was meant. Otherwise it
 is *unsure* if the reader said so, and *missed* if it did not. Intervals are Wilson's, at 95%.
 
-With no file it scores those in `wordings/`. The reader was developed on them, so only a file that
-it has not seen measures it.
+With no file it scores those in `wordings/`. The reader has since been mended on all of them, so
+only a file that it has not seen measures it.
 """
 
 import argparse

@@ -20,7 +20,7 @@ RELATIVE = re.compile(r"\b(?:that|which|who|whose|where|when|if|what|how)\b", re
 _NOT_VERBS = ("hat", "hats")
 MASK = "\ue000"
 
-_PRONOUN = r"(?:me|my|him|his|her|them|their|us|our|you|your|its?|\w+sel(?:f|ves))"
+_PRONOUN = r"(?:me|my|him|his|her|them|their|us|our|you|your|its?|th(?:is|e) user|\w+sel(?:f|ves))"
 _THEME = re.compile(r"(?:(?:,| and| or) [a-z]+)* themes\b")
 _LINK = re.compile(r"\b(?:is|are|was|were|\w+n't|finds?|considers?|thinks?|it|them)\b", re.I)
 _NEXT_WORDS = re.compile(r"[^.;:!?]*?(?=$|[.;:!?]|\b(?:but|to|for|and|in)\b|, \w+s\b)")

@@ -19,7 +19,7 @@ _SPELT = re.compile(
     rf"(?:(?<=than )|(?<=above )|(?<=below )|(?<=under ))(?:a )?({'|'.join(_NUMBER_WORDS)})\W*$",
     re.I,
 )
-_N = r"\d+(?:\.\d+)?"
+_N = r"(?<!\d)\d{1,9}(?:\.\d{1,9})?"
 _FIGURE = rf"(?:an? )?(?P<figure>[$€£]?{_N}(?![\d.]*(?:s|th|st|nd|rd)\b)(?: stars?)?)"
 _MORE = r"(?:more|higher|greater|pricier|dearer|better|more expensive) than"
 _LESS = r"(?:less|lower|cheaper|fewer|worse) than"

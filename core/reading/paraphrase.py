@@ -122,6 +122,7 @@ _DENIALS = (
     (r"\bnon-(?=\w)(?!fiction|greasy|toxic|stick|slip)", "items without "),
 )
 _COMPARISONS = (
+    (rf"^(?:instead of|rather than) ({_REST}), ([^.;]+)", r"\2 rather than \1"),
     (rf"(\b(?:watch|pick|choose|buy|read)\w* {_REST}?) before (?=an? |any )", r"\1 rather than "),
     (
         rf"^({_REST}?) (?:comes?|is|are|plays?) (?:an? \w+ )?second(?: \w+)? to (?!none)({_REST})",
@@ -171,7 +172,8 @@ _EXCEPTIONS = (
         r"\2 except \1",
     ),
     (
-        r"\b((?:any|every)(?:thing| \w+)|all(?: \w+){0,3}?)(?: at all)?,? (?:but|bar|save|besides)\b"
+        r"\b((?:any|every)(?:thing| \w+)|all(?: \w+){0,3}?)(?: at all)?,? "
+        r"(?:but|bar|save|besides)\b"
         r"(?! (?:\w+s|not|never|is|has|\w+n't) \w)",
         r"\1 except",
     ),
