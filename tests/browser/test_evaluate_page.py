@@ -14,7 +14,7 @@ def test_from_a_custom_run_to_one_users_decisions(app, app_home, tab):
     tab.keyboard.press("Enter")
     tab.get_by_text("--users 4").wait_for()
     tab.get_by_role("button", name="Start").click()
-    tab.get_by_text("Evaluation of semantic: 4 users × 5 · planted").wait_for()
+    tab.get_by_text("Evaluation of Traits only: 4 users × 5, with the fair test").wait_for()
     settle(tab)
     assert not problems(tab)
 
@@ -25,4 +25,5 @@ def test_from_a_custom_run_to_one_users_decisions(app, app_home, tab):
     asked = {name: values[0] for name, values in parse_qs(urlparse(tab.url).query).items()}
     assert asked["user"] in workspace.runs.units(asked["run"])
     assert (asked["method"], asked["task"]) == ("semantic", "discrimination")
+    assert asked["condition"] == "contemporary"
     assert f"User {asked['user']} of planted" in main_text(tab) and not problems(tab)

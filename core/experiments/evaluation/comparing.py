@@ -104,7 +104,7 @@ def differences(first: Json, second: Json) -> str:
     """What differs between two runs, from each one's settings by name."""
     ours, theirs = _flat(first), _flat(second)
     said = [
-        f"{name} ({ours.get(name, 'not set')} here, {theirs.get(name, 'not set')} there)"
+        f"{name} ({ours.get(name, 'not set')} here; {theirs.get(name, 'not set')} there)"
         for name in ours | theirs
         if ours.get(name) != theirs.get(name)
     ]

@@ -38,10 +38,10 @@ def headline_metric(results: Sequence[Score]) -> str:
 
 
 def ranked(results: Sequence[Score], metric: str) -> list[Score]:
-    """The metric's rows, best first. A score from one user ranks last."""
+    """The metric's rows, best first. A tie goes to `apg`; a score from one user ranks last."""
     sign = 1 if metric in LOWER_IS_BETTER else -1
     rows = (row for row in results if row.metric == metric)
-    return sorted(rows, key=lambda row: (row.users < 2, sign * row.mean))
+    return sorted(rows, key=lambda row: (row.users < 2, sign * row.mean, row.method != "apg"))
 
 
 def verdict(summary: EvaluationSummary, metric: str | None = None) -> str:

@@ -51,5 +51,5 @@ def test_two_runs_say_what_differs():
     one = {"users": 20, "seed": 0, "profile": {"window": 15}}
     assert differences(one, one) == "The runs have the same settings."
     assert differences(one, one | {"seed": 1, "profile": {"window": 5}}) == (
-        "The runs differ in seed (0 here, 1 there) and profile window (15 here, 5 there)."
+        "The runs differ in seed (0 here; 1 there) and profile window (15 here; 5 there)."
     )
