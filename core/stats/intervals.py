@@ -111,7 +111,7 @@ def from_resamples(value: float, resampled: np.ndarray, users: int, bias: float 
         return Estimate(value, math.inf, users)
     tails = _t_quantile(max(1, (users - 1) / 2)) / _t_quantile(users - 1)
     error = float(resampled.std()) * math.sqrt(users / (users - 1)) * tails
-    return Estimate(value, error + abs(bias) / 2, users)
+    return Estimate(value, error + abs(bias), users)
 
 
 def distance_bias(value: float, resampled: np.ndarray) -> float:
