@@ -78,7 +78,7 @@ def _pick(name: str, options: list[str], usual: str = "") -> str:
         bound["help"] = _HINTS[name]
         if name == "condition" or len(options) > _INSTANCES:
             st.selectbox(
-                name.capitalize(), options, width=190 if name == "condition" else 90, **bound
+                name.capitalize(), options, width=160 if name == "condition" else 90, **bound
             )
         else:
             st.segmented_control(name.capitalize(), options, required=True, **bound)

@@ -5,9 +5,10 @@ import json
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from core import EvaluationSpec, StudySpec, Workspace
+from core import EvaluationSpec, ProfileSettings, StudySpec, Workspace
 from core.domain import PACKAGE_DIR
 from core.experiments.evaluation.results import records
+from tests.doubles.server import ScriptedServer
 from tests.workspace.test_stored_formats import FORMATS, old  # noqa: F401
 
 
@@ -129,3 +130,26 @@ def test_an_earlier_engines_run_is_shown_as_stored_and_not_explained(old, opened
     today = opened(old, "decisions", again=True, **place)
     assert any(c["bars"] for c in drawn(today, "explanation")["candidates"])
     assert any("no part of run" in caption.value for caption in today.caption)
+
+
+def test_a_model_explains_only_after_a_click_and_within_the_cap(workspace, opened):
+    with ScriptedServer() as server:
+        spec = EvaluationSpec(
+            methods=("semantic",),
+            tasks=("ranking",),
+            users=1,
+            runs=1,
+            engines=(server.spec(),),
+            profile=ProfileSettings(max_traits=1),
+        )
+        run, made = workspace.run(spec, "planted"), len(server.requests)
+        app = opened(workspace, "decisions", run=run.id)
+        assert len(drawn(app, "explanation")["candidates"]) == 10
+        assert len(server.requests) == made
+
+        app.number_input(key="explanation-ask-calls").set_value(3)
+        assert app.button(key="explanation-ask").click().run().warning
+        assert len(server.requests) == made + 3
+        app.number_input(key="explanation-ask-calls").set_value(500)
+        assert not app.button(key="explanation-ask").click().run().exception
+        assert drawn(app, "explanation")["unit"] == "Places"

@@ -154,7 +154,7 @@ class Explained:
 
     def _edit(self, flip: Flip) -> str:
         text = " and ".join(
-            f"change {self._quoted(trait)} to “{words.rstrip('.')}”"
+            f"change {self._quoted(trait)} to {_in_quotes(words)}"
             if words
             else f"switch off {self._quoted(trait)}"
             for trait, words in flip.changes.items()
@@ -162,4 +162,9 @@ class Explained:
         return text[0].upper() + text[1:]
 
     def _quoted(self, trait: str) -> str:
-        return f"“{self.texts[trait].rstrip('.')}”"
+        return _in_quotes(self.texts[trait])
+
+
+def _in_quotes(text: str) -> str:
+    """A trait can itself quote titles, which then take single marks."""
+    return "“" + text.rstrip(".").replace("“", "\u2018").replace("”", "\u2019") + "”"
