@@ -36,7 +36,7 @@ def choosing(setting: Setting, skill: float, unlike: float, rng: np.random.Gener
         ranking = [gain * (ranks[:, 0] < 5), gain, ranks[:, 0] < 3]
         columns = ranking if setting.task == "ranking" else [(ranks < picks).mean(axis=1)]
         rows.append(np.column_stack([np.ones(POPULATION), *columns]))
-    return setting, *rows
+    return setting, rows[0], rows[1]
 
 
 def rating(items: int, follows: float, noise: float, rng: np.random.Generator) -> Case:
@@ -51,7 +51,7 @@ def rating(items: int, follows: float, noise: float, rng: np.random.Generator) -
         one, other = (np.clip(x.round(), 0, 4).astype(int) for x in (true, said))
         cells = (np.eye(25, dtype=bool)[5 * one + other] & rated[..., None]).sum(axis=1)
         rows.append(np.column_stack([rated.sum(1), ((one - other) ** 2 * rated).sum(1), cells]))
-    return Setting("rating"), *rows
+    return Setting("rating"), rows[0], rows[1]
 
 
 def cases() -> Iterator[tuple[str, Callable[[np.random.Generator], Case]]]:

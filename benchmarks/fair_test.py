@@ -74,7 +74,9 @@ def overlaps(
             date = _date([event for event in held_out if event.item.id in real])
             ties = rng_for("ties", user, run).random(len(items))
             picks = {
-                name: [items[at].id for at in np.lexsort((ties, agent(items, date)))[-PICKS:]]
+                name: [
+                    items[at].id for at in np.lexsort([ties, np.array(agent(items, date))])[-PICKS:]
+                ]
                 for name, agent in agents.items()
             }
             for name, owner in {"swapped": users[abs(place - 1)], "apg": user}.items():

@@ -181,8 +181,8 @@ class Population:
             if not (left := [user for user in cohort.users if user not in eligible]):
                 return []
             return [
-                f"Left out of {cohort.label}: {len(left):,} ids, such as '{left[0]}', that the "
-                f"dataset lacks or that have fewer than {self.min_events} events."
+                f"Left out of {cohort.label}: {len(left):,} of its ids, such as '{left[0]}', for "
+                f"being unknown or having fewer than {self.min_events} events."
             ]
         if able >= asked:
             return []

@@ -112,7 +112,7 @@ def differences(first: Json, second: Json) -> str:
 
 
 def _flat(settings: Json, group: str = "") -> dict[str, str]:
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in settings.items():
         name = f"{group} {key}".strip().replace("_", " ")
         if isinstance(value, dict):

@@ -61,7 +61,8 @@ def _as_popular_first(draw: Draw, hands: list[list[int]]) -> list[list[int]]:
 
     Taking the nearest in popularity instead would make the positives the median.
     """
-    levels = [np.log1p(draw.dataset.popularity[hand]).mean() for hand in (*hands, draw.positives)]
+    every = [*hands, draw.positives.tolist()]
+    levels = [np.log1p(draw.dataset.popularity[hand]).mean() for hand in every]
     ranks = np.lexsort((draw.rng.random(len(levels)), levels)).argsort()
     upper = ranks >= len(levels) / 2
     return [hands[at] for at in np.argsort(upper[:-1] != upper[-1], kind="stable")]
@@ -107,7 +108,7 @@ class Timeline:
         """The events nearest to the moment, up to the first of one person too many."""
         times = self._sorted_times
         first, last = times.searchsorted(moment), times.searchsorted(moment, "right")
-        centre, reach = rng.integers(first, last + 1), 4 * people
+        centre, reach = int(rng.integers(first, last + 1)), 4 * people
         while True:
             places = np.arange(max(0, centre - reach), min(len(times), centre + reach))
             gaps = np.abs(times[places] - moment)

@@ -48,7 +48,7 @@ def test_a_file_of_ids_is_tested_whole_and_the_rest_are_reported(uneven, tmp_pat
     assert EvaluationSpec.model_validate(spec.model_dump(mode="json")) == spec
     summary = summary_of(uneven, cohort=spec.cohort, tasks=["ranking"])
     assert "25 of the 25 users (50%) with 2 or more events in ids.csv" in summary.verdict
-    assert any("2 ids, such as 'nobody'" in note for note in summary.notes)
+    assert any("2 of its ids, such as 'nobody'" in note for note in summary.notes)
 
 
 def test_a_bad_cohort_is_refused_with_its_cause(uneven, tmp_path):
