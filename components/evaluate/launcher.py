@@ -107,7 +107,9 @@ def _how(chosen: Choices, start: Design, fixed: Sequence[str]) -> Json:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if "negatives" not in fixed:
             given["negatives"] = st.selectbox("Negatives", list(SAMPLERS), help=define("negatives"))
-        given["cohort"] = st.selectbox("Drawn from", list(_COHORTS), format_func=_COHORTS.get)
+        given["cohort"] = st.selectbox(
+            "Drawn from", list(_COHORTS), format_func=_COHORTS.__getitem__
+        )
         if "ndcg" not in fixed:
             forms = "\n\n".join(f"**{name}**: {plain(text)}" for name, text in NDCG_FORMS.items())
             given["ndcg"] = st.selectbox("nDCG", list(NDCG_FORMS), help=forms)
