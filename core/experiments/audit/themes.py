@@ -54,6 +54,8 @@ def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, str]]:
         else:
             yield (style.aspect, style.spread), claim.text
         return
+    if not claim.direction:
+        return
     stance = "Drawn to"
     if claim.direction < 0:
         stance = "Put off by" if claim.liking <= _DISLIKE else "Rarely picks"
