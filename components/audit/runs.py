@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.domain import EngineSpec
+from core.domain import EngineSpec, method_name
 from core.experiments.audit.results import AuditSummary
 from core.experiments.audit.spec import AuditSpec
 from core.experiments.evaluation.spec import EvaluationSpec
@@ -70,7 +70,7 @@ def new_audit(chosen: Choices, opened: bool) -> None:
             method = st.selectbox(
                 "Profiles",
                 [AUDITED, *sets],
-                format_func=lambda name: "apg, with any reviews" if name == AUDITED else name,
+                format_func=method_name,
             )
             seeds = st.number_input(
                 "Other seeds", 0, 10, 2, help="More builds of each profile, to test stability."

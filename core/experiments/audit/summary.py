@@ -38,7 +38,9 @@ def summarise(
         _with_flags(trait, [flags[number] for flags in raised if number in flags])
         for number, trait in enumerate(traits)
     ]
-    skipped = [name for name, check in CHECKS.items() if not check.applies(scope)]
+    # An imported profile may bring what a check needs, such as its passes.
+    made = {check for trait in traits for check in trait.checks}
+    skipped = [name for name, check in CHECKS.items() if not (check.applies(scope) or name in made)]
 
     def rate(check: str) -> FlagRate:
         marked = np.array([trait.has(check) for trait in traits])
