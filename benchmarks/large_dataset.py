@@ -4,7 +4,7 @@
 
 Each may take at most three times as long. The two datasets take turns, every profile is of a new
 user with a full window, and the medians are compared. Each dataset's first profile also loads
-the engine, so it is reported apart.
+the engine and learns the item vectors, so it is reported apart.
 """
 
 import argparse

@@ -18,6 +18,7 @@ _FEATURE_WEIGHT = {"category": 0.4, "brand": 1.0, "term": 0.4, "year": 0.4}
 _HALF_TRUST = 8  # training events at which an item's own vector and its content weigh the same
 _PRIOR_ITEMS = 3  # shrinks the vector of a feature that few items have
 _AVERAGED = 600
+_NAMESAKES = 8  # items told apart under one title; a shop may have thousands called "T-shirt"
 _NAME_LENGTHS = (40, 56, 72, 200)
 
 
@@ -33,7 +34,8 @@ class ItemKnowledge:
         self._zero = np.zeros(learnt.vectors.shape[1], np.float32)
         self._rows: dict[str, list[int]] = defaultdict(list)
         for row, title in enumerate(learnt.titles):
-            self._rows[title].append(row)
+            if title and len(self._rows[title]) < _NAMESAKES:
+                self._rows[title].append(row)
         self.find = lru_cache(maxsize=20_000)(self._find)
         self.vector = lru_cache(maxsize=30_000)(self._vector)
         self.named = lru_cache(maxsize=20_000)(self._named)
