@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 from statistics import fmean
 
 from ...domain import Event
-from ...reading import Subject, TraitReader
+from ...reading import Subject, TraitReader, stems
 from ...reading.subjects import OPEN
 from ...reading.vocabulary import short_title, text_of, tokenise
 from . import tuning
@@ -67,9 +67,12 @@ class WindowStatistics:
         return ranked if every_era else [f for f in ranked if f not in eras[1:]]
 
     def repeats(self, finding: Finding, other: Finding) -> bool:
-        """Whether both cite the same events for nested categories, as "Lips" and "Lipstick" do."""
-        alike = (finding.evidence, finding.against) == (other.evidence, other.against)
-        if not alike or {finding.subject.kind, other.subject.kind} != {"category"}:
+        """Whether they are nested categories that share their events, or a name: (Flat) Irons."""
+        kinds = {finding.subject.kind, other.subject.kind}
+        if kinds != {"category"} or finding.against != other.against:
+            return False
+        a, b = (set(stems(one.subject.categories[0])) for one in (finding, other))
+        if finding.evidence != other.evidence and not (a <= b or b <= a):
             return False
         both = Subject((*finding.subject.categories, *other.subject.categories))
         narrower = min(self.matcher.share(one.subject)[0] for one in (finding, other))

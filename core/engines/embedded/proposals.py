@@ -13,7 +13,7 @@ from ...domain import Item
 from ...reading.matching import Matcher
 from ...reading.subjects import OPEN, Subject
 from ...reading.vocabulary import text_of, tokenise
-from ...reading.words import stems, stems_of, words
+from ...reading.words import empty_stems, stems, stems_of, words
 from . import tuning
 
 _LARGEST = 20  # categories measured even when absent, to find aversions
@@ -107,10 +107,14 @@ def _phrases(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
             recurring.append((-len(own), " " not in term, -topical, term))
     taken: list[tuple[set[str], list[int]]] = []
     for *_, term in sorted(recurring):
-        parts, own = set(term.split()), containing[term]
-        if not any(own == held or parts & others for others, held in taken):
+        own = containing[term]
+        if any(own == held for _, held in taken):
+            continue
+        name = _full_name(term, [text_of(items[n]) for n in own], matcher)
+        parts = set(stems(name)) - empty_stems()
+        if parts.isdisjoint(makers) and not any(parts & others for others, _ in taken):
             taken.append((parts, own))
-            yield Subject(phrase=_full_name(term, [text_of(items[n]) for n in own], matcher))
+            yield Subject(phrase=name)
 
 
 def _full_name(term: str, titles: list[str], matcher: Matcher) -> str:

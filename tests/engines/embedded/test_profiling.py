@@ -133,6 +133,20 @@ def test_units_and_boilerplate_are_not_tastes(tmp_path):
     assert "gal" not in said and "Kit" not in said
 
 
+def test_no_trait_repeats_another_or_reads_a_feeling_into_an_absence(tmp_path):
+    _, traits = shop(
+        tmp_path,
+        title=[f"Dove Sensitive Lotion {n}" if n < 12 else f"Razor {n}" for n in range(60)],
+        brand=["Dove" if n < 12 else f"Make{n % 7}" for n in range(60)],
+        categories=[
+            ["Irons", "Flat Irons"][: 2 - (n > 4)] if n < 12 else ["Soap"] for n in range(60)
+        ],
+    )
+    said = " | ".join(trait.text for trait in traits if " like " not in trait.text)
+    assert (said.count("Dove"), said.count("Irons")) == (1, 1)
+    assert re.search("(Rarely|Almost never) picks Soap", said)
+
+
 def test_a_catalogue_of_bare_ids_gives_an_empty_profile(tmp_path):
     assert shop(tmp_path)[1] == ()
 
