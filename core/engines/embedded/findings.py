@@ -16,7 +16,7 @@ from .proposals import propose_subjects
 _RATING_SD = 0.19  # the assumed noise in one rating, as a share of the scale
 _NESTED = 0.9  # the share of a category that lies inside a broader one
 _YEAR_SECONDS = 31_556_952
-_SIGNIFICANT_Z, _STRONG_Z = 2.5, 3.6  # high, because a window is tested for many subjects
+_SIGNIFICANT_Z, _STRONG_Z = 2.3, 3.6  # high, because a window is tested for many subjects
 
 
 @dataclass(frozen=True, slots=True)

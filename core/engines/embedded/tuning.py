@@ -26,7 +26,7 @@ MIN_AVERSION_GAIN = 0.02  # the KL divergence, in nats, that an aversion needs
 MIN_RANGE_GAIN = {"year": 0.1, "price": 0.025}  # the same for a liking of a range
 SINGLE_EVENT_DISCOUNT = 0.55  # multiplies the weight of a finding that rests on one event
 RATING_WEIGHT = 0.01  # turns the squared z-score of a difference in ratings into weight
-MIN_EXPECTED = 3.0  # matches that chance would put in the window, before a lack of them is reported
+MIN_EXPECTED = 1.5  # matches that chance would put in the window, before a lack is reported
 ABSENCE_RATE = 1.0  # how fast an absence becomes credible as the expected count grows
 
 # Proposing subjects.
@@ -57,8 +57,8 @@ MAX_TRAIT_LENGTH = 68  # characters in a trait that lists subjects
 
 # Predicting ratings. Shifts are shares of the rating scale.
 ITEM_MEAN_WEIGHT = 1.1  # of an item's distance from the dataset's mean rating
-MAX_ITEM_SHIFT = 0.2  # the most that an item's mean can move a rating
-USER_BIAS_WEIGHT = 0.85  # of a stated usual rating, or distance from the crowd
+MAX_ITEM_SHIFT = 0.15  # the most that an item's mean can move a rating
+USER_BIAS_WEIGHT = 1.0  # of a stated usual rating, or distance from the crowd
 LIKING_SHIFT = 0.16  # for a liking of 1
 GENEROSITY_SHIFT = 0.11  # for "generous" or "harsh" with no figure
-STRETCH = {-1: 1.0, 0: 1.3, 1: 1.5}  # multiplies distances from the mean, by `Style.spread`
+STRETCH = {-1: 1.0, 0: 1.2, 1: 1.3}  # multiplies distances from the mean, by `Style.spread`
