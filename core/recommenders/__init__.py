@@ -1,1 +1,1 @@
-"""Recommenders that read no profile: the references that give a score its meaning."""
+"""Recommenders: the arms of a simulated A/B test, and the references that give a score meaning."""

@@ -1,14 +1,12 @@
 """Yardsticks that show what a score means. They know training events and nothing else."""
 
-import threading
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..datasets import Dataset
 from ..domain import Decision, Question, Unavailable, derive_seed
+from .neighbours import neighbours
 
 FREE_REFERENCES = ("chance", "popularity", "item-knn")
 REFERENCE_ENGINE = "reference"
@@ -46,7 +44,7 @@ def reference_decision(dataset: Dataset, name: str, user: str, question: Questio
         return _best(question, dataset.popularity[positions].tolist())
     if dataset.partial:
         raise Unavailable(f"item-knn needs all of '{dataset.name}', and only a part is here.")
-    return _best(question, _neighbours(dataset).scores(dataset.item_positions(user)[0], positions))
+    return _best(question, neighbours(dataset).scores(dataset.item_positions(user)[0], positions))
 
 
 def position_biased(question: Question, fair: Mapping[str, float]) -> Decision:
@@ -93,37 +91,3 @@ def _offset(dataset: Dataset, user: str) -> float:
         if event.rating is not None and event.item.rating is not None
     ]
     return sum(gaps) / len(gaps) if gaps else 0.0
-
-
-class _Neighbours:
-    """The sum of an item's cosines with a user's items, without an item × item matrix."""
-
-    def __init__(self, dataset: Dataset) -> None:
-        from scipy.sparse import csc_array
-
-        users, items, _ = dataset.training_events()
-        shape = (dataset.n_users, dataset.n_items)
-        self._seen = csc_array((np.ones(len(users), np.int8), (users, items)), shape=shape)
-        self._norms = np.sqrt(np.maximum(dataset.popularity, 1))
-        self._kinship = lru_cache(maxsize=4)(self._kinship_of)
-
-    def scores(self, train: np.ndarray, candidates: Sequence[int]) -> list[float]:
-        kinship = self._kinship(tuple(train.tolist()))
-        starts, users = self._seen.indptr, self._seen.indices
-        shared = [kinship[users[starts[item] : starts[item + 1]]].sum() for item in candidates]
-        return list((shared / self._norms[candidates]).round(9).tolist())
-
-    def _kinship_of(self, train: tuple[int, ...]) -> np.ndarray:
-        """For every user, the weight of the items that they share with this one."""
-        return np.asarray(self._seen[:, list(train)] @ (1 / self._norms[list(train)]))
-
-
-_known: WeakKeyDictionary[Dataset, _Neighbours] = WeakKeyDictionary()
-_building = threading.Lock()
-
-
-def _neighbours(dataset: Dataset) -> _Neighbours:
-    with _building:
-        if dataset not in _known:
-            _known[dataset] = _Neighbours(dataset)
-        return _known[dataset]

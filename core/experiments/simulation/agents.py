@@ -1,0 +1,67 @@
+"""Any method's browsing agent, on any engine."""
+
+import threading
+from collections.abc import Sequence
+from functools import partial
+
+from ...agents.browsing import (
+    RULES_VERSION,
+    Appraiser,
+    Browser,
+    Readiness,
+    WeighingBrowser,
+    calibrate,
+    yardstick,
+)
+from ...domain import CONTENT_FIELDS, Persona, digest
+from ...engines import BrowsingEngine
+from ...profiles import Agent
+from ...runs.context import RunContext
+from ...tasks import visible_fields
+from ..evaluation.agents import Agents
+from .spec import SimulationSpec
+
+CONTROL = "none"
+
+
+class BrowsingAgents:
+    """An engine that browses by itself needs a persona for ranking. Any other also needs one for
+    rating, and is calibrated. By default a page shows each item's content and mean rating.
+    """
+
+    def __init__(self, spec: SimulationSpec, context: RunContext) -> None:
+        self._spec, self._dataset = spec, context.dataset
+        self._agents = Agents(context, spec.engine, spec.profile_engine, spec.profile, spec.seed)
+        self.engine = engine = context.engine(spec.engine)
+        usual = [name for name in (*CONTENT_FIELDS, "rating") if name in self._dataset.fields]
+        wanted = usual if spec.profile.fields is None else spec.profile.fields
+        self.fields = visible_fields(self._dataset, "ranking", wanted, spec.profile.hide_titles)
+        self.tasks = ["ranking"]
+        if isinstance(engine, BrowsingEngine):
+            context.depends_on("the prompts for browsing", engine.browsing_version)
+        else:
+            context.depends_on("the rules of browsing", RULES_VERSION)
+            self.tasks += ["rating"] * bool(self._dataset.scale)
+        self._readiness: Readiness | None = None
+        self._lock = threading.Lock()
+
+    def agents(self, user: str, method: str) -> list[Agent]:
+        """One for each of `tasks`. Raises `Unavailable` if the method has no profile of the user."""
+        found = (self._agents.agent(user, method, task) for task in self.tasks)
+        return [agent for agent in found if agent]
+
+    def readiness(self) -> Readiness | None:
+        with self._lock:
+            if not (self._readiness or isinstance(self.engine, BrowsingEngine)):
+                self._readiness = calibrate(self.engine, self._dataset, self.fields)
+            return self._readiness
+
+    def browser(
+        self, user: str, personas: Sequence[Persona], readiness: Readiness | None
+    ) -> Browser:
+        """The key holds no arm, so the same pages get the same answers in any of them."""
+        if isinstance(self.engine, BrowsingEngine):
+            return partial(self.engine.browse, personas[0], key=digest(self._spec.seed, user))
+        others = yardstick(self._dataset, self.fields)
+        appraiser = Appraiser(self.engine, self._dataset, others, personas[0], personas[-1])
+        return WeighingBrowser(appraiser, readiness or Readiness())

@@ -1,0 +1,120 @@
+"""From what a user gives as arms and truth to what a spec stores, and back to recommenders."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TypeAlias
+
+import pandas as pd
+
+from ...datasets import Source, Upload
+from ...domain import Result, TraitscopeError, Unavailable, derive_seed, digest
+from ...recommenders.built_in import BUILT_IN_ARMS, fit_arm
+from ...recommenders.protocol import Recommender
+from ...recommenders.tables import Rankings, Truth, read_rankings, read_truth, table_name
+from ...runs.context import RunContext
+from ..evaluation.own_methods import call_function, is_file, is_function
+from .spec import Arm, SimulationSpec, StoredTable
+
+GivenArm: TypeAlias = Source | Callable[..., object]
+
+_TABLES = "simulation table"
+
+
+def add_arm(context: RunContext, given: GivenArm, name: str = "") -> list[Arm]:
+    """The arm, or all those of a table, which is stored so that its file may change or go."""
+    if callable(given):
+        return [Arm.of(given, name)]
+    if isinstance(given, str) and (is_function(given) or not _is_table(given)):
+        return [Arm.of(given, name)]
+    file = table_name(given, f"{name or 'rankings'}.csv")
+    found, notes = read_rankings(given, file, context.dataset)
+    return [
+        Arm(
+            name=(name if len(found) == 1 else "") or own or Path(file).stem,
+            table=_keep(context, given, file, rankings, notes),
+        )
+        for own, rankings in found.items()
+    ]
+
+
+def add_truth(context: RunContext, given: Source) -> StoredTable:
+    file = table_name(given, "truth.csv")
+    return _keep(context, given, file, *read_truth(given, file, context.dataset))
+
+
+def _is_table(given: str) -> bool:
+    return given not in BUILT_IN_ARMS and (is_file(given) or Path(given).exists())
+
+
+def _keep(
+    context: RunContext, given: Source, file: str, table: Result, notes: list[str]
+) -> StoredTable:
+    body = table.to_json()
+    context.documents.keep(_TABLES, key := digest(body), body)
+    typed = file if isinstance(given, Upload | pd.DataFrame) else str(given)
+    return StoredTable(file=typed, key=key, notes=tuple(notes))
+
+
+class ArmFailed(TraitscopeError):
+    """A user's function raised an error, or returned something other than item ids."""
+
+
+class Arms:
+    """A spec's recommenders, each fitted or read on first use. Safe to share between threads."""
+
+    def __init__(self, spec: SimulationSpec, context: RunContext) -> None:
+        self._spec, self._context = spec, context
+        self._made: dict[Arm, Recommender] = {}
+        self._lock = threading.Lock()
+
+    def recommender(self, arm: Arm) -> Recommender:
+        with self._lock:
+            if arm not in self._made:
+                self._made[arm] = self._make(arm)
+            return self._made[arm]
+
+    def users_of(self, arm: Arm) -> Iterable[str] | None:
+        """Those whom a table covers. None for an arm that may serve anyone."""
+        found = self.recommender(arm) if arm.table else None
+        return found.lists if isinstance(found, Rankings) else None
+
+    @cached_property
+    def truth(self) -> Truth | None:
+        return self._spec.truth and Truth.model_validate(self._stored(self._spec.truth))
+
+    def _make(self, arm: Arm) -> Recommender:
+        dataset = self._context.dataset
+        if arm.table:
+            return Rankings.model_validate(self._stored(arm.table))
+        if arm.built_in:
+            return fit_arm(arm.built_in, dataset, derive_seed(self._spec.seed, arm.name))
+
+        def recommend(user: str, picks: Sequence[str], count: int) -> list[str]:
+            return call_function(
+                arm.function, (user, picks, count), lambda ids: _ids(ids, dataset.n_items), _failed
+            )
+
+        return recommend
+
+    def _stored(self, table: StoredTable) -> object:
+        if (body := self._context.documents.get(_TABLES, table.key)) is None:
+            raise Unavailable(f"This workspace has no copy of {table.file}. Give the file again.")
+        return body
+
+
+def _ids(returned: object, most: int) -> list[str]:
+    """Numbers are taken as ids, since a DataFrame's often are."""
+    if returned is None:
+        return []
+    unordered = isinstance(returned, str | bytes | set | Mapping | pd.DataFrame)
+    if unordered or not isinstance(returned, Iterable):
+        raise TypeError(f"it must return a list of item ids, not {type(returned).__name__}")
+    whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in returned)
+    return list(map(str, islice(whole, most)))
+
+
+def _failed(error: Exception) -> ArmFailed:
+    return ArmFailed(f"{type(error).__name__}: {error}")

@@ -1,0 +1,84 @@
+"""What a reader must know of the real evidence, and of whatever the arms could not serve."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..evaluation.wording import users_text
+from .results import SimulationUnit, Trial
+from .spec import Arm, SimulationSpec
+
+_SKIPS = {
+    "unknown": "that the dataset lacks",
+    "repeated": "that it had already listed",
+    "known": "that were in the user's training events",
+}
+
+
+def caveat(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> str:
+    first = f"first {spec.pages * spec.page_size} items"
+    if not spec.truth:
+        return (
+            f"Real: how many of an arm's {first} the person went on to choose. People only met "
+            "what the old system showed them, which favours popular items."
+        )
+    trials = [trial for unit in units for trial in unit.trials.values()]
+    rated, served = sum(t.rated for t in trials), sum(t.served for t in trials)
+    return (
+        f"Real: the person's mean rating of an arm's {first}, from {Path(spec.truth.file).name}, "
+        f"which covers {rated:,} of the {served:,} served ({rated / max(served, 1):.0%})."
+    )
+
+
+def notes(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> list[str]:
+    tables = [table for table in (*(arm.table for arm in spec.arms), spec.truth) if table]
+    lines = [note for table in tables for note in table.notes]
+    if left := [unit for unit in units if unit.left_out]:
+        lines.append(f"Left out, for want of an agent: {users_text(len(left))}. {left[0].left_out}")
+    played = [unit for unit in units if unit.trials]
+    for arm in spec.arms:
+        lines += _arm_notes(spec, arm, {unit.user: unit.trials[arm.name] for unit in played})
+    served = {frozenset(u.user for u in played if u.trials[arm.name].sessions) for arm in spec.arms}
+    if len(served) > 1:
+        lines.append(
+            "The arms cover different users. An arm's scores are over its own users and a gap is "
+            "over those in both arms, so compare arms by their gaps."
+        )
+    if any(unit.readiness and not unit.readiness.users for unit in played):
+        lines.append("Histories are too short to calibrate the agents' readiness to pick.")
+    return list(dict.fromkeys(lines))
+
+
+def _arm_notes(spec: SimulationSpec, arm: Arm, trials: dict[str, Trial]) -> Iterator[str]:
+    def of_all(count: int) -> str:
+        return f"{count:,} of {users_text(len(trials))}"
+
+    if failed := [(user, trial.failed) for user, trial in trials.items() if trial.failed]:
+        user, reason = failed[0]
+        yield (
+            f"{arm.label} failed for {of_all(len(failed))}, who are left out of that arm "
+            f"(user {user}: {reason})."
+        )
+    if empty := sum(not (trial.served or trial.failed) for trial in trials.values()):
+        yield f"{arm.label} had nothing to show {of_all(empty)}, who are left out of that arm."
+    full = spec.pages * spec.page_size
+    sessions = {user: trial.sessions for user, trial in trials.items()}
+    ran_out = {user for user, own in sessions.items() if any(s.ending == "ran out" for s in own)}
+    if short := sum(0 < trial.served < full or user in ran_out for user, trial in trials.items()):
+        yield (
+            f"{arm.label} had too short a list for {of_all(short)}: it takes "
+            f"{full * spec.rounds:,} items. That lowers its pages, picks and real hits."
+        )
+    for reason, words in _SKIPS.items():
+        skipped = [id_ for t in trials.values() for r, ids in t.skipped.items() if r == reason for id_ in ids]
+        if skipped:
+            yield (
+                f"{arm.label} listed items {words}, which were skipped "
+                f"({len(skipped):,}, such as '{skipped[0]}')."
+            )
+    every = [session for own in sessions.values() for session in own]
+    if unusable := Counter(s.pages[-1].reaction.invalid for s in every if s.ending == "unusable"):
+        yield (
+            f"{arm.label}: {unusable.total():,} of {len(every):,} sessions ended in an unusable "
+            f"reply, and count in no score ({unusable.most_common(1)[0][0]})."
+        )

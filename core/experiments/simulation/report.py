@@ -1,0 +1,38 @@
+"""All of a simulated A/B test's figures and tables, for reports and notebooks."""
+
+from ...charts.section import Section
+from ..evaluation.report import notes_section, table_section
+from .figures import gaps_figure, rounds_figure, scores_figure
+from .results import SimulationSummary
+from .tables import gap_table, ordered_gaps, score_table
+
+CAPTIONS = {
+    "gaps": "Right of the dotted line, the first arm is ahead. Bars are 95% intervals.",
+    "pairs": (
+        "Each gap is over the same users in both arms, and is clear where its 95% interval leaves "
+        "out zero. Pairs are judged one by one, so about one in twenty equal pairs looks different."
+    ),
+    "scores": (
+        "Means per session, with 95% intervals. Satisfaction is the agent's own score, from 0 to "
+        "1, of what it was shown. Popularity is the percentile of those items. A log can't show "
+        "when people would leave, so pages seen are unchecked."
+    ),
+    "rounds": "Each round is a new session, in which the agent remembers the earlier ones.",
+}
+
+
+def sections(summary: SimulationSummary) -> list[Section]:
+    if not summary.results:
+        return notes_section(summary.notes)
+    gaps = gaps_figure(summary, ordered_gaps(summary.reality))
+    scores = [*summary.results, *summary.real]
+    figure = scores_figure(summary, scores, ("satisfaction", "real", "picks", "pages"))
+    parts = [
+        Section("Simulated beside real", [gaps], f"{CAPTIONS['gaps']} {summary.caveat}"),
+        table_section("Every pair", gap_table(summary), CAPTIONS["pairs"]),
+        Section("Each arm", [figure, score_table(summary, scores)], CAPTIONS["scores"]),
+    ]
+    if summary.rounds:
+        blocks = (rounds_figure(summary, "satisfaction"), score_table(summary, summary.rounds))
+        parts.append(Section("By round", blocks, CAPTIONS["rounds"]))
+    return parts + notes_section(summary.notes)

@@ -1,0 +1,146 @@
+"""From users' sessions to each arm's scores, and to each pair's gaps, simulated and real."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations
+from statistics import fmean
+
+import numpy as np
+
+from ...stats.intervals import Estimate, mean_of
+from .results import Agreement, Gap, Score, Session, SimulationUnit
+
+ByUser = Mapping[str, float]
+
+
+def _picks(session: Session) -> int:
+    return sum(len(page.reaction.picks) for page in session.pages)
+
+
+SESSION_METRICS: dict[str, Callable[[Session], float]] = {
+    "satisfaction": lambda session: session.pages[-1].reaction.score,
+    "picks": _picks,
+    "pick_rate": lambda session: _picks(session) / len(session.shown),
+    "pages": lambda session: len(session.pages),
+    "popularity": lambda session: session.popularity,
+}
+_SHARES = ("satisfaction", "pick_rate", "popularity", "coverage")
+
+
+class Outcomes:
+    """One method's usable sessions. The user is the unit: their rounds are averaged first."""
+
+    def __init__(
+        self, units: Sequence[SimulationUnit], arms: Sequence[str], method: str, n_items: int
+    ) -> None:
+        self.engine = units[0].engine if units else ""
+        self._method, self._n_items = method, n_items
+        self._sessions: dict[str, dict[str, list[Session]]] = {arm: {} for arm in arms}
+        self._real: dict[str, dict[str, float]] = {arm: {} for arm in arms}
+        for unit in units:
+            for arm, trial in unit.trials.items():
+                if usable := [s for s in trial.sessions_of(method) if s.usable]:
+                    self._sessions[arm][unit.user] = usable
+                if trial.real is not None:
+                    self._real[arm][unit.user] = trial.real
+        self._satisfaction = {arm: self.values(arm, "satisfaction") for arm in arms}
+
+    def values(self, arm: str, metric: str, round: int | None = None) -> dict[str, float]:
+        measure, values = SESSION_METRICS[metric], {}
+        for user, sessions in self._sessions[arm].items():
+            if measured := [measure(s) for s in sessions if round in (None, s.round)]:
+                values[user] = fmean(measured)
+        return values
+
+    def scores(self) -> list[Score]:
+        rows = []
+        for arm in filter(self._sessions.get, self._sessions):
+            means = {m: _mean(self.values(arm, m)) for m in SESSION_METRICS}
+            means["coverage"] = self._coverage(arm)
+            rows += [self._score(arm, metric, mean) for metric, mean in means.items()]
+        return rows
+
+    def by_round(self) -> list[Score]:
+        return [
+            self._score(arm, metric, _mean(self.values(arm, metric, number)), round=number)
+            for arm, users in self._sessions.items()
+            for number in sorted({s.round for sessions in users.values() for s in sessions})
+            for metric in SESSION_METRICS
+        ]
+
+    def real_scores(self) -> list[Score]:
+        return [self._score(arm, "real", _mean(real)) for arm, real in self._real.items() if real]
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """Every pair of arms, in the order given."""
+        return list(combinations(self._sessions, 2))
+
+    def gaps(self, pairs: Sequence[tuple[str, str]]) -> list[Gap]:
+        gaps = []
+        for arm, other in pairs:
+            simulated = _paired(self._satisfaction[arm], self._satisfaction[other])
+            real = _paired(self._real[arm], self._real[other])
+            fields = _fields("simulated", simulated) | _fields("real", real)
+            counts = {"users": len(simulated), "real_users": len(real)}
+            found = {"arm": arm, "other": other, "verdict": agreement(simulated, real)}
+            gaps.append(Gap.model_validate(found | fields | counts))
+        return gaps
+
+    def _coverage(self, arm: str) -> Estimate:
+        """Its error is the jackknife's: leaving a user out loses the items only they were shown."""
+        shown = [{i for s in own for i in s.shown} for own in self._sessions[arm].values()]
+        viewers = Counter(item for items in shown for item in items)
+        alone = np.array([sum(viewers[item] == 1 for item in items) for items in shown])
+        error = math.sqrt((len(shown) - 1) * alone.var())
+        return Estimate(len(viewers) / self._n_items, error / self._n_items, len(shown))
+
+    def _score(self, arm: str, metric: str, mean: Estimate, **more: int) -> Score:
+        low, high = mean.interval
+        if mean.value >= 0:
+            low, high = max(low, 0.0), min(high, 1.0 if metric in _SHARES else math.inf)
+        return Score(
+            arm=arm,
+            engine=self.engine,
+            method=self._method,
+            metric=metric,
+            mean=mean.value,
+            low=low if mean.users > 1 else None,
+            high=high if mean.users > 1 else None,
+            users=mean.users,
+            **more,
+        )
+
+
+def agreement(simulated: Sequence[float], real: Sequence[float]) -> Agreement:
+    """From each user's two gaps. A gap counts where its 95% interval leaves out zero."""
+    if len(simulated) < 2 or len(real) < 2:
+        return "unchecked"
+    agents, people = (direction(*_interval(gaps)) for gaps in (simulated, real))
+    if agents and people:
+        return "agrees" if agents == people else "disagrees"
+    return "simulated only" if agents else "real only" if people else "no difference"
+
+
+def direction(low: float | None, high: float | None) -> int:
+    """1 or -1 for an interval that lies to one side of zero, else 0."""
+    return 0 if low is None or high is None else (low > 0) - (high < 0)
+
+
+def _interval(gaps: Sequence[float]) -> tuple[float, float]:
+    """Two or three users may well have the very same gap by luck, so one is imagined to have none."""
+    mean = mean_of(gaps)
+    return Estimate(mean.value, mean.error, mean.users, abs(mean.value) / mean.users).interval
+
+
+def _fields(name: str, gaps: Sequence[float]) -> dict[str, float | None]:
+    values = (fmean(gaps), *_interval(gaps)) if len(gaps) > 1 else (None, None, None)
+    return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
+
+
+def _paired(own: ByUser, other: ByUser) -> list[float]:
+    return [round(value - other[user], 9) for user, value in own.items() if user in other]
+
+
+def _mean(values: ByUser) -> Estimate:
+    return mean_of(list(values.values()))

@@ -1,0 +1,82 @@
+"""The summary as DataFrames, and the words that tables and figures share."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from .results import Agreement, Gap, Score, SimulationSummary
+from .verdict import oriented
+
+METRIC_NAMES = {
+    "satisfaction": "Satisfaction",
+    "picks": "Picks",
+    "pick_rate": "Share picked",
+    "pages": "Pages seen (unchecked)",
+    "popularity": "Popularity",
+    "coverage": "Catalogue shown",
+}
+PERCENTS = ("pick_rate", "popularity", "coverage")
+REAL_NAMES = {"held-out": "items really chosen", "truth": "real rating"}
+# The most pressing first.
+AGREEMENTS: dict[Agreement, str] = {
+    "disagrees": "Both gaps are clear, and opposite",
+    "agrees": "Both gaps are clear, and point the same way",
+    "real only": "People differ, and the agents miss it",
+    "simulated only": "The agents differ, and the real data can't confirm it",
+    "no difference": "Neither gap is clear",
+    "unchecked": "Too few users have both gaps",
+}
+
+
+def ordered_gaps(gaps: Sequence[Gap]) -> list[Gap]:
+    """Disagreements first, then by verdict and size, each with the agents' favourite first."""
+    order = list(AGREEMENTS)
+    return sorted(map(oriented, gaps), key=lambda g: (order.index(g.verdict), -(g.simulated or 0)))
+
+
+def arm_order(summary: SimulationSummary) -> list[str]:
+    """The most satisfying first."""
+    means = {row.arm: row.mean for row in summary.results if row.metric == "satisfaction"}
+    return sorted(summary.arms, key=lambda arm: -means.get(arm, -1))
+
+
+def gap_table(summary: SimulationSummary) -> pd.DataFrame:
+    control = summary.control.reality if summary.control else []
+    without = {frozenset((gap.arm, gap.other)): gap.verdict for gap in control}
+    rows = [
+        {
+            "Arm": summary.arms[gap.arm],
+            "Against": summary.arms[gap.other],
+            "Simulated gap": gap_text(gap.simulated, gap.simulated_low, gap.simulated_high),
+            "Real gap": gap_text(gap.real, gap.real_low, gap.real_high),
+            "Users": f"{gap.users:,}" + f" ({gap.real_users:,} real)" * (gap.real_users != gap.users),
+            "Verdict": gap.verdict,
+        }
+        | ({"With no profile": without[frozenset((gap.arm, gap.other))]} if without else {})
+        for gap in ordered_gaps(summary.reality)
+    ]
+    return pd.DataFrame(rows)
+
+
+def score_table(summary: SimulationSummary, scores: Sequence[Score]) -> pd.DataFrame:
+    """A row for each arm, and round if the scores have one."""
+    names = METRIC_NAMES | {"real": REAL_NAMES[summary.evidence].capitalize()}
+    rows: dict[tuple[str, int | None], dict[str, object]] = {}
+    order = arm_order(summary)
+    for score in sorted(scores, key=lambda score: order.index(score.arm)):
+        first = {"Arm": summary.arms[score.arm], "Round": score.round, "Users": score.users}
+        row = rows.setdefault((score.arm, score.round), {k: v for k, v in first.items() if v})
+        row[names[score.metric]] = score_text(score)
+    return pd.DataFrame(list(rows.values())).fillna("–")
+
+
+def score_text(score: Score) -> str:
+    form = ".1%" if score.metric in PERCENTS else ".3f" if score.metric == "satisfaction" else ".2f"
+    ends = "" if score.low is None else f" ({score.low:{form}} to {score.high:{form}})"
+    return f"{score.mean:{form}}{ends.replace('%', '')}"
+
+
+def gap_text(value: float | None, low: float | None, high: float | None) -> str:
+    if value is None:
+        return "–"
+    return f"{value:+.3f} ({low:+.3f} to {high:+.3f})".replace("-", "−")

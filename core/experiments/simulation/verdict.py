@@ -1,0 +1,117 @@
+"""The summary in plain words: any warning, the answer, and how far the simulation was right."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ...reading.words import listed
+from .results import Gap, SimulationSummary
+from .summary import direction
+
+_NAMED = 3
+
+
+def verdict(summary: SimulationSummary) -> str:
+    parts = (warning(summary), headline(summary), record(summary), summary.cohort.sentence)
+    return " ".join(filter(None, parts))
+
+
+def warning(summary: SimulationSummary) -> str:
+    """Empty unless agents and people prefer opposite arms. The widest real gap is named."""
+    wrong = [gap for gap in summary.reality if gap.verdict == "disagrees"]
+    if not wrong:
+        return ""
+    worst = oriented(max(wrong, key=lambda gap: abs(gap.real or 0)))
+    liked, other = summary.arms[worst.arm], summary.arms[worst.other]
+    more = len(wrong) - 1
+    others = f" They disagree on {more} more pair{'s' * (more > 1)}." if more else ""
+    return (
+        f"Don't trust the simulation here: the agents prefer {liked} to {other}, but real people "
+        f"{_really(summary)} {other}.{others}"
+    )
+
+
+def headline(summary: SimulationSummary) -> str:
+    gaps = [gap for gap in summary.reality if gap.simulated is not None]
+    if not gaps:
+        return "Fewer than two users finished a session in two arms, so nothing can be compared."
+    agents, people = _unbeaten(gaps, real=False), _unbeaten(gaps, real=True)
+    compared = len({arm for gap in gaps for arm in (gap.arm, gap.other)})
+    tied = len(agents) in (0, compared)
+
+    def names(arms: Sequence[str]) -> str:
+        labels = [summary.arms[arm] for arm in arms]
+        more = len(labels) - _NAMED
+        return listed(labels if more <= 1 else [*labels[:_NAMED], f"{more} others"])
+
+    opening = "The agents show no clear preference" if tied else f"The agents prefer {names(agents)}"
+    if all(gap.real is None for gap in gaps):
+        return f"{opening}. The real data covers too few of these users and items to check that."
+    if len(people) in (0, compared):
+        if tied:
+            return f"{opening}, and neither do real people. More users might show one."
+        return f"{opening}, but the real data shows no clear difference, so that is unconfirmed."
+    if set(agents) == set(people):
+        return f"{opening}, and real people agree."
+    if not tied and set(agents) < set(people):
+        rest = [arm for arm in people if arm not in agents]
+        return f"{opening}. With real people, that is level at the top with {names(rest)}."
+    joint = ", and" if not tied and set(people) < set(agents) else ", but"
+    return f"{opening}{joint} real people {_really(summary)} {names(people)}."
+
+
+def record(summary: SimulationSummary) -> str:
+    """How many of the real differences the simulation found, beside the control."""
+    count = Counter(gap.verdict for gap in summary.reality)
+    if not (real := count["agrees"] + count["disagrees"] + count["real only"]):
+        return ""
+    control = summary.control and sum(gap.verdict == "agrees" for gap in summary.control.reality)
+    if len(summary.reality) == 1:
+        if control is None:
+            return ""
+        if not control:
+            return "An agent with no profile does not find the real difference."
+        too = " too, so that needed no profile" if count["agrees"] else ""
+        return f"An agent with no profile finds the real difference{too}."
+    differ = f"{real} pairs of arms that really differ" if real > 1 else "one real difference"
+    return (
+        f"Of the {differ}, the agents get {count['agrees']} right and {count['disagrees']} wrong, "
+        f"and can't tell {count['real only']} apart."
+        + ("" if control is None else f" With no profile they get {control} right.")
+    )
+
+
+def oriented(gap: Gap) -> Gap:
+    """The same gap, with the arm that the agents scored higher first."""
+    return gap if (gap.simulated or 0) >= 0 else flipped(gap)
+
+
+def flipped(gap: Gap) -> Gap:
+    def minus(value: float | None) -> float | None:
+        return None if value is None else 0.0 - value
+
+    return gap.model_copy(
+        update={
+            "arm": gap.other,
+            "other": gap.arm,
+            "simulated": minus(gap.simulated),
+            "simulated_low": minus(gap.simulated_high),
+            "simulated_high": minus(gap.simulated_low),
+            "real": minus(gap.real),
+            "real_low": minus(gap.real_high),
+            "real_high": minus(gap.real_low),
+        }
+    )
+
+
+def _really(summary: SimulationSummary) -> str:
+    return "gave better ratings to" if summary.evidence == "truth" else "chose more from"
+
+
+def _unbeaten(gaps: Sequence[Gap], *, real: bool) -> list[str]:
+    """The arms that no other is clearly ahead of."""
+    arms, beaten = dict.fromkeys(arm for gap in gaps for arm in (gap.arm, gap.other)), set()
+    for gap in gaps:
+        ends = (gap.real_low, gap.real_high) if real else (gap.simulated_low, gap.simulated_high)
+        if ahead := direction(*ends):
+            beaten.add(gap.other if ahead > 0 else gap.arm)
+    return [arm for arm in arms if arm not in beaten]

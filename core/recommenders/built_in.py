@@ -1,0 +1,116 @@
+"""The usual yardsticks, as arms. They are fitted on training events, and ignore ratings."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..datasets import Dataset
+from ..domain import Unavailable, method_name, rng_for
+from ..reading.vocabulary import tokenise
+from .neighbours import neighbours
+from .protocol import Recommender
+
+# From a user, and the positions of their training items and picks, to a score for every item.
+Scorer = Callable[[str, np.ndarray], np.ndarray]
+
+_CONTENT_ITEMS = 50_000  # the most chosen
+_ALS = {"factors": 32, "regularization": 10.0, "alpha": 10.0, "iterations": 12}
+
+
+def _random(dataset: Dataset, seed: int) -> Scorer:
+    return lambda user, known: rng_for(seed, "random arm", user).random(dataset.n_items)
+
+
+def _popular(dataset: Dataset, seed: int) -> Scorer:
+    return lambda user, known: dataset.popularity
+
+
+def _item_knn(dataset: Dataset, seed: int) -> Scorer:
+    fitted = neighbours(dataset)
+    return lambda user, known: fitted.all_scores(known)
+
+
+def _content(dataset: Dataset, seed: int) -> Scorer:
+    """Cosines between TF-IDF vectors of categories, maker and title words."""
+    from scipy.sparse import csr_array
+
+    positions = np.argsort(-dataset.popularity, kind="stable")[:_CONTENT_ITEMS]
+    positions = positions[dataset.popularity[positions] > 0]
+    columns: dict[tuple[str, str], int] = {}
+    cells: list[tuple[int, int]] = []
+    for position, item in zip(positions.tolist(), dataset.items_at(positions), strict=True):
+        features = [("category", name) for name in item.categories]
+        features += [("brand", item.brand)] * bool(item.brand)
+        features += [("term", term) for term in sorted(tokenise(item.title).terms)]
+        cells += [(position, columns.setdefault(f, len(columns))) for f in dict.fromkeys(features)]
+    rows, features_at = np.array(cells, np.int64).reshape(-1, 2).T
+    weights = np.log1p(len(positions) / np.bincount(features_at)[features_at])
+    weights /= np.sqrt(np.bincount(rows, weights**2)[rows])
+    vectors = csr_array((weights, (rows, features_at)), shape=(dataset.n_items, len(columns)))
+    return lambda user, known: vectors @ vectors[known].sum(axis=0)
+
+
+def _als(dataset: Dataset, seed: int) -> Scorer:
+    from implicit.cpu.als import AlternatingLeastSquares
+    from scipy.sparse import csr_matrix
+    from threadpoolctl import threadpool_limits
+
+    def matrix(users: np.ndarray, items: np.ndarray, rows: int) -> csr_matrix:
+        ones = np.ones(len(items), np.float32)
+        return csr_matrix((ones, (users, items)), shape=(rows, dataset.n_items))
+
+    users, items, _ = dataset.training_events()
+    with threadpool_limits(1, "blas"):  # `implicit` has threads of its own
+        model = AlternatingLeastSquares(**_ALS, random_state=seed % 2**32)
+        model.fit(matrix(users, items, dataset.n_users), show_progress=False)
+    return lambda user, known: (
+        model.item_factors @ model.recalculate_user(0, matrix(np.zeros_like(known), known, 1))
+    )
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    label: str
+    about: str
+    fit: Callable[[Dataset, int], Scorer]
+
+
+BUILT_IN_ARMS = {
+    "random": BuiltIn("Random", "Any item, by lot.", _random),
+    "popular": BuiltIn(method_name("popularity"), "What most people chose.", _popular),
+    "item-knn": BuiltIn(
+        method_name("item-knn"), "What others chose along with the user's items.", _item_knn
+    ),
+    "content": BuiltIn(
+        "Similar content", "What shares categories, makers and words with their items.", _content
+    ),
+    "als": BuiltIn("ALS", "Matrix factorisation by alternating least squares.", _als),
+}
+
+
+def fit_arm(name: str, dataset: Dataset, seed: int) -> Recommender:
+    """The built-in arm. It serves only items with a training event, and folds picks in."""
+    if dataset.partial:
+        raise Unavailable(f"The arm {name} needs all of '{dataset.name}', and only a part is here.")
+    score = BUILT_IN_ARMS[name].fit(dataset, seed)
+    # Item positions go with popularity, so ties are broken by lot.
+    servable = rng_for("ties").permutation(np.flatnonzero(dataset.popularity))
+
+    @lru_cache(maxsize=16)
+    def scores(user: str, picks: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
+        picked = np.array(dataset.positions_of(picks), np.int64)
+        known = np.concatenate([dataset.item_positions(user)[0], picked])
+        fresh = servable[~np.isin(servable, known)]
+        return fresh, -np.asarray(score(user, known), float)[fresh]
+
+    def recommend(user: str, picks: Sequence[str], count: int) -> list[str]:
+        fresh, costs = scores(user, tuple(picks))
+        if count < len(fresh):
+            near = costs <= np.partition(costs, count)[count]
+            fresh, costs = fresh[near], costs[near]
+        best = fresh[np.argsort(costs, kind="stable")[:count]]
+        return [item.id for item in dataset.items_at(best)]
+
+    return recommend

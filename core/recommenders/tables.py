@@ -1,0 +1,128 @@
+"""Users' own tables: a recommender's rankings, and real ratings of items shown at random."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..datasets import Dataset, Source, Upload, parse_numbers, read_table
+from ..domain import Result, TraitscopeError
+
+_SPELLINGS = {
+    "user": ("user", "user_id", "customer_id", "uid"),
+    "item": ("item", "item_id", "movie_id", "product_id", "asin", "iid"),
+    "rank": ("rank", "position"),
+    "score": ("score", "prediction"),
+    "rating": ("rating", "stars"),
+    "arm": ("arm", "variant", "recommender"),
+}
+
+
+class Rankings(Result):
+    """One arm's item ids for each user, best first. It is a `Recommender` that never learns."""
+
+    lists: dict[str, list[str]]
+
+    def __call__(self, user: str, picks: Sequence[str], count: int) -> Sequence[str]:
+        return self.lists.get(user, [])
+
+
+class Truth(Result):
+    """By user and item, a real rating."""
+
+    ratings: dict[str, dict[str, float]]
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """A table's usable rows, with its `number` column parsed as `value`."""
+
+    frame: pd.DataFrame
+    number: str
+    notes: list[str]
+
+
+def table_name(source: Source, otherwise: str) -> str:
+    if isinstance(source, pd.DataFrame):
+        return otherwise
+    return Path(source.name if isinstance(source, Upload) else source).name
+
+
+def read_rankings(
+    source: Source, name: str, dataset: Dataset
+) -> tuple[dict[str, Rankings], list[str]]:
+    """Each arm of a `user,item,rank` or `user,item,score` table, and what was left out.
+
+    Without an `arm` column there is one, under an empty name. Equal values keep their order.
+    """
+    rows = _read(source, name, dataset, ("rank", "score"))
+    frame = rows.frame if "arm" in rows.frame else rows.frame.assign(arm="")
+    arms: dict[str, dict[str, list[str]]] = {arm: {} for arm in frame["arm"].unique()}
+    ordered = frame.sort_values("value", ascending=rows.number == "rank", kind="stable")
+    for arm, user, item in zip(*(ordered[c].tolist() for c in ("arm", "user", "item")), strict=True):
+        arms[arm].setdefault(user, []).append(item)
+    return {arm: Rankings(lists=lists) for arm, lists in arms.items()}, rows.notes
+
+
+def read_truth(source: Source, name: str, dataset: Dataset) -> tuple[Truth, list[str]]:
+    """A `user,item,rating` table, and what was left out."""
+    rows = _read(source, name, dataset, ("rating",))
+    means = rows.frame.groupby(["user", "item"])["value"].mean()
+    ratings: dict[str, dict[str, float]] = {}
+    for (user, item), rating in means.items():
+        ratings.setdefault(user, {})[item] = rating
+    repeats = len(rows.frame) - len(means)
+    averaged = [f"{name}: repeated ratings were averaged ({repeats:,})."] if repeats else []
+    return Truth(ratings=ratings), rows.notes + averaged
+
+
+def _read(source: Source, name: str, dataset: Dataset, numbers: Sequence[str]) -> _Rows:
+    frame = _columns(source, name)
+    number = next((column for column in numbers if column in frame), "")
+    if not number or "user" not in frame or "item" not in frame:
+        raise TraitscopeError(
+            f"{name} needs the columns user, item and {' or '.join(numbers)}. "
+            f"It has: {', '.join(frame.columns)}."
+        )
+    if frame.empty:
+        raise TraitscopeError(f"{name} has no rows.")
+    frame["value"] = parse_numbers(frame[number])
+    users = [user for user in frame["user"].unique() if user in dataset]
+    items = list(dataset.items(frame["item"].unique()))
+    for column, known, like in (
+        ("user", users, dataset.user_ids([0])[0]),
+        ("item", items, dataset.items_at([0])[0].id),
+    ):
+        if not known:
+            raise TraitscopeError(
+                f"No {column} in {name}, such as '{frame[column].iloc[0]}', is in "
+                f"'{dataset.name}', whose {column} ids are like '{like}'."
+            )
+    checks = [
+        (number, np.isfinite(frame["value"]), "is not a number"),
+        ("user", frame["user"].isin(users), "is unknown to the dataset"),
+        ("item", frame["item"].isin(items), "is unknown to the dataset"),
+    ]
+    kept, notes = pd.Series(True, frame.index), []
+    for column, passes, fault in checks:
+        if len(bad := frame[column][kept & ~passes]):
+            notes.append(
+                f"{name}: left out {len(bad):,} of {len(frame):,} rows, whose {column} {fault} "
+                f"(such as '{bad.iloc[0]}')."
+            )
+        kept &= passes
+    if not kept.any():
+        raise TraitscopeError(" ".join([f"{name} has no usable row.", *notes]))
+    return _Rows(frame[kept], number, notes)
+
+
+def _columns(source: Source, name: str) -> pd.DataFrame:
+    """The table as text, with the columns that matter under their usual names."""
+    if isinstance(source, pd.DataFrame):
+        source = Upload(name, source.convert_dtypes().to_csv(index=False).encode())
+    expected = [spelling for spellings in _SPELLINGS.values() for spelling in spellings]
+    frame = read_table(source.content if isinstance(source, Upload) else source, name, expected)
+    found = {next((s for s in ways if s in frame), ""): own for own, ways in _SPELLINGS.items()}
+    return frame.rename(columns=found)

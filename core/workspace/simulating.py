@@ -1,0 +1,49 @@
+"""Simulated A/B tests from whatever a user has: names, files, DataFrames and functions."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..datasets import Dataset, Source
+from ..experiments.simulation.arms import GivenArm, add_arm, add_truth
+from ..experiments.simulation.spec import DEFAULT_ARMS, SimulationSpec
+from ..llm import Limits
+from ..runs.run import Run
+from .workspace import Workspace
+
+GivenArms = Sequence[GivenArm] | Mapping[str, GivenArm]
+
+
+def simulation_spec(
+    workspace: Workspace,
+    dataset: Dataset | str,
+    arms: GivenArms = DEFAULT_ARMS,
+    truth: Source | None = None,
+    **settings: Any,
+) -> SimulationSpec:
+    """A spec whose tables are stored in the workspace. A mapping gives the arms their names.
+
+    An arm is a built-in one's name, a file or DataFrame of rankings, or a function of the user,
+    their picks so far and a count. `settings` are the other fields of `SimulationSpec`.
+    """
+    context = workspace.context(dataset)
+    listed = arms.split(",") if isinstance(arms, str) else arms
+    named = listed.items() if isinstance(listed, Mapping) else [("", arm) for arm in listed]
+    return SimulationSpec(
+        arms=tuple(arm for name, given in named for arm in add_arm(context, given, name)),
+        truth=None if truth is None else add_truth(context, truth),
+        **settings,
+    )
+
+
+def simulate(
+    workspace: Workspace,
+    dataset: Dataset | str,
+    arms: GivenArms = DEFAULT_ARMS,
+    truth: Source | None = None,
+    *,
+    limits: Limits | None = None,
+    **settings: Any,
+) -> Run:
+    """Run the test here and now. Its `summary` is the JSON of `traitscope simulate`."""
+    spec = simulation_spec(workspace, dataset, arms, truth, **settings)
+    return workspace.run(spec, dataset, limits=limits)
