@@ -71,8 +71,8 @@ def _rest(run: Run, *, retry: bool) -> CostEstimate:
 
 
 def _from_command_line(run: Run, command: str) -> bool:
-    if needed := any(map(is_function, run.settings.methods)):
-        st.caption("A page never loads Python methods. Continue it from the command line:")
+    if needed := any(map(is_function, run.settings.code_names)):
+        st.caption("A page never loads Python functions. Continue it from the command line:")
         st.code(f"traitscope runs {command} {run.id}", language=None)
     return needed
 

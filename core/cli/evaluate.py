@@ -142,7 +142,7 @@ def _run(kind: Any, chosen: Json, methods: str | None, given: Json) -> None:
     data = workspace.datasets.open(given["dataset"])
     if methods is not None:
         listed = _some("--methods", methods)
-        chosen["methods"] = tuple(_method(workspace, data, method) for method in listed)
+        chosen["methods"] = tuple(loaded_method(workspace, data, method) for method in listed)
     spec = kind(
         **chosen, seed=given["seed"], engines=engines, profile_engine=builder, profile=profile
     )
@@ -160,7 +160,7 @@ def _some(option: str, listed: str) -> tuple[str, ...]:
     return o.names(listed)
 
 
-def _method(workspace: Workspace, dataset: Dataset, method: str) -> str:
+def loaded_method(workspace: Workspace, dataset: Dataset, method: str) -> str:
     """The name that the run knows a method by, once its function or file is loaded."""
     if method in workspace.profiles.set_names(dataset.fingerprint):
         return method

@@ -19,6 +19,7 @@ from .option_groups import SPENDING, spending_from, taking
 from .options import RunId
 from .output import note, print_json, print_table, say, write_file
 from .running import Spending, approve, conclude, offer_cap, progress_bar, run_fields, say_faults
+from .simulate import print_simulation
 
 runs = typer.Typer(
     help="List, show, resume, retry, export, import and delete runs.", no_args_is_help=True
@@ -27,6 +28,7 @@ runs = typer.Typer(
 # The kinds whose results are shown as their own command prints them.
 _LAYOUTS: dict[str, Callable[[Run], None]] = {
     **dict.fromkeys(("evaluate", "study", "variability"), print_results),
+    "simulate": print_simulation,
     "dynamics": lambda run: print_scores(run.summary),
 }
 
@@ -88,7 +90,7 @@ def _continue(run_id: str, spending: Spending, as_json: bool, *, retry: bool) ->
     workspace = Workspace()
     stored = workspace.runs.get(run_id, summary=False)
     if not stored.imported:
-        load_functions(stored.settings.methods)
+        load_functions(stored.settings.code_names)
     estimate = workspace.estimate_rest(run_id, retry=retry)
     if retry and stored.status == "finished" and not (estimate.most_calls or stored.unusable):
         note(f"Run {run_id} has no unusable answers to ask for again.")

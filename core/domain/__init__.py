@@ -1,5 +1,6 @@
 """The vocabulary that every other package speaks."""
 
+from .browsing import Memory, Page, Reaction
 from .codec import Json, Result, from_json, to_json
 from .decisions import Decision, Instance, Output, Question, Step, StepOutput
 from .documents import DocumentStore
@@ -52,13 +53,16 @@ __all__ = [
     "ItemVectors",
     "Json",
     "LimitReached",
+    "Memory",
     "Output",
+    "Page",
     "Persona",
     "Policy",
     "Profile",
     "ProviderRefused",
     "Question",
     "RawTrait",
+    "Reaction",
     "Result",
     "RunStopped",
     "Scale",

@@ -10,9 +10,18 @@ from ..domain import Catalogue, EngineSpec
 from ..llm import Session
 from .prompted.auditing import Judge, Objection, Verdict
 from .prompted.workloads import workload
-from .protocol import Engine, Form, ReadingEngine, ScoringEngine, TaskContext, Variant
+from .protocol import (
+    BrowsingEngine,
+    Engine,
+    Form,
+    ReadingEngine,
+    ScoringEngine,
+    TaskContext,
+    Variant,
+)
 
 __all__ = [
+    "BrowsingEngine",
     "Engine",
     "Form",
     "Judge",

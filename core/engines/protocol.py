@@ -9,9 +9,12 @@ from ..domain import (
     Decision,
     Event,
     Instance,
+    Item,
+    Memory,
     Persona,
     Question,
     RawTrait,
+    Reaction,
     Step,
     Trait,
 )
@@ -87,6 +90,20 @@ class ScoringEngine(Protocol):
 
     def scores(self, persona: Persona, question: Question) -> dict[str, float]:
         """By item id: a candidate's log-odds of being chosen, or its rating if one is asked for."""
+
+
+@runtime_checkable
+class BrowsingEngine(Protocol):
+    """An engine that reacts to a page by itself. Any other browses through `decide`."""
+
+    @property
+    def browsing_version(self) -> str:
+        """Changes with whatever changes its reactions and is not in its `identity`."""
+
+    def browse(
+        self, persona: Persona, page: Sequence[Item], memory: Memory, *, key: str
+    ) -> Reaction:
+        """`key` tells apart agents that are asked the very same thing."""
 
 
 class ReadingEngine(Protocol):

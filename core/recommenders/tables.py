@@ -61,7 +61,9 @@ def read_rankings(
     frame = rows.frame if "arm" in rows.frame else rows.frame.assign(arm="")
     arms: dict[str, dict[str, list[str]]] = {arm: {} for arm in frame["arm"].unique()}
     ordered = frame.sort_values("value", ascending=rows.number == "rank", kind="stable")
-    for arm, user, item in zip(*(ordered[c].tolist() for c in ("arm", "user", "item")), strict=True):
+    for arm, user, item in zip(
+        *(ordered[c].tolist() for c in ("arm", "user", "item")), strict=True
+    ):
         arms[arm].setdefault(user, []).append(item)
     return {arm: Rankings(lists=lists) for arm, lists in arms.items()}, rows.notes
 

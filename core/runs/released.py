@@ -15,6 +15,7 @@ SPECS: dict[str, Json] = {
     "variability": {"cohort": "longest"},
     "dynamics": {},
     "audit": {"judge": None},
+    "simulate": {},
 }
 # The fields of `ProfileSettings`, and of `EngineSpec`, wherever a spec holds one.
 PROFILE_SETTINGS: Json = {}

@@ -80,6 +80,10 @@ class RunSpec(BaseModel):
         return words
 
 
+class _SharedArm(BaseModel):
+    function: str = ""
+
+
 class SharedSettings(BaseModel):
     """The fields that several kinds of spec have, read from a stored spec of any kind.
 
@@ -99,10 +103,16 @@ class SharedSettings(BaseModel):
     runs: int | None = None
     negatives: str = "uniform"
     rebuild: bool = False
+    arms: tuple[_SharedArm, ...] = ()
 
     @property
     def named_methods(self) -> tuple[str, ...]:
         return (self.method,) if self.method else self.methods
+
+    @property
+    def code_names(self) -> tuple[str, ...]:
+        """Every name that may be that of a user's Python function."""
+        return (*self.named_methods, *(arm.function for arm in self.arms if arm.function))
 
     @property
     def agent_engines(self) -> tuple[EngineSpec, ...]:

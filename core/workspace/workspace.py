@@ -120,7 +120,7 @@ class Workspace:
         job, _ = self._job_of(run, rehearsal)
         done = {} if rehearsal.asks_again else read_units(job, self.runs.units(run_id))
         # A rehearsal would call a user's own function, which may cost money too.
-        if not run.paid or any(map(is_function, run.settings.methods)):
+        if not run.paid or any(map(is_function, run.settings.code_names)):
             return estimate(job.workloads(done), self.prices)
         return estimate_remaining(job, done, rehearsal, self.prices)
 

@@ -71,8 +71,10 @@ def calibrate(engine: Engine, dataset: Dataset, fields: Collection[str]) -> Read
         drawn = [others[n] for n in rng_for("readiness", user).integers(len(others), size=count)]
         items = list(dict.fromkeys([*chosen, *drawn]))
         appraiser = Appraiser(engine, dataset, others, persona, persona)
-        return appraiser.standings(items), appraiser.ratings(items), np.isin(
-            [item.id for item in items], [item.id for item in chosen]
+        return (
+            appraiser.standings(items),
+            appraiser.ratings(items),
+            np.isin([item.id for item in items], [item.id for item in chosen]),
         )
 
     found = engine.map(appraise, users)

@@ -27,7 +27,7 @@ from .shapes import part, read_mapping, read_names
 _WORDING = {"set": "discrimination", "order": "ranking", "number": "rating"}
 _UNRATED_SCALE = Scale(1, 5)  # for a step that scores candidates in a task without ratings
 _LISTED_RATINGS = 21
-_WHY_LENGTH = 300
+WHY_LENGTH = 300
 _SHORT_ID = re.compile(r"\bc\d+\b")
 
 
@@ -46,7 +46,7 @@ def decide(asker: Asker, persona: Persona, question: Question, repeat: str) -> D
     shapes = _shapes(persona, question)
     steps = short_ids("step_", shapes) if persona.path else {}
     tokens = len(shapes) * (150 + 12 * len(items))
-    why = sentence(asker.fit(_WHY_LENGTH, tokens, least=24))
+    why = sentence(asker.fit(WHY_LENGTH, tokens, least=24))
 
     def read(data: Any) -> list[StepOutput]:
         if not steps:
@@ -63,13 +63,13 @@ def decide(asker: Asker, persona: Persona, question: Question, repeat: str) -> D
     parts = [_step_schema(shape, items, why) for shape in shapes]
     schema = record(**short_ids("step_", parts)) if steps else parts[0]
     if any(shape.output == "number" for shape in shapes):
-        schema |= {"$defs": {"ratings": record(**dict.fromkeys(items, _rating_schema(scale)))}}
+        schema |= {"$defs": {"ratings": record(**dict.fromkeys(items, rating_schema(scale)))}}
     values = {
         "task": _WORDING[question.output],
         "candidates": item_lines(items),
         "scale": scale_words(scale),
         "answer": shapes[-1],
-        **_persona_values(persona, steps),
+        **persona_values(persona, steps),
     }
     try:
         # The question's key holds the run's number, so two runs never share an answer.
@@ -95,7 +95,7 @@ def _shapes(persona: Persona, question: Question) -> list[Shape]:
     return [*shapes, Shape(question.output, picks or count, True)]
 
 
-def _persona_values(persona: Persona, shapes: Mapping[str, Shape]) -> Json:
+def persona_values(persona: Persona, shapes: Mapping[str, Shape]) -> Json:
     """The persona for the prompt, with the words of users and models made into quoted data."""
 
     def quoted(traits: Iterable[Trait]) -> dict[str, str]:
@@ -127,7 +127,7 @@ def _step_schema(shape: Shape, items: Mapping[str, Item], why: Json) -> Json:
     return record(why=why, items=listing(one_of(items), shape.least, most))
 
 
-def _rating_schema(scale: Scale) -> Json:
+def rating_schema(scale: Scale) -> Json:
     """The scale's values, where they are few: more servers enforce a list than a range."""
     count = round((scale.high - scale.low) / scale.step) + 1 if scale.step else 0
     if not 0 < count <= _LISTED_RATINGS:
@@ -139,8 +139,8 @@ def _rating_schema(scale: Scale) -> Json:
 def _read_step(data: Any, shape: Shape, items: Mapping[str, Item], scale: Scale) -> StepOutput:
     if shape.output == "number":
         given = read_mapping(data, "ratings", items)
-        ratings = {items[name].id: _read_rating(name, r, scale) for name, r in given.items()}
-        return StepOutput("", ratings=ratings, why=_read_why(data, items))
+        ratings = {items[name].id: read_rating(name, r, scale) for name, r in given.items()}
+        return StepOutput("", ratings=ratings, why=read_why(data, items))
     names = read_names(data, "items", items, least=0)
     if len(set(names)) < len(names):
         repeated = next(name for name in names if names.count(name) > 1)
@@ -149,10 +149,10 @@ def _read_step(data: Any, shape: Shape, items: Mapping[str, Item], scale: Scale)
         if shape.least == len(items):
             raise ValueError(f'"items" leaves out {", ".join(n for n in items if n not in names)}')
         raise ValueError(f'"items" lists {len(names)} ids instead of {shape.least}')
-    return StepOutput("", tuple(items[name].id for name in names), why=_read_why(data, items))
+    return StepOutput("", tuple(items[name].id for name in names), why=read_why(data, items))
 
 
-def _read_rating(name: str, value: Any, scale: Scale) -> float:
+def read_rating(name: str, value: Any, scale: Scale) -> float:
     try:
         rating = float(str(value))
     except ValueError:
@@ -162,10 +162,10 @@ def _read_rating(name: str, value: Any, scale: Scale) -> float:
     return rating
 
 
-def _read_why(data: Json, items: Mapping[str, Item]) -> str:
+def read_why(data: Json, items: Mapping[str, Item], key: str = "why") -> str:
     """The justification, with names in place of the short ids, which mean nothing to a reader."""
-    why = data.get("why")
+    why = data.get(key)
     if not isinstance(why, str):
         return ""
     labels = {name: clip(item.label, 60) for name, item in items.items()}
-    return _SHORT_ID.sub(lambda found: labels.get(found[0], found[0]), clip(why, 2 * _WHY_LENGTH))
+    return _SHORT_ID.sub(lambda found: labels.get(found[0], found[0]), clip(why, 2 * WHY_LENGTH))

@@ -8,9 +8,12 @@ from ...domain import (
     Consolidation,
     Decision,
     Event,
+    Item,
+    Memory,
     Persona,
     Question,
     RawTrait,
+    Reaction,
     Step,
     Trait,
     choose,
@@ -18,8 +21,8 @@ from ...domain import (
 )
 from ...llm import Model, Session
 from ..protocol import Form, TaskContext, Variant
-from . import consolidation, deciding, extraction, forms, planning
-from .prompts import Asker, prompts_digest
+from . import browsing, consolidation, deciding, extraction, forms, planning
+from .prompts import Asker, digest_of, prompts_digest
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -60,6 +63,15 @@ class PromptedEngine:
 
     def decide(self, persona: Persona, question: Question, *, repeat: str = "") -> Decision:
         return deciding.decide(self._asker, persona, question, repeat)
+
+    @property
+    def browsing_version(self) -> str:
+        return digest_of(["browse"])
+
+    def browse(
+        self, persona: Persona, page: Sequence[Item], memory: Memory, *, key: str
+    ) -> Reaction:
+        return browsing.browse(self._asker, persona, page, memory, key)
 
     def fill_form(self, form: Form, window: Sequence[Event], *, seed: int) -> tuple[Trait, ...]:
         fill = _FORMS[choose("form", form, _FORMS)]

@@ -22,8 +22,9 @@ VERSIONS = {
     "recagent": 1,
     "agent4rec": 1,
     "audit": 1,
+    "browse": 1,
 }
-_NOT_OF_PROFILES = ("audit",)
+_NOT_OF_PROFILES = ("audit", "browse")
 
 _FOLDER = DATA_DIR / "prompts"
 _ENVIRONMENT = jinja2.Environment(

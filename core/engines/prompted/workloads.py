@@ -13,6 +13,7 @@ _SIZES = {
     "perturb": (280, 0, False, 25),
     "probe": (1350, 10, False, 330),
     "decide": (900, 10, False, 160),
+    "browse": (1400, 5, False, 120),
 }
 _ITEM_TOKENS = 35  # a title, a year and a few categories
 _FEEDBACK_TOKENS = 18
@@ -27,11 +28,12 @@ def workload(
     *,
     catalogue: Catalogue | None = None,
     window: int = 15,
+    candidates: int | None = None,
 ) -> Workload:
     """From `calls` up to `most` calls of one purpose. A `catalogue` gives its items' real size."""
-    fixed, candidates, windowed, output = _SIZES[choose("purpose", purpose, _SIZES)]
+    fixed, usual, windowed, output = _SIZES[choose("purpose", purpose, _SIZES)]
     item = _item_tokens(catalogue) if catalogue else _ITEM_TOKENS
-    tokens = fixed + candidates * item + windowed * window * (item + _FEEDBACK_TOKENS)
+    tokens = fixed + (candidates or usual) * item + windowed * window * (item + _FEEDBACK_TOKENS)
     output = min(output, spec.max_tokens or output)
     return Workload(spec, purpose, calls, max(calls, most or 0), tokens, output)
 

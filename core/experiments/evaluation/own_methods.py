@@ -12,18 +12,18 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Protocol, TypeVar, runtime_checkable
 
 from ...domain import Event, Profile, RunStopped, TraitscopeError, digest
 from ...profiles import METHODS, read_profile_texts, traits_from_text
 from ...recommenders.references import REFERENCES
 from ...runs.context import RunContext
 
-ProfileFunction = Callable[[str, Sequence[Event]], object]
+T = TypeVar("T")
 
 _FUNCTION_NAME = re.compile(r"[^:]+:\w+")
 _FILE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".ndjson", ".txt", ".xlsx")
-_functions: dict[str, ProfileFunction] = {}
+_functions: dict[str, Callable[..., object]] = {}
 _calling = threading.Lock()
 
 
@@ -42,12 +42,19 @@ def is_file(method: str) -> bool:
     return method.lower().endswith(_FILE_SUFFIXES) or "/" in method or "\\" in method
 
 
-def register_function(function: ProfileFunction) -> str:
-    """Let runs in this process use the function, and return its name as a method."""
+def register_function(function: Callable[..., object], apart: bool = False) -> str:
+    """Let runs in this process use the function, and return its name as a method.
+
+    It replaces another of that name, unless kept `apart` by a suffix such as `#2`.
+    """
     own = getattr(function, "__name__", type(function).__name__)
-    if own == "<lambda>":
+    if own == "<lambda>" and not apart:
         raise TraitscopeError("Results are listed by a method's name: use `def`, not `lambda`.")
-    name = f"{function.__module__}:{own}"
+    name = plain = f"{function.__module__}:{own}"
+    number = 1
+    while apart and _functions.get(name, function) != function:
+        number += 1
+        name = f"{plain}#{number}"
     _functions[name] = function
     return name
 
@@ -63,7 +70,7 @@ def load_function(name: str) -> str:
             found = getattr(importlib.import_module(module), attribute, None)
     except Exception as error:
         raise TraitscopeError(
-            f"Can't load the method '{name}': {type(error).__name__}: {error}"
+            f"Can't load the function '{name}': {type(error).__name__}: {error}"
         ) from error
     if not callable(found):
         raise TraitscopeError(f"The module '{module}' has no function named '{attribute}'.")
@@ -77,21 +84,34 @@ def load_functions(methods: Iterable[str]) -> None:
         load_function(method)
 
 
-def written_profile(name: str, user: str, window: Sequence[Event]) -> str | None:
-    """The function's profile of the user, or None if it has none."""
+def call_function(
+    name: str,
+    arguments: Sequence[object],
+    read: Callable[[object], T],
+    failure: Callable[[Exception], TraitscopeError],
+) -> T:
+    """What `read` makes of a loaded function's answer. Any error is raised as a `failure`."""
     if name not in _functions:
         raise RunStopped(
-            f"The method '{name}' is a Python function, which loads only from the command line "
+            f"'{name}' is a Python function, which loads only from the command line "
             "or through load_function(), and never from a page or an imported run."
         )
     try:
         # One call at a time, as it need not be thread-safe; its prints stay out of the JSON.
         with _calling, redirect_stdout(sys.stderr):
-            written = _functions[name](user, window)
+            return read(_functions[name](*arguments))
     except Exception as error:
-        raise TraitscopeError(
-            f"The method '{name}' failed on user {user}: {type(error).__name__}: {error}"
-        ) from error
+        raise failure(error) from error
+
+
+def written_profile(name: str, user: str, window: Sequence[Event]) -> str | None:
+    """The function's profile of the user, or None if it has none."""
+
+    def failure(error: Exception) -> TraitscopeError:
+        cause = f"{type(error).__name__}: {error}"
+        return TraitscopeError(f"The method '{name}' failed on user {user}: {cause}")
+
+    written = call_function(name, (user, window), lambda answer: answer, failure)
     if isinstance(written, list | tuple) and all(isinstance(line, str) for line in written):
         return "\n".join(written)
     if written is None or isinstance(written, str):

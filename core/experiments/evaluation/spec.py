@@ -16,6 +16,18 @@ PAPER_METHODS = ("none", "recent", "recagent", "agent4rec", "semantic", "apg")
 DESIGN_OPTIONS = "--dataset --methods --users --runs ... --profile [--engines]"
 
 
+def seed_the_profiles(given: Any) -> Any:
+    """For a spec's validator: profiles follow `seed` unless they are given one of their own."""
+    if not isinstance(given, dict) or "seed" not in given:
+        return given
+    profile = given.get("profile", {})
+    if isinstance(profile, ProfileSettings):
+        profile = profile.model_dump(exclude_unset=True)
+    if not isinstance(profile, dict):
+        return given
+    return given | {"profile": {"seed": given["seed"]} | profile}
+
+
 class Design(RunSpec):
     """What evaluations and studies share: who is asked, how often, and on which engines."""
 
@@ -32,19 +44,7 @@ class Design(RunSpec):
     profile_engine: EngineSpec | None = None
     profile: ProfileSettings = ProfileSettings()
 
-    @model_validator(mode="before")
-    @classmethod
-    def _seed_the_profiles(cls, given: Any) -> Any:
-        """Profiles follow `seed` unless they are given one of their own."""
-        if not isinstance(given, dict) or "seed" not in given:
-            return given
-        profile = given.get("profile", {})
-        if isinstance(profile, ProfileSettings):
-            profile = profile.model_dump(exclude_unset=True)
-        if not isinstance(profile, dict):
-            return given
-        return given | {"profile": {"seed": given["seed"]} | profile}
-
+    _seeded = model_validator(mode="before")(seed_the_profiles)
     _whole_list = model_validator(mode="before")(users_for_list)
 
     @field_validator("methods", mode="before")

@@ -13,7 +13,7 @@ from ...agents.browsing import (
     calibrate,
     yardstick,
 )
-from ...domain import CONTENT_FIELDS, Persona, digest
+from ...domain import CONTENT_FIELDS, Persona, digest, from_json, to_json
 from ...engines import BrowsingEngine
 from ...profiles import Agent
 from ...runs.context import RunContext
@@ -30,7 +30,7 @@ class BrowsingAgents:
     """
 
     def __init__(self, spec: SimulationSpec, context: RunContext) -> None:
-        self._spec, self._dataset = spec, context.dataset
+        self._spec, self._dataset, self._documents = spec, context.dataset, context.documents
         self._agents = Agents(context, spec.engine, spec.profile_engine, spec.profile, spec.seed)
         self.engine = engine = context.engine(spec.engine)
         usual = [name for name in (*CONTENT_FIELDS, "rating") if name in self._dataset.fields]
@@ -42,19 +42,26 @@ class BrowsingAgents:
         else:
             context.depends_on("the rules of browsing", RULES_VERSION)
             self.tasks += ["rating"] * bool(self._dataset.scale)
-        self._readiness: Readiness | None = None
         self._lock = threading.Lock()
 
     def agents(self, user: str, method: str) -> list[Agent]:
-        """One for each of `tasks`. Raises `Unavailable` if the method has no profile of the user."""
+        """One for each of `tasks`. Raises `Unavailable` if the method lacks the user."""
         found = (self._agents.agent(user, method, task) for task in self.tasks)
         return [agent for agent in found if agent]
 
     def readiness(self) -> Readiness | None:
+        """Calibrated once for a dataset, an engine and the fields shown, and then stored."""
+        if isinstance(self.engine, BrowsingEngine):
+            return None
+        data, documents = self._dataset, self._documents
+        key = digest(
+            data.fingerprint, data.n_users, self.engine.identity, self.fields, RULES_VERSION
+        )
         with self._lock:
-            if not (self._readiness or isinstance(self.engine, BrowsingEngine)):
-                self._readiness = calibrate(self.engine, self._dataset, self.fields)
-            return self._readiness
+            stored = documents.get("readiness", key) or documents.keep(
+                "readiness", key, to_json(calibrate(self.engine, data, self.fields), compact=False)
+            )
+        return from_json(Readiness, stored)
 
     def browser(
         self, user: str, personas: Sequence[Persona], readiness: Readiness | None

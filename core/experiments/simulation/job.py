@@ -145,7 +145,9 @@ class SimulationJob:
         """The real evidence, by item. It reaches no agent and no arm."""
         if truth := self.arms.truth:
             return truth.ratings.get(user, {})
-        return {item.id: 1.0 for item in self.dataset.items_at(self.dataset.item_positions(user)[1])}
+        return {
+            item.id: 1.0 for item in self.dataset.items_at(self.dataset.item_positions(user)[1])
+        }
 
     def _sessions(self, server: Server, method: str, browser: Browser) -> list[Session]:
         def serve(memory: Memory) -> list[Item]:
@@ -182,7 +184,7 @@ class SimulationJob:
         return np.sort(self.dataset.popularity)
 
     def _draw(self) -> list[str]:
-        """Those whom every table covers come first, and nobody whom fewer than two arms can serve."""
+        """First those whom every table covers, and nobody whom fewer than two arms can serve."""
         spec, tables = self.spec, self._covered
         drawn = self.population.draw(spec.users, self._wanted)
         if len(spec.arms) - len(tables) < 2:
@@ -191,7 +193,9 @@ class SimulationJob:
             more = self.population.draw(spec.users, shared)
             drawn = [user for user in dict.fromkeys([*drawn, *more]) if user in shared]
         if not drawn:
-            raise Unavailable("No user of the cohort is in two of the arms, so none can be compared.")
+            raise Unavailable(
+                "No user of the cohort is in two of the arms, so none can be compared."
+            )
         return drawn[: spec.users]
 
     @cached_property

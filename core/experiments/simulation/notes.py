@@ -70,7 +70,13 @@ def _arm_notes(spec: SimulationSpec, arm: Arm, trials: dict[str, Trial]) -> Iter
             f"{full * spec.rounds:,} items. That lowers its pages, picks and real hits."
         )
     for reason, words in _SKIPS.items():
-        skipped = [id_ for t in trials.values() for r, ids in t.skipped.items() if r == reason for id_ in ids]
+        skipped = [
+            id_
+            for t in trials.values()
+            for r, ids in t.skipped.items()
+            if r == reason
+            for id_ in ids
+        ]
         if skipped:
             yield (
                 f"{arm.label} listed items {words}, which were skipped "

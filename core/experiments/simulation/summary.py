@@ -128,7 +128,7 @@ def direction(low: float | None, high: float | None) -> int:
 
 
 def _interval(gaps: Sequence[float]) -> tuple[float, float]:
-    """Two or three users may well have the very same gap by luck, so one is imagined to have none."""
+    """A few users may all have the same gap by luck, so the error allows for one with none."""
     mean = mean_of(gaps)
     return Estimate(mean.value, mean.error, mean.users, abs(mean.value) / mean.users).interval
 

@@ -49,7 +49,8 @@ def gap_table(summary: SimulationSummary) -> pd.DataFrame:
             "Against": summary.arms[gap.other],
             "Simulated gap": gap_text(gap.simulated, gap.simulated_low, gap.simulated_high),
             "Real gap": gap_text(gap.real, gap.real_low, gap.real_high),
-            "Users": f"{gap.users:,}" + f" ({gap.real_users:,} real)" * (gap.real_users != gap.users),
+            "Users": f"{gap.users:,}"
+            + f" ({gap.real_users:,} real)" * (gap.real_users != gap.users),
             "Verdict": gap.verdict,
         }
         | ({"With no profile": without[frozenset((gap.arm, gap.other))]} if without else {})

@@ -43,7 +43,9 @@ def headline(summary: SimulationSummary) -> str:
         more = len(labels) - _NAMED
         return listed(labels if more <= 1 else [*labels[:_NAMED], f"{more} others"])
 
-    opening = "The agents show no clear preference" if tied else f"The agents prefer {names(agents)}"
+    opening = (
+        "The agents show no clear preference" if tied else f"The agents prefer {names(agents)}"
+    )
     if all(gap.real is None for gap in gaps):
         return f"{opening}. The real data covers too few of these users and items to check that."
     if len(people) in (0, compared):
