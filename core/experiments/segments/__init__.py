@@ -1,0 +1,1 @@
+"""Grouping a cohort by its profiles into named segments."""

@@ -1,0 +1,122 @@
+"""k-means on users' tastes, and the checks of whether its groups are really there."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from ...domain import rng_for
+from .results import Structure
+from .tastes import unit_rows
+
+_USUAL, _FEWER = range(5, 9), range(2, 5)
+_SMALLEST = 8  # users to a segment, on average
+_OBVIOUS = 0.4  # the silhouette at which fewer than five segments may win
+_TRIALS = 19  # of shuffling and of resampling: beating 19 shuffles is a test at 5%
+_MARGIN = 1.25  # how many times the shuffles' share real groups must explain
+_CLEAR, _LOOSE = 0.75, 0.5  # agreement between resamples
+_DIMENSIONS = 24
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Threads slow down fits this small. Identical profiles leave clusters empty, harmlessly."""
+    from sklearn.exceptions import ConvergenceWarning
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        yield
+
+
+def cluster(tastes: np.ndarray, seed: int) -> np.ndarray:
+    """Each row's group, from 0. The number of groups is the one with the best silhouette."""
+    from sklearn.metrics import silhouette_score
+
+    rows = unit_rows(tastes)
+    most = min(len(rows) // _SMALLEST, len(np.unique(rows.round(6), axis=0)))
+    if most < 2:
+        return np.zeros(len(rows), int)
+    with _one_thread():
+        points = _reduced(rows)
+        found = {k: _k_means(points, k, seed, 10)[1] for k in (*_FEWER, *_USUAL) if k <= most}
+        fit = {
+            k: silhouette_score(points, labels, sample_size=2000, random_state=0)
+            for k, labels in found.items()
+        }
+    allowed = [k for k in found if k in _USUAL or fit[k] >= _OBVIOUS or most < _USUAL[0]]
+    return np.unique(found[max(allowed, key=fit.__getitem__)], return_inverse=True)[1]
+
+
+def check(tastes: np.ndarray, labels: np.ndarray, seed: int) -> tuple[Structure, np.ndarray]:
+    """Whether the groups are real, and how much of each one resampling finds again.
+
+    Shuffling each taste between users keeps how common it is, and breaks what goes with it.
+    """
+    from sklearn.metrics import adjusted_rand_score
+    from sklearn.metrics.cluster import contingency_matrix
+
+    if (count := len(np.unique(labels))) < 2:
+        return Structure(verdict="untested"), np.full(count, np.nan)
+    rng, rows = rng_for(seed, "segments"), unit_rows(tastes)
+    shuffled, agreement, overlaps = [], [], []
+    with _one_thread():
+        points = _reduced(rows)
+        for trial in range(_TRIALS):
+            mixed = unit_rows(rng.permuted(rows, axis=0))
+            shuffled.append(_explained(mixed, _k_means(_reduced(mixed), count, trial, 3)[1]))
+            centres, _ = _k_means(points[rng.integers(len(rows), size=len(rows))], count, trial, 5)
+            again = nearest(points, centres)
+            agreement.append(adjusted_rand_score(labels, again))
+            both = contingency_matrix(labels, again)
+            either = both.sum(axis=0) + both.sum(axis=1, keepdims=True) - both
+            overlaps.append((both / either).max(axis=1))
+    explained, chance, stability = _explained(rows, labels), np.mean(shuffled), np.mean(agreement)
+    real = explained > max(*shuffled, _MARGIN * chance) and stability >= _LOOSE
+    low, high = np.quantile(agreement, [0.05, 0.95])
+    structure = Structure(
+        verdict="none" if not real else "clear" if stability >= _CLEAR else "loose",
+        explained=explained,
+        shuffled=float(chance),
+        stability=float(stability),
+        stability_low=float(low),
+        stability_high=float(high),
+        trials=_TRIALS,
+    )
+    return structure, np.mean(overlaps, axis=0)
+
+
+def nearest(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    return ((centres**2).sum(axis=1) - 2 * rows @ centres.T).argmin(axis=1)
+
+
+def lay_out(tastes: np.ndarray) -> np.ndarray:
+    """Two coordinates for each row, by t-SNE, which keeps alike users together."""
+    from sklearn.manifold import TSNE
+
+    with _one_thread():
+        points = _reduced(unit_rows(tastes))
+        if len(points) < 2 * _SMALLEST or points.shape[1] < 3 or not points.std(axis=0).any():
+            return np.pad(points, ((0, 0), (0, 2)))[:, :2]
+        perplexity = min(30, len(points) / 4)
+        return TSNE(perplexity=perplexity, max_iter=400, random_state=0).fit_transform(points)
+
+
+def _reduced(rows: np.ndarray) -> np.ndarray:
+    """The rows on their main principal components."""
+    centred = rows - rows.mean(axis=0)
+    return centred @ np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :_DIMENSIONS]
+
+
+def _k_means(points: np.ndarray, count: int, seed: int, starts: int) -> tuple[np.ndarray, ...]:
+    from sklearn.cluster import KMeans
+
+    model = KMeans(count, n_init=starts, random_state=seed % 2**32).fit(points)
+    return model.cluster_centers_, model.labels_
+
+
+def _explained(rows: np.ndarray, labels: np.ndarray) -> float:
+    """The share of the variance that lies between groups."""
+    within = sum(rows[labels == k].var(axis=0).sum() * (labels == k).mean() for k in set(labels))
+    return float(1 - within / max(rows.var(axis=0).sum(), 1e-9))

@@ -1,0 +1,80 @@
+"""From profiles to named segments. It reads the traits' words, and no user's events."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...domain import Profile
+from ...reading import TraitReader
+from .clustering import check, cluster, lay_out, nearest
+from .naming import differences, names
+from .results import Segment, Structure
+from .tastes import Feature, TasteReader, shared_features, taste_matrix, unit_rows
+
+UNPLACED = "other"  # the id of the segment whose profiles name no taste that others share
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """`segments` has the largest first, and every user is in one. `tastes` has a row for each of
+    `users`, and a column for each of `features`; `centres` has a row for each placed segment."""
+
+    segments: list[Segment]
+    structure: Structure
+    users: list[str]
+    features: list[Feature]
+    tastes: np.ndarray
+    centres: np.ndarray
+    reader: TasteReader
+
+    @cached_property
+    def segment_of(self) -> dict[str, Segment]:
+        return {user: segment for segment in self.segments for user in segment.users}
+
+    def assign(self, profiles: Mapping[str, Profile]) -> dict[str, str]:
+        """The id of the nearest segment for each of some other users, or `UNPLACED`."""
+        tastes = taste_matrix([self.reader.weights(p) for p in profiles.values()], self.features)
+        if not len(self.centres):
+            return dict.fromkeys(profiles, UNPLACED)
+        found = zip(profiles, tastes, nearest(unit_rows(tastes), self.centres), strict=True)
+        return {user: self.segments[at].id if row.any() else UNPLACED for user, row, at in found}
+
+    def positions(self) -> dict[str, tuple[float, float]]:
+        """Each user's place on a map."""
+        places = lay_out(self.tastes).astype(float).round(3).tolist() if self.users else []
+        return {user: (x, y) for user, (x, y) in zip(self.users, places, strict=True)}
+
+
+def find_segments(profiles: Mapping[str, Profile], reader: TraitReader, seed: int = 0) -> Grouping:
+    """Group users by their profiles, whichever method or engine wrote them, in whatever order."""
+    users, taste_reader = sorted(profiles), TasteReader(reader)
+    weights = [taste_reader.weights(profiles[user]) for user in users]
+    features = shared_features(weights)
+    tastes = taste_matrix(weights, features)
+    placed, ids = tastes.any(axis=1), np.array(users, object)
+    rows = unit_rows(tastes[placed])
+    labels = cluster(rows, seed)
+    structure, stabilities = check(rows, labels, seed)
+    order = np.argsort(-np.bincount(labels), kind="stable")
+    centres = np.array([rows[labels == label].mean(axis=0) for label in order])
+    apart = [differences(rows, labels == label, features) for label in order]
+    segments = []
+    for n, (label, name) in enumerate(zip(order, names(apart), strict=True)):
+        members = labels == label
+        typical_first = np.argsort(-rows[members] @ centres[n], kind="stable")
+        marks = tuple(difference.mark for difference in apart[n])
+        segments.append(
+            Segment(
+                id=f"s{n + 1}",
+                name=name if len(order) > 1 else "Everyone",
+                users=ids[placed][members][typical_first].tolist(),
+                traits=[mark.label for mark in marks],
+                marks=marks,
+                stability=float(stabilities[label]) if len(order) > 1 else None,
+            )
+        )
+    if rest := ids[~placed].tolist():
+        segments.append(Segment(id=UNPLACED, name="No shared taste", users=rest, traits=[]))
+    return Grouping(segments, structure, users, features, tastes, centres, taste_reader)

@@ -1,0 +1,94 @@
+"""What sets each segment apart, and the name that says so."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...reading import category_words, stems
+from .results import Mark
+from .tastes import Feature
+
+_HELD = 0.15  # the weight, in a row of length 1, at which a user counts as having a taste
+_LEAST_GAP = 0.1  # between the members' share and the others'
+_NAMING_SHARE = 0.35  # a name must be true of at least this share of the members
+_SECOND = 0.45  # a second taste joins the name with this much of the first one's lead
+_MARKS = 6
+_PRICES = {"low": "budget", "high": "premium"}
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """`lead` is the members' mean weight less the others'. It is negative for a dislike."""
+
+    feature: Feature
+    lead: float
+    inside: float
+    outside: float
+
+    @property
+    def mark(self) -> Mark:
+        kind, name = self.feature
+        subject = {
+            "category": category_words([name]),
+            "era": f"releases of the {name}s",
+            "price": f"{_PRICES.get(name)} prices",
+            "word": f"titles with “{name}”",
+        }.get(kind, name)
+        label = f"{'Drawn to' if self.lead > 0 else 'Avoids'} {subject}"
+        return Mark(label=label, inside=self.inside, outside=self.outside)
+
+
+def differences(
+    rows: np.ndarray, members: np.ndarray, features: Sequence[Feature]
+) -> list[Difference]:
+    """The tastes that members have more than others, largest lead first, without repeats."""
+    inside, outside = rows[members], rows[~members] if not members.all() else 0 * rows
+    leads = inside.mean(axis=0) - outside.mean(axis=0)
+    found: list[Difference] = []
+    for at in np.argsort(-abs(leads), kind="stable"):
+        held = [float((np.sign(leads[at]) * p[:, at] >= _HELD).mean()) for p in (inside, outside)]
+        repeats = any(_overlap(features[at], other.feature) for other in found)
+        if held[0] - held[1] >= _LEAST_GAP and not repeats:
+            found.append(Difference(features[at], float(leads[at]), *held))
+    return found[:_MARKS]
+
+
+def _overlap(feature: Feature, earlier: Feature) -> bool:
+    """The word "nail" adds nothing to the category Nails."""
+    ours, theirs = set(stems(feature.name)), set(stems(earlier.name))
+    return "word" in (feature.kind, earlier.kind) and (ours <= theirs or theirs <= ours)
+
+
+def names(segments: Sequence[Sequence[Difference]]) -> list[str]:
+    """A different name for each segment."""
+    given: list[str] = []
+    for own in segments:
+        likes = [d for d in own if d.lead > 0 and d.inside >= _NAMING_SHARE]
+        main = [d.feature for d in likes if d.lead >= _SECOND * likes[0].lead]
+        options = [_name(main), _name([d.feature for d in likes])]
+        options += [f"{options[0]} {n}" for n in range(2, len(segments) + 2)]
+        given.append(next(name for name in options if name not in given))
+    return given
+
+
+def _name(likes: Sequence[Feature]) -> str:
+    """Such as "1990s Action and Thriller fans"."""
+    decades = sorted([f.name for f in likes if f.kind == "era"][:2])
+    era = " and ".join(f"{decade}s" for decade in decades)
+    price = next((_PRICES[f.name] for f in likes if f.kind == "price"), "")
+    topics = [f for f in likes if f.kind not in ("era", "price")][:2]
+    brands = [f.name for f in topics if f.kind == "brand"]
+    kinds = [f.name for f in topics if f.kind != "brand"]
+    # "Nail Polish" already says "Nails".
+    kinds = [k for k in kinds if not any(set(stems(k)) < set(stems(other)) for other in kinds)]
+    if kinds:
+        words = [price, era, *brands, " and ".join(kinds), "fans"]
+    elif brands:
+        words = [price, " and ".join(brands), "loyalists"]
+    elif era:
+        words = ["Fans of the", era]
+    else:
+        words = [price, "shoppers"] if price else ["Mixed tastes"]
+    name = " ".join(filter(None, words))
+    return name[0].upper() + name[1:]
