@@ -22,6 +22,8 @@ from .values.times import EARLIEST_DATE
 
 # Rewriting the reviews is the dearest step, so it waits until this share of them is unused.
 _UNUSED_REVIEWS = 0.05
+# Fewer training ratings than this may all be the same by chance.
+_TELLING_RATINGS = 20
 _FIELD_WORDS = {
     "title": "a title",
     "categories": "categories",
@@ -121,8 +123,9 @@ def _settle_scale(
         return None
     if given:
         return given
-    if len(trained) == 1:
-        which = "rating" if len(_distinct(ratings)) == 1 else "training rating"
+    constant = len(_distinct(ratings)) == 1
+    if constant or (len(trained) == 1 and train.sum() >= _TELLING_RATINGS):
+        which = "rating" if constant else "training rating"
         ratings[:] = np.nan
         report.remark(
             f"Every {which} is {trained[0]:g}, so the log is taken to have none and the rating "

@@ -24,6 +24,8 @@ def guess_scale(values: np.ndarray) -> Scale | None:
     step = next((s for s in _STEPS if np.allclose(values / s, np.round(values / s))), 0.0)
     if step == 0.5 and low == 0.5 and high <= 5:
         return Scale(0.5, 5.0, 0.5)
+    if 1 <= low == high <= 5:
+        return Scale(1.0, 5.0, step)
     for floor, ceiling in _USUAL:
         near_top = high > 0.75 * ceiling or (ceiling == 7 and high > 5)
         if floor <= low and high <= ceiling and near_top and (floor >= 0 or low < floor * 0.75):
