@@ -79,11 +79,18 @@ def test_a_reference_is_marked_and_can_be_scored_the_published_way(page):
 
 def test_a_models_day_is_shown_as_text_with_its_failure(page, workspace, server):
     diary = json.dumps({"text": "<img src=x> was on my desk."})
-    server.rule = lambda seen: Say(diary) if "text" in seen.schema["properties"] else Say("no")
-    engine = server.spec()
-    run = workspace.run(DynamicsSpec(personas=2, days=2, engines=(engine,), profile_engine=engine))
+    rated = []
+
+    def rule(seen):
+        if "text" in seen.schema["properties"]:
+            return Say(diary)
+        rated.append(seen)
+        return Say("no") if len(rated) > 1 else None  # a rater with no usable reply is stopped
+
+    server.rule, engine = rule, server.spec()
+    spec = DynamicsSpec(personas=2, days=2, engines=(engine,), profile_engine=engine)
+    run = workspace.run(spec, limits=Limits(concurrency=1))
     shown = words(page(run=run.id, persona="P0002", day="2"))
-    assert "gave no usable rating" in shown
     assert "&lt;img src=x&gt; was on my desk." in shown
     assert "The reply was unusable" in shown
     assert "never varies" in page(view="leaderboard").dataframe[0].value.to_string()

@@ -48,7 +48,7 @@ def test_a_new_task_is_one_class_and_one_line(monkeypatch, workspace, small, pat
         0,
     )
     assert rows["apg"]["mean"] > 0.5
-    assert "apg" in run.summary["verdict"]
+    assert "APG4RecSim scores" in run.summary["verdict"]
 
 
 @pytest.mark.parametrize("name", TASKS)

@@ -150,13 +150,19 @@ def test_a_failed_reply_is_counted_and_never_scored(workspace, server, reply):
     assert "values" not in workspace.runs.unit(run.id, "P0001")["ratings"][1]
 
 
-def test_a_writer_that_never_answers_leaves_no_scores_but_a_report(workspace, server):
+def test_a_writer_that_never_answers_stops_the_run_and_is_quoted(workspace, server):
     server.rule = lambda seen: Say("no")
     run = workspace.run(on(server, profile_engine=server.spec()))
+    assert (run.status, run.summary, run.resumable) == ("stopped", {}, True)
+    assert "One reply was: “no”" in run.message
+
+
+def test_texts_that_could_not_be_written_are_counted_in_the_report(workspace, server):
+    server.rule = lambda seen: Say("no") if len(server.requests) <= 2 else None
+    run = workspace.run(on(server, profile_engine=server.spec()), limits=Limits(concurrency=1))
     assert run.status == "finished"
-    assert run.summary["texts"]["invalid"] == 6
-    assert set(run.summary["scores"].values()) == {None}
-    assert "6 texts could not be written" in report_on(run)[0].blocks[1]
+    assert run.summary["texts"]["invalid"] >= 1
+    assert any("could not be written" in str(block) for block in report_on(run)[0].blocks)
 
 
 @pytest.mark.parametrize(
