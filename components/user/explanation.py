@@ -10,6 +10,7 @@ from core.agents.explaining.explanation import as_instance
 from core.agents.explaining.report import contribution_table
 from core.agents.explaining.verdict import TELLING, Explained
 from core.domain import Decision, EngineSpec, Instance, Item, Json, Persona, Question, digest
+from core.engines import Engine
 from core.runs.context import RunContext
 
 from ..common import web
@@ -30,11 +31,14 @@ def explanation_panel(
     item: str | None = None,
     obstacle: str = "",
     on_try: Callable[[Mapping[str, str | None]], None] | None = None,
+    through: Callable[[Engine], Engine] = lambda engine: engine,
+    wording: Callable[[Instance, Persona, Decision, Explanation | None], Explained] = Explained,
 ) -> None:
     """A lead sentence, and under it the usable `decision` that `engine` made, explained.
 
     `item` is the candidate to show first. An `obstacle` is shown in place of an explanation.
-    `on_try` is given the changes of a flip that the visitor wants to try.
+    `on_try` is given the changes of a flip that the visitor wants to try. A question that is no
+    task's is put `through` an adapter of the engine, and may have a `wording` of its own.
     """
     instance, sentence = as_instance(asked), st.container()
     found = None
@@ -43,12 +47,12 @@ def explanation_panel(
     if not obstacle:
         found = paid(
             "Explain this decision",
-            partial(_explained, engine, persona, instance, decision),
+            partial(_explained, engine, through, persona, instance, decision),
             partial(explanation_workload, engine, persona, instance, decision, current().dataset),
             key=f"{key}-ask",
             capped=True,
         )
-    explained = Explained(instance, persona, decision, found)
+    explained = wording(instance, persona, decision, found)
     with sentence:
         lead(explained.headline(who))
     items = {candidate.id: candidate for candidate in instance.question.candidates}
@@ -72,12 +76,13 @@ def explanation_panel(
 
 def _explained(
     engine: EngineSpec,
+    through: Callable[[Engine], Engine],
     persona: Persona,
     instance: Instance,
     decision: Decision,
     context: RunContext,
 ) -> Explanation:
-    chosen, decider = current(), context.engine(engine)
+    chosen, decider = current(), through(context.engine(engine))
     source = str(chosen.dataset.folder), chosen.dataset.description, chosen.run and chosen.run.id
     key = digest(source, decider.identity, repr((persona, instance, decision)))
     return _once(key, partial(explain_decision, decider, persona, instance, decision))
@@ -93,8 +98,8 @@ def _candidate(explained: Explained, item: Item, missing: str) -> Json:
     real, picked = item.id in instance.positives, item.id in decision.items
     if instance.question.scale:
         mark = {"value": f"{decision.ratings[item.id]:.1f}", "tone": "good"}
-        mark["tag"] = f"true {instance.ratings[item.id]:g}" if real else ""
-        real = picked = False
+        mark["tag"] = f"true {instance.ratings[item.id]:g}" if real else "picked" * picked
+        real = False
     elif instance.question.picks:
         tag = ("found" if picked else "missed") if real else "wrong" * picked
         mark = {"value": "✓" * picked, "tag": tag if instance.positives else ""}

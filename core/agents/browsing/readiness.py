@@ -14,7 +14,7 @@ from ...domain import Event, Persona, Scale, Trait, rng_for
 from ...engines import Engine
 from .appraising import Appraiser, yardstick
 
-USERS = 120
+_EVENTS = 200  # set aside in all
 _SET_ASIDE = 5  # at most, and no more than a fifth of a user's training events
 _WINDOW = 15
 _LEAST_SLOPE = 0.1
@@ -42,6 +42,11 @@ class Readiness:
         """The chance that an item is a real choice, if it is as likely to be a random one."""
         return 1 / (1 + np.exp(-self.slope * standings - self.offset))
 
+    @property
+    def least_appeal(self) -> float:
+        """The appeal at the bar."""
+        return float(self.appeal(np.array(self.bar)))
+
     def pleasure(
         self, standings: np.ndarray, ratings: np.ndarray | None, scale: Scale | None
     ) -> np.ndarray:
@@ -55,15 +60,16 @@ class Readiness:
 def calibrate(engine: Engine, dataset: Dataset, fields: Collection[str]) -> Readiness:
     """The bar is the standing that half of people's real next choices reach."""
     able = np.flatnonzero(dataset.train_counts >= 2)
-    users = dataset.user_ids(rng_for("readiness").permutation(able)[:USERS])
+    able = rng_for("readiness").permutation(able)[:_EVENTS]
+    counts = np.clip(dataset.train_counts[able] // 5, 1, _SET_ASIDE)
+    users = dict(zip(dataset.user_ids(able[counts.cumsum() <= _EVENTS]), counts, strict=False))
     if not users:
         return Readiness()
     others = yardstick(dataset, fields)
 
     def appraise(user: str) -> tuple[np.ndarray, np.ndarray | None, np.ndarray]:
         """Standings and ratings of real choices and as many random items, and which is which."""
-        train = dataset.history(user).train
-        count = max(1, min(_SET_ASIDE, len(train) // 5))
+        train, count = dataset.history(user).train, int(users[user])
         window = [_as_seen(event, fields) for event in train[:-count][-_WINDOW:]]
         drafted = engine.extract(window, number=1, seed=0)
         persona = Persona(tuple(Trait(raw.id, raw.text) for raw in drafted))
@@ -77,7 +83,7 @@ def calibrate(engine: Engine, dataset: Dataset, fields: Collection[str]) -> Read
             np.isin([item.id for item in items], [item.id for item in chosen]),
         )
 
-    found = engine.map(appraise, users)
+    found = engine.map(appraise, list(users))
     standings, real = (np.concatenate([parts[n] for parts in found]) for n in (0, 2))
     if real.all():
         return Readiness()

@@ -13,7 +13,7 @@ from ...agents.browsing import (
     calibrate,
     yardstick,
 )
-from ...domain import CONTENT_FIELDS, Persona, digest, from_json, to_json
+from ...domain import CONTENT_FIELDS, Catalogue, Persona, digest, from_json, to_json
 from ...engines import BrowsingEngine
 from ...profiles import Agent
 from ...runs.context import RunContext
@@ -24,19 +24,29 @@ from .spec import SimulationSpec
 CONTROL = "none"
 
 
+def shown_fields(spec: SimulationSpec, catalogue: Catalogue) -> tuple[str, ...]:
+    """By default, a page shows each item's content and its mean rating."""
+    usual = [name for name in (*CONTENT_FIELDS, "rating") if name in catalogue.fields]
+    wanted = usual if spec.profile.fields is None else spec.profile.fields
+    return visible_fields(catalogue, "discrimination", wanted, spec.profile.hide_titles)
+
+
+def agent_key(spec: SimulationSpec, user: str) -> str:
+    """It holds no arm, so the same pages get the same answers in any of them."""
+    return digest(spec.seed, user)
+
+
 class BrowsingAgents:
-    """An engine that browses by itself needs a persona for ranking. Any other also needs one for
-    rating, and is calibrated. By default a page shows each item's content and mean rating.
+    """An engine that browses by itself needs only a persona for picking. Any other also needs one
+    for rating, and is calibrated.
     """
 
     def __init__(self, spec: SimulationSpec, context: RunContext) -> None:
         self._spec, self._dataset, self._documents = spec, context.dataset, context.documents
         self._agents = Agents(context, spec.engine, spec.profile_engine, spec.profile, spec.seed)
         self.engine = engine = context.engine(spec.engine)
-        usual = [name for name in (*CONTENT_FIELDS, "rating") if name in self._dataset.fields]
-        wanted = usual if spec.profile.fields is None else spec.profile.fields
-        self.fields = visible_fields(self._dataset, "ranking", wanted, spec.profile.hide_titles)
-        self.tasks = ["ranking"]
+        self.fields = shown_fields(spec, self._dataset)
+        self.tasks = ["discrimination"]
         if isinstance(engine, BrowsingEngine):
             context.depends_on("the prompts for browsing", engine.browsing_version)
         else:
@@ -66,9 +76,8 @@ class BrowsingAgents:
     def browser(
         self, user: str, personas: Sequence[Persona], readiness: Readiness | None
     ) -> Browser:
-        """The key holds no arm, so the same pages get the same answers in any of them."""
         if isinstance(self.engine, BrowsingEngine):
-            return partial(self.engine.browse, personas[0], key=digest(self._spec.seed, user))
+            return partial(self.engine.browse, personas[0], key=agent_key(self._spec, user))
         others = yardstick(self._dataset, self.fields)
         appraiser = Appraiser(self.engine, self._dataset, others, personas[0], personas[-1])
         return WeighingBrowser(appraiser, readiness or Readiness())

@@ -35,14 +35,18 @@ from .summary import Outcomes
 from .verdict import verdict
 
 
+def playable_methods(context: RunContext) -> list[str]:
+    """Those that give an agent a profile, other than Python functions."""
+    return [name for name in method_names(context) if name == "swapped" or name not in REFERENCES]
+
+
 class SimulationJob:
     unit_model = SimulationUnit
 
     def __init__(self, spec: SimulationSpec, context: RunContext) -> None:
         self.spec, self.context, self.dataset = spec, context, context.dataset
         if not is_function(spec.method):
-            known = [m for m in method_names(context) if m == "swapped" or m not in REFERENCES]
-            choose("method", spec.method, known)
+            choose("method", spec.method, playable_methods(context))
         self.methods = list(dict.fromkeys([spec.method, *[CONTROL] * spec.control]))
         self.engines = list(dict.fromkeys(filter(None, [spec.engine, spec.profile_engine])))
         self.agents, self.arms = BrowsingAgents(spec, context), Arms(spec, context)
@@ -76,6 +80,7 @@ class SimulationJob:
             user=unit,
             engine=engine.name,
             trials={arm.name: trial for arm, trial in zip(self.spec.arms, trials, strict=True)},
+            persona=played[0][0].persona,
             readiness=readiness,
             profiles=[played[0][0].profile.id],
             policies=[agent.policy.id for agent in played[0] if agent.policy],

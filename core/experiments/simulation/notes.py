@@ -31,8 +31,7 @@ def caveat(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> str:
 
 
 def notes(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> list[str]:
-    tables = [table for table in (*(arm.table for arm in spec.arms), spec.truth) if table]
-    lines = [note for table in tables for note in table.notes]
+    lines = spec.table_notes
     if left := [unit for unit in units if unit.left_out]:
         lines.append(f"Left out, for want of an agent: {users_text(len(left))}. {left[0].left_out}")
     played = [unit for unit in units if unit.trials]
@@ -46,7 +45,7 @@ def notes(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> list[str]:
         )
     if any(unit.readiness and not unit.readiness.users for unit in played):
         lines.append("Histories are too short to calibrate the agents' readiness to pick.")
-    return list(dict.fromkeys(lines))
+    return lines
 
 
 def _arm_notes(spec: SimulationSpec, arm: Arm, trials: dict[str, Trial]) -> Iterator[str]:

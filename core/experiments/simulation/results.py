@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from ...agents.browsing import Ending, Readiness
-from ...domain import Reaction, Result
+from ...domain import Persona, Reaction, Result
 from ...recommenders.serving import Skip
 from ...runs.cohort import Tested
 
@@ -61,13 +61,14 @@ class Trial(Result):
 class SimulationUnit(Result):
     """A user's `trials` by arm. `left_out` says why their agent could not be made.
 
-    `profiles` and `policies` are the versions that the run's method played.
+    `persona` is what the run's method picked by, and `profiles` and `policies` its versions.
     """
 
     user: str
     engine: str
     trials: dict[str, Trial] = Field(default_factory=dict)
     left_out: str = ""
+    persona: Persona = Persona()
     readiness: Readiness | None = None
     profiles: list[str] = Field(default_factory=list)
     policies: list[str] = Field(default_factory=list)

@@ -14,6 +14,7 @@ from ..evaluation.own_methods import is_function, register_function
 from ..evaluation.spec import seed_the_profiles
 
 DEFAULT_ARMS = ("random", "popular", "item-knn", "content", "als")
+QUICK_ARMS = ("random", "popular", "content", "als")  # one of each kind
 
 
 class StoredTable(BaseModel):
@@ -110,6 +111,12 @@ class SimulationSpec(RunSpec):
                 arm = first.model_copy(update={"name": f"{first.name} ({number})"})
             arms.append(arm)
         return tuple(arms)
+
+    @property
+    def table_notes(self) -> list[str]:
+        """What was left out of the run's tables."""
+        tables = [*(arm.table for arm in self.arms), self.truth]
+        return list(dict.fromkeys(note for table in tables if table for note in table.notes))
 
     def _option(self, name: str, optional: bool) -> list[str]:
         if name != "arms":

@@ -19,12 +19,12 @@ PERCENTS = ("pick_rate", "popularity", "coverage")
 REAL_NAMES = {"held-out": "items really chosen", "truth": "real rating"}
 # The most pressing first.
 AGREEMENTS: dict[Agreement, str] = {
-    "disagrees": "Both gaps are clear, and opposite",
-    "agrees": "Both gaps are clear, and point the same way",
-    "real only": "People differ, and the agents miss it",
-    "simulated only": "The agents differ, and the real data can't confirm it",
-    "no difference": "Neither gap is clear",
-    "unchecked": "Too few users have both gaps",
+    "disagrees": "both gaps are clear, and opposite",
+    "agrees": "both gaps are clear, and point the same way",
+    "real only": "people differ, and the agents miss it",
+    "simulated only": "the agents differ, and the real data can't confirm it",
+    "no difference": "neither gap is clear",
+    "unchecked": "too few users have both gaps",
 }
 
 
