@@ -20,6 +20,7 @@ SECTIONS = {
     "Many users": {
         "evaluate": ("Evaluate", "leaderboard"),
         "bias": ("Bias", "balance"),
+        "simulate": ("Simulate", "science"),
         "dynamics": ("Dynamics", "ssid_chart"),
         "audit": ("Audit", "fact_check"),
     },

@@ -36,7 +36,7 @@ KINDS = {
     "variability": RunKind("variability", "Variability", "dynamics", {"view": "variability"}),
     "dynamics": RunKind("psydybench", "Dynamics", "dynamics"),
     "audit": RunKind("audit", "Audit", "audit"),
-    "simulate": RunKind("simulation", "Simulation"),
+    "simulate": RunKind("simulation", "Simulation", "simulate"),
 }
 
 
