@@ -21,7 +21,9 @@ def merge_data(profile: Profile, window: Sequence[Event]) -> Json:
     raw = [trait for pool in profile.raw_pools for trait in pool]
     passes = {t.id: n for n, pool in enumerate(profile.raw_pools, 1) for t in pool}
     fates = {gone.id: f"Dropped: {gone.reason}" for gone in profile.dropped}
-    fates |= {s: f"Merged into “{t.text}”." for t in profile.traits for s in t.merged_from}
+    for source in raw:
+        if into := [f"“{t.text}”" for t in profile.traits if source.id in t.merged_from]:
+            fates[source.id] = f"{'Split' if into[1:] else 'Merged'} into {' and '.join(into)}."
     return {
         "headings": ["History, latest first", "Raw traits", "Consolidated traits"],
         "stages": _stages(profile, len(window), len(raw)),

@@ -16,6 +16,7 @@ _SERVER: Group = {
     "base_url": (o.BaseUrl, ""),
     "max_tokens": (o.MaxTokens, None),
     "reasoning": (o.Reasoning, ""),
+    "prompts": (o.Prompts, None),
 }
 ENGINE: Group = {"engine": (o.OneEngine, "embedded"), **_SERVER}
 ENGINES: Group = {"engine": (o.Engines, None), "profile_engine": (o.ProfileEngine, None), **_SERVER}
@@ -57,9 +58,9 @@ def taking(*groups: Group) -> Callable[[Command], Command]:
     return extend
 
 
-def server_from(given: Json) -> tuple[str, int | None, str]:
+def server_from(given: Json) -> tuple[str, int | None, str, int | None]:
     """What `engine_specs` takes after the engines' names."""
-    return given["base_url"], given["max_tokens"], given["reasoning"]
+    return given["base_url"], given["max_tokens"], given["reasoning"], given["prompts"]
 
 
 def engine_from(given: Json) -> EngineSpec:

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..domain import FIELDS, EngineSpec, TraitscopeError, choose, engine_kind
-from ..domain.engines import EFFORTS
+from ..domain.engines import EFFORTS, PROMPT_VERSIONS
 
 DEFAULT_DATASET = "movielens-small"
 
@@ -61,6 +61,17 @@ Reasoning = Annotated[
         "--reasoning",
         help=f"How hard a model thinks: {', '.join(EFFORTS)}.",
         show_default="the model's own",
+        rich_help_panel=_ENGINE,
+    ),
+]
+Prompts = Annotated[
+    int | None,
+    Option(
+        "--prompts",
+        min=1,
+        max=PROMPT_VERSIONS[-1],
+        help="The version of a model's prompts.",
+        show_default="the latest",
         rich_help_panel=_ENGINE,
     ),
 ]
@@ -179,13 +190,21 @@ def field_names(listed: str | None) -> tuple[str, ...] | None:
 
 
 def engine_spec(
-    name: str, base_url: str = "", max_tokens: int | None = None, reasoning: str = ""
+    name: str,
+    base_url: str = "",
+    max_tokens: int | None = None,
+    reasoning: str = "",
+    prompts: int | None = None,
 ) -> EngineSpec:
     """The address goes to `compatible` engines alone, so no provider's key can follow it."""
     if (kind := engine_kind(name)) and not kind.prompted:
         return EngineSpec(name)
     return EngineSpec(
-        name, base_url if name.startswith("compatible:") else "", max_tokens, reasoning
+        name,
+        base_url if name.startswith("compatible:") else "",
+        max_tokens,
+        reasoning,
+        prompts or 0,
     )
 
 
@@ -195,13 +214,14 @@ def engine_specs(
     base_url: str = "",
     max_tokens: int | None = None,
     reasoning: str = "",
+    prompts: int | None = None,
 ) -> tuple[tuple[EngineSpec, ...], EngineSpec | None]:
     """The engines that `--engine` names, and the one that `other` (a second option) does."""
     if reasoning:
         choose("reasoning effort", reasoning, EFFORTS)
     listed = list(dict.fromkeys(engines or ["embedded"]))
-    specs = tuple(engine_spec(name, base_url, max_tokens, reasoning) for name in listed)
-    second = engine_spec(other, base_url, max_tokens, reasoning) if other else None
+    specs = tuple(engine_spec(name, base_url, max_tokens, reasoning, prompts) for name in listed)
+    second = engine_spec(other, base_url, max_tokens, reasoning, prompts) if other else None
     if base_url and not any(spec and spec.base_url for spec in (*specs, second)):
         raise TraitscopeError(
             "--base-url is for a compatible server: use --engine compatible:MODEL."

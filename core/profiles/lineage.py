@@ -31,12 +31,12 @@ def extract(
 def consolidate(
     engine: Engine, pools: Pools, window: Sequence[Event], context: TaskContext, *, limit: int
 ) -> Consolidation:
-    """Merge the pools, and check that every raw trait is merged or dropped exactly once."""
+    """Merge the pools, and check that each raw trait either went into traits or was dropped."""
     raw = [trait for pool in pools for trait in pool]
     if not raw:
         return Consolidation((), ())
     merged = engine.consolidate(raw, window, context, limit=limit)
-    placed = Counter(source for trait in merged.traits for source in trait.merged_from)
+    placed = Counter({source for trait in merged.traits for source in trait.merged_from})
     placed.update(dropped.id for dropped in merged.dropped)
     if placed != Counter(trait.id for trait in raw):
         raise InvalidReply("consolidation did not account for each raw trait exactly once")

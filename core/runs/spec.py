@@ -77,7 +77,7 @@ class RunSpec(BaseModel):
         for field in ("base_url", "max_tokens", "reasoning"):
             if given := next(filter(None, (getattr(engine, field) for engine in engines)), None):
                 words += ["--" + field.replace("_", "-"), str(given)]
-        return words
+        return words + next(filter(None, (engine.prompt_flags for engine in engines)), [])
 
 
 class _SharedArm(BaseModel):

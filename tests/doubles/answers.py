@@ -25,13 +25,17 @@ def answer(schema, user, rng, noise):
     """`noise` is how far answers to one and the same prompt may differ: 0 for not at all."""
     records = [json.loads(line) for line in user.splitlines() if line.startswith('{"id": ')]
     events = [record for record in records if record["id"].startswith("e")]
+    events.sort(key=lambda event: int(event["id"][1:]))
     purpose, filled = purpose_of(schema), follow(schema, schema, rng)
     if purpose == "extract" and events:
         traits = [{"text": t, "evidence": e} for t, e in _traits(events, rng, noise)]
         return {"traits": traits[: _bounds(schema["properties"]["traits"])[1]]}
     if purpose == "consolidate":
         raw = [record for record in records if record["id"].startswith("r")]
-        return _consolidated(raw, _bounds(schema["properties"]["traits"])[1])
+        merged = _consolidated(raw, _bounds(schema["properties"]["traits"])[1])
+        if schema["$defs"]["fate"]["type"] == "array":
+            merged["fates"] = {name: [fate] for name, fate in merged["fates"].items()}
+        return merged
     if purpose == "plan":
         return _planned(schema["properties"]["steps"]["items"]["properties"]["output"]["enum"])
     if purpose == "perturb":
@@ -106,7 +110,7 @@ def _subjects(events):
 
 
 def _mean(events):
-    ratings = [event["user_rating"] for event in events if "user_rating" in event]
+    ratings = [e[key] for e in events for key in ("user_rating", "their rating") if key in e]
     return sum(ratings) / len(ratings) if ratings else 0
 
 

@@ -9,8 +9,8 @@ from ...llm.schemas import listing, one_of, record, sentence
 from ..protocol import TaskContext
 from .extraction import most_traits
 from .prompts import Asker
-from .quoting import TRAIT_LENGTH, clip, event_lines, instance_facts, lines, short_ids
-from .shapes import part, read_list, read_mapping, read_name, read_text
+from .quoting import TRAIT_LENGTH, clip, event_lines, instance_facts, lines, short_ids, window_facts
+from .shapes import read_list, read_mapping, read_name, read_names, read_text
 
 REASONS = {
     "unsupported": "The history does not bear it out.",
@@ -18,6 +18,8 @@ REASONS = {
     "vague": "It would not help to tell one item from another.",
     "minor": "It matters less than the traits that were kept.",
 }
+_REVISED_REASONS = REASONS | {"personal": "It describes the person, not their taste."}
+_MOST_PARTS = 3
 
 _RAW_ID = re.compile(r"r(\d+)\.")
 
@@ -32,14 +34,18 @@ def consolidate(
     cited = {event.item.id: name for name, event in events.items()}
     most = min(limit, len(raw))
     ids, raw_ids = list(short_ids("t", range(most))), [trait.id for trait in raw]
-    tokens = 200 + 80 * most + 15 * len(raw)
+    tokens = 200 + 80 * most + (20 if asker.revised else 15) * len(raw)
+    reasons = _REVISED_REASONS if asker.revised else REASONS
+    one_fate = one_of([*ids, *reasons])
     trait = record(id=one_of(ids), text=sentence(asker.fit(240, tokens, 100)))
     possible = _possible_ids(raw_ids, most_traits(asker))
 
     def schema(names: Sequence[str], **notes: str) -> Json:
         fates = record(**{name: {"$ref": "#/$defs/fate"} for name in names}) | notes
         shape = record(traits=listing(trait, 1, most), fates=fates)
-        return shape | {"$defs": {"fate": one_of([*ids, *REASONS])}}
+        return shape | {
+            "$defs": {"fate": listing(one_fate, 1, _MOST_PARTS) if asker.revised else one_fate}
+        }
 
     pool = lines(
         {
@@ -52,26 +58,27 @@ def consolidate(
     answer = asker.ask(
         "consolidate",
         {
-            "reasons": REASONS,
+            "reasons": reasons,
             "task": context.description,
-            "instance": instance_facts(context.example),
-            "events": event_lines(events),
+            "instance": instance_facts(context.example, revised=asker.revised),
+            "events": event_lines(events, revised=asker.revised),
+            "seen": window_facts(window),
             "raw": pool,
             "most": most,
         },
         schema(raw_ids),
-        lambda data: _read(data, ids, raw_ids, set(possible) - set(raw_ids)),
+        lambda data: _read(data, ids, raw_ids, possible, reasons),
         tokens=tokens,
         sent_schema=schema(possible, description='An id that is not in the pool gets "minor".'),
     )
     texts, fate = answer.value
     traits = []
     for number, (name, text) in enumerate(texts.items(), 1):
-        sources = [source for source in raw if fate[source.id] == name]
+        sources = [source for source in raw if name in fate[source.id]]
         evidence = tuple(dict.fromkeys(item for source in sources for item in source.evidence))
         merged_from = tuple(source.id for source in sources)
         traits.append(Trait(f"t{number}", text, merged_from, evidence, answer.calls))
-    dropped = (Dropped(name, REASONS[why]) for name, why in fate.items() if why in REASONS)
+    dropped = (Dropped(name, reasons[why]) for name, (why, *_) in fate.items() if why in reasons)
     return Consolidation(tuple(traits), tuple(dropped))
 
 
@@ -83,9 +90,13 @@ def _possible_ids(raw_ids: Sequence[str], per_pass: int) -> list[str]:
 
 
 def _read(
-    data: Any, ids: Sequence[str], raw_ids: Sequence[str], unused: Collection[str]
-) -> tuple[dict[str, str], dict[str, str]]:
-    """Texts by trait id, and fates by raw id.
+    data: Any,
+    ids: Sequence[str],
+    raw_ids: Sequence[str],
+    spare: Collection[str],
+    reasons: Collection[str],
+) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """Texts by trait id, and by raw id the traits that it went into, or else why it was dropped.
 
     Traits in the same words are one trait. One with no source is the model's invention.
     """
@@ -95,16 +106,14 @@ def _read(
     texts = {read_name(read_text(t, "id"), ids, "id"): read_text(t, "text") for t in listed}
     if len(texts) < len(listed):
         raise ValueError('"traits" repeats an id')
-    given = part(data, "fates")
-    if isinstance(given, dict):
-        data = {"fates": {name: fate for name, fate in given.items() if name not in unused}}
-    fates = {
-        name: read_name(fate, [*texts, *REASONS], "fates")
-        for name, fate in read_mapping(data, "fates", raw_ids).items()
-    }
     first = {text.casefold(): name for name, text in reversed(texts.items())}
-    fates = {raw: first[texts[f].casefold()] if f in texts else f for raw, f in fates.items()}
-    sourced = {name: text for name, text in texts.items() if name in fates.values()}
+    fates = {}
+    for raw, fate in read_mapping(data, "fates", raw_ids, spare).items():
+        parts = fate if isinstance(fate, list) else [fate]
+        names = read_names({"fates": parts}, "fates", [*texts, *reasons])
+        fates[raw] = [first[texts[name].casefold()] for name in names if name in texts] or names
+    used = {name for names in fates.values() for name in names}
+    sourced = {name: text for name, text in texts.items() if name in used}
     if not sourced:
         raise ValueError('"fates" merges no raw trait into any of the traits')
     return sourced, fates

@@ -1,7 +1,7 @@
 """The agent: it plays a persona, and gives each step's output with a short justification."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,16 +18,27 @@ from ...domain import (
     Trait,
 )
 from ...llm.schemas import listing, one_of, record, sentence
+from ...tasks import TASKS
+from ...tasks.protocol import SIZE
 from .prompts import Asker
-from .quoting import NAME_LENGTH, TRAIT_LENGTH, clip, item_lines, quote, scale_words, short_ids
+from .quoting import (
+    NAME_LENGTH,
+    TRAIT_LENGTH,
+    clip,
+    item_lines,
+    padded_ids,
+    quote,
+    scale_words,
+    short_ids,
+)
 from .shapes import part, read_mapping, read_names
 
-# The prompt words each form of answer under the name of the paper's task with that form. Its text
-# is part of every stored profile's key, so renaming them there would mean paying for those again.
+# Version 1 words each form of answer under the name of the paper's task with that form.
 _WORDING = {"set": "discrimination", "order": "ranking", "number": "rating"}
 _UNRATED_SCALE = Scale(1, 5)  # for a step that scores candidates in a task without ratings
 _LISTED_RATINGS = 21
 WHY_LENGTH = 300
+_UNLISTED = "An id that is not among the items may get any rating."
 _SHORT_ID = re.compile(r"\bc\d+\b")
 
 
@@ -48,25 +59,33 @@ def decide(asker: Asker, persona: Persona, question: Question, repeat: str) -> D
     tokens = len(shapes) * (150 + 12 * len(items))
     why = sentence(asker.fit(WHY_LENGTH, tokens, least=24))
 
+    possible = padded_ids("c", len(items), SIZE) if asker.revised else list(items)
+
     def read(data: Any) -> list[StepOutput]:
         if not steps:
-            return [_read_step(data, shapes[0], items, scale)]
+            return [_read_step(data, shapes[0], items, scale, possible)]
         outputs = []
         for name, shape in steps.items():
             entry = part(data, name)
             try:
-                outputs.append(_read_step(entry, shape, items, scale))
+                outputs.append(_read_step(entry, shape, items, scale, possible))
             except ValueError as error:
                 raise ValueError(f'in "{name}", {error}') from None
         return outputs
 
     parts = [_step_schema(shape, items, why) for shape in shapes]
     schema = record(**short_ids("step_", parts)) if steps else parts[0]
+    shared = None
     if any(shape.output == "number" for shape in shapes):
-        schema |= {"$defs": {"ratings": record(**dict.fromkeys(items, rating_schema(scale)))}}
+        rating = rating_schema(scale)
+        if asker.revised:
+            padded = record(**dict.fromkeys(possible, rating)) | {"description": _UNLISTED}
+            shared = schema | {"$defs": {"ratings": padded}}
+        schema |= {"$defs": {"ratings": record(**dict.fromkeys(items, rating))}}
     values = {
         "task": _WORDING[question.output],
-        "candidates": item_lines(items),
+        "description": TASKS[question.task].description if question.task in TASKS else "",
+        "candidates": item_lines(items, revised=asker.revised),
         "scale": scale_words(scale),
         "answer": shapes[-1],
         **persona_values(persona, steps),
@@ -74,7 +93,9 @@ def decide(asker: Asker, persona: Persona, question: Question, repeat: str) -> D
     try:
         # The question's key holds the run's number, so two runs never share an answer.
         again = f"{repeat} on {question.key}" if repeat else question.key
-        answer = asker.ask("decide", values, schema, read, tokens=tokens, repeat=again)
+        answer = asker.ask(
+            "decide", values, schema, read, tokens=tokens, repeat=again, sent_schema=shared
+        )
     except InvalidReply as error:
         return Decision(invalid=error.reason, calls=error.calls)
     *leading, last = answer.value
@@ -136,9 +157,11 @@ def rating_schema(scale: Scale) -> Json:
     return {"type": "number", "enum": [int(v) if v.is_integer() else v for v in values]}
 
 
-def _read_step(data: Any, shape: Shape, items: Mapping[str, Item], scale: Scale) -> StepOutput:
+def _read_step(
+    data: Any, shape: Shape, items: Mapping[str, Item], scale: Scale, possible: Collection[str]
+) -> StepOutput:
     if shape.output == "number":
-        given = read_mapping(data, "ratings", items)
+        given = read_mapping(data, "ratings", items, spare=possible)
         ratings = {items[name].id: read_rating(name, r, scale) for name, r in given.items()}
         return StepOutput("", ratings=ratings, why=read_why(data, items))
     names = read_names(data, "items", items, least=0)

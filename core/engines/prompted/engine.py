@@ -22,7 +22,7 @@ from ...domain import (
 from ...llm import Model, Session
 from ..protocol import Form, TaskContext, Variant
 from . import browsing, consolidation, deciding, extraction, forms, planning
-from .prompts import Asker, digest_of, prompts_digest
+from .prompts import Asker, Prompts, digest_of, prompts_digest
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -35,13 +35,16 @@ class PromptedEngine:
 
     deterministic = False
 
-    def __init__(self, catalogue: Catalogue, model: Model, session: Session) -> None:
+    def __init__(
+        self, catalogue: Catalogue, model: Model, session: Session, prompts: Prompts | None = None
+    ) -> None:
         self.name = model.spec.name
         spec = model.spec
+        prompts = prompts or Prompts(spec.prompts)
         self.identity = digest(
-            self.name, model.address, spec.max_tokens, prompts_digest(), *spec.effort_key
+            self.name, model.address, spec.max_tokens, prompts_digest(prompts), *spec.effort_key
         )
-        self._asker = Asker(catalogue, model)
+        self._asker = Asker(catalogue, model, prompts)
         self._session = session
 
     def map(self, work: Callable[[T], R], inputs: Sequence[T]) -> list[R]:

@@ -3,25 +3,34 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...domain import Event, Json, RawTrait
+from ...domain import Event, Json, RawTrait, rng_for
 from ...llm.schemas import listing, one_of, record, sentence
 from .prompts import Asker
-from .quoting import event_lines, short_ids
+from .quoting import event_lines, padded_ids, short_ids, window_facts
 from .shapes import read_list, read_names, read_text
 
 _TRAITS = 12
 _EVIDENCE = 8
 _TOKENS = 1200
+_ANGLES = 3
+_USUAL_WINDOW = 15
 
 
 def extract(
     asker: Asker, window: Sequence[Event], *, number: int, seed: int
 ) -> tuple[RawTrait, ...]:
+    """From version 2 the passes differ: each has an angle, and its own order of the events."""
     if not window:
         return ()
     events = short_ids("e", window)
     most = most_traits(asker)
-    trait = record(text=sentence(asker.fit(240, _TOKENS, 100)), evidence=evidence_shape(events))
+    shown = list(events.items())
+    if asker.revised and number > 1:
+        shown = [shown[n] for n in rng_for(seed, "pass", number).permutation(len(shown))]
+
+    def schema(evidence: Json) -> Json:
+        trait = record(text=sentence(asker.fit(240, _TOKENS, 100)), evidence=evidence)
+        return record(traits=listing(trait, 1, most))
 
     def read(data: Any) -> list[tuple[str, tuple[str, ...]]]:
         listed = read_list(data, "traits")
@@ -29,11 +38,19 @@ def extract(
 
     answer = asker.ask(
         "extract",
-        {"events": event_lines(events), "most": most},
-        record(traits=listing(trait, 1, most)),
+        {
+            "events": event_lines(dict(shown), revised=asker.revised),
+            "seen": window_facts(window),
+            "reading": number,
+            "angle": (number - 1) % _ANGLES + 1,
+            "most": most,
+            "cited": _EVIDENCE,
+        },
+        schema(evidence_shape(events)),
         read,
         tokens=_TOKENS,
         repeat=f"pass {number}, seed {seed}",
+        sent_schema=schema(shared_evidence_shape(events)) if asker.revised else None,
     )
     return tuple(
         RawTrait(f"r{number}.{n}", text, evidence, answer.calls)
@@ -48,6 +65,11 @@ def most_traits(asker: Asker) -> int:
 
 def evidence_shape(events: Mapping[str, Event]) -> Json:
     return listing(one_of(events), 1, min(_EVIDENCE, len(events)))
+
+
+def shared_evidence_shape(events: Mapping[str, Event]) -> Json:
+    """The same for short histories as for full ones."""
+    return listing(one_of(padded_ids("e", len(events), _USUAL_WINDOW)), 1, _EVIDENCE)
 
 
 def read_evidence(entry: Any, events: Mapping[str, Event]) -> tuple[str, ...]:

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from ...domain import Event, Trait
+from ...domain import Event, Json, Trait
 from ...llm.schemas import listing, one_of, record, sentence
-from .extraction import evidence_shape, read_evidence
+from .extraction import evidence_shape, read_evidence, shared_evidence_shape
 from .prompts import Asker
-from .quoting import category_names, event_lines, quote, short_ids
+from .quoting import category_names, event_lines, quote, short_ids, window_facts
 from .shapes import read_list, read_names, read_text
 
 ADJECTIVES = (
@@ -45,7 +45,8 @@ def recagent(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, .
         roles=listing(one_of(ROLES), 1, len(ROLES)),
     )
     values = {
-        "events": event_lines(short_ids("e", window)),
+        "events": event_lines(short_ids("e", window), revised=asker.revised),
+        "seen": window_facts(window),
         "adjectives": ADJECTIVES,
         "interests": quote(broad) if broad else "",
         "roles": ROLES,
@@ -79,12 +80,19 @@ def agent4rec(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, 
     events = short_ids("e", window)
     ratings = sorted({e.rating for e in window}, key=lambda r: (r is None, -(r or 0)))
     groups = {
-        rating: event_lines({n: e for n, e in events.items() if e.rating == rating}, means=False)
+        rating: event_lines(
+            {n: e for n, e in events.items() if e.rating == rating},
+            means=False,
+            revised=asker.revised,
+        )
         for rating in ratings
     }
     about = asker.fit(_MOST, _TASTES_TOKENS, least=1)
     words = sentence(asker.fit(240, _TASTES_TOKENS, 80))
-    taste = record(taste=words, rationale=words, evidence=evidence_shape(events))
+
+    def schema(evidence: Json) -> Json:
+        taste = record(taste=words, rationale=words, evidence=evidence)
+        return record(tastes=listing(taste, 1, about + 1))
 
     def read(data: Any) -> list[tuple[str, tuple[str, ...]]]:
         return [
@@ -93,11 +101,12 @@ def agent4rec(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, 
 
     answer = asker.ask(
         "agent4rec",
-        {"groups": groups, "about": about},
-        record(tastes=listing(taste, 1, about + 1)),
+        {"groups": groups, "about": about, "seen": window_facts(window, means=False)},
+        schema(evidence_shape(events)),
         read,
         tokens=_TASTES_TOKENS,
         repeat=f"seed {seed}",
+        sent_schema=schema(shared_evidence_shape(events)) if asker.revised else None,
     )
     return tuple(
         Trait(f"t{n}", text, evidence=evidence, calls=answer.calls)

@@ -1,7 +1,8 @@
 """The prompt files in `data/prompts`, and asking a model with one."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import jinja2
@@ -12,56 +13,67 @@ from .quoting import dataset_facts
 
 T = TypeVar("T")
 
-VERSIONS = {
-    "shared": 1,
-    "extract": 1,
-    "consolidate": 1,
-    "plan": 1,
-    "perturb": 1,
-    "decide": 1,
-    "recagent": 1,
-    "agent4rec": 1,
-    "audit": 1,
-    "browse": 1,
-}
-_NOT_OF_PROFILES = ("audit", "browse")
-
-_FOLDER = DATA_DIR / "prompts"
-_ENVIRONMENT = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(_FOLDER),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    auto_reload=False,
+# Those on which profiles and decisions depend, in the order in which they enter the digest.
+OF_PROFILES = (
+    *("shared", "extract", "consolidate", "plan"),
+    *("perturb", "decide", "recagent", "agent4rec"),
 )
 
+_FOLDER = DATA_DIR / "prompts"
+_ENVIRONMENT = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True)
 
-def _file(name: str) -> str:
-    return f"{name}.v{VERSIONS[name]}.jinja"
+
+@dataclass(frozen=True, slots=True)
+class Prompts:
+    """One version of the prompts. `replaced` pairs a prompt's name with a text to use instead.
+
+    A released file never changes, since its text is part of stored profiles' keys.
+    """
+
+    version: int = 1
+    replaced: tuple[tuple[str, str], ...] = ()
+
+    def source(self, name: str) -> str:
+        return dict(self.replaced).get(name) or _shipped(name, self.version)
+
+    def render(self, name: str, values: Json) -> tuple[str, str]:
+        """A prompt's shared part and the part that is particular to one call."""
+        template, shared = _compiled(self.source(name)), _compiled(self.source("shared")).module
+        context = template.new_context({"shared": shared, **values})
+        system, user = ("".join(template.blocks[b](context)).strip() for b in ("system", "user"))
+        return system, user
+
+
+FIRST = Prompts(1)
 
 
 @cache
-def prompts_digest() -> str:
+def _shipped(name: str, version: int) -> str:
+    """A prompt that a version left as it was has no file of that version."""
+    files = (_FOLDER / f"{name}.v{n}.jinja" for n in range(version, 0, -1))
+    return next(file for file in files if file.exists()).read_text(encoding="utf-8")
+
+
+@lru_cache(maxsize=128)
+def _compiled(source: str) -> jinja2.Template:
+    return _ENVIRONMENT.from_string(source)
+
+
+def prompts_digest(prompts: Prompts = FIRST) -> str:
     """Changes with any word of an engine's prompts, so that profiles from others are not reused."""
-    return digest_of(name for name in VERSIONS if name not in _NOT_OF_PROFILES)
+    return digest_of(OF_PROFILES, prompts)
 
 
-def digest_of(names: Iterable[str]) -> str:
-    return digest([(_FOLDER / _file(name)).read_text(encoding="utf-8") for name in names])
-
-
-def render(name: str, values: Json) -> tuple[str, str]:
-    """A prompt's shared part and the part that is particular to one call."""
-    template = _ENVIRONMENT.get_template(_file(name))
-    shared = _ENVIRONMENT.get_template(_file("shared")).module
-    context = template.new_context({"shared": shared, **values})
-    system, user = ("".join(template.blocks[part](context)).strip() for part in ("system", "user"))
-    return system, user
+def digest_of(names: Iterable[str], prompts: Prompts = FIRST) -> str:
+    return digest([prompts.source(name) for name in names])
 
 
 class Asker:
     """Puts prompts about one catalogue to one model."""
 
-    def __init__(self, catalogue: Catalogue, model: Model) -> None:
+    def __init__(self, catalogue: Catalogue, model: Model, prompts: Prompts = FIRST) -> None:
+        self.prompts = prompts
+        self.revised = prompts.version > 1  # whether data is quoted, and read, as from version 2
         self.catalogue = catalogue
         self._model = model
         self._facts = dataset_facts(catalogue)
@@ -86,7 +98,7 @@ class Asker:
         sent_schema: Json | None = None,
     ) -> Answer[T]:
         """`tokens` is ample room for the answer."""
-        system, user = render(prompt, {"data": self._facts, **values})
+        system, user = self.prompts.render(prompt, {"data": self._facts, **values})
         return self._model.ask(
             purpose=prompt,
             system=system,

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import TypeVar
 
-from ...domain import Catalogue, Event, Instance, Item, Json, Scale
+from ...domain import CONTENT_FIELDS, Catalogue, Event, Instance, Item, Json, Scale
 
 T = TypeVar("T")
 
@@ -16,6 +16,16 @@ REVIEW_LENGTH = 400
 TRAIT_LENGTH = 2000
 _CATEGORY_LENGTH = 60
 _CATEGORIES = 10
+_REVIEW_START, _REVIEW_END = 300, 400
+# A change of taste needs time, and more than a sitting or two.
+_DRIFT_DAYS, _DRIFT_DATES = 30, 3
+# From version 2. A model borrows the labels that it is shown, so they are everyday words.
+_PLAIN_LABELS = {
+    "mean_rating": "average rating",
+    "times_chosen": "times chosen",
+    "user_rating": "their rating",
+    "user_review": "their review",
+}
 _FIELD_NAMES = {"rating": "mean_rating", "popularity": "times_chosen"}
 
 
@@ -38,6 +48,11 @@ def short_ids(prefix: str, values: Iterable[T]) -> dict[str, T]:
     return {f"{prefix}{number}": value for number, value in enumerate(values, 1)}
 
 
+def padded_ids(prefix: str, count: int, block: int) -> list[str]:
+    """Short ids up to the next multiple of `block`, so that calls of unlike size share a schema."""
+    return list(short_ids(prefix, range(-(-count // block) * block)))
+
+
 def category_names(categories: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(clip(name, _CATEGORY_LENGTH) for name in categories))
 
@@ -57,13 +72,48 @@ def item_record(item: Item) -> Json:
     return {name: value for name, value in record.items() if value not in (None, "", [])}
 
 
-def item_lines(items: Mapping[str, Item]) -> str:
-    return lines({"id": name, **item_record(item)} for name, item in items.items())
+def item_lines(items: Mapping[str, Item], *, revised: bool = False) -> str:
+    records = ({"id": name, **item_record(item)} for name, item in items.items())
+    return lines(map(_plainly, records) if revised else records)
 
 
-def event_lines(events: Mapping[str, Event], *, means: bool = True) -> str:
+def event_lines(events: Mapping[str, Event], *, means: bool = True, revised: bool = False) -> str:
     """With `means`, a rated item shows its mean, against which a rating style is seen."""
-    return lines({"id": name, **_event_record(e, means)} for name, e in events.items())
+    record = _revised_event_record if revised else _event_record
+    return lines({"id": name, **record(e, means)} for name, e in events.items())
+
+
+def window_facts(window: Sequence[Event], *, means: bool = True) -> Json:
+    """What these events show, so that a prompt announces that and no more."""
+    shown = {name for event in window for name in item_record(event.item)}
+    *others, last = [name for name in CONTENT_FIELDS if name in shown] or ["id"]
+    days = sorted({int(event.time // 86_400) for event in window if event.time is not None})
+    span = days[-1] - days[0] + 1 if days else None
+    return {
+        "agent": f"{', '.join(others)} and {last}" if others else last,
+        "averages": means and "mean_rating" in shown,
+        "reviews": any(event.review for event in window),
+        "days": span,
+        "drift": len(days) >= _DRIFT_DATES and (span or 0) >= _DRIFT_DAYS,
+    }
+
+
+def _plainly(record: Json) -> Json:
+    return {_PLAIN_LABELS.get(name, name): value for name, value in record.items()}
+
+
+def _revised_event_record(event: Event, means: bool) -> Json:
+    """A mean comes with its count, and a long review keeps its end, where the verdict is."""
+    record = {}
+    for name, value in _event_record(event, means).items():
+        record[name] = value
+        if name == "mean_rating" and event.item.popularity is not None:
+            record["times_chosen"] = event.item.popularity
+    if review := " ".join(event.review.split()):
+        if len(review) > _REVIEW_START + _REVIEW_END:
+            review = f"{review[:_REVIEW_START]} … {review[-_REVIEW_END:]}"
+        record["user_review"] = review
+    return _plainly(record)
 
 
 def _event_record(event: Event, means: bool) -> Json:
@@ -96,7 +146,7 @@ def dataset_facts(catalogue: Catalogue) -> Json:
     }
 
 
-def instance_facts(instance: Instance) -> Json:
+def instance_facts(instance: Instance, *, revised: bool = False) -> Json:
     """An example instance and its true answer."""
     items = short_ids("x", instance.question.candidates)
     chosen = [name for name, item in items.items() if item.id in instance.positives]
@@ -107,4 +157,4 @@ def instance_facts(instance: Instance) -> Json:
         answer = quote({name: instance.ratings[item.id] for name, item in items.items()})
     elif instance.question.output == "order":
         answer = f"an order with {', '.join(chosen)} first, which the user chose next."
-    return {"candidates": item_lines(items), "answer": answer}
+    return {"candidates": item_lines(items, revised=revised), "answer": answer}

@@ -50,11 +50,15 @@ def read_names(data: Any, key: str, names: Collection[str], least: int = 1) -> l
     return [read_name(value, names, key) for value in read_list(data, key, least)]
 
 
-def read_mapping(data: Any, key: str, names: Collection[str]) -> Json:
-    """An object with exactly one value for each of `names`, in their order."""
+def read_mapping(data: Any, key: str, names: Collection[str], spare: Collection[str] = ()) -> Json:
+    """An object with exactly one value for each of `names`, in their order.
+
+    Any other key must be `spare`: one that a shared schema demands, and that is passed over.
+    """
     value = part(data, key)
     if not isinstance(value, dict):
         raise ValueError(f'"{key}" must be an object with the ids as keys')
+    value = {name: inner for name, inner in value.items() if name in names or name not in spare}
     found = {read_name(name, names, key): inner for name, inner in value.items()}
     if len(found) < len(value):
         raise ValueError(f'"{key}" repeats an id')

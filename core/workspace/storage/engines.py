@@ -1,6 +1,7 @@
 """The engines that a workspace knows by name. Keys are never among what is stored."""
 
 from ...domain import EngineSpec, from_json, to_json
+from ...runs.released import ENGINE_SPEC
 from .database import Guard, Store, encode
 
 
@@ -28,6 +29,6 @@ class KnownEngines:
             db.execute("DELETE FROM engines WHERE name = ?", [name])
 
     def list(self) -> list[EngineSpec]:
-        """The prompted engines, by name."""
+        """The prompted engines, by name. Each keeps the prompts that its profiles were made by."""
         bodies = self._db.bodies("SELECT body FROM engines ORDER BY name")
-        return [from_json(EngineSpec, body) for body in bodies]
+        return [from_json(EngineSpec, ENGINE_SPEC | body) for body in bodies]

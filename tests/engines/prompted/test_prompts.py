@@ -94,7 +94,7 @@ def test_passes_runs_and_placebos_are_separate_calls(engine, server, small, user
             engine.decide(Persona(), question, repeat=f"placebo {number}")
             engine.decide(Persona(), replace(question, key=f"run {number}"))
     assert len(server.requests) == 6
-    assert len({seen.user for seen in server.requests}) == 2
+    assert len({seen.user for seen in server.requests}) == 3  # the passes differ in words
 
 
 def test_agent4rec_reads_items_grouped_by_stars_without_statistics(engine, server, window):
