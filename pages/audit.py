@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from components.audit.cohort import overview
 from components.audit.history import history, last_review
 from components.audit.queue import queue
 from components.audit.runs import audit_to_show, new_audit
@@ -16,16 +15,18 @@ from core.experiments.audit.figures import flag_rates
 from core.experiments.audit.verdict import notes
 from core.workspace.audits import ReviewQueue
 
-_VIEWS = {"queue": "Queue", "cohort": "Cohort", "reviews": "Reviews"}
+_VIEWS = {"queue": "Queue", "reviews": "Reviews"}
 
 
 def render() -> None:
     chosen = choices.current()
+    if st.query_params.get("view") == "cohort":  # its released address
+        choices.go("segments", view="traits")
     engine = chosen.profiler().engine.name
     header("Are these profiles right?", f"{chosen.dataset.name} · {engine_label(engine)}")
     if audit := audit_to_show(chosen):
         view = address.view_switch("view", list(_VIEWS), _VIEWS.__getitem__)
-        {"queue": _findings, "cohort": overview, "reviews": history}[view](audit)
+        {"queue": _findings, "reviews": history}[view](audit)
         last_review(audit)
         terms("pass", "counterfactual", "probe", "influence", "95% interval")
         if said := notes(audit.summary):

@@ -1,6 +1,6 @@
 """An invented log whose users' true tastes are known, for checking what a method recovers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -31,16 +31,22 @@ class Planted:
     """`tastes` has a row per user and taste: user, field, value, weight, strong.
 
     `field` is `categories`, `brand` or `title` (a word that titles share). A negative weight is a
-    dislike: such items are chosen less often and rated lower.
+    dislike: such items are chosen less often and rated lower. `kinds` has each user's kind of player, if any.
     """
 
     events: pd.DataFrame
     items: pd.DataFrame
     tastes: pd.DataFrame
+    kinds: dict[str, int] = field(default_factory=dict)
 
 
-def planted(users: int = 300, items: int = 1200, seed: int = 0) -> Planted:
-    """Each user has two strong likes, a strong dislike, a weak like and a weak dislike."""
+def planted(users: int = 300, items: int = 1200, seed: int = 0, kinds: int = 0) -> Planted:
+    """Each user has two strong likes, a strong dislike, a weak like and a weak dislike.
+
+    With `kinds`, users of one kind of player share the three strong tastes.
+    """
+    if not 0 <= kinds <= len(_CATEGORIES) // 2:
+        raise TraitscopeError(f"There can be up to {len(_CATEGORIES) // 2} kinds of player.")
     if users < 1 or items < 20:
         raise TraitscopeError("A planted dataset needs at least 1 user and 20 items.")
     catalogue, has = _invent_items(items, rng_for(seed, "planted items"))
@@ -52,10 +58,15 @@ def planted(users: int = 300, items: int = 1200, seed: int = 0) -> Planted:
     ]
     quality, fame = rng.normal(0, 0.3, items), rng.normal(0, 0.5, items)
     weights = np.array([_STRONG, -_STRONG, -_WEAK, _STRONG, _WEAK])
-    tastes, histories = [], []
+    tastes, histories, kind_of = [], [], {}
     for user in range(users):
         own = rng.choice(len(_CATEGORIES), 3, replace=False)
         others = rng.choice(len(features) - len(_CATEGORIES), 2, replace=False) + len(_CATEGORIES)
+        if kinds:
+            kind = kind_of[f"u{user + 1}"] = user % kinds
+            liked, disliked, maker = kind, len(_CATEGORIES) - 1 - kind, len(_CATEGORIES) + kind
+            own = np.array([liked, disliked, next(c for c in own if c not in (liked, disliked))])
+            others = np.array([maker, next(other for other in others if other != maker)])
         chosen = np.concatenate([own, others])
         tastes += [(f"u{user + 1}", *features[f], w) for f, w in zip(chosen, weights, strict=True)]
         offered = (
@@ -76,7 +87,7 @@ def planted(users: int = 300, items: int = 1200, seed: int = 0) -> Planted:
         }
     )
     table = pd.DataFrame(tastes, columns=["user", "field", "value", "weight"])
-    return Planted(events, catalogue, table.assign(strong=table["weight"].abs() == _STRONG))
+    return Planted(events, catalogue, table.assign(strong=table["weight"].abs() == _STRONG), kind_of)
 
 
 def _invent_items(count: int, rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:

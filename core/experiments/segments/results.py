@@ -13,10 +13,23 @@ class Mark(Result):
     outside: float
 
 
+class SegmentScore(Result):
+    """The share of held-out items that the agents of `users` users found, with its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+    users: int
+
+    def __str__(self) -> str:
+        return f"{self.mean:.0%} ({self.low * 100:.0f}–{self.high:.0%})"
+
+
 class Segment(Result):
     """`users` has the most typical first. `traits` are the labels of the `marks`.
 
     `stability` is the mean Jaccard overlap with its best match among a resample's segments.
+    `example` has the most typical user's first traits.
     """
 
     id: str
@@ -25,6 +38,9 @@ class Segment(Result):
     traits: list[str]
     marks: tuple[Mark, ...] = ()
     stability: float | None = None
+    items: tuple[Mark, ...] = ()
+    example: tuple[str, ...] = ()
+    score: SegmentScore | None = None
 
 
 class Structure(Result):
@@ -46,3 +62,45 @@ class Structure(Result):
     @property
     def real(self) -> bool:
         return self.verdict in ("clear", "loose")
+
+
+class Point(Result):
+    """A user on the map, with their agent's score and their first trait."""
+
+    user: str
+    x: float
+    y: float
+    score: float | None
+    trait: str
+
+
+class SegmentTest(Result):
+    """What the scores are of: finding `picks` held-out items among `size`.
+
+    `differs` is whether the segments' scores differ by more than chance.
+    """
+
+    engine: str
+    picks: int
+    size: int
+    negatives: str
+    overall: SegmentScore
+    differs: bool
+    invalid: int
+
+
+class SegmentsSummary(Result):
+    """`engine` wrote the profiles. `unprofiled` counts the users who got none."""
+
+    verdict: str = ""
+    method: str
+    engine: str
+    total: int
+    unprofiled: int
+    segments: list[Segment]
+    structure: Structure
+    test: SegmentTest | None
+    points: list[Point]
+
+    def segment_of(self, user: str) -> Segment | None:
+        return next((segment for segment in self.segments if user in segment.users), None)

@@ -1,4 +1,4 @@
-"""The cohort at a glance, and finding users by trait."""
+"""An audited cohort's commonest and most influential traits, and finding users by trait."""
 
 import streamlit as st
 
@@ -7,7 +7,7 @@ from core.workspace.audits import ReviewQueue
 
 from ..common.charts import show
 from ..common.text import count, lead, plain, section
-from .queue import card, pick
+from ..audit.queue import card, pick
 
 
 def overview(audit: ReviewQueue) -> None:
