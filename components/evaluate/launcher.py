@@ -15,10 +15,10 @@ from core.tasks import NDCG_FORMS, SAMPLERS, available_tasks
 from ..common.glossary import define
 from ..common.launch import launch
 from ..common.text import plain
+from ..segments.runs import cohort_picker
 from ..shell.choices import Choices
 
 _FORM = "custom-run"
-_COHORTS = {"qualified": "those who qualify", "everyone": "everyone"}
 # A button's confirmation gets a line of its own, below the row.
 _BAR_STYLE = """<style>
 .st-key-run-bar > div:has([data-testid="stNumberInput"]) { flex: 1 0 100%; order: 1; }
@@ -107,9 +107,7 @@ def _how(chosen: Choices, start: Design, fixed: Sequence[str]) -> Json:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if "negatives" not in fixed:
             given["negatives"] = st.selectbox("Negatives", list(SAMPLERS), help=define("negatives"))
-        given["cohort"] = st.selectbox(
-            "Drawn from", list(_COHORTS), format_func=_COHORTS.__getitem__
-        )
+        given["cohort"] = cohort_picker(chosen)
         if "ndcg" not in fixed:
             forms = "\n\n".join(f"**{name}**: {plain(text)}" for name, text in NDCG_FORMS.items())
             given["ndcg"] = st.selectbox("nDCG", list(NDCG_FORMS), help=forms)

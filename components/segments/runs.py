@@ -1,7 +1,6 @@
 """Which segments the pages show, starting a new grouping, and a segment as a run's cohort."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import streamlit as st
 
@@ -95,11 +94,11 @@ def new_grouping(chosen: Choices, opened: bool) -> None:
             st.rerun()
 
 
-def cohort_picker(chosen: Choices, default: Rule = "qualified", **options: Any) -> Rule | UserList:
+def cohort_picker(chosen: Choices, default: Rule = "qualified") -> Rule | UserList:
     """Whom a run draws its users from: by a rule, or from a segment."""
     cohorts: dict[str, Rule | UserList] = {_RULES[rule]: rule for rule in (default, *_RULES)}
     if shown := known_segments(chosen):
         for segment in shown.summary.segments:
             label = f"{segment.name} ({count(len(segment.users), 'user')})"
             cohorts[label] = as_cohort(shown.run, shown.summary, segment)
-    return cohorts[st.selectbox("Drawn from", list(cohorts), **options)]
+    return cohorts[st.selectbox("Drawn from", list(cohorts))]

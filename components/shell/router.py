@@ -18,6 +18,7 @@ SECTIONS = {
         "compare": ("Compare", "view_column"),
     },
     "Many users": {
+        "segments": ("Segments", "bubble_chart"),
         "evaluate": ("Evaluate", "leaderboard"),
         "bias": ("Bias", "balance"),
         "simulate": ("Simulate", "science"),

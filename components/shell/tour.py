@@ -8,6 +8,7 @@ _STOPS = (
     ("users", "Meet a real user"),
     ("profile", "Watch their profile form"),
     ("decisions", "See why the agent chooses"),
+    ("segments", "Meet everyone"),
     ("evaluate", "Check the scores"),
 )
 

@@ -19,7 +19,7 @@ from ..experiments.evaluation.tables import score_table, tables_by_test
 from ..experiments.studies.designs import STUDIES
 from ..experiments.studies.spec import StudySpec
 from ..recommenders.references import REFERENCE_ENGINE
-from ..runs.cohort import read_cohort
+from ..runs.cohort import Rule, UserList, read_cohort
 from ..tasks import NDCG_FORMS
 from ..workspace import Run, Workspace
 from . import options as o
@@ -63,7 +63,7 @@ FairTest = Annotated[
 Cohort = Annotated[
     str,
     typer.Option(
-        help="Draw from those qualified for the tasks, from everyone, or from a file of ids."
+        help="Draw from those qualified for the tasks, everyone, a file of ids, or segment:RUN:ID."
     ),
 ]
 Ndcg = Annotated[str, typer.Option(help="standard, or release (ranks 1 and 2 score alike).")]
@@ -126,10 +126,19 @@ def study(
         _run(StudySpec, {"study": name}, methods, given)
 
 
+def cohort_from(given: str) -> Rule | UserList:
+    """What `--cohort` names."""
+    if not given.startswith("segment:"):
+        return read_cohort(given)
+    from ..workspace.segmenting import segment_cohort
+
+    return segment_cohort(Workspace(), given)
+
+
 def _run(kind: Any, chosen: Json, methods: str | None, given: Json) -> None:
     """Build a spec of this kind from the command's options, then run it and print its results."""
     choose("nDCG form", given["ndcg"], NDCG_FORMS)
-    given = given | {"cohort": read_cohort(given["cohort"])}
+    given = given | {"cohort": cohort_from(given["cohort"])}
     for name in ("users", "runs", "negatives", "fair_test", "cohort", "ndcg", "rebuild"):
         if given[name] != _DESIGN[name][1]:
             if name not in kind.model_fields:

@@ -6,10 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from ..experiments.evaluation.own_methods import load_functions
-from ..runs.cohort import read_cohort
 from ..workspace import Run, Workspace
 from . import options as o
-from .evaluate import Cohort, ProfileSeed, loaded_method
+from .evaluate import Cohort, ProfileSeed, cohort_from, loaded_method
 from .option_groups import (
     ENGINE,
     PROFILE,
@@ -73,7 +72,7 @@ def simulate(
         page_size=page_size,
         rounds=rounds,
         control=control,
-        cohort=read_cohort(cohort),
+        cohort=cohort_from(cohort),
         seed=given["seed"],
         engine=engine,
         profile_engine=builder,

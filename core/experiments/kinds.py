@@ -35,6 +35,7 @@ KINDS = {
     "study": RunKind("studies", "Study", "bias"),
     "variability": RunKind("variability", "Variability", "dynamics", {"view": "variability"}),
     "dynamics": RunKind("psydybench", "Dynamics", "dynamics"),
+    "segments": RunKind("segments", "Segments", "segments"),
     "audit": RunKind("audit", "Audit", "audit"),
     "simulate": RunKind("simulation", "Simulation", "simulate"),
 }

@@ -15,6 +15,7 @@ from ..domain import EngineSpec, TraitscopeError
 from ..experiments.audit.spec import AuditSpec
 from ..experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec
 from ..experiments.psydybench.spec import DynamicsSpec
+from ..experiments.segments.spec import SegmentsSpec
 from ..experiments.studies.designs import STUDIES
 from ..experiments.studies.spec import StudySpec
 from ..experiments.variability.spec import VariabilitySpec
@@ -65,6 +66,7 @@ def pieces(users: int = 30) -> list[Piece]:
     )
     return [
         Piece("Building profiles and scoring the methods", scoring, 10),
+        Piece("Grouping users into segments", SegmentsSpec(users=5 * users, runs=3), 10),
         *studies,
         Piece("Auditing the profiles", AuditSpec(users=users), 3),
         Piece("Comparing agents' variation with users'", VariabilitySpec(users=users), 2),

@@ -35,7 +35,7 @@ def segments_of_run(workspace: Workspace, run_id: str, method: str = "") -> Segm
     if stored := workspace.documents.get("segments", key):
         return SegmentsSummary.model_validate(stored)
     summary = _grouped(workspace, run, method)
-    workspace.documents.put("segments", key, summary.to_json())
+    workspace.documents.keep("segments", key, summary.to_json())
     return summary
 
 

@@ -19,10 +19,10 @@ def page(workspace, films, tmp_path):
     import_profiles(workspace, tmp_path / "p.csv", "mine", "films")
     workspace.run(AuditSpec(method="mine", tasks=("ranking",)), data)
 
-    def opened(**params):
+    def opened(name="audit", **params):
         app = AppTest.from_file(str(APP), default_timeout=60)
         app.query_params.update({"dataset": "films", **params})
-        app.switch_page("pages/audit.py").run()
+        app.switch_page(f"pages/{name}.py").run()
         assert not app.exception
         assert not app.error
         return app
@@ -86,6 +86,8 @@ def test_weak_flags_are_accepted_in_bulk(page, workspace, tmp_path):
 
 def test_users_are_found_by_trait(page):
     app = page(view="cohort")
+    assert "Which traits are common?" in words(app)
+    app = page("segments", view="traits")
     assert len(app.get("plotly_chart")) == 2
     next(box for box in app.selectbox if box.label == "Trait").set_value("Drawn to Horror").run()
     assert app.dataframe[0].value["Trait"].to_list() == ["Loves horror"]

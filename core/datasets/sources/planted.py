@@ -87,7 +87,9 @@ def planted(users: int = 300, items: int = 1200, seed: int = 0, kinds: int = 0) 
         }
     )
     table = pd.DataFrame(tastes, columns=["user", "field", "value", "weight"])
-    return Planted(events, catalogue, table.assign(strong=table["weight"].abs() == _STRONG), kind_of)
+    return Planted(
+        events, catalogue, table.assign(strong=table["weight"].abs() == _STRONG), kind_of
+    )
 
 
 def _invent_items(count: int, rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:

@@ -84,6 +84,7 @@ class SegmentTest(Result):
     picks: int
     size: int
     negatives: str
+    dated: bool
     overall: SegmentScore
     differs: bool
     invalid: int

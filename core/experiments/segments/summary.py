@@ -84,6 +84,7 @@ def of_evaluation(
             picks=setting.picks,
             size=setting.size,
             negatives=condition or negatives,
+            dated=context.dataset.has_times,
             overall=_score(list(scores.values()), each),
             differs=_differ(groups),
             invalid=sum(bool(record.decision.invalid) for record in answers),
@@ -126,6 +127,8 @@ def _telling_items(
         leads = {i: inside - outside for i, (inside, outside) in shares.items() if inside > outside}
         items = dataset.items(sorted(leads, key=lambda i: (-leads[i], i))[:_ITEMS]).values()
         marks.append(
-            tuple(Mark(label=i.label, inside=shares[i.id][0], outside=shares[i.id][1]) for i in items)
+            tuple(
+                Mark(label=i.label, inside=shares[i.id][0], outside=shares[i.id][1]) for i in items
+            )
         )
     return marks

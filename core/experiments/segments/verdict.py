@@ -48,10 +48,11 @@ def stability_note(summary: SegmentsSummary) -> str:
 def score_note(summary: SegmentsSummary) -> str:
     if not (test := summary.test):
         return "This run asked its agents to pick no items, so the segments have no scores."
+    among = other_candidates(test.negatives, test.dated)
     unusable = f" {test.invalid:,} unusable answers count as misses." * bool(test.invalid)
     return (
         f"Each agent ({test.engine}) picks {test.picks} of {test.size}: its user's held-out "
-        f"choices, among {other_candidates(test.negatives)}. Over {users_text(test.overall.users)} "
+        f"choices, among {among}. Over {users_text(test.overall.users)} "
         f"they find {test.overall}, with a 95% interval.{unusable}"
     )
 
