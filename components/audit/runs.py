@@ -14,6 +14,7 @@ from core.workspace.audits import ReviewQueue, start_free_audit
 
 from ..common.launch import launch, unfinished, watch
 from ..common.text import lead, plain
+from ..segments.runs import cohort_picker
 from ..shell.choices import Choices
 
 _FIRST_COHORT = 20
@@ -76,10 +77,13 @@ def new_audit(chosen: Choices, opened: bool) -> None:
                 "Other seeds", 0, 10, 2, help="More builds of each profile, to test stability."
             )
             judge = _judge(chosen)
+            cohort = cohort_picker(chosen, "longest")
         if paid:
             st.caption(plain(f"To keep the cost down, effects are tested on {chosen.task} alone."))
         tasks = (chosen.task,) * paid
-        spec = _spec(chosen, users=users, method=method, seeds=seeds, tasks=tasks, judge=judge)
+        spec = _spec(
+            chosen, users=users, method=method, seeds=seeds, tasks=tasks, judge=judge, cohort=cohort
+        )
         if launch("Run the audit", spec, chosen.dataset, key="audit"):
             st.query_params.pop("run", None)
             st.rerun()

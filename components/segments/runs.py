@@ -16,7 +16,11 @@ from ..common.text import count, lead
 from ..shell import address
 from ..shell.choices import Choices
 
-_RULES: dict[Rule, str] = {"qualified": "those who qualify", "everyone": "everyone"}
+_RULES: dict[Rule, str] = {
+    "qualified": "those who qualify",
+    "everyone": "everyone",
+    "longest": "long histories first",
+}
 
 
 @dataclass(frozen=True)
@@ -96,7 +100,9 @@ def new_grouping(chosen: Choices, opened: bool) -> None:
 
 def cohort_picker(chosen: Choices, default: Rule = "qualified") -> Rule | UserList:
     """Whom a run draws its users from: by a rule, or from a segment."""
-    cohorts: dict[str, Rule | UserList] = {_RULES[rule]: rule for rule in (default, *_RULES)}
+    cohorts: dict[str, Rule | UserList] = {
+        _RULES[rule]: rule for rule in (default, "qualified", "everyone")
+    }
     if shown := known_segments(chosen):
         for segment in shown.summary.segments:
             label = f"{segment.name} ({count(len(segment.users), 'user')})"

@@ -5,9 +5,9 @@ import streamlit as st
 from core.experiments.audit.figures import by_influence, commonest, most_influential
 from core.workspace.audits import ReviewQueue
 
+from ..audit.queue import card, pick
 from ..common.charts import show
 from ..common.text import count, lead, plain, section
-from ..audit.queue import card, pick
 
 
 def overview(audit: ReviewQueue) -> None:

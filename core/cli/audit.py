@@ -7,6 +7,7 @@ import typer
 from ..profiles import AUDITED
 from ..workspace import Run, Workspace
 from . import options as o
+from .evaluate import Cohort, cohort_from
 from .option_groups import (
     ENGINE,
     PROFILE,
@@ -36,6 +37,7 @@ def audit(
         str | None,
         typer.Option(metavar="ENGINE", help="A model that also checks each profile, in one call."),
     ] = None,
+    cohort: Cohort = "longest",
     dataset: o.DatasetName = o.DEFAULT_DATASET,
     as_json: o.AsJson = False,
     **given: Any,
@@ -52,6 +54,7 @@ def audit(
         engine=builder,
         profile=settings_from(given),
         judge=judging,
+        cohort=cohort_from(cohort),
     )
     workspace = Workspace()
     data = workspace.datasets.open(dataset)

@@ -14,8 +14,9 @@ SPECS: dict[str, Json] = {
     "study": {"cohort": "longest", "fair_test": False},
     "variability": {"cohort": "longest"},
     "dynamics": {},
-    "audit": {"judge": None},
+    "audit": {"cohort": "longest", "judge": None},
     "simulate": {},
+    "segments": {},
 }
 # The fields of `ProfileSettings`, and of `EngineSpec`, wherever a spec holds one.
 PROFILE_SETTINGS: Json = {}

@@ -57,7 +57,7 @@ def _grouped(workspace: Workspace, run: Run, method: str) -> SegmentsSummary:
 
 
 def as_cohort(run: Run, summary: SegmentsSummary, segment: Segment) -> UserList:
-    """Commands name it as `segment:RUN:ID`, followed by `:METHOD` unless that is the run's first."""
+    """Commands name it as `segment:RUN:ID`, and then `:METHOD` unless that is the run's first."""
     method = "" if summary.method == groupable_methods(run)[0] else f":{summary.method}"
     return UserList(
         users=tuple(segment.users),

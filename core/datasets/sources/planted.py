@@ -31,7 +31,8 @@ class Planted:
     """`tastes` has a row per user and taste: user, field, value, weight, strong.
 
     `field` is `categories`, `brand` or `title` (a word that titles share). A negative weight is a
-    dislike: such items are chosen less often and rated lower. `kinds` has each user's kind of player, if any.
+    dislike: such items are chosen less often and rated lower. `kinds` has each user's kind
+    of player, if there are kinds.
     """
 
     events: pd.DataFrame

@@ -15,9 +15,9 @@ from ...domain import (
 from ...engines import Judge
 from ...profiles import AUDITED, METHODS, Profiler
 from ...profiles.forecast import forecast
+from ...runs.cohort import Population
 from ...runs.context import RunContext
 from ...tasks import available_tasks, require_task
-from ..evaluation.cohort import draw_cohort
 from ..evaluation.own_methods import SetStore
 from .checks import CHECKS
 from .checks.protocol import Evidence, Scope
@@ -127,10 +127,11 @@ class AuditJob:
 
     def _draw(self, context: RunContext) -> list[str]:
         spec = self.spec
+        population = Population.of(self.dataset, spec.cohort, spec.profile.seed)
         if self._source or not isinstance(context.store, SetStore):
-            return draw_cohort(self.dataset, spec.users, spec.profile.seed)
+            return population.draw(spec.users)
         members = context.store.members(self.dataset.fingerprint, spec.method)
-        drawn = draw_cohort(self.dataset, spec.users, spec.profile.seed, first=members)
+        drawn = population.draw(spec.users, first=members)
         return [user for user in drawn if user in members]
 
     def _policy(self, profile: Profile, task: str) -> Policy:

@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from ...domain import EngineSpec, TraitscopeError
 from ...profiles import AUDITED, ProfileSettings
+from ...runs.cohort import Cohort, users_for_list
 from ...runs.spec import RunSpec
 
 
@@ -27,6 +28,9 @@ class AuditSpec(RunSpec):
     engine: EngineSpec = EngineSpec()
     profile: ProfileSettings = ProfileSettings()
     judge: EngineSpec | None = None
+    cohort: Cohort = "longest"
+
+    _whole_list = model_validator(mode="before")(users_for_list)
 
     @field_validator("judge")
     @classmethod
