@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import cast
 
 from ..datasets import Dataset
-from ..domain import DocumentStore, EngineSpec, Unavailable
+from ..domain import Catalogue, DocumentStore, EngineSpec, Unavailable
 from ..engines import Engine, ReadingEngine, make_engine
 from ..llm import Session
 from ..profiles import MemoryDocuments, MemoryStore, Profiler, ProfileSettings, ProfileStore
@@ -27,7 +27,7 @@ class RunContext:
         store: ProfileStore | None = None,
         documents: DocumentStore | None = None,
         cache_dir: Path | None = None,
-        shared: Callable[[EngineSpec, Dataset], Engine] | None = None,
+        shared: Callable[[EngineSpec, Catalogue], Engine] | None = None,
     ) -> None:
         self._dataset = dataset
         self.session = session or Session()
@@ -39,7 +39,7 @@ class RunContext:
         self.versions: dict[str, str] = {}
         self.on_dependency: Callable[[], None] = lambda: None
         self._shared = shared
-        self._engines: dict[EngineSpec, Engine] = {}
+        self._engines: dict[tuple[EngineSpec, Catalogue], Engine] = {}
         self._profilers: dict[tuple[EngineSpec, ProfileSettings], Profiler] = {}
         self._lock = threading.RLock()
 
@@ -60,18 +60,19 @@ class RunContext:
             self.versions = self.versions | {name: version}
             self.on_dependency()
 
-    def engine(self, spec: EngineSpec) -> Engine:
-        engine = self._engine(spec)
+    def engine(self, spec: EngineSpec, catalogue: Catalogue | None = None) -> Engine:
+        """With a `catalogue`, the engine knows that in place of the dataset."""
+        engine = self._engine(spec, catalogue or self.dataset)
         self.depends_on(spec.name, engine.identity)
         return engine
 
-    def _engine(self, spec: EngineSpec) -> Engine:
+    def _engine(self, spec: EngineSpec, catalogue: Catalogue) -> Engine:
         if self._shared and not (spec.paid or spec.prompted):
-            return self._shared(spec, self.dataset)
+            return self._shared(spec, catalogue)
         with self._lock:
-            if spec not in self._engines:
-                self._engines[spec] = make_engine(spec, self.dataset, self.session, self.cache_dir)
-            return self._engines[spec]
+            if (key := (spec, catalogue)) not in self._engines:
+                self._engines[key] = make_engine(spec, catalogue, self.session, self.cache_dir)
+            return self._engines[key]
 
     @property
     def reader(self) -> TraitReader:

@@ -1,7 +1,7 @@
 """The roles that columns play, and the names they usually go by."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import pyarrow.compute as pc
 
@@ -101,6 +101,12 @@ _DEMOGRAPHIC = re.compile(
 
 def is_demographic(column: str) -> bool:
     return bool(_DEMOGRAPHIC.fullmatch(key(column)))
+
+
+def usual_column(role: str, columns: Iterable[str]) -> str | None:
+    """The column that has the most usual of the role's names."""
+    named = {key(column): column for column in columns}
+    return next((named[name] for name in _USUAL[role] if name in named), None)
 
 
 def guess_events(table: Table, told: Mapping[str, str]) -> Columns:
