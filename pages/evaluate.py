@@ -25,6 +25,7 @@ from components.evaluate.results import (
     tests_of,
 )
 from components.evaluate.scores import gaps_view, ratings_view, scores_view, shows_both, tables_view
+from components.evaluate.slices import slices_view
 from components.shell import address, choices
 from components.shell.router import route
 from core.domain import method_name
@@ -37,6 +38,7 @@ _VIEWS = {
     "scores": "Scores",
     "gaps": "Is the gap real?",
     "ratings": "Ratings",
+    "slices": "Where it fails",
     "users": "By user",
     "tables": "Tables",
     "runs": "Two runs",
@@ -97,6 +99,7 @@ def _view(chosen: choices.Choices, results: EvaluationResults) -> None:
         "scores": partial(scores_view, results, test),
         "gaps": partial(gaps_view, test),
         "ratings": partial(ratings_view, test),
+        "slices": partial(slices_view, chosen, results, test),
         "users": partial(users_view, test),
         "tables": partial(tables_view, results),
         "runs": partial(runs_view, chosen, test),

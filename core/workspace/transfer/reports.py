@@ -18,6 +18,7 @@ from ...tasks import TASKS, available_tasks
 from ..browsing import StoredUser
 from ..explaining import decision_sections
 from ..reviews import Reviews, review_table, reviewed_set
+from ..slicing import slice_sections
 from ..workspace import Workspace
 from .runs import profiles_of_run
 
@@ -31,6 +32,8 @@ def run_report(workspace: Workspace, run_id: str) -> str:
         verdict, sections = _of_profiles(workspace, run)
     else:
         verdict, sections = run.summary.get("verdict", ""), report_sections(run.kind, run.summary)
+    if run.kind == "evaluate":
+        sections[1:1] = slice_sections(workspace, run)
     if run.kind == "audit" and (reviews := _reviews(workspace, run)):
         verdict += " That is as the audit found them: the reviews below may have settled some."
         sections = [*reviews, *sections]
