@@ -5,12 +5,14 @@ from typing import Any
 
 _PUBLIC = {
     "AuditSpec": "experiments.audit.spec",
+    "ConceptSpec": "experiments.concept.spec",
     "Dataset": "datasets",
     "DynamicsSpec": "experiments.psydybench.spec",
     "EngineSpec": "domain",
     "EvaluationSpec": "experiments.evaluation.spec",
     "Item": "domain",
     "Limits": "llm",
+    "NewItem": "experiments.concept.spec",
     "ProfileSettings": "profiles",
     "Reviews": "workspace.reviews",
     "Run": "workspace",
@@ -32,12 +34,14 @@ _PUBLIC = {
     "make_instance": "tasks",
     "planted": "datasets",
     "score_ratings": "experiments.psydybench.rating_files",
+    "read_items": "experiments.concept.item_file",
     "run_report": "workspace.transfer.reports",
     "simulate": "workspace.simulating",
     "simulation_spec": "workspace.simulating",
     "system_prompt": "agents.system_prompt",
     "user_report": "workspace.transfer.reports",
     "what_if": "agents.what_if",
+    "where_it_fails": "workspace.slicing",
 }
 
 __all__ = sorted(_PUBLIC)

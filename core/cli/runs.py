@@ -13,6 +13,7 @@ from ..experiments.kinds import report_sections
 from ..runs.wording import cost_text, progress_text
 from ..workspace import Run, Workspace
 from . import options as o
+from .concept import print_concept
 from .dynamics import print_scores
 from .evaluate import print_results
 from .option_groups import SPENDING, spending_from, taking
@@ -28,6 +29,7 @@ runs = typer.Typer(
 # The kinds whose results are shown as their own command prints them.
 _LAYOUTS: dict[str, Callable[[Run], None]] = {
     **dict.fromkeys(("evaluate", "study", "variability"), print_results),
+    "concept": print_concept,
     "simulate": print_simulation,
     "dynamics": lambda run: print_scores(run.summary),
 }

@@ -1,0 +1,61 @@
+"""Which tastes decide whether an agent chooses the new item."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ...agents.explaining.redeciding import Redecider
+from ...agents.explaining.shapley import standing
+from ...domain import Item
+from ...reading import TraitReader
+from ...stats.intervals import mean_of
+from .results import TasteEffect
+
+_KEPT = 10
+
+
+def taste_effects(again: Redecider, item: Item, reader: TraitReader) -> dict[str, float]:
+    """By taste, the places that the item loses when the trait that states it is switched off."""
+    traits, at = again.persona.traits, again.question.candidates.index(item)
+    made = again.decide([({}, ""), *(({trait.id: None}, "") for trait in traits)])
+    whole, *without = (float(standing(again.question, decision)[at]) for decision in made)
+    effects: dict[str, float] = defaultdict(float)
+    for trait, place in zip(traits, without, strict=True):
+        if not math.isnan(whole - place):
+            effects[_taste(trait.text, item, reader)] += whole - place
+    return dict(effects)
+
+
+def strongest(item: str, users: Sequence[dict[str, float]]) -> list[TasteEffect]:
+    """The tastes that move the item furthest over all these users, those for it first."""
+    places = defaultdict(list)
+    for effects in users:
+        for taste, moved in effects.items():
+            places[taste].append(moved)
+    shared = [taste for taste, moves in places.items() if len(moves) > 1] or list(places)
+    rows = []
+    for taste in sorted(shared, key=lambda taste: (-abs(sum(places[taste])), taste))[:_KEPT]:
+        mean = mean_of(places[taste])
+        low, high = mean.interval if mean.users > 1 and mean.error else (None, None)
+        if mean.value:
+            rows.append(
+                TasteEffect(
+                    item=item, taste=taste, places=mean.value, low=low, high=high, users=mean.users
+                )
+            )
+    return sorted(rows, key=lambda row: -row.places * row.users)
+
+
+def _taste(text: str, item: Item, reader: TraitReader) -> str:
+    """What the trait says that bears most on the item, in words that other users' traits share."""
+    tastes = reader.read(text).tastes
+    if not tastes:
+        return text
+    matches = {taste: reader.matcher.match(taste.subject, [item])[0] for taste in tastes}
+    taste = max(tastes, key=lambda taste: abs(taste.affinity) * (matches[taste] + 0.01))
+    subject = taste.subject
+    about = subject.label
+    if subject.example:
+        named = " ".join(subject.categories)
+        about = f"particular {named} titles" if named else "particular titles"
+    return f"{'Dislikes' if taste.affinity < 0 else 'Likes'} {about}"

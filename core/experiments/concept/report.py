@@ -1,0 +1,51 @@
+"""All of a concept test's figures and tables, for reports and notebooks."""
+
+from ...charts.section import Block, Section
+from ..evaluation.report import notes_section, table_section
+from .figures import back_test_figure, items_figure, rivals_figure, segments_figure, traits_figure
+from .results import ConceptSummary
+from .rivals import SHELF
+from .tables import rival_table, share_table, trait_table, trial_table
+from .verdict import LIMIT, appeal, trust
+
+CAPTIONS = {
+    "segments": (
+        f"Each agent meets the item on a shelf with {SHELF - 1} real items. Lines are 95% "
+        "intervals; green and red segments differ from the rest by more than luck."
+    ),
+    "rivals": (
+        "Real items of about its age and price, a quarter of them also of its kind. Each is "
+        "scored on the shelves that it was on."
+    ),
+    "traits": (
+        "How far the item falls when a trait is switched off, for the users who have that trait "
+        "(in brackets). A liking for something else counts against it."
+    ),
+    "back_test": (
+        "A dot is a real item, treated as new, in one segment; 1× is no more appeal than to other "
+        "segments. Where agents agree with people, the dots rise to the right."
+    ),
+}
+
+
+def sections(summary: ConceptSummary) -> list[Section]:
+    if not summary.results:
+        return notes_section(summary.notes)
+    parts = [Section("The new items", [items_figure(summary)])] if summary.overall[1:] else []
+    for number, row in enumerate(summary.overall):
+        blocks: list[Block] = [appeal(summary, row), segments_figure(summary, row)]
+        if effects := [effect for effect in summary.traits if effect.item == row.item]:
+            blocks += [CAPTIONS["traits"], traits_figure(effects)]
+        blocks += [CAPTIONS["rivals"], rivals_figure(summary, row)]
+        parts.append(Section(row.title, blocks, CAPTIONS["segments"], folded=number >= 3))
+    test = summary.back_test
+    drawn: list[Block] = [back_test_figure(test), CAPTIONS["back_test"]] if test.cells else []
+    parts.append(Section("Can this be trusted?", [trust(test), *drawn], LIMIT))
+    parts.append(table_section("Shares by segment", share_table(summary), ""))
+    tables = {
+        "The rivals": rival_table(summary),
+        "The traits that decide it": trait_table(summary),
+        "The back-test": trial_table(test),
+    }
+    parts += [Section(title, [table], folded=True) for title, table in tables.items() if len(table)]
+    return parts + notes_section(summary.notes)

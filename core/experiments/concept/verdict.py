@@ -1,0 +1,61 @@
+"""A concept test in plain words."""
+
+from ..evaluation.wording import listed
+from .back_test import USEFUL_RATIO
+from .results import BackTest, ConceptSummary, SegmentShare, Share
+
+LIMIT = (
+    "The back-test checks who an item appeals to, not how much: a share is of simulated choices "
+    "on a small shelf, and is no forecast of sales."
+)
+
+
+def verdict(summary: ConceptSummary) -> str:
+    """The most chosen item, then how far to trust it."""
+    if not summary.results:
+        return "There are no results: no agent gave a usable answer."
+    best, *others = summary.overall
+    among = f"Of {len(others) + 1} new items, “{best.title}” has the highest share. " * bool(others)
+    whom = f" {summary.cohort.sentence}" if summary.cohort else ""
+    return f"{among}{appeal(summary, best)} {trust(summary.back_test)}{whom}"
+
+
+def appeal(summary: ConceptSummary, overall: SegmentShare) -> str:
+    even = summary.even
+    against = "more than" if overall.low > even else "less than" if overall.high < even else "about"
+    said = (
+        f"Agents choose “{overall.title}” {overall.share:.0%} of the time ({_interval(overall)}), "
+        f"{against} the {even:.0%} of an average rival."
+    )
+    rows = summary.by_segment(overall.item)
+    if keen := [row for row in rows if row.differs and row.share > overall.share]:
+        return f"{said} It appeals most to {listed(map(_named, keen[:2]))}."
+    if cool := [row for row in rows if row.differs]:
+        return f"{said} It appeals least to {_named(cool[-1])}."
+    return f"{said} No segment stands out by more than luck." if rows else said
+
+
+def trust(test: BackTest) -> str:
+    if test.ratio is None or test.low is None or test.high is None:
+        return (
+            f"Do not rely on this: the back-test had too little to go on ({test.choices:,} real "
+            f"choices of {test.items} items). It needs two segments, and more users."
+        )
+    found = (
+        f"in a back-test of {test.items} real items, the segments whose agents favoured an item "
+        f"really chose it {test.ratio:.1f} times as often as the others (95% interval "
+        f"{test.low:.1f} to {test.high:.1f})"
+    )
+    if test.agreement == "good":
+        return f"This is a fair guide to who wants it: {found}."
+    why = "which is too little" if test.low > 1 else "which may be no better than guessing"
+    why += f" (it takes {USEFUL_RATIO})" * (test.low > 1)
+    return f"Do not rely on this: {found}, {why}."
+
+
+def _interval(row: Share) -> str:
+    return f"95% interval {row.low:.0%} to {row.high:.0%}"
+
+
+def _named(row: SegmentShare) -> str:
+    return f"“{row.segment}” ({row.share:.0%})"

@@ -1,0 +1,118 @@
+"""One method's score on one metric, in every slice, with those that really differ first."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+import numpy as np
+
+from ....datasets import Dataset
+from ....domain import rng_for
+from ....stats.intervals import ALPHA, share_interval
+from ....stats.slicing import WeightedScores
+from ....tasks import NdcgForm, answer_ratings, fault, score
+from ..results import DecisionRecord, EvaluationUnit, records
+from ..scores import LOWER_IS_BETTER, Key
+from .cuts import CATEGORY, DRIFT, SEGMENT, Cut, cuts
+from .results import Breakdown, Slice
+
+FEWEST_USERS = 5  # on each side of a cut
+_OF_THE_WHOLE = ("jsd", "js_distance")  # they compare distributions, so no item has a score
+_LACKING = {
+    SEGMENT: "the run's profiles form no segments that are large enough",
+    DRIFT: "too few users differ in it, or the items have neither categories nor titles",
+    CATEGORY: "no category is common enough",
+}
+
+
+def sliceable(metrics: Iterable[str]) -> list[str]:
+    return [metric for metric in metrics if metric not in _OF_THE_WHOLE]
+
+
+def break_down(
+    units: Iterable[EvaluationUnit],
+    dataset: Dataset,
+    key: Key,
+    metric: str,
+    *,
+    segments: Mapping[str, Collection[str]],
+    window: int,
+    ndcg: NdcgForm = "standard",
+) -> Breakdown:
+    """The cell `key` of a run, which must hold a decision. `segments` has users by name."""
+    by_pair: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for unit in sorted(units, key=lambda unit: unit.user):
+        plays = [play for play in unit.plays if play.who == (key.engine, key.method)]
+        for record in records(unit.model_copy(update={"plays": plays})):
+            if (record.condition, record.setting) == (key.condition, key.setting):
+                for item, value in _by_real_item(record, metric, ndcg).items():
+                    by_pair[unit.user, item].append(value)
+    users, ids = zip(*by_pair, strict=True)
+    numbers = np.unique(users, return_inverse=True)[1]
+    weights = np.array([len(values) for values in by_pair.values()], float)
+    if metric != "rmse":  # as in the run's own score: the error is pooled, and the rest are by user
+        weights /= np.bincount(numbers, weights)[numbers]
+    scores = WeightedScores(numbers, np.array([np.mean(v) for v in by_pair.values()]), weights)
+
+    items = dataset.items_at(dataset.positions_of(ids))
+    large = [
+        cut
+        for cut in cuts(dataset, users, items, segments, window)
+        if min(len(set(numbers[side])) for side in (cut.inside, ~cut.inside)) >= FEWEST_USERS
+    ]
+    slices = []
+    if large:
+        p_values = scores.corrected_p(np.array([cut.inside for cut in large]), rng_for("slices"))
+        found = zip(large, p_values.tolist(), strict=True)
+        slices = [_slice(cut, p, scores, np.array(users), metric) for cut, p in found]
+    slices.sort(key=lambda s: (not s.real, s.real and (not s.worse, -abs(s.mean - s.rest))))
+    looked_at = {cut.by for cut in large}
+    return Breakdown(
+        engine=key.engine,
+        method=key.method,
+        metric=metric,
+        mean=_as_metric(float(np.average(scores.values, weights=weights)), metric),
+        users=len(set(users)),
+        slices=slices,
+        notes=[
+            f"Not cut by {by.lower()}: {reason}."
+            for by, reason in _LACKING.items()
+            if large and by not in looked_at
+        ],
+    )
+
+
+def _by_real_item(record: DecisionRecord, metric: str, ndcg: NdcgForm) -> dict[str, float]:
+    """A decision's score, shared out among its real items. For a rating, the squared error."""
+    instance, decision = record.instance, record.decision
+    if instance.question.output == "number":
+        answers = answer_ratings(instance, decision)
+        return {item: (answers[item] - true) ** 2 for item, true in instance.ratings.items()}
+    if instance.question.output == "set" and not fault(instance, decision):
+        return {item: float(item in decision.items) for item in instance.positives}
+    return dict.fromkeys(instance.positives, score(instance, decision, ndcg)[metric])
+
+
+def _slice(cut: Cut, p: float, scores: WeightedScores, users: np.ndarray, metric: str) -> Slice:
+    own, rest = scores.mean(cut.inside), scores.mean(~cut.inside)
+    if metric == "rmse":
+        low, high = own.interval
+    else:
+        low, high = np.clip(share_interval(own, cut.inside.sum() / own.users), 0, 1)
+    return Slice(
+        by=cut.by,
+        name=cut.name,
+        whom=cut.whom,
+        users=tuple(dict.fromkeys(users[cut.inside].tolist())),
+        mean=_as_metric(own.value, metric),
+        low=_as_metric(low, metric),
+        high=_as_metric(high, metric),
+        rest=_as_metric(rest.value, metric),
+        p=p,
+        real=p <= ALPHA,
+        worse=(own.value > rest.value) == (metric in LOWER_IS_BETTER),
+    )
+
+
+def _as_metric(mean: float, metric: str) -> float:
+    return math.sqrt(max(mean, 0.0)) if metric == "rmse" else float(mean)

@@ -1,0 +1,34 @@
+"""The users on whom one method loses most to another."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ....recommenders.references import REFERENCES
+from ..results import Score
+from ..scores import LOWER_IS_BETTER, Cells, Key
+from ..verdict import ranked
+
+
+def contenders(rows: Sequence[Score], cells: Cells, metric: str) -> list[Key]:
+    """The cells of one test on a metric: methods before references, and the best first."""
+    keys = {(key.engine, key.method): key for key in cells if metric in key.setting.metrics}
+    order = sorted(ranked(rows, metric), key=lambda row: row.method in REFERENCES)
+    return [keys[row.who] for row in order if row.who in keys]
+
+
+def usual_rival(keys: Sequence[Key], key: Key) -> Key:
+    """The best of the other `contenders` that knows something. There must be another."""
+    others = [other for other in keys if other != key]
+    return min(others, key=lambda other: other.method in ("none", "chance"))
+
+
+def losses(cells: Cells, key: Key, other: Key, metric: str) -> pd.DataFrame:
+    """A row for each user that both have: `score`, `other` and `behind`, the worst loss first."""
+    own, theirs = cells[key].every, cells[other].every
+    users = [user for user in own.rows if user in theirs.rows]
+    scores = [totals.by_user(metric, users) if users else [] for totals in (own, theirs)]
+    frame = pd.DataFrame({"user": users, "score": scores[0], "other": scores[1]})
+    sign = -1 if metric in LOWER_IS_BETTER else 1
+    frame["behind"] = (sign * (frame["other"] - frame["score"])).round(9)
+    return frame.sort_values("behind", ascending=False, kind="stable", ignore_index=True)
