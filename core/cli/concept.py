@@ -36,7 +36,7 @@ def concept(
         int, typer.Option(min=1, max=20, help="Shelves on which each agent meets each item.")
     ] = 3,
     explained: Annotated[
-        int, typer.Option(min=0, help="Users who also decide without each of their traits.")
+        int, typer.Option(min=0, help="Users on whom each trait's effect is measured.")
     ] = 60,
     back_test: Annotated[
         int, typer.Option(min=0, max=200, help="Real items to treat as new, as a check.")

@@ -3,10 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ...agents.explaining.redeciding import Redecider
 from ...agents.explaining.shapley import standing
-from ...domain import Item
+from ...domain import Item, rng_for
 from ...reading import TraitReader
 from ...stats.intervals import mean_of
 from .results import TasteEffect
@@ -15,14 +16,19 @@ _KEPT = 10
 
 
 def taste_effects(again: Redecider, item: Item, reader: TraitReader) -> dict[str, float]:
-    """By taste, the places that the item loses when the trait that states it is switched off."""
-    traits, at = again.persona.traits, again.question.candidates.index(item)
-    made = again.decide([({}, ""), *(({trait.id: None}, "") for trait in traits)])
-    whole, *without = (float(standing(again.question, decision)[at]) for decision in made)
+    """By taste, the places that the item loses at its turn, as the traits are switched off in turn.
+
+    Each user has one random order, so the mean over users estimates the Shapley value.
+    """
+    question, own = again.question, again.persona.traits
+    traits = [own[n] for n in rng_for("orders", question.key).permutation(len(own))]
+    ids = [trait.id for trait in traits]
+    made = again.decide([(dict.fromkeys(ids[:off]), "") for off in range(len(ids) + 1)])
+    places = [float(standing(question, one)[question.candidates.index(item)]) for one in made]
     effects: dict[str, float] = defaultdict(float)
-    for trait, place in zip(traits, without, strict=True):
-        if not math.isnan(whole - place):
-            effects[_taste(trait.text, item, reader)] += whole - place
+    for trait, (before, after) in zip(traits, pairwise(places), strict=True):
+        if not math.isnan(before - after):
+            effects[_taste(trait.text, item, reader)] += before - after
     return dict(effects)
 
 

@@ -18,7 +18,7 @@ CAPTIONS = {
         "scored on the shelves that it was on."
     ),
     "traits": (
-        "How far the item falls when a trait is switched off, for the users who have that trait "
+        "How many places a trait moves the item up a shelf of five, for the users who have it "
         "(in brackets). A liking for something else counts against it."
     ),
     "back_test": (

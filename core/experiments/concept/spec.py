@@ -38,7 +38,7 @@ class NewItem(BaseModel):
 class ConceptSpec(RunSpec):
     """Each user's agent meets each item `rounds` times, among other real items each time.
 
-    The first `explained` users also decide once without each of their traits. `back_test` is how
+    The first `explained` users also decide as their traits are switched off. `back_test` is how
     many real items are treated as new. `file` is what the run's command calls the list of items.
     """
 
