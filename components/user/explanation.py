@@ -9,7 +9,17 @@ from core.agents.explaining import Contribution, Explanation, explain_decision, 
 from core.agents.explaining.explanation import as_instance
 from core.agents.explaining.report import contribution_table
 from core.agents.explaining.verdict import TELLING, Explained
-from core.domain import Decision, EngineSpec, Instance, Item, Json, Persona, Question, digest
+from core.domain import (
+    Decision,
+    EngineSpec,
+    Instance,
+    Item,
+    Json,
+    LimitReached,
+    Persona,
+    Question,
+    digest,
+)
 from core.engines import Engine
 from core.runs.context import RunContext
 
@@ -44,10 +54,16 @@ def explanation_panel(
     found = None
     if not persona.traits:
         obstacle = obstacle or "This agent has no traits, so none can have helped or hurt."
-    if not obstacle:
+    explain = partial(_explained, engine, through, persona, instance, decision)
+    if not obstacle and current().refusal:
+        try:
+            found = explain(current().context())
+        except LimitReached:
+            obstacle = "Explaining it would take new model calls, and none are made from here."
+    elif not obstacle:
         found = paid(
             "Explain this decision",
-            partial(_explained, engine, through, persona, instance, decision),
+            explain,
             partial(explanation_workload, engine, persona, instance, decision, current().dataset),
             key=f"{key}-ask",
             capped=True,
