@@ -7,13 +7,14 @@ from components.audit.runs import audit_to_show
 from components.common.text import engine_label, header
 from components.common.transfer import run_downloads
 from components.segments import traits
+from components.segments.new_item import new_item_view
 from components.segments.overview import overview
 from components.segments.runs import new_grouping, segments_to_show
 from components.shell import address, choices, tour
 from components.shell.choices import Choices
 from components.shell.router import route
 
-_VIEWS = {"map": "Segments", "traits": "Common traits"}
+_VIEWS = {"map": "Segments", "new-item": "A new item", "traits": "Common traits"}
 
 
 def render() -> None:
@@ -22,7 +23,7 @@ def render() -> None:
     title = top.container()
     with top:
         view = address.view_switch("view", list(_VIEWS), _VIEWS.__getitem__)
-    question, about = {"map": _map, "traits": _traits}[view](chosen)
+    question, about = {"map": _map, "new-item": _new_item, "traits": _traits}[view](chosen)
     with title:
         header(question, about)
 
@@ -38,6 +39,12 @@ def _map(chosen: Choices) -> tuple[str, str]:
     new_grouping(chosen, opened=shown is None)
     tour.next_stop("segments")
     return "What kinds of user are there?", _about(chosen, shown.summary.engine if shown else "")
+
+
+def _new_item(chosen: Choices) -> tuple[str, str]:
+    run = new_item_view(chosen)
+    about = _about(chosen, run.engines_used[0] if run else chosen.engine_name)
+    return "Who would want a new item?", f"{run.title} · {about}" if run else about
 
 
 def _traits(chosen: Choices) -> tuple[str, str]:

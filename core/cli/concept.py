@@ -5,10 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from ..runs.cohort import read_cohort
 from ..workspace import Run, Workspace
 from . import options as o
-from .evaluate import Cohort
+from .evaluate import Cohort, cohort_from, loaded_method
 from .option_groups import (
     ENGINE,
     PROFILE,
@@ -31,7 +30,7 @@ def concept(
         int | None, typer.Option(min=1, help="Users to draw.", show_default="200")
     ] = None,
     method: o.Method = "apg",
-    cohort: Cohort = "qualified",
+    cohort: Cohort = "everyone",
     rounds: Annotated[
         int, typer.Option(min=1, max=20, help="Shelves on which each agent meets each item.")
     ] = 3,
@@ -49,12 +48,14 @@ def concept(
     from ..experiments.concept.item_file import read_items
     from ..experiments.concept.spec import ConceptSpec
 
+    workspace = Workspace()
+    data = workspace.datasets.open(dataset)
     sized: dict[str, Any] = {"users": users} if users else {}
     spec = ConceptSpec(
         items=read_items(items),
         file=str(items),
-        method=method,
-        cohort=read_cohort(cohort),
+        method=loaded_method(workspace, data, method),
+        cohort=cohort_from(cohort),
         rounds=rounds,
         explained=explained,
         back_test=back_test,
@@ -62,10 +63,7 @@ def concept(
         profile=settings_from(given),
         **sized,
     )
-    workspace = Workspace()
-    run = carry_out(
-        workspace, spec, workspace.datasets.open(dataset), spending_from(given), as_json
-    )
+    run = carry_out(workspace, spec, data, spending_from(given), as_json)
     if as_json:
         print_json({"results": []} | run.summary | run_fields(run))
     elif run.summary:

@@ -7,7 +7,19 @@ import typer
 
 from ..domain import VERSION
 from ..workspace import problems
-from . import audit, dashboard, data, dynamics, evaluate, explain, profile, profiles, runs, simulate
+from . import (
+    audit,
+    concept,
+    dashboard,
+    data,
+    dynamics,
+    evaluate,
+    explain,
+    profile,
+    profiles,
+    runs,
+    simulate,
+)
 from .output import note, say, tolerate_any_console
 from .start import INTERRUPTED
 
@@ -35,6 +47,7 @@ cli.command()(profile.profile)
 cli.command()(explain.explain)
 cli.command()(evaluate.evaluate)
 cli.command()(evaluate.study)
+cli.command()(concept.concept)
 cli.command()(simulate.simulate)
 cli.command()(audit.audit)
 cli.add_typer(profiles.profiles, name="profiles")

@@ -36,6 +36,7 @@ KINDS = {
     "variability": RunKind("variability", "Variability", "dynamics", {"view": "variability"}),
     "dynamics": RunKind("psydybench", "Dynamics", "dynamics"),
     "segments": RunKind("segments", "Segments", "segments"),
+    "concept": RunKind("concept", "Concept", "segments", {"view": "new-item"}),
     "audit": RunKind("audit", "Audit", "audit"),
     "simulate": RunKind("simulation", "Simulation", "simulate"),
 }

@@ -16,7 +16,8 @@ from ...profiles import METHODS
 from ...runs.cohort import Population
 from ...runs.context import RunContext
 from ...tasks import visible_fields
-from ..evaluation.own_methods import SetStore
+from ..evaluation.agents import Agents
+from ..evaluation.own_methods import SetStore, is_function
 from ..evaluation.wording import listed, users_text
 from ..segments.grouping import find_segments
 from .back_test import back_test, trial_items
@@ -43,7 +44,9 @@ class ConceptJob:
         self.spec, self.context, self.dataset = spec, context, context.dataset
         self.engines = [spec.engine]
         self.profiler = context.profiler(spec.engine, spec.profile)
-        choose("method", spec.method, self.profiler.methods())
+        self.agents = Agents(context, spec.engine, settings=spec.profile)
+        if not is_function(spec.method):
+            choose("method", spec.method, self.profiler.methods())
         self.fields = visible_fields(self.dataset, TASK, spec.profile.fields)
         self.items = {new.name: as_catalogued(new, self.dataset, self.fields) for new in spec.items}
         self.population = Population.of(self.dataset, spec.cohort, spec.profile.seed)
@@ -61,7 +64,8 @@ class ConceptJob:
 
     def work(self, unit: str) -> ConceptUnit:
         try:
-            agent = self.profiler.agent(unit, self.spec.method, TASK)
+            agent = self.agents.agent(unit, self.spec.method, TASK)
+            assert agent, "only a reference has none"
         except InvalidReply as error:
             reason = "an unusable reply kept their profile from being built"
             return ConceptUnit(user=unit, skipped=reason, unusable=1, calls=list(error.calls))
@@ -152,7 +156,8 @@ class ConceptJob:
             had = set(map(identity, self.dataset.items_at(self.dataset.item_positions(user)[0])))
             meetings += spec.rounds * sum(identity(item) not in had for item in offered)
             if user in self.cohort[: spec.explained] and spec.method != "none":
-                stored = self.profiler.stored_profile(user, spec.method)
+                own = is_function(spec.method)
+                stored = None if own else self.profiler.stored_profile(user, spec.method)
                 longest = max(spec.profile.max_traits, spec.profile.window)
                 fewest += len(spec.items) * (len(stored.traits) if stored else 1)
                 most += len(spec.items) * (len(stored.traits) if stored else longest)

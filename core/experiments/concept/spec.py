@@ -49,7 +49,7 @@ class ConceptSpec(RunSpec):
     file: str = "new-items.csv"
     method: str = "apg"
     users: int = Field(default=200, ge=1)
-    cohort: Cohort = "qualified"
+    cohort: Cohort = "everyone"
     rounds: int = Field(default=3, ge=1, le=20)
     explained: int = Field(default=60, ge=0)
     back_test: int = Field(default=30, ge=0, le=200)
