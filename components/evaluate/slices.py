@@ -48,9 +48,9 @@ def slices_view(chosen: Choices, whole: EvaluationResults, test: EvaluationResul
     looked_at = {one.by for one in found.slices}
     cuts = [_DIFFERING] * bool(found.real) + [by for by in CUTS if by in looked_at]
     with choices:
-        cut = _read("by", cuts) if cuts else ""
+        cut = _read("cut", cuts) if cuts else ""
         if cuts:
-            st.selectbox("Slices", cuts, **address.bound("by", cut, among=cuts))
+            st.selectbox("Slices", cuts, **address.bound("cut", cut, among=cuts))
         _picker("Method", "of", method, names)
         metric_picker(metrics, metric)
     if found.slices:
