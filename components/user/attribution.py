@@ -5,37 +5,64 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from core.domain import Attribution, Counterfactual, Instance, Json, Policy, Profile
+from core.domain import (
+    Attribution,
+    Counterfactual,
+    Decision,
+    EngineSpec,
+    Instance,
+    Json,
+    Policy,
+    Profile,
+)
 from core.domain.glossary import verdict_name
+from core.engines import workload
+from core.profiles import before_and_after
+from core.profiles.design import CALLS
 from core.stats.proportions import wilson
+from core.workspace.browsing import asked_as
 
 from ..common import web
 from ..common.calls import call_button
 from ..common.errors import explained
 from ..common.glossary import terms
+from ..common.launch import paid
 from ..common.tables import downloads
 from ..common.text import count, plain, section
+from ..shell.choices import current
 from .lanes import change_lanes
 
 _TONES = {"verified": "good", "inconclusive": "warn", "no effect": ""}
 
 
 def practice_experiments(profile: Profile, policy: Policy) -> None:
+    questions = count(len(policy.probes), "practice question")
+    how = f"each trait was negated in turn on {questions}"
+    if policy.probing == "joint":
+        how = f"half of the traits were negated at a time, in {CALLS} ways on each of {questions}"
     section(
         "Practice decisions: which trait drives which step?",
-        f"Not the decision above. While the profile was built, each trait was negated in turn on "
-        f"{count(len(policy.probes), 'practice question')} made from the user's earlier history. "
-        "A cell is how far that step's output moved, from 0 to 1; a dot marks a step that moved "
-        "first. Click a cell.",
+        f"Not the decision above. While the profile was built, {how} made from the user's earlier "
+        "history. A cell is how far that step's output moved, from 0 to 1; a dot marks a step that "
+        "moved first. Click a cell.",
     )
     attribution_map(profile, policy)
     texts = {trait.id: trait.text for trait in profile.traits}
     names = {step.id: step.name for step in policy.path}
     rows = [
-        (policy.engine, texts[c.trait], names[c.step], c.effect, c.placebo, c.changed, c.direct)
+        (
+            policy.engine,
+            texts[c.trait],
+            names[c.step],
+            c.effect,
+            c.placebo,
+            c.changed,
+            c.direct,
+            c.p,
+        )
         for c in policy.attributions
     ]
-    columns = ["engine", "trait", "step", "effect", "placebo", "changed", "direct"]
+    columns = ["engine", "trait", "step", "effect", "placebo", "changed", "direct", "p"]
     with st.container(horizontal=True):
         terms("counterfactual", "probe", "placebo", "moves decisions", "unclear", "policy")
         downloads(pd.DataFrame(rows, columns=columns), "attributions")
@@ -94,20 +121,22 @@ def _experiment(profile: Profile, policy: Policy, cell: Attribution) -> None:
     [trait] = (trait for trait in profile.traits if trait.id == cell.trait)
     [tested] = (tested for tested in policy.counterfactuals if tested.trait == cell.trait)
     [(at, step)] = ((n, step) for n, step in enumerate(policy.path) if step.id == cell.step)
-    [trial] = (trial for trial in tested.trials if trial.probe == cell.example)
+    probe = cell.example or 0
     st.html(
         f'<div class="ts-swap"><p><b>Original</b>{escape(trait.text)}</p>'
         f"<p><b>Perturbed</b>{escape(tested.variant)}</p></div>"
     )
-    st.caption(
-        plain(
-            f"“{step.name}” {_finding(policy, cell, tested)} {_verdict(tested)} "
-            f"Below is that step on probe {trial.probe + 1}."
-        )
-    )
-    pair = policy.before[trial.probe], trial.after
+    st.caption(plain(f"“{step.name}” {_finding(policy, cell, tested)} {_verdict(tested)}"))
+    if not (pair := _pair(profile, policy, cell, tested)):
+        return
+    if unusable := next((decision for decision in pair if decision.invalid), None):
+        st.warning(plain(f"The model's reply was unusable: {unusable.invalid}."))
+        call_button(unusable.calls, key="pair-calls")
+        return
+    alone = " One pair of answers also shows the agent's own noise." * (policy.probing == "joint")
+    st.caption(f"Below is that step on probe {probe + 1}.{alone}")
     change_lanes(
-        Instance(profile.user, trial.probe, policy.probes[trial.probe], positives=()),
+        Instance(profile.user, probe, policy.probes[probe], positives=()),
         step,
         [decision.steps[at] for decision in pair],
         ["Before", "After"],
@@ -117,7 +146,36 @@ def _experiment(profile: Profile, policy: Policy, cell: Attribution) -> None:
     call_button(tested.calls, key="perturb-calls", label="The prompt that perturbed the trait")
 
 
+def _pair(
+    profile: Profile, policy: Policy, cell: Attribution, tested: Counterfactual
+) -> list[Decision] | None:
+    """The cell's before and after. Joint probing made none, so they are asked for."""
+    if policy.probing != "joint":
+        [trial] = (trial for trial in tested.trials if trial.probe == cell.example)
+        return [policy.before[trial.probe], trial.after]
+    chosen = current()
+    known = (chosen.engine, *chosen.workspace.engines.list(), EngineSpec())
+    spec = next((spec for spec in known if spec.name == asked_as(policy.engine)), None)
+    if spec is None:
+        st.caption(plain(f"Connect {policy.engine} on the Models page to see a before and after."))
+        return None
+    return paid(
+        "Show a before and after",
+        lambda context: before_and_after(context.engine(spec), profile.traits, policy, cell),
+        lambda: [workload(spec, "probe", 2, catalogue=chosen.dataset)],
+        key="before-and-after",
+    )
+
+
 def _finding(policy: Policy, cell: Attribution, tested: Counterfactual) -> str:
+    if cell.p is not None:
+        origin = ", and was the first to" if cell.direct else ", after an earlier step"
+        seen = (
+            f"moved with this trait{origin}"
+            if cell.changed
+            else "did not clearly move with this trait"
+        )
+        return f"{seen}. Effect {cell.effect:.2f}, by chance {cell.placebo:.2f} (p = {cell.p:.3f})."
     moved, first = (round(share * tested.probes) for share in (cell.changed, cell.direct))
     if not moved:
         [step] = (step for step in policy.path if step.id == cell.step)
@@ -136,7 +194,9 @@ def _verdict(tested: Counterfactual) -> str:
     if tested.verdict == "no effect":
         return "The trait moved no step, so it is deprioritised."
     if tested.p is not None:
-        return f"Against the placebo: {verdict_name(tested.verdict)} (p = {tested.p:.3f})."
+        return (
+            f"Over all steps, against chance: {verdict_name(tested.verdict)} (p = {tested.p:.3f})."
+        )
     if tested.verdict == "verified":
         return "Any change counts here, so the trait moves decisions."
     return "The trait could not be tested, so it stays at every step."

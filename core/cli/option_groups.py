@@ -27,6 +27,7 @@ PROFILE: Group = {
     "max_traits": (o.MaxTraits, 12),
     "path": (o.PathKind, "template"),
     "rule": (o.Rule, "placebo"),
+    "probing": (o.Probing, None),
     "probes": (o.Probes, None),
     "max_probes": (o.MaxProbes, None),
     "placebo_runs": (o.PlaceboRuns, 5),

@@ -99,6 +99,15 @@ Rule = Annotated[
         "--rule", help="What verifies a trait: placebo or any-change.", rich_help_panel=_PROFILE
     ),
 ]
+Probing = Annotated[
+    str | None,
+    Option(
+        "--probing",
+        help="Negate traits several to a call (joint), or one at a time (single).",
+        show_default="joint for an LLM",
+        rich_help_panel=_PROFILE,
+    ),
+]
 Probes = Annotated[
     int | None,
     Option(
@@ -106,7 +115,7 @@ Probes = Annotated[
         min=1,
         max=100,
         help="Probes for each task.",
-        show_default="3 for an LLM, else 8",
+        show_default="2 if joint, else 3 for an LLM, else 8",
         rich_help_panel=_PROFILE,
     ),
 ]
@@ -117,7 +126,7 @@ MaxProbes = Annotated[
         min=1,
         max=100,
         help="Probes for an inconclusive trait.",
-        show_default="8",
+        show_default="3 if joint, else 8",
         rich_help_panel=_PROFILE,
     ),
 ]
@@ -127,7 +136,7 @@ PlaceboRuns = Annotated[
         "--placebo-runs",
         min=1,
         max=20,
-        help="Unchanged runs for each probe.",
+        help="Unchanged runs for each probe, in single probing.",
         rich_help_panel=_PROFILE,
     ),
 ]

@@ -24,6 +24,9 @@ class Attribution:
     `placebo` the mean change between reruns of the unchanged profile. `changed` is the share of
     probes on which the output moved, `direct` the share on which this step was the first to move.
     `example` is the probe that shows the cell best.
+
+    In joint probing, `effect` is how far negating the trait moves an item on average, `placebo` is
+    the same for calls split by chance, and `p` is the step's. `changed` and `direct` are 0 or 1.
     """
 
     trait: str
@@ -33,6 +36,7 @@ class Attribution:
     changed: float
     direct: float
     example: int | None = None
+    p: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +63,9 @@ class Policy:
 
     `before` holds the unchanged profile's decision on each probe. `attached` maps a step id to
     the ids of its traits. `invalid` counts every unusable reply met on the way.
+
+    Joint probing never asks the unchanged profile, so it has no `before` and no trials. `calls`
+    has the keys of its probing calls.
     """
 
     id: str
@@ -72,3 +79,5 @@ class Policy:
     probes: tuple[Question, ...]
     before: tuple[Decision, ...]
     invalid: int = 0
+    probing: str = "single"
+    calls: tuple[str, ...] = ()

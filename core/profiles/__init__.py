@@ -4,6 +4,7 @@ from .change import step_changes
 from .counterfactual import map_traits
 from .decision_path import template_path
 from .example import example_user
+from .joint import before_and_after
 from .methods import AUDITED, METHODS
 from .profiler import Agent, Profiler, agent_of
 from .settings import ProfileSettings
@@ -22,6 +23,7 @@ __all__ = [
     "Profiler",
     "agent_of",
     "audited_set",
+    "before_and_after",
     "example_user",
     "map_traits",
     "read_profile_texts",

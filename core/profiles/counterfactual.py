@@ -21,10 +21,9 @@ from ..domain import (
 )
 from ..engines import Engine, Variant
 from .change import step_changes
-from .placebo import placebo_p
+from .joint import map_jointly
+from .placebo import ALPHA, placebo_p
 from .settings import ProfileSettings
-
-ALPHA = 0.05
 
 
 def map_traits(
@@ -36,9 +35,11 @@ def map_traits(
 ) -> Policy:
     """Run the experiment on every trait, and attach each to the steps that it moves.
 
-    All traits get the first probes. Those still inconclusive get the rest, in one more round.
-    The result's `id` and `profile` are left for the caller to fill in.
+    In single probing, all traits get the first probes. Those still inconclusive get the rest, in
+    one more round. The result's `id` and `profile` are left for the caller to fill in.
     """
+    if settings.is_joint(engine.deterministic):
+        return map_jointly(engine, traits, path, probes, settings)
     first, most = (min(n, len(probes)) for n in settings.probe_counts(engine.deterministic))
     rounds = [span for span in (range(first), range(first, most)) if span]
     experiment = _Experiment(engine, Persona(tuple(traits), path), probes, settings, len(rounds))

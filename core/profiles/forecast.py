@@ -5,6 +5,7 @@ from functools import partial
 
 from ..domain import Catalogue, EngineSpec, Workload
 from ..engines import workload
+from .design import CALLS
 from .settings import ProfileSettings
 
 
@@ -20,7 +21,8 @@ def forecast(
     each profile that lacks policies, and `unplanned` counts the paths still to generate."""
     first, most = settings.probe_counts(deterministic=False)
     reruns = settings.unchanged_runs(deterministic=False)
-    per_probe = sum((traits + reruns) * tasks for traits, tasks in unmapped)
+    joint = settings.is_joint(deterministic=False)
+    per_probe = sum((CALLS if joint else traits + reruns) * tasks for traits, tasks in unmapped)
     merges = unbuilt.count("apg")
     load = partial(workload, spec, catalogue=catalogue, window=settings.window)
     planned = [

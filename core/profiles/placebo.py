@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+ALPHA = 0.05
 _DRAWS = 4000
 
 

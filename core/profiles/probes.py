@@ -29,8 +29,10 @@ def make_probes(
     window: int,
     seed: int,
     fields: Sequence[str],
+    within: int = 3,
 ) -> list[Instance]:
-    """Instances in which the traits take turns to meet an item they concern.
+    """Instances in which the traits take turns to meet an item they concern, each `within` so
+    many probes.
 
     Positives come from before the window where there are any. Only training items are kept out
     of the rest, so nothing here depends on what the user's held-out part holds.
@@ -42,7 +44,7 @@ def make_probes(
     sample = catalogue.sample
     concerned = [cycle(_concerning(catalogue, trait, seen, rng)) for trait in traits]
     turns = cycle(concerned)
-    targeted = max(_TARGETED, math.ceil(len(traits) / min(count, 3)))
+    targeted = max(_TARGETED, math.ceil(len(traits) / min(count, within)))
     probes = []
     for number in range(count):
         positives = [sources[i] for i in rng.permutation(len(sources))[: asked.probe_positives]]

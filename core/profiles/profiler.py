@@ -227,6 +227,7 @@ class Profiler:
             user=user,
             task=task,
             count=count,
+            within=2 if settings.is_joint(self.engine.deterministic) else 3,
             window=settings.window,
             seed=settings.seed,
             fields=visible_fields(self.dataset, task, settings.fields, settings.hide_titles),
@@ -255,8 +256,7 @@ class Profiler:
         return self._key(user, source, self.settings.for_traits())
 
     def _policy_id(self, profile: Profile, task: str) -> str:
-        # Leaving defaults out keeps stored policies found when a new setting is added.
-        return self._key(profile.id, task, self.settings.model_dump(exclude_defaults=True))
+        return self._key(profile.id, task, self.settings.for_policy(self.engine.deterministic))
 
     def _path_id(self, task: str) -> str:
         return self._key(task, self.settings.hide_titles)

@@ -1,17 +1,23 @@
 """All that changes a profile or its policies, besides the data and the engine."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ..domain import Json
 
+_JOINT_PROBES = (2, 3)
+_PLACEBO_RUNS = 5
 _PAID_PROBES = (3, 8)
 _FREE_PROBES = (8, 8)
 
 
 class ProfileSettings(BaseModel):
-    """`probes` and `max_probes` default to 3 and 8 for an LLM, and to 8 where calls are free."""
+    """`probing` defaults to joint for an LLM, unless `rule` or `placebo_runs` asks for single.
+
+    `probes` and `max_probes` default to 2 and 3 in joint probing. In single probing they are 3 and
+    8 for an LLM, and 8 where calls are free.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -22,16 +28,29 @@ class ProfileSettings(BaseModel):
     rule: Literal["placebo", "any-change"] = "placebo"
     probes: int | None = Field(default=None, ge=1, le=100)
     max_probes: int | None = Field(default=None, ge=1, le=100)
-    placebo_runs: int = Field(default=5, ge=1, le=20)
+    placebo_runs: int = Field(default=_PLACEBO_RUNS, ge=1, le=20)
     max_traits: int = Field(default=12, ge=1, le=50)
     fields: tuple[str, ...] | None = None
     hide_titles: bool = False
+    probing: Literal["joint", "single"] | None = None
+
+    @model_validator(mode="after")
+    def _rule_fits(self) -> Self:
+        if self.probing == "joint" and self.rule == "any-change":
+            raise ValueError("the any-change rule needs single probing")
+        return self
+
+    def is_joint(self, deterministic: bool) -> bool:
+        if self.probing:
+            return self.probing == "joint"
+        return not deterministic and (self.rule, self.placebo_runs) == ("placebo", _PLACEBO_RUNS)
 
     def probe_counts(self, deterministic: bool) -> tuple[int, int]:
         """How many probes every trait gets, and how many an inconclusive one may reach."""
-        first, most = _FREE_PROBES if deterministic else _PAID_PROBES
+        joint = self.is_joint(deterministic)
+        first, most = _JOINT_PROBES if joint else _FREE_PROBES if deterministic else _PAID_PROBES
         first = self.probes or min(first, self.max_probes or first)
-        if deterministic or self.rule == "any-change":
+        if not joint and (deterministic or self.rule == "any-change"):
             return first, first
         return first, max(first, self.max_probes or most)
 
@@ -42,6 +61,11 @@ class ProfileSettings(BaseModel):
     def for_traits(self) -> Json:
         """The settings that stages 1 and 2 depend on."""
         return self.model_dump(include={"window", "passes", "seed", "max_traits", "hide_titles"})
+
+    def for_policy(self, deterministic: bool) -> Json:
+        """What a policy's key holds. Without defaults, a new setting leaves stored ones found."""
+        changed = self.model_dump(exclude_defaults=True, exclude={"probing"})
+        return changed | {"probing": "joint"} if self.is_joint(deterministic) else changed
 
     def flags(self) -> list[str]:
         """The command-line options that give these settings."""

@@ -19,7 +19,7 @@ SPECS: dict[str, Json] = {
     "segments": {},
 }
 # The fields of `ProfileSettings`, and of `EngineSpec`, wherever a spec holds one.
-PROFILE_SETTINGS: Json = {}
+PROFILE_SETTINGS: Json = {"probing": "single"}
 ENGINE_SPEC: Json = {"prompts": 1}
 
 # The version of the embedded engine in 0.1.0, whose runs recorded none.

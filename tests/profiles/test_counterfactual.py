@@ -15,7 +15,8 @@ TRAITS = [Trait(text, text) for text in TEXTS]
 
 def experiment(agent, task="ranking", seed=0, **settings):
     questions = probes(task, 8, seed)
-    return map_traits(agent, TRAITS, template_path(task), questions, ProfileSettings(**settings))
+    single = ProfileSettings(probing="single", **settings)
+    return map_traits(agent, TRAITS, template_path(task), questions, single)
 
 
 def verified_shares(task, trials, **settings):

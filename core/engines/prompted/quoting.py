@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from statistics import fmean
 from typing import TypeVar
 
 from ...domain import CONTENT_FIELDS, Catalogue, Event, Instance, Item, Json, Scale
@@ -88,10 +89,12 @@ def window_facts(window: Sequence[Event], *, means: bool = True) -> Json:
     shown = {name for event in window for name in item_record(event.item)}
     *others, last = [name for name in CONTENT_FIELDS if name in shown] or ["id"]
     days = sorted({int(event.time // 86_400) for event in window if event.time is not None})
+    ratings = [event.rating for event in window if event.rating is not None]
     span = days[-1] - days[0] + 1 if days else None
     return {
         "agent": f"{', '.join(others)} and {last}" if others else last,
         "averages": means and "mean_rating" in shown,
+        "mean": round(fmean(ratings), 1) if ratings else None,
         "reviews": any(event.review for event in window),
         "days": span,
         "drift": len(days) >= _DRIFT_DATES and (span or 0) >= _DRIFT_DAYS,

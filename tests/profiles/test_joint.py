@@ -1,0 +1,80 @@
+from functools import partial
+from statistics import median
+
+import numpy as np
+import pytest
+from pydantic import ValidationError
+
+from core.domain import Trait
+from core.profiles import ProfileSettings, before_and_after, map_traits, template_path
+from core.profiles.design import draw_design
+from tests.doubles.noisy import NoisyAgent, probes, probing_trials
+
+TRAITS = [Trait(text, text) for text in ("likes a", "likes b", "idle c", "idle d")]
+
+
+def experiment(agent, traits=TRAITS, **settings):
+    chosen = ProfileSettings(probing="joint", **settings)
+    return map_traits(agent, traits, template_path("ranking"), probes("ranking", 3, 0), chosen)
+
+
+@pytest.mark.parametrize("interacting", [False, True])
+def test_real_traits_are_verified_and_few_idle_ones_in_about_32_calls(interacting):
+    agent = partial(NoisyAgent, interacting=interacting)
+    verified, calls = probing_trials(agent, 6, "ranking", 15, "joint")
+    assert verified["likes"] >= 0.85 * 90
+    assert verified["idle"] <= 8  # 5% of 90, and its sampling error
+    assert (median(calls), max(calls) <= 48) == (32, True)
+
+
+@pytest.mark.parametrize("traits", [1, 12, 50])
+def test_the_design_is_balanced(traits):
+    design = draw_design(traits, np.random.default_rng(0))
+    assert not design.sum(axis=0).any()
+    assert np.abs(design.sum(axis=1)).max() <= max(3, traits / 2)
+
+
+def test_a_trait_is_attached_from_the_step_where_it_acts():
+    policy = experiment(NoisyAgent(noise=0, from_step=2))
+    cells = [cell for cell in policy.attributions if cell.trait == "likes a"]
+    assert [cell.direct for cell in cells] == [0, 0, 1, 0]
+    assert [cell.effect > cell.placebo for cell in cells] == [False, False, True, True]
+    assert ["likes a" in ids for ids in policy.attached.values()] == [False, False, True, True]
+
+
+def test_a_trait_is_pruned_only_if_nothing_is_left_to_explain():
+    still = experiment(NoisyAgent(noise=0), TRAITS[1:])
+    assert [c.verdict for c in still.counterfactuals] == ["verified", "no effect", "no effect"]
+    assert all("idle c" in ids for ids in experiment(NoisyAgent()).attached.values())
+
+
+def test_unusable_replies_are_counted_and_left_out():
+    policy = experiment(NoisyAgent(broken=4))
+    assert policy.invalid and policy.counterfactuals[0].verdict == "verified"
+    nothing = experiment(NoisyAgent(broken=1))
+    assert (nothing.invalid, nothing.attributions) == (32, ())
+    assert all(len(ids) == len(TRAITS) for ids in nothing.attached.values())
+
+
+def test_a_cell_gives_its_before_and_after_in_two_calls():
+    policy, agent = experiment(NoisyAgent()), NoisyAgent(noise=0)
+    real, idle = policy.attributions[0], policy.attributions[-1]
+    before, after = before_and_after(agent, TRAITS, policy, real)
+    assert before.items != after.items and agent.asked == 2
+    before, after = before_and_after(agent, TRAITS, policy, idle)
+    assert before.items == after.items
+
+
+def test_joint_is_the_default_for_a_model_unless_a_setting_needs_single():
+    assert ProfileSettings().is_joint(deterministic=False)
+    assert not ProfileSettings().is_joint(deterministic=True)
+    assert not ProfileSettings(rule="any-change").is_joint(deterministic=False)
+    assert not ProfileSettings(placebo_runs=2).is_joint(deterministic=False)
+    with pytest.raises(ValidationError, match="single probing"):
+        ProfileSettings(probing="joint", rule="any-change")
+
+
+def test_policies_stored_before_joint_probing_keep_their_key():
+    assert ProfileSettings(probing="single").for_policy(False) == {}
+    assert ProfileSettings().for_policy(True) == {}
+    assert ProfileSettings().for_policy(False) == {"probing": "joint"}
