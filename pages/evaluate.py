@@ -31,7 +31,6 @@ from components.shell.router import route
 from core.domain import method_name
 from core.experiments.evaluation.spec import DEFAULT_METHODS, PAPER_METHODS, EvaluationSpec
 from core.experiments.evaluation.wording import name_of_test
-from core.profiles import ProfileSettings
 from core.tasks import SAMPLERS
 
 _QUESTION = "Which method is best, and is the gap real?"
@@ -70,11 +69,10 @@ def render() -> None:
 
 
 def _presets(chosen: choices.Choices, methods: list[str]) -> tuple[EvaluationSpec, EvaluationSpec]:
-    """Where calls are paid for, the paper's protocol has the release's 20 users and single probing."""
+    """On a paid engine, the paper's protocol has the release's 20 users and single probing."""
     paid = chosen.engine.paid or chosen.profile_engine.paid
     shared = shared_fields(chosen)
-    settings = shared.get("profile") or ProfileSettings()
-    single = {"profile": settings.model_copy(update={"probing": "single"})} if paid else {}
+    single = {"profile": chosen.settings.model_copy(update={"probing": "single"})} if paid else {}
     return (
         EvaluationSpec(methods=tuple(methods), users=5 if paid else 20, fair_test=True, **shared),
         EvaluationSpec(methods=PAPER_METHODS, users=20 if paid else 200, runs=5, **shared | single),

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+import pandas as pd
 import streamlit as st
 
 from core.datasets import Dataset
 from core.domain import LimitReached, Workload
 from core.experiments.evaluation.own_methods import is_function
 from core.llm import CostEstimate, Limits, estimate, load_prices
+from core.llm.planner import part_rows, plan
 from core.runs.context import RunContext
 from core.runs.spec import RunSpec
 from core.runs.wording import progress_text
@@ -115,6 +117,7 @@ def _confirmed(
         st.markdown(plain(expected.sentence))
         with st.container(horizontal=True):
             limits = _caps(expected, key, last)
+        _plan(expected, limits.max_cost)
         with st.container(horizontal=True):
             agreed = st.button("Confirm and start", key=f"{key}-confirm", type="primary")
             st.button(
@@ -122,6 +125,15 @@ def _confirmed(
             )
     st.session_state[asking] = not agreed
     return limits if agreed else None
+
+
+def _plan(expected: CostEstimate, budget: float | None) -> None:
+    """Where the money goes, and what the cap would buy, or else what the estimate would."""
+    if bought := plan(expected, budget or expected.cost_high or 0):
+        st.caption(plain(bought.sentence + " Enter a cap to try another sum." * (not budget)))
+    if len(rows := part_rows(expected)) > 1:
+        with st.expander("By method and stage"):
+            st.dataframe(pd.DataFrame(rows), hide_index=True, height="content")
 
 
 def _caps(expected: CostEstimate, key: str, last: Limits | None = None) -> Limits:

@@ -11,10 +11,11 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from ..datasets import Dataset
 from ..domain import Json, TraitscopeError
 from ..llm import CostEstimate, Limits
+from ..llm.planner import part_rows, plan
 from ..runs.spec import RunSpec
 from ..runs.wording import cap_text, cautions, progress_text, unusable_text, usage_text
 from ..workspace import Run, Workspace
-from .output import err, note, print_json, say
+from .output import err, note, print_json, print_table, say
 from .progress import dataset_progress
 
 
@@ -53,12 +54,18 @@ def carry_out(
 
 def approve(estimate: CostEstimate, spending: Spending, as_json: bool) -> None:
     """Show the estimate, and return only if the run may go ahead."""
+    bought = None if spending.max_cost is None else plan(estimate, spending.max_cost)
     if spending.dry_run:
         if as_json:
             usage = {"calls": 0, "cached": 0, "cost": 0.0}
-            print_json({"estimate": asdict(estimate), "results": [], "usage": usage})
+            planned = {"estimate": asdict(estimate), "plan": bought and asdict(bought)}
+            print_json(planned | {"results": [], "usage": usage})
         else:
             say(estimate.sentence)
+            if len(rows := part_rows(estimate)) > 1:
+                print_table(list(rows[0]), (list(row.values()) for row in rows))
+            if bought:
+                say(bought.sentence)
         raise typer.Exit
     if not estimate.most_calls:
         return
@@ -68,6 +75,8 @@ def approve(estimate: CostEstimate, spending: Spending, as_json: bool) -> None:
             "page or to prices.csv in the workspace, or use --max-calls."
         )
     note(estimate.sentence)
+    if bought:
+        note(bought.sentence)
     if spending.yes:
         return
     if not sys.stdin.isatty():

@@ -122,7 +122,8 @@ class EngineSpec:
 class Workload:
     """Calls of one purpose that work is expected to make: from `calls` up to `most`.
 
-    The token counts are per call and leave out reasoning, which the estimate adds.
+    The token counts are per call and leave out reasoning, which the estimate adds. `methods`
+    are those that share the calls, and `note` is what whoever pays should know about them.
     """
 
     engine: EngineSpec
@@ -131,3 +132,5 @@ class Workload:
     most: int
     input_tokens: int
     output_tokens: int
+    methods: tuple[str, ...] = ()
+    note: str = ""

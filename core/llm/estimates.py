@@ -1,15 +1,33 @@
 """What work will cost, before any of it is paid for."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..domain import Workload
-from .prices import load_prices
+from .prices import Price, load_prices
 from .reasoning import expected_thinking
 from .retirements import retirement_warning
 
 _LOW, _HIGH = 0.75, 1.25  # how far real token counts may lie from a workload's
+_STAGES = {
+    "extract": "Extract traits",
+    "form": "Fill in the form",
+    "plan": "Plan the path",
+    "perturb": "Negate traits",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class CostPart:
+    """One stage's share of an estimate, which its `methods` pay for once between them."""
+
+    methods: tuple[str, ...]
+    stage: str
+    calls: int
+    most_calls: int
+    cost_low: float | None
+    cost_high: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +36,9 @@ class CostEstimate:
 
     The costs are None when an engine has no price; `unpriced` names those engines. Another
     `stored` calls are needed too, but are already paid for. `warnings` name models that end.
+
+    For a plan: the run is about `users` of the `eligible`, and compares methods over `runs` runs.
+    Each is 0 where it does not apply.
     """
 
     calls: int = 0
@@ -31,6 +52,11 @@ class CostEstimate:
     prices_as_of: str = ""
     stored: int = 0
     warnings: tuple[str, ...] = ()
+    parts: tuple[CostPart, ...] = ()
+    notes: tuple[str, ...] = ()
+    users: int = 0
+    eligible: int = 0
+    runs: int = 0
 
     @property
     def sentence(self) -> str:
@@ -52,13 +78,26 @@ class CostEstimate:
         said = [f"{calls} model call{'s' * (self.most_calls != 1)}; {tokens}. {cost}."]
         if self.stored:
             said.append(f"That leaves out {self.stored:,} already stored.")
-        return " ".join([*said, *self.warnings])
+        return " ".join([*said, *self.notes, *self.warnings])
 
 
 def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> CostEstimate:
     """The low end has the fewest calls and no reasoning; the high end the most of both."""
     table = load_prices(prices)
     loads = [load for load in workloads if load.engine.paid and max(load.calls, load.most)]
+    groups: dict[tuple[tuple[str, ...], str], list[Workload]] = {}
+    for load in loads:
+        stage = _STAGES.get(load.purpose, load.purpose.capitalize())
+        groups.setdefault((load.methods, stage), []).append(load)
+    totals = {key: _total(group, table) for key, group in groups.items()}
+    parts = (
+        CostPart(*key, t.calls, t.most_calls, t.cost_low, t.cost_high) for key, t in totals.items()
+    )
+    notes = dict.fromkeys(load.note for load in loads if load.note)
+    return replace(_total(loads, table), parts=tuple(parts), notes=tuple(notes))
+
+
+def _total(loads: Sequence[Workload], table: Mapping[str, Price]) -> CostEstimate:
     low = high = 0.0
     reasoning = 0
     for load in loads:

@@ -175,7 +175,7 @@ class Profiler:
                 unmapped += [(size, len(missing))] if missing else []
         stepwise = self.settings.path == "generated" and any(METHODS[m].guidance for m in known)
         unplanned = sum(not self.documents.get("path", self._path_id(t)) for t in tasks if stepwise)
-        return forecast(spec, self.dataset, self.settings, unbuilt, unmapped, unplanned)
+        return forecast(spec, self.dataset, self.settings, unbuilt, unmapped, unplanned, known)
 
     def _build(self, user: str, source: str) -> Profile:
         window, settings = self.window(user), self.settings

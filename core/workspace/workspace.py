@@ -12,6 +12,7 @@ from ..domain import Forbidden, StorageError, TraitscopeError
 from ..engines import SharedEngines
 from ..experiments.evaluation.own_methods import is_function
 from ..experiments.kinds import load_spec, make_job
+from ..experiments.planning import sized
 from ..llm import CostEstimate, Limits, Session, estimate
 from ..llm.rehearsal import Rehearsal
 from ..runs.context import RunContext
@@ -111,7 +112,9 @@ class Workspace:
 
     def estimate(self, spec: RunSpec, dataset: Dataset | str | None = None) -> CostEstimate:
         """The calls, tokens and cost that a run would take."""
-        return estimate(self.job(spec, dataset).workloads({}), self.prices)
+        context = self.context(dataset)
+        job = make_job(spec, context)
+        return sized(estimate(job.workloads({}), self.prices), spec, job, context)
 
     def estimate_rest(self, run_id: str, *, retry: bool = False) -> CostEstimate:
         """The same for resuming a run, or retrying it, without the calls that are stored."""

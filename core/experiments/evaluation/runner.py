@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from ...domain import EngineSpec, Instance, InvalidReply, Unavailable, Workload, choose
@@ -11,7 +11,7 @@ from ...profiles import METHODS, Agent, ProfileSettings
 from ...recommenders.references import FREE_REFERENCES, REFERENCES
 from ...runs.cohort import Population, Tested
 from ...runs.context import RunContext
-from ...tasks import require_task, visible_fields
+from ...tasks import require_task, task_named, visible_fields
 from .agents import Agents, method_names, unbuilt
 from .conditions import Condition
 from .fair_test import FAIR
@@ -132,10 +132,23 @@ class Runner:
         ]
         held_out = [len(self.dataset.item_positions(user)[1]) for user in users]
         each = sum(count >= c.setting.picks for count in held_out for c in self.conditions)
-        if decisions := each * spec.runs * len(agents):
-            paid = [engine for engine in spec.engines if engine.paid]
-            loads += [workload(e, "decide", decisions, catalogue=self.dataset) for e in paid]
+        note = self._repeated_ratings(held_out)
+        for engine in (engine for engine in spec.engines if engine.paid and each):
+            load = workload(engine, "decide", each * spec.runs, catalogue=self.dataset)
+            loads += [replace(load, methods=(method,), note=note) for method in agents]
         return loads
+
+    def _repeated_ratings(self, held_out: Sequence[int]) -> str:
+        """A warning if some users' held-out items all fit into one rating question."""
+        settings = [condition.setting for condition in self.conditions]
+        sizes = [s.size for s in settings if task_named(s.task).output == "number"]
+        few = sum(0 < count <= max(sizes, default=0) for count in held_out)
+        if not few or self.spec.runs == 1:
+            return ""
+        return (
+            f"For {few:,} of {len(held_out):,} users, every held-out item fits into one rating "
+            f"question, so the {self.spec.runs} rating runs pay for the same question reshuffled."
+        )
 
     @property
     def _lead(self) -> Engine:

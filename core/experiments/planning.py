@@ -1,0 +1,25 @@
+"""What a plan needs to know of a run besides its cost."""
+
+from dataclasses import replace
+
+from ..llm import CostEstimate
+from ..runs.context import RunContext
+from ..runs.job import Job, Summary, Unit
+from ..runs.spec import RunSpec
+from .evaluation.runner import Runner
+from .evaluation.spec import Design
+
+
+def sized(
+    expected: CostEstimate, spec: RunSpec, job: Job[Unit, Summary], context: RunContext
+) -> CostEstimate:
+    if not (expected.most_calls and context.users):
+        return expected
+    return replace(
+        expected,
+        users=len(context.users),
+        eligible=len(
+            job.population.order if isinstance(job, Runner) else context.dataset.train_counts
+        ),
+        runs=spec.runs if isinstance(spec, Design) else 0,
+    )
