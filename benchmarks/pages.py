@@ -14,6 +14,9 @@ from pathlib import Path
 from playwright.sync_api import Page
 
 from components.shell.router import SECTIONS
+from core.datasets import from_frames, planted
+from core.experiments.segments.spec import SegmentsSpec
+from core.profiles import ProfileSettings
 from core.workspace import Workspace
 from core.workspace.demo import prepare
 from tests.browser import driver
@@ -45,6 +48,7 @@ _WATCH = """() => {
         watcher.observe(root, {subtree: true, childList: true, characterData: true,
                                attributeFilter: ["d"]});
 }"""
+_CROWD = "warm rerun of 2,000 users"
 _QUIET = "() => clock.ran && !clock.busy && performance.now() - clock.end > 400"
 
 
@@ -77,6 +81,15 @@ def open_instance(tab: Page, number: int) -> float:
     return timed(tab, choice.click)
 
 
+def group_a_crowd(workspace: Workspace, scratch: Path) -> None:
+    """The dataset `crowd`, with its 2,000 users in segments. The method is the quickest."""
+    if "crowd" not in workspace.datasets.names():
+        world = planted(users=2000, items=300, kinds=6)
+        made = from_frames(world.events, world.items, folder=scratch / "crowd", name="crowd")
+        spec = SegmentsSpec(method="recent", users=2000, runs=1, profile=ProfileSettings(window=8))
+        workspace.run(spec, workspace.datasets.install(made.folder, "crowd"))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=7)
@@ -88,6 +101,8 @@ def main() -> None:
         workspace = Workspace(home)
         if not options.only or "rerun" in options.only:  # the other actions need no runs
             prepare(workspace)
+        if options.only in _CROWD:
+            group_a_crowd(workspace, Path(scratch))
         dataset = workspace.datasets.open("movielens-small")
         seen = {version["user"] for version in workspace.profiles.versions(dataset.fingerprint)}
         fresh = (user for user in dataset.user_ids(range(dataset.n_users)) if user not in seen)
@@ -103,10 +118,12 @@ def main() -> None:
             yardstick.goto(bare)
             draw = yardstick.get_by_role("button", name="Draw").click
 
-            def report(name: str, page: str, target: int, act: Callable[[int], float]) -> None:
+            def report(
+                name: str, page: str, target: int, act: Callable[[int], float], **params: str
+            ) -> None:
                 if options.only not in name:
                     return
-                driver.visit(tab, app, page)
+                driver.visit(tab, app, page, **params)
                 pairs = [(timed(yardstick, draw), act(n)) for n in range(options.repeats + 1)]
                 reference, own = map(statistics.median, zip(*pairs[1:], strict=True))
                 ratio = own / reference
@@ -124,6 +141,7 @@ def main() -> None:
             rerun = partial(tab.keyboard.press, "r")  # Streamlit's own shortcut
             for page in (page for pages in SECTIONS.values() for page in pages):
                 report(f"warm rerun of {page}", page, 3, lambda _: timed(tab, rerun))
+            report(_CROWD, "segments", 3, lambda _: timed(tab, rerun), dataset="crowd")
 
 
 if __name__ == "__main__":

@@ -1,42 +1,62 @@
-"""Who is this? A user's history, and their profile in brief."""
+"""Who is this? What a user likes, their segment, their profile in brief and their history."""
 
 import streamlit as st
 
 from components.common.charts import show
 from components.common.glossary import terms
-from components.common.text import count, header, lead, section
+from components.common.text import count, header, lead, rows_html, section, tag
+from components.segments.runs import known_segments, segment_of
 from components.shell import choices, tour
 from components.shell.router import route
 from components.user.building import built
-from components.user.tables import history_table, user_search
+from components.user.portrait import portrait
+from components.user.search import user_search
+from components.user.tables import history_table
 from components.user.traits import trait_list
 from core.charts.timeline import timeline
 from core.domain import History
+
+_LATEST = 8
 
 
 def render() -> None:
     chosen = choices.current()
     history = chosen.dataset.history(chosen.user)
+    grouped = known_segments(chosen)
     header("Who is this?", chosen.subtitle)
+    user_search(chosen, grouped)
+    sentence = st.container()
     tour.invitation()
-    lead(_summary(history, chosen.settings.window))
-    show(timeline(history, chosen.settings.window, chosen.dataset.scale), "timeline")
-    if not chosen.dataset.has_times:
-        st.caption("This dataset has no times, so the order of its file is used.")
-    terms("window", "held out")
 
-    brief, search = st.columns([3, 2], gap="large")
-    with search:
-        section("Find a user", f"{count(chosen.dataset.n_users, 'user')}. Pick a row to open one.")
-        user_search(chosen)
+    brief, latest = st.columns([3, 2], gap="large")
+    with latest:
+        section("Latest choices", "Newest first, before the held-out part.")
+        st.html(
+            rows_html(
+                (event.item.label, "" if event.rating is None else tag(f"rated {event.rating:g}"))
+                for event in history.train[-_LATEST:][::-1]
+            )
+        )
     with brief:
         section("The profile in brief", "What the window says about this user, and nothing else.")
         profile = built(chosen, lambda profiler: profiler.profile(chosen.user))
         if profile:
             trait_list(profile)
-            with st.container(horizontal=True):
+        segment, standing = segment_of(chosen, grouped, profile)
+        with st.container(horizontal=True):
+            if profile:
                 choices.link("profile", "Watch it being built", icon=":material/merge:")
                 choices.link("decisions", "See it decide", icon=":material/conversion_path:")
+            label = "See their segment" if segment else "Find the segments"
+            choices.link("segments", label, icon=":material/bubble_chart:", segment=segment)
+    with sentence:
+        lead(portrait(history, profile, chosen.context().reader, standing))
+
+    section("The whole history", _summary(history, chosen.settings.window))
+    show(timeline(history, chosen.settings.window, chosen.dataset.scale), "timeline")
+    if not chosen.dataset.has_times:
+        st.caption("This dataset has no times, so the order of its file is used.")
+    terms("window", "held out")
     history_table(history, chosen.settings.window)
 
 

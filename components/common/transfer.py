@@ -25,18 +25,20 @@ _MIME = {"html": "text/html", "zip": "application/zip", "jsonl": "application/js
 
 
 def run_downloads(run: Run) -> None:
-    """Two controls in a row: the HTML report, and the whole run as a file."""
+    """Controls in a row: the HTML report, its own words, and the whole run as a file."""
     space = workspace()
+    words: dict[str, str] = st.session_state.setdefault(f"report-words-{run.id}", {})
 
     def report() -> str:
         from core.workspace.transfer.reports import run_report
 
-        return run_report(space, run.id)
+        return run_report(space, run.id, **words)
 
     name = f"traitscope-{run.kind}-{run.id}"
     hint = "Verdict, plots and settings. Opens offline."
     with st.container(horizontal=True, width="content"):
         download("HTML report", report, f"{name}.html", hint)
+        _own_words(run, words)
         panel = st.popover(
             "Run file",
             icon=":material/folder_zip:",
@@ -47,6 +49,20 @@ def run_downloads(run: Run) -> None:
     if panel.open:
         with panel, explained():
             _run_file(space, run, name)
+
+
+def _own_words(run: Run, words: dict[str, str]) -> None:
+    """Fills in `words`, which the report reads when it is downloaded."""
+    key = f"own-words-{run.id}"
+    panel = st.popover("Title and conclusion", icon=":material/edit:", key=key, on_change="rerun")
+    if not panel.open:
+        return
+    with panel, st.form(f"{key}-form", border=False, width=420):
+        title = st.text_input("The report's title", words.get("title", ""), placeholder=run.title)
+        conclusion = st.text_area("Your conclusion", words.get("conclusion", ""))
+        if st.form_submit_button("Put them in the report"):
+            words.update(title=title, conclusion=conclusion)
+            st.caption("Done. Download the HTML report to get them.")
 
 
 def _run_file(space: Workspace, run: Run, name: str) -> None:

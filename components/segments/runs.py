@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.domain import method_name
+from core.domain import Profile, method_name
+from core.experiments.segments.grouping import UNPLACED, assign
 from core.experiments.segments.results import SegmentsSummary
 from core.experiments.segments.spec import SegmentsSpec
+from core.experiments.segments.tastes import TasteReader
 from core.runs.cohort import Rule, UserList
 from core.workspace import Run, Workspace
 from core.workspace.segmenting import as_cohort, groupable_methods, segments_of_run
@@ -53,6 +55,23 @@ def known_segments(chosen: Choices) -> Shown | None:
         return _load(chosen, run, seen.get(run.id, ""))
     latest = next((run for run in _own_runs(chosen) if run.status == "finished"), None)
     return _load(chosen, latest) if latest else None
+
+
+def segment_of(
+    chosen: Choices, shown: Shown | None, profile: Profile | None
+) -> tuple[str | None, str]:
+    """The id of the user's segment, and the words for it. One not grouped gets the nearest."""
+    if not (shown and shown.summary.structure.real):
+        return None, ""
+    summary = shown.summary
+    segment, relation = summary.segment_of(chosen.user), "is in"
+    if not segment and profile and summary.centres:
+        nearest = assign(profile, summary.centres, TasteReader(chosen.context().reader))
+        segment = next((s for s in summary.segments if s.id == nearest), None)
+        relation = "is closest to"
+    if not segment or segment.id == UNPLACED:
+        return None, ""
+    return segment.id, f"{relation} the segment “{segment.name}”"
 
 
 def segments_to_show(chosen: Choices) -> Shown | None:

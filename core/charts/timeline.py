@@ -11,6 +11,7 @@ from ..domain import Event, History, Scale
 from .theme import BLUE, GREY, TRUTH, escape, style, tint
 
 _LOOK = {"Earlier": (GREY, "circle"), "Window": (BLUE, "circle"), "Held out": (TRUTH, "diamond")}
+_MOST_DRAWN = 1000  # of each part: more would only cover each other
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -32,10 +33,12 @@ def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
         if not events:
             continue
         hue, symbol = _LOOK[name]
+        step = -(-len(events) // _MOST_DRAWN)
+        drawn, thinned = events[::step], f", 1 in {step} shown" * (step > 1)
         figure.add_scatter(
-            x=np.arange(start, start + len(events)),
-            y=[e.rating if scale else max(e.item.popularity or 0, 1) for e in events],
-            name=f"{name} ({len(events):,})",
+            x=np.arange(start, start + len(events), step),
+            y=[e.rating if scale else max(e.item.popularity or 0, 1) for e in drawn],
+            name=f"{name} ({len(events):,}{thinned})",
             mode="markers",
             marker={
                 "color": hue,
@@ -43,7 +46,7 @@ def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
                 "size": 7 if name == "Earlier" else 9,
                 "opacity": 0.85,
             },
-            hovertext=[_hover(event) for event in events],
+            hovertext=[_hover(event) for event in drawn],
             hoverinfo="text",
         )
         if name != "Earlier":

@@ -18,6 +18,7 @@ from . import (
     profile,
     profiles,
     runs,
+    segments,
     simulate,
 )
 from .output import note, say, tolerate_any_console
@@ -45,6 +46,7 @@ cli.command()(data.download)
 cli.add_typer(data.datasets, name="datasets")
 cli.command()(profile.profile)
 cli.command()(explain.explain)
+cli.command()(segments.segments)
 cli.command()(evaluate.evaluate)
 cli.command()(evaluate.study)
 cli.command()(concept.concept)

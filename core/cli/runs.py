@@ -123,11 +123,17 @@ def delete(run_id: RunId, as_json: o.AsJson = False) -> None:
 
 
 @runs.command("report")
-def report_run(run_id: RunId, out: o.Out, as_json: o.AsJson = False) -> None:
+def report_run(
+    run_id: RunId,
+    out: o.Out,
+    title: Annotated[str, typer.Option(help="A title of your own.")] = "",
+    conclusion: Annotated[str, typer.Option(help="Your conclusion, shown as yours.")] = "",
+    as_json: o.AsJson = False,
+) -> None:
     """Write a run's results as one HTML file that opens offline."""
     from ..workspace.transfer.reports import run_report
 
-    html = run_report(Workspace(), run_id)
+    html = run_report(Workspace(), run_id, title=title, conclusion=conclusion)
     write_file(out, html, f"the report on run {run_id}", as_json, {"id": run_id})
 
 

@@ -49,8 +49,9 @@ def segments(
     [engine], _ = o.engine_specs([given["engine"]], None, *server_from(given))
     seed = given["seed"] if profile_seed is None else profile_seed
     chosen: dict[str, Any] = {"users": users} if users else {}
+    data = workspace.datasets.open(dataset)
     spec = SegmentsSpec(
-        method=loaded_method(method or "apg"),
+        method=loaded_method(workspace, data, method or "apg"),
         runs=runs,
         cohort=cohort_from(cohort),
         seed=given["seed"],
@@ -58,7 +59,6 @@ def segments(
         profile=settings_from(given | {"seed": seed}),
         **chosen,
     )
-    data = workspace.datasets.open(dataset)
     run = carry_out(workspace, spec, data, spending_from(given), as_json)
     if run.summary:
         _print(run, segments_of_run(workspace, run.id), as_json)

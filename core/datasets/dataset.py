@@ -117,6 +117,14 @@ class Dataset:
             {"user": users, "events": events, "train": train, "held_out": events - train}
         )
 
+    def users_containing(self, text: str) -> np.ndarray:
+        """The positions of the users whose id contains the text, in any case."""
+        return self._index.users_containing(text).astype(np.int64)
+
+    def items_named(self, text: str) -> np.ndarray:
+        """The positions of the items whose title contains the text, or whose id it is."""
+        return self._index.items_named(text)
+
     def history(self, user: str) -> History:
         start, cut, end = self._span(self.user_position(user))
         columns = {name: values[start:end] for name, values in self._index.events.items()}

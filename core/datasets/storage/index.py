@@ -45,6 +45,11 @@ class Index:
     def users_containing(self, text: str) -> np.ndarray:
         return pc.indices_nonzero(pc.match_substring(self.users, text, ignore_case=True)).to_numpy()
 
+    def items_named(self, text: str) -> np.ndarray:
+        titles = pa.chunked_array([batch.column("title") for batch in self._items])
+        titled = pc.match_substring(titles, text, ignore_case=True)
+        return pc.indices_nonzero(pc.or_kleene(titled, pc.equal(self._item_ids, text))).to_numpy()
+
     def user_position(self, user: str) -> int | None:
         folded = _fold(user)
         for position in self._by_id[self._bisect(folded) :]:

@@ -45,7 +45,7 @@ def user_map(summary: SegmentsSummary, *, by_score: bool = False) -> go.Figure:
             text=escape(segment.name, 22),
             showarrow=False,
             font={"size": 12, "color": "#1c2430"},
-            bgcolor="rgba(255,255,255,0.8)",
+            bgcolor="rgba(255,255,255,0.6)",
             bordercolor=colours[segment.id],
         )
     bar = {"tickformat": ".0%", "thickness": 10, "len": 0.7, "title": "Found"}

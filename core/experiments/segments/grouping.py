@@ -10,7 +10,7 @@ from ...domain import Profile
 from ...reading import TraitReader
 from .clustering import check, cluster, lay_out, nearest
 from .naming import differences, names
-from .results import Segment, Structure
+from .results import Centres, Segment, Structure
 from .tastes import Feature, TasteReader, shared_features, taste_matrix, unit_rows
 
 UNPLACED = "other"  # the id of the segment whose profiles name no taste that others share
@@ -35,16 +35,21 @@ class Grouping:
 
     def assign(self, profiles: Mapping[str, Profile]) -> dict[str, str]:
         """The id of the nearest segment for each of some other users, or `UNPLACED`."""
-        tastes = taste_matrix([self.reader.weights(p) for p in profiles.values()], self.features)
-        if not len(self.centres):
-            return dict.fromkeys(profiles, UNPLACED)
-        found = zip(profiles, tastes, nearest(unit_rows(tastes), self.centres), strict=True)
-        return {user: self.segments[at].id if row.any() else UNPLACED for user, row, at in found}
+        centres = Centres(features=self.features, rows=self.centres.tolist())
+        return {user: assign(profile, centres, self.reader) for user, profile in profiles.items()}
 
     def positions(self) -> dict[str, tuple[float, float]]:
         """Each user's place on a map."""
         places = lay_out(self.tastes).astype(float).round(3).tolist() if self.users else []
         return {user: (x, y) for user, (x, y) in zip(self.users, places, strict=True)}
+
+
+def assign(profile: Profile, centres: Centres, reader: TasteReader) -> str:
+    """The id of the segment nearest to a profile, or `UNPLACED`."""
+    tastes = taste_matrix([reader.weights(profile)], centres.features)
+    if not tastes.any():
+        return UNPLACED
+    return f"s{nearest(unit_rows(tastes), np.array(centres.rows))[0] + 1}"
 
 
 def find_segments(profiles: Mapping[str, Profile], reader: TraitReader, seed: int = 0) -> Grouping:
@@ -60,8 +65,9 @@ def find_segments(profiles: Mapping[str, Profile], reader: TraitReader, seed: in
     order = np.argsort(-np.bincount(labels), kind="stable")
     centres = np.array([rows[labels == label].mean(axis=0) for label in order])
     apart = [differences(rows, labels == label, features) for label in order]
+    people = "shoppers" if "price" in reader.catalogue.fields else "fans"
     segments = []
-    for n, (label, name) in enumerate(zip(order, names(apart), strict=True)):
+    for n, (label, name) in enumerate(zip(order, names(apart, people), strict=True)):
         members = labels == label
         typical_first = np.argsort(-rows[members] @ centres[n], kind="stable")
         marks = tuple(difference.mark for difference in apart[n])

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...reading import category_words, stems
+from ...domain import Profile
+from ...reading import TraitReader, category_words, stems
 from .results import Mark
-from .tastes import Feature
+from .tastes import Feature, TasteReader
 
 _HELD = 0.15  # the weight, in a row of length 1, at which a user counts as having a taste
 _LEAST_GAP = 0.1  # between the members' share and the others'
-_NAMING_SHARE = 0.35  # a name must be true of at least this share of the members
+_NAMING_SHARE = 0.4  # a name must be true of at least this share of the members
 _SECOND = 0.45  # a second taste joins the name with this much of the first one's lead
 _MARKS = 6
+_LONGEST = 28  # characters, for two topics in one name
 _PRICES = {"low": "budget", "high": "premium"}
 
 
@@ -28,15 +30,28 @@ class Difference:
 
     @property
     def mark(self) -> Mark:
-        kind, name = self.feature
-        subject = {
-            "category": category_words([name]),
-            "era": f"releases of the {name}s",
-            "price": f"{_PRICES.get(name)} prices",
-            "word": f"titles with “{name}”",
-        }.get(kind, name)
-        label = f"{'Drawn to' if self.lead > 0 else 'Avoids'} {subject}"
+        label = f"{'Drawn to' if self.lead > 0 else 'Avoids'} {_words(self.feature)}"
         return Mark(label=label, inside=self.inside, outside=self.outside)
+
+
+def _words(feature: Feature) -> str:
+    kind, name = feature
+    return {
+        "category": category_words([name]),
+        "era": f"releases of the {name}s",
+        "price": f"{_PRICES.get(name)} prices",
+        "word": f"titles with “{name}”",
+    }.get(kind, name)
+
+
+def favourites(profile: Profile, reader: TraitReader, most: int = 3) -> list[str]:
+    """What one profile speaks for most."""
+    weights = TasteReader(reader).weights(profile)
+    found: list[Feature] = []
+    for feature in sorted(weights, key=lambda feature: (-weights[feature], feature)):
+        if weights[feature] > 0 and not any(_overlap(feature, other) for other in found):
+            found.append(feature)
+    return [_words(feature) for feature in found[:most]]
 
 
 def differences(
@@ -60,19 +75,21 @@ def _overlap(feature: Feature, earlier: Feature) -> bool:
     return "word" in (feature.kind, earlier.kind) and (ours <= theirs or theirs <= ours)
 
 
-def names(segments: Sequence[Sequence[Difference]]) -> list[str]:
-    """A different name for each segment."""
+def names(segments: Sequence[Sequence[Difference]], people: str) -> list[str]:
+    """A different name for each segment. `people` is what users are called, such as "fans"."""
     given: list[str] = []
     for own in segments:
         likes = [d for d in own if d.lead > 0 and d.inside >= _NAMING_SHARE]
+        # "Children fans" would misread, so such a category is the last resort.
+        likes = [d for d in likes if category_words([d.feature.name]) == d.feature.name] or likes
         main = [d.feature for d in likes if d.lead >= _SECOND * likes[0].lead]
-        options = [_name(main), _name([d.feature for d in likes])]
+        options = [_name(main, people), _name([d.feature for d in likes], people)]
         options += [f"{options[0]} {n}" for n in range(2, len(segments) + 2)]
         given.append(next(name for name in options if name not in given))
     return given
 
 
-def _name(likes: Sequence[Feature]) -> str:
+def _name(likes: Sequence[Feature], people: str) -> str:
     """Such as "1990s Action and Thriller fans"."""
     decades = sorted([f.name for f in likes if f.kind == "era"][:2])
     era = " and ".join(f"{decade}s" for decade in decades)
@@ -82,8 +99,10 @@ def _name(likes: Sequence[Feature]) -> str:
     kinds = [f.name for f in topics if f.kind != "brand"]
     # "Nail Polish" already says "Nails".
     kinds = [k for k in kinds if not any(set(stems(k)) < set(stems(other)) for other in kinds)]
+    if len(both := " and ".join(kinds)) > _LONGEST or "&" in both:
+        both = kinds[0]
     if kinds:
-        words = [price, era, *brands, " and ".join(kinds), "fans"]
+        words = [price, era, *brands, both, people]
     elif brands:
         words = [price, " and ".join(brands), "loyalists"]
     elif era:

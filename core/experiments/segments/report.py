@@ -1,6 +1,6 @@
 """Segments in a report."""
 
-from ...charts.section import Block, Section
+from ...charts.section import Section
 from .figures import scores_figure, user_map
 from .results import Segment, SegmentsSummary
 from .tables import marks_table, segments_table
@@ -10,12 +10,16 @@ from .verdict import score_note, source_note, stability_note
 def sections(summary: SegmentsSummary) -> list[Section]:
     if not summary.segments:
         return []
-    about = f"{source_note(summary)} Users with alike tastes lie together."
-    blocks: list[Block] = [user_map(summary), segments_table(summary), stability_note(summary)]
-    found = [Section("Segments", blocks, about)]
+    found = [overview(summary)]
     if summary.test:
-        found += [Section("Scores by segment", [scores_figure(summary)], score_note(summary))]
+        found += [Section("Scores by segment", [scores_figure(summary)])]
     return found + [_portrait(segment) for segment in summary.segments]
+
+
+def overview(summary: SegmentsSummary, opening: str = "") -> Section:
+    about = f"{opening} {source_note(summary)} Users with alike tastes lie together."
+    notes = f"{stability_note(summary)} {score_note(summary)}"
+    return Section("Segments", [user_map(summary), segments_table(summary), notes], about.strip())
 
 
 def _portrait(segment: Segment) -> Section:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from ...domain import Result
+from .tastes import Feature
 
 
 class Mark(Result):
@@ -64,6 +65,13 @@ class Structure(Result):
         return self.verdict in ("clear", "loose")
 
 
+class Centres(Result):
+    """The mean tastes of the segments s1, s2 and so on, by which other users are placed."""
+
+    features: list[Feature]
+    rows: list[list[float]]
+
+
 class Point(Result):
     """A user on the map, with their agent's score and their first trait."""
 
@@ -102,6 +110,7 @@ class SegmentsSummary(Result):
     structure: Structure
     test: SegmentTest | None
     points: list[Point]
+    centres: Centres | None = None
 
     def segment_of(self, user: str) -> Segment | None:
         return next((segment for segment in self.segments if user in segment.users), None)

@@ -12,10 +12,11 @@ from ...stats.intervals import ALPHA, mean_of, share_interval
 from ..evaluation.fair_test import FAIR
 from ..evaluation.results import EvaluationUnit, records
 from .grouping import find_segments
-from .results import Mark, Point, Segment, SegmentScore, SegmentsSummary, SegmentTest
+from .results import Centres, Mark, Point, Segment, SegmentScore, SegmentsSummary, SegmentTest
 from .verdict import verdict
 
 _ITEMS, _EXAMPLE_TRAITS = 5, 4
+_UNLIKELY = 0.01  # the chance that so many of an item's users would fall in one segment by luck
 
 
 def of_profiles(
@@ -38,6 +39,7 @@ def of_profiles(
         ],
         structure=grouping.structure,
         test=None,
+        centres=Centres(features=grouping.features, rows=grouping.centres.round(4).tolist()),
         points=[
             Point(user=user, x=x, y=y, score=None, trait="".join(texts[user][:1]))
             for user, (x, y) in grouping.positions().items()
@@ -118,13 +120,22 @@ def _telling_items(
     segments: Sequence[Segment], profiles: Mapping[str, Profile], dataset: Dataset
 ) -> list[tuple[Mark, ...]]:
     """For each segment, the items in its profiles' windows that it has most beyond the others."""
+    from scipy.stats import hypergeom
+
     counts = [Counter(i for user in s.users for i in set(profiles[user].window)) for s in segments]
     everyone: Counter[str] = sum(counts, Counter())
     marks = []
     for segment, own in zip(segments, counts, strict=True):
         size, others = len(segment.users), max(1, len(profiles) - len(segment.users))
         shares = {i: (n / size, (everyone[i] - n) / others) for i, n in own.items() if n > 1}
-        leads = {i: inside - outside for i, (inside, outside) in shares.items() if inside > outside}
+        luck = hypergeom.sf(
+            [own[i] - 1 for i in shares], len(profiles), [everyone[i] for i in shares], size
+        )
+        leads = {
+            i: shares[i][0] - shares[i][1]
+            for i, p in zip(shares, luck, strict=True)
+            if p < _UNLIKELY
+        }
         items = dataset.items(sorted(leads, key=lambda i: (-leads[i], i))[:_ITEMS]).values()
         marks.append(
             tuple(

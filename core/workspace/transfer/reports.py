@@ -9,6 +9,8 @@ from ...domain import VERSION, EngineSpec, LimitReached, Policy, Profile, Traits
 from ...experiments.audit.results import AuditSummary
 from ...experiments.kinds import report_sections
 from ...experiments.profiling.results import ProfileUnit
+from ...experiments.segments.report import overview
+from ...experiments.segments.verdict import stability_note
 from ...profiles import METHODS, ProfileSettings
 from ...reports.html import HtmlReport
 from ...reports.user import trait_table, user_sections, user_verdict
@@ -18,13 +20,17 @@ from ...tasks import TASKS, available_tasks
 from ..browsing import StoredUser
 from ..explaining import decision_sections
 from ..reviews import Reviews, review_table, reviewed_set
+from ..segmenting import groupable_methods, segments_of_run
 from ..slicing import slice_sections
 from ..workspace import Workspace
 from .runs import profiles_of_run
 
 
-def run_report(workspace: Workspace, run_id: str) -> str:
-    """A run's results as one HTML document that opens offline."""
+def run_report(workspace: Workspace, run_id: str, *, title: str = "", conclusion: str = "") -> str:
+    """A run's results as one HTML document that opens offline.
+
+    A `conclusion` is marked as the author's own, and follows the computed verdict.
+    """
     run = workspace.runs.get(run_id)
     if not run.summary:
         raise TraitscopeError(f"The run {run_id} is {run.status} and has no results to report yet.")
@@ -33,13 +39,15 @@ def run_report(workspace: Workspace, run_id: str) -> str:
     else:
         verdict, sections = run.summary.get("verdict", ""), report_sections(run.kind, run.summary)
     if run.kind == "evaluate":
-        sections[1:1] = slice_sections(workspace, run)
+        sections[1:1] = [*_segments(workspace, run), *slice_sections(workspace, run)]
     if run.kind == "audit" and (reviews := _reviews(workspace, run)):
         verdict += " That is as the audit found them: the reviews below may have settled some."
         sections = [*reviews, *sections]
+    if paragraphs := list(filter(None, map(str.strip, conclusion.splitlines()))):
+        sections = [Section("Conclusion", paragraphs, "In the author's own words."), *sections]
     unfinished = f"Unfinished: these results cover {run.done:,} of {run.total:,}. {run.message}"
     return HtmlReport(
-        title=run.title,
+        title=title.strip() or run.title,
         verdict=verdict,
         engines=run.engines_used,
         sections=sections,
@@ -129,6 +137,18 @@ def _of_profiles(workspace: Workspace, run: Run) -> tuple[str, list[Section]]:
     ]
     traits = sum(len(profile.traits) for profile in profiles)
     return f"{len(profiles):,} profiles were built, with {traits:,} traits in all.", sections
+
+
+def _segments(workspace: Workspace, run: Run) -> list[Section]:
+    """Who an evaluation's users are, if they are enough to group."""
+    if not groupable_methods(run):
+        return []
+    summary = segments_of_run(workspace, run.id)
+    if summary.structure.verdict == "untested":
+        return []
+    if not summary.structure.real:
+        return [Section("Segments", [summary.verdict, stability_note(summary)])]
+    return [overview(summary, summary.verdict)]
 
 
 def _reviews(workspace: Workspace, run: Run) -> list[Section]:

@@ -1,0 +1,59 @@
+"""The search box, and the users that it finds."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from core.experiments.segments.results import Segment
+from core.workspace.finding import find_users
+
+from ..common.text import count, plain
+from ..segments.runs import Shown
+from ..shell import address
+from ..shell.choices import Choices
+
+
+def user_search(chosen: Choices, grouped: Shown | None) -> None:
+    """The table is shown for a search, or when all users are asked for."""
+    query, dataset = st.query_params.get("search", ""), chosen.dataset
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text_input(
+            "Search users",
+            placeholder="Find users by part of an id, by a taste or by an item",
+            icon=":material/search:",
+            label_visibility="collapsed",
+            **address.bound("search", query),
+        )
+        listed = st.toggle(f"List {count(dataset.n_users, 'user')}", key="list-users")
+    if not (query.strip() or listed):
+        return
+    version = (str(dataset.folder), grouped and (grouped.run.id, grouped.summary.method))
+    found, total = _found(chosen, grouped.summary.segments if grouped else (), version, query)
+    if not total:
+        st.caption(plain(f"No id, taste or item of any user matches “{query}”."))
+        return
+    # A new key for each user opened clears the selection, so that any row can be picked again.
+    key = f"users-{dataset.name}-{query}-{chosen.user}"
+
+    def open_user() -> None:
+        for row, _ in st.session_state[key].selection.cells:
+            st.query_params["user"] = found["User"].iloc[row]
+
+    st.dataframe(
+        found,
+        key=key,
+        hide_index=True,
+        height=min(213, 35 * len(found) + 38),
+        on_select=open_user,
+        selection_mode="single-cell",
+    )
+    cut = f" The table holds, and sorts, only the first {len(found):,}." * (len(found) < total)
+    st.caption(f"{count(total, 'user')}. Pick a row to open one.{cut}")
+
+
+@st.cache_resource(max_entries=8, show_spinner="Searching")
+def _found(
+    _chosen: Choices, _segments: Sequence[Segment], version: object, query: str
+) -> tuple[pd.DataFrame, int]:
+    return find_users(_chosen.dataset, query, _chosen.context().reader, _segments)

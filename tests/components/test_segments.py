@@ -1,0 +1,76 @@
+"""Segments through the command line, the report and the pages, and the Users page."""
+
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from core.charts.timeline import timeline
+from core.datasets import from_frames, planted
+from core.domain import Event, History, Item
+from core.workspace.finding import find_users
+from core.workspace.transfer.reports import run_report
+
+APP = Path(__file__).parents[2] / "app.py"
+WORLD = planted(users=36, items=300, kinds=3)
+QUICK = ("--dataset", "games", "--runs", 1, "--json")
+
+
+@pytest.fixture
+def games(workspace, tmp_path):
+    made = from_frames(WORLD.events, WORLD.items, folder=tmp_path / "games", name="games")
+    return workspace.datasets.install(made.folder, "games")
+
+
+def words_on(page, **params):
+    app = AppTest.from_file(str(APP), default_timeout=120)
+    app.query_params.update({"dataset": "games", **params})
+    app.switch_page(f"pages/{page}.py").run()
+    assert not app.exception
+    assert not app.error
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def test_a_segment_is_shown_reported_and_run_on(cli, workspace, games):
+    found = cli("segments", "--method", "semantic", "--users", 35, *QUICK).json
+    segment = found["segments"][0]
+    assert sum(len(each["users"]) for each in found["segments"]) == 35
+    assert segment["score"]["low"] < segment["score"]["mean"] < segment["score"]["high"]
+    assert "3 clear segments" in words_on("segments")
+    assert f"is in the segment “{segment['name']}”" in words_on("users", user=segment["users"][0])
+    [outsider] = set(WORLD.kinds) - {point["user"] for point in found["points"]}
+    assert "is closest to the segment" in words_on("users", user=outsider)
+
+    html = run_report(workspace, found["id"], title="Our <b>players", conclusion="Ship it.\nSoon.")
+    assert "<h1>Our &lt;b&gt;players</h1>" in html
+    assert html.index("<p>Ship it.</p>") < html.index("<h2>Segments</h2>")
+
+    cohort = f"segment:{found['id']}:s1"
+    design = ("--methods", "recent", "--tasks", "discrimination", *QUICK)
+    evaluated = cli("evaluate", "--cohort", cohort, *design).json
+    assert set(workspace.runs.units(evaluated["id"])) == set(segment["users"])
+    assert cohort in evaluated["command"]
+    again = cli("segments", "--run", evaluated["id"], "--json").json
+    assert (again["method"], len(again["points"])) == ("recent", len(segment["users"]))
+    assert "s1" in cli("evaluate", "--cohort", f"{cohort}9", *design).err
+
+
+def test_users_are_found_by_id_taste_and_item(workspace, games):
+    reader = workspace.context(games).reader
+
+    def found(query):
+        return list(find_users(games, query, reader)[0]["User"])
+
+    assert found("3") == ["u3", "u13", "u23", *(f"u{n}" for n in range(30, 37))]
+    assert set(found("likes strategy")) == {user for user, kind in WORLD.kinds.items() if kind == 0}
+    item = games.history("u7").train[0].item
+    assert set(found(item.title.upper())) >= {"u7"}
+    assert found("no such thing") == []
+    table, total = find_users(games, "", reader, limit=5)
+    assert (len(table), total) == (5, 36)
+
+
+def test_a_long_history_is_thinned_and_says_so():
+    events = (Event(Item("i"), 3.0),) * 5015
+    earlier = timeline(History("u", events, ()), 15, None).data[0]
+    assert (len(earlier.x), earlier.name) == (1000, "Earlier (5,000, 1 in 5 shown)")
