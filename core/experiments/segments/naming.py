@@ -48,10 +48,10 @@ def favourites(profile: Profile, reader: TraitReader, most: int = 3) -> list[str
     """What one profile speaks for most."""
     weights = TasteReader(reader).weights(profile)
     found: list[Feature] = []
-    for feature in sorted(weights, key=lambda feature: (-weights[feature], feature)):
+    for feature in sorted(weights, key=lambda feature: (-weights[feature], feature))[: 4 * most]:
         if weights[feature] > 0 and not any(_overlap(feature, other) for other in found):
             found.append(feature)
-    return [_words(feature) for feature in found[:most]]
+    return [_words(feature) for feature in sorted(found[:most], key=lambda f: f.kind == "era")]
 
 
 def differences(
