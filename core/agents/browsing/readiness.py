@@ -19,6 +19,9 @@ _SET_ASIDE = 5  # at most, and no more than a fifth of a user's training events
 _WINDOW = 15
 _LEAST_SLOPE = 0.1
 _LEAST_LIFT = 0.05
+# A pick must beat half of the random items, and never needs to beat more than 98% of them. What
+# an engine has learnt of items includes the events set aside, which flatters it on sparse data.
+_BARS = (0.0, 3.9)
 # Of wanting to pick an item, against rating it well. Appeal ranges over its whole scale and
 # predicted ratings over about half of theirs, so this gives the two about an equal say.
 _PICK_WEIGHT = 1 / 3
@@ -87,7 +90,7 @@ def calibrate(engine: Engine, dataset: Dataset, fields: Collection[str]) -> Read
     standings, real = (np.concatenate([parts[n] for parts in found]) for n in (0, 2))
     if real.all():
         return Readiness()
-    fitted = Readiness(*_logistic(standings, real), max(0.0, float(np.median(standings[real]))))
+    fitted = Readiness(*_logistic(standings, real), float(np.median(standings[real]).clip(*_BARS)))
     pleasure = np.concatenate([fitted.pleasure(s, r, dataset.scale) for s, r, _ in found])
     lift = max(_LEAST_LIFT, float(pleasure[real].mean() - pleasure[~real].mean()))
     return replace(fitted, lift=lift, users=len(users))
