@@ -13,13 +13,14 @@ from components.shell.router import route
 from components.simulate.launcher import new_test, quick_spec, run_picker, start_button
 from components.simulate.replay import replay_view
 from components.simulate.shown import shown_of
-from components.simulate.views import metrics_view, rounds_view, verdict_view
+from components.simulate.views import metrics_view, rounds_view, segments_view, verdict_view
 from core.experiments.simulation.verdict import headline, warning
 
 _QUESTION = "Which recommender would they prefer, and does reality agree?"
 _VIEWS = {
     "verdict": "Verdict",
     "metrics": "Metrics",
+    "segments": "By segment",
     "rounds": "By round",
     "replay": "Replay",
 }
@@ -54,6 +55,7 @@ def render() -> None:
         {
             "verdict": verdict_view,
             "metrics": metrics_view,
+            "segments": segments_view,
             "rounds": rounds_view,
             "replay": partial(replay_view, chosen),
         }[view](shown)

@@ -28,8 +28,10 @@ def replay_view(chosen: Choices, shown: Shown) -> None:
     labels, order = shown.summary.arms, arm_order(shown.summary)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         user = chosen.user if chosen.user in shown.users else shown.users[0]
-        st.selectbox("User", shown.users, **address.bound("user", user, among=["replay"]))
-        arm = _picker("arm", "This arm", order, order[0], labels.__getitem__)
+        st.selectbox(
+            "User in this test", shown.users, **address.bound("user", user, among=["replay"])
+        )
+        arm = _picker("arm", "Recommender", order, order[0], labels.__getitem__)
         rest = [name for name in order if name != arm]
         other = _picker("other", "Beside", rest, rest[-1], labels.__getitem__)
         rounds = [str(number + 1) for number in range(shown.spec.rounds)]

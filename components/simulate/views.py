@@ -1,22 +1,31 @@
 """A test's verdict, and the numbers behind it."""
 
+from functools import partial
+
 import streamlit as st
 
-from core.experiments.simulation.figures import gaps_figure, rounds_figure, scores_figure
-from core.experiments.simulation.report import CAPTIONS
+from core.experiments.simulation.figures import (
+    gaps_figure,
+    rounds_figure,
+    scores_figure,
+    segments_figure,
+)
+from core.experiments.simulation.report import CAPTIONS, segments_caption
+from core.experiments.simulation.segments import FEWEST_USERS
 from core.experiments.simulation.summary import SESSION_METRICS
 from core.experiments.simulation.tables import (
     AGREEMENTS,
-    METRIC_NAMES,
     gap_table,
+    metric_name,
     ordered_gaps,
     score_table,
+    segment_table,
 )
 from core.experiments.simulation.verdict import headline, record
 
 from ..common.charts import show
-from ..common.tables import table
-from ..common.text import lead, plain, section
+from ..common.tables import downloads, table
+from ..common.text import count, lead, plain, rows_html, section, tag
 from ..shell import address
 from .shown import Shown
 
@@ -63,12 +72,28 @@ def rounds_view(shown: Shown) -> None:
     if not summary.rounds:
         lead("This test had one round. Start one with more, to see whether agents tire of an arm.")
         return
-    metric = metric_switch()
+    metric = _metric_switch(shown, list(SESSION_METRICS))
     show(rounds_figure(summary, metric), "rounds")
     st.caption(plain(f"{CAPTIONS['rounds']} Bars are 95% intervals. Only agents have rounds."))
     rows = [score for score in summary.rounds if score.metric == metric]
     table(score_table(summary, rows), "rounds", caption=shown.about)
 
 
-def metric_switch() -> str:
-    return address.view_switch("measure", list(SESSION_METRICS), METRIC_NAMES.__getitem__)
+def segments_view(shown: Shown) -> None:
+    summary = shown.summary
+    if not summary.by_segment:
+        lead(f"Segments take a finished test, with profiles of {FEWEST_USERS} or more users.")
+        return
+    metric = _metric_switch(shown, ["satisfaction", "real", *list(SESSION_METRICS)[1:]])
+    show(segments_figure(summary, metric), "segments")
+    st.caption(plain(segments_caption(summary)))
+    verdicts = segment_table(summary)
+    rows = verdicts.itertuples(index=False)
+    st.html(rows_html((f"{name}: {words}", tag(count(n, "user"))) for name, n, words in rows))
+    downloads(verdicts, "segments", shown.about)
+
+
+def _metric_switch(shown: Shown, metrics: list[str]) -> str:
+    if "real" not in metrics and st.query_params.get("measure") == "real":
+        del st.query_params["measure"]
+    return address.view_switch("measure", metrics, partial(metric_name, shown.summary))

@@ -72,14 +72,15 @@ def _habits(persona: Persona) -> list[str]:
     for step in persona.path[:-1]:
         habit = quote(clip(f"{step.name}: {step.instruction}", TRAIT_LENGTH))
         traits = [clip(trait.id, NAME_LENGTH) for trait in persona.traits_at(step)]
-        mapped = persona.attached is not None and traits
+        mapped = 0 < len(traits) < len(persona.traits) - len(persona.background)
         habits.append(f"{habit} Above all: {', '.join(traits)}." if mapped else habit)
     return habits
 
 
 def _recalled(page: Page) -> Json:
     passed = [_name(item) for item in page.items if item not in page.picked]
-    return {"picked": _picked([page]), "passed_over": passed, "mood": page.reaction.mood}
+    felt = {"mood": page.reaction.mood, "score": round(page.reaction.score * _SCORE.high)}
+    return {"picked": _picked([page]), "passed_over": passed} | felt
 
 
 def _picked(pages: Sequence[Page]) -> list[Json]:
@@ -93,4 +94,5 @@ def _picked(pages: Sequence[Page]) -> list[Json]:
 
 def _name(item: Item) -> str:
     """Never its id, which could give away an item whose title is hidden."""
-    return clip(item.title or ", ".join(item.categories) or "an item", NAME_LENGTH)
+    kinds = f" ({', '.join(item.categories[-3:])})" * bool(item.categories)
+    return clip((item.title or "An item") + kinds, NAME_LENGTH)

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from ...charts.intervals import Mark, interval_panels
 from ...charts.theme import BLUE, GREEN, GREY, ORANGE, PALETTE, VERMILION, escape, style
 from .results import Agreement, Gap, Score, SimulationSummary
-from .tables import METRIC_NAMES, PERCENTS, REAL_NAMES, arm_order, gap_text, score_text
+from .tables import PERCENTS, REAL_NAMES, arm_order, gap_text, metric_name, score_text
 
 _COLOURS: dict[Agreement, str] = {
     "agrees": GREEN,
@@ -53,11 +53,10 @@ def scores_figure(
     summary: SimulationSummary, scores: Sequence[Score], metrics: Sequence[str]
 ) -> go.Figure:
     """A panel for each metric. `real` may be among them."""
-    names = METRIC_NAMES | {"real": REAL_NAMES[summary.evidence].capitalize()}
     found = {(score.arm, score.metric): score for score in scores}
     return interval_panels(
         [
-            _mark(summary, found[arm, metric], names[metric], summary.arms[arm])
+            _mark(summary, found[arm, metric], metric_name(summary, metric), summary.arms[arm])
             for metric in metrics
             for arm in arm_order(summary)
             if (arm, metric) in found
@@ -93,7 +92,7 @@ def groups_figure(
         )
     labels = [escape(name, 22) for name in groups]
     figure.update_xaxes(tickvals=list(range(len(groups))), ticktext=labels, zeroline=False)
-    figure.update_yaxes(title=METRIC_NAMES[metric], tickformat=".0%" * (metric in PERCENTS))
+    figure.update_yaxes(title=metric_name(summary, metric), tickformat=".0%" * (metric in PERCENTS))
     return style(figure, 340)
 
 
@@ -101,6 +100,13 @@ def rounds_figure(summary: SimulationSummary, metric: str) -> go.Figure:
     numbers = sorted({score.round for score in summary.rounds if score.round})
     groups = {f"Round {n}": [s for s in summary.rounds if s.round == n] for n in numbers}
     return groups_figure(summary, groups, metric)
+
+
+def segments_figure(summary: SimulationSummary, metric: str) -> go.Figure:
+    segments = summary.by_segment.segments if summary.by_segment else []
+    return groups_figure(
+        summary, {f"{s.name} ({len(s.users)})": s.results for s in segments}, metric
+    )
 
 
 def _mark(summary: SimulationSummary, score: Score, panel: str, row: str) -> Mark:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -30,6 +30,7 @@ from .agents import CONTROL, BrowsingAgents
 from .arms import ArmFailed, Arms
 from .notes import caveat, notes
 from .results import Control, Session, SimulationSummary, SimulationUnit, StoredPage, Trial
+from .segments import by_segment
 from .spec import Arm, SimulationSpec
 from .summary import Outcomes
 from .verdict import verdict
@@ -89,9 +90,10 @@ class SimulationJob:
     def summarise(self, done: Mapping[str, SimulationUnit]) -> SimulationSummary:
         spec, units = self.spec, list(done.values())
         names = [arm.name for arm in spec.arms]
-        own, *others = (Outcomes(units, names, m, self.dataset.n_items) for m in self.methods)
-        pairs = own.pairs()
-        controls = [Control(results=c.scores(), reality=c.gaps(pairs)) for c in others]
+        outcomes = partial(Outcomes, arms=names, method=spec.method, n_items=self.dataset.n_items)
+        own, *others = (outcomes(units, method=method) for method in self.methods)
+        controls = [Control(results=other.scores(), reality=other.gaps()) for other in others]
+        complete = len(units) == len(self.cohort)  # grouping is slow, and would change meanwhile
         tested = [unit.user for unit in units if any(t.sessions for t in unit.trials.values())]
         summary = SimulationSummary(
             engine=own.engine,
@@ -102,8 +104,9 @@ class SimulationJob:
             results=own.scores(),
             rounds=own.by_round() if spec.rounds > 1 else [],
             real=own.real_scores(),
-            reality=own.gaps(pairs),
+            reality=own.gaps(),
             control=next(iter(controls), None),
+            by_segment=by_segment(self.context, units, outcomes, spec.seed) if complete else None,
             caveat=caveat(spec, units),
             notes=notes(spec, units) + self.population.notes(spec.users),
         )
@@ -219,4 +222,6 @@ class SimulationJob:
 
     @property
     def _drawn_first(self) -> list[str]:
-        return ["the files"] if 0 < len(self._wanted) < len(self.population.order) else []
+        if not 0 < len(self._wanted) < len(self.population.order):
+            return []
+        return ["the files" if self._covered or self.spec.truth else self.spec.method]

@@ -19,14 +19,15 @@ def caveat(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> str:
     first = f"first {spec.pages * spec.page_size} items"
     if not spec.truth:
         return (
-            f"Real: how many of an arm's {first} the person went on to choose. People only met "
-            "what the old system showed them, which favours popular items."
+            f"Real: how many of a recommender's {first} the person went on to choose. People "
+            "only met what the old system showed them, which favours popular items."
         )
     trials = [trial for unit in units for trial in unit.trials.values()]
     rated, served = sum(t.rated for t in trials), sum(t.served for t in trials)
+    file, share = Path(spec.truth.file).name, rated / max(served, 1)
     return (
-        f"Real: the person's mean rating of an arm's {first}, from {Path(spec.truth.file).name}, "
-        f"which covers {rated:,} of the {served:,} served ({rated / max(served, 1):.0%})."
+        f"Real: the person's mean rating of a recommender's {first}, from {file}, "
+        f"which covers {rated:,} of the {served:,} served ({share:.0%})."
     )
 
 

@@ -2,12 +2,12 @@
 
 from ...charts.section import Section
 from ..evaluation.report import notes_section, table_section
-from .figures import gaps_figure, rounds_figure, scores_figure
+from .figures import gaps_figure, rounds_figure, scores_figure, segments_figure
 from .results import SimulationSummary
-from .tables import gap_table, ordered_gaps, score_table
+from .tables import gap_table, ordered_gaps, score_table, segment_table
 
 CAPTIONS = {
-    "gaps": "Right of the dotted line, the first arm is ahead. Bars are 95% intervals.",
+    "gaps": "Right of the dotted line, the one named first is ahead. Bars are 95% intervals.",
     "pairs": (
         "Each gap is over the same users in both arms, and is clear where its 95% interval leaves "
         "out zero. Pairs are judged one by one, so about one in twenty equal pairs looks different."
@@ -21,6 +21,14 @@ CAPTIONS = {
 }
 
 
+def segments_caption(summary: SimulationSummary) -> str:
+    loose = summary.by_segment and not summary.by_segment.distinct
+    return (
+        "Users are grouped by their profiles. Bars are 95% intervals. With many small groups, "
+        "some gaps are luck."
+    ) + " These users form no distinct groups, so the segments are only slices." * bool(loose)
+
+
 def sections(summary: SimulationSummary) -> list[Section]:
     if not summary.results:
         return notes_section(summary.notes)
@@ -32,6 +40,10 @@ def sections(summary: SimulationSummary) -> list[Section]:
         table_section("Every pair", gap_table(summary), CAPTIONS["pairs"]),
         Section("Each arm", [figure, score_table(summary, scores)], CAPTIONS["scores"]),
     ]
+    if summary.by_segment:
+        figures = [segments_figure(summary, metric) for metric in ("satisfaction", "real")]
+        about = segments_caption(summary)
+        parts.append(Section("By segment", [*figures, segment_table(summary)], about))
     if summary.rounds:
         blocks = (rounds_figure(summary, "satisfaction"), score_table(summary, summary.rounds))
         parts.append(Section("By round", blocks, CAPTIONS["rounds"]))

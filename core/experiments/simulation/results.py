@@ -114,6 +114,23 @@ class Control(Result):
     reality: list[Gap]
 
 
+class SegmentOutcome(Result):
+    """The test among one segment's users. `results` also has the metric `real`."""
+
+    id: str
+    name: str
+    users: list[str]
+    results: list[Score]
+    reality: list[Gap]
+
+
+class BySegment(Result):
+    """Unless `distinct`, the segments only slice a spread of tastes that has no real groups."""
+
+    distinct: bool
+    segments: list[SegmentOutcome]
+
+
 class SimulationSummary(Result):
     """`arms` maps each name to what people read. `real` has each arm's real value.
 
@@ -130,6 +147,7 @@ class SimulationSummary(Result):
     real: list[Score]
     reality: list[Gap]
     control: Control | None
+    by_segment: BySegment | None = None
     caveat: str
     notes: list[str]
     verdict: str = ""

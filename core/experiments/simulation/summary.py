@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
 
@@ -72,13 +72,10 @@ class Outcomes:
     def real_scores(self) -> list[Score]:
         return [self._score(arm, "real", _mean(real)) for arm, real in self._real.items() if real]
 
-    def pairs(self) -> list[tuple[str, str]]:
-        """Every pair of arms, in the order given."""
-        return list(combinations(self._sessions, 2))
-
-    def gaps(self, pairs: Sequence[tuple[str, str]]) -> list[Gap]:
+    def gaps(self, pairs: Iterable[tuple[str, str]] | None = None) -> list[Gap]:
+        """By default, of every pair of arms in the order given."""
         gaps = []
-        for arm, other in pairs:
+        for arm, other in pairs or combinations(self._sessions, 2):
             simulated = _paired(self._satisfaction[arm], self._satisfaction[other])
             real = _paired(self._real[arm], self._real[other])
             fields = _fields("simulated", simulated) | _fields("real", real)

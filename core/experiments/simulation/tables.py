@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from .results import Agreement, Gap, Score, SimulationSummary
-from .verdict import oriented
+from .verdict import headline, oriented
 
 METRIC_NAMES = {
     "satisfaction": "Satisfaction",
@@ -61,14 +61,23 @@ def gap_table(summary: SimulationSummary) -> pd.DataFrame:
 
 def score_table(summary: SimulationSummary, scores: Sequence[Score]) -> pd.DataFrame:
     """A row for each arm, and round if the scores have one."""
-    names = METRIC_NAMES | {"real": REAL_NAMES[summary.evidence].capitalize()}
     rows: dict[tuple[str, int | None], dict[str, object]] = {}
     order = arm_order(summary)
     for score in sorted(scores, key=lambda score: order.index(score.arm)):
         first = {"Arm": summary.arms[score.arm], "Round": score.round, "Users": score.users}
         row = rows.setdefault((score.arm, score.round), {k: v for k, v in first.items() if v})
-        row[names[score.metric]] = score_text(score)
+        row[metric_name(summary, score.metric)] = score_text(score)
     return pd.DataFrame(list(rows.values())).fillna("–")
+
+
+def segment_table(summary: SimulationSummary) -> pd.DataFrame:
+    segments = summary.by_segment.segments if summary.by_segment else []
+    rows = [(s.name, len(s.users), headline(summary, s.reality)) for s in segments]
+    return pd.DataFrame(rows, columns=["Segment", "Users", "Verdict"])
+
+
+def metric_name(summary: SimulationSummary, metric: str) -> str:
+    return METRIC_NAMES.get(metric) or REAL_NAMES[summary.evidence].capitalize()
 
 
 def score_text(score: Score) -> str:

@@ -30,8 +30,9 @@ def warning(summary: SimulationSummary) -> str:
     )
 
 
-def headline(summary: SimulationSummary) -> str:
-    gaps = [gap for gap in summary.reality if gap.simulated is not None]
+def headline(summary: SimulationSummary, reality: Sequence[Gap] | None = None) -> str:
+    """Whom the agents prefer, and whether people do. `reality` narrows it to a segment's gaps."""
+    gaps = [gap for gap in reality or summary.reality if gap.simulated is not None]
     if not gaps:
         return "Fewer than two users finished a session in two arms, so nothing can be compared."
     agents, people = _unbeaten(gaps, real=False), _unbeaten(gaps, real=True)
@@ -56,9 +57,10 @@ def headline(summary: SimulationSummary) -> str:
         return f"{opening}, and real people agree."
     if not tied and set(agents) < set(people):
         rest = [arm for arm in people if arm not in agents]
-        return f"{opening}. With real people, that is level at the top with {names(rest)}."
-    joint = ", and" if not tied and set(people) < set(agents) else ", but"
-    return f"{opening}{joint} real people {_really(summary)} {names(people)}."
+        return f"{opening}. Real data allows that, but can't rule out {names(rest)} as the best."
+    if not tied and set(people) < set(agents):
+        return f"{opening}. Of those, real people {_really(summary)} {names(people)}."
+    return f"{opening}, but real people {_really(summary)} {names(people)}."
 
 
 def record(summary: SimulationSummary) -> str:
@@ -74,12 +76,13 @@ def record(summary: SimulationSummary) -> str:
             return "An agent with no profile does not find the real difference."
         too = " too, so that needed no profile" if count["agrees"] else ""
         return f"An agent with no profile finds the real difference{too}."
-    differ = f"{real} pairs of arms that really differ" if real > 1 else "one real difference"
-    return (
-        f"Of the {differ}, the agents get {count['agrees']} right and {count['disagrees']} wrong, "
-        f"and can't tell {count['real only']} apart."
-        + ("" if control is None else f" With no profile they get {control} right.")
-    )
+    right, wrong, missed = count["agrees"], count["disagrees"], count["real only"]
+    found = "it" if right == real == 1 else f"all {real}" if right == real else right or "none"
+    parts = [f"find {found}", *[f"get {wrong} backwards"] * bool(wrong)]
+    parts += [f"miss {missed}"] * bool(missed and (right or wrong))
+    differences = f"{real} clear difference{'s' * (real > 1)} between these recommenders"
+    without = "" if control is None else f" With no profile, they find {control or 'none'}."
+    return f"Real data shows {differences}, and the agents {listed(parts)}.{without}"
 
 
 def oriented(gap: Gap) -> Gap:
