@@ -17,8 +17,6 @@ from ..shell import address
 from ..shell.choices import current, go, workspace
 from .results import Results
 
-_VIEW = ("view", "test", "study", "listed", "methods")
-
 
 def cells_of(results: Results, metric: str, condition: str = "") -> list[Key]:
     """Each method's cell of the results on a metric."""
@@ -31,12 +29,8 @@ def open_decisions(results: Results, user: str, key: Key, metric: str) -> None:
     """Go to the first of the user's instances that the score is made of."""
     setting, run = key.setting, results.run
     sizes = {other.setting.size for other in results.cells}
-    # Streamlit puts the new query on this page's address before it leaves, and Back returns to
-    # that. So the query also holds this view, and an engine, lest the page add one and trap Back.
-    view = {name: value for name, value in st.query_params.items() if name in _VIEW}
     go(
         "decisions",
-        **view,
         run=run.id if run else None,
         user=user,
         task=setting.task,

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import NoReturn
+from urllib.parse import urlencode
+from uuid import uuid4
 
 import streamlit as st
 
@@ -124,7 +126,13 @@ def current() -> Choices:
 
 def go(page: str, **params: str | None) -> NoReturn:
     """Open another page with the same choices, except for `params`. None drops one."""
-    st.switch_page(st.session_state["pages"][page], query_params=_carried(params))
+    # `st.switch_page` adds two entries to the history, the first being this page under the new
+    # query, so Back would not return to this view. Streamlit follows a `popstate` with none.
+    move = f"history.pushState({{}}, '', '{page}?{urlencode(_carried(params))}')"
+    follow = "dispatchEvent(new PopStateEvent('popstate'))"
+    # The comment differs each time, or the browser would not run the script again.
+    st.html(f"<script>{move}; {follow} // {uuid4()}</script>", unsafe_allow_javascript=True)
+    st.stop()
 
 
 def link(page: str, label: str, *, icon: str | None = None, **params: str | None) -> None:

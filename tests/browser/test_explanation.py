@@ -22,7 +22,7 @@ def test_a_score_opens_its_decisions_and_back_returns(app, app_home, tab):
     run = workspace.run(spec, "planted")
     try:
         visit(tab, app, "evaluate", run=run.id, view="users", metric="overlap@5:10")
-        view = main_text(tab)
+        view, address = main_text(tab), tab.url
         dot = tab.locator(".scatterlayer .trace").last.locator(".point").first
         dot.hover(force=True)
         tab.wait_for_selector(".hovertext .line")
@@ -38,6 +38,6 @@ def test_a_score_opens_its_decisions_and_back_returns(app, app_home, tab):
         tab.wait_for_selector(".scatterlayer")
         tab.mouse.move(0, 0)
         settle(tab)
-        assert main_text(tab) == view
+        assert main_text(tab) == view and tab.url == address
     finally:
         workspace.runs.delete(run.id)
