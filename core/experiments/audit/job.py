@@ -1,6 +1,7 @@
 """Auditing a cohort as a run, so that it can be watched, capped, resumed and handed over."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from ...domain import (
     Event,
@@ -101,7 +102,13 @@ class AuditJob:
             seeds=len(self._reseeded),
         )
         engine, judge = self._profiler.engine.name, self.spec.judge.name if self.spec.judge else ""
-        return summarise(units, scope, self._reader, engine, self.spec.method, judge)
+        summary = summarise(units, scope, self._reader, engine, self.spec.method, judge)
+        if not units:
+            return summary
+        first = () if self._source else (self.spec.method,)
+        tested = self._population.tested([unit.user for unit in units], first)
+        verdict = f"{summary.verdict} {tested.sentence}"
+        return summary.model_copy(update={"cohort": tested, "verdict": verdict})
 
     def workloads(self, done: Mapping[str, AuditUnit]) -> Sequence[Workload]:
         spec, users = self.spec, [user for user in self._cohort if user not in done]
@@ -125,9 +132,12 @@ class AuditJob:
         whole = self.spec.profile.model_copy(update={"window": events})
         return Profiler(self.dataset, self._profiler.engine, whole).window(user)
 
+    @cached_property
+    def _population(self) -> Population:
+        return Population.of(self.dataset, self.spec.cohort, self.spec.profile.seed)
+
     def _draw(self, context: RunContext) -> list[str]:
-        spec = self.spec
-        population = Population.of(self.dataset, spec.cohort, spec.profile.seed)
+        spec, population = self.spec, self._population
         if self._source or not isinstance(context.store, SetStore):
             return population.draw(spec.users)
         members = context.store.members(self.dataset.fingerprint, spec.method)

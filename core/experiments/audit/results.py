@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from ...domain import Result
+from ...runs.cohort import Tested
 
 
 class Flag(Result):
@@ -114,6 +115,7 @@ class AuditSummary(Result):
     unbuilt: dict[str, str]
     themes: list[ThemeRow]
     traits: list[CohortTrait]
+    cohort: Tested | None = None
     judge: str = ""
     judgements: dict[str, Judgement] = Field(default_factory=dict)
 

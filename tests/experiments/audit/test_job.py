@@ -39,6 +39,9 @@ def test_every_rate_names_its_engine_and_has_an_interval(workspace, small):
         assert row["engine"].startswith("embedded")
         assert row["low"] <= row["mean"] <= row["high"]
         assert row["mean"] == pytest.approx(row["flagged"] / len(run.summary["traits"]), abs=1e-4)
+    assert (
+        f"Tested on 10 of the {run.summary['cohort']['eligible']} users" in run.summary["verdict"]
+    )
     json.dumps(run.summary, allow_nan=False)
 
 
