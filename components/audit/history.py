@@ -4,6 +4,7 @@ from collections import Counter
 
 import streamlit as st
 
+from core.domain import method_name
 from core.workspace.audits import ReviewQueue
 from core.workspace.reviews import review_table
 
@@ -72,7 +73,7 @@ def history(audit: ReviewQueue) -> None:
 
 def _score(audit: ReviewQueue, changed: int) -> None:
     comparison = audit.comparison()
-    original, reviewed = comparison.methods
+    original, reviewed = map(method_name, comparison.methods)
     section(
         "Did the review help?",
         f"The method “{reviewed}” plays the reviewed versions, and “{original}” the originals, on "

@@ -93,7 +93,7 @@ class ShownDynamics(Shown[PersonaUnit, DynamicsSummary]):
         return self.once(scoring, rescore)
 
 
-def version(run: Run) -> tuple[str, int, str]:
+def version(run: Run) -> Hashable:
     """With its id, the key under which what is read from a run may be cached."""
     return str(workspace().home), run.revision
 

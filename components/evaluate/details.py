@@ -113,6 +113,7 @@ def _settings(test: EvaluationResults) -> Json:
         "dataset": test.dataset,
         "methods": [method_name(method) for method in spec.methods],
         "tasks": list(spec.tasks) or "all",
+        "users": test.summary.cohort.users if test.summary.cohort else spec.users,
         "cohort": str(spec.cohort),
         "negatives": test.summary.negatives,
         "engines": [engine.name for engine in spec.engines],
@@ -137,7 +138,7 @@ def _range(results: EvaluationResults, agents: pd.DataFrame, metric: str) -> str
     low, high = own["score"].quantile([0.25, 0.75])
     name = entrant_name(best, several_engines(results.rows))
     words = metric_words(metric)
-    middle = words.claim.format(f"{words.number(low)} to {words.number(high)}")
+    middle = words.claim.format(" to ".join(dict.fromkeys(map(words.number, (low, high)))))
     return (
         f"For the middle half of users, {name} {middle}. It plays user {easiest['user']} best "
         f"({words.number(easiest['score'])}) and user {hardest['user']} worst "

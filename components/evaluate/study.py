@@ -32,7 +32,7 @@ def study_view(results: Results[StudySummary]) -> None:
     if study.embedded and any(_is_embedded_agent(row) for row in results.rows):
         st.info(plain(study.embedded), icon=":material/info:")
     if picks := summary.wrong_picks:
-        flag = f"A real lean of {100 * LEAN_FLAGGED:.0f} percentiles under uniform is flagged."
+        flag = f"A real lean of {LEAN_FLAGGED:.2f} or more in the paper's test is flagged."
         section("How popular are the wrong picks?", f"{WRONG_PICKS_CAPTION} {flag}")
         show(results.made(("picks",), lambda: wrong_picks_figure(picks)), "wrong-picks")
         downloads(pd.DataFrame(row.to_json() for row in picks), "wrong-picks")

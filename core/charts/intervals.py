@@ -86,7 +86,8 @@ def interval_panels(
             figure.add_hrect(plain - 0.55, len(rows) - 0.4, row=1, col=column, **band)
         if line:
             _dashed(figure, *line, column)
-    figure.update_xaxes(showgrid=True, zeroline=False, nticks=6, fixedrange=True)
+    ticks = 6 if len(panels) < 4 else 4
+    figure.update_xaxes(showgrid=True, zeroline=False, nticks=ticks, tickangle=0, fixedrange=True)
     figure.update_yaxes(
         tickvals=list(range(len(rows))),
         ticktext=[escape(row, _LABEL_WIDTH) for row in rows],

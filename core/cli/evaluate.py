@@ -6,7 +6,7 @@ import typer
 from pydantic import Field
 
 from ..datasets import Dataset
-from ..domain import Json, Result, TraitscopeError, choose
+from ..domain import Json, Result, TraitscopeError, choose, method_name
 from ..experiments.evaluation.own_methods import (
     add_profile_file,
     is_file,
@@ -209,5 +209,8 @@ def print_results(run: Run) -> None:
         print_table(list(table.columns), table.itertuples(index=False))
     if summary.results:
         say("Means with 95% intervals, in which the user is the unit.")
+        names = {row.method: method_name(row.method) for row in summary.results}
+        if key := [f"{method} is {name}" for method, name in names.items() if name != method]:
+            say(f"In words, {'; '.join(key)}.")
     for line in filter(None, (*summary.notes, summary.verdict)):
         say(line)

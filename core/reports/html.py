@@ -18,6 +18,7 @@ from ..charts.section import Block, Section, Verbatim
 from ..domain import DATA_DIR, VERSION, Json
 from ..domain.engines import engine_note
 from ..domain.glossary import GLOSSARY
+from .tables import with_method_names
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "plotly", "fastembed", "openai", "anthropic")
 _SPELLINGS = {"JSD": ("jsd", "js_distance", "js distance"), "95% interval": ("interval",)}
@@ -72,6 +73,7 @@ def _block(block: Block) -> Json:
     if isinstance(block, go.Figure):
         return {"figure": json.loads(go.Figure(block).update_layout(template=_LOOK).to_json())}
     if isinstance(block, pd.DataFrame):
+        block = with_method_names(block)
         return {
             "columns": [str(column) for column in block.columns],
             "numeric": [pd.api.types.is_numeric_dtype(dtype) for dtype in block.dtypes],

@@ -4,6 +4,9 @@ import re
 
 import pandas as pd
 
+from ..domain import method_name
+
+_METHOD_COLUMNS = ("method", "Method", "Agent", "ahead", "behind")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _LATEX = str.maketrans(
@@ -27,6 +30,17 @@ _LATEX = str.maketrans(
         "σ": r"$\sigma$",
     }
 )
+
+
+def with_method_names(table: pd.DataFrame) -> pd.DataFrame:
+    """The table as people read it, with display names in place of methods' ids."""
+
+    def named(cell: object) -> str:
+        method, comma, remark = str(cell).partition(", ")
+        return method_name(method) + comma + remark
+
+    columns = (column for column in _METHOD_COLUMNS if column in table)
+    return table.assign(**{name: table[name].map(named, na_action="ignore") for name in columns})
 
 
 def to_csv(table: pd.DataFrame) -> str:

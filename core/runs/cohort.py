@@ -95,9 +95,12 @@ class Tested(Result):
     def sentence(self) -> str:
         """Such as "Tested on 200 of the 935 users (4%) with 21 or more events."."""
         share = self.eligible / self.total
-        percent = f"{min(share, 0.99) if share < 1 else 1:.0%}" if share >= 0.005 else "under 1%"
+        percent = f"{min(share, 0.99):.0%}" if share >= 0.005 else "under 1%"
         pool = f"{self.eligible:,} user{'' if self.eligible == 1 else 's'}"
-        pool += " of a run file" if self.partial else f" ({percent})"
+        if self.partial:
+            pool += " of a run file"
+        elif share < 1 and not self.among:  # otherwise it would be heard as the share tested
+            pool += f" ({percent})"
         among = f" in {self.among}" if self.among else ""
         first = f", starting with those in {self.first}" if self.first else ""
         return (
@@ -180,9 +183,10 @@ class Population:
             eligible = set(dataset.user_ids(self.order))
             if not (left := [user for user in cohort.users if user not in eligible]):
                 return []
+            which = f"{len(left):,} of its ids, such as" if left[1:] else "the id"
             return [
-                f"Left out of {cohort.label}: {len(left):,} of its ids, such as '{left[0]}', for "
-                f"being unknown or having fewer than {self.min_events} events."
+                f"Left out of {cohort.label}: {which} '{left[0]}', for being unknown or having "
+                f"fewer than {self.min_events} events."
             ]
         if able >= asked:
             return []

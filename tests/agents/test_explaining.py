@@ -119,3 +119,15 @@ def test_unusable_replies_are_counted_and_calls_stay_within_the_estimate():
     assert made.invalid > 0
     assert made.of_item("b")[0].trait == "t1"
     assert load.calls / 2 < engine.calls == made.decisions <= load.most
+
+
+def test_the_headline_prefers_a_reason_about_the_item_and_admits_a_tie():
+    items = (ITEMS[0], Item("b", categories=("b",)), *ITEMS[2:])
+    likes = persona("Likes b", "Likes d")
+    for question, said in (
+        (Question("discrimination", items, "key", picks=2), "picked “Item b”"),
+        (RATE, "rated “Item b” joint highest"),
+    ):
+        decision, made = Adder().decide(likes, question), explain_decision(Adder(), likes, question)
+        words = Explained(Instance("u", 0, question, ()), likes, decision, made)
+        assert said in words.headline()

@@ -29,7 +29,7 @@ class Explained:
     def focus(self) -> str:
         """The candidate to show first: the agent's favourite, or the pick with the best reason."""
         picks = self.ordered[: self.instance.question.picks or 1]
-        return max(picks, key=lambda item: c.value if (c := self._strongest(item, 1)) else 0)
+        return max(picks, key=self._reason_quality)
 
     @property
     def labels(self) -> dict[str, str]:
@@ -44,6 +44,9 @@ class Explained:
         score, item = self._score(), self.focus
         verb = {"set": "picked “{}”", "order": "put “{}” first", "number": "rated “{}” highest"}
         did = verb[self.instance.question.output].format(self.labels[item])
+        ratings = self.decision.ratings
+        if ratings and list(ratings.values()).count(ratings[item]) > 1:
+            did = did.removesuffix("highest") + "joint highest"
         if helped := self._strongest(item, 1):
             did += f", helped most by the trait {self._quoted(helped.trait)}"
         elif self.instance.question.scale and (hurt := self._strongest(item, -1)):
@@ -138,6 +141,14 @@ class Explained:
             f"found {hits or 'none'} of the {question.picks} items that {user} really chose "
             f"(guessing finds {question.picks**2 / size:.1f})"
         )
+
+    def _reason_quality(self, item: str) -> tuple[bool, float]:
+        """A trait that names the item's own category beats one that only held back its rivals."""
+        if not (helped := self._strongest(item, 1)):
+            return False, 0
+        words = self.texts[helped.trait].casefold()
+        [own] = (c.categories for c in self.instance.question.candidates if c.id == item)
+        return any(name.casefold() in words for name in own), helped.value
 
     def _strongest(self, item: str, sign: int) -> Contribution | None:
         found = self.explanation.of_item(item)[::sign] if self.explanation else []

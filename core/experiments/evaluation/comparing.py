@@ -82,9 +82,9 @@ def gaps_sentence(gaps: list[RunGap]) -> str:
         return "No method's score can be told apart between the two runs."
     agents = [row for row in real if row.engine != REFERENCE_ENGINE]
     most = max(agents or real, key=lambda row: abs(row.gap))
-    words = metric_words(most.metric)
+    words, differ = metric_words(most.metric), "differ" if real[1:] else "differs"
     return (
-        f"{len(real)} of {len(gaps)} scores really differ between the runs. "
+        f"{len(real)} of {len(gaps)} scores really {differ} between the runs. "
         f"{entrant_name(most, False)} {words.claim.format(words.number(most.mean))} in this run, "
         f"and {claim_again(most.metric, most.other_mean)} in the other."
     )

@@ -96,7 +96,9 @@ def _rivals(
     reference = ahead or [r for r in rows if r.method in FREE_REFERENCES and r not in methods]
     if reference and (pair := find_pair(pairs, best, row := reference[0])):
         name, score = entrant_name(row, several), claim_again(row.metric, row.mean)
-        if ahead:
+        if ahead and not pair.real and score == claim_again(best.metric, best.mean):
+            said.insert(0, f"The reference {name} does as well.")
+        elif ahead:
             sure = "" if pair.real else ", though that may be luck"
             said.insert(0, f"The reference {name} does better{sure}: it {score}.")
         elif row.method != "chance":

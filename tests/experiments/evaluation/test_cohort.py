@@ -47,7 +47,7 @@ def test_a_file_of_ids_is_tested_whole_and_the_rest_are_reported(uneven, tmp_pat
     assert f"--cohort {path}" in spec.command("d")
     assert EvaluationSpec.model_validate(spec.model_dump(mode="json")) == spec
     summary = summary_of(uneven, cohort=spec.cohort, tasks=["ranking"])
-    assert "25 of the 25 users (50%) with 2 or more events in ids.csv" in summary.verdict
+    assert "25 of the 25 users with 2 or more events in ids.csv" in summary.verdict
     assert any("2 of its ids, such as 'nobody'" in note for note in summary.notes)
 
 
