@@ -17,6 +17,7 @@ from core.workspace.simulating import simulation_spec
 from ..common.errors import explained
 from ..common.launch import launch
 from ..common.text import count, plain
+from ..segments.runs import cohort_picker
 from ..shell import address
 from ..shell.choices import Choices
 
@@ -90,7 +91,11 @@ def _form(chosen: Choices, start: SimulationSpec) -> None:
             "page_size": st.number_input("Items a page", 1, 50, start.page_size, width=90),
             "rounds": st.number_input("Rounds", 1, 20, start.rounds, width=90),
         }
-    given["control"] = st.toggle("Also run agents with no profile, as a control", start.control)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        given["cohort"] = cohort_picker(chosen, "everyone")
+        given["control"] = st.toggle(
+            "Also run agents with no profile, as a control", start.control
+        )
     kept = {name: getattr(start, name) for name in ("engine", "profile_engine", "profile", "seed")}
     arms = [*built_in, *map(_upload, files or ())]
     spec = simulation_spec(

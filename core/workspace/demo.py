@@ -16,6 +16,7 @@ from ..experiments.audit.spec import AuditSpec
 from ..experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec
 from ..experiments.psydybench.spec import DynamicsSpec
 from ..experiments.segments.spec import SegmentsSpec
+from ..experiments.simulation.spec import QUICK_ARMS, SimulationSpec
 from ..experiments.studies.designs import STUDIES
 from ..experiments.studies.spec import StudySpec
 from ..experiments.variability.spec import VariabilitySpec
@@ -64,10 +65,14 @@ def pieces(users: int = 30) -> list[Piece]:
     scoring = EvaluationSpec(
         methods=(*PAPER_METHODS, "swapped"), users=users, runs=3, fair_test=True
     )
+    browsing = SimulationSpec.model_validate(
+        {"arms": QUICK_ARMS, "users": users, "rounds": 2, "cohort": "qualified"}
+    )
     return [
         Piece("Building profiles and scoring the methods", scoring, 10),
         Piece("Grouping users into segments", SegmentsSpec(users=5 * users, runs=3), 10),
         *studies,
+        Piece("Letting agents browse four recommenders", browsing, 3),
         Piece("Auditing the profiles", AuditSpec(users=users), 3),
         Piece("Comparing agents' variation with users'", VariabilitySpec(users=users), 2),
         Piece("Following personas from day to day", DynamicsSpec(cultures=True), 2),
