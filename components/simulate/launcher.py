@@ -93,9 +93,7 @@ def _form(chosen: Choices, start: SimulationSpec) -> None:
         }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         given["cohort"] = cohort_picker(chosen, "everyone")
-        given["control"] = st.toggle(
-            "Also run agents with no profile, as a control", start.control
-        )
+        given["control"] = st.toggle("Also run agents with no profile, as a control", start.control)
     kept = {name: getattr(start, name) for name in ("engine", "profile_engine", "profile", "seed")}
     arms = [*built_in, *map(_upload, files or ())]
     spec = simulation_spec(
