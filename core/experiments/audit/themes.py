@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...reading import category_words
-from .claims import Claim, ClaimReader, broad, loose_words
+from ...reading.cues import find_cues, masked
+from ...reading.words import stem, stems_of, words
+from .claims import Claim, ClaimReader, broad
 
 # Cosines: between two wordings, from a wording to its group's middle, and between two subjects.
-_ALIKE, _CENTRAL, _RELATED = 0.55, 0.58, 0.3
+_ALIKE, _CENTRAL, _RELATED = 0.5, 0.58, 0.3
 _DISLIKE = -0.2  # a liking above this speaks only of choosing
 
 
@@ -27,7 +29,7 @@ def find_themes(traits: Sequence[tuple[str, str]], reader: ClaimReader) -> list[
     """Group (user, text) pairs, commonest first. A trait joins a theme for each of its subjects."""
     claims = [reader.claim(text) for _, text in traits]
     named: dict[Hashable, list[int]] = defaultdict(list)
-    labels: dict[Hashable, Counter[str]] = defaultdict(Counter)
+    labels: dict[Hashable, Counter[tuple[str, str]]] = defaultdict(Counter)
     loose: dict[int, list[int]] = defaultdict(list)
     for number, claim in enumerate(claims):
         keys = dict(_named_themes(claim))
@@ -35,8 +37,8 @@ def find_themes(traits: Sequence[tuple[str, str]], reader: ClaimReader) -> list[
             named[key].append(number)
             labels[key][label] += 1
         if not keys:
-            loose[-1 if claim.direction < 0 else 1].append(number)
-    groups = [(labels[key].most_common(1)[0][0], members) for key, members in named.items()]
+            loose[_side(claim)].append(number)
+    groups = [(_label(labels[key]), members) for key, members in named.items()]
     for numbers in loose.values():
         groups += _by_meaning(numbers, claims, reader)
     themes = [
@@ -46,13 +48,30 @@ def find_themes(traits: Sequence[tuple[str, str]], reader: ClaimReader) -> list[
     return sorted(themes, key=lambda theme: (-theme.users, theme.label))
 
 
-def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, str]]:
+def _side(claim: Claim) -> int:
+    """A trait that was not understood counts as a liking, unless it names a category or brand.
+
+    Those are kept apart, since their sentence frames would draw vague traits away from their like.
+    """
+    return claim.direction or (0 if claim.subjects else 1)
+
+
+def _label(said: Counter[tuple[str, str]]) -> str:
+    """The commonest wording. Not choosing something is never passed off as disliking it."""
+    (stance, about), _ = said.most_common(1)[0]
+    if len({stance for stance, _ in said}) > 1:
+        stance = "Rarely picks or is put off by"
+    return f"{stance} {about}".strip()
+
+
+def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, tuple[str, str]]]:
+    """For each theme, its key and its label as a stance and a subject."""
     if style := claim.style:
         if style.aspect == "level":
             level = {1: "Rates generously", -1: "Rates harshly", 0: "Rates much like the crowd"}
-            yield ("level", style.generosity), level[style.generosity]
+            yield ("level", style.generosity), ("", level[style.generosity])
         else:
-            yield (style.aspect, style.spread), claim.text
+            yield (style.aspect, style.spread), ("", claim.text)
         return
     if not claim.direction:
         return
@@ -65,7 +84,18 @@ def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, str]]:
             label = category_words(named.categories) if plain else ""
             if named.kind == "year":
                 label = "releases from " + subject.label.rpartition("from ")[2]
-            yield (claim.direction < 0, named), f"{stance} {label or subject.label}"
+            yield (claim.direction < 0, named), (stance, label or subject.label)
+
+
+def _topic(claim: Claim) -> str:
+    """The text without its attitude, its small words and its word for an item.
+
+    The reader also drops vague words, as in "a good story". Here they are all that is said.
+    """
+    text, empty = claim.text, stems_of("fillers") | stems_of("things")
+    for cue in find_cues(masked(text))[:1]:
+        text = text[: cue.start] + text[cue.end :]
+    return " ".join(word for word in words(text) if stem(word) not in empty) or claim.text
 
 
 def _by_meaning(
@@ -78,7 +108,7 @@ def _by_meaning(
     groups = list(holders.values())
     sizes = np.array([len(group) for group in groups])
     # A subject alone is often one bare word, and a sentence alone is mostly its frame.
-    subjects = reader.vectors([loose_words(claims[group[0]]) for group in groups])
+    subjects = reader.vectors([_topic(claims[group[0]]) for group in groups])
     wholes = subjects + reader.vectors(list(holders))
     wholes /= np.maximum(np.linalg.norm(wholes, axis=1, keepdims=True), 1e-9)
     near = [

@@ -87,6 +87,14 @@ def test_a_trait_that_names_titles_is_about_them_and_not_their_category(written,
 def test_not_choosing_is_not_called_disliking(reader):
     themes = find_themes([("a", "Rarely picks Horror"), ("b", "Hates comedies")], reader)
     assert {theme.label for theme in themes} == {"Rarely picks Horror", "Put off by Comedy"}
+    [mixed] = find_themes([("a", "Hates horror"), ("b", "Rarely picks Horror")], reader)
+    assert mixed.label == "Rarely picks or is put off by Horror"
+
+
+def test_vague_words_count_when_traits_are_grouped(reader):
+    said = ["Appreciates a good story", "Wants films with good stories", "Likes films about dogs"]
+    themes = find_themes(list(zip("abc", said, strict=True)), reader)
+    assert [theme.members for theme in themes] == [(0, 1), (2,)]
 
 
 def test_few_of_a_capable_models_traits_are_accused(shared_datasets, movielens):
