@@ -18,6 +18,7 @@ _FEATURE_WEIGHT = {"category": 0.4, "brand": 1.0, "term": 0.4, "year": 0.4}
 _HALF_TRUST = 8  # training events at which an item's own vector and its content weigh the same
 _PRIOR_ITEMS = 3  # shrinks the vector of a feature that few items have
 _AVERAGED = 600
+_LEAST_CROWDING = 0.4  # so that a lone item's chance cosines are not blown up
 _NAMESAKES = 8  # items told apart under one title; a shop may have thousands called "T-shirt"
 _NAME_LENGTHS = (40, 56, 72, 200)
 
@@ -40,13 +41,25 @@ class ItemKnowledge:
         self.vector = lru_cache(maxsize=30_000)(self._vector)
         self.named = lru_cache(maxsize=20_000)(self._named)
         self.centroid = lru_cache(maxsize=50_000)(self._centroid)
+        self._crowding = lru_cache(maxsize=30_000)(self._measure_crowding)
         self._stacked = lru_cache(maxsize=64)(self._stack)
 
     def likeness(self, name: str, items: Sequence[Item]) -> list[float]:
-        """From 0 to 1, how like the named title each item is."""
+        """From 0 to 1, how like the named title each item is.
+
+        An item in a crowded part of the catalogue is near to many titles, so its nearness to this
+        one says less. Its cosine is divided by how crowded that part is.
+        """
+        vectors, crowding = self._stacked(tuple(items))
         # Summed row by row, so that an item's place in the matrix cannot change the last digit.
-        cosines = (self._stacked(tuple(items)) * self.named(name)).sum(axis=1)
-        return list(cosines.clip(0, 1).tolist())
+        cosines = (vectors * self.named(name)).sum(axis=1).clip(0, 1)
+        # However crowded, an item is still like itself and its near twins.
+        return list(np.maximum(cosines / crowding, cosines**4).clip(0, 1).tolist())
+
+    def known(self, item: Item) -> Item | None:
+        """The catalogue's item of this title, with all its fields."""
+        row = self._row(item)
+        return None if row is None else self._learnt.item(row)
 
     def name(self, item: Item) -> str:
         """The shortest form of the title that tells it from others; empty if none does."""
@@ -83,8 +96,17 @@ class ItemKnowledge:
     def _named(self, name: str) -> np.ndarray:
         return self.vector(self.find(name) or Item("", name))
 
-    def _stack(self, items: tuple[Item, ...]) -> np.ndarray:
-        return np.array([self.vector(item) for item in items]).reshape(-1, len(self._zero))
+    def _stack(self, items: tuple[Item, ...]) -> tuple[np.ndarray, np.ndarray]:
+        vectors = np.array([self.vector(item) for item in items]).reshape(-1, len(self._zero))
+        return vectors, np.array([self._crowding(item) for item in items])
+
+    def _measure_crowding(self, item: Item) -> float:
+        """The spread of its cosines with what people choose, where the usual spread is 1."""
+        if not (vector := self.vector(item)).any():
+            return 1.0
+        chosen, usual = self._crowd
+        spread = float((chosen @ vector).std())
+        return max(spread / usual, _LEAST_CROWDING) if usual else 1.0
 
     def _vector(self, item: Item) -> np.ndarray:
         blend = self._blend(item) if item.title else self._zero
@@ -129,11 +151,22 @@ class ItemKnowledge:
         return vectors, trust * vectors.any(axis=1)
 
     @cached_property
-    def _middle(self) -> np.ndarray:
-        """The mean of what people choose. Without it, all items would be a little alike."""
+    def _chosen(self) -> list[Item]:
+        """An even sample of what people choose."""
         vocabulary, points = self._vocabulary, (np.arange(_AVERAGED) + 0.5) / _AVERAGED
         chosen = np.searchsorted(np.cumsum(vocabulary.event_shares)[:-1], points)
-        return np.asarray(np.mean([self._blend(vocabulary.items[n]) for n in chosen], axis=0))
+        return [vocabulary.items[n] for n in chosen]
+
+    @cached_property
+    def _middle(self) -> np.ndarray:
+        """The mean of what people choose. Without it, all items would be a little alike."""
+        return np.asarray(np.mean([self._blend(item) for item in self._chosen], axis=0))
+
+    @cached_property
+    def _crowd(self) -> tuple[np.ndarray, float]:
+        """The vectors of what people choose, and the median spread of one's cosines with all."""
+        vectors = np.array([self.vector(item) for item in self._chosen])
+        return vectors, float(np.median((vectors @ vectors.T).std(axis=1)))
 
     @cached_property
     def _keys(self) -> list[tuple[str, int]]:

@@ -28,6 +28,7 @@ _DENIAL = re.compile(
     r"(?:(?:really|much|very|usually|an?)\s+)*$",
     re.I,
 )
+_SELF_DESCRIPTION = re.compile(r"(Personality|Roles?): *(\S.*)", re.S)
 _BUT_NOT = re.compile(r"\bbut not\b")
 _OVER = re.compile(r"^(.*\bprefers? )([^,;.]+?) (over|to) ([^,;.]+)(\.?)$", re.I)
 _LITTLE = re.compile(r"\b(?:little|no|zero) $")
@@ -41,6 +42,8 @@ def negate(text: str) -> str:
     if level := _LEVEL.match(text):
         kind = "generous" if level[1] == "harsh" or "below" in text else "harsh"
         return f"A {kind} rater"
+    if described := _SELF_DESCRIPTION.fullmatch(text):
+        return _denied(*described.groups())
     if over := _OVER.match(text):
         return over.expand(r"\1\4 \3 \2\5")
     edits = [(*m.span(), "but likes") for m in _BUT_NOT.finditer(mask)]
@@ -65,6 +68,16 @@ def negate(text: str) -> str:
     if changed != text and _is_reversed(text, changed):
         return changed
     return _restated(text)
+
+
+def _denied(heading: str, entries: str) -> str:
+    """A form's list of what somebody is: "Roles: critic" becomes "Roles: not a critic"."""
+    turned = []
+    for entry in map(str.strip, re.sub(r" \([^)]*\)", "", entries).split(",")):
+        plain = re.sub(r"^not (?:an? )?", "", entry)
+        article = "" if heading == "Personality" else "an " if entry[:1] in "aeiou" else "a "
+        turned.append(plain if plain != entry else f"not {article}{entry}")
+    return f"{heading}: {', '.join(turned)}"
 
 
 def _is_style(text: str) -> bool:

@@ -140,6 +140,11 @@ class Vocabulary:
         return float(np.quantile(known, share)) if len(known) else None
 
 
+def is_format(category: str) -> bool:
+    """Whether it says how an item is delivered, not what it is: "IMAX", "Kindle eBooks"."""
+    return stems_of("formats").issuperset(name_key(category))
+
+
 @lru_cache(maxsize=60_000)
 def name_key(name: str) -> tuple[str, ...]:
     """The same for "Bath & Body" and "bath and body"."""

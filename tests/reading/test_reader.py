@@ -90,6 +90,9 @@ def test_exceptions_run_against_what_came_before(films):
         ("Drawn to titles with “Love”", "Put off by titles with “Love”"),
         ("A generous rater: averages 4.2, 0.6 above the crowd", "A harsh rater"),
         ("Uses the whole rating scale", "Keeps ratings in a narrow band"),
+        ("Often picks Crime like “Fargo”", "Rarely picks Crime like “Fargo”"),
+        ("Personality: practical, not outgoing", "Personality: not practical, outgoing"),
+        ("Roles: watcher (looks, buys), explorer", "Roles: not a watcher, not an explorer"),
     ],
 )
 def test_negations_read_naturally(text, opposite):

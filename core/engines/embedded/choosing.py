@@ -142,9 +142,15 @@ def _total(contribution: Contribution, among: list[int]) -> float:
 
 
 def top_subjects(weighed: Iterable[tuple[float, Contribution]]) -> str:
-    """The labels of the three subjects with the largest positive weights, as a phrase."""
-    ranked = sorted([(-weight, c.taste.subject.label) for weight, c in weighed if weight > 0])
-    return listed(list(dict.fromkeys([label for _, label in ranked[:3]]))) if ranked else ""
+    """The labels of the three subjects with the largest positive weights, as a phrase.
+
+    A neighbourhood is named once, by the title that counted most.
+    """
+    liked = [(-weight, c.taste.subject) for weight, c in weighed if weight > 0]
+    labels: dict[object, str] = {}
+    for _, subject in sorted(liked, key=lambda pair: (pair[0], pair[1].label))[:3]:
+        labels.setdefault(subject.categories if subject.example else subject.label, subject.label)
+    return listed(list(labels.values()))
 
 
 def _why_first(

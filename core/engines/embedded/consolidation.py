@@ -78,11 +78,22 @@ def consolidate(
             broader.raw += group.raw
         else:
             dropped += [Dropped(t.id, _why_cut(group, kept, window)) for t in group.raw]
+    _mark_general(kept, reader)
     traits = tuple(
         Trait(f"t{n}", group.wording, tuple(trait.id for trait in group.raw), group.evidence)
         for n, group in enumerate(kept, 1)
     )
     return Consolidation(traits, tuple(dropped))
+
+
+def _mark_general(kept: list[_Group], reader: TraitReader) -> None:
+    """Beside "Crime like “Fargo”", a taste for all crime is for "Crime in general"."""
+    described = {g.findings[0].subject.categories for g in kept if g.kind == "example"}
+    for group in (g for g in kept if g.kind == "category" and not g.text):
+        if any(finding.subject.categories in described for finding in group.findings):
+            text = sentence(group.findings, 0, " in general")
+            if reader.read(text).tastes == reader.read(group.wording).tastes:
+                group.text = text
 
 
 def _titles(reading: Reading) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from ...reading.vocabulary import short_title, text_of, tokenise
 from . import tuning
 from .proposals import propose_subjects
 
-_RATING_SD = 0.19  # the assumed noise in one rating, as a share of the scale
+_RATING_SD = 0.19  # the least noise assumed in one rating, as a share of the scale
 _NESTED = 0.9  # the share of a category that lies inside a broader one
 _YEAR_SECONDS = 31_556_952
 _SIGNIFICANT_Z, _STRONG_Z = 2.3, 3.6  # high, because a window is tested for many subjects
@@ -257,5 +257,11 @@ def _contrast(residuals: list[float | None], hits: list[int]) -> tuple[float, fl
     outside = [s for n, s in enumerate(residuals) if s is not None and n not in hits]
     if not inside or len(outside) < 2:
         return 0.0, 0.0
-    gap = fmean(inside) - fmean(outside)
-    return gap, abs(gap) / (_RATING_SD * math.sqrt(1 / len(inside) + 1 / len(outside)))
+    means = fmean(inside), fmean(outside)
+    squares = sum(
+        (s - m) ** 2 for own, m in zip((inside, outside), means, strict=True) for s in own
+    )
+    # Somebody whose ratings swing widely shows large gaps by chance.
+    noise = max(_RATING_SD, math.sqrt(squares / (len(inside) + len(outside) - 2)))
+    gap = means[0] - means[1]
+    return gap, abs(gap) / (noise * math.sqrt(1 / len(inside) + 1 / len(outside)))

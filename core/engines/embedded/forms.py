@@ -5,6 +5,7 @@ from statistics import fmean, pstdev
 
 from ...domain import Trait
 from ...reading.subjects import Subject
+from ...reading.vocabulary import is_format
 from ...reading.words import listed, quoted
 from .findings import Finding, WindowStatistics, crowd_rating
 from .neighbourhoods import find_neighbourhoods
@@ -21,7 +22,7 @@ def recagent(window: WindowStatistics) -> tuple[Trait, ...]:
 
     Where the catalogue has no categories, the themes of its titles take their place.
     """
-    broad = window.catalogue.top_categories[:_BROAD]
+    broad = [name for name in window.catalogue.top_categories if not is_format(name)][:_BROAD]
     measured = [window.measure(Subject(categories=(name,))) for name in broad]
     measured = measured or list(map(window.measure, propose_themes(window.items, window.matcher)))
     liked = sorted((f for f in measured if f and f.affinity > 0), key=lambda f: -f.weight)[:5]

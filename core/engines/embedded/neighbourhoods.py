@@ -8,6 +8,7 @@ import numpy as np
 
 from ...reading import Subject
 from ...reading.knowledge import unit
+from ...reading.vocabulary import is_format
 from . import tuning
 from .findings import Finding, WindowStatistics
 from .phrasing import readable
@@ -120,7 +121,8 @@ def _grouped(groups: list[_Titles], window: WindowStatistics) -> list[_Titles]:
 def _shared_categories(names: Sequence[str], window: WindowStatistics) -> list[str]:
     items = map(window.matcher.knowledge.find, names)
     shared = set.intersection(*({*item.categories} if item else set() for item in items))
-    return [name for name in sorted(shared) if 0 < window.matcher.share(Subject((name,)))[0] < 0.9]
+    names = [name for name in sorted(shared) if not is_format(name)]
+    return [name for name in names if 0 < window.matcher.share(Subject((name,)))[0] < 0.9]
 
 
 def _gloss(names: Sequence[str], window: WindowStatistics) -> tuple[str, ...]:

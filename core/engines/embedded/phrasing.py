@@ -41,12 +41,12 @@ def opening(finding: Finding, variant: int = 0) -> str:
     return next(variants[variant] for least, *variants in _OPENINGS if finding.affinity > least)
 
 
-def sentence(findings: Sequence[Finding], variant: int = 0) -> str:
-    """One trait for findings of one kind and strength."""
+def sentence(findings: Sequence[Finding], variant: int = 0, scope: str = "") -> str:
+    """One trait for findings of one kind and strength. `scope` follows their subjects."""
     first = findings[0]
     subjects = [finding.subject for finding in findings]
     about = subject_words(subjects, "or" if first.affinity < 0 else "and")
-    text = f"{opening(first, variant)} {about}"
+    text = f"{opening(first, variant)} {about}{scope}"
     very = "very " if abs(first.liking) >= 1 else ""
     if first.liking > 0 and first.affinity:
         return f"{text}, {'and' if first.affinity > 0 else 'but'} rates them {very}highly"

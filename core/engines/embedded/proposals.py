@@ -12,12 +12,14 @@ import numpy as np
 from ...domain import Item
 from ...reading.matching import Matcher
 from ...reading.subjects import OPEN, Subject
-from ...reading.vocabulary import text_of, tokenise
-from ...reading.words import empty_stems, stems, stems_of, words
+from ...reading.vocabulary import is_format, text_of, tokenise
+from ...reading.words import empty_stems, stems, stems_of, word_list, words
 from . import tuning
 
 _LARGEST = 20  # categories measured even when absent, to find aversions
 _THEMES = 8
+_NAMING_WORDS = 12  # a title's first words say what the item is; any more are there to sell it
+_ONE_MAKER = 0.6  # the share of a term's titles that makes it one maker's product line
 _ERA_COVERAGE = (0.6, 0.8)  # an era is the shortest span of years with this share of the items
 
 
@@ -32,10 +34,13 @@ def _subjects(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
     if any(item.categories for item in items):
         own = [name for item in items for name in item.categories]
         for name in [*own, *vocabulary.main_categories[:_LARGEST]]:
-            if name in vocabulary.categories:
+            if name in vocabulary.categories and not is_format(name):
                 yield Subject(categories=(name,))
         yield from _pairs(items, matcher)
-    yield from (Subject(brand=item.brand) for item in items if item.brand in vocabulary.brands)
+    for brand in (item.brand for item in items if item.brand in vocabulary.brands):
+        # Sellers with no maker to name put "Unknown", or the category.
+        if brand.casefold() not in word_list("nobody") and brand not in vocabulary.categories:
+            yield Subject(brand=brand)
     yield from _eras(items)
     yield from _prices(items, matcher)
     yield from _phrases(items, matcher)
@@ -45,7 +50,9 @@ def _pairs(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
     known = matcher.vocabulary.categories
     counts: Counter[Subject] = Counter()
     for item in items:
-        names = sorted(name for name in item.categories[:8] if name in known)
+        names = sorted(
+            name for name in item.categories[:8] if name in known and not is_format(name)
+        )
         counts.update(Subject(categories=pair) for pair in combinations(names, 2))
     for subject, count in counts.items():
         if count > 2:
@@ -89,7 +96,8 @@ def _phrases(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
     makers = {root for item in items for root in stems(item.brand)}
     named = {root for item in items for name in item.categories for root in stems(name)}
     for n, item in enumerate(items):
-        for term in tokenise(text_of(item)).terms:
+        naming = " ".join(item.title.split()[:_NAMING_WORDS]) or text_of(item)
+        for term in tokenise(naming).terms:
             if makers.isdisjoint(term.split()) and not named.issuperset(term.split()):
                 containing.setdefault(term, []).append(n)
     recurring = []
@@ -101,6 +109,8 @@ def _phrases(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
         if len(own) < tuning.MIN_TITLES_WITH_WORD and (
             " " not in term or expected > tuning.MAX_EXPECTED_TITLES
         ):
+            continue
+        if _is_product_line(term, [items[n] for n in own], matcher):
             continue
         topical = semantics.topicality(term) if semantics else 1.0
         if topical > tuning.MIN_TOPICALITY:
@@ -117,8 +127,23 @@ def _phrases(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
             yield Subject(phrase=name)
 
 
+def _is_product_line(term: str, own: list[Item], matcher: Matcher) -> bool:
+    """Whether the term only repeats a maker: here it is on one maker's items alone.
+
+    Two words may still name a kind of item, if other makers mostly use them.
+    """
+    vocabulary, makers = matcher.vocabulary, {item.brand for item in own} - {""}
+    if len(makers) != 1:
+        return False
+    brands = [brand for n in vocabulary.terms[term] if (brand := vocabulary.items[n].brand)]
+    return " " not in term or brands.count(*makers) >= _ONE_MAKER * len(brands)
+
+
 def _full_name(term: str, titles: list[str], matcher: Matcher) -> str:
-    """The longer name that a term belongs to, if it seldom occurs without: "Men of Inked"."""
+    """The longer name that a term belongs to, if it seldom occurs without: "Men of Inked".
+
+    A single word takes any name that all the user's titles give it: "Lord of the Rings".
+    """
     vocabulary, wanted = matcher.vocabulary, tuple(term.split())
     tokens, roots = words(titles[0]), stems(titles[0])
     containing = vocabulary.terms[term][:40]
@@ -131,9 +156,13 @@ def _full_name(term: str, titles: list[str], matcher: Matcher) -> str:
             ends = (roots[start], roots[start + size - 1])
             whole = all(end in vocabulary.terms and end not in stems_of("listing") for end in ends)
             usual = sum(run in text for text in everywhere) >= 0.5 * len(everywhere)
-            if whole and usual and all(run in text for text in own):
+            if whole and (usual or len(wanted) == 1) and all(run in text for text in own):
                 return _as_written(spelt, titles[0])
-    return _as_written(tokenise(titles[0]).terms[term].split(), titles[0])
+    name = _as_written(tokenise(titles[0]).terms[term].split(), titles[0])
+    # Half of a compound may say the opposite of the whole: "Sulfate-Free".
+    compound = re.search(rf"(?:\w+-)*{re.escape(name)}(?:-\w+)*", titles[0])
+    meant = compound and all(f" {' '.join(stems(compound[0]))} " in text for text in own)
+    return compound[0] if compound and meant else name
 
 
 def _as_written(tokens: list[str], title: str) -> str:

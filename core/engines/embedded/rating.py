@@ -115,11 +115,10 @@ class _RunningRatings:
         self.has_item_means = True
         for n, item in enumerate(self.scorer.items):
             if item.rating is not None:
-                # The most extreme means rest on the fewest ratings, so they are trusted least.
+                count = self.scorer.popularity(item) or tuning.ASSUMED_RATINGS
+                gap = (item.rating - self.mean) * count / (count + tuning.PRIOR_RATINGS)
                 limit = tuning.MAX_ITEM_SHIFT * self.span or 1.0
-                self.values[n] += limit * math.tanh(
-                    tuning.ITEM_MEAN_WEIGHT * (item.rating - self.mean) / limit
-                )
+                self.values[n] += limit * math.tanh(tuning.ITEM_MEAN_WEIGHT * gap / limit)
         return "Moved towards each item's mean rating."
 
     def apply_style(self, styles: list[Style]) -> str:
@@ -157,10 +156,10 @@ class _RunningRatings:
             on_scale = style.usual is not None and scale.low <= style.usual <= scale.high
             usual = style.usual if on_scale else None
             if style.offset is not None and (self.has_item_means or usual is None):
-                levels.append(style.offset)
+                levels.append(tuning.OFFSET_WEIGHT * style.offset)
             elif usual is not None:
                 levels.append(usual - self.mean)
         # Added on top of any figures, so that typing "a harsh rater" into a profile has an effect.
         in_words = [s.generosity for s in styles if s.offset is None and s.usual is None]
         shift = tuning.GENEROSITY_SHIFT * self.span * max(-1.5, min(1.5, sum(in_words)))
-        return shift + (tuning.USER_BIAS_WEIGHT * fmean(levels) if levels else 0.0)
+        return shift + (fmean(levels) if levels else 0.0)

@@ -40,6 +40,10 @@ class CandidateScorer:
             found += known[text] if text in known else self._score(text)
         return found
 
+    def popularity(self, item: Item) -> int | None:
+        """How often the item was chosen, if that is shown or the agent knows it by its title."""
+        return item.popularity or (self._matcher.knowledge.known(item) or item).popularity
+
     def _score(self, text: str) -> list[Contribution]:
         found = []
         for taste in self._reader.read(text).tastes:

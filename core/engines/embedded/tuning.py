@@ -6,7 +6,7 @@ KIND_WEIGHT = {
     "pair": 0.2,
     "brand": 1.1,
     "phrase": 0.5,
-    "example": 1.3,
+    "example": 1.6,
     "loose": 0.8,
     "year": 1.15,
     "price": 0.9,
@@ -51,14 +51,16 @@ EXAMPLES_PER_TRAIT = 3
 MAX_NEIGHBOURHOODS = 3
 MIXED_PENALTY = 0.5  # taken from the cosine of titles that share no category, when grouping
 MAX_OFFERED = 15  # sets of titles that consolidation chooses among
-OLDEST_EXAMPLE_WEIGHT = 0.5  # multiplies `OLDEST_WEIGHT` when titles are chosen
+OLDEST_EXAMPLE_WEIGHT = 0.2  # multiplies `OLDEST_WEIGHT` when titles are chosen
 MAX_LISTED = 4  # subjects in one trait
 MAX_TRAIT_LENGTH = 68  # characters in a trait that lists subjects
 
 # Predicting ratings. Shifts are shares of the rating scale.
-ITEM_MEAN_WEIGHT = 1.1  # of an item's distance from the dataset's mean rating
-MAX_ITEM_SHIFT = 0.15  # the most that an item's mean can move a rating
-USER_BIAS_WEIGHT = 1.0  # of a stated usual rating, or distance from the crowd
-LIKING_SHIFT = 0.16  # for a liking of 1
+ITEM_MEAN_WEIGHT = 1.2  # of an item's distance from the dataset's mean rating
+MAX_ITEM_SHIFT = 0.25  # the most that an item's mean can move a rating
+PRIOR_RATINGS = 3  # pseudo-ratings at the dataset's mean, which shrink a little-known item's
+ASSUMED_RATINGS = 10  # behind the mean of an item that the agent does not know
+OFFSET_WEIGHT = 0.9  # of a rater's stated distance from the crowd
+LIKING_SHIFT = 0.1  # for a liking of 1
 GENEROSITY_SHIFT = 0.11  # for "generous" or "harsh" with no figure
-STRETCH = {-1: 1.0, 0: 1.2, 1: 1.3}  # multiplies distances from the mean, by `Style.spread`
+STRETCH = {-1: 1.1, 0: 1.2, 1: 1.3}  # multiplies distances from the mean, by `Style.spread`

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from core.datasets.storage import layout
@@ -45,6 +46,27 @@ def test_with_titles_hidden_the_knowledge_is_off(films, movielens):
     assert not any("“" in trait.text for trait in profile.traits)
 
 
+def test_a_little_known_items_mean_rating_counts_for_less(films, movielens):
+    obscure = next(item for item in movielens.sample if item.popularity == 1)
+    famous = films.reader.matcher.knowledge.find("Fargo")
+    shown = tuple(replace(i, rating=5.0).showing(["title", "rating"]) for i in (obscure, famous))
+    asked = Question("rating", shown, "key", scale=movielens.scale)
+    ratings = films.decide(Persona(()), asked).ratings
+    assert ratings[obscure.id] < ratings[famous.id]
+
+
+def test_likeness_discounts_a_crowded_item_but_never_the_title_itself(films, movielens):
+    knowledge = films.reader.matcher.knowledge
+    items = sorted(movielens.sample, key=lambda item: -item.popularity)[:60]
+    names = [knowledge.name(item) for item in items]
+    alike = np.array([knowledge.likeness(name, items) for name in names if name])
+    cosines = np.array(
+        [[knowledge.named(n) @ knowledge.vector(i) for i in items] for n in names if n]
+    )
+    assert alike.max(axis=1) == pytest.approx(1, abs=1e-4)
+    assert alike.mean() < 0.95 * cosines.clip(0, 1).mean()
+
+
 def test_content_stands_in_for_a_new_item(films):
     cartoon = Item("a", "Zzyzx", ("Animation", "Children", "Musical"), 1994)
     slasher = Item("b", "Qwfp", ("Horror",), 1981)
@@ -86,6 +108,17 @@ def test_sets_of_titles_merge_and_the_reason_names_them(films):
     assert [dropped.reason for dropped in merged.dropped] == ["Nothing in the window is like it."]
     asked = Question("ranking", (find("Memento"), find("Beauty and the Beast")), "key")
     assert "like “Aladdin”" in films.decide(Persona(merged.traits), asked).why
+
+
+def test_a_neighbourhood_is_named_once_and_told_from_its_whole_category(films):
+    find = films.reader.matcher.knowledge.find
+    asked = Question("ranking", (find("Memento"), find("Beauty and the Beast")), "key")
+    assert films.decide(Persona((Trait("t1", TOYS),)), asked).why.count("Animation like") == 1
+    window = [Event(find(title)) for title in ("Aladdin", "The Lion King", "Pocahontas")]
+    [titles] = films.consolidate([RawTrait("r1.1", TOYS)], window, None, limit=12).traits
+    category = films.reader.read(titles.text).tastes[0].subject.categories[0]
+    raw = [RawTrait("r1.1", TOYS), RawTrait("r1.2", f"Likes {category}")]
+    assert films.consolidate(raw, window, None, limit=12).traits[1].text.endswith(" in general")
 
 
 def test_a_run_files_part_of_the_data_decides_as_the_whole_does(games, small, tmp_path):

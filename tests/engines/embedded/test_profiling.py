@@ -133,6 +133,18 @@ def test_units_and_boilerplate_are_not_tastes(tmp_path):
     assert "gal" not in said and "Kit" not in said
 
 
+def test_formats_and_sales_wording_are_not_tastes(tmp_path):
+    own = "Silk Fusion, Sulfate-Free, {} in a box to be used by all of us, Miracle Cure"
+    _, traits = shop(
+        tmp_path,
+        title=[own.format(n) if n < 12 else f"Razor {n}" for n in range(60)],
+        categories=[["Soap", "Kindle eBooks"] if n < 12 else [f"Aisle{n % 5}"] for n in range(60)],
+    )
+    said = " | ".join(trait.text.partition(" like ")[0] for trait in traits)
+    assert "Soap" in said
+    assert "Kindle" not in said and "Miracle" not in said
+
+
 def test_no_trait_repeats_another_or_reads_a_feeling_into_an_absence(tmp_path):
     _, traits = shop(
         tmp_path,
