@@ -24,7 +24,7 @@ from .method_names import method_name
 from .policies import Attribution, Counterfactual, Policy, Trial, Verdict
 from .seeds import derive_seed, digest, rng_for
 from .shipped import DATA_DIR, PACKAGE_DIR, VERSION
-from .traits import Consolidation, Dropped, Persona, Profile, RawTrait, Trait
+from .traits import Consolidation, Dropped, Persona, Profile, RawTrait, Trait, Wording
 
 __all__ = [
     "CONTENT_FIELDS",
@@ -75,6 +75,7 @@ __all__ = [
     "Unavailable",
     "UnknownChoice",
     "Verdict",
+    "Wording",
     "Workload",
     "choose",
     "derive_seed",

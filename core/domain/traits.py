@@ -67,6 +67,14 @@ class Profile:
 
 
 @dataclass(frozen=True, slots=True)
+class Wording:
+    """A named method's own prompts, by name, and the version of the prompts that they replace."""
+
+    version: int
+    replaced: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Persona:
     """All that an agent is told about the user it plays.
 
@@ -77,6 +85,7 @@ class Persona:
     traits: tuple[Trait, ...] = ()
     path: tuple[Step, ...] = ()
     attached: dict[str, tuple[str, ...]] | None = None
+    wording: Wording | None = None
 
     def traits_at(self, step: Step) -> tuple[Trait, ...]:
         if self.attached is None:

@@ -6,9 +6,14 @@ from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 
-from ..domain import Catalogue, EngineSpec
+from ..domain import Catalogue, EngineSpec, Wording
 from ..llm import Session
 from .prompted.auditing import Judge, Objection, Verdict
+from .prompted.engine import PromptedEngine
+from .prompted.preview import first_prompt
+from .prompted.prompts import EDITABLE as EDITABLE_PROMPTS
+from .prompted.prompts import check_prompt, shipped_prompt
+from .prompted.sandbox import BrokenPrompt
 from .prompted.workloads import workload
 from .protocol import (
     BrowsingEngine,
@@ -21,6 +26,8 @@ from .protocol import (
 )
 
 __all__ = [
+    "EDITABLE_PROMPTS",
+    "BrokenPrompt",
     "BrowsingEngine",
     "Engine",
     "Form",
@@ -32,7 +39,11 @@ __all__ = [
     "TaskContext",
     "Variant",
     "Verdict",
+    "check_prompt",
+    "first_prompt",
     "make_engine",
+    "reworded",
+    "shipped_prompt",
     "workload",
 ]
 
@@ -44,6 +55,11 @@ def make_engine(
     module = import_module(f".{spec.kind.module}", __name__)
     engine: Engine = module.build(spec, catalogue, session, cache_dir)
     return engine
+
+
+def reworded(engine: Engine, wording: Wording) -> Engine:
+    """The engine with a named method's prompts. One that reads no prompts is left as it is."""
+    return engine.reworded(wording) if isinstance(engine, PromptedEngine) else engine
 
 
 class SharedEngines:

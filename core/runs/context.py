@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import cast
 
@@ -10,6 +11,8 @@ from ..domain import Catalogue, DocumentStore, EngineSpec, Unavailable
 from ..engines import Engine, ReadingEngine, make_engine
 from ..llm import Session
 from ..profiles import MemoryDocuments, MemoryStore, Profiler, ProfileSettings, ProfileStore
+from ..profiles.named import NamedMethod, latest_methods
+from ..profiles.named_profiler import MethodProfiler
 from ..reading import TraitReader
 
 
@@ -40,7 +43,7 @@ class RunContext:
         self.on_dependency: Callable[[], None] = lambda: None
         self._shared = shared
         self._engines: dict[tuple[EngineSpec, Catalogue], Engine] = {}
-        self._profilers: dict[tuple[EngineSpec, ProfileSettings], Profiler] = {}
+        self._profilers: dict[tuple[EngineSpec, ProfileSettings], MethodProfiler] = {}
         self._lock = threading.RLock()
 
     @property
@@ -48,6 +51,11 @@ class RunContext:
         if self._dataset is None:
             raise Unavailable("This kind of run needs a dataset.")
         return self._dataset
+
+    @cached_property
+    def named(self) -> dict[str, NamedMethod]:
+        """The named methods: the latest versions, unless a run puts its own in their place."""
+        return latest_methods(self.documents)
 
     def cohort(self, draw: Callable[[], Sequence[str]]) -> list[str]:
         """The run's users: those that it pinned, or else the ones that `draw` gives."""
@@ -84,7 +92,7 @@ class RunContext:
         with self._lock:
             if key not in self._profilers:
                 engine = self.engine(spec)
-                self._profilers[key] = Profiler(
+                self._profilers[key] = MethodProfiler(
                     self.dataset,
                     engine,
                     key[1],
@@ -92,4 +100,5 @@ class RunContext:
                     self.documents,
                     self.session.asks_again,
                 )
+                self._profilers[key].named = lambda: self.named
             return self._profilers[key]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..domain import TraitscopeError
+from ..profiles.named import NamedMethod, read_method
 
 
 @dataclass(frozen=True)
@@ -13,13 +14,17 @@ class Pins:
 
     `sets` has the profile ids, by user, of each set that the spec names. `versions` has the
     identity of each engine that the job used, which covers a model's prompts, and whatever else
-    the job declared with `RunContext.depends_on`.
+    the job declared with `RunContext.depends_on`. `methods` has the file of each named method.
     """
 
     users: tuple[str, ...] = ()
     units: str = ""
     sets: dict[str, dict[str, str]] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
+    methods: dict[str, str] = field(default_factory=dict)
+
+    def named_methods(self) -> dict[str, NamedMethod]:
+        return {name: read_method(text) for name, text in self.methods.items()}
 
     def of_users(self, users: Collection[str]) -> "Pins":
         sets = {

@@ -10,6 +10,7 @@ from ..domain.engines import FALLBACKS
 from ..experiments.evaluation.results import DecisionRecord, records
 from ..profiles import AUDITED, METHODS, Agent, Profiler, ProfileSettings, agent_of
 from ..profiles.decision_path import template_path
+from ..profiles.named_profiler import MethodProfiler, worded
 from ..profiles.store import audited_set
 from ..recommenders.references import FREE_REFERENCES
 from ..runs.released import EMBEDDED_VERSION
@@ -65,13 +66,14 @@ class StoredUser:
         store = self.context.store
         if not (profile := store.find(record.profile)):
             return None
+        named = self.context.named.get(record.method)
         if record.policy:
-            return agent_of(profile, store.find_policy(record.policy))
+            return worded(agent_of(profile, store.find_policy(record.policy)), named)
         path = record.path
         if not path and record.method == "unmapped":  # the first release stored none for it
             planned = self.run.settings.profile.path != "template"
             path = () if planned else template_path(record.instance.question.task)
-        return Agent(Persona(profile.traits, path), profile)
+        return worded(Agent(Persona(profile.traits, path), profile), named)
 
     def recall(self, record: DecisionRecord, spec: EngineSpec) -> Recalled:
         """The decision as it was scored.
@@ -124,12 +126,13 @@ def asked_as(engine: str) -> str:
     return FALLBACKS[engine][0] if engine in FALLBACKS else engine
 
 
-class _RunProfiler(Profiler):
+class _RunProfiler(MethodProfiler):
     def __init__(self, stored: StoredUser, spec: EngineSpec, settings: ProfileSettings) -> None:
         context = stored.context
         engine = context.engine(spec)
         super().__init__(context.dataset, engine, settings, context.store, context.documents)
         self._stored, self._spec = stored, spec
+        self.named = lambda: context.named
 
     def stored_profile(self, user: str, method: str = "apg") -> Profile | None:
         stored = self._stored

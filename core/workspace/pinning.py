@@ -20,9 +20,10 @@ _TWO_WRITERS = " (profiles by two versions of the embedded engine)"
 
 
 def pin(db: Store, run: Run, job: Job, context: RunContext) -> None:
-    """Record a new run's users and sets. Versions are pinned by the process that does the work."""
+    """Record a new run's users, sets and methods. The process that works pins engines' versions."""
     pins = Pins(tuple(context.users), digest(list(job.units({}))), _named_sets(db, run))
-    StoredPins(db).put(run.id, pins)
+    methods = {n: m.text for n, m in context.named.items() if n in run.settings.named_methods}
+    StoredPins(db).put(run.id, replace(pins, methods=methods))
 
 
 class PinnedRun:
@@ -34,6 +35,7 @@ class PinnedRun:
         stored = StoredPins(db).get(run.id)
         self._recorded = stored is not None
         self._pins = stored or Pins(sets=self._sets_at_start())
+        context.named = self._pins.named_methods()
         context.pinned_users = self._pins.users
         context.store = PinnedProfiles(db, run.settings.named_methods, self._pins)
 

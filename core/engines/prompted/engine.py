@@ -16,6 +16,7 @@ from ...domain import (
     Reaction,
     Step,
     Trait,
+    Wording,
     choose,
     digest,
 )
@@ -45,7 +46,18 @@ class PromptedEngine:
             self.name, model.address, spec.max_tokens, prompts_digest(prompts), *spec.effort_key
         )
         self._asker = Asker(catalogue, model, prompts)
-        self._session = session
+        self._session, self._model = session, model
+        self._reworded: dict[Wording, PromptedEngine] = {}
+
+    def reworded(self, wording: Wording | None) -> "PromptedEngine":
+        """The same model, with a named method's prompts."""
+        if not (wording and wording.replaced):
+            return self
+        if wording not in self._reworded:
+            prompts = Prompts(wording.version, wording.replaced)
+            catalogue = self._asker.catalogue
+            self._reworded[wording] = PromptedEngine(catalogue, self._model, self._session, prompts)
+        return self._reworded[wording]
 
     def map(self, work: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
         return self._session.map(work, inputs)
@@ -65,7 +77,7 @@ class PromptedEngine:
         return planning.perturb(self._asker, trait)
 
     def decide(self, persona: Persona, question: Question, *, repeat: str = "") -> Decision:
-        return deciding.decide(self._asker, persona, question, repeat)
+        return deciding.decide(self.reworded(persona.wording)._asker, persona, question, repeat)
 
     @property
     def browsing_version(self) -> str:
@@ -74,7 +86,7 @@ class PromptedEngine:
     def browse(
         self, persona: Persona, page: Sequence[Item], memory: Memory, *, key: str
     ) -> Reaction:
-        return browsing.browse(self._asker, persona, page, memory, key)
+        return browsing.browse(self.reworded(persona.wording)._asker, persona, page, memory, key)
 
     def fill_form(self, form: Form, window: Sequence[Event], *, seed: int) -> tuple[Trait, ...]:
         fill = _FORMS[choose("form", form, _FORMS)]

@@ -9,6 +9,7 @@ import jinja2
 
 from ...domain import DATA_DIR, Catalogue, Json, digest
 from ...llm import Answer, Model
+from . import sandbox
 from .quoting import dataset_facts
 
 T = TypeVar("T")
@@ -18,6 +19,8 @@ OF_PROFILES = (
     *("shared", "extract", "consolidate", "plan"),
     *("perturb", "decide", "recagent", "agent4rec"),
 )
+
+EDITABLE = (*OF_PROFILES, "browse")
 
 _FOLDER = DATA_DIR / "prompts"
 _ENVIRONMENT = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True)
@@ -34,11 +37,24 @@ class Prompts:
     replaced: tuple[tuple[str, str], ...] = ()
 
     def source(self, name: str) -> str:
-        return dict(self.replaced).get(name) or _shipped(name, self.version)
+        return dict(self.replaced).get(name) or shipped_prompt(name, self.version)
 
     def render(self, name: str, values: Json) -> tuple[str, str]:
         """A prompt's shared part and the part that is particular to one call."""
-        template, shared = _compiled(self.source(name)), _compiled(self.source("shared")).module
+        if not self.replaced:
+            return self._render(name, values)
+        with sandbox.bounded(name):
+            system, user = self._render(name, values)
+            if len(system) + len(user) > sandbox.MOST_OUTPUT:
+                raise ValueError(f"it is longer than {sandbox.MOST_OUTPUT:,} characters")
+        return system, user
+
+    def _template(self, name: str) -> jinja2.Template:
+        own = dict(self.replaced).get(name)
+        return sandbox.compiled(name, own) if own else _compiled(self.source(name))
+
+    def _render(self, name: str, values: Json) -> tuple[str, str]:
+        template, shared = self._template(name), self._template("shared").module
         context = template.new_context({"shared": shared, **values})
         system, user = ("".join(template.blocks[b](context)).strip() for b in ("system", "user"))
         return system, user
@@ -48,10 +64,21 @@ FIRST = Prompts(1)
 
 
 @cache
-def _shipped(name: str, version: int) -> str:
+def shipped_prompt(name: str, version: int) -> str:
     """A prompt that a version left as it was has no file of that version."""
     files = (_FOLDER / f"{name}.v{n}.jinja" for n in range(version, 0, -1))
     return next(file for file in files if file.exists()).read_text(encoding="utf-8")
+
+
+def check_prompt(name: str, source: str, version: int) -> None:
+    """Raise `BrokenPrompt` if the text could not stand in for a shipped prompt."""
+    blocks = sandbox.compiled(name, source).blocks
+    known = sandbox.variables(shipped_prompt(name, version))
+    if name != "shared":
+        known |= {"data", "shared"}
+        for block in {"system", "user"} - set(blocks):
+            raise sandbox.BrokenPrompt(name, 1, f"it needs a {{% block {block} %}}")
+    sandbox.require_variables(name, source, known)
 
 
 @lru_cache(maxsize=128)

@@ -1,12 +1,12 @@
-"""A decision from any kind of method: built in, a reference, a stored set or a function."""
+"""A decision from any kind of method: built in, named, a reference, a stored set or a function."""
 
 import threading
 from collections.abc import Mapping
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from ...domain import Decision, EngineSpec, Instance, InvalidReply, Profile, Unavailable
+from ...domain import Decision, EngineSpec, Instance, InvalidReply, Persona, Profile, Unavailable
 from ...engines import ScoringEngine
-from ...profiles import METHODS, Agent, Profiler, ProfileSettings, agent_of
+from ...profiles import METHODS, Agent, Profiler, ProfileSettings
 from ...recommenders.references import (
     FREE_REFERENCES,
     REFERENCE_ENGINE,
@@ -16,12 +16,15 @@ from ...recommenders.references import (
 )
 from ...runs.context import RunContext
 from .cohort import partner
-from .own_methods import is_function, written_profile
+from .own_methods import Written, is_function, written_profile
+from .own_model import OwnModel
+
+_Supplied = tuple[Profile, Written]
 
 _EMBEDDED = EngineSpec()
 _turns: "WeakValueDictionary[object, threading.Lock]" = WeakValueDictionary()
 _taking_turns = threading.Lock()
-_function_profiles: WeakKeyDictionary[Profiler, dict[tuple[str, str], Profile | None]]
+_function_profiles: WeakKeyDictionary[Profiler, dict[tuple[str, str], _Supplied | None]]
 _function_profiles = WeakKeyDictionary()
 
 
@@ -46,7 +49,7 @@ class Agents:
         self._seed, self._partners = seed, partners or {}
 
     def methods(self) -> list[str]:
-        """The built-in methods, the dataset's stored sets, then the references."""
+        """The built-in and named methods, the dataset's stored sets, then the references."""
         return method_names(self._context)
 
     def engine_name(self, method: str) -> str:
@@ -70,13 +73,17 @@ class Agents:
         if method in REFERENCES:
             user, method = self.partner(user) if method == "swapped" else user, "apg"
         if is_function(method):
-            return agent_of(_written(profiler, user, method), None)
-        if method not in METHODS:
+            model = OwnModel(self._context.session, builder)
+            profile, written = _written(profiler, user, method, model)
+            return Agent(Persona(profile.traits, written.paths.get(task, ())), profile)
+        named = self._context.named.get(method)
+        base = METHODS.get(named.based_on if named else method)
+        if base is None:
             return profiler.agent(user, method, task)
         # Methods share profiles and policies: one thread builds each, and the others find it.
-        with _turn(profiler, user, METHODS[method].source):
+        with _turn(profiler, user, base.source):
             profile = profiler.profile(user, method)
-        with _turn(profiler, profile.id, task, METHODS[method].guidance):
+        with _turn(profiler, profile.id, task, base.guidance):
             return profiler.agent(user, method, task)
 
     def decide(self, method: str, instance: Instance, agent: Agent | None = None) -> Decision:
@@ -102,7 +109,7 @@ def method_names(context: RunContext) -> list[str]:
     sets = [
         name for name in context.store.set_names(context.dataset.fingerprint) if ":" not in name
     ]
-    return list(dict.fromkeys([*METHODS, *sets, *REFERENCES]))
+    return list(dict.fromkeys([*METHODS, *context.named, *sets, *REFERENCES]))
 
 
 def unbuilt(error: InvalidReply) -> Decision:
@@ -110,13 +117,16 @@ def unbuilt(error: InvalidReply) -> Decision:
     return Decision(invalid=f"the profile could not be built: {error.reason}", calls=error.calls)
 
 
-def _written(profiler: Profiler, user: str, method: str) -> Profile:
+def _written(profiler: Profiler, user: str, method: str, model: OwnModel) -> _Supplied:
     """A function may be slow or random, so it writes one profile for all of a user's tasks."""
     with _turn(profiler, method):
         known = _function_profiles.setdefault(profiler, {})
         if (user, method) not in known:
-            text = written_profile(method, user, profiler.window(user))
-            known[user, method] = None if text is None else profiler.supplied(user, method, text)
+            written = written_profile(method, user, profiler.window(user), model)
+            known[user, method] = written and (
+                profiler.supplied(user, method, written.text),
+                written,
+            )
     if (profile := known[user, method]) is None:
         raise Unavailable(f"The method '{method}' has no profile for user {user}.")
     return profile

@@ -5,19 +5,33 @@ run cannot make code load: that takes `load_function`, or the function itself.
 """
 
 import importlib
+import inspect
 import re
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar, runtime_checkable
 
-from ...domain import Event, Profile, RunStopped, TraitscopeError, digest
+from ...domain import (
+    CallFailed,
+    Event,
+    InvalidReply,
+    Profile,
+    RunStopped,
+    Step,
+    TraitscopeError,
+    choose,
+    digest,
+)
 from ...profiles import METHODS, read_profile_texts, traits_from_text
+from ...profiles.own_paths import read_path
 from ...recommenders.references import REFERENCES
 from ...runs.context import RunContext
+from .own_model import OwnModel
 
 T = TypeVar("T")
 
@@ -101,25 +115,62 @@ def call_function(
         with _calling, redirect_stdout(sys.stderr):
             return read(_functions[name](*arguments))
     except Exception as error:
-        raise failure(error) from error
+        if (failed := failure(error)) is error:
+            raise
+        raise failed from error
 
 
-def written_profile(name: str, user: str, window: Sequence[Event]) -> str | None:
+@dataclass(frozen=True, slots=True)
+class Written:
+    """What a function made of a user: the profile's text, and a path for some tasks."""
+
+    text: str
+    paths: Mapping[str, tuple[Step, ...]]
+
+
+def written_profile(
+    name: str, user: str, window: Sequence[Event], model: OwnModel
+) -> Written | None:
     """The function's profile of the user, or None if it has none."""
 
     def failure(error: Exception) -> TraitscopeError:
+        if isinstance(error, RunStopped | InvalidReply | CallFailed):  # the model's, not its own
+            return error
         cause = f"{type(error).__name__}: {error}"
         return TraitscopeError(f"The method '{name}' failed on user {user}: {cause}")
 
-    written = call_function(name, (user, window), lambda answer: answer, failure)
+    arguments = (user, window, model) if _wants_model(name) else (user, window)
+    written, paths = call_function(name, arguments, _with_paths, failure)
     if isinstance(written, list | tuple) and all(isinstance(line, str) for line in written):
-        return "\n".join(written)
+        written = "\n".join(written)
     if written is None or isinstance(written, str):
-        return written
+        return None if written is None else Written(written, paths)
     raise TraitscopeError(
         f"The method '{name}' must return text, a list of texts or None, "
         f"not {type(written).__name__}."
     )
+
+
+def _wants_model(name: str) -> bool:
+    """Whether the function can't be called with just a user and a window."""
+    try:
+        inspect.signature(_functions[name]).bind("user", "window")
+    except TypeError:
+        return True
+    except (KeyError, ValueError):  # not loaded, or with no signature to read
+        pass
+    return False
+
+
+def _with_paths(answer: object) -> tuple[object, dict[str, tuple[Step, ...]]]:
+    if not (isinstance(answer, dict) and "traits" in answer):
+        return answer, {}
+    for key in answer:
+        choose("key", key, ("traits", "paths"))
+    paths = answer.get("paths", {})
+    if not isinstance(paths, dict):
+        raise TraitscopeError('"paths" must give a list of steps for each task\'s name.')
+    return answer["traits"], {task: read_path(task, steps) for task, steps in paths.items()}
 
 
 def add_profile_file(
@@ -147,7 +198,7 @@ def add_profile_file(
     for name in (stem, f"{stem}-{digest(known)[:6]}"):
         ids = {user: digest(dataset.fingerprint, user, name, text) for user, text in known.items()}
         stored = store.members(dataset.fingerprint, name)
-        if name not in (*METHODS, *REFERENCES) and stored in ({}, ids):
+        if name not in (*METHODS, *REFERENCES, *context.named) and stored in ({}, ids):
             break
     for user, key in ids.items():
         if stored.get(user) != key:

@@ -139,6 +139,13 @@ def notes(runner: Runner, done: Mapping[str, EvaluationUnit], cells: Cells) -> l
     said += _pathless(runner, done)
     if spec.profile_engine and spec.engines != (spec.profile_engine,):
         said.append(f"The profiles were built by {spec.profile_engine.name}.")
+    for method in filter(None, map(runner.context.named.get, runner.methods)):
+        changes = ", ".join(method.changes) or "nothing"
+        said.append(
+            f"{method.name} (version {method.version}) is based on {method.based_on}, "
+ f"and changes {changes}."
+        )
+        said += method.notes if not all(engine.prompted for engine in runner.engines) else []
     if spec.ndcg == "release":
         said.append("nDCG is in the release's form, which scores ranks 1 and 2 alike.")
     return said
@@ -150,7 +157,7 @@ def _pathless(runner: Runner, done: Mapping[str, EvaluationUnit]) -> list[str]:
     tasks: dict[str, dict[str, None]] = defaultdict(dict)
     for unit in done.values():
         for play in unit.plays:
-            if play.policy or play.method in (*METHODS, *REFERENCES):
+            if play.policy or play.method in (*METHODS, *REFERENCES, *runner.context.named):
                 continue
             if (profile := runner.context.store.find(play.profile)) and profile.method == "apg":
                 users[play.method].add(unit.user)

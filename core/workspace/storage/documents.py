@@ -19,3 +19,8 @@ class StoredDocuments:
         if self._db.insert_new("documents", {"kind": kind, "key": key, "body": encode(body)}):
             return body
         return self.get(kind, key) or body
+
+    def put(self, kind: str, key: str, body: Json) -> None:
+        """For the few documents that change, such as an index."""
+        with self._db.write() as db:
+            db.execute("REPLACE INTO documents VALUES (?, ?, ?)", [kind, key, encode(body)])

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from ...domain import Profile, from_json, to_json
 from ...runs.pins import Pins
-from .database import Store, encode
+from .database import Store
+from .documents import StoredDocuments
 from .profiles import StoredProfiles
 
 PINS = "pins"  # the kind of document; its key is the run's id
@@ -22,9 +23,7 @@ class StoredPins:
         return None if body is None else from_json(Pins, body)
 
     def put(self, run_id: str, pins: Pins) -> None:
-        with self._db.write() as db:
-            row = [PINS, run_id, encode(to_json(pins))]
-            db.execute("REPLACE INTO documents VALUES (?, ?, ?)", row)
+        StoredDocuments(self._db).put(PINS, run_id, to_json(pins))
 
 
 class PinnedProfiles(StoredProfiles):

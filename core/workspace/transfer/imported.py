@@ -8,6 +8,7 @@ from ...llm import Call
 from ...runs.context import RunContext
 from ...runs.run import Run
 from ..storage.calls import StoredCalls
+from ..storage.pins import StoredPins
 from ..storage.profiles import StoredProfiles
 from ..workspace import Workspace
 
@@ -15,8 +16,10 @@ VIEW = "imported run"
 
 
 def context_of(workspace: Workspace, run: Run | None, dataset: Dataset) -> RunContext:
-    """A context that only replays. An imported run's own profiles and replies come first."""
+    """A context that only replays. A run's own methods, profiles and replies come first."""
     context = workspace.context(dataset)
+    if run and (pins := StoredPins(workspace.db).get(run.id)) and pins.methods:
+        context.named = context.named | pins.named_methods()
     view = workspace.documents.get(VIEW, run.id) if run and run.imported else None
     if view and (view["renamed"] or view["sets"]):
         context.store = _TheirProfiles(workspace, view)

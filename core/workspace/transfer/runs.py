@@ -14,6 +14,7 @@ from ...experiments.kinds import load_spec
 from ...llm import Call
 from ...llm.keys import BOUND_ADDRESS, KEY_NAMES
 from ...profiles import MemoryDocuments, Profiler
+from ...profiles.named import INDEX, VERSION
 from ...runs.pins import Pins, named
 from ...runs.run import Run
 from ...tasks import TASKS
@@ -214,7 +215,9 @@ def _checked(bundle: Bundle, data: Path | None, name: str) -> Run:
         from_json(list[_Unit], bundle.units)
         for document in from_json(list[_Document], bundle.documents):
             if document.kind == PINS:
-                from_json(Pins, document.body)
+                from_json(Pins, document.body).named_methods()
+            if document.kind in (INDEX, VERSION):
+                raise ValueError("it holds methods outside its run")
             if document.kind in (PINS, VIEW) and document.key != run.id:
                 raise ValueError("it holds a part of another run")
         members = from_json(list[_Membership], bundle.sets)

@@ -1,0 +1,31 @@
+"""Seeing what a model would be sent, without a model."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn, cast
+
+from ...domain import Catalogue, EngineSpec, Unavailable, Wording
+from ...llm import Model, Session
+from ..protocol import Engine
+from .engine import PromptedEngine
+
+
+class _Caught(Exception):
+    pass
+
+
+class _Catcher:
+    spec, address = EngineSpec("openai:preview"), ""
+
+    def ask(self, *, system: str, user: str, **_: Any) -> NoReturn:
+        raise _Caught(system, user)
+
+
+def first_prompt(
+    catalogue: Catalogue, wording: Wording, work: Callable[[Engine], object]
+) -> tuple[str, str]:
+    """The system and user messages of the first call that `work` would make."""
+    try:
+        work(PromptedEngine(catalogue, cast(Model, _Catcher()), Session()).reworded(wording))
+    except _Caught as caught:
+        return caught.args[0], caught.args[1]
+    raise Unavailable("This user gives the prompt nothing to ask about.")

@@ -1,0 +1,144 @@
+"""Jinja for templates that users wrote: they reach only their values, and their work is bounded."""
+
+import traceback
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
+from typing import Any
+
+import jinja2
+from jinja2 import meta, nodes
+from jinja2.runtime import Context, Macro
+from jinja2.sandbox import ImmutableSandboxedEnvironment, SecurityError
+from jinja2.visitor import NodeTransformer
+
+from ...domain import TraitscopeError
+
+MOST_OUTPUT = 200_000  # characters in a filled-in prompt
+_MOST_WORK = 10 * MOST_OUTPUT  # characters in all the values that filling it in handles
+
+# None of these can make a value much longer than what it was given.
+_FILTERS = (
+    *("abs", "capitalize", "count", "default", "first", "float", "int", "items", "last"),
+    *("length", "list", "lower", "map", "max", "min", "reject", "rejectattr", "reverse", "select"),
+    *("selectattr", "sort", "string", "title", "trim", "truncate", "unique", "upper"),
+)
+_METHODS = (
+    *("items", "keys", "values", "get", "lower", "upper", "capitalize"),
+    *("strip", "lstrip", "rstrip", "split", "startswith", "endswith"),
+)
+_REFUSED = (nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport, nodes.Pow)
+_METERED = (
+    *(nodes.BinExpr, nodes.Call, nodes.Concat, nodes.Const, nodes.Getattr, nodes.Getitem),
+    *(nodes.Filter, nodes.Literal, nodes.Name),
+)
+_work_left: ContextVar[int] = ContextVar("work_left")
+
+
+class BrokenPrompt(TraitscopeError):
+    """`line` counts from the template's first."""
+
+    def __init__(self, prompt: str, line: int, reason: str) -> None:
+        super().__init__(f"The prompt '{prompt}' is broken at its line {line}: {reason}")
+        self.prompt, self.line, self.reason = prompt, line, reason
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset(("*", "%"))
+
+    def is_safe_callable(self, obj: Any) -> bool:
+        return isinstance(obj, Macro | jinja2.Undefined) or getattr(obj, "__name__", "") in _METHODS
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        if not (isinstance(left, int | float) and isinstance(right, int | float)):
+            raise SecurityError(f"{operator} works only on numbers")
+        return super().call_binop(context, operator, left, right)
+
+
+class _Meter(NodeTransformer):
+    """Passes every value that a template reads, makes or writes through `_spend`."""
+
+    def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
+        node = super().generic_visit(node)
+        of_block = isinstance(node, nodes.Filter) and node.node is None
+        if not isinstance(node, _METERED) or getattr(node, "ctx", "load") != "load" or of_block:
+            return node
+        return nodes.Filter(node, "spend", [], [], None, None, lineno=node.lineno)
+
+
+def _charge(characters: int) -> None:
+    _work_left.set(_work_left.get() - characters)
+    if _work_left.get() < 0:
+        raise SecurityError("it repeats or writes far more than a prompt can hold")
+
+
+@jinja2.pass_context  # so that it is not run while compiling
+def _spend(context: Context, value: Any) -> Any:
+    _charge(10 + len(value if isinstance(value, str) else repr(value)))
+    return value
+
+
+def _join(values: Iterable[Any], separator: str = "") -> str:
+    parts = [str(value) for value in values]
+    _charge(len(parts) * len(separator))
+    return separator.join(parts)
+
+
+_SANDBOX = _Sandbox(undefined=jinja2.StrictUndefined, trim_blocks=True)
+_SANDBOX.globals.clear()
+_kept: dict[str, Callable[..., Any]] = {name: _SANDBOX.filters[name] for name in _FILTERS}
+_SANDBOX.filters = _kept | {"spend": _spend, "join": _join}
+
+
+@lru_cache(maxsize=64)
+def compiled(prompt: str, source: str) -> jinja2.Template:
+    try:
+        tree = _SANDBOX.parse(source)
+        for node in tree.find_all(_REFUSED):
+            raise BrokenPrompt(prompt, node.lineno, "other files and powers are not allowed")
+        for used in tree.find_all(nodes.Filter):
+            if used.name not in _SANDBOX.filters:
+                raise BrokenPrompt(prompt, used.lineno, f"there is no filter '{used.name}'")
+        for read in tree.find_all(nodes.Getattr):
+            if read.attr.startswith("_"):
+                raise BrokenPrompt(prompt, read.lineno, f"'{read.attr}' is out of reach")
+        template = _SANDBOX.from_string(_Meter().visit(tree).set_environment(_SANDBOX))
+    except jinja2.TemplateSyntaxError as error:
+        raise BrokenPrompt(prompt, error.lineno, str(error.message)) from error
+    except (RecursionError, SyntaxError) as error:
+        raise BrokenPrompt(prompt, 1, "it is nested too deeply") from error
+    template.name = prompt
+    return template
+
+
+def variables(source: str) -> set[str]:
+    return meta.find_undeclared_variables(jinja2.Environment().parse(source))
+
+
+def require_variables(prompt: str, source: str, known: Collection[str]) -> None:
+    """Refuse a variable that is not `known`, even in a branch that is seldom taken."""
+    unknown = variables(source) - set(known)
+    for name in _SANDBOX.parse(source).find_all(nodes.Name):
+        if name.name in unknown:
+            reason = f"'{name.name}' is not one of its variables ({', '.join(sorted(known))})"
+            raise BrokenPrompt(prompt, name.lineno, reason)
+
+
+@contextmanager
+def bounded(prompt: str) -> Iterator[None]:
+    """Limit the work of the templates run inside, and raise any fault as a `BrokenPrompt`."""
+    token = _work_left.set(_MOST_WORK)
+    try:
+        yield
+    except BrokenPrompt:
+        raise
+    except Exception as error:
+        line = 1
+        for frame, number in traceback.walk_tb(error.__traceback__):
+            template = frame.f_globals.get("__jinja_template__")
+            if template and template.environment is _SANDBOX:
+                prompt, line = template.name, template.get_corresponding_lineno(number)
+        raise BrokenPrompt(prompt, line, str(error)) from error
+    finally:
+        _work_left.reset(token)

@@ -1,0 +1,54 @@
+"""The model that a user's Python method is handed."""
+
+from typing import Any
+
+from ...domain import EngineSpec, Json, TraitscopeError
+from ...llm import Session
+
+_TEXT = {
+    "type": "object",
+    "properties": {"text": {"type": "string"}},
+    "required": ["text"],
+    "additionalProperties": False,
+}
+
+
+class OwnModel:
+    """The run's profile engine. Its calls are cached, capped and counted like any other."""
+
+    def __init__(self, session: Session, spec: EngineSpec) -> None:
+        self.name = spec.name
+        self._session, self._spec = session, spec
+
+    def ask(
+        self,
+        prompt: str,
+        *,
+        system: str = "",
+        schema: Json | None = None,
+        max_tokens: int = 1000,
+        repeat: str = "",
+    ) -> Any:
+        """The reply as text or, given a JSON `schema`, as data. A new `repeat` asks afresh."""
+        if not self._spec.prompted:
+            raise TraitscopeError(
+                f"it asks a model, and the engine '{self.name}' has none. Choose one with "
+                "--engine or --profile-engine."
+            )
+        form = "Reply in JSON." if schema else 'Reply in JSON, with your answer as "text".'
+        answer = self._session.model(self._spec).ask(
+            purpose="method",
+            system=f"{system}\n\n{form}".strip(),
+            user=prompt,
+            schema=schema or _TEXT,
+            read=(lambda data: data) if schema else _text,
+            repeat=repeat,
+            max_tokens=max_tokens,
+        )
+        return answer.value
+
+
+def _text(data: Any) -> str:
+    if not (isinstance(data, dict) and isinstance(text := data.get("text"), str)):
+        raise ValueError('"text" is missing')
+    return text

@@ -1,0 +1,77 @@
+"""Starting a method's file from another method, and showing how two differ."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from difflib import unified_diff
+
+from ..domain import Step, choose, method_name
+from ..domain.engines import PROMPT_VERSIONS
+from ..engines import EDITABLE_PROMPTS, shipped_prompt
+from ..tasks import TASKS
+from .decision_path import template_path
+from .named import BASES, SETTINGS, NamedMethod, parts_of
+from .settings import ProfileSettings
+
+
+def draft(name: str, base: str) -> str:
+    """A file that changes nothing yet, with all that a built-in method uses, ready to edit."""
+    parts = parts_of(choose("base", base, BASES))
+    defaults = ProfileSettings().model_dump(exclude_none=True)
+    lines = [
+        f"name = {json.dumps(name)}",
+        f'based_on = "{base}"',
+        f'about = "A variant of {method_name(base)}."',
+        f"prompts_version = {PROMPT_VERSIONS[-1]}",
+        "",
+        "# Edit what you like. Whatever you leave as it is, or delete, follows the base.",
+        "[settings]",
+        *(f"# {s} = {json.dumps(defaults[s])}" for s in SETTINGS if s in parts and s in defaults),
+        "",
+        "[prompts]",
+    ]
+    for prompt in (part for part in parts if part in EDITABLE_PROMPTS):
+        lines += [f"{prompt} = '''", shipped_prompt(prompt, PROMPT_VERSIONS[-1]) + "'''", ""]
+    for task in TASKS if "path" in parts else ():
+        for step in template_path(task):
+            lines += [f"[[paths.{task}]]", *_step_lines(step), ""]
+    return "\n".join(lines)
+
+
+def renamed(text: str, name: str) -> str:
+    line = f"name = {json.dumps(name)}"
+    return re.sub(r"(?m)^[ \t]*name\s*=.*$", lambda _: line, text, count=1)
+
+
+def difference(method: NamedMethod) -> str:
+    """A unified diff from the method's base, empty if it changes nothing."""
+    defaults = ProfileSettings().model_dump()
+    lines = _diff(
+        "settings",
+        [
+            f"{name} = {defaults[name]}"
+            for name, v in method.settings.items()
+            if v != defaults[name]
+        ],
+        [f"{name} = {value}" for name, value in method.settings.items()],
+    )
+    for name, source in method.wording.replaced:
+        shipped = shipped_prompt(name, method.wording.version)
+        lines += _diff(f"the {name} prompt", shipped.splitlines(), source.splitlines())
+    for task, path in method.paths.items():
+        lines += _diff(f"the {task} path", _path_lines(template_path(task)), _path_lines(path))
+    return "\n".join(lines)
+
+
+def _diff(title: str, before: Sequence[str], after: Sequence[str]) -> list[str]:
+    changed = list(unified_diff(before, after, n=1, lineterm=""))[2:]
+    return [f"@@ {title} @@" if line.startswith("@@") else line for line in changed]
+
+
+def _step_lines(step: Step) -> list[str]:
+    keys = ("id", "name", "output", "instruction")
+    return [f"{key} = {json.dumps(getattr(step, key))}" for key in keys]
+
+
+def _path_lines(path: Iterable[Step]) -> list[str]:
+    return [f"{step.name} ({step.id}, {step.output}): {step.instruction}" for step in path]

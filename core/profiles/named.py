@@ -1,0 +1,178 @@
+"""A named method: a TOML file that says what it is based on, and what it changes."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ..domain import DocumentStore, Json, Step, TraitscopeError, Wording, choose, digest
+from ..domain.engines import PROMPT_VERSIONS
+from ..engines import EDITABLE_PROMPTS, BrokenPrompt, check_prompt, shipped_prompt
+from .decision_path import template_path
+from .methods import AUDITED, METHODS
+from .own_paths import read_path
+from .settings import ProfileSettings
+
+BASES = tuple(name for name in METHODS if name != AUDITED)
+# The seed and what is shown of items belong to an experiment, and are the same for all its methods.
+SETTINGS = tuple(
+    name for name in ProfileSettings.model_fields if name not in ("seed", "fields", "hide_titles")
+)
+INDEX, VERSION = "methods", "method version"  # kinds of document
+
+_LONGEST = 100_000
+_OF_TRAITS = {
+    "apg": ("extract", "consolidate", "window", "passes", "max_traits"),
+    "recagent": ("recagent", "window"),
+    "agent4rec": ("agent4rec", "window"),
+    "recent": ("window",),
+    "none": (),
+}
+_OF_POLICY = ("perturb", *(s for s in SETTINGS if s not in _OF_TRAITS["apg"]))
+
+
+class _File(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")
+    based_on: str
+    about: str = Field(default="", max_length=500)
+    prompts_version: int = PROMPT_VERSIONS[-1]
+    settings: Json = Field(default_factory=dict)
+    prompts: dict[str, str] = Field(default_factory=dict)
+    paths: Json = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class NamedMethod:
+    """One version. `wording` and `paths` hold only what differs from the method's base."""
+
+    text: str
+    name: str
+    based_on: str
+    about: str
+    settings: Json
+    wording: Wording
+    paths: Mapping[str, tuple[Step, ...]]
+
+    @property
+    def version(self) -> str:
+        return digest(self.text)[:8]
+
+    @property
+    def changes(self) -> list[str]:
+        return [
+            *(f"{name} = {value}" for name, value in self.settings.items()),
+            *(f"the {name} prompt" for name, _ in self.wording.replaced),
+            *(f"the {task} path" for task in self.paths),
+        ]
+
+    def applied_to(self, settings: ProfileSettings) -> ProfileSettings:
+        return ProfileSettings.model_validate(settings.model_dump() | self.settings)
+
+    @property
+    def notes(self) -> list[str]:
+        """Which of its edits can have no effect, and where."""
+        said, prompts = [], [name for name, _ in self.wording.replaced]
+        used = parts_of(self.based_on)
+        if idle := [n for n in (*prompts, *self.settings, *self.paths) if not _used(n, used)]:
+            said.append(f"{self.based_on} never uses {', '.join(idle)}, so that edit does nothing.")
+        if prompts:
+            same = "" if self.settings or self.paths else f" There it is just {self.based_on}."
+            said.append(
+                f"The embedded engine reads no prompts, so {self.name}'s edits to "
+                f"{', '.join(prompts)} can't affect it.{same}"
+            )
+        if self.paths and "path" in used:
+            said.append(
+                f"The embedded engine takes only each step's output and broad role from "
+                f"{self.name}'s paths, so rewording a step may not affect it."
+            )
+        if idle := [name for name in ("placebo_runs", "max_probes") if name in self.settings]:
+            said.append(f"The embedded engine has no noise, so it needs no {' or '.join(idle)}.")
+        return said
+
+
+def parts_of(base: str) -> tuple[str, ...]:
+    """The prompts and settings that a built-in method uses."""
+    method = METHODS[base]
+    guided = {"": (), "path": ("path", "plan"), "policy": ("plan", *_OF_POLICY)}[method.guidance]
+    return (*_OF_TRAITS[method.source], "decide", *guided, "browse", "shared")
+
+
+def _used(name: str, parts: tuple[str, ...]) -> bool:
+    return name in parts if name in (*EDITABLE_PROMPTS, *SETTINGS) else "path" in parts
+
+
+@lru_cache(maxsize=128)
+def read_method(text: str) -> NamedMethod:
+    """The method in a file's text. A fault is refused with its line."""
+    if len(text) > _LONGEST:
+        raise TraitscopeError(f"A method's file may have at most {_LONGEST:,} characters.")
+    with located(text):
+        file = _File.model_validate(tomllib.loads(text))
+    with located(text, "based_on"):
+        choose("base", file.based_on, BASES)
+    with located(text, "prompts_version"):
+        choose("prompt version", str(file.prompts_version), [str(v) for v in PROMPT_VERSIONS])
+    for name in file.settings:
+        with located(text, name):
+            choose("setting", name, SETTINGS)
+    with located(text, "settings"):
+        settings = ProfileSettings(**file.settings).model_dump(include=set(file.settings))
+    replaced, paths = [], {}
+    for name, source in file.prompts.items():
+        with located(text, name):
+            choose("prompt", name, EDITABLE_PROMPTS)
+            if source.strip() != shipped_prompt(name, file.prompts_version).strip():
+                check_prompt(name, source, file.prompts_version)
+                replaced.append((name, source))
+    for task, steps in file.paths.items():
+        with located(text, f"paths.{task}"):
+            if (path := read_path(task, steps)) != template_path(task):
+                paths[task] = path
+    wording = Wording(file.prompts_version, tuple(replaced))
+    return NamedMethod(text, file.name, file.based_on, file.about, settings, wording, paths)
+
+
+@contextmanager
+def located(text: str, key: str = "") -> Iterator[None]:
+    """Raise a fault in the file's `key` with the line that it is on."""
+    try:
+        yield
+    except tomllib.TOMLDecodeError as error:
+        raise TraitscopeError(f"The method's file is not valid TOML: {error}.") from error
+    except BrokenPrompt as error:
+        line, rest = _line_of(text, error.prompt)
+        line += error.line - (not rest.rstrip().endswith(("'''", '"""')))
+        raise TraitscopeError(
+            f"The method is broken at line {line} (line {error.line} of the prompt "
+            f"'{error.prompt}'): {error.reason.rstrip('.')}."
+        ) from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = str(first["loc"][-1]) if first["loc"] else key
+        line, _ = _line_of(text, key if key.startswith("paths") else field)
+        raise TraitscopeError(
+            f"The method is broken at line {line}: {field}: {first['msg']}."
+        ) from error
+    except TraitscopeError as error:
+        line, _ = _line_of(text, key)
+        raise TraitscopeError(f"The method is broken at line {line}. {error}") from error
+
+
+def _line_of(text: str, key: str) -> tuple[int, str]:
+    start = re.compile(rf"\s*\[*(\w+\.)?{re.escape(key)}\s*[=\]]")
+    lines = enumerate(text.split("\n"), 1)
+    return next(((n, line) for n, line in lines if start.match(line)), (1, ""))
+
+
+def latest_methods(documents: DocumentStore) -> dict[str, NamedMethod]:
+    """The latest version of each saved method. The index lists each name's, oldest first."""
+    index = documents.get(INDEX, INDEX) or {}
+    latest = {name: documents.get(VERSION, versions[-1]) for name, versions in index.items()}
+    return {name: read_method(body["text"]) for name, body in sorted(latest.items()) if body}

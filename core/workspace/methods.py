@@ -1,0 +1,101 @@
+"""Saving and deleting a workspace's named methods."""
+
+from ..datasets import Dataset
+from ..domain import EngineSpec, TraitscopeError, choose
+from ..engines import EDITABLE_PROMPTS
+from ..profiles import METHODS, example_user
+from ..profiles.drafts import draft, renamed
+from ..profiles.named import (
+    BASES,
+    INDEX,
+    VERSION,
+    NamedMethod,
+    latest_methods,
+    parts_of,
+    read_method,
+)
+from ..profiles.preview import filled_in
+from ..recommenders.references import REFERENCES
+from ..tasks import available_tasks
+from .storage.pins import StoredPins
+from .workspace import Workspace
+
+_TRIED_ON = "movielens-small"
+
+
+class Methods:
+    """Saving under a name again adds a version. No version ever changes."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._documents = workspace, workspace.documents
+
+    def latest(self) -> dict[str, NamedMethod]:
+        return latest_methods(self._documents)
+
+    def versions(self, name: str) -> list[NamedMethod]:
+        """Oldest first."""
+        index = self._index()
+        bodies = (self._documents.get(VERSION, v) for v in index[choose("method", name, index)])
+        return [read_method(body["text"]) for body in bodies if body]
+
+    def get(self, name: str, version: str = "") -> NamedMethod:
+        versions = {method.version: method for method in self.versions(name)}
+        return versions[choose("version", version or list(versions)[-1], versions)]
+
+    def of_run(self, run_id: str) -> dict[str, NamedMethod]:
+        """The versions that a run used, whatever has been saved or deleted since."""
+        pins = StoredPins(self._workspace.db).get(
+            self._workspace.runs.get(run_id, summary=False).id
+        )
+        return pins.named_methods() if pins else {}
+
+    def new(self, name: str, source: str = "apg") -> str:
+        """The text of a copy of a built-in or saved method. Nothing is stored."""
+        saved = self.latest()
+        choose("method", source, [*BASES, *saved])
+        text = renamed(saved[source].text, name) if source in saved else draft(name, source)
+        self._require_free(read_method(text).name)
+        return text
+
+    def check(self, text: str, dataset: Dataset | None = None) -> NamedMethod:
+        """The method in the text, once each of its prompts has been filled in with real data."""
+        method = read_method(text)
+        self._require_free(method.name)
+        prompts = [name for name, _ in method.wording.replaced]
+        if "shared" in prompts:
+            prompts += [part for part in parts_of(method.based_on) if part in EDITABLE_PROMPTS]
+        if prompts:
+            context = self._workspace.context(dataset or _TRIED_ON)
+            profiler, user = context.profiler(EngineSpec()), example_user(context.dataset)
+            for prompt in dict.fromkeys(name for name in prompts if name != "shared"):
+                for task in available_tasks(context.dataset):
+                    filled_in(profiler, method, prompt, user, task)
+        return method
+
+    def add(self, text: str, dataset: Dataset | None = None) -> NamedMethod:
+        """Check a method's text, and save it as the latest version of its name."""
+        self._workspace.forbid_in_demo("Saving a method")
+        method = self.check(text, dataset)
+        with self._workspace.db.write():
+            self._documents.keep(VERSION, method.version, {"text": text})
+            index = self._index()
+            earlier = [v for v in index.get(method.name, []) if v != method.version]
+            self._documents.put(INDEX, INDEX, index | {method.name: [*earlier, method.version]})
+        return method
+
+    def delete(self, name: str) -> None:
+        """Runs keep the versions that they used."""
+        self._workspace.forbid_in_demo("Deleting")
+        with self._workspace.db.write():
+            index = self._index()
+            del index[choose("saved method", name, index)]
+            self._documents.put(INDEX, INDEX, index)
+
+    def _index(self) -> dict[str, list[str]]:
+        return self._documents.get(INDEX, INDEX) or {}
+
+    def _require_free(self, name: str) -> None:
+        if name in (*METHODS, *REFERENCES):
+            raise TraitscopeError(f"'{name}' is a built-in method. Give yours another name.")
+        if self._workspace.db.read("SELECT 1 FROM profile_sets WHERE name = ? LIMIT 1", [name]):
+            raise TraitscopeError(f"'{name}' is a profile set. Give the method another name.")
