@@ -14,7 +14,9 @@ def paper_download(run: Run, metrics: list[str]) -> None:
     finished = (one for one in runs.list("evaluate") if one.status == "finished")
     others = {o.id: f"{o.dataset_name} · {o.title} · {o.id}" for o in finished if o.id != run.id}
     with st.expander("One table for a paper", icon=":material/article:"), explained():
-        beside = st.multiselect("Runs beside this one", list(others), format_func=others.__getitem__)
+        beside = st.multiselect(
+            "Runs beside this one", list(others), format_func=others.__getitem__
+        )
         chosen = st.multiselect("Metrics", metrics, metrics[:3])
         with st.container(horizontal=True, vertical_alignment="bottom"):
             caption = st.text_input("Caption", "Results.")

@@ -51,6 +51,7 @@ from ..common.tables import downloads, table
 from ..common.text import lead, plain, section
 from ..shell import address
 from .opening import show_scores
+from .paper import paper_download
 from .results import EvaluationResults, metric_picker, read_metric, tests_of
 
 _OFF, _EVERY, _BOTH = "off", "every task", "both tests"
@@ -165,6 +166,8 @@ def ratings_view(results: EvaluationResults) -> None:
 
 def tables_view(results: EvaluationResults) -> None:
     lead(verdict(results.summary))
+    if results.run:
+        paper_download(results.run, list(dict.fromkeys(row.metric for row in results.rows)))
     source = address.read("published", (_OFF, *DATASETS))
     for one in results.made(("tables",), lambda: tables_by_test(results.summary)):
         section(one.title, "Means with 95% intervals.")

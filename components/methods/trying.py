@@ -46,7 +46,10 @@ def side_by_side(chosen: Choices, method: NamedMethod) -> None:
     with above:
         if not (played := paid("Try both", work, loads, key="try-method", capped=True)):
             return
-        abouts = (METHODS[method.based_on].about, f"Changes {', '.join(method.changes) or 'nothing'}.")
+        abouts = (
+            METHODS[method.based_on].about,
+            f"Changes {', '.join(method.changes) or 'nothing'}.",
+        )
         contenders = [
             Contender(method_name(name), about, colour(name), chosen.engine, agent)
             for name, about, (agent, _) in zip(names, abouts, played, strict=True)

@@ -27,6 +27,7 @@ SECTIONS = {
     },
     "Workspace": {
         "data": ("Data", "database"),
+        "methods": ("Methods", "edit_note"),
         "models": ("Models", "neurology"),
         "runs": ("Runs", "history"),
     },
@@ -54,6 +55,8 @@ def _home() -> None:
 
 def _show(name: str) -> None:
     st.html(f"<style>{asset('app.css')}</style>")
+    with st.container(key="scripts"):
+        st.html(f"<script>{asset('save_charts.js')}</script>", unsafe_allow_javascript=True)
     st.logo(str(asset_path("logo.svg")), size="large")
     problems = st.container()
     with explained():

@@ -20,4 +20,4 @@ def what_if(
     if attached is not None:
         unplaced = (*reworded, *(trait.id for trait in new))
         attached = {step.id: (*attached.get(step.id, ()), *unplaced) for step in persona.path}
-    return Persona((*kept, *new), persona.path, attached)
+    return Persona((*kept, *new), persona.path, attached, persona.wording)

@@ -15,6 +15,7 @@ from . import (
     dynamics,
     evaluate,
     explain,
+    methods,
     profile,
     profiles,
     runs,
@@ -53,6 +54,7 @@ cli.command()(concept.concept)
 cli.command()(simulate.simulate)
 cli.command()(audit.audit)
 cli.add_typer(profiles.profiles, name="profiles")
+cli.add_typer(methods.methods, name="methods")
 cli.add_typer(runs.runs, name="runs")
 cli.add_typer(dynamics.dynamics, name="dynamics")
 

@@ -87,9 +87,7 @@ def add(
         print_json(_facts(method))
         return
     changes = ", ".join(method.changes) or "nothing"
-    say(
-        f"Saved {method.name}, version {method.version}. It changes {changes}."
-    )
+    say(f"Saved {method.name}, version {method.version}. It changes {changes}.")
     for line in method.notes:
         note(line)
 

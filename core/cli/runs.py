@@ -137,6 +137,23 @@ def report_run(
     write_file(out, html, f"the report on run {run_id}", as_json, {"id": run_id})
 
 
+@runs.command("table")
+def table_of_runs(
+    run_ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Evaluations.")],
+    out: o.Out,
+    metrics: Annotated[str, typer.Option(help="Separated by commas.", show_default="all")] = "",
+    caption: Annotated[str, typer.Option(help="The caption's first sentence.")] = "",
+    label: Annotated[str, typer.Option(help="For references to the table.")] = "tab:results",
+    as_json: o.AsJson = False,
+) -> None:
+    """Write evaluations as one LaTeX table, with a group of columns for each."""
+    from ..reports.paper import paper_table
+
+    stored = list(map(Workspace().runs.get, run_ids))
+    text = paper_table(stored, metrics.replace(",", " ").split(), caption, label)
+    write_file(out, text, "the table", as_json, {"ids": run_ids})
+
+
 @runs.command("export")
 def export_whole_run(run_id: RunId, out: o.Out, as_json: o.AsJson = False) -> None:
     """Write a run with its profiles, prompts, replies and users' histories as one zip file."""

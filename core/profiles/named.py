@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -70,6 +70,9 @@ class NamedMethod:
             *(f"the {name} prompt" for name, _ in self.wording.replaced),
             *(f"the {task} path" for task in self.paths),
         ]
+
+    def without(self, setting: str) -> "NamedMethod":
+        return replace(self, settings={k: v for k, v in self.settings.items() if k != setting})
 
     def applied_to(self, settings: ProfileSettings) -> ProfileSettings:
         return ProfileSettings.model_validate(settings.model_dump() | self.settings)

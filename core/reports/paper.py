@@ -49,7 +49,9 @@ class _Group:
         return said + "; unusable replies score as the worst" * any(r.invalid for r in rows)
 
     def entrant(self, row: Score) -> tuple[str, str]:
-        return row.method, row.engine if len(self.engines) > 1 and row.engine in self.engines else ""
+        return row.method, row.engine if len(
+            self.engines
+        ) > 1 and row.engine in self.engines else ""
 
     def column(self, metric: str) -> dict[tuple[str, str], str]:
         rows = [row for row in self.summary.results if row.metric == metric]
@@ -89,7 +91,12 @@ def paper_table(
         spans.append(rf"\multicolumn{{{width}}}{{c}}{{{latex_text(title)}}}")
         rules.append(rf"\cmidrule(lr){{{first}-{first + width - 1}}}")
         first += width
-    lines = [rf"\begin{{tabular}}{{l{'l' * len(columns)}}}", r"\toprule", _row(spans), "".join(rules)]
+    lines = [
+        rf"\begin{{tabular}}{{l{'l' * len(columns)}}}",
+        r"\toprule",
+        _row(spans),
+        "".join(rules),
+    ]
     lines.append(_row(["Method", *(_heading(m) for group in groups for m in group.metrics)]))
     for references in (False, True):
         block = [entrant for entrant in entrants if (entrant[0] in REFERENCES) == references]
@@ -117,7 +124,12 @@ def _groups(run: Run, wanted: Sequence[str]) -> list[_Group]:
     if not chosen:
         choose("metric", wanted[0], has)
     groups = [
-        _Group(run.dataset_name, test, [m for m in chosen if m in twice or not condition], run.status != "finished")
+        _Group(
+            run.dataset_name,
+            test,
+            [m for m in chosen if m in twice or not condition],
+            run.status != "finished",
+        )
         for condition, test in split_tests(summary).items()
     ]
     return [group for group in groups if group.metrics]

@@ -80,7 +80,9 @@ def test_a_run_and_its_file_keep_their_version(workspace, small, server, tmp_pat
 
 
 def test_own_paths_and_settings_leave_the_original_alone(workspace, small):
-    text = draft("mine", "apg").replace("# window = 15", "window = 4").replace("Demote near", "Drop")
+    text = (
+        draft("mine", "apg").replace("# window = 15", "window = 4").replace("Demote near", "Drop")
+    )
     Methods(workspace).add(text, small)
     profiler, user = workspace.context(small).profiler(EngineSpec()), example_user(small)
     mine, original = (profiler.agent(user, name, "ranking") for name in ("mine", "apg"))

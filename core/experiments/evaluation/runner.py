@@ -55,6 +55,8 @@ class Runner:
     ) -> None:
         self.spec, self.context, self.dataset = spec, context, context.dataset
         self.conditions = conditions
+        if any(condition.window for condition in conditions):  # it overrides a method's own
+            context.named = {name: m.without("window") for name, m in context.named.items()}
         known = method_names(context)
         named = [m if is_function(m) else choose("method", m, known) for m in methods]
         for condition in conditions:
@@ -204,7 +206,8 @@ class Runner:
 
     @property
     def _sets(self) -> list[str]:
-        return [m for m in self.methods if m not in (*METHODS, *REFERENCES) and not is_function(m)]
+        built = (*METHODS, *REFERENCES, *self.context.named)
+        return [m for m in self.methods if m not in built and not is_function(m)]
 
     def _supplied(self) -> set[str]:
         """The users whom every stored set among the methods has a profile of."""

@@ -143,7 +143,7 @@ def notes(runner: Runner, done: Mapping[str, EvaluationUnit], cells: Cells) -> l
         changes = ", ".join(method.changes) or "nothing"
         said.append(
             f"{method.name} (version {method.version}) is based on {method.based_on}, "
- f"and changes {changes}."
+            f"and changes {changes}."
         )
         said += method.notes if not all(engine.prompted for engine in runner.engines) else []
     if spec.ndcg == "release":
