@@ -1,5 +1,6 @@
 """Jinja for templates that users wrote: they reach only their values, and their work is bounded."""
 
+import re
 import traceback
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -33,6 +34,7 @@ _METERED = (
     *(nodes.BinExpr, nodes.Call, nodes.Concat, nodes.Const, nodes.Getattr, nodes.Getitem),
     *(nodes.Filter, nodes.Literal, nodes.Name),
 )
+_UNPADDED = re.compile(r"([^%]|%(\.\d)?[dfgs%])*")
 _work_left: ContextVar[int] = ContextVar("work_left")
 
 
@@ -51,8 +53,9 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return isinstance(obj, Macro | jinja2.Undefined) or getattr(obj, "__name__", "") in _METHODS
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        if not (isinstance(left, int | float) and isinstance(right, int | float)):
-            raise SecurityError(f"{operator} works only on numbers")
+        formats = operator == "%" and isinstance(left, str) and _UNPADDED.fullmatch(left)
+        if not (formats or (isinstance(left, int | float) and isinstance(right, int | float))):
+            raise SecurityError(f"{operator} can't be used to repeat or pad")
         return super().call_binop(context, operator, left, right)
 
 
