@@ -21,6 +21,7 @@ from ..user.explanation import explanation_panel
 from .shown import Shown
 
 _PICKS_RECALLED = 3
+_FOREIGN = "Explaining takes this run's model, which is not among yours on the Models page."
 _CHANGED = "The engine has changed since this run, so it can no longer repeat this pick."
 
 
@@ -130,13 +131,16 @@ def _explain(replay: Replay, page: Page, memory: Memory, item: str) -> None:
     with explained():
         spec, readiness = replay.spec.engine, replay.unit.readiness
         revisit = replay.revisit(current().context().engine(spec), page, memory)
+        # An imported run names its sender's model and address, which are never called from here.
+        ours = {(known.name, known.base_url) for known in current().workspace.engines.list()}
+        foreign = spec.paid and (spec.name, spec.base_url) not in ours
         explanation_panel(
             spec,
             replay.unit.persona,
             revisit.question,
             revisit.decision,
             item=item,
-            obstacle="" if revisit.repeatable else _CHANGED,
+            obstacle=_FOREIGN if foreign else "" if revisit.repeatable else _CHANGED,
             through=revisit.through,
             wording=partial(ExplainedPick, pick=item, bar=readiness and readiness.least_appeal),
         )
