@@ -34,7 +34,9 @@ def new_item_form(chosen: Choices) -> None:
                 key="concept-method",
                 width=240,
             )
-            users = st.number_input("Users", 2, value=sizes["users"], step=20, width=160)
+            users = st.number_input(
+                "Users", 2, value=sizes["users"], step=20, key="concept-users", width=160
+            )
             cohort = cohort_picker(chosen, "everyone")
         if not (items := (*typed, *uploaded)):
             st.caption("Give an item a title, or upload a list, and it can be tested.")

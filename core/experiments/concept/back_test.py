@@ -1,13 +1,15 @@
 """Real items treated as new: does their simulated appeal by segment match who really chose them?"""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ...datasets import Dataset
 from ...domain import Item
-from ...stats.intervals import resampled_totals
+from ...stats.intervals import from_resamples, resampled_totals
 from .results import BackTest, ConceptUnit, TrialCell
 from .unseen import identity
 
@@ -48,8 +50,7 @@ def back_test(
             for values in (real, expected)
         ]
     )
-    ratio = float(_ratio(by_item.sum(axis=0)))
-    low, high = np.quantile(_ratio(resampled_totals(by_item)), [0.025, 0.975]).tolist()
+    ratio, low, high = _ratio_with_interval(by_item[real.any(axis=1)])
     names = list(segments)
     return BackTest(
         agreement="good" if low > 1 and ratio >= USEFUL_RATIO else "poor",
@@ -80,6 +81,16 @@ def _if_alike(choices: np.ndarray, chances: np.ndarray) -> np.ndarray:
     """
     usual = chances * choices.sum(axis=0) / np.maximum(chances.sum(axis=0), 1)
     return np.asarray(usual * (choices.sum(axis=1) / np.maximum(usual.sum(axis=1), 1e-9))[:, None])
+
+
+def _ratio_with_interval(by_item: np.ndarray) -> tuple[float, float, float]:
+    """Items are resampled. A few may agree by luck, so the error is at least that of the counts."""
+    totals = by_item.sum(axis=0)
+    ratio, resampled = float(_ratio(totals)), _ratio(resampled_totals(by_item))
+    logged = from_resamples(math.log(ratio), np.log(resampled), len(by_item))
+    of_counts = math.sqrt((1 / (totals[::2] + 0.5)).sum())
+    low, high = map(math.exp, replace(logged, least_error=of_counts).interval)
+    return ratio, low, high
 
 
 def _ratio(totals: np.ndarray) -> np.ndarray:

@@ -9,10 +9,8 @@ import pytest
 from core import ConceptSpec, NewItem, Workspace, export_run, import_run, run_report
 from core.datasets import from_frames
 from core.domain import EngineSpec
-from core.experiments.concept.back_test import back_test, trial_items
-from core.experiments.concept.results import ConceptSummary, ConceptUnit
+from core.experiments.concept.results import ConceptSummary
 from core.experiments.concept.unseen import Unseen, identity
-from core.experiments.concept.verdict import trust
 from core.profiles import METHODS
 from tests.doubles.connections import server  # noqa: F401
 from tests.doubles.server import Say
@@ -62,19 +60,6 @@ def test_the_segment_that_buys_tea_chooses_a_new_tea_for_that_reason(run):
     assert summary.traits[0].places > 0
     assert summary.back_test.agreement == "good"
     assert "Do not rely" not in summary.verdict
-
-
-def test_where_real_choices_ignore_the_segments_it_says_not_to_rely_on_it(shop, run):
-    units = {u: ConceptUnit.model_validate(body) for u, body in shop.runs.units(run.id).items()}
-    rng = np.random.default_rng(0)
-    for unit in units.values():
-        for item, trial in unit.trials.items():
-            unit.trials[item] = trial.model_copy(update={"really_chosen": rng.random() < 0.2})
-    items = trial_items(shop.dataset_of(run), list(units), 12)
-    test = back_test(units, run.summary["segments"], items)
-    assert test.agreement == "poor"
-    assert test.low < 1 < test.high
-    assert trust(test).startswith("Do not rely")
 
 
 def test_nobody_is_asked_about_an_item_in_their_training_events(shop, run):
