@@ -40,7 +40,7 @@ def traits_figure(effects: Sequence[TasteEffect]) -> go.Figure:
             row.places,
             row.low,
             row.high,
-            GREEN if row.places > 0 else VERMILION,
+            GREEN if (row.low or 0) > 0 else VERMILION if (row.high or 0) < 0 else GREY,
             f"{escape(row.taste, 60)}<br>{row.places:+.2f} places for {users_text(row.users)}",
         )
         for row in effects

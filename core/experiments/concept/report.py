@@ -19,7 +19,7 @@ CAPTIONS = {
     ),
     "traits": (
         "How many places a trait moves the item up a shelf of five, for the users who have it "
-        "(in brackets). A liking for something else counts against it."
+        "(in brackets). A liking for something else counts against it. Grey may be luck."
     ),
     "back_test": (
         "A dot is a real item, treated as new, in one segment; 1× is no more appeal than to other "
