@@ -37,14 +37,15 @@ _TONES = {"verified": "good", "inconclusive": "warn", "no effect": ""}
 
 def practice_experiments(profile: Profile, policy: Policy) -> None:
     questions = count(len(policy.probes), "practice question")
+    beyond = " beyond chance" * (policy.probing == "joint")
     how = f"each trait was negated in turn on {questions}"
     if policy.probing == "joint":
         how = f"half of the traits were negated at a time, in {CALLS} ways on each of {questions}"
     section(
         "Practice decisions: which trait drives which step?",
         f"Not the decision above. While the profile was built, {how} made from the user's earlier "
-        "history. A cell is how far that step's output moved, from 0 to 1; a dot marks a step that "
-        "moved first. Click a cell.",
+        f"history. A cell is how far that step's output moved{beyond}, from 0 to 1; a dot marks a "
+        "step that moved first. Click a cell.",
     )
     attribution_map(profile, policy)
     texts = {trait.id: trait.text for trait in profile.traits}
@@ -90,6 +91,7 @@ def attribution_map(profile: Profile, policy: Policy) -> None:
 def _heat(profile: Profile, policy: Policy, chosen: Attribution) -> Json:
     texts = {trait.id: trait.text for trait in profile.traits}
     names = {step.id: step.name for step in policy.path}
+    joint = policy.probing == "joint"  # there the other traits' moves put a floor under every cell
     return {
         "version": policy.id,
         "steps": list(names.values()),
@@ -104,7 +106,7 @@ def _heat(profile: Profile, policy: Policy, chosen: Attribution) -> Json:
                 "cells": [
                     {
                         "step": cell.step,
-                        "effect": cell.effect,
+                        "effect": max(cell.effect - cell.placebo, 0) if joint else cell.effect,
                         "direct": cell.direct > 0,
                         "hint": f"{names[cell.step]}: {_finding(policy, cell, tested)}",
                     }
@@ -133,7 +135,9 @@ def _experiment(profile: Profile, policy: Policy, cell: Attribution) -> None:
         st.warning(plain(f"The model's reply was unusable: {unusable.invalid}."))
         call_button(unusable.calls, key="pair-calls")
         return
-    alone = " One pair of answers also shows the agent's own noise." * (policy.probing == "joint")
+    alone = " The rest of the profile is as it was, so this pair may differ less." * (
+        policy.probing == "joint"
+    )
     st.caption(f"Below is that step on probe {probe + 1}.{alone}")
     change_lanes(
         Instance(profile.user, probe, policy.probes[probe], positives=()),
@@ -175,7 +179,7 @@ def _finding(policy: Policy, cell: Attribution, tested: Counterfactual) -> str:
             if cell.changed
             else "did not clearly move with this trait"
         )
-        return f"{seen}. Effect {cell.effect:.2f}, by chance {cell.placebo:.2f} (p = {cell.p:.3f})."
+        return f"{seen}. Effect {cell.effect:.2f} less {cell.placebo:.2f} by chance (p = {cell.p:.3f})."
     moved, first = (round(share * tested.probes) for share in (cell.changed, cell.direct))
     if not moved:
         [step] = (step for step in policy.path if step.id == cell.step)

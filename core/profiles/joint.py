@@ -28,7 +28,7 @@ from .settings import ProfileSettings
 
 # A second look is a second chance to pass by luck, so the two share alpha.
 _FIRST_LOOK = 0.8
-_BORDERLINE = 0.1  # a trait's p up to which the further probes are worth their calls
+_BORDERLINE = 0.08  # a trait's p up to which the further probes are worth their calls
 _FEWEST_USABLE = 6
 
 

@@ -14,6 +14,7 @@ from .design import alternatives
 
 _DRAWS = 2000
 _REFITS = 4
+_RIDGE = 0.2  # as a share of the items' mean variance
 _TINY = 1e-9
 
 
@@ -49,12 +50,13 @@ def contrast(observed: Observed, trait: int, rng: np.random.Generator) -> Contra
     outputs = _centred(observed.outputs)
     flat = outputs.reshape(len(outputs), -1)
 
-    weighted = _precision(others, flat) @ columns
+    precision = _precision(others, flat)
+    weighted = precision @ columns
     information = np.maximum((weighted * columns).sum(axis=0), _TINY)[:, None]
     slopes = (weighted.T @ flat / information).reshape(-1, *outputs.shape[1:])
     shifts = 2 * np.abs(slopes).mean(axis=2)
     return Contrast(
-        scores=(slopes**2).sum(axis=2) * information,
+        scores=_whitened_sizes(slopes, outputs, precision) * information,
         shift=shifts[0],
         chance=shifts[1:].mean(axis=0),
         idle=_explained(others, flat),
@@ -101,6 +103,21 @@ def _precision(others: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         variances = variances * ((others.T @ fitted) ** 2).sum(axis=1) / expected
         noise = max(noise * (fitted**2).sum() / (np.trace(precision) - 1 / noise), 0.01 / calls)
     return np.linalg.inv((others * variances) @ others.T + noise * np.eye(calls))
+
+
+def _whitened_sizes(slopes: np.ndarray, outputs: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """By column and step, the squared size of the slopes against how the items vary together.
+
+    Traits that interact move the items in a few strong patterns, which would drown a weaker one.
+    """
+    sizes = []
+    for step in range(outputs.shape[1]):
+        spread = outputs[:, step].T @ precision @ outputs[:, step]
+        ridge = max(_RIDGE * np.trace(spread) / len(spread), _TINY) * np.eye(len(spread))
+        sizes.append(
+            (slopes[:, step] @ np.linalg.inv(spread + ridge) * slopes[:, step]).sum(axis=1)
+        )
+    return np.stack(sizes, axis=1)
 
 
 def _explained(others: np.ndarray, outputs: np.ndarray) -> bool:

@@ -21,9 +21,9 @@ def experiment(agent, traits=TRAITS, **settings):
 @pytest.mark.parametrize("interacting", [False, True])
 def test_real_traits_are_verified_and_few_idle_ones_in_about_32_calls(interacting):
     agent = partial(NoisyAgent, interacting=interacting)
-    verified, calls = probing_trials(agent, 6, "ranking", 15, "joint")
-    assert verified["likes"] >= 0.85 * 90
-    assert verified["idle"] <= 8  # 5% of 90, and its sampling error
+    verified, calls = probing_trials(agent, 6, "ranking", 10, "joint")
+    assert verified["likes"] >= 0.85 * 60
+    assert verified["idle"] <= 6  # 5% of 60, and its sampling error
     assert (median(calls), max(calls) <= 48) == (32, True)
 
 

@@ -97,6 +97,7 @@ def user_report(
     words += ["--base-url", engine.base_url] if engine.base_url else []
     words += ["--max-tokens", str(engine.max_tokens)] if engine.max_tokens else []
     words += ["--reasoning", engine.reasoning] if engine.reasoning else []
+    words += engine.prompt_flags
     decisions = decision_sections(
         workspace, profiler, engine, user, method, run.id if run else None
     )
