@@ -179,7 +179,8 @@ def _finding(policy: Policy, cell: Attribution, tested: Counterfactual) -> str:
             if cell.changed
             else "did not clearly move with this trait"
         )
-        return f"{seen}. Effect {cell.effect:.2f} less {cell.placebo:.2f} by chance (p = {cell.p:.3f})."
+        sizes = f"Effect {cell.effect:.2f} less {cell.placebo:.2f} by chance"
+        return f"{seen}. {sizes} (p = {cell.p:.3f})."
     moved, first = (round(share * tested.probes) for share in (cell.changed, cell.direct))
     if not moved:
         [step] = (step for step in policy.path if step.id == cell.step)

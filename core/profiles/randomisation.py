@@ -77,7 +77,7 @@ def p_values(contrasts: Sequence[Contrast]) -> tuple[float, np.ndarray]:
 
 def standardised(scores: np.ndarray) -> np.ndarray:
     spread = scores.std(axis=0)
-    return _centred(scores) / np.where(spread > _TINY, spread, np.inf)  # type: ignore[no-any-return]
+    return _centred(scores) / np.where(spread > _TINY, spread, np.inf)
 
 
 def _share_as_large(scores: np.ndarray) -> np.ndarray:
