@@ -57,7 +57,8 @@ def new_audit(chosen: Choices, opened: bool) -> None:
     if not panel.open:
         return
     paid, most = chosen.profile_engine.paid, chosen.dataset.n_users
-    sets = [name for name in chosen.profiler().methods() if name not in METHODS]
+    built = (*METHODS, *chosen.context().named)
+    sets = [name for name in chosen.profiler().methods() if name not in built]
     with panel:
         with st.container(horizontal=True):
             users = st.number_input(

@@ -11,6 +11,7 @@ import typer
 
 from ..domain import Json, TraitscopeError, choose
 from ..profiles import AUDITED, METHODS, Profiler, ProfileSettings
+from ..profiles.named import latest_methods
 from ..tasks import TASKS, available_tasks
 from ..workspace import Workspace
 from . import options as o
@@ -165,7 +166,10 @@ def _users(
     from ..experiments.evaluation.cohort import draw_cohort
 
     data = profiler.dataset
-    if choose("method", method, profiler.methods()) not in METHODS:
+    if choose("method", method, profiler.methods()) not in (
+        *METHODS,
+        *latest_methods(workspace.documents),
+    ):
         return named or sorted(workspace.profiles.members(data.fingerprint, method))[:drawn]
     if named or drawn:
         cohort = draw_cohort(data, drawn, profiler.settings.seed) if drawn else []

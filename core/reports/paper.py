@@ -11,7 +11,7 @@ from ..experiments.evaluation.scores import LOWER_IS_BETTER
 from ..experiments.evaluation.wording import name_of_test
 from ..recommenders.references import REFERENCE_ENGINE, REFERENCES
 from ..runs.run import Run
-from .tables import _latex_cell as latex_text
+from .tables import latex_text
 
 _METRICS = {"overlap": "Overlap", "ndcg": "nDCG", "js_distance": "JS distance"}
 _KEY = (

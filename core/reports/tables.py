@@ -53,13 +53,13 @@ def to_latex(table: pd.DataFrame, caption: str = "") -> str:
     numeric = pd.api.types.is_numeric_dtype
     alignment = "".join("r" if numeric(dtype) else "l" for dtype in table.dtypes)
     header, *rows = (
-        " & ".join(map(_latex_cell, row)) + r" \\"
+        " & ".join(map(latex_text, row)) + r" \\"
         for row in [table.columns, *table.itertuples(index=False)]
     )
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows]
     lines += [r"\bottomrule", r"\end{tabular}"]
     if caption:
-        title = rf"\caption{{{_latex_cell(caption)}}}"
+        title = rf"\caption{{{latex_text(caption)}}}"
         lines = [r"\begin{table}", r"\centering", title, *lines, r"\end{table}"]
     return "\n".join(lines) + "\n"
 
@@ -70,7 +70,7 @@ def _inert(value: object) -> object:
     return value
 
 
-def _latex_cell(value: object) -> str:
+def latex_text(value: object) -> str:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return "--"
     return f"{value:.3f}" if isinstance(value, float) else str(value).translate(_LATEX)

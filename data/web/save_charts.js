@@ -12,6 +12,12 @@
     printed.template = { data: layout.template?.data, layout: { xaxis: axis, yaxis: axis } };
     printed.font = { family: "Helvetica, Arial, sans-serif", size: 13, color: "#111" };
     printed.paper_bgcolor = printed.plot_bgcolor = "white";
+    const across = Object.keys(printed).filter((name) => name.startsWith("xaxis"));
+    if (new Set(across.map((name) => printed[name].domain?.[0] ?? 0)).size > 1) {
+      // Panels side by side have little room for ticks and titles.
+      for (const name of across) Object.assign(printed[name], { nticks: 3, tickangle: "auto" });
+      for (const note of printed.annotations ?? []) note.font = { ...note.font, size: 10 };
+    }
     const size = { width: LAID_OUT, height: layout.height || 380, scale: SCALES[format] };
     window.Plotly.downloadImage({ data, layout: printed }, { format, filename: "chart", ...size });
   }

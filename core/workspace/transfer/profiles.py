@@ -10,6 +10,7 @@ from ...agents.system_prompt import system_prompt
 from ...datasets import Dataset
 from ...domain import Json, Policy, Profile, TraitscopeError, digest, from_json, to_json
 from ...profiles import METHODS, Agent, Profiler, read_profile_texts, traits_from_text
+from ...profiles.named import latest_methods
 from ...recommenders.references import REFERENCES
 from ...tasks import TASKS
 from ..workspace import Workspace
@@ -78,7 +79,7 @@ def import_profiles(
     """
     workspace.forbid_in_demo("Importing")
     path = Path(path)
-    _check_name(name)
+    _check_name(workspace, name)
     text = _decoded(path.read_bytes())
     if is_profile_file(text):
         entries = read_profiles(text, path.name)
@@ -152,7 +153,9 @@ def _decoded(data: bytes) -> str:
     return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
 
 
-def _check_name(name: str) -> None:
+def _check_name(workspace: Workspace, name: str) -> None:
+    if name in latest_methods(workspace.documents):
+        raise TraitscopeError(f"'{name}' is a saved method. Give the set another --name.")
     if name in (*METHODS, *REFERENCES):
         raise TraitscopeError(f"'{name}' is a built-in method. Give the set another --name.")
     if not _SET_NAME.fullmatch(name):
