@@ -123,9 +123,8 @@ def _written(profiler: Profiler, user: str, method: str, model: OwnModel) -> _Su
         known = _function_profiles.setdefault(profiler, {})
         if (user, method) not in known:
             written = written_profile(method, user, profiler.window(user), model)
-            known[user, method] = written and (
-                profiler.supplied(user, method, written.text),
-                written,
+            known[user, method] = (
+                (profiler.supplied(user, method, written.text), written) if written else None
             )
     if (profile := known[user, method]) is None:
         raise Unavailable(f"The method '{method}' has no profile for user {user}.")
