@@ -72,10 +72,12 @@ def _presets(chosen: choices.Choices, methods: list[str]) -> tuple[EvaluationSpe
     """On a paid engine, the paper's protocol has the release's 20 users and single probing."""
     paid = chosen.engine.paid or chosen.profile_engine.paid
     shared = shared_fields(chosen)
-    single = {"profile": chosen.settings.model_copy(update={"probing": "single"})} if paid else {}
+    paper = dict(shared)
+    if paid:
+        paper["profile"] = chosen.settings.model_copy(update={"probing": "single"})
     return (
         EvaluationSpec(methods=tuple(methods), users=5 if paid else 20, fair_test=True, **shared),
-        EvaluationSpec(methods=PAPER_METHODS, users=20 if paid else 200, runs=5, **shared | single),
+        EvaluationSpec(methods=PAPER_METHODS, users=20 if paid else 200, runs=5, **paper),
     )
 
 

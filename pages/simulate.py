@@ -1,5 +1,6 @@
 """Which recommender would they prefer, and does reality agree? A simulated A/B test."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -12,7 +13,7 @@ from components.shell import address, choices
 from components.shell.router import route
 from components.simulate.launcher import new_test, quick_spec, run_picker, start_button
 from components.simulate.replay import replay_view
-from components.simulate.shown import shown_of
+from components.simulate.shown import Shown, shown_of
 from components.simulate.views import metrics_view, rounds_view, segments_view, verdict_view
 from core.experiments.simulation.verdict import headline, warning
 
@@ -52,13 +53,14 @@ def render() -> None:
         st.warning(plain(caution), icon=":material/warning:")
     notes = st.container()
     if summary.results:
-        {
+        views: dict[str, Callable[[Shown], None]] = {
             "verdict": verdict_view,
             "metrics": metrics_view,
             "segments": segments_view,
             "rounds": rounds_view,
             "replay": partial(replay_view, chosen),
-        }[view](shown)
+        }
+        views[view](shown)
     else:
         lead(headline(summary))
     if summary.notes:

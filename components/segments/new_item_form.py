@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.datasets import Dataset
-from core.domain import CONTENT_FIELDS, method_name
+from core.domain import CONTENT_FIELDS, Json, method_name
 from core.experiments.concept.item_file import item_table, read_items
 from core.experiments.concept.spec import ConceptSpec, NewItem
 
@@ -41,13 +41,14 @@ def new_item_form(chosen: Choices) -> None:
         if not (items := (*typed, *uploaded)):
             st.caption("Give an item a title, or upload a list, and it can be tested.")
             return
+        given: Json = sizes | {"users": users} | ({"file": name} if items == uploaded else {})
         spec = ConceptSpec(
             items=items,
             method=method,
             cohort=cohort,
             engine=chosen.engine,
             profile=chosen.settings,
-            **sizes | {"users": users} | ({"file": name} if items == uploaded else {}),
+            **given,
         )
         label = "Test this item" if len(items) == 1 else f"Test these {len(items)} items"
         if run := launch(label, spec, dataset, key="concept"):

@@ -51,7 +51,7 @@ def replay_view(chosen: Choices, shown: Shown) -> None:
         for side, (column, seen) in enumerate(zip(st.columns(2), pair, strict=True)):
             if seen:
                 with column.container(border=True, gap="xsmall", height="stretch"):
-                    _page(replay, arms[side], at, *seen, key=f"{side}-{at}")
+                    _page(replay, arms[side], at, seen[0], seen[1], key=f"{side}-{at}")
 
 
 def _picker(
@@ -142,5 +142,7 @@ def _explain(replay: Replay, page: Page, memory: Memory, item: str) -> None:
             item=item,
             obstacle=_FOREIGN if foreign else "" if revisit.repeatable else _CHANGED,
             through=revisit.through,
-            wording=partial(ExplainedPick, pick=item, bar=readiness and readiness.least_appeal),
+            wording=partial(
+                ExplainedPick, pick=item, bar=readiness.least_appeal if readiness else None
+            ),
         )

@@ -35,7 +35,7 @@ class WeighingBrowser:
     def _react(self, items: Sequence[Item], memory: Memory) -> Reaction:
         appraiser, readiness, scale = self._appraiser, self._readiness, self._scale
         standings, ratings = appraiser.standings(items), appraiser.ratings(items)
-        picked = np.flatnonzero(standings > readiness.bar)
+        picked = np.flatnonzero(standings > readiness.bar).tolist()
         pleased = round(float(readiness.pleasure(standings, ratings, scale).mean()), 4)
         history = [*(page.reaction.pleased for page in memory.pages), pleased]
         sizes = [*(len(page.items) for page in memory.pages), len(items)]

@@ -39,7 +39,7 @@ def back_test(
     users, wins, meetings, real = counts
     sizes = {"items": int(real.any(axis=1).sum()), "choices": int(real.sum())}
     if len(segments) < 2 or sizes["items"] < _FEWEST_ITEMS or sizes["choices"] < _FEWEST_CHOICES:
-        return BackTest(agreement="untested", **sizes)
+        return BackTest(agreement="untested", items=sizes["items"], choices=sizes["choices"])
 
     expected, even_wins = _if_alike(real, users), _if_alike(wins, meetings)
     favoured = wins > even_wins + 1e-9

@@ -46,7 +46,7 @@ def _items_of(texts: pd.DataFrame, name: str) -> tuple[NewItem, ...]:
             items.append(NewItem.model_validate(row))
         except ValidationError as error:
             fault = error.errors()[0]
-            field = fault["loc"][0]
+            field = str(fault["loc"][0])
             what = f"has no {field}"
             if field in row:
                 what = f"has the {field} '{str(row[field])[:40]}': {fault['msg'].lower()}"

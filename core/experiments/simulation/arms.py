@@ -83,7 +83,8 @@ class Arms:
 
     @cached_property
     def truth(self) -> Truth | None:
-        return self._spec.truth and Truth.model_validate(self._stored(self._spec.truth))
+        table = self._spec.truth
+        return Truth.model_validate(self._stored(table)) if table else None
 
     def _make(self, arm: Arm) -> Recommender:
         dataset = self._context.dataset

@@ -120,8 +120,12 @@ class SimulationJob:
         loads = profiler.workloads(builder, users, built, self.agents.tasks)
         if spec.engine.paid and users:
             sessions = len(users) * len(spec.arms) * len(self.methods) * spec.rounds
-            sizes = {"catalogue": self.dataset, "candidates": spec.page_size}
-            loads.append(workload(spec.engine, "browse", sessions, sessions * spec.pages, **sizes))
+            most, size = sessions * spec.pages, spec.page_size
+            loads.append(
+                workload(
+                    spec.engine, "browse", sessions, most, catalogue=self.dataset, candidates=size
+                )
+            )
         return loads
 
     def _trial(self, user: str, arm: Arm, browsers: Mapping[str, Browser]) -> Trial:

@@ -27,8 +27,9 @@ def losses(cells: Cells, key: Key, other: Key, metric: str) -> pd.DataFrame:
     """A row for each user that both have: `score`, `other` and `behind`, the worst loss first."""
     own, theirs = cells[key].every, cells[other].every
     users = [user for user in own.rows if user in theirs.rows]
-    scores = [totals.by_user(metric, users) if users else [] for totals in (own, theirs)]
-    frame = pd.DataFrame({"user": users, "score": scores[0], "other": scores[1]})
+    frame = pd.DataFrame({"user": users})
+    for column, totals in (("score", own), ("other", theirs)):
+        frame[column] = totals.by_user(metric, users) if users else 0.0
     sign = -1 if metric in LOWER_IS_BETTER else 1
     frame["behind"] = (sign * (frame["other"] - frame["score"])).round(9)
     return frame.sort_values("behind", ascending=False, kind="stable", ignore_index=True)
