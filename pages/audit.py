@@ -21,7 +21,7 @@ _VIEWS = {"queue": "Queue", "reviews": "Reviews"}
 def render() -> None:
     chosen = choices.current()
     if st.query_params.get("view") == "cohort":  # its released address
-        choices.go("segments", view="traits")
+        choices.redirect("segments", view="traits")
     engine = chosen.profiler().engine.name
     header("Are these profiles right?", f"{chosen.dataset.name} · {engine_label(engine)}")
     if audit := audit_to_show(chosen):
