@@ -2,12 +2,18 @@
 
 import errno
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
+
+import psutil
+
+# A hidden draft is named for its target and for the process that is writing it.
+_DRAFT = re.compile(r"\..+\.traitscope-(\d{1,9})-[0-9a-f]{8}\.part")
 
 
 @contextmanager
@@ -18,7 +24,9 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
         return
     target = path.resolve()
-    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+    _clear_abandoned_drafts(target.parent)
+    mark = f"traitscope-{os.getpid()}-{secrets.token_hex(4)}"
+    draft = target.with_name(f".{target.name[:40]}.{mark}.part")
     try:
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
@@ -36,3 +44,11 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def _clear_abandoned_drafts(folder: Path) -> None:
+    """A killed process cannot remove its own."""
+    with suppress(OSError):
+        for path in folder.glob(".*.part"):
+            if (named := _DRAFT.fullmatch(path.name)) and not psutil.pid_exists(int(named[1])):
+                path.unlink()

@@ -12,6 +12,12 @@ from core.domain import PACKAGE_DIR
 from core.domain.files import replacing
 from core.experiments.profiling.spec import ProfileSpec
 
+KILLED_EXPORT = """
+import os, pathlib, sys
+from core.domain.files import replacing
+with replacing(pathlib.Path(sys.argv[1])):
+    os._exit(9)
+"""
 KILLED_IMPORT = """
 import os, sys
 from core import Workspace, import_run
@@ -66,6 +72,20 @@ def test_a_file_changes_only_when_whole_and_keeps_its_link_and_mode(tmp_path):
         "later",
         0o600,
     )
+
+
+def test_the_next_export_clears_a_killed_ones_draft_and_no_other_file(tmp_path):
+    command = [sys.executable, "-c", KILLED_EXPORT, tmp_path / "killed"]
+    assert subprocess.run(command, cwd=PACKAGE_DIR, check=False).returncode == 9
+    assert len(list(tmp_path.iterdir())) == 1
+    (tmp_path / ".theirs.0123abcd.part").touch()
+    with replacing(tmp_path / "first"), replacing(tmp_path / "second"):
+        pass
+    assert {path.name for path in tmp_path.iterdir()} == {
+        ".theirs.0123abcd.part",
+        "first",
+        "second",
+    }
 
 
 def test_a_folder_gets_all_its_files_or_none(tmp_path):
