@@ -93,7 +93,8 @@ def offer_cap(run: Run, spending: Spending) -> Spending:
         return spending
     if spending.yes or spending.dry_run or not sys.stdin.isatty():
         note(
-            f"Its last attempt had a cap of {had}. Give --max-cost or --max-calls to cap this one."
+            f"This attempt has NO CAP. The last had a cap of {had}, which does not carry over: "
+            "to set one, give --max-cost or --max-calls."
         )
     elif typer.confirm(f"Cap this attempt at {had}, like the last?", default=True, err=True):
         return replace(spending, max_cost=run.limits.max_cost, max_calls=run.limits.max_calls)
@@ -155,6 +156,8 @@ def conclude(run: Run) -> None:
     if run.status == "finished":
         note(f"Run {run.id} finished in {run.seconds:.1f} s.{spent}")
         return
-    note(f"Run {run.id} is unfinished, with {run.done} of {run.total} done.{spent} {run.message}")
+    # A run whose every answer was unusable has been through its users, but none is done.
+    done = f", with {run.done} of {run.total} done" * (run.done < run.total)
+    note(f"Run {run.id} is unfinished{done}.{spent} {run.message}")
     note(f"Continue it with: traitscope runs resume {run.id}")
     raise typer.Exit(1)

@@ -77,7 +77,7 @@ def resume(
     as_json: o.AsJson = False,
     **given: Any,
 ) -> None:
-    """Continue an unfinished run. Stored calls are not made again; caps count from now."""
+    """Continue an unfinished run. Stored calls are not made again. Earlier caps lapse."""
     _continue(run_id, spending_from(given), as_json, retry=False)
 
 
@@ -104,7 +104,7 @@ def _continue(run_id: str, spending: Spending, as_json: bool, *, retry: bool) ->
     with progress_bar() as on_progress:
         carry_on = workspace.retry if retry else workspace.resume
         run = carry_on(run_id, limits=spending.limits, on_progress=on_progress)
-    _print_run(run, as_json)
+    _print_run(run, as_json, state=False)
     conclude(run)
 
 
@@ -187,11 +187,14 @@ def _when(run: Run) -> str:
     return datetime.fromtimestamp(run.created).isoformat(" ", "minutes")
 
 
-def _print_run(run: Run, as_json: bool) -> None:
+def _print_run(run: Run, as_json: bool, *, state: bool = True) -> None:
     if as_json:
         print_json({"results": []} | run.summary | run_fields(run) | {"spec": run.spec})
         return
-    say(f"Run {run.id} · {run.status} · {progress_text(run)} {run.message}".rstrip())
+    if state:
+        say(f"Run {run.id} · {run.status} · {progress_text(run)}")
+        if run.message:
+            say(run.message)
     if run.summary:
         _LAYOUTS.get(run.kind, _print_report)(run)
     else:

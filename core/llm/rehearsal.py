@@ -42,11 +42,12 @@ class Rehearsal(Session):
 def without(loads: Sequence[Workload], stored: Sequence[tuple[str, str]]) -> list[Workload]:
     """The workloads less the stored answers, each given by its engine and purpose."""
     left = Counter((engine, _SAME.get(purpose, purpose)) for engine, purpose in stored)
-    rest = []
-    for load in sorted(loads, key=lambda load: load.purpose != "probe"):  # probes are made first
+    rest = list(loads)
+    probes_first = sorted(enumerate(loads), key=lambda pair: pair[1].purpose != "probe")
+    for place, load in probes_first:  # as they are made
         kind = (load.engine.name, _SAME.get(load.purpose, load.purpose))
         taken = min(left[kind], load.calls)
         left[kind] -= taken
         most = max(load.calls, load.most) - taken
-        rest.append(replace(load, calls=load.calls - taken, most=most))
+        rest[place] = replace(load, calls=load.calls - taken, most=most)
     return rest

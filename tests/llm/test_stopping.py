@@ -108,7 +108,8 @@ def test_the_estimate_of_the_rest_leaves_out_the_stored_calls(workspace, server,
 
 def test_resume_offers_the_cap_that_the_run_had(cli, command, monkeypatch):
     run_id = cli(*command, "--yes", "--max-calls", 4)[1]["id"]
-    assert "had a cap of 4 calls" in cli("runs", "resume", run_id, "--dry-run")[2]
+    warned = cli("runs", "resume", run_id, "--dry-run")[2]
+    assert "This attempt has NO CAP. The last had a cap of 4 calls" in warned
     monkeypatch.setattr("sys.stdin.isatty", lambda: True)
     monkeypatch.setattr("typer.confirm", lambda *_, **__: True)
     code, resumed, _ = cli("runs", "resume", run_id)
