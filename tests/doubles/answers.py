@@ -16,6 +16,7 @@ def purpose_of(schema):
     keys = set(schema.get("properties", ()))
     marks = {"fates": "consolidate", "last_step": "plan", "variant": "perturb"}
     marks |= {"personality": "recagent", "tastes": "agent4rec", "step_1": "decide"}
+    marks |= {"verdicts": "audit"}
     if keys in ({"why", "items"}, {"why", "ratings"}):
         return "decide"
     return "extract" if keys == {"traits"} else next((marks[k] for k in marks if k in keys), "")
@@ -36,6 +37,9 @@ def answer(schema, user, rng, noise):
         if schema["$defs"]["fate"]["type"] == "array":
             merged["fates"] = {name: [fate] for name, fate in merged["fates"].items()}
         return merged
+    if purpose == "audit":
+        traits = [record["id"] for record in records if record["id"].startswith("t")]
+        return {"verdicts": [{"trait": t, "objections": [], "settled": True} for t in traits]}
     if purpose == "plan":
         return _planned(schema["properties"]["steps"]["items"]["properties"]["output"]["enum"])
     if purpose == "perturb":

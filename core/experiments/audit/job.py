@@ -1,11 +1,14 @@
 """Auditing a cohort as a run, so that it can be watched, capped, resumed and handed over."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from ...domain import (
+    EngineSpec,
     Event,
     InvalidReply,
+    LimitReached,
     Policy,
     Profile,
     Trait,
@@ -14,6 +17,7 @@ from ...domain import (
     choose,
 )
 from ...engines import Judge
+from ...llm.rehearsal import Rehearsal
 from ...profiles import AUDITED, METHODS, Profiler
 from ...profiles.forecast import forecast
 from ...runs.cohort import Population
@@ -121,10 +125,29 @@ class AuditJob:
             sizes = [len(p.traits) if p else spec.profile.max_traits for p in stored]
             unmapped = [(size, len(self._tasks)) for size in sizes]
             loads += forecast(spec.engine, self.dataset, spec.profile, [], unmapped, 0)
-        if self._judge and users:
-            histories = [self._history(user) for user in users[:_HISTORIES_MEASURED]]
-            loads += [self._judge.workload(len(users), spec.profile.max_traits, histories)]
+        if self._judge and (unjudged := self._unjudged(users, self._judge.spec)):
+            histories = [self._history(user) for user in unjudged[:_HISTORIES_MEASURED]]
+            loads += [self._judge.workload(len(unjudged), spec.profile.max_traits, histories)]
         return loads
+
+    def _unjudged(self, users: Sequence[str], engine: EngineSpec) -> list[str]:
+        """The users on whose profile no stored call has the judge's answer."""
+        session = self._context.session
+        rehearsal = Rehearsal(session.log, asks_again=session.asks_again)
+        judge = Judge(self.dataset, rehearsal.model(engine))
+
+        def answered(user: str) -> bool:
+            profile = self._profiler.stored_profile(user, self.spec.method)
+            if profile is None or (profile.invalid and session.asks_again):  # it will be built
+                return False
+            try:
+                with suppress(InvalidReply):
+                    judge.check(profile.traits, self._history(user))
+            except LimitReached:
+                return False
+            return True
+
+        return [user for user in users if not answered(user)]
 
     def _history(self, user: str) -> Sequence[Event]:
         """All of the user's training events, without whatever the settings hide from a model."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import betaincinv, stdtrit
 
 from ...domain import rng_for
 from .checks import CHECKS
@@ -58,8 +58,9 @@ def summarise(
             by_judge=sum(f.check == check for t in traits for f in t.flags if f.judge),
         )
 
+    unjudged = sum(bool(unit.judgement and unit.judgement.unusable) for unit in built)
     return AuditSummary(
-        verdict=verdict(traits, len(built), len(units) - len(built), judge),
+        verdict=verdict(traits, len(built), len(units) - len(built), judge, unjudged),
         results=[rate(check) for check in CHECKS if check not in skipped and traits],
         skipped=skipped,
         users=users,
@@ -85,17 +86,22 @@ def _urgency(trait: CohortTrait) -> tuple[int, float]:
 def _interval(
     marked: np.ndarray, traits: Sequence[CohortTrait], users: Sequence[str], check: str
 ) -> tuple[float, float]:
-    """A 95% bootstrap interval over users for the share of traits that are marked."""
+    """A 95% bootstrap interval over users for the share of traits that are marked.
+
+    Resampling few users or few flags gives too little width, so it is never narrower than the exact
+    binomial interval.
+    """
     position = {user: number for number, user in enumerate(users)}
     owners = np.array([position[trait.user] for trait in traits])
     flagged, held = (np.bincount(owners, weights, len(users)) for weights in (marked, None))
     rng = rng_for("audit", check)
     draws = (rng.integers(len(users), size=len(users)) for _ in range(_RESAMPLES))
     shares = [flagged[draw].sum() / max(held[draw].sum(), 1) for draw in draws]
-    low, high = np.quantile(shares, [0.025, 0.975]).round(4).tolist()
-    if not marked.any():  # resampling zeros gives no width, so take the exact binomial bound
-        high = round(1 - 0.025 ** (1 / len(traits)), 4)
-    return low, high
+    low, high = np.quantile(shares, [0.025, 0.975])
+    hits, misses = marked.sum(), (~marked).sum()
+    low = min(low, betaincinv(hits, misses + 1, 0.025) if hits else 0)
+    high = max(high, betaincinv(hits + 1, misses, 0.975) if misses else 1)
+    return round(float(low), 4), round(float(high), 4)
 
 
 def _described(theme: Theme, traits: Sequence[CohortTrait]) -> ThemeRow:

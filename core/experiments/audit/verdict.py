@@ -6,7 +6,9 @@ from .checks import CHECKS
 from .results import AuditSummary, CohortTrait
 
 
-def verdict(traits: Sequence[CohortTrait], profiles: int, unbuilt: int, judge: str = "") -> str:
+def verdict(
+    traits: Sequence[CohortTrait], profiles: int, unbuilt: int, judge: str = "", unjudged: int = 0
+) -> str:
     if profiles and not traits:
         return "Every profile is empty, so there is nothing to check. Do the items have any fields?"
     serious = [t for t in traits if any(CHECKS[flag.check].serious for flag in t.flags)]
@@ -29,6 +31,8 @@ def verdict(traits: Sequence[CohortTrait], profiles: int, unbuilt: int, judge: s
     if parts := [f"{count:,} {words}" for count, words in counts if count]:
         listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
         text += f" Of {len(traits):,} trait{'s' * (len(traits) != 1)}, {listed}."
+    if unjudged:
+        text += f" The judge gave no usable answer on {unjudged:,} of the {cohort}."
     return text + (f" Unusable replies left {unbuilt:,} more with no profile." if unbuilt else "")
 
 
@@ -39,18 +43,21 @@ def _only_by_judge(trait: CohortTrait) -> bool:
 def notes(summary: AuditSummary) -> list[str]:
     skipped = (CHECKS[name] for name in summary.skipped)
     said = [f"“{check.label}” was not checked: it needs {check.needs}." for check in skipped]
-    if invalid := max((row.invalid for row in summary.results), default=0):
-        said.append(f"{invalid:,} invalid replies were left out of the checks.")
+    unusable = [user for user, made in summary.judgements.items() if made.unusable]
+    invalid = max((row.invalid for row in summary.results), default=0) - len(unusable)
+    if invalid > 0:
+        replies = "reply was" if invalid == 1 else "replies were"
+        said.append(f"{invalid:,} unusable {replies} left out of the checks.")
     unchecked = sum(bool(trait.unchecked) for trait in summary.traits)
     if flagged := unchecked - len(summary.unchecked):
         said.append(
             f"{flagged:,} of the flagged traits could not be checked against events either."
         )
     if summary.judge:
-        unusable = [user for user, made in summary.judgements.items() if made.unusable]
+        read = len(summary.judgements) - len(unusable)
         said.append(
-            f"The judge, {summary.judge}, read {len(summary.judgements) - len(unusable):,} of the "
-            f"{len(summary.users):,} profiles. Its verdicts are a model's, and can be mistaken."
+            f"The judge, {summary.judge}, read {read:,} of the {len(summary.users):,} profiles."
+            + " Its verdicts are a model's, and can be mistaken." * bool(read)
         )
         if unusable:
             said.append(

@@ -110,6 +110,9 @@ def test_an_unusable_reply_is_counted_and_can_be_asked_again(workspace, small, s
     assert [bool(made.unusable) for made in summary.judgements.values()].count(True) == 1
     assert summary.results[0].invalid == 1
     assert "Its replies on 1 were unusable" in " ".join(notes(summary))
+    assert "The judge gave no usable answer on 1 of the 2 profiles." in summary.verdict
+    assert workspace.estimate(spec, data).most_calls == 0
+    assert workspace.estimate_rest(run.id, retry=True).most_calls == 1
     server.rule = objecting
     assert workspace.retry(run.id).summary["results"][0]["invalid"] == 0
     assert len(server.requests) == 4
@@ -121,7 +124,11 @@ def test_it_is_estimated_capped_resumed_and_cached(workspace, small, server):
     assert workspace.estimate(spec, data).most_calls == 3
     stopped = workspace.run(spec, data, limits=Limits(max_calls=2, concurrency=1))
     assert (stopped.resumable, len(server.requests)) == (True, 2)
+    assert workspace.estimate(spec, data).most_calls == 1
+    assert workspace.estimate_rest(stopped.id).most_calls == 1
+    server.rule = None
     assert len(workspace.resume(stopped.id).summary["judgements"]) == 3
+    assert workspace.estimate(spec, data).most_calls == 0
     assert workspace.run(spec, data).usage["cached"] == len(server.requests) == 3
 
 
