@@ -45,6 +45,11 @@ class AuditJob:
         self._profiler = context.profiler(spec.engine, spec.profile)
         if choose("method", spec.method, self._profiler.methods()) in _TRAITLESS:
             raise TraitscopeError(f"The method '{spec.method}' writes no traits to audit.")
+        if spec.method in context.named:
+            raise TraitscopeError(
+                f"'{spec.method}' is a named method, and an audit takes only a built-in method or "
+                "an imported set of profiles."
+            )
         self._tasks = spec.tasks or available_tasks(self.dataset)
         for task in self._tasks:
             require_task(self.dataset, task)
