@@ -71,12 +71,12 @@ def _list(runs: list[Run], shown: str) -> None:
         {
             "Id": f"▸ {run.id}" if run.id == shown else run.id,
             "Run": run.title,
-            "Dataset": run.dataset_name or None,
-            "Engine": ", ".join(run.engines),
             "Status": run.status
             if run.status == "finished"
             else f"{run.status}, {run.progress:.0%}",
             "Cost": cost_text(run.usage["cost"]).removeprefix("cost "),
+            "Dataset": run.dataset_name or None,
+            "Engine": ", ".join(run.engines),
             "Started": started(run),
         }
         for run in runs
@@ -86,6 +86,7 @@ def _list(runs: list[Run], shown: str) -> None:
         "runs",
         key=key,
         height=min(320, 35 * len(rows) + 38),
+        column_config={"Run": st.column_config.TextColumn(width=290)},
         on_select=show,
         selection_mode="single-cell",
     )

@@ -13,7 +13,7 @@ from core.llm import CostEstimate, Limits, estimate, load_prices
 from core.llm.planner import part_rows, plan
 from core.runs.context import RunContext
 from core.runs.spec import RunSpec
-from core.runs.wording import progress_text
+from core.runs.wording import progress_text, unfinished_text
 from core.workspace import Run
 
 from ..shell.choices import current, workspace
@@ -184,9 +184,8 @@ def _cancel_button(run: Run) -> None:
 
 def unfinished(run: Run, *, key: str = "resume") -> None:
     """Say why a run did not finish, and offer to resume it."""
-    done = f"{run.done:,} of {run.total:,} done"
     st.warning(
-        plain(f"{run.title} is unfinished, with {done}. {run.message}"), icon=":material/pause:"
+        plain(f"{run.title} is {unfinished_text(run)}. {run.message}"), icon=":material/pause:"
     )
     if not _from_command_line(run, "resume") and resume(run, key=key):
         st.rerun()

@@ -13,7 +13,14 @@ from ..domain import Json, TraitscopeError
 from ..llm import CostEstimate, Limits
 from ..llm.planner import part_rows, plan
 from ..runs.spec import RunSpec
-from ..runs.wording import cap_text, cautions, progress_text, unusable_text, usage_text
+from ..runs.wording import (
+    cap_text,
+    cautions,
+    progress_text,
+    unfinished_text,
+    unusable_text,
+    usage_text,
+)
 from ..workspace import Run, Workspace
 from .output import err, note, print_json, print_table, say
 from .progress import dataset_progress
@@ -156,8 +163,6 @@ def conclude(run: Run) -> None:
     if run.status == "finished":
         note(f"Run {run.id} finished in {run.seconds:.1f} s.{spent}")
         return
-    # A run whose every answer was unusable has been through its users, but none is done.
-    done = f", with {run.done} of {run.total} done" * (run.done < run.total)
-    note(f"Run {run.id} is unfinished{done}.{spent} {run.message}")
+    note(f"Run {run.id} is {unfinished_text(run)}.{spent} {run.message}")
     note(f"Continue it with: traitscope runs resume {run.id}")
     raise typer.Exit(1)

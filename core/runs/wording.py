@@ -37,6 +37,11 @@ def unusable_text(run: Run) -> str:
     return f"{count:,} answer{' was' if count == 1 else 's were'} unusable"
 
 
+def unfinished_text(run: Run) -> str:
+    """A run whose every answer was unusable has been through all its units, so it gets no count."""
+    return "unfinished" + f", with {run.done:,} of {run.total:,} done" * (run.done < run.total)
+
+
 def cap_text(run: Run) -> str:
     """The caps of the run's last attempt, such as "$0.20 and 500 calls"; or ''."""
     if run.limits is None:
