@@ -57,7 +57,7 @@ def test_a_models_audit_is_estimated_and_its_unusable_replies_are_shown(workspac
 
         def junk_for_one_user(seen):
             if seen.purpose == "extract":
-                windows.append(records(seen, "e"))
+                windows.append({event["title"] for event in records(seen, "e")})
                 return Say("junk") if windows[-1] == windows[0] else None
             return None
 
