@@ -15,6 +15,7 @@ AGENTS = {
     "additive, choosing a set": (NoisyAgent, 6, "discrimination"),
     "three times the noise": (lambda: NoisyAgent(noise=1.5), 6, "ranking"),
     "interacting": (lambda: NoisyAgent(interacting=True), 6, "ranking"),
+    "interacting, 9 of 12 real": (lambda: NoisyAgent(interacting=True), 9, "ranking"),
     "interacting, choosing a set": (lambda: NoisyAgent(interacting=True), 6, "discrimination"),
 }
 

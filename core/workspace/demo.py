@@ -14,6 +14,7 @@ from ..datasets import Dataset
 from ..domain import EngineSpec, TraitscopeError
 from ..experiments.audit.spec import AuditSpec
 from ..experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec
+from ..experiments.kinds import load_spec
 from ..experiments.psydybench.spec import DynamicsSpec
 from ..experiments.segments.spec import SegmentsSpec
 from ..experiments.simulation.spec import QUICK_ARMS, SimulationSpec
@@ -142,8 +143,9 @@ def _like(run: Run, piece: Piece) -> bool:
 
 def _do(workspace: Workspace, piece: Piece, step: Callable[[float], None]) -> str:
     """Why the piece's run did not finish, or nothing."""
-    spec = piece.spec.model_dump(mode="json")
-    begun = next((run for run in _own_runs(workspace) if run.spec == spec), None)
+    spec = piece.spec.model_dump()
+    alike = (run for run in _own_runs(workspace) if _like(run, piece))
+    begun = next((r for r in alike if load_spec(r.kind, r.spec).model_dump() == spec), None)
     data = None if isinstance(piece.spec, DynamicsSpec) else _dataset(workspace)
     try:
         while begun and (begun := workspace.runs.get(begun.id, summary=False)).active:

@@ -52,10 +52,11 @@ def test_whatever_changes_an_answer_changes_the_key(server, ask):
     assert len({answer.calls for answer in answers}) == len(server.requests) == 8
 
 
-def test_a_question_keeps_the_key_and_an_engine_the_json_that_were_released(server, ask):
+def test_a_question_keeps_its_released_key_and_an_engine_its_released_fields(server, ask):
     spec = EngineSpec("openai:scripted")
     assert ask(spec).calls == ("bb1c9245754b8bf36fed",)
-    assert list(to_json(spec, compact=False)) == ["name", "base_url", "max_tokens"]
+    assert list(to_json(spec, compact=False)) == ["name", "base_url", "max_tokens", "prompts"]
+    assert list(to_json(EngineSpec(), compact=False)) == ["name", "base_url", "max_tokens"]
 
 
 def test_an_unusable_answer_is_asked_for_again_only_on_request_and_once(server, ask):

@@ -37,7 +37,8 @@ def test_every_kind_of_run_is_computed_with_progress(prepared):
     runs = workspace.runs.list()
     assert {run.status for run in runs} == {"finished"}
     kinds = {run.spec.get("study", run.kind) for run in runs}
-    assert kinds == {"evaluate", "audit", "dynamics", "variability", "simulate", *STUDIES}
+    others = {"evaluate", "audit", "dynamics", "variability", "simulate", "segments"}
+    assert kinds == {*others, *STUDIES}
     shares = [progress.share for progress in seen]
     assert shares == pytest.approx(sorted(shares))
     assert (seen[-1].over, seen[-1].failed) == (True, ())
