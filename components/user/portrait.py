@@ -13,7 +13,7 @@ _RECENT = 3
 def portrait(history: History, profile: Profile | None, reader: TraitReader, segment: str) -> str:
     """What they like, their segment, and their latest items before the held-out part."""
     likes = favourites(profile, reader) if profile else []
-    facts = [f"likes {_listed(likes)}"] if likes else []
+    facts = [f"goes for {_listed(likes)}"] if likes else []
     facts += [segment] if segment else []
     items = [event.item for event in history.train[-_RECENT:] or history.held_out][::-1]
     lately = f"recently chose {_listed([f'“{short_title(item.label, 48)}”' for item in items])}."

@@ -62,12 +62,20 @@ def verdict(summary: EvaluationSummary, metric: str | None = None) -> str:
         return " ".join([f"{opening}.", *rivals])
     opening = f"{setting_text(test)}{opening}; guessing {claim_again(metric, level)}."
     beside = [
-        f"{setting_text(other)}{entrant_name(row, several)} {claim_again(metric, row.mean)}."
+        _in_other_test(other, row, several)
         for other in others
         for row in other.results
         if (row.who, row.metric) == (best.who, metric)
     ]
     return " ".join([opening, *rivals, *beside])
+
+
+def _in_other_test(test: EvaluationSummary, row: Score, several: bool) -> str:
+    """The same method's score in another test, and the reference that leads there, if one does."""
+    top = ranked(test.results, row.metric)[0]
+    said = [row, top] if top.method in REFERENCES and top.mean != row.mean else [row]
+    scores = (f"{entrant_name(one, several)} {claim_again(one.metric, one.mean)}" for one in said)
+    return f"{setting_text(test)}{', but the reference '.join(scores)}."
 
 
 def setting_text(test: EvaluationSummary) -> str:
