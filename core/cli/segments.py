@@ -84,3 +84,4 @@ def _print(run: Run, summary: "SegmentsSummary", as_json: bool) -> None:
     say(summary.verdict)
     for segment in summary.segments[:1]:
         say(f"To run on one segment, add: --cohort {as_cohort(run, summary, segment)}")
+        say("To evaluate it against the same kind of candidates, also add: --fair-test")

@@ -14,7 +14,7 @@ from .results import BackTest, ConceptUnit, TrialCell
 from .unseen import identity
 
 USEFUL_RATIO = 1.5
-_FEWEST_ITEMS, _FEWEST_CHOICES = 5, 30
+FEWEST_ITEMS, FEWEST_CHOICES = 5, 30
 
 
 def trial_items(dataset: Dataset, users: Sequence[str], count: int) -> list[Item]:
@@ -38,7 +38,7 @@ def back_test(
                     counts[:, row, column] += 1, trial.wins, trial.meetings, trial.really_chosen
     users, wins, meetings, real = counts
     sizes = {"items": int(real.any(axis=1).sum()), "choices": int(real.sum())}
-    if len(segments) < 2 or sizes["items"] < _FEWEST_ITEMS or sizes["choices"] < _FEWEST_CHOICES:
+    if len(segments) < 2 or sizes["items"] < FEWEST_ITEMS or sizes["choices"] < FEWEST_CHOICES:
         return BackTest(agreement="untested", items=sizes["items"], choices=sizes["choices"])
 
     expected, even_wins = _if_alike(real, users), _if_alike(wins, meetings)

@@ -11,6 +11,7 @@ from ...domain import Item, rng_for
 from ...reading import TraitReader
 from ...stats.intervals import mean_of
 from .results import TasteEffect
+from .rivals import SHELF
 
 _KEPT = 10
 
@@ -42,7 +43,9 @@ def strongest(item: str, users: Sequence[dict[str, float]]) -> list[TasteEffect]
     rows = []
     for taste in sorted(shared, key=lambda taste: (-abs(sum(places[taste])), taste))[:_KEPT]:
         mean = mean_of(places[taste])
-        low, high = mean.interval if mean.users > 1 and mean.error else (None, None)
+        low = high = None
+        if mean.users > 1 and mean.error:
+            low, high = (max(1.0 - SHELF, min(SHELF - 1.0, end)) for end in mean.interval)
         if mean.value:
             rows.append(
                 TasteEffect(
@@ -63,5 +66,5 @@ def _taste(text: str, item: Item, reader: TraitReader) -> str:
     about = subject.label
     if subject.example:
         named = " ".join(subject.categories)
-        about = f"particular {named} titles" if named else "particular titles"
+        about = f"particular {named} titles" if named else "titles of no one category"
     return f"{'Dislikes' if taste.affinity < 0 else 'Likes'} {about}"

@@ -14,8 +14,8 @@ CAPTIONS = {
         "intervals; green and red segments differ from the rest by more than luck."
     ),
     "rivals": (
-        "Real items of about its age and price, a quarter of them also of its kind. Each is "
-        "scored on the shelves that it was on."
+        "Real items from the quarter of the catalogue that is nearest in year and price, where "
+        "given. Four are also of its kind. Each is scored on the shelves that it was on."
     ),
     "traits": (
         "How many places a trait moves the item up a shelf of five, for the users who have it "

@@ -1,7 +1,7 @@
 """A concept test in plain words."""
 
 from ..evaluation.wording import listed
-from .back_test import USEFUL_RATIO
+from .back_test import FEWEST_CHOICES, FEWEST_ITEMS, USEFUL_RATIO
 from .results import BackTest, ConceptSummary, SegmentShare, Share
 
 LIMIT = (
@@ -39,7 +39,8 @@ def trust(test: BackTest) -> str:
     if test.ratio is None or test.low is None or test.high is None:
         return (
             f"Do not rely on this: the back-test had too little to go on ({test.choices:,} real "
-            f"choices of {test.items} items). It needs two segments, and more users."
+            f"choices of {test.items} items). It takes at least {FEWEST_CHOICES} choices of "
+            f"{FEWEST_ITEMS} items, and segments whose agents differ: try more users."
         )
     found = (
         f"in a back-test of {test.items} real items, the segments whose agents favoured an item "
@@ -58,4 +59,4 @@ def _interval(row: Share) -> str:
 
 
 def _named(row: SegmentShare) -> str:
-    return f"“{row.segment}” ({row.share:.0%})"
+    return f"“{row.segment}” ({row.share:.0%}; {_interval(row)})"

@@ -20,7 +20,7 @@ FEWEST_USERS = 5  # on each side of a cut
 _OF_THE_WHOLE = ("jsd", "js_distance")  # they compare distributions, so no item has a score
 _LACKING = {
     SEGMENT: "the run's profiles form no segments that are large enough",
-    DRIFT: "too few users differ in it, or the items have neither categories nor titles",
+    DRIFT: "too few users are known to differ in it",
     CATEGORY: "no category is common enough",
 }
 
