@@ -66,7 +66,8 @@ def _outcome(replay: Replay, arm: str, label: str, number: int) -> str:
     session, trial, facts = replay.session(arm, number), replay.unit.trials[arm], []
     if session and session.usable:
         picks = sum(len(page.reaction.picks) for page in session.pages)
-        facts.append(f"Satisfaction {session.pages[-1].reaction.score:.2f}")
+        unpicked = "" if picks else " (with all that was shown, picked or not)"
+        facts.append(f"Satisfaction {session.pages[-1].reaction.score:.2f}{unpicked}")
         facts.append(f"picked {picks} of {len(session.shown)}")
     if trial.real is not None:
         real = "real rating {:.1f} for" if replay.spec.truth else "the person chose {:g} of"

@@ -28,7 +28,7 @@ from ..evaluation.own_methods import SetStore, is_function
 from ..evaluation.wording import users_text
 from .agents import CONTROL, BrowsingAgents
 from .arms import ArmFailed, Arms
-from .notes import caveat, notes
+from .notes import caveat, notes, short_arms
 from .results import Control, Session, SimulationSummary, SimulationUnit, StoredPage, Trial
 from .segments import by_segment
 from .spec import Arm, SimulationSpec
@@ -108,6 +108,7 @@ class SimulationJob:
             control=next(iter(controls), None),
             by_segment=by_segment(self.context, units, outcomes, spec.seed) if complete else None,
             caveat=caveat(spec, units),
+            short_arms=short_arms(spec, units),
             notes=notes(spec, units) + self.population.notes(spec.users),
         )
         return summary.model_copy(update={"verdict": verdict(summary)})

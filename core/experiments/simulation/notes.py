@@ -49,6 +49,17 @@ def notes(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> list[str]:
     return lines
 
 
+def short_arms(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> list[str]:
+    """The arms that could not fill every page for some user, and so had fewer chances."""
+    trials = [trial for unit in units for trial in unit.trials.items()]
+    return list(dict.fromkeys(name for name, trial in trials if _fell_short(spec, trial)))
+
+
+def _fell_short(spec: SimulationSpec, trial: Trial) -> bool:
+    ran_out = any(session.ending == "ran out" for session in trial.sessions)
+    return ran_out or 0 < trial.served < spec.pages * spec.page_size
+
+
 def _arm_notes(spec: SimulationSpec, arm: Arm, trials: dict[str, Trial]) -> Iterator[str]:
     def of_all(count: int) -> str:
         return f"{count:,} of {users_text(len(trials))}"
@@ -59,12 +70,13 @@ def _arm_notes(spec: SimulationSpec, arm: Arm, trials: dict[str, Trial]) -> Iter
             f"{arm.label} failed for {of_all(len(failed))}, who are left out of that arm "
             f"(user {user}: {reason})."
         )
-    if empty := sum(not (trial.served or trial.failed) for trial in trials.values()):
-        yield f"{arm.label} had nothing to show {of_all(empty)}, who are left out of that arm."
+    if empty := [user for user, trial in trials.items() if not (trial.served or trial.failed)]:
+        yield (
+            f"{arm.label} had nothing to show {of_all(len(empty))} (such as '{empty[0]}'), who "
+            "are left out of that arm: it listed no item for them that was both known and new."
+        )
     full = spec.pages * spec.page_size
-    sessions = {user: trial.sessions for user, trial in trials.items()}
-    ran_out = {user for user, own in sessions.items() if any(s.ending == "ran out" for s in own)}
-    if short := sum(0 < trial.served < full or user in ran_out for user, trial in trials.items()):
+    if short := sum(_fell_short(spec, trial) for trial in trials.values()):
         yield (
             f"{arm.label} had too short a list for {of_all(short)}: it takes "
             f"{full * spec.rounds:,} items. That lowers its pages, picks and real hits."
@@ -82,7 +94,7 @@ def _arm_notes(spec: SimulationSpec, arm: Arm, trials: dict[str, Trial]) -> Iter
                 f"{arm.label} listed items {words}, which were skipped "
                 f"({len(skipped):,}, such as '{skipped[0]}')."
             )
-    every = [session for own in sessions.values() for session in own]
+    every = [session for trial in trials.values() for session in trial.sessions]
     if unusable := Counter(s.pages[-1].reaction.invalid for s in every if s.ending == "unusable"):
         yield (
             f"{arm.label}: {unusable.total():,} of {len(every):,} sessions ended in an unusable "

@@ -1,5 +1,6 @@
 """What a simulated A/B test stores: each user's sessions, and their summary."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -149,5 +150,6 @@ class SimulationSummary(Result):
     control: Control | None
     by_segment: BySegment | None = None
     caveat: str
+    short_arms: Sequence[str] = ()
     notes: list[str]
     verdict: str = ""

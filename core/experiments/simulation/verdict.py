@@ -64,14 +64,24 @@ def headline(summary: SimulationSummary, reality: Sequence[Gap] | None = None) -
 
 
 def record(summary: SimulationSummary) -> str:
+    """How far the simulation was right, and which arms were at a disadvantage."""
+    short = [summary.arms[arm] for arm in summary.short_arms]
+    handicap = f"Short lists count against {listed(short)}." if short else ""
+    return " ".join(filter(None, (_found(summary), handicap)))
+
+
+def _found(summary: SimulationSummary) -> str:
     """How many of the real differences the simulation found, beside the control."""
     count = Counter(gap.verdict for gap in summary.reality)
     if not (real := count["agrees"] + count["disagrees"] + count["real only"]):
         return ""
-    control = summary.control and sum(gap.verdict == "agrees" for gap in summary.control.reality)
+    unaided = Counter(gap.verdict for gap in (summary.control.reality if summary.control else ()))
+    control = unaided["agrees"] if summary.control else None
     if len(summary.reality) == 1:
         if control is None:
             return ""
+        if unaided["disagrees"]:
+            return "An agent with no profile gets the real difference backwards."
         if not control:
             return "An agent with no profile does not find the real difference."
         too = " too, so that needed no profile" if count["agrees"] else ""
@@ -81,7 +91,8 @@ def record(summary: SimulationSummary) -> str:
     parts = [f"find {found}", *[f"get {wrong} backwards"] * bool(wrong)]
     parts += [f"miss {missed}"] * bool(missed and (right or wrong))
     differences = f"{real} clear difference{'s' * (real > 1)} between these recommenders"
-    without = "" if control is None else f" With no profile, they find {control or 'none'}."
+    backwards = f" and get {unaided['disagrees']} backwards" * bool(unaided["disagrees"])
+    without = f" With no profile, they find {control or 'none'}{backwards}." * (control is not None)
     return f"Real data shows {differences}, and the agents {listed(parts)}.{without}"
 
 

@@ -35,6 +35,7 @@ def test_what_a_file_gets_wrong_is_counted_and_explained(tested, small, tmp_path
         "The arms cover different users",
     ):
         assert words in notes
+    assert "Short lists count against mine." in summary.verdict
     assert [gap.users for gap in summary.reality] == [2, 2, 3]
     assert f"--arms {tmp_path / 'mine.csv'},popular,random" in run.command
 
