@@ -114,5 +114,5 @@ def test_nothing_is_claimed_from_one_user_or_from_no_spread():
     [lone] = pairs(a=overlaps({1: 1.0}), b=overlaps({1: 0.0}))
     assert pair_sentence(lone) == "a and b can't be told apart with 1 user."
     [same] = pairs(a=overlaps({1: 0.2, 2: 0.7}), b=overlaps({1: 0.2, 2: 0.7}))
-    assert pair_sentence(same) == "a and b score the same."
+    assert pair_sentence(same) == "a and b score the same on this measure."
     assert mean_of([1 / 3] * 3).p == 0.25

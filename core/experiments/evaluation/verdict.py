@@ -124,7 +124,7 @@ def pair_sentence(pair: PairedTest, several: bool = False) -> str:
     if pair.users < 2:
         return f"{told}."
     if pair.gap == 0:
-        return f"{first} and {second} score the same."
+        return f"{first} and {second} score the same on this measure."
     if pair.needed is None or pair.needed > _HOPELESS:
         return f"{told}: the gap is {gap_text(pair, pair.metric)}."
     return f"{told}; that would take about {_roughly(pair.needed):,}."
