@@ -7,7 +7,7 @@ import typer
 
 from ..domain import VERSION
 from ..workspace import problems
-from . import (
+from .commands import (
     audit,
     concept,
     dashboard,

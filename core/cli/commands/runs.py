@@ -8,18 +8,18 @@ from typing import Annotated, Any
 
 import typer
 
-from ..experiments.evaluation.own_methods import load_functions
-from ..experiments.kinds import report_sections
-from ..runs.wording import cost_text, progress_text
-from ..workspace import Run, Workspace
-from . import options as o
+from ...experiments.evaluation.own_methods import load_functions
+from ...experiments.kinds import report_sections
+from ...runs.wording import cost_text, progress_text
+from ...workspace import Run, Workspace
+from .. import options as o
+from ..option_groups import SPENDING, spending_from, taking
+from ..options import RunId
+from ..output import note, print_json, print_table, say, write_file
+from ..running import Spending, approve, conclude, offer_cap, progress_bar, run_fields, say_faults
 from .concept import print_concept
 from .dynamics import print_scores
 from .evaluate import print_results
-from .option_groups import SPENDING, spending_from, taking
-from .options import RunId
-from .output import note, print_json, print_table, say, write_file
-from .running import Spending, approve, conclude, offer_cap, progress_bar, run_fields, say_faults
 from .simulate import print_simulation
 
 runs = typer.Typer(
@@ -131,7 +131,7 @@ def report_run(
     as_json: o.AsJson = False,
 ) -> None:
     """Write a run's results as one HTML file that opens offline."""
-    from ..workspace.transfer.reports import run_report
+    from ...workspace.transfer.reports import run_report
 
     html = run_report(Workspace(), run_id, title=title, conclusion=conclusion)
     write_file(out, html, f"the report on run {run_id}", as_json, {"id": run_id})
@@ -147,7 +147,7 @@ def table_of_runs(
     as_json: o.AsJson = False,
 ) -> None:
     """Write evaluations as one LaTeX table, with a group of columns for each."""
-    from ..reports.paper import paper_table
+    from ...reports.paper import paper_table
 
     stored = list(map(Workspace().runs.get, run_ids))
     text = paper_table(stored, metrics.replace(",", " ").split(), caption, label)
@@ -157,7 +157,7 @@ def table_of_runs(
 @runs.command("export")
 def export_whole_run(run_id: RunId, out: o.Out, as_json: o.AsJson = False) -> None:
     """Write a run with its profiles, prompts, replies and users' histories as one zip file."""
-    from ..workspace.transfer.runs import export_run
+    from ...workspace.transfer.runs import export_run
 
     contents = export_run(Workspace(), run_id, out)
     if as_json:
@@ -173,7 +173,7 @@ def import_whole_run(
     as_json: o.AsJson = False,
 ) -> None:
     """Add a colleague's run, to browse in every page with no key."""
-    from ..workspace.transfer.runs import import_run
+    from ...workspace.transfer.runs import import_run
 
     made = import_run(Workspace(), file)
     run, contents = made.run, made.contents

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from ..domain import Json, TraitscopeError, choose
-from ..profiles import METHODS
-from ..profiles.drafts import draft
-from ..profiles.named import BASES, NamedMethod
-from ..workspace import Workspace
-from ..workspace.methods import Methods
-from . import options as o
-from .output import note, print_json, print_table, say, write_file
+from ...domain import Json, TraitscopeError, choose
+from ...profiles import METHODS
+from ...profiles.drafts import draft
+from ...profiles.named import BASES, NamedMethod
+from ...workspace import Workspace
+from ...workspace.methods import Methods
+from .. import options as o
+from ..output import note, print_json, print_table, say, write_file
 
 methods = typer.Typer(help="List, write and delete methods of your own.", no_args_is_help=True)
 

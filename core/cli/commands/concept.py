@@ -5,10 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from ..workspace import Run, Workspace
-from . import options as o
-from .evaluate import Cohort, cohort_from, loaded_method
-from .option_groups import (
+from ...workspace import Run, Workspace
+from .. import options as o
+from ..option_groups import (
     ENGINE,
     PROFILE,
     SPENDING,
@@ -17,8 +16,9 @@ from .option_groups import (
     spending_from,
     taking,
 )
-from .output import print_json, print_table, say
-from .running import carry_out, conclude, run_fields
+from ..output import print_json, print_table, say
+from ..running import carry_out, conclude, run_fields
+from .evaluate import Cohort, cohort_from, loaded_method
 
 _ITEMS = "A table with a title for each item, and any of its other fields."
 
@@ -45,8 +45,8 @@ def concept(
     **given: Any,
 ) -> None:
     """Offer new items to a cohort's agents, and say which segments choose them."""
-    from ..experiments.concept.item_file import read_items
-    from ..experiments.concept.spec import ConceptSpec
+    from ...experiments.concept.item_file import read_items
+    from ...experiments.concept.spec import ConceptSpec
 
     workspace = Workspace()
     data = workspace.datasets.open(dataset)
@@ -72,9 +72,9 @@ def concept(
 
 
 def print_concept(run: Run) -> None:
-    from ..experiments.concept.results import ConceptSummary
-    from ..experiments.concept.tables import share_table, trait_table
-    from ..experiments.concept.verdict import LIMIT
+    from ...experiments.concept.results import ConceptSummary
+    from ...experiments.concept.tables import share_table, trait_table
+    from ...experiments.concept.verdict import LIMIT
 
     summary = ConceptSummary.model_validate(run.summary)
     say(f"{run.title} · {run.dataset_name} · engine: {', '.join(run.engines_used)}")

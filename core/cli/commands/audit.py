@@ -4,11 +4,10 @@ from typing import Annotated, Any
 
 import typer
 
-from ..profiles import AUDITED
-from ..workspace import Run, Workspace
-from . import options as o
-from .evaluate import Cohort, cohort_from
-from .option_groups import (
+from ...profiles import AUDITED
+from ...workspace import Run, Workspace
+from .. import options as o
+from ..option_groups import (
     ENGINE,
     PROFILE,
     SPENDING,
@@ -17,8 +16,9 @@ from .option_groups import (
     spending_from,
     taking,
 )
-from .output import print_json, print_table, say
-from .running import carry_out, conclude, run_fields
+from ..output import print_json, print_table, say
+from ..running import carry_out, conclude, run_fields
+from .evaluate import Cohort, cohort_from
 
 _SHOWN = 15
 
@@ -43,7 +43,7 @@ def audit(
     **given: Any,
 ) -> None:
     """Check a cohort's profiles, and list the traits that need a look, worst first."""
-    from ..experiments.audit.spec import AuditSpec
+    from ...experiments.audit.spec import AuditSpec
 
     [builder], judging = o.engine_specs([given["engine"]], judge, *server_from(given))
     spec = AuditSpec(
@@ -67,9 +67,9 @@ def audit(
 
 
 def _print(run: Run) -> None:
-    from ..experiments.audit.results import AuditSummary
-    from ..experiments.audit.tables import queue_table, rates_table
-    from ..experiments.audit.verdict import notes
+    from ...experiments.audit.results import AuditSummary
+    from ...experiments.audit.tables import queue_table, rates_table
+    from ...experiments.audit.verdict import notes
 
     summary = AuditSummary.model_validate(run.summary)
     judge = f" · judge: {summary.judge}" if summary.judge else ""

@@ -4,14 +4,14 @@ from typing import Annotated, Any
 
 import typer
 
-from ..domain import Json, Profile, choose, method_name, to_json
-from ..domain.glossary import verdict_name
-from ..profiles import Agent
-from ..profiles.wording import EMPTY_PROFILE
-from ..tasks import TASKS
-from ..workspace import Workspace
-from . import options as o
-from .option_groups import (
+from ...domain import Json, Profile, choose, method_name, to_json
+from ...domain.glossary import verdict_name
+from ...profiles import Agent
+from ...profiles.wording import EMPTY_PROFILE
+from ...tasks import TASKS
+from ...workspace import Workspace
+from .. import options as o
+from ..option_groups import (
     ENGINE,
     PROFILE,
     SPENDING,
@@ -20,8 +20,8 @@ from .option_groups import (
     spending_from,
     taking,
 )
-from .output import print_json, print_table, say
-from .running import approve, carry_out, conclude, run_fields
+from ..output import print_json, print_table, say
+from ..running import approve, carry_out, conclude, run_fields
 
 
 @taking(ENGINE, PROFILE, SPENDING)
@@ -35,7 +35,7 @@ def profile(
     **given: Any,
 ) -> None:
     """Build one user's profile, and test which trait drives which step of a decision."""
-    from ..experiments.profiling.spec import ProfileSpec
+    from ...experiments.profiling.spec import ProfileSpec
 
     choose("task", task, TASKS)
     (engine,), builder = o.engine_specs([given["engine"]], profile_engine, *server_from(given))

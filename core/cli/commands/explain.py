@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..domain import LimitReached, TraitscopeError, to_json
-from ..llm import estimate
-from ..workspace import Workspace
-from . import options as o
-from .option_groups import (
+from ...domain import LimitReached, TraitscopeError, to_json
+from ...llm import estimate
+from ...workspace import Workspace
+from .. import options as o
+from ..option_groups import (
     ENGINE,
     PROFILE,
     SPENDING,
@@ -18,11 +18,11 @@ from .option_groups import (
     spending_from,
     taking,
 )
-from .output import note, print_json, print_table, say
-from .running import approve
+from ..output import note, print_json, print_table, say
+from ..running import approve
 
 if TYPE_CHECKING:
-    from ..workspace.explaining import UserDecision
+    from ...workspace.explaining import UserDecision
 
 
 @taking(ENGINE, PROFILE, SPENDING)
@@ -49,7 +49,7 @@ def explain(
     **given: Any,
 ) -> None:
     """Show which traits helped or hurt each candidate, and the edits that put mistakes right."""
-    from ..workspace.explaining import Wanted, forecast, new_decision, stored_decision
+    from ...workspace.explaining import Wanted, forecast, new_decision, stored_decision
 
     if condition and not run:
         raise TraitscopeError("--condition names a part of a stored study: add --run ID.")

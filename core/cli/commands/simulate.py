@@ -5,11 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from ..experiments.evaluation.own_methods import load_functions
-from ..workspace import Run, Workspace
-from . import options as o
-from .evaluate import Cohort, ProfileSeed, cohort_from, loaded_method
-from .option_groups import (
+from ...experiments.evaluation.own_methods import load_functions
+from ...workspace import Run, Workspace
+from .. import options as o
+from ..option_groups import (
     ENGINE,
     PROFILE,
     SPENDING,
@@ -18,8 +17,9 @@ from .option_groups import (
     spending_from,
     taking,
 )
-from .output import print_json, print_table, say
-from .running import carry_out, conclude, run_fields
+from ..output import print_json, print_table, say
+from ..running import carry_out, conclude, run_fields
+from .evaluate import Cohort, ProfileSeed, cohort_from, loaded_method
 
 _ARMS_HELP = (
     "Comma-separated: random, popular, item-knn, content, als, a file of user,item,rank or "
@@ -54,8 +54,8 @@ def simulate(
     **given: Any,
 ) -> None:
     """Let agents browse two or more recommenders, and check their preference against real data."""
-    from ..experiments.simulation.spec import DEFAULT_ARMS
-    from ..workspace.simulating import simulation_spec
+    from ...experiments.simulation.spec import DEFAULT_ARMS
+    from ...workspace.simulating import simulation_spec
 
     [engine], builder = o.engine_specs([given["engine"]], profile_engine, *server_from(given))
     workspace = Workspace()
@@ -88,8 +88,8 @@ def simulate(
 
 
 def print_simulation(run: Run) -> None:
-    from ..experiments.simulation.results import SimulationSummary
-    from ..experiments.simulation.tables import gap_table, score_table
+    from ...experiments.simulation.results import SimulationSummary
+    from ...experiments.simulation.tables import gap_table, score_table
 
     summary = SimulationSummary.model_validate(run.summary)
     say(f"{run.title} · {run.dataset_name} · engine: {summary.engine}")

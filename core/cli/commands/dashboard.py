@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from ..domain import PACKAGE_DIR
-from ..workspace import Workspace
+from ...domain import PACKAGE_DIR
+from ...workspace import Workspace
 
 
 def app(

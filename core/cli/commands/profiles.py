@@ -9,13 +9,13 @@ from typing import Annotated, Any
 
 import typer
 
-from ..domain import Json, TraitscopeError, choose
-from ..profiles import AUDITED, METHODS, Profiler, ProfileSettings
-from ..profiles.named import latest_methods
-from ..tasks import TASKS, available_tasks
-from ..workspace import Workspace
-from . import options as o
-from .option_groups import (
+from ...domain import Json, TraitscopeError, choose
+from ...profiles import AUDITED, METHODS, Profiler, ProfileSettings
+from ...profiles.named import latest_methods
+from ...tasks import TASKS, available_tasks
+from ...workspace import Workspace
+from .. import options as o
+from ..option_groups import (
     ENGINE,
     PROFILE,
     SPENDING,
@@ -24,8 +24,8 @@ from .option_groups import (
     spending_from,
     taking,
 )
-from .output import note, print_json, print_table, say, write_file
-from .running import approve, carry_out, conclude, run_fields
+from ..output import note, print_json, print_table, say, write_file
+from ..running import approve, carry_out, conclude, run_fields
 
 profiles = typer.Typer(help="List, export and import profiles.", no_args_is_help=True)
 
@@ -33,7 +33,7 @@ profiles = typer.Typer(help="List, export and import profiles.", no_args_is_help
 @profiles.command("list")
 def list_(dataset: o.DatasetName = o.DEFAULT_DATASET, as_json: o.AsJson = False) -> None:
     """List a dataset's stored profiles and named sets."""
-    from ..workspace.transfer.profiles import list_profiles
+    from ...workspace.transfer.profiles import list_profiles
 
     workspace = Workspace()
     rows = list_profiles(workspace, workspace.datasets.open(dataset))
@@ -72,8 +72,8 @@ def export_(
     **given: Any,
 ) -> None:
     """Write profiles as JSON Lines, or as system prompts. Missing ones are built first."""
-    from ..experiments.profiling.spec import ProfileSpec
-    from ..workspace.transfer.profiles import export_profiles, export_prompts
+    from ...experiments.profiling.spec import ProfileSpec
+    from ...workspace.transfer.profiles import export_profiles, export_prompts
 
     prompts = choose("format", form, ("jsonl", "prompts")) == "prompts"
     choose("task", task, TASKS)
@@ -128,7 +128,7 @@ def import_(
     as_json: o.AsJson = False,
 ) -> None:
     """Store profiles as a named set, which `evaluate --methods` and `audit --method` accept."""
-    from ..workspace.transfer.profiles import import_profiles
+    from ...workspace.transfer.profiles import import_profiles
 
     stem = re.sub(r"[\W_]+", "-", file.stem).strip("-")[:30] or "imported"
     name = name or (f"{stem}-imported" if stem in METHODS else stem)
@@ -152,7 +152,7 @@ def report_user(
     **given: Any,
 ) -> None:
     """Write one user's profile and experiments as an HTML file. It makes no model call."""
-    from ..workspace.transfer.reports import user_report
+    from ...workspace.transfer.reports import user_report
 
     builder = engine_from(given)
     settings = settings_from(given)
@@ -163,7 +163,7 @@ def report_user(
 def _users(
     workspace: Workspace, profiler: Profiler, method: str, named: list[str], drawn: int | None
 ) -> list[str]:
-    from ..experiments.evaluation.cohort import draw_cohort
+    from ...experiments.evaluation.cohort import draw_cohort
 
     data = profiler.dataset
     if choose("method", method, profiler.methods()) not in (

@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..workspace import Run, Workspace
-from . import options as o
-from .evaluate import Cohort, ProfileSeed, cohort_from, loaded_method
-from .option_groups import (
+from ...workspace import Run, Workspace
+from .. import options as o
+from ..option_groups import (
     ENGINE,
     PROFILE,
     SPENDING,
@@ -16,11 +15,12 @@ from .option_groups import (
     spending_from,
     taking,
 )
-from .output import print_json, print_table, say
-from .running import carry_out, conclude, run_fields
+from ..output import print_json, print_table, say
+from ..running import carry_out, conclude, run_fields
+from .evaluate import Cohort, ProfileSeed, cohort_from, loaded_method
 
 if TYPE_CHECKING:
-    from ..experiments.segments.results import SegmentsSummary
+    from ...experiments.segments.results import SegmentsSummary
 
 
 @taking(ENGINE, PROFILE, SPENDING)
@@ -38,8 +38,8 @@ def segments(
     **given: Any,
 ) -> None:
     """Group users into named segments by their profiles, and score each segment's agents."""
-    from ..experiments.segments.spec import SegmentsSpec
-    from ..workspace.segmenting import segments_of_run
+    from ...experiments.segments.spec import SegmentsSpec
+    from ...workspace.segmenting import segments_of_run
 
     workspace = Workspace()
     if run_id:
@@ -68,9 +68,9 @@ def segments(
 
 
 def _print(run: Run, summary: "SegmentsSummary", as_json: bool) -> None:
-    from ..experiments.segments.tables import segments_table
-    from ..experiments.segments.verdict import score_note, source_note, stability_note
-    from ..workspace.segmenting import as_cohort
+    from ...experiments.segments.tables import segments_table
+    from ...experiments.segments.verdict import score_note, source_note, stability_note
+    from ...workspace.segmenting import as_cohort
 
     if as_json:
         print_json(summary.to_json() | run_fields(run))

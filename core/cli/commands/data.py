@@ -7,17 +7,17 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ..datasets import Dataset
-from ..datasets.importing.mapping.columns import ROLES
-from ..datasets.importing.values.scales import scale_words
-from ..datasets.sources.downloads import DOWNLOADS
-from ..domain import Json, TraitscopeError
-from ..tasks import qualifying
-from ..tasks.shortfalls import shortfalls
-from ..workspace import Workspace
-from . import options as o
-from .output import print_json, print_table, say
-from .progress import dataset_progress
+from ...datasets import Dataset
+from ...datasets.importing.mapping.columns import ROLES
+from ...datasets.importing.values.scales import scale_words
+from ...datasets.sources.downloads import DOWNLOADS
+from ...domain import Json, TraitscopeError
+from ...tasks import qualifying
+from ...tasks.shortfalls import shortfalls
+from ...workspace import Workspace
+from .. import options as o
+from ..output import print_json, print_table, say
+from ..progress import dataset_progress
 
 datasets = typer.Typer(
     help="List, show, rename, describe and delete datasets.", no_args_is_help=True

@@ -5,25 +5,25 @@ from typing import Annotated, Any
 import typer
 from pydantic import Field
 
-from ..datasets import Dataset
-from ..domain import Json, Result, TraitscopeError, choose, method_name
-from ..experiments.evaluation.own_methods import (
+from ...datasets import Dataset
+from ...domain import Json, Result, TraitscopeError, choose, method_name
+from ...experiments.evaluation.own_methods import (
     add_profile_file,
     is_file,
     is_function,
     load_function,
 )
-from ..experiments.evaluation.results import EvaluationSummary, Score
-from ..experiments.evaluation.spec import EvaluationSpec
-from ..experiments.evaluation.tables import score_table, tables_by_test
-from ..experiments.studies.designs import STUDIES
-from ..experiments.studies.spec import StudySpec
-from ..recommenders.references import REFERENCE_ENGINE
-from ..runs.cohort import Rule, UserList, read_cohort
-from ..tasks import NDCG_FORMS
-from ..workspace import Run, Workspace
-from . import options as o
-from .option_groups import (
+from ...experiments.evaluation.results import EvaluationSummary, Score
+from ...experiments.evaluation.spec import EvaluationSpec
+from ...experiments.evaluation.tables import score_table, tables_by_test
+from ...experiments.studies.designs import STUDIES
+from ...experiments.studies.spec import StudySpec
+from ...recommenders.references import REFERENCE_ENGINE
+from ...runs.cohort import Rule, UserList, read_cohort
+from ...tasks import NDCG_FORMS
+from ...workspace import Run, Workspace
+from .. import options as o
+from ..option_groups import (
     ENGINES,
     PROFILE,
     SPENDING,
@@ -33,8 +33,8 @@ from .option_groups import (
     spending_from,
     taking,
 )
-from .output import note, print_json, print_table, say
-from .running import carry_out, conclude, run_fields
+from ..output import note, print_json, print_table, say
+from ..running import carry_out, conclude, run_fields
 
 _STUDY_NAMES = (*STUDIES, "variability")
 _METHODS_HELP = (
@@ -119,7 +119,7 @@ def study(
             "--fair-test does not apply to this study. Try --negatives contemporary."
         )
     if name == "variability":
-        from ..experiments.variability.spec import VariabilitySpec
+        from ...experiments.variability.spec import VariabilitySpec
 
         _run(VariabilitySpec, {}, methods, given)
     else:
@@ -130,7 +130,7 @@ def cohort_from(given: str) -> Rule | UserList:
     """What `--cohort` names."""
     if not given.startswith("segment:"):
         return read_cohort(given)
-    from ..workspace.segmenting import segment_cohort
+    from ...workspace.segmenting import segment_cohort
 
     return segment_cohort(Workspace(), given)
 

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..domain import Json, TraitscopeError, UnknownChoice, choose
-from ..workspace import Workspace
-from . import options as o
-from .option_groups import SPENDING, spending_from, taking
-from .options import RunId
-from .output import note, print_json, print_table, say, write_files
-from .running import carry_out, conclude, run_fields
+from ...domain import Json, TraitscopeError, UnknownChoice, choose
+from ...workspace import Workspace
+from .. import options as o
+from ..option_groups import SPENDING, spending_from, taking
+from ..options import RunId
+from ..output import note, print_json, print_table, say, write_files
+from ..running import carry_out, conclude, run_fields
 
 dynamics = typer.Typer(help="Do personas vary over time as people do?", no_args_is_help=True)
 
@@ -66,8 +66,8 @@ def run(
     **given: Any,
 ) -> None:
     """Seed personas, write their days, have each engine rate them, and score the ratings."""
-    from ..experiments.psydybench.scoring.scorecard import SCORINGS
-    from ..experiments.psydybench.spec import DynamicsSpec
+    from ...experiments.psydybench.scoring.scorecard import SCORINGS
+    from ...experiments.psydybench.spec import DynamicsSpec
 
     raters, author = o.engine_specs(engine, writer or "embedded", base_url, max_tokens, reasoning)
     settings = {
@@ -106,7 +106,7 @@ def score(
     as_json: o.AsJson = False,
 ) -> None:
     """Score a table of ratings. A score whose inputs are missing is unavailable."""
-    from ..experiments.psydybench.rating_files import score_ratings
+    from ...experiments.psydybench.rating_files import score_ratings
 
     summary = score_ratings(ratings, population, indicators, scoring=scoring)
     print_json(summary) if as_json else print_scores(summary)
@@ -117,7 +117,7 @@ def show_prompt(
     variant: Annotated[str, Argument(help="The variant to start from.")] = "standard",
 ) -> None:
     """Print the rating prompt, to edit and pass to `run --prompt FILE`."""
-    from ..experiments.psydybench.raters.prompted import rating_prompt
+    from ...experiments.psydybench.raters.prompted import rating_prompt
 
     print(rating_prompt(variant), end="")
 
@@ -129,10 +129,10 @@ def export(
     as_json: o.AsJson = False,
 ) -> None:
     """Write a run's personas, days and ratings, with their texts, as CSV files."""
-    from ..experiments.psydybench.frames import exported_frames
-    from ..experiments.psydybench.results import PersonaUnit
-    from ..experiments.psydybench.spec import DynamicsSpec
-    from ..reports.tables import to_csv
+    from ...experiments.psydybench.frames import exported_frames
+    from ...experiments.psydybench.results import PersonaUnit
+    from ...experiments.psydybench.spec import DynamicsSpec
+    from ...reports.tables import to_csv
 
     runs = Workspace().runs
     stored = runs.get(run_id, summary=False)
@@ -152,7 +152,7 @@ def export(
 
 
 def _prompt_setting(prompt: str) -> Json:
-    from ..experiments.psydybench.spec import prompt_variants
+    from ...experiments.psydybench.spec import prompt_variants
 
     if prompt in prompt_variants():
         return {"prompt": prompt}
@@ -171,9 +171,9 @@ def print_scores(stored: Json) -> None:
     """The tables and the verdict of a run's summary, or of a scored file's."""
     import pandas as pd
 
-    from ..experiments.psydybench import tables
-    from ..experiments.psydybench.results import DynamicsSummary
-    from ..experiments.psydybench.verdict import caveats, cultures_verdict, search_verdict
+    from ...experiments.psydybench import tables
+    from ...experiments.psydybench.results import DynamicsSummary
+    from ...experiments.psydybench.verdict import caveats, cultures_verdict, search_verdict
 
     def show(table: pd.DataFrame, title: str) -> None:
         if len(table):
