@@ -1,5 +1,8 @@
 """Domain values to and from JSON, checked on the way in."""
 
+import json
+from contextlib import suppress
+from dataclasses import is_dataclass
 from functools import cache
 from typing import Any, TypeVar
 
@@ -31,6 +34,17 @@ def to_json(value: object, *, compact: bool = True) -> Any:
     """Plain dicts and lists for a dataclass. `compact` leaves out fields at their default."""
     kind: Any = type(value)
     return _adapter(kind).dump_python(value, mode="json", exclude_defaults=compact)
+
+
+def json_text(value: object) -> bytes:
+    """One line of compact ASCII JSON, for a dataclass or for plain dicts and lists."""
+    if is_dataclass(value):
+        kind: Any = type(value)
+        # Three times as quick, but it refuses the half of a surrogate pair that a reply may hold.
+        with suppress(ValueError):
+            return _adapter(kind).dump_json(value, exclude_defaults=True, ensure_ascii=True)
+        value = to_json(value)
+    return json.dumps(value, separators=(",", ":")).encode()
 
 
 def from_json(kind: type[T], data: Any) -> T:

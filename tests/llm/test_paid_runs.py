@@ -9,6 +9,7 @@ import pytest
 
 from core.domain import PACKAGE_DIR
 from core.llm import Price, save_prices
+from core.workspace import Workspace
 from tests.doubles.server import Fail, Say
 
 
@@ -126,4 +127,6 @@ def test_a_bad_key_stops_at_once_and_no_key_is_stored(cli, command, server, home
     monkeypatch.setenv("COMPATIBLE_API_KEY", "hush-right")
     assert cli("runs", "resume", stopped["id"], "--yes")[0] == 0
     stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
-    assert b"hush-" not in stored + f"{stopped}{err}".encode()
+    tables = ("profiles", "policies", "units")
+    packed = [Workspace(home).db.bodies(f"SELECT body FROM {table}") for table in tables]
+    assert b"hush-" not in stored + f"{stopped}{err}{packed}".encode()

@@ -1,3 +1,4 @@
+import json
 import sqlite3
 import subprocess
 import sys
@@ -5,7 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from core.domain import PACKAGE_DIR, Profile, Trait
+from core.domain import PACKAGE_DIR, Profile, Trait, TraitscopeError
+from core.domain.packing import pack
+from core.experiments.evaluation.spec import EvaluationSpec
 from core.workspace import StorageError, Workspace
 
 WRITER = """
@@ -25,6 +28,28 @@ def test_a_version_survives_a_restart_and_never_changes(workspace):
     workspace.profiles.keep(profile("a", text))
     reopened = Workspace(workspace.home)
     assert reopened.profiles.keep(profile("a", "Another")) == profile("a", text)
+
+
+def test_half_a_surrogate_pair_survives_packing(workspace):
+    workspace.profiles.keep(profile("a", "Cut off at \ud83d"))
+    assert Workspace(workspace.home).profiles.find("a") == profile("a", "Cut off at \ud83d")
+
+
+def test_a_user_takes_under_an_eighth_of_the_json(workspace, small):
+    data = workspace.datasets.install(small.folder, "small")
+    workspace.run(EvaluationSpec(users=1, tasks=("ranking",)), data)
+    sql = " UNION ALL ".join(f"SELECT body FROM {t}" for t in ("profiles", "policies", "units"))
+    stored = sum(len(row["body"]) for row in workspace.db.read(sql))
+    assert 8 * stored < len(json.dumps(workspace.db.bodies(sql)))
+
+
+@pytest.mark.parametrize("damage", ["substr(body, 1, 40)", "x'0102030405'", "x''", "'{'"])
+def test_a_damaged_body_is_explained(workspace, damage):
+    workspace.profiles.keep(profile("a"))
+    with workspace.db.write() as db:
+        db.execute(f"UPDATE profiles SET body = {damage}")
+    with pytest.raises(StorageError, match=r"damaged.*backup"):
+        workspace.profiles.find("a")
 
 
 def test_threads_and_another_process_write_at_once(workspace):
@@ -67,7 +92,7 @@ def test_a_full_disk_is_explained_and_loses_nothing(workspace):
     with workspace.db.write() as db:
         db.execute("PRAGMA max_page_count = 1")
     with pytest.raises(StorageError, match="full"):
-        workspace.profiles.keep(profile("big", "x" * 100_000))
+        workspace.profiles.keep(profile("big", str(list(range(50_000)))))
     reopened = Workspace(workspace.home)
     assert reopened.profiles.find("kept") == profile("kept")
     assert reopened.profiles.find("big") is None
@@ -77,3 +102,13 @@ def test_a_home_that_is_a_file_is_explained(home):
     home.write_text("")
     with pytest.raises(StorageError, match="TRAITSCOPE_HOME"):
         Workspace(home)
+
+
+def test_lazy_units_are_read_one_by_one_and_as_they_were_kept(workspace):
+    workspace.runs.keep_unit("r", "b", {"n": 2})
+    workspace.runs.keep_unit("r", "a", pack({"n": 1}))
+    units = workspace.runs.lazy_units("r")
+    assert (list(units), units["a"], units.get("c")) == (["a", "b"], {"n": 1}, None)
+    workspace.runs.drop_units("r")
+    with pytest.raises(TraitscopeError, match="deleted"):
+        units["b"]

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from core import Workspace, export_run, import_profiles, import_run, run_report
+from core.workspace.transfer.profiles import list_profiles
 from tests.fixtures.contents import contents, restore
 
 FORMATS = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*"))
@@ -19,6 +20,11 @@ def old(folder, home):
 
 def test_the_workspace_holds_all_that_it_held(folder, old):
     assert contents(old) == json.loads((folder / "contents.json").read_text())
+
+
+def test_earlier_profiles_are_listed_with_their_settings(old):
+    built = list_profiles(old, old.datasets.open("games"))
+    assert any(row["settings"].get("window") == 6 for row in built)
 
 
 def test_every_run_still_gives_its_report_and_its_file(old, tmp_path):

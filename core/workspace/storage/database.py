@@ -12,6 +12,7 @@ from filelock import FileLock
 from sqlite_utils import Database
 
 from ...domain import VERSION, StorageError
+from ...domain.packing import unpack, unpacked_text
 from .migrations import known_migrations, migrations
 
 _BUSY_SECONDS = 120
@@ -21,7 +22,7 @@ Guard = Callable[[str], None]
 
 
 def encode(body: object) -> str:
-    """Compact JSON, as the `body` columns hold it."""
+    """Compact JSON, as `body` columns hold it. Those of the largest tables are packed instead."""
     return json.dumps(body, separators=(",", ":"))
 
 
@@ -49,8 +50,17 @@ class Store:
         return next(iter(self.bodies(sql, parameters)), None)
 
     def bodies(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
-        with self._explained():
-            return [json.loads(row["body"]) for row in self.read(sql, parameters)]
+        return [self.decoded(row["body"]) for row in self.read(sql, parameters)]
+
+    def decoded(self, body: bytes | str) -> Any:
+        with self._undamaged():
+            return unpack(body)
+
+    def text(self, sql: str, parameters: Sequence[object] = ()) -> bytes | None:
+        """The first row's `body` as JSON that is still to be parsed."""
+        rows = self.read(sql, parameters)
+        with self._undamaged():
+            return unpacked_text(rows[0]["body"]) if rows else None
 
     @contextmanager
     def write(self) -> Iterator[Database]:
@@ -85,6 +95,13 @@ class Store:
                 f"The workspace in {self.path.parent} was written by a newer Traitscope than this "
                 f"one ({VERSION}). Upgrade Traitscope to open it. Nothing was changed."
             )
+
+    @contextmanager
+    def _undamaged(self) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            raise StorageError(self._damaged(error)) from error
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -43,5 +43,15 @@ def m001_tables(db: Database) -> None:
         db.execute(statement)
 
 
+@migrations()
+def m002_packed_bodies(db: Database) -> None:
+    """New profiles, policies and units are packed, which SQL can't read. Old ones stay as text."""
+    db.execute("ALTER TABLE profiles ADD COLUMN settings TEXT")
+    db.execute(
+        """UPDATE profiles SET settings = coalesce(json_extract(body, '$.settings'), '{}')
+           WHERE json_valid(body)"""
+    )
+
+
 def known_migrations() -> set[str]:
     return {migration.name for migration in migrations.pending(Database(memory=True))}

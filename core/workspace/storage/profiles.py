@@ -3,8 +3,9 @@
 import time
 from functools import lru_cache
 
-from ...domain import Policy, Profile, from_json, to_json
-from .database import Store, encode
+from ...domain import Policy, Profile, from_json
+from ...profiles.packed import PackedPolicy, PackedProfile
+from .database import Store
 
 
 class StoredProfiles:
@@ -23,10 +24,8 @@ class StoredProfiles:
             return None
 
     def keep(self, profile: Profile) -> Profile:
-        columns = ("id", "dataset", "user", "method", "engine", "parent")
-        row = {name: getattr(profile, name) for name in columns}
-        row |= {"created": time.time(), "body": encode(to_json(profile))}
-        return profile if self._db.insert_new("profiles", row) else self.find(profile.id) or profile
+        inserted = self.keep_packed(PackedProfile.of(profile))
+        return profile if inserted else self.find(profile.id) or profile
 
     def find_policy(self, policy_id: str) -> Policy | None:
         try:
@@ -35,10 +34,14 @@ class StoredProfiles:
             return None
 
     def keep_policy(self, policy: Policy) -> Policy:
-        row = {name: getattr(policy, name) for name in ("id", "profile", "task")}
-        row["body"] = encode(to_json(policy))
-        inserted = self._db.insert_new("policies", row)
+        inserted = self.keep_packed(PackedPolicy.of(policy))
         return policy if inserted else self.find_policy(policy.id) or policy
+
+    def keep_packed(self, packed: PackedProfile | PackedPolicy) -> bool:
+        """Store it unless its id is taken, and say whether it was stored."""
+        if isinstance(packed, PackedPolicy):
+            return self._db.insert_new("policies", packed._asdict())
+        return self._db.insert_new("profiles", packed._asdict() | {"created": time.time()})
 
     def policy_of(self, profile_id: str, task: str) -> Policy | None:
         rows = self._db.read(

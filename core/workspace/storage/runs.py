@@ -3,11 +3,13 @@
 import json
 import secrets
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ...domain import VERSION, Json, TraitscopeError, UnknownChoice, from_json, to_json
+from ...domain.lazy import LazyMapping
+from ...domain.packing import pack
 from ...runs.released import as_it_ran
 from ...runs.run import Run
 from .database import Guard, Store, encode
@@ -29,7 +31,7 @@ class StoredRuns:
         self.insert(run)
         return run
 
-    def insert(self, run: Run, units: Mapping[str, Json] | None = None) -> None:
+    def insert(self, run: Run, units: Iterable[tuple[str, Json | bytes]] = ()) -> None:
         """Store a run as given, with its summary and units."""
         row = {name: getattr(run, name) for name in _IN_COLUMNS}
         row |= {"owner": this_process(), "heartbeat": time.time(), "cancel": 0, "body": _body(run)}
@@ -37,7 +39,7 @@ class StoredRuns:
             if not self._db.insert_new("runs", row):
                 raise TraitscopeError(f"The run {run.id} is already in this workspace.")
             self.save(run)
-            for unit, body in (units or {}).items():
+            for unit, body in units:
                 self.keep_unit(run.id, unit, body)
 
     def get(self, run_id: str, *, summary: bool = True) -> Run:
@@ -59,8 +61,20 @@ class StoredRuns:
         return [_run(row) for row in rows]
 
     def units(self, run_id: str) -> dict[str, Json]:
+        """Every finished unit at once, by name. For a run of any size, use `lazy_units`."""
         rows = self._db.read("SELECT unit, body FROM units WHERE run = ? ORDER BY unit", [run_id])
-        return {row["unit"]: json.loads(row["body"]) for row in rows}
+        return {row["unit"]: self._db.decoded(row["body"]) for row in rows}
+
+    def lazy_units(self, run_id: str) -> Mapping[str, Json]:
+        """The units that are finished by now, in order of name, each read when asked for."""
+
+        def read(unit: str) -> Json:
+            if (body := self.unit(run_id, unit)) is None:
+                raise TraitscopeError(f"The run {run_id} was deleted or restarted just now.")
+            return body
+
+        rows = self._db.read("SELECT unit FROM units WHERE run = ? ORDER BY unit", [run_id])
+        return LazyMapping((row["unit"] for row in rows), read)
 
     def unit_names(self, run_id: str) -> Sequence[str]:
         """The finished units, in the order in which they ended."""
@@ -72,11 +86,12 @@ class StoredRuns:
         body: Json | None = self._db.body(sql, [run_id, unit])
         return body
 
-    def keep_unit(self, run_id: str, unit: str, body: Json) -> None:
-        """Store a unit. One that a retry has done again takes the earlier one's place."""
+    def keep_unit(self, run_id: str, unit: str, body: Json | bytes) -> None:
+        """Store a unit, packed already or not. One that is done again replaces the earlier."""
+        packed = body if isinstance(body, bytes) else pack(body)
         sql = "INSERT INTO units VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body"
         with self._db.write() as db:
-            db.execute(sql, [run_id, unit, encode(body)])
+            db.execute(sql, [run_id, unit, packed])
 
     def drop_units(self, run_id: str) -> None:
         with self._db.write() as db:

@@ -125,8 +125,7 @@ def import_profiles(
 def list_profiles(workspace: Workspace, dataset: Dataset) -> list[Json]:
     """The stored profiles, by method, engine and settings, and then the named sets."""
     built = workspace.db.read(
-        """SELECT method, engine, json_extract(body, '$.settings') AS settings,
-                  count(DISTINCT user) AS users
+        """SELECT method, engine, settings, count(DISTINCT user) AS users
            FROM profiles WHERE dataset = ? AND parent = '' GROUP BY 1, 2, 3 ORDER BY 1, 2, 3""",
         [dataset.fingerprint],
     )

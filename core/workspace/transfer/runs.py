@@ -280,5 +280,5 @@ def _store(workspace: Workspace, run: Run, bundle: Bundle, renamed: dict[str, st
             )
     workspace.documents.keep(VIEW, run.id, {"renamed": renamed, "sets": bundle.sets})
     units = {unit["unit"]: unit["body"] for unit in bundle.units}
-    workspace.runs.insert(replace(run, summary=bundle.run.get("summary", {})), units)
+    workspace.runs.insert(replace(run, summary=bundle.run.get("summary", {})), units.items())
     return adopt_reviews(workspace, run, _reviews(bundle))

@@ -1,0 +1,34 @@
+"""JSON as compressed bytes: how profiles, policies and units are stored.
+
+These are pure functions, so a worker can pack what it made and leave only the writing to the owner.
+"""
+
+import json
+from typing import Any
+
+import pyarrow as pa
+
+from .codec import json_text
+
+_FORMAT = "zstd"
+_LEVEL = 9  # higher levels take three times as long to save another 1%
+
+
+def pack(value: object) -> bytes:
+    """A dataclass, or plain dicts and lists."""
+    return bytes(pa.Codec(_FORMAT, _LEVEL).compress(json_text(value), asbytes=True))
+
+
+def unpack(stored: bytes | str) -> Any:
+    """Plain dicts and lists. Raises `ValueError` if the bytes are damaged."""
+    return json.loads(unpacked_text(stored))
+
+
+def unpacked_text(stored: bytes | str) -> bytes:
+    """The JSON itself. A `str` is JSON that was never packed, as older workspaces hold it."""
+    if isinstance(stored, str):
+        return stored.encode()
+    try:
+        return bytes(pa.input_stream(pa.py_buffer(stored), compression=_FORMAT).read())
+    except OSError as error:
+        raise ValueError(str(error)) from error
