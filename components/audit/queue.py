@@ -11,7 +11,7 @@ from core.domain import Event, Json, TraitscopeError, digest
 from core.experiments.audit.checks import CHECKS
 from core.experiments.audit.results import CohortTrait, Flag
 from core.experiments.audit.tables import NOT_CHECKED, queue_table
-from core.workspace.audits import ReviewQueue
+from core.workspace.audits import NOT_REVIEWED, ReviewQueue
 from core.workspace.reviews import PAST, Action
 
 from ..common.calls import call_button
@@ -130,6 +130,8 @@ def card(audit: ReviewQueue, trait: CohortTrait, place: str) -> None:
         )
         if made := audit.review_of(trait):
             st.caption(plain(f"{PAST[made.action]} in review. {made.new_text} {made.note}"))
+        elif audit.named:
+            st.caption(NOT_REVIEWED)
         elif not audit.target:
             st.caption("A baseline stays as its authors define it, so it is not reviewed.")
         else:

@@ -57,8 +57,7 @@ def new_audit(chosen: Choices, opened: bool) -> None:
     if not panel.open:
         return
     paid, most = chosen.profile_engine.paid, chosen.dataset.n_users
-    built = (*METHODS, *chosen.context().named)
-    sets = [name for name in chosen.profiler().methods() if name not in built]
+    own = [name for name in chosen.profiler().methods() if name not in METHODS]
     with panel:
         with st.container(horizontal=True):
             users = st.number_input(
@@ -71,7 +70,7 @@ def new_audit(chosen: Choices, opened: bool) -> None:
             )
             method = st.selectbox(
                 "Profiles",
-                [AUDITED, *sets],
+                [AUDITED, *own],
                 format_func=method_name,
             )
             seeds = st.number_input(

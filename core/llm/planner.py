@@ -19,7 +19,8 @@ class Plan:
     """`budget` covers `users` at the dearest, and `most_users` at the cheapest.
 
     `gap` is for `users`, and None if they are too few or the run compares no methods. `everyone`
-    says that the dataset, not the money, sets the limit.
+    says that the dataset, not the money, sets the limit, and `maybe_everyone` that it does at the
+    cheapest.
     """
 
     budget: float
@@ -27,6 +28,7 @@ class Plan:
     most_users: int
     gap: float | None
     everyone: bool = False
+    maybe_everyone: bool = False
 
     @property
     def sentence(self) -> str:
@@ -35,9 +37,10 @@ class Plan:
             return f"{money} does not cover one user."
         users = f"{self.users:,} user{'s' * (self.users != 1)}"
         if self.everyone:
-            said = f"{money} covers all {users}."
+            said = f"{money} covers all {users} that the dataset has for this run."
         else:
             more = f", and up to {self.most_users:,}" * (self.most_users > self.users)
+            more += ", which is all that the dataset has for this run" * self.maybe_everyone
             said = f"At this run's cost for each user, {money} buys {users}{more}."
         if self.gap is None:
             return said
@@ -58,7 +61,7 @@ def plan(estimate: CostEstimate, budget: float) -> Plan | None:
         for cost in (estimate.cost_high, estimate.cost_low)
     )
     gap = smallest_gap(users, estimate.runs) if estimate.runs else None
-    return Plan(budget, users, most, gap, everyone=users == limit)
+    return Plan(budget, users, most, gap, everyone=users == limit, maybe_everyone=most == limit)
 
 
 def smallest_gap(users: int, runs: int) -> float | None:

@@ -35,6 +35,19 @@ _OF_TRAITS = {
 _OF_POLICY = ("perturb", *(s for s in SETTINGS if s not in _OF_TRAITS["apg"]))
 
 
+class BrokenMethod(TraitscopeError):
+    """A `fault` in a method's file. `excerpt` has the numbered lines around it, if it is on one."""
+
+    def __init__(self, fault: str, text: str = "", line: int = 0) -> None:
+        self.fault = fault
+        self.excerpt = "\n".join(
+            f"{'>' if n == line else ' '} {n:>3} | {words}".rstrip()
+            for n, words in enumerate(text.split("\n"), 1)
+            if line and abs(n - line) <= 1
+        )
+        super().__init__(f"{fault}\n{self.excerpt}".rstrip())
+
+
 class _File(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -148,30 +161,38 @@ def located(text: str, key: str = "") -> Iterator[None]:
     try:
         yield
     except tomllib.TOMLDecodeError as error:
-        raise TraitscopeError(f"The method's file is not valid TOML: {error}.") from error
+        said = f"The method's file is not valid TOML: {error}."
+        found = re.search(r"at line (\d+)", said)
+        raise BrokenMethod(said, text, int(found[1]) if found else 0) from error
     except BrokenPrompt as error:
         line, rest = _line_of(text, error.prompt)
-        line += error.line - (not rest.rstrip().endswith(("'''", '"""')))
-        raise TraitscopeError(
-            f"The method is broken at line {line} (line {error.line} of the prompt "
+        if line:  # else the fault shows in a prompt that the method leaves as it is
+            line += error.line - (not rest.rstrip().endswith(("'''", '"""')))
+        said = (
+            f"The method is broken{_at(line)} (line {error.line} of the prompt "
             f"'{error.prompt}'): {error.reason.rstrip('.')}."
-        ) from error
+        )
+        raise BrokenMethod(said, text, line) from error
     except ValidationError as error:
         first = error.errors()[0]
         field = str(first["loc"][-1]) if first["loc"] else key
         line, _ = _line_of(text, key if key.startswith("paths") else field)
-        raise TraitscopeError(
-            f"The method is broken at line {line}: {field}: {first['msg']}."
-        ) from error
+        said = f"The method is broken{_at(line)}: {field}: {first['msg']}."
+        raise BrokenMethod(said, text, line) from error
     except TraitscopeError as error:
         line, _ = _line_of(text, key)
-        raise TraitscopeError(f"The method is broken at line {line}. {error}") from error
+        raise BrokenMethod(f"The method is broken{_at(line)}. {error}", text, line) from error
+
+
+def _at(line: int) -> str:
+    return f" at line {line}" if line else ""
 
 
 def _line_of(text: str, key: str) -> tuple[int, str]:
+    """The number and text of the line that sets the key. The number is 0 if none does."""
     start = re.compile(rf"\s*\[*(\w+\.)?{re.escape(key)}\s*[=\]]")
     lines = enumerate(text.split("\n"), 1)
-    return next(((n, line) for n, line in lines if start.match(line)), (1, ""))
+    return next(((n, line) for n, line in lines if start.match(line)), (0, ""))
 
 
 def latest_methods(documents: DocumentStore) -> dict[str, NamedMethod]:

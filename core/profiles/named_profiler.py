@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from ..domain import EngineSpec, Profile, Step, Workload, digest, to_json
+from ..domain import EngineSpec, Profile, Step, digest, to_json
 from ..engines import reworded
+from .forecast import Need, cheapest
 from .named import NamedMethod
 from .profiler import Agent, Profiler
+from .recipe import Recipe
 
 
 class MethodProfiler(Profiler):
@@ -38,13 +40,15 @@ class MethodProfiler(Profiler):
 
     cast = agent  # the released name
 
-    def workloads(
-        self, spec: EngineSpec, users: Sequence[str], methods: Sequence[str], tasks: Sequence[str]
-    ) -> list[Workload]:
-        loads = super().workloads(spec, users, methods, tasks)
-        for variant in filter(None, map(self.variant, methods)):
-            loads += variant.workloads(spec, users, [variant.method.based_on], tasks)
-        return loads
+    def needs(
+        self, spec: EngineSpec, users: Sequence[str], method: str, tasks: Sequence[str]
+    ) -> list[Need]:
+        if not (variant := self.variant(method)):
+            return super().needs(spec, users, method, tasks)
+        base = variant.method.based_on
+        own = variant.needs(spec, users, base, tasks)
+        least = cheapest([*own, *super().needs(spec, users, base, tasks)])
+        return [least[need.key] for need in own]
 
 
 class Variant(Profiler):
@@ -62,6 +66,9 @@ class Variant(Profiler):
 
     def path(self, task: str) -> tuple[Step, ...]:
         return self.method.paths.get(task) or super().path(task)
+
+    def _recipe(self, spec: EngineSpec, method: str) -> Recipe:
+        return Recipe.of(self.method, self.settings, spec)
 
     def _policy_id(self, profile: Profile, task: str) -> str:
         key, own = super()._policy_id(profile, task), self.method.paths.get(task)

@@ -29,10 +29,11 @@ from ..reading import describe_event
 from ..tasks import FAMILY, require_task, task_named, visible_fields
 from .counterfactual import map_traits
 from .decision_path import generated_path, template_path
-from .forecast import forecast
+from .forecast import Need, forecast, policy_needs, profile_needs
 from .lineage import consolidate, extract
 from .methods import AUDITED, METHODS
 from .probes import make_probes
+from .recipe import Recipe
 from .settings import ProfileSettings
 from .store import MemoryDocuments, MemoryStore, ProfileStore, audited_set
 from .supplied import traits_from_text
@@ -159,23 +160,32 @@ class Profiler:
         """The model calls needed for those profiles and policies that are not stored yet."""
         if not spec.paid:
             return []
-        known = [method for method in methods if method in METHODS]
-        one_each = {METHODS[method].source: method for method in known if method != AUDITED}
-        if AUDITED in known:
-            one_each.setdefault("apg", AUDITED)
-        unbuilt = [s for s, m in one_each.items() for u in users if not self.stored_profile(u, m)]
-        unmapped = []
+        needs = {method: self.needs(spec, users, method, tasks) for method in methods}
+        return forecast(spec, self.dataset, needs)
+
+    def needs(
+        self, spec: EngineSpec, users: Sequence[str], method: str, tasks: Sequence[str]
+    ) -> list[Need]:
+        if method not in METHODS:
+            return []
+        recipe = self._recipe(spec, method)
+        needs = [
+            Need(
+                "plan", recipe.path(task), int(not self.documents.get("path", self._path_id(task)))
+            )
+            for task in filter(recipe.plans, tasks)
+        ]
         for user in users:
-            mapped = [
-                self.stored_profile(user, m) for m in known if METHODS[m].guidance == "policy"
-            ]
-            for profile in {p.id if p else "": p for p in mapped}.values():
-                missing = [t for t in tasks if not (profile and self.stored_policy(profile, t))]
-                size = len(profile.traits) if profile else self.settings.max_traits
-                unmapped += [(size, len(missing))] if missing else []
-        stepwise = self.settings.path == "generated" and any(METHODS[m].guidance for m in known)
-        unplanned = sum(not self.documents.get("path", self._path_id(t)) for t in tasks if stepwise)
-        return forecast(spec, self.dataset, self.settings, unbuilt, unmapped, unplanned, known)
+            profile = self.stored_profile(user, method)
+            if not (profile and profile.parent):  # a reviewed one says nothing of the original
+                needs += profile_needs(recipe, user, stored=bool(profile))
+            if METHODS[method].guidance == "policy":
+                stored = [task for task in tasks if profile and self.stored_policy(profile, task)]
+                needs += policy_needs(recipe, user, profile, tasks, stored)
+        return needs
+
+    def _recipe(self, spec: EngineSpec, method: str) -> Recipe:
+        return Recipe.of(method, self.settings, spec)
 
     def _build(self, user: str, source: str) -> Profile:
         window, settings = self.window(user), self.settings

@@ -12,15 +12,19 @@ from ..experiments.audit.results import AuditSummary, CohortTrait
 from ..experiments.audit.spec import AuditSpec
 from ..experiments.evaluation.spec import EvaluationSpec
 from ..profiles import AUDITED
+from .methods import Methods
 from .reviews import Action, Review, Reviews, reviewed_set
 from .storage.runs import Run
 from .workspace import REPLAY, Workspace
+
+NOT_REVIEWED = "A named method's profiles are not reviewed: edit the method to change them."
 
 
 class ReviewQueue:
     """An audit's findings, and the reviews that had been made when the queue was opened.
 
-    `target` is the set that holds the reviewed versions. A baseline has none.
+    `target` is the set that holds the reviewed versions. A baseline has none, and nor has a
+    named method, whose profiles follow its file.
     """
 
     def __init__(
@@ -28,7 +32,9 @@ class ReviewQueue:
     ) -> None:
         self.workspace, self.dataset, self.run, self.summary = workspace, dataset, run, summary
         self.spec = AuditSpec.model_validate(run.spec)
-        self.target = reviewed_set(self.spec.method, summary.profile_engine) or ""
+        self.named = self.spec.method in Methods(workspace).of_run(run.id)
+        target = reviewed_set(self.spec.method, summary.profile_engine)
+        self.target = target if target and not self.named else ""
         self._reviews = Reviews(workspace)
         self.history = self._reviews.history(run.dataset, self.target)
         self.standing = [made for made in self.history if not made.undone]
@@ -53,6 +59,8 @@ class ReviewQueue:
 
     def judge(self, trait: CohortTrait, action: Action, text: str, note: str = "") -> Profile:
         """Review a trait. `text` is its wording as the reviewer left it."""
+        if self.named:
+            raise TraitscopeError(NOT_REVIEWED)
         if action == "accept" and text.split() != trait.text.split():
             raise TraitscopeError("The wording was changed: click Rewrite to keep the change.")
         return self._reviews.review(

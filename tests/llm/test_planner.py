@@ -44,6 +44,8 @@ def test_rating_runs_that_repeat_a_question_are_pointed_out(workspace, small):
 def test_a_budget_buys_users_up_to_those_that_there_are():
     assert (plan(TEN, 20).users, plan(TEN, 20).most_users) == (20, 40)
     assert "covers all 50 users" in plan(TEN, 500).sentence
+    assert "up to 50, which is all that the dataset has" in plan(TEN, 30).sentence
+    assert "dataset" not in plan(TEN, 20).sentence
     assert plan(TEN, 0.1).sentence == "$0.10 does not cover one user."
     assert plan(TEN, 1).gap is None
     assert plan(CostEstimate(users=3, cost_low=None, cost_high=None), 30) is None

@@ -1,12 +1,14 @@
 import pytest
 
-from core import EngineSpec, EvaluationSpec, Limits, TraitscopeError, Workspace
+from core import AuditSpec, EngineSpec, EvaluationSpec, Limits, TraitscopeError, Workspace
 from core.engines import EDITABLE_PROMPTS
+from core.experiments.audit.results import AuditSummary
 from core.experiments.evaluation.results import records
-from core.profiles import example_user
+from core.profiles import ProfileSettings, example_user
 from core.profiles.drafts import draft
 from core.profiles.named import read_method
 from core.profiles.preview import filled_in
+from core.workspace.audits import ReviewQueue
 from core.workspace.methods import Methods
 from core.workspace.transfer.runs import export_run, import_run
 from tests.doubles.connections import server  # noqa: F401
@@ -54,8 +56,9 @@ def test_a_copy_changes_nothing_and_every_shipped_prompt_fills_in_alike(workspac
     ],
 )
 def test_a_broken_template_is_refused_with_its_line(workspace, small, body):
-    with pytest.raises(TraitscopeError, match="at line 7 "):
+    with pytest.raises(TraitscopeError, match="at line 7 ") as refused:
         Methods(workspace).add(TERSE.replace("BODY", body), small)
+    assert f">   7 | {body}" in str(refused.value)
     assert Methods(workspace).latest() == {}
 
 
@@ -88,6 +91,49 @@ def test_own_paths_and_settings_leave_the_original_alone(workspace, small):
     mine, original = (profiler.agent(user, name, "ranking") for name in ("mine", "apg"))
     assert len(mine.profile.window) == 4 < len(original.profile.window)
     assert mine.policy.path[1].name == "Drop misses" != original.policy.path[1].name
+
+
+def test_an_estimate_bills_each_call_once_to_those_that_make_it(workspace, small, server):  # noqa: F811
+    workspace.datasets.install(small.folder, "small")
+    for name, old, new in (
+        ("copy", "", ""),
+        ("stepped", "Demote near", "Drop"),
+        ("worded", "Now decide", "Now choose"),
+    ):
+        Methods(workspace).add(draft(name, "apg").replace(old, new), small)
+    every = ("apg", "copy", "stepped", "worded")
+    few = ProfileSettings(max_traits=1, probes=1, max_probes=1)
+    design = {"tasks": ["ranking"], "users": 1, "runs": 1, "engines": [server.spec()]}
+
+    def planned(*methods):
+        return EvaluationSpec(methods=methods, profile=few, **design)
+
+    expected = workspace.estimate(planned(*every), small)
+    apart = [("apg", "copy"), ("stepped",), ("worded",)]
+    assert {(part.methods, part.stage): part.calls for part in expected.parts} == {
+        (every, "Extract traits"): 3,
+        (every, "Consolidate"): 1,
+        (every, "Negate traits"): 1,
+        **{(methods, "Probe"): 16 for methods in apart},
+        **{(methods, "Decide"): 1 for methods in apart},
+    }
+    workspace.run(planned("apg"), small)
+    rest = workspace.estimate(planned("worded"), small)
+    assert [part.stage for part in rest.parts] == ["Probe", "Decide"]
+    workspace.run(planned(*every), small)
+    assert len(server.requests) == expected.calls
+
+
+def test_an_audit_checks_a_named_methods_own_profiles_and_takes_no_reviews(workspace, small):
+    workspace.datasets.install(small.folder, "small")
+    Methods(workspace).add(draft("mine", "apg").replace("# window = 15", "window = 4"), small)
+    run = workspace.run(AuditSpec(method="mine", users=1, seeds=1, tasks=["ranking"]), small)
+    [unit] = workspace.runs.units(run.id).values()
+    assert [len(workspace.profiles.find(key).window) for key in unit["profiles"]] == [4, 4]
+    queue = ReviewQueue(workspace, small, run, AuditSummary.model_validate(run.summary))
+    trait = queue.summary.traits[0]
+    with pytest.raises(TraitscopeError, match="edit the method"):
+        queue.judge(trait, "reject", trait.text)
 
 
 def asks(user, window, model):

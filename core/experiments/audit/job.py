@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from ...domain import (
@@ -19,7 +20,9 @@ from ...domain import (
 from ...engines import Judge
 from ...llm.rehearsal import Rehearsal
 from ...profiles import AUDITED, METHODS, Profiler
-from ...profiles.forecast import forecast
+from ...profiles.forecast import Need, forecast, policy_needs
+from ...profiles.named_profiler import Variant
+from ...profiles.recipe import Recipe
 from ...runs.cohort import Population
 from ...runs.context import RunContext
 from ...tasks import available_tasks, require_task
@@ -42,27 +45,18 @@ class AuditJob:
     def __init__(self, spec: AuditSpec, context: RunContext) -> None:
         self.spec, self.dataset = spec, context.dataset
         self.engines = list(dict.fromkeys(filter(None, (spec.engine, spec.judge))))
-        self._profiler = context.profiler(spec.engine, spec.profile)
-        if choose("method", spec.method, self._profiler.methods()) in _TRAITLESS:
+        self._context, self._named = context, context.named.get(spec.method)
+        choose("method", spec.method, context.profiler(spec.engine, spec.profile).methods())
+        self._method = self._named.based_on if self._named else spec.method
+        if self._method in _TRAITLESS:
             raise TraitscopeError(f"The method '{spec.method}' writes no traits to audit.")
-        if spec.method in context.named:
-            raise TraitscopeError(
-                f"'{spec.method}' is a named method, and an audit takes only a built-in method or "
-                "an imported set of profiles."
-            )
+        self._profiler = self._builder(0)
         self._tasks = spec.tasks or available_tasks(self.dataset)
         for task in self._tasks:
             require_task(self.dataset, task)
-        built_in = METHODS.get(spec.method)
+        built_in = METHODS.get(self._method)
         self._source = built_in.source if built_in else ""
-        self._reseeded = [
-            context.profiler(
-                spec.engine, spec.profile.model_copy(update={"seed": spec.profile.seed + n})
-            )
-            for n in range(1, spec.seeds + 1)
-            if built_in
-        ]
-        self._context = context
+        self._reseeded = [self._builder(n) for n in range(1, spec.seeds + 1) if built_in]
         self._cohort = context.cohort(lambda: self._draw(context))
         self._reader = ClaimReader(context.reader)
         self._judge = spec.judge and Judge(self.dataset, context.session.model(spec.judge))
@@ -78,7 +72,7 @@ class AuditJob:
 
     def work(self, unit: str) -> AuditUnit:
         try:
-            profile = self._profiler.profile(unit, self.spec.method)
+            profile = self._profiler.profile(unit, self._method)
         except InvalidReply as error:
             return AuditUnit(user=unit, invalid=1, unbuilt=error.reason, calls=tuple(error.calls))
         side_by_side = self._profiler.engine.map
@@ -107,7 +101,7 @@ class AuditJob:
         units = [done[user] for user in self._cohort if user in done]
         scope = Scope(
             profiles=sum(unit.unbuilt is None for unit in units),
-            passes=self.spec.profile.passes if self._source == "apg" else 0,
+            passes=self._profiler.settings.passes if self._source == "apg" else 0,
             seeds=len(self._reseeded),
         )
         engine, judge = self._profiler.engine.name, self.spec.judge.name if self.spec.judge else ""
@@ -121,19 +115,29 @@ class AuditJob:
 
     def workloads(self, done: Mapping[str, AuditUnit]) -> Sequence[Workload]:
         spec, users = self.spec, [user for user in self._cohort if user not in done]
+        settings = self._profiler.settings
         method = AUDITED if spec.method == AUDITED else self._source or spec.method
         loads = self._profiler.workloads(spec.engine, users, [method], self._tasks)
         for other in self._reseeded:
             loads += other.workloads(spec.engine, users, [self._source], [])
         if spec.engine.paid and self._source != "apg":
-            stored = (self._profiler.stored_profile(user, method) for user in users)
-            sizes = [len(p.traits) if p else spec.profile.max_traits for p in stored]
-            unmapped = [(size, len(self._tasks)) for size in sizes]
-            loads += forecast(spec.engine, self.dataset, spec.profile, [], unmapped, 0)
+            recipe = Recipe.of("apg", settings, spec.engine)
+            needs: list[Need] = []
+            for user in users:
+                profile = self._profiler.stored_profile(user, method)
+                needs += policy_needs(recipe, user, profile, self._tasks, stored=())
+            loads += forecast(spec.engine, self.dataset, {spec.method: needs})
+        loads = [replace(load, methods=(spec.method,)) for load in loads]
         if self._judge and (unjudged := self._unjudged(users, self._judge.spec)):
             histories = [self._history(user) for user in unjudged[:_HISTORIES_MEASURED]]
-            loads += [self._judge.workload(len(unjudged), spec.profile.max_traits, histories)]
+            loads += [self._judge.workload(len(unjudged), settings.max_traits, histories)]
         return loads
+
+    def _builder(self, reseeded_by: int) -> Profiler:
+        settings = self.spec.profile
+        settings = settings.model_copy(update={"seed": settings.seed + reseeded_by})
+        profiler = self._context.profiler(self.spec.engine, settings)
+        return Variant(profiler, self._named) if self._named else profiler
 
     def _unjudged(self, users: Sequence[str], engine: EngineSpec) -> list[str]:
         """The users on whose profile no stored call has the judge's answer."""
@@ -142,7 +146,7 @@ class AuditJob:
         judge = Judge(self.dataset, rehearsal.model(engine))
 
         def answered(user: str) -> bool:
-            profile = self._profiler.stored_profile(user, self.spec.method)
+            profile = self._profiler.stored_profile(user, self._method)
             if profile is None or (profile.invalid and session.asks_again):  # it will be built
                 return False
             try:
@@ -176,9 +180,8 @@ class AuditJob:
         if self._source == "apg":
             return self._profiler.policy(profile, task)
         # Stored, a policy would start to guide this method's agent in later evaluations.
-        apart = Profiler(
-            self.dataset, self._profiler.engine, self.spec.profile, None, self._context.documents
-        )
+        engine, settings = self._profiler.engine, self._profiler.settings
+        apart = Profiler(self.dataset, engine, settings, None, self._context.documents)
         return apart.policy(profile, task)
 
     def _rewritten(self, profile: Profile) -> list[str]:

@@ -1,13 +1,14 @@
 """Trying every method on every instance of a user. Evaluations and studies differ in conditions."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from ...domain import EngineSpec, Instance, InvalidReply, Unavailable, Workload, choose
 from ...engines import Engine, workload
 from ...profiles import METHODS, Agent, ProfileSettings
+from ...profiles.recipe import Recipe
 from ...recommenders.references import FREE_REFERENCES, REFERENCES
 from ...runs.cohort import Population, Tested
 from ...runs.context import RunContext
@@ -133,12 +134,27 @@ class Runner:
             )
         ]
         held_out = [len(self.dataset.item_positions(user)[1]) for user in users]
-        each = sum(count >= c.setting.picks for count in held_out for c in self.conditions)
         note = self._repeated_ratings(held_out)
-        for engine in (engine for engine in spec.engines if engine.paid and each):
-            load = workload(engine, "decide", each * spec.runs, catalogue=self.dataset)
-            loads += [replace(load, methods=(method,), note=note) for method in agents]
+        for engine in (engine for engine in spec.engines if engine.paid):
+            for methods, calls in self._decisions(engine, agents, held_out).items():
+                load = workload(engine, "decide", calls, catalogue=self.dataset)
+                loads.append(replace(load, methods=methods, note=note))
         return loads
+
+    def _decisions(
+        self, engine: EngineSpec, methods: Sequence[str], held_out: Sequence[int]
+    ) -> Counter[tuple[str, ...]]:
+        """How many there are to pay for, by the methods that would be asked the very same."""
+        calls: Counter[tuple[str, ...]] = Counter()
+        for condition in self.conditions:
+            alike: dict[Hashable, tuple[str, ...]] = defaultdict(tuple)
+            settings = condition.profile_settings(self.spec, 0)
+            for method in methods:
+                recipe = Recipe.of(self.context.named.get(method, method), settings, engine)
+                alike[recipe.deciding(condition.setting.task)] += (method,)
+            asked = sum(count >= condition.setting.picks for count in held_out)
+            calls += Counter(dict.fromkeys(alike.values(), asked * self.spec.runs))
+        return calls
 
     def _repeated_ratings(self, held_out: Sequence[int]) -> str:
         """A warning if some users' held-out items all fit into one rating question."""
