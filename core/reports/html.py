@@ -60,7 +60,7 @@ class HtmlReport:
 
 @cache
 def _template() -> Template:
-    loader = FileSystemLoader(DATA_DIR / "report")
+    loader = FileSystemLoader([DATA_DIR / "report", DATA_DIR / "web"])
     options: Json = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
     return Environment(loader=loader, autoescape=True, **options).get_template("report.html")
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..domain import TraitscopeError, choose, method_name
+from ..domain.engines import engine_note
 from ..experiments.evaluation.fair_test import split_tests
 from ..experiments.evaluation.results import EvaluationSummary, Score
 from ..experiments.evaluation.scores import LOWER_IS_BETTER
@@ -15,8 +16,8 @@ from .tables import latex_text
 
 _METRICS = {"overlap": "Overlap", "ndcg": "nDCG", "js_distance": "JS distance"}
 _KEY = (
-    r"Means over users; subscripts are half the width of the 95\% interval. The best is in "
-    r"bold and the second underlined. $^{*}$ and $^{**}$: better than the second at "
+    r"Means over users; the small figures lead up and down to the ends of the 95\% interval. The "
+    r"best is in bold and the second underlined. $^{*}$ and $^{**}$: better than the second at "
     r"$p \leq 0.05$ and $0.01$ (paired, Holm-adjusted)."
 )
 _MOST_UNSCALED = 4
@@ -45,8 +46,12 @@ class _Group:
     def about(self) -> str:
         rows = [row for row in self.summary.results if row.metric in self.metrics]
         users = "–".join(f"{n:,}" for n in sorted({f(r.users for r in rows) for f in (min, max)}))
-        said = f"{'; '.join(self.facts)}; {users} users" + "; unfinished" * self.unfinished
-        return said + "; unusable replies score as the worst" * any(r.invalid for r in rows)
+        dataset, engines, test = self.facts
+        noted = [f"{e} ({note})" if (note := engine_note(e)) else e for e in engines.split(", ")]
+        played = f"the engine{'s' * (len(noted) > 1)} {' and '.join(noted)}"
+        said = f"On {dataset}, the {test} has {users} users" + f" and {played}" * bool(self.engines)
+        said += "; the run is unfinished" * self.unfinished
+        return said + "; unusable replies score as the worst" * any(r.invalid for r in rows) + "."
 
     def entrant(self, row: Score) -> tuple[str, str]:
         return row.method, row.engine if len(
@@ -67,9 +72,7 @@ class _Group:
                 mark = "^{**}" if worst <= 0.01 else "^{*}" if worst <= 0.05 else ""
             if place < 2:
                 text = rf"\underline{{{text}}}" if place else rf"\textbf{{{text}}}"
-            if row.low is not None and row.high is not None:
-                mark += rf"_{{\pm {(row.high - row.low) / 2:.3f}}}"
-            cells[self.entrant(row)] = text + (f"${mark}$" if mark else "")
+            cells[self.entrant(row)] = text + f"${mark}$" * bool(mark) + _interval(row)
         return cells
 
 
@@ -92,6 +95,7 @@ def paper_table(
         rules.append(rf"\cmidrule(lr){{{first}-{first + width - 1}}}")
         first += width
     lines = [
+        r"\renewcommand{\arraystretch}{1.3}%",
         rf"\begin{{tabular}}{{l{'l' * len(columns)}}}",
         r"\toprule",
         _row(spans),
@@ -107,10 +111,12 @@ def paper_table(
     lines += [r"\bottomrule", r"\end{tabular}%"]
     if len(columns) > _MOST_UNSCALED:
         lines = [r"\resizebox{\linewidth}{!}{%", *lines, "}"]
-    about = " ".join(f"({group.about})" for group in groups)
-    said = f"{latex_text(caption or 'Results.')} {_KEY} Columns: {latex_text(about)}."
+    title = caption.strip() or "Results"
+    title += "." * (title[-1] not in ".?!")
+    about = " ".join(dict.fromkeys(group.about for group in groups))
+    said = f"{latex_text(title)} {latex_text(about)} {_KEY}"
     head = [r"% \usepackage{booktabs,graphicx}", r"\begin{table*}", r"\centering\small"]
-    head += [rf"\caption{{{said}}}", rf"\label{{{label}}}"]
+    head += [r"\setlength{\belowcaptionskip}{6pt}", rf"\caption{{{said}}}", rf"\label{{{label}}}"]
     return "\n".join([*head, *lines, r"\end{table*}", ""])
 
 
@@ -133,6 +139,13 @@ def _groups(run: Run, wanted: Sequence[str]) -> list[_Group]:
         for condition, test in split_tests(summary).items()
     ]
     return [group for group in groups if group.metrics]
+
+
+def _interval(row: Score) -> str:
+    """Both of its arms, since an interval near the end of a metric's range is lopsided."""
+    if row.low is None or row.high is None:
+        return ""
+    return rf"\,$^{{{row.high - row.mean:+.3f}}}_{{-{row.mean - row.low:.3f}}}$"
 
 
 def _heading(metric: str) -> str:

@@ -1,4 +1,5 @@
-// Gives every Plotly chart two buttons, which save it in black on white at a column's width.
+// Gives every Plotly chart, on a page or in a report, two buttons that save it in black on white
+// at a column's width.
 (() => {
   if (window.traitscopeSavesCharts) return;
   window.traitscopeSavesCharts = true;
@@ -33,7 +34,7 @@
     }
   }
 
-  const bare = "[data-testid=stPlotlyChart]:has(.main-svg):not(:has(.ts-save-chart))";
+  const bare = ":is([data-testid=stPlotlyChart], .figure):has(.main-svg):not(:has(.ts-save-chart))";
   const equipAll = () => document.querySelectorAll(bare).forEach(equip);
   new MutationObserver(equipAll).observe(document.body, { childList: true, subtree: true });
   equipAll();

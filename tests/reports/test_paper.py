@@ -11,7 +11,7 @@ def run(dataset, p):
     means = {"apg": 0.5, "my_50%": 0.4, "none": 0.3}
     rows = [
         {"engine": "embedded", "method": method, "metric": metric, "mean": mean, "users": 9}
-        | {"low": mean - 0.1, "high": mean + 0.1}
+        | {"low": mean - 0.1, "high": mean + 0.05}
         for method, mean in means.items()
         for metric in ("ndcg@5", "hr@3", "rmse")
     ]
@@ -26,11 +26,12 @@ def run(dataset, p):
 def test_the_best_is_marked_only_where_it_beats_the_second():
     table = paper_table([run("films", 0.03), run("books", 0.2)], ["ndcg@5", "rmse"])
     cells = {line.split(" & ")[0]: line.split(" & ")[1:] for line in table.splitlines()}
-    assert cells["APG4RecSim"][0] == r"\textbf{0.500}$^{*}_{\pm 0.100}$"
-    assert cells["APG4RecSim"][2] == r"\textbf{0.500}$_{\pm 0.100}$"
+    assert cells["APG4RecSim"][0] == r"\textbf{0.500}$^{*}$\,$^{+0.050}_{-0.100}$"
+    assert cells["APG4RecSim"][2] == r"\textbf{0.500}\,$^{+0.050}_{-0.100}$"
     assert cells["No profile"][1].startswith(r"\textbf")
     assert cells[r"my\_50\%"][0].startswith(r"\underline")
     assert r"\multicolumn{2}{c}{books}" in table
+    assert "9 users and the engine embedded (a statistical model, not an LLM)." in table
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

@@ -54,4 +54,7 @@ def test_a_users_report_draws_offline_and_text_stays_text(workspace, small, tmp_
         assert tab.locator(".js-plotly-plot").count() == 5  # with a decision of each task
         assert MARKUP in tab.locator("table").first.inner_text()
         assert MARKUP in "".join(tab.locator(".ytick").all_text_contents())
+        with tab.expect_download() as saved:
+            tab.get_by_role("button", name="SVG").first.click()
+        assert 'width="320"' in saved.value.path().read_text(encoding="utf-8")[:300]
     assert [url for url in asked if not url.startswith(("data:", "blob:"))] == [file.as_uri()]
