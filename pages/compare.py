@@ -59,7 +59,6 @@ def render() -> None:
         )
         lead(_summary(contenders, shared))
         profile_columns(contenders, shared)
-        st.caption("A dot names another profile that says the same, judged by wording and meaning.")
     instance = instance_for(chosen, draw)
     methods = names if by == "methods" else [method] * len(names)
     agents = [(m, c.engine, c.agent.persona) for m, c in zip(methods, contenders, strict=True)]

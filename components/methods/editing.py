@@ -7,7 +7,7 @@ from core.domain import EngineSpec, TraitscopeError, method_name
 from core.engines import EDITABLE_PROMPTS
 from core.profiles import METHODS
 from core.profiles.drafts import difference
-from core.profiles.named import NamedMethod, parts_of
+from core.profiles.named import BrokenMethod, NamedMethod, parts_of
 from core.profiles.preview import filled_in
 from core.workspace.methods import Methods
 
@@ -30,6 +30,11 @@ def editor(chosen: Choices, library: Methods, drafts: dict[str, str], source: st
     )
     try:
         method = library.check(text, chosen.dataset)
+    except BrokenMethod as error:
+        right.error(plain(error.fault), icon=":material/error:")
+        if error.excerpt:
+            right.code(error.excerpt, language=None, wrap_lines=True)
+        return
     except TraitscopeError as error:
         right.error(plain(error), icon=":material/error:")
         return

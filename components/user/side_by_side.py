@@ -42,6 +42,7 @@ def profile_columns(contenders: Sequence[Contender], shared: Sequence[Sequence[s
         )
     narrow = "narrow" if len(contenders) > _ROOMY else ""
     st.html(f'<div class="ts-columns {narrow}">{"".join(columns)}</div>')
+    st.html(_legend(contenders))
 
 
 def answers(
@@ -75,6 +76,17 @@ def answers(
                 made = [key for trait in contender.agent.profile.traits for key in trait.calls]
                 label = plain(f"{contender.name}: prompts")
                 call_button([*decision.calls, *made], key=f"calls-{contender.name}", label=label)
+
+
+def _legend(contenders: Sequence[Contender]) -> str:
+    dots = " ".join(
+        f'<i class="ts-dot" style="background:{c.colour}"></i>&nbsp;{escape(c.name)}'
+        for c in contenders
+    )
+    return (
+        '<p class="ts-context">A dot names another profile that says the same, judged by wording '
+        f"and meaning: {dots}</p>"
+    )
 
 
 def _marks(contenders: Sequence[Contender], others: set[int]) -> str:
