@@ -86,7 +86,7 @@ def build(
         )
     facts = {
         "fingerprint": fingerprint.finish(scale and [float(n) for n in astuple(scale)]),
-        "description": description or _describe(opening, contents.fields, scale),
+        "description": description or _describe(opening, contents.fields, scale, len(counts)),
         "fields": [*contents.fields, *(["rating"] if scale else []), "popularity"],
         "scale": scale and astuple(scale),
         "mean_rating": mean_rating,
@@ -163,10 +163,13 @@ def _write_events(staging: Staging, events: dict[str, np.ndarray]) -> None:
     pq.write_table(table, staging.folder / layout.EVENTS, use_dictionary=["rating"])
 
 
-def _describe(opening: str, fields: tuple[str, ...], scale: Scale | None) -> str:
+def _describe(opening: str, fields: tuple[str, ...], scale: Scale | None, users: int) -> str:
     """A first description. It feeds consolidation, so it holds nothing about held-out events."""
     words = [_FIELD_WORDS[name] for name in fields] or ["only an id"]
     listed = " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
-    feedback = f"Users rate them from {scale_words(scale)}" if scale else "There are no ratings"
-    opening = opening or "A log of users and the items they chose."
+    who, whose = "Users", "A log of users and the items they chose."
+    if users == 1:
+        who, whose = "They", "One person's own history."
+    feedback = f"{who} rate them from {scale_words(scale)}" if scale else "There are no ratings"
+    opening = opening or whose
     return f"{opening} Items have {listed}. {feedback}."

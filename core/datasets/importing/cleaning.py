@@ -13,6 +13,7 @@ from ..formats import limits
 from ..formats.table import Batch
 from ..report import ImportReport, Tally
 from ..texts import category_marks, read_categories, tidy_ids, tidy_text
+from .mapping.one_person import ONE_PERSON
 from .mapping.table_plan import TableMapping
 from .values.numbers import MISSING, blank_to_null, check_one_scale, decimal_mark, read_numbers
 from .values.times import Times
@@ -35,7 +36,7 @@ class Cleaner:
         self, mapping: TableMapping, report: ImportReport, *, dates: str, decimal: str
     ) -> None:
         self._mapping, self._table = mapping, mapping.table
-        self._key = "item" if "user" in mapping.columns else "item_key"
+        self._key = "item" if mapping.is_log else "item_key"
         self.tally = Tally(report, "events" if self._key == "item" else "items", self._table.name)
         self._item_tally = Tally(report, "items", self._table.name)
         self.rows = self.kept = 0
@@ -88,6 +89,8 @@ class Cleaner:
                 days = pc.replace_substring_regex(parts[0], r"[ T]00:00:00(\.0+)?$", "")
                 parts = [pc.binary_join_element_wise(days, parts[1], " ")]
             texts[role] = reduce(lambda a, b: pc.if_else(pc.is_in(a, _NOTHING), b, a), parts)
+        if self._mapping.one_person:
+            texts["user"] = pa.repeat(ONE_PERSON, len(texts["item"]))
         return self._mapping.adjust(texts) if self._mapping.adjust else texts
 
     def _identified(self, texts: Batch) -> Batch:

@@ -21,7 +21,7 @@ def id_warnings(histories: Histories) -> Iterator[str]:
                 f"{role}, empty those cells and import again: they now count as one {role}."
             )
     events = len(histories.events["item"])
-    if events >= _ENOUGH and len(histories.items) > 0.9 * events:
+    if events >= _ENOUGH and len(histories.users) > 1 and len(histories.items) > 0.9 * events:
         yield (
             f"Nearly every event has an item of its own, such as '{histories.items[0]}'. If these "
             "are order or row numbers, name the right column with --columns item=NAME."

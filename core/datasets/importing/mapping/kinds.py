@@ -1,11 +1,11 @@
 """What a table or a column is about, where names alone would mislead."""
 
 import re
-from collections import defaultdict
 
 import pyarrow.compute as pc
 
 from ...formats.table import Table, key
+from . import sample
 from .columns import PEOPLE, is_demographic
 from .table_plan import TableMapping
 
@@ -36,11 +36,13 @@ def describes_event(mapping: TableMapping, role: str) -> bool:
     table, (column, *_) = mapping.table, mapping.columns[role]
     if key(column) == "year" and table.column("month"):
         return True
+    if mapping.one_person:  # an item that recurs with another year is a remake
+        return False
     if key(column) == "name" and "user" in mapping.columns:
-        repeated, varying = _variation(table, mapping.columns["user"][0], column)
+        repeated, varying = sample.variation(table, mapping.columns["user"][0], column)
         if repeated and not varying:
             return True
-    repeated, varying = _variation(table, mapping.columns["item"][0], column)
+    repeated, varying = sample.variation(table, mapping.columns["item"][0], column)
     return role != "price" and varying > max(1, repeated / 2)
 
 
@@ -48,14 +50,3 @@ def reads_as_title(table: Table, column: str) -> bool:
     """Shops' exports often call the product's name its description."""
     lengths = pc.utf8_length(table.head([column])[column])
     return 0 < (pc.max(lengths).as_py() or 0) <= _TITLE_LENGTH
-
-
-def _variation(table: Table, by: str, column: str) -> tuple[int, int]:
-    """How many ids recur in the first rows, and with how many of them the column varies."""
-    head = table.head([by, column])
-    seen = defaultdict(list)
-    for name, value in zip(head[by].to_pylist(), head[column].to_pylist(), strict=True):
-        if name and value.strip():
-            seen[name].append(key(value))
-    repeated = [values for values in seen.values() if len(values) > 1]
-    return len(repeated), sum(len(set(values)) > 1 for values in repeated)

@@ -8,8 +8,9 @@ from ...formats.files import SourceFile
 from ...formats.opening import FORMATS, open_tables
 from ...formats.table import Hints, Table, key
 from . import amazon, movielens
-from .columns import guess_events, guess_items, has_column, refuse_demographics, unused_dates
+from .guessing import guess_events, guess_items, has_column, refuse_demographics, unused_dates
 from .kinds import describes_event, is_about_people, is_catalogue, reads_as_title
+from .one_person import ONE_PERSON, export_name, is_one_persons
 from .table_plan import Plan, TableMapping
 
 _TABLES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", ".pq", ".inter", ".item"}
@@ -51,7 +52,10 @@ def find_tables(files: list[SourceFile], hints: Hints) -> list[Table]:
 def draft_plan(tables: list[Table], told: Mapping[str, str]) -> Plan:
     """The best guess, even if it lacks the user or the item: see `check_plan`."""
     guesses = [TableMapping(table, guess_events(table, told)) for table in tables]
-    logs = [guess for guess in guesses if {"user", "item"} <= set(guess.columns)]
+    if not any(guess.is_log for guess in guesses) and not told.get("user"):
+        for guess in guesses:
+            guess.one_person = "user" in told or is_one_persons(guess.table, guess.columns)
+    logs = [guess for guess in guesses if guess.is_log]
     if len({str(_shape(log)) for log in logs}) > 1:
         logs = [log for log in logs if not is_catalogue(log)] or logs
     best = max(logs or guesses, key=_merit)
@@ -69,6 +73,8 @@ def draft_plan(tables: list[Table], told: Mapping[str, str]) -> Plan:
                 plan.others.append(guess.table)
     if any(name.endswith(":token") for name in best.table.columns):
         plan.format = "RecBole atomic files"
+    if best.one_person:
+        plan.format = export_name(best.table) or plan.format
     movielens.refine(plan)
     amazon.refine(plan, told)
     for mapping in events:
@@ -92,6 +98,8 @@ def _remarks(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> Iterato
             f"{best.table.name} has no header, so its columns were taken as {roles}. If that is "
             "wrong, set --columns."
         )
+    if best.one_person and "user" not in told:
+        yield f"No column names a user, so all events are one person's, called '{ONE_PERSON}'."
     timeless = "time" not in best.columns and "time" not in told
     if timeless and (dated := unused_dates(best.table, best.columns)):
         yield (
@@ -116,7 +124,8 @@ def check_plan(plan: Plan, told: Mapping[str, str]) -> None:
             raise TraitscopeError(f"There is no column '{name}' for the {role}. Columns: {names}.")
     for mapping in plan.events:
         table, columns = mapping.table, mapping.columns
-        if missing := [role for role in ("user", "item") if role not in columns]:
+        needed = ("item",) if mapping.one_person else ("user", "item")
+        if missing := [role for role in needed if role not in columns]:
             option = ",".join(f"{role}={'NAME' if table.headed else 'NUMBER'}" for role in missing)
             found = (
                 f"Its columns are {_listed(table.columns)}" if table.headed else "It has no header"
@@ -125,7 +134,7 @@ def check_plan(plan: Plan, told: Mapping[str, str]) -> None:
                 f"Can't tell which column of {table.name} holds the {' or the '.join(missing)}. "
                 f"{found}. A log has one row for each event. Set --columns {option}."
             )
-        if columns["user"] == columns["item"]:
+        if columns.get("user") == columns["item"]:
             raise TraitscopeError(f"'{columns['user'][0]}' can't be both the user and the item.")
         refuse_demographics(table, columns)
 

@@ -18,6 +18,11 @@ class TableMapping:
     table: Table
     columns: Columns
     adjust: Callable[[Batch], Batch] | None = None
+    one_person: bool = False
+
+    @property
+    def is_log(self) -> bool:
+        return "item" in self.columns and ("user" in self.columns or self.one_person)
 
     @property
     def wanted(self) -> list[str]:

@@ -1,0 +1,68 @@
+"""What the first rows of a table say about its columns."""
+
+from collections import defaultdict
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...formats.table import Table, key
+from ..values.numbers import MISSING, read_numbers
+from .columns import is_demographic
+
+DATE = r"^\d+[-/.]\d+[-/.]\d+|^\d\d? \pL{3,9},? \d{4}|^\pL{3,9} \d\d?, \d{4}"
+_SEARCHED = 60
+_MISSING = pa.array(sorted(MISSING))
+
+
+def searched(table: Table) -> list[str]:
+    """The columns whose values may be looked at. They are read together, in one pass."""
+    names = [name for name in table.columns[:_SEARCHED] if not is_demographic(name)]
+    if names:
+        table.head(names)
+    return names
+
+
+def cells(table: Table, column: str) -> pa.Array:
+    return pc.utf8_trim_whitespace(table.head([column])[column])
+
+
+def filled(table: Table, column: str) -> pa.Array:
+    texts = cells(table, column)
+    return texts.filter(pc.invert(pc.is_in(pc.utf8_lower(texts), _MISSING)))
+
+
+def distinct(table: Table, column: str) -> list[str]:
+    return list(filled(table, column).unique().to_pylist())
+
+
+def share(table: Table, column: str, pattern: str) -> float:
+    """Of the cells that have a value, the share that matches."""
+    texts = filled(table, column)
+    return pc.match_substring_regex(texts, pattern).true_count / max(len(texts), 1)
+
+
+def numbers(table: Table, column: str) -> np.ndarray:
+    """A number for each row, or NaN. Rough as to decimal marks, but enough to judge a column."""
+    texts = pc.replace_substring_regex(cells(table, column), r"^(-?\d+),(\d\d?)$", r"\1.\2")
+    return read_numbers(texts, ".", column, words=True)
+
+
+def is_numeric(table: Table, column: str) -> bool:
+    return share(table, column, r"^[-+]?\d[\d.,]*([eE][-+]?\d+)?$") > 0.9
+
+
+def is_wordy(table: Table, column: str) -> bool:
+    """Names such as `Alien`, as opposed to codes such as `i42`."""
+    return share(table, column, r"^\D*\pL{3}\D*$|\pL \S") > 0.7
+
+
+def variation(table: Table, by: str, column: str) -> tuple[int, int]:
+    """How many ids recur in the first rows, and with how many of them the column varies."""
+    head = table.head([by, column])
+    seen = defaultdict(list)
+    for name, value in zip(head[by].to_pylist(), head[column].to_pylist(), strict=True):
+        if name and value.strip():
+            seen[name].append(key(value))
+    repeated = [values for values in seen.values() if len(values) > 1]
+    return len(repeated), sum(len(set(values)) > 1 for values in repeated)
