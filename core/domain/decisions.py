@@ -36,6 +36,9 @@ class Question:
     picks: int = 0
     scale: Scale | None = None
 
+    def __hash__(self) -> int:
+        return hash(self.key)
+
     @property
     def output(self) -> Output:
         """The form of the answer: a rating for each candidate, some of them, or their order."""

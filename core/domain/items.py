@@ -28,6 +28,9 @@ class Item:
     rating: float | None = None
     popularity: int | None = None
 
+    def __hash__(self) -> int:
+        return hash(self.id)  # items key many caches, and all fields take ten times as long
+
     def showing(self, fields: Collection[str]) -> "Item":
         """A copy that holds only the named fields."""
         return Item(self.id, **{name: getattr(self, name) for name in fields})

@@ -5,10 +5,12 @@ import json
 
 import numpy as np
 
+_as_json = json.JSONEncoder(sort_keys=True, default=str, check_circular=False).encode
+
 
 def digest(*parts: object) -> str:
     """A stable 20-character key for JSON-like parts."""
-    text = json.dumps(parts, sort_keys=True, default=str)
+    text = _as_json(parts)
     return hashlib.blake2b(text.encode(), digest_size=10).hexdigest()
 
 

@@ -1,6 +1,8 @@
 """How far apart two outputs of one step are, from 0 (the same) to 1."""
 
-from itertools import combinations
+from itertools import combinations, starmap
+from math import comb
+from operator import gt
 
 from ..domain import Decision, Scale, Step, StepOutput
 
@@ -28,6 +30,9 @@ def change(step: Step, first: StepOutput, second: StepOutput, scale: Scale | Non
 
 def _order_change(first: tuple[str, ...], second: tuple[str, ...]) -> float:
     """The share of pairs that are ordered differently. An absent item ranks last."""
+    if len(first) > 1 and {*first} == {*second}:
+        swapped = sum(starmap(gt, combinations(map(second.index, first), 2)))
+        return swapped / comb(len(first), 2)
     a = {item: rank for rank, item in enumerate(first)}
     b = {item: rank for rank, item in enumerate(second)}
     last = len(a) + len(b)

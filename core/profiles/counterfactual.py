@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -77,7 +78,7 @@ class _Control:
     typical: Decision
     invalid: int
 
-    @property
+    @cached_property
     def noise(self) -> np.ndarray:
         pairs = len(self.runs) * (len(self.runs) - 1)
         return self.distances.sum(axis=(0, 1)) / max(pairs, 1)
@@ -155,21 +156,22 @@ class _Experiment:
         path, probes = self.persona.path, list(subject.distances)
         if not probes:
             return []
-        effect = np.mean([subject.distances[p].mean(axis=0) for p in probes], axis=0)
+        effect = np.mean([np.add.reduce(d) / len(d) for d in subject.distances.values()], axis=0)
         placebo = np.mean([self.controls[p].noise for p in probes], axis=0)
         moves = self._moves(subject)
         moved = moves > 0
         first = moved & (moved.cumsum(axis=1) == 1)
         # A change is at most 1, so adding `first` prefers a probe where the effect was direct.
         best = (moves + first).argmax(axis=0)
+        changed, direct = moved.mean(axis=0), first.mean(axis=0)
         return [
             Attribution(
                 trait=subject.trait.id,
                 step=step.id,
                 effect=round(float(effect[n]), 4),
                 placebo=round(float(placebo[n]), 4),
-                changed=round(float(moved[:, n].mean()), 4),
-                direct=round(float(first[:, n].mean()), 4),
+                changed=round(float(changed[n]), 4),
+                direct=round(float(direct[n]), 4),
                 example=probes[best[n]],
             )
             for n, step in enumerate(path)

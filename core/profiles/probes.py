@@ -3,9 +3,11 @@
 import math
 import re
 import threading
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, cycle, islice
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -84,39 +86,50 @@ def _concerning(
     if evidence:
         # The words that the evidence shares are the subject; the others only say how much.
         words &= set().union(*map(_item_words, evidence))
-    index = _word_index(catalogue)
-    weights: Counter[int] = Counter()
-    for word in sorted(words & index.keys()):
-        rarity = math.log(1 + len(catalogue.sample) / len(index[word]))
-        weights.update(dict.fromkeys(index[word], rarity))
-    unseen = {i: w for i, w in weights.items() if catalogue.sample[i].id not in seen}
-    if not unseen:
+    (index, places), sample = _index_of(catalogue), catalogue.sample
+    holders = [index[word] for word in sorted(words & index.keys())]
+    weights, first_word = np.zeros(len(sample)), np.zeros(len(sample), int)
+    for number, positions in enumerate(holders):
+        first_word[positions[weights[positions] == 0]] = number
+        weights[positions] += math.log(1 + len(sample) / len(positions))
+    weights[[places[item] for item in seen if item in places]] = 0
+    if not (best := weights.max(initial=0)):
         return evidence
-    best = max(unseen.values())
-    matches = [i for i, weight in unseen.items() if weight >= best - 1e-9]
-    return [catalogue.sample[i] for i in rng.permutation(matches)[:SIZE]]
+    matches = np.flatnonzero(weights >= best - 1e-9)
+    matches = matches[first_word[matches].argsort(kind="stable")]
+    return [sample[i] for i in rng.permutation(matches)[:SIZE]]
 
 
 def _words(text: str) -> set[str]:
     return {word.removesuffix("s") for word in _WORD.findall(text.casefold())}
 
 
+@lru_cache(maxsize=1_000)
 def _item_words(item: Item) -> set[str]:
     decade = str(item.year // 10 * 10) if item.year else ""
     return _words(" ".join((item.title, item.brand, decade, *item.categories)))
 
 
-_indexes: WeakKeyDictionary[Catalogue, dict[str, list[int]]] = WeakKeyDictionary()
+class _Index(NamedTuple):
+    """Positions in a catalogue's sample: of the items that have each word, and of each id."""
+
+    words: dict[str, np.ndarray]
+    ids: dict[str, int]
+
+
+_indexes: WeakKeyDictionary[Catalogue, _Index] = WeakKeyDictionary()
 _indexing = threading.Lock()
 
 
-def _word_index(catalogue: Catalogue) -> dict[str, list[int]]:
-    """For each word, the positions in the catalogue's sample of the items that have it."""
+def _index_of(catalogue: Catalogue) -> _Index:
     with _indexing:
         if catalogue not in _indexes:
-            index = defaultdict(list)
+            words = defaultdict(list)
             for position, item in enumerate(catalogue.sample):
                 for word in _item_words(item):
-                    index[word].append(position)
-            _indexes[catalogue] = dict(index)
+                    words[word].append(position)
+            _indexes[catalogue] = _Index(
+                {word: np.array(positions) for word, positions in words.items()},
+                {item.id: position for position, item in enumerate(catalogue.sample)},
+            )
         return _indexes[catalogue]

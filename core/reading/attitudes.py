@@ -5,6 +5,7 @@ A word that governs the clause and is not known leaves the attitude unsure.
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from statistics import fmean
 
 from .clauses import LINKING_VERB, RATING_PHRASE, Clause
@@ -98,6 +99,7 @@ class Stance:
         return replace(self, affinity=round(size if self.affinity > 0 else -size, 4), liking=liking)
 
 
+@lru_cache(maxsize=20_000)
 def has_subject(text: str) -> bool:
     return any(sign in text for sign in (MASK, "“", STAR, "$", "€", "£")) or any(
         map(names_something, words(text))

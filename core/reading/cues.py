@@ -21,6 +21,7 @@ _NOT_VERBS = ("hat", "hats")
 MASK = "\ue000"
 
 _PRONOUN = r"(?:me|my|him|his|her|them|their|us|our|you|your|its?|th(?:is|e) user|\w+sel(?:f|ves))"
+_PERSON = re.compile(_PRONOUN, re.I)
 _THEME = re.compile(r"(?:(?:,| and| or) [a-z]+)* themes\b")
 _LINK = re.compile(r"\b(?:is|are|was|were|\w+n't|finds?|considers?|thinks?|it|them)\b", re.I)
 _NEXT_WORDS = re.compile(r"[^.;:!?]*?(?=$|[.;:!?]|\b(?:but|to|for|and|in)\b|, \w+s\b)")
@@ -61,7 +62,7 @@ def find_cues(text: str) -> list[Cue]:
     found: list[Cue] = []
     end = 0
     for opening in _OPENING.finditer(text):
-        pattern, rows = _table(opening[0].lower())
+        pattern, rows = _table(opening[0].lower(), bool(_PERSON.match(text, opening.start())))
         match = pattern.match(text, opening.start()) if rows and opening.start() >= end else None
         if not match:
             continue
@@ -102,13 +103,15 @@ def _is_attributive(text: str, cue: Cue, since: int) -> bool:
 
 
 @lru_cache(maxsize=2_000)
-def _table(opening: str) -> tuple[re.Pattern[str], list[tuple[float, float, str, str]]]:
-    """The phrases that open with these two letters, the longest first."""
+def _table(
+    opening: str, pronoun: bool
+) -> tuple[re.Pattern[str], list[tuple[float, float, str, str]]]:
+    """The phrases that open with these two letters, or with a pronoun, the longest first."""
     phrases = [
         (phrase, (affinity, liking, opposite, "".join(kind)))
         for affinity, liking, opposite, group, *kind in lexicon()["cues"]
         for phrase in group.split("|")
-        if phrase.startswith((opening, "~"))
+        if phrase.startswith(opening) or (pronoun and phrase.startswith("~"))
     ]
     phrases.sort(key=lambda pair: -len(pair[0]))
     forms = (

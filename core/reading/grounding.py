@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from .cues import MASK
-from .subjects import OPEN, Span, Subject
+from .subjects import ANYTHING, OPEN, Span, Subject
 from .vocabulary import Vocabulary, name_key
 from .words import empty_stems, names_something, quoted, stem, word_list
 
@@ -66,8 +66,8 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
     conditions = iter(parts)
     subjects: list[Subject] = []
     said: list[str] = []
-    current, position = Subject(), 0
-    described = Subject()  # in "crime like “A” and “B”", the words that describe both titles
+    current, position = ANYTHING, 0
+    described = ANYTHING  # in "crime like “A” and “B”", the words that describe both titles
     while position <= len(tokens):
         token = tokens[position] if position < len(tokens) else ","
         length, named = _name_at(tokens, position, vocabulary)
@@ -80,9 +80,9 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
         elif token == MASK:
             token, change = next(conditions)
         elif token.lower() in _SEPARATORS:
-            if current != Subject():
+            if current != ANYTHING:
                 subjects.append(replace(current, label=_trimmed(said)))
-            current, said, token = Subject(), [], ""
+            current, said, token = ANYTHING, [], ""
         elif relative := _relative(token, vocabulary):
             change = relative
         elif names_something(token) and not token.isdigit():
@@ -90,11 +90,11 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
         if "categories" in change:
             change = {"categories": tuple(sorted({*current.categories, *change["categories"]}))}
         if "example" in change:
-            if current != Subject() and said[-1].lower() == "like" and not current.example:
+            if current != ANYTHING and said[-1].lower() == "like" and not current.example:
                 described = replace(current, label=f"{_trimmed(said)} like")
-            elif current != Subject():
+            elif current != ANYTHING:
                 subjects.append(replace(current, label=_trimmed(said)))
-                described = Subject()
+                described = ANYTHING
             elif said:
                 described = Subject(label="items like")
             current, said = described, [described.label or "items like"]
@@ -117,14 +117,15 @@ def _name_at(
     """The longest category or brand that starts here, and how many tokens it takes."""
     best: tuple[int, tuple[str, str] | None] = (1, None)
     key: tuple[str, ...] = ()
-    after_by = any(token in ("by", "brand", "brands") for token in tokens[:start])
+    after_by = not {"by", "brand", "brands"}.isdisjoint(tokens[:start])
     for length, token in enumerate(tokens[start : start + _LONGEST_NAME], 1):
         if token.lower() in (",", "/", "and"):
             if not key:
                 break
             continue
         key += (stem(token),)
-        options = vocabulary.names.get(key, [])
+        if not (options := vocabulary.names.get(key)):
+            continue
         said = tokens[start : start + length]
         if all(root in empty_stems() for root in key) and not said[0][0].isupper():
             continue

@@ -52,9 +52,9 @@ class ItemKnowledge:
         """
         vectors, crowding = self._stacked(tuple(items))
         # Summed row by row, so that an item's place in the matrix cannot change the last digit.
-        cosines = (vectors * self.named(name)).sum(axis=1).clip(0, 1)
+        cosines = np.maximum(np.add.reduce(vectors * self.named(name), axis=1), 0)
         # However crowded, an item is still like itself and its near twins.
-        return list(np.maximum(cosines / crowding, cosines**4).clip(0, 1).tolist())
+        return list(np.minimum(np.maximum(cosines / crowding, cosines**4), 1).tolist())
 
     def known(self, item: Item) -> Item | None:
         """The catalogue's item of this title, with all its fields."""
@@ -174,7 +174,7 @@ class ItemKnowledge:
 
 
 def unit(vector: np.ndarray) -> np.ndarray:
-    return vector / max(float(np.linalg.norm(vector)), 1e-6)
+    return vector / max(float(np.sqrt(vector.dot(vector))), 1e-6)
 
 
 def _trust(events: int) -> float:

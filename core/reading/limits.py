@@ -19,6 +19,7 @@ _SPELT = re.compile(
     rf"(?:(?<=than )|(?<=above )|(?<=below )|(?<=under ))(?:a )?({'|'.join(_NUMBER_WORDS)})\W*$",
     re.I,
 )
+_DIGIT = re.compile(r"\d")
 _N = r"(?<!\d)\d{1,9}(?:\.\d{1,9})?"
 _FIGURE = rf"(?:an? )?(?P<figure>[$€£]?{_N}(?![\d.]*(?:s|th|st|nd|rd)\b)(?: stars?)?)"
 _MORE = r"(?:more|higher|greater|pricier|dearer|better|more expensive) than"
@@ -84,6 +85,8 @@ _PURPOSE = re.compile(r"\b(?:for|on) (?!any|an? (?:single|item|product))(.+?)(?=
 def plain_limits(text: str) -> str:
     """ "No more than ten dollars" becomes "under $10", and "4 stars or more" "over 4 stars"."""
     text = _SPELT.sub(lambda m: _NUMBER_WORDS[(m[1] or m[2]).lower()], text)
+    if not _DIGIT.search(text):
+        return text
     for pattern, plain in _STEPS:
         text = pattern.sub(plain, text)
     if _OWN_RATING.search(text):

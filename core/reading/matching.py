@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import KeysView, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from operator import mul
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..domain import Item
 from .embeddings import Embedder
 from .knowledge import ItemKnowledge
 from .semantics import SemanticSpace
-from .subjects import OPEN, Span, Subject
+from .subjects import ANYTHING, OPEN, Span, Subject
 from .vocabulary import Vocabulary, name_key, text_of, tokenise
 from .words import stems
 
@@ -62,7 +63,7 @@ class Matcher:
                 v if name in i.categories else 0.0 for v, i in zip(values, items, strict=True)
             ]
         if subject.brand:
-            values = _product(values, [_made_by(subject.brand, item) for item in items])
+            values = _product(values, _made_by(subject.brand, items))
         for field, span in subject.spans:
             values = _product(values, [_within(field, getattr(i, field), span) for i in items])
         if subject.phrase:
@@ -99,8 +100,8 @@ class Matcher:
         return _either(alike, worded, weight)
 
     def _match_example(self, subject: Subject, items: Sequence[Item]) -> list[float]:
-        alike, described = self.resemblance(subject.example, items), replace(subject, example="")
-        if described == Subject():
+        alike, described = self.resemblance(subject.example, items), _described(subject)
+        if described == ANYTHING:
             return alike
         return _either(alike, self.match(described, items), _DESCRIBED)
 
@@ -146,7 +147,7 @@ class Matcher:
             by_category = max((related.get(name, 0.0) for name in item.categories), default=0.0)
             values.append(min(1.0, max(overlap if overlap > 0.2 else 0.0, by_category, by_meaning)))
         exact = replace(subject, loose="")
-        if exact == Subject():
+        if exact == ANYTHING:
             return values
         named = self.match(exact, items)
         if not exact.categories:
@@ -196,6 +197,11 @@ class Matcher:
         return [_ramp(cosine, ramp) for cosine in cosines]
 
 
+@lru_cache(maxsize=256)
+def _described(subject: Subject) -> Subject:
+    return replace(subject, example="")
+
+
 def _ramp(cosine: float, ramp: Span) -> float:
     low, high = ramp
     return 0.0 if cosine <= low else 1.0 if cosine >= high else (cosine - low) / (high - low)
@@ -206,7 +212,7 @@ def _cosine(first: dict[str, float], second: dict[str, float]) -> float:
 
 
 def _product(first: list[float], second: list[float]) -> list[float]:
-    return [a * b for a, b in zip(first, second, strict=True)]
+    return list(map(mul, first, second))
 
 
 def _either(first: list[float], second: list[float], weight: float) -> list[float]:
@@ -225,10 +231,12 @@ def _all_terms(item: Item) -> frozenset[str]:
     return frozenset(term for text in texts for term in tokenise(text).terms)
 
 
-def _made_by(brand: str, item: Item) -> float:
-    if item.brand:
-        return float(item.brand == brand or name_key(item.brand) == name_key(brand))
-    return float(item.title.casefold().startswith(brand.casefold() + " "))
+def _made_by(brand: str, items: Sequence[Item]) -> list[float]:
+    key, opening = name_key(brand), brand.casefold() + " "
+    return [
+        float(name_key(i.brand) == key if i.brand else i.title.casefold().startswith(opening))
+        for i in items
+    ]
 
 
 def _within(field: str, value: float | None, span: Span) -> float:

@@ -33,7 +33,8 @@ class Subject:
 
     def __post_init__(self) -> None:
         ranges = (self.years, self.prices, self.ratings, self.popularity)
-        spans = tuple((name, span) for name, span in zip(_RANGED, ranges, strict=True) if span)
+        named = zip(_RANGED, ranges, strict=True)
+        spans = tuple(pair for pair in named if pair[1]) if any(ranges) else ()
         object.__setattr__(self, "spans", spans)
         object.__setattr__(self, "kind", self._kind())
 
@@ -49,3 +50,6 @@ class Subject:
         if self.categories:
             return "pair" if len(self.categories) > 1 or self.spans else "category"
         return self.spans[0][0] if self.spans else ""
+
+
+ANYTHING = Subject()

@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from itertools import filterfalse, repeat
+from operator import add, itemgetter, mul
 
 from ...domain import Catalogue, Decision, Persona, Step, StepOutput
 from ...reading.words import listed
@@ -39,16 +42,31 @@ def scores(
 def choose(
     personas: PersonaReader, persona: Persona, scorer: CandidateScorer, catalogue: Catalogue
 ) -> Decision:
-    question, ids = scorer.question, [item.id for item in scorer.items]
-    needed = min(question.picks, len(ids)) if question.output == "set" else len(ids)
     every = scorer.contributions(personas.texts(persona))
+    if persona.attached is not None:
+        return _choose(personas, persona, scorer, catalogue, every)
+    # Changing a trait that no candidate meets changes nothing, as in many a counterfactual.
+    if (key := (persona.path, *every)) not in scorer.decided:
+        scorer.decided[key] = _choose(personas, persona, scorer, catalogue, every)
+    return scorer.decided[key]
+
+
+def _choose(
+    personas: PersonaReader,
+    persona: Persona,
+    scorer: CandidateScorer,
+    catalogue: Catalogue,
+    every: list[Contribution],
+) -> Decision:
+    question, ids = scorer.question, scorer.ids
+    needed = min(question.picks, len(ids)) if question.output == "set" else len(ids)
     if not persona.path:
         totals = scores(personas, persona, scorer, catalogue)
         order = _ordered(range(len(ids)), totals, scorer)[:needed]
         return Decision(tuple(ids[n] for n in order), why=_why_first(order, every, scorer))
 
     totals, remaining = [0.0] * len(ids), list(range(len(ids)))
-    counted: dict[Contribution, None] = {}
+    counted: set[Contribution] = set()
     outputs: list[StepOutput] = []
     for step, role in zip(persona.path, roles(persona.path), strict=True):
         visible = (
@@ -56,15 +74,14 @@ def choose(
             if persona.attached is None
             else scorer.contributions(personas.texts(persona, step))
         )
-        weighs = _WEIGHED_BY.get(role)
-        new = [c for c in visible if c not in counted and (not weighs or weighs(c))]
+        new = list(filter(_WEIGHED_BY.get(role), filterfalse(counted.__contains__, visible)))
         totals = _added(totals, new, 1)
-        counted.update(dict.fromkeys(new))
+        counted.update(new)
         if role == "conclude":
             rest = [contribution for contribution in every if contribution not in counted]
             totals = _added(totals, rest, tuning.BACKGROUND_WEIGHT)
-            totals = [a + b for a, b in zip(totals, _item_priors(scorer, catalogue), strict=True)]
-            counted.update(dict.fromkeys(rest))
+            totals = list(map(add, totals, _item_priors(scorer, catalogue)))
+            counted.update(rest)
         before = remaining
         if new or not outputs or role == "conclude":
             remaining = _ordered(remaining, totals, scorer)
@@ -77,7 +94,9 @@ def choose(
         else:
             why = _why_reordered(role, new, remaining)
         outputs.append(_output(step, remaining, totals, ids, why))
-    return Decision(tuple(ids[n] for n in remaining), steps=tuple(outputs), why=outputs[-1].why)
+    return Decision(
+        tuple(map(ids.__getitem__, remaining)), steps=tuple(outputs), why=outputs[-1].why
+    )
 
 
 def _output(
@@ -87,7 +106,7 @@ def _output(
         return StepOutput(
             step.id, ratings={ids[n]: round(totals[n], 2) for n in remaining}, why=why
         )
-    return StepOutput(step.id, tuple(ids[n] for n in remaining), why=why)
+    return StepOutput(step.id, tuple(map(ids.__getitem__, remaining)), why=why)
 
 
 def _kept(
@@ -96,6 +115,8 @@ def _kept(
     """The candidates that survive a filtering step, never fewer than must be chosen."""
     if role == "aversions":
         # A strong liking can save an item that also has something against it.
+        if min(totals, default=0) > _CLEAR_AVERSION:
+            return order
         net = _added([0.0] * len(totals), visible, 1)
         kept = [n for n in order if totals[n] > _CLEAR_AVERSION or net[n] > 0]
         spare = sorted((n for n in order if n not in kept), key=lambda n: -net[n])
@@ -107,6 +128,7 @@ def _kept(
     return [n for n in order if totals[n] >= threshold - 1e-9]
 
 
+@lru_cache(maxsize=32)
 def _item_priors(scorer: CandidateScorer, catalogue: Catalogue) -> list[float]:
     """The score that owes nothing to the persona: from popularity and mean rating, if visible."""
     scale, mean = catalogue.scale, catalogue.mean_rating
@@ -123,18 +145,14 @@ def _added(
 ) -> list[float]:
     if not contributions:
         return totals
-    columns = zip(*(contribution.log_odds for contribution in contributions), strict=True)
-    return [total + weight * sum(column) for total, column in zip(totals, columns, strict=True)]
+    sums = map(sum, zip(*[contribution.log_odds for contribution in contributions], strict=True))
+    return list(map(add, totals, sums if weight == 1 else map(mul, sums, repeat(weight))))
 
 
 def _ordered(remaining: Iterable[int], totals: list[float], scorer: CandidateScorer) -> list[int]:
     # Rounded, so that floating-point noise cannot break a tie.
-    return [
-        n
-        for *_, n in sorted(
-            [(-round(totals[n] * 1e9), scorer.tie_breakers[n], n) for n in remaining]
-        )
-    ]
+    keys = list(map(round, map(mul, totals, repeat(-1e9))))
+    return sorted(sorted(remaining, key=scorer.tie_breakers.__getitem__), key=keys.__getitem__)
 
 
 def _total(contribution: Contribution, among: list[int]) -> float:
@@ -146,10 +164,10 @@ def top_subjects(weighed: Iterable[tuple[float, Contribution]]) -> str:
 
     A neighbourhood is named once, by the title that counted most.
     """
-    liked = [(-weight, c.taste.subject) for weight, c in weighed if weight > 0]
+    liked = [(-w, c.taste.subject.label, c.taste.subject) for w, c in weighed if w > 0]
     labels: dict[object, str] = {}
-    for _, subject in sorted(liked, key=lambda pair: (pair[0], pair[1].label))[:3]:
-        labels.setdefault(subject.categories if subject.example else subject.label, subject.label)
+    for _, label, subject in sorted(liked, key=itemgetter(0, 1))[:3]:
+        labels.setdefault(subject.categories if subject.example else label, label)
     return listed(list(labels.values()))
 
 
@@ -184,7 +202,7 @@ def _why_kept(role: str, before: list[int], kept: list[int], new: list[Contribut
 
 
 def _why_reordered(role: str, new: list[Contribution], remaining: list[int]) -> str:
-    named = top_subjects((abs(_total(c, remaining)), c) for c in new)
+    named = new and top_subjects([(abs(_total(c, remaining)), c) for c in new])
     if not named:
         return "Nothing new bears on these, so the order stands."
     return f"{'Moved down' if role == 'aversions' else 'Ordered by'} {named}."

@@ -34,7 +34,7 @@ def extract(
     others = [finding for finding in findings if not finding.subject.is_era]
     picked = _diverse(others + eras[variant % max(len(eras), 1) :][:1], _FOCUSES[variant])
     said = [*(one.findings for one in find_neighbourhoods(window)), *([f] for f in picked)]
-    said = [findings for findings in said[: tuning.TASTES_PER_PASS] if readable(findings, reader)]
+    said = [one for one in said[: tuning.TASTES_PER_PASS] if readable(one, reader, variant)]
     traits = [(sentence(findings, variant), findings[0].evidence) for findings in said]
     catalogue = reader.catalogue
     if catalogue.scale and catalogue.mean_rating is not None:

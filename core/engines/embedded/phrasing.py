@@ -53,11 +53,10 @@ def sentence(findings: Sequence[Finding], variant: int = 0, scope: str = "") -> 
     return f"{text}, but rates them {very}low" if first.liking < 0 < first.affinity else text
 
 
-def readable(findings: Sequence[Finding], reader: TraitReader) -> bool:
-    """Whether each wording names just these subjects. "Bath and Body" may read as one category."""
-    meant = {finding.subject for finding in findings}
-    readings = (reader.read(sentence(findings, variant)) for variant in range(3))
-    return all({taste.subject for taste in reading.tastes} == meant for reading in readings)
+def readable(findings: Sequence[Finding], reader: TraitReader, variant: int = 0) -> bool:
+    """Whether the sentence names just these subjects. "Bath and Body" may read as one category."""
+    tastes = reader.read(sentence(findings, variant)).tastes
+    return {taste.subject for taste in tastes} == {finding.subject for finding in findings}
 
 
 def subject_words(subjects: Sequence[Subject], joint: str = "and") -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ...domain import Item, Persona, Question, Step, derive_seed
+from ...domain import Decision, Item, Persona, Question, Step, derive_seed
 from ...reading import Style, Subject, Taste, TraitReader, read_event
 from . import tuning
 from .findings import WindowStatistics
@@ -27,6 +27,8 @@ class CandidateScorer:
     def __init__(self, question: Question, reader: TraitReader) -> None:
         self.question = question
         self.items: Sequence[Item] = question.candidates
+        self.ids = [item.id for item in self.items]
+        self.decided: dict[tuple[object, ...], Decision] = {}
         self.tie_breakers = [derive_seed(item.id, question.key) for item in self.items]
         self._reader, self._matcher = reader, reader.matcher
         self._matches: dict[Subject, list[float]] = {}
@@ -47,9 +49,9 @@ class CandidateScorer:
     def _score(self, text: str) -> list[Contribution]:
         found = []
         for taste in self._reader.read(text).tastes:
-            if taste.subject not in self._matches:
-                self._matches[taste.subject] = self._matcher.match(taste.subject, self.items)
-            matches = self._matches[taste.subject]
+            if (matches := self._matches.get(taste.subject)) is None:
+                matches = self._matcher.match(taste.subject, self.items)
+                self._matches[taste.subject] = matches
             if any(matches):
                 found.append(Contribution(taste, matches, self._log_odds(taste, matches)))
         return self._by_text.setdefault(text, found)
@@ -68,7 +70,8 @@ class CandidateScorer:
         share = self._matcher.share(subject)[0]
         odds = affinity / (1 - affinity) / (share + tuning.SHARE_SMOOTHING)
         if subject.loose or subject.example:
-            return [weight * math.log1p(odds) * match for match in matches]
+            weight *= math.log1p(odds)
+            return [weight * match for match in matches]
         return [weight * math.log1p(odds * match) if match else 0.0 for match in matches]
 
 
