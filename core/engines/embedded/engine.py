@@ -32,7 +32,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # Part of every stored profile's key: raise it whenever an answer changes.
-VERSION = 9
+VERSION = 10
 _FORMS = {"recagent": forms.recagent, "agent4rec": forms.agent4rec}
 
 

@@ -1,7 +1,7 @@
 """Taste neighbourhoods: a few of the window's own titles that together point where it all does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -45,10 +45,11 @@ def measure_neighbourhood(
     names: Sequence[str], window: WindowStatistics, rivals: Sequence[str] = ()
 ) -> Neighbourhood:
     gloss = _gloss(names, window)
-    # A stand-in for the titles, so that the reader checks each category once.
-    if not readable([Finding(Subject(gloss, example="A title"), 0.3, 0, (), 0)], window.reader):
-        gloss = ()
     findings = window.resembling([Subject(gloss, example=name) for name in names], rivals)
+    # With a stand-in for the titles, the reader checks each category's wordings only once.
+    stand_in = [replace(findings[0], subject=Subject(gloss, example="A title"))]
+    if not all(readable(stand_in, window.reader, variant) for variant in range(3)):
+        findings = [replace(f, subject=Subject(example=f.subject.example)) for f in findings]
     return Neighbourhood(findings, np.sum([window.matcher.knowledge.named(n) for n in names], 0))
 
 
