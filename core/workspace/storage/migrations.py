@@ -53,5 +53,17 @@ def m002_packed_bodies(db: Database) -> None:
     )
 
 
+@migrations()
+def m003_batches(db: Database) -> None:
+    """Batches sent to providers, their unanswered lines, and the runs that wait for each."""
+    for statement in (
+        "CREATE TABLE batches (id TEXT PRIMARY KEY, run TEXT NOT NULL, body TEXT NOT NULL)",
+        "CREATE TABLE batch_lines (key TEXT PRIMARY KEY, batch TEXT NOT NULL, body TEXT NOT NULL)",
+        "CREATE INDEX batch_lines_by_batch ON batch_lines (batch)",
+        "CREATE TABLE batch_waits (run TEXT, batch TEXT, PRIMARY KEY (run, batch))",
+    ):
+        db.execute(statement)
+
+
 def known_migrations() -> set[str]:
     return {migration.name for migration in migrations.pending(Database(memory=True))}
