@@ -16,12 +16,12 @@ from core.experiments.audit.job import check_profile
 from core.experiments.audit.results import CheckedTrait, Flag
 from core.reading import TraitReader
 from core.workspace import Workspace
-from core.workspace.transfer.profile_file import read_profiles
+from core.workspace.transfer.profile_file import lines_of, read_profiles
 
 
 def checked(dataset: Dataset, path: Path) -> list[CheckedTrait]:
     reader = ClaimReader(TraitReader(dataset))
-    entries = read_profiles(path.read_text(encoding="utf-8"), path.name)
+    entries = read_profiles(lines_of(path), path.name)
     return [t for entry in entries for t in check_profile(Evidence(entry.profile, dataset, reader))]
 
 

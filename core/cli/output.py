@@ -57,10 +57,11 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
     (out if out.is_terminal else Console(width=160)).print(table)
 
 
-def write_file(out: Path, text: str, what: str, as_json: bool, facts: Json) -> None:
+def write_file(out: Path, text: str | Iterable[str], what: str, as_json: bool, facts: Json) -> None:
     """Write the file and say so: `what` names it in a sentence, and `facts` in JSON."""
     with replacing(out) as file:
-        file.write(text.encode(errors="replace"))
+        for part in [text] if isinstance(text, str) else text:
+            file.write(part.encode(errors="replace"))
     print_json(facts | {"out": str(out)}) if as_json else say(f"Wrote {what} to {out}.")
 
 

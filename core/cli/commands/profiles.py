@@ -3,7 +3,6 @@
 import re
 import sys
 from dataclasses import asdict
-from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -73,7 +72,7 @@ def export_(
 ) -> None:
     """Write profiles as JSON Lines, or as system prompts. Missing ones are built first."""
     from ...experiments.profiling.spec import ProfileSpec
-    from ...workspace.transfer.profiles import export_profiles, export_prompts
+    from ...workspace.transfer.profiles import profile_lines, prompt_lines
 
     prompts = choose("format", form, ("jsonl", "prompts")) == "prompts"
     choose("task", task, TASKS)
@@ -97,20 +96,23 @@ def export_(
         if as_json:
             print_json(run_fields(run))
         conclude(run)
+    free = not builder.paid and method in METHODS  # so each goes with all its paths
+    tasks = spec.tasks or (available_tasks(profiler.dataset) if free else ())
+    for one in chosen:  # whatever can fail does so before a line is written
+        profiler.profile(one, method)
+        for each in tasks:
+            profiler.agent(one, method, each)
     if prompts:
-        text = export_prompts((profiler.agent(one, method, task) for one in chosen), task)
+        lines = prompt_lines((profiler.agent(one, method, task) for one in chosen), task)
     else:
-        if not builder.paid and method in METHODS:  # free, so each goes with all its paths
-            for one, each in product(chosen, available_tasks(profiler.dataset)):
-                profiler.agent(one, method, each)
-        text = export_profiles(workspace, (profiler.profile(u, method) for u in chosen), profiler)
+        lines = profile_lines(workspace, (profiler.profile(u, method) for u in chosen), profiler)
     if out is None:
-        sys.stdout.write(text)
+        sys.stdout.writelines(lines)
     else:
         what = (
             f"{len(chosen):,} {'system prompt' if prompts else 'profile'}{'s' * (len(chosen) > 1)}"
         )
-        write_file(out, text, what, as_json, {"profiles": len(chosen)})
+        write_file(out, lines, what, as_json, {"profiles": len(chosen)})
 
 
 @profiles.command("import")

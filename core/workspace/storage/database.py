@@ -56,11 +56,10 @@ class Store:
         with self._undamaged():
             return unpack(body)
 
-    def text(self, sql: str, parameters: Sequence[object] = ()) -> bytes | None:
-        """The first row's `body` as JSON that is still to be parsed."""
-        rows = self.read(sql, parameters)
+    def text(self, body: bytes | str) -> bytes:
+        """A body's JSON, still to be parsed."""
         with self._undamaged():
-            return unpacked_text(rows[0]["body"]) if rows else None
+            return unpacked_text(body)
 
     @contextmanager
     def write(self) -> Iterator[Database]:

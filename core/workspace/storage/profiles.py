@@ -43,6 +43,11 @@ class StoredProfiles:
             return self._db.insert_new("policies", packed._asdict())
         return self._db.insert_new("profiles", packed._asdict() | {"created": time.time()})
 
+    def packed_policy(self, policy_id: str) -> PackedPolicy | None:
+        """As it is stored. One from before policies were packed has text for its body."""
+        rows = self._db.read("SELECT * FROM policies WHERE id = ?", [policy_id])
+        return PackedPolicy(**rows[0]) if rows else None
+
     def policy_of(self, profile_id: str, task: str) -> Policy | None:
         rows = self._db.read(
             "SELECT id FROM policies WHERE profile = ? AND task = ? ORDER BY rowid LIMIT 1",
@@ -58,8 +63,12 @@ class StoredProfiles:
         return self._db.read(f"{sql} AND user = ? ORDER BY rowid", [dataset, user])
 
     def set_names(self, dataset: str) -> list[str]:
-        sql = "SELECT DISTINCT name FROM profile_sets WHERE dataset = ? ORDER BY name"
-        return [row["name"] for row in self._db.read(sql, [dataset])]
+        # It is asked for every user, so it hops from name to name: DISTINCT reads every member.
+        sql = "SELECT min(name) AS name FROM profile_sets WHERE dataset = ? AND name > ?"
+        names = [""]
+        while name := self._db.read(sql, [dataset, names[-1]])[0]["name"]:
+            names.append(name)
+        return names[1:]
 
     def member(self, dataset: str, name: str, user: str) -> Profile | None:
         sql = "SELECT profile FROM profile_sets WHERE dataset = ? AND name = ? AND user = ?"
@@ -73,12 +82,14 @@ class StoredProfiles:
 
     def assign(self, name: str, profile: Profile) -> None:
         """Store `profile` and make it its user's member of the set."""
-        with self._db.write() as db:
+        with self._db.write():
             self.keep(profile)
-            db.execute(
-                "INSERT OR REPLACE INTO profile_sets VALUES (?, ?, ?, ?)",
-                [profile.dataset, name, profile.user, profile.id],
-            )
+            self.add_member(profile.dataset, name, profile.user, profile.id)
+
+    def add_member(self, dataset: str, name: str, user: str, profile_id: str) -> None:
+        with self._db.write() as db:
+            row = [dataset, name, user, profile_id]
+            db.execute("INSERT OR REPLACE INTO profile_sets VALUES (?, ?, ?, ?)", row)
 
     def _read_profile(self, profile_id: str) -> Profile:
         return from_json(Profile, self._body("profiles", profile_id))

@@ -31,7 +31,7 @@ class _TheirProfiles(StoredProfiles):
     def __init__(self, workspace: Workspace, view: Json) -> None:
         super().__init__(workspace.db)
         self._renamed: dict[str, str] = view["renamed"]
-        self._sets: list[Json] = view["sets"]
+        self._members = {(m["name"], m["user"]): m["profile"] for m in view["sets"]}
 
     def find(self, profile_id: str) -> Profile | None:
         # Policies are found by their profile's id, so it keeps the one that its author knew.
@@ -46,9 +46,8 @@ class _TheirProfiles(StoredProfiles):
         return policy if policy.profile in self._renamed else super().keep_policy(policy)
 
     def member(self, dataset: str, name: str, user: str) -> Profile | None:
-        for member in self._sets:
-            if (member["name"], member["user"]) == (name, user):
-                return self.find(member["profile"])
+        if (name, user) in self._members:
+            return self.find(self._members[name, user])
         return super().member(dataset, name, user)
 
 

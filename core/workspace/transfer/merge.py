@@ -4,53 +4,88 @@ Ids are derived from settings, not from content. Two people who ask one LLM for 
 same id and different words, so the newcomer is stored under a new id and nothing is overwritten.
 """
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, fields
+from tempfile import TemporaryFile
 from typing import Any
 
 from ...domain import Policy, Profile, digest, from_json, to_json
+from ...domain.packing import unpack
 from ...llm import Call
+from ...profiles.packed import PackedPolicy, PackedProfile
+from ..storage.calls import StoredCalls
 from ..workspace import Workspace
-from .run_file import Bundle
+from .spool import Spool
 
 
-def without_clashes(workspace: Workspace, bundle: Bundle) -> tuple[Bundle, dict[str, str]]:
-    """The bundle with a new id for each call, profile and policy unlike ours, and those ids."""
+@dataclass(frozen=True)
+class Arrivals:
+    """What has been checked and packed, so that the transaction that stores it is a short one."""
+
+    calls: Spool[Call]
+    profiles: Spool[PackedProfile]
+    policies: Spool[PackedPolicy]
+    units: Spool[tuple[str, bytes]]
+
+
+@contextmanager
+def arriving(workspace: Workspace) -> Iterator[Arrivals]:
+    """Empty arrivals, on the workspace's disk: the system's temporary folder may be in memory."""
+    with ExitStack() as stack:
+        files = [stack.enter_context(TemporaryFile(dir=workspace.home)) for _ in fields(Arrivals)]
+        yield Arrivals(*(Spool[Any](file) for file in files))
+
+
+def new_ids(workspace: Workspace, arrivals: Arrivals) -> dict[str, str]:
+    """A new id for each call, profile and policy that is unlike ours of the same id."""
     new: dict[str, str] = {}
-    for body in bundle.calls:
-        call = from_json(Call, body)
+    store = workspace.profiles
+    for call in arrivals.calls:
         if (ours := workspace.calls.get(call.key)) and ours.reply != call.reply:
             new[call.key] = digest(call.key, call.reply)
-    store = workspace.profiles
-    for kind, bodies, find in (
-        (Profile, bundle.profiles, store.find),
-        (Policy, bundle.policies, store.find_policy),
-    ):
-        for body in bodies:
-            theirs: Any = from_json(kind, _renamed(body, new))
-            orphaned = kind is Policy and body["profile"] in new
-            if orphaned or find(theirs.id) not in (None, theirs):
-                new[theirs.id] = digest(to_json(theirs))
-    return replace(bundle, **_renamed(vars(bundle), new)), new
+    for profile in arrivals.profiles:
+        if (known := store.find(profile.id)) and known != (theirs := _profile(profile, new)):
+            new[theirs.id] = digest(to_json(theirs))
+    for policy in arrivals.policies:
+        orphaned, stored = policy.profile in new, store.packed_policy(policy.id)
+        if not orphaned and (stored is None or (stored == policy and not new)):
+            continue
+        their_policy = _policy(policy, new)
+        if orphaned or store.find_policy(policy.id) != their_policy:
+            new[policy.id] = digest(to_json(their_policy))
+    return new
 
 
-def keep_contents(workspace: Workspace, bundle: Bundle) -> None:
-    """Store the bundle's profiles, policies and documents. Call it inside a transaction."""
-    for body in bundle.profiles:
-        workspace.profiles.keep(from_json(Profile, body))
-    for body in bundle.policies:
-        workspace.profiles.keep_policy(from_json(Policy, body))
-    for document in bundle.documents:
-        workspace.documents.keep(document["kind"], document["key"], document["body"])
+def keep_arrivals(
+    workspace: Workspace, arrivals: Arrivals, new: Mapping[str, str], run: str = ""
+) -> None:
+    """Store all but the units, under the `new` ids. Call it inside a transaction."""
+    store, log = workspace.profiles, StoredCalls(workspace.db, run)
+    for call in arrivals.calls:
+        log.put(from_json(Call, renamed(to_json(call), new)))
+    for profile in arrivals.profiles:
+        store.keep_packed(PackedProfile.of(_profile(profile, new)) if new else profile)
+    for policy in arrivals.policies:
+        store.keep_packed(PackedPolicy.of(_policy(policy, new)) if new else policy)
 
 
-def _renamed(value: Any, new: Mapping[str, str]) -> Any:
+def renamed(value: Any, new: Mapping[str, str]) -> Any:
+    """JSON with the `new` ids in place of the old, at any depth."""
     if not new:
         return value
     if isinstance(value, str):
         return new.get(value, value)
     if isinstance(value, list):
-        return [_renamed(part, new) for part in value]
+        return [renamed(part, new) for part in value]
     if isinstance(value, dict):
-        return {new.get(key, key): _renamed(part, new) for key, part in value.items()}
+        return {new.get(key, key): renamed(part, new) for key, part in value.items()}
     return value
+
+
+def _profile(packed: PackedProfile, new: Mapping[str, str]) -> Profile:
+    return from_json(Profile, renamed(unpack(packed.body), new))
+
+
+def _policy(packed: PackedPolicy, new: Mapping[str, str]) -> Policy:
+    return from_json(Policy, renamed(unpack(packed.body), new))

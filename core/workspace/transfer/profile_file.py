@@ -1,9 +1,11 @@
 """Profiles as JSON Lines, one user a line."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from io import TextIOWrapper
+from itertools import chain
+from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -23,34 +25,46 @@ class ProfileEntry:
     policies: tuple[Policy, ...] = ()
 
 
-def write_profiles(entries: Iterable[ProfileEntry]) -> str:
+def write_profiles(entries: Iterable[ProfileEntry]) -> Iterator[str]:
     return json_lines(_line(entry) for entry in entries)
 
 
-def json_lines(bodies: Iterable[Json]) -> str:
+def json_lines(bodies: Iterable[Json]) -> Iterator[str]:
     # ASCII only, since some readers also end a line at U+2028 or U+0085.
-    return "".join(json.dumps(body, allow_nan=False) + "\n" for body in bodies)
+    return (json.dumps(body, allow_nan=False) + "\n" for body in bodies)
 
 
-def is_profile_file(text: str) -> bool:
-    """Whether this is our own format, rather than a table of users and texts."""
-    first = text.lstrip().partition("\n")[0]
-    return first.startswith("{") and f'"{SCHEMA}"' in first
+def lines_of(path: Path) -> Iterator[str]:
+    with path.open("rb") as file:
+        wide = file.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff")
+        with TextIOWrapper(file, "utf-16" if wide else "utf-8-sig", errors="replace") as text:
+            yield from text
 
 
-def read_profiles(text: str, name: str) -> list[ProfileEntry]:
+def profile_file_lines(path: Path) -> Iterator[str] | None:
+    """None for a table of users and texts. The file is read only once, as it may be a pipe."""
+    lines, head = lines_of(path), []
+    for line in lines:
+        head.append(line)
+        if first := line.strip():
+            return chain(head, lines) if first.startswith("{") and f'"{SCHEMA}"' in first else None
+    return None
+
+
+def read_profiles(lines: Iterable[str], name: str) -> Iterator[ProfileEntry]:
     """The entries of a profile file. A line edited since its export becomes a new version."""
-    entries: dict[str, ProfileEntry] = {}
-    for where, body in _bodies(text, name):
+    users = set()
+    for where, body in _bodies(lines, name):
         try:
             entry = _entry(body)
         except ValidationError as error:
             first = error.errors()[0]
             field = ".".join(map(str, first["loc"]))
             raise TraitscopeError(f"{where} has a wrong '{field}': {first['msg']}.") from None
-        if entries.setdefault(entry.profile.user, entry) is not entry:
+        if entry.profile.user in users:
             raise TraitscopeError(f"{where} repeats user {entry.profile.user}.")
-    return list(entries.values())
+        users.add(entry.profile.user)
+        yield entry
 
 
 def _line(entry: ProfileEntry) -> Json:
@@ -74,8 +88,8 @@ def _checksum(entry: ProfileEntry) -> str:
     return digest(to_json(entry))
 
 
-def _bodies(text: str, name: str) -> Iterator[tuple[str, Json]]:
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+def _bodies(lines: Iterable[str], name: str) -> Iterator[tuple[str, Json]]:
+    for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         where = f"Line {number} of {name}"

@@ -2,28 +2,29 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from ...agents.system_prompt import system_prompt
 from ...datasets import Dataset
-from ...domain import Json, Policy, Profile, TraitscopeError, digest, from_json, to_json
+from ...domain import Json, Policy, Profile, TraitscopeError, digest, to_json
 from ...profiles import METHODS, Agent, Profiler, read_profile_texts, traits_from_text
 from ...profiles.named import latest_methods
+from ...profiles.packed import PackedPolicy, PackedProfile
 from ...recommenders.references import REFERENCES
 from ...tasks import TASKS
 from ..workspace import Workspace
-from .merge import keep_contents, without_clashes
+from .merge import Arrivals, arriving, keep_arrivals, new_ids
 from .profile_file import (
     EDITED,
     ProfileEntry,
-    is_profile_file,
     json_lines,
+    profile_file_lines,
     read_profiles,
     write_profiles,
 )
-from .run_file import Bundle
 
 _SET_NAME = re.compile(r"[^\W_][\w-]{0,39}")
 
@@ -42,6 +43,13 @@ def export_profiles(
     workspace: Workspace, profiles: Iterable[Profile], profiler: Profiler | None = None
 ) -> str:
     """JSON Lines, each profile with its stored policies: the profiler's, if it has any."""
+    return "".join(profile_lines(workspace, profiles, profiler))
+
+
+def profile_lines(
+    workspace: Workspace, profiles: Iterable[Profile], profiler: Profiler | None = None
+) -> Iterator[str]:
+    """`export_profiles`, a line at a time."""
 
     def policies(profile: Profile) -> Iterable[Policy | None]:
         for task in TASKS:
@@ -51,7 +59,7 @@ def export_profiles(
     return write_profiles(ProfileEntry(p, tuple(filter(None, policies(p)))) for p in profiles)
 
 
-def export_prompts(agents: Iterable[Agent], task: str) -> str:
+def prompt_lines(agents: Iterable[Agent], task: str) -> Iterator[str]:
     """JSON Lines with a ready system prompt for each user."""
     return json_lines(
         {
@@ -80,46 +88,56 @@ def import_profiles(
     workspace.forbid_in_demo("Importing")
     path = Path(path)
     _check_name(workspace, name)
-    text = _decoded(path.read_bytes())
-    if is_profile_file(text):
-        entries = read_profiles(text, path.name)
-        data = _home_of(workspace, entries, dataset)
-        entries = [_moved(entry, data.fingerprint) for entry in entries]
-        blank = [
-            e.profile.user for e in entries if e.profile.note == EDITED and not e.profile.traits
-        ]
+    if lines := profile_file_lines(path):
+        read = read_profiles(lines, path.name)
+        first = next(read)
+        data = _home_of(workspace, first.profile.dataset, dataset)
+        entries: Iterable[ProfileEntry] = (
+            _moved(entry, data.fingerprint) for entry in chain([first], read)
+        )
     else:
         data = workspace.datasets.open(dataset or workspace.datasets.names()[0])
         entries = _from_texts(read_profile_texts(path, data), name, data.fingerprint)
-        blank = [entry.profile.user for entry in entries if not entry.profile.traits]
-    if blank and len(blank) == len(entries):
-        raise TraitscopeError(f"Every profile text in {path.name} is blank.")
-    unwritten = set(blank)
-    entries = [entry for entry in entries if entry.profile.user not in unwritten]
-    warnings = _strangers([entry.profile.user for entry in entries], data, path.name)
-    if blank:
-        warnings += (f"Left out {len(blank):,} with a blank text, such as user '{blank[0]}'.",)
-    entries = [entry for entry in entries if entry.profile.user in data]
-    bundle = Bundle(
-        run={},
-        profiles=[to_json(entry.profile) for entry in entries],
-        policies=[to_json(policy) for entry in entries for policy in entry.policies],
-    )
+    users, blank = [], []
+    with arriving(workspace) as arrivals:
+        for entry in entries:
+            profile = entry.profile
+            if not profile.traits and (profile.note == EDITED or not lines):
+                blank.append(profile.user)
+                continue
+            users.append(profile.user)
+            if profile.user in data:
+                arrivals.profiles.append(PackedProfile.of(profile))
+                for policy in entry.policies:
+                    arrivals.policies.append(PackedPolicy.of(policy))
+        if blank and not users:
+            raise TraitscopeError(f"Every profile text in {path.name} is blank.")
+        warnings = _strangers(users, data, path.name)
+        if blank:
+            warnings += (f"Left out {len(blank):,} with a blank text, such as user '{blank[0]}'.",)
+        members = _store_set(workspace, arrivals, data, name, replace_set)
+    return ImportedSet(name, data.name, tuple(members), warnings)
+
+
+def _store_set(
+    workspace: Workspace, arrivals: Arrivals, data: Dataset, name: str, replace_set: bool
+) -> dict[str, str]:
+    """Returns the set's profile ids, by user."""
     with workspace.db.write() as db:
-        bundle, _ = without_clashes(workspace, bundle)
-        members = {body["user"]: body["id"] for body in bundle.profiles}
+        new = new_ids(workspace, arrivals)
+        members = {profile.user: new.get(profile.id, profile.id) for profile in arrivals.profiles}
         present = workspace.profiles.members(data.fingerprint, name)
         if present and present != members and not replace_set:
             raise TraitscopeError(
                 f"'{data.name}' already has another profile set named '{name}'. Choose another "
                 "--name, or add --replace."
             )
-        keep_contents(workspace, bundle)
+        keep_arrivals(workspace, arrivals, new)
         sql = "DELETE FROM profile_sets WHERE dataset = ? AND name = ?"
         db.execute(sql, [data.fingerprint, name])
-        for body in bundle.profiles:
-            workspace.profiles.assign(name, from_json(Profile, body))
-    return ImportedSet(name, data.name, tuple(members), warnings)
+        for user, profile in members.items():
+            workspace.profiles.add_member(data.fingerprint, name, user, profile)
+    return members
 
 
 def list_profiles(workspace: Workspace, dataset: Dataset) -> list[Json]:
@@ -145,11 +163,6 @@ def list_profiles(workspace: Workspace, dataset: Dataset) -> list[Json]:
         kind = "reviewed" if reviewed else "set"
         rows.append({"method": method, **row, "kind": kind, "settings": {}})
     return rows
-
-
-def _decoded(data: bytes) -> str:
-    wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-    return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
 
 
 def _check_name(workspace: Workspace, name: str) -> None:
@@ -180,10 +193,9 @@ def _strangers(users: list[str], data: Dataset, file: str) -> tuple[str, ...]:
     return (f"Left out {len(unknown):,} whom '{data.name}' lacks, such as user '{unknown[0]}'.",)
 
 
-def _home_of(workspace: Workspace, entries: list[ProfileEntry], dataset: str | None) -> Dataset:
+def _home_of(workspace: Workspace, fingerprint: str, dataset: str | None) -> Dataset:
     if dataset:
         return workspace.datasets.open(dataset)
-    fingerprint = entries[0].profile.dataset
     known = workspace.db.read("SELECT name FROM datasets WHERE fingerprint = ?", [fingerprint])
     for name in [row["name"] for row in known] or workspace.datasets.names()[:1]:
         if (data := workspace.datasets.open(name)).fingerprint == fingerprint:
@@ -203,8 +215,8 @@ def _moved(entry: ProfileEntry, fingerprint: str) -> ProfileEntry:
     return ProfileEntry(replace(profile, id=key, dataset=fingerprint, parent=profile.id))
 
 
-def _from_texts(texts: Mapping[str, str], name: str, fingerprint: str) -> list[ProfileEntry]:
-    return [
+def _from_texts(texts: Mapping[str, str], name: str, fingerprint: str) -> Iterator[ProfileEntry]:
+    return (
         ProfileEntry(
             Profile(
                 id=digest(fingerprint, user, name, text),
@@ -216,4 +228,4 @@ def _from_texts(texts: Mapping[str, str], name: str, fingerprint: str) -> list[P
             )
         )
         for user, text in texts.items()
-    ]
+    )

@@ -125,7 +125,7 @@ def _stored_policies(workspace: Workspace, profile: Profile) -> list[Policy]:
 
 
 def _of_profiles(workspace: Workspace, run: Run) -> tuple[str, list[Section]]:
-    dataset, profiles = workspace.dataset_of(run), profiles_of_run(workspace, run.id)
+    dataset, profiles = workspace.dataset_of(run), list(profiles_of_run(workspace, run.id))
     assert dataset
     if len(profiles) == 1:
         [unit] = workspace.runs.units(run.id).values()

@@ -1,40 +1,34 @@
 """A whole run as one zip file, with a manifest that says what it holds and proves it intact."""
 
 import hashlib
+import io
 import json
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TypeVar
 
 from pydantic import ValidationError
 
 from ...datasets.storage import layout
 from ...domain import VERSION, Json, TraitscopeError, from_json
+from ...domain.codec import json_text
+
+T = TypeVar("T")
 
 FORMAT = "traitscope.run"
 FORMAT_VERSION = 1
+LISTS = ("units", "profiles", "policies", "calls", "documents", "sets")  # each is JSON Lines
 
 _MANIFEST, _README, _RUN, _DATASET = "manifest.json", "README.txt", "run.json", "dataset"
-_LARGEST_MANIFEST = 1 << 20
+_LARGEST_MANIFEST = _CHUNK = 1 << 20
+_LONGEST_LINE = 1 << 28
+_STORED_PACKED = ("units.jsonl", "profiles.jsonl", "policies.jsonl")
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
-
-
-@dataclass(frozen=True)
-class Bundle:
-    """A run and all that it refers to, as JSON. Each list is one JSON Lines member."""
-
-    run: Json
-    units: list[Json] = field(default_factory=list)
-    profiles: list[Json] = field(default_factory=list)
-    policies: list[Json] = field(default_factory=list)
-    calls: list[Json] = field(default_factory=list)
-    documents: list[Json] = field(default_factory=list)
-    sets: list[Json] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -92,33 +86,53 @@ class _Manifest:
     files: dict[str, _Member]
 
 
-_LISTS = {f"{part.name}.jsonl": part.name for part in fields(Bundle) if part.name != "run"}
+_LISTS = {f"{part}.jsonl": part for part in LISTS}
 _ALLOWED = {_README, _RUN, *_LISTS, *(f"{_DATASET}/{name}" for name in layout.FILES)}
+
+
+@dataclass(frozen=True)
+class RunFile:
+    """An open run file that matches its checksums. `dataset` is the folder of its data, if any."""
+
+    name: str
+    run: Json
+    contents: RunContents
+    dataset: Path | None
+    archive: zipfile.ZipFile
+
+    def read(self, part: str, kind: type[T]) -> Iterator[T]:
+        """One of `LISTS`, a line at a time. Raises `ValueError` at a line that is no `kind`."""
+        with io.BufferedReader(self.archive.open(f"{part}.jsonl"), _CHUNK) as file:
+            while line := file.readline(_LONGEST_LINE):
+                yield from_json(kind, json.loads(line))
 
 
 def write_run(
     target: IO[bytes],
-    bundle: Bundle,
+    run: Json,
+    lines: Mapping[str, Iterable[bytes]],
     contents: RunContents,
     dataset: Path | None,
     secrets: Sequence[str] = (),
 ) -> None:
-    """`secrets` are blanked wherever they appear, in case a server echoed one in a reply."""
+    """`lines` has the JSON of each of `LISTS`.
 
-    def encoded(body: Json) -> bytes:
-        text = json.dumps(body, separators=(",", ":"))
+    `secrets` are blanked wherever they appear, in case a server echoed one in a reply.
+    """
+
+    def encoded(text: bytes) -> bytes:
         for secret in secrets:
-            text = text.replace(json.dumps(secret)[1:-1], "[key]")
-        return text.encode() + b"\n"
+            text = text.replace(json_text(secret)[1:-1], b"[key]")
+        return text + b"\n"
 
     readme = (
-        f"A Traitscope run: {bundle.run['title']}\n\n{contents.sentence}\n\n"
+        f"A Traitscope run: {run['title']}\n\n{contents.sentence}\n\n"
         "Open it with: traitscope runs import FILE\n"
     )
     members: dict[str, Iterator[bytes]] = {
         _README: iter([readme.encode()]),
-        _RUN: map(encoded, [bundle.run]),
-        **{name: map(encoded, getattr(bundle, part)) for name, part in _LISTS.items()},
+        _RUN: map(encoded, [json_text(run)]),
+        **{name: map(encoded, lines[part]) for name, part in _LISTS.items()},
     }
     for path in (dataset / name for name in layout.FILES) if dataset else ():
         if path.exists():
@@ -136,21 +150,25 @@ def write_run(
         archive.writestr(_MANIFEST, json.dumps(manifest, indent=2))
 
 
-def read_run(source: IO[bytes], name: str, folder: Path) -> tuple[Bundle, RunContents, Path | None]:
-    """Unpack into the empty `folder`, checking every byte. The path is that of the dataset."""
+@contextmanager
+def read_run(source: IO[bytes], name: str, folder: Path) -> Iterator[RunFile]:
+    """Check every byte. The lists stay in the archive; the rest goes to the empty `folder`."""
     with _opened(source, name) as archive:
         manifest = _manifest(archive, name)
-        needed = sum(member.size for member in manifest.files.values())
-        if needed > shutil.disk_usage(folder).free // 2:
+        needed = sum(
+            archive.getinfo(member).compress_size if member in _STORED_PACKED else expected.size
+            for member, expected in manifest.files.items()
+        )
+        # It is held three times at once: checked, in the database's log, and in the database.
+        if needed > shutil.disk_usage(folder).free // 3:
             raise refused(name, f"unpacks to {needed / 1e9:.1f} GB, too much for the disk")
         for member, expected in manifest.files.items():
-            _unpack(archive, member, expected, folder / member, name)
-        parts: dict[str, Any] = {"run": json.loads((folder / _RUN).read_bytes())}
-        for member, part in _LISTS.items():
-            parts[part] = [json.loads(line) for line in (folder / member).read_bytes().splitlines()]
-        bundle = from_json(Bundle, parts)
-    dataset = folder / _DATASET
-    return bundle, manifest.contents, dataset if dataset.is_dir() else None
+            if not _matches(archive, member, expected):
+                raise refused(name, f"is damaged: {member} does not match its checksum")
+            if member not in _LISTS:
+                archive.extract(member, folder)
+        run, dataset = from_json(Json, json.loads((folder / _RUN).read_bytes())), folder / _DATASET
+        yield RunFile(name, run, manifest.contents, dataset if dataset.is_dir() else None, archive)
 
 
 def refused(name: str, problem: str) -> TraitscopeError:
@@ -159,7 +177,7 @@ def refused(name: str, problem: str) -> TraitscopeError:
 
 def _chunks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
-        yield from iter(lambda: file.read(1 << 20), b"")
+        yield from iter(lambda: file.read(_CHUNK), b"")
 
 
 def _add(archive: zipfile.ZipFile, name: str, chunks: Iterator[bytes]) -> Json:
@@ -212,12 +230,11 @@ def _manifest(archive: zipfile.ZipFile, name: str) -> _Manifest:
     return manifest
 
 
-def _unpack(archive: zipfile.ZipFile, member: str, expected: _Member, to: Path, name: str) -> None:
-    if archive.getinfo(member).file_size == expected.size:
-        to.parent.mkdir(exist_ok=True)
-        with archive.open(member) as packed, to.open("w+b") as file:
-            shutil.copyfileobj(packed, file)
-            file.seek(0)
-            if hashlib.file_digest(file, "sha256").hexdigest() == expected.sha256:
-                return
-    raise refused(name, f"is damaged: {member} does not match its checksum")
+def _matches(archive: zipfile.ZipFile, member: str, expected: _Member) -> bool:
+    if archive.getinfo(member).file_size != expected.size:
+        return False
+    checksum = hashlib.sha256()
+    with archive.open(member) as file:
+        while chunk := file.read(_CHUNK):
+            checksum.update(chunk)
+    return checksum.hexdigest() == expected.sha256

@@ -1,4 +1,5 @@
 import json
+import sqlite3
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ from core.domain import EngineSpec, Policy, Profile, Trait, TraitscopeError
 from core.workspace import Workspace
 from core.workspace.transfer.profile_file import ProfileEntry, read_profiles, write_profiles
 
-ONE = write_profiles(
+[ONE] = write_profiles(
     [ProfileEntry(Profile("p", "007", "apg", "d", "e", (Trait("t1", "Likes tea"),)))]
 )
 
@@ -18,16 +19,16 @@ def test_any_text_survives_the_file(texts, user):
     traits = tuple(Trait(f"t{n}", text, ("r1.1",), ("a",)) for n, text in enumerate(texts))
     policy = Policy("q", "p", "ranking", "e", (), {"s": ("t0",)}, (), (), (), ())
     entry = ProfileEntry(Profile("p", user, "apg", "d", "e", traits), (policy,))
-    text = write_profiles([entry])
+    [text] = write_profiles([entry])
     assert len(text.splitlines()) == 1
-    assert read_profiles(text, "f") == [entry]
+    assert list(read_profiles([text], "f")) == [entry]
 
 
 @pytest.mark.parametrize(
     "change", [{"text": "Likes jam"}, {"traits": [{"id": "t1", "text": "Likes jam"}]}]
 )
 def test_an_edited_line_becomes_a_new_version(change):
-    [entry] = read_profiles(json.dumps(json.loads(ONE) | change), "f")
+    [entry] = read_profiles([json.dumps(json.loads(ONE) | change)], "f")
     assert [trait.text for trait in entry.profile.traits] == ["Likes jam"]
     assert entry.profile.parent == "p" != entry.profile.id
 
@@ -44,7 +45,7 @@ def test_an_edited_line_becomes_a_new_version(change):
 )
 def test_a_bad_line_is_named(text, message):
     with pytest.raises(TraitscopeError, match=message):
-        read_profiles(text, "f")
+        list(read_profiles(text.splitlines(), "f"))
 
 
 @pytest.fixture
@@ -97,3 +98,41 @@ def test_blank_texts_are_left_out_and_float_ids_are_understood(workspace, cli, t
     line = json.loads(cli("profiles", "export", "--method", "texts", "--dataset", "numbered").out)
     (edited := tmp_path / "edited.jsonl").write_text(json.dumps(line | {"text": " "}))
     assert "is blank" in cli("profiles", "import", edited).err
+
+
+def test_a_set_four_times_the_size_takes_four_times_the_work(workspace, cli, tmp_path, monkeypatch):
+    log = tmp_path / "log.csv"
+    log.write_text("user,item\n" + "".join(f"u{u},{i}\n" for u in range(400) for i in "abc"))
+    workspace.datasets.add(log, name="many")
+    steps, connect = [], sqlite3.connect
+
+    def counting(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.set_progress_handler(lambda: steps.append(1), 10)
+        return connection
+
+    def work(*words):
+        steps.clear()
+        assert cli("profiles", *words, "--dataset", "many").code == 0
+        return len(steps)
+
+    def round_trip(users):
+        table, file = tmp_path / f"set{users}.csv", tmp_path / "out.jsonl"
+        table.write_text("user,text\n" + "".join(f"u{u},Loves tea\n" for u in range(users)))
+        return (
+            work("import", table),
+            work("export", "--method", table.stem, "--out", file),
+            work("import", file, "--name", f"again{users}"),
+        )
+
+    monkeypatch.setattr(sqlite3, "connect", counting)
+    for few, many in zip(round_trip(100), round_trip(400), strict=True):
+        assert few < many < 7 * few  # quadratic work would take 16 times as much
+
+
+def test_a_file_saved_on_windows_imports(run, workspace, small, tmp_path):
+    line = ONE.strip().replace("007", "u1").replace("Likes tea", "Loves 寿司")
+    (file := tmp_path / "wide.jsonl").write_bytes(f"\r\n{line}\r\n".encode("utf-16"))
+    assert run("import", file).code == 0
+    [trait] = workspace.profiles.member(small.fingerprint, "wide", "u1").traits
+    assert trait.text == "Loves 寿司"

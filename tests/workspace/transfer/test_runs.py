@@ -139,6 +139,10 @@ DAMAGE = {
     "no part of a run file": lambda f: repacked(f, {"notes/x.py": b"1"}, signed=True),
     "Upgrade": lambda f: repacked(f, {"manifest.json": edited(f, "manifest.json", version=2)}),
     "can read": lambda f: repacked(f, {"policies.jsonl": b'{"id": 1}'}, signed=True),
+    "can read .Expecting": lambda f: repacked(
+        f, {"units.jsonl": members(f)["units.jsonl"] + b'{"unit": '}, signed=True
+    ),
+    "wrong shape": lambda f: repacked(f, {"run.json": b"[]"}, signed=True),
     "Unknown kind": lambda f: repacked(
         f, {"run.json": edited(f, "run.json", kind="x")}, signed=True
     ),

@@ -1,0 +1,110 @@
+"""Reading every part of a run file as what it claims to be, before any of it is stored."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...datasets import Dataset
+from ...domain import Json, Policy, Profile, TraitscopeError, from_json
+from ...domain.packing import pack
+from ...experiments.kinds import load_spec
+from ...llm import Call
+from ...profiles.named import INDEX, VERSION
+from ...profiles.packed import PackedPolicy, PackedProfile
+from ...runs.pins import Pins
+from ...runs.run import Run
+from ..storage.pins import PINS
+from .imported import VIEW
+from .merge import Arrivals
+from .reviews import REVIEWS, CarriedReviews
+from .run_file import RunFile, refused
+
+
+@dataclass(frozen=True)
+class Document:
+    kind: str
+    key: str
+    body: Json
+
+
+@dataclass(frozen=True)
+class Membership:
+    name: str
+    user: str
+    profile: str
+
+
+@dataclass(frozen=True)
+class _Unit:
+    unit: str
+    body: Json
+
+
+@dataclass(frozen=True)
+class CheckedRun:
+    """The small parts of a run file. `owners` has each profile's dataset and user, by its id."""
+
+    run: Run
+    documents: list[Document]
+    reviews: CarriedReviews
+    members: list[Membership]
+    owners: dict[str, tuple[str, str]]
+
+
+def check_run(file: RunFile, arrivals: Arrivals) -> CheckedRun:
+    """The large parts go to `arrivals`, a line at a time."""
+    try:
+        return _checked(file, arrivals)
+    except (TraitscopeError, ValueError, LookupError) as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        problem = f"is not a run that this Traitscope can read ({cause})"
+        raise refused(file.name, problem) from error
+
+
+def _checked(file: RunFile, arrivals: Arrivals) -> CheckedRun:
+    run = from_json(Run, file.run)
+    load_spec(run.kind, run.spec)
+    if not run.id.isalnum() or run.active:
+        raise ValueError("the run's id or status is not one of ours")
+    documents = [_allowed(document, run) for document in file.read("documents", Document)]
+    reviews = from_json(CarriedReviews, next((d.body for d in documents if d.kind == REVIEWS), {}))
+    members, owners = list(file.read("sets", Membership)), {}
+    for profile in file.read("profiles", Profile):
+        owners[profile.id] = profile.dataset, profile.user
+        arrivals.profiles.append(PackedProfile.of(profile))
+    if any(member.profile not in owners for member in members):
+        raise ValueError("a set names a profile that is not there")
+    if any(version not in owners for version in reviews.versions):
+        raise ValueError("a review names a profile that is not there")
+    if file.dataset:
+        _read_through(file.dataset, run, (dataset for dataset, _ in owners.values()))
+    for policy in file.read("policies", Policy):
+        arrivals.policies.append(PackedPolicy.of(policy))
+    for call in file.read("calls", Call):
+        arrivals.calls.append(call)
+    for unit in file.read("units", _Unit):
+        arrivals.units.append((unit.unit, pack(unit.body)))
+    documents = [document for document in documents if document.kind != REVIEWS]
+    return CheckedRun(replace(run, imported=True), documents, reviews, members, owners)
+
+
+def _allowed(document: Document, run: Run) -> Document:
+    if document.kind == PINS:
+        from_json(Pins, document.body).named_methods()
+    if document.kind in (INDEX, VERSION):
+        raise ValueError("it holds methods outside its run")
+    if document.kind in (PINS, VIEW) and document.key != run.id:
+        raise ValueError("it holds a part of another run")
+    return document
+
+
+def _read_through(folder: Path, run: Run, of_profiles: Iterable[str]) -> None:
+    """`of_profiles` are the fingerprints of the data that the profiles were made from."""
+    try:
+        dataset = Dataset.open(folder, name=run.dataset_name)
+        if len({dataset.fingerprint, run.dataset, *of_profiles}) > 1 or not run.dataset.isalnum():
+            raise ValueError("its data is not the run's")
+        for user in dataset.user_ids(range(dataset.n_users)):
+            dataset.history(user)
+    except OSError as error:
+        raise ValueError(str(error)) from error
