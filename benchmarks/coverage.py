@@ -14,6 +14,7 @@ from functools import partial
 import numpy as np
 
 from core.domain import Scale, rng_for
+from core.experiments.evaluation.rows import Rows
 from core.experiments.evaluation.scores import Totals
 from core.tasks import Setting
 
@@ -70,7 +71,7 @@ def coverage(users: int, trials: int) -> Iterator[tuple[str, str, float]]:
         empty = Totals(setting, Scale(1, 5) if setting.task == "rating" else None)
 
         def totals(rows: np.ndarray, like: Totals = empty) -> Totals:
-            return replace(like, rows=dict(zip(map(str, range(len(rows))), rows, strict=True)))
+            return replace(like, rows=Rows(list(map(str, range(len(rows)))), rows))
 
         truth = {m: [totals(rows).value(m) for rows in agents] for m in setting.metrics}
         covered = {key: 0 for m in setting.metrics for key in (m, f"gap in {m}")}

@@ -22,6 +22,7 @@ from .keys import held_keys
 from .text import plain
 
 _MIME = {"html": "text/html", "zip": "application/zip", "jsonl": "application/jsonl"}
+_LARGE_RUN = 5000  # users, whose run file takes about 100 MB
 
 
 def run_downloads(run: Run) -> None:
@@ -78,6 +79,9 @@ def _run_file(space: Workspace, run: Run, name: str) -> None:
     st.markdown("One file that a colleague imports on the Runs page and browses with no key.")
     st.caption(plain(_holds(space, str(space.home), run.id, run.revision)))
     download("Download the run file", packed, f"{name}.zip")
+    if run.done > _LARGE_RUN:
+        st.caption("A download is held in memory. This command writes it straight to disk:")
+        st.code(f"traitscope runs export {run.id} --out {name}.zip", language=None, wrap_lines=True)
 
 
 @st.cache_data(max_entries=16, show_spinner="Counting what it holds")

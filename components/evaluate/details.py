@@ -11,7 +11,7 @@ from core.experiments.evaluation.comparing import (
     user_scores,
     whose_gaps,
 )
-from core.experiments.evaluation.figures import two_runs_figure, users_figure
+from core.experiments.evaluation.figures import MOST_DOTS, two_runs_figure, users_figure
 from core.experiments.evaluation.scores import LOWER_IS_BETTER
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.experiments.evaluation.tables import run_gap_table
@@ -43,8 +43,11 @@ def users_view(results: EvaluationResults) -> None:
     lead(results.made(("range", metric), lambda: _range(results, agents, metric)))
     figure = results.made(("dots", metric), lambda: users_figure(scores, metric))
     picked = show(figure, "users", on_select="rerun", selection_mode="points")
+    many = max(row.users for row in results.rows if row.metric == metric) > MOST_DOTS
+    drawn = f" {MOST_DOTS:,} users are drawn for each method, evenly from its worst to its best."
     st.caption(
         "A dot is a user, and a grey line the median. Click a dot to open that user's decisions."
+        + drawn * many
     )
     for point in picked.selection.points:
         user, method, engine = point["customdata"]

@@ -171,7 +171,7 @@ def stored_results(space: Workspace, run: Run) -> Results:
 @st.cache_resource(max_entries=16, show_spinner="Reading the run")
 def _stored(_space: Workspace, home: str, run_id: str, revision: object) -> Results:
     run = _space.runs.get(run_id)
-    units = partial(_space.runs.units, run_id)
+    units = partial(_space.runs.lazy_units, run_id)
     summary: Any
     if run.status in ("queued", "running", "interrupted") or not run.summary:
         job = _space.job(load_spec(run.kind, run.spec), _space.dataset_of(run))
@@ -191,7 +191,7 @@ def _tested(space: Workspace, run: Run) -> Tested | None:
         if dataset := space.dataset_of(run):
             least = STUDIES[run.spec["study"]].min_train if run.kind == "study" else 1
             population = Population.of(dataset, "longest", min_train=least)
-            return population.tested(space.runs.units(run.id))
+            return population.tested(space.runs.unit_names(run.id))
     return None
 
 

@@ -68,7 +68,7 @@ def slices_view(chosen: Choices, whole: EvaluationResults, test: EvaluationResul
 def _slicer(chosen: Choices, results: EvaluationResults) -> Slicer:
     if results.run:
         return Slicer.of_run(chosen.workspace, results.run)
-    return Slicer(chosen.context(), results.units().values(), chosen.settings, results.summary.ndcg)
+    return Slicer(chosen.context(), results.units(), chosen.settings, results.summary.ndcg)
 
 
 def _chart(test: EvaluationResults, found: Breakdown, shown: list[Slice]) -> None:

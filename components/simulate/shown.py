@@ -58,7 +58,7 @@ def _stored(_space: Workspace, _data: Dataset, key: tuple[str, str, str, object]
     spec, data = SimulationSpec.model_validate(run.spec), _space.dataset_of(run) or _data
     if run.status in ("queued", "running", "interrupted") or not run.summary:
         job = _space.job(spec, data)
-        summary = job.summarise(read_units(job, _space.runs.units(run.id)))
+        summary = job.summarise(read_units(job, _space.runs.lazy_units(run.id)))
     else:
         summary = SimulationSummary.model_validate(run.summary)
     users = _space.runs.unit_names(run.id)

@@ -1,8 +1,10 @@
 """Where profiles are kept. The workspace implements this on SQLite; in memory is the default."""
 
-from typing import Protocol
+from collections.abc import Mapping
+from typing import Protocol, cast
 
 from ..domain import Json, Policy, Profile
+from ..domain.lazy import LazyMapping
 
 
 class ProfileStore(Protocol):
@@ -25,6 +27,11 @@ class ProfileStore(Protocol):
     def set_names(self, dataset: str) -> list[str]: ...
 
     def member(self, dataset: str, name: str, user: str) -> Profile | None: ...
+
+
+def profiles_by_id(store: ProfileStore, ids: Mapping[str, str]) -> Mapping[str, Profile]:
+    """By user, each read when asked for. `ids` must be those of stored profiles."""
+    return LazyMapping(ids, lambda user: cast(Profile, store.find(ids[user])))
 
 
 def audited_set(engine: str) -> str:

@@ -31,7 +31,7 @@ class PinnedRun:
 
     def __init__(self, db: Store, runs: StoredRuns, run: Run, context: RunContext) -> None:
         self._db, self._runs, self._run, self.context = db, runs, run, context
-        self._done = runs.units(run.id)
+        self._done = runs.lazy_units(run.id)
         stored = StoredPins(db).get(run.id)
         self._recorded = stored is not None
         self._pins = stored or Pins(sets=self._sets_at_start())
@@ -112,9 +112,10 @@ class PinnedRun:
         """The name under which the embedded engine took part in the finished units, if it did."""
         if self._recorded:
             return ""
-        units = list(self._done.values())
-        profiles = filter(None, map(self.context.store.find, named(units, "profiles")))
-        engines = {*named(units, "engine"), *(profile.engine for profile in profiles)}
+        engines: set[str] = set()
+        for unit in self._done.values():
+            profiles = filter(None, map(self.context.store.find, named(unit, "profiles")))
+            engines.update(named(unit, "engine"), (profile.engine for profile in profiles))
         return next((name for name in (_WITHOUT_MODEL, _EMBEDDED.name) if name in engines), "")
 
     def _sets_at_start(self) -> dict[str, dict[str, str]]:

@@ -1,9 +1,11 @@
 """The segments of a stored run, and a segment as the cohort of another."""
 
 from ..domain import TraitscopeError, choose, digest
+from ..domain.lazy import LazyMapping
 from ..experiments.evaluation.results import EvaluationUnit
 from ..experiments.segments.results import Segment, SegmentsSummary
 from ..experiments.segments.summary import of_evaluation, of_profiles
+from ..profiles.store import profiles_by_id
 from ..reading import VERSION
 from ..recommenders.references import REFERENCES
 from ..runs.cohort import UserList
@@ -43,17 +45,18 @@ def _grouped(workspace: Workspace, run: Run, method: str) -> SegmentsSummary:
     dataset, settings = workspace.dataset_of(run), run.settings
     assert dataset
     context, seed = context_of(workspace, run, dataset), settings.profile.seed
-    stored = workspace.runs.units(run.id)
+    stored = workspace.runs.lazy_units(run.id)
     if run.kind in ("evaluate", "study"):
-        units = [EvaluationUnit.model_validate(unit) for unit in stored.values() if "plays" in unit]
-        return of_evaluation(units, context, method, seed, settings.negatives)
+        played = (name for name, unit in stored.items() if "plays" in unit)
+        units = LazyMapping(played, lambda name: EvaluationUnit.model_validate(stored[name]))
+        return of_evaluation(units.values(), context, method, seed, settings.negatives)
     # An audit also holds builds with other seeds, and a simulation its control's empty profiles.
-    profiles = {
-        profile.user: profile
+    ids = {
+        profile.user: profile.id
         for profile in profiles_of_run(workspace, run.id)
         if profile.traits and profile.settings.get("seed", seed) == seed
     }
-    return of_profiles(profiles, context, method, seed)
+    return of_profiles(profiles_by_id(workspace.profiles, ids), context, method, seed)
 
 
 def as_cohort(run: Run, summary: SegmentsSummary, segment: Segment) -> UserList:

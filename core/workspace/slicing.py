@@ -1,11 +1,12 @@
 """Where a stored evaluation fails, worked out from its units, its profiles and its data."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Mapping
 from functools import cached_property
 
 from ..charts.section import Section
 from ..domain import Json, Result, TraitscopeError, choose
+from ..domain.lazy import LazyMapping
 from ..experiments.evaluation.fair_test import cells_of_test, split_tests
 from ..experiments.evaluation.results import EvaluationSummary, EvaluationUnit
 from ..experiments.evaluation.scores import Cells, Key, tally
@@ -16,6 +17,7 @@ from ..experiments.evaluation.slices.results import Breakdown
 from ..experiments.evaluation.verdict import headline_metric
 from ..experiments.segments.grouping import find_segments
 from ..profiles import METHODS, ProfileSettings
+from ..profiles.store import profiles_by_id
 from ..recommenders.references import REFERENCES
 from ..runs.context import RunContext
 from ..runs.run import Run
@@ -32,18 +34,19 @@ class Slicer:
     def __init__(
         self,
         context: RunContext,
-        units: Iterable[Json | Result],
+        units: Mapping[str, Json | Result],
         settings: ProfileSettings,
         ndcg: NdcgForm,
     ) -> None:
-        self.units = [EvaluationUnit.model_validate(unit) for unit in units]
+        typed = LazyMapping(units, lambda name: EvaluationUnit.model_validate(units[name]))
+        self.units = typed.values()
         self._context, self._settings, self._ndcg = context, settings, ndcg
 
     @classmethod
     def of_run(cls, workspace: Workspace, run: Run) -> "Slicer":
         if run.kind != "evaluate" or not (dataset := workspace.dataset_of(run)):
             raise TraitscopeError(f"The run {run.id} is not an evaluation, so it has no slices.")
-        units, ndcg = workspace.runs.units(run.id).values(), run.spec.get("ndcg", "standard")
+        units, ndcg = workspace.runs.lazy_units(run.id), run.spec.get("ndcg", "standard")
         return cls(context_of(workspace, run, dataset), units, run.settings.profile, ndcg)
 
     def break_down(self, key: Key, metric: str) -> Breakdown:
@@ -68,8 +71,8 @@ class Slicer:
         if not ids:
             return {}
         who = min(ids, key=lambda who: (who[1] not in _APG, -len(ids[who]), who))
-        found = {user: self._context.store.find(key) for user, key in ids[who].items()}
-        profiles = {user: profile for user, profile in found.items() if profile}
+        store = self._context.store
+        profiles = profiles_by_id(store, {u: key for u, key in ids[who].items() if store.find(key)})
         grouping = find_segments(profiles, self._context.reader, self._settings.seed)
         return {segment.name: segment.users for segment in grouping.segments}
 

@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from core.domain import Scale
+from core.experiments.evaluation.rows import Rows
 from core.experiments.evaluation.scores import Cell, Key, Totals
 from core.experiments.evaluation.summary import pair_rows
 from core.experiments.evaluation.verdict import pair_sentence
@@ -14,7 +15,9 @@ THREE = Setting("discrimination", 3)
 
 def overlaps(scores):
     """From each user's score."""
-    return Totals(THREE, rows={str(user): np.array([1.0, x]) for user, x in scores.items()})
+    return Totals(
+        THREE, rows=Rows(list(map(str, scores)), np.array([[1.0, x] for x in scores.values()]))
+    )
 
 
 def ratings(rng, truth, spread):
@@ -24,7 +27,7 @@ def ratings(rng, truth, spread):
         str(user): np.array([len(t), ((t - s) ** 2).sum(), *np.bincount(5 * t + s, minlength=25)])
         for user, (t, s) in enumerate(zip(truth, said, strict=True))
     }
-    return Totals(Setting("rating"), Scale(1, 5), rows)
+    return Totals(Setting("rating"), Scale(1, 5), Rows(list(rows), np.array(list(rows.values()))))
 
 
 def pairs(**totals):

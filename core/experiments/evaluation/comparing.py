@@ -27,13 +27,21 @@ class RunGap(Gap, Entrant):
 
 def user_scores(cells: Cells) -> pd.DataFrame:
     """One row for each user, engine, method and metric."""
-    rows = [
-        (user, key.engine, key.method, key.setting.task, metric, value)
+    frames = [
+        pd.DataFrame(
+            {
+                "user": list(cell.every.rows),
+                "engine": key.engine,
+                "method": key.method,
+                "task": key.setting.task,
+                "metric": metric,
+                "score": cell.every.by_user(metric),
+            }
+        )
         for key, cell in cells.items()
         for metric in key.setting.metrics
-        for user, value in zip(cell.every.rows, cell.every.by_user(metric).tolist(), strict=True)
     ]
-    return pd.DataFrame(rows, columns=["user", "engine", "method", "task", "metric", "score"])
+    return pd.concat(frames, ignore_index=True)
 
 
 def run_gaps(first: Cells, second: Cells, metric: str, *, same_data: bool) -> list[RunGap]:

@@ -26,6 +26,7 @@ from .wording import (
 )
 
 LONE = "Unavailable: one user"
+MOST_DOTS = 1000
 
 
 def label(row: Entrant, several: bool) -> str:
@@ -191,7 +192,10 @@ def two_runs_figure(
 
 
 def users_figure(scores: pd.DataFrame, metric: str) -> go.Figure:
-    """A dot for each user and method. A dot's `customdata` is its user, method and engine."""
+    """A dot for each user and method. A dot's `customdata` is its user, method and engine.
+
+    Past `MOST_DOTS` users, the dots are those at even steps from the lowest score to the highest.
+    """
     figure, spread = go.Figure(), float(np.ptp(scores["score"].to_numpy())) or 1.0
     names: list[str] = []
     groups = scores.groupby(["engine", "method"], sort=False)
@@ -200,6 +204,10 @@ def users_figure(scores: pd.DataFrame, metric: str) -> go.Figure:
     for height, (entrant, rows) in enumerate(entrants):
         engine, method = entrant.who
         names.append(escape(label(entrant, several), 30))
+        middle = float(rows["score"].median())
+        if len(rows) > MOST_DOTS:
+            places = np.linspace(0, len(rows) - 1, MOST_DOTS).round().astype(int)
+            rows = rows.sort_values("score", kind="stable").iloc[places]
         across, up = _swarm(rows["score"].to_numpy(), spread)
         figure.add_scatter(
             x=across.round(4).tolist(),
@@ -213,7 +221,6 @@ def users_figure(scores: pd.DataFrame, metric: str) -> go.Figure:
             ],
             hoverinfo="text",
         )
-        middle = float(rows["score"].median())
         ends = {"x0": middle, "x1": middle, "y0": height - 0.44, "y1": height + 0.44}
         figure.add_shape(type="line", line={"color": GREY, "width": 2}, layer="below", **ends)
     figure.update_xaxes(

@@ -20,6 +20,7 @@ from ...stats.intervals import (
 )
 from ...tasks import BINS, NdcgForm, Setting, answer_ratings, js_distance, jsd, rating_bin, score
 from .results import DecisionRecord, EvaluationUnit, records
+from .rows import GrowingRows, Rows
 
 LOWER_IS_BETTER = ("rmse", "jsd", "js_distance")
 
@@ -52,18 +53,18 @@ class Totals:
 
     setting: Setting
     scale: Scale | None = None
-    rows: dict[str, np.ndarray] = field(default_factory=dict)
+    rows: Rows = field(default_factory=lambda: GrowingRows().finished())
     _resampled: dict[tuple[str, ...], dict[str, np.ndarray]] = field(
         default_factory=dict, init=False
     )
 
     @property
     def pooled(self) -> np.ndarray:
-        return self._matrix(list(self.rows)).sum(axis=0)
+        return self.rows.of(list(self.rows)).sum(axis=0)
 
     def by_user(self, metric: str, users: Sequence[str] | None = None) -> np.ndarray:
         """Each user's own score."""
-        rows = self._matrix(list(self.rows) if users is None else users)
+        rows = self.rows.of(list(self.rows) if users is None else users)
         if metric in _POOLED:
             return _POOLED[metric](rows)
         return rows[:, 1 + self.setting.metrics.index(metric)] / rows[:, 0]
@@ -71,7 +72,7 @@ class Totals:
     def value(self, metric: str, users: Sequence[str] | None = None) -> float:
         users = list(self.rows) if users is None else users
         if metric in _POOLED:
-            return float(_POOLED[metric](self._matrix(users).sum(axis=0)))
+            return float(_POOLED[metric](self.rows.of(users).sum(axis=0)))
         return float(self.by_user(metric, users).mean())
 
     def estimate(self, metric: str) -> Estimate:
@@ -113,7 +114,7 @@ class Totals:
 
     def _picks(self, users: Sequence[str]) -> float:
         """How many real items a user's score rests on."""
-        return self.setting.picks * float(self._matrix(users)[:, 0].mean())
+        return self.setting.picks * float(self.rows.of(users)[:, 0].mean())
 
     def _bias(self, metric: str, users: Sequence[str]) -> float:
         """How far sampling noise alone raises a pooled metric."""
@@ -123,13 +124,10 @@ class Totals:
         bias = distance_bias(distance, self._bootstrap("js_distance", users))
         return _as_jsd(distance) - _as_jsd(distance - bias) if metric == "jsd" else bias
 
-    def _matrix(self, users: Sequence[str]) -> np.ndarray:
-        return np.array([self.rows[user] for user in users])
-
     def _bootstrap(self, metric: str, users: Sequence[str]) -> np.ndarray:
         key = tuple(users)
         if key not in self._resampled:
-            totals = resampled_totals(self._matrix(users))
+            totals = resampled_totals(self.rows.of(users))
             self._resampled[key] = {name: of(totals) for name, of in _POOLED.items()}
         return self._resampled[key][metric]
 
@@ -151,26 +149,49 @@ class Cell:
 Cells = Mapping[Key, Cell]
 
 
+@dataclass
+class _GrowingCell:
+    """`first` is the least user that has the cell, and its place among that user's."""
+
+    scale: Scale | None
+    first: tuple[str, int]
+    every: GrowingRows = field(default_factory=GrowingRows)
+    valid: GrowingRows = field(default_factory=GrowingRows)
+    answers: int = 0
+    invalid: int = 0
+
+    def add(self, user: str, group: Sequence[DecisionRecord], ndcg: NdcgForm) -> None:
+        rows = np.array([_row(record, ndcg) for record in group])
+        valid = [not record.decision.invalid for record in group]
+        total = rows.sum(axis=0)
+        self.every.add(user, total)
+        if any(valid):
+            self.valid.add(user, total if all(valid) else rows[valid].sum(axis=0))
+        self.answers += len(group)
+        self.invalid += valid.count(False)
+
+    def finished(self, setting: Setting) -> Cell:
+        every = Totals(setting, self.scale, self.every.finished())
+        valid = Totals(setting, self.scale, self.valid.finished()) if self.invalid else every
+        return Cell(every, valid, self.answers, self.invalid)
+
+
 def tally(units: Iterable[EvaluationUnit], ndcg: NdcgForm = "standard") -> dict[Key, Cell]:
-    """The cells of a run's units. The order of the units changes nothing."""
-    cells: dict[Key, Cell] = {}
-    for unit in sorted(units, key=lambda unit: unit.user):
+    """The cells of a run's units, which are read once and not kept. Their order changes nothing."""
+    cells: dict[Key, _GrowingCell] = {}
+    for unit in units:
         groups: dict[Key, list[DecisionRecord]] = defaultdict(list)
         for record in records(unit):
             key = Key(record.engine, record.method, record.condition, record.setting)
             groups[key].append(record)
-        for key, group in groups.items():
+        for place, (key, group) in enumerate(groups.items()):
             if key not in cells:
-                scale = group[0].instance.question.scale
-                cells[key] = Cell(Totals(key.setting, scale), Totals(key.setting, scale))
-            cell, rows = cells[key], np.array([_row(record, ndcg) for record in group])
-            valid = [not record.decision.invalid for record in group]
-            cell.every.rows[unit.user] = rows.sum(axis=0)
-            if any(valid):
-                cell.valid.rows[unit.user] = rows[valid].sum(axis=0)
-            cell.answers += len(group)
-            cell.invalid += valid.count(False)
-    return cells
+                cells[key] = _GrowingCell(group[0].instance.question.scale, (unit.user, place))
+            cell = cells[key]
+            cell.first = min(cell.first, (unit.user, place))
+            cell.add(unit.user, group, ndcg)
+    in_order = sorted(cells, key=lambda key: cells[key].first)
+    return {key: cells.pop(key).finished(key.setting) for key in in_order}
 
 
 def _row(record: DecisionRecord, ndcg: NdcgForm) -> list[float]:

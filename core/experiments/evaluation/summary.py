@@ -116,10 +116,13 @@ def notes(runner: Runner, done: Mapping[str, EvaluationUnit], cells: Cells) -> l
         said.append(
             "The log has no times, so contemporary negatives are others' choices at any time."
         )
-    skipped = [unit.skipped for unit in done.values()]
-    for name, count in Counter(name for reasons in skipped for name in reasons).items():
-        example = next(reasons[name] for reasons in skipped if name in reasons)
-        said.append(f"{name} lacks {count:,} of {users_text(len(done))}. {example}")
+    met = _Shortfalls(runner)
+    for unit in done.values():
+        met.add(unit)
+    said += [
+        f"{name} lacks {count:,} of {users_text(len(done))}. {met.reasons[name]}"
+        for name, count in met.skipped.items()
+    ]
     invalid: Counter[tuple[str, str]] = Counter()
     answers: Counter[tuple[str, str]] = Counter()
     for key, cell in cells.items():
@@ -130,13 +133,17 @@ def notes(runner: Runner, done: Mapping[str, EvaluationUnit], cells: Cells) -> l
         "and score as the worst answer."
         for (method, engine), count in (+invalid).items()
     ]
-    unusable = {key: n for unit in done.values() for key, n in unit.unusable.items()}
-    if unusable:
+    if met.unusable:
         said.append(
-            f"{sum(unusable.values()):,} replies were unusable while profiles and policies were "
-            "built, and were left out of them."
+            f"{sum(met.unusable.values()):,} replies were unusable while profiles and policies "
+            "were built, and were left out of them."
         )
-    said += _pathless(runner, done)
+    said += [
+        f"{method} was evaluated without its decision path on {' and '.join(tasks)}, for "
+        f"{users_text(met.pathless[method])}: their profiles came with none for that task and "
+        "dataset."
+        for method, tasks in met.pathless_tasks.items()
+    ]
     if spec.profile_engine and spec.engines != (spec.profile_engine,):
         said.append(f"The profiles were built by {spec.profile_engine.name}.")
     for method in filter(None, map(runner.context.named.get, runner.methods)):
@@ -151,22 +158,34 @@ def notes(runner: Runner, done: Mapping[str, EvaluationUnit], cells: Cells) -> l
     return said
 
 
-def _pathless(runner: Runner, done: Mapping[str, EvaluationUnit]) -> list[str]:
-    """Name each set whose apg profiles were played without the path that apg would give them."""
-    users: dict[str, set[str]] = defaultdict(set)
-    tasks: dict[str, dict[str, None]] = defaultdict(dict)
-    for unit in done.values():
+class _Shortfalls:
+    """What the units lack, gathered in one reading of them.
+
+    A set is `pathless` for a user whose apg profile it played without the path that apg would give.
+    """
+
+    def __init__(self, runner: Runner) -> None:
+        self._store = runner.context.store
+        self._built = {*METHODS, *REFERENCES, *runner.context.named}
+        self.skipped: Counter[str] = Counter()
+        self.reasons: dict[str, str] = {}
+        self.unusable: dict[str, int] = {}
+        self.pathless: Counter[str] = Counter()
+        self.pathless_tasks: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def add(self, unit: EvaluationUnit) -> None:
+        self.skipped.update(list(unit.skipped))
+        self.reasons = unit.skipped | self.reasons
+        self.unusable |= unit.unusable
+        sets = set()
         for play in unit.plays:
-            if play.policy or play.method in (*METHODS, *REFERENCES, *runner.context.named):
+            if play.policy or play.method in self._built:
                 continue
-            if (profile := runner.context.store.find(play.profile)) and profile.method == "apg":
-                users[play.method].add(unit.user)
-                tasks[play.method] |= {unit.instances[n].task: None for n in play.answers}
-    return [
-        f"{method} was evaluated without its decision path on {' and '.join(tasks[method])}, for "
-        f"{users_text(len(whom))}: their profiles came with none for that task and dataset."
-        for method, whom in users.items()
-    ]
+            if (profile := self._store.find(play.profile)) and profile.method == "apg":
+                sets.add(play.method)
+                tasks = (unit.instances[number].task for number in play.answers)
+                self.pathless_tasks[play.method] |= dict.fromkeys(tasks)
+        self.pathless.update(sets)
 
 
 def rounded(value: float) -> float:

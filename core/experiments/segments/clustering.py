@@ -17,6 +17,7 @@ _TRIALS = 19  # of shuffling and of resampling: beating 19 shuffles is a test at
 _MARGIN = 1.25  # how many times the shuffles' share real groups must explain
 _CLEAR, _LOOSE = 0.75, 0.5  # agreement between resamples
 _DIMENSIONS = 24
+_LAID_OUT = 3000  # t-SNE takes more than its share of time for each further user
 
 
 @contextmanager
@@ -92,15 +93,27 @@ def nearest(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def lay_out(tastes: np.ndarray) -> np.ndarray:
-    """Two coordinates for each row, by t-SNE, which keeps alike users together."""
+    """Two coordinates for each row, by t-SNE, which keeps alike users together.
+
+    Of very many rows it lays out an even sample, and puts each other row among its nearest.
+    """
     from sklearn.manifold import TSNE
+    from sklearn.neighbors import NearestNeighbors
 
     with _one_thread():
         points = _reduced(unit_rows(tastes))
         if len(points) < 2 * _SMALLEST or points.shape[1] < 3 or not points.std(axis=0).any():
             return np.pad(points, ((0, 0), (0, 2)))[:, :2]
         perplexity = min(30, len(points) / 4)
-        return TSNE(perplexity=perplexity, max_iter=400, random_state=0).fit_transform(points)
+        sample = np.linspace(0, len(points) - 1, min(len(points), _LAID_OUT)).round().astype(int)
+        model = TSNE(perplexity=perplexity, max_iter=400, random_state=0)
+        laid = model.fit_transform(points[sample])
+        if len(sample) == len(points):
+            return laid
+        near = NearestNeighbors().fit(points[sample]).kneighbors(points, return_distance=False)
+        places = np.median(laid[near], axis=1)
+        places[sample] = laid
+        return places
 
 
 def _reduced(rows: np.ndarray) -> np.ndarray:

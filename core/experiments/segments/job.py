@@ -38,5 +38,5 @@ class SegmentsJob(Runner):
         return f"Segments of {users_text(len(self.cohort))}, by {method_name(self.method)}"
 
     def summarise(self, done: Mapping[str, EvaluationUnit]) -> SegmentsSummary:
-        units, seed = list(done.values()), self.spec.profile.seed
+        units, seed = done.values(), self.spec.profile.seed
         return of_evaluation(units, self.context, self.method, seed, FAIR)

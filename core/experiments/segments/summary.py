@@ -1,14 +1,16 @@
 """Segments with all that is said of them. Events describe and score them, but never form them."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence, ValuesView
 
 import numpy as np
 
 from ...datasets import Dataset
 from ...domain import Profile
+from ...profiles.store import profiles_by_id
 from ...runs.context import RunContext
 from ...stats.intervals import ALPHA, mean_of, share_interval
+from ...tasks import Setting
 from ..evaluation.fair_test import FAIR
 from ..evaluation.results import EvaluationUnit, records
 from .grouping import find_segments
@@ -25,7 +27,10 @@ def of_profiles(
     """Segments with no scores. `asked` is how many users were meant to have a profile."""
     grouping = find_segments(profiles, context.reader, seed)
     items = _telling_items(grouping.segments, profiles, context.dataset)
-    texts = {user: [trait.text for trait in profile.traits] for user, profile in profiles.items()}
+
+    def texts(user: str, count: int) -> tuple[str, ...]:
+        return tuple(trait.text for trait in profiles[user].traits[:count])
+
     summary = SegmentsSummary(
         method=method,
         engine=" and ".join(sorted({profile.engine for profile in profiles.values()})),
@@ -33,7 +38,7 @@ def of_profiles(
         unprofiled=max(0, asked - len(profiles)),
         segments=[
             segment.model_copy(
-                update={"items": own, "example": tuple(texts[segment.users[0]][:_EXAMPLE_TRAITS])}
+                update={"items": own, "example": texts(segment.users[0], _EXAMPLE_TRAITS)}
             )
             for segment, own in zip(grouping.segments, items, strict=True)
         ],
@@ -41,7 +46,7 @@ def of_profiles(
         test=None,
         centres=Centres(features=grouping.features, rows=grouping.centres.round(4).tolist()),
         points=[
-            Point(user=user, x=x, y=y, score=None, trait="".join(texts[user][:1]))
+            Point(user=user, x=x, y=y, score=None, trait="".join(texts(user, 1)))
             for user, (x, y) in grouping.positions().items()
         ],
     )
@@ -49,36 +54,34 @@ def of_profiles(
 
 
 def of_evaluation(
-    units: Sequence[EvaluationUnit], context: RunContext, method: str, seed: int, negatives: str
+    units: ValuesView[EvaluationUnit], context: RunContext, method: str, seed: int, negatives: str
 ) -> SegmentsSummary:
     """The method's segments on its first engine, scored on one of the run's questions."""
-    plays = [(unit.user, play) for unit in units for play in unit.plays if play.method == method]
-    engine = next((play.engine for _, play in plays), "")
-    ids = {user: play.profile for user, play in reversed(plays) if play.engine == engine}
-    profiles = {user: found for user, key in ids.items() if (found := context.store.find(key))}
-    summary = of_profiles(profiles, context, method, seed, len(units))
-
-    answers = [
-        record
-        for unit in units
-        for record in records(unit)
-        if (record.method, record.engine) == (method, engine)
-        and record.instance.user in profiles
-        and record.condition in ("", FAIR)
-        and record.instance.question.output == "set"
-    ]
-    if not answers:
+    engine = next((p.engine for unit in units for p in unit.plays if p.method == method), "")
+    ids: dict[str, str] = {}
+    found: dict[tuple[str, Setting], dict[str, list[float]]] = defaultdict(dict)
+    reach: Counter[tuple[str, Setting]] = Counter()
+    invalid: Counter[tuple[str, Setting]] = Counter()
+    for unit in units:
+        plays = [play for play in unit.plays if play.who == (engine, method)]
+        if not (plays and context.store.find(plays[0].profile)):
+            continue
+        ids[unit.user] = plays[0].profile
+        for record in records(unit.model_copy(update={"plays": plays})):
+            if record.condition in ("", FAIR) and record.instance.question.output == "set":
+                asked = record.condition, record.setting
+                hits = set(record.decision.items) & set(record.instance.positives)
+                found[asked].setdefault(unit.user, []).append(len(hits) / record.setting.picks)
+                reach[asked] += 1
+                invalid[asked] += bool(record.decision.invalid)
+    summary = of_profiles(profiles_by_id(context.store, ids), context, method, seed, len(units))
+    if not reach:
         return summary
     # The fair test if there is one, then the setting with the most users, then the fewest picks.
-    reach = Counter((record.condition, record.setting) for record in answers)
-    condition, setting = max(reach, key=lambda key: (key[0] == FAIR, reach[key], -key[1].picks))
-    answers = [r for r in answers if (r.condition, r.setting) == (condition, setting)]
-    found_by: dict[str, list[float]] = {}
-    for record in answers:
-        hits = set(record.decision.items) & set(record.instance.positives)
-        found_by.setdefault(record.instance.user, []).append(len(hits) / setting.picks)
+    asked = max(reach, key=lambda key: (key[0] == FAIR, reach[key], -key[1].picks))
+    (condition, setting), found_by = asked, found[asked]
     scores = {user: float(np.mean(found_by[user])) for user in sorted(found_by)}
-    each = setting.picks * len(answers) / len(scores)
+    each = setting.picks * reach[asked] / len(scores)
     groups = [[scores[user] for user in s.users if user in scores] for s in summary.segments]
     scored = {
         "test": SegmentTest(
@@ -89,7 +92,7 @@ def of_evaluation(
             dated=context.dataset.has_times,
             overall=_score(list(scores.values()), each),
             differs=_differ(groups),
-            invalid=sum(bool(record.decision.invalid) for record in answers),
+            invalid=invalid[asked],
         ),
         "segments": [
             segment.model_copy(update={"score": _score(own, each) if own else None})

@@ -125,8 +125,10 @@ def shared_features(users: Sequence[Weights], most: int = 400) -> list[Feature]:
 
 def taste_matrix(users: Sequence[Weights], features: Sequence[Feature]) -> np.ndarray:
     """A row for each user."""
-    rows = [[weights.get(feature, 0.0) for feature in features] for weights in users]
-    return np.array(rows).reshape(len(users), len(features))
+    matrix = np.zeros((len(users), len(features)))
+    for row, weights in zip(matrix, users, strict=True):
+        row[:] = [weights.get(feature, 0.0) for feature in features]
+    return matrix
 
 
 def unit_rows(matrix: np.ndarray) -> np.ndarray:

@@ -1,4 +1,5 @@
 import json
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from scipy.spatial.distance import jensenshannon
 from core.datasets import from_frames
 from core.domain import TraitscopeError, Unavailable, UnknownChoice
 from core.experiments.evaluation.comparing import gaps_sentence, run_gaps, user_scores
-from core.experiments.evaluation.figures import scores_figure
+from core.experiments.evaluation.figures import MOST_DOTS, scores_figure, users_figure
 from core.experiments.evaluation.report import sections
 from core.experiments.evaluation.results import EvaluationSummary, EvaluationUnit, records
 from core.experiments.evaluation.scores import tally
@@ -90,6 +91,28 @@ def test_order_and_interruption_change_nothing(done, small):
     part = job.summarise(dict(list(backwards.items())[:1]))
     assert "These results cover 1 of the 8 users." in part.notes
     assert json.dumps(part.to_json(), allow_nan=False) and sections(part)
+
+
+def test_a_summary_keeps_no_units(done, small):
+    given, held = [], []
+
+    class Copies(dict):
+        def values(self):
+            for unit in super().values():
+                given.append(weakref.ref(copy := unit.model_copy()))
+                held.append(sum(earlier() is not None for earlier in given))
+                yield copy
+
+    assert job_for(SPEC, small).summarise(Copies(done[1])) == done[0]
+    assert 1 <= max(held) <= 2
+
+
+def test_a_crowd_is_drawn_from_worst_to_best_with_everyones_median():
+    crowd = pd.DataFrame({"score": np.linspace(0, 1, 3001) ** 2, "user": map(str, range(3001))})
+    figure = users_figure(crowd.assign(engine="embedded", method="apg"), "ndcg@5")
+    users = [user for user, *_ in figure.data[0].customdata]
+    assert (len(users), users[0], users[-1]) == (MOST_DOTS, "0", "3000")
+    assert figure.layout.shapes[0].x0 == 0.25
 
 
 def test_unusable_replies_score_worst_and_are_counted(small):

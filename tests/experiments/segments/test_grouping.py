@@ -6,6 +6,7 @@ import pytest
 
 from core.datasets import from_frames, planted
 from core.domain import EngineSpec, Profile, Trait
+from core.experiments.segments import clustering
 from core.experiments.segments.grouping import UNPLACED, find_segments
 from core.experiments.segments.naming import Difference, names
 from core.experiments.segments.tastes import Feature
@@ -76,3 +77,12 @@ def test_names_are_short_and_differ():
         "Mixed tastes",
         "Mixed tastes 2",
     ]
+
+
+def test_users_outside_the_maps_sample_lie_with_their_like(monkeypatch):
+    monkeypatch.setattr(clustering, "_LAID_OUT", 40)
+    groups = np.arange(120) // 40
+    tastes = np.eye(6)[groups] + np.random.default_rng(0).normal(0, 0.05, (120, 6))
+    places = clustering.lay_out(tastes)
+    centres = np.array([places[groups == group].mean(axis=0) for group in range(3)])
+    assert clustering.nearest(places, centres).tolist() == groups.tolist()

@@ -40,19 +40,12 @@ def break_down(
     ndcg: NdcgForm = "standard",
 ) -> Breakdown:
     """The cell `key` of a run, which must hold a decision. `segments` has users by name."""
-    by_pair: dict[tuple[str, str], list[float]] = defaultdict(list)
-    for unit in sorted(units, key=lambda unit: unit.user):
-        plays = [play for play in unit.plays if play.who == (key.engine, key.method)]
-        for record in records(unit.model_copy(update={"plays": plays})):
-            if (record.condition, record.setting) == (key.condition, key.setting):
-                for item, value in _by_real_item(record, metric, ndcg).items():
-                    by_pair[unit.user, item].append(value)
-    users, ids = zip(*by_pair, strict=True)
+    users, ids, means, counts = zip(*_scores(units, key, metric, ndcg), strict=True)
     numbers = np.unique(users, return_inverse=True)[1]
-    weights = np.array([len(values) for values in by_pair.values()], float)
+    weights = np.array(counts, float)
     if metric != "rmse":  # as in the run's own score: the error is pooled, and the rest are by user
         weights /= np.bincount(numbers, weights)[numbers]
-    scores = WeightedScores(numbers, np.array([np.mean(v) for v in by_pair.values()]), weights)
+    scores = WeightedScores(numbers, np.array(means), weights)
 
     items = dataset.items_at(dataset.positions_of(ids))
     large = [
@@ -80,6 +73,22 @@ def break_down(
             if large and by not in looked_at
         ],
     )
+
+
+def _scores(
+    units: Iterable[EvaluationUnit], key: Key, metric: str, ndcg: NdcgForm
+) -> list[tuple[str, str, float, int]]:
+    """In order of user: each user and real item, with its mean score and number of decisions."""
+    scores = []
+    for unit in units:
+        by_item: dict[str, list[float]] = defaultdict(list)
+        plays = [play for play in unit.plays if play.who == (key.engine, key.method)]
+        for record in records(unit.model_copy(update={"plays": plays})):
+            if (record.condition, record.setting) == (key.condition, key.setting):
+                for item, value in _by_real_item(record, metric, ndcg).items():
+                    by_item[item].append(value)
+        scores += [(unit.user, item, float(np.mean(v)), len(v)) for item, v in by_item.items()]
+    return sorted(scores, key=lambda one: one[0])
 
 
 def _by_real_item(record: DecisionRecord, metric: str, ndcg: NdcgForm) -> dict[str, float]:
