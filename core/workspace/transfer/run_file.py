@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, TypeVar, cast
 
 from pydantic import ValidationError
 
@@ -102,7 +102,8 @@ class RunFile:
 
     def read(self, part: str, kind: type[T]) -> Iterator[T]:
         """One of `LISTS`, a line at a time. Raises `ValueError` at a line that is no `kind`."""
-        with io.BufferedReader(self.archive.open(f"{part}.jsonl"), _CHUNK) as file:
+        member = cast(io.RawIOBase, self.archive.open(f"{part}.jsonl"))
+        with io.BufferedReader(member, _CHUNK) as file:  # its own lines come 512 bytes at a time
             while line := file.readline(_LONGEST_LINE):
                 yield from_json(kind, json.loads(line))
 
