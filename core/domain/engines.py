@@ -17,7 +17,8 @@ class EngineKind:
 
     `module` is the package under `engines/` whose `build` makes it. A `prompted` engine is a
     language model, named as `PROVIDER:MODEL`. A `paid` one is estimated and confirmed first. An
-    `addressed` one is reached at an address that the user gives, and may need no key.
+    `addressed` one is reached at an address that the user gives, and may need no key. One with
+    `batches` has a batch API.
     `note` goes beside its name wherever it could be taken for something else.
     """
 
@@ -26,13 +27,14 @@ class EngineKind:
     paid: bool = False
     deterministic: bool = False
     addressed: bool = False
+    batches: bool = False
     note: str = ""
 
 
 ENGINES = {
     "embedded": EngineKind("embedded", deterministic=True, note="a statistical model, not an LLM"),
-    "openai": EngineKind("prompted", prompted=True, paid=True),
-    "anthropic": EngineKind("prompted", prompted=True, paid=True),
+    "openai": EngineKind("prompted", prompted=True, paid=True, batches=True),
+    "anthropic": EngineKind("prompted", prompted=True, paid=True, batches=True),
     "compatible": EngineKind("prompted", prompted=True, paid=True, addressed=True),
 }
 PROVIDERS = tuple(name for name, kind in ENGINES.items() if kind.prompted)
@@ -124,6 +126,7 @@ class Workload:
 
     The token counts are per call and leave out reasoning, which the estimate adds. `methods`
     are those that share the calls, and `note` is what whoever pays should know about them.
+    `turns` is how many of them, at most, must each wait for the reply to the last.
     """
 
     engine: EngineSpec
@@ -134,3 +137,4 @@ class Workload:
     output_tokens: int
     methods: tuple[str, ...] = ()
     note: str = ""
+    turns: int = 1

@@ -2,24 +2,32 @@
 
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from ..domain import LimitReached, TraitscopeError
 from .calls import Call
 from .estimates import dollars
 
 MOST_CONCURRENCY = 256
+# A round can take a day, so ever smaller ones do not creep up on the last of a cost cap.
+_LEAST_SHARE_LEFT = 0.1
 
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """What one session may spend. `max_calls=0` replays stored calls and makes none."""
+    """What one session may spend. `max_calls=0` replays stored calls and makes none.
+
+    With `batch`, a run sends its calls to the provider's batch API. Left at None, a new run
+    does not, and a resumed one goes on as it last did.
+    """
 
     max_cost: float | None = None
     max_calls: int | None = None
     concurrency: int = 8
+    batch: bool | None = None
 
     def __post_init__(self) -> None:
         if self.max_cost is not None and not 0 <= self.max_cost < math.inf:
@@ -56,6 +64,7 @@ class Budget:
         self._changed = threading.Condition()
         self._in_flight: list[float] = []
         self._dearest = 0.0
+        self._other_calls, self._other_cost = 0, 0.0
         self.usage = Usage()
 
     @contextmanager
@@ -75,6 +84,30 @@ class Budget:
                 self._in_flight.remove(held)
                 self._changed.notify_all()
 
+    def commit(self, calls: int, cost: float) -> None:
+        """All that counts against the caps so far: `usage`, batches, and earlier processes."""
+        with self._changed:
+            self._other_calls = calls - self.usage.calls
+            self._other_cost = cost - (self.usage.cost or 0.0)
+
+    def admit(self, worst_costs: Sequence[float]) -> int:
+        """How many of these calls, from the first, may go into batches. Raises if none may."""
+        with self._changed:
+            if worst_costs and (obstacle := self._obstacle(worst_costs[0])):
+                raise LimitReached(obstacle)
+            calls, spent = self._committed()
+        max_calls, max_cost = self._limits.max_calls, self._limits.max_cost
+        costs = worst_costs if max_calls is None else worst_costs[: max_calls - calls]
+        if max_cost is None:
+            return len(costs)
+        fitting = sum(spent + total <= max_cost for total in accumulate(costs))
+        if fitting < len(costs) and max_cost - spent < max_cost * _LEAST_SHARE_LEFT:
+            raise LimitReached(
+                f"Stopped near the cost cap of {dollars(max_cost)}: {dollars(spent)} is spent, "
+                f"and the next round could cost up to {dollars(sum(costs))}."
+            )
+        return fitting
+
     def charge(self, call: Call) -> None:
         with self._changed:
             used = self.usage
@@ -92,11 +125,15 @@ class Budget:
         with self._changed:
             self.usage = replace(self.usage, cached=self.usage.cached + 1)
 
+    def _committed(self) -> tuple[int, float]:
+        return self.usage.calls + self._other_calls, (self.usage.cost or 0.0) + self._other_cost
+
     def _obstacle(self, worst_cost: float) -> str:
+        calls, spent = self._committed()
         max_calls, max_cost = self._limits.max_calls, self._limits.max_cost
-        if max_calls is not None and self.usage.calls + len(self._in_flight) >= max_calls:
+        if max_calls is not None and calls + len(self._in_flight) >= max_calls:
             return f"Stopped at the cap of {max_calls:,} model call{'s' * (max_calls != 1)}."
-        spent, worst = self.usage.cost or 0.0, max(worst_cost, self._dearest)
+        worst = max(worst_cost, self._dearest)
         if max_cost is not None and spent + sum(self._in_flight) + worst > max_cost:
             return (
                 f"Stopped at the cost cap of {dollars(max_cost)}: {dollars(spent)} is spent, "

@@ -23,7 +23,8 @@ class Call:
     model. `input_tokens` includes `cached_tokens`, and `output_tokens` includes
     `reasoning_tokens`; `counted` is false where the server gave no counts and they are estimated.
     `cost` is in US dollars, None if the price is unknown. `latency` is the seconds that the last
-    of the `attempts` took, and `time` is when it ended, in Unix seconds.
+    of the `attempts` took, and `time` is when it ended, in Unix seconds. `batch` is the
+    provider's id for the batch that it went in, if any; `latency` is then the whole batch's.
     """
 
     key: str
@@ -43,6 +44,7 @@ class Call:
     counted: bool = True
     attempts: int = 1
     time: float = 0.0
+    batch: str = ""
 
 
 class CallLog(Protocol):

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 from ..domain import Workload
-from .prices import Price, load_prices
+from .prices import BATCH_SHARE, Price, load_prices
 from .reasoning import expected_thinking
 from .retirements import retirement_warning
 
@@ -16,6 +17,8 @@ _STAGES = {
     "plan": "Plan the path",
     "perturb": "Negate traits",
 }
+# Calls that need not wait for a round of their own, and the purpose whose round they share.
+_BESIDE = {"form": "extract", "audit": "probe"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +42,8 @@ class CostEstimate:
 
     For a plan: the run is about `users` of the `eligible`, and compares methods over `runs` runs.
     Each is 0 where it does not apply.
+
+    If it is `batchable`, that takes about so many `rounds`. With `batch`, the costs are for that.
     """
 
     calls: int = 0
@@ -57,6 +62,14 @@ class CostEstimate:
     users: int = 0
     eligible: int = 0
     runs: int = 0
+    batchable: bool = False
+    rounds: int = 0
+    batch: bool = False
+
+    def in_batches(self) -> "CostEstimate":
+        if self.batch:
+            return self
+        return replace(_discounted(self), batch=True, parts=tuple(map(_discounted, self.parts)))
 
     @property
     def sentence(self) -> str:
@@ -76,9 +89,24 @@ class CostEstimate:
             dated = f" at prices of {self.prices_as_of}" if self.prices_as_of else ""
             cost = f"Cost: {dollars(self.cost_low)} to {dollars(self.cost_high)}{dated}"
         said = [f"{calls} model call{'s' * (self.most_calls != 1)}; {tokens}. {cost}."]
+        if self.batch:
+            rounds = f"{self.rounds} round{'s' * (self.rounds != 1)}"
+            said.append(
+                f"That is in batches, at half price: about {rounds} of up to 24 hours each."
+            )
         if self.stored:
             said.append(f"That leaves out {self.stored:,} already stored.")
         return " ".join([*said, *self.notes, *self.warnings])
+
+
+_Costed = TypeVar("_Costed", CostEstimate, CostPart)
+
+
+def _discounted(costed: _Costed) -> _Costed:
+    low, high = costed.cost_low, costed.cost_high
+    return replace(
+        costed, cost_low=low and low * BATCH_SHARE, cost_high=high and high * BATCH_SHARE
+    )
 
 
 def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> CostEstimate:
@@ -94,7 +122,23 @@ def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> CostE
         CostPart(*key, t.calls, t.most_calls, t.cost_low, t.cost_high) for key, t in totals.items()
     )
     notes = dict.fromkeys(load.note for load in loads if load.note)
-    return replace(_total(loads, table), parts=tuple(parts), notes=tuple(notes))
+    return replace(
+        _total(loads, table),
+        parts=tuple(parts),
+        notes=tuple(notes),
+        batchable=bool(loads) and all(load.engine.kind.batches for load in loads),
+        rounds=_rounds(loads),
+    )
+
+
+def _rounds(loads: Sequence[Workload]) -> int:
+    """Each purpose waits for the one before it. Further probes wait for the first ones."""
+    turns: dict[str, int] = {}
+    for load in loads:
+        stage = _BESIDE.get(load.purpose, load.purpose)
+        further = load.purpose == "probe" and load.most > load.calls
+        turns[stage] = max(turns.get(stage, 0), load.turns + further)
+    return sum(turns.values())
 
 
 def _total(loads: Sequence[Workload], table: Mapping[str, Price]) -> CostEstimate:

@@ -14,6 +14,7 @@ from typing import Any
 from ..domain import DATA_DIR, PROVIDERS, TraitscopeError
 
 CACHE_WRITE_SURCHARGE = 0.25
+BATCH_SHARE = 0.5  # of every price
 
 _ENGINE = re.compile(rf"({'|'.join(PROVIDERS)}):\S.*")
 _REQUIRED = ("engine", "input", "output")
@@ -44,6 +45,14 @@ class Price:
         cached_price = self.input if self.cached_input is None else self.cached_input
         fresh = tokens_in - cached + written * CACHE_WRITE_SURCHARGE
         return (fresh * self.input + cached * cached_price + tokens_out * self.output) / 1e6
+
+    def in_batches(self) -> "Price":
+        return replace(
+            self,
+            input=self.input * BATCH_SHARE,
+            output=self.output * BATCH_SHARE,
+            cached_input=self.cached_input and self.cached_input * BATCH_SHARE,
+        )
 
 
 @cache

@@ -80,10 +80,7 @@ class Session:
         self._made: set[str] = set()
 
     def model(self, spec: EngineSpec) -> Model:
-        with self._lock:
-            if spec not in self._endpoints:
-                self._endpoints[spec] = self._endpoint(spec.provider, spec.model, spec.base_url)
-            endpoint = self._endpoints[spec]
+        endpoint = self._endpoint_of(spec)
         return Model(spec, endpoint.address, _Line(self, spec, endpoint))
 
     def map(self, work: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
@@ -134,6 +131,12 @@ class Session:
         """The same names, each with words such as "ends on 2027-01-14", or ''."""
         return self._endpoint(provider, "", base_url).models()
 
+    def _endpoint_of(self, spec: EngineSpec) -> Endpoint:
+        with self._lock:
+            if spec not in self._endpoints:
+                self._endpoints[spec] = self._endpoint(spec.provider, spec.model, spec.base_url)
+            return self._endpoints[spec]
+
     def _endpoint(self, provider: str, model: str, base_url: str) -> Endpoint:
         choose("provider", provider, PROVIDERS)
         return Endpoint(provider, model, base_url, self._keys, self._retry_policy, self._stop)
@@ -149,7 +152,7 @@ class Session:
             return shared.result()
         try:
             stored = self.log.get(key)
-            if stored and key not in self._met:
+            if stored and key not in self._met and not self._is_new(stored):
                 self._budget.count_cached()
             mine.set_result(stored or self._make(key, spec, endpoint, request))
             self._met.add(key)
@@ -188,8 +191,11 @@ class Session:
         self._made.add(key)
         return call
 
+    def _is_new(self, call: Call) -> bool:
+        return call.key in self._made
+
     def _may_ask_again(self, key: str, failed: Call) -> bool:
-        return (self.asks_again and failed.key not in self._made) or bool(self.log.get(key))
+        return (self.asks_again and not self._is_new(failed)) or bool(self.log.get(key))
 
     def _answered(self, call: Call, reason: str) -> None:
         self.answers.add(call, reason)

@@ -45,6 +45,7 @@ class AnswerTally:
         self._usable: set[tuple[str, bool]] = set()  # by engine, and whether scored
         self._failed: Counter[tuple[str, bool]] = Counter()
         self._unusable: dict[str, tuple[float, Unusable]] = {}
+        self._batched: set[str] = set()
 
     def add(self, call: Call, reason: str) -> None:
         """Count an answer by its last call. `reason` is empty if it was usable."""
@@ -58,12 +59,28 @@ class AnswerTally:
                 entry = Unusable(call.engine, _IDS.sub("an id", reason), 1, call.key, quoted)
                 self._unusable[call.key] = (call.time, entry)
                 self._failed[group] += 1
+                if call.batch:
+                    self._batched.add(call.key)
 
-    def unusable(self, except_between: tuple[float, float] = (0, 0)) -> list[Unusable]:
-        """Each unusable answer, but for those given in a span of time."""
-        start, end = except_between
+    def unusable(
+        self, except_between: tuple[float, float] = (0, 0), except_batched: Iterable[str] = ()
+    ) -> list[Unusable]:
+        """Each unusable answer, but for those given in a span of time.
+
+        A batch's answers may be read long after they were stored, so they are left out by key.
+        """
+        (start, end), left_out = except_between, set(except_batched)
         with self._lock:
-            return [entry for time, entry in self._unusable.values() if not start < time < end]
+            return [
+                entry
+                for key, (time, entry) in self._unusable.items()
+                if not (key in left_out if key in self._batched else start < time < end)
+            ]
+
+    def batched(self) -> set[str]:
+        """The keys of the unusable answers that came in batches."""
+        with self._lock:
+            return set(self._batched)
 
     def hopeless(self, *, at_end: bool = False, has_profiles: bool = False) -> str:
         """Why the work should stop, or ''. At its end, even a few answers are all there are.

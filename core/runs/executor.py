@@ -19,6 +19,7 @@ from ..domain import (
 )
 from ..domain.errors import NothingUsable
 from ..llm import Session, Unusable, by_reason
+from ..llm.batches.session import BatchSession
 from .job import Job, Summary, Unit
 from .pins import named
 from .run import Run
@@ -133,11 +134,15 @@ class Execution:
                 self._run,
                 most_calls=spent["calls"] + expected.most_calls,
                 most_cost=None if high is None else (spent["cost"] or 0) + high,
+                rounds=expected.rounds if expected.batch else 0,
             )
 
     def _work_through(self) -> None:
         if self._paid:
             self._expect()
+        batches = self._session if isinstance(self._session, BatchSession) else None
+        if batches:
+            batches.collect()
         while True:
             units = self._job.units(self._done)
             self._total = len(units)
@@ -145,7 +150,9 @@ class Execution:
             if not pending:
                 self._require_something_usable()
                 return
-            if self._paid:
+            if batches and batches.limits.batch:
+                batches.round(self._do, pending)
+            elif self._paid:
                 self._side_by_side(pending)
             else:
                 for unit in pending:
@@ -217,10 +224,12 @@ class Execution:
         elapsed, usage = time.monotonic() - self._started, self._session.usage()
         left = max(self._total - self._inherited, 1)
         share = (len(self._done) - self._inherited) / left
-        if self._expected_calls:
+        totals, batched = self._calls.spent(self._run.id), self._session.limits.batch
+        if batched and self._run.most_calls:
+            share = max(share, min(0.98, totals["calls"] / self._run.most_calls))
+        elif self._expected_calls:
             # Users in flight all end at about the same time, so calls show progress better.
             share = max(share, min(0.98, (usage.calls + usage.cached) / self._expected_calls))
-        totals = self._calls.spent(self._run.id)
         cached = 0 if self._run.retrying else usage.cached  # a retry replays the run's own calls
         if abandoned := self._run.usage.get("abandoned", 0) + usage.abandoned:
             totals["abandoned"] = abandoned
@@ -230,13 +239,14 @@ class Execution:
             total=self._total,
             progress=min(1.0, (self._inherited + share * left) / max(self._total, 1)),
             seconds=self._run.seconds + elapsed,
-            seconds_left=elapsed * (1 - share) / share if share else None,
+            seconds_left=elapsed * (1 - share) / share if share and not batched else None,
             message="",
             failures=dict(self._failures),
             usage=totals | {"cached": self._run.usage["cached"] + cached},
             limits=self._session.limits if self._paid else None,
             finishing=self._session.finishing,
             unusable=self._unusable(complete=False),
+            counted=tuple(sorted({*self._run.counted, *self._session.answers.batched()})),
             warnings=tuple(dict.fromkeys([*self._run.warnings, *self._session.notes()])),
         )
 
@@ -246,7 +256,8 @@ class Execution:
         if run.retrying:
             return by_reason(answers.unusable()) if complete else run.unusable
         # Answers that an earlier attempt paid for are replayed, and were counted then.
-        return by_reason([*run.unusable, *answers.unusable((run.created, self._began))])
+        new = answers.unusable((run.created, self._began), run.counted)
+        return by_reason([*run.unusable, *new])
 
     @contextmanager
     def _heartbeat(self, on_progress: OnProgress | None) -> Iterator[None]:

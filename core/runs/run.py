@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ..domain import Json, engine_kind
+from ..domain import Json, TraitscopeError, engine_kind
 from ..domain.engines import FALLBACKS
 from ..llm import Limits, Unusable
 from .spec import SharedSettings
+from .waiting import Waiting
 
 
 def _no_usage() -> Json:
@@ -25,6 +26,11 @@ class Run:
     For a run on a model: `limits` are those of its last attempt, and `most_calls` and `most_cost`
     the top of its estimate. `finishing` counts the calls that a stopping run is waiting for.
     `unusable` counts the unusable answers by reason; a `retrying` run asks for them again.
+
+    While batches are out, `status` is `waiting` and `waiting` says how far they are. It can be
+    resumed unless a process attends to it. Such a run's attempt outlasts its process: its caps
+    count from `attempt_began`. `rounds` is how many were expected, and `counted` has the keys of
+    the batches' answers that are among the `unusable`.
     """
 
     id: str
@@ -56,6 +62,10 @@ class Run:
     unusable: tuple[Unusable, ...] = ()
     retrying: bool = False
     warnings: tuple[str, ...] = ()
+    waiting: Waiting | None = None
+    attempt_began: float = 0.0
+    rounds: int = 0
+    counted: tuple[str, ...] = ()
 
     @cached_property
     def settings(self) -> SharedSettings:
@@ -74,7 +84,12 @@ class Run:
 
     @property
     def active(self) -> bool:
-        return self.status in ("queued", "running")
+        return self.status in ("queued", "running") or bool(self.waiting and self.waiting.attended)
+
+    @property
+    def batched(self) -> bool:
+        """Whether its last attempt sent its calls in batches."""
+        return bool(self.limits and self.limits.batch)
 
     @property
     def revision(self) -> tuple[str, int, float]:
@@ -90,3 +105,11 @@ class Run:
         """One row for each engine, method and metric."""
         rows: list[Json] = self.summary.get("results", [])
         return rows
+
+    def require_no_batches(self) -> None:
+        """Guard what would lose, or leave out, the replies that are being paid for."""
+        if self.waiting:
+            raise TraitscopeError(
+                f"The run {self.id} is waiting for a batch. First let it collect the replies "
+                "(traitscope runs resume), or cancel it (traitscope runs cancel)."
+            )

@@ -1,5 +1,7 @@
 """A run's progress and spending in words, the same on the command line and in the pages."""
 
+import time
+
 from ..llm import dollars
 from .run import Run
 
@@ -39,6 +41,8 @@ def unusable_text(run: Run) -> str:
 
 def unfinished_text(run: Run) -> str:
     """A run whose every answer was unusable has been through all its units, so it gets no count."""
+    if run.waiting:
+        return f"waiting for {batch_text(run)}"
     return "unfinished" + f", with {run.done:,} of {run.total:,} done" * (run.done < run.total)
 
 
@@ -67,8 +71,44 @@ def duration_text(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
+def batch_text(run: Run) -> str:
+    """How far the batches are that the run waits for, such as "round 2: 5 of 9 calls answered"."""
+    if (waiting := run.waiting) is None:
+        return ""
+    expected = f" of about {run.rounds}" if waiting.round <= run.rounds else ""
+    calls = f"{_calls(waiting.calls)} submitted"
+    if waiting.answered is not None:
+        calls = f"{waiting.answered:,} of {_calls(waiting.calls)} answered"
+    return f"round {waiting.round}{expected}: {calls}"
+
+
+def waiting_text(run: Run) -> str:
+    """The same in sentences, with what happens next; or ''."""
+    if (waiting := run.waiting) is None:
+        return ""
+    said = [f"Submitted {_ago(waiting.submitted)}"]
+    if waiting.batches:
+        said[0] += f" as {', '.join(waiting.batches)}, and last checked {_ago(waiting.checked)}"
+    said[0] += f": {waiting.note}." if waiting.note else "."
+    if waiting.cancelling:
+        said.append("It is being cancelled, and the replies that the provider has are kept.")
+    else:
+        said.append("A batch takes up to 24 hours, and goes on while this computer is off.")
+    if not waiting.attended:
+        said.append("Resuming collects the replies, and sends no call twice.")
+    return " ".join(said)
+
+
+def _ago(moment: float) -> str:
+    return f"{duration_text(time.time() - moment)} ago"
+
+
 def progress_text(run: Run) -> str:
     parts = [f"{run.progress:.0%}", f"{run.done:,} of {run.total:,} done"]
+    if run.waiting:
+        parts.insert(
+            0, f"{'cancelling' if run.waiting.cancelling else 'waiting for'} {batch_text(run)}"
+        )
     if run.active and run.finishing:
         parts.insert(0, f"finishing {_calls(run.finishing)}")
     elif run.seconds_left is not None:

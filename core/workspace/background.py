@@ -27,6 +27,7 @@ class Orders:
     limits: Limits
     keys: dict[str, str] = field(repr=False)
     token: str = ""
+    cancel: bool = False  # cancel the run's batches, in place of working on it
 
 
 def spawn(runs: StoredRuns, orders: Orders) -> None:

@@ -15,7 +15,11 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(5)  # the pages come first
     workspace = Workspace(orders.home, demo=orders.demo)
-    if workspace.runs.hand_over(orders.run, orders.token, this_process()):
+    if not workspace.runs.hand_over(orders.run, orders.token, this_process()):
+        return
+    if orders.cancel:
+        workspace.batching.cancel(orders.run, orders.keys)
+    else:
         workspace.resume(orders.run, limits=orders.limits, keys=orders.keys)
 
 

@@ -18,6 +18,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.doubles.answers import answer, purpose_of
+from tests.doubles.batches import BatchDesk, Expire
 
 MODELS = ("scripted", "scripted-large")
 _SPELLED_OUT = "follows this JSON schema:\n"
@@ -41,6 +42,11 @@ class Fail:
     code: str = ""
     headers: dict = field(default_factory=dict)
 
+    @property
+    def body(self):
+        error = {"type": self.code or "error", "code": self.code, "message": self.message}
+        return {"type": "error", "error": error}
+
 
 @dataclass
 class Raw:
@@ -63,6 +69,7 @@ class Seen:
     headers: dict
     body: dict
     time: float
+    batched: bool = False
 
     @property
     def key(self):
@@ -96,7 +103,7 @@ class ScriptedServer(ThreadingHTTPServer):
     """Each request takes the next action in `script`; after those, whatever `rule(seen)` returns.
 
     No action means a valid answer. With `key`, any other key is refused. `requests` records every
-    request for a completion, and `peak` the most that were open at once.
+    request for a completion, and `peak` the most that were open at once. `desk` has the batches.
     """
 
     daemon_threads = True
@@ -113,6 +120,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.closing = threading.Event()
         self.lock = threading.Lock()
         self._asked = Counter()
+        self.desk = BatchDesk(self._answer_line)
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -153,6 +161,23 @@ class ScriptedServer(ThreadingHTTPServer):
         said = say.text(valid) if say.text else valid
         return said if isinstance(said, str) else json.dumps(said)
 
+    def reply_to(self, seen, say):
+        wrap = _message if seen.path == "/v1/messages" else _completion
+        wrapped = wrap(seen, self.text_for(seen, say), say)
+        if say.reshape:
+            say.reshape(wrapped)
+        return wrapped
+
+    def _answer_line(self, batch, body):
+        path = "/v1/messages" if batch.anthropic else "/v1/chat/completions"
+        seen = Seen(path, batch.headers, body, time.monotonic(), batched=True)
+        action = self.action_for(seen)
+        if isinstance(action, Expire):
+            return None
+        if isinstance(action, Fail):
+            return action.status, action.body
+        return 200, self.reply_to(seen, action)
+
     def handle_error(self, request, client_address):
         """Clients that hang up are part of the tests."""
         with suppress(ConnectionError):
@@ -168,7 +193,9 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        if self.path.partition("?")[0] != "/v1/models":
+        if route := self.server.desk.route("GET", self.path):
+            self._batch_step(*route, b"")
+        elif self.path.partition("?")[0] != "/v1/models":
             self._fail(Fail(404, "no such route"))
         elif self._admitted():
             listed = [{"id": name, "object": "model", "type": "model"} for name in MODELS]
@@ -177,32 +204,42 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         server, started = self.server, time.monotonic()
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        data = self.rfile.read(int(self.headers.get("content-length", 0)))
+        if route := server.desk.route("POST", self.path):
+            return self._batch_step(*route, data)
         if not self.path.endswith(("/v1/chat/completions", "/v1/messages")):
             return self._fail(Fail(404, "no such route"))
-        seen = Seen(self.path, {k.lower(): v for k, v in self.headers.items()}, body, started)
+        seen = Seen(self.path, self._lowercase_headers(), json.loads(data), started)
         action = server.action_for(seen)
-        if not self._admitted():
-            return None
-        if isinstance(action, Fail):
-            return self._fail(action)
-        if isinstance(action, Raw):
-            return self._send(action.status, action.body, action.headers)
-        if isinstance(action, Drop):
-            self.close_connection = True
+        if not self._admitted() or self._went_wrong(action):
             return None
         with server.lock:
             server.open += 1
             server.peak = max(server.peak, server.open)
-        wrap = _message if self.path == "/v1/messages" else _completion
-        wrapped = wrap(seen, server.text_for(seen, action), action)
-        if action.reshape:
-            action.reshape(wrapped)
-        reply = json.dumps(wrapped)
+        reply = json.dumps(server.reply_to(seen, action))
         server.closing.wait(started + server.latency + action.delay - time.monotonic())
         with server.lock:
             server.open -= 1
         return self._send(200, reply)
+
+    def _batch_step(self, step, name, data):
+        desk = self.server.desk
+        if self._admitted() and not self._went_wrong(desk.before(step)):
+            status, body = desk.do(step, name, self.path, self._lowercase_headers(), data)
+            if not self._went_wrong(desk.after(step)):
+                self._send(status, body if isinstance(body, str) else json.dumps(body))
+
+    def _went_wrong(self, action):
+        if isinstance(action, Fail):
+            self._fail(action)
+        elif isinstance(action, Raw):
+            self._send(action.status, action.body, action.headers)
+        elif isinstance(action, Drop):
+            self.close_connection = True
+        return isinstance(action, Fail | Raw | Drop)
+
+    def _lowercase_headers(self):
+        return {name.lower(): value for name, value in self.headers.items()}
 
     def _admitted(self):
         given = self.headers.get("x-api-key") or self.headers.get("authorization", "")[7:]
@@ -212,8 +249,7 @@ class _Handler(BaseHTTPRequestHandler):
         return False
 
     def _fail(self, fail):
-        error = {"type": fail.code or "error", "code": fail.code, "message": fail.message}
-        self._send(fail.status, json.dumps({"type": "error", "error": error}), fail.headers)
+        self._send(fail.status, json.dumps(fail.body), fail.headers)
 
     def _send(self, status, text, headers=None):
         data = text.encode()

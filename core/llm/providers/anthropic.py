@@ -21,7 +21,7 @@ class AnthropicClient:
     dialect = Dialect()
 
     def __init__(self, key: str, timeout: float) -> None:
-        self._client = anthropic.Anthropic(
+        self.sdk = anthropic.Anthropic(
             api_key=key,
             max_retries=0,
             timeout=anthropic.Timeout(timeout, connect=min(timeout, 10)),
@@ -45,23 +45,31 @@ class AnthropicClient:
         arguments = dict(parameters)
         if "temperature" in arguments:  # older models take one, but the SDK no longer names it
             arguments["extra_body"] = {"temperature": arguments.pop("temperature")}
-        if system := [m.content for m in messages if m.role == "system"]:
-            cached = {"type": "ephemeral"}
-            arguments["system"] = [{"type": "text", "text": system[0], "cache_control": cached}]
-        turns: Any = [
-            {"role": m.role, "content": m.content} for m in messages if m.role != "system"
-        ]
         with faults_of(anthropic):
-            message = self._client.messages.create(messages=turns, **arguments)
-        try:
-            return _reply(message)
-        except (AttributeError, TypeError):
-            raise Fault("passing", "the server's answer was not a message") from None
+            message = self.sdk.messages.create(**conversation(messages), **arguments)
+        return read_reply(message)
 
     def models(self) -> dict[str, str]:
         with faults_of(anthropic):
-            listed = self._client.models.list(limit=1000)
+            listed = self.sdk.models.list(limit=1000)
             return {model.id: str(model.retires_at or "")[:10] for model in listed}
+
+
+def conversation(messages: tuple[Message, ...]) -> Json:
+    """The part of a request's body that holds its messages."""
+    turns = [{"role": m.role, "content": m.content} for m in messages if m.role != "system"]
+    body: Json = {"messages": turns}
+    if system := [m.content for m in messages if m.role == "system"]:
+        cached = {"type": "ephemeral"}
+        body["system"] = [{"type": "text", "text": system[0], "cache_control": cached}]
+    return body
+
+
+def read_reply(message: Any) -> Reply:
+    try:
+        return _reply(message)
+    except (AttributeError, TypeError):
+        raise Fault("passing", "the server's answer was not a message") from None
 
 
 def _reply(message: Any) -> Reply:

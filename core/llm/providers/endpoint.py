@@ -4,7 +4,7 @@ import threading
 import time
 from dataclasses import dataclass, replace
 
-from ...domain import CallFailed, Json, ProviderRefused, TraitscopeError
+from ...domain import CallFailed, Json, ProviderRefused, TraitscopeError, digest
 from ..calls import Message, count_tokens
 from ..keys import Keyring, clean_address, key_remedy
 from ..retirements import ending, retirement_warning
@@ -39,18 +39,19 @@ class Endpoint:
         retry_policy: RetryPolicy,
         stop: StopSignal,
     ) -> None:
-        self._provider, self._model = provider, model
+        self.provider, self._model = provider, model
         self.address = clean_address(base_url) if provider == "compatible" else ""
         self._keys, self._retry_policy, self._stop = keys, retry_policy, stop
         self._lock = threading.Lock()
         self._client: Provider | None = None
         self._dialect: Dialect | None = None
         self._reached = False
+        self.settled = False  # whether the model is known to accept `dialect`
 
     def exchange(self, request: Request) -> Exchange:
         """Raises `CallFailed` if this call is lost, `ProviderRefused` if every call would be."""
         client = self.client()
-        first = dialect = self._dialect or replace(client.dialect, effort=request.reasoning)
+        first = dialect = self.dialect(request.reasoning)
         tried = {dialect}
         attempts, one_schema = 0, False
         broken: list[Reply] = []
@@ -58,8 +59,7 @@ class Endpoint:
         def attempt() -> Exchange:
             nonlocal attempts
             attempts += 1
-            messages = request.messages(dialect)
-            sent = client.parameters(self._model, request, dialect)
+            messages, sent = self.wording(request, dialect)
             start = time.perf_counter()
             try:
                 reply = client.send(messages, sent)
@@ -67,7 +67,7 @@ class Endpoint:
                 broken.extend(filter(None, [fault.billed]))
                 if fault.kind != "blocked":
                     raise
-                reply = Reply(self._said(fault), "blocked", None, None)
+                reply = Reply(self.said(fault), "blocked", None, None)
             latency = time.perf_counter() - start
             return Exchange(messages, sent, reply, latency, attempts, tuple(broken))
 
@@ -80,15 +80,32 @@ class Endpoint:
                 rejected = fault.kind == "rejected"
                 other = simpler(dialect, request, fault.detail) if rejected else None
                 if other is None or other in tried:
-                    raise self._explain(fault, attempts) from None
+                    raise self.explain(fault, attempts) from None
                 one_schema = one_schema or is_about_one_schema(fault.detail)
                 tried.add(dialect := other)
             else:
                 # Only a dialect that worked is kept: one odd request must not degrade the rest.
                 self._reached = True
+                self.settled = self.settled or exchange.reply.stop != "blocked"
                 if len(tried) > 1:
                     self._dialect = replace(dialect, format=first.format) if one_schema else dialect
                 return exchange
+
+    def dialect(self, effort: str) -> Dialect:
+        return self._dialect or replace(self.client().dialect, effort=effort)
+
+    def settle(self, dialect: Dialect) -> None:
+        """Take over the dialect that an earlier process found the model to accept."""
+        self._dialect, self.settled = dialect, True
+
+    def wording(self, request: Request, dialect: Dialect) -> tuple[tuple[Message, ...], Json]:
+        """The messages to send, and every other parameter."""
+        return request.messages(dialect), self.client().parameters(self._model, request, dialect)
+
+    def account(self, salt: str) -> str:
+        """Two bytes that change with the key or the address, and are too few to reveal either."""
+        sdk = self.client().sdk
+        return digest(salt, sdk.api_key, str(sdk.base_url))[:4]
 
     def effort_note(self, asked: str) -> str:
         """What the model was sent in place of an effort that it rejected, or ''."""
@@ -118,24 +135,23 @@ class Endpoint:
                 self.client().models, self._retry_policy, self._stop, reached=False
             )
         except Fault as fault:
-            raise self._explain(fault, self._retry_policy.attempts) from None
+            raise self.explain(fault, self._retry_policy.attempts) from None
         return {name: ending(name, listed[name]) for name in sorted(listed)}
 
     def client(self) -> Provider:
         with self._lock:
             if self._client is None:
-                key = self._keys.require(self._provider, self.address)
-                self._client = connect(
-                    self._provider, self.address, key, self._retry_policy.timeout
-                )
+                key = self._keys.require(self.provider, self.address)
+                self._client = connect(self.provider, self.address, key, self._retry_policy.timeout)
             return self._client
 
-    def _said(self, fault: Fault) -> str:
+    def said(self, fault: Fault) -> str:
+        """The server's complaint, without any key."""
         return self._keys.scrub(str(fault))[:_COMPLAINT_LENGTH].rstrip(".")
 
-    def _explain(self, fault: Fault, attempts: int) -> TraitscopeError:
-        who = f"The server at {self.address}" if self.address else f"The provider {self._provider}"
-        said = self._said(fault)
+    def explain(self, fault: Fault, attempts: int) -> TraitscopeError:
+        who = f"The server at {self.address}" if self.address else f"The provider {self.provider}"
+        said = self.said(fault)
         if fault.kind in ("rejected", "blocked"):
             return CallFailed(f"{who} rejected the request ({said}).")
         if fault.kind != "passing":
@@ -149,9 +165,9 @@ class Endpoint:
 
     def _refusal(self, fault: Fault) -> tuple[str, str]:
         if fault.kind == "key":
-            sent = self._keys.find(self._provider, self.address)
+            sent = self._keys.find(self.provider, self.address)
             problem = "refused the key" if sent else "wants a key"
-            return problem, key_remedy(self._provider, self.address)
+            return problem, key_remedy(self.provider, self.address)
         if fault.kind == "quota":
             return "says the quota is spent", "Add credit or raise the spending limit, then resume."
         if fault.kind == "account":

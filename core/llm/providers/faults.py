@@ -37,7 +37,7 @@ _NO_MODEL = re.compile(
 class Fault(Exception):
     """One failed attempt. `detail` is the server's whole complaint, and may quote a key.
 
-    `billed` is a reply that broke off after tokens were spent on it.
+    `billed` is a reply that broke off after tokens were spent on it. `status` is HTTP's, if any.
     """
 
     def __init__(
@@ -47,12 +47,14 @@ class Fault(Exception):
         detail: str = "",
         wait: float | None = None,
         billed: Reply | None = None,
+        status: int = 0,
     ):
         super().__init__(message)
         self.kind = kind
         self.detail = detail or message
         self.wait = wait
         self.billed = billed
+        self.status = status
 
 
 @contextmanager
@@ -80,7 +82,7 @@ def status_fault(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
     wait = retry_after(headers)
     if wait is None and (named := _RETRY_IN.search(detail)):
         wait = float(named[1]) / (1000 if named[2] == "ms" else 1)
-    return Fault(_kind(status, detail, wait), message, detail, wait)
+    return Fault(_kind(status, detail, wait), message, detail, wait, status=status)
 
 
 def _kind(status: int, detail: str, wait: float | None) -> Kind:

@@ -24,7 +24,7 @@ class OpenAIClient:
         self._compatible = base_url is not None
         self._address = base_url or ""
         self.dialect = Dialect("max_tokens" if self._compatible else "max_completion_tokens")
-        self._client = openai.OpenAI(
+        self.sdk = openai.OpenAI(
             api_key=key or "none",  # an empty key would make the SDK look for OpenAI's
             base_url=base_url,
             default_headers=_without_ambient_headers(key) if self._compatible else None,
@@ -54,28 +54,35 @@ class OpenAIClient:
         return {"reasoning_effort": effort}
 
     def send(self, messages: tuple[Message, ...], parameters: Json) -> Reply:
-        turns: Any = [{"role": m.role, "content": m.content} for m in messages]
         named = dict(parameters)
         extra = {name: named.pop(name) for name in _NOT_IN_THE_SDK if name in named}
         with faults_of(openai):
-            response = self._client.chat.completions.with_raw_response.create(
-                messages=turns, extra_body=extra, **named
+            response = self.sdk.chat.completions.with_raw_response.create(
+                messages=turns(messages), extra_body=extra, **named
             )
             # Compatible servers bend the shape of a reply, so it is read as plain JSON.
             body = response.http_response.json()
-        try:
-            return _reply(body)
-        except (AttributeError, LookupError, TypeError, ValueError):
-            raise Fault("passing", "the server's answer was not a chat completion") from None
+        return read_reply(body)
 
     def models(self) -> dict[str, str]:
         with faults_of(openai):
-            body = self._client.models.with_raw_response.list().http_response.json()
+            body = self.sdk.models.with_raw_response.list().http_response.json()
         try:
             listed = body if isinstance(body, list) else body["data"] or []
             return {str(m["id"]): str(m.get("shutdown_date") or "")[:10] for m in listed}
         except (LookupError, TypeError):
             raise Fault("address", "the answer was not a list of models") from None
+
+
+def turns(messages: tuple[Message, ...]) -> Any:
+    return [{"role": m.role, "content": m.content} for m in messages]
+
+
+def read_reply(body: Json) -> Reply:
+    try:
+        return _reply(body)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise Fault("passing", "the server's answer was not a chat completion") from None
 
 
 def _reply(body: Json) -> Reply:

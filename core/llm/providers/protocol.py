@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from ...domain import Json, digest
 from ..calls import Message, Stop
@@ -88,6 +88,10 @@ class Reply:
 
 class Provider(Protocol):
     """One SDK's client. Its methods make one attempt, and raise `Fault` if that fails."""
+
+    @property
+    def sdk(self) -> Any:
+        """The SDK's own client."""
 
     @property
     def dialect(self) -> Dialect:

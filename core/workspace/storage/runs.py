@@ -10,11 +10,16 @@ from typing import Any
 from ...domain import VERSION, Json, TraitscopeError, UnknownChoice, from_json, to_json
 from ...domain.lazy import LazyMapping
 from ...domain.packing import pack
+from ...llm.batches.records import Batch
 from ...runs.released import as_it_ran
 from ...runs.run import Run
+from ...runs.waiting import Waiting
+from .batches import awaited
 from .database import Guard, Store, encode
 from .owners import is_alive, this_process
 from .pins import PINS
+
+INTERRUPTED = "Its process ended before the run did."
 
 _IN_COLUMNS = ("id", "kind", "dataset", "created", "status")
 _Runs = list[Run]  # within `StoredRuns`, `list` is a method
@@ -46,10 +51,11 @@ class StoredRuns:
         rows = self._db.read("SELECT * FROM runs WHERE id = ?", [run_id])
         if not rows:
             raise UnknownChoice("run", run_id, [run.id for run in self.list()])
+        run = self.with_batches(_run(rows[0]))
         if not summary:
-            return _run(rows[0])
+            return run
         stored = self._db.body("SELECT body FROM summaries WHERE run = ?", [run_id])
-        return replace(_run(rows[0]), summary=stored or {})
+        return replace(run, summary=stored or {})
 
     def list(self, kind: str | None = None, dataset: str | None = None) -> _Runs:
         """Runs, latest first, without their summaries. `dataset` is a fingerprint."""
@@ -58,7 +64,17 @@ class StoredRuns:
                ORDER BY created DESC""",
             [kind, dataset],
         )
-        return [_run(row) for row in rows]
+        batches = awaited(self._db)
+        return [_waiting(_run(row), batches.get(row["id"])) for row in rows]
+
+    def with_batches(self, run: Run) -> Run:
+        """The run as `waiting`, if it has batches out. Its own record may lag behind theirs."""
+        return _waiting(run, awaited(self._db, run.id).get(run.id))
+
+    def is_attended(self, run_id: str) -> bool:
+        """Whether the run exists, and a living process has it."""
+        rows = self._db.read("SELECT * FROM runs WHERE id = ?", [run_id])
+        return any(_run(row).active for row in rows)
 
     def units(self, run_id: str) -> dict[str, Json]:
         """Every finished unit at once, by name. For a run of any size, use `lazy_units`."""
@@ -137,7 +153,10 @@ class StoredRuns:
         It waits for its calls in flight unless told to `abandon` them, as a second request does.
         """
         self._guard("Cancelling a run")
-        self.get(run_id, summary=False)
+        if (run := self.get(run_id, summary=False)).waiting and not run.active:
+            raise TraitscopeError(
+                f"The run {run_id} has no process to cancel its batches. Use Workspace.cancel."
+            )
         with self._db.write() as db:
             requests = {None: "cancel + 1", False: "max(cancel, 1)", True: "2"}[abandon]
             db.execute(f"UPDATE runs SET cancel = {requests} WHERE id = ?", [run_id])
@@ -145,23 +164,37 @@ class StoredRuns:
     def delete(self, run_id: str) -> None:
         """Remove a run and its results. Profiles and model calls stay: other runs share them."""
         self._guard("Deleting a run")
-        if self.get(run_id, summary=False).active:
+        run = self.get(run_id, summary=False)
+        run.require_no_batches()
+        if run.active:
             raise TraitscopeError(f"The run {run_id} is still running. Cancel it first.")
         with self._db.write() as db:
             self.drop_units(run_id)
             db.execute("DELETE FROM documents WHERE kind = ? AND key = ?", [PINS, run_id])
+            db.execute("DELETE FROM batches WHERE run = ?", [run_id])
             db.execute("DELETE FROM summaries WHERE run = ?", [run_id])
             db.execute("DELETE FROM runs WHERE id = ?", [run_id])
 
 
 def _body(run: Run) -> str:
-    fields = to_json(replace(run, summary={}))
+    fields = to_json(replace(run, summary={}, waiting=None))
     return encode({name: value for name, value in fields.items() if name not in _IN_COLUMNS})
+
+
+def _waiting(run: Run, batches: Sequence[Batch] | None) -> Run:
+    if not batches:
+        return run
+    return replace(
+        run,
+        status="queued" if run.status == "queued" else "waiting",
+        message=run.message if run.status == "stopped" else "",
+        waiting=Waiting.on(batches, attended=run.active),
+    )
 
 
 def _run(row: Mapping[str, Any]) -> Run:
     run = from_json(Run, json.loads(row["body"]) | {name: row[name] for name in _IN_COLUMNS})
-    if run.active and not is_alive(row["owner"], row["heartbeat"]):
-        run = replace(run, status="interrupted", message="Its process ended before the run did.")
+    if run.status == "waiting" or (run.active and not is_alive(row["owner"], row["heartbeat"])):
+        run = replace(run, status="interrupted", message=INTERRUPTED)
     left = run.seconds_left if run.status == "running" else None
     return replace(run, spec=as_it_ran(run.kind, run.spec), seconds_left=left)

@@ -1,0 +1,123 @@
+"""From the calls that a run lacks to batches that fit the provider's limits and the caps."""
+
+import json
+import re
+import secrets
+import time
+from collections.abc import Iterator, Mapping
+
+from ...domain import EngineSpec, Json, ProviderRefused
+from ..billing import worst_cost
+from ..budget import Budget
+from ..prices import Price
+from ..providers.dialects import simpler
+from ..providers.endpoint import Endpoint
+from ..providers.faults import Fault
+from ..providers.protocol import Dialect, Request
+from .endpoint import BatchEndpoint, Ending
+from .records import Batch, Ledger, Line
+
+MOST_TRIES = 3
+"""A call that this many batches left unanswered fails, until the run is resumed."""
+
+_QUEUE_IS_FULL = re.compile(r"token_limit_exceeded|enqueued|queue\b|batch.{0,40}too large", re.I)
+
+
+class Submitter:
+    """One model's part of a run's rounds."""
+
+    def __init__(
+        self, spec: EngineSpec, endpoint: Endpoint, batches: BatchEndpoint, ledger: Ledger
+    ) -> None:
+        self.spec, self.endpoint, self.batches, self._ledger = spec, endpoint, batches, ledger
+        self._faults: dict[str, list[Fault]] = {}
+        self._queue: int | None = None  # the calls that the provider was found to queue at once
+
+    def submit(
+        self, requests: Mapping[str, Request], number: int, price: Price | None, budget: Budget
+    ) -> Iterator[tuple[Batch, Ending | None]]:
+        """Send the first requests, as many as may go in round `number`, a batch at a time."""
+        keys = list(requests)
+        if self._queue is not None:
+            queued = sum(b.calls for b in self._ledger.awaited() if b.engine == self.spec)
+            keys = keys[: max(0, self._queue - queued)]
+        worst = {key: worst_cost(price, requests[key]) for key in keys}
+        keys = keys[: budget.admit(list(worst.values()))]
+        lines = {key: Line(requests[key], self.dialect(key, requests[key])) for key in keys}
+        for bodies, size in self._split(lines):
+            batch = Batch(
+                id=secrets.token_hex(8),
+                run=self._ledger.run,
+                engine=self.spec,
+                round=number,
+                calls=len(bodies),
+                size=size,
+                worst_cost=sum(worst[key] for key in bodies),
+                price=price,
+                dialect=self.endpoint.dialect(self.spec.reasoning),
+                sent=time.time(),
+            )
+            if self._ledger.add(batch, {key: lines[key] for key in bodies}):
+                yield batch, self.batches.submit(batch, list(bodies.values()))
+
+    def learn(self, batch: Batch, ending: Ending) -> None:
+        """Decide what becomes of an ended batch's unanswered calls."""
+        if ending.cancelled:
+            raise ProviderRefused(
+                f"The batch {batch.remote} was cancelled at the provider. Its replies are kept, "
+                "and resuming asks for the rest."
+            )
+        if (fault := ending.failure) and _needs_less(fault):
+            self._halve_queue(batch, fault)
+            return
+        if fault and fault.kind == "address":
+            raise ProviderRefused(
+                f"The address set for {self.spec.provider} has no batch API "
+                f"({self.endpoint.said(fault)}). Resume with --no-batch."
+            )
+        for key, fault in ending.unanswered.items():
+            self._faults.setdefault(key, []).append(fault)
+        for fault in {fault.kind: fault for fault in ending.unanswered.values()}.values():
+            if isinstance(error := self.endpoint.explain(fault, 1), ProviderRefused):
+                raise error
+
+    def dialect(self, key: str, request: Request) -> Dialect:
+        """The model's dialect, made simpler by whatever it has held against this very call.
+
+        Raises `CallFailed` if the call is not worth another line.
+        """
+        dialect = self.endpoint.dialect(self.spec.reasoning)
+        for tries, fault in enumerate(self._faults.get(key, ()), 1):
+            other = simpler(dialect, request, fault.detail) if fault.kind == "rejected" else dialect
+            if other is None or tries == MOST_TRIES:
+                raise self.endpoint.explain(fault, tries)
+            dialect = other
+        return dialect
+
+    def _halve_queue(self, batch: Batch, fault: Fault) -> None:
+        alike = [b for b in self._ledger.own() if (b.engine, b.round) == (self.spec, batch.round)]
+        if (tried := sum(b.calls for b in alike)) <= 1:
+            raise ProviderRefused(
+                f"The provider {self.spec.provider} has no room for another batch "
+                f"({self.endpoint.said(fault)}). Resume when its queue is shorter."
+            )
+        self._queue = tried // 2
+
+    def _split(self, lines: Mapping[str, Line]) -> Iterator[tuple[dict[str, Json], int]]:
+        """Each batch's lines as they are sent, and their size in bytes."""
+        api, size = self.batches.api, 0
+        bodies: dict[str, Json] = {}
+        for key, line in lines.items():
+            body = self.batches.body(key, line)
+            length = len(json.dumps(body)) + 1
+            if bodies and (len(bodies) == api.most_calls or size + length > api.most_bytes):
+                yield bodies, size
+                bodies, size = {}, 0
+            bodies[key] = body
+            size += length
+        if bodies:
+            yield bodies, size
+
+
+def _needs_less(fault: Fault) -> bool:
+    return fault.status == 413 or bool(_QUEUE_IS_FULL.search(fault.detail))
