@@ -16,8 +16,9 @@ from components.user.lanes import path_lanes
 from components.user.outcome import outcome
 from components.user.shown import Shown, again_switch, method_options, shown_decision
 from components.user.what_if import load_edits, what_if_panel
-from core.domain import Decision, Persona, method_name
+from core.domain import Decision, Instance, Persona, method_name
 from core.profiles import Agent
+from core.profiles.wording import whose
 from core.recommenders.references import REFERENCES
 from core.workspace.browsing import UNEXPLAINED
 
@@ -69,7 +70,7 @@ def _method_picker(chosen: Choices) -> str:
 
 def _who(chosen: Choices, method: str) -> str:
     if method in UNEXPLAINED:
-        return f"User {chosen.user} of {chosen.dataset.name} · a reference"
+        return f"{whose(chosen.dataset, chosen.user)} · a reference"
     return chosen.subtitle
 
 
@@ -88,7 +89,7 @@ def _decision(chosen: Choices, method: str, shown: Shown, decision: Decision) ->
     if not agent:
         return
     if decision.steps:
-        section("Step by step", _legend(agent))
+        section("Step by step", _legend(agent, instance))
         path_lanes(instance, agent.persona, agent.policy, decision)
     else:
         call_button(decision.calls, key="decision-calls")
@@ -100,11 +101,12 @@ def _decision(chosen: Choices, method: str, shown: Shown, decision: Decision) ->
         what_if_panel(chosen, agent, instance, decision)
 
 
-def _legend(agent: Agent) -> str:
+def _legend(agent: Agent, instance: Instance) -> str:
     traits = " Filled traits act at that step; outlined ones carry over from an earlier one."
+    truth = " Green is what the user really did, which the agent is never told."
     return (
-        "The same decision along the agent's path. Green is what the user really did, which the "
-        f"agent is never told.{traits if agent.policy else ''} Point at a candidate to follow it."
+        f"The same decision along the agent's path.{truth if instance.positives else ''}"
+        f"{traits if agent.policy else ''} Point at a candidate to follow it."
     )
 
 

@@ -13,6 +13,7 @@ from components.evaluate.launcher import (
     shared_fields,
     start_button,
 )
+from components.evaluate.one_person import own_ratings
 from components.evaluate.results import (
     EvaluationResults,
     about,
@@ -47,6 +48,9 @@ _VIEWS = {
 
 def render() -> None:
     chosen = choices.current()
+    if chosen.dataset.one_person:
+        own_ratings(chosen)
+        return
     runs = chosen.workspace.runs.list("evaluate", chosen.dataset.fingerprint)
     run = pick_run(chosen, runs)
     methods = address.read_many("methods", choosable_methods(chosen), DEFAULT_METHODS)

@@ -54,8 +54,8 @@ def _summary(profile: Profile) -> str:
     return (
         f"Reading {len(profile.window)} of this user's choices {count(len(pools), 'time')} gave "
         f"{count(len(profile.traits), 'trait')}, and {agreed} came up in more than one reading. "
-        f"Of the {count(len(passes), 'raw trait')} first noted, "
-        f"{len(profile.dropped) or 'none'} did not make it into the profile."
+        f"Of the {count(len(passes), 'raw trait')} first noted, {len(profile.dropped) or 'none'} "
+        f"{'were' if len(profile.dropped) > 1 else 'was'} dropped."
     )
 
 

@@ -14,7 +14,7 @@ from components.user.search import user_search
 from components.user.tables import history_table
 from components.user.traits import trait_list
 from core.charts.timeline import timeline
-from core.domain import History
+from core.domain import History, user_name
 
 _LATEST = 8
 
@@ -24,7 +24,8 @@ def render() -> None:
     history = chosen.dataset.history(chosen.user)
     grouped = known_segments(chosen)
     header("Who is this?", chosen.subtitle)
-    user_search(chosen, grouped)
+    if not chosen.dataset.one_person:
+        user_search(chosen, grouped)
     sentence = st.container()
     tour.invitation()
 
@@ -48,7 +49,8 @@ def render() -> None:
                 choices.link("profile", "Watch it being built", icon=":material/merge:")
                 choices.link("decisions", "See it decide", icon=":material/conversion_path:")
             label = "See their segment" if segment else "Find the segments"
-            choices.link("segments", label, icon=":material/bubble_chart:", segment=segment)
+            if not chosen.dataset.one_person:
+                choices.link("segments", label, icon=":material/bubble_chart:", segment=segment)
     with sentence:
         lead(portrait(history, profile, chosen.context().reader, standing))
 
@@ -65,9 +67,9 @@ def _summary(history: History, window: int) -> str:
     ratings = [event.rating for event in events if event.rating is not None]
     mean = f", rated {sum(ratings) / len(ratings):.1f} on average" if ratings else ""
     return (
-        f"We know of {count(len(events), 'choice')} by user {history.user}{mean}. We hide the "
-        f"latest {len(history.held_out):,} to test the agent on, and write the profile from the "
-        f"{len(history.window(window))} before."
+        f"We know of {count(len(events), 'choice')} by {user_name(history.user)}{mean}. We "
+        f"hide the latest {len(history.held_out):,} to test the agent on, and write the profile "
+        f"from the {len(history.window(window))} before."
     )
 
 

@@ -7,7 +7,7 @@ from html import escape
 
 import streamlit as st
 
-from core.domain import Event, Json, TraitscopeError, digest
+from core.domain import Event, Json, TraitscopeError, digest, user_name
 from core.experiments.audit.checks import CHECKS
 from core.experiments.audit.results import CohortTrait, Flag
 from core.experiments.audit.tables import NOT_CHECKED, queue_table
@@ -123,7 +123,8 @@ def card(audit: ReviewQueue, trait: CohortTrait, place: str) -> None:
         flags += f'<p class="ts-context">The judge gave no usable reply: {why}.</p>'
     with st.container(border=True, gap="small"):
         st.html(
-            f'<p class="ts-context">User {escape(trait.user)} · {place} · influence '
+            f'<p class="ts-context">{escape(user_name(trait.user, capital=True))} · '
+            f"{place} · influence "
             f"{trait.influence or 0:.2f}</p>"
             f'<p class="ts-paragraph" style="font-size:1.15rem;font-weight:650">'
             f"{escape(trait.text)}</p>{flags}" + _evidence(audit.evidence(trait))

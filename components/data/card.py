@@ -47,12 +47,18 @@ def card(dataset: Dataset, beside: Callable[[], None]) -> None:
         st.success(plain(message), icon=":material/check:")
     lead(_sentence(dataset, facts))
     st.html(_STYLE + _facts_html(dataset, facts))
-    show(figure, "shape")
+    if figure:
+        show(figure, "shape")
     if small:
         st.info(plain(" ".join(small)), icon=":material/info:")
     left, right = st.columns(2, gap="large")
     with left:
-        section("Who qualifies", "Users with enough events. The last fifth of each is held out.")
+        if dataset.one_person:
+            section("Tasks", "The last fifth of the history is held out, to score them on.")
+        else:
+            section(
+                "Who qualifies", "Users with enough events. The last fifth of each is held out."
+            )
         st.html(tasks)
     with right:
         beside()
@@ -63,12 +69,17 @@ def card(dataset: Dataset, beside: Callable[[], None]) -> None:
 
 
 @st.cache_resource(max_entries=8, show_spinner="Measuring the dataset")
-def _computed(_dataset: Dataset, folder: str) -> tuple[Card, go.Figure, str, list[str]]:
+def _computed(_dataset: Dataset, folder: str) -> tuple[Card, go.Figure | None, str, list[str]]:
     facts = card_of(_dataset)
-    return facts, shape(facts), _tasks_html(_dataset), shortfalls(_dataset)
+    bare = facts.own == {} and facts.ratings.empty
+    return facts, None if bare else shape(facts), _tasks_html(_dataset), shortfalls(_dataset)
 
 
 def _sentence(dataset: Dataset, facts: Card) -> str:
+    if dataset.one_person:
+        mean = dataset.mean_rating
+        rated = "" if mean is None else f", and their training ratings average {mean:.1f}"
+        return f"This person made {count(dataset.n_events, 'choice')}{rated}."
     text = f"The typical user made {count(facts.median_events, 'choice')}"
     if facts.head_share:
         text += (
@@ -111,10 +122,11 @@ def _tasks_html(dataset: Dataset) -> str:
         users = counts.get(setting.label)
         lacking = task.lacks(dataset)
         need = f"the log has no {lacking}" if lacking else f"{events_needed(setting)}+ events"
+        shown = "Available" if dataset.one_person and users else f"{users or 0:,}"
         rows.append(
             f"<span>{name}<small>{need}</small></span>"
             f'<i style="--share:{(users or 0) / dataset.n_users:.1%}"></i>'
-            f"<b>{'Unavailable' if users is None else f'{users:,}'}</b>"
+            f"<b>{'Unavailable' if users is None else shown}</b>"
         )
     return f'<div class="ts-share">{"".join(rows)}</div>'
 

@@ -24,6 +24,7 @@ from ..common.text import count, engine_label, header, lead, plain, section
 from ..common.transfer import run_downloads
 from ..shell import address
 from ..shell.choices import DEFAULT_DATASET, Choices, link, workspace
+from ..shell.one_person import has_users_for
 from .form import kept, start
 from .results import EXAMPLE, Shown, pick, unit_loader, version
 from .views import folded
@@ -38,6 +39,8 @@ _QUESTION = "Do agents' ratings vary as their users' do?"
 def variability(chosen: Choices, top: DeltaGenerator) -> None:
     """The header goes into `top`."""
     dataset, scale = chosen.dataset, chosen.dataset.scale
+    if not has_users_for(chosen, "variability"):
+        return
     if scale is None or not (dataset.held_out_counts >= 2).any():
         with top:
             header(_QUESTION, dataset.name)

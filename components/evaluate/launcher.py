@@ -9,7 +9,7 @@ from core.domain import EngineSpec, Json, method_name
 from core.experiments.evaluation.agents import method_names
 from core.experiments.evaluation.spec import Design
 from core.profiles import METHODS
-from core.recommenders.references import FREE_REFERENCES, REFERENCES
+from core.recommenders.references import FREE_REFERENCES, REFERENCES, references_for
 from core.tasks import NDCG_FORMS, SAMPLERS, available_tasks
 
 from ..common.glossary import define
@@ -77,7 +77,8 @@ def custom_run(chosen: Choices, start: Design, fixed: Sequence[str] = ()) -> Non
 def _who(chosen: Choices, start: Design, fixed: Sequence[str]) -> Json:
     given: Json = {}
     if "methods" not in fixed:
-        about = {name: method.about for name, method in METHODS.items()} | REFERENCES
+        about = {name: method.about for name, method in METHODS.items()}
+        about |= {name: REFERENCES[name] for name in references_for(chosen.dataset)}
         given["methods"] = st.multiselect(
             "Methods (three free references always take part)",
             choosable_methods(chosen),

@@ -14,8 +14,9 @@ import streamlit as st
 from core.datasets import Dataset
 from core.domain import EngineSpec, TraitscopeError
 from core.profiles import Profiler, ProfileSettings, example_user
+from core.profiles.wording import whose
 from core.runs.context import RunContext
-from core.tasks import TASKS
+from core.tasks import TASKS, usual_task
 from core.workspace import Run, Workspace, default_home
 from core.workspace.browsing import StoredUser
 from core.workspace.problems import explain
@@ -89,10 +90,15 @@ class Choices:
     @property
     def subtitle(self) -> str:
         """What a page about one user is showing."""
-        text = f"User {self.user} of {self.dataset.name} · {engine_label(self.engine_name)}"
+        text = f"{whose(self.dataset, self.user)} · {engine_label(self.engine_name)}"
         if self.profile_engine != self.engine:
             text += f" · profile by {self.profile_engine.name}"
         return text
+
+    @property
+    def of_dataset(self) -> tuple[str, ...]:
+        """The parameters to drop on moving to another dataset, whose usual task may differ."""
+        return ("user", "run", "task") if self.task == usual_task(self.dataset) else ("user", "run")
 
     @property
     def params(self) -> dict[str, str]:
@@ -105,7 +111,12 @@ class Choices:
         }
         if self.run:
             return params | {"run": self.run.id}
-        changed = self.settings.model_dump(include=set(SETTINGS), exclude_defaults=True)
+        usual = ProfileSettings().on(self.dataset)
+        changed = {
+            name: value
+            for name, value in self.settings
+            if name in SETTINGS and value != getattr(usual, name)
+        }
         return params | {name: str(value) for name, value in changed.items()}
 
 
@@ -149,7 +160,7 @@ def link(page: str, label: str, *, icon: str | None = None, **params: str | None
 def _carried(params: dict[str, str | None]) -> dict[str, str]:
     carried: dict[str, str | None] = dict(current().params)
     if params.get("dataset", carried["dataset"]) != carried["dataset"]:
-        carried |= {"user": None, "run": None}
+        carried |= dict.fromkeys(current().of_dataset)
     return {name: value for name, value in (carried | params).items() if value is not None}
 
 
@@ -170,9 +181,9 @@ def read() -> Choices:
         workspace=space,
         dataset=dataset,
         user=_user(space, run, dataset),
-        task=address.read("task", list(TASKS), next(iter(tasks), "discrimination")),
+        task=address.read("task", list(TASKS), next(iter(tasks), usual_task(dataset))),
         engine=engine,
-        settings=_settings(),
+        settings=_settings().on(dataset),
         profile_engine=engine,
     )
     if engine.prompts == 1:  # so that the policies already paid for are still found

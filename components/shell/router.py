@@ -8,6 +8,7 @@ import streamlit as st
 from ..common.errors import explained
 from ..common.web import asset, asset_path
 from . import choices, sidebar, views
+from .one_person import has_users_for
 from .reruns import clicks_win
 
 SECTIONS = {
@@ -32,6 +33,7 @@ SECTIONS = {
         "runs": ("Runs", "history"),
     },
 }
+_OF_MANY = {"segments": "segments", "bias": "study", "simulate": "simulate"}  # their kinds of run
 
 
 @clicks_win()
@@ -69,5 +71,7 @@ def _show(name: str) -> None:
 
             if not ready(chosen.workspace):
                 return
+        if name in _OF_MANY and not has_users_for(chosen, _OF_MANY[name]):
+            return
         import_module(f"pages.{name}").render()
         views.remember(name, chosen)  # again, without what the page found unknown

@@ -29,7 +29,9 @@ def draw(chosen: Choices, sections: Mapping[str, Mapping[str, tuple[str, str]]])
 def _pickers(chosen: Choices) -> None:
     space, name = chosen.workspace, chosen.dataset.name
     datasets = list(dict.fromkeys([*space.datasets.names(), name]))
-    st.selectbox("Dataset", datasets, **bound("dataset", name, clears=("user", "run", "instance")))
+    st.selectbox(
+        "Dataset", datasets, **bound("dataset", name, clears=(*chosen.of_dataset, "instance"))
+    )
     users = _first_users(chosen.dataset, str(chosen.dataset.folder))
     if chosen.run and chosen.run.paid:  # other users would have to be paid for
         users = chosen.run_users or users

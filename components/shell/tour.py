@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from .choices import link
+from .choices import current, link
 
 _STOPS = (
     ("users", "Meet a real user"),
@@ -11,6 +11,13 @@ _STOPS = (
     ("segments", "Meet everyone"),
     ("evaluate", "Check the scores"),
 )
+
+
+def _stops() -> tuple[tuple[str, str], ...]:
+    dataset = current().dataset
+    if not dataset.one_person:
+        return _STOPS
+    return (*_STOPS[:3], _STOPS[4]) if dataset.scale else _STOPS[:3]
 
 
 def invitation() -> None:
@@ -31,13 +38,14 @@ def invitation() -> None:
                 args=({"tour-dismissed": True},),
             )
         with st.container(horizontal=True, gap="medium"):
-            for number, (page, label) in enumerate(_STOPS, 1):
+            for number, (page, label) in enumerate(_stops(), 1):
                 link(page, label, icon=f":material/counter_{number}:")
 
 
 def next_stop(page: str) -> None:
     """A link to the stop after this page."""
-    number = [name for name, _ in _STOPS].index(page) + 1
-    if not st.session_state.get("tour-dismissed"):
-        following, label = _STOPS[number]
+    stops = _stops()
+    number = [name for name, _ in stops].index(page) + 1
+    if number < len(stops) and not st.session_state.get("tour-dismissed"):
+        following, label = stops[number]
         link(following, f"Next: {label.lower()}", icon=":material/arrow_forward:")

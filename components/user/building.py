@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import streamlit as st
 
-from core.domain import InvalidReply, LimitReached, Profile
+from core.domain import InvalidReply, LimitReached, Profile, user_name
 from core.experiments.profiling.spec import ProfileSpec
 from core.profiles import Profiler
 
@@ -58,7 +58,7 @@ def _offer(chosen: Choices, spec: ProfileSpec) -> None:
     if refused():
         return
     what = f"{spec.tasks[0]} decisions" if spec.tasks else "profile"
-    needed = f"Building user {chosen.user}'s {what} calls {spec.engine.name}."
+    needed = f"Building {user_name(chosen.user)}'s {what} calls {spec.engine.name}."
     st.info(plain(f"{needed} You will see the cost before it starts."), icon=":material/paid:")
     if latest and latest.message:
         st.warning(plain(f"The last attempt stopped. {latest.message}"))

@@ -16,8 +16,9 @@ from core.profiles import Agent, Profiler
 from core.recommenders.references import REFERENCES
 from core.runs.context import RunContext
 from core.runs.spec import SharedSettings
-from core.tasks import SAMPLERS, make_instance, require_task, task_named
+from core.tasks import SAMPLERS, make_instance, require_task, task_named, usual_task, visible_fields
 from core.tasks.settings import PICKS
+from core.tasks.unscored import NOTE, is_unscored, unscored_instance
 from core.workspace.browsing import Recalled, record_of
 from core.workspace.explaining import usual_picks
 
@@ -55,7 +56,7 @@ def instance_picker(chosen: Choices) -> Draw:
         stored = _narrow(stored, "instance", lambda r: r.instance.run + 1)
         return Draw(stored[0].instance.run, stored[0].setting.picks, stored)
     picks = usual_picks(chosen.dataset, chosen.user)
-    if task_named(chosen.task).output == "set":
+    if task_named(chosen.task).output == "set" and not chosen.dataset.one_person:
         held_out = max(1, len(chosen.dataset.item_positions(chosen.user)[1]))
         picks = int(_pick("picks", [str(n) for n in PICKS if n <= held_out], str(picks)))
     runs = _run_settings(chosen).runs or _INSTANCES
@@ -87,11 +88,15 @@ def _pick(name: str, options: list[str], usual: str = "") -> str:
 
 def task_is_open(chosen: Choices, page: str) -> bool:
     """Whether the dataset supports the chosen task. If not, say why and offer another."""
+    if is_unscored(chosen.dataset, chosen.task):
+        st.info(NOTE, icon=":material/info:")
+        return True
     try:
         require_task(chosen.dataset, chosen.task)
     except Unavailable as error:
         st.info(plain(error), icon=":material/info:")
-        link(page, "Show the ranking task instead", icon=":material/sort:", task="ranking")
+        task = usual_task(chosen.dataset, "ranking")
+        link(page, f"Show the {task} task instead", icon=":material/sort:", task=task)
         return False
     return True
 
@@ -105,6 +110,9 @@ def instance_for(chosen: Choices, draw: Draw) -> Instance:
     if draw.stored:
         return draw.stored[0].instance
     run, settings = _run_settings(chosen), chosen.settings
+    if is_unscored(chosen.dataset, chosen.task):
+        fields = visible_fields(chosen.dataset, chosen.task, settings.fields, settings.hide_titles)
+        return unscored_instance(chosen.dataset, chosen.user, draw.number, settings.seed, fields)
     return make_instance(
         chosen.dataset,
         chosen.user,

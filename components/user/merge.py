@@ -1,6 +1,7 @@
 """The playable diagram of a profile's making: history, raw pools, clusters, traits."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from core.charts.theme import GREEN, GREY, ORANGE, PINK, SKY, VERMILION, VIOLET
 from core.domain import Event, Json, Profile, RawTrait, Trait
@@ -10,6 +11,7 @@ from ..common.calls import open_calls
 from ..common.text import count, item_details
 
 _POOL_COLOURS = (SKY, ORANGE, PINK, GREEN, VIOLET, VERMILION, GREY)
+_MOST_DRAWN, _SAMPLED = 40, 18
 
 
 def merge_diagram(profile: Profile, window: Sequence[Event]) -> None:
@@ -24,10 +26,16 @@ def merge_data(profile: Profile, window: Sequence[Event]) -> Json:
     for source in raw:
         if into := [f"“{t.text}”" for t in profile.traits if source.id in t.merged_from]:
             fates[source.id] = f"{'Split' if into[1:] else 'Merged'} into {' and '.join(into)}."
+    shown = _sample(window, raw)
+    heading = (
+        "History, latest first"
+        if len(shown) == len(window)
+        else f"History: {len(shown)} of {len(window)} events"
+    )
     return {
-        "headings": ["History, latest first", "Raw traits", "Consolidated traits"],
+        "headings": [heading, "Raw traits", "Consolidated traits"],
         "stages": _stages(profile, len(window), len(raw)),
-        "events": [_event(event, raw) for event in reversed(window)],
+        "events": [_event(event, raw) for event in reversed(shown)],
         "pools": [
             {
                 "number": number,
@@ -40,6 +48,16 @@ def merge_data(profile: Profile, window: Sequence[Event]) -> Json:
         "traits": [_trait(trait, passes, len(window)) for trait in profile.traits],
         "dropped": [{"id": gone.id, "reason": gone.reason} for gone in profile.dropped],
     }
+
+
+def _sample(window: Sequence[Event], raw: Sequence[RawTrait]) -> Sequence[Event]:
+    """Of a window too long to draw, the latest events that each trait cites, in turns."""
+    if len(window) <= _MOST_DRAWN:
+        return window
+    turns = zip_longest(*(trait.evidence[::-1] for trait in raw))
+    cited = dict.fromkeys(item for turn in turns for item in turn if item)
+    kept = list(cited | dict.fromkeys(event.item.id for event in reversed(window)))[:_SAMPLED]
+    return [event for event in window if event.item.id in kept]
 
 
 def _stages(profile: Profile, events: int, raw: int) -> list[Json]:

@@ -33,6 +33,8 @@ def brief(instance: Instance, decision: Decision) -> str:
     question = instance.question
     if fault(instance, decision):
         return "unusable"
+    if not instance.positives:
+        return "not scored"
     if question.output == "set":
         return f"{len(set(decision.items) & set(instance.positives))} of the {question.picks}"
     if question.output == "order":
@@ -54,5 +56,7 @@ def difference(instance: Instance, before: Decision, after: Decision) -> str:
         change = f"{count(moved, 'rating')} changed"
     if not moved:
         return ""
+    if not instance.positives:
+        return f"{change}."
     was, now = brief(instance, before), brief(instance, after)
     return f"{change}. Against the truth: " + (f"still {now}." if was == now else f"{was} → {now}.")

@@ -9,8 +9,8 @@ from core.domain import Decision, Instance
 from core.experiments.evaluation.agents import Agents
 from core.experiments.evaluation.results import DecisionRecord
 from core.profiles import Agent
-from core.recommenders.references import FREE_REFERENCES, REFERENCES
-from core.tasks import score
+from core.recommenders.references import FREE_REFERENCES, REFERENCES, references_for
+from core.tasks import available_tasks, score
 from core.workspace.browsing import UNEXPLAINED, record_of
 
 from ..shell import address
@@ -45,7 +45,8 @@ def method_options(chosen: Choices) -> list[str]:
     """Every method, then the references that are stored or cost nothing."""
     played = [r.method for r in chosen.stored.of_task(chosen.task)] if chosen.stored else []
     free = FREE_REFERENCES if chosen.engine.paid or chosen.profile_engine.paid else REFERENCES
-    return [*methods_for(chosen), *(name for name in REFERENCES if name in (*free, *played))]
+    fitting = references_for(chosen.dataset) if available_tasks(chosen.dataset) else []
+    return [*methods_for(chosen), *(name for name in fitting if name in (*free, *played))]
 
 
 def shown_decision(chosen: Choices, method: str, draw: Draw) -> Shown | None:
@@ -58,7 +59,8 @@ def shown_decision(chosen: Choices, method: str, draw: Draw) -> Shown | None:
         return Shown(
             instance, stored.agent, stored.decision, source, obstacle, bool(stored.changed)
         )
-    source = "" if draw.stored or instance.question.scale else f"{sampler_for(chosen)} negatives"
+    sampled = not (draw.stored or instance.question.scale or chosen.dataset.one_person)
+    source = f"{sampler_for(chosen)} negatives" if sampled else ""
     if chosen.run:
         source = f"decided just now, and no part of run {chosen.run.id}"
     agent = stored.agent if stored else None

@@ -116,7 +116,7 @@ class SimulatedUser:
     def decide(self, task: str, candidates: Candidates, picks: int = 1) -> Decision:
         """The whole decision, with each step's output and reason."""
         dataset, settings = self._profiler.dataset, self._profiler.settings
-        asked = require_task(dataset, task)
+        asked = require_task(dataset, task, scored=False)
         items = _items(_table(candidates), dataset, self._simulator.items)
         if asked.output == "set" and not 0 < picks <= len(items):
             raise TraitscopeError(f"Cannot pick {picks} of {len(items)} candidates.")

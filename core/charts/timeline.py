@@ -1,5 +1,6 @@
 """A user's history on a timeline."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
@@ -26,8 +27,23 @@ def parts(history: History, window: int) -> dict[str, tuple[Event, ...]]:
 def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
     """Events evenly spaced in time order, since many users log hundreds in one sitting.
 
-    Height is the rating or, in a dataset with none, the item's popularity.
+    Height is the rating or, in a dataset with none, the item's popularity. Where items have
+    none either, as in one person's history, it is how many events fell on that day.
     """
+    days = Counter(map(_day, (*history.train, *history.held_out)))
+    popular = all(event.item.popularity is not None for event in history.held_out)
+
+    def height(event: Event) -> float | None:
+        if scale:
+            return event.rating
+        return (
+            max(event.item.popularity or 0, 1)
+            if popular
+            else days[_day(event)]
+            if event.time
+            else 1
+        )
+
     figure, start = go.Figure(), 1
     for name, events in parts(history, window).items():
         if not events:
@@ -37,7 +53,7 @@ def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
         drawn, thinned = events[::step], f", 1 in {step} shown" * (step > 1)
         figure.add_scatter(
             x=np.arange(start, start + len(events), step),
-            y=[e.rating if scale else max(e.item.popularity or 0, 1) for e in drawn],
+            y=list(map(height, drawn)),
             name=f"{name} ({len(events):,}{thinned})",
             mode="markers",
             marker={
@@ -73,8 +89,12 @@ def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
     if scale:
         margin = (scale.high - scale.low) * 0.08
         figure.update_yaxes(title="Rating", range=[scale.low - margin, scale.high + margin])
-    else:
+    elif popular:
         figure.update_yaxes(title="Item's popularity", type="log", dtick="D2")
+    else:
+        top = max(days.values()) if (dated := "" not in days) else 1
+        axis = {"range": [0, top + 1], "dtick": -(-top // 5), "visible": dated}
+        figure.update_yaxes(title="Events that day", **axis)
     return style(figure, 270)
 
 

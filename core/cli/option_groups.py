@@ -22,7 +22,7 @@ ENGINE: Group = {"engine": (o.OneEngine, "embedded"), **_SERVER}
 ENGINES: Group = {"engine": (o.Engines, None), "profile_engine": (o.ProfileEngine, None), **_SERVER}
 PROFILE: Group = {
     "seed": (o.Seed, 0),
-    "window": (o.Window, 15),
+    "window": (o.Window, None),
     "passes": (o.Passes, 3),
     "max_traits": (o.MaxTraits, 12),
     "path": (o.PathKind, "template"),
@@ -70,7 +70,7 @@ def engine_from(given: Json) -> EngineSpec:
 
 
 def settings_from(given: Json) -> ProfileSettings:
-    named = {name: given[name] for name in PROFILE}
+    named = {name: given[name] for name in PROFILE if given[name] is not None}
     return ProfileSettings.model_validate(named | {"fields": o.field_names(given["fields"])})
 
 

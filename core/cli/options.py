@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from ..domain import FIELDS, EngineSpec, TraitscopeError, choose, engine_kind
 from ..domain.engines import EFFORTS, PROMPT_VERSIONS
+
+if TYPE_CHECKING:
+    from ..datasets import Dataset
 
 DEFAULT_DATASET = "movielens-small"
 
@@ -18,6 +21,9 @@ _SPEND = "Money and time"
 Out = Annotated[Path, Option("--out", dir_okay=False, help="The file to write.")]
 Method = Annotated[str, Option(help="A method or a set. audited is apg with any reviews applied.")]
 RunId = Annotated[str, Argument(metavar="ID", help="An id from `traitscope runs list`.")]
+User = Annotated[
+    str | None, Option("--user", help="The user's id. One person's history needs none.")
+]
 DatasetName = Annotated[str, Option("--dataset", help="A built-in or imported dataset.")]
 Seed = Annotated[int, Option("--seed", help="Seeds every draw: the same seed, the same result.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
@@ -77,9 +83,14 @@ Prompts = Annotated[
 ]
 
 Window = Annotated[
-    int,
+    int | None,
     Option(
-        "--window", min=1, max=500, help="Latest training events to read.", rich_help_panel=_PROFILE
+        "--window",
+        min=1,
+        max=500,
+        help="Latest training events to read.",
+        show_default="15; for one person's history, 200",
+        rich_help_panel=_PROFILE,
     ),
 ]
 Passes = Annotated[
@@ -190,6 +201,12 @@ Yes = Annotated[
 def names(listed: str) -> tuple[str, ...]:
     """The distinct names in a comma-separated option."""
     return tuple(dict.fromkeys(filter(None, (name.strip() for name in listed.split(",")))))
+
+
+def user_of(dataset: "Dataset", given: str | None) -> str:
+    if given is None and not dataset.one_person:
+        raise BadParameter(f"say which user of '{dataset.name}'.", param_hint="--user")
+    return dataset.user_ids([0])[0] if given is None else given
 
 
 def field_names(listed: str | None) -> tuple[str, ...] | None:

@@ -9,6 +9,7 @@ from .dataset import Dataset
 
 _TAIL_POINTS = 120
 _RATING_BINS = 20
+_CATEGORIES = 6
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Card:
     head_share: float  # of training events, on the most popular fifth of the items
     ratings: pd.DataFrame  # rating, events
     period: tuple[float, float] | None
+    own: dict[str, pd.Series] | None = None  # for one person: counts of choices, by heading
 
 
 def card_of(dataset: Dataset) -> Card:
@@ -38,7 +40,29 @@ def card_of(dataset: Dataset) -> Card:
         head_share=float(np.interp(len(popular) / 5, np.arange(len(shares)), shares)),
         ratings=_ratings(dataset),
         period=dataset.period,
+        own=_own_counts(dataset) if dataset.one_person else None,
     )
+
+
+def _own_counts(dataset: Dataset) -> dict[str, pd.Series]:
+    """When the person chose, and what most: by category, or else by decade."""
+    history = dataset.history(dataset.user_ids([0])[0])
+    events = (*history.train, *history.held_out)
+    times = pd.to_datetime([e.time for e in events if e.time is not None], unit="s")
+    unit = "Y" if times.year.nunique() > 2 else "M"
+    periods = times.to_period(unit).value_counts()
+    if len(periods):
+        periods = periods.reindex(
+            pd.period_range(periods.index.min(), periods.index.max()), fill_value=0
+        )
+    categories = pd.Series([name for e in events for name in e.item.categories]).value_counts()
+    decades = pd.Series([f"{e.item.year // 10}0s" for e in events if e.item.year]).value_counts()
+    counts = {
+        f"Choices by {'year' if unit == 'Y' else 'month'}": periods.rename(index=str),
+        "Most chosen categories": categories.head(_CATEGORIES),
+        "Choices by decade of release": decades.sort_index(),
+    }
+    return dict([pair for pair in counts.items() if len(pair[1]) > 1][:2])
 
 
 def _lengths(counts: np.ndarray) -> pd.DataFrame:

@@ -8,7 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..domain import Event, History, Item, ItemVectors, Json, Scale, TraitscopeError, UnknownChoice
+from ..domain import (
+    CONTENT_FIELDS,
+    Event,
+    History,
+    Item,
+    ItemVectors,
+    Json,
+    Scale,
+    TraitscopeError,
+    UnknownChoice,
+)
 from .report import ImportReport
 from .storage import layout
 from .storage.index import Index
@@ -51,6 +61,11 @@ class Dataset:
         self.n_users = len(self.train_counts)
         self.n_items = len(self.popularity)
         self.n_events = int(self._index.starts[-1])
+        self.one_person = self.n_users == 1 and not self.partial
+        if self.one_person:
+            # An item's mean rating would be the person's own, and its count would tell their
+            # training items from the held-out ones. So items have neither.
+            self.fields = tuple(name for name in self.fields if name in CONTENT_FIELDS)
 
     @classmethod
     def open(cls, folder: Path | str, *, name: str, description: str | None = None) -> "Dataset":
@@ -152,7 +167,8 @@ class Dataset:
             known = self._items = {}  # replaced, not cleared: other threads may be reading it
             self._positions = {}
         if missing := [position for position in wanted if position not in known]:
-            known.update({at: _item(row) for at, row in self._index.item_rows(missing).items()})
+            rows = self._index.item_rows(missing)
+            known.update({at: _item(row, self.one_person) for at, row in rows.items()})
             self._positions.update({known[at].id: at for at in missing})
         return [known[position] for position in wanted]
 
@@ -243,6 +259,8 @@ def _optional(values: np.ndarray) -> list[float | None]:
     return [None if value != value else value for value in values.tolist()]
 
 
-def _item(row: tuple[Any, ...]) -> Item:
+def _item(row: tuple[Any, ...], content_only: bool) -> Item:
     id_, title, categories, year, brand, price, description, rating, popularity, _ = row
+    if content_only:
+        rating = popularity = None
     return Item(id_, title, tuple(categories), year, brand, price, description, rating, popularity)

@@ -3,34 +3,43 @@
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from ..charts.theme import BLUE, GREEN, GREY, ORANGE, style, tint
+from ..charts.theme import BLUE, GREEN, GREY, ORANGE, escape, style, tint
 from .card import Card
 
 
 def shape(card: Card) -> go.Figure:
-    titles = ["History lengths", "The long tail", "Ratings"][: 2 if card.ratings.empty else 3]
+    """For one person, what they chose stands in place of the users and the long tail."""
+    titles = ["History lengths", "The long tail"] if card.own is None else list(card.own)
+    titles += [] if card.ratings.empty else ["Ratings"]
     figure = make_subplots(cols=len(titles), horizontal_spacing=0.09)
-    figure.add_bar(
-        x=card.lengths["label"],
-        y=card.lengths["users"],
-        marker_color=BLUE,
-        hovertemplate="%{y:,} users have %{x} events<extra></extra>",
-    )
-    figure.update_xaxes(title="Events per user", type="category", col=1)
-    figure.update_yaxes(title="Users", col=1)
-    _tail(figure, card)
+    if card.own is None:
+        _lengths(figure, card)
+        _tail(figure, card)
+    for column, counts in enumerate((card.own or {}).values(), 1):
+        figure.add_bar(
+            x=[escape(name) for name in counts.index],
+            y=counts.tolist(),
+            marker_color=(BLUE, GREEN)[column - 1],
+            hovertemplate="%{x}: %{y:,}<extra></extra>",
+            row=1,
+            col=column,
+        )
+        figure.update_xaxes(type="category", col=column)
+        figure.update_yaxes(title="Choices", col=column)
     if not card.ratings.empty:
+        last = len(titles)
         figure.add_bar(
             x=card.ratings["rating"],
             y=card.ratings["events"],
             marker_color=ORANGE,
             hovertemplate="%{y:,} training events are rated %{x}<extra></extra>",
             row=1,
-            col=3,
+            col=last,
         )
         whole = card.ratings["rating"][card.ratings["rating"] % 1 == 0]
-        figure.update_xaxes(title="Rating", tickvals=whole if 1 < len(whole) < 12 else None, col=3)
-        figure.update_yaxes(title="Training events", col=3)
+        ticks = whole if 1 < len(whole) < 12 else None
+        figure.update_xaxes(title="Rating", tickvals=ticks, col=last)
+        figure.update_yaxes(title="Training events", col=last)
     for column, title in enumerate(titles, 1):
         figure.add_annotation(
             text=f"<b>{title}</b>",
@@ -48,6 +57,17 @@ def shape(card: Card) -> go.Figure:
     figure.update_xaxes(automargin=True, fixedrange=True, title_standoff=6)
     figure.update_yaxes(automargin=True, fixedrange=True, title_standoff=6)
     return style(figure, 300, legend=False).update_layout(margin_t=34, bargap=0.12)
+
+
+def _lengths(figure: go.Figure, card: Card) -> None:
+    figure.add_bar(
+        x=card.lengths["label"],
+        y=card.lengths["users"],
+        marker_color=BLUE,
+        hovertemplate="%{y:,} users have %{x} events<extra></extra>",
+    )
+    figure.update_xaxes(title="Events per user", type="category", col=1)
+    figure.update_yaxes(title="Users", col=1)
 
 
 def _tail(figure: go.Figure, card: Card) -> None:

@@ -19,7 +19,17 @@ from .errors import (
     UnknownChoice,
     choose,
 )
-from .items import CONTENT_FIELDS, FIELDS, Catalogue, Event, History, Item, ItemVectors, Scale
+from .items import (
+    CONTENT_FIELDS,
+    FIELDS,
+    Catalogue,
+    Event,
+    History,
+    Item,
+    ItemVectors,
+    Scale,
+    user_name,
+)
 from .method_names import method_name
 from .policies import Attribution, Counterfactual, Policy, Trial, Verdict
 from .seeds import derive_seed, digest, rng_for
@@ -85,4 +95,5 @@ __all__ = [
     "method_name",
     "rng_for",
     "to_json",
+    "user_name",
 ]

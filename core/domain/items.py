@@ -10,6 +10,12 @@ CONTENT_FIELDS = ("title", "categories", "year", "brand", "price", "description"
 FIELDS = (*CONTENT_FIELDS, "rating", "popularity")
 
 
+def user_name(user: str, *, capital: bool = False) -> str:
+    """What a sentence calls a user. The one person of a personal export is imported as "me"."""
+    name = "this person" if user == "me" else f"user {user}"
+    return name[0].upper() + name[1:] if capital else name
+
+
 @dataclass(frozen=True, slots=True)
 class Item:
     """A catalogue entry. Every field but `id` may be empty, or hidden from an agent.
@@ -122,6 +128,10 @@ class Catalogue(Protocol):
 
     @property
     def has_times(self) -> bool: ...
+
+    @property
+    def one_person(self) -> bool:
+        """True of one person's own history: every item is their choice, and nobody else's."""
 
     @property
     def lacks_item_vectors(self) -> bool:

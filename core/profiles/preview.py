@@ -6,7 +6,7 @@ from typing import cast
 
 from ..domain import Memory, Persona, RawTrait, Trait
 from ..engines import BrowsingEngine, Engine, first_prompt
-from ..tasks import FAMILY
+from ..tasks import FAMILY, usual_task
 from .decision_path import template_path
 from .methods import METHODS
 from .named import NamedMethod, located
@@ -30,7 +30,9 @@ def filled_in(
     persona = Persona(() if method.based_on == "none" else (trait,), path)
     if guidance == "policy":
         persona = replace(persona, attached={path[0].id: (trait.id,)})
-    family = replace(variant._context("discrimination"), task="family", description=FAMILY)
+    family = replace(
+        variant._context(usual_task(variant.dataset)), task="family", description=FAMILY
+    )
     work: dict[str, Callable[[Engine], object]] = {
         "extract": lambda e: e.extract(window, number=1, seed=variant._seed(user)),
         "consolidate": lambda e: e.consolidate([raw], window, family, limit=limit),

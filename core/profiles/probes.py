@@ -37,13 +37,15 @@ def make_probes(
     many probes.
 
     Positives come from before the window where there are any. Only training items are kept out
-    of the rest, so nothing here depends on what the user's held-out part holds.
+    of the rest, so nothing here depends on what the user's held-out part holds. In one person's
+    history there are no others, so every candidate is a training item.
     """
     asked = task_named(task)
     rng = rng_for(seed, user, task, "probes")
     seen = {event.item.id: event.item for event in train}
     sources = train[:-window] or train
     sample = catalogue.sample
+    barred = () if catalogue.one_person else seen
     concerned = [cycle(_concerning(catalogue, trait, seen, rng)) for trait in traits]
     turns = cycle(concerned)
     targeted = max(_TARGETED, math.ceil(len(traits) / min(count, within)))
@@ -52,7 +54,7 @@ def make_probes(
         positives = [sources[i] for i in rng.permutation(len(sources))[: asked.probe_positives]]
         aimed = chain.from_iterable(islice(items, 1) for items in islice(turns, targeted))
         drawn = (sample[i] for i in rng.choice(len(sample), min(len(sample), 60), replace=False))
-        pool = chain((e.item for e in positives), aimed, (i for i in drawn if i.id not in seen))
+        pool = chain((e.item for e in positives), aimed, (i for i in drawn if i.id not in barred))
         items = list(islice(_distinct(pool), SIZE))
         question = asked.question(
             (items[i].showing(fields) for i in rng.permutation(len(items))),
@@ -63,9 +65,8 @@ def make_probes(
         ratings = {
             e.item.id: e.rating for e in positives if question.scale and e.rating is not None
         }
-        probes.append(
-            Instance(user, number, question, tuple(e.item.id for e in positives), ratings)
-        )
+        chosen = items if catalogue.one_person and not ratings else [e.item for e in positives]
+        probes.append(Instance(user, number, question, tuple(i.id for i in chosen), ratings))
     return probes
 
 

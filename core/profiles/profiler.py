@@ -26,7 +26,7 @@ from ..domain import (
 )
 from ..engines import Engine, Form, TaskContext
 from ..reading import describe_event
-from ..tasks import FAMILY, require_task, task_named, visible_fields
+from ..tasks import FAMILY, require_task, task_named, usual_task, visible_fields
 from .counterfactual import map_traits
 from .decision_path import generated_path, template_path
 from .forecast import Need, forecast, policy_needs, profile_needs
@@ -67,7 +67,7 @@ class Profiler:
         self._versions = Versions(mends)
         self.dataset = dataset
         self.engine = engine
-        self.settings = settings or ProfileSettings()
+        self.settings = (settings or ProfileSettings()).on(dataset)
         self.store = store or MemoryStore()
         self.documents = documents or MemoryDocuments()
         self._contexts: dict[str, TaskContext] = {}
@@ -202,7 +202,7 @@ class Profiler:
         if source != "apg":
             return replace(profile, traits=self._baseline(source, window, self._seed(user)))
         pools, invalid = extract(self.engine, window, passes=settings.passes, seed=self._seed(user))
-        family = replace(self._context("discrimination"), task="family", description=FAMILY)
+        family = replace(self._context(usual_task(self.dataset)), task="family", description=FAMILY)
         merged = consolidate(self.engine, pools, window, family, limit=settings.max_traits)
         return replace(
             profile, traits=merged.traits, raw_pools=pools, dropped=merged.dropped, invalid=invalid
@@ -228,7 +228,7 @@ class Profiler:
         return history.train
 
     def _probes(self, user: str, traits: Sequence[Trait], task: str, count: int) -> list[Instance]:
-        require_task(self.dataset, task)
+        require_task(self.dataset, task, scored=False)
         settings = self.settings
         return make_probes(
             self.dataset,

@@ -4,8 +4,10 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from ..datasets import Dataset
 from ..domain import Json
 
+OWN_WINDOW = 200
 _JOINT_PROBES = (2, 3)
 _PLACEBO_RUNS = 5
 _PAID_PROBES = (3, 8)
@@ -39,6 +41,16 @@ class ProfileSettings(BaseModel):
         if self.probing == "joint" and self.rule == "any-change":
             raise ValueError("the any-change rule needs single probing")
         return self
+
+    def on(self, dataset: Dataset | None) -> Self:
+        """With the dataset's own default for the window, unless one was given.
+
+        One person's tastes show only against the rest of their history, so more of it is read.
+        """
+        if not (dataset and dataset.one_person) or "window" in self.model_fields_set:
+            return self
+        events = int(dataset.train_counts[0])
+        return self.model_copy(update={"window": max(self.window, min(events, OWN_WINDOW))})
 
     def is_joint(self, deterministic: bool) -> bool:
         if self.probing:

@@ -1,6 +1,15 @@
 """Sentences about a profile that the command line and the pages share."""
 
+from ..datasets import Dataset
+
 EMPTY_PROFILE = (
     "The profile is empty: nothing stands out in this history. That is usual for a very short one, "
     "and for items with no titles or categories, which a table of items would add."
 )
+
+
+def whose(dataset: Dataset, user: str) -> str:
+    """Whom a heading is about."""
+    if dataset.one_person:
+        return f"One person's history, {dataset.name}"
+    return f"User {user} of {dataset.name}"

@@ -18,6 +18,7 @@ _FEATURE_WEIGHT = {"category": 0.4, "brand": 1.0, "term": 0.4, "year": 0.4}
 _HALF_TRUST = 8  # training events at which an item's own vector and its content weigh the same
 _PRIOR_ITEMS = 3  # shrinks the vector of a feature that few items have
 _AVERAGED = 600
+_SAME_MAKER = 0.6
 _LEAST_CROWDING = 0.4  # so that a lone item's chance cosines are not blown up
 _NAMESAKES = 8  # items told apart under one title; a shop may have thousands called "T-shirt"
 _NAME_LENGTHS = (40, 56, 72, 200)
@@ -50,6 +51,9 @@ class ItemKnowledge:
         An item in a crowded part of the catalogue is near to many titles, so its nearness to this
         one says less. Its cosine is divided by how crowded that part is.
         """
+        if self._vocabulary.catalogue.one_person:  # nobody else's choices say what is alike
+            named = self.find(name)
+            return [_shared_content(named, item) if named and item.title else 0.0 for item in items]
         vectors, crowding = self._stacked(tuple(items))
         # Summed row by row, so that an item's place in the matrix cannot change the last digit.
         cosines = np.maximum(np.add.reduce(vectors * self.named(name), axis=1), 0)
@@ -175,6 +179,15 @@ class ItemKnowledge:
 
 def unit(vector: np.ndarray) -> np.ndarray:
     return vector / max(float(np.sqrt(vector.dot(vector))), 1e-6)
+
+
+def _shared_content(a: Item, b: Item) -> float:
+    """From 0 to 1: a common maker says most, and then how far the categories coincide."""
+    if _is_same(b, a):
+        return 1.0
+    ours, theirs = set(a.categories), set(b.categories)
+    overlap = len(ours & theirs) / max(len(ours | theirs), 1)
+    return _SAME_MAKER * (a.brand == b.brand != "") + (1 - _SAME_MAKER) * overlap**2
 
 
 def _trust(events: int) -> float:

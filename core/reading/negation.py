@@ -22,7 +22,7 @@ _SWAPS |= {"top": "low", "full": "low", "poor": "high", "critic": "fan", "badly"
 _SWAPS |= {"favorably": "poorly", "unfavorably": "highly"}
 _SWAPS |= dict(_PAIRS) | {b: a for a, b in _PAIRS}
 _SWAP = re.compile(r"\b(" + "|".join(sorted(_SWAPS, key=len, reverse=True)) + r")\b", re.I)
-_LEVEL = re.compile(r"^An? (generous|harsh|even) rater: .*crowd$")
+_LEVEL = re.compile(r"^An? (generous|harsh|even) rater: .*(?:crowd|out of [\d.]+)$")
 _DENIAL = re.compile(
     r"\b(?:(do(?:es)?(?: not|n't))|not|never|rarely|seldom|hardly ever|no longer)\s+"
     r"(?:(?:really|much|very|usually|an?)\s+)*$",

@@ -20,7 +20,7 @@ from .limits import split_rating_limit
 from .matching import Matcher
 from .stances import read_stances
 from .statements import Statement, statement_of
-from .style import RATES, STYLE_WORDS, Style, read_style
+from .style import RATES, STYLE_WORDS, Style, generosity_on, read_style
 from .subjects import Subject
 from .vocabulary import Vocabulary
 from .words import empty_stems, stems
@@ -209,7 +209,10 @@ class TraitReader:
         if style.offset is None and style.usual is not None and scale and mean is not None:
             far = abs(style.usual - mean) > (scale.high - scale.low) / 8
             gap = style.usual - mean if far else 0.0
-        if gap * style.generosity >= 0:
+        agree = gap * style.generosity >= 0
+        if self.catalogue.one_person and scale and style.generosity and style.usual is not None:
+            agree = generosity_on(scale, style.usual) == style.generosity
+        if agree:
             return Reading(subject="rating style", style=style)
         doubt = "Its words and its figures disagree, so the figures are left out."
         return Reading(subject="rating style", style=style.words_alone(), doubt=doubt)

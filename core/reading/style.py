@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import fmean
 
+from ..domain import Scale
 from .cues import masked
 from .limits import plain_limits
 
@@ -121,6 +122,12 @@ def read_style(text: str) -> Style | None:
         floor=floor,
     )
     return None if style == Style() else style
+
+
+def generosity_on(scale: Scale, usual: float) -> int:
+    """1, 0 or -1 for a usual rating, where there is only the scale to hold it against."""
+    level = (usual - scale.low) / (scale.high - scale.low or 1)
+    return (level >= 0.75) - (level < 0.5)
 
 
 def _limits(text: str) -> tuple[float | None, float | None]:

@@ -8,7 +8,8 @@ from ..datasets import Dataset
 from ..domain import Decision, Question, Unavailable, derive_seed
 from .neighbours import neighbours
 
-FREE_REFERENCES = ("chance", "popularity", "item-knn")
+OWN_AVERAGE = "own-average"
+FREE_REFERENCES = ("chance", "popularity", "item-knn", OWN_AVERAGE)
 REFERENCE_ENGINE = "reference"
 POSITION_BONUS = 2.0
 RATING_BONUS = 0.25
@@ -20,6 +21,7 @@ REFERENCES = {
         "Prefers items often seen with the user's training items (cosine), and rates each at its "
         "mean plus the user's offset."
     ),
+    OWN_AVERAGE: "Gives every item the person's average training rating.",
     "swapped": "APG4RecSim with another user's profile: whatever it scores is not personal.",
     "position-biased": (
         f"The embedded APG4RecSim agent with a bonus of {POSITION_BONUS:g} standard deviations for "
@@ -28,14 +30,24 @@ REFERENCES = {
 }
 
 
+def references_for(dataset: Dataset) -> list[str]:
+    """The references that mean something on the dataset. Most of them take other users."""
+    if dataset.one_person:
+        return ["chance", OWN_AVERAGE]
+    return [name for name in REFERENCES if name != OWN_AVERAGE]
+
+
 def reference_decision(dataset: Dataset, name: str, user: str, question: Question) -> Decision:
-    """The answer of `chance`, `popularity` or `item-knn`, whatever fields an agent would see."""
+    """The answer of a free reference, whatever fields an agent would see."""
     ids = [item.id for item in question.candidates]
     if name == "chance":
         luck = _luck(question, name)
         if question.scale:
             return _rated(question, _on_scale(question, luck))
         return _best(question, luck)
+    if name == OWN_AVERAGE:
+        alike = np.full(len(ids), dataset.mean_rating or 0.0)
+        return _rated(question, alike) if question.scale else _best(question, alike.tolist())
     positions = dataset.positions_of(ids)
     if question.output == "number":
         means = np.nan_to_num(dataset.item_ratings[positions], nan=dataset.mean_rating or 0.0)

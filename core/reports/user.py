@@ -8,7 +8,7 @@ from ..agents.system_prompt import system_prompt
 from ..charts.section import Section, Verbatim
 from ..charts.timeline import timeline
 from ..datasets import Dataset
-from ..domain import Policy, Profile
+from ..domain import Policy, Profile, user_name
 from ..profiles import agent_of
 from ..profiles.figures import effect_map
 
@@ -17,7 +17,8 @@ _TITLES_SHOWN = 4
 
 def user_verdict(profile: Profile, policies: Sequence[Policy]) -> str:
     source = f", from the latest {len(profile.window)} training events" if profile.window else ""
-    text = f"User {profile.user}'s profile has {len(profile.traits)} traits{source}."
+    who = user_name(profile.user, capital=True)
+    text = f"{who}'s profile has {len(profile.traits)} traits{source}."
     cells = [cell for policy in policies for cell in policy.attributions if cell.effect]
     if not cells:
         return f"{text} None has been shown to move a decision."

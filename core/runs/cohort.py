@@ -94,6 +94,8 @@ class Tested(Result):
     @property
     def sentence(self) -> str:
         """Such as "Tested on 200 of the 935 users (4%) with 21 or more events."."""
+        if self.total == 1 and not self.partial:
+            return "Tested on one person."
         share = self.eligible / self.total
         percent = f"{min(share, 0.99):.0%}" if share >= 0.005 else "under 1%"
         pool = f"{self.eligible:,} user{'' if self.eligible == 1 else 's'}"

@@ -32,7 +32,7 @@ class RunContext:
         cache_dir: Path | None = None,
         shared: Callable[[EngineSpec, Catalogue], Engine] | None = None,
     ) -> None:
-        self._dataset = dataset
+        self._dataset, self.has_dataset = dataset, dataset is not None
         self.session = session or Session()
         self.store: ProfileStore = store or MemoryStore()
         self.documents: DocumentStore = documents or MemoryDocuments()
@@ -88,7 +88,7 @@ class RunContext:
         return cast(ReadingEngine, self.engine(EngineSpec())).reader
 
     def profiler(self, spec: EngineSpec, settings: ProfileSettings | None = None) -> Profiler:
-        key = (spec, settings or ProfileSettings())
+        key = (spec, (settings or ProfileSettings()).on(self.dataset))
         with self._lock:
             if key not in self._profilers:
                 engine = self.engine(spec)

@@ -1,10 +1,11 @@
 """What a run is to do, and the command line that would do it again."""
 
 import shlex
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict
 
+from ..datasets import Dataset
 from ..domain import EngineSpec
 from ..profiles import ProfileSettings
 
@@ -25,6 +26,11 @@ class RunSpec(BaseModel):
     profile_engine_flag: ClassVar[str] = "--profile-engine"
 
     kind: str
+
+    def on(self, dataset: Dataset | None) -> Self:
+        """With the dataset's own defaults for the profile settings that were not given."""
+        profile = getattr(self, "profile", None)
+        return self.model_copy(update={"profile": profile.on(dataset)}) if profile else self
 
     def command(self, dataset: str = "") -> str:
         """The command line that reproduces the run on the named dataset."""

@@ -16,6 +16,7 @@ from .table import (
     require_task,
     score,
     task_named,
+    usual_task,
     visible_fields,
 )
 
@@ -43,5 +44,6 @@ __all__ = [
     "score",
     "settings_for",
     "task_named",
+    "usual_task",
     "visible_fields",
 ]

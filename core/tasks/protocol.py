@@ -77,7 +77,9 @@ class Task(Protocol):
 
     def lacks(self, catalogue: Catalogue) -> str:
         """What the task needs and the dataset does not have; empty if the task can be run."""
-        return "ratings" if self.output == "number" and catalogue.scale is None else ""
+        if self.output == "number":
+            return "ratings" if catalogue.scale is None else ""
+        return "items that the person passed over" if catalogue.one_person else ""
 
     def question(
         self, candidates: Iterable[Item], key: str, picks: int = 0, scale: Scale | None = None

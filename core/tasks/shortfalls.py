@@ -14,6 +14,14 @@ def events_needed(setting: Setting) -> int:
 
 def shortfalls(dataset: Dataset) -> list[str]:
     """Why the dataset is too small for some tasks, if it is."""
+    if dataset.one_person and dataset.n_events > 1:
+        rating = ", the rating task" if dataset.scale else ""
+        return [
+            f"This is one person's history. It gives their profile{rating} and the what-if. "
+            + ("" if dataset.scale else "The rating task needs ratings. ")
+            + "Discrimination and ranking need items that they passed over, which only a log of "
+            "many users has."
+        ]
     settings = settings_for(available_tasks(dataset))
     counts = {setting: int(qualifies(dataset, setting).sum()) for setting in settings}
     longest = int((dataset.train_counts + dataset.held_out_counts).max())

@@ -27,14 +27,33 @@ def available_tasks(dataset: Catalogue) -> tuple[str, ...]:
     return tuple(name for name, task in TASKS.items() if not task.lacks(dataset))
 
 
-def require_task(dataset: Dataset, task: str) -> Task:
-    """The named task, or `Unavailable` if the dataset cannot support it."""
-    if lacking := task_named(task).lacks(dataset):
+def usual_task(dataset: Catalogue, preferred: str = "discrimination") -> str:
+    """The task to show when none is asked for."""
+    if dataset.one_person:
+        return "rating" if dataset.scale else "ranking"
+    return preferred
+
+
+def require_task(dataset: Dataset, task: str, *, scored: bool = True) -> Task:
+    """The named task, or `Unavailable` if the dataset cannot support it.
+
+    Any agent can pick among given items, or order them, if its answer is not to be `scored`.
+    """
+    asked = task_named(task)
+    if asked.output != "number" and not scored:
+        return asked
+    if asked.output != "number" and dataset.one_person:
+        raise Unavailable(
+            f"The {task} task hides a person's real choices among items that they passed over. "
+            f"'{dataset.name}' is one person's history, so it holds only what they chose. "
+            + ("The rating task works on it." if dataset.scale else "Their profile can be built.")
+        )
+    if lacking := asked.lacks(dataset):
         raise Unavailable(
             f"The dataset '{dataset.name}' has no {lacking}, so the {task} task cannot be run "
             "on it."
         )
-    return TASKS[task]
+    return asked
 
 
 def visible_fields(

@@ -28,7 +28,8 @@ from ..experiments.evaluation.results import DecisionRecord
 from ..llm import Session
 from ..profiles import Profiler, ProfileSettings
 from ..runs.context import RunContext
-from ..tasks import available_tasks, make_instance, task_named
+from ..tasks import available_tasks, make_instance, task_named, usual_task, visible_fields
+from ..tasks.unscored import is_unscored, unscored_instance
 from .browsing import UNEXPLAINED, StoredUser, record_of
 from .workspace import Workspace
 
@@ -139,10 +140,14 @@ def new_instance(
 ) -> Instance:
     if wanted.instance < 1:
         raise TraitscopeError("Instances are numbered from 1.")
+    task = wanted.task or usual_task(dataset)
+    if is_unscored(dataset, task):
+        fields = visible_fields(dataset, task, settings.fields, settings.hide_titles)
+        return unscored_instance(dataset, user, wanted.instance - 1, settings.seed, fields)
     return make_instance(
         dataset,
         user,
-        wanted.task or "discrimination",
+        task,
         run=wanted.instance - 1,
         seed=settings.seed,
         picks=usual_picks(dataset, user) if wanted.picks is None else wanted.picks,
@@ -181,7 +186,7 @@ def decision_sections(
 ) -> list[Section]:
     """For a report, the user's first decision of each task, as far as that takes no model call."""
     replay, sections = workspace.context(profiler.dataset), []
-    for task in available_tasks(profiler.dataset):
+    for task in available_tasks(profiler.dataset) or [usual_task(profiler.dataset)]:
         wanted, engine = Wanted(task, method), spec
         try:
             if run:

@@ -68,7 +68,7 @@ class Methods:
             context = self._workspace.context(dataset or _TRIED_ON)
             profiler, user = context.profiler(EngineSpec()), example_user(context.dataset)
             for prompt in dict.fromkeys(name for name in prompts if name != "shared"):
-                for task in available_tasks(context.dataset):
+                for task in available_tasks(context.dataset) or ["ranking"]:
                     filled_in(profiler, method, prompt, user, task)
         return method
 

@@ -220,7 +220,7 @@ class Workspace:
 
     def _create(self, spec: RunSpec, dataset: Dataset | str | None) -> Run:
         data = self._dataset(dataset)
-        context = self.context(data)
+        spec, context = spec.on(data), self.context(data)
         job = make_job(spec, context)
         self._check_demo(job)
         total = len(job.units({}))

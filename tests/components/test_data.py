@@ -28,7 +28,7 @@ def labelled(elements, label):
 
 def test_a_tiny_log_without_ratings_is_explained(page):
     app = page()
-    assert not app.error and "Profiles can still be built" in app.info[0].value
+    assert not app.error and "It gives their profile" in app.info[0].value
     assert any("Unavailable" in element.proto.body for element in app.get("html"))
 
 

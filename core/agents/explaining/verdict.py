@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...domain import Decision, Instance, Persona
+from ...domain import Decision, Instance, Persona, user_name
 from .results import Contribution, Explanation, Flip
 
 TELLING = 0.05  # places or points: less would be shown as 0.0
@@ -126,7 +126,7 @@ class Explained:
         question, real = instance.question, instance.positives
         if not real:
             return ""
-        user, size = f"user {instance.user}", len(question.candidates)
+        user, size = user_name(instance.user), len(question.candidates)
         if question.scale:
             miss = sum(abs(decision.ratings[i] - true) for i, true in instance.ratings.items())
             return f"missed {user}'s own ratings by {miss / len(real):.1f} points on average"

@@ -212,7 +212,9 @@ def _print(dataset: Dataset, as_json: bool, **extra: str) -> None:
         "Source": dataset.source,
         "Columns": ", ".join(f"{role}={name}" for role, name in dataset.report.columns.items()),
         "Ratings": scale_words(dataset.scale) if dataset.scale else "none",
-        "Users who qualify": ", ".join(f"{k} {n:,}" for k, n in qualifying(dataset).items()),
+        "Users who qualify": ", ".join(f"{k} {n:,}" for k, n in qualifying(dataset).items())
+        if not dataset.one_person
+        else "",
         "Description": dataset.description,
     }
     for label, text in (

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from ...datasets import Dataset
 from ...domain import Json, Result, TraitscopeError, choose, method_name
+from ...experiments.evaluation.one_person import error_table
 from ...experiments.evaluation.own_methods import (
     add_profile_file,
     is_file,
@@ -196,6 +197,11 @@ def print_results(run: Run) -> None:
     engines = dict.fromkeys(row.engine for row in summary.results if row.engine != REFERENCE_ENGINE)
     say(f"{run.title} · {run.dataset_name} · engine: {', '.join(engines or run.engines)}")
     own_table = STUDIES[summary.study].table if summary.study in STUDIES else None
+    if run.summary.get("one_person"):
+        table = error_table(EvaluationSummary.model_validate(run.summary))
+        print_table(list(table.columns), table.itertuples(index=False))
+        say("\n".join([*summary.notes, summary.verdict]))
+        return
     if run.kind == "evaluate":
         parts = tables_by_test(EvaluationSummary.model_validate(run.summary))
         groups = {part.title: part.rows for part in parts}

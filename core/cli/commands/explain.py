@@ -7,6 +7,8 @@ import typer
 
 from ...domain import LimitReached, TraitscopeError, to_json
 from ...llm import estimate
+from ...profiles.wording import whose
+from ...tasks.unscored import NOTE
 from ...workspace import Workspace
 from .. import options as o
 from ..option_groups import (
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 
 @taking(ENGINE, PROFILE, SPENDING)
 def explain(
-    user: Annotated[str, typer.Option("--user", help="The user's id.")],
+    user: o.User = None,
     task: Annotated[
         str | None,
         typer.Option(help="discrimination, ranking or rating.", show_default="discrimination"),
@@ -59,11 +61,14 @@ def explain(
     if run:
         # The run has its engines' addresses, so a name is enough.
         named = None if given["engine"] == "embedded" else given["engine"]
+        of_run = workspace.dataset_of(workspace.runs.get(run, summary=False))
+        user = o.user_of(of_run, user) if of_run else user or ""
         made, spec = stored_decision(workspace, run, user, wanted, named)
         data, builder = made.dataset, None
     else:
         (spec,), builder = o.engine_specs([given["engine"]], profile_engine, *server_from(given))
         data = workspace.datasets.open(dataset)
+        user = o.user_of(data, user)
         with suppress(LimitReached):
             made = new_decision(workspace.context(data), user, wanted, spec, settings, builder)
     replay = workspace.context(data)
@@ -90,9 +95,9 @@ def explain(
 def _print(made: "UserDecision") -> None:
     words, instance = made.words, made.instance
     about = [made.method, instance.question.task, f"instance {instance.run + 1}"]
-    say(
-        f"User {instance.user} of {made.dataset.name} · {' · '.join(about)} · engine: {made.engine}"
-    )
+    say(f"{whose(made.dataset, instance.user)} · {' · '.join(about)} · engine: {made.engine}")
+    if not instance.positives:
+        say(NOTE)
     say(f"\n{words.headline()}\n")
     for item in words.ordered:
         say(f"{words.labels[item]}: {words.status(item)}")

@@ -7,8 +7,8 @@ import typer
 from ...domain import Json, Profile, choose, method_name, to_json
 from ...domain.glossary import verdict_name
 from ...profiles import Agent
-from ...profiles.wording import EMPTY_PROFILE
-from ...tasks import TASKS
+from ...profiles.wording import EMPTY_PROFILE, whose
+from ...tasks import TASKS, usual_task
 from ...workspace import Workspace
 from .. import options as o
 from ..option_groups import (
@@ -26,8 +26,10 @@ from ..running import approve, carry_out, conclude, run_fields
 
 @taking(ENGINE, PROFILE, SPENDING)
 def profile(
-    user: Annotated[str, typer.Option("--user", help="The user's id.")],
-    task: Annotated[str, typer.Option(help="discrimination, ranking or rating.")] = "ranking",
+    user: o.User = None,
+    task: Annotated[
+        str | None, typer.Option(help="discrimination, ranking or rating.", show_default="ranking")
+    ] = None,
     method: Annotated[str, typer.Option(help="A profile method or an imported set.")] = "apg",
     dataset: o.DatasetName = o.DEFAULT_DATASET,
     as_json: o.AsJson = False,
@@ -37,15 +39,15 @@ def profile(
     """Build one user's profile, and test which trait drives which step of a decision."""
     from ...experiments.profiling.spec import ProfileSpec
 
-    choose("task", task, TASKS)
+    workspace = Workspace()
+    data = workspace.datasets.open(dataset)
+    user, task = o.user_of(data, user), choose("task", task or usual_task(data, "ranking"), TASKS)
     (engine,), builder = o.engine_specs([given["engine"]], profile_engine, *server_from(given))
     settings = settings_from(given)
     spec = ProfileSpec(
         users=(user,), methods=(method,), tasks=(task,), engine=builder or engine, profile=settings
     )
     spending = spending_from(given)
-    workspace = Workspace()
-    data = workspace.datasets.open(dataset)
     usage = {"calls": 0, "cached": 0, "cost": 0.0}
     estimate = workspace.estimate(spec, data)
     if estimate.most_calls:
@@ -65,7 +67,7 @@ def profile(
         )
     else:
         name = method_name(method)
-        say(f"User {user} of {data.name} · {name} · {task} · engine: {agent.profile.engine}\n")
+        say(f"{whose(data, user)} · {name} · {task} · engine: {agent.profile.engine}\n")
         _print(agent)
 
 

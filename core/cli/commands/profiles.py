@@ -146,8 +146,8 @@ def import_(
 @profiles.command("report")
 @taking(ENGINE, PROFILE)
 def report_user(
-    user: Annotated[str, typer.Option(help="The user's id.")],
     out: o.Out,
+    user: o.User = None,
     method: o.Method = AUDITED,
     dataset: o.DatasetName = o.DEFAULT_DATASET,
     as_json: o.AsJson = False,
@@ -158,7 +158,9 @@ def report_user(
 
     builder = engine_from(given)
     settings = settings_from(given)
-    html = user_report(Workspace(), dataset, user, method=method, engine=builder, settings=settings)
+    workspace = Workspace()
+    user = o.user_of(workspace.datasets.open(dataset), user)
+    html = user_report(workspace, dataset, user, method=method, engine=builder, settings=settings)
     write_file(out, html, f"the report on user {user}", as_json, {"user": user})
 
 

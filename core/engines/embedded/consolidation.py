@@ -162,7 +162,7 @@ def _group_for(
         if catalogue.scale is None or catalogue.mean_rating is None:
             return "The dataset has no ratings."
         aspect = reading.style.aspect
-        text = describe_style(window.events, catalogue.scale, catalogue.mean_rating).get(aspect)
+        text = describe_style(window.events, catalogue).get(aspect)
         if not text:
             return "The ratings in the window do not show it."
         return aspect, _Group(_STYLE_WEIGHT[aspect], text=text)
@@ -259,6 +259,8 @@ def _why_unsupported(subject: Subject, window: WindowStatistics) -> str:
     count, total = len(window.hits(subject)), len(window.events)
     if subject.loose or subject.example:
         return "Nothing in the window is about it."
+    if window.catalogue.one_person:
+        return f"Neither chosen often nor rated differently: {count} of {total} items."
     share = window.shares(subject)[0]
     if count == 1 and share < 1 / total:
         return "Rests on one item."

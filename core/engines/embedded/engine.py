@@ -23,7 +23,7 @@ from ..protocol import Form, TaskContext, Variant
 from . import choosing, forms
 from .consolidation import consolidate
 from .extraction import extract
-from .findings import WindowStatistics
+from .own_history import statistics_of
 from .paths import plan_path
 from .rating import rate
 from .scoring import CandidateScorer, PersonaReader
@@ -54,6 +54,7 @@ class EmbeddedEngine:
         # Neither version ever falls, so raising either gives a sum that was never used.
         self.identity = f"{self.name}/{VERSION + reading.VERSION}"
         self.identity += "/no-item-vectors" * catalogue.lacks_item_vectors
+        self.identity += "/one-person" * catalogue.one_person
         self._personas = PersonaReader(self.reader)
         self._scorer = lru_cache(maxsize=128)(partial(CandidateScorer, reader=self.reader))
 
@@ -66,7 +67,7 @@ class EmbeddedEngine:
     def consolidate(
         self, raw: Sequence[RawTrait], window: Sequence[Event], context: TaskContext, *, limit: int
     ) -> Consolidation:
-        return consolidate(raw, WindowStatistics(window, self.reader), self.reader, limit)
+        return consolidate(raw, statistics_of(window, self.reader), self.reader, limit)
 
     def plan_path(self, context: TaskContext) -> tuple[Step, ...]:
         return plan_path(context.example.question.output, self.catalogue)
@@ -79,7 +80,7 @@ class EmbeddedEngine:
         return answer(self._personas, persona, self._scorer(question), self.catalogue)
 
     def fill_form(self, form: Form, window: Sequence[Event], *, seed: int) -> tuple[Trait, ...]:
-        return _FORMS[choose("form", form, _FORMS)](WindowStatistics(window, self.reader))
+        return _FORMS[choose("form", form, _FORMS)](statistics_of(window, self.reader))
 
     def scores(self, persona: Persona, question: Question) -> dict[str, float]:
         if question.output == "number":

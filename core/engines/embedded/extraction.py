@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from ...domain import Event, RawTrait, rng_for
 from ...reading import TraitReader
 from . import tuning
-from .findings import Finding, WindowStatistics
+from .findings import Finding
 from .neighbourhoods import find_neighbourhoods
+from .own_history import statistics_of
 from .phrasing import describe_style, readable, sentence
 
 # For each pass, multipliers on the weights of findings: the first favours broad tastes, the second
@@ -28,7 +29,7 @@ def extract(
     variant = (number - 1) % len(_FOCUSES)
     # A Bayesian bootstrap: every event keeps some weight, so a pass never invents an absence.
     bootstrap = rng_for(seed, "extract", number).gamma(tuning.BOOTSTRAP_SHAPE, size=len(events))
-    window = WindowStatistics(events, reader, bootstrap.tolist())
+    window = statistics_of(events, reader, bootstrap.tolist())
     findings = window.findings(every_era=True)
     eras = [finding for finding in findings if finding.subject.is_era]
     others = [finding for finding in findings if not finding.subject.is_era]
@@ -36,11 +37,9 @@ def extract(
     said = [*(one.findings for one in find_neighbourhoods(window)), *([f] for f in picked)]
     said = [one for one in said[: tuning.TASTES_PER_PASS] if readable(one, reader, variant)]
     traits = [(sentence(findings, variant), findings[0].evidence) for findings in said]
-    catalogue = reader.catalogue
-    if catalogue.scale and catalogue.mean_rating is not None:
-        style = describe_style(events, catalogue.scale, catalogue.mean_rating, brief=variant > 0)
+    if style := describe_style(events, reader.catalogue, brief=variant > 0):
         rated = tuple(dict.fromkeys(e.item.id for e in events if e.rating is not None))
-        traits += [(style.get(_ASPECTS[variant], style["level"]), rated)] if style else []
+        traits += [(style.get(_ASPECTS[variant], style["level"]), rated)]
     return tuple(RawTrait(f"r{number}.{n}", *trait) for n, trait in enumerate(traits, 1))
 
 

@@ -13,7 +13,6 @@ from ...reading.vocabulary import short_title, text_of, tokenise
 from . import tuning
 from .proposals import propose_subjects
 
-_RATING_SD = 0.19  # the least noise assumed in one rating, as a share of the scale
 _NESTED = 0.9  # the share of a category that lies inside a broader one
 _YEAR_SECONDS = 31_556_952
 _SIGNIFICANT_Z, _STRONG_Z = 2.3, 3.6  # high, because a window is tested for many subjects
@@ -41,6 +40,8 @@ class Finding:
 class WindowStatistics:
     """Compares a user's events with the catalogue. Recency and `bootstrap` weight the events."""
 
+    least_noise = 0.19  # assumed in one rating, as a share of the scale
+
     def __init__(
         self, events: Sequence[Event], reader: TraitReader, bootstrap: Sequence[float] = ()
     ) -> None:
@@ -56,9 +57,12 @@ class WindowStatistics:
         self._resemblance = cache(partial(self.matcher.resemblance, items=self.items))
         self.horizon = self._horizon()
 
+    def subjects(self) -> list[Subject]:
+        return propose_subjects(tuple(self.items), self.matcher)
+
     def findings(self, *, every_era: bool = False) -> list[Finding]:
         """Everything that stands out, by falling weight. Eras overlap, so by default only one."""
-        found = map(self.measure, propose_subjects(tuple(self.items), self.matcher))
+        found = map(self.measure, self.subjects())
         ranked = sorted((f for f in found if f), key=lambda f: -f.weight)
         ranked = [
             f for n, f in enumerate(ranked) if not any(self.repeats(f, g) for g in ranked[:n])
@@ -220,20 +224,27 @@ class WindowStatistics:
 
     def _liking(self, hits: list[int]) -> tuple[float, float]:
         """The liking that these events' ratings show, and its z-score; zeros if not significant."""
-        gap, z = _contrast(self.residuals, hits)
+        gap, z = _contrast(self.residuals, hits, self.least_noise)
         if z > _SIGNIFICANT_Z and hits != self._dominant_category[0]:
             # Control for the dominant category: horror comedies rated low need not indict comedy.
-            gap, z = _contrast(self._dominant_category[1], hits)
-        size = 1.0 if z > _STRONG_Z else 0.7
-        return (math.copysign(size, gap), z) if z > _SIGNIFICANT_Z else (0.0, 0.0)
+            gap, z = _contrast(self._dominant_category[1], hits, self.least_noise)
+        size = self._strength(gap, z) if z > _SIGNIFICANT_Z else 0.0
+        return (math.copysign(size, gap), z) if size else (0.0, 0.0)
+
+    def _strength(self, gap: float, z: float) -> float:
+        return 1.0 if z > _STRONG_Z else 0.7
 
     @cached_property
     def _dominant_category(self) -> tuple[list[int], list[float | None]]:
         """The events of the category that moves ratings most, and the residuals adjusted for it."""
         names = dict.fromkeys(name for item in self.items for name in item.categories)
         groups = [self.hits(Subject(categories=(name,))) for name in names]
-        hits = max(groups, key=lambda hits: _contrast(self.residuals, hits)[1], default=[])
-        gap, z = _contrast(self.residuals, hits)
+        hits = max(
+            groups,
+            key=lambda hits: _contrast(self.residuals, hits, self.least_noise)[1],
+            default=[],
+        )
+        gap, z = _contrast(self.residuals, hits, self.least_noise)
         gap *= 0.6 * (z > _SIGNIFICANT_Z)
         net = [s if s is None else s - gap * (n in hits) for n, s in enumerate(self.residuals)]
         return hits, net
@@ -251,7 +262,9 @@ def crowd_rating(event: Event, mean: float) -> float:
     return (total + 2 * mean) / (others + 2)
 
 
-def _contrast(residuals: list[float | None], hits: list[int]) -> tuple[float, float]:
+def _contrast(
+    residuals: list[float | None], hits: list[int], least_noise: float
+) -> tuple[float, float]:
     """The mean residual of the hits minus that of the other events, and its absolute z-score."""
     inside = [s for n in hits if (s := residuals[n]) is not None]
     outside = [s for n, s in enumerate(residuals) if s is not None and n not in hits]
@@ -262,6 +275,6 @@ def _contrast(residuals: list[float | None], hits: list[int]) -> tuple[float, fl
         (s - m) ** 2 for own, m in zip((inside, outside), means, strict=True) for s in own
     )
     # Somebody whose ratings swing widely shows large gaps by chance.
-    noise = max(_RATING_SD, math.sqrt(squares / (len(inside) + len(outside) - 2)))
+    noise = max(least_noise, math.sqrt(squares / (len(inside) + len(outside) - 2)))
     gap = means[0] - means[1]
     return gap, abs(gap) / (noise * math.sqrt(1 / len(inside) + 1 / len(outside)))

@@ -11,6 +11,7 @@ from ...reading.knowledge import unit
 from ...reading.vocabulary import is_format
 from . import tuning
 from .findings import Finding, WindowStatistics
+from .own_history import OwnHistory
 from .phrasing import readable
 
 
@@ -31,6 +32,8 @@ class Neighbourhood:
 
 def find_neighbourhoods(window: WindowStatistics) -> list[Neighbourhood]:
     """None where titles are hidden, or where nothing is known of the window's items."""
+    if isinstance(window, OwnHistory):
+        return [measure_neighbourhood(names, window) for names in window.quotable()]
     knowledge = window.matcher.knowledge
     names = dict.fromkeys(knowledge.name(item) for item in window.items[::-1] if item.title)
     singles = [_Titles((name,), knowledge.named(name)) for name in names if name]

@@ -32,9 +32,10 @@ def plan_path(output: Output, catalogue: Catalogue) -> tuple[Step, ...]:
     fine = _having(catalogue, brand="maker", title="title", description="description")
     by_broad, by_fine = broad or "your strongest tastes", fine or "lesser tastes"
     if output == "number":
+        by_fine += " and reputation" * (not catalogue.one_person)
         return (
             Step("broad_fit", "Broad fit", f"Rate each item by {by_broad}.", "number"),
-            Step("details", "Details", f"Adjust for {by_fine} and reputation.", "number"),
+            Step("details", "Details", f"Adjust for {by_fine}.", "number"),
             Step("habits", "Rating habits", "Adjust for how you use the scale.", "number"),
             Step("rate", "Rate", "Give each item a rating on the scale.", "number"),
         )

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from statistics import fmean, pstdev
 
-from ...domain import Event, Scale
+from ...domain import Catalogue, Event
 from ...reading import TraitReader
 from ...reading.stances import read_stances
+from ...reading.style import generosity_on
 from ...reading.subjects import OPEN, Subject
 from ...reading.words import category_words, listed, quoted
 from .findings import Finding, crowd_rating
@@ -70,9 +71,12 @@ def subject_words(subjects: Sequence[Subject], joint: str = "and") -> str:
 
 
 def describe_style(
-    events: Sequence[Event], scale: Scale, mean: float, brief: bool = False
+    events: Sequence[Event], catalogue: Catalogue, brief: bool = False
 ) -> dict[str, str]:
     """A sentence for each aspect of rating that stands out: level, spread and steps."""
+    scale, mean = catalogue.scale, catalogue.mean_rating
+    if scale is None or mean is None:
+        return {}
     rated = [(e.rating, crowd_rating(e, mean)) for e in events if e.rating is not None]
     if not rated:
         return {}
@@ -83,6 +87,11 @@ def describe_style(
     kind = "A generous" if offset > span / 16 else "A harsh" if offset < -span / 16 else "An even"
     gap = f"{abs(offset):.{digits}f} {'above' if offset > 0 else 'below'} the crowd"
     said = {"level": f"{kind} rater: {usual}, {gap if offset else 'in line with the crowd'}"}
+    if catalogue.one_person:
+        kind = ("An even", "A generous", "A harsh")[
+            generosity_on(scale, round(fmean(ratings), digits))
+        ]
+        said["level"] = f"{kind} rater: {usual} out of {scale.high:g}"
     if brief:
         said["level"] = f"Usually gives a rating of about {scale.snap(fmean(ratings)):g}"
     if len(ratings) >= 5:

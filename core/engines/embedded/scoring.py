@@ -8,7 +8,7 @@ from functools import lru_cache
 from ...domain import Decision, Item, Persona, Question, Step, derive_seed
 from ...reading import Style, Subject, Taste, TraitReader, read_event
 from . import tuning
-from .findings import WindowStatistics
+from .own_history import statistics_of
 from .phrasing import describe_style, sentence
 
 
@@ -92,10 +92,7 @@ class PersonaReader:
         return [style for text in texts if (style := self._reader.read(text).style)]
 
     def _summarise(self, lines: tuple[str, ...]) -> list[str]:
-        catalogue = self._reader.catalogue
         events = [event for line in lines if (event := read_event(line))]
-        findings = WindowStatistics(events, self._reader).findings()
+        findings = statistics_of(events, self._reader).findings()
         texts = [sentence([finding]) for finding in findings]
-        if catalogue.scale and catalogue.mean_rating is not None:
-            texts += describe_style(events, catalogue.scale, catalogue.mean_rating).values()
-        return texts
+        return [*texts, *describe_style(events, self._reader.catalogue).values()]

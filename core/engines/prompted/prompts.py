@@ -10,6 +10,7 @@ import jinja2
 from ...domain import DATA_DIR, Catalogue, Json, digest
 from ...llm import Answer, Model
 from . import sandbox
+from .one_person import for_one_person
 from .quoting import dataset_facts
 
 T = TypeVar("T")
@@ -128,7 +129,7 @@ class Asker:
         system, user = self.prompts.render(prompt, {"data": self._facts, **values})
         return self._model.ask(
             purpose=prompt,
-            system=system,
+            system=for_one_person(system) if self.catalogue.one_person else system,
             user=user,
             schema=schema,
             read=read,

@@ -51,9 +51,9 @@ class AuditJob:
         if self._method in _TRAITLESS:
             raise TraitscopeError(f"The method '{spec.method}' writes no traits to audit.")
         self._profiler = self._builder(0)
-        self._tasks = spec.tasks or available_tasks(self.dataset)
+        self._tasks = spec.tasks or available_tasks(self.dataset) or ("ranking",)
         for task in self._tasks:
-            require_task(self.dataset, task)
+            require_task(self.dataset, task, scored=False)
         built_in = METHODS.get(self._method)
         self._source = built_in.source if built_in else ""
         self._reseeded = [self._builder(n) for n in range(1, spec.seeds + 1) if built_in]

@@ -13,6 +13,7 @@ from ...recommenders.references import (
     REFERENCES,
     position_biased,
     reference_decision,
+    references_for,
 )
 from ...runs.context import RunContext
 from .cohort import partner
@@ -109,7 +110,7 @@ def method_names(context: RunContext) -> list[str]:
     sets = [
         name for name in context.store.set_names(context.dataset.fingerprint) if ":" not in name
     ]
-    return list(dict.fromkeys([*METHODS, *context.named, *sets, *REFERENCES]))
+    return list(dict.fromkeys([*METHODS, *context.named, *sets, *references_for(context.dataset)]))
 
 
 def unbuilt(error: InvalidReply) -> Decision:

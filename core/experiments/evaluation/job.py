@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from ...domain import method_name
 from ...runs.context import RunContext
 from ...tasks import available_tasks, settings_for
+from . import one_person
 from .conditions import Condition
 from .fair_test import FAIR, has_negatives, with_fair_test
 from .results import EvaluationSummary, EvaluationUnit
@@ -20,7 +21,8 @@ class EvaluationJob(Runner):
     unit_model = EvaluationUnit
 
     def __init__(self, spec: EvaluationSpec, context: RunContext) -> None:
-        settings = settings_for(spec.tasks or available_tasks(context.dataset))
+        # Where no task can be run, the rating task's refusal says what is missing.
+        settings = settings_for(spec.tasks or available_tasks(context.dataset) or ["rating"])
         conditions = [Condition(setting) for setting in settings]
         if spec.fair_test and spec.negatives != FAIR:
             conditions = with_fair_test(conditions)
@@ -31,6 +33,8 @@ class EvaluationJob(Runner):
         spec, methods = self.spec, self.spec.methods or ("the references",)
         who = ", ".join(map(method_name, methods))
         who = who if len(methods) <= 3 else f"{len(methods)} methods"
+        if self.dataset.one_person:
+            return f"Evaluation of {who}: one person's ratings"
         sampler = "" if spec.negatives == "uniform" else f", {spec.negatives} negatives"
         fair = ", with the fair test" if self.conditions[0].label == FAIR else ""
         return f"Evaluation of {who}: {users_text(len(self.cohort))} × {spec.runs}{sampler}{fair}"
@@ -48,6 +52,8 @@ class EvaluationJob(Runner):
             negatives=self.spec.negatives,
             dated=self.dataset.has_times,
         )
+        if self.dataset.one_person:
+            return one_person.summarised(summary, done.values())
         return summary.model_copy(update={"verdict": f"{verdict(summary)} {tested.sentence}"})
 
     def _flattery(self) -> list[str]:

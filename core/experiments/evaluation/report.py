@@ -3,6 +3,7 @@
 import pandas as pd
 
 from ...charts.section import Section
+from . import one_person
 from .fair_test import FAIR, split_tests
 from .figures import both_tests_figure, metric_title, scores_figure
 from .rating_figures import distribution_figure, error_figure
@@ -37,6 +38,16 @@ CAPTIONS = {
 def sections(summary: EvaluationSummary) -> list[Section]:
     if not summary.results:
         return notes_section(summary.notes)
+    if summary.one_person:
+        return [
+            Section("Rating error", [one_person.error_table(summary)], one_person.CAPTION),
+            Section(
+                "True and simulated ratings",
+                [distribution_figure(summary.ratings)],
+                CAPTIONS["distribution"],
+            ),
+            *notes_section(summary.notes),
+        ]
     tests, parts = list(split_tests(summary).values()), []
     metric = headline_metric(tests[0].results)
     twice = {row.metric for row in summary.results if row.condition == FAIR}

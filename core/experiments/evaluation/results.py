@@ -296,3 +296,4 @@ class EvaluationSummary(Result):
     ratings: RatingCounts = Field(default_factory=RatingCounts)
     notes: list[str] = Field(default_factory=list)
     ndcg: NdcgForm = "standard"
+    one_person: UnlessEmpty[bool] = False

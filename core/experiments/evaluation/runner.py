@@ -63,7 +63,7 @@ class Runner:
         for condition in conditions:
             require_task(self.dataset, condition.setting.task)
             visible_fields(self.dataset, condition.setting.task, spec.profile.fields)
-        every = dict.fromkeys([*named, *FREE_REFERENCES])
+        every = dict.fromkeys([*named, *(name for name in FREE_REFERENCES if name in known)])
         self.methods = [m for m in every if m not in REFERENCES]
         self.methods += [m for m in REFERENCES if m in every]
         self.entrants = [

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from ...domain import Unavailable, Workload, choose
+from ...domain import Unavailable, Workload, choose, user_name
 from ...engines import workload
 from ...runs.context import RunContext
 from ...tasks import make_instance
@@ -27,7 +27,7 @@ class ProfileJob:
     @property
     def title(self) -> str:
         users = self.spec.users
-        who = f"Profile of user {users[0]}" if len(users) == 1 else f"{len(users)} profiles"
+        who = f"Profile of {user_name(users[0])}" if len(users) == 1 else f"{len(users)} profiles"
         return f"{who}, for {' and '.join(self.spec.tasks)}" if self.spec.tasks else who
 
     def units(self, done: Mapping[str, ProfileUnit]) -> Sequence[str]:

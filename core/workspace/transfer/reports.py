@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from ...charts.section import Section
 from ...datasets import Dataset
-from ...domain import VERSION, EngineSpec, LimitReached, Policy, Profile, TraitscopeError
+from ...domain import VERSION, EngineSpec, LimitReached, Policy, Profile, TraitscopeError, user_name
 from ...experiments.audit.results import AuditSummary
 from ...experiments.kinds import report_sections
 from ...experiments.profiling.results import ProfileUnit
@@ -16,7 +16,7 @@ from ...reports.html import HtmlReport
 from ...reports.user import trait_table, user_sections, user_verdict
 from ...runs.run import Run
 from ...runs.wording import duration_text, usage_text
-from ...tasks import TASKS, available_tasks
+from ...tasks import TASKS, available_tasks, usual_task
 from ..browsing import StoredUser
 from ..explaining import decision_sections
 from ..reviews import Reviews, review_table, reviewed_set
@@ -38,7 +38,7 @@ def run_report(workspace: Workspace, run_id: str, *, title: str = "", conclusion
         verdict, sections = _of_profiles(workspace, run)
     else:
         verdict, sections = run.summary.get("verdict", ""), report_sections(run.kind, run.summary)
-    if run.kind == "evaluate":
+    if run.kind == "evaluate" and not run.summary.get("one_person"):
         sections[1:1] = [*_segments(workspace, run), *slice_sections(workspace, run)]
     if run.kind == "audit" and (reviews := _reviews(workspace, run)):
         verdict += " That is as the audit found them: the reviews below may have settled some."
@@ -75,7 +75,7 @@ def user_report(
     """
     engine, settings = engine or EngineSpec(), settings or ProfileSettings()
     profiler = workspace.context(dataset).profiler(engine, settings)
-    data = profiler.dataset
+    data, settings = profiler.dataset, profiler.settings
     if run:
         profiler = StoredUser(workspace, run, user, data).profiler(engine, settings)
     try:
@@ -91,7 +91,8 @@ def user_report(
         found = []
     else:
         policy = profiler.stored_policy if engine.paid else profiler.policy
-        found = [made for task in available_tasks(data) if (made := policy(profile, task))]
+        tasks = available_tasks(data) or [usual_task(data)]
+        found = [made for task in tasks if (made := policy(profile, task))]
     words = ["traitscope", "profiles", "report", "--dataset", data.name, "--user", user]
     words += ["--method", method, "--engine", engine.name]
     words += ["--base-url", engine.base_url] if engine.base_url else []
@@ -102,7 +103,7 @@ def user_report(
         workspace, profiler, engine, user, method, run.id if run else None
     )
     return HtmlReport(
-        title=f"User {user}" + ", as reviewed" * bool(profile.parent),
+        title=user_name(user, capital=True) + ", as reviewed" * bool(profile.parent),
         verdict=user_verdict(profile, found),
         engines=[profile.engine],
         sections=user_sections(data, profile, found, decisions),

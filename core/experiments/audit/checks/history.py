@@ -38,6 +38,7 @@ class AgainstHistory(Check):
         share, usual = len(fitting) / len(events), reader.usual_share(claim)
         # Whoever names a title has met it, so finding its like in the history shows no seeking.
         sought = exact and not claim.examples and len(fitting) >= 4 and share > 1.3 * usual
+        sought = sought and not evidence.dataset.one_person  # there is no usual share to exceed
         if claim.direction < 0 and sought and rating_gap(fitting, events, scale) > -CLEAR_GAP / 4:
             rated = ", and they are not rated low" if scale else ""
             reason = (

@@ -1,0 +1,30 @@
+"""What stands in place of a page about many users, when the dataset is one person's history."""
+
+import streamlit as st
+
+from core.domain import Unavailable
+from core.experiments.kinds import KINDS, require_users
+
+from ..common.text import header, lead
+from .choices import DEFAULT_DATASET, Choices, link
+
+
+def has_users_for(chosen: Choices, kind: str) -> bool:
+    """Whether the dataset supports this kind of run. If not, say why and where to go."""
+    try:
+        require_users(kind, chosen.dataset)
+    except Unavailable as error:
+        header("This takes many users", chosen.dataset.name)
+        lead(str(error))
+        page, params = KINDS[kind].page, KINDS[kind].params
+        with st.container(horizontal=True):
+            link(
+                page,
+                "See it on MovieLens",
+                icon=":material/group:",
+                dataset=DEFAULT_DATASET,
+                **params,
+            )
+            link("users", "Back to this person", icon=":material/person:")
+        return False
+    return True
