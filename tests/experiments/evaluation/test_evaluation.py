@@ -17,7 +17,6 @@ from core.experiments.evaluation.spec import EvaluationSpec
 from core.experiments.evaluation.tables import score_table, tables_by_test
 from core.llm import Limits
 from core.profiles import ProfileSettings
-from core.recommenders.references import FREE_REFERENCES
 from core.tasks import make_instance, rating_bin, score
 from tests.doubles.agents import Garbles, carry_out, job_for, row
 from tests.doubles.server import Say, ScriptedServer
@@ -40,7 +39,7 @@ def test_every_method_and_metric_has_an_interval_and_an_engine(done):
     assert len(summary["results"]) == 4 * 9
     assert {r["method"]: r["engine"] for r in summary["results"]} == {
         "none": "double"
-    } | dict.fromkeys(FREE_REFERENCES, "reference")
+    } | dict.fromkeys(("chance", "popularity", "item-knn"), "reference")
     assert all(r["low"] <= r["mean"] <= r["high"] and r["users"] for r in summary["results"])
     assert len(summary["pairs"]) == 6 * 9
 
