@@ -41,8 +41,7 @@ def profile_columns(contenders: Sequence[Contender], shared: Sequence[Sequence[s
             f'<ul class="ts-rows">{rows or "<li>No traits.</li>"}</ul></div>'
         )
     narrow = "narrow" if len(contenders) > _ROOMY else ""
-    st.html(f'<div class="ts-columns {narrow}">{"".join(columns)}</div>')
-    st.html(_legend(contenders))
+    st.html(f'{_legend(contenders)}<div class="ts-columns {narrow}">{"".join(columns)}</div>')
 
 
 def answers(
@@ -84,8 +83,8 @@ def _legend(contenders: Sequence[Contender]) -> str:
         for c in contenders
     )
     return (
-        '<p class="ts-context">A dot names another profile that says the same, judged by wording '
-        f"and meaning: {dots}</p>"
+        '<p class="ts-context ts-legend">A dot names another profile that says the same, '
+        f"judged by wording and meaning: {dots}</p>"
     )
 
 
