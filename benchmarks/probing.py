@@ -8,6 +8,7 @@ from collections import Counter
 
 from core.stats.proportions import wilson
 from tests.doubles.noisy import NoisyAgent, probing_trials
+from tests.doubles.tangled import TangledAgent, gated, in_threes, vetoed
 
 AGENTS = {
     "additive, 6 of 12 real": (NoisyAgent, 6, "ranking"),
@@ -17,6 +18,9 @@ AGENTS = {
     "interacting": (lambda: NoisyAgent(interacting=True), 6, "ranking"),
     "interacting, 9 of 12 real": (lambda: NoisyAgent(interacting=True), 9, "ranking"),
     "interacting, choosing a set": (lambda: NoisyAgent(interacting=True), 6, "discrimination"),
+    "gated, 9 of 12 real": (lambda: TangledAgent(gated), 9, "ranking"),
+    "in threes, 9 of 12 real": (lambda: TangledAgent(in_threes), 9, "ranking"),
+    "vetoed, 9 of 12 real": (lambda: TangledAgent(vetoed), 9, "ranking"),
 }
 
 

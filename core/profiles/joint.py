@@ -23,7 +23,7 @@ from ..domain import (
 from ..engines import Engine, Variant
 from .design import CALLS, draw_design
 from .placebo import ALPHA
-from .randomisation import Contrast, Observed, contrast, p_values, standardised
+from .randomisation import Contrast, Observed, contrasts, p_values
 from .settings import ProfileSettings
 
 # A second look is a second chance to pass by luck, so the two share alpha.
@@ -129,6 +129,7 @@ class _Experiment:
     ) -> None:
         self._engine, self._persona, self._variants = engine, persona, variants
         self._probes, self._seed = probes, seed
+        self._seen: dict[int, Observed] = {}
         self.decisions: list[Decision] = []
         self.found = {trait: _Finding({}) for trait in variants}
 
@@ -138,13 +139,13 @@ class _Experiment:
         designs = {p: draw_design(len(self._variants), rngs[p]) for p in span}
         asks = [(p, n, row) for p in span for n, row in enumerate(designs[p])]
         self.decisions += self._engine.map(self._decide, asks)
-        observed = {p: seen for p in span if (seen := self._observed(p, designs[p]))}
-        for column, (trait, earlier) in enumerate(self.found.items()):
-            new = {p: contrast(seen, column, rngs[p]) for p, seen in observed.items()}
-            if contrasts := {**earlier.contrasts, **new}:
-                p, by_step = p_values(list(contrasts.values()))
-                adjusted = round(min(p / share, earlier.p or 1.0), 5)
-                self.found[trait] = _Finding(contrasts, adjusted, tuple(map(float, by_step)))
+        self._seen |= {p: seen for p in span if (seen := self._observed(p, designs[p]))}
+        for column, (trait, earlier) in enumerate(self.found.items() if self._seen else ()):
+            found = contrasts(list(self._seen.values()), column, rngs[span[0]])
+            p, by_step = p_values(found)
+            adjusted = round(min(p / share, earlier.p or 1.0), 5)
+            by_probe = dict(zip(self._seen, found, strict=True))
+            self.found[trait] = _Finding(by_probe, adjusted, tuple(map(float, by_step)))
 
     def _decide(self, ask: tuple[int, int, np.ndarray]) -> Decision:
         probe, number, row = ask
@@ -193,10 +194,10 @@ def _standing(step: Step, output: StepOutput, question: Question) -> list[float]
 def _cells(trait: str, found: _Finding, path: tuple[Step, ...]) -> list[Attribution]:
     if not found.contrasts:
         return []
-    probes, contrasts = list(found.contrasts), found.contrasts.values()
-    effect = np.mean([c.shift for c in contrasts], axis=0) * (found.verdict != "no effect")
-    chance = np.mean([c.chance for c in contrasts], axis=0)
-    clearest = np.argmax([standardised(c.scores)[0] for c in contrasts], axis=0)
+    probes, each = list(found.contrasts), found.contrasts.values()
+    effect = np.mean([c.shift for c in each], axis=0) * (found.verdict != "no effect")
+    chance = np.mean([c.chance for c in each], axis=0)
+    clearest = np.argmax([c.scores[0, 0] for c in each], axis=0)
     return [
         Attribution(
             trait=trait,

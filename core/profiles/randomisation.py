@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .covariance import TINY, centred, precisions
 from .design import alternatives
 
-_DRAWS = 2000
-_REFITS = 4
-_RIDGE = 0.2  # as a share of the items' mean variance
-_TINY = 1e-9
+_DRAWS = 1000
+_RIDGE = 0.6  # as a share of the items' mean variance
+_INTERACTION = 2.5  # the size of one that is looked for, in standard deviations of its score
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +29,11 @@ class Observed:
 
 @dataclass(frozen=True, slots=True)
 class Contrast:
-    """One trait on one probe. `scores` is (columns, steps), with the real column first.
+    """One trait on one probe. `scores` is (columns, terms, steps), standardised over the columns.
 
-    By step, `shift` is how far negating the trait moves an item on average, and `chance` is the
-    same for the other columns. `idle` says that the other traits leave nothing to explain.
+    The real column is first. The terms are the trait alone, then with each other trait. By step,
+    `shift` is how far negating the trait moves an item on average, and `chance` is the same for the
+    other columns. `idle` says that the other traits leave nothing to explain.
     """
 
     scores: np.ndarray
@@ -41,83 +42,80 @@ class Contrast:
     idle: bool
 
 
-def contrast(observed: Observed, trait: int, rng: np.random.Generator) -> Contrast:
-    design, usable = observed.design, observed.usable
-    allowed = alternatives(design, trait)
-    drawn = allowed[rng.integers(len(allowed), size=_DRAWS)]
-    columns = _centred(np.vstack([design[:, trait], drawn]).T[usable].astype(float))
-    others = _centred(np.delete(design, trait, axis=1)[usable].astype(float))
-    outputs = _centred(observed.outputs)
-    flat = outputs.reshape(len(outputs), -1)
-
-    precision = _precision(others, flat)
-    weighted = precision @ columns
-    information = np.maximum((weighted * columns).sum(axis=0), _TINY)[:, None]
-    slopes = (weighted.T @ flat / information).reshape(-1, *outputs.shape[1:])
-    shifts = 2 * np.abs(slopes).mean(axis=2)
-    return Contrast(
-        scores=_whitened_sizes(slopes, outputs, precision) * information,
-        shift=shifts[0],
-        chance=shifts[1:].mean(axis=0),
-        idle=_explained(others, flat),
-    )
+def contrasts(probes: Sequence[Observed], trait: int, rng: np.random.Generator) -> list[Contrast]:
+    others = [np.delete(p.design, trait, axis=1)[p.usable].astype(float) for p in probes]
+    outputs = [centred(probe.outputs) for probe in probes]
+    found = []
+    for n, precision in enumerate(precisions(others, outputs)):
+        design, usable = probes[n].design, probes[n].usable
+        allowed = alternatives(design, trait)
+        drawn = allowed[rng.integers(len(allowed), size=_DRAWS)]
+        columns = np.vstack([design[:, trait], drawn])[:, usable].astype(float)
+        found.append(_contrast(columns, others[n], outputs[n], precision))
+    return found
 
 
-def p_values(contrasts: Sequence[Contrast]) -> tuple[float, np.ndarray]:
+def p_values(found: Sequence[Contrast]) -> tuple[float, np.ndarray]:
     """The trait's p over all steps, and each step's own.
 
-    A change travels downstream, so the trait's statistic is the largest over each step alone and
-    each step with those after it.
+    A step's statistic is the log of a likelihood ratio: the trait's own score, plus the evidence
+    that it interacts with some one other trait, if it does with any. A change travels downstream,
+    so the trait's statistic is the largest over each step alone and each step with those after it.
     """
-    by_step = standardised(np.sum([standardised(c.scores) for c in contrasts], axis=0))
-    onward = standardised(by_step[:, ::-1].cumsum(axis=1))
+    scores = _standardised(np.sum([contrast.scores for contrast in found], axis=0))
+    ratios = np.exp(_INTERACTION * scores[:, 1:] - _INTERACTION**2 / 2)
+    paired = np.log1p(ratios.sum(axis=1) / max(ratios.shape[1], 1)) / _INTERACTION
+    by_step = _standardised(scores[:, 0] + paired)
+    onward = _standardised(by_step[:, ::-1].cumsum(axis=1))
     overall = np.hstack([by_step, onward]).max(axis=1)
     return float(_share_as_large(overall)), _share_as_large(by_step)
 
 
-def standardised(scores: np.ndarray) -> np.ndarray:
-    spread = scores.std(axis=0)
-    return _centred(scores) / np.where(spread > _TINY, spread, np.inf)
+def _contrast(
+    columns: np.ndarray, others: np.ndarray, outputs: np.ndarray, precision: np.ndarray
+) -> Contrast:
+    calls, steps, items = outputs.shape
+    flat = outputs.reshape(calls, -1)
+    forms = np.stack([precision, *(_explaining(outputs[:, n], precision) for n in range(steps))])
+    sizes = _quadratic(columns, np.column_stack([np.ones(calls), others]), forms)
+    information = np.maximum(sizes[:, :, :1], TINY)
+    slopes = columns @ (precision @ flat) / information[:, 0]
+    shifts = 2 * np.abs(slopes).reshape(-1, steps, items).mean(axis=2)
+    return Contrast(
+        scores=_standardised(sizes[:, :, 1:] / information),
+        shift=shifts[0],
+        chance=shifts[1:].mean(axis=0),
+        idle=_explained(centred(others), flat),
+    )
 
 
-def _share_as_large(scores: np.ndarray) -> np.ndarray:
-    return np.asarray((scores >= scores[0] - _TINY).mean(axis=0))
-
-
-def _centred(values: np.ndarray) -> np.ndarray:
-    return np.asarray(values - values.mean(axis=0))
-
-
-def _precision(others: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-    """The inverse covariance of the calls, with a variance for each other trait and one for noise.
-
-    So a trait that matters is allowed for, and an idle one costs little of the sixteen calls.
-    """
-    calls = len(outputs)
-    scaled = outputs / max(float(np.linalg.norm(outputs)), _TINY)
-    variances, noise = np.full(others.shape[1], 0.5 / max(others.size, 1)), 0.5 / calls
-    for _ in range(_REFITS):
-        precision = np.linalg.inv((others * variances) @ others.T + noise * np.eye(calls))
-        fitted = precision @ scaled
-        expected = np.maximum((others * (precision @ others)).sum(axis=0), _TINY)
-        variances = variances * ((others.T @ fitted) ** 2).sum(axis=1) / expected
-        noise = max(noise * (fitted**2).sum() / (np.trace(precision) - 1 / noise), 0.01 / calls)
-    return np.linalg.inv((others * variances) @ others.T + noise * np.eye(calls))
-
-
-def _whitened_sizes(slopes: np.ndarray, outputs: np.ndarray, precision: np.ndarray) -> np.ndarray:
-    """By column and step, the squared size of the slopes against how the items vary together.
+def _explaining(step: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """The quadratic form for how much of a step a column explains, against how items vary together.
 
     Traits that interact move the items in a few strong patterns, which would drown a weaker one.
     """
-    sizes = []
-    for step in range(outputs.shape[1]):
-        spread = outputs[:, step].T @ precision @ outputs[:, step]
-        ridge = max(_RIDGE * np.trace(spread) / len(spread), _TINY) * np.eye(len(spread))
-        sizes.append(
-            (slopes[:, step] @ np.linalg.inv(spread + ridge) * slopes[:, step]).sum(axis=1)
-        )
-    return np.stack(sizes, axis=1)
+    weighted = precision @ step
+    spread = step.T @ weighted
+    ridge = max(_RIDGE * np.trace(spread) / len(spread), TINY) * np.eye(len(spread))
+    return np.asarray(weighted @ np.linalg.solve(spread + ridge, weighted.T))
+
+
+def _quadratic(columns: np.ndarray, partners: np.ndarray, forms: np.ndarray) -> np.ndarray:
+    """By column, partner and form: x' form x, where x is the column times the partner's signs."""
+    one, other = np.triu_indices(len(partners), 1)
+    weights = np.einsum("np,fn->npf", partners[one] * partners[other], forms[:, one, other])
+    by_call = np.ascontiguousarray(columns.T)
+    crossed = np.tensordot(by_call[one] * by_call[other], weights, axes=(0, 0))
+    return np.asarray(2 * crossed + np.trace(forms, axis1=1, axis2=2))
+
+
+def _standardised(scores: np.ndarray) -> np.ndarray:
+    spread = scores.std(axis=0)
+    return centred(scores) / np.where(spread > TINY, spread, np.inf)
+
+
+def _share_as_large(scores: np.ndarray) -> np.ndarray:
+    return np.asarray((scores >= scores[0] - TINY).mean(axis=0))
 
 
 def _explained(others: np.ndarray, outputs: np.ndarray) -> bool:

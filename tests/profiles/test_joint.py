@@ -9,6 +9,7 @@ from core.domain import Trait
 from core.profiles import ProfileSettings, before_and_after, map_traits, template_path
 from core.profiles.design import draw_design
 from tests.doubles.noisy import NoisyAgent, probes, probing_trials
+from tests.doubles.tangled import TangledAgent
 
 TRAITS = [Trait(text, text) for text in ("likes a", "likes b", "idle c", "idle d")]
 
@@ -18,13 +19,18 @@ def experiment(agent, traits=TRAITS, **settings):
     return map_traits(agent, traits, template_path("ranking"), probes("ranking", 3, 0), chosen)
 
 
-@pytest.mark.parametrize("interacting", [False, True])
-def test_real_traits_are_verified_and_few_idle_ones_in_about_32_calls(interacting):
+@pytest.mark.parametrize("interacting, real", [(False, 6), (True, 6), (True, 9)])
+def test_real_traits_are_verified_and_few_idle_ones_in_about_32_calls(interacting, real):
     agent = partial(NoisyAgent, interacting=interacting)
-    verified, calls = probing_trials(agent, 6, "ranking", 10, "joint")
-    assert verified["likes"] >= 0.85 * 60
-    assert verified["idle"] <= 6  # 5% of 60, and its sampling error
+    verified, calls = probing_trials(agent, real, "ranking", 10, "joint")
+    assert verified["likes"] >= 0.85 * 10 * real
+    assert verified["idle"] <= 12 - real  # 5% of them, and its sampling error
     assert (median(calls), max(calls) <= 48) == (32, True)
+
+
+def test_traits_whose_effect_reverses_with_anothers_are_verified():
+    agent = TangledAgent(lambda signs, pulls: signs.prod() * pulls[0, 0])
+    assert [c.verdict for c in experiment(agent).counterfactuals[:2]] == ["verified"] * 2
 
 
 @pytest.mark.parametrize("traits", [1, 12, 50])
