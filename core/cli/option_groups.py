@@ -38,6 +38,8 @@ SPENDING: Group = {
     "concurrency": (o.Concurrency, 8),
     "max_cost": (o.MaxCost, None),
     "max_calls": (o.MaxCalls, None),
+    "workers": (o.Workers, None),
+    "scheduler": (o.Scheduler, ""),
     "dry_run": (o.DryRun, False),
     "yes": (o.Yes, False),
 }

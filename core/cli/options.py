@@ -172,6 +172,25 @@ Concurrency = Annotated[
     int,
     Option("--concurrency", min=1, max=256, help="Model calls at once.", rich_help_panel=_SPEND),
 ]
+Workers = Annotated[
+    int | None,
+    Option(
+        "--workers",
+        min=1,
+        help="Processes for a run that calls no model. By default a long one takes every core.",
+        rich_help_panel=_SPEND,
+    ),
+]
+Scheduler = Annotated[
+    str,
+    Option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Send a run that calls no model to this Dask cluster.",
+        show_default=False,
+        rich_help_panel=_SPEND,
+    ),
+]
 MaxCost = Annotated[
     float | None,
     Option(

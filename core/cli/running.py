@@ -12,6 +12,7 @@ from ..datasets import Dataset
 from ..domain import Json, TraitscopeError
 from ..llm import CostEstimate, Limits
 from ..llm.planner import part_rows, plan
+from ..runs.pool import collect_garbage_seldom
 from ..runs.spec import RunSpec
 from ..runs.wording import (
     cap_text,
@@ -33,13 +34,19 @@ class Spending:
     concurrency: int = 8
     max_cost: float | None = None
     max_calls: int | None = None
+    workers: int | None = None
+    scheduler: str = ""
     dry_run: bool = False
     yes: bool = False
 
     @property
     def limits(self) -> Limits:
         return Limits(
-            max_cost=self.max_cost, max_calls=self.max_calls, concurrency=self.concurrency
+            max_cost=self.max_cost,
+            max_calls=self.max_calls,
+            concurrency=self.concurrency,
+            workers=self.workers,
+            scheduler=self.scheduler,
         )
 
 
@@ -52,6 +59,7 @@ def carry_out(
 ) -> Run:
     """Do the run, after a confirmation if it calls a model. Pass the result to `conclude`."""
     approve(workspace.estimate(spec, dataset), spending, as_json)
+    collect_garbage_seldom()
     if dataset:
         with dataset_progress() as on_learning:
             dataset.item_vectors(on_learning)

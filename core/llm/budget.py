@@ -22,18 +22,27 @@ class Limits:
 
     With `batch`, a run sends its calls to the provider's batch API. Left at None, a new run
     does not, and a resumed one goes on as it last did.
+
+    A run that calls no model takes so many `workers` on this machine, or those of the Dask
+    `scheduler` at that address. By default a long one takes every core.
     """
 
     max_cost: float | None = None
     max_calls: int | None = None
     concurrency: int = 8
     batch: bool | None = None
+    workers: int | None = None
+    scheduler: str = ""
 
     def __post_init__(self) -> None:
         if self.max_cost is not None and not 0 <= self.max_cost < math.inf:
             raise TraitscopeError(f"The cost cap must be zero or more, not {self.max_cost}.")
         if self.max_calls is not None and self.max_calls < 0:
             raise TraitscopeError(f"The cap on calls must be zero or more, not {self.max_calls}.")
+        if self.workers is not None and self.workers < 1:
+            raise TraitscopeError(f"A run needs at least one worker, not {self.workers}.")
+        if self.workers and self.scheduler:
+            raise TraitscopeError("Give a number of workers or a scheduler's address, not both.")
         if not 1 <= self.concurrency <= MOST_CONCURRENCY:
             raise TraitscopeError(
                 f"Concurrency must be from 1 to {MOST_CONCURRENCY}, not {self.concurrency}."

@@ -17,7 +17,7 @@ class PackedProfile(NamedTuple):
     engine: str
     parent: str
     settings: str
-    body: bytes
+    body: bytes | str
 
     @classmethod
     def of(cls, profile: Profile) -> "PackedProfile":
@@ -40,7 +40,7 @@ class PackedPolicy(NamedTuple):
     id: str
     profile: str
     task: str
-    body: bytes
+    body: bytes | str
 
     @classmethod
     def of(cls, policy: Policy) -> "PackedPolicy":

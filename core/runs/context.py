@@ -20,7 +20,8 @@ class RunContext:
     """With only a dataset given, everything is kept in memory.
 
     `shared` supplies the engines that make no model calls, so that many contexts can use one.
-    It notes the `users` and `versions` that a job uses, for the workspace to pin.
+    It notes the `users` and `versions` that a job uses, for the workspace to pin, and the
+    kind and key of each document that a user `brought`, which a worker could not make again.
     """
 
     def __init__(
@@ -39,6 +40,7 @@ class RunContext:
         self.cache_dir = cache_dir
         self.users: Sequence[str] = ()
         self.pinned_users: Sequence[str] = ()
+        self.brought: set[tuple[str, str]] = set()
         self.versions: dict[str, str] = {}
         self.on_dependency: Callable[[], None] = lambda: None
         self._shared = shared

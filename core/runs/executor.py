@@ -3,11 +3,13 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
-from typing import Protocol
+from statistics import median
+from typing import Any, Protocol
 
 from ..domain import (
     Cancelled,
@@ -18,23 +20,26 @@ from ..domain import (
     TraitscopeError,
 )
 from ..domain.errors import NothingUsable
+from ..domain.lazy import LazyMapping
 from ..llm import Session, Unusable, by_reason
 from ..llm.batches.session import BatchSession
 from .job import Job, Summary, Unit
 from .pins import named
+from .pool import Ended, Pool
 from .run import Run
 
 OnProgress = Callable[[Run], None]
 
 _BEAT_SECONDS = 0.5
 _HOPELESS = 8  # this many failures in a row are a fault of the run, not of its users
+_TIMED = 5  # units, whose median says how long the rest would take
 _log = logging.getLogger(__name__)
 
 
 class RunStore(Protocol):
     """Where an execution keeps its run and the finished units."""
 
-    def units(self, run_id: str) -> Mapping[str, Json]: ...
+    def lazy_units(self, run_id: str) -> Mapping[str, Json]: ...
 
     def keep_unit(self, run_id: str, unit: str, body: Json) -> None: ...
 
@@ -55,8 +60,21 @@ def run_in_memory(job: Job[Unit, Summary]) -> tuple[dict[str, Unit], Summary]:
     return done, job.summarise(done)
 
 
-def read_units(job: Job[Unit, Summary], stored: Mapping[str, Json]) -> dict[str, Unit]:
-    return {name: job.unit_model.model_validate(body) for name, body in stored.items()}
+def read_units(job: Job[Unit, Summary], stored: Mapping[str, Json]) -> Mapping[str, Unit]:
+    return LazyMapping(stored, lambda name: job.unit_model.model_validate(stored[name]))
+
+
+def attempt(job: Job[Unit, Summary], unit: str) -> Unit | str:
+    """The unit's result, or why it failed. Only what must stop the whole run is raised."""
+    try:
+        return job.work(unit)
+    except RunStopped:
+        raise
+    except TraitscopeError as error:
+        return str(error)
+    except Exception as error:
+        _log.exception("Unit %s failed", unit)
+        return f"{type(error).__name__}: {error}"
 
 
 class Execution:
@@ -73,13 +91,14 @@ class Execution:
         run: Run,
         job: Job,
         session: Session,
-        workers: int,
+        concurrency: int,
+        pool: Pool | None = None,
     ) -> None:
         self._runs, self._calls, self._run = runs, calls, run
-        self._job, self._session, self._workers = job, session, workers
-        stored = read_units(job, runs.units(run.id))
-        self._done = {} if run.retrying else stored
-        self._replaced = stored if run.retrying and run.summary else {}
+        self._job, self._session, self._concurrency, self._pool = job, session, concurrency, pool
+        stored = set(runs.lazy_units(run.id))
+        self._done = set() if run.retrying else stored
+        self._replaced = stored if run.retrying and run.summary else set()
         self._inherited = len(self._done)
         self._total = run.total
         self._failures: dict[str, str] = {}
@@ -105,7 +124,7 @@ class Execution:
                 unit, reason = next(iter(self._failures.items()))
                 status = "stopped"
                 message = f"{len(self._failures)} of {self._total} failed ({unit}: {reason})"
-            done = dict(sorted((self._replaced | self._done).items()))
+            done = self._results(self._replaced | self._done)
             # Scores of nothing but unusable answers would name a winner among failures.
             scored = done and not (hopeless and not self._inherited)
             summary = self._job.summarise(done).to_json() if scored else {}
@@ -123,9 +142,14 @@ class Execution:
         self._runs.save(run)
         return run
 
+    def _results(self, units: Iterable[str]) -> Mapping[str, Any]:
+        """Read back when they are asked for: a large run's results would not fit in memory."""
+        stored = read_units(self._job, self._runs.lazy_units(self._run.id))
+        return LazyMapping(sorted(units), stored.__getitem__)
+
     def _expect(self) -> None:
         """Note how many calls are to come and, the first time, the top of their estimate."""
-        expected = self._session.estimate(self._job.workloads(self._done))
+        expected = self._session.estimate(self._job.workloads(self._results(self._done)))
         # The middle of the estimate's range: its low end would understate the time left.
         self._expected_calls = (expected.calls + expected.most_calls) // 2
         if self._run.most_calls is None:
@@ -144,7 +168,7 @@ class Execution:
         if batches:
             batches.collect()
         while True:
-            units = self._job.units(self._done)
+            units = self._job.units(self._results(self._done))
             self._total = len(units)
             pending = [u for u in units if u not in self._done and u not in self._failures]
             if not pending:
@@ -155,20 +179,33 @@ class Execution:
             elif self._paid:
                 self._side_by_side(pending)
             else:
-                for unit in pending:
-                    self._do(unit)
+                self._one_by_one(pending)
 
     def _require_something_usable(self) -> None:
         answers = self._session.answers
         if self._inherited or not answers.unusable():
             return
-        profiles = named([unit.to_json() for unit in self._done.values()], "profiles")
+        profiles = (any(named(u.to_json(), "profiles")) for u in self._results(self._done).values())
         if why := answers.hopeless(at_end=True, has_profiles=any(profiles)):
             raise NothingUsable(why)
 
+    def _one_by_one(self, units: Sequence[str]) -> None:
+        """Here, until the units' pace shows that the rest are worth handing to the pool."""
+        times: deque[float] = deque(maxlen=_TIMED)
+        for at, unit in enumerate(units):
+            seconds = median(times) * (len(units) - at) if len(times) == _TIMED else 0.0
+            if self._pool and self._pool.is_wanted(seconds):
+                with closing(self._pool.work(units[at:], seconds, self._cancelled.is_set)) as ended:
+                    for one in ended:
+                        self._note(one)
+                return
+            began = time.thread_time()
+            self._do(unit)
+            times.append(time.thread_time() - began)
+
     def _side_by_side(self, units: Sequence[str]) -> None:
         futures: list[Future[None]] = []
-        with ThreadPoolExecutor(self._workers) as pool:
+        with ThreadPoolExecutor(self._concurrency) as pool:
             try:
                 futures.extend(pool.submit(self._do, unit) for unit in units)
                 for future in as_completed(futures):
@@ -200,25 +237,21 @@ class Execution:
     def _do(self, unit: str) -> None:
         if self._cancelled.is_set():
             raise Cancelled
-        try:
-            body = self._job.work(unit)
-        except RunStopped:
-            raise
-        except TraitscopeError as error:
-            self._fail(unit, str(error))
-        except Exception as error:
-            _log.exception("Unit %s failed", unit)
-            self._fail(unit, f"{type(error).__name__}: {error}")
+        if isinstance(result := attempt(self._job, unit), str):
+            self._note(Ended(unit, result))
         else:
-            self._runs.keep_unit(self._run.id, unit, body.to_json())
-            self._done[unit] = body
-            self._failed_in_a_row = 0
+            self._runs.keep_unit(self._run.id, unit, result.to_json())
+            self._note(Ended(unit))
 
-    def _fail(self, unit: str, reason: str) -> None:
-        self._failures[unit] = reason
+    def _note(self, ended: Ended) -> None:
+        if ended.failure is None:
+            self._done.add(ended.unit)
+            self._failed_in_a_row = 0
+            return
+        self._failures[ended.unit] = ended.failure
         self._failed_in_a_row += 1
         if self._failed_in_a_row >= _HOPELESS and len(self._done) == self._inherited:
-            raise RunStopped(f"The first {_HOPELESS} units all failed. The last: {reason}")
+            raise RunStopped(f"The first {_HOPELESS} units all failed. The last: {ended.failure}")
 
     def _state(self) -> Run:
         elapsed, usage = time.monotonic() - self._started, self._session.usage()

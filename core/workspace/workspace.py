@@ -23,6 +23,7 @@ from ..runs.run import Run
 from ..runs.spec import RunSpec
 from .background import Orders, spawn
 from .pinning import PinnedRun, pin
+from .pool.owner import RunPool, why_no_workers
 from .storage.calls import StoredCalls
 from .storage.database import Store
 from .storage.datasets import DatasetStore
@@ -172,7 +173,14 @@ class Workspace:
             session = self.session(limits, keys, run_id, asks_again=run.retrying)
             job, pinned = self._job_of(run, session)
             run = pinned.begin(job, run)
-            execution = Execution(self.runs, self.calls, run, job, session, limits.concurrency)
+            pool = None
+            if not (reason := why_no_workers(run)):
+                pool = RunPool(self.db, self.runs, run, job, pinned.context, limits)
+            elif limits.scheduler or (limits.workers or 1) > 1:
+                run = replace(run, warnings=(*run.warnings, reason))
+            execution = Execution(
+                self.runs, self.calls, run, job, session, limits.concurrency, pool
+            )
             return execution.finish(on_progress)
         except BaseException as error:
             latest = self.runs.get(run_id, summary=False)

@@ -1,12 +1,10 @@
 """Picking and ordering: each step adds some tastes' log-odds to the candidates' running scores."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 from itertools import filterfalse, repeat
 from operator import add, itemgetter, mul
 
-from ...domain import Catalogue, Decision, Persona, Step, StepOutput
+from ...domain import Decision, Persona, Step, StepOutput
 from ...reading.words import listed
 from . import tuning
 from .paths import roles
@@ -24,9 +22,7 @@ _WEIGHED_BY: dict[str, Callable[[Contribution], bool]] = {
 }
 
 
-def scores(
-    personas: PersonaReader, persona: Persona, scorer: CandidateScorer, catalogue: Catalogue
-) -> list[float]:
+def scores(personas: PersonaReader, persona: Persona, scorer: CandidateScorer) -> list[float]:
     """Each candidate's log-odds with every trait counted at once, as when there is no path."""
     background = scorer.contributions(trait.text for trait in persona.background)
     attached = [
@@ -34,20 +30,16 @@ def scores(
         for contribution in scorer.contributions(personas.texts(persona))
         if contribution not in background
     ]
-    return _added(
-        _added(_item_priors(scorer, catalogue), attached, 1), background, tuning.BACKGROUND_WEIGHT
-    )
+    return _added(_added(scorer.priors, attached, 1), background, tuning.BACKGROUND_WEIGHT)
 
 
-def choose(
-    personas: PersonaReader, persona: Persona, scorer: CandidateScorer, catalogue: Catalogue
-) -> Decision:
+def choose(personas: PersonaReader, persona: Persona, scorer: CandidateScorer) -> Decision:
     every = scorer.contributions(personas.texts(persona))
     if persona.attached is not None:
-        return _choose(personas, persona, scorer, catalogue, every)
+        return _choose(personas, persona, scorer, every)
     # Changing a trait that no candidate meets changes nothing, as in many a counterfactual.
     if (key := (persona.path, *every)) not in scorer.decided:
-        scorer.decided[key] = _choose(personas, persona, scorer, catalogue, every)
+        scorer.decided[key] = _choose(personas, persona, scorer, every)
     return scorer.decided[key]
 
 
@@ -55,13 +47,12 @@ def _choose(
     personas: PersonaReader,
     persona: Persona,
     scorer: CandidateScorer,
-    catalogue: Catalogue,
     every: list[Contribution],
 ) -> Decision:
     question, ids = scorer.question, scorer.ids
     needed = min(question.picks, len(ids)) if question.output == "set" else len(ids)
     if not persona.path:
-        totals = scores(personas, persona, scorer, catalogue)
+        totals = scores(personas, persona, scorer)
         order = _ordered(range(len(ids)), totals, scorer)[:needed]
         return Decision(tuple(ids[n] for n in order), why=_why_first(order, every, scorer))
 
@@ -80,7 +71,7 @@ def _choose(
         if role == "conclude":
             rest = [contribution for contribution in every if contribution not in counted]
             totals = _added(totals, rest, tuning.BACKGROUND_WEIGHT)
-            totals = list(map(add, totals, _item_priors(scorer, catalogue)))
+            totals = list(map(add, totals, scorer.priors))
             counted.update(rest)
         before = remaining
         if new or not outputs or role == "conclude":
@@ -126,18 +117,6 @@ def _kept(
         return order
     threshold = totals[order[needed + 1]]
     return [n for n in order if totals[n] >= threshold - 1e-9]
-
-
-@lru_cache(maxsize=32)
-def _item_priors(scorer: CandidateScorer, catalogue: Catalogue) -> list[float]:
-    """The score that owes nothing to the persona: from popularity and mean rating, if visible."""
-    scale, mean = catalogue.scale, catalogue.mean_rating
-    totals = [math.log1p(max(item.popularity or 0, 0)) for item in scorer.items]
-    if scale and mean is not None:
-        span = scale.high - scale.low or 1.0
-        for n, item in enumerate(scorer.items):
-            totals[n] += 0 if item.rating is None else 2 * (item.rating - mean) / span
-    return totals
 
 
 def _added(

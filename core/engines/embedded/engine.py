@@ -77,7 +77,7 @@ class EmbeddedEngine:
 
     def decide(self, persona: Persona, question: Question, *, repeat: str = "") -> Decision:
         answer = rate if question.output == "number" else choosing.choose
-        return answer(self._personas, persona, self._scorer(question), self.catalogue)
+        return answer(self._personas, persona, self._scorer(question))
 
     def fill_form(self, form: Form, window: Sequence[Event], *, seed: int) -> tuple[Trait, ...]:
         return _FORMS[choose("form", form, _FORMS)](statistics_of(window, self.reader))
@@ -85,5 +85,5 @@ class EmbeddedEngine:
     def scores(self, persona: Persona, question: Question) -> dict[str, float]:
         if question.output == "number":
             return self.decide(persona, question).ratings
-        totals = choosing.scores(self._personas, persona, self._scorer(question), self.catalogue)
+        totals = choosing.scores(self._personas, persona, self._scorer(question))
         return {item.id: total for item, total in zip(question.candidates, totals, strict=True)}

@@ -3,7 +3,7 @@
 import math
 from statistics import fmean
 
-from ...domain import Catalogue, Decision, Persona, Scale, Step, StepOutput
+from ...domain import Decision, Persona, Scale, Step, StepOutput
 from ...reading.style import Style
 from . import tuning
 from .choosing import SPECIFIC_KINDS, top_subjects
@@ -15,9 +15,8 @@ _ONLY_WHOLE = Style(whole=True)  # acts in the rounding, and nowhere before it
 _SINGLE_STEP = (Step("", "", "", "number"),)
 
 
-def rate(
-    personas: PersonaReader, persona: Persona, scorer: CandidateScorer, catalogue: Catalogue
-) -> Decision:
+def rate(personas: PersonaReader, persona: Persona, scorer: CandidateScorer) -> Decision:
+    catalogue = scorer.catalogue
     scale = scorer.question.scale or catalogue.scale or Scale(1, 5)
     mean = (scale.low + scale.high) / 2 if catalogue.mean_rating is None else catalogue.mean_rating
     running = _RunningRatings(scorer, scale, mean)

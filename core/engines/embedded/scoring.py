@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from ...domain import Decision, Item, Persona, Question, Step, derive_seed
 from ...reading import Style, Subject, Taste, TraitReader, read_event
@@ -25,7 +25,7 @@ class CandidateScorer:
     """One question's candidates. Scores are cached, since counterfactuals repeat the question."""
 
     def __init__(self, question: Question, reader: TraitReader) -> None:
-        self.question = question
+        self.question, self.catalogue = question, reader.catalogue
         self.items: Sequence[Item] = question.candidates
         self.ids = [item.id for item in self.items]
         self.decided: dict[tuple[object, ...], Decision] = {}
@@ -41,6 +41,17 @@ class CandidateScorer:
         for text in dict.fromkeys(texts):
             found += known[text] if text in known else self._score(text)
         return found
+
+    @cached_property
+    def priors(self) -> list[float]:
+        """The scores that owe nothing to a persona: from popularity and mean rating, if visible."""
+        scale, mean = self.catalogue.scale, self.catalogue.mean_rating
+        totals = [math.log1p(max(item.popularity or 0, 0)) for item in self.items]
+        if scale and mean is not None:
+            span = scale.high - scale.low or 1.0
+            for n, item in enumerate(self.items):
+                totals[n] += 0 if item.rating is None else 2 * (item.rating - mean) / span
+        return totals
 
     def popularity(self, item: Item) -> int | None:
         """How often the item was chosen, if that is shown or the agent knows it by its title."""

@@ -67,6 +67,8 @@ class Arms:
 
     def __init__(self, spec: SimulationSpec, context: RunContext) -> None:
         self._spec, self._context = spec, context
+        tables = (spec.truth, *(arm.table for arm in spec.arms))
+        context.brought |= {(_TABLES, table.key) for table in tables if table}
         self._made: dict[Arm, Recommender] = {}
         self._lock = threading.Lock()
 

@@ -1,6 +1,7 @@
 """Profile versions, their policies and named sets, in SQLite."""
 
 import time
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ...domain import Policy, Profile, from_json
@@ -47,6 +48,20 @@ class StoredProfiles:
         """As it is stored. One from before policies were packed has text for its body."""
         rows = self._db.read("SELECT * FROM policies WHERE id = ?", [policy_id])
         return PackedPolicy(**rows[0]) if rows else None
+
+    def packed_for(
+        self, dataset: str, users: Sequence[str]
+    ) -> tuple[list[PackedProfile], list[PackedPolicy]]:
+        """Every version of the users' profiles, and their policies in the order of storing."""
+        theirs = f"FROM profiles WHERE dataset = ? AND user IN ({', '.join('?' * len(users))})"
+        profiles = self._db.read(
+            f"SELECT {', '.join(PackedProfile._fields)} {theirs}", [dataset, *users]
+        )
+        policies = self._db.read(
+            f"SELECT * FROM policies WHERE profile IN (SELECT id {theirs}) ORDER BY rowid",
+            [dataset, *users],
+        )
+        return [PackedProfile(**row) for row in profiles], [PackedPolicy(**row) for row in policies]
 
     def policy_of(self, profile_id: str, task: str) -> Policy | None:
         rows = self._db.read(

@@ -1,0 +1,80 @@
+"""Workers on a Dask cluster. They need Traitscope installed, and share no disk with the owner."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from ...domain import RunStopped
+from .messages import Briefing, Submit, build
+
+_SECONDS = 15  # to reach the scheduler, and for it to have a worker
+
+
+@contextmanager
+def cluster_workers(address: str, run_id: str, briefing: Briefing) -> Iterator[tuple[Submit, int]]:
+    """A way to submit parcels, and how many threads the cluster has now."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise RunStopped(
+            "A scheduler needs the `cluster` extra: pip install 'traitscope[cluster]'"
+        ) from error
+    try:
+        client = Client(address, timeout=_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise RunStopped(f"Can't reach a Dask scheduler at {address}: {error}") from error
+    call, plugin = _remote_parts(run_id, briefing.plain())
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_SECONDS)
+        except TimeoutError as error:
+            raise RunStopped(f"The Dask scheduler at {address} has no workers.") from error
+        if refusals := [refusal for refusal in client.run(call, "").values() if refusal]:
+            raise RunStopped(min(refusal["stop"] for refusal in refusals))
+        client.register_plugin(plugin)
+        try:
+            submit = partial(client.get_executor(pure=False).submit, call, "work", run_id)
+            yield submit, sum(client.nthreads().values())
+        finally:
+            if client.status == "running":
+                with suppress(OSError):
+                    client.unregister_worker_plugin(plugin.name)
+
+
+def _remote_parts(run_id: str, briefing: dict[str, Any]) -> tuple[Callable[..., Any], Any]:
+    """A function that calls the `worker` module, and a plugin that briefs every worker that joins.
+
+    They are defined in here so that Dask sends their code. The scheduler then needs no Traitscope,
+    and a worker that has another version, or none, can still say so.
+    """
+    from distributed import WorkerPlugin
+
+    ours = build()
+
+    def call(function: str, *arguments: Any) -> Any:
+        import socket
+
+        package = "traitscope.core.workspace.pool"
+        try:
+            theirs = f"Traitscope {import_module(f'{package}.messages').build()}"
+        except ImportError as error:
+            theirs = f"no Traitscope that works on a cluster ({error})"
+        if theirs != f"Traitscope {ours}":
+            return {
+                "stop": f"A worker on {socket.gethostname()} has {theirs}, and this is Traitscope "
+                f"{ours}. Install the same on every worker, restart them, and resume."
+            }
+        return function and getattr(import_module(f"{package}.worker"), function)(*arguments)
+
+    class Briefer(WorkerPlugin):
+        name = f"traitscope-{run_id}"
+
+        def setup(self, worker: Any) -> None:
+            call("brief", run_id, briefing)
+
+        def teardown(self, worker: Any) -> None:
+            call("dismiss", run_id)
+
+    return call, Briefer()

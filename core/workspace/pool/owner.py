@@ -1,0 +1,163 @@
+"""The owner's side: it hands out a run's units, and stores what the workers deliver."""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ...datasets.storage.layout import FILES
+from ...domain import Cancelled, RunStopped, TraitscopeError
+from ...domain.packing import pack
+from ...experiments.evaluation.own_methods import is_function
+from ...llm import Limits
+from ...runs.context import RunContext
+from ...runs.job import Job
+from ...runs.pins import Pins
+from ...runs.pool import Ended
+from ...runs.run import Run
+from ..storage.database import Store
+from ..storage.pins import StoredPins
+from ..storage.profiles import StoredProfiles
+from ..storage.runs import StoredRuns
+from .cluster import cluster_workers
+from .local import cores, local_workers
+from .messages import Briefing, DatasetCopy, Delivery, Parcel, Submit
+
+_SECONDS_A_WORKER = 15  # of work, for it to repay the five or so that starting one takes
+_PARCEL = 4  # units; `swapped` plays the profile of the user before, so neighbours go together
+_AHEAD = 3  # parcels in flight for each worker
+_POLL_SECONDS = 0.2
+
+
+def why_no_workers(run: Run) -> str:
+    """Why the run must stay in the process that owns it, if it must."""
+    if run.paid:
+        return "This run calls a model, so it uses no workers: its cap and its keys stay here."
+    if any(map(is_function, run.settings.code_names)):
+        return "This run uses no workers, since they could not load its Python function."
+    return ""
+
+
+class RunPool:
+    """The `Pool` of a run that this process has claimed."""
+
+    def __init__(
+        self,
+        db: Store,
+        runs: StoredRuns,
+        run: Run,
+        job: Job,
+        context: RunContext,
+        limits: Limits,
+    ) -> None:
+        self._db, self._runs, self._run = db, runs, run
+        self._job, self._context, self._limits = job, context, limits
+        self._profiles = StoredProfiles(db)
+        self._set_names = context.store.set_names(run.dataset)
+
+    def is_wanted(self, seconds: float) -> bool:
+        return bool(self._limits.scheduler) or self._count(seconds) > 1
+
+    def work(
+        self, units: Sequence[str], seconds: float, cancelled: Callable[[], bool]
+    ) -> Generator[Ended, None, None]:
+        with self._workers(units, seconds) as (submit, count):
+            size = max(1, min(_PARCEL, len(units) // (count * _AHEAD)))
+            parcels = (self._parcel(units[at : at + size]) for at in range(0, len(units), size))
+            flying: set[Future[dict[str, Any]]] = set()
+            while True:
+                with _explained():
+                    more = islice(parcels, count * _AHEAD - len(flying))
+                    flying |= {submit(parcel.plain()) for parcel in more}
+                if not flying:
+                    return
+                landed, flying = wait(flying, _POLL_SECONDS, FIRST_COMPLETED)
+                for future in landed:
+                    with _explained():
+                        delivery = future.result()
+                    yield from self._store(Delivery.model_validate(delivery))
+                if cancelled():
+                    raise Cancelled
+
+    def _count(self, seconds: float) -> int:
+        worthwhile = int(seconds / _SECONDS_A_WORKER)
+        return self._limits.workers or (min(cores(), worthwhile) if worthwhile > 1 else 1)
+
+    @contextmanager
+    def _workers(self, units: Sequence[str], seconds: float) -> Iterator[tuple[Submit, int]]:
+        briefing = self._briefing(units)
+        if address := self._limits.scheduler:
+            with cluster_workers(address, self._run.id, briefing) as cluster:
+                yield cluster
+        else:
+            count = min(self._count(seconds), len(units))
+            with local_workers(count, self._run.id, briefing) as submit:
+                yield submit, count
+
+    def _briefing(self, units: Sequence[str]) -> Briefing:
+        run, context, first = self._run, self._context, self._job.units({})
+        pins = StoredPins(self._db).get(run.id) or Pins()
+        earlier = {} if set(first).issuperset(units) else self._runs.lazy_units(run.id)
+        found = ((kind, key, context.documents.get(kind, key)) for kind, key in context.brought)
+        return Briefing(
+            kind=run.kind,
+            spec=run.spec,
+            dataset=self._dataset() if run.dataset else None,
+            pins=replace(pins, users=tuple(context.users), sets={}),
+            set_names=self._set_names,
+            documents=[(kind, key, body) for kind, key, body in found if body is not None],
+            earlier={unit: pack(body) for unit, body in earlier.items()},
+            cache_dir="" if self._limits.scheduler else str(self._db.path.parent / "cache"),
+        )
+
+    def _dataset(self) -> DatasetCopy:
+        dataset = self._context.dataset
+        dataset.item_vectors()  # learnt here, once
+        copy = DatasetCopy(name=dataset.name, description=dataset.description)
+        if self._limits.scheduler:
+            paths = filter(Path.exists, (dataset.folder / name for name in FILES))
+            copy.files = {path.name: path.read_bytes() for path in paths}
+        else:
+            copy.folder = str(dataset.folder)
+        return copy
+
+    def _parcel(self, units: Sequence[str]) -> Parcel:
+        """A unit of a run on a dataset is a user."""
+        dataset, store = self._run.dataset, self._context.store
+        profiles, policies = self._profiles.packed_for(dataset, units)
+        members = [
+            (name, user, profile.id)
+            for name in self._set_names
+            for user in units
+            if (profile := store.member(dataset, name, user))
+        ]
+        return Parcel(units=list(units), profiles=profiles, policies=policies, members=members)
+
+    def _store(self, delivery: Delivery) -> list[Ended]:
+        if delivery.stop:
+            raise RunStopped(delivery.stop)
+        with self._db.write():
+            for name, version in delivery.versions.items():
+                self._context.depends_on(name, version)
+            for kind, key, body in delivery.documents:
+                self._context.documents.keep(kind, key, body)
+            for packed in (*delivery.profiles, *delivery.policies):
+                self._profiles.keep_packed(packed)
+            for unit, result in delivery.units.items():
+                self._runs.keep_unit(self._run.id, unit, result)
+        return [*map(Ended, delivery.units), *map(Ended._make, delivery.failures.items())]
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Executors have many ways of saying that their workers or their scheduler have gone."""
+    try:
+        yield
+    except TraitscopeError:
+        raise
+    except Exception as error:
+        cause = " ".join(f"{type(error).__name__} {error}".split())
+        raise RunStopped(f"The workers were lost ({cause}). What had finished is kept.") from error

@@ -1,0 +1,117 @@
+"""Real workers: this machine's, and a Dask cluster's on loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from core.domain import PACKAGE_DIR
+from core.experiments.evaluation.spec import EvaluationSpec
+from core.llm import Limits
+from core.workspace import Workspace
+from core.workspace.pool import cluster
+
+SETTINGS = {"users": 60, "runs": 1, "tasks": ("ranking",), "methods": ("recent",)}
+SPEC = EvaluationSpec(**SETTINGS)
+# It has no `if __name__` guard, so a pool that imported it would run it again.
+SCRIPT = f"""
+from core import EvaluationSpec, Limits, Workspace
+run = Workspace().run(EvaluationSpec(**{SETTINGS}), "planted", limits=Limits(workers=2))
+print(run.status)
+"""
+
+
+@pytest.fixture(scope="module")
+def alone(tmp_path_factory):
+    home = tmp_path_factory.mktemp("alone")
+    Workspace(home).run(SPEC, "planted", limits=Limits(workers=1))
+    return home
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    """A scheduler's address and its two workers, which share no folder with the owner."""
+    folder = tmp_path_factory.mktemp("cluster")
+    (folder / "traitscope").symlink_to(PACKAGE_DIR)
+    environment = os.environ | {"PYTHONPATH": str(folder), "TRAITSCOPE_HOME": str(folder / "no")}
+    file = folder / "scheduler.json"
+    shared = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with ExitStack() as running:
+
+        def start(*words):
+            command = [sys.executable, "-m", "dask", *words, *shared, "--scheduler-file", str(file)]
+            process = running.enter_context(subprocess.Popen(command, cwd=folder, env=environment))
+            running.callback(process.kill)
+            return process
+
+        start("scheduler", "--port", "0")
+        workers = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        from distributed import Client
+
+        with Client(scheduler_file=str(file), timeout=120) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield json.loads(file.read_text())["address"], workers
+    assert not (folder / "no").exists()
+
+
+def after_units(count, action, workspace, monkeypatch):
+    """Act once, as soon as so many units are stored."""
+    keep, kept = workspace.runs.keep_unit, []
+
+    def keeping(run, unit, body):
+        keep(run, unit, body)
+        kept.append(unit)
+        if len(kept) == count:
+            action(run)
+
+    monkeypatch.setattr(workspace.runs, "keep_unit", keeping)
+
+
+def test_several_workers_store_what_one_does(home, alone, stored, tmp_path):
+    (script := tmp_path / "script.py").write_text(SCRIPT)
+    environment = os.environ | {"PYTHONPATH": str(PACKAGE_DIR)}
+    done = subprocess.run([sys.executable, script], env=environment, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("finished\n", "")
+    assert stored(home) == stored(alone)
+
+
+def test_a_cluster_of_another_version_is_refused_by_name(workspace, dask, monkeypatch):
+    ours = cluster.build()
+    monkeypatch.setattr(cluster, "build", lambda: "9.9")
+    run = workspace.run(SPEC, "planted", limits=Limits(scheduler=dask[0]))
+    assert (run.status, run.done) == ("stopped", 0)
+    assert f"has Traitscope {ours}, and this is Traitscope 9.9" in run.message
+
+
+def test_a_cluster_is_cancelled_resumed_and_loses_a_worker(
+    workspace, alone, stored, dask, monkeypatch
+):
+    limits = Limits(scheduler=dask[0])
+
+    def cancel(run):
+        workspace.runs.cancel(run)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched:
+        after_units(9, cancel, workspace, patched)
+        run = workspace.run(SPEC, "planted", limits=limits)
+    assert (run.status, run.done, run.summary["cohort"]["users"]) == ("cancelled", 8, 8)
+
+    after_units(1, lambda run: dask[1][0].kill(), workspace, monkeypatch)
+    run = workspace.resume(run.id, limits=limits)
+    assert (run.status, run.done, dask[1][0].wait()) == ("finished", 60, -9)
+    assert stored(workspace.home) == stored(alone)
+
+
+def test_a_scheduler_that_is_not_there_stops_the_run(workspace, monkeypatch):
+    monkeypatch.setattr(cluster, "_SECONDS", 0.2)
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
+        run = workspace.run(SPEC, "planted", limits=Limits(scheduler=address))
+    assert run.resumable
+    assert run.message.startswith(f"Can't reach a Dask scheduler at {address}")
