@@ -8,7 +8,7 @@ from pydantic import Field
 from .errors import TraitscopeError, UnknownChoice, choose
 
 EFFORTS = ("none", "low", "medium", "high")
-PROMPT_VERSIONS = (1, 2)
+PROMPT_VERSIONS = (1, 2, 3)
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,7 +54,7 @@ class _File(BaseModel):
     name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")
     based_on: str
     about: str = Field(default="", max_length=500)
-    prompts_version: int = PROMPT_VERSIONS[-1]
+    prompts_version: int = 2  # fixed, since a saved file must keep its meaning
     settings: Json = Field(default_factory=dict)
     prompts: dict[str, str] = Field(default_factory=dict)
     paths: Json = Field(default_factory=dict)
@@ -92,7 +92,7 @@ class NamedMethod:
 
     @property
     def notes(self) -> list[str]:
-        """Which of its edits can have no effect, and where."""
+        """Which of its edits can have no effect, and where, and what else sets it apart."""
         said, prompts = [], [name for name, _ in self.wording.replaced]
         used = parts_of(self.based_on)
         if idle := [n for n in (*prompts, *self.settings, *self.paths) if not _used(n, used)]:
@@ -102,6 +102,12 @@ class NamedMethod:
             said.append(
                 f"The embedded engine reads no prompts, so {self.name}'s edits to "
                 f"{', '.join(prompts)} can't affect it.{same}"
+            )
+        if prompts and self.wording.version != PROMPT_VERSIONS[-1]:
+            said.append(
+                f"{self.name} builds on version {self.wording.version} of the prompts. For a fair "
+                f"comparison, run {self.based_on} on that version too, or set prompts_version = "
+                f"{PROMPT_VERSIONS[-1]}."
             )
         if self.paths and "path" in used:
             said.append(

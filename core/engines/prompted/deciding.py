@@ -38,7 +38,6 @@ _WORDING = {"set": "discrimination", "order": "ranking", "number": "rating"}
 _UNRATED_SCALE = Scale(1, 5)  # for a step that scores candidates in a task without ratings
 _LISTED_RATINGS = 21
 WHY_LENGTH = 300
-_UNLISTED = "An id that is not among the items may get any rating."
 _SHORT_ID = re.compile(r"\bc\d+\b")
 
 
@@ -59,6 +58,7 @@ def decide(asker: Asker, persona: Persona, question: Question, repeat: str) -> D
     tokens = len(shapes) * (150 + 12 * len(items))
     why = sentence(asker.fit(WHY_LENGTH, tokens, least=24))
 
+    # Stored replies may rate ids that were not shown: their schema listed a fixed number.
     possible = padded_ids("c", len(items), SIZE) if asker.revised else list(items)
 
     def read(data: Any) -> list[StepOutput]:
@@ -75,12 +75,8 @@ def decide(asker: Asker, persona: Persona, question: Question, repeat: str) -> D
 
     parts = [_step_schema(shape, items, why) for shape in shapes]
     schema = record(**short_ids("step_", parts)) if steps else parts[0]
-    shared = None
     if any(shape.output == "number" for shape in shapes):
         rating = rating_schema(scale)
-        if asker.revised:
-            padded = record(**dict.fromkeys(possible, rating)) | {"description": _UNLISTED}
-            shared = schema | {"$defs": {"ratings": padded}}
         schema |= {"$defs": {"ratings": record(**dict.fromkeys(items, rating))}}
     values = {
         "task": _WORDING[question.output],
@@ -93,9 +89,7 @@ def decide(asker: Asker, persona: Persona, question: Question, repeat: str) -> D
     try:
         # The question's key holds the run's number, so two runs never share an answer.
         again = f"{repeat} on {question.key}" if repeat else question.key
-        answer = asker.ask(
-            "decide", values, schema, read, tokens=tokens, repeat=again, sent_schema=shared
-        )
+        answer = asker.ask("decide", values, schema, read, tokens=tokens, repeat=again)
     except InvalidReply as error:
         return Decision(invalid=error.reason, calls=error.calls)
     *leading, last = answer.value

@@ -1,4 +1,4 @@
-"""What the second version of the prompts changes, and that the first stays as it was."""
+"""What the later versions of the prompts change, and that the earlier stay as they were."""
 
 import json
 from dataclasses import replace
@@ -8,6 +8,7 @@ import pytest
 from core import EvaluationSpec
 from core.domain import EngineSpec, Event, Item, Persona, RawTrait, UnknownChoice
 from core.engines import make_engine
+from core.engines.prompted.prompts import Prompts, prompts_digest
 from core.profiles.lineage import consolidate
 from core.tasks import TASKS, make_instance
 from tests.doubles.connections import quick_session
@@ -52,13 +53,29 @@ def test_a_compound_trait_splits_and_a_personal_one_is_dropped(server, engine, w
     assert [dropped.id for dropped in merged.dropped] == ["r1.2"]
 
 
-def test_a_decision_is_given_its_tasks_description_and_a_shared_schema(server, engine, small, user):
+def test_a_decision_is_given_its_tasks_description_and_rates_just_what_is_shown(
+    server, engine, small, user
+):
     question = make_instance(small, user, "rating").question
     for count in (1, 3):
         shown = replace(question, candidates=question.candidates[:count])
         assert len(engine.decide(Persona(()), shown).ratings) == count
-    first, second = server.requests
-    assert first.schema == second.schema and TASKS["rating"].description in first.system
+    rated = [seen.schema["$defs"]["ratings"]["required"] for seen in server.requests]
+    assert rated == [["c1"], ["c1", "c2", "c3"]]
+    assert TASKS["rating"].description in server.requests[0].system
+
+
+def test_a_reply_that_rates_ids_beyond_those_shown_is_still_read(server, engine, small, user):
+    question = make_instance(small, user, "rating").question
+    server.script.append(Say(json.dumps({"why": "So.", "ratings": {"c1": 2, "c10": 5}})))
+    decision = engine.decide(Persona(()), replace(question, candidates=question.candidates[:1]))
+    assert list(decision.ratings.values()) == [2]
+
+
+def test_the_third_version_rules_out_hints_and_what_only_a_review_shows(server, engine):
+    assert "what only trying an item reveals" in asked(server, engine, events([0], review=REVIEW))
+    assert "Do not hint at such a fact" in server.requests[-1].system
+    assert prompts_digest(Prompts(2)) == "07e1317838d4b25ccefc"  # stored profiles' keys hold it
 
 
 def test_the_first_version_is_asked_for_by_its_number(server, engine, small, window):
@@ -76,4 +93,4 @@ def test_a_connection_from_before_the_versions_keeps_the_first(workspace):
     with workspace.db.write() as db:
         db.execute("INSERT INTO engines VALUES (?, ?)", ["openai:a", '{"name": "openai:a"}'])
     workspace.engines.add(EngineSpec("openai:b"))
-    assert [spec.prompts for spec in workspace.engines.list()] == [1, 2]
+    assert [spec.prompts for spec in workspace.engines.list()] == [1, 3]
