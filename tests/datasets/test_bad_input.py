@@ -46,9 +46,8 @@ REFUSED = {
     "escaping zip": (lambda: zipped({"../log.csv": CLEAN}), "outside the archive"),
     "zip bomb": (lambda: zipped({"log.csv": "user,item\n" + "u,a\n" * 9_000_000}), "expands"),
     "far-off cell": (far_cell, "XFD1048576"),
-    "endless line": (lambda: "user,item\nu," + "a" * 9_000_000, "line longer"),
     "endless id": (lambda: "user,item\nu," + "a" * 300, "limit is 256"),
-    "deep JSON": (lambda: "[" * 100_000, "nested too deeply"),
+    "deep JSON": (lambda: "[" * 100_000 + "]" * 100_000, "no records"),
     "a matrix": (lambda: ",".join(f"i{n}" for n in range(3000)) + "\n", "3,000 columns"),
     "unquoted commas": (lambda: "user,item,rating\nu,a,4,5\nu,b,3,5\nu,c,3\n", "Most rows"),
     "words for ratings": (lambda: "user,item,rating\nu,a,PG\nu,b,R\n", "rating=none"),
@@ -70,6 +69,12 @@ def test_a_gzip_bomb_is_stopped_as_it_expands(load, monkeypatch):
     monkeypatch.setattr(limits, "EXPANSION_GRACE", 10_000)
     with pytest.raises(TraitscopeError, match="expands"):
         load(gzip.compress(b"user,item\n" + b"u,a\n" * 200_000))
+
+
+def test_a_line_past_the_limit(load, monkeypatch):
+    monkeypatch.setattr(limits, "WHOLE_FILE_BYTES", 1_500_000)
+    with pytest.raises(TraitscopeError, match="more than the limit"):
+        load("user,item\nu," + "a" * 3_000_000)
 
 
 def test_a_log_past_the_limit_of_events(load, monkeypatch):

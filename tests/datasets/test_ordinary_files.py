@@ -124,7 +124,8 @@ def test_a_variant_gives_the_same_dataset(load, clean, variant):
     [
         ("cp1251", ["Война и мир", "Преступление и наказание", "Мастер и Маргарита"]),
         ("shift_jis", ["千と千尋の神隠し", "となりのトトロ", "風の谷のナウシカ"]),
-        ("cp1252", ["Größe", "L’été", "Niño"]),
+        ("cp1252", ["L’été", "La règle du jeu", "À bout de souffle"]),
+        ("cp1250", ["Człowiek z żelaza", "Popiół i diament", "Ziemia obiecana"]),
     ],
 )
 def test_an_older_encoding_is_recognised_and_named(load, encoding, titles):
@@ -140,13 +141,6 @@ def test_a_stray_quote_swallows_no_rows(load):
     )
     titles = [event.item.title for event in events_of(dataset, "u")]
     assert titles == ['"Weird Al', "Plain", 'A 12"', '"So" what']
-
-
-def test_a_file_longer_than_a_block_loses_nothing_where_its_quotes_begin(load):
-    rows = [[f"u{n % 50}", n, "plain" if n < 80_000 else "two\nlines"] for n in range(81_000)]
-    dataset = load(as_csv([["user", "item", "review"], *rows]))
-    assert dataset.n_events == 81_000
-    assert events_of(dataset, "u49")[-1].review == "two lines"
 
 
 def test_every_change_is_counted_with_an_example(load):

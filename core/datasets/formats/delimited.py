@@ -1,226 +1,132 @@
-"""CSV and its kin: any separator, with title rows, ragged rows and stray quotes."""
+"""CSV and its kin. We find the separator and the header, and DuckDB reads the rows."""
 
 import csv
-import io
 import re
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from statistics import mode
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv as arrow_csv
 
 from ...domain import TraitscopeError
-from ..report import ImportReport, Tally
+from ..report import Tally
 from . import limits
-from .decoding import line_too_long, text_blocks
+from .decoding import text_blocks
 from .files import SourceFile, truncated
-from .table import (
-    BATCH_ROWS,
-    HEAD_ROWS,
-    HEADER_ROWS,
-    Batch,
-    Hints,
-    Table,
-    batch_of,
-    column_names,
-    find_header,
-    known_names,
-)
+from .parser import parsing
+from .table import HEADER_ROWS, Batch, Hints, Table, find_header, known_names
 
-_SEPARATORS = ("::", "\t", ";", "|", ",", " ")
-_UNIT = "\x1f"  # stands in for `::`, as the parsers take one character
-_DECLARED = re.compile(r'"?sep=(.)"?\n')
-_ASIDE = re.compile(r"\s*(#|```|\x1a|\(?\d+ rows|(grand )?totals?\b|end of\b)", re.I)
-_RULE = re.compile(r"\W*---\W*")  # under the header of a Markdown or SQL table
-_LONGEST_RECORD = 2_000  # lines
-
-csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+_ASIDE = re.compile(r"\s*($|#|```|\x1a|\(?\d+ rows|(grand )?totals?\b|end of\b)", re.I)
+# Padding needs a serial scan, which must not be the only one: it overlooks a last, unclosed quote.
+_READ = """FROM read_csv($1, columns=$2, sep=$3, quote=$4, escape=$5, null_padding=$6,
+    parallel=NOT $6, max_line_size=$7, rejects_line_size_limit=$7, buffer_size=$7,
+    auto_detect=false, header=false, store_rejects=true)"""
+_REJECTS = """SELECT line, max(error_type::TEXT), trim(first(csv_line), chr(10))
+    FROM reject_errors GROUP BY line ORDER BY line"""
+_SHORT, _LONG, _QUOTE = "MISSING COLUMNS", "TOO MANY COLUMNS", "UNQUOTED VALUE"
+csv.field_size_limit(max(csv.field_size_limit(), limits.WHOLE_FILE_BYTES))
 
 
 class Delimited(Table):
     """`columns` names the columns of a format that is known to have no header."""
 
     def __init__(self, file: SourceFile, hints: Hints, columns: Sequence[str] = ()) -> None:
-        self._file, self._encoding = file, hints.encoding
-        start = next(
-            text_blocks(file, hints.encoding, Tally(ImportReport(), "events", file.name)), b""
-        )
-        lines = list(islice(_lines(file.name, [start]), 5 * HEADER_ROWS))
-        if not any(line.strip() for line in lines):
+        self._file, self._encoding, self._skip, self._header = file, hints.encoding, 0, ""
+        lines = next(text_blocks(file, hints.encoding), "").split("\n")[: 5 * HEADER_ROWS]
+        if not any(map(str.strip, lines)):
             raise TraitscopeError(f"{file.name} is empty.")
-        declared = _DECLARED.fullmatch(lines[0])
-        self._separator = hints.separator or (declared[1] if declared else _guess(lines, hints))
-        self._skip = 0
+        self._separator = hints.separator or _separator(lines, hints)
         if not columns:
-            records = list(_records(_unified(lines, self._separator), self._separator, 0))
-            top, self.headed = find_header([row for row, _ in records], hints)
-            header = records[top][0]
-            self._skip = sum(len(used) for _, used in records[: top + self.headed])
-            below = records[top + 1][1] if self.headed and top + 1 < len(records) else [""]
-            self._skip += bool(_RULE.fullmatch(below[0]))
-            if self.headed and _has_row_names(header, [row for row, _ in records[top + 1 : -1]]):
-                header = ["", *header]
-            columns = column_names(header, self.headed)
+            rows, ends = zip(*_split(lines, self._separator), strict=True)
+            top, self.headed, columns = find_header(rows, hints)
+            self._skip = (0, *ends)[top + self.headed]
+            self._header = lines[self._skip - 1] if self.headed else ""
+            self.ragged = not self.headed and len(set(map(len, filter(None, rows[top:])))) > 1
         super().__init__(file.name, columns, file)
 
     def batches(self, wanted: Sequence[str], tally: Tally) -> Iterator[Batch]:
-        places = {name: self.columns.index(name) for name in wanted}
-        blocks = text_blocks(self._file, self._encoding, tally)
-        if self._separator == "::":
-            blocks = (block.replace(b"::", _UNIT.encode()) for block in blocks)
-        first = next(blocks).split(b"\n", self._skip)[self._skip :]
-        line = self._skip
-        for block in chain(first, blocks):
-            batch = self._plain(block, places)
-            if batch is None:
-                yield from self._carefully(chain([block], blocks), line, places, tally)
-                return
-            line += block.count(b"\n")
-            yield batch
+        before = self._skip
+        for block in self._blocks(tally):
+            cells = self._cells(block, before, tally)
+            before += block.count("\n")
+            yield {n: cells[self.columns.index(n)].combine_chunks().fill_null("") for n in wanted}
 
-    def _plain(self, block: bytes, places: dict[str, int]) -> Batch | None:
-        """The quick way, for a block with no quotes and no irregular row."""
-        if b'"' in block or self._separator == " " or block.startswith(b"#") or b"\n#" in block:
-            return None
-        try:
-            table = arrow_csv.read_csv(
-                pa.BufferReader(block),
-                arrow_csv.ReadOptions(column_names=self.columns, block_size=len(block) + 1),
-                arrow_csv.ParseOptions(
-                    delimiter=_single(self._separator), ignore_empty_lines=False
-                ),
-                arrow_csv.ConvertOptions(
-                    column_types=dict.fromkeys(places, pa.string()), include_columns=list(places)
-                ),
-            )
-        except (pa.ArrowInvalid, ValueError):
-            return None
-        batch = {name: table[name].combine_chunks() for name in places}
-        name = next(iter(places))
-        return None if self.headed and pc.index(batch[name], name).as_py() >= 0 else batch
+    def fields(self, tally: Tally) -> Iterator[pa.Array]:
+        for block in self._blocks(tally):
+            rows = _split(block.split("\n"), self._separator)
+            yield pa.array([row for row, _ in rows if row], pa.list_(pa.string()))
 
-    def _carefully(
-        self, blocks: Iterable[bytes], line: int, places: dict[str, int], tally: Tally
-    ) -> Iterator[Batch]:
-        width, size = len(self.columns), HEAD_ROWS
-        rows: list[list[str]] = []
-        ragged = False
-        for row, used in _records(_lines(self.name, blocks), self._separator, width, tally):
-            at, line = line + 1, line + len(used)
-            if len(row) == width and self.headed and row[0].strip() == self.columns[0]:
-                if column_names(row, True) == self.columns:
-                    tally.count("dropped", "the header again", 1, f"line {at}")
-                    continue
-            elif len(row) > width and any(cell.strip() for cell in row[width:]):
-                tally.unreadable("more cells than the table has columns", f"line {at}")
-                continue
-            elif len(row) < width and (not used[0].strip() or _ASIDE.match(used[0])):
-                row = [""] * width
-            elif len(row) < width:
-                if not used[-1].endswith("\n") and not ragged:
-                    sign = f"its last line ({at}) has {len(row)} of {width} cells and no line end"
-                    raise truncated(self.name, sign)
-                ragged = True
-                if len(row) > 1:
-                    tally.count("repaired", "too few cells; the rest are empty", 1, f"line {at}")
-                row += [""] * (width - len(row))
-            rows.append(row)
-            if len(rows) == size:
-                yield batch_of(rows, places)
-                rows, size = [], BATCH_ROWS
-        yield batch_of(rows, places)
+    def _blocks(self, tally: Tally) -> Iterator[str]:
+        for number, block in enumerate(text_blocks(self._file, self._encoding, tally)):
+            block = block if number else "".join(block.split("\n", self._skip)[self._skip :])
+            if self._header and self._header in block:
+                block, again = re.subn(f"(?m)^\ufeff?{re.escape(self._header)}$", "", block)
+                tally.count("dropped", "the header again", again)
+            yield "\n".join(_evened(block.split("\n"))) if self._separator == " " else block
+
+    def _cells(self, block: str, before: int, tally: Tally) -> list[pa.ChunkedArray]:
+        quotes = "" if self._separator == "::" else '""'  # the quote, and what escapes it
+        cells, rejects = self._read(block, quotes)
+        _, kind, text = rejects[-1] if rejects else (0, "", "")
+        stops = text.count('"') % 2 if kind == _QUOTE else kind == _SHORT and len(rejects) == 1
+        if stops and block.rpartition("\n")[2] == text and not _ASIDE.match(text):
+            raise truncated(self.name, "its last row stops short, with no line end")
+        if strays := any(kind == _QUOTE for _, kind, _ in rejects):
+            tried = {other: self._read(block, other) for other in (quotes, '"\\', "")}
+            quotes = min(tried, key=lambda q: sum(r[2].count("\n") + 1 for r in tried[q][1]))
+            cells, rejects = tried[quotes]
+        asides = {text for _, kind, text in rejects if kind != _QUOTE and _ASIDE.match(text)}
+        if any(kind == _SHORT and text not in asides for _, kind, text in rejects):
+            kept = "\n".join(line for line in block.split("\n") if line not in asides)
+            cells, _ = self._read(kept, quotes, padded=True)
+        for row, kind, text in rejects:
+            where = f"line {before + row}"
+            if text in asides:
+                tally.count("dropped", "a note or a total", bool(text.strip()), where)
+            elif kind == _SHORT:
+                tally.count("repaired", "too few cells; the rest are empty", 1, where)
+            elif kind == _LONG:
+                tally.unreadable("more cells than the table has columns", where)
+            else:
+                for _ in text.split("\n"):
+                    tally.unreadable("a stray quote in it, or before it", where)
+        bare = strays and not quotes
+        return [pc.replace_substring_regex(c, '^"(.*)"$', r"\1") if bare else c for c in cells]
+
+    def _read(self, block: str, quotes: str, padded: bool = False) -> tuple[pa.Table, list[Any]]:
+        columns = {f"c{n}": "TEXT" for n in range(len(self.columns))}
+        values = [columns, self._separator, quotes[:1], quotes[1:], padded, 4 * len(block) + 100]
+        with parsing(block) as (sql, name):
+            table = sql.sql(_READ, params=[name, *values]).to_arrow_table()
+            return table, sql.sql(_REJECTS).fetchall()
 
 
-def _single(separator: str) -> str:
-    return _UNIT if separator == "::" else separator
+def _evened(lines: list[str]) -> list[str]:
+    return [" ".join(line.split()) for line in lines]
 
 
-def _unified(lines: list[str], separator: str) -> list[str]:
-    return [line.replace("::", _UNIT) for line in lines] if separator == "::" else lines
+def _split(lines: list[str], separator: str) -> list[tuple[list[str], int]]:
+    """Rows of any width, each with the number of its last line."""
+    if separator == "::":
+        return [(line.split("::") if line else [], n) for n, line in enumerate(lines, 1)]
+    lines = _evened(lines) if separator == " " else lines
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    return [(row, reader.line_num) for row in reader]
 
 
-def _lines(name: str, blocks: Iterable[bytes]) -> Iterator[str]:
-    for block in blocks:
-        for line in io.StringIO(block.decode(), newline="\n"):
-            if len(line) >= limits.LINE_BYTES:
-                raise line_too_long(name)
-            yield line
+def _separator(lines: list[str], hints: Hints) -> str:
+    """The one that is declared, or shows the most known names, or gives the most regular rows."""
 
-
-def _records(
-    lines: Iterable[str], separator: str, width: int, tally: Tally | None = None
-) -> Iterator[tuple[list[str], list[str]]]:
-    """Each row with the lines it took. A stray quote spoils no row but its own."""
-    separator, source = _single(separator), iter(lines)
-    again: deque[str] = deque()
-
-    def continuing(used: list[str]) -> Iterator[str]:
-        yield used[0]
-        while len(used) < _LONGEST_RECORD and (
-            more := again.popleft() if again else next(source, "")
-        ):
-            used.append(more)
-            yield more
-
-    while line := again.popleft() if again else next(source, ""):
-        used = [line]
-        if '"' not in line or separator == _UNIT:
-            yield line.split() if separator == " " else line.rstrip("\n").split(separator), used
-            continue
-        try:
-            reader = csv.reader(
-                continuing(used), delimiter=separator, skipinitialspace=True, strict=True
-            )
-            row = next(reader)
-        except csv.Error as error:
-            if tally and "end of data" in str(error) and _is_cut(used, separator, width):
-                raise truncated(tally.source, "it ends inside a quoted text") from error
-            row = []
-        # Lines that are each a whole row were joined by two stray quotes, not by one text.
-        joined = len(used) > 1 and all(part.count(separator) == width - 1 for part in used)
-        if not row or joined:
-            again.extendleft(reversed(used[1:]))
-            row, used = _leniently(line, separator, width), [line]
-            if tally and len(row) == width and line.count('"') % 2:
-                tally.count("repaired", "a quote that is never closed, kept as text", 1)
-        yield row, used
-
-
-def _is_cut(used: list[str], separator: str, width: int) -> bool:
-    whole_rows = len(used) > 1 and used[1].count(separator) >= width - 1
-    return not used[-1].endswith("\n") and not whole_rows
-
-
-def _leniently(line: str, separator: str, width: int) -> list[str]:
-    line = line.rstrip("\n")
-    cells = [cell.strip() for cell in line.split(separator)]
-    if len(cells) == width:
-        quoted = (len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in cells)
-        return [c[1:-1].replace('\\"', '"') if q else c for c, q in zip(cells, quoted, strict=True)]
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True, escapechar="\\"))
-
-
-def _guess(lines: list[str], hints: Hints) -> str:
-    """The separator that shows the most known names, or else gives the most regular rows."""
-
-    def merit(separator: str) -> tuple[int, bool, float]:
-        rows = [row for row, _ in _records(_unified(lines, separator), separator, 0) if any(row)]
-        width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+    def merit(separator: str) -> tuple[int, float]:
+        rows = [row for row, _ in _split(lines, separator) if any(row)] or [[]]
+        width = mode(len(row) for row in reversed(rows))
         headers = (row for row in rows[:HEADER_ROWS] if separator != " " or len(row) == width)
         known = max((known_names(row, hints) for row in headers), default=0)
-        regular = round(count / len(rows), 1) if width > 1 else 0.0
-        return known if known > 1 else 0, regular > 0.6 and separator != " ", regular
+        regular = round(sum(len(row) == width for row in rows) / len(rows), 1) + 0.1
+        return known * (known > 1), regular * (width > 1)
 
-    merits = {separator: merit(separator) for separator in _SEPARATORS}
-    if any(known or regular for known, regular, _ in map(merits.__getitem__, _SEPARATORS[:-1])):
-        del merits[" "]
-    best = max(merits, key=merits.__getitem__)
-    return best if any(merits[best]) else ","
-
-
-def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
-    """R writes a name before each row, and nothing above it."""
-    longer = all(len(row) == len(header) + 1 for row in rows) and any(row[-1] for row in rows)
-    return longer and [row[0] for row in rows] == [str(n + 1) for n in range(len(rows))]
+    if declared := re.fullmatch(r'"?sep=(.)"?', lines[0]):
+        return declared[1]
+    best = max(("::", "\t", ";", "|", ","), key=merit)
+    return best if any(merit(best)) else " " if any(merit(" ")) else ","

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, AnyStr
 
 from ...domain import TraitscopeError
 from . import limits
@@ -19,7 +19,7 @@ from . import limits
 _GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _ESCAPES = re.compile(r"^[/\\]|^[A-Za-z]:|(^|[/\\])\.\.([/\\]|$)")
-_FIRST_BLOCK, _BLOCK = 1 << 20, 16 << 20
+FIRST_BLOCK, BLOCK = 1 << 20, 16 << 20
 _FOLDER_DEPTH = 3
 
 
@@ -37,6 +37,7 @@ class SourceFile:
     chosen: bool = True
     path: Path | None = None
     share_read: float = 0.0
+    encoding: str | None = None  # once detected; empty if it is not text
 
     @property
     def plain_name(self) -> str:
@@ -45,16 +46,18 @@ class SourceFile:
 
     def blocks(self) -> Iterator[bytes]:
         """The content, decompressed, in pieces. The first is small, for a quick look."""
+        return self.read(lambda s: iter(lambda: s.read(BLOCK if s.tell() else FIRST_BLOCK), b""))
+
+    def read(self, pieces: Callable[[IO[bytes]], Iterator[AnyStr]]) -> Iterator[AnyStr]:
+        """The content, decompressed, as `pieces` cuts it."""
         try:
             with ExitStack() as stack:
                 raw = stream = self.opener(stack)
                 if raw.read(2) == _GZIP:
                     stream = stack.enter_context(gzip.GzipFile(fileobj=raw))  # type: ignore[arg-type]
                 raw.seek(0)
-                total = 0
-                while block := stream.read(_BLOCK if total else _FIRST_BLOCK):
-                    total += len(block)
-                    check_expansion(self.name, total, raw.tell())
+                for block in pieces(stream):
+                    check_expansion(self.name, stream.tell(), raw.tell())
                     self.share_read = raw.tell() / max(self.size, 1)
                     yield block
         except EOFError as error:
@@ -115,6 +118,15 @@ def from_path(path: Path) -> list[SourceFile]:
     if not path.is_file():
         raise TraitscopeError(f"{path} is not a regular file. Save its content to a file first.")
     return _unpacked(_on_disk(path, path.name, chosen=True))
+
+
+def single_file(path: Path) -> SourceFile:
+    """A small file as it is, even a pipe."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise TraitscopeError(f"Can't read {path}: {error.strerror}.") from error
+    return SourceFile(path.name, len(content), lambda _: io.BytesIO(content))
 
 
 def _on_disk(path: Path, name: str, *, chosen: bool) -> SourceFile:

@@ -1,29 +1,26 @@
-"""JSON Lines, a JSON array, or lines of Python literals (parsed, never evaluated)."""
+"""JSON Lines, a JSON document, or lines of Python literals (parsed, never evaluated)."""
 
 import ast
 import json
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from itertools import chain, count, islice
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from ...domain import TraitscopeError
-from ..report import ImportReport, Tally
-from . import limits
-from .decoding import line_too_long, text_blocks
-from .files import SourceFile, gathered, truncated
-from .prefetch import mapped_ahead
-from .table import BATCH_ROWS, HEAD_ROWS, Batch, Hints, Table, key
+from ..report import Tally
+from .decoding import detected, text_blocks, whole_text
+from .files import SourceFile, truncated
+from .parser import parsing
+from .table import HEAD_ROWS, Batch, Hints, Table, key
 
 _ASIDE = re.compile(r"\s*($|#|//|```|[\[\]],?\s*$)")
-_LONGEST_LITERAL = 1_000_000
-_NESTED_COLUMNS = 200
-_BETWEEN = re.compile(r"[\s,]*")
+_READ = """SELECT {} FROM read_json($1, columns=$2, ignore_errors=$3, records=true,
+    format='newline_delimited', case_insensitive_keys=true, hive_partitioning=false)"""
+_VALUES = "SELECT json(json) FROM read_json_objects($1, format='auto', maximum_object_size=$2)"
 
 
 class JsonLines(Table):
@@ -31,172 +28,122 @@ class JsonLines(Table):
 
     def __init__(self, file: SourceFile, hints: Hints) -> None:
         self._file, self._encoding = file, hints.encoding
-        blocks = text_blocks(file, hints.encoding, Tally(ImportReport(), "events", file.name))
-        start = next(blocks, b"")
-        lines = [line for line in start.decode().split("\n")[:HEAD_ROWS] if not _ASIDE.match(line)]
-        records = [record for record in map(_record, lines) if record is not None]
-        self._document: list[Any] | None = None
-        if len(records) * 2 < len(lines) or (len(lines) == 1 and _wrapped(records[0])):
-            self._document = _document(file.name, gathered(file.name, chain([start], blocks)))
-            records = [record for record in self._document[:HEAD_ROWS] if isinstance(record, dict)]
-        else:
-            records += [r for block in chain([start], islice(blocks, 2)) for r in _spread(block)]
-        if not any(records):
+        lines = "".join(islice(text_blocks(file, hints.encoding), 3)).split("\n")
+        first = [_record(line) for line in lines[:HEAD_ROWS] if not _ASIDE.match(line)]
+        self._document: list[str] = []
+        if first.count(None) * 2 > len(first) or (len(first) == 1 and _wrapped(first[0])):
+            self._document = lines = _document(file.name, whole_text(file, hints.encoding))
+            first = [_record(line) for line in lines[:HEAD_ROWS]]
+        spread = map(_record, lines[:: len(lines) // 600 + 1])  # the first may lack a key
+        if not (records := [record for record in (*first, *spread) if record]):
             raise TraitscopeError(f"{file.name} has no records: it should hold JSON objects.")
-        self._paths = _paths(records)
+        self._paths, self._line_bytes = _paths(records), sum(map(len, lines)) / len(lines) + 1
         super().__init__(file.name, list(self._paths), file)
 
     def expect(self, *names: str) -> None:
         """Add columns that a known format may have, even if its first records lack them."""
-        for name in names:
-            if not self.column(name):
-                self._paths[name] = [_pointer(*name.split(".", 1))]
-                self.columns.append(name)
+        for name in (name for name in names if not self.column(name)):
+            self._paths[name] = [name.partition(".")[::2]]
+            self.columns.append(name)
 
     def batches(self, wanted: Sequence[str], tally: Tally) -> Iterator[Batch]:
         import duckdb
 
-        paths = [path for name in wanted for path in self._paths[name]]
-        places = count(1)
-        columns = [
-            f"coalesce({', '.join(f'cells[{next(places)}]' for _ in self._paths[name])}, '')"
-            for name in wanted
-        ]
-        query = f"""SELECT cells IS NULL, {", ".join(columns)}
-            FROM (SELECT try(json_extract_string(line, $1)) AS cells FROM lines)"""
-        with duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False}) as sql:
+        file, done, before, rejected = self._file, 0, 0, (duckdb.Error, OSError)
+        plain = (self._encoding or detected(file)) in ("utf-8", "ascii") and not self._document
+        if plain and file.path and file.path.suffix != ".gz":
+            with suppress(*rejected):  # then it is read on in blocks, which can be mended
+                for rows in self._read(file.path, wanted):
+                    done += len(rows)
+                    file.share_read = min(done * self._line_bytes / file.size, 1)
+                    yield dict(zip(wanted, rows.columns, strict=True))
+                return
+        document = ["\n".join([*self._document, ""])] * bool(self._document)
+        for block in document or text_blocks(file, self._encoding, tally):
+            try:
+                read = list(self._read(block, wanted))
+            except rejected:
+                read = list(self._read(self._as_json(block, before, tally), wanted, mended=True))
+            before += block.count("\n")
+            for rows in read:
+                yield dict(zip(wanted, rows[done:].columns, strict=True))
+                done = max(done - len(rows), 0)
 
-            def extract(lines: pa.Array) -> list[pa.Array]:
-                """Which lines are not JSON, and then the wanted columns."""
-                with sql.cursor() as cursor:
-                    cursor.register("lines", pa.table({"line": lines}))
-                    table = cursor.sql(query, params=[paths]).to_arrow_table()
-                return [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table]
+    def _read(
+        self, source: str | Path, wanted: Sequence[str], mended: bool = False
+    ) -> Iterator[Any]:
+        keys = list({outer.lower(): outer for n in wanted for outer, _ in self._paths[n]}.items())
+        values: list[Any] = [{outer: "TEXT" for _, outer in keys}, mended]
 
-            def parse(block: bytes) -> tuple[pa.Array, list[pa.Array], bool]:
-                lines = _lines(block)
-                if pc.max(pc.binary_length(lines)).as_py() > limits.LINE_BYTES:
-                    raise line_too_long(self.name)
-                return lines, extract(lines), block.endswith(b"\n")
+        def cell(outer: str, inner: str) -> str:
+            column = f"#{[lower for lower, _ in keys].index(outer.lower()) + 1}"
+            values.extend(["/" + inner.replace("~", "~0").replace("/", "~1")] * bool(inner))
+            return f"try(json_extract_string({column}, ${len(values) + 1}))" if inner else column
 
-            before = 0
-            for lines, (failed, *values), ended in mapped_ahead(parse, self._blocks(tally)):
-                if failed.true_count:
-                    failed, *values = extract(self._mended(lines, failed, before, ended, tally))
-                    values = [column.filter(pc.invert(failed)) for column in values]
-                before += len(lines)
-                yield dict(zip(wanted, values, strict=True))
+        cells = (", ".join(cell(*path) for path in self._paths[name]) for name in wanted)
+        query = _READ.format(", ".join(f"coalesce({spellings}, '')" for spellings in cells))
+        with parsing(source) as (sql, name):
+            sql.execute("SET streaming_buffer_size = '32MB'")  # parsed while the last batch is used
+            yield from sql.sql(query, params=[name, *values]).to_arrow_reader(30_000)
 
-    def _blocks(self, tally: Tally) -> Iterator[bytes]:
-        if self._document is None:
-            yield from text_blocks(self._file, self._encoding, tally)
-            return
-        for start in range(0, len(self._document), BATCH_ROWS):
-            records = self._document[start : start + BATCH_ROWS]
-            yield "".join(f"{json.dumps(record)}\n" for record in records).encode()
-
-    def _mended(
-        self, lines: pa.Array, failed: pa.Array, before: int, ended: bool, tally: Tally
-    ) -> pa.Array:
-        """The lines, with each that is not JSON either rewritten or reported and left out."""
-        mended: list[str | None] = []
-        for at in pc.indices_nonzero(failed).to_pylist():
-            line, where = lines[at].as_py(), f"line {before + at + 1}"
-            if (record := _record(line)) is not None:
-                text = json.dumps(record, default=str, skipkeys=True, ensure_ascii=False)
-                mended.append(text.encode(errors="replace").decode())
-                continue
-            mended.append(None)
-            if _ASIDE.match(line):
-                continue
-            if not ended and at == len(lines) - 1:
-                raise truncated(self.name, f"its last record ({where}) stops short")
-            tally.unreadable("something other than a JSON object", where)
-        return pc.replace_with_mask(lines, failed, pa.array(mended, pa.string()))
-
-
-def _spread(block: bytes) -> Iterator[dict[str, Any]]:
-    """A few records from all over a block, as a key may be missing from the first ones."""
-    lines = _lines(block)
-    for at in range(0, len(lines), len(lines) // 200 + 1):
-        if record := _record(lines[at].as_py()):
-            yield record
-
-
-def _lines(block: bytes) -> pa.Array:
-    """The block's lines, without a copy."""
-    ends = np.flatnonzero(np.frombuffer(block, np.uint8)[:-1] == ord("\n")) + 1
-    offsets = np.concatenate([[0], ends, [len(block)]]).astype(np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(block)]
-    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+    def _as_json(self, block: str, before: int, tally: Tally) -> str:
+        """A block that DuckDB rejects, with literals rewritten and other lines left out."""
+        records = list(map(_record, lines := block.split("\n")))
+        for number, (line, record) in enumerate(zip(lines, records, strict=True), before + 1):
+            if record is None and not _ASIDE.match(line):
+                if number == before + len(lines):
+                    raise truncated(self.name, f"its last record (line {number}) stops short")
+                tally.unreadable("something other than a JSON object", f"line {number}")
+        return "\n".join(_line(record) for record in records if record is not None)
 
 
 def literal(text: str) -> Any:
     """The value of JSON or of a Python literal, or None."""
-    try:
+    with suppress(ValueError, RecursionError):
         return json.loads(text, strict=False)
-    except (ValueError, RecursionError):
-        if len(text) > _LONGEST_LITERAL:
-            return None
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, OverflowError):
-        return None
+    faults = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, OverflowError)
+    with suppress(*faults), warnings.catch_warnings(action="ignore"):
+        return ast.literal_eval(text) if len(text) < 1_000_000 else None
 
 
 def _record(line: str) -> dict[str, Any] | None:
-    line = line.strip().lstrip("\ufeff\x1e").removesuffix(",")
-    value = literal(line) if line.startswith("{") else None
-    if value is None and re.search(r",\s*}$", line):
-        value = literal(re.sub(r",\s*}$", "}", line))
+    line = re.sub(r",\s*}$", "}", line.strip().lstrip("\ufeff\x1e").removesuffix(","))
+    value = literal(line) if line.startswith("{") else {} if line == "null" else None
     return value if isinstance(value, dict) else None
 
 
-def _wrapped(value: Any) -> list[Any]:
-    """The records of `{"data": [...]}`."""
-    lists = [v for v in value.values() if v and isinstance(v, list) and isinstance(v[0], dict)]
-    return max(lists, key=len) if lists and len(value) - len(lists) < 4 else []
+def _line(record: Any) -> str:
+    return json.dumps(record, default=str, skipkeys=True, ensure_ascii=False)
 
 
-def _document(name: str, content: bytes) -> list[Any]:
-    text = re.sub(r"(?m)^```.*$", "", content.decode()).rstrip()
-    values, at, decoder = [], 0, json.JSONDecoder(strict=False)
+def _wrapped(record: dict[str, Any] | None) -> list[str]:
+    """The records of `{"data": [...]}`, as lines."""
+    values = (record or {}).values()
+    lists = [v for v in values if v and isinstance(v, list) and isinstance(v[0], dict)]
+    return [_line(r) for r in max(lists, key=len, default=[]) if len(values) - len(lists) < 4]
+
+
+def _document(name: str, text: str) -> list[str]:
+    """The records of an array, or of objects that span lines, as lines."""
+    import duckdb
+
+    text = re.sub(r"(?m)^```.*$", "", text).strip()
+    if text[:1] + text[-1:] not in ("[]", "{}"):
+        raise truncated(name, "its JSON stops short")
     try:
-        while (at := _BETWEEN.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-            value, at = decoder.raw_decode(text, at)
-            values.append(value)
-    except json.JSONDecodeError as error:
-        if error.pos >= len(text) - 1 or error.msg.startswith("Unterminated"):
-            raise truncated(name, f"its JSON stops short at line {error.lineno}") from error
-        cause = f"{error.msg} at line {error.lineno}"
+        with parsing(text) as (sql, at):
+            lines = [row[0] for row in sql.execute(_VALUES, [at, len(text.encode())]).fetchall()]
+    except duckdb.InvalidInputException as error:
+        cause = str(error).rpartition(f'{at}"')[2].strip(", ").split(". ")[0]
         raise TraitscopeError(f"{name} is not valid JSON: {cause}.") from error
-    except (ValueError, RecursionError) as error:
-        raise TraitscopeError(f"{name} is nested too deeply, or has an endless number.") from error
-    if len(values) == 1 and isinstance(values[0], list):
-        return values[0]
-    return (len(values) == 1 and isinstance(values[0], dict) and _wrapped(values[0])) or values
+    return (len(lines) == 1 and _wrapped(_record(lines[0]))) or lines
 
 
-def _paths(records: list[dict[str, Any]]) -> dict[str, list[str]]:
-    """For each column, a JSON pointer to every spelling of its key."""
-    outer: dict[tuple[str, ...], None] = {}
-    inner: dict[tuple[str, ...], None] = {}
-    for record in records:
-        for name, value in record.items():
-            if not isinstance(value, dict):
-                outer[(str(name),)] = None
-            elif len(inner) < _NESTED_COLUMNS:
-                inner.update(dict.fromkeys((str(name), str(part)) for part in value))
-    names: dict[str, str] = {}
-    paths: dict[str, list[str]] = {}
-    for parts in (*outer, *inner):
-        name = ".".join(parts).encode(errors="replace").decode()
-        spelling = f"{len(parts)}{key(name)}"
-        paths.setdefault(names.setdefault(spelling, name), []).append(_pointer(*parts))
-    return paths
-
-
-def _pointer(*parts: str) -> str:
-    escaped = (part.replace("~", "~0").replace("/", "~1") for part in parts)
-    return "".join(f"/{part}" for part in escaped).encode(errors="replace").decode()
+def _paths(records: list[dict[str, Any]]) -> dict[str, list[tuple[str, str]]]:
+    """For each column, every spelling of its outer and inner key."""
+    outer = {(k, ""): 0 for r in records for k, v in r.items() if not isinstance(v, dict)}
+    inner = {(k, i): 0 for r in records for k, v in r.items() if isinstance(v, dict) for i in v}
+    paths: dict[tuple[bool, str], list[tuple[str, str]]] = {}
+    for k, i in (path for path in (*outer, *islice(inner, 200)) if path[0] != ""):
+        paths.setdefault((i == "", key(f"{k}.{i}" if i else str(k))), []).append((str(k), str(i)))
+    return {".".join(filter(None, spellings[0])): spellings for spellings in paths.values()}

@@ -5,13 +5,12 @@ MB = 1_000_000
 FILES = 10_000
 COLUMNS = 2_000
 EVENTS = 200_000_000
-LINE_BYTES = 8 * MB
 ID_LENGTH = 256
 NUMBER = 1e12
 # Text logs shrink 3 to 30 times; deflate can reach 1,000.
 EXPANSION = 200
 EXPANSION_GRACE = 32 * MB
-# Workbooks, JSON documents and compressed Parquet files are held in memory.
+# Workbooks, JSON documents, compressed Parquet files and single lines are held in memory.
 WHOLE_FILE_BYTES = 500 * MB
 SHEET_CELLS = 50_000_000
 

@@ -1,7 +1,7 @@
 """Which reader a file needs is told by its content, whatever it is called."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from ...domain import TraitscopeError
 from ..report import ImportReport, Tally
-from .decoding import is_binary, text_blocks
+from .decoding import text_blocks, whole_text
 from .delimited import Delimited
-from .files import ZIP, DamagedFile, SourceFile, from_bytes, from_path
+from .files import ZIP, DamagedFile, SourceFile, from_bytes, from_path, single_file
 from .json_lines import JsonLines
 from .sheets import read_sheets
 from .table import Hints, Table, key, known_names
@@ -20,8 +20,8 @@ from .typed import Parquet
 
 FORMATS = "CSV, TSV, JSON Lines, Parquet or Excel, alone or in a .zip or .gz"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_JSON = re.compile(rb"(\s*(#|//|```).*\n)*[\s\x1e]*(\{|\[\s*(\{|\[|\]\s*$))")
-_MARKUP = re.compile(rb"\s*<(!doctype|html|\?xml)", re.I)
+_JSON = re.compile(r"(\s*(#|//|```).*\n)*[\s\x1e]*(\{|\[\s*(\{|\[|\]\s*$))")
+_MARKUP = re.compile(r"\s*<(!doctype|html|\?xml)", re.I)
 
 
 def open_tables(file: SourceFile, hints: Hints) -> list[Table]:
@@ -32,21 +32,46 @@ def open_tables(file: SourceFile, hints: Hints) -> list[Table]:
         return read_sheets(file, hints)
     if start[257:262] == b"ustar":
         raise TraitscopeError(f"{file.name} is a tar archive. Unpack it, then import the folder.")
-    if is_binary(start) or start.startswith(b"%PDF"):
-        raise TraitscopeError(f"{file.name} is a binary file, not a table. Use {FORMATS}.")
-    text = next(text_blocks(file, hints.encoding, Tally(ImportReport(), "events", file.name)), b"")
+    text = next(text_blocks(file, hints.encoding), "")
     if _MARKUP.match(text):
         raise DamagedFile(f"{file.name} is a web page or XML, not a table. Use {FORMATS}.")
     return [JsonLines(file, hints) if _JSON.match(text[:4096]) else Delimited(file, hints)]
 
 
+def read_text(source: str | Path | SourceFile, encoding: str | None = None) -> str:
+    """A user's text file. Pass `encoding`, even if empty, where they can set --encoding."""
+    file = source if isinstance(source, SourceFile) else single_file(Path(source))
+    return whole_text(file, encoding)
+
+
+def read_list(path: str | Path, headings: Sequence[str]) -> list[str]:
+    """A table's column with one of these headings, or else the first cell of every line."""
+    file, keys = single_file(Path(path)), [key(heading) for heading in headings]
+    table = _likeliest([file], Hints(keys, None))
+    if not known_names(table.columns, Hints(keys)):
+        table = _likeliest([file], Hints(keys, None, ",", listing=True))
+    name = next(filter(None, map(table.column, headings)), table.columns[0])
+    at, tally = table.columns.index(name), Tally(ImportReport(), "rows", table.name)
+    rows = (row for batch in table.fields(tally) for row in batch.to_pylist())
+    return [row[at].strip() for row in rows if row[at:] and row[at].strip()]
+
+
+def _likeliest(files: list[SourceFile], hints: Hints) -> Table:
+    tables = [table for file in files for table in open_tables(file, hints)]
+    return max(tables, key=lambda table: known_names(table.columns, hints))
+
+
 def read_table(
-    source: str | Path | bytes, name: str = "", expect: Iterable[str] = ()
+    source: str | Path | bytes,
+    name: str = "",
+    expect: Iterable[str] = (),
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """A small table of any supported format, as text, with empty strings for empty cells.
 
     Column names come back in lower_snake_case, or as spelled in `expect`, which also helps to
     find the header below any titles. Blank rows are skipped, and an unreadable one is an error.
+    `encoding` is as for `read_text`.
     """
     files = (
         from_bytes(name or "The file", source)
@@ -54,9 +79,7 @@ def read_table(
         else from_path(Path(source))
     )
     spellings = {key(column): column for column in expect}
-    hints = Hints(spellings)
-    tables = [table for file in files for table in open_tables(file, hints)]
-    table = max(tables, key=lambda table: known_names(table.columns, hints))
+    table = _likeliest(files, Hints(spellings, encoding))
     tally = Tally(ImportReport(), "rows", table.name)
     batches = [pa.table(batch) for batch in table.batches(table.columns, tally)]
     if tally.first_unreadable:

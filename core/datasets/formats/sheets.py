@@ -18,8 +18,8 @@ _CELL = re.compile(rb'<(?:\w+:)?c\b[^>]*?\br="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 
 class Worksheet(Table):
     def __init__(self, name: str, rows: list[list[str]], file: SourceFile, hints: Hints) -> None:
-        top, self.headed = find_header(rows, hints)
-        super().__init__(name, column_names(rows[top], self.headed), file)
+        top, self.headed, columns = find_header(rows, hints)
+        super().__init__(name, columns, file)
         self._rows = rows[top + self.headed :]
 
     def batches(self, wanted: Sequence[str], tally: Tally) -> Iterator[Batch]:
@@ -30,7 +30,7 @@ class Worksheet(Table):
             yield batch_of(rows[start : start + BATCH_ROWS], places)
 
     def _is_header(self, row: list[str]) -> bool:
-        return self.headed and row[0] == self.columns[0] and column_names(row, True) == self.columns
+        return self.headed and row[0] == self.columns[0] and column_names(row) == self.columns
 
 
 def read_sheets(file: SourceFile, hints: Hints) -> list[Table]:

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import multimode
 
 import pyarrow as pa
 
@@ -25,18 +26,24 @@ _TYPE_SUFFIX = re.compile(r":(token|float)(_seq)?$")
 
 @dataclass(frozen=True)
 class Hints:
-    """`names` are keys of columns that may well be there; they give the header row away."""
+    """`names` are keys of columns that may well be there; they give the header row away.
+
+    `encoding` is None where the user has no way to give one. A `listing` has no header unless
+    one of the names shows it.
+    """
 
     names: Collection[str] = ()
-    encoding: str = ""
+    encoding: str | None = ""
     separator: str = ""
     sheet: str = ""
+    listing: bool = False
 
 
 class Table(ABC):
     """Every cell is text, empty if missing. Without a header, columns are named 1, 2, 3…"""
 
     headed = True
+    ragged = False  # no header, and lines that differ in length: see `fields`
 
     def __init__(self, name: str, columns: Sequence[str], file: SourceFile | None) -> None:
         if len(columns) > limits.COLUMNS:
@@ -53,6 +60,12 @@ class Table(ABC):
     @abstractmethod
     def batches(self, wanted: Sequence[str], tally: Tally) -> Iterator[Batch]:
         """The wanted columns from the first row on. Rows that can't be read go to `tally`."""
+
+    def fields(self, tally: Tally) -> Iterator[pa.Array]:
+        """Each row as a list of all its cells, even those past the last column."""
+        for batch in self.batches(self.columns, tally):
+            rows = zip(*(cells.to_pylist() for cells in batch.values()), strict=True)
+            yield pa.array(rows, pa.list_(pa.string()))
 
     def head(self, wanted: Sequence[str]) -> Batch:
         """The first few thousand rows."""
@@ -83,21 +96,34 @@ def known_names(row: Sequence[str], hints: Hints) -> int:
     return len({key(cell) for cell in row if len(cell) < 80} & set(hints.names))
 
 
-def find_header(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool]:
-    """Where the table starts, below any titles, and whether that row holds column names."""
-    rows = rows[:HEADER_ROWS]
+def find_header(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool, list[str]]:
+    """Where the table starts, below any titles; whether that row is a header; and the columns."""
+    top, headed = _top(rows[:HEADER_ROWS], hints)
+    names, below = list(rows[top]), [row for row in rows[top + headed :][:HEADER_ROWS] if row]
+    if headed and re.fullmatch(r"\W*---\W*", "".join(below[0] if below else ())):
+        return top + 1, True, column_names(names)  # the rule below a Markdown table's header
+    if not headed:
+        names = [""] * max(multimode(map(len, below)), default=1)
+    elif all(row[0] == str(n) and len(row) == len(names) + 1 for n, row in enumerate(below, 1)):
+        names = [""] * any(row[-1] for row in below) + names  # R writes no name above its rows'
+    return top, headed, column_names(names)
+
+
+def _top(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool]:
     scores = [known_names(row, hints) for row in rows]
-    if max(scores) >= 2:
-        return scores.index(max(scores)), True
+    if max(scores) >= 2 or hints.listing:
+        return scores.index(max(scores)), any(scores)
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    tallies = Counter(count for count in filled if count)
-    usual = max(tallies, key=lambda count: (tallies[count], count), default=0)
+    usual = max(multimode(filter(None, filled)), default=0)
     top = next(n for n, count in enumerate(filled) if count >= usual)
-    return top, bool(scores[top]) or not _is_data(rows[top], rows[top + 1 :])
+    if scores[top] or not _is_data(rows[top], rows[top + 1 :]):
+        return top, True
+    # With no header, a shorter row above is data too if it starts as the others do.
+    return [_shape(row[:1]) for row in rows].index(_shape(rows[top][:1])), False
 
 
-def column_names(row: Sequence[str], headed: bool) -> list[str]:
-    names = [" ".join(cell.split()).lstrip("#\ufeff ") if headed else "" for cell in row]
+def column_names(row: Sequence[str]) -> list[str]:
+    names = [" ".join(cell.split()).lstrip("#\ufeff ") for cell in row]
     return [name or str(number) for number, name in enumerate(names, 1)]
 
 
@@ -105,13 +131,14 @@ def batch_of(rows: Sequence[Sequence[str]], places: dict[str, int]) -> Batch:
     return {name: pa.array([row[at] for row in rows], pa.string()) for name, at in places.items()}
 
 
-def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    def shape(cells: Sequence[str]) -> list[str]:
-        return [re.sub(r"\d+", "0", cell) for cell in cells]
+def _shape(cells: Sequence[str]) -> list[str]:
+    return [re.sub(r"\d+", "0", cell) for cell in cells]
 
+
+def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     return (
         any(_VALUE.fullmatch(cell.strip()) for cell in row)
-        or any(shape(other) == shape(row) for other in below)
+        or any(_shape(other) == _shape(row) for other in below)
         or any(a == b != "" for other in below for a, b in zip(row, other, strict=False))
     )
 

@@ -1,0 +1,111 @@
+"""From bytes to a table of text: encodings, rejected rows, and files that span several blocks."""
+
+import json
+
+import pytest
+
+from core.datasets.formats import decoding
+from core.datasets.formats.files import from_bytes, from_path
+from core.datasets.formats.opening import open_tables, read_list, read_text
+from core.datasets.formats.table import Hints
+from core.datasets.report import ImportReport, Tally
+from core.domain import TraitscopeError
+
+
+def opened(source, **hints):
+    files = from_bytes("log", source) if isinstance(source, bytes) else from_path(source)
+    table = open_tables(files[0], Hints({"user", "item"}, **hints))[0]
+    return table, Tally(ImportReport(), "events", "log")
+
+
+def read(source, **hints):
+    table, tally = opened(source.encode() if isinstance(source, str) else source, **hints)
+    batches = table.batches(table.columns, tally)
+    columns = ([cells.to_pylist() for cells in batch.values()] for batch in batches)
+    return [row for batch in columns for row in zip(*batch, strict=True)], tally
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(decoding, "FIRST_BLOCK", 100)
+    monkeypatch.setattr(decoding, "BLOCK", 100)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_first_accent_past_what_the_detector_reads(encoding):
+    text = "user,item\n" + f"u,{'plain ' * 200}\n" * 1_000 + "u,Crème brûlée\n"
+    assert read(text.encode(encoding))[0][-1] == ("u", "Crème brûlée")
+
+
+def test_a_guessed_encoding_shows_each_accent_and_can_be_overridden():
+    content = "user,item\nu,Größe\nu,Niño\n".encode("cp1252")
+    rows, tally = read(content)
+    assert f"'Größe {rows[1][1]}' looks wrong, set --encoding" in tally.report.remarks[0]
+    rows, tally = read(content, encoding="cp1252")
+    assert (rows[1][1], tally.report.remarks) == ("Niño", [])
+
+
+def test_text_that_cannot_be_decoded_names_the_file_and_the_remedy(tmp_path):
+    (path := tmp_path / "notes.txt").write_bytes("é".encode("utf-8-sig") + b"\xe9")
+    with pytest.raises(TraitscopeError, match=r"notes.txt is not .* UTF-8\.$"):
+        read_text(path)
+    with pytest.raises(TraitscopeError, match=r"notes.txt is not utf-8 .* set --encoding"):
+        read_text(path, "utf-8")
+
+
+def test_blocks_end_between_rows(small_blocks):
+    rows = [(f"u{n}", f'A "{n}",\r\nand\r\nmore') for n in range(20)]
+    text = "".join('{},"{}"\r\n'.format(user, item.replace('"', '""')) for user, item in rows)
+    found, tally = read(f"user,item\r\n{text}")
+    assert found == [(user, item.replace("\r", "")) for user, item in rows]
+    assert tally.report.changes == []
+
+
+def test_rejected_rows_are_counted_by_reason():
+    rows, tally = read('user,item\nu,"a, b"\n# note\nu,"So" what\nv\nu,c,d\nu,"e, f"\n')
+    assert rows == [("u", "a, b"), ("v", ""), ("u", "e, f")]
+    assert [(c.action, c.count, c.example.split()[1]) for c in tally.report.changes] == [
+        ("dropped", 1, "3"), ("dropped", 1, "4"), ("repaired", 1, "5"), ("dropped", 1, "6")
+    ]  # fmt: skip
+
+
+def test_a_quote_that_never_closes_takes_no_rows_with_it():
+    rows, _ = read('user,item\n"u","a"\nu,"b\nu,c\nv\n')
+    assert rows == [("u", "a"), ("u", '"b'), ("u", "c"), ("v", "")]
+
+
+def test_quotes_escaped_by_a_backslash():
+    assert read('user,item\nu,"a \\"b\\", c"\n')[0] == [("u", 'a "b", c')]
+
+
+@pytest.mark.parametrize("separator", [" ", ",", "\t"])
+def test_lines_of_differing_length_arrive_whole(separator):
+    lines = [["0", "5"], ["1", "5", "6", "7"], ["2", "8", "9", "4"], ["3", *"123456789"]]
+    table, tally = opened("\n".join(map(separator.join, lines)).encode())
+    assert table.ragged and not table.headed
+    assert [row for batch in table.fields(tally) for row in batch.to_pylist()] == lines
+
+
+def test_a_file_name_is_no_pattern_and_a_key_no_sql(tmp_path):
+    (tmp_path / "a1'x.jsonl").write_text('{"user": "other"}\n')
+    (path := tmp_path / "a[1]'*.jsonl").write_text('{"user": "u", "\\"\'{}$1": {"/~\'": 2}}\n')
+    assert read(path)[0] == [("u", "2")]
+
+
+def test_a_bad_line_after_many_good_ones_loses_and_repeats_nothing(tmp_path):
+    lines = [json.dumps({"user": n, "item": "x" * 500}) for n in range(40_000)]
+    lines[39_000:39_002] = ["oops", "{'User': 39001}"]
+    (path := tmp_path / "log").write_text("\n".join(lines))
+    table, tally = opened(path)
+    users = [int(u) for batch in table.batches(["user"], tally) for u in batch["user"].to_pylist()]
+    assert users == [n for n in range(40_000) if n != 39_000]
+    assert tally.first_unreadable == "line 39001 has something other than a JSON object"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Ann Lee\nid|7\n", "user\nAnn Lee\nid|7", "Ann Lee,3\nid|7\n", "n;User ID\n1;Ann Lee\n2;id|7"],
+)
+def test_a_list_with_or_without_a_heading(tmp_path, text):
+    (path := tmp_path / "ids.txt").write_text(text, "utf-16")
+    assert read_list(path, ["user", "user_id"]) == ["Ann Lee", "id|7"]
