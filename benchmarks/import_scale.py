@@ -1,33 +1,41 @@
 """Import time and memory on generated Amazon-style JSON Lines.
 
-    python -m benchmarks.import_scale [--reviews 10000000]
+    python -m benchmarks.import_scale [--reviews 10000000] [--against CHECKOUT] [--folder PATH]
 
 The large file must import in under 2 GB, in at most eleven times the time of a file a tenth its
-size, and in at most three times DuckDB's plain conversion to Parquet. Each measurement has a
-process of its own; starting Python is not timed. The three take turns, and their medians are
+size, and in at most three times DuckDB's plain conversion to Parquet. With `--against`, it must
+instead take no more time or memory than it does in another checkout. Each measurement has a
+process of its own; starting Python is not timed. They take turns, and their medians are
 compared. The full run needs 12 GB of temporary space.
 """
 
 import argparse
 import multiprocessing
-import resource
 import shutil
+import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-
-import duckdb
-
-from core.workspace import Workspace
 
 from .generated_amazon import write_reviews
 
 _BYTES_PER_REVIEW = 1_200
-_ROUNDS = 3
+_HERE = Path(__file__).parent.parent
+# Run as text, so that `core` is that of whichever checkout it runs in.
+_TIMED = """
+import resource, sys, time, duckdb
+from core.workspace import Workspace
+path, out = sys.argv[1:]
+start, used = time.perf_counter(), time.process_time()
+{work}
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+peak *= 1 if sys.platform == "darwin" else 1024
+print(time.perf_counter() - start, time.process_time() - used, peak / 1e9)
+"""
+_IMPORT = "Workspace(out).datasets.add(path, name='reviews')"
+_CONVERT = """duckdb.execute("SET enable_progress_bar = false")
+duckdb.read_json(path).write_parquet(out + "/plain.parquet")"""
 
 
 @dataclass(frozen=True, order=True)
@@ -41,63 +49,68 @@ class Measure:
         return f"{self.seconds:.1f} s ({used}), {self.gigabytes:.2f} GB at peak"
 
 
-def _generate(path: Path, reviews: int) -> None:
-    write_reviews(path, reviews, users=reviews // 4, items=reviews // 8)
+def _generated(folder: Path, reviews: int) -> Path:
+    if not (path := folder / f"reviews-{reviews}.jsonl").exists():
+        if shutil.disk_usage(folder).free < reviews * _BYTES_PER_REVIEW:
+            sys.exit(f"This needs {reviews * _BYTES_PER_REVIEW / 1e9:.0f} GB free. Set --folder.")
+        # Apart, as a child's peak memory starts from its parent's.
+        with multiprocessing.get_context("spawn").Pool(1) as apart:
+            draft = path.with_suffix(".draft")
+            apart.apply(write_reviews, (draft, reviews, reviews // 4, reviews // 8))
+        draft.rename(path)
+    return path
 
 
-def _import(path: Path) -> None:
-    Workspace(path.parent / "out").datasets.add(path, name="reviews")
+def _timed(work: str, path: Path, checkout: Path) -> Measure:
+    with tempfile.TemporaryDirectory(dir=path.parent) as out:
+        command = [sys.executable, "-c", _TIMED.format(work=work), str(path), out]
+        printed = subprocess.check_output(command, cwd=checkout, text=True)
+    return Measure(*map(float, printed.split()))
 
 
-def _convert(path: Path) -> None:
-    (path.parent / "out").mkdir()
-    with duckdb.connect() as sql:
-        sql.execute("SET enable_progress_bar = false")
-        sql.read_json(str(path)).write_parquet(str(path.parent / "out" / "plain.parquet"))
+def _medians(trials: dict[str, tuple[str, Path, Path]], rounds: int) -> list[Measure]:
+    taken = [[_timed(*trial) for trial in trials.values()] for _ in range(rounds)]
+    medians = []
+    for label, measures in zip(trials, map(sorted, zip(*taken, strict=True)), strict=True):
+        medians.append(measures[rounds // 2])
+        spread = f"{measures[0].seconds:.1f} to {measures[-1].seconds:.1f} s"
+        print(f"{label}: {medians[-1]}; {spread} in {rounds} rounds")
+    return medians
 
 
-def _timed(work: Callable[[Path], None], path: Path) -> Measure:
-    start, used = time.perf_counter(), time.process_time()
-    work(path)
-    seconds, used = time.perf_counter() - start, time.process_time() - used
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    shutil.rmtree(path.parent / "out")
-    return Measure(seconds, used, peak * (1 if sys.platform == "darwin" else 1024) / 1e9)
+def _checks(
+    folder: Path, reviews: int, against: Path | None, rounds: int
+) -> list[tuple[str, float, float]]:
+    """Each check's name, its value and the most that it may be."""
+    many = _generated(folder, reviews)
+    trials = {f"{reviews:,} reviews ({many.stat().st_size / 1e9:.1f} GB)": (_IMPORT, many, _HERE)}
+    if against:
+        whole, other = _medians(trials | {f"In {against}": (_IMPORT, many, against)}, rounds)
+        return [
+            ("time against the other checkout", whole.seconds / other.seconds, 1),
+            ("peak memory against the other checkout", whole.gigabytes / other.gigabytes, 1),
+        ]
+    trials[f"{reviews // 10:,} reviews"] = (_IMPORT, _generated(folder, reviews // 10), _HERE)
+    trials["DuckDB's plain conversion"] = (_CONVERT, many, _HERE)
+    whole, tenth, plain = _medians(trials, rounds)
+    return [
+        ("peak memory in GB", whole.gigabytes, 2),
+        ("time against a tenth of the size", whole.seconds / tenth.seconds, 11),
+        ("time against DuckDB", whole.seconds / plain.seconds, 3),
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reviews", type=int, default=10_000_000)
-    large = parser.parse_args().reviews
-    if shutil.disk_usage(tempfile.gettempdir()).free < large * _BYTES_PER_REVIEW:
-        sys.exit(f"This needs {large * _BYTES_PER_REVIEW / 1e9:.0f} GB free. Set TMPDIR.")
-    context = multiprocessing.get_context("spawn")
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        ProcessPoolExecutor(1, context, max_tasks_per_child=1) as apart,
-    ):
-        few, many = Path(folder) / "Few.jsonl", Path(folder) / "Many.jsonl"
-        apart.submit(_generate, few, large // 10).result()
-        apart.submit(_generate, many, large).result()
-        trials = {
-            f"{large // 10:,} reviews": (_import, few),
-            f"{large:,} reviews ({many.stat().st_size / 1e9:.1f} GB)": (_import, many),
-            "DuckDB's plain conversion": (_convert, many),
-        }
-        rounds = [
-            [apart.submit(_timed, *trial).result() for trial in trials.values()]
-            for _ in range(_ROUNDS)
-        ]
-    taken = [sorted(measures) for measures in zip(*rounds, strict=True)]
-    for label, measures in zip(trials, taken, strict=True):
-        spread = f"{measures[0].seconds:.1f} to {measures[-1].seconds:.1f} s"
-        print(f"{label}: {measures[_ROUNDS // 2]}; {spread} in {_ROUNDS} rounds")
-    tenth, whole, plain = (measures[_ROUNDS // 2].seconds for measures in taken)
-    checks = (
-        ("peak memory in GB", max(measure.gigabytes for measure in taken[1]), 2),
-        ("time against a tenth of the size", whole / tenth, 11),
-        ("time against DuckDB", whole / plain, 3),
-    )
+    parser.add_argument("--against", type=Path, help="another checkout, such as a release's")
+    parser.add_argument("--folder", type=Path, help="keeps the generated files for another run")
+    parser.add_argument("--rounds", type=int, default=3)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = (given.folder or Path(temporary)).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        checks = _checks(folder, given.reviews, given.against, given.rounds)
     for label, value, most in checks:
         print(f"{label}: {value:.2f} (at most {most}) {'ok' if value <= most else 'MISSED'}")
     sys.exit(any(value > most for _, value, most in checks))
