@@ -20,7 +20,7 @@ from core.engines import Judge
 from core.experiments.audit.checks.protocol import Evidence
 from core.experiments.audit.claims import ClaimReader
 from core.experiments.audit.job import check_profile
-from core.experiments.audit.judge import judged
+from core.experiments.audit.judge import judged, opinion_of
 from core.experiments.audit.results import CheckedTrait
 from core.llm import Limits, Session
 from core.reading import TraitReader
@@ -49,7 +49,8 @@ def tried(trial: Trial, session: Session, engine: EngineSpec) -> list[CheckedTra
     """None if the judge's replies were unusable."""
     evidence = Evidence(trial.profile, trial.dataset, trial.reader)
     judge = Judge(trial.dataset, session.model(engine))
-    traits, judgement = judged(judge, trial.profile, evidence.train, check_profile(evidence))
+    opinion = opinion_of(judge, trial.profile, evidence.train)
+    traits, judgement = judged(judge, opinion, check_profile(evidence))
     return None if judgement and judgement.unusable else traits
 
 

@@ -1,9 +1,11 @@
 """Auditing a cohort as a run, so that it can be watched, capped, resumed and handed over."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from operator import call
+from typing import Any
 
 from ...domain import (
     EngineSpec,
@@ -30,7 +32,7 @@ from ..evaluation.own_methods import SetStore
 from .checks import CHECKS
 from .checks.protocol import Evidence, Scope
 from .claims import ClaimReader
-from .judge import judged
+from .judge import judged, opinion_of
 from .results import AuditSummary, AuditUnit, CheckedTrait
 from .spec import AuditSpec
 from .summary import summarise
@@ -75,16 +77,20 @@ class AuditJob:
             profile = self._profiler.profile(unit, self._method)
         except InvalidReply as error:
             return AuditUnit(user=unit, invalid=1, unbuilt=error.reason, calls=tuple(error.calls))
-        side_by_side = self._profiler.engine.map
-        policies = side_by_side(lambda task: self._policy(profile, task), self._tasks)
-        attempts = side_by_side(lambda other: self._rebuilt(other, unit), self._reseeded)
+        side_by_side, judge = self._profiler.engine.map, self._judge
+        parts: list[Callable[[], Any]] = [
+            lambda: side_by_side(lambda task: self._policy(profile, task), self._tasks),
+            lambda: side_by_side(lambda other: self._rebuilt(other, unit), self._reseeded),
+            lambda: judge and opinion_of(judge, profile, self._history(unit)),
+        ]
+        policies, attempts, opinion = side_by_side(call, parts)
         rebuilt = [made for made in attempts if made]
         rewritten = self._rewritten(profile)
         evidence = Evidence(profile, self.dataset, self._reader, policies, rebuilt, rewritten)
         unusable = len(profile.invalid) + sum(policy.invalid for policy in policies)
         traits, judgement = check_profile(evidence), None
-        if self._judge:
-            traits, judgement = judged(self._judge, profile, self._history(unit), traits)
+        if judge:
+            traits, judgement = judged(judge, opinion, traits)
             unusable += bool(judgement and judgement.unusable)
         return AuditUnit(
             user=unit,

@@ -4,24 +4,33 @@ from collections.abc import Sequence
 
 from ...domain import Event, InvalidReply, Profile
 from ...engines import Judge, Objection, Verdict
+from ...llm import Answer
 from .checks import CHECKS
 from .results import CheckedTrait, Flag, Judgement
 
 _UNSETTLED = "The judge could not tell from the user's events."
 
+Opinion = Answer[dict[str, Verdict]] | InvalidReply | None
+
+
+def opinion_of(judge: Judge, profile: Profile, history: Sequence[Event]) -> Opinion:
+    """None if there is nothing to judge."""
+    try:
+        return judge.check(profile.traits, history) if profile.traits and history else None
+    except InvalidReply as error:
+        return error
+
 
 def judged(
-    judge: Judge, profile: Profile, history: Sequence[Event], traits: Sequence[CheckedTrait]
+    judge: Judge, opinion: Opinion, traits: Sequence[CheckedTrait]
 ) -> tuple[list[CheckedTrait], Judgement | None]:
     """The traits with the judge's flags. It clears none: a trait's words might talk it round."""
-    if not (traits and history):
+    if opinion is None:
         return list(traits), None
-    try:
-        answer = judge.check(profile.traits, history)
-    except InvalidReply as error:
-        return list(traits), Judgement(calls=tuple(error.calls), unusable=error.reason)
-    marked = [_with(trait, answer.value[trait.trait], judge.spec.name) for trait in traits]
-    return marked, Judgement(calls=answer.calls)
+    if isinstance(opinion, InvalidReply):
+        return list(traits), Judgement(calls=tuple(opinion.calls), unusable=opinion.reason)
+    marked = [_with(trait, opinion.value[trait.trait], judge.spec.name) for trait in traits]
+    return marked, Judgement(calls=opinion.calls)
 
 
 def _with(trait: CheckedTrait, verdict: Verdict, engine: str) -> CheckedTrait:

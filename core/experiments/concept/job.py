@@ -1,7 +1,9 @@
 """The work of a concept test: one unit for each user."""
 
-from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property, partial
+from operator import call
+from typing import Any
 
 from ...domain import (
     InvalidReply,
@@ -73,23 +75,28 @@ class ConceptJob:
             return ConceptUnit(user=unit, skipped="the method has no profile of them")
         train, held_out = map(self.dataset.items_at, self.dataset.item_positions(unit))
         shopper = Shopper(unit, agent.persona, train, self.spec)
-        meetings, effects, trials = {}, {}, {}
-        for name, offer in self._offers.items():
-            if shopper.is_new(self.items[name]):
-                meetings[name] = shopper.meet(offer, self._engine)
-                if unit in self.cohort[: self.spec.explained]:
-                    effects[name] = shopper.explain(offer, self._engine, self.context.reader)
-        really_chosen = set(map(identity, held_out))
-        for item, offer in self._trial_offers.items():
-            if shopper.is_new(item):
-                usable = [
-                    m for m in shopper.meet(offer, self._trial_engine) if m.chosen is not None
-                ]
-                trials[item.id] = Trial(
-                    wins=sum(meeting.chosen == 0 for meeting in usable),
-                    meetings=len(usable),
-                    really_chosen=identity(item) in really_chosen,
-                )
+        offers = {n: offer for n, offer in self._offers.items() if shopper.is_new(self.items[n])}
+        tried = {item: offer for item, offer in self._trial_offers.items() if shopper.is_new(item)}
+        explained = offers if unit in self.cohort[: self.spec.explained] else {}
+        asks: list[Callable[[], Any]] = [
+            *(partial(shopper.meet, offer, self._engine) for offer in offers.values()),
+            *(
+                partial(shopper.explain, offer, self._engine, self.context.reader)
+                for offer in explained.values()
+            ),
+            *(partial(shopper.meet, offer, self._trial_engine) for offer in tried.values()),
+        ]
+        answers = iter(self._engine.map(call, asks))
+        meetings = {name: next(answers) for name in offers}
+        effects = {name: next(answers) for name in explained}
+        really_chosen, trials = set(map(identity, held_out)), {}
+        for item, met in zip(tried, answers, strict=True):
+            usable = [meeting for meeting in met if meeting.chosen is not None]
+            trials[item.id] = Trial(
+                wins=sum(meeting.chosen == 0 for meeting in usable),
+                meetings=len(usable),
+                really_chosen=identity(item) in really_chosen,
+            )
         built = len(agent.profile.invalid) + (agent.policy.invalid if agent.policy else 0)
         return ConceptUnit(
             user=unit,

@@ -1,6 +1,7 @@
 """A PsyDyBench run. A unit is one persona: the portrait, the days, and every rating of them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from ...domain import EngineSpec, Json, Workload, to_json
@@ -104,7 +105,9 @@ class DynamicsJob:
         self.units(done)
         left = [unit for unit in self._personas if unit not in done]
         raters = [engine for engine in self.spec.engines if engine.paid]
-        return [*self._writing(left), *(self._rating(engine, left) for engine in raters)]
+        loads = [*self._writing(left), *(self._rating(engine, left) for engine in raters)]
+        halves = 2 if self._tuning and not self._winners else 1
+        return [replace(load, turns=halves) for load in loads]
 
     @cached_property
     def _personas(self) -> dict[str, tuple[Json, list[Json]]]:

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 
@@ -122,26 +124,23 @@ class SimulationJob:
         if spec.engine.paid and users:
             sessions = len(users) * len(spec.arms) * len(self.methods) * spec.rounds
             most, size = sessions * spec.pages, spec.page_size
-            loads.append(
-                workload(
-                    spec.engine, "browse", sessions, most, catalogue=self.dataset, candidates=size
-                )
+            browsing = workload(
+                spec.engine, "browse", sessions, most, catalogue=self.dataset, candidates=size
             )
+            loads.append(replace(browsing, turns=spec.pages * spec.rounds))
         return loads
 
     def _trial(self, user: str, arm: Arm, browsers: Mapping[str, Browser]) -> Trial:
         server = Server(self.dataset, self.arms.recommender(arm), user)
         try:
             served = [item.id for item in server.page(self.spec.pages * self.spec.page_size)]
-            sessions = [
-                session
-                for method, browser in browsers.items()
-                if served
-                for session in self._sessions(server, method, browser)
-            ]
+            by_method = self.agents.engine.map(
+                lambda method: self._sessions(server, method, browsers[method]),
+                list(browsers) if served else [],
+            )
         except ArmFailed as error:
             return Trial(failed=str(error))
-        facts = self._facts(user)
+        sessions, facts = list(chain.from_iterable(by_method)), self._facts(user)
         values = [facts[item] for item in served if item in facts]
         real = (float(np.mean(values)) if values else None) if self.spec.truth else len(values)
         met = [*served, *(item for session in sessions for item in session.shown)]

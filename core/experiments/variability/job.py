@@ -18,7 +18,7 @@ from ...domain import (
     digest,
     rng_for,
 )
-from ...engines import workload
+from ...engines import Engine, workload
 from ...recommenders.references import FREE_REFERENCES
 from ...runs.cohort import Population
 from ...runs.context import RunContext
@@ -80,14 +80,13 @@ class VariabilityJob:
             )
             for event in self._events(unit)
         ]
-        answers = []
-        for engine in spec.engines:
-            agents = Agents(self._context, engine, spec.profile_engine, spec.profile, spec.seed)
-            answers += [
-                self._answer(agents, method, rounds, items, used)
-                for method in spec.methods
-                if engine == spec.engines[0] or method not in _ENGINELESS
-            ]
+        entrants = [
+            (Agents(self._context, engine, spec.profile_engine, spec.profile, spec.seed), method)
+            for engine in spec.engines
+            for method in spec.methods
+            if engine == spec.engines[0] or method not in _ENGINELESS
+        ]
+        answers = self._lead.map(lambda who: self._answer(*who, rounds, items, used), entrants)
         return VariabilityUnit(
             user=unit,
             items=items,
@@ -116,6 +115,10 @@ class VariabilityJob:
                 calls = len(played) * sum(len(self._rounds(user)) for user in users)
                 loads.append(workload(engine, "decide", calls, catalogue=self.dataset))
         return loads
+
+    @property
+    def _lead(self) -> Engine:
+        return self._context.engine(max(self.engines, key=lambda engine: engine.paid))
 
     @cached_property
     def _population(self) -> Population:
@@ -162,11 +165,10 @@ class VariabilityJob:
         used: _Used,
     ) -> AgentRatings:
         """One agent's ratings of the items. What it draws on is added to `used`."""
-        lead = self._context.engine(max(self.engines, key=lambda engine: engine.paid))
         agent, decisions, skipped = None, [], ""
         try:
             agent = agents.agent(rounds[0].user, method, "rating")
-            decisions = lead.map(lambda instance: agents.decide(method, instance, agent), rounds)
+            decisions = self._lead.map(lambda asked: agents.decide(method, asked, agent), rounds)
         except InvalidReply as error:
             decisions = [unbuilt(error)] * len(rounds)
         except Unavailable as error:
