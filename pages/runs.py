@@ -44,9 +44,10 @@ def _summary(runs: list[Run]) -> str:
     if not runs:
         return "Nothing has been run yet. Each of these starts with one click, and needs no key."
     states = {
-        "still going": sum(run.active for run in runs),
+        "still going": sum(run.active and not run.waiting for run in runs),
+        "waiting for a batch": sum(bool(run.waiting) for run in runs),
         "finished": sum(run.status == "finished" for run in runs),
-        "stopped and ready to resume": sum(run.resumable for run in runs),
+        "stopped and ready to resume": sum(run.resumable and not run.waiting for run in runs),
     }
     text = ", ".join(f"{number} {state}" for state, number in states.items() if number)
     text = f"This workspace holds {count(len(runs), 'run')}: {text}."

@@ -34,9 +34,10 @@ def show_call(key: str) -> None:
         st.info("This call is not stored in this workspace.")
         return
     tokens = f"{call.input_tokens:,} tokens in, {call.output_tokens:,} out"
+    took = f"in {call.batch}, at half price" if call.batch else f"{call.latency:.1f} s"
     section(
         f"{call.purpose.capitalize()} · {call.engine}",
-        f"{tokens} · {call.latency:.1f} s · {cost_text(call.cost)}",
+        f"{tokens} · {took} · {cost_text(call.cost)}",
     )
     prompt, reply = st.columns(2)
     with prompt.container(height=600, border=False):

@@ -1,6 +1,7 @@
 """Starting work from a page: nothing is paid for without an estimate and a click."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import pandas as pd
@@ -9,11 +10,11 @@ import streamlit as st
 from core.datasets import Dataset
 from core.domain import LimitReached, Workload
 from core.experiments.evaluation.own_methods import is_function
-from core.llm import CostEstimate, Limits, estimate, load_prices
+from core.llm import CostEstimate, Limits, dollars, estimate, load_prices
 from core.llm.planner import part_rows, plan
 from core.runs.context import RunContext
 from core.runs.spec import RunSpec
-from core.runs.wording import progress_text, unfinished_text
+from core.runs.wording import progress_text, unfinished_text, waiting_text
 from core.workspace import Run
 
 from ..shell.choices import current, workspace
@@ -45,7 +46,8 @@ def resume(run: Run, *, key: str) -> bool:
     """A button that continues an unfinished run. Returns whether it just did."""
     space = workspace()
     key = f"{key}-{run.id}"
-    limits = _confirmed("Resume", lambda: _rest(run, retry=False), key, True, run.limits)
+    label = "Collect and continue" if run.waiting else "Resume"
+    limits = _confirmed(label, lambda: _rest(run, retry=False), key, True, run.limits)
     if limits:
         space.resume_in_background(run.id, limits=limits, keys=held_keys())
     return limits is not None
@@ -67,7 +69,7 @@ def _rest(run: Run, *, retry: bool) -> CostEstimate:
     space = workspace()
     version = (run.id, run.revision, retry, load_prices(space.prices))
     if st.session_state.get(_REST, (None,))[0] != version:
-        st.session_state[_REST] = version, space.estimate_rest(run.id, retry=retry)
+        st.session_state[_REST] = version, space.estimate_rest(run.id, retry=retry, batch=False)
     kept: CostEstimate = st.session_state[_REST][1]
     return kept
 
@@ -114,9 +116,12 @@ def _confirmed(
         return None
     button.empty()
     with st.container(border=True):
-        st.markdown(plain(expected.sentence))
+        sentence = st.empty()
+        batch = expected.batchable and _in_batches(expected, key, last)
+        expected = expected.in_batches() if batch else expected
+        sentence.markdown(plain(expected.sentence))
         with st.container(horizontal=True):
-            limits = _caps(expected, key, last)
+            limits = replace(_caps(expected, key, last), batch=batch)
         _plan(expected, limits.max_cost)
         with st.container(horizontal=True):
             agreed = st.button("Confirm and start", key=f"{key}-confirm", type="primary")
@@ -127,8 +132,31 @@ def _confirmed(
     return limits if agreed else None
 
 
+def _in_batches(expected: CostEstimate, key: str, last: Limits | None) -> bool:
+    def price(costs: CostEstimate, unknown: str) -> str:
+        known = f"{dollars(costs.cost_low)} to {dollars(costs.cost_high)}"
+        return plain(unknown if costs.unpriced else known)
+
+    ways = {
+        False: f"Now: {price(expected, 'full price')}",
+        True: f"In batches: {price(expected.in_batches(), 'half price')}",
+    }
+    chosen = st.radio(
+        "Make the calls",
+        list(ways),
+        index=int(bool(last and last.batch)),
+        format_func=ways.__getitem__,
+        key=f"{key}-batch",
+        horizontal=True,
+        label_visibility="collapsed",
+    )
+    return bool(chosen)
+
+
 def _plan(expected: CostEstimate, budget: float | None) -> None:
     """Where the money goes, and what the cap would buy, or else what the estimate would."""
+    if expected.batch and budget:
+        st.caption("A round holds only what the cap covers at its dearest, so there may be more.")
     if bought := plan(expected, budget or expected.cost_high or 0):
         st.caption(plain(bought.sentence + " Enter a cap to try another sum." * (not budget)))
     if len(rows := part_rows(expected)) > 1:
@@ -150,7 +178,9 @@ def _caps(expected: CostEstimate, key: str, last: Limits | None = None) -> Limit
     calls = st.number_input(
         "Stop at (calls)", 1, value=last.max_calls or None, placeholder="No cap", key=f"{key}-calls"
     )
-    at_once = st.number_input("Calls at once", 1, 256, last.concurrency, key=f"{key}-concurrency")
+    at_once = st.number_input(
+        "Calls at once", 1, 256, last.concurrency, key=f"{key}-concurrency", disabled=expected.batch
+    )
     return Limits(max_cost=cost, max_calls=calls, concurrency=at_once)
 
 
@@ -162,11 +192,14 @@ def watch(run_id: str, extra: Callable[[], None] | None = None) -> None:
         run = workspace().runs.get(run_id, summary=False)
         if not run.active:
             st.rerun()
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            state = "starting" if run.status == "queued" else progress_text(run)
-            st.progress(run.progress, plain(f"{run.title}: {state}"))
-            if not workspace().demo:
-                _cancel_button(run)
+        with st.container(border=True):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                state = "starting" if run.status == "queued" else progress_text(run)
+                st.progress(run.progress, plain(f"{run.title}: {state}"))
+                if not workspace().demo:
+                    _cancel_button(run)
+            if run.waiting:
+                st.caption(plain(waiting_text(run)))
         if extra:
             extra()
 
@@ -177,16 +210,37 @@ def _cancel_button(run: Run) -> None:
         unread = "The provider may still bill them, and resuming makes them again."
         if st.button("Abandon them", key=f"abandon-{run.id}", help=unread):
             workspace().runs.cancel(run.id, abandon=True)
+    elif run.waiting:
+        _cancel_batches(run, "cancel")
     elif st.button("Cancel", key=f"cancel-{run.id}", icon=":material/stop:"):
         workspace().runs.cancel(run.id, abandon=False)
         st.toast("Stopping. What has finished is kept.")
 
 
+def _cancel_batches(run: Run, key: str) -> None:
+    space, key = workspace(), f"{key}-batches-{run.id}"
+    asked = bool(run.active and run.waiting and run.waiting.cancelling)
+    kept = "The provider stops the batch. The replies that it has by then are billed, and kept."
+    if st.button(
+        "Cancel", key=key, icon=":material/stop:", help=kept, disabled=asked or space.demo
+    ):
+        if run.active:
+            space.runs.cancel(run.id, abandon=False)
+        else:
+            space.cancel(run.id, keys=held_keys(), wait=False)
+            st.rerun()
+
+
 def unfinished(run: Run, *, key: str = "resume") -> None:
     """Say why a run did not finish, and offer to resume it."""
-    st.warning(
-        plain(f"{run.title} is {unfinished_text(run)}. {run.message}"), icon=":material/pause:"
-    )
+    said = plain(f"{run.title} is {unfinished_text(run)}. {run.message}")
+    if run.waiting:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            alert = st.warning if run.message else st.info
+            alert(f"{said}\n\n{plain(waiting_text(run))}", icon=":material/hourglass_top:")
+            _cancel_batches(run, key)
+    else:
+        st.warning(said, icon=":material/pause:")
     if not _from_command_line(run, "resume") and resume(run, key=key):
         st.rerun()
 

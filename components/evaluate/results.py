@@ -173,7 +173,7 @@ def _stored(_space: Workspace, home: str, run_id: str, revision: object) -> Resu
     run = _space.runs.get(run_id)
     units = partial(_space.runs.lazy_units, run_id)
     summary: Any
-    if run.status in ("queued", "running", "interrupted") or not run.summary:
+    if run.status in ("queued", "running", "waiting", "interrupted") or not run.summary:
         job = _space.job(load_spec(run.kind, run.spec), _space.dataset_of(run))
         summary = job.summarise(read_units(job, units()))
     else:

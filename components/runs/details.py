@@ -29,7 +29,10 @@ def run_details(space: Workspace, run: Run) -> None:
         run.dataset_name,
         ", ".join(map(engine_label, run.engines)),
         f"started {started(run)}",
-        f"took {duration_text(run.seconds)}" if run.seconds and not run.active else "",
+        f"took {duration_text(run.seconds)}"
+        if run.seconds and not (run.active or run.batched)
+        else "",
+        "in batches" if run.batched else "",
         usage_text(run),
         "imported" if run.imported else "",
     ]
@@ -48,7 +51,7 @@ def run_details(space: Workspace, run: Run) -> None:
         if run.summary and not orphaned:
             _results_link(run)
             run_downloads(run)
-        if not run.active and not space.demo:
+        if not (run.active or run.waiting or space.demo):
             with st.popover("Delete", icon=":material/delete:", key=f"deleting-{run.id}"):
                 st.caption("Its results go. Profiles and model calls stay: other runs share them.")
                 st.button("Delete this run", type="primary", on_click=_delete, args=(space, run))
@@ -70,7 +73,7 @@ def _lacks_data(space: Workspace, run: Run) -> bool:
 
 
 def _delete(space: Workspace, run: Run) -> None:
-    if any(stored.id == run.id and not stored.active for stored in space.runs.list()):
+    if any(s.id == run.id and not (s.active or s.waiting) for s in space.runs.list()):
         space.runs.delete(run.id)
         st.toast(plain(f"Deleted run {run.id}."))
     for name in ("show", "run"):
@@ -89,7 +92,7 @@ def _results_link(run: Run) -> None:
 
 
 def _unusable(run: Run) -> None:
-    may_retry = run.paid and not (run.active or run.imported or run.retrying)
+    may_retry = run.paid and not (run.active or run.imported or run.retrying or run.waiting)
     if not run.unusable:
         # Older runs, and those that reuse stored profiles, count them only in their results.
         if may_retry and any(row.get("invalid") for row in run.results):

@@ -56,7 +56,7 @@ def shown_of(chosen: Choices, run: Run | None, spec: SimulationSpec) -> Shown:
 def _stored(_space: Workspace, _data: Dataset, key: tuple[str, str, str, object]) -> Shown:
     run = _space.runs.get(key[2])
     spec, data = SimulationSpec.model_validate(run.spec), _space.dataset_of(run) or _data
-    if run.status in ("queued", "running", "interrupted") or not run.summary:
+    if run.status in ("queued", "running", "waiting", "interrupted") or not run.summary:
         job = _space.job(spec, data)
         summary = job.summarise(read_units(job, _space.runs.lazy_units(run.id)))
     else:

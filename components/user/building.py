@@ -12,7 +12,7 @@ from core.experiments.profiling.spec import ProfileSpec
 from core.profiles import Profiler
 
 from ..common.calls import call_button
-from ..common.launch import launch, refused, watch
+from ..common.launch import launch, refused, unfinished, watch
 from ..common.text import plain, rows_html
 from ..shell.choices import Choices
 
@@ -54,6 +54,9 @@ def _offer(chosen: Choices, spec: ProfileSpec) -> None:
     latest = next((run for run in runs if run.spec == spec.model_dump(mode="json")), None)
     if latest and latest.active:
         watch(latest.id, partial(_arriving_pools, chosen) if "apg" in spec.methods else None)
+        return
+    if latest and latest.waiting:
+        unfinished(latest, key=f"resume-{spec.methods}")
         return
     if refused():
         return

@@ -40,6 +40,7 @@ SPENDING: Group = {
     "max_calls": (o.MaxCalls, None),
     "workers": (o.Workers, None),
     "scheduler": (o.Scheduler, ""),
+    "batch": (o.Batch, None),
     "dry_run": (o.DryRun, False),
     "yes": (o.Yes, False),
 }

@@ -209,6 +209,15 @@ MaxCalls = Annotated[
         rich_help_panel=_SPEND,
     ),
 ]
+Batch = Annotated[
+    bool | None,
+    Option(
+        "--batch/--no-batch",
+        help="Use OpenAI's or Anthropic's batches: half price, in rounds of up to 24 hours.",
+        show_default="no; a resumed run goes on as it was",
+        rich_help_panel=_SPEND,
+    ),
+]
 DryRun = Annotated[
     bool, Option("--dry-run", help="Print the estimate and stop.", rich_help_panel=_SPEND)
 ]

@@ -21,6 +21,7 @@ from ..runs.wording import (
     unfinished_text,
     unusable_text,
     usage_text,
+    waiting_text,
 )
 from ..workspace import Run, Workspace
 from .output import err, note, print_json, print_table, say
@@ -34,6 +35,7 @@ class Spending:
     concurrency: int = 8
     max_cost: float | None = None
     max_calls: int | None = None
+    batch: bool | None = None
     workers: int | None = None
     scheduler: str = ""
     dry_run: bool = False
@@ -45,6 +47,7 @@ class Spending:
             max_cost=self.max_cost,
             max_calls=self.max_calls,
             concurrency=self.concurrency,
+            batch=self.batch,
             workers=self.workers,
             scheduler=self.scheduler,
         )
@@ -58,7 +61,7 @@ def carry_out(
     as_json: bool,
 ) -> Run:
     """Do the run, after a confirmation if it calls a model. Pass the result to `conclude`."""
-    approve(workspace.estimate(spec, dataset), spending, as_json)
+    approve(workspace.estimate(spec, dataset, batch=spending.batch), spending, as_json)
     collect_garbage_seldom()
     if dataset:
         with dataset_progress() as on_learning:
@@ -69,6 +72,8 @@ def carry_out(
 
 def approve(estimate: CostEstimate, spending: Spending, as_json: bool) -> None:
     """Show the estimate, and return only if the run may go ahead."""
+    if spending.batch and not estimate.batch:
+        raise TraitscopeError("--batch is for runs, and this command makes its few calls at once.")
     bought = None if spending.max_cost is None else plan(estimate, spending.max_cost)
     if spending.dry_run:
         if as_json:
@@ -106,7 +111,9 @@ def offer_cap(run: Run, spending: Spending) -> Spending:
     had = cap_text(run)
     if not (run.limits and had) or (spending.max_cost, spending.max_calls) != (None, None):
         return spending
-    if spending.yes or spending.dry_run or not sys.stdin.isatty():
+    if run.attempt_began:
+        note(f"Its cap of {had} still holds, and counts what has been submitted.")
+    elif spending.yes or spending.dry_run or not sys.stdin.isatty():
         note(
             f"This attempt has NO CAP. The last had a cap of {had}, which does not carry over: "
             "to set one, give --max-cost or --max-calls."
@@ -118,20 +125,37 @@ def offer_cap(run: Run, spending: Spending) -> Spending:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Run], None]]:
-    """A live bar on a terminal; otherwise a line for each tenth of the work."""
+    """A live bar on a terminal; otherwise a line for each tenth of the work, or of a batch."""
+    told: set[tuple[tuple[str, ...], str, bool]] = set()
+
+    def tell(run: Run) -> None:
+        waiting = run.waiting
+        if waiting and (news := (waiting.batches, waiting.note, waiting.cancelling)) not in told:
+            told.add(news)
+            leaving = f" Ctrl-C leaves it waiting; to stop it: traitscope runs cancel {run.id}"
+            note(waiting_text(run) + leaving * (not waiting.cancelling))
+
     if err.is_terminal:
         columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
         with Progress(*columns, console=err, transient=True, redirect_stdout=False) as bar:
             task = bar.add_task("Starting", total=1)
-            yield lambda run: bar.update(task, completed=run.progress, description=_progress(run))
+
+            def update(run: Run) -> None:
+                tell(run)
+                bar.update(task, completed=run.progress, description=_progress(run))
+
+            yield update
         return
-    shown: set[tuple[int, bool, bool]] = set()
+    shown: set[tuple[object, ...]] = set()
 
     def print_line(run: Run) -> None:
-        state = (int(run.progress * 10), bool(run.finishing), bool(cautions(run)))
+        waiting = run.waiting
+        batch = waiting and (waiting.round, 10 * (waiting.answered or 0) // waiting.calls)
+        state = (int(run.progress * 10), bool(run.finishing), bool(cautions(run)), batch)
         if state not in shown:
             shown.add(state)
             note(f"Run {run.id}: {_progress(run)}")
+        tell(run)
 
     yield print_line
 
@@ -147,6 +171,7 @@ def run_fields(run: Run) -> Json:
         "dataset": run.dataset_name or None,
         "unusable_answers": [asdict(entry) for entry in run.unusable],
         "warnings": cautions(run),
+        "waiting": run.waiting and asdict(run.waiting),
     }
 
 
@@ -160,7 +185,7 @@ def say_faults(run: Run) -> None:
     for entry in run.unusable:
         example = f" One reply: “{entry.reply}”" if entry.reply else ""
         note(f"{entry.count:>6,}  {entry.engine}: {entry.reason}.{example}")
-    if not (run.active or run.imported or run.retrying):
+    if not (run.active or run.imported or run.retrying or run.waiting):
         note(f"Ask for them again with: traitscope runs retry {run.id}")
 
 
@@ -172,5 +197,7 @@ def conclude(run: Run) -> None:
         note(f"Run {run.id} finished in {run.seconds:.1f} s.{spent}")
         return
     note(f"Run {run.id} is {unfinished_text(run)}.{spent} {run.message}")
+    if run.waiting:
+        note(waiting_text(run))
     note(f"Continue it with: traitscope runs resume {run.id}")
     raise typer.Exit(1)

@@ -49,6 +49,8 @@ class Session:
     `stops_if_hopeless`, the session stops when a model gives nothing but unusable answers.
     """
 
+    _takes_batches = False
+
     def __init__(
         self,
         log: CallLog | None = None,
@@ -65,6 +67,8 @@ class Session:
         self._stops_if_hopeless = stops_if_hopeless
         self.log: CallLog = MemoryLog() if log is None else log
         self.limits = limits or Limits()
+        if self.limits.batch and not self._takes_batches:
+            raise TraitscopeError("Only a run can wait for batches: give them to Workspace.run.")
         self._keys = Keyring(keys)
         self._price_file = prices
         self._prices: dict[str, Price] | None = None

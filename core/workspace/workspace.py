@@ -22,6 +22,7 @@ from ..runs.remaining import estimate_remaining
 from ..runs.run import Run
 from ..runs.spec import RunSpec
 from .background import Orders, spawn
+from .batching import Batching, as_carried_out, is_batched, next_attempt, require_batch_api
 from .pinning import PinnedRun, pin
 from .pool.owner import RunPool, why_no_workers
 from .storage.calls import StoredCalls
@@ -73,6 +74,7 @@ class Workspace:
         self.runs = StoredRuns(self.db, self.forbid_in_demo)
         self.engines = KnownEngines(self.db, self.forbid_in_demo)
         self.datasets = DatasetStore(self.home, self.db, self.runs, self.forbid_in_demo)
+        self.batching = Batching(self.db, self.runs, self.prices)
         self._shared_engines = SharedEngines(self.home / "cache")
 
     def forbid_in_demo(self, action: str) -> None:
@@ -111,13 +113,20 @@ class Workspace:
         """The work that a spec describes, checked but not started."""
         return make_job(spec, self.context(dataset))
 
-    def estimate(self, spec: RunSpec, dataset: Dataset | str | None = None) -> CostEstimate:
-        """The calls, tokens and cost that a run would take."""
+    def estimate(
+        self, spec: RunSpec, dataset: Dataset | str | None = None, *, batch: bool | None = None
+    ) -> CostEstimate:
+        """The calls, tokens and cost that a run would take; with `batch`, in batches."""
         context = self.context(dataset)
         job = make_job(spec, context)
-        return sized(estimate(job.workloads({}), self.prices), spec, job, context)
+        if batch:
+            require_batch_api(engine.name for engine in job.engines)
+        expected = sized(estimate(job.workloads({}), self.prices), spec, job, context)
+        return expected.in_batches() if batch else expected
 
-    def estimate_rest(self, run_id: str, *, retry: bool = False) -> CostEstimate:
+    def estimate_rest(
+        self, run_id: str, *, retry: bool = False, batch: bool | None = None
+    ) -> CostEstimate:
         """The same for resuming a run, or retrying it, without the calls that are stored."""
         run = self.runs.get(run_id, summary=False)
         rehearsal = Rehearsal(self.calls, asks_again=retry or run.retrying)
@@ -125,8 +134,8 @@ class Workspace:
         done = {} if rehearsal.asks_again else read_units(job, self.runs.units(run_id))
         # A rehearsal would call a user's own function, which may cost money too.
         if not run.paid or any(map(is_function, run.settings.code_names)):
-            return estimate(job.workloads(done), self.prices)
-        return estimate_remaining(job, done, rehearsal, self.prices)
+            return as_carried_out(estimate(job.workloads(done), self.prices), run, batch)
+        return as_carried_out(estimate_remaining(job, done, rehearsal, self.prices), run, batch)
 
     def run(
         self,
@@ -138,7 +147,7 @@ class Workspace:
         on_progress: OnProgress | None = None,
     ) -> Run:
         """Do a run here and now. It returns when the run ends, finished or not: see `status`."""
-        run = self._create(spec, dataset)
+        run = self._create(spec, dataset, limits)
         return self.resume(run.id, limits=limits, keys=keys, on_progress=on_progress)
 
     def start(
@@ -150,7 +159,7 @@ class Workspace:
         keys: Keys | None = None,
     ) -> Run:
         """Start a run in a background process, and return at once."""
-        run = self._create(spec, dataset)
+        run = self._create(spec, dataset, limits)
         self.resume_in_background(run.id, limits=limits, keys=keys)
         return run
 
@@ -162,15 +171,24 @@ class Workspace:
         keys: Keys | None = None,
         on_progress: OnProgress | None = None,
     ) -> Run:
-        """Do what a run has left, with what it pinned. `limits` apply to this attempt alone."""
+        """Do what a run has left, with what it pinned. `limits` apply to this attempt alone.
+
+        A run that was waiting for batches collects them, and keeps its caps unless given others.
+        """
         run = self.runs.get(run_id)
         if run.status == "finished":
             return run
         _refuse_imported(run)
-        limits = limits or Limits()
-        run = self.runs.claim(run_id)
+        limits, began = next_attempt(run, limits or Limits())
+        if began:
+            self.forbid_in_demo("Calling a model")
+        run = replace(self.runs.claim(run_id), attempt_began=began)
         try:
-            session = self.session(limits, keys, run_id, asks_again=run.retrying)
+            if began:
+                run = replace(run, limits=limits)
+                session: Session = self.batching.session(run, keys)
+            else:
+                session = self.session(limits, keys, run_id, asks_again=run.retrying)
             job, pinned = self._job_of(run, session)
             run = pinned.begin(job, run)
             pool = None
@@ -181,6 +199,8 @@ class Workspace:
             execution = Execution(
                 self.runs, self.calls, run, job, session, limits.concurrency, pool
             )
+            if began:
+                return self.batching.finish(execution, on_progress)
             return execution.finish(on_progress)
         except BaseException as error:
             latest = self.runs.get(run_id, summary=False)
@@ -203,19 +223,44 @@ class Workspace:
         """Make the next resume of a model's run a retry. Its results stay until replaced."""
         self.forbid_in_demo("Calling a model")
         run = self.runs.get(run_id, summary=False)
+        run.require_no_batches()
         if run.paid:
             self._job_of(run, None)  # one that cannot be continued is left as it is
             run = replace(self.runs.claim(run_id), most_calls=None, most_cost=None)
-            self.runs.save(replace(run, status="stopped", progress=0.0, retrying=True))
+            self.runs.save(
+                replace(run, status="stopped", progress=0.0, retrying=True, attempt_began=0.0)
+            )
 
     def resume_in_background(
         self, run_id: str, *, limits: Limits | None = None, keys: Keys | None = None
     ) -> None:
         run = self.runs.get(run_id, summary=False)
         if run.status != "finished":
+            is_batched(run, limits.batch if limits else None)
             self._check_demo(self._job_of(run, None)[0])
             held = {} if self.demo else dict(keys or {})
             spawn(self.runs, Orders(self.home, self.demo, run_id, limits or Limits(), held))
+
+    def cancel(
+        self, run_id: str, *, abandon: bool = False, keys: Keys | None = None, wait: bool = True
+    ) -> Run:
+        """Ask a run to stop, and have the provider cancel its batches. Their replies are kept.
+
+        If no process attends to the batches, this one does or, without `wait`, a background one.
+        `abandon` gives up calls in flight and batches unread, though they may be billed.
+        """
+        self.forbid_in_demo("Cancelling a run")
+        run = self.runs.get(run_id, summary=False)
+        if run.active or not run.waiting:
+            self.runs.cancel(run_id, abandon=abandon or None)
+        if run.waiting and abandon:
+            self.batching.abandon(run_id, keys)
+        elif run.waiting and not run.active and wait:
+            self.batching.cancel(run_id, keys)
+        elif run.waiting and not run.active:
+            orders = Orders(self.home, self.demo, run_id, Limits(), dict(keys or {}), cancel=True)
+            spawn(self.runs, orders)
+        return self.runs.get(run_id)
 
     def dataset_of(self, run: Run) -> Dataset | None:
         """The data as the run saw it, whatever has been renamed, described or imported since."""
@@ -226,11 +271,13 @@ class Workspace:
             return current
         return Dataset.open(current.folder, name=current.name, description=run.description)
 
-    def _create(self, spec: RunSpec, dataset: Dataset | str | None) -> Run:
+    def _create(self, spec: RunSpec, dataset: Dataset | str | None, limits: Limits | None) -> Run:
         data = self._dataset(dataset)
         spec, context = spec.on(data), self.context(data)
         job = make_job(spec, context)
         self._check_demo(job)
+        if limits and limits.batch:
+            require_batch_api(engine.name for engine in job.engines)
         total = len(job.units({}))
         for engine in job.engines:
             self.engines.remember(engine)

@@ -46,12 +46,12 @@ class BatchDesk:
     reply. `queue` is the most lines that OpenAI's queue takes, and `page` the length of a list.
     """
 
-    def __init__(self, answer):
+    def __init__(self, answer, origin):
         self._answer = answer
         self.batches, self.files, self.steps = [], {}, []
         self.held, self.queue, self.page = False, None, 100
         self.before = self.after = lambda step: None
-        self.results_origin = ""
+        self.results_origin = origin
 
     @property
     def submitted(self):
@@ -151,14 +151,14 @@ class BatchDesk:
         stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(batch.created))
         counts = dict.fromkeys(("processing", "succeeded", "errored", "canceled", "expired"), 0)
         counts |= {"succeeded": good, "errored": total - good} if ended else {"processing": total}
-        origin = self.results_origin or f"http://{batch.headers['host']}"
+        results = f"{self.results_origin}/v1/messages/batches/{batch.id}/results"
         return {
             "id": batch.id,
             "processing_status": "ended" if ended else "in_progress",
             "created_at": stamp,
             "cancel_initiated_at": stamp if batch.ending == "cancelled" else None,
             "request_counts": counts,
-            "results_url": f"{origin}/v1/messages/batches/{batch.id}/results" if ended else None,
+            "results_url": results if ended else None,
         }
 
     def _results(self, batch, errors):

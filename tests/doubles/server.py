@@ -120,7 +120,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.closing = threading.Event()
         self.lock = threading.Lock()
         self._asked = Counter()
-        self.desk = BatchDesk(self._answer_line)
+        self.desk = BatchDesk(self._answer_line, self.origin)
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

@@ -49,7 +49,7 @@ def profile(
     )
     spending = spending_from(given)
     usage = {"calls": 0, "cached": 0, "cost": 0.0}
-    estimate = workspace.estimate(spec, data)
+    estimate = workspace.estimate(spec, data, batch=spending.batch)
     if estimate.most_calls:
         run = carry_out(workspace, spec, data, spending, as_json)
         if as_json and run.status != "finished":

@@ -89,7 +89,8 @@ def export_(
         engine=builder,
         profile=profiler.settings,
     )
-    estimate, spending = workspace.estimate(spec, dataset), spending_from(given)
+    spending = spending_from(given)
+    estimate = workspace.estimate(spec, dataset, batch=spending.batch)
     if not estimate.most_calls:
         approve(estimate, spending, as_json)
     elif (run := carry_out(workspace, spec, profiler.dataset, spending, as_json)).resumable:

@@ -10,7 +10,7 @@ import typer
 
 from ...experiments.evaluation.own_methods import load_functions
 from ...experiments.kinds import report_sections
-from ...runs.wording import cost_text, progress_text
+from ...runs.wording import batch_text, cost_text, progress_text, usage_text, waiting_text
 from ...workspace import Run, Workspace
 from .. import options as o
 from ..option_groups import SPENDING, spending_from, taking
@@ -53,7 +53,7 @@ def list_runs(as_json: o.AsJson = False) -> None:
                     r.title,
                     r.dataset_name,
                     ", ".join(r.engines),
-                    r.status,
+                    f"{r.status} ({batch_text(r)})" if r.waiting else r.status,
                     f"{r.done}/{r.total}",
                     cost_text(r.usage["cost"]),
                 ]
@@ -77,7 +77,10 @@ def resume(
     as_json: o.AsJson = False,
     **given: Any,
 ) -> None:
-    """Continue an unfinished run. Stored calls are not made again. Earlier caps lapse."""
+    """Continue an unfinished run. Stored calls are not made again, nor are submitted ones.
+
+    Earlier caps lapse, unless the run was waiting for a batch.
+    """
     _continue(run_id, spending_from(given), as_json, retry=False)
 
 
@@ -93,7 +96,7 @@ def _continue(run_id: str, spending: Spending, as_json: bool, *, retry: bool) ->
     stored = workspace.runs.get(run_id, summary=False)
     if not stored.imported:
         load_functions(stored.settings.code_names)
-    estimate = workspace.estimate_rest(run_id, retry=retry)
+    estimate = workspace.estimate_rest(run_id, retry=retry, batch=spending.batch)
     if retry and stored.status == "finished" and not (estimate.most_calls or stored.unusable):
         note(f"Run {run_id} has no unusable answers to ask for again.")
         _print_run(workspace.runs.get(run_id), as_json)
@@ -109,10 +112,29 @@ def _continue(run_id: str, spending: Spending, as_json: bool, *, retry: bool) ->
 
 
 @runs.command()
-def cancel(run_id: RunId, as_json: o.AsJson = False) -> None:
-    """Stop a run once its calls in flight have ended. A second cancel abandons them."""
-    Workspace().runs.cancel(run_id)
-    print_json({"cancelled": run_id}) if as_json else say(f"Asked run {run_id} to stop.")
+def cancel(
+    run_id: RunId,
+    abandon: Annotated[
+        bool,
+        typer.Option("--abandon", help="Give up its calls in flight and its batches, unread."),
+    ] = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Stop a run once its calls in flight have ended. A second cancel abandons them.
+
+    Its batches are cancelled at the provider, and the replies that they have are kept.
+    """
+    workspace = Workspace()
+    before = workspace.runs.get(run_id, summary=False)
+    if before.waiting and not (before.active or abandon):
+        note("Cancelling at the provider, which can take ten minutes.")
+    run = workspace.cancel(run_id, abandon=abandon)
+    if as_json:
+        print_json({"cancelled": run_id})
+    elif before.waiting and not run.active:
+        say(f"Run {run_id}: {run.message} It has made {usage_text(run) or 'no calls'}.")
+    else:
+        say(f"Asked run {run_id} to stop.")
 
 
 @runs.command()
@@ -195,6 +217,8 @@ def _print_run(run: Run, as_json: bool, *, state: bool = True) -> None:
         say(f"Run {run.id} · {run.status} · {progress_text(run)}")
         if run.message:
             say(run.message)
+        if run.waiting:
+            say(waiting_text(run))
     if run.summary:
         _LAYOUTS.get(run.kind, _print_report)(run)
     else:

@@ -41,6 +41,8 @@ class BatchSession(Session):
     Its caps count from `since`, when the attempt began, which may be before this process did.
     """
 
+    _takes_batches = True
+
     def __init__(
         self,
         log: CallLog,

@@ -195,7 +195,7 @@ class DatasetStore:
         with self._folders.lock:
             self._check_own(name, "deleted")
             runs = self.dependent_runs(name)
-            if any(run.active for run in runs):
+            if any(run.active or run.waiting for run in runs):
                 raise TraitscopeError(f"A run on '{name}' is under way. Stop it first.")
             if runs and not force:
                 raise TraitscopeError(f"{dependence(name, len(runs))} Add --yes to delete it.")

@@ -183,7 +183,7 @@ def _body(run: Run) -> str:
 
 def _waiting(run: Run, batches: Sequence[Batch] | None) -> Run:
     if not batches:
-        return run
+        return replace(run, waiting=None)
     return replace(
         run,
         status="queued" if run.status == "queued" else "waiting",

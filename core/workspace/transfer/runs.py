@@ -38,6 +38,7 @@ def export_run(
 ) -> RunContents:
     """Write the run file, and return what it holds. `keys` are held keys, to be kept out of it."""
     run = workspace.runs.get(run_id)
+    run.require_no_batches()
     if run.active:
         raise TraitscopeError(f"The run {run_id} is still running. Wait for it, or cancel it.")
     inventory = Inventory(workspace, run)
