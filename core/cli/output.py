@@ -1,9 +1,7 @@
 """Printing: results go to standard output, everything else to standard error."""
 
-import io
 import json
 import re
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -21,12 +19,6 @@ out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def tolerate_any_console() -> None:
-    """Print `?` for a character that the console's encoding lacks."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
 
 
 def literal(value: object) -> Text:

@@ -1,12 +1,20 @@
 """The first second of a command, while its libraries load."""
 
+import io
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 INTERRUPTED = 130  # the shell's exit code for Ctrl-C
+
+
+def tolerate_any_console() -> None:
+    """Print `?` for a character that the console's encoding lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
-VERSION = "0.1.0"
+from ..version import VERSION as VERSION
+
 PACKAGE_DIR = Path(__file__).resolve().parents[2]
 DATA_DIR = PACKAGE_DIR / "data"

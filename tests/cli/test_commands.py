@@ -3,27 +3,45 @@ import os
 import subprocess
 import sys
 
-import typer.main
-
-from core.cli.main import cli as application
+from core.cli.commands import COMMANDS
+from core.cli.loading import load
 from core.domain import PACKAGE_DIR
 
 PLANTED = ("--dataset", "planted")
 
 
 def commands(group, words=()):
-    for name, command in group.commands.items():
+    for name, command in group.items():
         yield (*words, name)
         if hasattr(command, "commands"):
-            yield from commands(command, (*words, name))
+            yield from commands(command.commands, (*words, name))
 
 
 def test_every_command_has_help_and_is_in_the_manual(cli):
     manual = (PACKAGE_DIR / "docs" / "command-line.md").read_text()
-    for words in commands(typer.main.get_command(application)):
+    for words in commands({name: load(name) for name in COMMANDS}):
         result = cli(*words, "--help")
         assert (result.code, "Usage" in result.out) == (0, True), words
         assert f"traitscope {' '.join(words)}" in manual
+        assert "<bool>" not in result.out
+
+
+def test_the_list_of_commands_says_what_each_says_of_itself():
+    assert {name: load(name).help for name in COMMANDS} == {
+        name: listed.summary for name, listed in COMMANDS.items()
+    }
+
+
+def test_a_mistyped_command_gets_a_suggestion(cli):
+    result = cli("evalute")
+    assert result.code == 2 and "'evaluate'" in result.err
+
+
+def test_no_command_opens_the_dashboard(cli, monkeypatch):
+    started = []
+    monkeypatch.setattr("os.execv", lambda program, words: started.append(words))
+    monkeypatch.setattr("subprocess.call", lambda words: started.append(words) or 0)
+    assert cli().code == 0 and "streamlit" in started[0]
 
 
 def test_profile_keeps_its_json_contract(cli):

@@ -5,7 +5,9 @@ import os
 import subprocess
 import sys
 
-from core.domain import PACKAGE_DIR
+import pytest
+
+from core.domain import PACKAGE_DIR, VERSION
 from core.workspace.transfer.profiles import import_profiles
 
 CTRL_C_WHILE_LOADING = """
@@ -23,6 +25,16 @@ main(["runs", "list"])
 def python(*words, **environment):
     command, env = [sys.executable, *words], os.environ | environment
     return subprocess.run(command, cwd=PACKAGE_DIR, env=env, capture_output=True, check=False)
+
+
+@pytest.mark.parametrize(("flag", "printed"), [("--help", "evaluate"), ("--version", VERSION)])
+def test_help_and_version_load_no_large_library(flag, printed):
+    ended = python("-X", "importtime", "-m", "core.cli", flag)
+    loaded = {line.rpartition("|")[2].strip() for line in ended.stderr.decode().splitlines()}
+    assert ended.returncode == 0 and "typer" in loaded
+    assert printed in ended.stdout.decode() and b"<bool>" not in ended.stdout
+    large = {"pandas", "numpy", "pyarrow", "plotly", "duckdb", "openai", "anthropic"}
+    assert not loaded & large
 
 
 def test_ctrl_c_during_start_up_exits_quietly():
