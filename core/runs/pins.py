@@ -53,4 +53,5 @@ def named(value: Any, name: str, inside: bool = False) -> Iterator[str]:
             yield from named(part, name, inside or key == name)
     elif isinstance(value, list):
         for part in value:
-            yield from named(part, name, inside)
+            if inside or isinstance(part, (dict, list)):  # most of a unit is lists of plain values
+                yield from named(part, name, inside)

@@ -1,7 +1,8 @@
 """What an evaluation stores: a unit for each user, and a summary of them all."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from operator import not_
 from typing import Annotated, TypeVar
 
@@ -132,12 +133,13 @@ class Play(Entrant):
         )
 
     def decision(self, number: int, question: Question) -> Decision:
-        rest = self.details.get(number) or Decision()
+        rest = self.details.get(number)
+        made: Callable[..., Decision] = partial(replace, rest) if rest else Decision
         answer, candidates = self.answers[number], question.candidates
         if question.output == "number":
             rated = zip(candidates, answer, strict=False)
-            return replace(rest, ratings={item.id: rating for item, rating in rated})
-        return replace(rest, items=tuple(candidates[int(place)].id for place in answer))
+            return made(ratings={item.id: rating for item, rating in rated})
+        return made(items=tuple(candidates[int(place)].id for place in answer))
 
 
 class UserUnit(Result):

@@ -88,6 +88,11 @@ def check(tastes: np.ndarray, labels: np.ndarray, seed: int) -> tuple[Structure,
     return structure, np.mean(overlaps, axis=0)
 
 
+def even_sample(count: int, most: int) -> np.ndarray:
+    """The places of all `count` rows, or of `most` of them at even steps."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
 def nearest(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return ((centres**2).sum(axis=1) - 2 * rows @ centres.T).argmin(axis=1)
 
@@ -105,7 +110,7 @@ def lay_out(tastes: np.ndarray) -> np.ndarray:
         if len(points) < 2 * _SMALLEST or points.shape[1] < 3 or not points.std(axis=0).any():
             return np.pad(points, ((0, 0), (0, 2)))[:, :2]
         perplexity = min(30, len(points) / 4)
-        sample = np.linspace(0, len(points) - 1, min(len(points), _LAID_OUT)).round().astype(int)
+        sample = even_sample(len(points), _LAID_OUT)
         model = TSNE(perplexity=perplexity, max_iter=400, random_state=0)
         laid = model.fit_transform(points[sample])
         if len(sample) == len(points):

@@ -8,12 +8,13 @@ import numpy as np
 
 from ...domain import Profile
 from ...reading import TraitReader
-from .clustering import check, cluster, lay_out, nearest
+from .clustering import check, cluster, even_sample, lay_out, nearest
 from .naming import differences, names
 from .results import Centres, Segment, Structure
 from .tastes import Feature, TasteReader, shared_features, taste_matrix, unit_rows
 
 UNPLACED = "other"  # the id of the segment whose profiles name no taste that others share
+_FITTED = 5000  # of more users, so many form the segments, and the rest join the nearest
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,10 @@ def assign(profile: Profile, centres: Centres, reader: TasteReader) -> str:
 def find_segments(profiles: Mapping[str, Profile], reader: TraitReader, seed: int = 0) -> Grouping:
     """Group users by their profiles, whichever method or engine wrote them, in whatever order."""
     users, taste_reader = sorted(profiles), TasteReader(reader)
-    weights = [taste_reader.weights(profiles[user]) for user in users]
-    features = shared_features(weights)
-    tastes = taste_matrix(weights, features)
+    features, tastes = _tastes(users, profiles, taste_reader)
     placed, ids = tastes.any(axis=1), np.array(users, object)
     rows = unit_rows(tastes[placed])
-    labels = cluster(rows, seed)
-    structure, stabilities = check(rows, labels, seed)
+    labels, structure, stabilities = _fit(rows, seed)
     order = np.argsort(-np.bincount(labels), kind="stable")
     centres = np.array([rows[labels == label].mean(axis=0) for label in order])
     apart = [differences(rows, labels == label, features) for label in order]
@@ -84,3 +82,25 @@ def find_segments(profiles: Mapping[str, Profile], reader: TraitReader, seed: in
     if rest := ids[~placed].tolist():
         segments.append(Segment(id=UNPLACED, name="No shared taste", users=rest, traits=[]))
     return Grouping(segments, structure, users, features, tastes, centres, taste_reader)
+
+
+def _tastes(
+    users: list[str], profiles: Mapping[str, Profile], reader: TasteReader
+) -> tuple[list[Feature], np.ndarray]:
+    sample = {at: reader.weights(profiles[users[at]]) for at in even_sample(len(users), _FITTED)}
+    features = shared_features(list(sample.values()))
+    weights = (sample.get(at) or reader.weights(profiles[user]) for at, user in enumerate(users))
+    return features, taste_matrix(weights, features)
+
+
+def _fit(rows: np.ndarray, seed: int) -> tuple[np.ndarray, Structure, np.ndarray]:
+    """Each row's group, whether the groups are real, and each one's stability."""
+    sample = even_sample(len(rows), _FITTED)
+    fitted = rows[sample]
+    labels = cluster(fitted, seed)
+    structure, stabilities = check(fitted, labels, seed)
+    if len(sample) == len(rows):
+        return labels, structure, stabilities
+    everyone = nearest(rows, np.array([fitted[labels == k].mean(0) for k in np.unique(labels)]))
+    everyone[sample] = labels
+    return everyone, structure, stabilities

@@ -1,7 +1,8 @@
 """A profile as numbers: how much its words say for or against each category, brand, era or word."""
 
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
@@ -36,7 +37,7 @@ class TasteReader:
         self._reader = reader
         self._matcher = reader.matcher
         self._vocabulary = reader.matcher.vocabulary
-        self._of_subject = lru_cache(maxsize=None)(lambda subject: list(self._named(subject)))
+        self._of_subject = lru_cache(maxsize=20_000)(lambda subject: list(self._named(subject)))
 
     def weights(self, profile: Profile) -> Weights:
         """Positive for what the user is drawn to. A way of rating is not a taste."""
@@ -123,12 +124,14 @@ def shared_features(users: Sequence[Weights], most: int = 400) -> list[Feature]:
     return sorted(shared, key=lambda feature: (-holders[feature], feature))[:most]
 
 
-def taste_matrix(users: Sequence[Weights], features: Sequence[Feature]) -> np.ndarray:
+def taste_matrix(users: Iterable[Weights], features: Sequence[Feature]) -> np.ndarray:
     """A row for each user."""
-    matrix = np.zeros((len(users), len(features)))
-    for row, weights in zip(matrix, users, strict=True):
-        row[:] = [weights.get(feature, 0.0) for feature in features]
-    return matrix
+    numbers = array("d")
+    count = 0
+    for weights in users:
+        numbers.extend(weights.get(feature, 0.0) for feature in features)
+        count += 1
+    return np.frombuffer(numbers).reshape(count, len(features))
 
 
 def unit_rows(matrix: np.ndarray) -> np.ndarray:

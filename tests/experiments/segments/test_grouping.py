@@ -40,6 +40,12 @@ def test_planted_kinds_are_recovered_and_named(players):
     assert grouping.assign({"new": players[0]["u1"]}) == {"new": grouping.segment_of["u1"].id}
 
 
+def test_users_outside_the_fitted_sample_join_their_kind(players, monkeypatch):
+    monkeypatch.setattr("core.experiments.segments.grouping._FITTED", 60)
+    grouping = find_segments(*players)
+    assert len(grouping.segment_of) == 90 and purity(grouping) >= 0.85
+
+
 def test_shuffled_tastes_have_no_structure(tmp_path):
     users = np.random.default_rng(0).permutation(WORLD.events["user"].to_numpy())
     profiles, reader = profiled(WORLD.events.assign(user=users), tmp_path)
