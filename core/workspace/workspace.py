@@ -131,7 +131,7 @@ class Workspace:
         run = self.runs.get(run_id, summary=False)
         rehearsal = Rehearsal(self.calls, asks_again=retry or run.retrying)
         job, _ = self._job_of(run, rehearsal)
-        done = {} if rehearsal.asks_again else read_units(job, self.runs.units(run_id))
+        done = {} if rehearsal.asks_again else read_units(job, self.runs.lazy_units(run_id))
         # A rehearsal would call a user's own function, which may cost money too.
         if not run.paid or any(map(is_function, run.settings.code_names)):
             return as_carried_out(estimate(job.workloads(done), self.prices), run, batch)
