@@ -4,12 +4,15 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ...charts.intervals import Mark, interval_panels
-from ...charts.theme import BLUE, GREY, ORANGE, PALETTE, escape, style
+from ...charts.labels import free_places
+from ...charts.theme import BLUE, GREY, ORANGE, PALETTE, escape, style, tint
 from .grouping import UNPLACED
 from .results import SegmentsSummary
 
 _COLOURS = (*PALETTE[:7], "#999933")
 _BY_SCORE = [[0, ORANGE], [0.5, "#c9ccd1"], [1, BLUE]]
+_MAP_PIXELS = np.array([450, 340])  # the plot in the narrowest window; a wider one has more room
+_MARGIN = np.array([0.07, 0.12])  # around the dots, as a share of their span, for the names
 
 
 def _colours(summary: SegmentsSummary) -> dict[str, str]:
@@ -39,19 +42,48 @@ def user_map(summary: SegmentsSummary, *, by_score: bool = False) -> go.Figure:
             ],
             hoverinfo="text",
         )
-        figure.add_annotation(
-            x=float(np.median(x)),
-            y=float(np.median(y)),
-            text=escape(segment.name, 22),
-            showarrow=False,
-            font={"size": 12, "color": "#1c2430"},
-            bgcolor="rgba(255,255,255,0.6)",
-            bordercolor=colours[segment.id],
-        )
+    _name_segments(figure, summary)
     bar = {"tickformat": ".0%", "thickness": 10, "len": 0.7, "title": "Found"}
     figure.update_layout(coloraxis={"colorscale": _BY_SCORE, "cmin": 0, "cmax": 1, "colorbar": bar})
     figure.update_xaxes(visible=False, fixedrange=True).update_yaxes(visible=False, fixedrange=True)
     return style(figure, 380, legend=False).update_layout(hovermode="closest", dragmode=False)
+
+
+def _name_segments(figure: go.Figure, summary: SegmentsSummary) -> None:
+    """Each name goes beside its segment, clear of the dots, with a line to the segment's middle."""
+    if not summary.segments:
+        return
+    places = {point.user: (point.x, point.y) for point in summary.points}
+    points, colours = np.array(list(places.values())), _colours(summary)
+    span = np.maximum(np.ptp(points, axis=0), 1e-6)
+    low, size = points.min(axis=0) - _MARGIN * span, (1 + 2 * _MARGIN) * span
+    names = [escape(segment.name, 16) for segment in summary.segments]
+    middles = np.array([np.median([places[u] for u in s.users], axis=0) for s in summary.segments])
+    boxes = [
+        (6.4 * max(map(len, rows)) + 8, 16.0 * len(rows) + 6)
+        for rows in (name.split("<br>") for name in names)
+    ]
+    pixels = _MAP_PIXELS / size
+    found = free_places((points - low) * pixels, (middles - low) * pixels, boxes, _MAP_PIXELS)
+    for segment, name, middle, place in zip(
+        summary.segments, names, middles, low + found / pixels, strict=True
+    ):
+        figure.add_annotation(
+            x=middle[0],
+            y=middle[1],
+            ax=place[0],
+            ay=place[1],
+            axref="x",
+            ayref="y",
+            text=name,
+            font_size=12,
+            bordercolor=colours[segment.id],
+            arrowcolor=tint(colours[segment.id], 0.45),
+            arrowwidth=1,
+            arrowhead=0,
+        )
+    figure.update_xaxes(range=[low[0], low[0] + size[0]])
+    figure.update_yaxes(range=[low[1], low[1] + size[1]])
 
 
 def scores_figure(summary: SegmentsSummary) -> go.Figure:
