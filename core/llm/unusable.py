@@ -10,7 +10,8 @@ from .calls import Call
 
 _HOPELESS = 8  # this many unusable answers from a model, and not one usable
 _HOPELESS_SCORED = 32  # the same among its scored answers, though others were usable
-_SCORED = ("decide", "rate")
+# The calls whose answers are a run's results, and what a message calls those answers.
+_RESULTS = dict.fromkeys(("decide", "rate"), "answer that is scored") | {"audit": "verdict"}
 _QUOTED_LENGTH = 200
 _IDS = re.compile(r"\b(?:[cet]|r\d+\.)\d+(?:, (?:[cet]|r\d+\.)\d+)*\b")
 
@@ -42,14 +43,14 @@ class AnswerTally:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._usable: set[tuple[str, bool]] = set()  # by engine, and whether scored
-        self._failed: Counter[tuple[str, bool]] = Counter()
+        self._usable: set[tuple[str, str]] = set()  # by engine, and the kind of result if any
+        self._failed: Counter[tuple[str, str]] = Counter()
         self._unusable: dict[str, tuple[float, Unusable]] = {}
         self._batched: set[str] = set()
 
     def add(self, call: Call, reason: str) -> None:
         """Count an answer by its last call. `reason` is empty if it was usable."""
-        group = (call.engine, call.purpose in _SCORED)
+        group = (call.engine, _RESULTS.get(call.purpose, ""))
         with self._lock:
             if not reason:
                 self._usable.add(group)
@@ -90,14 +91,13 @@ class AnswerTally:
         with self._lock:
             usable, failed = set(self._usable), self._failed.copy()
         nothing = at_end and not (usable or has_profiles)
-        for engine, _ in failed:
-            scored, total = failed[engine, True], failed[engine, True] + failed[engine, False]
-            if (engine, True) in usable:
-                continue
-            if (engine, False) not in usable and (total >= _HOPELESS or nothing):
+        for (engine, kind), count in failed.items():
+            total = sum(n for (name, _), n in failed.items() if name == engine)
+            if all(name != engine for name, _ in usable) and (total >= _HOPELESS or nothing):
                 return self._explained(engine, "answer")
-            if scored >= (1 if at_end else _HOPELESS_SCORED):
-                return self._explained(engine, "answer that is scored")
+            enough = count >= (1 if at_end else _HOPELESS_SCORED)
+            if kind and enough and (engine, kind) not in usable:
+                return self._explained(engine, kind)
         return ""
 
     def _explained(self, engine: str, what: str) -> str:
