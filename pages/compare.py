@@ -134,10 +134,9 @@ def _summary(contenders: list[Contender], shared: list[list[set[int]]]) -> str:
         return "These profiles agree: whatever one says about the user, another says too."
     most = unique.index(max(unique))
     return (
-        f"These {len(shared)} profiles say {count(total, 'thing')} about the user, and "
-        f"{total - sum(unique)} of those are also said by another of them. {contenders[most].name} "
-        f"says the most that no other does: {unique[most]} of its "
-        f"{count(len(shared[most]), 'trait')}."
+        f"Of the {count(total, 'trait')} in these {len(shared)} profiles, another profile "
+        f"echoes {total - sum(unique)}. {contenders[most].name} has the most that no other has: "
+        f"{unique[most]} of its {len(shared[most])}."
     )
 
 

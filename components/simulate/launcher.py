@@ -8,6 +8,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.datasets import Upload
 from core.domain import method_name
+from core.experiments.simulation.coverage import thin_tables
 from core.experiments.simulation.job import playable_methods
 from core.experiments.simulation.spec import QUICK_ARMS, SimulationSpec
 from core.recommenders.built_in import BUILT_IN_ARMS
@@ -101,6 +102,8 @@ def _form(chosen: Choices, start: SimulationSpec) -> None:
     )
     for note in spec.table_notes:
         st.caption(plain(note))
+    for warning in thin_tables(spec, chosen.context()):
+        st.warning(plain(warning), icon=":material/warning:")
     start_button(chosen, f"Start, with {len(spec.arms)} arms", spec, "start-custom")
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 from core.domain import Decision, Instance
 from core.experiments.evaluation.agents import Agents
 from core.experiments.evaluation.results import DecisionRecord
+from core.experiments.evaluation.wording import other_candidates
 from core.profiles import Agent
 from core.recommenders.references import FREE_REFERENCES, REFERENCES, references_for
 from core.tasks import available_tasks, score
@@ -60,7 +61,11 @@ def shown_decision(chosen: Choices, method: str, draw: Draw) -> Shown | None:
             instance, stored.agent, stored.decision, source, obstacle, bool(stored.changed)
         )
     sampled = not (draw.stored or instance.question.scale or chosen.dataset.one_person)
-    source = f"{sampler_for(chosen)} negatives" if sampled else ""
+    source = (
+        f"among {other_candidates(sampler_for(chosen), chosen.dataset.has_times)}"
+        if sampled
+        else ""
+    )
     if chosen.run:
         source = f"decided just now, and no part of run {chosen.run.id}"
     agent = stored.agent if stored else None

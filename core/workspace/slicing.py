@@ -46,6 +46,8 @@ class Slicer:
     def of_run(cls, workspace: Workspace, run: Run) -> "Slicer":
         if run.kind != "evaluate" or not (dataset := workspace.dataset_of(run)):
             raise TraitscopeError(f"The run {run.id} is not an evaluation, so it has no slices.")
+        if dataset.one_person:
+            raise TraitscopeError("Slices are groups of users, and this run is about one person.")
         units, ndcg = workspace.runs.lazy_units(run.id), run.spec.get("ndcg", "standard")
         return cls(context_of(workspace, run, dataset), units, run.settings.profile, ndcg)
 

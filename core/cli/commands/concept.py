@@ -73,14 +73,13 @@ def concept(
 
 def print_concept(run: Run) -> None:
     from ...experiments.concept.results import ConceptSummary
-    from ...experiments.concept.tables import share_table, trait_table
+    from ...experiments.concept.tables import for_reading, share_table, trait_table
     from ...experiments.concept.verdict import LIMIT
 
     summary = ConceptSummary.model_validate(run.summary)
     say(f"{run.title} · {run.dataset_name} · engine: {', '.join(run.engines_used)}")
-    for table in (share_table(summary), trait_table(summary)):
+    for table in map(for_reading, (share_table(summary), trait_table(summary))):
         if len(table):
-            cells = table.astype(object).where(table.notna(), None)
-            print_table(list(table.columns), cells.itertuples(index=False))
+            print_table(list(table.columns), table.itertuples(index=False))
     for line in (*summary.notes, summary.verdict, LIMIT):
         say(line)

@@ -15,7 +15,7 @@ _HELD_BY = 5
 
 def flag_rates(results: Sequence[FlagRate]) -> go.Figure:
     """The share of traits that each check flagged, with its 95% interval over users."""
-    figure = go.Figure()
+    figure, several = go.Figure(), all(row.users > 1 for row in results)
     for name, hue, serious in (("May be wrong", VERMILION, True), ("Weak", ORANGE, False)):
         rows = [row for row in results if CHECKS[row.metric].serious == serious]
         figure.add_bar(
@@ -25,16 +25,13 @@ def flag_rates(results: Sequence[FlagRate]) -> go.Figure:
             error_y=_whiskers(
                 [row.mean - row.low for row in rows],
                 [row.high - row.mean for row in rows],
-            ),
+            )
+            | {"visible": several},
             marker_color=hue,
-            hovertext=[
-                f"{CHECKS[row.metric].about}<br>{row.mean:.1%} of traits "
-                f"({row.low:.1%} to {row.high:.1%})"
-                for row in rows
-            ],
+            hovertext=[f"{CHECKS[row.metric].about}<br>Of traits: {row.text}" for row in rows],
             hoverinfo="text",
         )
-    top = max([0.04, *(row.high for row in results)]) * 1.08
+    top = max([0.04, *(row.high if several else row.mean for row in results)]) * 1.08
     figure.update_yaxes(title="Of traits", tickformat=".0%", range=[0, top], nticks=5)
     figure.update_xaxes(tickangle=0, tickfont_size=11.5)
     return style(figure, 190).update_layout(bargap=0.5, barmode="overlay")

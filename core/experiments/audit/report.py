@@ -19,8 +19,8 @@ def sections(summary: AuditSummary) -> list[Section]:
         Section(
             "What was flagged",
             [flag_rates(summary.results), rates_table(summary.results)],
-            "Lines are 95% intervals over users. The embedded engine reads the traits for the "
-            "free checks, whoever wrote them."
+            "Lines are 95% intervals over users. " * (len(summary.users) > 1)
+            + "The embedded engine reads the traits for the free checks, whoever wrote them."
             + (f" The flags of the judge, {summary.judge}, count too." if summary.judge else ""),
         ),
         Section("The worst first", [worst if len(worst) else "No trait was flagged."]),

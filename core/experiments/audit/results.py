@@ -90,6 +90,11 @@ class FlagRate(Result):
     flagged: int
     by_judge: int = 0
 
+    @property
+    def text(self) -> str:
+        """The share, with its interval unless it is one user's."""
+        return f"{self.mean:.1%}" + f" ({self.low:.1%} to {self.high:.1%})" * (self.users > 1)
+
 
 class ThemeRow(Result):
     """Traits that say the same, as (user, trait id), and their mean influence ± `margin` (95%)."""

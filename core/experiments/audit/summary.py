@@ -44,7 +44,7 @@ def summarise(
 
     def rate(check: str) -> FlagRate:
         marked = np.array([trait.has(check) for trait in traits])
-        low, high = _interval(marked, traits, users, check)
+        low, high = _interval(marked, traits, users, check) if len(users) > 1 else (0.0, 1.0)
         return FlagRate(
             engine=engine,
             method=method,

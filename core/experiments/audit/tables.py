@@ -39,11 +39,12 @@ def rates_table(results: Sequence[FlagRate]) -> pd.DataFrame:
             CHECKS[row.metric].label,
             CHECKS[row.metric].about,
             row.flagged,
-            f"{row.mean:.1%} ({row.low:.1%} to {row.high:.1%})",
+            row.text,
         )
         for row in results
     ]
-    table = pd.DataFrame(rows, columns=["Check", "Meaning", "Traits", "Share (95% interval)"])
+    share = "Share" if any(row.users < 2 for row in results) else "Share (95% interval)"
+    table = pd.DataFrame(rows, columns=["Check", "Meaning", "Traits", share])
     if any(by_judge := [row.by_judge for row in results]):
         table.insert(3, "By the judge", by_judge)
     return table

@@ -66,5 +66,5 @@ def _taste(text: str, item: Item, reader: TraitReader) -> str:
     about = subject.label
     if subject.example:
         named = " ".join(subject.categories)
-        about = f"particular {named} titles" if named else "titles of no one category"
+        about = f"particular {named} titles" if named else "particular titles"
     return f"{'Dislikes' if taste.affinity < 0 else 'Likes'} {about}"

@@ -5,7 +5,7 @@ from ..evaluation.report import notes_section, table_section
 from .figures import back_test_figure, items_figure, rivals_figure, segments_figure, traits_figure
 from .results import ConceptSummary
 from .rivals import SHELF
-from .tables import rival_table, share_table, trait_table, trial_table
+from .tables import for_reading, rival_table, share_table, trait_table, trial_table
 from .verdict import LIMIT, appeal, trust
 
 CAPTIONS = {
@@ -41,10 +41,10 @@ def sections(summary: ConceptSummary) -> list[Section]:
     test = summary.back_test
     drawn: list[Block] = [back_test_figure(test), CAPTIONS["back_test"]] if test.cells else []
     parts.append(Section("Can this be trusted?", [trust(test), *drawn], LIMIT))
-    parts.append(table_section("Shares by segment", share_table(summary), ""))
+    parts.append(table_section("Shares by segment", for_reading(share_table(summary)), ""))
     tables = {
-        "The rivals": rival_table(summary),
-        "The traits that decide it": trait_table(summary),
+        "The rivals": for_reading(rival_table(summary)),
+        "The traits that decide it": for_reading(trait_table(summary)),
         "The back-test": trial_table(test),
     }
     parts += [Section(title, [table], folded=True) for title, table in tables.items() if len(table)]

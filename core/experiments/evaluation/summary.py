@@ -108,7 +108,7 @@ def notes(runner: Runner, done: Mapping[str, EvaluationUnit], cells: Cells) -> l
     spec, users, said = runner.spec, len(runner.cohort), []
     if len(done) < users:
         said.append(f"These results cover {len(done):,} of the {users:,} users.")
-    said += runner.population.notes(spec.users)
+    said += [] if runner.dataset.one_person else runner.population.notes(spec.users)
     samplers = {
         c.negatives or spec.negatives for c in runner.conditions if has_negatives(c.setting)
     }

@@ -60,7 +60,7 @@ def verdict(summary: EvaluationSummary, metric: str | None = None) -> str:
     rivals = _rivals(test.pairs, rows, methods, several)
     if (level := chance_level(metric, summary.ndcg)) is None:
         return " ".join([f"{opening}.", *rivals])
-    opening = f"{setting_text(test)}{opening}; guessing {claim_again(metric, level)}."
+    opening = f"{setting_text(test)}{opening}; {guessing_text(rows, metric, level)}."
     beside = [
         _in_other_test(other, row, several)
         for other in others
@@ -68,6 +68,13 @@ def verdict(summary: EvaluationSummary, metric: str | None = None) -> str:
         if (row.who, row.metric) == (best.who, metric)
     ]
     return " ".join([opening, *rivals, *beside])
+
+
+def guessing_text(rows: Sequence[Score], metric: str, level: float) -> str:
+    """What guessing scores on average and, where a small sample drew otherwise, what it drew."""
+    number, text = metric_words(metric).number, f"guessing {claim_again(metric, level)}"
+    drawn = next((number(row.mean) for row in rows if row.method == "chance"), number(level))
+    return text if drawn == number(level) else f"{text} on average ({drawn} in this sample)"
 
 
 def _in_other_test(test: EvaluationSummary, row: Score, several: bool) -> str:

@@ -6,7 +6,14 @@ from typing import TypeVar
 from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
 from ..evaluation.fair_test import FAIR
 from ..evaluation.results import Entrant, EvaluationSummary
-from ..evaluation.verdict import find_pair, pair_sentence, ranked, setting_text, verdict
+from ..evaluation.verdict import (
+    find_pair,
+    guessing_text,
+    pair_sentence,
+    ranked,
+    setting_text,
+    verdict,
+)
 from ..evaluation.wording import (
     claim,
     claim_again,
@@ -63,9 +70,8 @@ def popularity(summary: StudySummary) -> str:
     if rows := ranked([row for row in summary.results if row.condition == hardest], _FOUND):
         best = _own(rows)[0]
         test = EvaluationSummary(negatives=hardest, dated=summary.dated)
-        said.append(
-            f"{setting_text(test)}{_name(summary, best)} {claim(best)}; guessing finds 30%."
-        )
+        guessing = guessing_text(rows, _FOUND, 0.3)
+        said.append(f"{setting_text(test)}{_name(summary, best)} {claim(best)}; {guessing}.")
         if rows[0].mean > best.mean:
             found = claim_again(_FOUND, rows[0].mean)
             said.append(f"The reference {_name(summary, rows[0])} {found}.")

@@ -126,7 +126,8 @@ def test_the_command_that_a_run_prints_does_it_again(cli, command):
     first = cli(*command, "--json").json
     assert {"item", "segment", "share", "low", "high"} <= set(first["results"][0])
     assert cli(*shlex.split(first["command"])[1:], "--json").json["results"] == first["results"]
-    assert "Red Wool" in cli("runs", "show", first["id"]).out
+    printed = cli("runs", "show", first["id"]).out
+    assert "Red Wool" in printed and "% to " in printed and "False" not in printed
 
 
 def test_on_a_model_it_is_estimated_capped_and_resumed(cli, command, server):  # noqa: F811

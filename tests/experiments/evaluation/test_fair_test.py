@@ -45,6 +45,9 @@ def test_a_reference_that_leads_is_said_to():
         "APG4RecSim finds 60% of what people really chose next (95% interval 57% to 63%); "
         "guessing finds 30%. The reference “Most popular” does better: it finds 70%."
     )
+    rows.append(Score(method="chance", mean=0.24, low=0.2, high=0.3, **shared))
+    said = verdict(EvaluationSummary(results=rows))
+    assert "guessing finds 30% on average (24% in this sample)." in said
 
 
 def test_two_runs_say_what_differs():

@@ -95,3 +95,9 @@ def test_taste_drift_is_nothing_for_who_stays_and_all_for_who_leaves(tmp_path):
     events = pd.DataFrame({"user": ["stays"] * 5 + ["leaves"] * 5, "item": list("abcdeabcdf")})
     data = from_frames(events, items, folder=tmp_path / "data", name="shop")
     assert [cuts.taste_drift(data, user, 15) for user in ("stays", "leaves")] == [0, 1]
+
+
+def test_a_slice_too_small_to_test_is_named(stored, small):
+    key, few = key_of(tally(stored[2]), "agent4rec", METRIC), [u.user for u in stored[2][:3]]
+    found = break_down(stored[2], small, key, METRIC, segments={"Few": few}, window=15)
+    assert "fewer than 5 users in the slice or outside it: “Few”" in found.notes[-1]

@@ -5,7 +5,9 @@ import io
 import pytest
 
 from core.domain import TraitscopeError
+from core.experiments.simulation.coverage import thin_tables
 from core.workspace import Workspace
+from core.workspace.simulating import simulation_spec
 from core.workspace.transfer.reports import run_report
 from core.workspace.transfer.runs import export_run, import_run
 
@@ -104,3 +106,17 @@ def test_the_command(cli, space, monkeypatch, tmp_path):
     for arms, message in (("popular", "at least two arms"), ("popular,best", "Unknown arm 'best'")):
         refused = cli(*words, arms)
         assert (refused.code, message in refused.err) == (2, True)
+
+
+def test_a_file_of_few_users_is_warned_of_before_the_start(workspace, small, tmp_path):
+    data = workspace.datasets.install(small.folder, "small")
+    rows = [f"{user},{unseen(small, user)[0]},1" for user in ("u1", "u2")]
+    (tmp_path / "mine.csv").write_text("\n".join(["user,item,rank", *rows]))
+    few, enough = (
+        thin_tables(
+            simulation_spec(workspace, data, [tmp_path / "mine.csv", "random"], users=users),
+            workspace.context(data),
+        )
+        for users in (20, 2)
+    )
+    assert "“mine” covers only 2 users of the dataset's 40" in few[0] and not enough

@@ -13,10 +13,12 @@ from ....stats.slicing import WeightedScores
 from ....tasks import NdcgForm, answer_ratings, fault, score
 from ..results import DecisionRecord, EvaluationUnit, records
 from ..scores import LOWER_IS_BETTER, Key
+from ..wording import listed
 from .cuts import CATEGORY, DRIFT, SEGMENT, Cut, cuts
 from .results import Breakdown, Slice
 
 FEWEST_USERS = 5  # on each side of a cut
+_NAMED = 4
 _OF_THE_WHOLE = ("jsd", "js_distance")  # they compare distributions, so no item has a score
 _LACKING = {
     SEGMENT: "the run's profiles form no segments that are large enough",
@@ -48,11 +50,13 @@ def break_down(
     scores = WeightedScores(numbers, np.array(means), weights)
 
     items = dataset.items_at(dataset.positions_of(ids))
-    large = [
-        cut
-        for cut in cuts(dataset, users, items, segments, window)
-        if min(len(set(numbers[side])) for side in (cut.inside, ~cut.inside)) >= FEWEST_USERS
-    ]
+    large, small = [], []
+    for cut in cuts(dataset, users, items, segments, window):
+        inside, outside = (len(set(numbers[side])) for side in (cut.inside, ~cut.inside))
+        if min(inside, outside) >= FEWEST_USERS:
+            large.append(cut)
+        elif inside and outside:
+            small.append(cut)
     slices = []
     if large:
         p_values = scores.corrected_p(np.array([cut.inside for cut in large]), rng_for("slices"))
@@ -71,7 +75,17 @@ def break_down(
             f"Not cut by {by.lower()}: {reason}."
             for by, reason in _LACKING.items()
             if large and by not in looked_at
-        ],
+        ]
+        + ([_too_small(small)] if large and small else []),
+    )
+
+
+def _too_small(small: list[Cut]) -> str:
+    named = [f"“{cut.name}”" for cut in small[:_NAMED]]
+    more = [f"{len(small) - _NAMED} more"] if len(small) > _NAMED else []
+    return (
+        f"Left out, with fewer than {FEWEST_USERS} users in the slice or outside it: "
+        f"{listed([*named, *more])}."
     )
 
 
