@@ -8,7 +8,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.audit_rates import rate
-from core.datasets import Dataset
+from core.datasets import Dataset, read_lines
 from core.experiments.audit.checks import CHECKS
 from core.experiments.audit.checks.protocol import Evidence
 from core.experiments.audit.claims import ClaimReader
@@ -16,12 +16,12 @@ from core.experiments.audit.job import check_profile
 from core.experiments.audit.results import CheckedTrait, Flag
 from core.reading import TraitReader
 from core.workspace import Workspace
-from core.workspace.transfer.profile_file import lines_of, read_profiles
+from core.workspace.transfer.profile_file import read_profiles
 
 
 def checked(dataset: Dataset, path: Path) -> list[CheckedTrait]:
     reader = ClaimReader(TraitReader(dataset))
-    entries = read_profiles(lines_of(path), path.name)
+    entries = read_profiles(read_lines(path), path.name)
     return [t for entry in entries for t in check_profile(Evidence(entry.profile, dataset, reader))]
 
 

@@ -26,6 +26,9 @@ User = Annotated[
 ]
 DatasetName = Annotated[str, Option("--dataset", help="A built-in or imported dataset.")]
 Seed = Annotated[int, Option("--seed", help="Seeds every draw: the same seed, the same result.")]
+Encoding = Annotated[
+    str, Option(help="The file's encoding, such as cp1252 or shift_jis.", show_default="detected")
+]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
 
 _ENGINE_HELP = "embedded, openai:MODEL, anthropic:MODEL or compatible:MODEL."

@@ -1,7 +1,7 @@
 """Interaction logs: reading, cleaning, splitting and storing them."""
 
 from .dataset import Dataset
-from .formats.opening import read_table
+from .formats.opening import read_lines, read_list, read_table, read_text
 from .importing.frames import from_frames
 from .importing.importer import Source, Upload, import_log
 from .importing.options import ImportOptions
@@ -20,5 +20,8 @@ __all__ = [
     "import_log",
     "parse_numbers",
     "planted",
+    "read_lines",
+    "read_list",
     "read_table",
+    "read_text",
 ]

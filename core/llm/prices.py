@@ -57,7 +57,8 @@ class Price:
 
 @cache
 def shipped_prices() -> dict[str, Price]:
-    return _read(DATA_DIR / "prices.csv")
+    rows = csv.DictReader((DATA_DIR / "prices.csv").read_text(encoding="utf-8").splitlines())
+    return {row["engine"]: _price(row) for row in rows}
 
 
 def load_prices(own: Path | None = None) -> dict[str, Price]:
@@ -99,33 +100,24 @@ def save_prices(own: Path, prices: Iterable[Price]) -> None:
 
 
 def _read(path: Path) -> dict[str, Price]:
-    raw = path.read_bytes()
-    encoding = "utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    lines = raw.decode(encoding, errors="replace").splitlines()
-    start = next((n for n, line in enumerate(lines) if "engine" in line.lower()), 0)
-    if not any(line.strip() for line in lines):
+    from ..datasets import read_table, read_text  # slow to import, and most have no table
+
+    if not read_text(path).strip():
         return {}
-    delimiter = max(",;\t|", key=lines[start].count)
-    rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-    header = [name.strip().lower().replace(" ", "_") for name in next(rows)]
-    if missing := [name for name in _REQUIRED if name not in header]:
+    table = read_table(path, expect=[column.name for column in fields(Price)])
+    if missing := [name for name in _REQUIRED if name not in table]:
         raise TraitscopeError(f"The price table {path} lacks the column {', '.join(missing)}.")
     prices = {}
-    for number, cells in enumerate(rows, start + 2):
-        row = {name: cell.strip() for name, cell in zip(header, cells, strict=False)}
-        if not any(row.values()) or cells[0].startswith("#"):
-            continue
+    for row in table[~table.iloc[:, 0].str.startswith("#")].to_dict("records"):
         try:
-            if any(cell.strip() for cell in cells[len(header) :]):
-                raise TraitscopeError("it has more cells than the header. Write 0.5, not 0,5.")
-            price = _price(row)
+            prices[row["engine"]] = _price(row)
         except TraitscopeError as error:
-            raise TraitscopeError(f"Line {number} of the price table {path}: {error}") from None
-        prices[price.engine] = price
+            where = f"The row '{row['engine']}' of the price table {path}"
+            raise TraitscopeError(f"{where}: {error}") from None
     return prices
 
 
-def _price(row: dict[str, str]) -> Price:
+def _price(row: Mapping[Any, str]) -> Price:
     return Price(
         engine=row.get("engine", ""),
         input=_amount(row, "input"),
@@ -136,7 +128,7 @@ def _price(row: dict[str, str]) -> Price:
     )
 
 
-def _amount(row: dict[str, str], column: str) -> float:
+def _amount(row: Mapping[Any, str], column: str) -> float:
     text = row.get(column, "")
     try:
         return float(text.strip("$ ").replace(",", "."))

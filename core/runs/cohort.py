@@ -1,6 +1,5 @@
 """Which users a run is about: how they are drawn, and how a result says who they were."""
 
-import csv
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Annotated, Any, Literal, get_args
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from ..datasets import Dataset
+from ..datasets import Dataset, read_list
 from ..domain import Result, TraitscopeError, Unavailable, choose, rng_for
 from ..tasks import Setting
 from ..tasks.settings import PICKS, qualifies
@@ -32,16 +31,8 @@ class UserList(BaseModel):
 
     @classmethod
     def read(cls, path: str | Path) -> "UserList":
-        """One id a line, or a CSV file's `user` column."""
-        try:
-            with Path(path).open(encoding="utf-8-sig", newline="") as lines:
-                rows = [[cell.strip() for cell in row] for row in csv.reader(lines) if row]
-        except (OSError, UnicodeError, csv.Error) as error:
-            raise TraitscopeError(f"Cannot read user ids from {path}: {error}") from error
-        first = [cell.lower() for cell in rows[0]] if rows else []
-        column = next((first.index(name) for name in _HEADINGS if name in first), None)
-        at, rows = (0, rows) if column is None else (column, rows[1:])
-        if not (users := dict.fromkeys(row[at] for row in rows if row[at:] and row[at])):
+        """One id a line, or a table's `user` column."""
+        if not (users := dict.fromkeys(read_list(path, _HEADINGS))):
             raise TraitscopeError(f"{path} holds no user ids. Write one on each line.")
         return cls(users=tuple(users), label=Path(path).name, file=str(path))
 

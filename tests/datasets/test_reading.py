@@ -6,7 +6,7 @@ import pytest
 
 from core.datasets.formats import decoding
 from core.datasets.formats.files import from_bytes, from_path
-from core.datasets.formats.opening import open_tables, read_list, read_text
+from core.datasets.formats.opening import open_tables, read_list, read_table, read_text
 from core.datasets.formats.table import Hints
 from core.datasets.report import ImportReport, Tally
 from core.domain import TraitscopeError
@@ -40,7 +40,7 @@ def test_a_first_accent_past_what_the_detector_reads(encoding):
 def test_a_guessed_encoding_shows_each_accent_and_can_be_overridden():
     content = "user,item\nu,Größe\nu,Niño\n".encode("cp1252")
     rows, tally = read(content)
-    assert f"'Größe {rows[1][1]}' looks wrong, set --encoding" in tally.report.remarks[0]
+    assert f"'Größe {rows[1][1]}' looks wrong" in tally.report.remarks[0]
     rows, tally = read(content, encoding="cp1252")
     assert (rows[1][1], tally.report.remarks) == ("Niño", [])
 
@@ -51,6 +51,11 @@ def test_text_that_cannot_be_decoded_names_the_file_and_the_remedy(tmp_path):
         read_text(path)
     with pytest.raises(TraitscopeError, match=r"notes.txt is not utf-8 .* set --encoding"):
         read_text(path, "utf-8")
+
+
+def test_a_guess_is_told_outside_an_import_too(caplog):
+    read_table("title\nLa règle du jeu\n".encode("cp1252"), "new.csv")
+    assert "new.csv was read as windows-1252. If any of 'règle' looks wrong" in caplog.text
 
 
 def test_blocks_end_between_rows(small_blocks):
@@ -84,6 +89,16 @@ def test_lines_of_differing_length_arrive_whole(separator):
     table, tally = opened("\n".join(map(separator.join, lines)).encode())
     assert table.ragged and not table.headed
     assert [row for batch in table.fields(tally) for row in batch.to_pylist()] == lines
+
+
+def test_lines_of_numbered_ids_have_no_header():
+    assert opened(b"u1 i3 i9\nu2 i4 i7 i8\n")[0].ragged
+
+
+@pytest.mark.parametrize("names", [["11", "12"], ["Alien", "Heat"]])
+def test_a_header_with_an_empty_corner(names):
+    table, _ = opened(f"Ratings\n,{','.join(names)}\nu1,4,5\nu2,3,1\nu3,2,2\n".encode())
+    assert table.columns[1:] == names
 
 
 def test_a_file_name_is_no_pattern_and_a_key_no_sql(tmp_path):

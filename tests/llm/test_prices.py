@@ -36,9 +36,15 @@ def test_own_rows_override_shipped_ones_and_only_they_are_saved(own):
     assert len(own.read_text().splitlines()) == 3
 
 
+@pytest.mark.parametrize("text", ["", "engine,input,output\n"])
+def test_an_empty_table_changes_no_price(own, text):
+    own.write_text(text)
+    assert load_prices(own) == shipped_prices()
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_table_saved_by_a_spreadsheet_is_read(own, encoding):
-    own.write_text("My prices\r\nEngine;Input;Output\r\nopenai:m;0,5;$2\r\n;;\r\n", encoding)
+    own.write_text("My prices\r\nEngine;Input;Output\r\nopenai:m;0,5;$2\r\n;;\r\n# a;b;c", encoding)
     assert load_prices(own)["openai:m"] == Price("openai:m", 0.5, 2)
 
 
@@ -46,9 +52,9 @@ def test_a_table_saved_by_a_spreadsheet_is_read(own, encoding):
     ("text", "message"),
     [
         ("engine,input\nopenai:m,1", "lacks the column output"),
-        ("engine,input,output\nopenai:m,cheap,1", "Line 2.*'cheap' in the column input"),
-        ("engine,input,output\nopenai:m,1,", "Line 2.*column output"),
-        ("engine,input,output\nopenai:m,0,5,1", "more cells than the header"),
+        ("engine,input,output\nopenai:m,cheap,1", "openai:m.*'cheap' in the column input"),
+        ("engine,input,output\nopenai:m,1,", "openai:m.*column output"),
+        ("engine,input,output\nopenai:m,0,5,1", "line 2 has more cells"),
         ("engine,input,output\nopenai:m,-1,1", "zero or more"),
         ("engine,input,output\ngpt,1,1", "PROVIDER:MODEL"),
     ],

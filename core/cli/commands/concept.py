@@ -40,6 +40,7 @@ def concept(
     back_test: Annotated[
         int, typer.Option(min=0, max=200, help="Real items to treat as new, as a check.")
     ] = 30,
+    encoding: o.Encoding = "",
     dataset: o.DatasetName = o.DEFAULT_DATASET,
     as_json: o.AsJson = False,
     **given: Any,
@@ -52,7 +53,7 @@ def concept(
     data = workspace.datasets.open(dataset)
     sized: dict[str, Any] = {"users": users} if users else {}
     spec = ConceptSpec(
-        items=read_items(items),
+        items=read_items(items, encoding=encoding),
         file=str(items),
         method=loaded_method(workspace, data, method),
         cohort=cohort_from(cohort),

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from ...datasets import read_text
 from ...domain import Json, TraitscopeError, UnknownChoice, choose
 from ...workspace import Workspace
 from .. import options as o
@@ -158,11 +159,7 @@ def _prompt_setting(prompt: str) -> Json:
         return {"prompt": prompt}
     if not Path(prompt).is_file():
         raise UnknownChoice("prompt", prompt, [*prompt_variants(), "the path of a template file"])
-    try:
-        text = Path(prompt).read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        raise TraitscopeError(f"Save the prompt {prompt} as UTF-8 text.") from None
-    if not text.strip():
+    if not (text := read_text(prompt)).strip():
         raise TraitscopeError(f"The prompt {prompt} is empty.")
     return {"template": text}
 

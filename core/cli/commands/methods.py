@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ...datasets import read_text
 from ...domain import Json, TraitscopeError, choose
 from ...profiles import METHODS
 from ...profiles.drafts import draft
@@ -78,11 +79,7 @@ def add(
     as_json: o.AsJson = False,
 ) -> None:
     """Check a method's file, and save it as the latest version of its name."""
-    try:
-        text = file.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise TraitscopeError(f"{file} is not UTF-8 text.") from error
-    method = Methods(Workspace()).add(text)
+    method = Methods(Workspace()).add(read_text(file))
     if as_json:
         print_json(_facts(method))
         return

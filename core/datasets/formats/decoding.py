@@ -38,9 +38,9 @@ def detected(file: SourceFile) -> str:
 
 def text_blocks(file: SourceFile, given: str | None, tally: Tally | None = None) -> Iterator[str]:
     """Whole lines, ending in line feeds. `given` is None where the user has no --encoding."""
-    remedy = "Save it as UTF-8" + ("." if given is None else ", or set --encoding.")
+    remedy = "save it as UTF-8" + ("." if given is None else ", or set --encoding.")
     if not (encoding := given or detected(file)):
-        raise TraitscopeError(f"{file.name} is a binary file, or text in a rare encoding. {remedy}")
+        raise TraitscopeError(f"{file.name} seems to be a binary file. If it is text, {remedy}")
     check_encoding(encoding)
 
     def pieces(stream: IO[bytes]) -> Iterator[str]:
@@ -59,12 +59,12 @@ def text_blocks(file: SourceFile, given: str | None, tally: Tally | None = None)
             if doubt and not block.isascii():
                 words = {m[1]: m[0] for m in re.finditer(r"\w{0,12}([^\0-\x7f])\w{0,12}", block)}
                 examples = f"If any of '{' '.join(islice(words.values(), 8))}' looks wrong"
-                doubt.remark(f"{file.name} was read as {encoding}. {examples}, set --encoding.")
+                doubt.remark(f"{file.name} was read as {encoding}. {examples}, {remedy}")
                 doubt = None
             yield block
     except UnicodeError as error:
-        raise TraitscopeError(f"{file.name} is not {encoding} text throughout. {remedy}") from error
+        raise TraitscopeError(f"{file.name} is not {encoding} text throughout: {remedy}") from error
 
 
-def whole_text(file: SourceFile, given: str | None) -> str:
-    return gathered(file.name, map(str.encode, text_blocks(file, given))).decode()
+def whole_text(file: SourceFile, given: str | None, tally: Tally | None = None) -> str:
+    return gathered(file.name, map(str.encode, text_blocks(file, given, tally))).decode()

@@ -121,8 +121,10 @@ def from_path(path: Path) -> list[SourceFile]:
 
 
 def single_file(path: Path) -> SourceFile:
-    """A small file as it is, even a pipe."""
+    """The file as it is, even an archive. A pipe is held in memory, as it can be read only once."""
     try:
+        if path.is_file():
+            return _on_disk(path, path.name, chosen=True)
         content = path.read_bytes()
     except OSError as error:
         raise TraitscopeError(f"Can't read {path}: {error.strerror}.") from error

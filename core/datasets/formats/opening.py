@@ -1,7 +1,10 @@
 """Which reader a file needs is told by its content, whatever it is called."""
 
+import io
+import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -19,14 +22,14 @@ from .table import Hints, Table, key, known_names
 from .typed import Parquet
 
 FORMATS = "CSV, TSV, JSON Lines, Parquet or Excel, alone or in a .zip or .gz"
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_PARQUET, _OLD_EXCEL = b"PAR1", b"\xd0\xcf\x11\xe0"
 _JSON = re.compile(r"(\s*(#|//|```).*\n)*[\s\x1e]*(\{|\[\s*(\{|\[|\]\s*$))")
 _MARKUP = re.compile(r"\s*<(!doctype|html|\?xml)", re.I)
 
 
 def open_tables(file: SourceFile, hints: Hints) -> list[Table]:
     start = file.start()
-    if start.startswith(b"PAR1"):
+    if start.startswith(_PARQUET):
         return [Parquet(file)]
     if start.startswith((ZIP, _OLD_EXCEL)):
         return read_sheets(file, hints)
@@ -38,21 +41,43 @@ def open_tables(file: SourceFile, hints: Hints) -> list[Table]:
     return [JsonLines(file, hints) if _JSON.match(text[:4096]) else Delimited(file, hints)]
 
 
+@contextmanager
+def _reading(name: str) -> Iterator[Tally]:
+    """Outside an import there is no report: a guess is logged, and a lost row is an error."""
+    yield (tally := Tally(ImportReport(), "rows", name))
+    for remark in tally.report.remarks:
+        logging.getLogger(__name__).warning(remark)
+    if tally.first_unreadable:
+        raise TraitscopeError(f"{name} can't be read: {tally.first_unreadable}.")
+
+
 def read_text(source: str | Path | SourceFile, encoding: str | None = None) -> str:
     """A user's text file. Pass `encoding`, even if empty, where they can set --encoding."""
     file = source if isinstance(source, SourceFile) else single_file(Path(source))
-    return whole_text(file, encoding)
+    with _reading(file.name) as tally:
+        return whole_text(file, encoding, tally)
+
+
+def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """As `read_text`, for a file of any size. A workbook, an archive or Parquet has no lines."""
+    if not (file := single_file(path)).start().startswith((_PARQUET, ZIP, _OLD_EXCEL)):
+        with _reading(file.name) as tally:
+            for block in text_blocks(file, encoding, tally):
+                yield from io.StringIO(block, newline="\n")
 
 
 def read_list(path: str | Path, headings: Sequence[str]) -> list[str]:
     """A table's column with one of these headings, or else the first cell of every line."""
     file, keys = single_file(Path(path)), [key(heading) for heading in headings]
+    if not file.start().strip():
+        return []
     table = _likeliest([file], Hints(keys, None))
     if not known_names(table.columns, Hints(keys)):
         table = _likeliest([file], Hints(keys, None, ",", listing=True))
     name = next(filter(None, map(table.column, headings)), table.columns[0])
-    at, tally = table.columns.index(name), Tally(ImportReport(), "rows", table.name)
-    rows = (row for batch in table.fields(tally) for row in batch.to_pylist())
+    at = table.columns.index(name)
+    with _reading(table.name) as tally:
+        rows = [row for batch in table.fields(tally) for row in batch.to_pylist()]
     return [row[at].strip() for row in rows if row[at:] and row[at].strip()]
 
 
@@ -80,10 +105,8 @@ def read_table(
     )
     spellings = {key(column): column for column in expect}
     table = _likeliest(files, Hints(spellings, encoding))
-    tally = Tally(ImportReport(), "rows", table.name)
-    batches = [pa.table(batch) for batch in table.batches(table.columns, tally)]
-    if tally.first_unreadable:
-        raise TraitscopeError(f"{table.name} can't be read: {tally.first_unreadable}.")
+    with _reading(table.name) as tally:
+        batches = [pa.table(batch) for batch in table.batches(table.columns, tally)]
     columns: dict[str, list[str]] = {}
     for column in table.columns:
         label = spellings.get(key(column)) or re.sub(r"\W+", "_", column).strip("_").lower()

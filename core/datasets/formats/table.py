@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import multimode
 
 import pyarrow as pa
@@ -116,7 +117,12 @@ def _top(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool]:
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     usual = max(multimode(filter(None, filled)), default=0)
     top = next(n for n, count in enumerate(filled) if count >= usual)
-    if scores[top] or not _is_data(rows[top], rows[top + 1 :]):
+    for n, (row, below) in enumerate(pairwise(rows[: top + 2])):
+        if len(row) > 2 and filled[n] == len(row) - 1 and not row[0].strip() and any(below[:1]):
+            return n, True  # a pivot table has no name in its corner
+    starts = [_shape(row[:2]) for row in rows]
+    numbered = all("0" in cell for cell in starts[top]) and starts.count(starts[top]) > 1
+    if scores[top] or not (numbered or _is_data(rows[top], rows[top + 1 :])):
         return top, True
     # With no header, a shorter row above is data too if it starts as the others do.
     return [_shape(row[:1]) for row in rows].index(_shape(rows[top][:1])), False

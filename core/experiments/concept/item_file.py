@@ -14,10 +14,12 @@ from ...domain import CONTENT_FIELDS, TraitscopeError
 from .spec import NewItem
 
 
-def read_items(source: str | Path | bytes, name: str = "") -> tuple[NewItem, ...]:
+def read_items(
+    source: str | Path | bytes, name: str = "", encoding: str | None = None
+) -> tuple[NewItem, ...]:
     """A row for each item, in any format and with any column names that an import understands."""
     name = name or ("The file" if isinstance(source, bytes) else Path(source).name)
-    table = read_table(source, name, KNOWN_NAMES)
+    table = read_table(source, name, KNOWN_NAMES, encoding)
     columns = {role: usual_column(role, table.columns) for role in CONTENT_FIELDS}
     columns["id"] = "id" if "id" in table else usual_column("item", table.columns)
     if not (title := columns["title"] or columns.pop("id")):

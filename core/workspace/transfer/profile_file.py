@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from io import TextIOWrapper
 from itertools import chain
 from pathlib import Path
 
 from pydantic import ValidationError
 
+from ...datasets import read_lines
 from ...domain import Json, Policy, Profile, TraitscopeError, digest, from_json, to_json
 from ...profiles import traits_from_text
 
@@ -34,16 +34,9 @@ def json_lines(bodies: Iterable[Json]) -> Iterator[str]:
     return (json.dumps(body, allow_nan=False) + "\n" for body in bodies)
 
 
-def lines_of(path: Path) -> Iterator[str]:
-    with path.open("rb") as file:
-        wide = file.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff")
-        with TextIOWrapper(file, "utf-16" if wide else "utf-8-sig", errors="replace") as text:
-            yield from text
-
-
-def profile_file_lines(path: Path) -> Iterator[str] | None:
+def profile_file_lines(path: Path, encoding: str = "") -> Iterator[str] | None:
     """None for a table of users and texts. The file is read only once, as it may be a pipe."""
-    lines, head = lines_of(path), []
+    lines, head = read_lines(path, encoding), []
     for line in lines:
         head.append(line)
         if first := line.strip():

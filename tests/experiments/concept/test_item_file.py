@@ -7,7 +7,7 @@ from core.reports.tables import to_csv
 
 def test_columns_and_values_are_read_as_an_import_reads_them():
     text = "SKU;Product Name;Genres;Price;Year\nk1;Crème;Skin Care|Face;12,50;2020\nk2;Soap;;;\n"
-    items = read_items(text.encode("cp1252"))
+    items = read_items(text.encode("cp1252"), encoding="cp1252")
     assert items == (
         NewItem(id="k1", title="Crème", categories=("Skin Care", "Face"), price=12.5, year=2020),
         NewItem(id="k2", title="Soap"),
