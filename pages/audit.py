@@ -11,8 +11,10 @@ from components.common.text import engine_label, header, lead, plain
 from components.common.transfer import run_downloads
 from components.shell import address, choices
 from components.shell.router import route
+from core.domain import method_name
 from core.experiments.audit.figures import flag_rates
 from core.experiments.audit.verdict import notes
+from core.profiles import AUDITED
 from core.workspace.audits import ReviewQueue
 
 _VIEWS = {"queue": "Queue", "reviews": "Reviews"}
@@ -38,7 +40,10 @@ def render() -> None:
 def _findings(audit: ReviewQueue) -> None:
     flagged = len(audit.summary.flagged)
     done = flagged - len(audit.waiting)
-    lead(audit.summary.verdict + (f" You have reviewed {done:,} of {flagged:,}." if done else ""))
+    method = audit.spec.method
+    whose = "" if method in ("apg", AUDITED) else f"The profiles of “{method_name(method)}”. "
+    reviewed = f" You have reviewed {done:,} of {flagged:,}." if done else ""
+    lead(whose + audit.summary.verdict + reviewed)
     if audit.summary.results:
         show(flag_rates(audit.summary.results), "flag-rates")
     if audit.summary.traits:
