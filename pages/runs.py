@@ -13,6 +13,10 @@ from components.shell.router import route
 from core.runs.wording import cost_text
 from core.workspace import Run
 
+# In pixels, for a window 1280 wide. Streamlit wraps a cell's text only in rows taller than 4rem.
+_WIDTHS = {"Id": 85, "Status": 115, "Cost": 70, "Dataset": 115, "Engine": 150, "Started": 120}
+_TITLE_WIDTH, _LETTER_WIDTH, _WRAPPING_ROW = 285, 5.7, 66
+
 
 def render() -> None:
     chosen = choices.current()
@@ -82,12 +86,21 @@ def _list(runs: list[Run], shown: str) -> None:
         }
         for run in runs
     ]
+    frame = pd.DataFrame(rows)
+    # Columns that say the same of every run give their room to the titles. Downloads keep them.
+    same = [name for name in ("Cost", "Engine") if len(rows) > 1 and frame[name].nunique() == 1]
+    room = _TITLE_WIDTH + sum(_WIDTHS[name] for name in same)
+    wraps = _LETTER_WIDTH * max(len(run.title) for run in runs) > room
+    height = _WRAPPING_ROW if wraps else 35
+    widths = _WIDTHS | {"Run": room}
     table(
-        pd.DataFrame(rows),
+        frame,
         "runs",
         key=key,
-        height=min(320, 35 * len(rows) + 38),
-        column_config={"Run": st.column_config.TextColumn(width=290)},
+        height=height * min(len(rows), 5 if wraps else 8) + 38,
+        row_height=height,
+        column_order=[name for name in frame if name not in same],
+        column_config={name: st.column_config.TextColumn(width=w) for name, w in widths.items()},
         on_select=show,
         selection_mode="single-cell",
     )

@@ -10,6 +10,7 @@ from streamlit.testing.v1 import AppTest
 
 from core.agents.what_if import what_if
 from core.datasets import from_frames
+from core.domain.engines import PROMPT_VERSIONS
 from core.engines import make_engine
 from core.engines.embedded.engine import EmbeddedEngine
 from core.profiles import Profiler, ProfileSettings
@@ -105,7 +106,7 @@ def test_calling_them_harsh_lowers_the_ratings(rater):
     assert sum(after) < sum(before)
 
 
-@pytest.mark.parametrize("prompts", [1, 2])
+@pytest.mark.parametrize("prompts", PROMPT_VERSIONS)
 def test_a_model_hears_of_no_crowd(rater, server, prompts):  # noqa: F811
     engine = make_engine(replace(server.spec(), prompts=prompts), rater.dataset, quick_session())
     profiler = Profiler(rater.dataset, engine, ProfileSettings(path="generated"))
@@ -116,7 +117,7 @@ def test_a_model_hears_of_no_crowd(rater, server, prompts):  # noqa: F811
     assert not [found for s in server.requests for found in CROWD.findall(s.system + s.user)]
 
 
-def test_an_evaluation_has_their_average_and_no_interval(mine, cli, tmp_path):
+def test_an_evaluation_has_their_average_and_no_interval(mine, cli):
     run = cli("evaluate", "--dataset", "films", "--methods", "semantic", "--json").json
     errors = {row["method"]: row for row in run["results"] if row["metric"] == "rmse"}
     assert set(errors) == {"semantic", "chance", "own-average"} and not run["pairs"]

@@ -210,8 +210,8 @@ def results_of(chosen: Choices, run: Run | None, spec: Design) -> Results:
     if chosen.engine.paid:
         notice = f"{chosen.engine.name} has no results yet. Below is the embedded engine's preview."
         st.info(plain(notice), icon=":material/info:")
-    free = spec.model_copy(update=_PREVIEW)
     dataset = chosen.dataset
+    free = spec.model_copy(update=_PREVIEW | ({"runs": spec.runs} if dataset.one_person else {}))
     key = (str(chosen.workspace.home), dataset.name, dataset.fingerprint, free.model_dump_json())
     return _preview(chosen, free, key)
 
@@ -220,7 +220,8 @@ def results_of(chosen: Choices, run: Run | None, spec: Design) -> Results:
 def _preview(_chosen: Choices, _spec: Design, key: tuple[str, ...]) -> Results:
     dataset = _chosen.dataset
     units, summary = run_in_memory(_chosen.workspace.job(_spec, dataset))
-    return Results(_PREVIEW_TITLE, dataset.name, dataset.fingerprint, summary, lambda: units)
+    title = "A preview, not stored" if dataset.one_person else _PREVIEW_TITLE
+    return Results(title, dataset.name, dataset.fingerprint, summary, lambda: units)
 
 
 def show_results(results: Results, view: Callable[[Results], None]) -> None:

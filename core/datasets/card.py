@@ -17,7 +17,7 @@ class Card:
     """Ratings and popularity are of training events, like every statistic an agent may see."""
 
     median_events: int
-    lengths: pd.DataFrame  # label, users
+    lengths: pd.DataFrame  # label, tick (a shorter label), users
     tail: pd.DataFrame  # items, events: cumulative shares, the most popular item first
     head_share: float  # of training events, on the most popular fifth of the items
     ratings: pd.DataFrame  # rating, events
@@ -72,7 +72,8 @@ def _lengths(counts: np.ndarray) -> pd.DataFrame:
     filled = np.flatnonzero(users)
     bins = range(filled[0], filled[-1] + 1)
     labels = [f"{edges[n]:,}–{edges[n + 1] - 1:,}" if n else "1" for n in bins]
-    return pd.DataFrame({"label": labels, "users": users[bins]})
+    ticks = [f"{edges[n]}+" if edges[n] < 1000 else f"{edges[n] // 1000:,}k+" for n in bins]
+    return pd.DataFrame({"label": labels, "tick": ticks, "users": users[bins]})
 
 
 def _ratings(dataset: Dataset) -> pd.DataFrame:

@@ -61,10 +61,11 @@ def shape(card: Card) -> go.Figure:
 
 def _lengths(figure: go.Figure, card: Card) -> None:
     figure.add_bar(
-        x=card.lengths["label"],
+        x=card.lengths["tick"],
+        customdata=card.lengths["label"],
         y=card.lengths["users"],
         marker_color=BLUE,
-        hovertemplate="%{y:,} users have %{x} events<extra></extra>",
+        hovertemplate="%{y:,} users have %{customdata} events<extra></extra>",
     )
     figure.update_xaxes(title="Events per user", type="category", col=1)
     figure.update_yaxes(title="Users", col=1)
