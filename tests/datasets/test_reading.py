@@ -54,8 +54,8 @@ def test_text_that_cannot_be_decoded_names_the_file_and_the_remedy(tmp_path):
 
 
 def test_a_guess_is_told_outside_an_import_too(caplog):
-    read_table("title\nLa règle du jeu\n".encode("cp1252"), "new.csv")
-    assert "new.csv was read as windows-1252. If any of 'règle' looks wrong" in caplog.text
+    read_table("title\nВойна и мир\n".encode("cp1251"), "new.csv")
+    assert "new.csv was read as windows-1251. If any of 'Война и мир' looks wrong" in caplog.text
 
 
 def test_blocks_end_between_rows(small_blocks):
