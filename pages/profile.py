@@ -33,7 +33,7 @@ def render() -> None:
             icon=":material/fact_check:",
             methods=f"apg,{AUDITED}",
         )
-    merge_diagram(profile, profiler.window(chosen.user))
+    merge_diagram(profile, profiler.window(chosen.user), chosen.dataset.scale)
     terms("window", "pass", "consolidation")
     tour.next_stop("profile")
 

@@ -14,7 +14,7 @@ from components.user.search import user_search
 from components.user.tables import history_table
 from components.user.traits import trait_list
 from core.charts.timeline import timeline
-from core.domain import History, user_name
+from core.domain import History, Levels, Scale, user_name
 
 _LATEST = 8
 
@@ -54,18 +54,22 @@ def render() -> None:
     with sentence:
         lead(portrait(history, profile, chosen.context().reader, standing))
 
-    section("The whole history", _summary(history, chosen.settings.window))
+    section("The whole history", _summary(history, chosen.settings.window, chosen.dataset.scale))
     show(timeline(history, chosen.settings.window, chosen.dataset.scale), "timeline")
     if not chosen.dataset.has_times:
-        st.caption("This dataset has no times, so the order of its file is used.")
+        st.caption("This dataset has no times. The Data page says how its events were ordered.")
     terms("window", "held out")
-    history_table(history, chosen.settings.window)
+    history_table(history, chosen.settings.window, chosen.dataset.scale)
 
 
-def _summary(history: History, window: int) -> str:
+def _summary(history: History, window: int, scale: Scale | None) -> str:
     events = [*history.train, *history.held_out]
     ratings = [event.rating for event in events if event.rating is not None]
-    mean = f", rated {sum(ratings) / len(ratings):.1f} on average" if ratings else ""
+    mean = (
+        f", rated {sum(ratings) / len(ratings):.1f} on average"
+        if ratings and not isinstance(scale, Levels)
+        else ""
+    )
     return (
         f"We know of {count(len(events), 'choice')} by {user_name(history.user)}{mean}. We "
         f"hide the latest {len(history.held_out):,} to test the agent on, and write the profile "

@@ -12,7 +12,7 @@ from core.datasets.card import Card, card_of
 from core.datasets.figures import shape
 from core.datasets.importing.values.scales import scale_words
 from core.datasets.report import ImportReport
-from core.domain import CONTENT_FIELDS
+from core.domain import CONTENT_FIELDS, Levels
 from core.tasks import TASKS, qualifying, settings_for
 from core.tasks.shortfalls import events_needed, shortfalls
 
@@ -62,7 +62,7 @@ def card(dataset: Dataset, beside: Callable[[], None]) -> None:
         st.html(tasks)
     with right:
         beside()
-    if dataset.report.warnings:
+    if dataset.report.warnings or dataset.report.rows:
         columns = ", ".join(f"{role} ← {name}" for role, name in dataset.report.columns.items())
         section("What the import did", columns)
         st.html(_report_html(dataset.report))
@@ -77,7 +77,7 @@ def _computed(_dataset: Dataset, folder: str) -> tuple[Card, go.Figure | None, s
 
 def _sentence(dataset: Dataset, facts: Card) -> str:
     if dataset.one_person:
-        mean = dataset.mean_rating
+        mean = None if isinstance(dataset.scale, Levels) else dataset.mean_rating
         rated = "" if mean is None else f", and their training ratings average {mean:.1f}"
         return f"This person made {count(dataset.n_events, 'choice')}{rated}."
     text = f"The typical user made {count(facts.median_events, 'choice')}"
@@ -103,8 +103,13 @@ def _facts_html(dataset: Dataset, facts: Card) -> str:
         "Items": f"{dataset.n_items:,}",
         "Events": f"{dataset.n_events:,}",
         "Period": period,
-        "Ratings": scale_words(scale).split(" in ")[0] if scale else "None",
     }
+    if isinstance(scale, Levels):
+        shown["Feedback"] = (
+            f"{scale.unit.capitalize() or 'Kind of event'}, in {scale.high:g} levels"
+        )
+    else:
+        shown["Ratings"] = scale_words(scale).split(" in ")[0] if scale else "None"
     cells = "".join(f"<div><dt>{k}</dt><dd>{escape(v)}</dd></div>" for k, v in shown.items())
     fields = "".join(tag(name) for name in dataset.fields if name in CONTENT_FIELDS)
     cells += (
@@ -132,11 +137,13 @@ def _tasks_html(dataset: Dataset) -> str:
 
 
 def _report_html(report: ImportReport) -> str:
-    rows = [f"{tag('note', 'info')}<p>{escape(for_page(text))}</p>" for text in report.remarks]
+    totals = {"rows": report.balance, "not used": report.unused_text}
+    rows = [f"{tag(label)}<p>{escape(text)}</p>" for label, text in totals.items() if text]
+    rows += [f"{tag('note', 'info')}<p>{escape(for_page(text))}</p>" for text in report.remarks]
     rows += [
         f"{tag(change.action, _TONES.get(change.action, ''))}"
         f"<b>{escape(count(change.count, change.table.removesuffix('s')))}</b>"
-        f"<span>{escape(change.reason[:1].upper() + change.reason[1:])}"
+        f"<span>{escape(for_page(change.reason[:1].upper() + change.reason[1:]))}"
         f"<small>For example {escape(change.example)}</small></span>"
         for change in report.changes
     ]

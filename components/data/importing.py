@@ -22,6 +22,8 @@ from .options import finish, for_page, worded
 _FORMATS = (
     ("Any table with a column for the user and one for the item", "CSV TSV JSONL Parquet Excel"),
     ("Events plus a table of items, or several parts of one log", "files folder zip gz"),
+    ("Lists of items in cells, a line for each user, or a users × items matrix", "MIND LightGCN"),
+    ("Your own history, to profile yourself", "Letterboxd IMDb Goodreads Netflix"),
     ("MovieLens", "100K 1M 10M latest"),
     ("Amazon Reviews, with their product files", "2023 2018 2014"),
     ("RecBole atomic files", ".inter .item"),
@@ -51,7 +53,8 @@ def import_view(space: Workspace) -> None:
         reading_controls(None)
         return
     _show(seen)
-    section("Columns", "Guessed from their names. Only these are imported; demographics never are.")
+    unused = f" Not used: {seen.unused}." if seen.unused else ""
+    section("Columns", f"Guessed from names and values. Demographics are never imported.{unused}")
     column_pickers(seen.plan)
     reading_controls(seen.scale)
     section("Import")
@@ -101,7 +104,9 @@ def _show(seen: Preview) -> None:
             st.dataframe(frame, hide_index=True, placeholder="–", row_height=28)
     if seen.warnings:
         label = f"{count(len(seen.warnings), 'thing')} to know, from the first rows"
-        with st.expander(label, expanded=bool(seen.plan.remarks), icon=":material/info:"):
+        with st.expander(
+            label, expanded=bool(seen.plan.remarks) or seen.unchosen, icon=":material/info:"
+        ):
             st.html(rows_html((for_page(text), "") for text in seen.warnings))
 
 
@@ -113,9 +118,12 @@ def _sentence(seen: Preview) -> str:
     text += f", items from {plan.items[0].table.name}. " if plan.items else ". "
     if seen.scale:
         text += f"Ratings seem to run from {scale_words(seen.scale)}."
+    elif measured := next((name for name in ("amount", "kind") if name in seen.events), ""):
+        text += f"The feedback is {plan.unit if measured == 'amount' else 'the kind of event'}."
     else:
         text += "No ratings were found, so the rating task will be unavailable."
-    return text if "time" in seen.events else f"{text} With no times, file order is used."
+    order = "each user's events are shuffled" if seen.shuffled else "file order is used"
+    return text if "time" in seen.events else f"{text} With no times, {order}."
 
 
 def _formats() -> None:

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.datasets.formats.table import Table
-from core.datasets.importing.mapping.columns import EVENT_ROLES, is_demographic
+from core.datasets.importing.histories import ORDERS
+from core.datasets.importing.mapping.columns import EVENT_ROLES, SIGNAL_ROLES, is_demographic
 from core.datasets.importing.mapping.table_plan import Plan
 from core.datasets.importing.values.numbers import DECIMALS
 from core.datasets.importing.values.times import DATE_ORDERS
@@ -14,7 +16,13 @@ from core.domain import CONTENT_FIELDS, Scale
 
 _TOLD = "data-set-columns"
 _NONE = "none"
-_LABELS = {"item_key": "Id in the item table", "brand": "Brand or author"}
+_LABELS = {"item_key": "Id in the item table", "brand": "Brand or author", "kind": "Kind of event"}
+_HELP = {
+    "amount": "Plays, hours or a quantity. Without ratings, this is the feedback.",
+    "kind": "Such as view, cart and purchase, or a status such as returned.",
+    "label": "1 for a choice, and 0 for an item that was only shown.",
+}
+_ALONE = "One person"
 _SPELLING = ("scale", "dates", "decimal", "separator", "encoding", "sheet")
 
 
@@ -24,7 +32,8 @@ def told_columns() -> dict[str, str]:
 
 
 def reading_options() -> dict[str, Any]:
-    return {name: st.session_state.get(f"data-set-{name}") or "" for name in _SPELLING}
+    texts = {name: st.session_state.get(f"data-set-{name}") or "" for name in (*_SPELLING, "order")}
+    return texts | {"keep_all": bool(st.session_state.get("data-set-keep-all"))}
 
 
 def column_pickers(plan: Plan) -> None:
@@ -33,10 +42,15 @@ def column_pickers(plan: Plan) -> None:
     rows = (
         dict.fromkeys(EVENT_ROLES, events) | ({"item_key": items} if items else {}),
         dict.fromkeys(CONTENT_FIELDS, items + events),
+        dict.fromkeys(SIGNAL_ROLES, events),
     )
     for row in rows:
-        for place, (role, names) in zip(st.columns(6), row.items(), strict=False):
+        places = st.columns(6)
+        for place, (role, names) in zip(places, row.items(), strict=False):
             current, key = plan.columns.get(role, _NONE), f"data-set-role-{role}"
+            if role == "user":
+                names = [*names, _ALONE]
+                current = _ALONE if plan.events[0].one_person else current
             st.session_state[key] = current
             place.selectbox(
                 _LABELS.get(role, role.capitalize()),
@@ -45,7 +59,25 @@ def column_pickers(plan: Plan) -> None:
                 key=key,
                 on_change=_tell,
                 args=(role, key),
+                help=_HELP.get(role),
             )
+    _row_controls(places[3])
+
+
+def _row_controls(place: DeltaGenerator) -> None:
+    place.selectbox(
+        "Order of rows",
+        ORDERS,
+        index=None,
+        key="data-set-order",
+        placeholder="Automatic",
+        help="For a log without times. Rows that are sorted by their feedback are shuffled.",
+    )
+    st.checkbox(
+        "Keep rows that are no choice",
+        key="data-set-keep-all",
+        help="Returns, cancellations, zero labels, unclicked impressions and to-read shelves.",
+    )
 
 
 def reading_controls(scale: Scale | None) -> None:
@@ -78,4 +110,5 @@ def _names(tables: Iterable[Table]) -> list[str]:
 
 
 def _tell(role: str, key: str) -> None:
-    st.session_state[_TOLD] = told_columns() | {role: st.session_state[key]}
+    chosen = st.session_state[key]
+    st.session_state[_TOLD] = told_columns() | {role: _NONE if chosen == _ALONE else chosen}

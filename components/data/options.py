@@ -18,6 +18,13 @@ from ..common.text import plain
 _CONTROLS = (
     (r"--dates day-first or --dates month-first", "“Order of dates”"),
     (r"--decimal comma or --decimal point", "“Decimal mark”"),
+    (r"set --columns user=none", "choose “One person” as the User"),
+    (
+        r"set --columns (?:'(\w+)=([^']+)'|(\w+)=(?!NAME|NUMBER)(\S+?)(?=\.(?: |$)))",
+        lambda m: f"choose “{m[2] or m[4]}” as the {(m[1] or m[3]).capitalize()}",
+    ),
+    (r"set --order (\w+)", r"set “Order of rows” to \1"),
+    (r"set --keep-all", "tick “Keep rows that are no choice”"),
     (r" \(--columns \S+\)", ""),
     (r",? or do without with --columns \S+=none", ""),
     (r"(with )?--columns( [\w=,]+[^.]*)?", lambda m: "under “Columns”" if m[1] else "“Columns”"),

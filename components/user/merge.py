@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from core.charts.theme import GREEN, GREY, ORANGE, PINK, SKY, VERMILION, VIOLET
-from core.domain import Event, Json, Profile, RawTrait, Trait
+from core.domain import Event, Json, Levels, Profile, RawTrait, Scale, Trait
 
 from ..common import web
 from ..common.calls import open_calls
@@ -14,12 +14,12 @@ _POOL_COLOURS = (SKY, ORANGE, PINK, GREEN, VIOLET, VERMILION, GREY)
 _MOST_DRAWN, _SAMPLED = 40, 18
 
 
-def merge_diagram(profile: Profile, window: Sequence[Event]) -> None:
-    shown = web.draw("merge", merge_data(profile, window), key="merge", reports=["calls"])
+def merge_diagram(profile: Profile, window: Sequence[Event], scale: Scale | None) -> None:
+    shown = web.draw("merge", merge_data(profile, window, scale), key="merge", reports=["calls"])
     open_calls(shown.calls)
 
 
-def merge_data(profile: Profile, window: Sequence[Event]) -> Json:
+def merge_data(profile: Profile, window: Sequence[Event], scale: Scale | None) -> Json:
     raw = [trait for pool in profile.raw_pools for trait in pool]
     passes = {t.id: n for n, pool in enumerate(profile.raw_pools, 1) for t in pool}
     fates = {gone.id: f"Dropped: {gone.reason}" for gone in profile.dropped}
@@ -35,7 +35,7 @@ def merge_data(profile: Profile, window: Sequence[Event]) -> Json:
     return {
         "headings": [heading, "Raw traits", "Consolidated traits"],
         "stages": _stages(profile, len(window), len(raw)),
-        "events": [_event(event, raw) for event in reversed(shown)],
+        "events": [_event(event, raw, scale) for event in reversed(shown)],
         "pools": [
             {
                 "number": number,
@@ -75,14 +75,16 @@ def _stages(profile: Profile, events: int, raw: int) -> list[Json]:
     return [{"name": name, "caption": caption} for name, caption in captions.items()]
 
 
-def _event(event: Event, raw: Sequence[RawTrait]) -> Json:
-    item = event.item
+def _event(event: Event, raw: Sequence[RawTrait], scale: Scale | None) -> Json:
+    item, rating = event.item, ""
+    if event.rating is not None:
+        rating = scale.name(event.rating) if isinstance(scale, Levels) else f"★ {event.rating:g}"
     citing = sum(item.id in trait.evidence for trait in raw)
     return {
         "id": item.id,
         "title": item.label,
         "details": item_details(item.showing(("year", "brand", "categories", "price"))),
-        "rating": "" if event.rating is None else f"★ {event.rating:g}",
+        "rating": rating,
         "story": f"“{item.label}” is cited by {count(citing, 'raw trait')}.",
     }
 

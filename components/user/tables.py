@@ -4,13 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from core.charts.timeline import parts
-from core.domain import History
+from core.domain import History, Levels, Scale
 
 from ..common.tables import table
 from ..common.text import item_details
 
 
-def history_table(history: History, window: int) -> None:
+def history_table(history: History, window: int, scale: Scale | None) -> None:
     panel = st.expander("All of this user's events", key="all-events", on_change="rerun")
     if not panel.open:
         return
@@ -19,7 +19,7 @@ def history_table(history: History, window: int) -> None:
             "Part": part,
             "Time": pd.NaT if event.time is None else pd.Timestamp(event.time, unit="s"),
             "Item": event.item.label,
-            "Rating": event.rating,
+            **_feedback(event.rating, scale),
             "Details": item_details(event.item),
             "Review": event.review or None,
         }
@@ -28,3 +28,9 @@ def history_table(history: History, window: int) -> None:
     ]
     with panel:
         table(pd.DataFrame(rows[::-1]).dropna(axis="columns", how="all"), "history")
+
+
+def _feedback(rating: float | None, scale: Scale | None) -> dict[str, float | str | None]:
+    if isinstance(scale, Levels):
+        return {"Feedback": None if rating is None else scale.name(rating)}
+    return {"Rating": rating}

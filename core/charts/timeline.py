@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 import plotly.graph_objects as go
 
-from ..domain import Event, History, Scale
+from ..domain import Event, History, Levels, Scale
 from .theme import BLUE, GREY, TRUTH, escape, style, tint
 
 _LOOK = {"Earlier": (GREY, "circle"), "Window": (BLUE, "circle"), "Held out": (TRUTH, "diamond")}
@@ -62,7 +62,7 @@ def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
                 "size": 7 if name == "Earlier" else 9,
                 "opacity": 0.85,
             },
-            hovertext=[_hover(event) for event in drawn],
+            hovertext=[_hover(event, scale) for event in drawn],
             hoverinfo="text",
         )
         if name != "Earlier":
@@ -89,6 +89,10 @@ def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
     if scale:
         margin = (scale.high - scale.low) * 0.08
         figure.update_yaxes(title="Rating", range=[scale.low - margin, scale.high + margin])
+        if isinstance(scale, Levels):
+            levels, names = range(1, len(scale.names) + 1), list(map(escape, scale.names))
+            title = escape(scale.unit.capitalize() or "Kind of event")
+            figure.update_yaxes(title=title, tickvals=list(levels), ticktext=names)
     elif popular:
         figure.update_yaxes(title="Item's popularity", type="log", dtick="D2")
     else:
@@ -113,8 +117,10 @@ def _day(event: Event) -> str:
     return f"{_EPOCH + timedelta(seconds=event.time):%d %b %Y}".lstrip("0")
 
 
-def _hover(event: Event) -> str:
+def _hover(event: Event, scale: Scale | None) -> str:
     rated = "" if event.rating is None else f"rated {event.rating:g}"
+    if isinstance(scale, Levels) and event.rating is not None:
+        rated = scale.name(event.rating)
     lines = (", ".join(event.item.categories), " · ".join(filter(None, (rated, _day(event)))))
     return "<br>".join(
         [f"<b>{escape(event.item.label, 50)}</b>", *(escape(line, 60) for line in lines if line)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..domain import Levels
 from .dataset import Dataset
 
 _TAIL_POINTS = 120
@@ -23,6 +24,7 @@ class Card:
     ratings: pd.DataFrame  # rating, events
     period: tuple[float, float] | None
     own: dict[str, pd.Series] | None = None  # for one person: counts of choices, by heading
+    levels: Levels | None = None  # what `ratings` are, if nobody gave them
 
 
 def card_of(dataset: Dataset) -> Card:
@@ -40,6 +42,7 @@ def card_of(dataset: Dataset) -> Card:
         head_share=float(np.interp(len(popular) / 5, np.arange(len(shares)), shares)),
         ratings=_ratings(dataset),
         period=dataset.period,
+        levels=dataset.scale if isinstance(dataset.scale, Levels) else None,
         own=_own_counts(dataset) if dataset.one_person else None,
     )
 

@@ -15,6 +15,7 @@ from ..domain import (
     Item,
     ItemVectors,
     Json,
+    Levels,
     Scale,
     TraitscopeError,
     UnknownChoice,
@@ -42,7 +43,7 @@ class Dataset:
         self.fingerprint: str = facts["fingerprint"]
         self.description: str = description or facts["description"]
         self.fields: tuple[str, ...] = tuple(facts["fields"])
-        self.scale = Scale(*facts["scale"]) if facts["scale"] else None
+        self.scale = _scale(facts)
         self.mean_rating: float | None = facts["mean_rating"]
         self.top_categories: tuple[str, ...] = tuple(facts["top_categories"])
         self.has_times: bool = facts["has_times"]
@@ -253,6 +254,13 @@ def training_mask(counts: np.ndarray, train: np.ndarray) -> np.ndarray:
     """Which events are for training, given each user's number of events and of training events."""
     runs = np.column_stack([train, counts - train]).ravel()
     return np.repeat(np.tile([True, False], len(counts)), runs)
+
+
+def _scale(facts: Json) -> Scale | None:
+    if not facts.get("levels"):
+        return Scale(*facts["scale"]) if facts["scale"] else None
+    (low, high, step), (measure, unit, names) = facts["scale"], facts["levels"]
+    return Levels(low, high, step, measure, unit, tuple(names))
 
 
 def _optional(values: np.ndarray) -> list[float | None]:

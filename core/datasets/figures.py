@@ -10,7 +10,7 @@ from .card import Card
 def shape(card: Card) -> go.Figure:
     """For one person, what they chose stands in place of the users and the long tail."""
     titles = ["History lengths", "The long tail"] if card.own is None else list(card.own)
-    titles += [] if card.ratings.empty else ["Ratings"]
+    titles += [] if card.ratings.empty else ["Feedback" if card.levels else "Ratings"]
     figure = make_subplots(cols=len(titles), horizontal_spacing=0.09)
     if card.own is None:
         _lengths(figure, card)
@@ -39,6 +39,10 @@ def shape(card: Card) -> go.Figure:
         whole = card.ratings["rating"][card.ratings["rating"] % 1 == 0]
         ticks = whole if 1 < len(whole) < 12 else None
         figure.update_xaxes(title="Rating", tickvals=ticks, col=last)
+        if card.levels:
+            title, names = card.levels.unit or "kind of event", list(map(escape, card.levels.names))
+            figure.update_xaxes(title=escape(title.capitalize()), ticktext=names, col=last)
+            figure.update_traces(hovertemplate="%{y:,} training events<extra></extra>", col=last)
         figure.update_yaxes(title="Training events", col=last)
     for column, title in enumerate(titles, 1):
         figure.add_annotation(

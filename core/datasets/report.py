@@ -7,6 +7,7 @@ from ..domain import Json
 
 Action = Literal["dropped", "merged", "repaired"]
 _EXAMPLE_LENGTH = 160
+_NAMES_SHOWN = 12
 
 
 @dataclass(slots=True)
@@ -35,6 +36,8 @@ class ImportReport:
     changes: list[Change] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)  # the column that each role came from
+    unused: dict[str, list[str]] = field(default_factory=dict)  # columns, by table
+    rows_read: int | None = None  # of events; not known for a dataset from an earlier version
 
     def count(self, action: Action, table: str, reason: str, count: int, example: str) -> None:
         """Add to the tally for a reason. The first example given is the one kept."""
@@ -57,13 +60,40 @@ class ImportReport:
     def warnings(self) -> list[str]:
         return [*self.remarks, *(change.sentence for change in self.changes)]
 
+    @property
+    def rows(self) -> dict[str, int] | None:
+        """The rows of events that were read, and how many were dropped, merged and kept."""
+        if self.rows_read is None:
+            return None
+        cuts = {
+            action: sum(c.count for c in self.changes if (c.action, c.table) == (action, "events"))
+            for action in ("dropped", "merged")
+        }
+        return {"read": self.rows_read, **cuts, "kept": self.rows_read - sum(cuts.values())}
+
+    @property
+    def balance(self) -> str:
+        """Such as "600 read = 290 kept + 300 dropped + 10 merged"."""
+        rows = self.rows
+        if not rows:
+            return ""
+        parts = (f"{rows[fate]:,} {fate}" for fate in ("kept", "dropped", "merged") if rows[fate])
+        if rows["kept"] == rows["read"]:
+            return f"{rows['read']:,} read, all kept"
+        return f"{rows['read']:,} read = {' + '.join(parts)}"
+
+    @property
+    def unused_text(self) -> str:
+        return "; ".join(f"{listed(names, 40)} ({table})" for table, names in self.unused.items())
+
     def to_json(self) -> Json:
         return asdict(self)
 
     @classmethod
     def from_json(cls, body: Json) -> "ImportReport":
         changes = [Change(**change) for change in body["changes"]]
-        return cls(changes, list(body["remarks"]), dict(body.get("columns", {})))
+        columns, unused = dict(body.get("columns", {})), dict(body.get("unused", {}))
+        return cls(changes, list(body["remarks"]), columns, unused, body.get("rows_read"))
 
 
 @dataclass(slots=True)
@@ -76,11 +106,13 @@ class Tally:
     report: ImportReport
     table: str
     source: str
+    n_dropped: int = 0
     n_unreadable: int = 0
     first_unreadable: str = ""
 
     def count(self, action: Action, reason: str, count: int, where: str = "") -> None:
         example = f"{where} of {self.source}" if where else f"in {self.source}"
+        self.n_dropped += int(count) * (action == "dropped")
         self.report.count(action, self.table, reason, count, example)
 
     def unreadable(self, reason: str, where: str) -> None:
@@ -90,3 +122,8 @@ class Tally:
 
     def remark(self, sentence: str) -> None:
         self.report.remark(sentence)
+
+
+def listed(names: list[str], most: int = _NAMES_SHOWN) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(name[:60] for name in names[:most]) + more

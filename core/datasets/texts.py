@@ -1,6 +1,7 @@
 """Tidies titles, reviews, ids and lists of categories."""
 
 import html
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
@@ -24,6 +25,7 @@ _CONTROL = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f]"
 _UNTIDY = r"[^ -~]|  |&[a-zA-Z#]|<[a-zA-Z/]"
 _NO_TEXT = pa.array(["N/A", "n/a", "NULL", "null", "NaN", "nan", "\\N", "#N/A"])
 _NO_CATEGORY = {"", "(no genres listed)", "unknown", "n/a", "na", "nan", "null", "none", "\\n", "-"}
+_CATEGORY_LENGTH = 200
 _SCANNED = 1 << 18  # bytes at a time, to stay in the cache
 _STRONG_MARKS = r"[|;>›]"
 
@@ -96,26 +98,51 @@ def category_marks(head: pa.Array, *, spaced: bool) -> str:
     values = [_unescaped(text) for text in head.unique().to_pylist()]
     if any(re.search(_STRONG_MARKS, text) for text in values):
         return _STRONG_MARKS
+    paths = [re.fullmatch(r"[a-z_]+(\.[a-z_]+)+", text) for text in values if text]
+    if sum(map(bool, paths)) > len(paths) / 2:  # electronics.audio.headphone
+        return r"\."
     return " " if spaced and not any("," in text for text in values) else ","
 
 
-def read_categories(texts: pa.Array, marks: str) -> pa.Array:
+def read_categories(texts: pa.Array, marks: str, repaired: Repaired | None = None) -> pa.Array:
     coded = texts.dictionary_encode()
-    lists = [_categories(text, marks) for text in coded.dictionary.to_pylist()]
+    whole = [_categories(text, marks) for text in coded.dictionary.to_pylist()]
+    lists = [_cut(names) for names in whole]
+    cut = pa.array([a != (b or ()) for a, b in zip(whole, lists, strict=True)], pa.bool_())
+    reason = (
+        f"over {limits.CATEGORIES} categories, or one over {_CATEGORY_LENGTH} characters, cut short"
+    )
+    if repaired:
+        repaired(reason, cut.take(coded.indices), "")
     return pa.array(lists, pa.list_(pa.string())).take(coded.indices)
 
 
+def _cut(names: tuple[str, ...]) -> tuple[str, ...] | None:
+    if len(names) > limits.CATEGORIES or max(map(len, names), default=0) > _CATEGORY_LENGTH:
+        names = tuple(dict.fromkeys(n[:_CATEGORY_LENGTH] for n in names))[: limits.CATEGORIES]
+    return names or None
+
+
 @lru_cache(maxsize=50_000)
-def _categories(text: str, marks: str) -> tuple[str, ...] | None:
-    text = text.strip()
+def _categories(text: str, marks: str) -> tuple[str, ...]:
+    text = re.sub(r"^(?:frozen)?set\((.*)\)$", r"\1", text.strip())
+    if text.startswith("{") and text.endswith("}"):  # a Python set, in the order written
+        named = literal(text)
+        if isinstance(named, dict):  # names by id, or counts by name
+            by_id = all(isinstance(name, str) for name in named.values())
+            text = json.dumps(
+                [named] if "name" in named else [*(named.values() if by_id else named)], default=str
+            )
+        else:
+            text = f"[{text[1:-1]}]"
     listed = literal(text) if text.startswith(("[", "'", '"', "(")) else None
     if isinstance(listed, list | tuple | str):
         names: Iterable[str] = _leaves([listed])
     else:
         names = re.split(marks, _unescaped(text).strip("[]"))
     names = (" ".join(re.sub(_CONTROL, "", _unescaped(name)).split()) for name in names)
-    kept = (unicodedata.normalize("NFC", n)[:200] for n in names if n.lower() not in _NO_CATEGORY)
-    return tuple(dict.fromkeys(kept))[: limits.CATEGORIES] or None
+    kept = (unicodedata.normalize("NFC", n) for n in names if n.lower() not in _NO_CATEGORY)
+    return tuple(dict.fromkeys(kept))
 
 
 def _leaves(values: Iterable[object]) -> Iterator[str]:

@@ -30,6 +30,7 @@ from .items import (
     Scale,
     user_name,
 )
+from .levels import Levels, Measure
 from .method_names import method_name
 from .policies import Attribution, Counterfactual, Policy, Trial, Verdict
 from .seeds import derive_seed, digest, rng_for
@@ -62,7 +63,9 @@ __all__ = [
     "Item",
     "ItemVectors",
     "Json",
+    "Levels",
     "LimitReached",
+    "Measure",
     "Memory",
     "Output",
     "Page",

@@ -6,6 +6,7 @@ from itertools import pairwise
 from .attitudes import Stance
 from .clauses import RATING_PHRASE
 from .cues import Cue, find_cues, masked
+from .engagement import as_ratings, worded_like
 from .stances import read_stances
 from .statements import Statement, statement_of, worded
 from .style import read_style, sounds_like_style
@@ -38,6 +39,8 @@ _PLURAL_SUBJECT = re.compile(r"\b(?:I|we|they|you)\s+(?:\w+ly\s+)?$", re.I)
 def negate(text: str) -> str:
     """ "Loves horror" becomes "Can't stand horror". Any text gives a different one."""
     text = text.strip()
+    if (plain := as_ratings(text)) != text:
+        return worded_like(negate(plain), text)
     mask = masked(text)
     if level := _LEVEL.match(text):
         kind = "generous" if level[1] == "harsh" or "below" in text else "harsh"

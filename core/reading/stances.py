@@ -7,6 +7,7 @@ from functools import lru_cache
 from .attitudes import Stance, has_subject, of_sentiment, read_attitude
 from .clauses import COMPARISONS, EXCEPTIONS, REASONS, Clause, split_clauses
 from .cues import masked
+from .engagement import as_ratings
 from .paraphrase import paraphrase
 
 # What was once so, only seems so, or is so of others, is not the person's taste today.
@@ -46,7 +47,7 @@ _RUNNER_UP = (-0.2, -0.2)
 @lru_cache(maxsize=20_000)
 def read_stances(text: str) -> tuple[Stance, ...]:
     """ "Likes X but not Y" gives two stances. A bare subject is a mild liking."""
-    text = paraphrase(text)
+    text = paraphrase(as_ratings(text))
     if _UNDECIDED.search(masked(text)):
         return (Stance(text, 0.0, 0.0, unsure=True),)
     clauses = list(split_clauses(text))

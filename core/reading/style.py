@@ -7,6 +7,7 @@ from statistics import fmean
 
 from ..domain import Scale
 from .cues import masked
+from .engagement import as_ratings
 from .limits import plain_limits
 
 _NUMBER = r"(-?\d+(?:\.\d+)?)"
@@ -100,7 +101,7 @@ class Style:
 @lru_cache(maxsize=20_000)
 def read_style(text: str) -> Style | None:
     """None if the text says nothing of rating. "Rates horror low" also gives a style here."""
-    text = plain_limits(masked(text))
+    text = plain_limits(masked(as_ratings(text)))
     if not RATES.search(text):
         return None
     offset, usual = _OFFSET.search(text), _USUAL.search(_LIMIT.sub(";", _OFFSET.sub("", text)))

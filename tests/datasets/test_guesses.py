@@ -88,7 +88,7 @@ def rated(values):
         ("user,item\nNULL,1\nNULL,2\nu,1\n", "The user 'NULL' has 2 of the events"),
         ("user,item,seen\nu,1,2020-01-02\nu,2,2020-01-01\n", "--columns time=seen"),
         (rated([1, 5] * 30), "Nearly every event has an item of its own"),
-        (rated([0, 0, 3, 4, 5] * 6), "40% of the ratings are 0"),
+        (rated([0] * 6 + [3, 4, 5] * 40), "5% of the ratings are 0"),
     ],
 )
 def test_an_uncertain_guess_is_pointed_out(load, text, words):

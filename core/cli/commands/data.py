@@ -11,7 +11,7 @@ from ...datasets import Dataset
 from ...datasets.importing.mapping.columns import ROLES
 from ...datasets.importing.values.scales import scale_words
 from ...datasets.sources.downloads import DOWNLOADS
-from ...domain import Json, TraitscopeError
+from ...domain import Json, Levels, TraitscopeError
 from ...tasks import qualifying
 from ...tasks.shortfalls import shortfalls
 from ...workspace import Workspace
@@ -57,6 +57,15 @@ def import_(
     separator: Annotated[str, _reading("--separator", "One character, tab or space.")] = "",
     encoding: Annotated[str, _reading("--encoding", "For example cp1252 or shift_jis.")] = "",
     sheet: Annotated[str, _reading("--sheet", "Read only this sheet of a workbook.")] = "",
+    order: Annotated[str, _reading("--order", "Of a log without times: file or shuffled.")] = "",
+    keep_all: Annotated[
+        bool,
+        Option(
+            "--keep-all",
+            help="Keep the rows that are no choice, such as returns and to-read shelves.",
+            rich_help_panel="What to keep",
+        ),
+    ] = False,
     min_user_events: MinUser = 1,
     min_item_events: MinItem = 1,
     sample_users: Sample = None,
@@ -79,6 +88,8 @@ def import_(
             separator=separator,
             encoding=encoding,
             sheet=sheet,
+            order=order,
+            keep_all=keep_all,
             min_user_events=min_user_events,
             min_item_events=min_item_events,
             sample_users=sample_users,
@@ -201,6 +212,8 @@ def _print(dataset: Dataset, as_json: bool, **extra: str) -> None:
             "scale": dataset.scale and asdict(dataset.scale),
             "has_times": dataset.has_times,
             "columns": dataset.report.columns,
+            "unused_columns": dataset.report.unused,
+            "rows": dataset.report.rows,
             "qualifying": qualifying(dataset),
             "warnings": warnings,
             "changes": dataset.report.to_json()["changes"],
@@ -208,10 +221,13 @@ def _print(dataset: Dataset, as_json: bool, **extra: str) -> None:
         print_json(_counts(dataset) | facts | extra)
         return
     say(f"{dataset.name}: {dataset.size_text}")
+    feedback = "Feedback" if isinstance(dataset.scale, Levels) else "Ratings"
     lines = {
         "Source": dataset.source,
         "Columns": ", ".join(f"{role}={name}" for role, name in dataset.report.columns.items()),
-        "Ratings": scale_words(dataset.scale) if dataset.scale else "none",
+        "Columns not used": dataset.report.unused_text,
+        "Rows": dataset.report.balance,
+        feedback: scale_words(dataset.scale) if dataset.scale else "none",
         "Users who qualify": ", ".join(f"{k} {n:,}" for k, n in qualifying(dataset).items())
         if not dataset.one_person
         else "",

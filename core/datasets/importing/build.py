@@ -7,17 +7,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...domain import CONTENT_FIELDS, Scale, TraitscopeError
+from ...domain import CONTENT_FIELDS, Levels, Measure, Scale, TraitscopeError
 from ..dataset import training_mask
 from ..report import ImportReport
 from ..storage import layout
 from ..storage.fingerprint import Fingerprint
 from ..storage.review_texts import copy_used
 from .catalogue import training_statistics, write_items
-from .histories import Histories, Selection, arrange
+from .histories import Arrangement, Histories, Selection, arrange
 from .id_warnings import id_warnings
 from .staging import Staging
-from .values.scales import guess_scale, scale_warning, scale_words
+from .values.levels import to_levels
+from .values.scales import guess_scale, scale_warning, scale_words, unrated_codes
 from .values.times import EARLIEST_DATE
 
 # Rewriting the reviews is the dearest step, so it waits until this share of them is unused.
@@ -43,17 +44,18 @@ def build(
     description: str,
     source: str,
     opening: str = "",
+    arrangement: Arrangement | None = None,
+    measure: tuple[Measure, str] | None = None,
 ) -> None:
     """Write the dataset into the staging's folder. Without `scale`, the ratings suggest one.
 
-    Without `description`, one is made up of `opening` and what the data is like.
+    Without `description`, one is made up of `opening` and what the data is like. With a
+    `measure` and its unit, the staged ratings are amounts or kinds of event, to be made levels.
     """
     staging.finish()
-    histories = arrange(staging, selection, report)
+    histories = arrange(staging, selection, arrangement or Arrangement(), report)
     events = histories.events
-    if not histories.has_times:
-        report.remark("The log has no times, so each user's events are taken in file order.")
-    elif np.nanmax(np.abs(events["time"])) < EARLIEST_DATE:
+    if histories.has_times and np.nanmax(np.abs(events["time"])) < EARLIEST_DATE:
         report.remark("The times are too small to be dates, so they only give the order of events.")
         events["time"][:], histories.has_times = np.nan, False
 
@@ -63,7 +65,13 @@ def build(
     counts = np.bincount(events["user"])
     train_counts = counts * 4 // 5
     train = training_mask(counts, train_counts)
-    scale = _settle_scale(histories, train, scale, report)
+    levels = to_levels(events["rating"], train, *measure) if measure else None
+    scale = levels or _settle_scale(histories, train, scale, report)
+    if levels:
+        report.remark(
+            f"There are no ratings, so the feedback is {levels.legend}. The rating task predicts "
+            "these levels."
+        )
     ratings = events["rating"][train]
     statistics = training_statistics(histories.items, events["item"][train], ratings)
     ratings = ratings[~np.isnan(ratings)]
@@ -84,11 +92,13 @@ def build(
             "Items are known by id alone, so profiles can say little about taste. Add a table of "
             "items with titles or categories."
         )
+    limits, meaning = (astuple(scale)[:3], astuple(scale)[3:]) if scale else (None, ())
     facts = {
-        "fingerprint": fingerprint.finish(scale and [float(n) for n in astuple(scale)]),
+        "fingerprint": fingerprint.finish(limits and [float(n) for n in limits], *meaning),
         "description": description or _describe(opening, contents.fields, scale, len(counts)),
         "fields": [*contents.fields, *(["rating"] if scale else []), "popularity"],
-        "scale": scale and astuple(scale),
+        "scale": limits,
+        **({"levels": meaning} if levels else {}),
         "mean_rating": mean_rating,
         "top_categories": contents.top_categories,
         "has_times": histories.has_times,
@@ -117,6 +127,8 @@ def _settle_scale(
         report.count("repaired", "events", reason, int(outside.sum()), example)
         ratings[outside] = np.nan
     trained = _distinct(ratings[train])
+    if not given:
+        trained = _clear_codes(histories, train, trained, report)
     if not len(trained):
         ratings[:] = np.nan
         report.remark("The log has no ratings to learn from, so the rating task is unavailable.")
@@ -145,6 +157,22 @@ def _settle_scale(
     return scale
 
 
+def _clear_codes(
+    histories: Histories, train: np.ndarray, trained: np.ndarray, report: ImportReport
+) -> np.ndarray:
+    """Leave unrated the events whose rating is a code for that. Gives the rest of `trained`."""
+    ratings = histories.events["rating"]
+    codes = unrated_codes(ratings[train], trained)
+    for code in codes:
+        coded = ratings == code
+        reason = f"a rating of {code:g}, taken to mean unrated unless --scale is set"
+        report.count(
+            "repaired", "events", reason, int(coded.sum()), histories.example(int(coded.argmax()))
+        )
+        ratings[coded] = np.nan
+    return trained[~np.isin(trained, codes)]
+
+
 def _distinct(ratings: np.ndarray) -> np.ndarray:
     values = np.sort(pa.array(ratings).unique().to_numpy())
     return values[~np.isnan(values)]
@@ -171,5 +199,7 @@ def _describe(opening: str, fields: tuple[str, ...], scale: Scale | None, users:
     if users == 1:
         who, whose = "They", "One person's own history."
     feedback = f"{who} rate them from {scale_words(scale)}" if scale else "There are no ratings"
+    if isinstance(scale, Levels):
+        feedback = f"Nobody rated them: what is shown as a rating is one of the {scale.legend}"
     opening = opening or whose
     return f"{opening} Items have {listed}. {feedback}."

@@ -8,14 +8,24 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...domain import CONTENT_FIELDS, TraitscopeError
+from ...domain import CONTENT_FIELDS, Measure, TraitscopeError
 from ..formats import limits
 from ..formats.table import Batch
 from ..report import ImportReport, Tally
 from ..texts import category_marks, read_categories, tidy_ids, tidy_text
+from .choices import Choices
 from .mapping.one_person import ONE_PERSON
 from .mapping.table_plan import TableMapping
-from .values.numbers import MISSING, blank_to_null, check_one_scale, decimal_mark, read_numbers
+from .namesakes import told_apart
+from .values.event_kinds import NOT_CHOSEN
+from .values.numbers import (
+    MISSING,
+    blank_to_null,
+    check_one_scale,
+    decimal_mark,
+    read_amounts,
+    read_numbers,
+)
 from .values.times import Times
 
 _MISSING = pa.array(sorted(MISSING))
@@ -23,6 +33,7 @@ _NOTHING = pa.array(["", "[]"])
 _YEAR = r"(?:^|\D)(?P<year>1\d{3}|20\d\d)(?:\D|$)"
 _FATES = {
     "rating": "a rating that is not a number; kept as unrated",
+    "amount": "an amount that is not a number; kept without one",
     "time": "a time that is unreadable or impossible; placed first in the history",
     "price": "a price that is not a number; left empty",
     "year": "a year that can't be read; left empty",
@@ -33,18 +44,29 @@ class Cleaner:
     """Cleans the batches of one table. What holds for a whole column is learnt from its head."""
 
     def __init__(
-        self, mapping: TableMapping, report: ImportReport, *, dates: str, decimal: str
+        self,
+        mapping: TableMapping,
+        report: ImportReport,
+        *,
+        dates: str,
+        decimal: str,
+        keep_all: bool,
+        measure: Measure | None,
     ) -> None:
         self._mapping, self._table = mapping, mapping.table
         self._key = "item" if mapping.is_log else "item_key"
         self.tally = Tally(report, "events" if self._key == "item" else "items", self._table.name)
         self._item_tally = Tally(report, "items", self._table.name)
-        self.rows = self.kept = 0
+        self.rows = self.kept = self.unchosen = 0
+        self.ratings: set[float] = set()  # the lowest and highest of each batch
+        self._choices, self._keep_all, self._measure = Choices(mapping), keep_all, measure
         self._read: dict[str, list[int]] = {role: [0, 0] for role in _FATES}
         self._failed: dict[str, str] = {}
         head = self._by_role(self._table.head(mapping.wanted))
         marks: dict[str, str] = {
-            r: decimal_mark(head[r].unique().to_pylist()) for r in ("rating", "price") if r in head
+            r: decimal_mark(head[r].unique().to_pylist())
+            for r in ("rating", "amount", "price")
+            if r in head
         }
         if "rating" in head:
             check_one_scale(head["rating"].unique().to_pylist(), self._where("rating"))
@@ -64,13 +86,28 @@ class Cleaner:
         self.conclude()
 
     def clean(self, batch: Batch) -> tuple[Batch, Batch]:
-        texts = self._identified(self._by_role(batch))
+        texts = self._by_role(batch)
+        rejected = dict(self._choices.rejected(batch))
+        if self._measure == "kind" and self._key == "item":
+            ranks = self._choices.ranks(batch, len(texts["item"]))
+            ranks[np.any([*rejected.values(), np.zeros(len(ranks))], axis=0)] = NOT_CHOSEN
+            texts["rank"] = pa.array(ranks)
+        elif "amount" in texts and (unplayed := self._choices.unplayed(batch)) is not None:
+            texts["amount"] = pc.if_else(pa.array(unplayed), "0", texts["amount"])
+        texts = self._identified(texts, {} if self._keep_all else rejected)
         if self._key != "item":
             return {}, self._items(texts)
         events = {role: texts[role] for role in ("user", "item")}
         for role in ("rating", "time", "review"):
             if role in texts:
                 events[role] = self._value(role, texts, self.tally)
+        if "rank" in texts:
+            events["rating"] = texts["rank"]
+            self._count_unknown_kinds(texts)
+        elif "amount" in texts:
+            events["rating"] = self._value("amount", texts, self.tally)
+        elif "rating" in events:
+            self.ratings |= set(pc.min_max(events["rating"]).as_py().values()) - {None}
         fields = [role for role in CONTENT_FIELDS if role in texts]
         if not fields:
             return events, {}
@@ -89,12 +126,16 @@ class Cleaner:
                 days = pc.replace_substring_regex(parts[0], r"[ T]00:00:00(\.0+)?$", "")
                 parts = [pc.binary_join_element_wise(days, parts[1], " ")]
             texts[role] = reduce(lambda a, b: pc.if_else(pc.is_in(a, _NOTHING), b, a), parts)
+        if spare := self._mapping.spare_time:
+            texts["time"] = pc.if_else(pc.equal(texts["time"], ""), batch[spare], texts["time"])
+        if self._mapping.namesakes:
+            texts[self._key] = told_apart(texts[self._key], batch, self._mapping)
         if self._mapping.one_person:
             texts["user"] = pa.repeat(ONE_PERSON, len(texts["item"]))
         return self._mapping.adjust(texts) if self._mapping.adjust else texts
 
-    def _identified(self, texts: Batch) -> Batch:
-        """Without the rows that lack an id."""
+    def _identified(self, texts: Batch, rejected: dict[str, np.ndarray]) -> Batch:
+        """Without the rows that lack an id or are `rejected`. Each counts for one reason."""
         roles = [role for role in ("user", self._key) if role in texts]
         lacking = {}
         for role in roles:
@@ -110,17 +151,27 @@ class Cleaner:
                 )
         before, self.rows = self.rows, self.rows + len(texts[self._key])
         unwanted = np.logical_or.reduce(list(lacking.values()))
-        self.kept += int((~unwanted).sum())
-        if not unwanted.any():
-            return texts
         blank = np.logical_and.reduce(list(lacking.values()))
         reasons = {"a blank row, or one with no id": blank}
         reasons |= {f"no {role}": lacking[role] & ~blank for role in roles}
+        for reason, rows in rejected.items():
+            reasons[reason], unwanted = rows & ~unwanted, rows | unwanted
+            self.unchosen += int(reasons[reason].sum())
+        self.kept += int((~unwanted).sum())
+        if not unwanted.any():
+            return texts
         for reason, mask in reasons.items():
             self.tally.count(
                 "dropped", reason, mask.sum(), f"data row {before + mask.argmax() + 1}"
             )
         return {role: values.filter(~unwanted) for role, values in texts.items()}
+
+    def _count_unknown_kinds(self, texts: Batch) -> None:
+        unknown = pc.is_nan(texts["rank"])
+        if unknown.true_count:
+            reason = "a kind of event of unknown strength; kept without feedback"
+            word = texts["kind"].filter(unknown)[0].as_py()[:40]
+            self.tally.count("repaired", reason, unknown.true_count, f"'{word}' in a row")
 
     def _items(self, texts: Batch) -> Batch:
         items = {"id": texts[self._key]}
@@ -143,7 +194,7 @@ class Cleaner:
                 tally.report.count("repaired", tally.table, reason, mask.true_count, user + example)
 
         if role == "categories":
-            return read_categories(values, self._marks)
+            return read_categories(values, self._marks, repaired)
         if role not in _FATES:
             return tidy_text(values, role, repaired)
         numbers = self._numbers(role, pc.utf8_trim_whitespace(values))
@@ -167,6 +218,8 @@ class Cleaner:
             years = pc.struct_field(pc.extract_regex(texts, _YEAR), "year")
             return years.cast(pa.float64()).to_numpy(zero_copy_only=False)
         mark, where = self._decimals[role], self._where(role)
+        if role == "amount":
+            return read_amounts(texts, mark, where)
         numbers = read_numbers(texts, mark, where, words=role == "rating")
         return np.where(np.abs(numbers) < limits.NUMBER, numbers, np.nan)
 
@@ -190,17 +243,17 @@ class Cleaner:
 
     def conclude(self) -> None:
         """Refuse the table if most of its rows, ratings or times so far were unreadable."""
-        if self.tally.n_unreadable > self.kept:
+        if self.tally.n_unreadable > self.kept + self.unchosen:
             raise TraitscopeError(
                 f"Most rows of {self._table.name} can't be read: {self.tally.first_unreadable}. "
                 "Check that texts and numbers with the separator in them are quoted, or set "
                 "--separator."
             )
-        for role in ("rating", "time"):
+        for role in ("rating", "amount", "time"):
             read, failed = self._read[role]
             if failed > read:
                 raise TraitscopeError(
-                    f"Most values in {self._where(role)} can't be read as a {role}, such as "
+                    f"Most values in {self._where(role)} can't be read as {role}s, such as "
                     f"'{self._failed[role]}'. Choose another column with --columns {role}=NAME, "
                     f"or do without with --columns {role}=none."
                 )

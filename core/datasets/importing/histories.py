@@ -1,15 +1,27 @@
 """From staged events to histories: ordered, one event per user and item, thinned as asked."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...domain import TraitscopeError, rng_for
 from ..report import Action, ImportReport
 from .staging import Staging, stable_hash
+from .values.sorting import is_sorted
+
+ORDERS = ("file", "shuffled")
+Repeats = Literal["latest", "known", "sum", "max"]
 
 _CHUNK = 250_000
+_MERGED = {
+    "latest": "the latest event is kept",
+    "known": "the latest event is kept, with the latest rating and review",
+    "sum": "the amounts are added up",
+    "max": "the strongest kind of event is kept",
+}
 _NATURAL = r"regexp_extract(id, '^\D*'), try_cast(regexp_extract(id, '\d+') AS DOUBLE), id"
 
 
@@ -28,6 +40,22 @@ class Selection:
             < 1
         ):
             raise TraitscopeError("Minimum events and the number of users must be at least 1.")
+
+
+@dataclass(frozen=True, slots=True)
+class Arrangement:
+    """How rows become histories.
+
+    `repeats` is what several events of one user and item give. Without times, `order` is one of
+    `ORDERS`, or empty to shuffle only rows that are `sorted_by` a column or by the `feedback`.
+    In `listed` events, those that lack a time keep their order.
+    """
+
+    repeats: Repeats = "latest"
+    order: str = ""
+    sorted_by: str = ""
+    feedback: str = "rating"
+    listed: bool = False
 
 
 @dataclass(slots=True)
@@ -54,10 +82,17 @@ class Histories:
         return f"user '{user}', item '{item}'"
 
 
-def arrange(staging: Staging, selection: Selection, report: ImportReport) -> Histories:
-    histories = _ordered(staging)
-    reason = "the same user and item again; the latest event is kept"
-    histories.drop(_superseded(histories), report, "merged", reason)
+def arrange(
+    staging: Staging, selection: Selection, how: Arrangement, report: ImportReport
+) -> Histories:
+    histories = _ordered(staging, how.listed)
+    events, untimed = histories.events, not histories.has_times
+    by_feedback = untimed and is_sorted(events["user"], events["rating"])
+    reason = f"the same user and item again; {_MERGED[how.repeats]}"
+    if histories.drop(_superseded(histories, how.repeats), report, "merged", reason):
+        by_feedback |= untimed and is_sorted(events["user"], events["rating"])
+    if untimed:
+        _order_without_times(staging, histories, how, by_feedback, report)
     _require_minimums(histories, selection, report)
     _draw_users(histories, selection, report)
     histories.users = _renumber(histories.events, "user", histories.users)
@@ -65,21 +100,62 @@ def arrange(staging: Staging, selection: Selection, report: ImportReport) -> His
     return histories
 
 
-def _ordered(staging: Staging) -> Histories:
+def _ordered(staging: Staging, listed: bool) -> Histories:
     """One column at a time is in memory, and the sorting is done on numbers."""
     user_ids, users = _numbered(staging, "user", _NATURAL)
     item_ids, items = _numbered(staging, "item", "id")
     times = staging.event_column("time").to_numpy()
     has_times = not np.isnan(times).all()
-    order = _by_user(users, np.argsort(np.nan_to_num(times, nan=-np.inf)) if has_times else None)
+    order = _by_user(
+        users, np.argsort(np.nan_to_num(times, nan=-np.inf), stable=listed) if has_times else None
+    )
     events = {"user": users[order], "item": items[order], "time": times[order]}
     del users, items, times
     histories = Histories(user_ids, item_ids, events, has_times)
     if has_times:
-        _break_ties(staging, histories, order)
+        _break_ties(staging, histories, order, untimed=not listed)
     for name in ("rating", "review", "review_hash"):
         events[name] = staging.event_column(name).to_numpy()[order]
+    for rows in staging.unrated:
+        events["rating"][(order >= rows.start) & (order < rows.stop)] = np.nan
     return histories
+
+
+def _order_without_times(
+    staging: Staging,
+    histories: Histories,
+    how: Arrangement,
+    by_feedback: bool,
+    report: ImportReport,
+) -> None:
+    """File order, unless it would hold out each user's least or most liked items."""
+    column = how.feedback if by_feedback else how.sorted_by
+    if how.order == "file" or not (how.order or column):
+        report.remark("The log has no times, so each user's events are taken in file order.")
+        if not how.order and _follows_ids(histories):
+            report.remark(
+                "Each user's rows follow the items' ids. If that is not the order in which they "
+                "happened, set --order shuffled."
+            )
+        return
+    order = np.arange(len(histories.events["user"]))
+    _break_ties(staging, histories, order, untimed=True)
+    for name in ("rating", "review", "review_hash"):
+        histories.events[name] = histories.events[name][order]
+    report.remark(
+        "The log has no times, so each user's events are shuffled, the same way every time."
+        if how.order
+        else f"The rows are sorted by '{column}', which is no order of time, so each user's events "
+        "are shuffled. To keep the file's order, set --order file."
+    )
+
+
+def _follows_ids(histories: Histories) -> bool:
+    users, items = (histories.events[name][:_CHUNK] for name in ("user", "item"))
+    ids = histories.items.take(items)
+    if pc.match_substring_regex(ids, r"^\d{1,15}$").false_count == 0:
+        items = ids.cast(pa.int64()).to_numpy()
+    return len(histories.users) > 1 and len(users) >= 100 and is_sorted(users, items.astype(float))
 
 
 def _numbered(staging: Staging, column: str, order: str) -> tuple[pa.Array, np.ndarray]:
@@ -106,13 +182,15 @@ def _by_user(users: np.ndarray, within: np.ndarray | None) -> np.ndarray:
     return ranks if within is None else within[ranks].astype(np.int32)
 
 
-def _break_ties(staging: Staging, histories: Histories, order: np.ndarray) -> None:
+def _break_ties(
+    staging: Staging, histories: Histories, order: np.ndarray, *, untimed: bool
+) -> None:
     """Order a user's events of the same time by a hash, in the histories and in `order`.
 
     File order and item id both correlate with popularity, so neither may decide the split.
     """
     users, items, times = (histories.events[name] for name in ("user", "item", "time"))
-    same = (users[1:] == users[:-1]) & ((times[1:] == times[:-1]) | np.isnan(times[1:]))
+    same = (users[1:] == users[:-1]) & ((times[1:] == times[:-1]) | (np.isnan(times[1:]) & untimed))
     follows = np.concatenate([[False], same])
     tied = np.flatnonzero(follows | np.concatenate([same, [False]]))
     groups = np.cumsum(~follows[tied])
@@ -126,7 +204,8 @@ def _break_ties(staging: Staging, histories: Histories, order: np.ndarray) -> No
         order[at], items[at] = order[moved], items[moved]
 
 
-def _superseded(histories: Histories) -> np.ndarray:
+def _superseded(histories: Histories, repeats: Repeats) -> np.ndarray:
+    """All but the latest event of each user and item, which takes over the others' feedback."""
     pairs = histories.events["user"].astype(np.int64)
     pairs *= len(histories.items)
     pairs += histories.events["item"]
@@ -134,7 +213,31 @@ def _superseded(histories: Histories) -> np.ndarray:
     pairs.sort(kind="stable")
     superseded = np.zeros(len(pairs), bool)
     superseded[order[:-1][pairs[1:] == pairs[:-1]]] = True
+    if repeats != "latest":
+        _combine(histories.events, order, np.flatnonzero(np.diff(pairs, prepend=-1)), repeats)
     return superseded
+
+
+def _combine(
+    events: dict[str, np.ndarray], order: np.ndarray, starts: np.ndarray, repeats: Repeats
+) -> None:
+    """`order` has the events of each user and item together, from each of `starts` on."""
+    latest, values = order[np.append(starts[1:], len(order)) - 1], events["rating"][order]
+    if repeats == "known":
+        givens = {
+            ("rating",): ~np.isnan(values),
+            ("review", "review_hash"): events["review"][order] >= 0,
+        }
+        for names, given in givens.items():
+            last = np.maximum.reduceat(np.where(given, np.arange(len(order)), -1), starts)
+            for name in names:
+                events[name][latest[last >= 0]] = events[name][order[last[last >= 0]]]
+        return
+    combined = np.fmax.reduceat(values, starts)
+    if repeats == "sum":
+        totals = np.add.reduceat(np.nan_to_num(values), starts).round(6)
+        combined = np.where(np.isnan(combined), np.nan, totals)
+    events["rating"][latest] = combined
 
 
 def _require_minimums(histories: Histories, selection: Selection, report: ImportReport) -> None:

@@ -15,15 +15,22 @@ from ..formats.table import Table
 from ..formats.typed import Frame
 from ..report import ImportReport
 from .build import build
+from .choices import NO_CHOICE
 from .cleaning import Cleaner
-from .mapping.planning import check_plan, draft_plan, find_tables
+from .histories import Arrangement, Repeats
+from .mapping.planning import draft_plan, find_tables
+from .mapping.refusals import check_plan
+from .mapping.shapes.lists import Entries
+from .mapping.shapes.reshaped import Reshaped
 from .mapping.table_plan import Plan, TableMapping
+from .namesakes import find_namesakes
 from .options import ImportOptions
 from .staging import Staging
 from .values.numbers import DECIMALS
 
 OnProgress = Callable[[float, str], None]
 _READING_SHARE = 0.75
+_TELLING_ROWS = 10  # fewer may have the same rating by chance
 
 
 @dataclass(frozen=True)
@@ -67,12 +74,22 @@ def import_log(
     """Store the sources as a dataset in `folder`, which must be new."""
     options, tell = options or ImportOptions(), on_progress or (lambda share, words: None)
     tell(0.0, "Looking at the files")
-    plan = draft_plan(open_sources(sources, options), options.told)
+    plan = plan_for(open_sources(sources, options), options)
     check_plan(plan, options.told)
-    report = ImportReport(remarks=list(plan.remarks), columns=plan.columns)
+    report = ImportReport(remarks=list(plan.remarks), columns=plan.columns, unused=plan.unused)
+    find_namesakes(plan, report)
     mappings = [*plan.events, *plan.items]
     with Staging(Path(folder)) as staging:
-        _stage(mappings, staging, options, report, tell)
+        _stage(plan, staging, options, report, tell)
+        unchosen = [change for change in report.changes if change.reason.startswith(NO_CHOICE)]
+        if unchosen and not staging.n_events:
+            raise TraitscopeError(
+                f"Every row of {plan.events[0].table.name} is {unchosen[0].reason}. A profile "
+                "needs what was watched, read or bought. To profile these rows instead, set "
+                "--keep-all."
+            )
+        if unchosen:
+            report.remark("Rows that are no choice were left out. To keep them, set --keep-all.")
         if not staging.n_events:
             raise TraitscopeError(
                 f"{plan.events[0].table.name} has no events: no row has both a user and an item."
@@ -87,10 +104,16 @@ def import_log(
             scale=scale_of(plan, options),
             description=options.description,
             opening=plan.description,
+            arrangement=_arrangement(plan, options, staging),
+            measure=(plan.measure, plan.unit) if plan.measure else None,
             source=listed if plan.format == "Table" else f"{plan.format}: {listed}",
         )
     tell(0.95, "Indexing")
     return Dataset.open(folder, name=Path(folder).name)
+
+
+def plan_for(tables: list[Table], options: ImportOptions) -> Plan:
+    return draft_plan(tables, options.told, scaled=bool(options.scale))
 
 
 def scale_of(plan: Plan, options: ImportOptions) -> Scale | None:
@@ -98,20 +121,50 @@ def scale_of(plan: Plan, options: ImportOptions) -> Scale | None:
     return options.given_scale or (None if "rating" in options.told else plan.scale)
 
 
-def cleaner_for(mapping: TableMapping, options: ImportOptions, report: ImportReport) -> Cleaner:
-    return Cleaner(mapping, report, dates=options.dates, decimal=DECIMALS.get(options.decimal, ""))
+def cleaner_for(
+    mapping: TableMapping, plan: Plan, options: ImportOptions, report: ImportReport
+) -> Cleaner:
+    decimal = DECIMALS.get(options.decimal, "")
+    return Cleaner(
+        mapping,
+        report,
+        dates=options.dates,
+        decimal=decimal,
+        keep_all=options.keep_all,
+        measure=plan.measure,
+    )
+
+
+def order_of(plan: Plan, options: ImportOptions) -> str:
+    """The order for a log without times that was given, or that its shape implies."""
+    table = plan.events[0].table
+    return options.order or (
+        "shuffled" if isinstance(table, Reshaped) and not table.in_order else ""
+    )
+
+
+def _arrangement(plan: Plan, options: ImportOptions, staging: Staging) -> Arrangement:
+    repeats: Repeats = "known" if plan.events[0].one_person or staging.unrated else "latest"
+    if plan.measure:
+        repeats = "max" if plan.measure == "kind" else "sum"
+    roles = plan.columns
+    feedback = next((roles[r] for r in ("rating", "amount", "kind", "label") if r in roles), "")
+    listed = isinstance(plan.events[0].table, Entries)
+    return Arrangement(repeats, order_of(plan, options), plan.sorted_by, feedback, listed)
 
 
 def _stage(
-    mappings: list[TableMapping],
+    plan: Plan,
     staging: Staging,
     options: ImportOptions,
     report: ImportReport,
     tell: OnProgress,
 ) -> None:
+    mappings, cleaners = [*plan.events, *plan.items], []
     sizes = [mapping.table.file.size if mapping.table.file else 1 for mapping in mappings]
     for number, mapping in enumerate(mappings):
-        cleaner, file = cleaner_for(mapping, options, report), mapping.table.file
+        cleaner, file = cleaner_for(mapping, plan, options, report), mapping.table.file
+        cleaners.append(cleaner)
         for events, items in cleaner.batches():
             if events:
                 staging.add_events(events)
@@ -124,3 +177,21 @@ def _stage(
             done = sum(sizes[:number]) + sizes[number] * (file.share_read if file else 0)
             words = f"Reading {mapping.table.name}: {cleaner.rows:,} rows"
             tell(_READING_SHARE * min(done / sum(sizes), 1.0), words)
+    logs = cleaners[: len(plan.events)]
+    report.rows_read = sum(cleaner.kept + cleaner.tally.n_dropped for cleaner in logs)
+    if not options.scale and any(len(cleaner.ratings) > 1 for cleaner in logs):
+        _clear_constant_ratings(logs, staging)
+
+
+def _clear_constant_ratings(logs: list[Cleaner], staging: Staging) -> None:
+    """Beside a file of true ratings, one whose every rating is the same has only a placeholder."""
+    start = 0
+    for cleaner in logs:
+        if len(cleaner.ratings) == 1 and cleaner.kept >= _TELLING_ROWS:
+            staging.unrated.append(slice(start, start + cleaner.kept))
+            reason = (
+                f"every rating of the file is {min(cleaner.ratings):g}; kept as unrated unless "
+                "--scale is set"
+            )
+            cleaner.tally.count("repaired", reason, cleaner.kept)
+        start += cleaner.kept

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ...domain import Scale, TraitscopeError, choose
 from ..formats.decoding import check_encoding
 from ..formats.table import Hints, key
-from .histories import Selection
+from .histories import ORDERS, Selection
 from .mapping.columns import KNOWN_NAMES, ROLES
 from .values.numbers import DECIMALS
 from .values.scales import parse_scale
@@ -31,12 +31,16 @@ class ImportOptions:
     sample_users: int | None = None
     seed: int = 0
     description: str = ""
+    keep_all: bool = False  # also the rows that are no choice, such as returns
+    order: str = ""  # of a log without times: one of `ORDERS`
 
     def __post_init__(self) -> None:
         for role in self.columns:
             choose("role", role, ROLES)
         if self.dates:
             choose("order of dates", self.dates, DATE_ORDERS)
+        if self.order:
+            choose("order of rows", self.order, ORDERS)
         if self.decimal:
             choose("decimal mark", self.decimal, DECIMALS)
         if self.encoding:

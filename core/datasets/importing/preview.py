@@ -10,12 +10,15 @@ from ...domain import Scale, TraitscopeError
 from ..formats.table import Batch, Table
 from ..report import ImportReport
 from ..texts import mended
-from .importer import cleaner_for, scale_of
+from .choices import NO_CHOICE
+from .importer import cleaner_for, order_of, plan_for, scale_of
 from .mapping.columns import is_demographic
-from .mapping.planning import check_plan, draft_plan
+from .mapping.refusals import check_plan
 from .mapping.table_plan import Plan, TableMapping
 from .options import ImportOptions
-from .values.scales import guess_scale, scale_warning
+from .values.event_kinds import KINDS
+from .values.scales import guess_scale, scale_warning, unrated_codes
+from .values.sorting import is_sorted_within
 from .values.times import EARLIEST_DATE
 
 _ROWS, _COLUMNS, _LONGEST = 4, 30, 48
@@ -32,37 +35,69 @@ class Preview:
     scale: Scale | None = None
     warnings: list[str] = field(default_factory=list)
     problem: str = ""
+    shuffled: bool = False  # were there no times
+    unchosen: bool = False  # whether some rows are no choice
+
+    @property
+    def unused(self) -> str:
+        return ImportReport(unused=self.plan.unused).unused_text
 
 
 def preview(tables: list[Table], options: ImportOptions) -> Preview:
-    plan = draft_plan(tables, options.told)
+    plan = plan_for(tables, options)
     report = ImportReport(remarks=list(plan.remarks))
     try:
         check_plan(plan, options.told)
-        events, items = _head(plan.events[0], options, report)
+        events, items = _head(plan.events[0], plan, options, report)
         if plan.items:
-            items = _head(plan.items[0], options, report)[1]
+            items = _head(plan.items[0], plan, options, report)[1]
     except TraitscopeError as error:
         return Preview(plan, raw=_raw(plan.events[0].table), problem=str(error))
-    scale = None
-    if "rating" in events:
+    scale, order = None, order_of(plan, options)
+    feedback = events["rating"].to_numpy(zero_copy_only=False) if "rating" in events else None
+    by_feedback = feedback is not None and is_sorted_within(events["user"], feedback)
+    shuffled = order == "shuffled" or (not order and (by_feedback or bool(plan.sorted_by)))
+    if plan.measure:
+        events = _with_feedback(events, plan)
+    elif "rating" in events:
+        every = events["rating"].to_numpy(zero_copy_only=False)
         ratings = events["rating"].drop_null().unique().to_numpy()
+        codes = [] if scale_of(plan, options) else unrated_codes(every, ratings)
+        report.remarks += [f"A rating of {code:g} seems to mean unrated." for code in codes]
+        ratings, every = ratings[~np.isin(ratings, codes)], every[~np.isin(every, codes)]
         scale = scale_of(plan, options) or (guess_scale(ratings) if len(ratings) > 1 else None)
         if scale and not scale_of(plan, options):
-            every = events["rating"].to_numpy(zero_copy_only=False)
             report.remarks += filter(None, [scale_warning(scale, every)])
-    return Preview(plan, _shown(events), _shown(items), scale=scale, warnings=report.warnings)
+    return Preview(
+        plan,
+        _shown(events),
+        _shown(items),
+        scale=scale,
+        warnings=report.warnings,
+        shuffled=shuffled,
+        unchosen=any(c.reason.startswith(NO_CHOICE) for c in report.changes),
+    )
 
 
 def _head(
-    mapping: TableMapping, options: ImportOptions, report: ImportReport
+    mapping: TableMapping, plan: Plan, options: ImportOptions, report: ImportReport
 ) -> tuple[Batch, Batch]:
-    cleaner = cleaner_for(mapping, options, report)
+    cleaner = cleaner_for(mapping, plan, options, report)
     cleaned = cleaner.clean(mapping.table.head(mapping.wanted))
     cleaner.conclude()
     report.changes += mapping.table.head_report.changes
     report.remarks += mapping.table.head_report.remarks
     return cleaned
+
+
+def _with_feedback(events: Batch, plan: Plan) -> Batch:
+    """The feedback under its own name. Kinds of event that are all alike are none."""
+    events = dict(events)
+    values = events.pop("rating", pa.array([], pa.float64()))
+    if plan.measure != "kind":
+        return events | ({"amount": values} if len(values) else {})
+    kinds = [KINDS[int(rank)] if rank == rank else None for rank in values.to_pylist()]
+    return events | ({"kind": pa.array(kinds)} if len(set(kinds) - {None}) > 1 else {})
 
 
 def _raw(table: Table) -> pd.DataFrame:

@@ -60,6 +60,7 @@ class Staging:
         self.n_events = 0
         self.n_items = 0
         self.items_repeat = False
+        self.unrated: list[slice] = []  # rows whose ratings proved to be none
 
     def __enter__(self) -> Self:
         return self

@@ -7,6 +7,7 @@ from itertools import combinations
 
 from ...domain import Consolidation, Dropped, RawTrait, Trait
 from ...reading import Reading, TraitReader
+from ...reading.engagement import as_levels
 from ...reading.subjects import Subject
 from ...reading.words import quoted
 from . import tuning
@@ -79,8 +80,14 @@ def consolidate(
         else:
             dropped += [Dropped(t.id, _why_cut(group, kept, window)) for t in group.raw]
     _mark_general(kept, reader)
+    scale = reader.catalogue.scale
     traits = tuple(
-        Trait(f"t{n}", group.wording, tuple(trait.id for trait in group.raw), group.evidence)
+        Trait(
+            f"t{n}",
+            as_levels(group.wording, scale),
+            tuple(trait.id for trait in group.raw),
+            group.evidence,
+        )
         for n, group in enumerate(kept, 1)
     )
     return Consolidation(traits, tuple(dropped))
@@ -176,10 +183,8 @@ def _group_for(
     if (reading.direction > 0) not in {
         value > 0 for value in (first.affinity, first.liking) if value
     }:
-        verdict = opening(first)
-        return (
-            f"Contradicted by the whole window: {verdict.lower()} {subject_words([first.subject])}."
-        )
+        verdict = as_levels(f"{opening(first)} {subject_words([first.subject])}", catalogue.scale)
+        return f"Contradicted by the whole window: {verdict[0].lower()}{verdict[1:]}."
     # Passes find slightly different spans of years, which are merged into one era.
     key = ("era", first.affinity > 0) if first.subject.is_era else frozenset(subjects)
     restated = len(subjects) == 1 and _can_phrase(first.subject)
@@ -281,7 +286,8 @@ def _why_cut(group: _Group, kept: list[_Group], window: WindowStatistics) -> str
     tastes = [other for other in kept if other.section in ((-1, False), (0, False))]
     covering = [other for other in tastes if set(group.evidence) <= set(other.evidence)]
     if covering and not first.against:
-        return f"Its items are covered by {quoted(covering[-1].wording)}."
+        wording = as_levels(covering[-1].wording, window.catalogue.scale)
+        return f"Its items are covered by {quoted(wording)}."
     if not first.affinity:
         return f"Too few ratings to be sure: {first.hits} of {total}."
     return f"Weaker than the traits kept: {first.hits} of {total} items."

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ...domain import Event, RawTrait, rng_for
 from ...reading import TraitReader
+from ...reading.engagement import as_levels
 from . import tuning
 from .findings import Finding
 from .neighbourhoods import find_neighbourhoods
@@ -40,7 +41,10 @@ def extract(
     if style := describe_style(events, reader.catalogue, brief=variant > 0):
         rated = tuple(dict.fromkeys(e.item.id for e in events if e.rating is not None))
         traits += [(style.get(_ASPECTS[variant], style["level"]), rated)]
-    return tuple(RawTrait(f"r{number}.{n}", *trait) for n, trait in enumerate(traits, 1))
+    return tuple(
+        RawTrait(f"r{number}.{n}", as_levels(text, reader.catalogue.scale), evidence)
+        for n, (text, evidence) in enumerate(traits, 1)
+    )
 
 
 def _diverse(findings: list[Finding], focus: dict[str, float]) -> list[Finding]:

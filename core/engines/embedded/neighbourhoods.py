@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from ...domain import Levels
 from ...reading import Subject
 from ...reading.knowledge import unit
 from ...reading.vocabulary import is_format
@@ -88,6 +89,8 @@ def _direction(window: WindowStatistics) -> np.ndarray:
     """The mean of the window's items. What comes next is most like what came last."""
     vectors = np.array([window.matcher.knowledge.vector(item) for item in window.items])
     recency = tuning.OLDEST_EXAMPLE_WEIGHT ** np.linspace(1, 0, len(vectors))
+    if isinstance(window.catalogue.scale, Levels):  # and like what they had most of
+        recency *= np.square([event.rating or 1 for event in window.events])
     return unit((recency * window.weights) @ vectors) if len(vectors) else vectors
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from statistics import fmean, pstdev
 
-from ...domain import Catalogue, Event
+from ...domain import Catalogue, Event, Levels
 from ...reading import TraitReader
 from ...reading.stances import read_stances
 from ...reading.style import generosity_on
@@ -94,7 +94,7 @@ def describe_style(
         said["level"] = f"{kind} rater: {usual} out of {scale.high:g}"
     if brief:
         said["level"] = f"Usually gives a rating of about {scale.snap(fmean(ratings)):g}"
-    if len(ratings) >= 5:
+    if len(ratings) >= 5 and not isinstance(scale, Levels):
         spread = pstdev(ratings) / span
         if spread > 0.26:
             said["spread"] = "Uses the whole rating scale"

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from statistics import fmean
 from typing import TypeVar
 
-from ...domain import CONTENT_FIELDS, Catalogue, Event, Instance, Item, Json, Scale
+from ...domain import CONTENT_FIELDS, Catalogue, Event, Instance, Item, Json, Levels, Scale
 
 T = TypeVar("T")
 
@@ -136,7 +136,13 @@ def _event_record(event: Event, means: bool) -> Json:
 
 def scale_words(scale: Scale) -> str:
     steps = f" in steps of {scale.step:g}" if scale.step else ""
-    return f"from {scale.low:g} to {scale.high:g}{steps}"
+    words = f"from {scale.low:g} to {scale.high:g}{steps}"
+    if isinstance(scale, Levels):
+        words += (
+            f" (nobody gave these ratings: they are {quote(scale.legend)}, so speak of that, and "
+            "never of stars, rating or generosity)"
+        )
+    return words
 
 
 def dataset_facts(catalogue: Catalogue) -> Json:

@@ -88,6 +88,7 @@ def import_profiles(
     workspace.forbid_in_demo("Importing")
     path = Path(path)
     _check_name(workspace, name)
+    notes: list[str] = []
     if lines := profile_file_lines(path):
         read = read_profiles(lines, path.name)
         first = next(read)
@@ -97,7 +98,7 @@ def import_profiles(
         )
     else:
         data = workspace.datasets.open(dataset or workspace.datasets.names()[0])
-        entries = _from_texts(read_profile_texts(path, data), name, data.fingerprint)
+        entries = _from_texts(read_profile_texts(path, data, notes.append), name, data.fingerprint)
     users, blank = [], []
     with arriving(workspace) as arrivals:
         for entry in entries:
@@ -113,6 +114,7 @@ def import_profiles(
         if blank and not users:
             raise TraitscopeError(f"Every profile text in {path.name} is blank.")
         warnings = _strangers(users, data, path.name)
+        warnings += tuple(notes)
         if blank:
             warnings += (f"Left out {len(blank):,} with a blank text, such as user '{blank[0]}'.",)
         members = _store_set(workspace, arrivals, data, name, replace_set)

@@ -9,8 +9,10 @@ from ...formats.table import key
 Columns = dict[str, tuple[str, ...]]
 
 EVENT_ROLES = ("user", "item", "rating", "time", "review")
+# What a row says without a rating: how much, what was done, and whether it was chosen at all.
+SIGNAL_ROLES = ("amount", "kind", "label")
 # `item_key` is the column of a table of items that holds the item's id.
-ROLES = (*EVENT_ROLES, "item_key", *CONTENT_FIELDS)
+ROLES = (*EVENT_ROLES, *SIGNAL_ROLES, "item_key", *CONTENT_FIELDS)
 
 PEOPLE = (
     "user customer reviewer member reader viewer listener player visitor client buyer shopper "
@@ -42,12 +44,13 @@ USUAL = {
         *_names("spotifytrackuri asin isbn isbn13 sku iid iditem stockcode gmapid artikel", ""),
         *_names("produkt produit const imdbid tconst tmdbid", ""),
         *NOUNS,
+        *_names(_THINGS, "ids"),
     ],
     "rating": [
         *_names("rating overall stars starrating userrating myrating yourrating reviewrating", ""),
         *_names(_THINGS, "rating"),
         *_names("score reviewscore userscore ratings ratingvalue rate star grade vote", ""),
-        *_names("liked bewertung", ""),
+        *_names("liked bewertung myscore yourscore recommended isrecommended votedup", ""),
     ],
     "time": [
         *_names("timestamp unixreviewtime unixtime unixtimestamp datetime ts epoch", ""),
@@ -67,11 +70,18 @@ USUAL = {
     "review": _names(
         "reviewtext review myreview reviewbody text comment comments body feedback", ""
     ),
-    "title": ["title", *_names(" ".join(NOUNS), "title", "name"), "name", "titel"],
+    "title": [
+        "title",
+        *_names(" ".join(NOUNS), "title", "name"),
+        "mastermetadatatrackname",
+        "name",
+        "titel",
+    ],
     "categories": [
         *_names("categories category genres genre class", ""),
         *_names(_THINGS, "categories", "category", "genres", "genre"),
-        *_names("categoryname maincategory tags producttype style cuisine topics kategorie", ""),
+        *_names("categoryname categorycode maincategory tags producttype style cuisine", ""),
+        *_names("topics kategorie", ""),
     ],
     "year": [
         *_names("year releaseyear publicationyear yearofpublication yearpublished pubyear", ""),
@@ -81,6 +91,7 @@ USUAL = {
         *_names(
             "brand author authors artist director directors creator maker manufacturer", "", "name"
         ),
+        *_names("mastermetadataalbumartistname", ""),
         *_names("bookauthor productbrand developer studio publisher store vendor marke", ""),
     ],
     "price": [

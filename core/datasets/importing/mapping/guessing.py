@@ -1,65 +1,87 @@
 """Which column plays which role, going by its name and by its values."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from ....domain import CONTENT_FIELDS, TraitscopeError
+import numpy as np
+
+from ....domain import CONTENT_FIELDS
 from ...formats.table import Table, key
 from ..values.numbers import are_verdicts
 from ..values.times import CLOCK
-from . import sample
-from .columns import EVENT_ROLES, NOUNS, USUAL, Columns, is_demographic
+from . import headless, sample
+from .columns import EVENT_ROLES, NOUNS, SIGNAL_ROLES, USUAL, Columns
+from .signals import add_signals, is_flag, is_heavy_tailed
+from .table_plan import TableMapping
+
+_CODE = r"^(\d+(\.0)?|[0-9a-fA-F-]{16,}|[A-Za-z_:-]{0,8}\d{3,}\w*|B0[0-9A-Z]{8})$"
+# Ratings, if their values are: `label` may hold stars, and `like` thumbs.
+_PERHAPS_RATINGS = ("label", "feedback", "review", "like", "thumbs", "reaction", "preference")
 
 
-def guess_events(table: Table, told: Mapping[str, str]) -> Columns:
-    """The columns of a table of events, and of any item fields that it carries along."""
-    columns = _guess(table, (*EVENT_ROLES, *CONTENT_FIELDS), told)
-    if not table.headed and not {"user", "item"} & set(told):
-        columns = _by_position(table) | columns
+def guess_events(table: Table, told: Mapping[str, str], *, scaled: bool = False) -> TableMapping:
+    """A table of events, with any item fields that it carries. `scaled`: a scale was given."""
+    columns = _guess(table, (*EVENT_ROLES, *SIGNAL_ROLES, *CONTENT_FIELDS), told)
+    if not table.headed:
+        found = headless.event_columns(table, columns)
+        columns = {role: names for role, names in found.items() if told.get(role) != ""}
+    mapping = TableMapping(table, columns)
     if "user" not in columns and "rating" in columns and "item" in columns and "user" not in told:
         # In a sheet of `Name, Movie, Rating`, the name is the rater's.
         name, item = table.column("name"), key(columns["item"][0])
         if name and item in NOUNS and columns.get("title") == (name,):
             columns["user"] = columns.pop("title")
+    if not {"item", "title"} & {*columns, *told} and key(mapping.spelled("brand"))[:6] == "artist":
+        columns["item"] = columns.pop("brand")
     untitled = "item" in columns and "title" not in columns and "title" not in told
     if untitled and sample.is_wordy(table, columns["item"][0]):
         columns["title"] = columns["item"]
     if "item" not in columns and "title" in columns and "item" not in told:
         columns["item"] = columns["title"]
-    if "review" in columns and not ({"rating", "review"} & set(told) or "rating" in columns):
-        texts = table.head(columns["review"])[columns["review"][0]].unique().to_pylist()
-        if are_verdicts(texts):
-            columns["rating"] = columns.pop("review")
     if "time" in columns and "time" not in told:
-        columns["time"] = _with_clock(table, columns["time"][0])
-    return columns
+        _complete_time(mapping)
+    if "item" in columns:
+        if not {"rating", "amount"} & set(told):
+            _judge_rating(mapping, told, scaled)
+        add_signals(mapping, told)
+    return mapping
 
 
-def guess_items(table: Table, told: Mapping[str, str], event_column: str) -> Columns:
-    """`event_column` is what the table of events calls the item."""
+def guess_items(table: Table, told: Mapping[str, str], events: TableMapping) -> Columns:
+    item_key = _item_key(table, told, events)
     columns = _guess(table, CONTENT_FIELDS, told)
-    names = [told.get("item_key", ""), event_column, *USUAL["item"][:1], "id", *USUAL["item"][1:]]
-    # Of `id` and `book_id`, the one with the events' own name comes first.
-    if found := next(filter(None, map(table.column, filter(None, names))), None):
-        columns["item_key"] = (found,)
-    return columns
+    if item_key and not table.headed:
+        found = headless.item_columns(table, item_key)
+        columns = {role: names for role, names in found.items() if role not in told} | columns
+    return columns | ({"item_key": (item_key,)} if item_key else {})
 
 
-def unused_dates(table: Table, columns: Columns) -> str:
-    """A column that holds dates but has no role, if there is one."""
-    taken = {name for names in columns.values() for name in names}
-    free = [name for name in sample.searched(table) if name not in taken]
-    return next(
-        (name for name in free if sample.share(table, name, r"^\d+[-/.]\d+[-/.]\d+") > 0.9), ""
+def candidates(table: Table, role: str, free: Iterable[str], columns: Columns) -> list[str]:
+    """Those of the `free` columns that could play a role, the likeliest first."""
+    named = {key(name): name for name in reversed(list(free))}
+    found = [named[name] for name in dict.fromkeys(USUAL.get(role, ())) if name in named]
+    if found:
+        sample.searched(table)
+    found = [name for name in found if _can_be(table, name, role, columns)]
+    return sorted(found, key=lambda n: len(found) > 1 and is_unlikely(table, n, role, columns))
+
+
+def is_unlikely(table: Table, name: str, role: str, columns: Columns) -> bool:
+    """Whether the values speak against a role that the name suggests."""
+    values = sample.distinct(table, name)
+    if not values or role not in ("rating", "time"):
+        return not values
+    if role == "rating":
+        return len(values) < 2 or bool(np.isnan(sample.numbers(table, name)).all())
+    # The day of the export, of the item's release or of the user's joining.
+    owners = (
+        sample.variation(table, columns[r][0], name) for r in ("user", "item") if r in columns
     )
+    fixed = len(values) < 2 or any(repeated >= 5 and not varying for repeated, varying in owners)
+    return fixed or sample.share(table, name, rf"^{CLOCK}$|^\pL+$|^\d{{1,3}}$") > 0.9
 
 
-def refuse_demographics(table: Table, columns: Columns) -> None:
-    for role, names in columns.items():
-        if found := next(filter(is_demographic, names), None):
-            raise TraitscopeError(
-                f"'{found}' in {table.name} is demographic, so it can't be the {role}: "
-                "demographics are never imported."
-            )
+def has_column(table: Table, name: str) -> bool:
+    return bool(_named(table, name))
 
 
 def _guess(table: Table, roles: tuple[str, ...], told: Mapping[str, str]) -> Columns:
@@ -68,17 +90,85 @@ def _guess(table: Table, roles: tuple[str, ...], told: Mapping[str, str]) -> Col
         if told.get(role) and (found := _named(table, told[role])):
             columns[role] = found
     taken = {name for names in columns.values() for name in names}
-    free = {key(name): name for name in reversed(table.columns) if name not in taken}
+    free = [name for name in table.columns if name not in taken]
     for role in roles:
-        usual = next((name for name in USUAL[role] if name in free), None)
-        if usual and role not in columns and told.get(role) != "":
-            columns[role] = (free.pop(usual),)
+        wanted = role not in columns and told.get(role) != ""
+        if wanted and (likely := candidates(table, role, free, columns)):
+            columns[role] = (likely[0],)
+            free.remove(likely[0])
     # Beside `movie_id`, a column `movie` holds the title.
-    noun = next((name for name in NOUNS if name in free), None)
+    named = {key(name): name for name in reversed(free)}
+    noun = next((named[name] for name in NOUNS if name in named), None)
     vague = "title" not in columns or (key(columns["title"][0]) == "name" and "title" not in told)
-    if noun and vague and told.get("title") != "":
-        columns["title"] = (free[noun],)
+    if noun and vague and told.get("title") != "" and _can_be(table, noun, "title", columns):
+        columns["title"] = (noun,)
     return columns
+
+
+def _can_be(table: Table, name: str, role: str, columns: Columns) -> bool:
+    if role == "title":
+        # A few films are named by numbers, so a few rows don't tell.
+        values = sample.distinct(table, name)
+        ids = sample.distinct(table, columns["item"][0]) if "item" in columns else None
+        coded = sample.share(table, name, _CODE) > 0.9
+        same = values == ids and not sample.is_wordy(table, name)
+        return not (same or (coded and len(values) > 3)) or ("user" in columns and ids is None)
+    if role in ("review", "description"):
+        return not sample.is_numeric(table, name)
+    if role == "rating" and "item" in columns and np.any(sample.numbers(table, name) * 2 % 1 > 0):
+        repeated, varying = sample.variation(table, columns["item"][0], name)
+        return repeated < 5 or varying > 0  # or else it is the item's average
+    return True
+
+
+def _judge_rating(mapping: TableMapping, told: Mapping[str, str], scaled: bool) -> None:
+    """Find ratings under another name, and see through play counts that are called ratings."""
+    table, columns = mapping.table, mapping.columns
+    if scaled and "amount" in columns:
+        columns["rating"] = columns.pop("amount")
+    elif "rating" in columns:
+        if not scaled and is_heavy_tailed(table, columns["rating"][0]):
+            columns["amount"] = columns.pop("rating")
+    else:
+        review = () if "review" in told else columns.get("review", ())
+        names = (n for n in mapping.free if key(n) in (*_PERHAPS_RATINGS, *USUAL["review"]))
+        if found := next((n for n in (*review, *names) if _holds_ratings(table, n)), None):
+            columns["rating"] = (found,)
+            if found in review:
+                del columns["review"]
+
+
+def _holds_ratings(table: Table, name: str) -> bool:
+    if key(name) in ("label", "like") and is_flag(table, name):
+        return False
+    if are_verdicts(sample.distinct(table, name)):
+        return True
+    small = sample.share(table, name, r"^-?(\d\d?|100)([.,]\d+)?( ?/ ?\d+| stars?)?$|^[★⭐]") > 0.9
+    return small and key(name) != "comments" and not is_heavy_tailed(table, name)
+
+
+def _item_key(table: Table, told: Mapping[str, str], events: TableMapping) -> str:
+    """The column with the usual name, unless another holds far more of the events' items."""
+    if given := table.column(told.get("item_key", "")):
+        return given
+    item = events.columns.get("item", ("",))[0]
+    # Of `id` and `book_id`, the one with the events' own name comes first.
+    names = [item, *USUAL["item"][:1], "id", *USUAL["item"][1:]] if table.headed else []
+    named = next(filter(None, map(table.column, filter(None, names))), "")
+    ids = set(sample.distinct(events.table, item)) if item else set()
+
+    def found(column: str) -> float:
+        values = sample.distinct(table, column)
+        unique = len(values) > 0.9 * len(sample.filled(table, column))
+        return unique * len(ids.intersection(values)) / max(min(len(ids), len(values)), 1)
+
+    searched = sample.searched(table)
+    if named and ids.intersection(sample.distinct(table, named)):
+        return named
+    best = max(searched, key=found, default="")
+    # Row numbers would match any small ids, so a number must be better than a usual name.
+    fits = best and found(best) >= 0.5 and not (named and sample.is_numeric(table, best))
+    return best if fits else named
 
 
 def _named(table: Table, name: str) -> tuple[str, ...]:
@@ -89,33 +179,16 @@ def _named(table: Table, name: str) -> tuple[str, ...]:
     return tuple(parts) if all(parts) else ()
 
 
-def has_column(table: Table, name: str) -> bool:
-    return bool(_named(table, name))
-
-
-def _with_clock(table: Table, found: str) -> tuple[str, ...]:
+def _complete_time(mapping: TableMapping) -> None:
+    """Add the time of day from a column of its own, or a second date for rows that lack one."""
+    table, (found, *_) = mapping.table, mapping.columns["time"]
     clock = table.column("time")
-    if clock and clock != found and sample.share(table, clock, rf"^\s*{CLOCK}\s*$") > 0.5:
-        return (found,) if sample.share(table, found, ":[0-9]*[1-9]") else (found, clock)
-    return (found,)
-
-
-def _by_position(table: Table) -> Columns:
-    """User, item, rating, time: the order that files without a header usually have."""
-    if not 2 <= len(table.columns) <= 4 or any(
-        sample.share(table, n, r"\S \S") for n in ("1", "2")
-    ):
-        return {}
-    asin = r"^(B[0-9A-Z]{9}|\d{9}[\dX])$"
-    item_first = (
-        sample.share(table, "1", asin) > 0.9 and sample.share(table, "2", "^A[0-9A-Z]{8,}$") > 0.9
-    )
-    columns: Columns = (
-        {"user": ("2",), "item": ("1",)} if item_first else {"user": ("1",), "item": ("2",)}
-    )
-    for name in table.columns[2:]:
-        if sample.share(table, name, r"^\s*-?\d{1,3}([.,]\d+)?\s*$") > 0.9:
-            columns.setdefault("rating", (name,))
-        elif sample.share(table, name, r"^\s*(\d{8,}|\d+[-/.]\d+[-/.]\d+)") > 0.9:
-            columns.setdefault("time", (name,))
-    return columns
+    if clock and clock != found and sample.share(table, clock, rf"^{CLOCK}$") > 0.5:
+        mapping.columns["time"] = (
+            (found,) if sample.share(table, found, ":[0-9]*[1-9]") else (found, clock)
+        )
+    elif len(sample.filled(table, found)) < len(sample.cells(table, found)):
+        others = candidates(table, "time", mapping.free, mapping.columns)
+        dated = [n for n in (found, *others) if sample.share(table, n, sample.DATE) > 0.9]
+        likely = [n for n in dated[1:] if not is_unlikely(table, n, "time", mapping.columns)]
+        mapping.spare_time = likely[0] if likely and found in dated else ""

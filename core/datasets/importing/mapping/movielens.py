@@ -7,8 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from ....domain import Scale
+from ...formats.decoding import detected
 from ...formats.delimited import Delimited
 from ...formats.files import SourceFile
+from ...formats.opening import read_text
 from ...formats.table import Batch, Hints, Table, key
 from ...report import Tally
 from .film_titles import natural_title
@@ -94,14 +96,10 @@ def _natural_titles(batch: Batch) -> Batch:
 
 def _encoding(file: SourceFile) -> str:
     """100K and 1M are Latin-1, and 10M is UTF-8."""
-    try:
-        file.whole().decode()
-    except UnicodeDecodeError:
-        return "latin-1"
-    return ""
+    return "" if detected(file).startswith("utf") else "latin-1"
 
 
 def _genres(file: SourceFile | None) -> list[str]:
-    lines = file.start().decode("latin-1").splitlines() if file else []
+    lines = read_text(file, "latin-1").splitlines() if file else []
     names = [line.partition("|")[0] for line in lines if "|" in line]
     return list(dict.fromkeys(names)) or _GENRES.split()

@@ -1,24 +1,27 @@
 """Works out which tables hold the events and the items, and which column is which."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import cache
 from pathlib import PurePosixPath
 
 from ....domain import CONTENT_FIELDS, TraitscopeError
 from ...formats.files import SourceFile
 from ...formats.opening import FORMATS, open_tables
 from ...formats.table import Hints, Table, key
-from . import amazon, movielens
-from .guessing import guess_events, guess_items, has_column, refuse_demographics, unused_dates
-from .kinds import describes_event, is_about_people, is_catalogue, reads_as_title
-from .one_person import ONE_PERSON, export_name, is_one_persons
+from ...report import listed
+from . import amazon, feedback, movielens, one_person, remarks
+from .about import describes_event, is_about_people, is_catalogue, is_wish_list, reads_as_title
+from .guessing import guess_events, guess_items, has_column
+from .one_person import export_name, is_one_persons
+from .shapes.recognising import reshape
+from .shapes.reshaped import Reshaped
 from .table_plan import Plan, TableMapping
 
 _TABLES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", ".pq", ".inter", ".item"}
 _TABLES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 # Found in a folder, these may as well be notes or settings.
-_PERHAPS_TABLES = {".txt", ".dat", ".data", ".json"}
+_PERHAPS_TABLES = {".txt", ".dat", ".data", ".json", ".ascii"}
 _ABOUT_USERS = ("users.dat", "u.user", ".user")
-_NAMES_SHOWN = 12
 
 
 def find_tables(files: list[SourceFile], hints: Hints) -> list[Table]:
@@ -40,7 +43,7 @@ def find_tables(files: list[SourceFile], hints: Hints) -> list[Table]:
                     raise
                 problems.append(error)
     if not tables:
-        found = _listed([file.name for file in files])
+        found = listed([file.name for file in files])
         raise (
             problems[0]
             if problems
@@ -49,34 +52,30 @@ def find_tables(files: list[SourceFile], hints: Hints) -> list[Table]:
     return tables
 
 
-def draft_plan(tables: list[Table], told: Mapping[str, str]) -> Plan:
+def draft_plan(tables: list[Table], told: Mapping[str, str], *, scaled: bool = False) -> Plan:
     """The best guess, even if it lacks the user or the item: see `check_plan`."""
-    guesses = [TableMapping(table, guess_events(table, told)) for table in tables]
-    if not any(guess.is_log for guess in guesses) and not told.get("user"):
-        for guess in guesses:
-            guess.one_person = "user" in told or is_one_persons(guess.table, guess.columns)
+    guesses = _guesses(tables, told, scaled)
     logs = [guess for guess in guesses if guess.is_log]
-    if len({str(_shape(log)) for log in logs}) > 1:
+    if len({str(_shape(log)) for log in logs}) > 1 or not all(log.table.headed for log in logs):
         logs = [log for log in logs if not is_catalogue(log)] or logs
     best = max(logs or guesses, key=_merit)
     events = [log for log in logs if log is best or _belongs(log, best)] or [best]
     plan = Plan("Table", events, [])
-    event_column = best.columns.get("item", ("",))[0]
     for guess in guesses:
         if guess not in events:
-            columns = guess_items(guess.table, told, event_column)
+            columns = guess_items(guess.table, told, best)
             named = bool(told.get("item_key")) and has_column(guess.table, told["item_key"])
             fits = not is_about_people(guess) and (named or guess not in logs)
-            if fits and "item_key" in columns and len(columns) > 1:
+            if fits and "item_key" in columns and len(columns) > 1 and not export_name(guess.table):
                 plan.items.append(TableMapping(guess.table, columns))
             else:
                 plan.others.append(guess.table)
     if any(name.endswith(":token") for name in best.table.columns):
         plan.format = "RecBole atomic files"
-    if best.one_person:
-        plan.format = export_name(best.table) or plan.format
+    one_person.refine(plan, told)
     movielens.refine(plan)
     amazon.refine(plan, told)
+    _qualify_titles(plan)
     for mapping in events:
         _keep_item_fields(mapping, plan, told)
     for mapping in plan.items or events:
@@ -84,66 +83,56 @@ def draft_plan(tables: list[Table], told: Mapping[str, str]) -> Plan:
         untitled = "title" not in plan.columns and not {"title", "description"} & set(told)
         if text and untitled and reads_as_title(mapping.table, text[0]):
             mapping.columns["title"] = mapping.columns.pop("description")
-    plan.remarks += _remarks(plan, best, told)
+    feedback.settle(plan, best, told)
+    plan.remarks += remarks.on_layout(plan, best, told)
+    if not plan.format.startswith(("Amazon", "MovieLens")):
+        plan.remarks += remarks.on_rivals(plan, best, told)
     return plan
 
 
-def _remarks(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> Iterator[str]:
-    for role, (name, *_) in best.columns.items():
-        if role not in told and f"{name} (2)" in best.table.columns:
-            yield f"Two columns are named '{name}'. The first was used; the other is '{name} (2)'."
-    if not best.table.headed and "user" in best.columns and "user" not in told:
-        roles = ", ".join(f"{role}={best.spelled(role)}" for role in best.columns)
-        yield (
-            f"{best.table.name} has no header, so its columns were taken as {roles}. If that is "
-            "wrong, set --columns."
-        )
-    if best.one_person and "user" not in told:
-        yield f"No column names a user, so all events are one person's, called '{ONE_PERSON}'."
-    timeless = "time" not in best.columns and "time" not in told
-    if timeless and (dated := unused_dates(best.table, best.columns)):
-        yield (
-            f"The column '{dated}' holds dates. If they are the events' times, set "
-            f"--columns time={dated}."
-        )
-    if len(plan.events) > 1:
-        names = _listed([mapping.table.name for mapping in plan.events])
-        yield (f"The events of {names} were joined into one log.")
-    if plan.others:
-        yield (
-            f"Not used: {_listed([table.name for table in plan.others])}. A table of items needs "
-            "the item's id (--columns item_key=NAME) and a field such as the title."
-        )
+def _guesses(tables: list[Table], told: Mapping[str, str], scaled: bool) -> list[TableMapping]:
+    """Each table as if it held events."""
+
+    @cache
+    def guess(table: Table) -> TableMapping:
+        given = dict(told)
+        if isinstance(table, Reshaped):
+            # A list that is named as the item has become the entries of one.
+            settled = {"item": table.roles["item"]} if given.get("item") in table.lists else {}
+            given = {role: name for role, name in table.roles.items() if name} | given | settled
+        mapping = guess_events(table, given, scaled=scaled)
+        mapping.wished = is_wish_list(mapping)
+        return mapping
+
+    exported = any(map(export_name, tables))
+    shaped = tables if exported else reshape(tables, told, lambda table: guess(table).is_log)
+    guesses = [guess(table) for table in shaped]
+    if not any(guess.is_log for guess in guesses) and not told.get("user"):
+        for one in guesses:
+            if bool(export_name(one.table)) == exported:
+                one.one_person = "user" in told or is_one_persons(one.table, one.columns)
+        people = [one for one in guesses if one.one_person and one.is_log]
+        for one in people if len(people) > 1 and not exported else ():
+            one.one_person = bool({"rating", "time", "amount"} & set(one.columns))
+    return guesses
 
 
-def check_plan(plan: Plan, told: Mapping[str, str]) -> None:
-    tables = [*(mapping.table for mapping in (*plan.events, *plan.items)), *plan.others]
-    for role, name in told.items():
-        if name and not any(has_column(table, name) for table in tables):
-            names = _listed([column for table in tables for column in table.columns], 40)
-            raise TraitscopeError(f"There is no column '{name}' for the {role}. Columns: {names}.")
-    for mapping in plan.events:
-        table, columns = mapping.table, mapping.columns
-        needed = ("item",) if mapping.one_person else ("user", "item")
-        if missing := [role for role in needed if role not in columns]:
-            option = ",".join(f"{role}={'NAME' if table.headed else 'NUMBER'}" for role in missing)
-            found = (
-                f"Its columns are {_listed(table.columns)}" if table.headed else "It has no header"
-            )
-            raise TraitscopeError(
-                f"Can't tell which column of {table.name} holds the {' or the '.join(missing)}. "
-                f"{found}. A log has one row for each event. Set --columns {option}."
-            )
-        if columns.get("user") == columns["item"]:
-            raise TraitscopeError(f"'{columns['user'][0]}' can't be both the user and the item.")
-        refuse_demographics(table, columns)
+def _qualify_titles(plan: Plan) -> None:
+    """Where titles are the ids, note the columns that could tell two items of one title apart."""
+    for mapping in (*plan.events, *plan.items):
+        columns = mapping.columns
+        if "title" in columns and columns["title"] == columns.get("item", columns.get("item_key")):
+            roles = [role for role in ("year", "brand") if role in columns]
+            roles = [r for r in roles if not (mapping.is_log and describes_event(mapping, r))]
+            mapping.qualifiers = {role: columns[role][0] for role in roles}
 
 
 def _merit(mapping: TableMapping) -> tuple[object, ...]:
     columns, table = mapping.columns, mapping.table
-    found = ("user" in columns) + ("item" in columns)
+    found = ("user" in columns or mapping.one_person) + ("item" in columns)
     size = table.file.size if table.file else 0
-    return found, "user" in columns, table.headed, "rating" in columns, "time" in columns, size
+    marks = "user" in columns, not mapping.wished, table.headed, "rating" in columns
+    return found, *marks, "time" in columns, size
 
 
 def _belongs(mapping: TableMapping, best: TableMapping) -> bool:
@@ -152,7 +141,7 @@ def _belongs(mapping: TableMapping, best: TableMapping) -> bool:
         return False
     file = mapping.table.file
     named = file is not None and file.chosen and file is not best.table.file
-    return named or _shape(mapping) == _shape(best)
+    return named or bool(export_name(mapping.table)) or _shape(mapping) == _shape(best)
 
 
 def _shape(mapping: TableMapping) -> dict[str, str]:
@@ -176,10 +165,5 @@ def _keep_item_fields(mapping: TableMapping, plan: Plan, told: Mapping[str, str]
             del columns[role]
             plan.remarks.append(
                 f"The column '{name}' seems to describe the event or the user, so it was not "
-                f"taken as the item's {role}. To take it anyway, set --columns {role}={name}."
+                f"taken as the item's {role}. To take it anyway, set {remarks.setting(role, name)}."
             )
-
-
-def _listed(names: list[str], most: int = _NAMES_SHOWN) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(name[:60] for name in names[:most]) + more

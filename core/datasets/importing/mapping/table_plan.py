@@ -2,10 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
-from ....domain import Scale
+from ....domain import Measure, Scale
 from ...formats.table import Batch, Table
+from . import sample
 from .columns import ROLES, Columns
+from .shapes.reshaped import Reshaped
+
+Check = Literal["kind", "quantity", "undone", "invoice", "trailer"]
 
 
 @dataclass
@@ -19,6 +24,13 @@ class TableMapping:
     columns: Columns
     adjust: Callable[[Batch], Batch] | None = None
     one_person: bool = False
+    wished: bool = False  # the whole file is a watchlist or the like
+    spare_time: str = ""  # the column for rows that lack a time
+    # Columns without a role that can still show a row to be no choice.
+    checks: dict[str, Check] = field(default_factory=dict)
+    # Where titles are the ids: the titles that several items share, and the columns that part them.
+    namesakes: frozenset[str] = frozenset()
+    qualifiers: dict[str, str] = field(default_factory=dict)
 
     @property
     def is_log(self) -> bool:
@@ -26,22 +38,42 @@ class TableMapping:
 
     @property
     def wanted(self) -> list[str]:
-        return list(dict.fromkeys(name for names in self.columns.values() for name in names))
+        names = [name for names in self.columns.values() for name in names]
+        more = filter(None, [self.spare_time, *self.checks, *self.qualifiers.values()])
+        return list(dict.fromkeys([*names, *more]))
+
+    @property
+    def free(self) -> list[str]:
+        """The columns that could yet be given a role."""
+        wanted = self.wanted
+        return [name for name in sample.searched(self.table) if name not in wanted]
+
+    @property
+    def unused(self) -> list[str]:
+        wanted = self.wanted
+        gone = self.table.left_out if isinstance(self.table, Reshaped) else []
+        return [*(name for name in self.table.columns if name not in wanted), *gone]
 
     def spelled(self, role: str) -> str:
-        joiner = "+" if role == "time" else " or "
+        joiner = "+" if role in ("time", "label") else " or "
         return joiner.join(self.columns.get(role, ()))
 
 
 @dataclass
 class Plan:
-    """Which tables hold the events and the items. `others` were opened but are not used."""
+    """Which tables hold the events and the items. `others` were opened but are not used.
+
+    With a `measure`, the feedback is amounts in some `unit`, or kinds of event, and not ratings.
+    """
 
     format: str
     events: list[TableMapping]
     items: list[TableMapping]
     others: list[Table] = field(default_factory=list)
     scale: Scale | None = None
+    measure: Measure | None = None
+    unit: str = ""
+    sorted_by: str = ""  # a column other than the feedback that the rows' order follows
     description: str = ""
     remarks: list[str] = field(default_factory=list)
 
@@ -51,3 +83,10 @@ class Plan:
         mappings = [*self.events, *self.items]
         found = ((role, [r.spelled(role) for r in mappings if role in r.columns]) for role in ROLES)
         return {role: names[0] for role, names in found if names}
+
+    @property
+    def unused(self) -> dict[str, list[str]]:
+        """The columns that are not read, by table."""
+        found = {mapping.table.name: mapping.unused for mapping in (*self.events, *self.items)}
+        found |= {table.name: list(table.columns) for table in self.others}
+        return {table: names for table, names in found.items() if names}

@@ -65,6 +65,19 @@ def read_numbers(texts: pa.Array, decimal: str, where: str, *, words: bool = Fal
     return each_distinct(texts, lambda text: _number(text, decimal, where, words))
 
 
+def read_amounts(texts: pa.Array, decimal: str, where: str) -> np.ndarray:
+    """Numbers, without a unit such as `hrs`. A duration such as 01:30:00 is in minutes."""
+    if not pc.match_substring_regex(texts, r"[:\pL]").true_count:
+        return read_numbers(texts, decimal, where)
+
+    def read(text: str) -> float:
+        if clock := re.fullmatch(r"(?:(\d+):)?(\d+):(\d\d)", text):
+            return int(clock[1] or 0) * 60 + int(clock[2]) + int(clock[3]) / 60
+        return _number(re.sub(r"(?<=\d) ?[a-z]+$", "", text), decimal, where, False)
+
+    return each_distinct(texts, read)
+
+
 def parse_numbers(series: pd.Series) -> pd.Series:
     """A column of `read_table` as floats, NaN where a cell is not a number."""
     texts = pa.array(series.fillna("").astype("str").tolist(), pa.string())

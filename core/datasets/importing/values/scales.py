@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
-from ....domain import Scale, TraitscopeError
+from ....domain import Levels, Scale, TraitscopeError
 
 _STEPS = (1.0, 0.5, 0.25, 0.1)
 _USUAL = ((0, 1), (-1, 1), (1, 5), (0, 5), (1, 7), (1, 10), (0, 10), (-10, 10), (0, 100))
+_CODES = (99.0, 999.0, 9999.0, -99.0, -999.0, -9999.0)
 _NUMBER = r"(-?\d+(?:\.\d+)?)"
 _TYPED = re.compile(rf"{_NUMBER}\s*(?::|-|–|to|\.\.)\s*{_NUMBER}(?:\s*(?::|by)\s*{_NUMBER})?")
 
@@ -31,6 +32,23 @@ def guess_scale(values: np.ndarray) -> Scale | None:
         if floor <= low and high <= ceiling and near_top and (floor >= 0 or low < floor * 0.75):
             return Scale(float(floor), float(ceiling), step)
     return Scale(low, high, step) if high > low else Scale(low - 1, high + 1, step)
+
+
+def unrated_codes(ratings: np.ndarray, distinct: np.ndarray) -> list[float]:
+    """The values that stand for no rating: 99 far off the scale, -1 below it, or a heap of 0."""
+    codes = [code for code in _CODES if code in distinct]
+    rest = distinct[~np.isin(distinct, codes)]
+    if len(rest) < 2 or np.abs(rest).max() > 20:
+        codes, rest = [], distinct
+    if len(rest) < 3 or rest.max() < 4 or np.any((rest < 0) & (rest != -1)):
+        return codes
+    if -1 in rest:
+        codes.append(-1.0)
+    if 0 in rest:
+        zeros, ones = np.sum(ratings == 0), np.sum((ratings > 0) & (ratings <= 1))
+        heaped = zeros > 5 and zeros - ones > 2 * np.sqrt(zeros + ones) and zeros > 1.3 * ones
+        codes += [0.0] * bool(heaped and rest.max() <= 10 and zeros > 0.08 * len(ratings))
+    return codes
 
 
 def scale_warning(scale: Scale, ratings: np.ndarray) -> str:
@@ -67,5 +85,7 @@ def parse_scale(text: str) -> Scale:
 
 
 def scale_words(scale: Scale) -> str:
+    if isinstance(scale, Levels):
+        return scale.legend
     steps = {0.0: ", continuous", 1.0: ""}.get(scale.step, f" in steps of {scale.step:g}")
     return f"{scale.low:g} to {scale.high:g}{steps}"

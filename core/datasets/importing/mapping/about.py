@@ -7,15 +7,19 @@ import pyarrow.compute as pc
 from ...formats.table import Table, key
 from . import sample
 from .columns import PEOPLE, is_demographic
+from .one_person import export_name
 from .table_plan import TableMapping
 
 _PEOPLE_FILE = re.compile(rf"(?<![a-z])({'|'.join(PEOPLE.split())}|people)s?\W*(\.\w+)*$", re.I)
+_WISH_LIST = re.compile(r"(watch|wish)[ _-]?list|(?<![a-z])to[ _-]?(read|watch)|watch[ _-]?later")
 _TITLE_LENGTH = 80
 
 
 def is_about_people(guess: TableMapping) -> bool:
     """`users.csv` with `id` and `name` would otherwise pass for a table of items."""
     table = guess.table
+    if not table.headed:
+        return bool(_PEOPLE_FILE.search(table.name))
     if "item" in guess.columns and guess.columns["item"] != guess.columns.get("title"):
         return False
     personal = sum(map(is_demographic, table.columns)) > 1 or table.column("email")
@@ -27,8 +31,16 @@ def is_catalogue(guess: TableMapping) -> bool:
     columns = guess.columns
     if "rating" in columns or not {"item", "title"} <= set(columns):
         return False
-    ids = guess.table.head(columns["item"])[columns["item"][0]]
-    return len(ids.unique()) == len(ids)
+    if export_name(guess.table):
+        return False
+    ids = sample.cells(guess.table, columns["item"][0] if guess.table.headed else "1")
+    return len(ids.unique()) == len(ids) and not (guess.one_person and "time" in columns)
+
+
+def is_wish_list(guess: TableMapping) -> bool:
+    """Only its name tells Letterboxd's watchlist from its list of films watched."""
+    name = guess.table.name.lower().rpartition("/")[2]
+    return bool(_WISH_LIST.search(name)) and not {"kind", "label", "amount"} & set(guess.columns)
 
 
 def describes_event(mapping: TableMapping, role: str) -> bool:

@@ -1,0 +1,132 @@
+"""The roles of columns that have no names, told by their places and their values."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ...formats.table import Table
+from ..values.event_kinds import EventKinds
+from . import sample
+from .columns import Columns
+from .signals import holds_kinds, is_flag, is_heavy_tailed
+
+_PLAIN, _WIDEST = 4, 8  # columns
+_ASIN, _REVIEWER = r"^(B[0-9A-Z]{9}|\d{9}[\dX])$", "^A[0-9A-Z]{8,}$"
+_UUID = r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
+_COORDINATE = r"^-?\d{1,3}\.\d{5,}$"
+_LONG_TITLE = 120
+
+
+def event_columns(table: Table, given: Columns) -> Columns:
+    """User, item, then feedback and time: the order that logs without a header usually have."""
+    columns = dict(given)
+    taken = {name for names in given.values() for name in names}
+    free = [name for name in sample.searched(table) if name not in taken]
+    if len(table.columns) > 2:
+        for role, fits in (("time", _holds_dates), ("kind", holds_kinds)):
+            if found := next((name for name in free if fits(table, name)), None):
+                columns.setdefault(role, (found,))
+                free.remove(found)
+    free = [name for name in free if sample.share(table, name, _COORDINATE) < 0.9]
+    if not _take_ids(table, columns, free):
+        return given
+    for name in free:
+        if role := _role_of(table, name, columns):
+            columns.setdefault(role, (name,))
+    if len(table.columns) <= _PLAIN or {"user", "item"} <= set(given):
+        return columns
+    telling = {"time", "kind"} & set(columns) and _repeats(table, columns["user"][0])
+    return columns if telling and len(table.columns) <= _WIDEST else given
+
+
+def item_columns(table: Table, item_key: str) -> Columns:
+    """Words that repeat are categories; the first that don't are the title, the next a summary."""
+    columns: Columns = {}
+    for name in sample.searched(table):
+        if name == item_key or sample.share(table, name, r"^(https?:|[\[{])") > 0.5:
+            continue
+        texts = sample.filled(table, name)
+        if sample.share(table, name, r"^(19|20)\d\d$") > 0.9:
+            columns.setdefault("year", (name,))
+        elif sample.share(table, name, r"^\pL[^\d]*$|\pL \S") > 0.7:
+            short = pc.mean(pc.utf8_length(texts)).as_py() < _LONG_TITLE
+            if len(texts.unique()) < len(texts) / 2 or sample.share(table, name, r"\|") > 0.2:
+                columns.setdefault("categories", (name,))
+            elif short and "title" not in columns:
+                columns["title"] = (name,)
+            elif sample.share(table, name, r"\S \S+ \S+ \S") > 0.7:
+                columns.setdefault("description", (name,))
+    return columns
+
+
+def _take_ids(table: Table, columns: Columns, free: list[str]) -> bool:
+    """Move the user's and the item's column from `free` to `columns`, if there are such."""
+    missing = [role for role in ("user", "item") if role not in columns]
+    if len(free) > len(missing) == 2 and _counts_rows(table, free[0]) and _repeats(table, free[1]):
+        del free[0]
+    if len(free) < len(missing):
+        return False
+    if len(missing) == 2:
+        first, second, *rest = free
+        if sample.share(table, first, _ASIN) > 0.9 and sample.share(table, second, _REVIEWER) > 0.9:
+            free[:2] = second, first
+        elif rest and "time" not in columns and _is_time_before_item(table, second, rest):
+            columns["time"] = (free.pop(1),)
+    for role in missing:
+        columns[role] = (free.pop(0),)
+    if "item" not in missing:
+        return True
+    user, item = columns["user"][0], columns["item"][0]
+    names = [name for name in free if sample.is_wordy(table, name)]
+    ids = [name for name in (item, *free) if sample.share(table, name, _UUID) > 0.9]
+    if names and item in ids and (len(ids) > 1 or _has_gaps(table, item)):
+        # Last.fm: the ids of artists and tracks are often missing, but never their names.
+        columns["item"] = (names[-1],)
+        columns |= {"brand": (names[0],)} if len(names) > 1 else {}
+        free[:] = [name for name in free if name not in names]
+    spaced = any(sample.share(table, name, r"\S \S") for name in (user, item))
+    return not spaced or _repeats(table, user)
+
+
+def _role_of(table: Table, name: str, columns: Columns) -> str:
+    if sample.share(table, name, r"^\d{8,}(\.0+)?$") > 0.9:
+        return "time"
+    repeated, varying = sample.variation(table, columns["item"][0], name)
+    if sample.is_wordy(table, name):
+        own = len(sample.distinct(table, name)) > 0.9 * len(
+            sample.distinct(table, *columns["item"])
+        )
+        return "title" if repeated and not varying and own else ""
+    if not sample.is_numeric(table, name) or {"rating", "amount", "label"} & set(columns):
+        return ""
+    if len(table.columns) > _PLAIN and repeated and not varying:  # such as a category's number
+        return ""
+    if "kind" in columns:
+        kinds = EventKinds(sample.distinct(table, columns["kind"][0]))
+        return "amount" if kinds.owned_or_played else ""
+    if is_heavy_tailed(table, name) and (varying or not repeated):
+        return "amount"
+    if is_flag(table, name) and len(sample.distinct(table, name)) == 2:
+        return "label"
+    return "rating" if sample.share(table, name, r"^-?\d{1,3}([.,]\d+)?$") > 0.9 else ""
+
+
+def _holds_dates(table: Table, name: str) -> bool:
+    return sample.share(table, name, r"^(\d{4}[-/.]\d\d?[-/.]|\d\d?[-/.]\d\d?[-/.]\d\d)\d*\b") > 0.9
+
+
+def _is_time_before_item(table: Table, name: str, rest: list[str]) -> bool:
+    timed = [n for n in (name, *rest) if sample.share(table, n, r"^1[0-9]{9}(\d{3})?$") > 0.99]
+    return timed == [name] and len(sample.distinct(table, rest[0])) > 20
+
+
+def _counts_rows(table: Table, name: str) -> bool:
+    steps = np.diff(sample.numbers(table, name))
+    return len(steps) >= 10 and bool(np.all(steps == 1))
+
+
+def _repeats(table: Table, name: str) -> bool:
+    return len(sample.distinct(table, name)) <= 0.8 * len(sample.filled(table, name))
+
+
+def _has_gaps(table: Table, name: str) -> bool:
+    return len(sample.filled(table, name)) < len(sample.cells(table, name))

@@ -1,0 +1,107 @@
+"""What a person should know of a plan: the guesses that might have gone another way."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+
+from ....domain import CONTENT_FIELDS
+from ...formats.table import key
+from ...report import listed
+from . import sample, signals
+from .columns import EVENT_ROLES
+from .guessing import candidates
+from .one_person import ONE_PERSON, export_name
+from .shapes.reshaped import Reshaped
+from .table_plan import Plan, TableMapping
+
+
+def setting(role: str, column: str) -> str:
+    """The option that gives a column a role, as it can be typed."""
+    return f"--columns {shlex.quote(f'{role}={column}')}"
+
+
+def on_layout(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> Iterator[str]:
+    for role, (name, *_) in best.columns.items():
+        if role not in told and f"{name} (2)" in best.table.columns:
+            yield f"Two columns are named '{name}'. The first was used; the other is '{name} (2)'."
+    if isinstance(best.table, Reshaped):
+        yield best.table.remark
+    for mapping in (best, *plan.items):
+        guessed = [role for role in mapping.columns if role not in told]
+        if not mapping.table.headed and guessed and (mapping.is_log or mapping is not best):
+            roles = ", ".join(f"{role}={mapping.spelled(role)}" for role in _in_order(mapping))
+            yield (
+                f"{mapping.table.name} has no header, so its columns were taken as {roles}. If "
+                "that is wrong, set --columns."
+            )
+    if best.one_person and "user" not in told:
+        yield f"No column names a user, so all events are one person's, called '{ONE_PERSON}'."
+    if len(plan.events) > 1:
+        names = listed([mapping.table.name for mapping in plan.events])
+        yield f"The events of {names} were joined into one log."
+    if plan.others:
+        yield (
+            f"Not used: {listed([table.name for table in plan.others])}. A table of items needs "
+            "the item's id (--columns item_key=NAME) and a field such as the title."
+        )
+
+
+def on_rivals(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> Iterator[str]:
+    """Name the runners-up for each role."""
+    if not best.is_log:
+        return
+    exported = bool(export_name(best.table))
+    for mapping in (best, *plan.items):
+        for role in ("time",) if exported else (*EVENT_ROLES, *CONTENT_FIELDS):
+            if role in mapping.columns and role not in told:
+                yield from _rivals(mapping, role, _runners_up(mapping, role))
+    if "time" not in best.columns and "time" not in told and (dated := _dates(best)):
+        yield (
+            f"The column '{dated[0]}' holds dates. If they are the events' times, set "
+            f"{setting('time', dated[0])}."
+        )
+    for name in signals.coded_kinds(best):
+        yield (
+            f"The column '{name}' holds numbers whose meaning is not known, so every row counts "
+            "alike. To use it, write words such as view, cart, purchase or return in their place."
+        )
+    if best.spare_time:
+        yield (
+            f"'{best.spelled('time')}' was taken as the time, and '{best.spare_time}' where that "
+            f"is empty. To use only the second, set {setting('time', best.spare_time)}."
+        )
+    others = [*signals.amounts(best), *(n for n, is_ in best.checks.items() if is_ == "quantity")]
+    feedback = next((role for role in ("rating", "amount", "kind") if role in best.columns), "")
+    if feedback and others and not exported and "amount" not in told:
+        yield (
+            f"'{best.spelled(feedback)}' was taken as the feedback, rather than {_quoted(others)}. "
+            f"To change that, set {setting('amount', others[0])}."
+        )
+
+
+def _runners_up(mapping: TableMapping, role: str) -> list[str]:
+    table, free = mapping.table, mapping.free
+    names = [n for n in candidates(table, role, free, mapping.columns) if key(n) != "name"]
+    names += _dates(mapping) if role == "time" else []
+    return [name for name in dict.fromkeys(names) if len(sample.filled(table, name))]
+
+
+def _rivals(mapping: TableMapping, role: str, others: list[str]) -> Iterator[str]:
+    if others:
+        yield (
+            f"'{mapping.spelled(role)}' was taken as the {role}, rather than {_quoted(others)}. To "
+            f"change that, set {setting(role, others[0])}."
+        )
+
+
+def _dates(mapping: TableMapping) -> list[str]:
+    return [name for name in mapping.free if sample.share(mapping.table, name, sample.DATE) > 0.9]
+
+
+def _in_order(mapping: TableMapping) -> list[str]:
+    return sorted(
+        mapping.columns, key=lambda role: mapping.table.columns.index(mapping.columns[role][0])
+    )
+
+
+def _quoted(names: list[str]) -> str:
+    return " or ".join(f"'{name}'" for name in names[:3])

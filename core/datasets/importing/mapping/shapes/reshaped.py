@@ -1,0 +1,22 @@
+"""What every shape has in common."""
+
+from collections.abc import Sequence
+
+from ....formats.table import Table
+
+
+class Reshaped(Table):
+    """A view of `source`. `roles` are the columns that its shape settles, and `remark` explains it.
+
+    `left_out` are the source's columns that the view lacks. A `doubt` stops the import.
+    """
+
+    remark = ""
+    doubt = ""
+    in_order = True  # whether the order of a user's rows may be that of time
+
+    def __init__(self, source: Table, columns: Sequence[str], roles: dict[str, str]) -> None:
+        super().__init__(source.name, columns, source.file)
+        self.source, self.roles = source, roles
+        self.left_out: list[str] = []
+        self.lists: list[str] = []  # the source's columns that the items came from
