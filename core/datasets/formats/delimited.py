@@ -1,9 +1,7 @@
 """CSV and its kin. We find the separator and the header, and DuckDB reads the rows."""
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
-from statistics import mode
 from typing import Any
 
 import pyarrow as pa
@@ -11,11 +9,11 @@ import pyarrow.compute as pc
 
 from ...domain import TraitscopeError
 from ..report import Tally
-from . import limits
 from .decoding import text_blocks
 from .files import SourceFile, truncated
+from .header import HEADER_ROWS, find_header, find_separator, split_rows
 from .parser import parsing
-from .table import HEADER_ROWS, Batch, Hints, Table, find_header, known_names
+from .table import Batch, Hints, Table
 
 _ASIDE = re.compile(r"\s*($|#|```|\x1a|\(?\d+ rows|(grand )?totals?\b|end of\b)", re.I)
 # Padding needs a serial scan, which must not be the only one: it overlooks a last, unclosed quote.
@@ -24,8 +22,8 @@ _READ = """FROM read_csv($1, columns=$2, sep=$3, quote=$4, escape=$5, null_paddi
     auto_detect=false, header=false, store_rejects=true)"""
 _REJECTS = """SELECT line, max(error_type::TEXT), trim(first(csv_line), chr(10))
     FROM reject_errors GROUP BY line ORDER BY line"""
-_SHORT, _LONG, _QUOTE = "MISSING COLUMNS", "TOO MANY COLUMNS", "UNQUOTED VALUE"
-csv.field_size_limit(max(csv.field_size_limit(), limits.WHOLE_FILE_BYTES))
+_SHORT, _QUOTE = "MISSING COLUMNS", "UNQUOTED VALUE"
+_REASONS = {"TOO MANY COLUMNS": "more cells than the table has columns", _QUOTE: "a stray quote"}
 
 
 class Delimited(Table):
@@ -36,9 +34,9 @@ class Delimited(Table):
         lines = next(text_blocks(file, hints.encoding), "").split("\n")[: 5 * HEADER_ROWS]
         if not any(map(str.strip, lines)):
             raise TraitscopeError(f"{file.name} is empty.")
-        self._separator = hints.separator or _separator(lines, hints)
+        self._separator = hints.separator or find_separator(lines, hints)
         if not columns:
-            rows, ends = zip(*_split(lines, self._separator), strict=True)
+            rows, ends = zip(*split_rows(lines, self._separator), strict=True)
             top, self.headed, columns = find_header(rows, hints)
             self._skip = (0, *ends)[top + self.headed]
             self._header = lines[self._skip - 1] if self.headed else ""
@@ -54,7 +52,7 @@ class Delimited(Table):
 
     def fields(self, tally: Tally) -> Iterator[pa.Array]:
         for block in self._blocks(tally):
-            rows = _split(block.split("\n"), self._separator)
+            rows = split_rows(block.split("\n"), self._separator)
             yield pa.array([row for row, _ in rows if row], pa.list_(pa.string()))
 
     def _blocks(self, tally: Tally) -> Iterator[str]:
@@ -63,7 +61,9 @@ class Delimited(Table):
             if self._header and self._header in block:
                 block, again = re.subn(f"(?m)^\ufeff?{re.escape(self._header)}$", "", block)
                 tally.count("dropped", "the header again", again)
-            yield "\n".join(_evened(block.split("\n"))) if self._separator == " " else block
+            if self._separator == " ":
+                block = "\n".join(" ".join(line.split()) for line in block.split("\n"))
+            yield block
 
     def _cells(self, block: str, before: int, tally: Tally) -> list[pa.ChunkedArray]:
         quotes = "" if self._separator == "::" else '""'  # the quote, and what escapes it
@@ -86,11 +86,9 @@ class Delimited(Table):
                 tally.count("dropped", "a note or a total", bool(text.strip()), where)
             elif kind == _SHORT:
                 tally.count("repaired", "too few cells; the rest are empty", 1, where)
-            elif kind == _LONG:
-                tally.unreadable("more cells than the table has columns", where)
             else:
-                for _ in text.split("\n"):
-                    tally.unreadable("a stray quote in it, or before it", where)
+                for _ in text.split("\n") if kind == _QUOTE else [text]:
+                    tally.unreadable(_REASONS.get(kind, kind.lower()), where)
         bare = strays and not quotes
         return [pc.replace_substring_regex(c, '^"(.*)"$', r"\1") if bare else c for c in cells]
 
@@ -100,33 +98,3 @@ class Delimited(Table):
         with parsing(block) as (sql, name):
             table = sql.sql(_READ, params=[name, *values]).to_arrow_table()
             return table, sql.sql(_REJECTS).fetchall()
-
-
-def _evened(lines: list[str]) -> list[str]:
-    return [" ".join(line.split()) for line in lines]
-
-
-def _split(lines: list[str], separator: str) -> list[tuple[list[str], int]]:
-    """Rows of any width, each with the number of its last line."""
-    if separator == "::":
-        return [(line.split("::") if line else [], n) for n, line in enumerate(lines, 1)]
-    lines = _evened(lines) if separator == " " else lines
-    reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
-    return [(row, reader.line_num) for row in reader]
-
-
-def _separator(lines: list[str], hints: Hints) -> str:
-    """The one that is declared, or shows the most known names, or gives the most regular rows."""
-
-    def merit(separator: str) -> tuple[int, float]:
-        rows = [row for row, _ in _split(lines, separator) if any(row)] or [[]]
-        width = mode(len(row) for row in reversed(rows))
-        headers = (row for row in rows[:HEADER_ROWS] if separator != " " or len(row) == width)
-        known = max((known_names(row, hints) for row in headers), default=0)
-        regular = round(sum(len(row) == width for row in rows) / len(rows), 1) + 0.1
-        return known * (known > 1), regular * (width > 1)
-
-    if declared := re.fullmatch(r'"?sep=(.)"?', lines[0]):
-        return declared[1]
-    best = max(("::", "\t", ";", "|", ","), key=merit)
-    return best if any(merit(best)) else " " if any(merit(" ")) else ","

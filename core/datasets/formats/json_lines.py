@@ -13,13 +13,14 @@ from typing import Any
 from ...domain import TraitscopeError
 from ..report import Tally
 from .decoding import detected, text_blocks, whole_text
-from .files import SourceFile, truncated
+from .files import BLOCK, SourceFile, truncated
 from .parser import parsing
 from .table import HEAD_ROWS, Batch, Hints, Table, key
 
 _ASIDE = re.compile(r"\s*($|#|//|```|[\[\]],?\s*$)")
-_READ = """SELECT {} FROM read_json($1, columns=$2, ignore_errors=$3, records=true,
-    format='newline_delimited', case_insensitive_keys=true, hive_partitioning=false)"""
+_READ = """SELECT {} FROM read_json($1, columns=$2, ignore_errors=$3, maximum_object_size=$4,
+    records=true, format='newline_delimited', case_insensitive_keys=true,
+    hive_partitioning=false)"""
 _VALUES = "SELECT json(json) FROM read_json_objects($1, format='auto', maximum_object_size=$2)"
 
 
@@ -74,6 +75,7 @@ class JsonLines(Table):
     ) -> Iterator[Any]:
         keys = list({outer.lower(): outer for n in wanted for outer, _ in self._paths[n]}.items())
         values: list[Any] = [{outer: "TEXT" for _, outer in keys}, mended]
+        values.append(4 * len(str(source)) if mended else BLOCK)
 
         def cell(outer: str, inner: str) -> str:
             column = f"#{[lower for lower, _ in keys].index(outer.lower()) + 1}"
@@ -134,7 +136,7 @@ def _document(name: str, text: str) -> list[str]:
         with parsing(text) as (sql, at):
             lines = [row[0] for row in sql.execute(_VALUES, [at, len(text.encode())]).fetchall()]
     except duckdb.InvalidInputException as error:
-        cause = str(error).rpartition(f'{at}"')[2].strip(", ").split(". ")[0]
+        cause = str(error).rpartition(f'{at}"')[2].strip(", .").split(". ")[0]
         raise TraitscopeError(f"{name} is not valid JSON: {cause}.") from error
     return (len(lines) == 1 and _wrapped(_record(lines[0]))) or lines
 
@@ -145,5 +147,6 @@ def _paths(records: list[dict[str, Any]]) -> dict[str, list[tuple[str, str]]]:
     inner = {(k, i): 0 for r in records for k, v in r.items() if isinstance(v, dict) for i in v}
     paths: dict[tuple[bool, str], list[tuple[str, str]]] = {}
     for k, i in (path for path in (*outer, *islice(inner, 200)) if path[0] != ""):
-        paths.setdefault((i == "", key(f"{k}.{i}" if i else str(k))), []).append((str(k), str(i)))
+        k, i = (str(part).encode(errors="replace").decode() for part in (k, i))
+        paths.setdefault((i == "", key(f"{k}.{i}" if i else k)), []).append((k, i))
     return {".".join(filter(None, spellings[0])): spellings for spellings in paths.values()}

@@ -16,9 +16,10 @@ from ..report import ImportReport, Tally
 from .decoding import text_blocks, whole_text
 from .delimited import Delimited
 from .files import ZIP, DamagedFile, SourceFile, from_bytes, from_path, single_file
+from .header import known_names
 from .json_lines import JsonLines
 from .sheets import read_sheets
-from .table import Hints, Table, key, known_names
+from .table import Hints, Table, key
 from .typed import Parquet
 
 FORMATS = "CSV, TSV, JSON Lines, Parquet or Excel, alone or in a .zip or .gz"

@@ -11,7 +11,8 @@ from ...domain import TraitscopeError, UnknownChoice
 from ..report import Tally
 from . import limits
 from .files import ZIP, SourceFile, check_whole, checked_members
-from .table import BATCH_ROWS, Batch, Hints, Table, batch_of, column_names, find_header
+from .header import column_names, find_header
+from .table import BATCH_ROWS, Batch, Hints, Table, batch_of
 
 _CELL = re.compile(rb'<(?:\w+:)?c\b[^>]*?\br="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 

@@ -6,8 +6,6 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from statistics import multimode
 
 import pyarrow as pa
 
@@ -19,9 +17,7 @@ from .files import SourceFile
 Batch = dict[str, pa.Array]
 BATCH_ROWS = 100_000
 HEAD_ROWS = 5_000
-HEADER_ROWS = 60
 
-_VALUE = re.compile(r"[-+]?\d[\d.,:/ T-]*")
 _TYPE_SUFFIX = re.compile(r":(token|float)(_seq)?$")
 
 
@@ -93,60 +89,8 @@ def key(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()
 
 
-def known_names(row: Sequence[str], hints: Hints) -> int:
-    return len({key(cell) for cell in row if len(cell) < 80} & set(hints.names))
-
-
-def find_header(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool, list[str]]:
-    """Where the table starts, below any titles; whether that row is a header; and the columns."""
-    top, headed = _top(rows[:HEADER_ROWS], hints)
-    names, below = list(rows[top]), [row for row in rows[top + headed :][:HEADER_ROWS] if row]
-    if headed and re.fullmatch(r"\W*---\W*", "".join(below[0] if below else ())):
-        return top + 1, True, column_names(names)  # the rule below a Markdown table's header
-    if not headed:
-        names = [""] * max(multimode(map(len, below)), default=1)
-    elif all(row[0] == str(n) and len(row) == len(names) + 1 for n, row in enumerate(below, 1)):
-        names = [""] * any(row[-1] for row in below) + names  # R writes no name above its rows'
-    return top, headed, column_names(names)
-
-
-def _top(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool]:
-    scores = [known_names(row, hints) for row in rows]
-    if max(scores) >= 2 or hints.listing:
-        return scores.index(max(scores)), any(scores)
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    usual = max(multimode(filter(None, filled)), default=0)
-    top = next(n for n, count in enumerate(filled) if count >= usual)
-    for n, (row, below) in enumerate(pairwise(rows[: top + 2])):
-        if len(row) > 2 and filled[n] == len(row) - 1 and not row[0].strip() and any(below[:1]):
-            return n, True  # a pivot table has no name in its corner
-    starts = [_shape(row[:2]) for row in rows]
-    numbered = all("0" in cell for cell in starts[top]) and starts.count(starts[top]) > 1
-    if scores[top] or not (numbered or _is_data(rows[top], rows[top + 1 :])):
-        return top, True
-    # With no header, a shorter row above is data too if it starts as the others do.
-    return [_shape(row[:1]) for row in rows].index(_shape(rows[top][:1])), False
-
-
-def column_names(row: Sequence[str]) -> list[str]:
-    names = [" ".join(cell.split()).lstrip("#\ufeff ") for cell in row]
-    return [name or str(number) for number, name in enumerate(names, 1)]
-
-
 def batch_of(rows: Sequence[Sequence[str]], places: dict[str, int]) -> Batch:
     return {name: pa.array([row[at] for row in rows], pa.string()) for name, at in places.items()}
-
-
-def _shape(cells: Sequence[str]) -> list[str]:
-    return [re.sub(r"\d+", "0", cell) for cell in cells]
-
-
-def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    return (
-        any(_VALUE.fullmatch(cell.strip()) for cell in row)
-        or any(_shape(other) == _shape(row) for other in below)
-        or any(a == b != "" for other in below for a, b in zip(row, other, strict=False))
-    )
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

@@ -1,0 +1,92 @@
+"""How a table begins: its separator, any titles above it, and its header."""
+
+import csv
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import mode, multimode
+
+from . import limits
+from .table import Hints, key
+
+HEADER_ROWS = 60
+_VALUE = re.compile(r"[-+]?\d[\d.,:/ T-]*")
+csv.field_size_limit(max(csv.field_size_limit(), limits.WHOLE_FILE_BYTES))
+
+
+def split_rows(lines: list[str], separator: str) -> list[tuple[list[str], int]]:
+    """Rows of any width, each with the number of its last line."""
+    if separator == "::":
+        return [(line.split("::") if line else [], n) for n, line in enumerate(lines, 1)]
+    texts = (f"{' '.join(line.split()) if separator == ' ' else line}\n" for line in lines)
+    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True)
+    return [(row, reader.line_num) for row in reader]
+
+
+def find_separator(lines: list[str], hints: Hints) -> str:
+    """The one that is declared, or shows the most known names, or gives the most regular rows."""
+
+    def merit(separator: str) -> tuple[int, float]:
+        rows = [row for row, _ in split_rows(lines, separator) if any(row)] or [[]]
+        width = mode(len(row) for row in reversed(rows))
+        headers = (row for row in rows[:HEADER_ROWS] if separator != " " or len(row) == width)
+        known = max((known_names(row, hints) for row in headers), default=0)
+        regular = round(sum(len(row) == width for row in rows) / len(rows), 1) + 0.1
+        return known * (known > 1), regular * (width > 1)
+
+    if declared := re.fullmatch(r'"?sep=(.)"?', lines[0]):
+        return declared[1]
+    best = max(("::", "\t", ";", "|", ","), key=merit)
+    return best if any(merit(best)) else " " if any(merit(" ")) else ","
+
+
+def known_names(row: Sequence[str], hints: Hints) -> int:
+    return len({key(cell) for cell in row if len(cell) < 80} & set(hints.names))
+
+
+def find_header(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool, list[str]]:
+    """Where the table starts, below any titles; whether that row is a header; and the columns."""
+    top, headed = _top(rows[:HEADER_ROWS], hints)
+    names, below = list(rows[top]), [row for row in rows[top + headed :][:HEADER_ROWS] if row]
+    if headed and re.fullmatch(r"\W*---\W*", "".join(below[0] if below else ())):
+        return top + 1, True, column_names(names)  # the rule below a Markdown table's header
+    if not headed:
+        names = [""] * max(multimode(map(len, below)), default=1)
+    elif all(row[0] == str(n) and len(row) == len(names) + 1 for n, row in enumerate(below, 1)):
+        names = [""] * any(row[-1] for row in below) + names  # R writes no name above its rows'
+    return top, headed, column_names(names)
+
+
+def _top(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool]:
+    scores = [known_names(row, hints) for row in rows]
+    if max(scores) >= 2 or hints.listing:
+        return scores.index(max(scores)), any(scores)
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    usual = max(multimode(filter(None, filled)), default=0)
+    top = next(n for n, count in enumerate(filled) if count >= usual)
+    for n, (row, below) in enumerate(pairwise(rows[: top + 2])):
+        if len(row) > 2 and filled[n] == len(row) - 1 and not row[0].strip() and any(below[:1]):
+            return n, True  # a pivot table has no name in its corner
+    starts = [_shape(row[:2]) for row in rows]
+    numbered = all("0" in cell for cell in starts[top]) and starts.count(starts[top]) > 1
+    if scores[top] or not (numbered or _is_data(rows[top], rows[top + 1 :])):
+        return top, True
+    # With no header, a shorter row above is data too if it starts as the others do.
+    return [_shape(row[:1]) for row in rows].index(_shape(rows[top][:1])), False
+
+
+def column_names(row: Sequence[str]) -> list[str]:
+    names = [" ".join(cell.split()).lstrip("#\ufeff ") for cell in row]
+    return [name or str(number) for number, name in enumerate(names, 1)]
+
+
+def _shape(cells: Sequence[str]) -> list[str]:
+    return [re.sub(r"\d+", "0", cell) for cell in cells]
+
+
+def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    return (
+        any(_VALUE.fullmatch(cell.strip()) for cell in row)
+        or any(_shape(other) == _shape(row) for other in below)
+        or any(a == b != "" for other in below for a, b in zip(row, other, strict=False))
+    )
