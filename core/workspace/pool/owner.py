@@ -144,8 +144,10 @@ class RunPool:
                 self._context.depends_on(name, version)
             for kind, key, body in delivery.documents:
                 self._context.documents.keep(kind, key, body)
-            for packed in (*delivery.profiles, *delivery.policies):
-                self._profiles.keep_packed(packed)
+            for profile in delivery.profiles:
+                self._profiles.keep_packed(profile)
+            for policy in delivery.policies:
+                self._profiles.keep_packed(policy)
             for unit, result in delivery.units.items():
                 self._runs.keep_unit(self._run.id, unit, result)
         return [*map(Ended, delivery.units), *map(Ended._make, delivery.failures.items())]
