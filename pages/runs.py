@@ -65,6 +65,12 @@ def _summary(runs: list[Run]) -> str:
     return f"{text} That took {calls}, {spent}{unknown}."
 
 
+def _status(run: Run) -> str:
+    if run.waiting:
+        return f"waiting, round {run.waiting.round}"
+    return run.status if run.status == "finished" else f"{run.status}, {run.progress:.0%}"
+
+
 def _list(runs: list[Run], shown: str) -> None:
     key = f"runs-{runs[0].id}-{len(runs)}"
 
@@ -76,9 +82,7 @@ def _list(runs: list[Run], shown: str) -> None:
         {
             "Id": f"▸ {run.id}" if run.id == shown else run.id,
             "Run": run.title,
-            "Status": run.status
-            if run.status == "finished"
-            else f"{run.status}, {run.progress:.0%}",
+            "Status": _status(run),
             "Cost": cost_text(run.usage["cost"]).removeprefix("cost "),
             "Dataset": run.dataset_name or None,
             "Engine": ", ".join(run.engines),

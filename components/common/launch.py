@@ -192,55 +192,50 @@ def watch(run_id: str, extra: Callable[[], None] | None = None) -> None:
         run = workspace().runs.get(run_id, summary=False)
         if not run.active:
             st.rerun()
-        with st.container(border=True):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                state = "starting" if run.status == "queued" else progress_text(run)
-                st.progress(run.progress, plain(f"{run.title}: {state}"))
-                if not workspace().demo:
-                    _cancel_button(run)
-            if run.waiting:
-                st.caption(plain(waiting_text(run)))
+        _progress_card(run, "cancel")
         if extra:
             extra()
 
 
-def _cancel_button(run: Run) -> None:
+def _progress_card(run: Run, key: str) -> None:
+    """While the run waits, the bar is its batch's."""
+    waiting = run.waiting
+    share = (waiting.answered or 0) / waiting.calls if waiting else run.progress
+    state = "starting" if run.status == "queued" else progress_text(run)
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.progress(share, plain(f"{run.title}: {state}"))
+            if not workspace().demo:
+                _cancel_button(run, f"{key}-{run.id}")
+        if waiting:
+            st.caption(plain(waiting_text(run)))
+
+
+def _cancel_button(run: Run, key: str) -> None:
     """Abandoning has a button of its own, so that a double click on Cancel loses no reply."""
-    if run.finishing:
+    space = workspace()
+    kept = "The provider stops the batch. The replies that it has by then are billed, and kept."
+    if run.active and run.finishing:
         unread = "The provider may still bill them, and resuming makes them again."
         if st.button("Abandon them", key=f"abandon-{run.id}", help=unread):
-            workspace().runs.cancel(run.id, abandon=True)
-    elif run.waiting:
-        _cancel_batches(run, "cancel")
-    elif st.button("Cancel", key=f"cancel-{run.id}", icon=":material/stop:"):
-        workspace().runs.cancel(run.id, abandon=False)
-        st.toast("Stopping. What has finished is kept.")
-
-
-def _cancel_batches(run: Run, key: str) -> None:
-    space, key = workspace(), f"{key}-batches-{run.id}"
-    asked = bool(run.active and run.waiting and run.waiting.cancelling)
-    kept = "The provider stops the batch. The replies that it has by then are billed, and kept."
-    if st.button(
-        "Cancel", key=key, icon=":material/stop:", help=kept, disabled=asked or space.demo
-    ):
-        if run.active:
-            space.runs.cancel(run.id, abandon=False)
-        else:
+            space.runs.cancel(run.id, abandon=True)
+    elif st.button("Cancel", key=key, icon=":material/stop:", help=kept if run.waiting else None):
+        if not run.active:
             space.cancel(run.id, keys=held_keys(), wait=False)
             st.rerun()
+        space.runs.cancel(run.id, abandon=False)
+        st.toast("Stopping. What has finished is kept.")
 
 
 def unfinished(run: Run, *, key: str = "resume") -> None:
     """Say why a run did not finish, and offer to resume it."""
-    said = plain(f"{run.title} is {unfinished_text(run)}. {run.message}")
     if run.waiting:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            alert = st.warning if run.message else st.info
-            alert(f"{said}\n\n{plain(waiting_text(run))}", icon=":material/hourglass_top:")
-            _cancel_batches(run, key)
+        _progress_card(run, f"{key}-cancel")
+        said = run.message
     else:
-        st.warning(said, icon=":material/pause:")
+        said = f"{run.title} is {unfinished_text(run)}. {run.message}"
+    if said:
+        st.warning(plain(said), icon=":material/pause:")
     if not _from_command_line(run, "resume") and resume(run, key=key):
         st.rerun()
 

@@ -43,7 +43,7 @@ def run_downloads(run: Run) -> None:
         panel = st.popover(
             "Run file",
             icon=":material/folder_zip:",
-            disabled=run.active,
+            disabled=run.active or bool(run.waiting),
             key=f"run-file-{run.id}",
             on_change="rerun",
         )

@@ -153,7 +153,7 @@ def progress(runs: Sequence[Run], shown: Run | None) -> None:
     for run in runs:
         if run.active:
             watch(run.id, partial(_refresh, run))
-        elif run.resumable and (run is shown or (run is runs[0] and not run.done)):
+        elif run.resumable and (run is shown or run.waiting or (run is runs[0] and not run.done)):
             unfinished(run)
 
 

@@ -13,7 +13,7 @@ def usage_text(run: Run) -> str:
     if not (usage["calls"] or usage["cached"] or lost):
         return ""
     cached = f" and {usage['cached']:,} from the cache" if usage["cached"] else ""
-    return f"{usage['calls']:,} calls{cached}, {cost_text(usage['cost'])}" + (
+    return f"{_calls(usage['calls'])}{cached}, {cost_text(usage['cost'])}" + (
         f", plus {_calls(lost)} abandoned and possibly billed" if lost else ""
     )
 
@@ -88,7 +88,9 @@ def waiting_text(run: Run) -> str:
         return ""
     said = [f"Submitted {_ago(waiting.submitted)}"]
     if waiting.batches:
-        said[0] += f" as {', '.join(waiting.batches)}, and last checked {_ago(waiting.checked)}"
+        count = len(waiting.batches)
+        named = ", ".join(waiting.batches) if count <= 3 else f"{count} batches"
+        said[0] += f" as {named}, and last checked {_ago(waiting.checked)}"
     said[0] += f": {waiting.note}." if waiting.note else "."
     if waiting.cancelling:
         said.append("It is being cancelled, and the replies that the provider has are kept.")
@@ -106,9 +108,7 @@ def _ago(moment: float) -> str:
 def progress_text(run: Run) -> str:
     parts = [f"{run.progress:.0%}", f"{run.done:,} of {run.total:,} done"]
     if run.waiting:
-        parts.insert(
-            0, f"{'cancelling' if run.waiting.cancelling else 'waiting for'} {batch_text(run)}"
-        )
+        parts[0] = f"{'cancelling' if run.waiting.cancelling else 'waiting for'} {batch_text(run)}"
     if run.active and run.finishing:
         parts.insert(0, f"finishing {_calls(run.finishing)}")
     elif run.seconds_left is not None:

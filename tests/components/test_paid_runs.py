@@ -3,7 +3,8 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from core.domain import PACKAGE_DIR
+from components.common.text import plain
+from core.domain import PACKAGE_DIR, EngineSpec
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.llm import Limits, Price, save_prices
 from core.workspace import Workspace
@@ -33,6 +34,21 @@ def test_resume_offers_the_caps_that_the_run_had(workspace, spec):
     assert [field.value for field in app.number_input] == [0.2, 1, 3]
     click(app, "Confirm and start")
     assert workspace.runs.get(run.id).usage["calls"] == 2
+
+
+def test_the_confirmation_offers_batches_at_half_price(workspace, server, spec):
+    save_prices(workspace.prices, [Price("openai:scripted", 100, 200)])
+    spec = spec.model_copy(update={"engines": (EngineSpec("openai:scripted"),)})
+    run = workspace.run(spec, "small", limits=Limits(max_calls=1))
+    half = workspace.estimate_rest(run.id, batch=True)
+    app = opened("runs")
+    click(app, "Resume")
+    assert plain(half.sentence) not in [text.value for text in app.markdown]
+    app.radio(key=f"resume-{run.id}-batch").set_value(True).run()
+    assert plain(half.sentence) in [text.value for text in app.markdown]
+    app.number_input(key=f"resume-{run.id}-calls").set_value(9).run()
+    click(app, "Confirm and start")
+    assert (workspace.runs.get(run.id).status, len(server.desk.submitted)) == ("finished", 2)
 
 
 def test_unusable_answers_are_listed_by_reason_and_asked_for_again(workspace, server, spec):
