@@ -24,14 +24,17 @@ def traits_from_text(text: str) -> tuple[Trait, ...]:
 
 
 def read_profile_texts(
-    path: str | Path, dataset: Dataset | None = None, warn: Callable[[str], object] | None = None
+    path: str | Path,
+    dataset: Dataset | None = None,
+    warn: Callable[[str], object] | None = None,
+    encoding: str = "",
 ) -> dict[str, str]:
     """Profile text by user id, from a CSV or JSON Lines file. A text with no words is empty.
 
     An id such as `15.0`, as a spreadsheet or pandas writes it, is the `dataset`'s user 15.
     """
     name = Path(path).name
-    table = read_table(Path(path), name, (*_USER_COLUMNS, *_TEXT_COLUMNS))
+    table = read_table(Path(path), name, (*_USER_COLUMNS, *_TEXT_COLUMNS), encoding)
     if dataset and {"taste", "reason"} <= set(table) and set(_USER_COLUMNS).isdisjoint(table):
         # Agent4Rec's file names no user: its rows are those of users 0, 1, 2…
         numbers = list(map(str, range(len(table))))

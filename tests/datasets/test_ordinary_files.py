@@ -54,7 +54,7 @@ VARIANTS = {
     "old Mac line ends": lambda: CLEAN.replace("\n", "\r").rstrip(),
     "byte-order mark": lambda: CLEAN.encode("utf-8-sig"),
     "UTF-16": lambda: as_csv(delimiter="\t").encode("utf-16"),
-    "UTF-16 unmarked": lambda: CLEAN.encode("utf-16-le"),
+    "UTF-16 unmarked": lambda: f"Export of the ratings\n{CLEAN}".encode("utf-16-le"),
     "Windows-1252": lambda: CLEAN.encode("cp1252"),
     "decomposed accents": lambda: unicodedata.normalize("NFD", CLEAN),
     "header spelling": lambda: as_csv(

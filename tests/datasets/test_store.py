@@ -68,7 +68,7 @@ def test_renaming_and_describing_leave_runs_as_they_were(workspace):
 def test_two_imports_of_the_same_data_keep_their_own_reports(workspace):
     store = workspace.datasets
     clean = store.add(FIRST, name="clean")
-    gappy = store.add(Upload("gaps.csv", FIRST.content + b"\n"), name="gappy")
+    gappy = store.add(Upload("gaps.csv", FIRST.content + b",,,,,,\n"), name="gappy")
     assert clean.fingerprint == gappy.fingerprint
     assert (len(clean.report.warnings), len(gappy.report.warnings)) == (0, 1)
     store.delete("clean")

@@ -128,6 +128,7 @@ def import_(
         str | None, typer.Option(help="Whose users.", show_default="the data they were made from")
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Replace a set of that name.")] = False,
+    encoding: o.Encoding = "",
     as_json: o.AsJson = False,
 ) -> None:
     """Store profiles as a named set, which `evaluate --methods` and `audit --method` accept."""
@@ -135,7 +136,7 @@ def import_(
 
     stem = re.sub(r"[\W_]+", "-", file.stem).strip("-")[:30] or "imported"
     name = name or (f"{stem}-imported" if stem in METHODS else stem)
-    made = import_profiles(Workspace(), file, name, dataset, replace_set=replace)
+    made = import_profiles(Workspace(), file, name, dataset, replace_set=replace, encoding=encoding)
     for warning in made.warnings:
         note(warning)
     if as_json:

@@ -89,8 +89,10 @@ class Delimited(Table):
             else:
                 for _ in text.split("\n") if kind == _QUOTE else [text]:
                     tally.unreadable(_REASONS.get(kind, kind.lower()), where)
-        bare = strays and not quotes
-        return [pc.replace_substring_regex(c, '^"(.*)"$', r"\1") if bare else c for c in cells]
+        if strays and not quotes:
+            tally.remark(f"{self.name} has stray quotes, so quotes within its cells were kept.")
+            return [pc.replace_substring_regex(column, '^"(.*)"$', r"\1") for column in cells]
+        return cells.columns
 
     def _read(self, block: str, quotes: str, padded: bool = False) -> tuple[pa.Table, list[Any]]:
         columns = {f"c{n}": "TEXT" for n in range(len(self.columns))}

@@ -80,6 +80,7 @@ def import_profiles(
     dataset: str | None = None,
     *,
     replace_set: bool = False,
+    encoding: str = "",
 ) -> ImportedSet:
     """Store a profile file, or a table of user ids and texts, as the set `name`: all or nothing.
 
@@ -89,7 +90,7 @@ def import_profiles(
     path = Path(path)
     _check_name(workspace, name)
     notes: list[str] = []
-    if lines := profile_file_lines(path):
+    if lines := profile_file_lines(path, encoding):
         read = read_profiles(lines, path.name)
         first = next(read)
         data = _home_of(workspace, first.profile.dataset, dataset)
@@ -98,7 +99,8 @@ def import_profiles(
         )
     else:
         data = workspace.datasets.open(dataset or workspace.datasets.names()[0])
-        entries = _from_texts(read_profile_texts(path, data, notes.append), name, data.fingerprint)
+        texts = read_profile_texts(path, data, notes.append, encoding)
+        entries = _from_texts(texts, name, data.fingerprint)
     users, blank = [], []
     with arriving(workspace) as arrivals:
         for entry in entries:
