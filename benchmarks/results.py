@@ -20,7 +20,6 @@ from core.experiments.evaluation.results import EvaluationSummary, PairedTest
 from core.experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec
 from core.experiments.evaluation.tables import (
     interval_text,
-    score_table,
     score_text,
     tables_by_test,
 )
@@ -33,6 +32,7 @@ PAGE = PACKAGE_DIR / "docs" / "results.md"
 MOVIELENS = "movielens-small"
 METHODS = (*PAPER_METHODS[:-1], "unmapped", "apg", "swapped")
 METRIC = "overlap@3:10"
+OTHER_METRICS = ("ndcg@10", "rmse", "js_distance")
 
 
 def finished(workspace: Workspace, spec: EvaluationSpec | StudySpec, dataset: str) -> Run:
@@ -61,9 +61,13 @@ def evaluation(workspace: Workspace, dataset: str, users: int) -> Iterator[str]:
             line = rows.setdefault(row.method, {"method": row.method})
             line |= {name: score_text(row), f"apg ahead, {name}": _lead(test.pairs, row.method)}
     yield markdown(pd.DataFrame(rows.values()))
+    yield "**The other tasks**"
+    rows = {}
     for table in tables_by_test(summary):
-        yield f"**{table.title}**"
-        yield markdown(score_table(table.rows))
+        for row in (row for row in table.rows if row.metric in OTHER_METRICS):
+            column = " ".join([row.metric, *re.findall(r"\(.*\)", table.title)])
+            rows.setdefault(row.method, {"method": row.method})[column] = score_text(row)
+    yield markdown(pd.DataFrame(rows.values()))
 
 
 def _lead(pairs: list[PairedTest], method: str) -> str:
