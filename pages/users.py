@@ -14,7 +14,7 @@ from components.user.search import user_search
 from components.user.tables import history_table
 from components.user.traits import trait_list
 from core.charts.timeline import timeline
-from core.domain import History, Levels, Scale, user_name
+from core.domain import History, Levels, Scale, feedback_words, user_name
 
 _LATEST = 8
 
@@ -32,9 +32,13 @@ def render() -> None:
     brief, latest = st.columns([3, 2], gap="large")
     with latest:
         section("Latest choices", "Newest first, before the held-out part.")
+        scale = chosen.dataset.scale
         st.html(
             rows_html(
-                (event.item.label, "" if event.rating is None else tag(f"rated {event.rating:g}"))
+                (
+                    event.item.label,
+                    "" if event.rating is None else tag(feedback_words(event.rating, scale)),
+                )
                 for event in history.train[-_LATEST:][::-1]
             )
         )

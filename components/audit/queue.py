@@ -7,7 +7,7 @@ from html import escape
 
 import streamlit as st
 
-from core.domain import Event, Json, TraitscopeError, digest, user_name
+from core.domain import Event, Json, Scale, TraitscopeError, digest, feedback_words, user_name
 from core.experiments.audit.checks import CHECKS
 from core.experiments.audit.results import CohortTrait, Flag
 from core.experiments.audit.tables import NOT_CHECKED, queue_table
@@ -127,7 +127,8 @@ def card(audit: ReviewQueue, trait: CohortTrait, place: str) -> None:
             f"{place} · influence "
             f"{trait.influence or 0:.2f}</p>"
             f'<p class="ts-paragraph" style="font-size:1.15rem;font-weight:650">'
-            f"{escape(trait.text)}</p>{flags}" + _evidence(audit.evidence(trait))
+            f"{escape(trait.text)}</p>{flags}"
+            + _evidence(audit.evidence(trait), audit.dataset.scale)
         )
         if made := audit.review_of(trait):
             st.caption(plain(f"{PAST[made.action]} in review. {made.new_text} {made.note}"))
@@ -178,13 +179,13 @@ def _review(audit: ReviewQueue, trait: CohortTrait) -> None:
         st.caption("Reviewing is off in demo mode.")
 
 
-def _evidence(events: Sequence[Event]) -> str:
+def _evidence(events: Sequence[Event], scale: Scale | None) -> str:
     if not events:
         return '<p class="ts-context" style="margin-top:0.6rem">It cites no item.</p>'
     rows = []
     for event in events[-_EVIDENCE_SHOWN:]:
         details = item_details(event.item.showing(("year", "brand", "categories", "price")))
-        rating = "" if event.rating is None else tag(f"rated {event.rating:g}", "info")
+        rating = "" if event.rating is None else tag(feedback_words(event.rating, scale), "info")
         rows.append((" · ".join(filter(None, (event.item.label[:90], details))), rating))
     which = f": the latest {_EVIDENCE_SHOWN}" if len(events) > _EVIDENCE_SHOWN else ""
     return (

@@ -45,7 +45,9 @@ def column_pickers(plan: Plan) -> None:
         dict.fromkeys(SIGNAL_ROLES, events),
     )
     for row in rows:
-        places = st.columns(6)
+        places = st.columns(
+            [1, 1, 1, 1, 2.08] if "label" in row else 6, vertical_alignment="bottom"
+        )
         for place, (role, names) in zip(places, row.items(), strict=False):
             current, key = plan.columns.get(role, _NONE), f"data-set-role-{role}"
             if role == "user":
@@ -61,11 +63,11 @@ def column_pickers(plan: Plan) -> None:
                 args=(role, key),
                 help=_HELP.get(role),
             )
-    _row_controls(places[3])
+    _row_controls(*places[3:])
 
 
-def _row_controls(place: DeltaGenerator) -> None:
-    place.selectbox(
+def _row_controls(order: DeltaGenerator, keep: DeltaGenerator) -> None:
+    order.selectbox(
         "Order of rows",
         ORDERS,
         index=None,
@@ -73,7 +75,7 @@ def _row_controls(place: DeltaGenerator) -> None:
         placeholder="Automatic",
         help="For a log without times. Rows that are sorted by their feedback are shuffled.",
     )
-    st.checkbox(
+    keep.checkbox(
         "Keep rows that are no choice",
         key="data-set-keep-all",
         help="Returns, cancellations, zero labels, unclicked impressions and to-read shelves.",

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 import plotly.graph_objects as go
 
-from ..domain import Event, History, Levels, Scale
+from ..domain import Event, History, Levels, Scale, feedback_words
 from .theme import BLUE, GREY, TRUTH, escape, style, tint
 
 _LOOK = {"Earlier": (GREY, "circle"), "Window": (BLUE, "circle"), "Held out": (TRUTH, "diamond")}
@@ -80,7 +80,7 @@ def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
     events = (*history.train, *history.held_out)
     ticks = np.unique(np.linspace(0, len(events) - 1, 7).astype(int))
     figure.update_xaxes(
-        title="Events in time order, evenly spaced",
+        title="Events in time order, evenly spaced" if any(e.time for e in events) else "Events",
         tickvals=ticks + 1,
         ticktext=_tick_labels(events, ticks),
         showgrid=False,
@@ -118,9 +118,7 @@ def _day(event: Event) -> str:
 
 
 def _hover(event: Event, scale: Scale | None) -> str:
-    rated = "" if event.rating is None else f"rated {event.rating:g}"
-    if isinstance(scale, Levels) and event.rating is not None:
-        rated = scale.name(event.rating)
+    rated = "" if event.rating is None else feedback_words(event.rating, scale)
     lines = (", ".join(event.item.categories), " · ".join(filter(None, (rated, _day(event)))))
     return "<br>".join(
         [f"<b>{escape(event.item.label, 50)}</b>", *(escape(line, 60) for line in lines if line)]

@@ -30,7 +30,7 @@ from .items import (
     Scale,
     user_name,
 )
-from .levels import Levels, Measure
+from .levels import Levels, Measure, feedback_words
 from .method_names import method_name
 from .policies import Attribution, Counterfactual, Policy, Trial, Verdict
 from .seeds import derive_seed, digest, rng_for
@@ -94,6 +94,7 @@ __all__ = [
     "derive_seed",
     "digest",
     "engine_kind",
+    "feedback_words",
     "from_json",
     "method_name",
     "rng_for",

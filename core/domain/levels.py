@@ -33,3 +33,8 @@ class Levels(Scale):
         """Such as "bought" or "hours: 2 or more"."""
         name = self.names[int(self.snap(level)) - 1]
         return f"{self.unit}: {name}" if self.unit else name
+
+
+def feedback_words(rating: float, scale: Scale | None) -> str:
+    """What a user's feedback was: "rated 4", or the name of its level."""
+    return scale.name(rating) if isinstance(scale, Levels) else f"rated {rating:g}"

@@ -51,7 +51,20 @@ def test_an_existing_name_is_replaced_only_when_ticked(page, workspace, tmp_path
     assert workspace.datasets.open("log").n_events == 5
 
 
+def test_returns_are_left_out_and_counted_unless_kept(page, workspace, tmp_path):
+    rows = "u,a,2,x\nu,b,-1,x\nv,a,1,x\n"
+    (tmp_path / "shop.csv").write_text(f"user,item,quantity,till\n{rows}", encoding="utf-8")
+    app = page(view="import")
+    labelled(app.text_input, "Or a file").set_value(str(tmp_path / "shop.csv")).run()
+    shown = " ".join(element.proto.body for element in app.get("html"))
+    assert "Dropped 1 event: no choice" in shown and "Not used: till" in shown
+    labelled(app.checkbox, "Keep rows").check().run()
+    labelled(app.button, "Import").click().run()
+    assert workspace.datasets.open("shop").report.balance == "3 read, all kept"
+
+
 def test_messages_name_the_controls_instead_of_the_flags():
     message = "Choose one with --columns time=NAME, or do without with --columns time=none."
     assert for_page(message) == "Choose one under “Columns”."
     assert for_page("Set --columns user=NAME,item=NAME.") == "Set “Columns”."
+    assert for_page("Or set --columns 'time=Date Read'.") == "Or choose “Date Read” as the Time."

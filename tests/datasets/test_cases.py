@@ -1,9 +1,11 @@
 """Small files in the forms of public ones that used to be misread, and what is made of them."""
 
+import json
 from pathlib import Path
 
 import pytest
 
+from core.cli.main import main
 from core.domain import Scale
 from core.profiles import read_profile_texts, traits_from_text
 from tests.datasets.logs import counted, events_of
@@ -19,7 +21,15 @@ def test_zero_labels_are_not_choices(load):
     dataset = load(*case("label-ignored"))
     assert (dataset.n_events, counted(dataset, "'label:float' is 0")) == (300, 300)
     assert not any("Mystery" in event.item.categories for event in events_of(dataset, "0"))
-    assert load(*case("label-ignored"), keep_all=True).n_events == 600
+
+
+def test_the_command_keeps_a_to_read_shelf_on_request_and_accounts_for_rows_and_columns(capsys):
+    library = str(CASES / "one-person-export/library.csv")
+    with pytest.raises(SystemExit):
+        main(["import", library, "--name", "books", "--keep-all", "--json"])
+    made = json.loads(capsys.readouterr().out)
+    assert made["rows"] == {"read": 60, "dropped": 0, "merged": 0, "kept": 60}
+    assert made["unused_columns"] == {"library.csv": ["ISBN", "Average Rating", "Bookshelves"]}
 
 
 def test_hours_are_feedback_and_their_order_is_no_time(load):

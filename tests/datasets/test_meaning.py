@@ -222,6 +222,15 @@ def test_two_songs_of_one_title_are_two_items(load):
     ]  # fmt: skip
 
 
+def test_an_id_under_any_name_tells_two_items_of_one_title_apart(load):
+    text = log("user,title,ref", lambda u, i, n, t: [u, f"The Film {min(i, 118)}", f"x{i}"])
+    dataset = load(text)
+    assert (dataset.n_events, dataset.items(["The Film 118 (x119)"]).keys()) == (
+        60,
+        {"The Film 118 (x119)"},
+    )
+
+
 def test_every_cut_is_counted(load):
     tags = "|".join(f"tag {n}" for n in range(60))
     rows = ["u,a,", "u,a,", ",b,", "u,c,x,y", f"u,d,{tags}", "user,item,tags", "u,e,", "v,e,"]

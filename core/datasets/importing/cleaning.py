@@ -15,6 +15,7 @@ from ..report import ImportReport, Tally
 from ..texts import category_marks, read_categories, tidy_ids, tidy_text
 from .choices import Choices
 from .mapping.one_person import ONE_PERSON
+from .mapping.shapes.reshaped import Reshaped
 from .mapping.table_plan import TableMapping
 from .namesakes import told_apart
 from .values.event_kinds import NOT_CHOSEN
@@ -160,10 +161,9 @@ class Cleaner:
         self.kept += int((~unwanted).sum())
         if not unwanted.any():
             return texts
+        row = "entry" if isinstance(self._table, Reshaped) else "data row"
         for reason, mask in reasons.items():
-            self.tally.count(
-                "dropped", reason, mask.sum(), f"data row {before + mask.argmax() + 1}"
-            )
+            self.tally.count("dropped", reason, mask.sum(), f"{row} {before + mask.argmax() + 1}")
         return {role: values.filter(~unwanted) for role, values in texts.items()}
 
     def _count_unknown_kinds(self, texts: Batch) -> None:

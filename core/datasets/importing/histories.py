@@ -20,7 +20,7 @@ _MERGED = {
     "latest": "the latest event is kept",
     "known": "the latest event is kept, with the latest rating and review",
     "sum": "the amounts are added up",
-    "max": "the strongest kind of event is kept",
+    "max": "the latest event is kept, with the strongest kind",
 }
 _NATURAL = r"regexp_extract(id, '^\D*'), try_cast(regexp_extract(id, '\d+') AS DOUBLE), id"
 

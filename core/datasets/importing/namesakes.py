@@ -50,4 +50,5 @@ def told_apart(titles: pa.Array, batch: Batch, mapping: TableMapping) -> pa.Arra
 def _tidy(values: pa.Array, role: str) -> pa.Array:
     if role == "year":
         return pc.struct_field(pc.extract_regex(values, r"(?P<year>\d{4})"), "year").fill_null("")
-    return pc.utf8_slice_codeunits(tidy_ids(values), 0, 40)
+    # Long ids, such as addresses, differ at their end.
+    return pc.utf8_slice_codeunits(tidy_ids(values), *((-40,) if role == "id" else (0, 40)))

@@ -58,6 +58,18 @@ def describes_event(mapping: TableMapping, role: str) -> bool:
     return role != "price" and varying > max(1, repeated / 2)
 
 
+def unnamed_item_id(mapping: TableMapping) -> str:
+    """A column of which each value goes with one title, and a few titles have several values."""
+    table, title = mapping.table, mapping.columns["item"][0]
+    titles = len(sample.distinct(table, title))
+    for name in mapping.free:
+        if titles < len(sample.distinct(table, name)) <= 1.5 * titles:
+            repeated, varying = sample.variation(table, name, title)
+            if repeated >= 3 and not varying:
+                return name
+    return ""
+
+
 def reads_as_title(table: Table, column: str) -> bool:
     """Shops' exports often call the product's name its description."""
     lengths = pc.utf8_length(table.head([column])[column])

@@ -34,7 +34,7 @@ def event_columns(table: Table, given: Columns) -> Columns:
             columns.setdefault(role, (name,))
     if len(table.columns) <= _PLAIN or {"user", "item"} <= set(given):
         return columns
-    telling = {"time", "kind"} & set(columns) and _repeats(table, columns["user"][0])
+    telling = {"time", "kind"} & set(columns) and sample.repeats(table, columns["user"][0])
     return columns if telling and len(table.columns) <= _WIDEST else given
 
 
@@ -61,7 +61,11 @@ def item_columns(table: Table, item_key: str) -> Columns:
 def _take_ids(table: Table, columns: Columns, free: list[str]) -> bool:
     """Move the user's and the item's column from `free` to `columns`, if there are such."""
     missing = [role for role in ("user", "item") if role not in columns]
-    if len(free) > len(missing) == 2 and _counts_rows(table, free[0]) and _repeats(table, free[1]):
+    if (
+        len(free) > len(missing) == 2
+        and _counts_rows(table, free[0])
+        and sample.repeats(table, free[1])
+    ):
         del free[0]
     if len(free) < len(missing):
         return False
@@ -84,7 +88,7 @@ def _take_ids(table: Table, columns: Columns, free: list[str]) -> bool:
         columns |= {"brand": (names[0],)} if len(names) > 1 else {}
         free[:] = [name for name in free if name not in names]
     spaced = any(sample.share(table, name, r"\S \S") for name in (user, item))
-    return not spaced or _repeats(table, user)
+    return not spaced or sample.repeats(table, user)
 
 
 def _role_of(table: Table, name: str, columns: Columns) -> str:
@@ -122,10 +126,6 @@ def _is_time_before_item(table: Table, name: str, rest: list[str]) -> bool:
 def _counts_rows(table: Table, name: str) -> bool:
     steps = np.diff(sample.numbers(table, name))
     return len(steps) >= 10 and bool(np.all(steps == 1))
-
-
-def _repeats(table: Table, name: str) -> bool:
-    return len(sample.distinct(table, name)) <= 0.8 * len(sample.filled(table, name))
 
 
 def _has_gaps(table: Table, name: str) -> bool:

@@ -10,7 +10,14 @@ from ...formats.opening import FORMATS, open_tables
 from ...formats.table import Hints, Table, key
 from ...report import listed
 from . import amazon, feedback, movielens, one_person, remarks
-from .about import describes_event, is_about_people, is_catalogue, is_wish_list, reads_as_title
+from .about import (
+    describes_event,
+    is_about_people,
+    is_catalogue,
+    is_wish_list,
+    reads_as_title,
+    unnamed_item_id,
+)
 from .guessing import guess_events, guess_items, has_column
 from .one_person import export_name, is_one_persons
 from .shapes.recognising import reshape
@@ -125,6 +132,8 @@ def _qualify_titles(plan: Plan) -> None:
             roles = [role for role in ("year", "brand") if role in columns]
             roles = [r for r in roles if not (mapping.is_log and describes_event(mapping, r))]
             mapping.qualifiers = {role: columns[role][0] for role in roles}
+            if mapping.is_log and not roles and (code := unnamed_item_id(mapping)):
+                mapping.qualifiers = {"id": code}
 
 
 def _merit(mapping: TableMapping) -> tuple[object, ...]:

@@ -57,6 +57,10 @@ def is_wordy(table: Table, column: str) -> bool:
     return share(table, column, r"^\D*\pL{3}\D*$|\pL \S") > 0.7
 
 
+def repeats(table: Table, column: str) -> bool:
+    return len(distinct(table, column)) <= 0.8 * len(filled(table, column))
+
+
 def variation(table: Table, by: str, column: str) -> tuple[int, int]:
     """How many ids recur in the first rows, and with how many of them the column varies."""
     head = table.head([by, column])

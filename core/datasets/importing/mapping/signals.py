@@ -84,7 +84,9 @@ def add_signals(mapping: TableMapping, told: Mapping[str, str]) -> None:
     if kinds and "kind" not in columns:
         columns["kind"] = (kinds.pop(0),)
     mapping.checks |= dict.fromkeys(kinds, "kind")
-    if "label" not in told and "label" not in columns and (labels := _labels(mapping)):
+    # Beside views and purchases, a flag such as `purchased` only repeats the kind.
+    graded = len(event_kinds(mapping).ranks) > 1
+    if "label" not in {*told, *columns} and not graded and (labels := _labels(mapping)):
         columns["label"] = labels
     for name in mapping.free:
         if _UNDONE.fullmatch(key(name)) and is_flag(table, name):

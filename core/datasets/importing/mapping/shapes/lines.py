@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -41,17 +42,16 @@ def as_lines(table: Table, told: Mapping[str, str]) -> ItemLines | None:
     if table.headed or (1 < len(table.columns) <= _WIDEST_LOG and not table.ragged):
         return None
     first = next(filter(len, _fields(table, Tally(ImportReport(), "rows", table.name))), None)
-    lines = (
-        [[c for c in line if c.strip()] for line in first[:HEAD_ROWS].to_pylist()] if first else []
-    )
-    lines = [line for line in lines if line]
+    rows = first[:HEAD_ROWS].to_pylist() if first else []
+    lines = list(filter(None, ([cell for cell in row if cell.strip()] for row in rows)))
     lengths = Counter(map(len, lines))
     if not lengths or max(lengths) <= 4:
         return None
     users, items = [line[0] for line in lines], [item for line in lines for item in line[1:]]
     coded = all(map(_ID.fullmatch, items))
     unique = len(set(users)) == len(users)
-    uneven = len(lengths) > 2 and max(lengths.values()) < 0.6 * len(lines)
+    gappy = any(a == "" != b for row in rows for a, b in pairwise(row))
+    uneven = not gappy and len(lengths) > 2 and max(lengths.values()) < 0.6 * len(lines)
     varied = sum(len(set(line[1:])) for line in lines) > 0.7 * len(items)
     if not (uneven or (coded and unique and varied)):
         return None

@@ -207,7 +207,9 @@ def _listing(table: Table, column: str) -> _Listing | None:
         keys = tuple(dict.fromkeys(str(k) for e in entries if isinstance(e, dict) for k in e))
         return _Listing(column, keys=keys) if entries and (_item_key(keys) or not keys) else None
     plural = bool(_ITEMS.fullmatch(key(column))) or column.endswith("_seq")
-    for mark in _MARKS:
+    for mark in (mark for mark in _MARKS if any(mark in cell for cell in cells)):
+        if not plural and sum(mark in cell for cell in cells) <= len(cells) / 2:
+            continue
         lists = [[part.strip() for part in cell.split(mark) if part.strip()] for cell in cells]
         parts = [part for parts in lists for part in parts]
         several = np.mean([len(parts) > 1 for parts in lists])

@@ -6,7 +6,7 @@ from ....formats.table import Table
 from .. import sample
 from .lines import ItemLines, as_lines
 from .lists import as_entries
-from .matrices import as_matrix
+from .matrices import Matrix, as_matrix
 
 _SPLITS = ("train", "val", "dev", "test")
 
@@ -19,6 +19,11 @@ def reshape(
     if plain:
         return [t if t in plain or not is_log(t) else as_entries(t, told) or t for t in tables]
     shaped = [_shaped(table, told, tables) for table in tables]
+    if any(t in tables and is_log(t) and sample.repeats(t, t.columns[0]) for t in shaped):
+        return [
+            old if isinstance(new, ItemLines | Matrix) else new
+            for old, new in zip(tables, shaped, strict=True)
+        ]
     if not any(isinstance(table, ItemLines) for table in shaped):
         return shaped
     # The lines of a test file may be too short to tell by themselves.
