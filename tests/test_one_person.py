@@ -124,6 +124,10 @@ def test_an_evaluation_has_their_average_and_no_interval(mine, cli):
     assert errors["semantic"]["mean"] < errors["own-average"]["mean"]
     assert {(row["low"], row["high"]) for row in run["results"]} == {(None, None)}
     assert "12 of this person's held-out ratings" in run["verdict"]
+    short = cli(
+        "evaluate", "--dataset", "films", "--methods", "none", "--window", 15, "--json"
+    ).json
+    assert "--window 48" in run["command"] and "--window 15" in short["command"]
 
 
 def test_commands_need_no_user_or_say_what_they_lack(mine, cli):

@@ -105,7 +105,12 @@ def runs_view(chosen: Choices, results: EvaluationResults) -> None:
             metric_picker(metrics, metric)
     if shared:
         st.caption(whose_gaps(gaps))
-        table(run_gap_table(gaps), "two-runs", height="content")
+        frame = run_gap_table(gaps)
+        # The caption says which test it is, and engines matter only where they differ.
+        alike = all(gap.engine == gap.other_engine for gap in gaps)
+        hidden = ("test", "other engine") if alike else ("test",)
+        shown = [name for name in frame if name not in hidden]
+        table(frame, "two-runs", height="content", column_order=shown)
 
 
 def _settings(test: EvaluationResults) -> Json:

@@ -70,8 +70,8 @@ def custom_run(chosen: Choices, start: Design, fixed: Sequence[str] = ()) -> Non
         if len(given.get("tasks", ())) == len(available_tasks(chosen.dataset)):
             del given["tasks"]
         spec = type(start)(**dict(start) | given)
-        st.code(spec.command(chosen.dataset.name), language=None, wrap_lines=True)
         start_button(chosen, "Start", spec, "start-custom")
+        st.code(spec.command(chosen.dataset.name), language=None, wrap_lines=True)
 
 
 def _who(chosen: Choices, start: Design, fixed: Sequence[str]) -> Json:
@@ -102,9 +102,10 @@ def _who(chosen: Choices, start: Design, fixed: Sequence[str]) -> Json:
 
 def _how(chosen: Choices, start: Design, fixed: Sequence[str]) -> Json:
     given: Json = {}
+    seeing = st.container(horizontal=True)
     if "tasks" not in fixed:
         tasks = available_tasks(chosen.dataset)
-        given["tasks"] = st.pills("Tasks", tasks, default=tasks, selection_mode="multi")
+        given["tasks"] = seeing.pills("Tasks", tasks, default=tasks, selection_mode="multi")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if "negatives" not in fixed:
             given["negatives"] = st.selectbox("Negatives", list(SAMPLERS), help=define("negatives"))
@@ -119,10 +120,10 @@ def _how(chosen: Choices, start: Design, fixed: Sequence[str]) -> Json:
         if "runs" not in fixed:
             given["rebuild"] = st.toggle("New profiles each run")
     if "fields" not in fixed:
-        fields = st.multiselect(
+        fields = seeing.multiselect(
             "Fields that the agent sees",
             chosen.dataset.fields,
-            placeholder="Content only, and for rating the item's mean",
+            placeholder="Content; for rating, also its mean",
         )
         given["profile"] = start.profile.model_copy(update={"fields": tuple(fields) or None})
     return given

@@ -79,6 +79,13 @@ class ProfileSettings(BaseModel):
         changed = self.model_dump(exclude_defaults=True, exclude={"probing"})
         return changed | {"probing": "joint"} if self.is_joint(deterministic) else changed
 
+    def window_flag(self, dataset: Dataset | None) -> str:
+        """What a command needs besides `flags`, where the usual window is not the dataset's own."""
+        usual = ProfileSettings()
+        return f" --window {self.window}" * (
+            self.window == usual.window != usual.on(dataset).window
+        )
+
     def flags(self) -> list[str]:
         """The command-line options that give these settings."""
         words = []

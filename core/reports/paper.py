@@ -49,7 +49,10 @@ class _Group:
         dataset, engines, test = self.facts
         noted = [f"{e} ({note})" if (note := engine_note(e)) else e for e in engines.split(", ")]
         played = f"the engine{'s' * (len(noted) > 1)} {' and '.join(noted)}"
-        said = f"On {dataset}, the {test} has {users} users" + f" and {played}" * bool(self.engines)
+        said = f"On {dataset}, the {test} has {users} users"
+        if self.summary.one_person:
+            said = f"On {dataset}, there is one person, so no interval,"
+        said += f" and {played}" * bool(self.engines)
         said += "; the run is unfinished" * self.unfinished
         return said + "; unusable replies score as the worst" * any(r.invalid for r in rows) + "."
 

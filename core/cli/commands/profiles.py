@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ...domain import Json, TraitscopeError, choose
+from ...domain import Json, TraitscopeError, choose, user_name
 from ...profiles import AUDITED, METHODS, Profiler, ProfileSettings
 from ...profiles.named import latest_methods
 from ...tasks import TASKS, available_tasks
@@ -163,7 +163,7 @@ def report_user(
     workspace = Workspace()
     user = o.user_of(workspace.datasets.open(dataset), user)
     html = user_report(workspace, dataset, user, method=method, engine=builder, settings=settings)
-    write_file(out, html, f"the report on user {user}", as_json, {"user": user})
+    write_file(out, html, f"the report on {user_name(user)}", as_json, {"user": user})
 
 
 def _users(

@@ -216,7 +216,8 @@ def users_figure(scores: pd.DataFrame, metric: str) -> go.Figure:
             marker={"color": tint(colour(method), 0.85), "size": 8 if len(rows) <= 80 else 6},
             customdata=[[user, method, engine] for user in rows["user"]],
             hovertext=[
-                f"User {escape(user)}<br>{escape(method_name(method))}: {score:.2f}"
+                f"User {escape(user)}<br>{escape(method_name(method))}: "
+                + metric_words(metric).number(score)
                 for user, score in zip(rows["user"], rows["score"], strict=True)
             ],
             hoverinfo="text",
@@ -224,7 +225,11 @@ def users_figure(scores: pd.DataFrame, metric: str) -> go.Figure:
         ends = {"x0": middle, "x1": middle, "y0": height - 0.44, "y1": height + 0.44}
         figure.add_shape(type="line", line={"color": GREY, "width": 2}, layer="below", **ends)
     figure.update_xaxes(
-        title=escape(metric_title(metric, " · ")), showgrid=True, zeroline=False, fixedrange=True
+        tickformat=".0%" if metric_words(metric).percent else "",
+        title=escape(metric_title(metric, " · ")),
+        showgrid=True,
+        zeroline=False,
+        fixedrange=True,
     )
     figure.update_yaxes(
         tickvals=list(range(len(names))),

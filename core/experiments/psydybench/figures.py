@@ -20,7 +20,7 @@ HOW_TO_READ = {
     ),
     "split": (
         "Variance as a share of the human total (dashed). People split about evenly between "
-        "lasting differences and change from day to day."
+        "lasting differences and change from day to day. A rater that never varies has no bar."
     ),
     "effects": (
         "One point for each published correlation, with its 95% interval. The days' indicators "

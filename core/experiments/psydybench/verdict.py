@@ -54,20 +54,23 @@ def split_verdict(card: Scorecard) -> str:
 
 def effects_verdict(card: Scorecard) -> str:
     """Whether traits and daily events move the ratings the published way, against a blind guess."""
-    parts, details = [], []
+    parts, guesses = [], []
     for key, what in (("trait", "personality"), ("within", "the day's events")):
         signs, guess = card.score(f"{key}_dir_pct"), card.score(f"{key}_dir_baseline_pct")
         if signs.mean is not None:
-            parts.append(f"{signs.mean:.0f}% of the time for {what}")
-            bounds = "" if signs.low is None else f"{signs.low:.0f}% to {signs.high:.0f}%"
-            details.append((f"{guess.mean:.0f}%", bounds))
+            ends = (
+                ""
+                if signs.low is None
+                else f" (95% interval {signs.low:.0f}% to {signs.high:.0f}%)"
+            )
+            parts.append(f"{signs.mean:.0f}% of the time for {what}{ends}")
+            guesses.append(f"{guess.mean:.0f}%")
     if not parts:
         return f"No effect can be scored ({card.unavailable['within_dir_pct']})."
-    guesses, intervals = (" and ".join(filter(None, words)) for words in zip(*details, strict=True))
     return (
         f"Under {rater_words(card)}, simulated people react in the same direction as real ones "
-        f"{' and '.join(parts)}. Always guessing “up” gets {guesses}."
-    ) + (f" With 95% confidence: {intervals}." if intervals else "")
+        f"{' and '.join(parts)}. Always guessing “up” gets {' and '.join(guesses)}."
+    )
 
 
 def cultures_verdict(card: Scorecard) -> str:

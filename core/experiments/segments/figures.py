@@ -11,7 +11,7 @@ from .results import SegmentsSummary
 
 _COLOURS = (*PALETTE[:7], "#999933")
 _BY_SCORE = [[0, ORANGE], [0.5, "#c9ccd1"], [1, BLUE]]
-_MAP_PIXELS = np.array([450, 340])  # the plot in the narrowest window; a wider one has more room
+_MAP_PIXELS = np.array([410, 340])  # the plot in the narrowest window; a wider one has more room
 _MARGIN = np.array([0.07, 0.12])  # around the dots, as a share of their span, for the names
 
 

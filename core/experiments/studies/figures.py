@@ -83,7 +83,7 @@ def curve_figure(summary: StudySummary, varies: str) -> go.Figure:
     figure.update_xaxes(
         title={"text": varies, "font_size": 12, "standoff": 4},
         tickvals=[*range(len(conditions)), beside],
-        ticktext=[*map(escape, conditions), "all"],
+        ticktext=[*map(escape, conditions), "range"],
         tickangle=0,
         zeroline=False,
         fixedrange=True,

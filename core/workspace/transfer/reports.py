@@ -115,7 +115,8 @@ def user_report(
         }
         | ({"Latest edit": profile.note} if profile.note else {}),
         settings=settings.model_dump(mode="json"),
-        command=shlex.join([*words, *settings.flags(), "--out", "report.html"]),
+        command=shlex.join([*words, *settings.flags(), "--out", "report.html"])
+        + settings.window_flag(data),
         dataset=data.name,
         warnings=[f"Unusable reply. {reason}" for reason in profile.invalid],
     ).html()
