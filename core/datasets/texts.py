@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .formats import limits
-from .formats.json_lines import literal
+from .formats.literals import literal
 
 # Told the reason, which rows, and a pattern that finds the fault in them.
 Repaired = Callable[[str, pa.Array, str], None]

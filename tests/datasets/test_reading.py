@@ -31,10 +31,12 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(decoding, "BLOCK", 100)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_a_first_accent_past_what_the_detector_reads(encoding):
-    text = "user,item\n" + f"u,{'plain ' * 200}\n" * 1_000 + "u,Crème brûlée\n"
-    assert read(text.encode(encoding))[0][-1] == ("u", "Crème brûlée")
+def test_a_first_accent_past_what_the_detector_reads_is_never_misread():
+    text = "user,item\n" + f"u,{'plain ' * 200}\n" * 1_000 + "u,Crème\n"
+    assert read(text.encode())[0][-1] == ("u", "Crème")
+    with pytest.raises(TraitscopeError, match=r"log is not utf-8 .* set --encoding"):
+        read(text.encode("cp1252"))
+    assert read(text.encode("cp1252"), encoding="cp1252")[0][-1] == ("u", "Crème")
 
 
 def test_a_guessed_encoding_shows_each_accent_and_can_be_overridden():
@@ -55,7 +57,7 @@ def test_text_that_cannot_be_decoded_names_the_file_and_the_remedy(tmp_path):
 
 def test_a_guess_is_told_outside_an_import_too(caplog):
     read_table("title\nВойна и мир\n".encode("cp1251"), "new.csv")
-    assert "new.csv was read as windows-1251. If any of 'Война и мир' looks wrong" in caplog.text
+    assert "new.csv was read as cp1251. If any of 'Война и мир' looks wrong" in caplog.text
 
 
 def test_blocks_end_between_rows(small_blocks):

@@ -3,13 +3,15 @@
 import io
 import re
 from collections.abc import Iterator
-from itertools import chain, filterfalse, islice, repeat
+from itertools import islice
 from typing import IO
 
 from ...domain import TraitscopeError
 from ..report import Tally
 from . import limits
 from .files import BLOCK, FIRST_BLOCK, SourceFile, check_whole, gathered
+
+_LONGEST_ROW = 2_000  # lines
 
 
 def check_encoding(name: str) -> None:
@@ -20,19 +22,15 @@ def check_encoding(name: str) -> None:
 
 
 def detected(file: SourceFile) -> str:
-    """chardet reads only a sample: the first lines, and those with accents, however late."""
+    """The encoding of the first megabyte; empty if that is not text."""
     import chardet
 
     if file.encoding is None:
-        lines = next(blocks := file.blocks(), b"").splitlines(True)
-        sample = b"".join(lines[:100])
-        for block in filterfalse(bytes.isascii, chain([b"".join(lines[100:])], blocks)):
-            sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
-            if len(sample) > chardet.DEFAULT_MAX_BYTES:
-                break
-        era, widen = chardet.EncodingEra.MODERN_WEB, not sample.isascii()
-        found = chardet.detect(sample, encoding_era=era, prefer_superset=widen)
-        file.encoding = (found["encoding"] or "").lower()
+        era = chardet.EncodingEra.MODERN_WEB
+        found = chardet.detect(
+            file.start(), encoding_era=era, max_bytes=FIRST_BLOCK, compat_names=False
+        )["encoding"]
+        file.encoding = "utf-8" if found == "ascii" else found or ""
     return file.encoding
 
 
@@ -42,25 +40,14 @@ def text_blocks(file: SourceFile, given: str | None, tally: Tally | None = None)
     if not (encoding := given or detected(file)):
         raise TraitscopeError(f"{file.name} seems to be a binary file. If it is text, {remedy}")
     check_encoding(encoding)
-
-    def pieces(stream: IO[bytes]) -> Iterator[str]:
-        text, sizes = io.TextIOWrapper(stream, encoding), chain([FIRST_BLOCK], repeat(BLOCK))
-        while block := text.read(next(sizes)):
-            quotes = block.count('"')  # a text in quotes may span lines, and is not cut
-            for line in islice(iter(lambda: text.readline(limits.WHOLE_FILE_BYTES), ""), 2_000):
-                check_whole(file.name, len(block := block + line))
-                if (quotes := quotes + line.count('"')) % 2 == 0:
-                    break
-            yield block.removeprefix("\ufeff")
-
-    doubt = None if given or encoding.startswith(("utf", "ascii")) else tally
+    uncertain = not given and not encoding.startswith("utf")
     try:
-        for block in file.read(pieces):
-            if doubt and not block.isascii():
+        for block in file.read(lambda stream: _blocks(file.name, stream, encoding)):
+            if tally and uncertain:
                 words = {m[1]: m[0] for m in re.finditer(r"\w{0,12}([^\0-\x7f])\w{0,12}", block)}
                 examples = f"If any of '{' '.join(islice(words.values(), 8))}' looks wrong"
-                doubt.remark(f"{file.name} was read as {encoding}. {examples}, {remedy}")
-                doubt = None
+                tally.remark(f"{file.name} was read as {encoding}. {examples}, {remedy}")
+                uncertain = False
             yield block
     except UnicodeError as error:
         raise TraitscopeError(f"{file.name} is not {encoding} text throughout: {remedy}") from error
@@ -68,3 +55,18 @@ def text_blocks(file: SourceFile, given: str | None, tally: Tally | None = None)
 
 def whole_text(file: SourceFile, given: str | None, tally: Tally | None = None) -> str:
     return gathered(file.name, map(str.encode, text_blocks(file, given, tally))).decode()
+
+
+def _blocks(name: str, stream: IO[bytes], encoding: str) -> Iterator[str]:
+    """Each runs on to the end of a line that is outside quotes, so that no row is cut."""
+    text, size = io.TextIOWrapper(stream, encoding), FIRST_BLOCK
+    while block := text.read(size):
+        quotes, size = block.count('"'), BLOCK
+        for _ in range(_LONGEST_ROW):
+            line = text.readline(limits.WHOLE_FILE_BYTES)
+            block += line
+            quotes += line.count('"')
+            check_whole(name, len(block))
+            if quotes % 2 == 0:
+                break
+        yield block.removeprefix("\ufeff")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -23,7 +23,23 @@ _READ = """FROM read_csv($1, columns=$2, sep=$3, quote=$4, escape=$5, null_paddi
 _REJECTS = """SELECT line, max(error_type::TEXT), trim(first(csv_line), chr(10))
     FROM reject_errors GROUP BY line ORDER BY line"""
 _SHORT, _QUOTE = "MISSING COLUMNS", "UNQUOTED VALUE"
-_REASONS = {"TOO MANY COLUMNS": "more cells than the table has columns", _QUOTE: "a stray quote"}
+# Ways of quoting: the quote, and what escapes it.
+_DOUBLED, _ESCAPED, _UNQUOTED = ('"', '"'), ('"', "\\"), ("", "")
+
+
+class _Reject(NamedTuple):
+    line: int
+    fault: str
+    text: str
+
+    @property
+    def lines(self) -> int:
+        return self.text.count("\n") + 1
+
+    @property
+    def aside(self) -> bool:
+        """A note or a total, which was never meant as a row."""
+        return self.fault != _QUOTE and bool(_ASIDE.match(self.text))
 
 
 class Delimited(Table):
@@ -66,37 +82,51 @@ class Delimited(Table):
             yield block
 
     def _cells(self, block: str, before: int, tally: Tally) -> list[pa.ChunkedArray]:
-        quotes = "" if self._separator == "::" else '""'  # the quote, and what escapes it
+        quotes = _UNQUOTED if self._separator == "::" else _DOUBLED
         cells, rejects = self._read(block, quotes)
-        _, kind, text = rejects[-1] if rejects else (0, "", "")
-        stops = text.count('"') % 2 if kind == _QUOTE else kind == _SHORT and len(rejects) == 1
-        if stops and block.rpartition("\n")[2] == text and not _ASIDE.match(text):
+        if _stops_short(block, rejects):
             raise truncated(self.name, "its last row stops short, with no line end")
-        if strays := any(kind == _QUOTE for _, kind, _ in rejects):
-            tried = {other: self._read(block, other) for other in (quotes, '"\\', "")}
-            quotes = min(tried, key=lambda q: sum(r[2].count("\n") + 1 for r in tried[q][1]))
+        if strays := any(reject.fault == _QUOTE for reject in rejects):
+            tried = {way: self._read(block, way) for way in (_DOUBLED, _ESCAPED, _UNQUOTED)}
+            quotes = min(tried, key=lambda way: sum(reject.lines for reject in tried[way][1]))
             cells, rejects = tried[quotes]
-        asides = {text for _, kind, text in rejects if kind != _QUOTE and _ASIDE.match(text)}
-        if any(kind == _SHORT and text not in asides for _, kind, text in rejects):
+        for reject in rejects:
+            _count(reject, f"line {before + reject.line}", tally)
+        if any(reject.fault == _SHORT and not reject.aside for reject in rejects):
+            asides = {reject.text for reject in rejects if reject.aside}
             kept = "\n".join(line for line in block.split("\n") if line not in asides)
             cells, _ = self._read(kept, quotes, padded=True)
-        for row, kind, text in rejects:
-            where = f"line {before + row}"
-            if text in asides:
-                tally.count("dropped", "a note or a total", bool(text.strip()), where)
-            elif kind == _SHORT:
-                tally.count("repaired", "too few cells; the rest are empty", 1, where)
-            else:
-                for _ in text.split("\n") if kind == _QUOTE else [text]:
-                    tally.unreadable(_REASONS.get(kind, kind.lower()), where)
-        if strays and not quotes:
+        if strays and quotes == _UNQUOTED:
             tally.remark(f"{self.name} has stray quotes, so quotes within its cells were kept.")
             return [pc.replace_substring_regex(column, '^"(.*)"$', r"\1") for column in cells]
-        return cells.columns
+        return cells
 
-    def _read(self, block: str, quotes: str, padded: bool = False) -> tuple[pa.Table, list[Any]]:
+    def _read(
+        self, block: str, quotes: tuple[str, str], padded: bool = False
+    ) -> tuple[list[pa.ChunkedArray], list[_Reject]]:
         columns = {f"c{n}": "TEXT" for n in range(len(self.columns))}
-        values = [columns, self._separator, quotes[:1], quotes[1:], padded, 4 * len(block) + 100]
-        with parsing(block) as (sql, name):
-            table = sql.sql(_READ, params=[name, *values]).to_arrow_table()
-            return table, sql.sql(_REJECTS).fetchall()
+        values = [columns, self._separator, *quotes, padded, 4 * len(block) + 100]
+        with parsing(block) as (sql, path):
+            table = sql.sql(_READ, params=[path, *values]).to_arrow_table()
+            return table.columns, [_Reject(*row) for row in sql.sql(_REJECTS).fetchall()]
+
+
+def _stops_short(block: str, rejects: list[_Reject]) -> bool:
+    """The last line has no end, and is the only short row or stops within quotes."""
+    if not rejects or (last := rejects[-1]).aside or last.text != block.rpartition("\n")[2]:
+        return False
+    if last.fault == _QUOTE:
+        return last.text.count('"') % 2 == 1
+    return last.fault == _SHORT and len(rejects) == 1
+
+
+def _count(reject: _Reject, where: str, tally: Tally) -> None:
+    if reject.aside:
+        tally.count("dropped", "a note or a total", bool(reject.text.strip()), where)
+    elif reject.fault == _SHORT:
+        tally.count("repaired", "too few cells; the rest are empty", 1, where)
+    elif reject.fault == _QUOTE:
+        for _ in range(reject.lines):
+            tally.unreadable("a stray quote", where)
+    else:
+        tally.unreadable("more cells than the table has columns", where)

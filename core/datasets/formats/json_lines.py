@@ -1,152 +1,166 @@
-"""JSON Lines, a JSON document, or lines of Python literals (parsed, never evaluated)."""
+"""JSON Lines, a JSON document, or lines of Python literals. DuckDB reads the records."""
 
-import ast
-import json
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import pyarrow as pa
 
 from ...domain import TraitscopeError
 from ..report import Tally
 from .decoding import detected, text_blocks, whole_text
 from .files import BLOCK, SourceFile, truncated
+from .literals import json_line, record_in
 from .parser import parsing
 from .table import HEAD_ROWS, Batch, Hints, Table, key
 
 _ASIDE = re.compile(r"\s*($|#|//|```|[\[\]],?\s*$)")
-_READ = """SELECT {} FROM read_json($1, columns=$2, ignore_errors=$3, maximum_object_size=$4,
-    records=true, format='newline_delimited', case_insensitive_keys=true,
-    hive_partitioning=false)"""
+_NESTED_COLUMNS = 200
+_READ = """SELECT {} FROM read_json($path, columns=$keys, ignore_errors=$mended,
+    maximum_object_size=$size, records=true, format='newline_delimited',
+    case_insensitive_keys=true, hive_partitioning=false)"""
 _VALUES = "SELECT json(json) FROM read_json_objects($1, format='auto', maximum_object_size=$2)"
+
+
+class _Key(NamedTuple):
+    outer: str
+    inner: str = ""
 
 
 class JsonLines(Table):
     """A key inside an object is the column `outer.inner`. Lists arrive as their JSON text."""
 
     def __init__(self, file: SourceFile, hints: Hints) -> None:
-        self._file, self._encoding = file, hints.encoding
+        self._file, self._encoding, self._document = file, hints.encoding, ""
         lines = "".join(islice(text_blocks(file, hints.encoding), 3)).split("\n")
-        first = [_record(line) for line in lines[:HEAD_ROWS] if not _ASIDE.match(line)]
-        self._document: list[str] = []
-        if first.count(None) * 2 > len(first) or (len(first) == 1 and _wrapped(first[0])):
-            self._document = lines = _document(file.name, whole_text(file, hints.encoding))
-            first = [_record(line) for line in lines[:HEAD_ROWS]]
-        spread = map(_record, lines[:: len(lines) // 600 + 1])  # the first may lack a key
+        first = [record_in(line) for line in lines[:HEAD_ROWS] if not _ASIDE.match(line)]
+        if first.count(None) * 2 > len(first) or (len(first) == 1 and _unwrapped(first[0])):
+            self._document = _as_lines(file.name, whole_text(file, hints.encoding))
+            lines = self._document.split("\n")
+            first = [record_in(line) for line in lines[:HEAD_ROWS]]
+        spread = map(record_in, lines[:: len(lines) // 600 + 1])  # the first may lack a key
         if not (records := [record for record in (*first, *spread) if record]):
             raise TraitscopeError(f"{file.name} has no records: it should hold JSON objects.")
-        self._paths, self._line_bytes = _paths(records), sum(map(len, lines)) / len(lines) + 1
-        super().__init__(file.name, list(self._paths), file)
+        self._keys = _keys_by_column(records)
+        self._line_bytes = sum(map(len, lines)) / len(lines) + 1
+        super().__init__(file.name, list(self._keys), file)
 
     def expect(self, *names: str) -> None:
         """Add columns that a known format may have, even if its first records lack them."""
-        for name in (name for name in names if not self.column(name)):
-            self._paths[name] = [name.partition(".")[::2]]
-            self.columns.append(name)
+        for name in names:
+            if not self.column(name):
+                self._keys[name] = [_Key(*name.split(".", 1))]
+                self.columns.append(name)
 
     def batches(self, wanted: Sequence[str], tally: Tally) -> Iterator[Batch]:
+        """A plain file is quickest read in place. At a fault, blocks take over from that row."""
         import duckdb
 
-        file, done, before, rejected = self._file, 0, 0, (duckdb.Error, OSError)
-        plain = (self._encoding or detected(file)) in ("utf-8", "ascii") and not self._document
-        if plain and file.path and file.path.suffix != ".gz":
-            with suppress(*rejected):  # then it is read on in blocks, which can be mended
+        file, done = self._file, 0
+        utf8 = (self._encoding or detected(file)) == "utf-8"
+        if utf8 and file.path and file.path.suffix != ".gz" and not self._document:
+            with suppress(duckdb.Error, OSError):
                 for rows in self._read(file.path, wanted):
                     done += len(rows)
                     file.share_read = min(done * self._line_bytes / file.size, 1)
                     yield dict(zip(wanted, rows.columns, strict=True))
                 return
-        document = ["\n".join([*self._document, ""])] * bool(self._document)
-        for block in document or text_blocks(file, self._encoding, tally):
+        for rows in self._read_blocks(wanted, tally):
+            yield dict(zip(wanted, rows[done:].columns, strict=True))
+            done = max(done - len(rows), 0)
+
+    def _read_blocks(self, wanted: Sequence[str], tally: Tally) -> Iterator[pa.RecordBatch]:
+        import duckdb
+
+        blocks, before = text_blocks(self._file, self._encoding, tally), 0
+        for block in [self._document] if self._document else blocks:
             try:
-                read = list(self._read(block, wanted))
-            except rejected:
-                read = list(self._read(self._as_json(block, before, tally), wanted, mended=True))
+                yield from list(self._read(block, wanted))
+            except (duckdb.Error, OSError):
+                yield from self._read("".join(_mended(block, before, tally)), wanted, mended=True)
             before += block.count("\n")
-            for rows in read:
-                yield dict(zip(wanted, rows[done:].columns, strict=True))
-                done = max(done - len(rows), 0)
 
     def _read(
         self, source: str | Path, wanted: Sequence[str], mended: bool = False
-    ) -> Iterator[Any]:
-        keys = list({outer.lower(): outer for n in wanted for outer, _ in self._paths[n]}.items())
-        values: list[Any] = [{outer: "TEXT" for _, outer in keys}, mended]
-        values.append(4 * len(str(source)) if mended else BLOCK)
-
-        def cell(outer: str, inner: str) -> str:
-            column = f"#{[lower for lower, _ in keys].index(outer.lower()) + 1}"
-            values.extend(["/" + inner.replace("~", "~0").replace("/", "~1")] * bool(inner))
-            return f"try(json_extract_string({column}, ${len(values) + 1}))" if inner else column
-
-        cells = (", ".join(cell(*path) for path in self._paths[name]) for name in wanted)
-        query = _READ.format(", ".join(f"coalesce({spellings}, '')" for spellings in cells))
-        with parsing(source) as (sql, name):
+    ) -> Iterator[pa.RecordBatch]:
+        cells, values = _selection([self._keys[name] for name in wanted])
+        size = 4 * len(str(source)) if mended else BLOCK
+        with parsing(source) as (sql, path):
             sql.execute("SET streaming_buffer_size = '32MB'")  # parsed while the last batch is used
-            yield from sql.sql(query, params=[name, *values]).to_arrow_reader(30_000)
-
-    def _as_json(self, block: str, before: int, tally: Tally) -> str:
-        """A block that DuckDB rejects, with literals rewritten and other lines left out."""
-        records = list(map(_record, lines := block.split("\n")))
-        for number, (line, record) in enumerate(zip(lines, records, strict=True), before + 1):
-            if record is None and not _ASIDE.match(line):
-                if number == before + len(lines):
-                    raise truncated(self.name, f"its last record (line {number}) stops short")
-                tally.unreadable("something other than a JSON object", f"line {number}")
-        return "\n".join(_line(record) for record in records if record is not None)
+            values |= {"path": path, "mended": mended, "size": size}
+            yield from sql.sql(_READ.format(cells), params=values).to_arrow_reader(30_000)
 
 
-def literal(text: str) -> Any:
-    """The value of JSON or of a Python literal, or None."""
-    with suppress(ValueError, RecursionError):
-        return json.loads(text, strict=False)
-    faults = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, OverflowError)
-    with suppress(*faults), warnings.catch_warnings(action="ignore"):
-        return ast.literal_eval(text) if len(text) < 1_000_000 else None
+def _selection(columns: list[list[_Key]]) -> tuple[str, dict[str, Any]]:
+    """SQL for each column's first key that has a value, and its parameters: keys are never SQL."""
+    outer = {each.outer.lower(): each.outer for keys in columns for each in keys}
+    values: dict[str, Any] = {"keys": dict.fromkeys(outer.values(), "TEXT")}
+
+    def cell(wanted: _Key) -> str:
+        column = f"#{list(outer).index(wanted.outer.lower()) + 1}"
+        if not wanted.inner:
+            return column
+        pointer = f"pointer{len(values)}"
+        values[pointer] = "/" + wanted.inner.replace("~", "~0").replace("/", "~1")
+        return f"try(json_extract_string({column}, ${pointer}))"
+
+    return ", ".join(f"coalesce({', '.join(map(cell, keys))}, '')" for keys in columns), values
 
 
-def _record(line: str) -> dict[str, Any] | None:
-    line = re.sub(r",\s*}$", "}", line.strip().lstrip("\ufeff\x1e").removesuffix(","))
-    value = literal(line) if line.startswith("{") else {} if line == "null" else None
-    return value if isinstance(value, dict) else None
+def _keys_by_column(records: list[dict[str, Any]]) -> dict[str, list[_Key]]:
+    """`userId` in one record and `user_id` in another are one column, named as the first."""
+    plain: dict[tuple[Any, ...], None] = {}
+    nested: dict[tuple[Any, ...], None] = {}
+    for record in records:
+        for name, value in record.items():
+            if isinstance(value, dict):
+                nested.update(dict.fromkeys((name, inner) for inner in value))
+            elif name != "":
+                plain[name,] = None
+    names: dict[tuple[int, str], str] = {}
+    columns: dict[str, list[_Key]] = {}
+    for found in (*plain, *islice(nested, _NESTED_COLUMNS)):
+        parts = [str(part).encode(errors="replace").decode() for part in found]
+        name = names.setdefault((len(parts), key(".".join(parts))), ".".join(parts))
+        columns.setdefault(name, []).append(_Key(*parts))
+    return columns
 
 
-def _line(record: Any) -> str:
-    return json.dumps(record, default=str, skipkeys=True, ensure_ascii=False)
+def _mended(block: str, before: int, tally: Tally) -> Iterator[str]:
+    """The lines of a block that DuckDB rejects: literals as JSON, and the others counted."""
+    lines = block.split("\n")
+    for number, line in enumerate(lines, before + 1):
+        if (record := record_in(line)) is not None:
+            yield json_line(record)
+        elif not _ASIDE.match(line):
+            if number == before + len(lines):
+                raise truncated(tally.source, f"its last record (line {number}) stops short")
+            tally.unreadable("something other than a JSON object", f"line {number}")
 
 
-def _wrapped(record: dict[str, Any] | None) -> list[str]:
-    """The records of `{"data": [...]}`, as lines."""
+def _unwrapped(record: dict[str, Any] | None) -> list[Any]:
+    """The records of `{"data": [...]}`."""
     values = (record or {}).values()
     lists = [v for v in values if v and isinstance(v, list) and isinstance(v[0], dict)]
-    return [_line(r) for r in max(lists, key=len, default=[]) if len(values) - len(lists) < 4]
+    return max(lists, key=len) if lists and len(values) - len(lists) < 4 else []
 
 
-def _document(name: str, text: str) -> list[str]:
-    """The records of an array, or of objects that span lines, as lines."""
+def _as_lines(name: str, document: str) -> str:
+    """An array, or objects that span lines, as JSON Lines."""
     import duckdb
 
-    text = re.sub(r"(?m)^```.*$", "", text).strip()
-    if text[:1] + text[-1:] not in ("[]", "{}"):
+    document = re.sub(r"(?m)^```.*$", "", document).strip()
+    if document[:1] + document[-1:] not in ("[]", "{}"):
         raise truncated(name, "its JSON stops short")
-    try:
-        with parsing(text) as (sql, at):
-            lines = [row[0] for row in sql.execute(_VALUES, [at, len(text.encode())]).fetchall()]
-    except duckdb.InvalidInputException as error:
-        cause = str(error).rpartition(f'{at}"')[2].strip(", .").split(". ")[0]
-        raise TraitscopeError(f"{name} is not valid JSON: {cause}.") from error
-    return (len(lines) == 1 and _wrapped(_record(lines[0]))) or lines
-
-
-def _paths(records: list[dict[str, Any]]) -> dict[str, list[tuple[str, str]]]:
-    """For each column, every spelling of its outer and inner key."""
-    outer = {(k, ""): 0 for r in records for k, v in r.items() if not isinstance(v, dict)}
-    inner = {(k, i): 0 for r in records for k, v in r.items() if isinstance(v, dict) for i in v}
-    paths: dict[tuple[bool, str], list[tuple[str, str]]] = {}
-    for k, i in (path for path in (*outer, *islice(inner, 200)) if path[0] != ""):
-        k, i = (str(part).encode(errors="replace").decode() for part in (k, i))
-        paths.setdefault((i == "", key(f"{k}.{i}" if i else k)), []).append((k, i))
-    return {".".join(filter(None, spellings[0])): spellings for spellings in paths.values()}
+    with parsing(document) as (sql, path):
+        try:
+            rows = sql.execute(_VALUES, [path, len(document.encode())]).fetchall()
+        except duckdb.InvalidInputException as error:
+            cause = str(error).rpartition(f'{path}"')[2].strip(", .").split(". ")[0]
+            raise TraitscopeError(f"{name} is not valid JSON: {cause}.") from error
+    if len(rows) == 1 and (records := _unwrapped(record_in(rows[0][0]))):
+        return "".join(map(json_line, records))
+    return "".join(f"{line}\n" for (line,) in rows)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .....domain import TraitscopeError
-from ....formats.json_lines import literal
+from ....formats.literals import literal
 from ....formats.table import Batch, Table, key
 from ....report import Tally
 from .. import sample
