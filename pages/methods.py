@@ -9,7 +9,7 @@ from components.methods.trying import side_by_side
 from components.shell import address, choices
 from components.shell.router import route
 from core.domain import method_name
-from core.profiles.named import BASES
+from core.profiles.named.method import BASES
 from core.workspace.methods import Methods
 
 _VIEWS = {"edit": "Edit", "try": "Try it on this user", "list": "All methods"}

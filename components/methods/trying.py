@@ -8,7 +8,7 @@ from core.charts.theme import colour
 from core.domain import Decision, Workload, method_name
 from core.engines import workload
 from core.profiles import METHODS, Agent, Profiler, shared_traits
-from core.profiles.named import NamedMethod
+from core.profiles.named.method import NamedMethod
 from core.runs.context import RunContext
 
 from ..common.launch import paid

@@ -18,7 +18,7 @@ from core.domain import (
 from core.domain.glossary import verdict_name
 from core.engines import workload
 from core.profiles import before_and_after
-from core.profiles.design import CALLS
+from core.profiles.mapping.design import CALLS
 from core.stats.proportions import wilson
 from core.workspace.browsing import asked_as
 

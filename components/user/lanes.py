@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.domain import Decision, Instance, Json, Persona, Policy, Step, StepOutput
-from core.profiles.change import change
+from core.profiles.mapping.change import change
 
 from ..common import web
 from ..common.calls import open_calls

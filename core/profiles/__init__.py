@@ -1,10 +1,10 @@
 """The three stages of APG4RecSim, and the baseline methods."""
 
-from .change import step_changes
-from .counterfactual import map_traits
 from .decision_path import template_path
 from .example import example_user
-from .joint import before_and_after
+from .mapping.change import step_changes
+from .mapping.counterfactual import map_traits
+from .mapping.joint import before_and_after
 from .methods import AUDITED, METHODS
 from .profiler import Agent, Profiler, agent_of
 from .settings import ProfileSettings

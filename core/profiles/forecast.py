@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..domain import Catalogue, EngineSpec, Profile, Workload
 from ..engines import workload
-from .design import CALLS
+from .mapping.design import CALLS
 from .methods import METHODS
 from .recipe import Recipe
 

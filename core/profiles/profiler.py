@@ -27,12 +27,12 @@ from ..domain import (
 from ..engines import Engine, Form, TaskContext
 from ..reading import describe_event
 from ..tasks import FAMILY, require_task, task_named, usual_task, visible_fields
-from .counterfactual import map_traits
 from .decision_path import generated_path, template_path
 from .forecast import Need, forecast, policy_needs, profile_needs
 from .lineage import consolidate, extract
+from .mapping.counterfactual import map_traits
+from .mapping.probes import make_probes
 from .methods import AUDITED, METHODS
-from .probes import make_probes
 from .recipe import Recipe
 from .settings import ProfileSettings
 from .store import MemoryDocuments, MemoryStore, ProfileStore, audited_set

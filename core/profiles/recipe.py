@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..domain import EngineSpec, Step, Wording
 from .methods import METHODS
-from .named import NamedMethod
+from .named.method import NamedMethod
 from .settings import ProfileSettings
 
 

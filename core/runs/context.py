@@ -11,8 +11,8 @@ from ..domain import Catalogue, DocumentStore, EngineSpec, Unavailable
 from ..engines import Engine, ReadingEngine, make_engine
 from ..llm import Session
 from ..profiles import MemoryDocuments, MemoryStore, Profiler, ProfileSettings, ProfileStore
-from ..profiles.named import NamedMethod, latest_methods
-from ..profiles.named_profiler import MethodProfiler
+from ..profiles.named.method import NamedMethod, latest_methods
+from ..profiles.named.profiler import MethodProfiler
 from ..reading import TraitReader
 
 

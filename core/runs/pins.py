@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..domain import TraitscopeError
-from ..profiles.named import NamedMethod, read_method
+from ..profiles.named.method import NamedMethod, read_method
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ..domain.engines import FALLBACKS
 from ..experiments.evaluation.results import DecisionRecord, records
 from ..profiles import AUDITED, METHODS, Agent, Profiler, ProfileSettings, agent_of
 from ..profiles.decision_path import template_path
-from ..profiles.named_profiler import MethodProfiler, worded
+from ..profiles.named.profiler import MethodProfiler, worded
 from ..profiles.store import audited_set
 from ..recommenders.references import FREE_REFERENCES
 from ..runs.released import EMBEDDED_VERSION

@@ -4,8 +4,8 @@ from ..datasets import Dataset
 from ..domain import EngineSpec, TraitscopeError, choose
 from ..engines import EDITABLE_PROMPTS
 from ..profiles import METHODS, example_user
-from ..profiles.drafts import draft, renamed
-from ..profiles.named import (
+from ..profiles.named.drafts import draft, renamed
+from ..profiles.named.method import (
     BASES,
     INDEX,
     VERSION,
@@ -14,7 +14,7 @@ from ..profiles.named import (
     parts_of,
     read_method,
 )
-from ..profiles.preview import filled_in
+from ..profiles.named.preview import filled_in
 from ..recommenders.references import REFERENCES
 from ..tasks import available_tasks
 from .storage.pins import StoredPins

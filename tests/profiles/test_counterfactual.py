@@ -5,8 +5,8 @@ import pytest
 
 from core.domain import Scale, Step, StepOutput, Trait
 from core.profiles import ProfileSettings, map_traits, template_path
-from core.profiles.change import change
-from core.profiles.placebo import placebo_p
+from core.profiles.mapping.change import change
+from core.profiles.mapping.placebo import placebo_p
 from tests.doubles.noisy import NoisyAgent, probes
 
 TEXTS = ["likes a", "likes b", "likes c", "idle d", "idle e", "idle f"]

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from core.domain import Trait
 from core.profiles import ProfileSettings, before_and_after, map_traits, template_path
-from core.profiles.design import draw_design
+from core.profiles.mapping.design import draw_design
 from tests.doubles.noisy import NoisyAgent, probes, probing_trials
 from tests.doubles.tangled import TangledAgent
 

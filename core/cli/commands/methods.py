@@ -8,8 +8,8 @@ import typer
 from ...datasets import read_text
 from ...domain import Json, TraitscopeError, choose
 from ...profiles import METHODS
-from ...profiles.drafts import draft
-from ...profiles.named import BASES, NamedMethod
+from ...profiles.named.drafts import draft
+from ...profiles.named.method import BASES, NamedMethod
 from ...workspace import Workspace
 from ...workspace.methods import Methods
 from .. import options as o

@@ -10,7 +10,7 @@ import typer
 
 from ...domain import Json, TraitscopeError, choose, user_name
 from ...profiles import AUDITED, METHODS, Profiler, ProfileSettings
-from ...profiles.named import latest_methods
+from ...profiles.named.method import latest_methods
 from ...tasks import TASKS, available_tasks
 from ...workspace import Workspace
 from .. import options as o

@@ -23,7 +23,7 @@ from ...engines import Judge
 from ...llm.rehearsal import Rehearsal
 from ...profiles import AUDITED, METHODS, Profiler
 from ...profiles.forecast import Need, forecast, policy_needs
-from ...profiles.named_profiler import Variant
+from ...profiles.named.profiler import Variant
 from ...profiles.recipe import Recipe
 from ...runs.cohort import Population
 from ...runs.context import RunContext

@@ -28,7 +28,7 @@ from ...domain import (
     digest,
 )
 from ...profiles import METHODS, read_profile_texts, traits_from_text
-from ...profiles.own_paths import read_path
+from ...profiles.named.own_paths import read_path
 from ...recommenders.references import REFERENCES
 from ...runs.context import RunContext
 from .own_model import OwnModel

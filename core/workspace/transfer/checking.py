@@ -9,7 +9,7 @@ from ...domain import Json, Policy, Profile, TraitscopeError, from_json
 from ...domain.packing import pack
 from ...experiments.kinds import load_spec
 from ...llm import Call
-from ...profiles.named import INDEX, VERSION
+from ...profiles.named.method import INDEX, VERSION
 from ...profiles.packed import PackedPolicy, PackedProfile
 from ...runs.pins import Pins
 from ...runs.run import Run

@@ -11,7 +11,7 @@ from ...agents.system_prompt import system_prompt
 from ...datasets import Dataset
 from ...domain import Json, Policy, Profile, TraitscopeError, digest, to_json
 from ...profiles import METHODS, Agent, Profiler, read_profile_texts, traits_from_text
-from ...profiles.named import latest_methods
+from ...profiles.named.method import latest_methods
 from ...profiles.packed import PackedPolicy, PackedProfile
 from ...recommenders.references import REFERENCES
 from ...tasks import TASKS

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from ..domain import EngineSpec, Profile, Step, digest, to_json
-from ..engines import reworded
-from .forecast import Need, cheapest
-from .named import NamedMethod
-from .profiler import Agent, Profiler
-from .recipe import Recipe
+from ...domain import EngineSpec, Profile, Step, digest, to_json
+from ...engines import reworded
+from ..forecast import Need, cheapest
+from ..profiler import Agent, Profiler
+from ..recipe import Recipe
+from .method import NamedMethod
 
 
 class MethodProfiler(Profiler):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..domain import (
+from ...domain import (
     Attribution,
     Counterfactual,
     Decision,
@@ -20,11 +20,11 @@ from ..domain import (
     Verdict,
     rng_for,
 )
-from ..engines import Engine, Variant
+from ...engines import Engine, Variant
+from ..settings import ProfileSettings
 from .change import step_changes
 from .joint import map_jointly
 from .placebo import ALPHA, placebo_p
-from .settings import ProfileSettings
 
 
 def map_traits(

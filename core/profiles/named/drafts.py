@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable, Sequence
 from difflib import unified_diff
 
-from ..domain import Step, choose, method_name
-from ..domain.engines import PROMPT_VERSIONS
-from ..engines import EDITABLE_PROMPTS, shipped_prompt
-from ..tasks import TASKS
-from .decision_path import template_path
-from .named import BASES, SETTINGS, NamedMethod, parts_of
-from .settings import ProfileSettings
+from ...domain import Step, choose, method_name
+from ...domain.engines import PROMPT_VERSIONS
+from ...engines import EDITABLE_PROMPTS, shipped_prompt
+from ...tasks import TASKS
+from ..decision_path import template_path
+from ..settings import ProfileSettings
+from .method import BASES, SETTINGS, NamedMethod, parts_of
 
 
 def draft(name: str, base: str) -> str:

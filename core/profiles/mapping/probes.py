@@ -12,8 +12,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..domain import Catalogue, Event, Instance, Item, Trait, digest, rng_for
-from ..tasks import task_named
+from ...domain import Catalogue, Event, Instance, Item, Trait, digest, rng_for
+from ...tasks import task_named
 
 SIZE = 10
 _TARGETED = 5

@@ -4,7 +4,7 @@ from itertools import combinations, starmap
 from math import comb
 from operator import gt
 
-from ..domain import Decision, Scale, Step, StepOutput
+from ...domain import Decision, Scale, Step, StepOutput
 
 
 def step_changes(

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from ..domain import Step, TraitscopeError, choose
-from ..domain.decisions import Output
-from ..tasks import TASKS, task_named
+from ...domain import Step, TraitscopeError, choose
+from ...domain.decisions import Output
+from ...tasks import TASKS, task_named
 
 MOST_STEPS = 8
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import cast
 
-from ..domain import Memory, Persona, RawTrait, Trait
-from ..engines import BrowsingEngine, Engine, first_prompt
-from ..tasks import FAMILY, usual_task
-from .decision_path import template_path
-from .methods import METHODS
-from .named import NamedMethod, located
-from .named_profiler import Variant
-from .profiler import Profiler
+from ...domain import Memory, Persona, RawTrait, Trait
+from ...engines import BrowsingEngine, Engine, first_prompt
+from ...tasks import FAMILY, usual_task
+from ..decision_path import template_path
+from ..methods import METHODS
+from ..profiler import Profiler
+from .method import NamedMethod, located
+from .profiler import Variant
 
 _STAND_IN = "(a trait that the model wrote)"
 

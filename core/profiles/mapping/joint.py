@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..domain import (
+from ...domain import (
     Attribution,
     Counterfactual,
     Decision,
@@ -20,11 +20,11 @@ from ..domain import (
     Verdict,
     rng_for,
 )
-from ..engines import Engine, Variant
+from ...engines import Engine, Variant
+from ..settings import ProfileSettings
 from .design import CALLS, draw_design
 from .placebo import ALPHA
 from .randomisation import Contrast, Observed, contrasts, p_values
-from .settings import ProfileSettings
 
 # A second look is a second chance to pass by luck, so the two share alpha.
 _FIRST_LOOK = 0.8

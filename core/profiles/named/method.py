@@ -9,13 +9,13 @@ from functools import lru_cache
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ..domain import DocumentStore, Json, Step, TraitscopeError, Wording, choose, digest
-from ..domain.engines import PROMPT_VERSIONS
-from ..engines import EDITABLE_PROMPTS, BrokenPrompt, check_prompt, shipped_prompt
-from .decision_path import template_path
-from .methods import AUDITED, METHODS
+from ...domain import DocumentStore, Json, Step, TraitscopeError, Wording, choose, digest
+from ...domain.engines import PROMPT_VERSIONS
+from ...engines import EDITABLE_PROMPTS, BrokenPrompt, check_prompt, shipped_prompt
+from ..decision_path import template_path
+from ..methods import AUDITED, METHODS
+from ..settings import ProfileSettings
 from .own_paths import read_path
-from .settings import ProfileSettings
 
 BASES = tuple(name for name in METHODS if name != AUDITED)
 # The seed and what is shown of items belong to an experiment, and are the same for all its methods.

@@ -1,0 +1,1 @@
+"""Stage 3b: negating traits on practice questions, to map each to the steps that it moves."""

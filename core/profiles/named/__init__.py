@@ -1,0 +1,1 @@
+"""Named methods: their files, their drafts and previews, and building their profiles."""
