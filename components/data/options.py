@@ -53,7 +53,8 @@ def worded() -> Iterator[None]:
 def open_card(name: str, message: str) -> NoReturn:
     """Show the card of a dataset, with a word on what was just done."""
     st.session_state["data-done"] = message
-    kept = {key: st.query_params[key] for key in ("task", "engine") if key in st.query_params}
+    # The task is not kept, since the new dataset may be unable to do it.
+    kept = {key: value for key, value in st.query_params.items() if key == "engine"}
     st.query_params.from_dict(kept | {"dataset": name})
     st.rerun()
 

@@ -51,6 +51,7 @@ UNCHOSEN = {
         "customer,sku,date,status",
         lambda u, i, n, t: [u, i, t, {7: "Returned", 8: "CANCELED", 9: "refunded"}.get(n, "done")],
     ),
+    "refunds": log("user,item,ts,total", lambda u, i, n, t: [u, i, t, -9.5 if n > 6 else 9.5]),
     "a flag for returns": log("user,item,ts,is_returned", lambda u, i, n, t: [u, i, t, n > 6]),
     "impressions, by values": log(
         "user,item,ts,was", lambda u, i, n, t: [u, i, t, "impression" if n > 6 else "click"]
@@ -129,7 +130,7 @@ def plays(n):
 
 SORTED = {
     "Last.fm": log("userID,artistID,weight", lambda u, i, n, t: [u, i, plays(n)], delimiter="\t"),
-    "by artist": log("user,artist,plays", lambda u, i, n, t: [u, f"Band {i}", plays(9 - n)]),
+    "by artist": log("user,artist,Wiedergaben", lambda u, i, n, t: [u, f"Band {i}", plays(9 - n)]),
     "no header": log("", lambda u, i, n, t: [u, f"SO{i}", plays(n)]),
     "counts called ratings": log("user,item,rating", lambda u, i, n, t: [u, i, plays(n)]),
     "stars": log("user,item,rating", lambda u, i, n, t: [u, i, 5 - n // 2]),

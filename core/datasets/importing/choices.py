@@ -21,6 +21,7 @@ _ZERO = r"^\s*0+([.,]0*)?\s*$"
 # For each kind of check, the cells that fail it, and why.
 _FAULTS = {
     "quantity": (_NEGATIVE, "is negative, as for a return"),
+    "money": (r"^\W?[-−(].*[1-9]", "is negative, as for a refund"),
     "undone": (_SET, "is set"),
     "invoice": (r"^\s*[Cc]\d+\s*$", "starts with C, as for a cancellation"),
     "trailer": (r"\S", "marks a trailer or the like"),

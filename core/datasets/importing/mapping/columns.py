@@ -57,7 +57,7 @@ USUAL = {
         *_names("timestampms timems timestamputc", ""),
         # When it was seen comes before a bare `date`, which may be when that was logged.
         *_names("watcheddate datewatched dateread readdate readat dateviewed dateplayed", ""),
-        *_names("date time", ""),
+        *_names("lastdateread datefinished finishedat finisheddate date time", ""),
         *_names(
             "event review rating rated reviewed created order purchase purchased transaction "
             "invoice watched viewed played read listened interaction click visit submitted",

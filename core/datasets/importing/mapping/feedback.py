@@ -27,7 +27,9 @@ def settle(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> None:
         measure = signals.measure_of(name, surely=played)
         plan.measure = measure or ("time" if played else "count")
         words = re.sub(r":float$|(?<=[a-z])(?=[A-Z])|_", " ", name).lower().strip()
-        plan.unit = words[:40] if measure else "play time" if played else "amount"
+        telling = measure or (first.table.headed and len(words) > 3 and "rating" not in words)
+        plan.unit = words[:40] if telling and len(words) > 1 else "amount"
+        plan.unit = "play time" if played and not measure else plan.unit
     elif "rating" not in told and any(
         m.checks or m.wished or {"kind", "label"} & set(m.columns) for m in plan.events
     ):
@@ -45,9 +47,25 @@ def _has_shelves(mapping: TableMapping) -> bool:
 
 
 def _numbers(mapping: TableMapping) -> list[str]:
-    """Amounts and scores that are not the feedback. The feedback is checked on the whole log."""
-    named = [*mapping.free, *mapping.checks]
-    return [n for n in named if signals.measure_of(n) or re.search("rating|score", key(n))]
+    """Amounts and scores that are not the feedback, which is checked on the whole log.
+
+    Other numbers that rise may well count time, unless a few of them are vast.
+    """
+    table, names = (
+        mapping.table,
+        [*mapping.free, *mapping.checks, *mapping.columns.get("price", ())],
+    )
+    return [
+        name
+        for name in names
+        if signals.measure_of(name)
+        or re.search("rating|score|price", key(name))
+        or (
+            sample.is_numeric(table, name)
+            and not key(name).endswith("id")
+            and signals.is_heavy_tailed(table, name)
+        )
+    ]
 
 
 def _follows(mapping: TableMapping, name: str) -> bool:

@@ -189,6 +189,12 @@ def _complete_time(mapping: TableMapping) -> None:
         )
     elif len(sample.filled(table, found)) < len(sample.cells(table, found)):
         others = candidates(table, "time", mapping.free, mapping.columns)
-        dated = [n for n in (found, *others) if sample.share(table, n, sample.DATE) > 0.9]
-        likely = [n for n in dated[1:] if not is_unlikely(table, n, "time", mapping.columns)]
-        mapping.spare_time = likely[0] if likely and found in dated else ""
+        mapping.spare_time = next(
+            (
+                name
+                for name in others
+                if sample.is_numeric(table, name) == sample.is_numeric(table, found)
+                and not is_unlikely(table, name, "time", mapping.columns)
+            ),
+            "",
+        )

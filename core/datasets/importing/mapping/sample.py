@@ -10,7 +10,9 @@ from ...formats.table import Table, key
 from ..values.numbers import MISSING, read_numbers
 from .columns import is_demographic
 
-DATE = r"^\d+[-/.]\d+[-/.]\d+|^\d\d? \pL{3,9},? \d{4}|^\pL{3,9} \d\d?, \d{4}"
+DATE = r"^\d+[-/.]\d+[-/.]\d+|^\d\d? [A-Za-z]+,? \d{4}|^[A-Za-z]+ \d\d?, \d{4}"
+# Far quicker to compile than Unicode's class of letters, and near enough.
+_LETTER = r"[A-Za-z\x{c0}-\x{10ffff}]"
 _SEARCHED = 60
 _MISSING = pa.array(sorted(MISSING))
 
@@ -38,7 +40,7 @@ def distinct(table: Table, column: str) -> list[str]:
 
 def share(table: Table, column: str, pattern: str) -> float:
     """Of the cells that have a value, the share that matches."""
-    texts = filled(table, column)
+    texts, pattern = filled(table, column), pattern.replace(r"\pL", _LETTER)
     return pc.match_substring_regex(texts, pattern).true_count / max(len(texts), 1)
 
 

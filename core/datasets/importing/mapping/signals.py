@@ -23,9 +23,10 @@ _AMOUNTS: dict[Measure, str] = {
 }
 # These may as well be the item's own length, weight or audience.
 _PERHAPS_AMOUNTS: dict[Measure, str] = {
-    "time": r"duration\w*|minutes|mins|seconds|secs",
-    "count": r"count|cnt|weight|views|streams|strength",
-    "quantity": r"amount",
+    "time": r"(?!.*(since|until|ago$))"
+    r".*(duration|playtime|hours|hrs|minutes|mins$|seconds).*|secs",
+    "count": r"n|count|cnt|weight|views|strength|.*(plays|playcount|listens|streams|scrobbles)",
+    "quantity": r"amount|.*(quantity|qty).*",
 }
 _KIND = re.compile(
     r"(event|behaviou?r|action|interaction|activity|transaction|feedback)(type|name|kind)?|btag|"
@@ -40,6 +41,7 @@ _LABEL = re.compile(
     r"interact(ed|ion)|response|accepted|add(ed)?tocart)(flag|bool)?"
 )
 _UNDONE = re.compile(r"(is|was)?(return|refund|cancel+(ation)?|void)(ed)?(flag)?")
+_MONEY = re.compile(r"(unit|line|order|net)?(price|total|revenue|sales|spend|paid)(usd|eur)?")
 _INVOICE = re.compile(r"invoice(no|number|id)?")
 _MOST_KINDS = 20
 
@@ -95,6 +97,9 @@ def add_signals(mapping: TableMapping, told: Mapping[str, str]) -> None:
             mapping.checks[name] = "invoice"
         elif key(name) == "supplementalvideotype":
             mapping.checks[name] = "trailer"
+    for name in (*columns.get("price", ()), *mapping.free):
+        if _MONEY.fullmatch(key(name)) and 0 < sample.share(table, name, r"^\W?[-−(]\W?\d") < 0.5:
+            mapping.checks[name] = "money"
     if "amount" not in told:
         _add_amount(mapping, told)
     elif "amount" in columns and "rating" not in told:
@@ -124,6 +129,8 @@ def _add_amount(mapping: TableMapping, told: Mapping[str, str]) -> None:
     rated = "rating" in columns and len(sample.distinct(table, columns["rating"][0])) > 1
     if kinds.owned_or_played and not found:
         found = [n for n in mapping.free if key(n) == "value" and sample.is_numeric(table, n)]
+    if not found and len(mapping.free) == 1 and not {"rating", "kind", "label"} & set(columns):
+        found = [n for n in mapping.free if _is_unnamed_amount(mapping, n)]
     if found and not rated and "rating" not in told and "amount" not in columns:
         varied = len(sample.distinct(table, found[0])) > 1
         telling = varied and (kinds.owned_or_played or measure_of(found[0]) != "quantity")
@@ -141,6 +148,18 @@ def _is_amount(mapping: TableMapping, name: str) -> bool:
         return True
     repeated, varying = sample.variation(table, mapping.columns["item"][0], name)
     return varying > 0 or (not repeated and len(table.columns) <= 3)
+
+
+def _is_unnamed_amount(mapping: TableMapping, name: str) -> bool:
+    table = mapping.table
+    if (
+        re.search(r"(id|no|number|key|code|index)$|^\d+$", key(name))
+        or "user" not in mapping.columns
+    ):
+        return False
+    owners = (mapping.columns[role][0] for role in ("user", "item"))
+    numeric = sample.is_numeric(table, name) and is_heavy_tailed(table, name)
+    return numeric and all(sample.variation(table, owner, name)[1] for owner in owners)
 
 
 def _kind_columns(mapping: TableMapping) -> list[str]:
