@@ -48,7 +48,7 @@ REFUSED = {
     "far-off cell": (far_cell, "XFD1048576"),
     "endless id": (lambda: "user,item\nu," + "a" * 300, "limit is 256"),
     "deep JSON": (lambda: "[" * 100_000 + "]" * 100_000, "no records"),
-    "a matrix": (lambda: ",".join(f"i{n}" for n in range(3000)) + "\n", "3,000 columns"),
+    "a matrix": (lambda: ",".join(f"i{n}" for n in range(11_000)) + "\n", "11,000 columns"),
     "unquoted commas": (lambda: "user,item,rating\nu,a,4,5\nu,b,3,5\nu,c,3\n", "Most rows"),
     "words for ratings": (lambda: "user,item,rating\nu,a,PG\nu,b,R\n", "rating=none"),
     "foreign items": (

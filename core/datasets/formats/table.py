@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import pyarrow as pa
 
@@ -82,6 +83,7 @@ class Table(ABC):
         return next((column for column in self.columns if key(column) == key(name) != ""), None)
 
 
+@lru_cache(4_096)
 def key(name: str) -> str:
     """`User ID`, `userId` and `user_id:token` all give `userid`."""
     name = _TYPE_SUFFIX.sub("", unicodedata.normalize("NFKC", name).strip())
