@@ -130,7 +130,9 @@ def progress_bar() -> Iterator[Callable[[Run], None]]:
 
     def tell(run: Run) -> None:
         waiting = run.waiting
-        if waiting and (news := (waiting.batches, waiting.note, waiting.cancelling)) not in told:
+        if not (waiting and (waiting.batches or waiting.note)):
+            return
+        if (news := (waiting.batches, waiting.note, waiting.cancelling)) not in told:
             told.add(news)
             leaving = f" Ctrl-C leaves it waiting; to stop it: traitscope runs cancel {run.id}"
             note(waiting_text(run) + leaving * (not waiting.cancelling))

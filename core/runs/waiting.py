@@ -27,9 +27,6 @@ class Waiting:
     @classmethod
     def on(cls, batches: Sequence[Batch], *, attended: bool) -> "Waiting":
         counts = [batch.answered for batch in batches if batch.answered is not None]
-        notes = [batch.note for batch in batches if batch.note]
-        if not (notes or all(batch.remote for batch in batches)):
-            notes = ["not yet confirmed by the provider"]
         return cls(
             batches=tuple(batch.remote for batch in batches if batch.remote),
             calls=sum(batch.calls for batch in batches),
@@ -39,5 +36,5 @@ class Waiting:
             checked=min(batch.checked or batch.sent for batch in batches),
             attended=attended,
             cancelling=any(batch.cancelling for batch in batches),
-            note=next(iter(notes), ""),
+            note=next((batch.note for batch in batches if batch.note), ""),
         )

@@ -91,6 +91,8 @@ def waiting_text(run: Run) -> str:
         count = len(waiting.batches)
         named = ", ".join(waiting.batches) if count <= 3 else f"{count} batches"
         said[0] += f" as {named}, and last checked {_ago(waiting.checked)}"
+    elif not waiting.note:
+        said[0] += ", and not yet confirmed"
     said[0] += f": {waiting.note}." if waiting.note else "."
     if waiting.cancelling:
         said.append("It is being cancelled, and the replies that the provider has are kept.")

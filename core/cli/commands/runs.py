@@ -214,7 +214,8 @@ def _print_run(run: Run, as_json: bool, *, state: bool = True) -> None:
         print_json({"results": []} | run.summary | run_fields(run) | {"spec": run.spec})
         return
     if state:
-        say(f"Run {run.id} · {run.status} · {progress_text(run)}")
+        status = "" if run.waiting else f"{run.status} · "
+        say(f"Run {run.id} · {status}{progress_text(run)}")
         if run.message:
             say(run.message)
         if run.waiting:

@@ -59,12 +59,15 @@ def test_an_unusable_answer_is_counted_once_and_can_be_retried(space, server, de
         return seen.batched and seen.user.startswith(server.requests[1].user) and Say("No idea.")
 
     server.rule = stubborn
-    run = space.run(six_calls(openai), "small", limits=Limits(max_calls=7, batch=True))
+    server.script.extend([None, None, Expire(), None, None, None, None, Expire()])
+    run = space.run(six_calls(openai), "small", limits=Limits(max_calls=8, batch=True))
+    assert (run.done, [entry.count for entry in run.unusable]) == (1, [1])
+    run = space.resume(run.id)  # it reads the unusable answer a second time
     assert (run.status, [entry.count for entry in run.unusable]) == ("finished", [1])
     assert {row["invalid"] for row in run.results if row["method"] == "none"} == {1}
     assert [entry.count for entry in space.retry(run.id).unusable] == [1]
     server.rule = None
-    assert (space.retry(run.id).unusable, sizes(desk)) == ((), [5, 1, 1, 1, 1])
+    assert (space.retry(run.id).unusable, sizes(desk)) == ((), [5, 2, 1, 1, 1, 1])
 
 
 def test_the_cap_on_calls_counts_every_submitted_line(space, server, desk, openai):

@@ -114,6 +114,15 @@ def test_an_engine_without_batches_is_refused_before_anything_is_stored(space, s
     assert (space.runs.list(), server.requests) == ([], [])
 
 
+def test_a_users_own_method_gets_its_replies_at_once(space, server, openai):
+    def asking(user, history, model):
+        return model.ask(f"Describe user {user}.")
+
+    spec = EvaluationSpec(engines=(openai,), methods=(asking,), tasks=("ranking",), users=2, runs=1)
+    assert space.run(spec, "small", limits=BATCH).status == "finished"
+    assert [seen.batched for seen in server.requests] == [False, False, True, True]
+
+
 def test_a_function_that_never_repeats_itself_is_stopped(space, server, desk, openai, small):
     items, turns = [item.id for item in small.sample], itertools.count()
 
