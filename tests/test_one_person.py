@@ -10,11 +10,13 @@ from streamlit.testing.v1 import AppTest
 
 from core.agents.what_if import what_if
 from core.datasets import from_frames
+from core.domain import Unavailable
 from core.domain.engines import PROMPT_VERSIONS
 from core.engines import make_engine
 from core.engines.embedded.engine import EmbeddedEngine
 from core.profiles import Profiler, ProfileSettings
 from core.tasks import make_instance
+from core.tasks.unscored import unscored_instance
 from tests.doubles.connections import quick_session, server  # noqa: F401
 
 APP = str(Path(__file__).parents[1] / "app.py")
@@ -76,6 +78,17 @@ def test_tastes_come_from_how_often_and_how_well(rater):
 def test_without_ratings_a_series_is_a_taste(tmp_path):
     said = texts(profiler_of(episodes(), tmp_path / "data"))
     assert "titles with “Salt Engine”" in said[0] and "Season" not in " ".join(said)
+
+
+def test_a_middling_rating_is_no_dislike(tmp_path):
+    said = texts(profiler_of(films().replace({"rating": {2: 3}}), tmp_path / "data"))
+    assert not [text for text in said if text.startswith("Dislikes") and "Reel" in text]
+
+
+def test_one_event_is_too_few_for_an_unscored_question(tmp_path):
+    dataset = profiler_of(episodes()[:1], tmp_path / "data").dataset
+    with pytest.raises(Unavailable, match="This person has only one event"):
+        unscored_instance(dataset, "me", 0, 0, ())
 
 
 def test_all_training_events_are_read_unless_a_window_is_given(rater):

@@ -107,8 +107,8 @@ def runs_view(chosen: Choices, results: EvaluationResults) -> None:
         st.caption(whose_gaps(gaps))
         frame = run_gap_table(gaps)
         # The caption says which test it is, and engines matter only where they differ.
-        alike = all(gap.engine == gap.other_engine for gap in gaps)
-        hidden = ("test", "other engine") if alike else ("test",)
+        one_engine = all(gap.engine == gap.other_engine for gap in gaps)
+        hidden = ("test", "other engine") if one_engine else ("test",)
         shown = [name for name in frame if name not in hidden]
         table(frame, "two-runs", height="content", column_order=shown)
 

@@ -10,6 +10,7 @@ import streamlit as st
 from core.datasets import Dataset
 from core.domain import EngineSpec, Workload, engine_kind
 from core.llm import CostEstimate, dollars, ending, estimate
+from core.tasks import available_tasks
 from core.workspace import Workspace
 
 from ..common.text import count, section
@@ -31,6 +32,8 @@ _STYLE = """<style>
 def cost_ranges(
     space: Workspace, dataset: Dataset, connected: Sequence[str], priced: Sequence[str]
 ) -> None:
+    if not available_tasks(dataset):  # nothing can be evaluated, so nothing has a cost
+        return
     loads = _workloads(space, dataset, dataset.fingerprint)
     specs = {name: _spec(name) for name in priced} | {s.name: s for s in space.engines.list()}
     costs = {

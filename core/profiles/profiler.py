@@ -23,6 +23,7 @@ from ..domain import (
     choose,
     derive_seed,
     digest,
+    user_name,
 )
 from ..engines import Engine, Form, TaskContext
 from ..reading import describe_event
@@ -222,7 +223,8 @@ class Profiler:
         history = self.dataset.history(user)
         if not history.train:
             raise Unavailable(
-                f"User {user} has only one event. A profile is built from the first 80% of a "
+                f"{user_name(user, capital=True)} has only one event. "
+                "A profile is built from the first 80% of a "
                 "history, rounded down, so it needs at least two."
             )
         return history.train

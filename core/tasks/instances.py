@@ -3,7 +3,7 @@
 import math
 
 from ..datasets import Dataset
-from ..domain import Decision, Instance, TraitscopeError, Unavailable, digest, rng_for
+from ..domain import Decision, Instance, TraitscopeError, Unavailable, digest, rng_for, user_name
 from .protocol import InstanceSpec, Task
 from .samplers import Draw, draw_negatives
 
@@ -30,7 +30,8 @@ def among_negatives(task: Task, dataset: Dataset, spec: InstanceSpec, count: int
 def require_history(user: str, train: int, held_out: int, needed: int) -> None:
     if not train:
         raise Unavailable(
-            f"User {user} has only one event. It takes two: one to build a profile from and one "
+            f"{user_name(user, capital=True)} has only one event. "
+            "It takes two: one to build a profile from and one "
             "to hold out."
         )
     if held_out < needed:

@@ -3,7 +3,16 @@
 import math
 
 from ..datasets import Dataset
-from ..domain import CONTENT_FIELDS, Decision, Instance, Output, Unavailable, digest, rng_for
+from ..domain import (
+    CONTENT_FIELDS,
+    Decision,
+    Instance,
+    Output,
+    Unavailable,
+    digest,
+    rng_for,
+    user_name,
+)
 from .instances import fault, require_history
 from .protocol import InstanceSpec, NdcgForm, Task, shipped_path
 
@@ -21,7 +30,9 @@ class Rating(Task):
         require_history(user, len(history.train), len(history.held_out), 1)
         rated = [(e.item, e.rating) for e in history.held_out if e.rating is not None]
         if not rated:
-            raise Unavailable(f"User {user} rated none of their held-out items.")
+            raise Unavailable(
+                f"{user_name(user, capital=True)} rated none of their held-out items."
+            )
         order = rng_for(spec.seed, user, self.name, spec.run).permutation(len(rated))
         drawn = [rated[i] for i in order[: spec.size]]
         key = digest(spec.seed, user, self.name, spec.run, spec.size)

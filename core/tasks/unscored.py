@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from ..datasets import Dataset
 from ..domain import Instance, digest, rng_for
+from .instances import require_history
 from .protocol import SIZE
 from .table import TASKS
 
@@ -21,7 +22,8 @@ def unscored_instance(
     dataset: Dataset, user: str, run: int, seed: int, fields: Collection[str]
 ) -> Instance:
     """Some of the person's training items, to be put in order."""
-    train = dataset.item_positions(user)[0]
+    train, held_out = dataset.item_positions(user)
+    require_history(user, len(train), len(held_out), 0)
     items = dataset.items_at(rng_for(seed, user, "unscored", run).permutation(train)[:SIZE])
     shown = (item.showing(fields) for item in items)
     return Instance(user, run, TASKS["ranking"].question(shown, digest(seed, user, run)), ())

@@ -12,6 +12,7 @@ from statistics import fmean
 
 from ...domain import Event
 from ...reading import Subject, TraitReader
+from ...reading.style import generosity_on
 from ...reading.vocabulary import is_format, tokenise
 from ...reading.words import empty_stems, stems
 from . import tuning
@@ -73,12 +74,9 @@ class OwnHistory(WindowStatistics):
         latest = [n for n in reversed(names) if names[n] and self.items[n].title]
         gaps = {n: gap for n in latest if (gap := self.residuals[n]) is not None}
         if gaps:
-            groups = [
-                sorted(
-                    (n for n in gaps if side * gaps[n] >= _STANDS_OUT), key=lambda n: -abs(gaps[n])
-                )
-                for side in (1, -1)
-            ]
+            ranked = sorted(gaps, key=lambda n: -abs(gaps[n]))
+            best = [n for n in ranked if gaps[n] >= _STANDS_OUT]
+            groups = [best, [n for n in ranked if gaps[n] <= -_STANDS_OUT and self._is_low(n)]]
         else:
             serial = {n for name in self._series() for n in self.hits(Subject(phrase=name))}
             groups = [[n for n in latest if n not in serial]]
@@ -99,6 +97,11 @@ class OwnHistory(WindowStatistics):
         """Half as many items again as the usual maker has here."""
         makers = Counter(item.brand for item in self.items if item.brand)
         return 1.5 * makers.total() / max(len(makers), 1)
+
+    def _is_low(self, position: int) -> bool:
+        """Three stars of five are no dislike, even from someone who seldom gives so few."""
+        scale, rating = self.catalogue.scale, self.events[position].rating
+        return bool(scale and rating is not None and generosity_on(scale, rating) < 0)
 
     def _strength(self, gap: float, z: float) -> float:
         """In a long history even a slight gap is significant, so its size decides."""
