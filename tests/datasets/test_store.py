@@ -136,12 +136,14 @@ def test_the_commands(tmp_path, capsys):
         return json.loads(out) if not stop.value.code else (stop.value.code, err)
 
     path = tmp_path / "log.csv"
-    path.write_text("who,item,date,title\nu,a,03/04/2020,Red sky\nu,b,05/04/2020,Red sea\n")
+    path.write_text(
+        "who,item,date,title\nu,a,03/04/2020,Sky\nu,b,05/04/2020,Sea\nv,a,06/04/2020,Sky\n"
+    )
     command = ("import", path, "--name", "log", "--columns", "user=who")
     code, message = run(*command)
     assert code == 2 and "--dates day-first" in message
     made = run(*command, "--dates", "day-first")
-    assert (made["users"], made["items"], made["interactions"]) == (1, 2, 2)
+    assert (made["users"], made["items"], made["interactions"]) == (2, 2, 3)
     assert any("overlap@3:10 needs" in warning for warning in made["warnings"])
     assert run("datasets", "rename", "log", "skies")["name"] == "skies"
     run("datasets", "describe", "skies", "Skies.")
