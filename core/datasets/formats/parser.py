@@ -2,7 +2,7 @@
 
 import glob
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,20 +14,26 @@ import fsspec
 @contextmanager
 def parsing(source: str | Path) -> Iterator[tuple[Any, str]]:
     """A connection, and the name under which it finds this text or file."""
-    with _database().cursor() as sql, ExitStack() as stack:
-        if isinstance(source, Path):
+    if isinstance(source, Path):
+        with _connect() as sql:  # its own, as only closing gives the file's buffers back
             yield sql, glob.escape(str(source.resolve()))
-        else:
-            memory = fsspec.filesystem("memory")
-            memory.pipe(name := f"memory:///{uuid4().hex}", source.encode(errors="replace"))
-            stack.callback(memory.rm_file, name)
+        return
+    memory, name = fsspec.filesystem("memory"), f"memory:///{uuid4().hex}"
+    memory.pipe(name, source.encode(errors="replace"))
+    try:
+        with _database().cursor() as sql:
             yield sql, name
+    finally:
+        memory.rm_file(name)
 
 
-@cache
-def _database() -> Any:
+def _connect() -> Any:
     import duckdb
 
     database = duckdb.connect(config={"autoinstall_known_extensions": False})
+    database.execute("SET enable_progress_bar = false")
     database.register_filesystem(fsspec.filesystem("memory"))
     return database
+
+
+_database = cache(_connect)
