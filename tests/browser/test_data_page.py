@@ -29,7 +29,7 @@ def test_a_file_is_corrected_imported_renamed_and_deleted(app, tab):
     tab.get_by_text("from 1 to 5 in steps of 0.5").wait_for()
     settle(tab)
 
-    press(tab, "Import", until="Who qualifies")
+    press(tab, "Import", until="This person made")
     assert "dataset=loans" in tab.url
     assert "1 user, 3 items, 3 events" in main_text(tab)
     assert "<b>Red</b> &amp; *sky*" in main_text(tab)
