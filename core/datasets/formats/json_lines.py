@@ -15,10 +15,11 @@ from .decoding import detected, text_blocks, whole_text
 from .files import BLOCK, SourceFile, truncated
 from .literals import json_line, record_in
 from .parser import parsing
-from .table import HEAD_ROWS, Batch, Hints, Table, key
+from .table import BATCH_ROWS, HEAD_ROWS, Batch, Hints, Table, key
 
 _ASIDE = re.compile(r"\s*($|#|//|```|[\[\]],?\s*$)")
 _NESTED_COLUMNS = 200
+_BATCH_BYTES = 40_000_000
 _READ = """SELECT {} FROM read_json($path, columns=$keys, ignore_errors=$mended,
     maximum_object_size=$size, records=true, format='newline_delimited',
     case_insensitive_keys=true, hive_partitioning=false)"""
@@ -88,10 +89,10 @@ class JsonLines(Table):
     ) -> Iterator[pa.RecordBatch]:
         cells, values = _selection([self._keys[name] for name in wanted])
         size = 4 * len(str(source)) if mended else BLOCK
+        rows = min(int(_BATCH_BYTES / self._line_bytes) + 1, BATCH_ROWS)
         with parsing(source) as (sql, path):
-            sql.execute("SET streaming_buffer_size = '32MB'")  # parsed while the last batch is used
             values |= {"path": path, "mended": mended, "size": size}
-            yield from sql.sql(_READ.format(cells), params=values).to_arrow_reader(30_000)
+            yield from sql.sql(_READ.format(cells), params=values).to_arrow_reader(rows)
 
 
 def _selection(columns: list[list[_Key]]) -> tuple[str, dict[str, Any]]:

@@ -30,7 +30,8 @@ def parsing(source: str | Path) -> Iterator[tuple[Any, str]]:
 def _connect() -> Any:
     import duckdb
 
-    database = duckdb.connect(config={"autoinstall_known_extensions": False})
+    # One thread: during an import, another is busy writing the last batch.
+    database = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
     database.execute("SET enable_progress_bar = false")
     database.register_filesystem(fsspec.filesystem("memory"))
     return database
