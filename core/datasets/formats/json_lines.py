@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,13 +36,15 @@ class JsonLines(Table):
 
     def __init__(self, file: SourceFile, hints: Hints) -> None:
         self._file, self._encoding, self._document = file, hints.encoding, ""
-        lines = "".join(islice(text_blocks(file, hints.encoding), 3)).split("\n")
-        first = [record_in(line) for line in lines[:HEAD_ROWS] if not _ASIDE.match(line)]
+        blocks = islice(text_blocks(file, hints.encoding), 3)
+        lines = (start := next(blocks)).split("\n")[:HEAD_ROWS]
+        first = [record_in(line) for line in lines if not _ASIDE.match(line)]
         if first.count(None) * 2 > len(first) or (len(first) == 1 and _unwrapped(first[0])):
-            self._document = _as_lines(file.name, whole_text(file, hints.encoding))
-            lines = self._document.split("\n")
-            first = [record_in(line) for line in lines[:HEAD_ROWS]]
-        spread = map(record_in, lines[:: len(lines) // 600 + 1])  # the first may lack a key
+            self._document = start = _as_lines(file.name, whole_text(file, hints.encoding))
+            lines = start.split("\n", HEAD_ROWS)[:HEAD_ROWS]
+            first = [record_in(line) for line in lines]
+        later = iter(()) if self._document else blocks
+        spread = (record_in(line) for block in chain([start], later) for line in _spread(block))
         if not (records := [record for record in (*first, *spread) if record]):
             raise TraitscopeError(f"{file.name} has no records: it should hold JSON objects.")
         self._keys = _keys_by_column(records)
@@ -93,6 +95,12 @@ class JsonLines(Table):
         with parsing(source) as (sql, path):
             values |= {"path": path, "mended": mended, "size": size}
             yield from sql.sql(_READ.format(cells), params=values).to_arrow_reader(rows)
+
+
+def _spread(block: str) -> Iterator[str]:
+    """A few lines from all over a block, as a key may be missing from the first records."""
+    for at in range(0, len(block), len(block) // 200 + 1):
+        yield block[block.rfind("\n", 0, at) + 1 : block.find("\n", at)]
 
 
 def _selection(columns: list[list[_Key]]) -> tuple[str, dict[str, Any]]:

@@ -73,7 +73,8 @@ class Table(ABC):
             batches = self.batches(names, Tally(self.head_report, "rows", self.name))
             first = next((batch for batch in batches if len(batch[names[0]])), {})
             for name in names:
-                self._head[name] = first.get(name, pa.array([], pa.string()))[:HEAD_ROWS]
+                cells = first.get(name, pa.array([], pa.string()))[:HEAD_ROWS]
+                self._head[name] = pa.concat_arrays([cells])  # a slice would keep the whole batch
         return {name: self._head[name] for name in wanted}
 
     def column(self, name: str) -> str | None:

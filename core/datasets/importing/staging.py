@@ -1,5 +1,6 @@
 """Clean rows on their way into a dataset. They wait on disk, so a log need not fit in memory."""
 
+import glob
 import shutil
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -116,8 +117,11 @@ class Staging:
         """End the input. In the views `events` and `items`, `row` is the order of arrival."""
         self._wait()
         self._close_files()
+        pa.default_memory_pool().release_unused()  # before ordering, when memory is at its peak
         for name in ("events", "items"):
-            rows = self.sql.read_parquet(_literal(self.scratch / name), file_row_number=True)
+            rows = self.sql.read_parquet(
+                glob.escape(str(self.scratch / name)), file_row_number=True
+            )
             rows.select("* RENAME (file_row_number AS row)").create_view(name)
 
     def event_column(self, name: str) -> pa.ChunkedArray:
@@ -129,11 +133,6 @@ class Staging:
         self._events.close()
         self._items.close()
         self.reviews.close()
-
-
-def _literal(path: Path) -> str:
-    """DuckDB reads a path as a glob pattern."""
-    return "".join(f"[{letter}]" if letter in "[*?" else letter for letter in str(path))
 
 
 def _filled(columns: dict[str, pa.Array], schema: pa.Schema, size: int) -> pa.Table:
