@@ -1,5 +1,6 @@
 import json
 import os
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -31,6 +32,22 @@ def home(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.delenv("TRAITSCOPE_DEMO", raising=False)
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def embeddings_made_once():
+    """Each test has a new workspace, whose empty cache would have the model embed titles again."""
+    from core.reading import embeddings
+
+    model = embeddings._open
+    embed = cache(lambda folder, text: next(iter(model(folder).embed([text]))))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            embeddings,
+            "_open",
+            lambda folder: SimpleNamespace(embed=lambda texts: [embed(folder, t) for t in texts]),
+        )
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,13 @@ import pytest
 
 from core.reading import TraitReader, embeddings
 
+OPEN = embeddings._open  # before the suite puts a cache in front of it
 TEXTS = ["Alien", "A very much longer title, which would pad the others in a batch"]
+
+
+@pytest.fixture(autouse=True)
+def the_model_itself(monkeypatch):
+    monkeypatch.setattr(embeddings, "_open", OPEN)
 
 
 @pytest.fixture

@@ -1,19 +1,22 @@
 """Workers on this machine."""
 
+import os
 import signal
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from typing import Any
 
 import loky
+import psutil
 
 from ...runs.pool import collect_garbage_seldom
 from . import worker
 from .messages import Briefing, Submit
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_IDLE_SECONDS = 20  # after which a worker leaves, as it must if its owner was killed
 
 
 @cache
@@ -26,9 +29,8 @@ def local_workers(count: int, run_id: str, briefing: Briefing) -> Iterator[Submi
     # Unlike the standard library's pool, loky's does not run the caller's script again.
     executor = loky.ProcessPoolExecutor(
         count,
-        timeout=_IDLE_SECONDS,
         initializer=_start,
-        initargs=(run_id, briefing.plain()),
+        initargs=(os.getpid(), run_id, briefing.plain()),
         env=_ONE_THREAD,
     )
     try:
@@ -37,7 +39,17 @@ def local_workers(count: int, run_id: str, briefing: Briefing) -> Iterator[Submi
         executor.shutdown(kill_workers=True)
 
 
-def _start(run_id: str, briefing: dict[str, Any]) -> None:
+def _start(owner: int, run_id: str, briefing: dict[str, Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the owner to act on
+    threading.Thread(target=_leave_with, args=(owner,), daemon=True).start()
     collect_garbage_seldom()
     worker.brief(run_id, briefing)
+
+
+def _leave_with(owner: int) -> None:
+    """An owner that is killed can't dismiss its workers."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(owner)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(1)
+    os._exit(1)

@@ -5,8 +5,10 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, suppress
 
+import psutil
 import pytest
 
 from core.domain import PACKAGE_DIR
@@ -77,6 +79,23 @@ def test_several_workers_store_what_one_does(home, alone, stored, tmp_path):
     done = subprocess.run([sys.executable, script], env=environment, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("finished\n", "")
     assert stored(home) == stored(alone)
+
+
+def test_workers_leave_when_their_owner_is_killed():
+    script = SCRIPT.replace("'users': 60", "'users': 200")
+    with psutil.Popen([sys.executable, "-c", script], cwd=PACKAGE_DIR) as owner:
+        while (
+            len(workers := [c for c in owner.children() if "LokyProcess" in str(c.cmdline())]) < 2
+        ):
+            assert owner.poll() is None
+            time.sleep(0.05)
+        owner.kill()
+    deadline = time.monotonic() + 60
+    for process in workers:
+        with suppress(psutil.NoSuchProcess):
+            while process.status() != psutil.STATUS_ZOMBIE:
+                assert time.monotonic() < deadline
+                time.sleep(0.05)
 
 
 def test_a_cluster_of_another_version_is_refused_by_name(workspace, dask, monkeypatch):
