@@ -26,7 +26,7 @@ def test_statistics_and_the_card_come_from_training_events(load):
     assert dataset.mean_rating == 2.4
     card = card_of(dataset)
     assert card.ratings["events"].tolist() == [1, 2, 1, 1, 0]
-    assert card.lengths.to_dict("list") == {"label": ["2–4", "5–9"], "users": [1, 1]}
+    assert card.lengths.values.tolist() == [["2–4", "2+", 1], ["5–9", "5+", 1]]
     assert card.head_share == pytest.approx(0.2)
 
 
