@@ -155,8 +155,6 @@ def _in_batches(expected: CostEstimate, key: str, last: Limits | None) -> bool:
 
 def _plan(expected: CostEstimate, budget: float | None) -> None:
     """Where the money goes, and what the cap would buy, or else what the estimate would."""
-    if expected.batch and budget:
-        st.caption("A round holds only what the cap covers at its dearest, so there may be more.")
     if bought := plan(expected, budget or expected.cost_high or 0):
         st.caption(plain(bought.sentence + " Enter a cap to try another sum." * (not budget)))
     if len(rows := part_rows(expected)) > 1:

@@ -41,6 +41,11 @@ class Limits:
             raise TraitscopeError(f"The cap on calls must be zero or more, not {self.max_calls}.")
         if self.workers is not None and self.workers < 1:
             raise TraitscopeError(f"A run needs at least one worker, not {self.workers}.")
+        scheme, found, _ = self.scheduler.partition("://")
+        if found and scheme not in ("tcp", "tls", "ws", "wss", "ucx"):
+            raise TraitscopeError(
+                f"'{self.scheduler}' is no Dask address, such as tcp://HOST:8786."
+            )
         if self.workers and self.scheduler:
             raise TraitscopeError("Give a number of workers or a scheduler's address, not both.")
         if not 1 <= self.concurrency <= MOST_CONCURRENCY:

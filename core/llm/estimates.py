@@ -92,7 +92,8 @@ class CostEstimate:
         if self.batch:
             rounds = f"{self.rounds} round{'s' * (self.rounds != 1)}"
             said.append(
-                f"That is in batches, at half price: about {rounds} of up to 24 hours each."
+                f"That is in batches, at half price: about {rounds} of up to 24 hours each, "
+                "or more under a tight cost cap."
             )
         if self.stored:
             said.append(f"That leaves out {self.stored:,} already stored.")

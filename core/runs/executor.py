@@ -256,7 +256,8 @@ class Execution:
     def _state(self) -> Run:
         elapsed, usage = time.monotonic() - self._started, self._session.usage()
         left = max(self._total - self._inherited, 1)
-        share = (len(self._done) - self._inherited) / left
+        done = len(self._done)
+        share = (done - self._inherited) / left
         totals, batched = self._calls.spent(self._run.id), self._session.limits.batch
         if batched and self._run.most_calls:
             share = max(share, min(0.98, totals["calls"] / self._run.most_calls))
@@ -268,7 +269,7 @@ class Execution:
             totals["abandoned"] = abandoned
         return replace(
             self._run,
-            done=len(self._done),
+            done=done,
             total=self._total,
             progress=min(1.0, (self._inherited + share * left) / max(self._total, 1)),
             seconds=self._run.seconds + elapsed,

@@ -133,6 +133,8 @@ def cancel(
         print_json({"cancelled": run_id})
     elif before.waiting and not run.active:
         say(f"Run {run_id}: {run.message} It has made {usage_text(run) or 'no calls'}.")
+    elif not before.active:
+        say(f"Run {run_id} is not running: it is {run.status}.")
     else:
         say(f"Asked run {run_id} to stop.")
 

@@ -1,5 +1,6 @@
 """Workers on a Dask cluster. They need Traitscope installed, and share no disk with the owner."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -17,6 +18,7 @@ def cluster_workers(address: str, run_id: str, briefing: Briefing) -> Iterator[t
     """A way to submit parcels, and how many threads the cluster has now."""
     try:
         from distributed import Client
+        from distributed.utils import silence_logging_cmgr
     except ImportError as error:
         raise RunStopped(
             "A scheduler needs the `cluster` extra: pip install 'traitscope[cluster]'"
@@ -26,7 +28,7 @@ def cluster_workers(address: str, run_id: str, briefing: Briefing) -> Iterator[t
     except (OSError, ValueError) as error:
         raise RunStopped(f"Can't reach a Dask scheduler at {address}: {error}") from error
     call, plugin = _remote_parts(run_id, briefing.plain())
-    with client:
+    with silence_logging_cmgr(logging.CRITICAL), client:  # it logs a lost scheduler at length
         try:
             client.wait_for_workers(1, timeout=_SECONDS)
         except TimeoutError as error:

@@ -1,5 +1,6 @@
 """The owner's side: it hands out a run's units, and stores what the workers deliver."""
 
+import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
@@ -30,6 +31,7 @@ _SECONDS_A_WORKER = 15  # of work, for it to repay the five or so that starting 
 _PARCEL = 4  # units; `swapped` plays the profile of the user before, so neighbours go together
 _AHEAD = 3  # parcels in flight for each worker
 _POLL_SECONDS = 0.2
+_log = logging.getLogger(__name__)
 
 
 def why_no_workers(run: Run) -> str:
@@ -69,14 +71,14 @@ class RunPool:
             parcels = (self._parcel(units[at : at + size]) for at in range(0, len(units), size))
             flying: set[Future[dict[str, Any]]] = set()
             while True:
-                with _explained():
+                with self._losses_explained():
                     more = islice(parcels, count * _AHEAD - len(flying))
                     flying |= {submit(parcel.plain()) for parcel in more}
                 if not flying:
                     return
                 landed, flying = wait(flying, _POLL_SECONDS, FIRST_COMPLETED)
                 for future in landed:
-                    with _explained():
+                    with self._losses_explained():
                         delivery = future.result()
                     yield from self._store(Delivery.model_validate(delivery))
                 if cancelled():
@@ -96,6 +98,23 @@ class RunPool:
             count = min(self._count(seconds), len(units))
             with local_workers(count, self._run.id, briefing) as submit:
                 yield submit, count
+
+    @contextmanager
+    def _losses_explained(self) -> Iterator[None]:
+        """Executors have many ways of saying that their workers or their scheduler have gone."""
+        try:
+            yield
+        except TraitscopeError:
+            raise
+        except Exception as error:
+            cause, advice = "A worker died", "If memory ran out, resume with fewer --workers."
+            if address := self._limits.scheduler:
+                cause = f"The cluster at {address} was lost, or its workers keep dying"
+                advice = "To go on with a cluster, give --scheduler again."
+            _log.debug(cause, exc_info=True)
+            raise RunStopped(
+                f"{cause} ({type(error).__name__}). What had finished is kept. {advice}"
+            ) from error
 
     def _briefing(self, units: Sequence[str]) -> Briefing:
         run, context, first = self._run, self._context, self._job.units({})
@@ -151,15 +170,3 @@ class RunPool:
             for unit, result in delivery.units.items():
                 self._runs.keep_unit(self._run.id, unit, result)
         return [*map(Ended, delivery.units), *map(Ended._make, delivery.failures.items())]
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    """Executors have many ways of saying that their workers or their scheduler have gone."""
-    try:
-        yield
-    except TraitscopeError:
-        raise
-    except Exception as error:
-        cause = " ".join(f"{type(error).__name__} {error}".split())
-        raise RunStopped(f"The workers were lost ({cause}). What had finished is kept.") from error

@@ -38,8 +38,10 @@ class Inventory:
         self.users = [user for user in self._ids["user"] if dataset and user in dataset]
 
     def contents(self) -> RunContents:
+        run = self._run
+        unfinished = bool(run.dataset and self._calls and run.status != "finished")
         if not (self.dataset and self.users):
-            return RunContents(calls=len(self._calls))
+            return RunContents(calls=len(self._calls), quotes_unfinished=unfinished)
         counts: Counter[str] = Counter()
         for history in map(self.dataset.history, self.users):
             events = (*history.train, *history.held_out)
@@ -54,7 +56,10 @@ class Inventory:
             profiles=len(self._ids["profiles"]),
             calls=len(self._calls),
             trait_reviews=len(self._reviews.reviews),
-            **counts,
+            quotes_unfinished=unfinished,
+            events=counts["events"],
+            ratings=counts["ratings"],
+            reviews=counts["reviews"],
         )
 
     def lines(self) -> dict[str, Iterable[bytes]]:

@@ -36,7 +36,8 @@ class RunContents:
     """What a run file holds of its users. `events` counts training and held-out events.
 
     `reviews` are the users' texts, and `trait_reviews` the judgements made on an audit. An import
-    says how many of those it left out.
+    says how many of those it left out. With `quotes_unfinished`, its prompts may also be about
+    users whom the run began and did not finish.
     """
 
     users: int = 0
@@ -48,18 +49,24 @@ class RunContents:
     calls: int = 0
     trait_reviews: int = 0
     reviews_left_out: int = 0
+    quotes_unfinished: bool = False
 
     @property
     def sentence(self) -> str:
         calls = f"{self.calls:,} prompts with their replies" if self.calls else "no model calls"
+        others = "no other user's history, and no key."
+        if self.quotes_unfinished:
+            others = "no key. Its prompts quote the histories of users whom the run did not finish."
+            if not self.users:
+                return f"It holds {calls}, and {others}"
         if not self.users:
             return f"It holds no real user's data, {calls}, and no key."
         return (
             f"It holds the ids and whole histories of {self.users:,} "
             f"user{'s' * (self.users != 1)} ({self.events:,} events, "
             f"{self.ratings:,} ratings, {self.reviews:,} review texts), {self.profiles:,} "
-            f"profiles, {calls}, and the catalogue of {self.items:,} items. It holds no other "
-            f"user's history, and no key.{self._reviews_sentence}"
+            f"profiles, {calls}, and the catalogue of {self.items:,} items. "
+            f"It holds {others}{self._reviews_sentence}"
         )
 
     @property

@@ -141,6 +141,21 @@ def test_models_and_functions_stay_in_the_owning_process(workspace, pools):
     assert "calls a model" in paid.warnings[0]
 
 
-def test_workers_and_a_scheduler_exclude_each_other():
-    with pytest.raises(TraitscopeError, match="not both"):
-        Limits(workers=2, scheduler="tcp://127.0.0.1:8786")
+def test_a_worker_that_dies_stops_the_run_in_plain_words(workspace, pools, monkeypatch):
+    monkeypatch.setattr(worker, "work", lambda *_: 1 / 0)
+    run = workspace.run(USERS, "planted", limits=TWO)
+    assert run.resumable
+    assert run.message.startswith("A worker died (ZeroDivisionError).")
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"workers": 2, "scheduler": "tcp://127.0.0.1:8786"}, "not both"),
+        ({"scheduler": "tpc://127.0.0.1:8786"}, "no Dask address"),
+        ({"workers": 0}, "at least one"),
+    ],
+)
+def test_a_senseless_choice_of_workers_is_refused(given, message):
+    with pytest.raises(TraitscopeError, match=message):
+        Limits(**given)

@@ -13,6 +13,7 @@ from core.domain import PACKAGE_DIR, EngineSpec, TraitscopeError, rng_for
 from core.experiments.evaluation.results import records
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.experiments.profiling.spec import ProfileSpec
+from core.llm import Limits
 from core.profiles import ProfileSettings
 from core.workspace import Workspace
 from core.workspace.transfer.imported import context_of
@@ -226,3 +227,12 @@ def test_the_commands_hand_a_run_over(workspace, small, tmp_path, monkeypatch, c
     assert "1 user " in cli("runs", "import", tmp_path / "run.zip").out
     assert cli("runs", "report", run.id, "--out", tmp_path / "r.html").code == 0
     assert "User u1" in (tmp_path / "r.html").read_text()
+
+
+def test_an_unfinished_runs_file_says_that_its_prompts_quote_histories(workspace, sent):
+    with ScriptedServer() as server:
+        spec = EvaluationSpec(methods=("apg",), users=2, engines=(server.spec(),))
+        run = workspace.run(spec, "planted", limits=Limits(max_calls=2))
+    said = export_run(workspace, run.id, io.BytesIO()).sentence
+    assert (run.done, "no real user" in said, "quote the histories" in said) == (0, False, True)
+    assert "no other user's history" in sent.contents.sentence
