@@ -10,10 +10,12 @@ from streamlit.testing.v1 import AppTest
 
 from core.agents.what_if import what_if
 from core.datasets import from_frames
-from core.domain import Unavailable
+from core.domain import RawTrait, Unavailable
 from core.domain.engines import PROMPT_VERSIONS
 from core.engines import make_engine
+from core.engines.embedded.consolidation import consolidate
 from core.engines.embedded.engine import EmbeddedEngine
+from core.engines.embedded.own_history import statistics_of
 from core.profiles import Profiler, ProfileSettings
 from core.tasks import make_instance
 from core.tasks.unscored import unscored_instance
@@ -85,6 +87,20 @@ def test_a_middling_rating_is_no_dislike(tmp_path):
     assert not [text for text in said if text.startswith("Dislikes") and "Reel" in text]
 
 
+def test_picking_a_genre_but_rating_it_low_agrees_with_disliking_it(tmp_path):
+    log = films()
+    log = log[(log.rating > 2) | (log.index % 10 == 3)]  # too few horror films for a habit
+    profiler = profiler_of(log, tmp_path / "data")
+    reader = profiler.engine.reader
+    raw = [
+        RawTrait("r1", "Occasionally goes for Horror, but rates them very low"),
+        RawTrait("r2", "Occasionally goes for Horror, and rates them very highly"),
+    ]
+    merged = consolidate(raw, statistics_of(profiler.window("me"), reader), reader, 5)
+    assert [trait.text for trait in merged.traits] == ["Strongly dislikes Horror"]
+    assert [drop.reason[:12] for drop in merged.dropped] == ["Contradicted"]
+
+
 def test_one_event_is_too_few_for_an_unscored_question(tmp_path):
     dataset = profiler_of(episodes()[:1], tmp_path / "data").dataset
     with pytest.raises(Unavailable, match="This person has only one event"):
@@ -152,6 +168,12 @@ def test_commands_need_no_user_or_say_what_they_lack(mine, cli):
     for words in (["segments"], ["study", "position"], ["evaluate", "--tasks", "ranking"]):
         refused = cli(*words, "--dataset", "films")
         assert refused.code == 2 and "one person's history" in refused.err
+
+
+def test_without_ratings_nothing_can_be_scored(mine, cli):
+    refused = cli("evaluate", "--dataset", "shows")
+    assert refused.code == 2 and "rating task" not in refused.err
+    assert re.search(r"(?s)Nothing can be scored.*no ratings.*profile.*explain", refused.err)
 
 
 @pytest.mark.parametrize("dataset", ["films", "shows"])

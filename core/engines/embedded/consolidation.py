@@ -180,9 +180,7 @@ def _group_for(
     if not findings:
         return _why_unsupported(subjects[0], window)
     first = findings[0]
-    if (reading.direction > 0) not in {
-        value > 0 for value in (first.affinity, first.liking) if value
-    }:
+    if not _agrees(reading, first, catalogue.one_person):
         verdict = as_levels(f"{opening(first)} {subject_words([first.subject])}", catalogue.scale)
         return f"Contradicted by the whole window: {verdict[0].lower()}{verdict[1:]}."
     # Passes find slightly different spans of years, which are merged into one era.
@@ -190,6 +188,14 @@ def _group_for(
     restated = len(subjects) == 1 and _can_phrase(first.subject)
     weight = sum(finding.weight for finding in findings)
     return key, _Group(weight, findings, "" if restated else trait.text)
+
+
+def _agrees(reading: Reading, finding: Finding, one_person: bool) -> bool:
+    """In one person's history, "picks it, but rates it low" also agrees with a plain dislike."""
+    signs = {value > 0 for value in (finding.affinity, finding.liking) if value}
+    likings = (taste.liking for taste in reading.tastes if taste.subject == finding.subject)
+    rated_alike = one_person and any(liking * finding.liking > 0 for liking in likings)
+    return (reading.direction > 0) in signs or rated_alike
 
 
 def _can_phrase(subject: Subject) -> bool:

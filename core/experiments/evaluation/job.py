@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ...domain import method_name
+from ...domain import Unavailable, method_name
 from ...runs.context import RunContext
 from ...tasks import available_tasks, settings_for
 from . import one_person
@@ -21,9 +21,14 @@ class EvaluationJob(Runner):
     unit_model = EvaluationUnit
 
     def __init__(self, spec: EvaluationSpec, context: RunContext) -> None:
-        # Where no task can be run, the rating task's refusal says what is missing.
-        settings = settings_for(spec.tasks or available_tasks(context.dataset) or ["rating"])
-        conditions = [Condition(setting) for setting in settings]
+        tasks = spec.tasks or available_tasks(context.dataset)
+        if not tasks:
+            raise Unavailable(
+                f"Nothing can be scored on '{context.dataset.name}'. It is one person's history, "
+                "with no ratings to predict and no items that they passed over. `traitscope "
+                "profile` shows their tastes, and `traitscope explain` how their agent decides."
+            )
+        conditions = [Condition(setting) for setting in settings_for(tasks)]
         if spec.fair_test and spec.negatives != FAIR:
             conditions = with_fair_test(conditions)
         super().__init__(spec, context, spec.methods, conditions)
