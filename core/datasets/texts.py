@@ -28,6 +28,7 @@ _NO_CATEGORY = {"", "(no genres listed)", "unknown", "n/a", "na", "nan", "null",
 _CATEGORY_LENGTH = 200
 _SCANNED = 1 << 18  # bytes at a time, to stay in the cache
 _STRONG_MARKS = r"[|;>›]"
+_MEMBER = re.compile(r'"((?:\\.|[^"\\])*)"|([^,{}"]+)')
 
 
 def tidy_ids(texts: pa.Array) -> pa.Array:
@@ -126,7 +127,9 @@ def _cut(names: tuple[str, ...]) -> tuple[str, ...] | None:
 @lru_cache(maxsize=50_000)
 def _categories(text: str, marks: str) -> tuple[str, ...]:
     text = re.sub(r"^(?:frozen)?set\((.*)\)$", r"\1", text.strip())
-    if text.startswith("{") and text.endswith("}"):  # a Python set, in the order written
+    text = re.sub(r"^(?:c|list)\((.*)\)$|^character\(0\)$", r"{\1}", text)  # R's vectors
+    braced = text.startswith("{") and text.endswith("}")
+    if braced:  # a Python set, in the order written, or an array of Postgres
         named = literal(text)
         if isinstance(named, dict):  # names by id, or counts by name
             by_id = all(isinstance(name, str) for name in named.values())
@@ -138,11 +141,19 @@ def _categories(text: str, marks: str) -> tuple[str, ...]:
     listed = literal(text) if text.startswith(("[", "'", '"', "(")) else None
     if isinstance(listed, list | tuple | str):
         names: Iterable[str] = _leaves([listed])
+    elif braced:
+        names = _members(_unescaped(text[1:-1]), marks)
     else:
         names = re.split(marks, _unescaped(text).strip("[]"))
     names = (" ".join(re.sub(_CONTROL, "", _unescaped(name)).split()) for name in names)
     kept = (unicodedata.normalize("NFC", n) for n in names if n.lower() not in _NO_CATEGORY)
     return tuple(dict.fromkeys(kept))
+
+
+def _members(text: str, marks: str) -> Iterator[str]:
+    """`Drama,"Film Noir"`: only some names are in quotes, and these are never parted."""
+    for quoted, bare in _MEMBER.findall(text):
+        yield from re.split(marks, bare) if bare else [re.sub(r"\\(.)", r"\1", quoted)]
 
 
 def _leaves(values: Iterable[object]) -> Iterator[str]:

@@ -53,6 +53,25 @@ UNCHOSEN = {
     ),
     "refunds": log("user,item,ts,total", lambda u, i, n, t: [u, i, t, -9.5 if n > 6 else 9.5]),
     "a flag for returns": log("user,item,ts,is_returned", lambda u, i, n, t: [u, i, t, n > 6]),
+    "a date of cancelling": log(
+        "Email,sku,Created at,Financial Status,Cancelled at",
+        lambda u, i, n, t: [u, i, t, "refunded" if n == 7 else "paid", "2022-01-04" * (n > 7)],
+    ),
+    "a date of refund, or a zero date": log(
+        "user,item,ts,date_refunded",
+        lambda u, i, n, t: [u, i, t, "2022-01-04 10:00" if n > 6 else "0000-00-00 00:00"],
+    ),
+    "returns in words": log("user,item,Returned", lambda u, i, n, t: [u, i, "Returned" * (n > 6)]),
+    "failed payments": log(
+        "user,item,payment_result",
+        lambda u, i, n, t: [u, i, {7: "Payment failed", 8: "card_declined", 9: "Void"}.get(n, "")],
+    ),
+    "autoplays": log(
+        "Profile Name,Title,Attributes",
+        lambda u, i, n, t: [
+            u, i, f"Autoplayed: user action: {'None' if n > 6 else 'User_Interaction'}; " * (n > 4)
+        ],
+    ),
     "impressions, by values": log(
         "user,item,ts,was", lambda u, i, n, t: [u, i, t, "impression" if n > 6 else "click"]
     ),
@@ -85,8 +104,11 @@ def test_rows_that_are_kept_on_request_rank_below_the_choices(load):
         log("reader,book_id,status", lambda u, i, n, t: [u, i, ("returned", "on loan")[n % 2]]),
         log("user,item,status", lambda u, i, n, t: [u, i, ("Ended", "Canceled")[i % 2]]),
         log("user,item,type", lambda u, i, n, t: [u, i, ("MOVIE", "SHOW")[i % 2]]),
+        log("user,item,due,return_date", lambda u, i, n, t: [u, i, t, "2022-01-04" * (n > 6)]),
+        log("user,item,ts,return_date", lambda u, i, n, t: [u, i, t, "2022-01-04" * (n > 1)]),
+        log("user,item,account_status", lambda u, i, n, t: [u, i, ("ok", "canceled")[u < "u2"]]),
     ],
-    ids=["a low rating", "a loan", "a series that ended", "a show"],
+    ids=["a low rating", "a loan", "a series that ended", "a show", "due", "most", "an account"],
 )
 def test_choices_that_only_look_like_none_are_kept(load, text):
     assert load(text).n_events == 60
@@ -108,6 +130,37 @@ def test_of_several_events_the_strongest_kind_counts(load, text):
     kinds = [dataset.scale.name(level) for level in feedback(dataset)]
     assert kinds == ["put in the cart", "bought", "bought", "put in the cart", "bought"]
     assert dataset.report.balance == "60 read = 30 kept + 30 merged"
+
+
+def test_a_status_that_tells_of_returns_overrules_their_date_which_is_no_time(load):
+    text = log(
+        "user,item,order_date,status,return_date",
+        lambda u, i, n, t: [u, i, t, "Returned" if n > 7 else "Sent", "2022-01-04" * (n > 6)],
+    )
+    dataset = load(text)
+    said = " ".join(dataset.report.remarks)
+    assert dataset.n_events == 48 and "a date in 'return_date'" in said and "time=" not in said
+
+
+@pytest.mark.parametrize(("other", "taken"), [("Start Time", True), ("Date", False)])
+def test_a_duration_beside_a_start_is_time_spent(load, other, taken):
+    text = log(f"user,Title,{other},Duration", lambda u, i, n, t: [u, f"A {u}{i}", t, f"0:{n}5:00"])
+    assert (load(text).report.columns.get("amount") == "Duration") == taken
+
+
+@pytest.mark.parametrize(
+    ("cell", "categories"),
+    [
+        ('c("Action", "Noir, Cult")', ("Action", "Noir, Cult")),
+        ('c("Action", NA)', ("Action",)),
+        ("character(0)", ()),
+        (r'{Drama,"Noir, \"Cult\"",NULL}', ("Drama", 'Noir, "Cult"')),
+        ("{Drama,Sci-Fi}", ("Drama", "Sci-Fi")),
+    ],
+)
+def test_rs_vectors_and_postgress_arrays_are_categories(load, cell, categories):
+    dataset = load(as_csv([["user", "item", "tags"], ["u", "a", cell], ["u", "b", "{War}"]]))
+    assert dataset.items(["a"])["a"].categories == categories
 
 
 def test_steam_has_hours_only_in_its_rows_of_play(load):

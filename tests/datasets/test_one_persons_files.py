@@ -57,6 +57,20 @@ def test_netflixs_viewing_activity_has_profiles_durations_and_trailers(load):
     assert (dataset.scale.names[-1], counted(dataset, "trailer")) == ("130 or more", 1)
 
 
+@pytest.mark.parametrize("step", [1, -1], ids=["oldest first", "newest first"])
+def test_events_of_one_day_follow_the_direction_of_the_file(load, step):
+    rows = [f"Part {n},5/{20 + n // 4}/22\n" for n in range(12)]
+    dataset = load("Title,Date\n" + "".join(rows[::step]))
+    assert seen(dataset) == [(f"Part {n}", None) for n in range(12)]
+
+
+def test_a_books_year_is_that_of_its_first_edition(load):
+    header = "Book Id,Title,My Rating,Year Published,Original Publication Year,Exclusive Shelf"
+    dataset = load(f"{header}\n1,Emma,4,2005,1815,read\n2,Dune,5,1990,1965,read\n")
+    assert dataset.items(["1"])["1"].year == 1815
+    assert any("rather than 'Year Published'" in remark for remark in dataset.report.remarks)
+
+
 def test_an_artist_is_not_the_listener(load):
     rows = "".join(f"2021-03-0{n},Band {n % 3},Intro,{n}000\n" for n in range(1, 10))
     dataset = load(f"endTime,artistName,trackName,msPlayed\n{rows}")

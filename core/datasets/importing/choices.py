@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ..formats.table import Batch, key
 from .mapping import sample
-from .mapping.signals import measure_of
+from .mapping.signals import AUTOPLAY, measure_of
 from .mapping.table_plan import TableMapping
 from .values.event_kinds import CHOSEN, NOT_CHOSEN, PLAYED, EventKinds, usual_rank
 from .values.numbers import each_distinct
@@ -25,6 +25,7 @@ _FAULTS = {
     "undone": (_SET, "is set"),
     "invoice": (r"^\s*[Cc]\d+\s*$", "starts with C, as for a cancellation"),
     "trailer": (r"\S", "marks a trailer or the like"),
+    "autoplay": (AUTOPLAY, "says that it played by itself"),
 }
 
 
@@ -80,6 +81,9 @@ class Choices:
             if check in _FAULTS:
                 pattern, fault = _FAULTS[check]
                 yield f"'{name}' {fault}", _matching(batch[name], pattern)
+            elif check == "undone on":
+                dated = sample.are_dates(batch[name])
+                yield f"'{name}' has a date", dated.to_numpy(zero_copy_only=False)
         for name in amounts:
             # A game that is owned was chosen, though never played; a count of none was not.
             if measure_of(name) in ("count", "quantity") and not (self._kind or self._labels):

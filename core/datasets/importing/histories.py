@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ...domain import TraitscopeError, rng_for
 from ..report import Action, ImportReport
 from .staging import Staging, stable_hash
-from .values.sorting import is_sorted
+from .values.sorting import direction, is_sorted
 
 ORDERS = ("file", "shuffled")
 Repeats = Literal["latest", "known", "sum", "max"]
@@ -48,7 +48,8 @@ class Arrangement:
 
     `repeats` is what several events of one user and item give. Without times, `order` is one of
     `ORDERS`, or empty to shuffle only rows that are `sorted_by` a column or by the `feedback`.
-    In `listed` events, those that lack a time keep their order.
+    In `listed` events, those that lack a time keep their order. In `one_person`'s file that is
+    sorted by time, events of the same time follow the file's direction.
     """
 
     repeats: Repeats = "latest"
@@ -56,6 +57,7 @@ class Arrangement:
     sorted_by: str = ""
     feedback: str = "rating"
     listed: bool = False
+    one_person: bool = False
 
 
 @dataclass(slots=True)
@@ -85,7 +87,7 @@ class Histories:
 def arrange(
     staging: Staging, selection: Selection, how: Arrangement, report: ImportReport
 ) -> Histories:
-    histories = _ordered(staging, how.listed)
+    histories = _ordered(staging, how)
     events, untimed = histories.events, not histories.has_times
     by_feedback = untimed and is_sorted(events["user"], events["rating"])
     reason = f"the same user and item again; {_MERGED[how.repeats]}"
@@ -100,20 +102,19 @@ def arrange(
     return histories
 
 
-def _ordered(staging: Staging, listed: bool) -> Histories:
+def _ordered(staging: Staging, how: Arrangement) -> Histories:
     """One column at a time is in memory, and the sorting is done on numbers."""
     user_ids, users = _numbered(staging, "user", _NATURAL)
     item_ids, items = _numbered(staging, "item", "id")
     times = staging.event_column("time").to_numpy()
     has_times = not np.isnan(times).all()
-    order = _by_user(
-        users, np.argsort(np.nan_to_num(times, nan=-np.inf), stable=listed) if has_times else None
-    )
+    step = direction(times) if how.one_person and not how.listed else 0
+    order = _by_user(users, _by_time(times, step, how.listed) if has_times else None)
     events = {"user": users[order], "item": items[order], "time": times[order]}
     del users, items, times
     histories = Histories(user_ids, item_ids, events, has_times)
-    if has_times:
-        _break_ties(staging, histories, order, untimed=not listed)
+    if has_times and not step:
+        _break_ties(staging, histories, order, untimed=not how.listed)
     for name in ("rating", "review", "review_hash"):
         events[name] = staging.event_column(name).to_numpy()[order]
     for rows in staging.unrated:
@@ -170,6 +171,14 @@ def _numbered(staging: Staging, column: str, order: str) -> tuple[pa.Array, np.n
     for batch in joined.to_arrow_reader(_CHUNK):
         positions[batch[0].to_numpy()] = batch[1].to_numpy()
     return staging.sql.table("ids").to_arrow_table()[0].combine_chunks(), positions
+
+
+def _by_time(times: np.ndarray, step: int, listed: bool) -> np.ndarray:
+    """Rows by time, the untimed first. With a `step` of -1, ties go from the file's end up."""
+    times = np.nan_to_num(times, nan=-np.inf)
+    if step < 0:
+        return len(times) - 1 - np.argsort(times[::-1], stable=True)
+    return np.argsort(times, stable=listed or step > 0)
 
 
 def _by_user(users: np.ndarray, within: np.ndarray | None) -> np.ndarray:

@@ -10,6 +10,7 @@ from .histories import Histories
 
 _BLANKS = pa.array(["NULL", "null", "\\N", "#N/A", "N/A", "NaN", "nan", "None", "undefined"])
 _ENOUGH = 50
+_SERIAL = r"(?i)^((order|row|invoice|line)\W*)?[!-~]*\d[!-~]*$"  # as opposed to a title
 
 
 def id_warnings(histories: Histories) -> Iterator[str]:
@@ -21,8 +22,14 @@ def id_warnings(histories: Histories) -> Iterator[str]:
                 f"{role}, empty those cells and import again: they now count as one {role}."
             )
     events = len(histories.events["item"])
-    if events >= _ENOUGH and len(histories.users) > 1 and len(histories.items) > 0.9 * events:
+    unshared = events >= _ENOUGH and len(histories.items) > 0.9 * events
+    if unshared and len(histories.users) > 1 and _are_serial(histories.items):
         yield (
             f"Nearly every event has an item of its own, such as '{histories.items[0]}'. If these "
             "are order or row numbers, name the right column with --columns item=NAME."
         )
+
+
+def _are_serial(ids: pa.Array) -> bool:
+    some = ids[:: len(ids) // 1_000 + 1]
+    return bool(pc.match_substring_regex(some, _SERIAL).true_count > len(some) / 2)

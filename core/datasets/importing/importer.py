@@ -144,13 +144,14 @@ def order_of(plan: Plan, options: ImportOptions) -> str:
 
 
 def _arrangement(plan: Plan, options: ImportOptions, staging: Staging) -> Arrangement:
-    repeats: Repeats = "known" if plan.events[0].one_person or staging.unrated else "latest"
+    alone = plan.events[0].one_person
+    repeats: Repeats = "known" if alone or staging.unrated else "latest"
     if plan.measure:
         repeats = "max" if plan.measure == "kind" else "sum"
     roles = plan.columns
     feedback = next((roles[r] for r in ("rating", "amount", "kind", "label") if r in roles), "")
     listed = isinstance(plan.events[0].table, Entries)
-    return Arrangement(repeats, order_of(plan, options), plan.sorted_by, feedback, listed)
+    return Arrangement(repeats, order_of(plan, options), plan.sorted_by, feedback, listed, alone)
 
 
 def _stage(

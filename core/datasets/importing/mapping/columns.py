@@ -84,8 +84,11 @@ USUAL = {
         *_names("topics kategorie", ""),
     ],
     "year": [
+        # A work's own year comes before that of an edition.
+        *_names("originalpublication originalrelease original firstpublication", "year", "date"),
+        *_names("firstpublished firstpublishyear", ""),
         *_names("year releaseyear publicationyear yearofpublication yearpublished pubyear", ""),
-        *_names("originalpublicationyear released releasedate publicationdate published jahr", ""),
+        *_names("released releasedate publicationdate published jahr", ""),
     ],
     "brand": [
         *_names(

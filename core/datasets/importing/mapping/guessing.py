@@ -9,8 +9,9 @@ from ...formats.table import Table, key
 from ..values.numbers import are_verdicts
 from ..values.times import CLOCK
 from . import headless, sample
+from .by_values import names_a_rating, possible_ratings
 from .columns import EVENT_ROLES, NOUNS, SIGNAL_ROLES, USUAL, Columns
-from .signals import add_signals, is_flag, is_heavy_tailed
+from .signals import add_signals, is_heavy_tailed
 from .table_plan import TableMapping
 
 _CODE = r"^(\d+(\.0)?|[0-9a-fA-F-]{16,}|[A-Za-z_:-]{0,8}\d{3,}\w*|B0[0-9A-Z]{8})$"
@@ -136,10 +137,14 @@ def _judge_rating(mapping: TableMapping, told: Mapping[str, str], scaled: bool) 
             columns["rating"] = (found,)
             if found in review:
                 del columns["review"]
+        elif {"user", "time"} & {*columns, *told}:  # or else it may be a table of items
+            named = filter(names_a_rating, mapping.free)
+            if found := next((n for n in named if n in possible_ratings(mapping)), None):
+                columns["rating"] = (found,)
 
 
 def _holds_ratings(table: Table, name: str) -> bool:
-    if key(name) in ("label", "like") and is_flag(table, name):
+    if key(name) in ("label", "like") and sample.is_flag(table, name):
         return False
     if are_verdicts(sample.distinct(table, name)):
         return True

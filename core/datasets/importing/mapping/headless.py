@@ -7,7 +7,7 @@ from ...formats.table import Table
 from ..values.event_kinds import EventKinds
 from . import sample
 from .columns import Columns
-from .signals import holds_kinds, is_flag, is_heavy_tailed
+from .signals import holds_kinds, is_heavy_tailed
 
 _PLAIN, _WIDEST = 4, 8  # columns
 _ASIN, _REVIEWER = r"^(B[0-9A-Z]{9}|\d{9}[\dX])$", "^A[0-9A-Z]{8,}$"
@@ -109,7 +109,7 @@ def _role_of(table: Table, name: str, columns: Columns) -> str:
         return "amount" if kinds.owned_or_played else ""
     if is_heavy_tailed(table, name) and (varying or not repeated):
         return "amount"
-    if is_flag(table, name) and len(sample.distinct(table, name)) == 2:
+    if sample.is_flag(table, name) and len(sample.distinct(table, name)) == 2:
         return "label"
     return "rating" if sample.share(table, name, r"^-?\d{1,3}([.,]\d+)?$") > 0.9 else ""
 

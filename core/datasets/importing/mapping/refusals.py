@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 from ....domain import TraitscopeError
 from ...report import listed
+from .by_values import is_like_items, possible_ids
 from .columns import is_demographic
 from .guessing import has_column
 from .one_person import is_crowded, is_surely_user, possible_users
-from .remarks import setting
+from .remarks import quoted, setting
 from .shapes.reshaped import Reshaped
 from .table_plan import Plan, TableMapping
 
@@ -48,6 +49,12 @@ def _without_ids(mapping: TableMapping) -> str:
     )
     if missing == ["user"] and table.headed:
         return f"{opening} {_user_advice(mapping)}"
+    if names := possible_ids(mapping) if table.headed else []:
+        if [name for name in names if is_like_items(mapping, name)] == names[:1]:
+            others = f" Otherwise it could be {quoted(names[1:4])}." if names[1:] else ""
+            advice = f"If '{names[0]}' names what was chosen, set {setting('item', names[0])}."
+            return f"{opening} {advice}{others}"
+        opening += f" By their values, the candidates are {quoted(names[:4], 'and')}."
     option = ",".join(f"{role}={'NAME' if table.headed else 'NUMBER'}" for role in missing)
     return f"{opening} If it has one row for each event, set --columns {option}."
 

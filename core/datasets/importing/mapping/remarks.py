@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from ....domain import CONTENT_FIELDS
 from ...formats.table import key
 from ...report import listed
-from . import sample, signals
+from . import by_values, sample, signals, undoing
 from .columns import EVENT_ROLES
 from .guessing import candidates
 from .one_person import ONE_PERSON, export_name
@@ -51,13 +51,17 @@ def on_rivals(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> Iterat
         return
     exported = bool(export_name(best.table))
     for mapping in (best, *plan.items):
-        for role in ("time",) if exported else (*EVENT_ROLES, *CONTENT_FIELDS):
+        for role in ("time", "year") if exported else (*EVENT_ROLES, *CONTENT_FIELDS):
             if role in mapping.columns and role not in told:
                 yield from _rivals(mapping, role, _runners_up(mapping, role))
-    if "time" not in best.columns and "time" not in told and (dated := _dates(best)):
+    if "time" not in {*best.columns, *told}:
+        yield from _on_dates(best)
+    if "rating" not in {*best.columns, *told} and "amount" not in told:
+        yield from _on_small_numbers(best)
+    for name, status in undoing.overruled(best):
         yield (
-            f"The column '{dated[0]}' holds dates. If they are the events' times, set "
-            f"{setting('time', dated[0])}."
+            f"Some rows have a date in '{name}', though '{status}' does not say so. They were "
+            f"kept as choices. To leave them out, correct their '{status}'."
         )
     for name in signals.coded_kinds(best):
         yield (
@@ -73,7 +77,7 @@ def on_rivals(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> Iterat
     feedback = next((role for role in ("rating", "amount", "kind") if role in best.columns), "")
     if feedback and others and not exported and "amount" not in told:
         yield (
-            f"'{best.spelled(feedback)}' was taken as the feedback, rather than {_quoted(others)}. "
+            f"'{best.spelled(feedback)}' was taken as the feedback, rather than {quoted(others)}. "
             f"To change that, set {setting('amount', others[0])}."
         )
 
@@ -81,20 +85,36 @@ def on_rivals(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> Iterat
 def _runners_up(mapping: TableMapping, role: str) -> list[str]:
     table, free = mapping.table, mapping.free
     names = [n for n in candidates(table, role, free, mapping.columns) if key(n) != "name"]
-    names += _dates(mapping) if role == "time" else []
+    names += by_values.possible_times(mapping) if role == "time" else []
     return [name for name in dict.fromkeys(names) if len(sample.filled(table, name))]
 
 
 def _rivals(mapping: TableMapping, role: str, others: list[str]) -> Iterator[str]:
-    if others:
+    if not others:
+        return
+    taken = f"'{mapping.spelled(role)}' was taken as the {role}, rather than {quoted(others)}."
+    if role == "time" and by_values.names_another_day(others[0]):
+        yield taken
+    else:
+        yield f"{taken} To change that, set {setting(role, others[0])}."
+
+
+def _on_dates(mapping: TableMapping) -> Iterator[str]:
+    if not (names := by_values.possible_times(mapping)):
+        return
+    found = f"There are dates in {quoted(names, 'and')}"
+    if by_values.is_another_day(mapping, names[0]):
+        yield f"{found}, but they do not seem to be the events' times."
+    else:
+        yield f"{found}. If '{names[0]}' holds the events' times, set {setting('time', names[0])}."
+
+
+def _on_small_numbers(mapping: TableMapping) -> Iterator[str]:
+    if names := by_values.possible_ratings(mapping):
         yield (
-            f"'{mapping.spelled(role)}' was taken as the {role}, rather than {_quoted(others)}. To "
-            f"change that, set {setting(role, others[0])}."
+            f"There are small numbers in {quoted(names, 'and')}. If '{names[0]}' holds the users' "
+            f"ratings, set {setting('rating', names[0])}."
         )
-
-
-def _dates(mapping: TableMapping) -> list[str]:
-    return [name for name in mapping.free if sample.share(mapping.table, name, sample.DATE) > 0.9]
 
 
 def _in_order(mapping: TableMapping) -> list[str]:
@@ -103,5 +123,5 @@ def _in_order(mapping: TableMapping) -> list[str]:
     )
 
 
-def _quoted(names: list[str]) -> str:
-    return " or ".join(f"'{name}'" for name in names[:3])
+def quoted(names: list[str], joint: str = "or") -> str:
+    return f" {joint} ".join(f"'{name}'" for name in names)

@@ -10,7 +10,13 @@ from ...formats.table import Table, key
 from ..values.numbers import MISSING, read_numbers
 from .columns import is_demographic
 
-DATE = r"^\d+[-/.]\d+[-/.]\d+|^\d\d? [A-Za-z]+,? \d{4}|^[A-Za-z]+ \d\d?, \d{4}"
+DATE = (
+    r"^\d+[-/.]\d+[-/.]\d+|^\d\d? [A-Za-z]+,? \d{4}|^[A-Za-z]+ \d\d?, \d{4}|"
+    r"^\d\d?-[A-Za-z]{3}-\d\d|^\d{4} ?[年년] ?\d\d? ?[月월]"
+)
+# What databases write for "never".
+_NO_DATE = r"^(000[01]|1899|1900|1970|9999)|[/.](0001|1899|1900|1970|9999)\b"
+_FLAG = r"(?i)^(-?[01]([.,]0+)?|true|false|yes|no|y|n|t|f)$"
 # Far quicker to compile than Unicode's class of letters, and near enough.
 _LETTER = r"[A-Za-z\x{c0}-\x{10ffff}]"
 _SEARCHED = 60
@@ -52,6 +58,21 @@ def numbers(table: Table, column: str) -> np.ndarray:
 
 def is_numeric(table: Table, column: str) -> bool:
     return share(table, column, r"^[-+]?\d[\d.,]*([eE][-+]?\d+)?$") > 0.9
+
+
+def is_flag(table: Table, column: str) -> bool:
+    return share(table, column, _FLAG) > 0.98
+
+
+def dated(table: Table, column: str) -> pa.Array:
+    return are_dates(cells(table, column))
+
+
+def are_dates(texts: pa.Array) -> pa.Array:
+    """Which cells of a column of times have one, in words or as a number."""
+    texts = pc.utf8_trim_whitespace(texts)
+    dates = pc.match_substring_regex(texts, rf"{DATE}|^[1-9]\d{{4,}}(\.\d+)?$")
+    return pc.and_not(dates, pc.match_substring_regex(texts, _NO_DATE))
 
 
 def is_wordy(table: Table, column: str) -> bool:

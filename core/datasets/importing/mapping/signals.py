@@ -10,6 +10,7 @@ from ...formats.table import Table, key
 from ..values.event_kinds import NOT_CHOSEN, EventKinds, usual_rank
 from . import sample
 from .table_plan import TableMapping
+from .undoing import undoing_checks
 
 _DOING = r"(play|watch|view|listen|read|dwell|stay)(ed|ing)?"
 _AMOUNTS: dict[Measure, str] = {
@@ -34,13 +35,20 @@ _KIND = re.compile(
     r"(exclusive)?shelf|orderstate"
 )
 _OF_THE_ITEM = re.compile(r"released|ended|returningseries|.*airing|inproduction")
-_FLAG = r"(?i)^(-?[01]([.,]0+)?|true|false|yes|no|y|n|t|f)$"
 _LABEL = re.compile(
     r"(is|has|was|did)?(label|target|y|click(ed)?|clk|read|watch(ed)?|view(ed)?|seen|play(ed)?|"
     r"listened|purchased?|bought|buy|ordered|booked|booking|conver(ted|sion)|chosen|selected|"
     r"interact(ed|ion)|response|accepted|add(ed)?tocart)(flag|bool)?"
 )
-_UNDONE = re.compile(r"(is|was)?(return|refund|cancel+(ation)?|void)(ed)?(flag)?")
+# Kinds of event only if one of their words is no choice.
+_OUTCOME = re.compile(
+    r"type|kind|(order|line|payment|transaction|txn|charge|purchase|checkout|fulfil+ment|"
+    r"shipping|refund)?(status|state|result|outcome)"
+)
+# Netflix also notes the autoplays that the viewer then acted on, which are choices.
+AUTOPLAY = r"(?i)(^|;)\s*auto[-_ ]?play(ed)?(: user action: none|\s*$)"
+_AUTOPLAYED = re.compile(r"(is|was)autoplay(ed)?|autoplayed")
+_PLAYBACK = re.compile(r"(play|playback|session|view)?start(ed)?(time|at)|bookmark")
 _MONEY = re.compile(r"(unit|line|order|net)?(price|total|revenue|sales|spend|paid)(usd|eur)?")
 _INVOICE = re.compile(r"invoice(no|number|id)?")
 _MOST_KINDS = 20
@@ -50,10 +58,6 @@ def measure_of(column: str, *, surely: bool = False) -> Measure | None:
     name = re.sub(r"^(total|num(berof)?|n(?=play|click|view|listen))", "", key(column))
     tables = (_AMOUNTS,) if surely else (_AMOUNTS, _PERHAPS_AMOUNTS)
     return next((m for t in tables for m, names in t.items() if re.fullmatch(names, name)), None)
-
-
-def is_flag(table: Table, column: str) -> bool:
-    return sample.share(table, column, _FLAG) > 0.98
 
 
 def holds_kinds(table: Table, column: str) -> bool:
@@ -90,9 +94,12 @@ def add_signals(mapping: TableMapping, told: Mapping[str, str]) -> None:
     graded = len(event_kinds(mapping).ranks) > 1
     if "label" not in {*told, *columns} and not graded and (labels := _labels(mapping)):
         columns["label"] = labels
+    mapping.checks |= dict(undoing_checks(mapping))
     for name in mapping.free:
-        if _UNDONE.fullmatch(key(name)) and is_flag(table, name):
+        if _AUTOPLAYED.fullmatch(key(name)) and sample.is_flag(table, name):
             mapping.checks[name] = "undone"
+        elif sample.share(table, name, AUTOPLAY):
+            mapping.checks[name] = "autoplay"
         elif _INVOICE.fullmatch(key(name)) and sample.share(table, name, r"^\d+$") >= 0.5:
             mapping.checks[name] = "invoice"
         elif key(name) == "supplementalvideotype":
@@ -147,7 +154,9 @@ def _is_amount(mapping: TableMapping, name: str) -> bool:
     if measure_of(name, surely=True):
         return True
     repeated, varying = sample.variation(table, mapping.columns["item"][0], name)
-    return varying > 0 or (not repeated and len(table.columns) <= 3)
+    # Where no item recurs, a duration beside the time of starting is how long it was played.
+    played = measure_of(name) == "time" and any(_PLAYBACK.fullmatch(key(n)) for n in table.columns)
+    return varying > 0 or (not repeated and (played or len(table.columns) <= 3))
 
 
 def _is_unnamed_amount(mapping: TableMapping, name: str) -> bool:
@@ -177,7 +186,7 @@ def _kind_columns(mapping: TableMapping) -> list[str]:
         if name not in named
         and (
             (holds_kinds(table, name) and not named)
-            or (key(name) in ("type", "kind", "state") and _has_undoing(seen))
+            or (_OUTCOME.fullmatch(key(name)) and _has_undoing(seen))
         )
     ]
     return sorted(found, key=lambda name: -len(EventKinds(words[name]).ranks))
@@ -190,7 +199,7 @@ def _has_undoing(words: list[str]) -> bool:
 def _labels(mapping: TableMapping) -> tuple[str, ...]:
     """Flags of which a choice has at least one. Not so if the rows without any were rated."""
     table = mapping.table
-    flags = [name for name in mapping.free if _LABEL.fullmatch(key(name)) and is_flag(table, name)]
+    flags = [n for n in mapping.free if _LABEL.fullmatch(key(n)) and sample.is_flag(table, n)]
     if flags and "rating" in mapping.columns:
         unset = np.all([sample.numbers(table, name) <= 0 for name in flags], axis=0)
         ratings = sample.numbers(table, mapping.columns["rating"][0])

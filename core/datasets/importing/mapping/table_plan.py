@@ -10,7 +10,9 @@ from . import sample
 from .columns import ROLES, Columns
 from .shapes.reshaped import Reshaped
 
-Check = Literal["kind", "quantity", "money", "undone", "invoice", "trailer"]
+Check = Literal[
+    "kind", "quantity", "money", "undone", "undone on", "invoice", "trailer", "autoplay"
+]
 
 
 @dataclass

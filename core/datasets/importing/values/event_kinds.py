@@ -9,7 +9,10 @@ from ...formats.table import key
 _WORDS = {
     "not chosen": (
         r"(?!no).*(refund|cancel|chargeback|remov|return(ed|s)?$|return(ed)?(to|request)).*|"
-        r"void(ed)?|fail(ed|ure)?|declined|reject(ed)?|skip(ped)?|dismiss(ed)?|ignored?|hide|"
+        r"(?!no).*(failed|failure|declined|denied|rejected|voided|reversed|unsuccessful).*|"
+        r"(payment|order|card|charge|checkout|transaction)(void|fail|error|expired|refused)|"
+        r"abandoned(cart|checkout)|(suspected)?fraud(ulent)?|insufficientfunds|"
+        r"void|fail|decline|reject|skip(ped)?|dismiss(ed)?|ignored?|hide|"
         r"dislike[ds]?|(un|not?|non)(lik|fav|follow|click|read|watch|seen|play|interest|show).*|"
         r"(ad)?imp(ressions?)?|show|shown|expos(ed?|ure)|display(ed)?|viewitemlist|tbr|backlog|"
         r"(wants?|plan|planning|wish)?to(read|watch|play|listen|buy|see)|planned|planning|wish|"
@@ -47,13 +50,13 @@ class EventKinds:
     def __init__(self, seen: Iterable[str]) -> None:
         words = list(seen)
         self._browsing = not _BROWSING.isdisjoint(map(usual_rank, words))
-        self._loans = any(_LOAN.fullmatch(key(word)) for word in words)
+        self.loans = any(_LOAN.fullmatch(key(word)) for word in words)
         self.ranks = {rank for rank in map(self.rank, words) if rank}
 
     def rank(self, word: str) -> int | None:
         if "wishlist" in key(word) and not self._browsing:
             return NOT_CHOSEN
-        return None if self._loans and "return" in key(word) else usual_rank(word)
+        return None if self.loans and "return" in key(word) else usual_rank(word)
 
     @property
     def owned_or_played(self) -> bool:
