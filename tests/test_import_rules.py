@@ -35,7 +35,7 @@ def test_a_violation_breaks_its_contract_and_no_other(case, tmp_path):
     packages = [Path(*name.split(".")[1:]) for name in settings["tool"]["setuptools"]["packages"]]
     skeleton = {package / "__init__.py": "" for package in packages if package.parts}
     for name, text in (
-        skeleton | {"core/dynamics.py": "", "tests/__init__.py": ""} | files
+        skeleton | {"core/dynamics.py": "", "core/version.py": "", "tests/__init__.py": ""} | files
     ).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)

@@ -8,7 +8,7 @@ import streamlit as st
 from core.domain import Decision, Instance
 from core.experiments.evaluation.agents import Agents
 from core.experiments.evaluation.results import DecisionRecord
-from core.experiments.evaluation.wording import other_candidates
+from core.experiments.evaluation.wording import metric_words, other_candidates
 from core.profiles import Agent
 from core.recommenders.references import FREE_REFERENCES, REFERENCES, references_for
 from core.tasks import available_tasks, score
@@ -107,8 +107,9 @@ def _stored_source(chosen: Choices, record: DecisionRecord | None) -> str:
     ndcg, metrics = chosen.run.spec.get("ndcg", "standard"), record.setting.metrics
     own = score(record.instance, record.decision, ndcg)
     metric = wanted if (wanted := st.query_params.get("metric")) in own else metrics[0]
-    text = f"as run {chosen.run.id} scored it: {metric} {own[metric]:.2f}"
+    number = metric_words(metric).number
+    text = f"as run {chosen.run.id} scored it: {metric} {number(own[metric])}"
     if len(alike) == 1 or record.instance.question.scale:  # errors are pooled, not averaged
         return text
     mean = fmean(score(other.instance, other.decision, ndcg)[metric] for other in alike)
-    return f"{text}, and {mean:.2f} over this user's {len(alike)} instances"
+    return f"{text}, and {number(mean)} over this user's {len(alike)} instances"

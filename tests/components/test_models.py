@@ -93,7 +93,7 @@ def test_the_demo_can_connect_and_test_nothing(page, workspace, monkeypatch):
 def test_a_damaged_price_table_is_named_and_the_page_still_works(page, workspace):
     workspace.prices.write_text("engine,input,output\nopenai:m,cheap,1\n")
     app = page()
-    assert "Line 2 of the price table" in words(app)
+    assert "The row 'openai:m' of the price table" in words(app)
     assert "Connect a model" in words(app)
 
 
