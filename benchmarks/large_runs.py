@@ -29,6 +29,7 @@ import psutil
 
 _HERE = Path(__file__).parent.parent
 _SAMPLE_SECONDS = 0.25
+_AS_RELEASED = ("--cohort", "longest")  # the users that the release draws
 
 Check = tuple[str, float, bool]  # what was measured, its value, and whether it meets its target
 
@@ -87,6 +88,13 @@ def _evaluate(
     return _command(label, home, *words, checkout=checkout)
 
 
+def _require_users(users: int, *runs: Measure) -> None:
+    """A cohort that ran short of users would flatter every figure."""
+    for run in runs:
+        if (tested := max(row["users"] for row in run.json["results"])) != users:
+            sys.exit(f"A run tested {tested:,} users, not {users:,}.")
+
+
 def _kilobytes(home: Path) -> float:
     return sum(path.stat().st_size for path in home.glob("workspace.sqlite*")) / 1e3
 
@@ -97,7 +105,8 @@ def released(folder: Path, given: argparse.Namespace) -> list[Check]:
         release = pool.submit(
             _evaluate, "The release", theirs, given.data, *users, checkout=given.against
         )
-        now = _evaluate("This checkout", ours, given.data, *users, "--workers", 1)
+        now = _evaluate("This checkout", ours, given.data, *users, *_AS_RELEASED, "--workers", 1)
+        _require_users(given.users, now, release.result())
         share = now.processor_seconds / release.result().processor_seconds
     print(f"The release's database: {_kilobytes(theirs) / given.users:.1f} KB a user")
     size = _kilobytes(ours) / given.users
@@ -108,10 +117,11 @@ def released(folder: Path, given: argparse.Namespace) -> list[Check]:
 
 
 def workers(folder: Path, given: argparse.Namespace) -> list[Check]:
+    users = ("--users", given.users, *_AS_RELEASED)
     one, two = (
-        _evaluate(f"Workers: {n}", folder / n, given.data, "--users", given.users, "--workers", n)
-        for n in "12"
+        _evaluate(f"Workers: {n}", folder / n, given.data, *users, "--workers", n) for n in "12"
     )
+    _require_users(given.users, one, two)
     if one.json["results"] != two.json["results"]:
         sys.exit("The results differ.")
     speed = one.seconds / two.seconds
@@ -123,6 +133,7 @@ def growth(folder: Path, given: argparse.Namespace) -> list[Check]:
         home, file = folder / f"{users}", folder / f"{users}.traitscope"
         options = ("--users", users, "--cohort", "everyone")
         run = _evaluate(f"Run of {users:,}", home, given.data, *options)
+        _require_users(users, run)
         export = _command("Its export", home, "runs", "export", run.json["id"], "--out", file)
         imported = _command("Its import", folder / f"{users}-again", "runs", "import", file)
         print(f"Database {_kilobytes(home) / 1e3:.0f} MB, file {file.stat().st_size / 1e6:.0f} MB")
