@@ -38,7 +38,7 @@ def describe_event(event: Event, scale: Scale | None) -> str:
     return line
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def read_event(text: str) -> Event | None:
     """The event that `describe_event` put into these words, if it did."""
     line = _LINE.match(text)

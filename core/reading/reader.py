@@ -100,7 +100,7 @@ class TraitReader:
     ) -> None:
         self.catalogue = catalogue
         self.embedder = find_embedder(cache_dir) if embeddings else None
-        self._readings = lru_cache(maxsize=20_000)(self._read)
+        self._readings = lru_cache(maxsize=5_000)(self._read)
         self._matcher: Matcher | None = None
         self._lock = threading.Lock()
 

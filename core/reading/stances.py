@@ -44,7 +44,7 @@ _LESSER = re.compile(r"\b(?:less|fewer|worse|lower)\b", re.I)
 _RUNNER_UP = (-0.2, -0.2)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=2_000)
 def read_stances(text: str) -> tuple[Stance, ...]:
     """ "Likes X but not Y" gives two stances. A bare subject is a mild liking."""
     text = paraphrase(as_ratings(text))

@@ -98,7 +98,7 @@ class Style:
         return "spread" if self.spread else "steps" if self.whole else "level"
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=2_000)
 def read_style(text: str) -> Style | None:
     """None if the text says nothing of rating. "Rates horror low" also gives a style here."""
     text = plain_limits(masked(as_ratings(text)))

@@ -194,7 +194,7 @@ class Execution:
         times: deque[float] = deque(maxlen=_TIMED)
         for at, unit in enumerate(units):
             seconds = median(times) * (len(units) - at) if len(times) == _TIMED else 0.0
-            if self._pool and self._pool.is_wanted(seconds):
+            if self._pool and self._pool.is_wanted(len(units) - at, seconds):
                 with closing(self._pool.work(units[at:], seconds, self._cancelled.is_set)) as ended:
                     for one in ended:
                         self._note(one)

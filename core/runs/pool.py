@@ -13,8 +13,8 @@ class Ended(NamedTuple):
 
 
 class Pool(Protocol):
-    def is_wanted(self, seconds: float) -> bool:
-        """Whether to hand over work that would take this process so long."""
+    def is_wanted(self, units: int, seconds: float) -> bool:
+        """Whether to hand over so many units. They would take `seconds` here, or 0 if unknown."""
 
     def work(
         self, units: Sequence[str], seconds: float, cancelled: Callable[[], bool]

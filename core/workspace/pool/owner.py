@@ -28,6 +28,7 @@ from .local import cores, local_workers
 from .messages import Briefing, DatasetCopy, Delivery, Parcel, Submit
 
 _SECONDS_A_WORKER = 15  # of work, for it to repay the five or so that starting one takes
+_UNITS_A_CORE = 400  # so many need no timing, which spares the owner an engine's memory
 _PARCEL = 4  # units; `swapped` plays the profile of the user before, so neighbours go together
 _AHEAD = 3  # parcels in flight for each worker
 _POLL_SECONDS = 0.2
@@ -60,8 +61,8 @@ class RunPool:
         self._profiles = StoredProfiles(db)
         self._set_names = context.store.set_names(run.dataset)
 
-    def is_wanted(self, seconds: float) -> bool:
-        return bool(self._limits.scheduler) or self._count(seconds) > 1
+    def is_wanted(self, units: int, seconds: float) -> bool:
+        return bool(self._limits.scheduler) or self._count(units, seconds) > 1
 
     def work(
         self, units: Sequence[str], seconds: float, cancelled: Callable[[], bool]
@@ -84,9 +85,9 @@ class RunPool:
                 if cancelled():
                     raise Cancelled
 
-    def _count(self, seconds: float) -> int:
-        worthwhile = int(seconds / _SECONDS_A_WORKER)
-        return self._limits.workers or (min(cores(), worthwhile) if worthwhile > 1 else 1)
+    def _count(self, units: int, seconds: float) -> int:
+        worthwhile = cores() if units >= _UNITS_A_CORE * cores() else seconds / _SECONDS_A_WORKER
+        return self._limits.workers or max(1, min(cores(), int(worthwhile)))
 
     @contextmanager
     def _workers(self, units: Sequence[str], seconds: float) -> Iterator[tuple[Submit, int]]:
@@ -95,7 +96,7 @@ class RunPool:
             with cluster_workers(address, self._run.id, briefing) as cluster:
                 yield cluster
         else:
-            count = min(self._count(seconds), len(units))
+            count = min(self._count(len(units), seconds), len(units))
             with local_workers(count, self._run.id, briefing) as submit:
                 yield submit, count
 

@@ -95,6 +95,9 @@ def test_only_a_long_run_takes_a_pool_unasked(workspace, pools, monkeypatch):
     assert (workspace.run(USERS, "planted").status, pools) == ("finished", [])
     monkeypatch.setattr(owner, "_SECONDS_A_WORKER", 1e-9)
     assert (workspace.run(USERS, "planted").done, pools) == (8, [3])
+    monkeypatch.setattr(owner, "_SECONDS_A_WORKER", 1e6)
+    monkeypatch.setattr(owner, "_UNITS_A_CORE", 2)
+    assert (workspace.run(USERS, "planted").done, pools) == (8, [3, 3])
 
 
 def test_a_unit_that_fails_in_a_worker_is_named_and_retried(workspace, pools, monkeypatch):
