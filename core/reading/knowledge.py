@@ -41,7 +41,7 @@ class ItemKnowledge:
         self.find = lru_cache(maxsize=20_000)(self._find)
         self.vector = lru_cache(maxsize=30_000)(self._vector)
         self.named = lru_cache(maxsize=20_000)(self._named)
-        self.centroid = lru_cache(maxsize=50_000)(self._centroid)
+        self.centroid = lru_cache(maxsize=10_000)(self._centroid)
         self._crowding = lru_cache(maxsize=30_000)(self._measure_crowding)
         self._stacked = lru_cache(maxsize=64)(self._stack)
 

@@ -17,6 +17,7 @@ from . import worker
 from .messages import Briefing, Submit
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_FRUGAL = {"ARROW_DEFAULT_MEMORY_POOL": "system"}  # its own pool holds on to 40 MB
 
 
 @cache
@@ -31,7 +32,7 @@ def local_workers(count: int, run_id: str, briefing: Briefing) -> Iterator[Submi
         count,
         initializer=_start,
         initargs=(os.getpid(), run_id, briefing.plain()),
-        env=_ONE_THREAD,
+        env=_ONE_THREAD | _FRUGAL,
     )
     try:
         yield partial(executor.submit, worker.work, run_id)
