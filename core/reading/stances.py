@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import lru_cache
+from itertools import count
 
 from .attitudes import Stance, has_subject, of_sentiment, read_attitude
 from .clauses import COMPARISONS, EXCEPTIONS, REASONS, Clause, split_clauses
@@ -41,12 +42,26 @@ _UNDECIDED = re.compile(
 # "Put on a western and he's asleep"
 _STATE = re.compile(r"\s*(?:i'm|he's|she's|they're) (?!not|never)", re.I)
 _LESSER = re.compile(r"\b(?:less|fewer|worse|lower)\b", re.I)
+_TITLE, _NUMBERED = re.compile("“[^”]*”"), re.compile(r"“(\d+)”")
 _RUNNER_UP = (-0.2, -0.2)
 
 
-@lru_cache(maxsize=2_000)
 def read_stances(text: str) -> tuple[Stance, ...]:
     """ "Likes X but not Y" gives two stances. A bare subject is a mild liking."""
+    titles = [] if '"' in text else _TITLE.findall(text)
+    if not titles:
+        return _stances(text)
+    # A quotation holds no cue, so sentences that differ only in their titles are parsed once.
+    numbers = count()
+    stances = _stances(_TITLE.sub(lambda _: f"“{next(numbers)}”", text))
+    return tuple(
+        replace(stance, about=_NUMBERED.sub(lambda m: titles[int(m[1])], stance.about))
+        for stance in stances
+    )
+
+
+@lru_cache(maxsize=10_000)
+def _stances(text: str) -> tuple[Stance, ...]:
     text = paraphrase(as_ratings(text))
     if _UNDECIDED.search(masked(text)):
         return (Stance(text, 0.0, 0.0, unsure=True),)
