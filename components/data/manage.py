@@ -57,7 +57,8 @@ def _rename(space: Workspace, dataset: Dataset) -> None:
 @st.dialog("Delete the dataset?")
 def _delete(space: Workspace, dataset: Dataset) -> None:
     paragraph(
-        f"'{dataset.name}' will be removed from the workspace. Your own files are not touched."
+        f"'{dataset.name}' will be removed from the workspace, with its profiles, trait reviews "
+        "and stored model calls. Your own files are not touched."
     )
     runs = space.datasets.dependent_runs(dataset.name)
     if runs:

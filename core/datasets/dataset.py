@@ -1,9 +1,11 @@
 """A stored interaction log, split into training and held-out events."""
 
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 import pandas as pd
@@ -29,6 +31,9 @@ from .storage.vectors import StoredVectors, learn_once
 
 _ITEMS_KEPT = 60_000
 
+_opened: "WeakSet[Dataset]" = WeakSet()
+_opening = threading.Lock()
+
 
 class Dataset:
     """Read-only, safe to share between threads, and quick to open at any size.
@@ -51,7 +56,7 @@ class Dataset:
         self.report = ImportReport.from_json(facts["report"])
         self.partial: bool = facts["partial"]  # true of a `subset`
         self._facts = facts
-        self._index = Index(folder)
+        self._mapped: Index | None = None
         self._reviews = ReviewReader(folder / layout.REVIEWS)
         self._items: dict[int, Item] = {}
         self._positions: dict[str, int] = {}
@@ -67,6 +72,8 @@ class Dataset:
             # An item's mean rating would be the person's own, and its count would tell their
             # training items from the held-out ones. So items have neither.
             self.fields = tuple(name for name in self.fields if name in CONTENT_FIELDS)
+        with _opening:
+            _opened.add(self)
 
     @classmethod
     def open(cls, folder: Path | str, *, name: str, description: str | None = None) -> "Dataset":
@@ -75,6 +82,17 @@ class Dataset:
             return cls(Path(folder), name, description, layout.read_facts(Path(folder)))
         except (KeyError, TypeError) as error:
             raise layout.damaged(Path(folder), "its metadata is incomplete") from error
+
+    def close(self) -> None:
+        """Let go of the dataset's files. They are opened again if it is used again."""
+        self._mapped = None
+        self._reviews.close()
+
+    @property
+    def _index(self) -> Index:
+        index = self._mapped or Index(self.folder)
+        self._mapped = index
+        return index
 
     def set_origin(self, origin: Json) -> None:
         """Two imports of the same data share a folder, but each has its own source and report."""
@@ -159,7 +177,7 @@ class Dataset:
         """The user's training items and held-out items, in history order."""
         start, cut, end = self._span(self.user_position(user))
         items = self._index.events["item"]
-        return items[start:cut], items[cut:end]
+        return items[start:cut].copy(), items[cut:end].copy()
 
     def items_at(self, positions: Iterable[int]) -> list[Item]:
         wanted = np.fromiter(positions, np.int64).tolist()
@@ -248,6 +266,15 @@ class Dataset:
     def _span(self, position: int) -> tuple[int, int, int]:
         start, end = self._index.starts[position : position + 2].tolist()
         return start, start + int(self.train_counts[position]), end
+
+
+def close_datasets(folder: Path) -> None:
+    """Close this process's datasets in a folder. Windows can't rename or delete open files."""
+    with _opening:
+        datasets = list(_opened)
+    for dataset in datasets:
+        if dataset.folder.is_relative_to(folder):
+            dataset.close()
 
 
 def training_mask(counts: np.ndarray, train: np.ndarray) -> np.ndarray:

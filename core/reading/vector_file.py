@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +49,20 @@ class VectorFile:
             if self._db:
                 row = [_key(text), vector.tobytes()]
                 self._db.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?)", row)
+
+
+def empty_vector_files(folder: Path) -> None:
+    """Remove every vector cached in the folder, since a vector gives away much of its text."""
+    for path in folder.glob("*.sqlite"):
+        try:
+            # Emptied in place: other processes may have the file open.
+            with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as db:
+                db.execute("DELETE FROM vectors")
+                db.execute("VACUUM")
+                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        except sqlite3.Error:
+            for part in folder.glob(f"{path.name}*"):
+                part.unlink(missing_ok=True)
 
 
 def _key(text: str) -> bytes:

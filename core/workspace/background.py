@@ -5,16 +5,18 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from ..domain import PACKAGE_DIR, to_json
 from ..llm import Limits
 from .storage.owners import new_token, this_process
 from .storage.runs import StoredRuns
 
-_BEAT_SECONDS = 5
+_START_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -51,19 +53,32 @@ def spawn(runs: StoredRuns, orders: Orders) -> None:
             stdout=log,
             stderr=log,
             env=environment,
-            start_new_session=True,
+            **_detached(),
         )
     assert process.stdin
     with suppress(BrokenPipeError), process.stdin as pipe:
         pipe.write(json.dumps(to_json(orders)).encode())
-    threading.Thread(target=_see_off, args=(runs, orders, process), daemon=True).start()
+    # Not a daemon: the token dies with this process, which must stay until the worker has the run.
+    threading.Thread(target=_see_off, args=(runs, orders, process), daemon=False).start()
+    threading.Thread(target=process.wait, daemon=True).start()
+
+
+def _detached() -> dict[str, Any]:
+    """The options of `Popen` for a process that outlives the console and ignores its Ctrl-C."""
+    if sys.platform == "win32":
+        # A hidden console of its own. With none at all, each of its workers would open a window.
+        return {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
 
 
 def _see_off(runs: StoredRuns, orders: Orders, process: "subprocess.Popen[bytes]") -> None:
-    """Keep the token alive while the worker starts, and give the run up if it fails to."""
-    while process.poll() is None and runs.hand_over(orders.run, orders.token, orders.token):
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(_BEAT_SECONDS)
-    if process.wait() and runs.hand_over(orders.run, orders.token, this_process()):
+    """Wait for the worker to take the run over, and give the run up if it fails to."""
+    deadline = time.monotonic() + _START_SECONDS
+    # A launcher may end well, with 0, while the worker is still starting.
+    while not process.returncode and time.monotonic() < deadline:
+        if not runs.is_held_by(orders.run, orders.token):
+            return
+        time.sleep(0.05)
+    if runs.hand_over(orders.run, orders.token, this_process()):
         message = f"Its process failed to start: see logs/{orders.run}.log in the workspace."
         runs.save(replace(runs.get(orders.run, summary=False), status="stopped", message=message))

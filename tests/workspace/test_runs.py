@@ -65,7 +65,7 @@ def test_a_background_run_can_be_cancelled_killed_and_resumed(workspace):
     workspace.resume_in_background(run.id)
     wait_for(workspace, run, lambda r: r.done > cancelled.done)
     [row] = workspace.db.read("SELECT owner FROM runs")
-    os.kill(int(row["owner"].split()[-2]), signal.SIGKILL)
+    os.kill(int(row["owner"].partition("-")[0]), signal.SIGKILL)
     killed = wait_for(workspace, run, lambda r: not r.active)
     assert (killed.status, killed.resumable) == ("interrupted", True)
     assert killed.seconds_left is None

@@ -172,9 +172,16 @@ def delete(
     yes: Annotated[bool, Option("--yes", help="Delete it even if runs depend on it.")] = False,
     as_json: o.AsJson = False,
 ) -> None:
-    """Delete an imported dataset."""
-    Workspace().datasets.delete(name, force=yes)
-    print_json({"deleted": name}) if as_json else say(f"Deleted '{name}'.")
+    """Delete an imported dataset. Its profiles and model calls are erased once it has no runs."""
+    store = Workspace().datasets
+    runs = [run.id for run in store.dependent_runs(name)]
+    store.delete(name, force=yes)
+    if as_json:
+        print_json({"deleted": name})
+        return
+    say(f"Deleted '{name}'.")
+    if runs:
+        say(f"To erase its users' ids, profiles and prompts, delete its runs: {', '.join(runs)}.")
 
 
 def _roles(options: list[str]) -> dict[str, str]:

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ...domain import TraitscopeError
 from . import layout
 
 _FOLDER = "index-1"
@@ -23,6 +24,8 @@ class Index:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder / _FOLDER
+        if not folder.is_dir():
+            raise TraitscopeError("This dataset has been deleted or replaced since it was opened.")
         if not self._folder.is_dir():
             _make(folder, self._folder)
         self.users = self._batches("users")[0].column(0)
@@ -31,9 +34,10 @@ class Index:
         self._item_ids = pa.chunked_array([batch.column("id") for batch in self._items])
         self._by_id = self._array("users_by_id")
         self.starts = self._array("starts")
-        self.train_counts = self._array("train")
-        self.popularity = self._array("popularity")
-        self.item_ratings = self._array("item_ratings")
+        # Callers keep these three, so they are read whole: a mapping would hold its file open.
+        self.train_counts = self._copy("train")
+        self.popularity = self._copy("popularity")
+        self.item_ratings = self._copy("item_ratings")
         self.sampled = self._array("sampled")
         self.events = {name: self._array(f"event_{name}") for name in layout.EVENT_SCHEMA.names}
 
@@ -89,6 +93,11 @@ class Index:
 
     def _array(self, name: str) -> np.ndarray:
         return np.asarray(np.load(self._folder / f"{name}.npy", mmap_mode="r"))
+
+    def _copy(self, name: str) -> np.ndarray:
+        values: np.ndarray = np.load(self._folder / f"{name}.npy")
+        values.flags.writeable = False
+        return values
 
     def _batches(self, name: str) -> list[pa.RecordBatch]:
         reader = pa.ipc.open_file(pa.memory_map(str(self._folder / f"{name}.arrow")))

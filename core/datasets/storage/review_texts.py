@@ -60,6 +60,13 @@ class ReviewReader:
         texts = self.at(rows)
         return mended(pa.array(texts, pa.string()), "review").to_pylist() if any(texts) else texts
 
+    def close(self) -> None:
+        """Close the file, until the next read."""
+        with self._lock:
+            if self._file:
+                self._file.close()
+            self._file = None
+
     def _group(self, number: int) -> pa.ChunkedArray:
         with self._lock:
             try:

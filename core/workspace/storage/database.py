@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from sqlite_utils import Database
 from ...domain import VERSION, StorageError
 from ...domain.packing import unpack, unpacked_text
 from .migrations import known_migrations, migrations
+from .permissions import make_private
 
 _BUSY_SECONDS = 120
 
@@ -33,10 +35,12 @@ class Store:
         self.path = path
         self._reading, self._writing = threading.Lock(), threading.RLock()
         with self._explained(), FileLock(path.with_suffix(".lock")):
+            make_private(path)
             self._writer = self._connect()
             self._refuse_newer()
             self._writer.enable_wal()
             self._writer.execute("PRAGMA synchronous = NORMAL")
+            self._writer.execute("PRAGMA secure_delete = ON")
             if migrations.pending(self._writer):
                 migrations.apply(self._writer)
             self._reader = self._connect()
@@ -85,6 +89,17 @@ class Store:
         with self.write() as db:
             return db.execute(sql, list(row.values())).rowcount > 0
 
+    def compact(self) -> None:
+        """Rewrite the file and empty its log, so that no byte of a deleted row is left in them."""
+        with self._explained(), self._writing:
+            self._writer.execute("VACUUM")
+            # A checkpoint waits for readers and writers, but not for another checkpoint.
+            deadline = time.monotonic() + _BUSY_SECONDS
+            while self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    raise StorageError(self._locked())
+                time.sleep(0.05)
+
     def _connect(self) -> Database:
         return Database(sqlite3.connect(self.path, timeout=_BUSY_SECONDS, check_same_thread=False))
 
@@ -127,8 +142,11 @@ class Store:
         if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
             return f"Can't write to {folder} ({error}). Set TRAITSCOPE_HOME to a folder you own."
         if code == sqlite3.SQLITE_BUSY:
-            return f"Another program has kept {self.path} locked for two minutes. Close it first."
+            return self._locked()
         return ""
+
+    def _locked(self) -> str:
+        return f"Another program has kept {self.path} locked for two minutes. Close it first."
 
     def _damaged(self, error: Exception) -> str:
         return (

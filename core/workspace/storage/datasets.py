@@ -1,7 +1,6 @@
 """The workspace's datasets. A name points at a fingerprint, and a fingerprint at a folder."""
 
 import re
-import shutil
 import threading
 import time
 from collections.abc import Iterator
@@ -14,10 +13,12 @@ from filelock import FileLock, Timeout
 from ...datasets import BUILT_IN, Dataset, ImportOptions, Source, import_log
 from ...datasets.formats.files import DamagedFile
 from ...datasets.importing.importer import OnProgress
-from ...domain import Json, TraitscopeError, UnknownChoice
+from ...domain import Json, StorageError, TraitscopeError, UnknownChoice
 from ...runs.run import Run
-from .database import Guard, Store, encode
-from .downloads import fetch_files
+from .database import Guard, Store
+from .documents import StoredDocuments
+from .downloads import fetch_files, remove_downloads
+from .erasing import erase_if_requested, request_erasure, requested_erasures
 from .folders import Folders
 from .runs import StoredRuns
 
@@ -34,10 +35,11 @@ class DatasetStore:
         self._folders = Folders(home / "datasets")
         self._opened: dict[str, tuple[object, Dataset]] = {}
         self._opening = threading.Lock()
-        if self._folders.has_drafts():
-            with suppress(Timeout), self._folders.lock.acquire(timeout=0):
+        runs.after_delete = self._erase_unused
+        if self._folders.has_drafts() or requested_erasures(db):
+            with suppress(Timeout, StorageError), self._folders.lock.acquire(timeout=0):
                 self._folders.clear_abandoned()
-                self._sweep()
+                self._erase_unused()
 
     def names(self) -> list[str]:
         """The built-in datasets, then the imported ones in alphabetical order."""
@@ -103,7 +105,8 @@ class DatasetStore:
                 self.check_name(name, replace=replace)
                 self._folders.keep(draft, made.fingerprint)
                 self._point(name, made.fingerprint, made.description.strip(), origin)
-                self._sweep()
+                with suppress(OSError):  # the replaced data is in use, and goes at a later sweep
+                    self._sweep()
         return self.open(name)
 
     def download(
@@ -190,7 +193,11 @@ class DatasetStore:
         return self._runs.list(dataset=row["own"]) if row["names"] == 1 else []
 
     def delete(self, name: str, *, force: bool = False) -> None:
-        """Remove a dataset. With `force`, do so even if runs depend on it; their scores stay."""
+        """Remove a dataset, and erase its profiles, reviews and model calls.
+
+        With `force`, do so even if runs depend on it. They keep their scores, and what was made
+        from the data is erased with the last of them.
+        """
         self._guard("Deleting a dataset")
         with self._folders.lock:
             self._check_own(name, "deleted")
@@ -199,11 +206,15 @@ class DatasetStore:
                 raise TraitscopeError(f"A run on '{name}' is under way. Stop it first.")
             if runs and not force:
                 raise TraitscopeError(f"{dependence(name, len(runs))} Add --yes to delete it.")
+            [row] = self._db.read("SELECT fingerprint FROM datasets WHERE name = ?", [name])
+            sources = self._sources()
             with self._db.write() as db:
                 db.execute("DELETE FROM datasets WHERE name = ?", [name])
                 db.execute(f"DELETE FROM documents WHERE {_ORIGIN}", [name])
+                request_erasure(self._db, row["fingerprint"])
             self._opened.pop(name, None)
-            self._sweep(despite_runs=runs[0].dataset if runs else "")
+            remove_downloads(self._home, sources.pop(name, ""), others=sources.values())
+            self._erase_unused(despite_runs=runs[0].dataset if runs else "")
 
     def check_name(self, name: str, *, replace: bool = False) -> None:
         """Raise unless a dataset may be stored under this name."""
@@ -255,18 +266,34 @@ class DatasetStore:
         self, name: str, fingerprint: str, description: str | None, origin: Json | None = None
     ) -> None:
         with self._db.write() as db:
-            db.execute("REPLACE INTO documents VALUES ('import', ?, ?)", [name, encode(origin)])
+            StoredDocuments(self._db).put("import", name, origin or {})
             db.execute(
                 "REPLACE INTO datasets (name, fingerprint, description, created) VALUES (?,?,?,?)",
                 [name, fingerprint, description, time.time()],
             )
+
+    def _sources(self) -> dict[str, str]:
+        """By dataset, the words that name the files that it was imported from."""
+        rows = self._db.read("SELECT key, body FROM documents WHERE kind = 'import'")
+        return {row["key"]: (self._db.decoded(row["body"]) or {}).get("source", "") for row in rows}
+
+    def _erase_unused(self, despite_runs: str = "") -> None:
+        try:
+            with self._folders.lock:
+                self._sweep(despite_runs)
+                erase_if_requested(self._db)
+        except OSError as error:
+            raise StorageError(
+                f"It was deleted, but {error.filename} could not be erased ({error.strerror}). "
+                "Close the other programs that use the workspace, then run any command to finish."
+            ) from error
 
     def _sweep(self, despite_runs: str = "") -> None:
         """Remove the folders that no name and no run points at."""
         named = {row["fingerprint"] for row in self._db.read("SELECT fingerprint FROM datasets")}
         pinned = {row["dataset"] for row in self._db.read("SELECT DISTINCT dataset FROM runs")}
         for folder in self._folders.other_than(named | pinned - {despite_runs}):
-            shutil.rmtree(folder, ignore_errors=True)
+            self._folders.remove(folder)
 
 
 def checked_description(text: str) -> str:
@@ -283,5 +310,6 @@ def dependence(name: str, runs: int) -> str:
     subject = "1 run depends" if runs == 1 else f"{runs:,} runs depend"
     return (
         f"{subject} on '{name}'. Scores are kept, but without the data a run can't be resumed, "
-        "exported or traced to its decisions."
+        "exported or traced to its decisions. Users' ids, profiles and prompts stay in the "
+        "workspace until those runs are deleted too."
     )

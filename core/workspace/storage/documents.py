@@ -3,12 +3,14 @@
 from ...domain import Json
 from .database import Store, encode
 
+IMPORTED_RUN = "imported run"  # the kind of document that each imported run has, under its id
+
 
 class StoredDocuments:
-    """The workspace's `DocumentStore`."""
+    """The workspace's `DocumentStore`. New documents are erased with `dataset`, a fingerprint."""
 
-    def __init__(self, db: Store) -> None:
-        self._db = db
+    def __init__(self, db: Store, dataset: str | None = None) -> None:
+        self._db, self._dataset = db, dataset
 
     def get(self, kind: str, key: str) -> Json | None:
         sql = "SELECT body FROM documents WHERE kind = ? AND key = ?"
@@ -16,11 +18,13 @@ class StoredDocuments:
         return body
 
     def keep(self, kind: str, key: str, body: Json) -> Json:
-        if self._db.insert_new("documents", {"kind": kind, "key": key, "body": encode(body)}):
+        row = {"kind": kind, "key": key, "body": encode(body), "dataset": self._dataset}
+        if self._db.insert_new("documents", dict(row)):
             return body
         return self.get(kind, key) or body
 
     def put(self, kind: str, key: str, body: Json) -> None:
         """For the few documents that change, such as an index."""
         with self._db.write() as db:
-            db.execute("REPLACE INTO documents VALUES (?, ?, ?)", [kind, key, encode(body)])
+            row = [kind, key, encode(body), self._dataset]
+            db.execute("REPLACE INTO documents VALUES (?, ?, ?, ?)", row)

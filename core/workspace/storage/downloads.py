@@ -1,7 +1,10 @@
 """Fetches a named dataset's files into the workspace, where they stay for a later import."""
 
 import os
+import re
+import shutil
 import time
+from collections.abc import Collection
 from pathlib import Path
 
 from ...datasets.importing.importer import OnProgress
@@ -29,3 +32,17 @@ def fetch_files(name: str, home: Path, mirror: str, on_progress: OnProgress | No
     for file in files:
         paths.append(fetch(file, home / "downloads" / name, on_bytes, mirror))
     return paths
+
+
+def remove_downloads(home: Path, source: str, others: Collection[str]) -> None:
+    """Remove the downloads that a dataset's `source` names, unless another's names them too."""
+    for name, offer in DOWNLOADS.items():
+        files = [file.name for file in offer.files]
+        if _names_any(source, files) and not any(_names_any(other, files) for other in others):
+            shutil.rmtree(home / "downloads" / name, ignore_errors=True)
+
+
+def _names_any(source: str, files: Collection[str]) -> bool:
+    """A source has the names of what was unpacked: `ml-1m/ratings.dat`, or `Books.jsonl`."""
+    words = re.split(r"[ ,/]", source)
+    return any(file in words or Path(file).stem in words for file in files)

@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ...datasets import Dataset
+from ...datasets.dataset import close_datasets
 from ...domain import TraitscopeError
 from .database import StorageError
 
@@ -46,6 +47,7 @@ class Folders:
         try:
             yield holder / "data"
         finally:
+            close_datasets(holder)
             in_use.release()
             shutil.rmtree(holder, ignore_errors=True)
 
@@ -62,9 +64,15 @@ class Folders:
     def keep(self, draft: Path, fingerprint: str) -> None:
         target = self.root / fingerprint
         if target.is_dir() and not _is_sound(target):
-            shutil.rmtree(target)
+            self.remove(target)
         if not target.is_dir():
-            draft.rename(target)
+            _rename(draft, target)
+
+    def remove(self, folder: Path) -> None:
+        """Delete a dataset's folder. Raises `OSError`, and leaves it whole, if it is in use."""
+        with self.scratch() as aside:
+            _rename(folder, aside)
+            shutil.rmtree(aside)
 
     @contextmanager
     def part(self, offered: Dataset) -> Iterator[Callable[[], None]]:
@@ -82,7 +90,7 @@ class Folders:
 
             def keep() -> None:
                 if not target.is_dir():
-                    draft.rename(target)
+                    _rename(draft, target)
 
             yield keep
 
@@ -96,6 +104,11 @@ class Folders:
                 with FileLock(holder / "lock", timeout=0):
                     pass
                 shutil.rmtree(holder, ignore_errors=True)
+
+
+def _rename(folder: Path, target: Path) -> None:
+    close_datasets(folder)
+    folder.rename(target)
 
 
 def _is_sound(folder: Path) -> bool:

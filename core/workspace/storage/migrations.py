@@ -65,5 +65,26 @@ def m003_batches(db: Database) -> None:
         db.execute(statement)
 
 
+@migrations()
+def m004_erasing(db: Database) -> None:
+    """What calls and documents were made for, and the totals of erased calls.
+
+    `dataset` is a fingerprint, '' for none, or NULL if unknown. A run's calls may lack `dataset`
+    and `imported` until the run is deleted. A run's owner is now known by a lock, not a heartbeat.
+    """
+    for statement in (
+        "ALTER TABLE calls ADD COLUMN dataset TEXT",
+        "ALTER TABLE calls ADD COLUMN imported INTEGER NOT NULL DEFAULT 0",
+        """UPDATE calls SET imported = 1
+           WHERE run IN (SELECT key FROM documents WHERE kind = 'imported run')""",
+        "CREATE INDEX calls_by_dataset ON calls (dataset, run, imported, cost, key)",
+        "ALTER TABLE documents ADD COLUMN dataset TEXT",
+        """CREATE TABLE erased_calls (
+            calls INTEGER NOT NULL, unpriced INTEGER NOT NULL, cost REAL NOT NULL)""",
+        "ALTER TABLE runs DROP COLUMN heartbeat",
+    ):
+        db.execute(statement)
+
+
 def known_migrations() -> set[str]:
     return {migration.name for migration in migrations.pending(Database(memory=True))}

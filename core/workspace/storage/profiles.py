@@ -14,25 +14,21 @@ class StoredProfiles:
 
     def __init__(self, db: Store) -> None:
         self._db = db
-        # Versions never change, so a decoded one stays right. A miss raises and is not cached.
-        self._profile = lru_cache(maxsize=2048)(self._read_profile)
-        self._policy = lru_cache(maxsize=128)(self._read_policy)
+        # Only the decoding is cached, since any process may erase a version.
+        self._profile = lru_cache(maxsize=2048)(self._decode_profile)
+        self._policy = lru_cache(maxsize=128)(self._decode_policy)
 
     def find(self, profile_id: str) -> Profile | None:
-        try:
-            return self._profile(profile_id)
-        except KeyError:
-            return None
+        rows = self._db.read("SELECT body FROM profiles WHERE id = ?", [profile_id])
+        return self._profile(rows[0]["body"]) if rows else None
 
     def keep(self, profile: Profile) -> Profile:
         inserted = self.keep_packed(PackedProfile.of(profile))
         return profile if inserted else self.find(profile.id) or profile
 
     def find_policy(self, policy_id: str) -> Policy | None:
-        try:
-            return self._policy(policy_id)
-        except KeyError:
-            return None
+        rows = self._db.read("SELECT body FROM policies WHERE id = ?", [policy_id])
+        return self._policy(rows[0]["body"]) if rows else None
 
     def keep_policy(self, policy: Policy) -> Policy:
         inserted = self.keep_packed(PackedPolicy.of(policy))
@@ -106,14 +102,8 @@ class StoredProfiles:
             row = [dataset, name, user, profile_id]
             db.execute("INSERT OR REPLACE INTO profile_sets VALUES (?, ?, ?, ?)", row)
 
-    def _read_profile(self, profile_id: str) -> Profile:
-        return from_json(Profile, self._body("profiles", profile_id))
+    def _decode_profile(self, body: bytes | str) -> Profile:
+        return from_json(Profile, self._db.decoded(body))
 
-    def _read_policy(self, policy_id: str) -> Policy:
-        return from_json(Policy, self._body("policies", policy_id))
-
-    def _body(self, table: str, key: str) -> object:
-        body = self._db.body(f"SELECT body FROM {table} WHERE id = ?", [key])
-        if body is None:
-            raise KeyError(key)
-        return body
+    def _decode_policy(self, body: bytes | str) -> Policy:
+        return from_json(Policy, self._db.decoded(body))

@@ -3,7 +3,8 @@
 import json
 import secrets
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +17,9 @@ from ...runs.run import Run
 from ...runs.waiting import Waiting
 from .batches import awaited
 from .database import Guard, Store, encode
-from .owners import is_alive, this_process
+from .documents import IMPORTED_RUN
+from .erasing import request_erasure
+from .owners import Owners, this_process
 from .pins import PINS
 
 INTERRUPTED = "Its process ended before the run did."
@@ -26,8 +29,12 @@ _Runs = list[Run]  # within `StoredRuns`, `list` is a method
 
 
 class StoredRuns:
+    """The workspace's runs. `after_delete` is called once a run has been deleted."""
+
     def __init__(self, db: Store, guard: Guard) -> None:
         self._db, self._guard = db, guard
+        self._owners = Owners(db.path.parent)
+        self.after_delete: Callable[[], None] = lambda: None
 
     def create(self, **fields: Any) -> Run:
         """Record a new, queued run."""
@@ -39,7 +46,8 @@ class StoredRuns:
     def insert(self, run: Run, units: Iterable[tuple[str, Json | bytes]] = ()) -> None:
         """Store a run as given, with its summary and units."""
         row = {name: getattr(run, name) for name in _IN_COLUMNS}
-        row |= {"owner": this_process(), "heartbeat": time.time(), "cancel": 0, "body": _body(run)}
+        row |= {"owner": this_process(), "cancel": 0, "body": _body(run)}
+        self._owners.hold()
         with self._db.write():
             if not self._db.insert_new("runs", row):
                 raise TraitscopeError(f"The run {run.id} is already in this workspace.")
@@ -51,7 +59,7 @@ class StoredRuns:
         rows = self._db.read("SELECT * FROM runs WHERE id = ?", [run_id])
         if not rows:
             raise UnknownChoice("run", run_id, [run.id for run in self.list()])
-        run = self.with_batches(_run(rows[0]))
+        run = self.with_batches(self._run(rows[0]))
         if not summary:
             return run
         stored = self._db.body("SELECT body FROM summaries WHERE run = ?", [run_id])
@@ -65,7 +73,7 @@ class StoredRuns:
             [kind, dataset],
         )
         batches = awaited(self._db)
-        return [_waiting(_run(row), batches.get(row["id"])) for row in rows]
+        return [_waiting(self._run(row), batches.get(row["id"])) for row in rows]
 
     def with_batches(self, run: Run) -> Run:
         """The run as `waiting`, if it has batches out. Its own record may lag behind theirs."""
@@ -74,7 +82,7 @@ class StoredRuns:
     def is_attended(self, run_id: str) -> bool:
         """Whether the run exists, and a living process has it."""
         rows = self._db.read("SELECT * FROM runs WHERE id = ?", [run_id])
-        return any(_run(row).active for row in rows)
+        return any(self._run(row).active for row in rows)
 
     def units(self, run_id: str) -> dict[str, Json]:
         """Every finished unit at once, by name. For a run of any size, use `lazy_units`."""
@@ -115,36 +123,41 @@ class StoredRuns:
 
     def claim(self, run_id: str, status: str = "running", owner: str = "") -> Run:
         """Give the run to an owner (by default this process), unless a living one has it."""
+        self._owners.hold()
         with self._db.write() as db:
             rows = list(db.query("SELECT * FROM runs WHERE id = ?", [run_id]))
-            run = _run(rows[0]) if rows else self.get(run_id)
+            run = self._run(rows[0]) if rows else self.get(run_id)
             if run.status == "running" or (run.active and rows[0]["owner"] != this_process()):
                 raise TraitscopeError(f"The run {run_id} is already running.")
             # A queued run keeps a cancellation that arrived before its process had started.
             cancel = rows[0]["cancel"] if run.active else 0
             db.execute(
-                "UPDATE runs SET status = ?, owner = ?, heartbeat = ?, cancel = ? WHERE id = ?",
-                [status, owner or this_process(), time.time(), cancel, run_id],
+                "UPDATE runs SET status = ?, owner = ?, cancel = ? WHERE id = ?",
+                [status, owner or this_process(), cancel, run_id],
             )
         return replace(run, status=status)
 
     def hand_over(self, run_id: str, token: str, owner: str) -> bool:
         """Move a run that `token` holds to `owner`, and say whether the token still held it."""
-        sql = "UPDATE runs SET owner = ?, heartbeat = ? WHERE id = ? AND owner = ?"
+        self._owners.hold()
+        sql = "UPDATE runs SET owner = ? WHERE id = ? AND owner = ?"
         with self._db.write() as db:
-            return db.execute(sql, [owner, time.time(), run_id, token]).rowcount > 0
+            return db.execute(sql, [owner, run_id, token]).rowcount > 0
+
+    def is_held_by(self, run_id: str, token: str) -> bool:
+        return bool(self._db.read("SELECT 1 FROM runs WHERE id = ? AND owner = ?", [run_id, token]))
 
     def save(self, run: Run) -> int:
-        """Store the run's state as a heartbeat, and say how often it has been asked to stop."""
+        """Store the run's state, and say how often it has been asked to stop."""
         with self._db.write() as db:
             db.execute(
-                "UPDATE runs SET status = ?, heartbeat = ?, body = ? WHERE id = ?",
-                [run.status, time.time(), _body(run), run.id],
+                "UPDATE runs SET status = ?, body = ? WHERE id = ?",
+                [run.status, _body(run), run.id],
             )
-            if run.summary:
+            asked = db.execute("SELECT cancel FROM runs WHERE id = ?", [run.id]).fetchone()
+            if asked and run.summary:
                 row = [run.id, encode(run.summary)]
                 db.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?)", row)
-            asked = db.execute("SELECT cancel FROM runs WHERE id = ?", [run.id]).fetchone()
         return int(asked[0]) if asked else 1
 
     def cancel(self, run_id: str, *, abandon: bool | None = None) -> None:
@@ -162,7 +175,10 @@ class StoredRuns:
             db.execute(f"UPDATE runs SET cancel = {requests} WHERE id = ?", [run_id])
 
     def delete(self, run_id: str) -> None:
-        """Remove a run and its results. Profiles and model calls stay: other runs share them."""
+        """Remove a run and its results.
+
+        Profiles and model calls stay for other runs, unless this was the last use of its data.
+        """
         self._guard("Deleting a run")
         run = self.get(run_id, summary=False)
         run.require_no_batches()
@@ -170,10 +186,32 @@ class StoredRuns:
             raise TraitscopeError(f"The run {run_id} is still running. Cancel it first.")
         with self._db.write() as db:
             self.drop_units(run_id)
-            db.execute("DELETE FROM documents WHERE kind = ? AND key = ?", [PINS, run_id])
+            db.execute(
+                "UPDATE calls SET dataset = ?, imported = imported OR ? WHERE run = ?",
+                [run.dataset, run.imported, run_id],
+            )
+            for kind in (PINS, IMPORTED_RUN):
+                db.execute("DELETE FROM documents WHERE kind = ? AND key = ?", [kind, run_id])
             db.execute("DELETE FROM batches WHERE run = ?", [run_id])
             db.execute("DELETE FROM summaries WHERE run = ?", [run_id])
             db.execute("DELETE FROM runs WHERE id = ?", [run_id])
+            request_erasure(self._db, run.dataset)
+        with suppress(OSError):  # on Windows its worker may still be closing it
+            (self._db.path.parent / "logs" / f"{run_id}.log").unlink()
+        self.after_delete()
+
+    def _run(self, row: Mapping[str, Any]) -> Run:
+        run = from_json(Run, json.loads(row["body"]) | {name: row[name] for name in _IN_COLUMNS})
+        if run.active and not self._owners.is_alive(row["owner"]):
+            # Its owner may have stored its end, or handed it over, since the row was read.
+            for latest in self._db.read("SELECT * FROM runs WHERE id = ?", [run.id]):
+                if latest != row:
+                    return self._run(latest)
+            run = replace(run, status="interrupted", message=INTERRUPTED)
+        elif run.status == "waiting":
+            run = replace(run, status="interrupted", message=INTERRUPTED)
+        left = run.seconds_left if run.status == "running" else None
+        return replace(run, spec=as_it_ran(run.kind, run.spec), seconds_left=left)
 
 
 def _body(run: Run) -> str:
@@ -190,11 +228,3 @@ def _waiting(run: Run, batches: Sequence[Batch] | None) -> Run:
         message=run.message if run.status == "stopped" else "",
         waiting=Waiting.on(batches, attended=run.active),
     )
-
-
-def _run(row: Mapping[str, Any]) -> Run:
-    run = from_json(Run, json.loads(row["body"]) | {name: row[name] for name in _IN_COLUMNS})
-    if run.status == "waiting" or (run.active and not is_alive(row["owner"], row["heartbeat"])):
-        run = replace(run, status="interrupted", message=INTERRUPTED)
-    left = run.seconds_left if run.status == "running" else None
-    return replace(run, spec=as_it_ran(run.kind, run.spec), seconds_left=left)

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import shutil
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +41,10 @@ class Uploads:
         partial.write_bytes(packed.getvalue())
         partial.replace(self._folder / f"{key}.zip")
         return key
+
+    def clear(self) -> None:
+        if self._folder.exists():
+            shutil.rmtree(self._folder)
 
     def get(self, key: str) -> RatingsUpload:
         if key not in (path.stem for path in self._folder.glob("*.zip")):
