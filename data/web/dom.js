@@ -1,4 +1,5 @@
 // Shared by the components. Text only ever enters the page as text nodes, never as markup.
+// Listen with addEventListener: an `on…` property cancels the event when its handler returns false.
 
 function el(tag, className = "", ...children) {
   const node = document.createElement(tag);
@@ -11,24 +12,34 @@ function button(className, label, onClick, hint = "") {
   const node = el("button", className, label);
   node.type = "button";
   node.title = hint;
-  node.onclick = (event) => {
+  node.addEventListener("click", (event) => {
     event.stopPropagation();
     onClick();
-  };
+  });
   return node;
 }
 
 // Make any node act as a button, for the mouse and the keyboard.
 function pressable(node, onPress) {
   node.tabIndex = 0;
-  node.onclick = onPress;
-  node.onkeydown = (event) => {
+  node.addEventListener("click", onPress);
+  node.addEventListener("keydown", (event) => {
     if (event.target === node && (event.key === "Enter" || event.key === " ")) {
       event.preventDefault();
       onPress();
     }
-  };
+  });
   return node;
+}
+
+// Replace a node's children. If a control among them has the focus, its successor gets it.
+function replaceKeepingFocus(node, children) {
+  const controls = () => [...node.querySelectorAll(":enabled:not(option)")];
+  const focused = controls().indexOf(node.getRootNode().activeElement);
+  node.replaceChildren(...children);
+  if (focused < 0) return;
+  const successor = controls()[focused] ?? controls().at(-1);
+  successor?.focus({ preventScroll: true });
 }
 
 function promptButton(calls, component) {

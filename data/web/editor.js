@@ -30,14 +30,14 @@ function readingControls(reading, input, reword) {
     const select = el("select", "", new Option(line.subject || "Choose a subject", ""), ...others, new Option("Type another…", ""));
     select.title = line.subject;
     select.setAttribute("aria-label", "Subject");
-    select.onchange = () => {
+    select.addEventListener("change", () => {
       if (select.value) return reword(select.value);
       const start = input.value.indexOf(line.subject);
       select.selectedIndex = 0;
       input.focus();
       if (start < 0 || !line.subject) input.select();
       else input.setSelectionRange(start, start + line.subject.length);
-    };
+    });
     return select;
   }
 
@@ -68,41 +68,47 @@ function drawEditor(root, data, component) {
     component.setStateValue("edits", { ...structuredClone(edits), added: edits.added.filter((text) => text.trim()) });
   }
 
-  function commit() {
-    report();
-    draw();
-  }
-
-  function field(value, label, onEdit) {
+  // A text box. `onFinish` is called on Enter, and on leaving the box after a change.
+  function field(value, label, onEdit, onFinish = report) {
     const input = el("textarea", "words");
     Object.assign(input, { value, rows: 1, maxLength: data.longest, spellcheck: false });
     input.setAttribute("aria-label", label);
-    input.onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), input.onchange());
-    input.oninput = () => {
+    input.addEventListener("keydown", (event) => {
+      // In an input method, such as one for Japanese, Enter only confirms the word.
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.preventDefault();
+      onFinish();
+    });
+    input.addEventListener("input", () => {
       onEdit?.(input.value);
       clearTimeout(timer);
       remember();
       reset.disabled = false;
       if (onEdit) timer = setTimeout(report, TYPING_MS);
-    };
-    input.onchange = report;
+    });
+    input.addEventListener("change", onFinish);
     return input;
   }
 
-  // A row with a place beneath it for the reading of its words.
-  function withReading(row, input, onEdit) {
+  // The place beneath a row for the reading of its words.
+  function readingPlace(row, input, onEdit) {
     const place = el("div", "reading");
     place.refresh = () => {
       const reading = row.classList.contains("changed") && !input.disabled && readings[input.value];
       // The last reading stays, dimmed, until the next arrives, so that rows do not jump.
       place.classList.toggle("stale", !reading);
-      if (!row.classList.contains("changed") || !input.value.trim()) place.replaceChildren(), (place.shown = null);
+      if (!row.classList.contains("changed") || input.disabled || !input.value.trim()) {
+        place.replaceChildren();
+        place.shown = null;
+      }
       if (!reading || place.shown === input.value) return;
       place.shown = input.value;
-      place.replaceChildren(...readingControls(reading, input, reword));
+      replaceKeepingFocus(place, readingControls(reading, input, reword));
     };
 
     function reword(text) {
+      // A dimmed reading is of earlier words, and must not overwrite the present ones.
+      if (place.classList.contains("stale")) return;
       input.value = text;
       onEdit(text);
       report();
@@ -110,42 +116,64 @@ function drawEditor(root, data, component) {
     }
     input.addEventListener("input", place.refresh);
     place.refresh();
-    return el("div", "", row, place);
+    return place;
   }
 
+  // A row changes in place, so that its controls keep the focus.
   function traitRow(trait) {
-    const words = trait.id in edits.changes ? edits.changes[trait.id] : trait.text;
-    const set = (text) => (text === trait.text ? delete edits.changes[trait.id] : (edits.changes[trait.id] = text));
     const toggle = el("input");
-    Object.assign(toggle, { type: "checkbox", checked: words !== null, title: "Switch this trait on or off" });
+    Object.assign(toggle, { type: "checkbox", title: "Switch this trait on or off" });
     toggle.setAttribute("aria-label", `Use: ${trait.text}`);
-    toggle.onchange = () => {
-      if (toggle.checked) delete edits.parked[trait.id];
-      else edits.parked[trait.id] = input.value;
-      set(toggle.checked ? input.value : null);
-      commit();
-    };
-    const input = field(words ?? edits.parked[trait.id] ?? trait.text, `Reword: ${trait.text}`, (text) => (set(text), mark()));
-    input.disabled = words === null;
-    const flip = button("quiet", "", () => (set(trait.id in edits.changes ? trait.text : trait.negated), commit()));
+    toggle.addEventListener("change", switchOnOrOff);
+    const words = edits.changes[trait.id] ?? edits.parked[trait.id] ?? trait.text;
+    const input = field(words, `Reword: ${trait.text}`, set);
+    const flip = button("quiet", "", negateOrRestore);
     const row = el("div", "row", toggle, input, flip);
+    mark();
+    const reading = readingPlace(row, input, set);
+
+    function set(text) {
+      if (text === trait.text) delete edits.changes[trait.id];
+      else edits.changes[trait.id] = text;
+      if (text === null) edits.parked[trait.id] = input.value;
+      else delete edits.parked[trait.id];
+      mark();
+    }
+
+    function switchOnOrOff() {
+      set(toggle.checked ? input.value : null);
+      reading.refresh();
+      report();
+    }
+
+    function negateOrRestore() {
+      input.value = trait.id in edits.changes ? trait.text : trait.negated;
+      set(input.value);
+      reading.refresh();
+      report();
+    }
 
     function mark() {
       const changed = trait.id in edits.changes;
+      toggle.checked = edits.changes[trait.id] !== null;
+      input.disabled = !toggle.checked;
       row.classList.toggle("changed", changed);
       flip.textContent = changed ? "restore" : "negate";
       flip.setAttribute("aria-label", `${changed ? "Restore" : "Negate"}: ${trait.text}`);
-      if (changed) reset.disabled = false;
+      enableReset();
     }
-    mark();
-    return withReading(row, input, (text) => (set(text), mark()));
+    return el("div", "", row, reading);
   }
 
   function addedRow(text, n) {
     const set = (words) => (edits.added[n] = words);
     const input = field(text, "Added trait", set);
-    const remove = button("quiet", "remove", () => (edits.added.splice(n, 1), commit()));
-    return withReading(el("div", "row changed", el("span", "plus", "+"), input, remove), input, set);
+    const remove = button("quiet", "remove", () => {
+      edits.added.splice(n, 1);
+      startAgain();
+    });
+    const row = el("div", "row changed", el("span", "plus", "+"), input, remove);
+    return el("div", "", row, readingPlace(row, input, set));
   }
 
   let pressed = false;
@@ -165,21 +193,43 @@ function drawEditor(root, data, component) {
     whenReleased(() => list.querySelectorAll(".reading").forEach((place) => place.refresh()));
   };
 
-  const fresh = field("", "Add a trait");
+  const fresh = field("", "Add a trait", null, addTrait);
   fresh.placeholder = "Add a trait in your own words, then press Enter";
-  fresh.onchange = () => {
-    if (!fresh.value.trim()) return;
-    edits.added.push(fresh.value.trim());
-    fresh.value = "";
-    report();
-    whenReleased(draw);
-  };
-  const reset = button("", "Reset", () => ((edits = { changes: {}, added: [], parked: {}, loaded }), commit()));
+  const reset = button("", "Reset", () => {
+    edits = { changes: {}, added: [], parked: {}, loaded };
+    startAgain();
+  });
+  const addedRows = el("div");
   const list = el("div");
 
+  // The other rows stay as they are, since the focus may be on its way to one of them.
+  function addTrait() {
+    const text = fresh.value.trim();
+    if (!text) return;
+    edits.added.push(text);
+    fresh.value = "";
+    report();
+    whenReleased(() => {
+      const rows = edits.added.map(addedRow);
+      addedRows.append(...rows.slice(addedRows.children.length));
+    });
+  }
+
+  function enableReset() {
+    reset.disabled = !edits.added.length && !Object.keys(edits.changes).length;
+  }
+
   function draw() {
-    reset.disabled = !edits.added.length;
-    list.replaceChildren(...edits.added.map(addedRow), ...data.traits.map(traitRow));
+    addedRows.replaceChildren(...edits.added.map(addedRow));
+    list.replaceChildren(addedRows, ...data.traits.map(traitRow));
+    enableReset();
+  }
+
+  // After Reset or remove. The button that was pressed can no longer hold the focus.
+  function startAgain() {
+    report();
+    draw();
+    fresh.focus({ preventScroll: true });
   }
 
   draw();

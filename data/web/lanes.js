@@ -25,8 +25,8 @@ function drawLanes(root, data, component) {
       row.tag && el("span", `tag ${row.tone}`, row.tag),
     );
     node.title = [item.title, item.details].join("\n");
-    node.onmouseenter = () => follow(row.id);
-    node.onmouseleave = () => follow(null);
+    node.addEventListener("mouseenter", () => follow(row.id));
+    node.addEventListener("mouseleave", () => follow(null));
     return node;
   }
 

@@ -37,8 +37,8 @@ function drawMerge(root, data, component) {
   const parts = [...data.events, ...raws, ...data.traits];
   for (const part of parts) {
     pressable(part.node, () => highlight((state.chosen = state.chosen === part ? null : part)));
-    part.node.onmouseenter = () => highlight(part);
-    part.node.onmouseleave = () => highlight(state.chosen);
+    part.node.addEventListener("mouseenter", () => highlight(part));
+    part.node.addEventListener("mouseleave", () => highlight(state.chosen));
   }
 
   const play = button("play", "", () => (state.timer ? pause() : playFrom(state.stage === TRAITS ? HISTORY : state.stage)));

@@ -30,7 +30,7 @@
       const button = bar.appendChild(document.createElement("button"));
       button.textContent = format.toUpperCase();
       button.title = "Save at the width of a paper's column";
-      button.onclick = () => save(chart, format);
+      button.addEventListener("click", () => save(chart, format));
     }
   }
 
