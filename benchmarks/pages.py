@@ -69,7 +69,7 @@ def open_user(tab: Page, user: str) -> float:
 
 
 def add_trait(tab: Page, text: str) -> float:
-    tab.get_by_label("Add a trait").fill(text)
+    driver.type_into(tab.get_by_label("Add a trait"), text)
     return timed(tab, partial(tab.keyboard.press, "Enter"))
 
 

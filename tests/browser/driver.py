@@ -102,6 +102,14 @@ def settle(tab):
         tab.wait_for_function(_IDLE)
 
 
+def type_into(box, text):
+    """Replace a box's text key by key. Playwright's `fill` presses no keys, so it would pass
+    where a person cannot type."""
+    box.click()
+    box.press("ControlOrMeta+a")
+    box.press_sequentially(text)
+
+
 def choose(tab, label, option):
     """Pick an option of a select box."""
     tab.get_by_role("combobox", name=label).first.click()

@@ -1,4 +1,4 @@
-from tests.browser.driver import choose, main_text, problems, settle, visit
+from tests.browser.driver import choose, main_text, problems, settle, type_into, visit
 
 LOG = (
     "Leser;item;rating;date;gender;title\n"
@@ -35,7 +35,7 @@ def test_a_file_is_corrected_imported_renamed_and_deleted(app, tab):
     assert "<b>Red</b> &amp; *sky*" in main_text(tab)
 
     press(tab, "Rename", until="New name")
-    tab.get_by_label("New name").fill("library loans")
+    type_into(tab.get_by_label("New name"), "library loans")
     press(tab, "Save", until="Renamed")
     press(tab, "Delete", until="will be removed")
     press(tab, "Delete it", until="Deleted")

@@ -2,7 +2,7 @@ from urllib.parse import parse_qs, urlparse
 
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.workspace import Workspace
-from tests.browser.driver import main_text, problems, settle, visit
+from tests.browser.driver import main_text, problems, settle, type_into, visit
 
 
 def test_from_a_custom_run_to_one_users_decisions(app, app_home, tab):
@@ -10,7 +10,7 @@ def test_from_a_custom_run_to_one_users_decisions(app, app_home, tab):
     earlier = workspace.run(EvaluationSpec(methods=["none"], users=2, runs=1), "planted")
     visit(tab, app, "evaluate", run=earlier.id, view="users", methods="semantic")
     tab.get_by_role("button", name="Custom").click()
-    tab.get_by_role("spinbutton", name="Users").fill("4")
+    type_into(tab.get_by_role("spinbutton", name="Users"), "4")
     tab.keyboard.press("Enter")
     tab.get_by_text("--users 4").wait_for()
     tab.get_by_role("button", name="Start").click()

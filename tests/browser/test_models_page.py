@@ -1,6 +1,6 @@
 from core.llm import load_prices
 from core.workspace import Workspace
-from tests.browser.driver import choose, main_text, problems, settle, visit
+from tests.browser.driver import choose, main_text, problems, settle, type_into, visit
 from tests.doubles.server import ScriptedServer
 
 ENGINE = "compatible:scripted-large"
@@ -11,8 +11,8 @@ def click(tab, name):
     settle(tab)
 
 
-def fill(tab, label, text):
-    tab.get_by_label(label, exact=True).fill(text)
+def enter(tab, label, text):
+    type_into(tab.get_by_label(label, exact=True), text)
     tab.keyboard.press("Enter")
     settle(tab)
 
@@ -25,7 +25,7 @@ def price_first_row(tab, *amounts):
     settle(tab)
     for share, amount in zip((0.36, 0.5), amounts, strict=True):
         grid.dblclick(position={"x": share * grid.bounding_box()["width"], "y": 50})
-        tab.locator("#portal input").fill(amount)
+        type_into(tab.locator("#portal input"), amount)
         tab.keyboard.press("Enter")
         settle(tab)
     click(tab, "Save prices")
@@ -38,11 +38,11 @@ def test_a_server_is_connected_with_a_typed_key_priced_and_used(app, app_home, t
     with ScriptedServer(key="hush-typed") as server:
         visit(tab, app, "models")
         tab.get_by_text("Other", exact=True).click()
-        fill(tab, "Address", server.url)
+        enter(tab, "Address", server.url)
         click(tab, "List models")
         tab.get_by_text("wants a key").wait_for()
 
-        fill(tab, "Key", "hush-typed")
+        enter(tab, "Key", "hush-typed")
         click(tab, "List models")
         choose(tab, "Model", "scripted-large")
         click(tab, "Test and connect")

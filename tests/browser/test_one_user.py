@@ -1,6 +1,6 @@
 """The pages about one user, on real MovieLens data."""
 
-from tests.browser.driver import choose, main_text, problems, settle, visit
+from tests.browser.driver import choose, main_text, problems, settle, type_into, visit
 
 
 def test_the_merge_plays_and_a_trait_shows_its_sources(app, tab):
@@ -28,7 +28,7 @@ def test_a_cell_shows_its_experiment_and_a_what_if_moves_the_decision(app, tab):
     original, edited = (tab.locator(".st-key-what-if-lanes .column").nth(n) for n in (0, 1))
     order = original.locator(".name").all_inner_texts()
     category = original.locator(".card .soft").first.inner_text().split(" · ")[-1].split(",")[0]
-    tab.get_by_label("Add a trait").fill(f"Absolutely hates {category}")
+    type_into(tab.get_by_label("Add a trait"), f"Absolutely hates {category}")
     tab.keyboard.press("Enter")
     settle(tab)
     assert edited.locator(".name").all_inner_texts() != order

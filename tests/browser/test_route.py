@@ -3,7 +3,7 @@
 import pandas as pd
 
 from core.datasets import planted
-from tests.browser.driver import main_text, problems, settle, visit
+from tests.browser.driver import main_text, problems, settle, type_into, visit
 
 TRICK = "![x](/leak.png) <img src=/leak.png> <b>$a$ :red[b] 🎬"
 LIVE = "img[src*=leak], a[href*=leak], .katex"
@@ -48,7 +48,7 @@ def test_from_import_to_report(app, tab, tmp_path):
     for name in ("Users", "Profile", "Decisions"):
         open_page(name)
     assert TRICK in tab.locator(".card .name").first.inner_text()
-    tab.get_by_label("Add a trait").fill(f"Loves {TRICK}")
+    type_into(tab.get_by_label("Add a trait"), f"Loves {TRICK}")
     tab.keyboard.press("Enter")
     settle(tab)
     open_page("Compare")
