@@ -11,6 +11,7 @@ from components.shell.router import route
 from components.user.deciding import (
     Draw,
     agents_for,
+    among,
     decisions_for,
     instance_for,
     instance_picker,
@@ -41,12 +42,13 @@ def render() -> None:
         return
     above = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(width="stretch"):
-            section(
-                f"The same {chosen.task} instance, put to each",
-                "One instance is an anecdote. The Evaluate page measures the gaps, with intervals.",
-            )
+        heading = st.container(width="stretch")
         draw = instance_picker(chosen)
+    hint = "One instance is an anecdote. The Evaluate page measures the gaps, with intervals."
+    if others := among(chosen, draw):
+        hint = f"The real choices are hidden {others}. {hint}"
+    with heading:
+        section(f"The same {chosen.task} instance, put to each", hint)
     with above:
         if by == "methods":
             contenders = _methods(chosen, names, draw)

@@ -25,14 +25,21 @@ from components.evaluate.results import (
     show_results,
     tests_of,
 )
-from components.evaluate.scores import gaps_view, ratings_view, scores_view, shows_both, tables_view
+from components.evaluate.scores import (
+    gaps_view,
+    ratings_view,
+    scores_view,
+    shows_both,
+    shows_published,
+    tables_view,
+)
 from components.evaluate.slices import slices_view
 from components.shell import address, choices
 from components.shell.router import route
 from core.domain import method_name
 from core.experiments.evaluation.spec import DEFAULT_METHODS, PAPER_METHODS, EvaluationSpec
 from core.experiments.evaluation.wording import name_of_test
-from core.tasks import SAMPLERS
+from core.tasks import PAPER, SAMPLERS
 
 _QUESTION = "Which method is best, and is the gap real?"
 _VIEWS = {
@@ -76,11 +83,11 @@ def _presets(chosen: choices.Choices, methods: list[str]) -> tuple[EvaluationSpe
     """On a paid engine, the paper's protocol has the release's 20 users and single probing."""
     paid = chosen.engine.paid or chosen.profile_engine.paid
     shared = shared_fields(chosen)
-    paper = dict(shared)
+    paper = shared | {"negatives": PAPER}
     if paid:
         paper["profile"] = chosen.settings.model_copy(update={"probing": "single"})
     return (
-        EvaluationSpec(methods=tuple(methods), users=5 if paid else 20, fair_test=True, **shared),
+        EvaluationSpec(methods=tuple(methods), users=5 if paid else 20, **shared),
         EvaluationSpec(methods=PAPER_METHODS, users=20 if paid else 200, runs=5, **paper),
     )
 
@@ -90,7 +97,8 @@ def _view(chosen: choices.Choices, results: EvaluationResults) -> None:
     tests = tests_of(results)
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         view = address.view_switch("view", views, _VIEWS.__getitem__)
-        negatives = address.read("test", list(tests), elsewhere=list(SAMPLERS))
+        usual = PAPER if PAPER in tests and shows_published() else None
+        negatives = address.read("test", list(tests), usual, elsewhere=list(SAMPLERS))
         side_by_side = view in ("ratings", "tables") or (view == "scores" and shows_both(results))
         if len(tests) > 1 and not side_by_side:
             st.segmented_control(

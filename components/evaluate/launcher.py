@@ -10,7 +10,7 @@ from core.experiments.evaluation.agents import method_names
 from core.experiments.evaluation.spec import Design
 from core.profiles import METHODS
 from core.recommenders.references import FREE_REFERENCES, REFERENCES, references_for
-from core.tasks import NDCG_FORMS, SAMPLERS, available_tasks
+from core.tasks import FAIR, NDCG_FORMS, PAPER, SAMPLERS, available_tasks, usual_negatives
 
 from ..common.glossary import define
 from ..common.launch import launch
@@ -37,6 +37,7 @@ def shared_fields(chosen: Choices) -> Json:
     return {
         "engines": (chosen.engine,),
         "profile_engine": builder,
+        "negatives": usual_negatives(chosen.dataset),
         "profile": chosen.settings,
         "seed": chosen.settings.seed,
     }
@@ -108,15 +109,17 @@ def _how(chosen: Choices, start: Design, fixed: Sequence[str]) -> Json:
         given["tasks"] = seeing.pills("Tasks", tasks, default=tasks, selection_mode="multi")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if "negatives" not in fixed:
-            given["negatives"] = st.selectbox("Negatives", list(SAMPLERS), help=define("negatives"))
+            names = list(SAMPLERS)
+            given["negatives"] = st.selectbox(
+                "Negatives", names, names.index(start.negatives), help=define("negatives")
+            )
         given["cohort"] = cohort_picker(chosen)
         if "ndcg" not in fixed:
             forms = "\n\n".join(f"**{name}**: {plain(text)}" for name, text in NDCG_FORMS.items())
             given["ndcg"] = st.selectbox("nDCG", list(NDCG_FORMS), help=forms)
     with st.container(horizontal=True):
         if "tasks" not in fixed:
-            about = "Also asks every question among what others chose at the time."
-            given["fair_test"] = st.toggle("Add the fair test", start.fair_test, help=about)
+            given |= _second_test(given["negatives"])
         if "runs" not in fixed:
             given["rebuild"] = st.toggle("New profiles each run")
     if "fields" not in fixed:
@@ -127,3 +130,13 @@ def _how(chosen: Choices, start: Design, fixed: Sequence[str]) -> Json:
         )
         given["profile"] = start.profile.model_copy(update={"fields": tuple(fields) or None})
     return given
+
+
+def _second_test(negatives: str) -> Json:
+    """A switch that puts the paper's test beside the fair one, or the fair one beside any other."""
+    if negatives != FAIR:
+        about = "Also asks every question among what others chose at the time."
+        return {"fair_test": st.toggle("Add the fair test", help=about)}
+    if st.toggle("Add the paper's test", help="Also asks every question among random items."):
+        return {"fair_test": True, "negatives": PAPER}
+    return {}

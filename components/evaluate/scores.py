@@ -3,7 +3,6 @@
 import pandas as pd
 import streamlit as st
 
-from core.experiments.evaluation.fair_test import FAIR
 from core.experiments.evaluation.figures import (
     both_tests_figure,
     engine_suffix,
@@ -43,7 +42,8 @@ from core.experiments.evaluation.wording import (
 )
 from core.profiles import METHODS
 from core.recommenders.references import REFERENCES
-from core.tasks import chance_level
+from core.runs.repeating import repeat_command
+from core.tasks import FAIR, PAPER, chance_level
 
 from ..common.charts import show
 from ..common.glossary import method_key, terms
@@ -63,9 +63,14 @@ def shows_both(results: EvaluationResults) -> bool:
     return len(tests_of(results)) > 1 and st.query_params.get("metrics", _default()) == _BOTH
 
 
+def shows_published() -> bool:
+    """Whether the paper's own figures are asked for."""
+    return st.query_params.get("published", _OFF) != _OFF
+
+
 def _default() -> str:
     """Published figures go beside the paper's test alone."""
-    return _BOTH if st.query_params.get("published", _OFF) == _OFF else _EVERY
+    return _EVERY if shows_published() else _BOTH
 
 
 def scores_view(results: EvaluationResults, test: EvaluationResults) -> None:
@@ -85,7 +90,9 @@ def scores_view(results: EvaluationResults, test: EvaluationResults) -> None:
         caption = f"{CAPTIONS['tests']} {caption}"
     else:
         lead(verdict(test.summary, metric))
-        paper = None if source == _OFF else published(1, 2, 3, dataset=source)
+        # Only the rating task, Table 3, is the same under any negatives.
+        comparable = (1, 2, 3) if test.summary.negatives == PAPER else (3,)
+        paper = None if source == _OFF else published(*comparable, dataset=source)
         figure = test.made(
             ("scores", group, source), lambda: scores_figure(test.rows, metrics, ndcg, paper)
         )
@@ -183,7 +190,7 @@ def tables_view(results: EvaluationResults) -> None:
     section("Every result as numbers", "One row for each engine, method and metric.")
     table(pd.DataFrame(row.to_json() for row in results.rows), "results", height=250)
     if results.run:
-        st.code(results.run.command, language=None, wrap_lines=True)
+        st.code(repeat_command(results.run), language=None, wrap_lines=True)
 
 
 def _published_picker(source: str, clears: tuple[str, ...] = ()) -> None:

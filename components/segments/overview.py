@@ -106,7 +106,6 @@ def _portrait(chosen: Choices, shown: Shown, segment: Segment) -> None:
     cohort = as_cohort(shown.run, shown.summary, segment)
     spec = EvaluationSpec(
         cohort=cohort,
-        fair_test=True,
         engines=(chosen.engine,),
         profile_engine=None if chosen.profile_engine == chosen.engine else chosen.profile_engine,
         profile=chosen.settings,

@@ -12,11 +12,20 @@ import streamlit as st
 from core.domain import Decision, EngineSpec, Instance, Persona, Unavailable, Workload, method_name
 from core.engines import workload
 from core.experiments.evaluation.results import DecisionRecord
+from core.experiments.evaluation.wording import other_candidates
 from core.profiles import Agent, Profiler
 from core.recommenders.references import REFERENCES
 from core.runs.context import RunContext
 from core.runs.spec import SharedSettings
-from core.tasks import SAMPLERS, make_instance, require_task, task_named, usual_task, visible_fields
+from core.tasks import (
+    SAMPLERS,
+    make_instance,
+    require_task,
+    task_named,
+    usual_negatives,
+    usual_task,
+    visible_fields,
+)
 from core.tasks.settings import PICKS
 from core.tasks.unscored import NOTE, is_unscored, unscored_instance
 from core.workspace.browsing import Recalled, record_of
@@ -102,7 +111,16 @@ def task_is_open(chosen: Choices, page: str) -> bool:
 
 
 def sampler_for(chosen: Choices) -> str:
-    return address.read("negatives", list(SAMPLERS), _run_settings(chosen).negatives)
+    """Where a new instance's negatives come from: the address, the browsed run, or the default."""
+    of_run = chosen.run.spec.get("negatives") if chosen.run else None
+    return address.read("negatives", list(SAMPLERS), of_run or usual_negatives(chosen.dataset))
+
+
+def among(chosen: Choices, draw: Draw) -> str:
+    """In words, what a new instance hides the real items among. Empty if it has no negatives."""
+    if draw.stored or task_named(chosen.task).output == "number" or chosen.dataset.one_person:
+        return ""
+    return f"among {other_candidates(sampler_for(chosen), chosen.dataset.has_times)}"
 
 
 def instance_for(chosen: Choices, draw: Draw) -> Instance:

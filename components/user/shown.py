@@ -8,7 +8,7 @@ import streamlit as st
 from core.domain import Decision, Instance
 from core.experiments.evaluation.agents import Agents
 from core.experiments.evaluation.results import DecisionRecord
-from core.experiments.evaluation.wording import metric_words, other_candidates
+from core.experiments.evaluation.wording import metric_words
 from core.profiles import Agent
 from core.recommenders.references import FREE_REFERENCES, REFERENCES, references_for
 from core.tasks import available_tasks, score
@@ -19,11 +19,11 @@ from ..shell.choices import Choices
 from .deciding import (
     Draw,
     agents_for,
+    among,
     decided,
     instance_for,
     methods_for,
     recalled,
-    sampler_for,
 )
 
 
@@ -60,12 +60,7 @@ def shown_decision(chosen: Choices, method: str, draw: Draw) -> Shown | None:
         return Shown(
             instance, stored.agent, stored.decision, source, obstacle, bool(stored.changed)
         )
-    sampled = not (draw.stored or instance.question.scale or chosen.dataset.one_person)
-    source = (
-        f"among {other_candidates(sampler_for(chosen), chosen.dataset.has_times)}"
-        if sampled
-        else ""
-    )
+    source = among(chosen, draw)
     if chosen.run:
         source = f"decided just now, and no part of run {chosen.run.id}"
     agent = stored.agent if stored else None

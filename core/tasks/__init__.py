@@ -5,7 +5,7 @@ from .protocol import NdcgForm, Task
 from .ranking import NDCG_FORMS
 from .rating import answer_ratings
 from .rating_bins import BINS, bin_labels, js_distance, jsd, rating_bin
-from .samplers import SAMPLERS
+from .samplers import FAIR, PAPER, SAMPLERS, usual_negatives
 from .settings import Setting, qualifies, qualifying, settings_for
 from .table import (
     FAMILY,
@@ -22,8 +22,10 @@ from .table import (
 
 __all__ = [
     "BINS",
+    "FAIR",
     "FAMILY",
     "NDCG_FORMS",
+    "PAPER",
     "SAMPLERS",
     "TASKS",
     "NdcgForm",
@@ -44,6 +46,7 @@ __all__ = [
     "score",
     "settings_for",
     "task_named",
+    "usual_negatives",
     "usual_task",
     "visible_fields",
 ]

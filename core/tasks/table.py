@@ -8,6 +8,7 @@ from .discrimination import Discrimination
 from .protocol import InstanceSpec, NdcgForm, Task
 from .ranking import Ranking
 from .rating import Rating
+from .samplers import FAIR
 
 TASKS: dict[str, Task] = {task.name: task for task in (Discrimination(), Ranking(), Rating())}
 
@@ -83,7 +84,7 @@ def make_instance(
     seed: int = 0,
     picks: int = 3,
     size: int = 10,
-    negatives: str = "uniform",
+    negatives: str = FAIR,
     fields: Collection[str] | None = None,
     hide_titles: bool = False,
 ) -> Instance:

@@ -25,7 +25,7 @@ from ..profiles import example_user
 from ..runs.pins import CannotResume
 from ..runs.run import Run
 from ..runs.spec import RunSpec
-from ..tasks import available_tasks
+from ..tasks import FAIR, available_tasks
 from .problems import explain
 from .workspace import Workspace
 
@@ -136,9 +136,12 @@ def _own_runs(workspace: Workspace) -> list[Run]:
 
 
 def _like(run: Run, piece: Piece) -> bool:
+    """Whether the run can stand in for the piece. One without the fair test cannot."""
     study = getattr(piece.spec, "study", None)
     same = (run.kind, run.spec.get("study")) == (piece.spec.kind, study)
-    return same and EngineSpec() in run.settings.agent_engines
+    fair = run.spec.get("negatives", FAIR) == FAIR
+    both = run.kind == "evaluate" and run.spec["fair_test"]
+    return same and (fair or both) and EngineSpec() in run.settings.agent_engines
 
 
 def _do(workspace: Workspace, piece: Piece, step: Callable[[float], None]) -> str:

@@ -28,7 +28,15 @@ from ..experiments.evaluation.results import DecisionRecord
 from ..llm import Session
 from ..profiles import Profiler, ProfileSettings
 from ..runs.context import RunContext
-from ..tasks import available_tasks, make_instance, task_named, usual_task, visible_fields
+from ..tasks import (
+    SAMPLERS,
+    available_tasks,
+    make_instance,
+    task_named,
+    usual_negatives,
+    usual_task,
+    visible_fields,
+)
 from ..tasks.unscored import is_unscored, unscored_instance
 from .browsing import UNEXPLAINED, StoredUser, record_of
 from .workspace import Workspace
@@ -48,6 +56,7 @@ class UserDecision:
     decision: Decision
     run: str = ""
     note: str = ""
+    negatives: str = ""  # the sampler of a new instance's other candidates, if it has any
     explanation: Explanation | None = None
 
     @property
@@ -76,6 +85,7 @@ class UserDecision:
             "user": instance.user,
             "task": instance.question.task,
             "instance": instance.run + 1,
+            "negatives": self.negatives or None,
             "method": self.method,
             "engine": self.engine,
             "verdict": self.words.headline(),
@@ -100,6 +110,7 @@ def explain(
     picks: int | None = None,
     run: str | None = None,
     condition: str | None = None,
+    negatives: str | None = None,
     engine: EngineSpec | None = None,
     settings: ProfileSettings | None = None,
     session: Session | None = None,
@@ -109,13 +120,13 @@ def explain(
     With `run` it is the decision that the run stored, and what is not given is the run's. Without
     a `session`, model calls are only replayed, and a missing one raises `LimitReached`.
     """
+    wanted = Wanted(task, method, instance, picks, condition, negatives)
     if run:
-        which = Wanted(task, method, instance, picks, condition)
-        made, spec = stored_decision(workspace, run, user, which, engine.name if engine else None)
+        made, spec = stored_decision(workspace, run, user, wanted, engine.name if engine else None)
     else:
         spec = engine or EngineSpec()
         context = workspace.context(dataset, session)
-        made = new_decision(context, user, Wanted(task, method, instance, picks), spec, settings)
+        made = new_decision(context, user, wanted, spec, settings)
     return made.explained(workspace.context(made.dataset, session), spec)
 
 
@@ -128,11 +139,16 @@ class Wanted:
     instance: int = 1
     picks: int | None = None
     condition: str | None = None
+    negatives: str | None = None
 
 
 def usual_picks(dataset: Dataset, user: str) -> int:
     """Three, or one for a user with too little history."""
     return 3 if len(dataset.item_positions(user)[1]) >= 3 else 1
+
+
+def _negatives(dataset: Dataset, wanted: Wanted) -> str:
+    return choose("sampler", wanted.negatives or usual_negatives(dataset), SAMPLERS)
 
 
 def new_instance(
@@ -151,6 +167,7 @@ def new_instance(
         run=wanted.instance - 1,
         seed=settings.seed,
         picks=usual_picks(dataset, user) if wanted.picks is None else wanted.picks,
+        negatives=_negatives(dataset, wanted),
         fields=settings.fields,
         hide_titles=settings.hide_titles,
     )
@@ -173,7 +190,10 @@ def _decided(profiler: Profiler, engine: Engine, user: str, wanted: Wanted) -> U
     instance = new_instance(profiler.dataset, user, wanted, profiler.settings)
     persona = profiler.agent(user, method, instance.question.task).persona
     decision = _usable(engine.decide(persona, instance.question))
-    return UserDecision(profiler.dataset, method, engine.name, instance, persona, decision)
+    made = UserDecision(profiler.dataset, method, engine.name, instance, persona, decision)
+    if instance.question.scale or profiler.dataset.one_person:
+        return made
+    return replace(made, negatives=_negatives(profiler.dataset, wanted))
 
 
 def decision_sections(
@@ -227,6 +247,8 @@ def stored_decision(
     workspace: Workspace, run_id: str, user: str, wanted: Wanted, engine: str | None = None
 ) -> tuple[UserDecision, EngineSpec]:
     """The decision that a run scored, and the engine that made it."""
+    if wanted.negatives:
+        raise TraitscopeError("A run's candidates are stored. Choose among its tests by condition.")
     run = workspace.runs.get(run_id, summary=False)
     dataset = workspace.dataset_of(run)
     stored = StoredUser(workspace, run, user, dataset) if dataset else None

@@ -51,13 +51,17 @@ Runs = Annotated[
     int | None, typer.Option(min=1, max=100, help="Draws of each instance.", show_default="5")
 ]
 Negatives = Annotated[
-    str, typer.Option(help="uniform, popular, niche, matched or contemporary (the fair test).")
+    str | None,
+    typer.Option(
+        help="contemporary (the fair test), uniform (the paper's test), popular, niche or matched.",
+        show_default="contemporary",
+    ),
 ]
 FairTest = Annotated[
     bool | None,
     typer.Option(
         "--fair-test/--no-fair-test",
-        help="Also ask under contemporary negatives, and lead with that.",
+        help="Give both the fair test, which leads, and the paper's (or that of --negatives).",
         show_default="only in the popularity study",
     ),
 ]
@@ -78,7 +82,7 @@ ProfileSeed = Annotated[
 _DESIGN: Group = {
     "users": (Users, None),
     "runs": (Runs, None),
-    "negatives": (Negatives, "uniform"),
+    "negatives": (Negatives, None),
     "fair_test": (FairTest, None),
     "cohort": (Cohort, "qualified"),
     "ndcg": (Ndcg, "standard"),
@@ -117,7 +121,8 @@ def study(
     choose("study", name, _STUDY_NAMES)
     if given["fair_test"] is not None and name != "popularity":
         raise TraitscopeError(
-            "--fair-test does not apply to this study. Try --negatives contemporary."
+            "--fair-test does not apply to this study. Where it has a choice of negatives, the "
+            "fair test is the default, and --negatives uniform is the paper's test."
         )
     if name == "variability":
         from ...experiments.variability.spec import VariabilitySpec

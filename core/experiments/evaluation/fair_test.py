@@ -7,12 +7,10 @@ asked once, and belongs to both.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...tasks import Setting, task_named
+from ...tasks import FAIR, Setting, task_named
 from .conditions import Condition
 from .results import EvaluationSummary
 from .scores import Cells
-
-FAIR = "contemporary"
 
 
 def with_fair_test(conditions: Sequence[Condition]) -> list[Condition]:

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 
 from ...domain import Unavailable, method_name
 from ...runs.context import RunContext
-from ...tasks import available_tasks, settings_for
+from ...tasks import FAIR, PAPER, available_tasks, settings_for
 from . import one_person
 from .conditions import Condition
-from .fair_test import FAIR, has_negatives, with_fair_test
+from .fair_test import has_negatives, with_fair_test
 from .results import EvaluationSummary, EvaluationUnit
 from .runner import Runner
 from .scores import tally
 from .spec import EvaluationSpec
 from .summary import notes, pair_rows, rating_counts, reported, score_rows
 from .verdict import verdict
-from .wording import other_candidates, users_text
+from .wording import other_candidates
 
 
 class EvaluationJob(Runner):
@@ -35,14 +35,15 @@ class EvaluationJob(Runner):
 
     @property
     def title(self) -> str:
-        spec, methods = self.spec, self.spec.methods or ("the references",)
+        methods = self.spec.methods or ("the references",)
         who = ", ".join(map(method_name, methods))
         who = who if len(methods) <= 3 else f"{len(methods)} methods"
         if self.dataset.one_person:
             return f"Evaluation of {who}: one person's ratings"
-        sampler = "" if spec.negatives == "uniform" else f", {spec.negatives} negatives"
-        fair = ", with the fair test" if self.conditions[0].label == FAIR else ""
-        return f"Evaluation of {who}: {users_text(len(self.cohort))} × {spec.runs}{sampler}{fair}"
+        design = self.design_text
+        if self.conditions[0].label == FAIR:
+            design = design.removesuffix(f", {PAPER} negatives") + ", with the fair test"
+        return f"Evaluation of {who}: {design}"
 
     def summarise(self, done: Mapping[str, EvaluationUnit]) -> EvaluationSummary:
         cells, tested = tally(done.values(), self.spec.ndcg), self.tested(done)
@@ -69,6 +70,6 @@ class EvaluationJob(Runner):
             return []
         return [
             f"Among {other_candidates(self.spec.negatives)}, an agent can score without knowing "
-            "the person, from what was current or popular. The fair test (contemporary "
-            "negatives, or --fair-test for both) takes that away."
+            "the person, from what was current or popular. The fair test, which is the default, "
+            "takes that away; --fair-test gives both."
         ]

@@ -12,13 +12,14 @@ from ...profiles.recipe import Recipe
 from ...recommenders.references import FREE_REFERENCES, REFERENCES
 from ...runs.cohort import Population, Tested
 from ...runs.context import RunContext
-from ...tasks import require_task, task_named, visible_fields
+from ...tasks import FAIR, require_task, task_named, visible_fields
 from .agents import Agents, method_names, unbuilt
 from .conditions import Condition
-from .fair_test import FAIR
+from .fair_test import has_negatives
 from .own_methods import SetStore, is_function
 from .results import FORMAT, EvaluationUnit, Play, StoredInstance
 from .spec import Design
+from .wording import users_text
 
 _EMBEDDED = EngineSpec()
 _ENGINELESS = (*FREE_REFERENCES, "position-biased")
@@ -167,6 +168,14 @@ class Runner:
             f"For {few:,} of {len(held_out):,} users, every held-out item fits into one rating "
             f"question, so the {self.spec.runs} rating runs pay for the same question reshuffled."
         )
+
+    @property
+    def design_text(self) -> str:
+        """For a title: the users, the runs and, if any question uses them, the spec's negatives."""
+        size = f"{users_text(len(self.cohort))} × {self.spec.runs}"
+        if any(has_negatives(one.setting) and not one.negatives for one in self.conditions):
+            return f"{size}, {self.spec.negatives} negatives"
+        return size
 
     @property
     def _lead(self) -> Engine:

@@ -8,7 +8,7 @@ from ...domain import EngineSpec, TraitscopeError, choose
 from ...profiles import ProfileSettings
 from ...runs.cohort import Cohort, users_for_list
 from ...runs.spec import RunSpec
-from ...tasks import SAMPLERS, TASKS, NdcgForm
+from ...tasks import FAIR, PAPER, SAMPLERS, TASKS, NdcgForm
 from .own_methods import register_function
 
 DEFAULT_METHODS = ("none", "semantic", "apg")
@@ -34,7 +34,7 @@ class Design(RunSpec):
     methods: tuple[str, ...] = ()
     users: int = Field(default=20, ge=1)
     runs: int = Field(default=5, ge=1, le=100)
-    negatives: str = "uniform"
+    negatives: str = FAIR
     fair_test: bool = False
     cohort: Cohort = "qualified"
     ndcg: NdcgForm = "standard"
@@ -77,8 +77,10 @@ class EvaluationSpec(Design):
 
     A method is a built-in one, a reference, a stored set's name or a Python function. With no
     `tasks`, all that the dataset supports are run. Each of the `runs` redraws the instances, and
-    with `rebuild` the profiles too. `fair_test` also asks every question under `contemporary`
-    negatives, and leads with that.
+    with `rebuild` the profiles too.
+
+    The negatives are `contemporary` by default, which is the fair test. `fair_test` asks every
+    question twice: under those, which lead, and under `negatives`, by default the paper's then.
     """
 
     usage = f"evaluate [--tasks] {DESIGN_OPTIONS}"
@@ -86,6 +88,19 @@ class EvaluationSpec(Design):
     kind: Literal["evaluate"] = "evaluate"
     methods: tuple[str, ...] = DEFAULT_METHODS
     tasks: tuple[str, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _beside_the_papers_test(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("fair_test"):
+            return {"negatives": PAPER} | given
+        return given
+
+    def _option(self, name: str, optional: bool) -> list[str]:
+        """`--fair-test` changes the default of `--negatives`, so beside it they are spelt out."""
+        if name == "negatives" and self.fair_test:
+            optional = False
+        return super()._option(name, optional)
 
     @field_validator("tasks")
     @classmethod

@@ -7,9 +7,9 @@ from itertools import combinations
 from ...profiles import METHODS
 from ...recommenders.references import REFERENCES
 from ...stats.intervals import ALPHA, Estimate, holm
-from ...tasks import bin_labels
+from ...tasks import FAIR, bin_labels
 from .conditions import Condition
-from .fair_test import FAIR, has_negatives
+from .fair_test import has_negatives
 from .results import Confusion, EvaluationUnit, Gap, PairedTest, RatingCounts, Score
 from .runner import Runner
 from .scores import LOWER_IS_BETTER, Cell, Cells, Key, confusion

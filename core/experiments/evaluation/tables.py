@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from ...tasks import FAIR
 from .comparing import RunGap
-from .fair_test import FAIR, split_tests
+from .fair_test import split_tests
 from .results import EvaluationSummary, Gap, PairedTest, RatingCounts, Score
 from .wording import UNAVAILABLE, name_of_test, several_engines
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from ...recommenders.references import FREE_REFERENCES, REFERENCES
-from ...tasks import chance_level
-from .fair_test import FAIR, split_tests
+from ...tasks import FAIR, chance_level
+from .fair_test import split_tests
 from .results import EvaluationSummary, PairedTest, Score
 from .scores import LOWER_IS_BETTER
 from .wording import (

@@ -6,7 +6,7 @@ from contextlib import suppress
 from ...domain import Unavailable, Workload, choose, user_name
 from ...engines import workload
 from ...runs.context import RunContext
-from ...tasks import make_instance
+from ...tasks import make_instance, usual_negatives
 from .results import ProfileSummary, ProfileUnit
 from .spec import ProfileSpec
 
@@ -43,7 +43,11 @@ class ProfileJob:
             if spec.decide:
                 with suppress(Unavailable):
                     question = make_instance(
-                        self.dataset, unit, task, seed=spec.profile.seed
+                        self.dataset,
+                        unit,
+                        task,
+                        seed=spec.profile.seed,
+                        negatives=usual_negatives(self.dataset),
                     ).question
                     calls = profiler.engine.decide(agent.persona, question).calls
             return (agent.policy.id if agent.policy else ""), calls

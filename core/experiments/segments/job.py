@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from ...domain import TraitscopeError, method_name
 from ...recommenders.references import REFERENCES
 from ...runs.context import RunContext
-from ...tasks import Setting
+from ...tasks import FAIR, Setting
 from ..evaluation.conditions import Condition
-from ..evaluation.fair_test import FAIR
 from ..evaluation.results import EvaluationUnit
 from ..evaluation.runner import Runner
 from ..evaluation.spec import EvaluationSpec

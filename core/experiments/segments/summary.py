@@ -10,8 +10,7 @@ from ...domain import Profile
 from ...profiles.store import profiles_by_id
 from ...runs.context import RunContext
 from ...stats.intervals import ALPHA, mean_of, share_interval
-from ...tasks import Setting
-from ..evaluation.fair_test import FAIR
+from ...tasks import FAIR, Setting
 from ..evaluation.results import EvaluationUnit, records
 from .grouping import find_segments
 from .results import Centres, Mark, Point, Segment, SegmentScore, SegmentsSummary, SegmentTest

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from ...datasets import Dataset
-from ...tasks import SAMPLERS, Setting
+from ...tasks import FAIR, SAMPLERS, Setting
 from ..evaluation.conditions import Condition
-from ..evaluation.fair_test import FAIR
 
 WINDOWS = (5, 10, 15, 20, 25)
 PRIOR_FIELDS = (

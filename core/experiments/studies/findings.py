@@ -7,8 +7,7 @@ import numpy as np
 
 from ...recommenders.references import FREE_REFERENCES
 from ...stats.intervals import Estimate, holm, mean_of
-from ...tasks import chance_level
-from ..evaluation.fair_test import FAIR
+from ...tasks import FAIR, chance_level
 from ..evaluation.results import Gap, records
 from ..evaluation.scores import Cells
 from ..evaluation.summary import rounded, tested_gap

@@ -9,11 +9,11 @@ import numpy as np
 from ...domain import Result, Unavailable, Workload, choose
 from ...runs.context import RunContext
 from ...runs.job import Job
-from ..evaluation.fair_test import FAIR
+from ...tasks import FAIR
 from ..evaluation.runner import Runner
 from ..evaluation.scores import tally
 from ..evaluation.summary import notes, pair_rows, reported, score_rows
-from ..evaluation.wording import ONE_USER, users_text
+from ..evaluation.wording import ONE_USER
 from .designs import STUDIES
 from .findings import wrong_pick_rows
 from .results import StudySummary, StudyUnit
@@ -70,7 +70,7 @@ class _DecisionsJob(Runner):
 
     @property
     def title(self) -> str:
-        return f"Study of {self._name}: {users_text(len(self.cohort))} × {self.spec.runs}"
+        return f"Study of {self._name}: {self.design_text}"
 
     def work(self, unit: str) -> StudyUnit:
         played = super().work(unit)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
-from ..evaluation.fair_test import FAIR
+from ...tasks import FAIR
 from ..evaluation.results import Entrant, EvaluationSummary
 from ..evaluation.verdict import (
     find_pair,

@@ -31,7 +31,8 @@ def contemporary(draw: Draw) -> list[int]:
     if draw.dataset.partial:
         raise Unavailable(
             f"Contemporary negatives come from all users of '{draw.dataset.name}', and only those "
-            "of a run file are here. Import the whole dataset, or choose other negatives."
+            "of a run file are here. Import the whole dataset, or choose other negatives, such "
+            "as --negatives uniform."
         )
     people = math.ceil(draw.count / len(draw.positives))
     hands = _hands(draw)
