@@ -7,6 +7,7 @@ import streamlit as st
 from core.domain import ENGINES, EngineSpec, InvalidReply, TraitscopeError
 from core.domain.engines import EFFORTS
 from core.llm import KEY_NAMES, RetryPolicy, Session, clean_address, dollars, try_model
+from core.llm.keys import ANTHROPIC_WORKSPACE
 from core.workspace import Workspace
 
 from ..common.errors import explained
@@ -16,6 +17,7 @@ from ..common.text import count, plain
 OUTCOME = "models-outcome"
 
 _LISTED = "models-listed"
+_WORKSPACE = "models-anthropic-workspace"
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +70,8 @@ def connection_form(space: Workspace) -> None:
         address = clean_address(typed)
     with fields:
         _key_field(provider, address)
+        if provider == "anthropic":
+            _workspace_field()
     listed = st.session_state.setdefault(_LISTED, {})
     with st.container(horizontal=True, vertical_alignment="bottom"):
         picker = st.container(width="stretch")
@@ -139,6 +143,24 @@ def _key_field(provider: str, address: str) -> None:
         help="It is sent to this service alone, and is never written to disk.",
         autocomplete="off",
         key=f"key-{name}",
+        on_change=hold,
+    )
+
+
+def _workspace_field() -> None:
+    """Anthropic's workspace ID. It is held with the typed keys, and goes wherever they do."""
+
+    def hold() -> None:
+        typed_keys().pop(ANTHROPIC_WORKSPACE, None)
+        if typed := st.session_state[_WORKSPACE].strip():
+            typed_keys()[ANTHROPIC_WORKSPACE] = typed
+
+    st.session_state[_WORKSPACE] = typed_keys().get(ANTHROPIC_WORKSPACE, "")
+    st.text_input(
+        "Workspace ID",
+        placeholder="Only for a key that spans workspaces",
+        help=f"It begins with `wrkspc_`. If this is empty, `{ANTHROPIC_WORKSPACE}` applies.",
+        key=_WORKSPACE,
         on_change=hold,
     )
 

@@ -13,7 +13,9 @@ KEY_NAMES = {
     "compatible": "COMPATIBLE_API_KEY",
 }
 BOUND_ADDRESS = "COMPATIBLE_BASE_URL"
-KEY_VARIABLES = (*KEY_NAMES.values(), BOUND_ADDRESS)
+ANTHROPIC_WORKSPACE = "ANTHROPIC_WORKSPACE_ID"
+KEY_VARIABLES = (*KEY_NAMES.values(), BOUND_ADDRESS, ANTHROPIC_WORKSPACE)
+WORKSPACE_REMEDY = f"Set {ANTHROPIC_WORKSPACE}, or enter the workspace ID on the Models page."
 
 _LOOKS_LIKE_A_KEY = re.compile(r"\bsk-[\w*.-]{6,}")
 
@@ -79,6 +81,17 @@ class Keyring:
                 + key_remedy(provider, base_url)
             )
         return key
+
+    def workspace(self, provider: str) -> str:
+        """The ID of the workspace that the key acts in, or ''. Only Anthropic has one."""
+        if provider != "anthropic":
+            return ""
+        given = self._held.get(ANTHROPIC_WORKSPACE) or os.environ.get(ANTHROPIC_WORKSPACE, "")
+        if not re.fullmatch(r"[!-~]*", given.strip()):
+            raise ProviderRefused(
+                f"Anthropic's workspace ID holds a character that no ID has. {WORKSPACE_REMEDY}"
+            )
+        return given.strip()
 
     def scrub(self, text: str) -> str:
         """`text` without any key: servers quote the ones they reject."""

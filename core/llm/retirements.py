@@ -26,7 +26,8 @@ def retirement_warning(model: str) -> str:
 
 
 def _row(model: str) -> dict[str, str]:
-    return _announced().get(_SNAPSHOT.sub("", model), {})
+    """A dated snapshot ends with its model, unless it has a row of its own."""
+    return _announced().get(model) or _announced().get(_SNAPSHOT.sub("", model), {})
 
 
 @cache

@@ -105,3 +105,14 @@ def test_only_an_edited_price_is_dated_today():
     assert [price.as_of for price in saved] == ["2020-01-01", date.today().isoformat()]
     with pytest.raises(TraitscopeError, match="needs both prices"):
         edited_prices([*rows, empty | {"input": 1}], old)
+
+
+def test_anthropics_workspace_can_be_typed_and_cleared(page, server):
+    app = page(ANTHROPIC_WORKSPACE_ID="wrkspc_secrets")
+    app.pills[0].select("Anthropic").run()
+    for typed in (" wrkspc_typed ", ""):
+        enter(app, "Workspace ID", typed)
+        enter(app, "Model", "m")
+        click(app, "Test and connect")
+    sent = [seen.headers["anthropic-workspace-id"] for seen in server.requests]
+    assert sent == ["wrkspc_typed", "wrkspc_secrets"]

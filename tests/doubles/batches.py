@@ -168,8 +168,9 @@ class BatchDesk:
             if batch.anthropic:
                 lines.append({"custom_id": key, "result": _result(batch, status, body)})
             elif errors == (status != 200):
-                response = status and {"status_code": status, "body": body}
-                error = None if status else {"code": "batch_expired", "message": "It never ran"}
+                response, error = {"status_code": status, "body": body}, None
+                if status is None:
+                    response, error = None, {"code": "batch_expired", "message": "It never ran"}
                 lines.append({"custom_id": key, "response": response, "error": error})
         return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
 

@@ -130,7 +130,7 @@ def test_a_reply_that_escaped_its_schema_is_discarded(server, ask):
         ask(EngineSpec("anthropic:scripted"))
 
 
-@pytest.mark.parametrize("read", [700, 2048])
+@pytest.mark.parametrize("read", [700, 2048, 2050])
 def test_a_cut_prompt_stops_the_run_and_its_reply_is_never_used(server, ask, read):
     server.script.append(usage(prompt_tokens=read, completion_tokens=5))
     session = quick_session()
@@ -139,6 +139,14 @@ def test_a_cut_prompt_stops_the_run_and_its_reply_is_never_used(server, ask, rea
     assert session.usage().calls == 1
     ask(server.spec(), quick_session(session.log), user=LONG)
     assert len(server.requests) == 2
+
+
+def test_a_cut_prompt_is_noticed_in_a_language_with_few_characters_to_a_token(server, ask):
+    server.script.append(usage(prompt_tokens=2050, completion_tokens=5))
+    with pytest.raises(ProviderRefused, match="cut the prompt"):
+        ask(server.spec(), user="这个人会选择哪种颜色" * 600)
+    server.script.append(usage(prompt_tokens=2050, completion_tokens=5))
+    assert ask(server.spec(), user="这个人会选择哪种颜色" * 300).value == "red"
 
 
 def test_an_answer_filed_as_reasoning_is_read(server, ask):

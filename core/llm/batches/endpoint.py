@@ -181,7 +181,8 @@ class BatchEndpoint:
                 self._keep(batch, remote, key, outcome)
             elif outcome.kind == "blocked":
                 said = self._endpoint.said(outcome)
-                self._keep(batch, remote, key, Reply(said, "blocked", None, None))
+                blocked = Reply(said, "blocked", None, None)
+                self._keep(batch, remote, key, blocked, billed=outcome.billed)
             else:
                 faults[key] = outcome
                 if outcome.billed:
@@ -193,12 +194,21 @@ class BatchEndpoint:
         return Ending(unanswered)
 
     def _keep(
-        self, batch: Batch, remote: Remote, key: str, reply: Reply, *, usable: bool = True
+        self,
+        batch: Batch,
+        remote: Remote,
+        key: str,
+        reply: Reply,
+        *,
+        usable: bool = True,
+        billed: Reply | None = None,
     ) -> None:
         if (line := self._ledger.line(batch, key)) is None:
             return  # an earlier process stored it
         messages, sent = self._endpoint.wording(line.request, line.dialect)
-        exchange = Exchange(messages, sent, reply, remote.seconds, attempts=1)
+        exchange = Exchange(
+            messages, sent, reply, remote.seconds, attempts=1, broken=(billed,) if billed else ()
+        )
         # A reply that broke off is paid for, so it is stored, but where no request finds it.
         place = key if usable else digest(key, secrets.token_hex())
         call = record(place, batch.engine, line.request, exchange, batch.price)

@@ -88,7 +88,8 @@ def _remote(batch: Reported) -> Remote:
 
 
 def _outcome(line: Json) -> Reply | Fault:
-    if not (response := line.get("response")):
+    response = line.get("response") or {}
+    if not response.get("status_code"):  # it is 0 for a line that never reached the model
         return Fault("passing", (line.get("error") or {}).get("message") or "it had no reply")
     if response["status_code"] != 200:
         return status_fault(response["status_code"], response.get("body"), {})

@@ -1,6 +1,7 @@
 """From the calls that a run lacks to batches that fit the provider's limits and the caps."""
 
 import json
+import logging
 import re
 import secrets
 import time
@@ -17,14 +18,25 @@ from ..providers.protocol import Dialect, Request
 from .endpoint import BatchEndpoint, Ending
 from .records import Batch, Ledger, Line
 
+_log = logging.getLogger(__name__)
+
 MOST_TRIES = 3
 """A call that this many batches left unanswered fails, until the run is resumed."""
 
-_QUEUE_IS_FULL = re.compile(r"token_limit_exceeded|enqueued|queue\b|batch.{0,40}too large", re.I)
+FIRST_QUEUE_WAIT, LONGEST_QUEUE_WAIT = 60.0, 600.0
+"""Seconds to wait for room in the provider's queue. Each wait is twice as long as the last."""
+
+_QUEUE_IS_FULL = re.compile(r"token_limit_exceeded|enqueued|queue\b", re.IGNORECASE)
+_TOO_LARGE = re.compile(r"batch.{0,40}too large", re.IGNORECASE)
 
 
 class Submitter:
-    """One model's part of a run's rounds."""
+    """One model's part of a run's rounds.
+
+    The provider's queue is shared by all of an account's batches, so a full one usually empties.
+    A round that it refuses is therefore sent again after a wait, and halved only if it is refused
+    a second time. Each batch that goes through doubles the size again.
+    """
 
     def __init__(
         self, spec: EngineSpec, endpoint: Endpoint, batches: BatchEndpoint, ledger: Ledger
@@ -32,11 +44,17 @@ class Submitter:
         self.spec, self.endpoint, self.batches, self._ledger = spec, endpoint, batches, ledger
         self._faults: dict[str, list[Fault]] = {}
         self._queue: int | None = None  # the calls that the provider was found to queue at once
+        self._refused_round = 0  # the last one; its batches count as one refusal
+        self._waited = False  # whether a round of the present size has had its wait
+        self._must_wait = False
+        self._queue_wait = FIRST_QUEUE_WAIT
 
     def submit(
         self, requests: Mapping[str, Request], number: int, price: Price | None, budget: Budget
     ) -> Iterator[tuple[Batch, Ending | None]]:
         """Send the first requests, as many as may go in round `number`, a batch at a time."""
+        if self._must_wait and requests:
+            self._wait_for_room()
         keys = list(requests)
         if self._queue is not None:
             queued = sum(b.calls for b in self._ledger.awaited() if b.engine == self.spec)
@@ -67,8 +85,14 @@ class Submitter:
                 f"The batch {batch.remote} was cancelled at the provider. Its replies are kept, "
                 "and resuming asks for the rest."
             )
-        if (fault := ending.failure) and _needs_less(fault):
+        fault = ending.failure
+        if fault is None:
+            self._grow_queue(batch)
+        elif fault.status == 413 or _TOO_LARGE.search(fault.detail):
             self._halve_queue(batch, fault)
+            return
+        elif _QUEUE_IS_FULL.search(fault.detail):
+            self._queue_was_full(batch, fault)
             return
         if fault and fault.kind == "address":
             raise ProviderRefused(
@@ -94,6 +118,30 @@ class Submitter:
             dialect = other
         return dialect
 
+    def _queue_was_full(self, batch: Batch, fault: Fault) -> None:
+        if batch.round == self._refused_round:
+            return
+        self._refused_round = batch.round
+        if self._waited:
+            self._halve_queue(batch, fault)
+        else:
+            self._must_wait = True
+
+    def _wait_for_room(self) -> None:
+        _log.warning(
+            "The batch queue at %s is full. Trying again in %.0f seconds.",
+            self.spec.provider,
+            self._queue_wait,
+        )
+        self.endpoint.pause(self._queue_wait)
+        self._queue_wait = min(2 * self._queue_wait, LONGEST_QUEUE_WAIT)
+        self._must_wait, self._waited = False, True
+
+    def _grow_queue(self, batch: Batch) -> None:
+        self._waited, self._queue_wait = False, FIRST_QUEUE_WAIT
+        if self._queue is not None:
+            self._queue = max(self._queue, 2 * batch.calls)
+
     def _halve_queue(self, batch: Batch, fault: Fault) -> None:
         alike = [b for b in self._ledger.own() if (b.engine, b.round) == (self.spec, batch.round)]
         if (tried := sum(b.calls for b in alike)) <= 1:
@@ -101,7 +149,7 @@ class Submitter:
                 f"The provider {self.spec.provider} has no room for another batch "
                 f"({self.endpoint.said(fault)}). Resume when its queue is shorter."
             )
-        self._queue = tried // 2
+        self._queue, self._waited = tried // 2, False
 
     def _split(self, lines: Mapping[str, Line]) -> Iterator[tuple[dict[str, Json], int]]:
         """Each batch's lines as they are sent, and their size in bytes."""
@@ -117,7 +165,3 @@ class Submitter:
             size += length
         if bodies:
             yield bodies, size
-
-
-def _needs_less(fault: Fault) -> bool:
-    return fault.status == 413 or bool(_QUEUE_IS_FULL.search(fault.detail))

@@ -18,11 +18,14 @@ _STOPS: dict[str, Stop] = {
 
 
 class AnthropicClient:
-    dialect = Dialect()
+    """`workspace` is the id of the Anthropic workspace to act in, for a key that spans several."""
 
-    def __init__(self, key: str, timeout: float) -> None:
+    dialect = Dialect(thinking_off="disabled")
+
+    def __init__(self, key: str, timeout: float, workspace: str) -> None:
         self.sdk = anthropic.Anthropic(
             api_key=key,
+            default_headers={"anthropic-workspace-id": workspace} if workspace else None,
             max_retries=0,
             timeout=anthropic.Timeout(timeout, connect=min(timeout, 10)),
             http_client=anthropic.DefaultHttpxClient(follow_redirects=False),
@@ -36,7 +39,7 @@ class AnthropicClient:
             schema = anthropic.transform_schema(request.enforced_schema)
             body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
         if dialect.effort == "none":
-            body["thinking"] = {"type": "disabled"}
+            body["thinking"] = {"type": dialect.thinking_off or "disabled"}
         elif dialect.effort:
             body.setdefault("output_config", {})["effort"] = dialect.effort
         return body

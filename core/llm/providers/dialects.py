@@ -30,6 +30,8 @@ def simpler(dialect: Dialect, request: Request, complaint: str) -> Dialect | Non
     if room and _TOKENS.search(text) and _TOO_MANY.search(text):
         return replace(dialect, most_room=room // 3 if room > 2000 else SLACK * (room > SLACK))
     if dialect.effort and _EFFORT.search(text):
+        if dialect.effort == "none" and dialect.thinking_off == "disabled":
+            return replace(dialect, thinking_off="between_tools")
         return replace(dialect, effort=_NEXT_EFFORT.get(dialect.effort, ""))
     if dialect.format != "prompt" and _FORMAT.search(text):
         return replace(

@@ -1,12 +1,13 @@
 """One model at one address: puts a request in a dialect it accepts, and explains failures."""
 
+import re
 import threading
 import time
 from dataclasses import dataclass, replace
 
 from ...domain import CallFailed, Json, ProviderRefused, TraitscopeError, digest
 from ..calls import Message, count_tokens
-from ..keys import Keyring, clean_address, key_remedy
+from ..keys import WORKSPACE_REMEDY, Keyring, clean_address, key_remedy
 from ..retirements import ending, retirement_warning
 from ..retries import RetryPolicy, StopSignal, with_retries
 from .dialects import is_about_one_schema, simpler
@@ -17,6 +18,8 @@ _COMPLAINT_LENGTH = 300
 # Characters to a token: more than any tokenizer manages on these prompts, and more than is usual.
 _IMPOSSIBLE_RATIO, _SUSPECT_RATIO = 6.5, 4.7
 _SHORT_PROMPT = 1500
+_EAST_ASIAN = re.compile("[\u2e80-\ud7ff]")  # these take at least twice the tokens of others
+_FIRST_CALLS = 8  # if so many are all rejected in the same words, the rest would be too
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +49,8 @@ class Endpoint:
         self._client: Provider | None = None
         self._dialect: Dialect | None = None
         self._reached = False
+        self._started = 0
+        self._first_rejections: list[str] = []
         self.settled = False  # whether the model is known to accept `dialect`
 
     def exchange(self, request: Request) -> Exchange:
@@ -55,6 +60,9 @@ class Endpoint:
         tried = {dialect}
         attempts, one_schema = 0, False
         broken: list[Reply] = []
+        with self._lock:
+            self._started += 1
+            among_first = self._started <= _FIRST_CALLS
 
         def attempt() -> Exchange:
             nonlocal attempts
@@ -80,6 +88,8 @@ class Endpoint:
                 rejected = fault.kind == "rejected"
                 other = simpler(dialect, request, fault.detail) if rejected else None
                 if other is None or other in tried:
+                    if rejected and among_first:
+                        self._note_first_rejection(fault)
                     raise self.explain(fault, attempts) from None
                 one_schema = one_schema or is_about_one_schema(fault.detail)
                 tried.add(dialect := other)
@@ -90,6 +100,25 @@ class Endpoint:
                 if len(tried) > 1:
                     self._dialect = replace(dialect, format=first.format) if one_schema else dialect
                 return exchange
+
+    def _note_first_rejection(self, fault: Fault) -> None:
+        """Raise `ProviderRefused` once the first calls have all been rejected alike.
+
+        They are the first to start, not to end, because a rejection comes sooner than a reply.
+        """
+        said = self.said(fault)
+        with self._lock:
+            self._first_rejections.append(said)
+            all_alike = self._first_rejections.count(said) == _FIRST_CALLS
+        if all_alike:
+            raise ProviderRefused(
+                f"{self._who} rejected the first {_FIRST_CALLS} requests for the same reason "
+                f"({said}). Put that right, then resume."
+            ) from None
+
+    def pause(self, seconds: float) -> None:
+        """Wait, unless the session is stopped meanwhile."""
+        self._stop.sleep(seconds)
 
     def dialect(self, effort: str) -> Dialect:
         return self._dialect or replace(self.client().dialect, effort=effort)
@@ -103,9 +132,10 @@ class Endpoint:
         return request.messages(dialect), self.client().parameters(self._model, request, dialect)
 
     def account(self, salt: str) -> str:
-        """Two bytes that change with the key or the address, and are too few to reveal either."""
+        """Two bytes that change with the key, its workspace or the address, and reveal none."""
         sdk = self.client().sdk
-        return digest(salt, sdk.api_key, str(sdk.base_url))[:4]
+        workspace = self._keys.workspace(self.provider)
+        return digest(salt, sdk.api_key + workspace, str(sdk.base_url))[:4]
 
     def effort_note(self, asked: str) -> str:
         """What the model was sent in place of an effort that it rejected, or ''."""
@@ -116,10 +146,13 @@ class Endpoint:
 
     def cut_prompt(self, exchange: Exchange) -> ProviderRefused | None:
         """Ollama drops what does not fit its context, and only its count of tokens shows that."""
-        read, sent = exchange.reply.input_tokens, sum(len(m.content) for m in exchange.messages)
+        prompt = "".join(message.content for message in exchange.messages)
+        read, sent = exchange.reply.input_tokens, len(prompt) + len(_EAST_ASIAN.findall(prompt))
         if not (self.address and isinstance(read, int) and read > 0 and sent > _SHORT_PROMPT):
             return None
-        fills_a_context = any(size >= 512 and size.bit_count() == 1 for size in (read, read + 1))
+        # By its version, Ollama keeps the whole context, one token less, or half of it plus two.
+        contexts = (read, read + 1, 2 * (read - 2))
+        fills_a_context = any(size >= 512 and size.bit_count() == 1 for size in contexts)
         if sent / read < (_SUSPECT_RATIO if fills_a_context else _IMPOSSIBLE_RATIO):
             return None
         expected = sum(count_tokens(message.content) for message in exchange.messages)
@@ -142,16 +175,20 @@ class Endpoint:
         with self._lock:
             if self._client is None:
                 key = self._keys.require(self.provider, self.address)
-                self._client = connect(self.provider, self.address, key, self._retry_policy.timeout)
+                workspace, timeout = self._keys.workspace(self.provider), self._retry_policy.timeout
+                self._client = connect(self.provider, self.address, key, timeout, workspace)
             return self._client
 
     def said(self, fault: Fault) -> str:
         """The server's complaint, without any key."""
         return self._keys.scrub(str(fault))[:_COMPLAINT_LENGTH].rstrip(".")
 
+    @property
+    def _who(self) -> str:
+        return f"The server at {self.address}" if self.address else f"The provider {self.provider}"
+
     def explain(self, fault: Fault, attempts: int) -> TraitscopeError:
-        who = f"The server at {self.address}" if self.address else f"The provider {self.provider}"
-        said = self.said(fault)
+        who, said = self._who, self.said(fault)
         if fault.kind in ("rejected", "blocked"):
             return CallFailed(f"{who} rejected the request ({said}).")
         if fault.kind != "passing":
@@ -168,6 +205,8 @@ class Endpoint:
             sent = self._keys.find(self.provider, self.address)
             problem = "refused the key" if sent else "wants a key"
             return problem, key_remedy(self.provider, self.address)
+        if fault.kind == "workspace":
+            return "needs the ID of a workspace that the key can use", WORKSPACE_REMEDY
         if fault.kind == "quota":
             return "says the quota is spent", "Add credit or raise the spending limit, then resume."
         if fault.kind == "account":
@@ -190,12 +229,12 @@ class Endpoint:
         )
 
 
-def connect(provider: str, base_url: str, key: str, timeout: float) -> Provider:
+def connect(provider: str, base_url: str, key: str, timeout: float, workspace: str) -> Provider:
     """Importing an SDK takes a second or two, so it waits until a call is really made."""
     if provider == "anthropic":
         from .anthropic import AnthropicClient
 
-        return AnthropicClient(key, timeout)
+        return AnthropicClient(key, timeout, workspace)
     from .openai import OpenAIClient
 
     return OpenAIClient(key, timeout, base_url if provider == "compatible" else None)

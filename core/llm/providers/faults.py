@@ -10,7 +10,16 @@ from ...domain.retry_after import retry_after
 from .protocol import Reply
 
 Kind = Literal[
-    "passing", "unreachable", "key", "quota", "account", "model", "address", "rejected", "blocked"
+    "passing",
+    "unreachable",
+    "key",
+    "quota",
+    "account",
+    "workspace",
+    "model",
+    "address",
+    "rejected",
+    "blocked",
 ]
 
 _QUOTA = re.compile(
@@ -25,6 +34,9 @@ _RETRY_IN = re.compile(r"(?:retry in |retryDelay\W+)(\d+(?:\.\d+)?)(m?s)\b", re.
 _PASSING = re.compile(r"in_flight_budget|compil\w+ rate.limit|rate.limit.{0,40}compil", re.I)
 _ACCOUNT_CODES = re.compile(r"organization_on_hold|inference_geo_required")
 _MODERATED = re.compile(r"moderat|flagged|'raw':", re.IGNORECASE)
+# Azure's two codes for a prompt that its filter blocked, and OpenAI's words for the same.
+_FILTERED = re.compile(r"content_filter|ResponsibleAIPolicyViolation|prompt was flagged")
+_WORKSPACE = re.compile(r"anthropic-workspace-id", re.IGNORECASE)
 _BAD_KEY = re.compile(r"(invalid|incorrect)[_ ]api[_ ]key|api key not valid", re.IGNORECASE)
 _NO_MODEL = re.compile(
     r"model_not_found|not a valid model|(unknown|invalid|no such) model|unsupported model\b(?! \w)"
@@ -86,6 +98,10 @@ def status_fault(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
 
 
 def _kind(status: int, detail: str, wait: float | None) -> Kind:
+    if status == 400 and _FILTERED.search(detail):
+        return "blocked"
+    if status in (400, 401, 403, 404) and _WORKSPACE.search(detail):
+        return "workspace"
     if _ACCOUNT_CODES.search(detail):
         return "account"
     if _PASSING.search(detail):

@@ -11,7 +11,6 @@ from ..calls import Message, Stop
 from .faults import Fault, faults_of, status_fault
 from .protocol import Dialect, Reply, Request
 
-_STOPS: dict[str, Stop] = {"length": "length", "content_filter": "refusal"}
 _BROKEN_OFF = ("error", "aborted", "insufficient_system_resource")
 _DEEPSEEK = re.compile(r"deepseek-(flash|chat|reasoner|v\d+-)")
 _NOT_IN_THE_SDK = ("thinking", "reasoning")
@@ -90,7 +89,7 @@ def _reply(body: Json) -> Reply:
         code = error.get("code") if isinstance(error, dict) else None
         raise status_fault(code if isinstance(code, int) else 502, error, {})
     choice, usage = body["choices"][0], body.get("usage") or {}
-    finish, message = choice.get("finish_reason"), choice.get("message") or {}
+    finish, message = choice.get("finish_reason") or "", choice.get("message") or {}
     content, refusal = message.get("content") or "", message.get("refusal")
     if isinstance(content, list):
         content = "".join(part["text"] for part in content if part.get("type") == "text")
@@ -100,7 +99,7 @@ def _reply(body: Json) -> Reply:
     output, reasoning = _output_tokens(usage)
     reply = Reply(
         text=str(refusal or content),
-        stop="refusal" if refusal else _STOPS.get(finish, "end"),
+        stop="refusal" if refusal else _stop(finish),
         input_tokens=usage.get("prompt_tokens"),
         output_tokens=output,
         cached_tokens=prompt.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0,
@@ -109,9 +108,17 @@ def _reply(body: Json) -> Reply:
     )
     if finish in _BROKEN_OFF:
         raise Fault("passing", f"the server broke off its reply: {finish}", billed=reply)
+    if not message and reply.stop == "refusal":  # Gemini's moderation, which bills the prompt
+        raise Fault("blocked", finish, billed=reply)
     if not message:
         raise KeyError("message")
     return reply
+
+
+def _stop(finish: str) -> Stop:
+    if finish.startswith("content_filter"):  # Gemini appends the category
+        return "refusal"
+    return "length" if finish == "length" else "end"
 
 
 def _output_tokens(usage: Json) -> tuple[int | None, int]:

@@ -19,6 +19,7 @@ class Dialect:
     most_room: int | None = None
     system_role: bool = True
     effort: str = ""
+    thinking_off: Literal["", "disabled", "between_tools"] = ""  # Anthropic's forms of `none`
 
 
 @dataclass(frozen=True, slots=True)

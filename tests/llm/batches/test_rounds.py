@@ -103,7 +103,7 @@ def test_a_short_queue_is_filled_a_part_at_a_time(space, desk, openai):
     desk.queue = 3
     run = space.run(six_calls(openai), "small", limits=Limits(max_calls=6, batch=True))
     assert run.status == "finished"
-    assert [len(batch.lines) for batch in desk.batches] == [5, 2, 2, 1]
+    assert [len(batch.lines) for batch in desk.batches] == [5, 5, 2, 3]
 
 
 def test_an_engine_without_batches_is_refused_before_anything_is_stored(space, server, openai):
