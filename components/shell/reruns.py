@@ -1,4 +1,8 @@
-"""Keeps a click from being undone by a page that is rerunning itself."""
+"""Keeps a click from being undone by a page that is rerunning itself.
+
+Streamlit has no public way to do this, so this module uses its internals, and `requirements.txt`
+allows only the release that they were tested on. Run the browser tests before raising that cap.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
