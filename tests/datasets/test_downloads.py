@@ -106,6 +106,8 @@ def test_the_real_archive_matches_its_checksum_and_imports(server, workspace, sh
     server.files["ml-latest-small.zip"] = (shared_datasets / "ml-latest-small.zip").read_bytes()
     dataset = workspace.datasets.download("ml-latest-small", mirror=server.url, sample_users=20)
     assert (dataset.name, dataset.n_users) == ("ml-latest-small", 20)
+    workspace.datasets.delete(dataset.name)
+    assert not list(workspace.home.glob("downloads/*"))
 
 
 def test_without_a_checksum_a_damaged_file_is_caught_and_fetched_afresh(server, workspace):
@@ -121,3 +123,17 @@ def test_without_a_checksum_a_damaged_file_is_caught_and_fetched_afresh(server, 
     server.files["All_Beauty.jsonl.gz"] = gzip.compress(review)
     assert workspace.datasets.download("amazon-beauty", mirror=server.url).n_events == 1
     assert "No checksum" in DOWNLOADS["amazon-beauty"].verification
+
+
+def test_downloaded_files_go_with_the_last_dataset_made_from_them(server, cli, home):
+    review = b'{"rating": 5, "parent_asin": "B1", "user_id": "U", "timestamp": 1547589356557}\n'
+    server.files["All_Beauty.jsonl.gz"] = gzip.compress(review)
+    server.files["meta_All_Beauty.jsonl.gz"] = gzip.compress(
+        b'{"parent_asin": "B1", "title": "Soap"}'
+    )
+    for name in ("first", "second"):
+        assert cli("download", "amazon-beauty", "--name", name, "--mirror", server.url).code == 0
+    cli("datasets", "delete", "first")
+    assert list(home.glob("downloads/*/*.gz"))
+    cli("datasets", "delete", "second")
+    assert not list(home.glob("downloads/*"))

@@ -31,7 +31,7 @@ _CITING = {
     "profiles": "dataset",
     "policies": "(SELECT dataset FROM profiles WHERE id = policies.profile)",
     "units": "(SELECT dataset FROM runs WHERE id = units.run)",
-    "documents": "CASE WHEN kind IN ('portrait', 'narrative') THEN '' END",
+    "documents": "CASE WHEN kind IN ('portrait', 'narrative') THEN '' ELSE dataset END",
 }
 _DELETIONS = (
     f"DELETE FROM calls WHERE key IN (SELECT key FROM calls WHERE {_UNUSED_CALL})",
