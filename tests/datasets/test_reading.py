@@ -39,6 +39,37 @@ def test_a_first_accent_past_what_the_detector_reads_is_never_misread():
     assert read(text.encode("cp1252"), encoding="cp1252")[0][-1] == ("u", "Crème")
 
 
+@pytest.mark.parametrize(
+    ("encoding", "title"),
+    [
+        ("cp1251", "Последний поезд"),
+        ("cp1250", "Człowiek z żelaza"),
+        ("cp932", "千と千尋の神隠し～風の谷"),
+    ],
+)
+def test_accents_after_many_plain_lines_decide_the_encoding(encoding, title):
+    text = "user,item\n" + "u,The plain title\n" * 2_000 + f"u,{title}\n" * 3
+    assert read(text.encode(encoding))[0][-1] == ("u", title)
+
+
+def test_a_few_western_accents_are_not_taken_for_another_script():
+    content = ("user,item\n" + "u0,Caffè\nu1,Tè verde\nu2,Così\n" * 3).encode("cp1252")
+    assert [title for _, title in read(content)[0][:3]] == ["Caffè", "Tè verde", "Così"]
+
+
+def test_too_few_accents_to_go_by_are_refused_rather_than_misread():
+    content = ("user,item\n" + "u,Černý Petr\n" * 3).encode("cp1250")
+    with pytest.raises(TraitscopeError, match=r"too few accents .* set --encoding"):
+        read(content)
+    assert read(content, encoding="cp1250")[0][0] == ("u", "Černý Petr")
+
+
+def test_a_character_that_the_first_megabyte_cuts_in_two_is_still_utf_8():
+    start = "user,item\nu,Tè\n" + f"u,{'plain ' * 200}\n" * 871 + "u,"
+    title = "x" * (decoding.FIRST_BLOCK - len(start.encode()) - 1) + "è"
+    assert read(f"{start}{title}\n")[0][-1] == ("u", title)
+
+
 def test_a_guessed_encoding_shows_each_accent_and_can_be_overridden():
     content = "user,item\nu,Größe\nu,Niño\n".encode("cp1252")
     rows, tally = read(content)

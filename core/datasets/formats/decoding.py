@@ -12,6 +12,8 @@ from . import limits
 from .files import BLOCK, FIRST_BLOCK, SourceFile, check_whole, gathered
 
 _LONGEST_ROW = 2_000  # lines
+_CELL_BORDER = re.compile(rb'[\r\n\t,;"]')
+_WESTERN = "cp1252"
 
 
 def check_encoding(name: str) -> None:
@@ -22,16 +24,50 @@ def check_encoding(name: str) -> None:
 
 
 def detected(file: SourceFile) -> str:
-    """The encoding of the first megabyte; empty if that is not text."""
+    """The encoding of the first megabyte; empty if that is not text.
+
+    With few accents, chardet finds several encodings about as likely. If Western European is one
+    of them, it is taken, as few accents are usual there. Otherwise the file is marked `doubtful`.
+    """
+    if file.encoding is None:
+        sample = _accented_cells(file.start())
+        likely = _likely_encodings(sample)
+        if _WESTERN in likely:
+            file.encoding = _WESTERN
+        elif likely:
+            best = next(iter(likely))
+            file.encoding = "utf-8" if best == "ascii" else best
+            # Variants for one language, such as those of Shift JIS, differ in a few signs only.
+            rivals = [name for name in likely if likely[name] != likely[best]]
+            text = sample.decode(best, "replace")
+            file.doubtful = any(sample.decode(name, "replace") != text for name in rivals)
+        else:
+            file.encoding = ""
+    return file.encoding
+
+
+def _accented_cells(start: bytes) -> bytes:
+    """Each cell that is not ASCII, once: chardet's statistics use only the first 16 KB."""
+    if start.isascii() or b"\0" in start:  # UTF-16 and UTF-32 cannot be split as bytes
+        return start
+    cells = dict.fromkeys(_CELL_BORDER.split(start))
+    return b" ".join(cell for cell in cells if not cell.isascii())
+
+
+def _likely_encodings(sample: bytes) -> dict[str, str | None]:
+    """chardet's best guess, then those at least half as likely, each with its language."""
     import chardet
 
-    if file.encoding is None:
-        era = chardet.EncodingEra.MODERN_WEB
-        found = chardet.detect(
-            file.start(), encoding_era=era, max_bytes=FIRST_BLOCK, compat_names=False
-        )["encoding"]
-        file.encoding = "utf-8" if found == "ascii" else found or ""
-    return file.encoding
+    guesses = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=FIRST_BLOCK,
+        compat_names=False,
+    )
+    least = guesses[0]["confidence"] / 2
+    close = [guess for guess in guesses if guess["confidence"] >= least]
+    return {guess["encoding"]: guess["language"] for guess in close if guess["encoding"]}
 
 
 def text_blocks(file: SourceFile, given: str | None, tally: Tally | None = None) -> Iterator[str]:
@@ -39,6 +75,11 @@ def text_blocks(file: SourceFile, given: str | None, tally: Tally | None = None)
     remedy = "save it as UTF-8" + ("." if given is None else ", or set --encoding.")
     if not (encoding := given or detected(file)):
         raise TraitscopeError(f"{file.name} seems to be a binary file. If it is text, {remedy}")
+    if not given and file.doubtful:
+        raise TraitscopeError(
+            f"{file.name} is not UTF-8, and has too few accents to tell whether it is {encoding}: "
+            f"{remedy}"
+        )
     check_encoding(encoding)
     uncertain = not given and not encoding.startswith("utf")
     try:

@@ -38,6 +38,7 @@ class SourceFile:
     path: Path | None = None
     share_read: float = 0.0
     encoding: str | None = None  # once detected; empty if it is not text
+    doubtful: bool = False  # whether the detected encoding is too weak a guess to use
 
     @property
     def plain_name(self) -> str:
