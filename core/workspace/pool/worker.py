@@ -100,4 +100,6 @@ class _Worker:
         while copy.files:
             name, content = copy.files.popitem()
             Path(folder, name).write_bytes(content)
-        return Dataset.open(folder, name=copy.name, description=copy.description)
+        dataset = Dataset.open(folder, name=copy.name, description=copy.description)
+        self.files.callback(dataset.close)  # Windows can't remove a folder with mapped files
+        return dataset

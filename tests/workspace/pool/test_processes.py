@@ -98,6 +98,14 @@ def test_workers_leave_when_their_owner_is_killed():
                 time.sleep(0.05)
 
 
+def test_the_cluster_listens_on_loopback_alone(dask):
+    """Without `--dashboard-address`, Dask serves HTTP on every interface whatever `--host` is."""
+    processes = [p for p in psutil.Process().children() if "dask" in p.cmdline()]
+    sockets = [connection for process in processes for connection in process.net_connections()]
+    assert len(processes) == 3
+    assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+
+
 def test_a_cluster_of_another_version_is_refused_by_name(workspace, dask, monkeypatch):
     ours = cluster.build()
     monkeypatch.setattr(cluster, "build", lambda: "9.9")
