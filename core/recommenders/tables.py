@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..datasets import Dataset, Source, Upload, parse_numbers, read_table
 from ..domain import Result, TraitscopeError
+from .limits import require_few_arms
 
 _SPELLINGS = {
     "user": ("user", "user_id", "customer_id", "uid"),
@@ -57,7 +58,10 @@ def read_rankings(
 
     Without an `arm` column there is one, under an empty name. Equal values keep their order.
     """
-    rows = _read(source, name, dataset, ("rank", "score"))
+    table = _columns(source, name)
+    if "arm" in table:
+        require_few_arms(table["arm"].nunique(), name)
+    rows = _read(table, name, dataset, ("rank", "score"))
     frame = rows.frame if "arm" in rows.frame else rows.frame.assign(arm="")
     arms: dict[str, dict[str, list[str]]] = {arm: {} for arm in frame["arm"].unique()}
     ordered = frame.sort_values("value", ascending=rows.number == "rank", kind="stable")
@@ -70,7 +74,7 @@ def read_rankings(
 
 def read_truth(source: Source, name: str, dataset: Dataset) -> tuple[Truth, list[str]]:
     """A `user,item,rating` table, and what was left out."""
-    rows = _read(source, name, dataset, ("rating",))
+    rows = _read(_columns(source, name), name, dataset, ("rating",))
     means = rows.frame.groupby(["user", "item"])["value"].mean()
     ratings: dict[str, dict[str, float]] = {}
     for (user, item), rating in means.items():
@@ -80,8 +84,7 @@ def read_truth(source: Source, name: str, dataset: Dataset) -> tuple[Truth, list
     return Truth(ratings=ratings), rows.notes + averaged
 
 
-def _read(source: Source, name: str, dataset: Dataset, numbers: Sequence[str]) -> _Rows:
-    frame = _columns(source, name)
+def _read(frame: pd.DataFrame, name: str, dataset: Dataset, numbers: Sequence[str]) -> _Rows:
     number = next((column for column in numbers if column in frame), "")
     if not number or "user" not in frame or "item" not in frame:
         raise TraitscopeError(

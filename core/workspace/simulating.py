@@ -5,8 +5,9 @@ from typing import Any
 
 from ..datasets import Dataset, Source
 from ..experiments.simulation.arms import GivenArm, add_arm, add_truth
-from ..experiments.simulation.spec import DEFAULT_ARMS, SimulationSpec
+from ..experiments.simulation.spec import DEFAULT_ARMS, Arm, SimulationSpec
 from ..llm import Limits
+from ..recommenders.limits import require_few_arms
 from ..runs.run import Run
 from .workspace import Workspace
 
@@ -28,8 +29,13 @@ def simulation_spec(
     context = workspace.context(dataset)
     listed = arms.split(",") if isinstance(arms, str) else arms
     named = listed.items() if isinstance(listed, Mapping) else [("", arm) for arm in listed]
+    require_few_arms(len(named))
+    added: list[Arm] = []
+    for name, given in named:
+        added += add_arm(context, given, name)
+        require_few_arms(len(added))
     return SimulationSpec(
-        arms=tuple(arm for name, given in named for arm in add_arm(context, given, name)),
+        arms=tuple(added),
         truth=None if truth is None else add_truth(context, truth),
         **settings,
     )

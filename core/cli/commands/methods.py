@@ -9,7 +9,7 @@ from ...datasets import read_text
 from ...domain import Json, TraitscopeError, choose
 from ...profiles import METHODS
 from ...profiles.named.drafts import draft
-from ...profiles.named.method import BASES, NamedMethod
+from ...profiles.named.method import BASES, LONGEST, TOO_LONG, NamedMethod
 from ...workspace import Workspace
 from ...workspace.methods import Methods
 from .. import options as o
@@ -79,6 +79,8 @@ def add(
     as_json: o.AsJson = False,
 ) -> None:
     """Check a method's file, and save it as the latest version of its name."""
+    if file.is_file() and file.stat().st_size > 4 * LONGEST:  # a character takes up to four bytes
+        raise TraitscopeError(TOO_LONG)
     method = Methods(Workspace()).add(read_text(file))
     if as_json:
         print_json(_facts(method))

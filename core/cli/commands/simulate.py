@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ...experiments.evaluation.own_methods import load_functions
+from ...recommenders.limits import MOST_ARMS, require_few_arms
 from ...workspace import Run, Workspace
 from .. import options as o
 from ..option_groups import (
@@ -23,7 +24,8 @@ from .evaluate import Cohort, ProfileSeed, cohort_from, loaded_method
 
 _ARMS_HELP = (
     "Comma-separated: random, popular, item-knn, content, als, a file of user,item,rank or "
-    "user,item,score (with an arm column for several), or module:function."
+    "user,item,score (with an arm column for several), or module:function. "
+    f"At most {MOST_ARMS}."
 )
 
 
@@ -61,6 +63,7 @@ def simulate(
     workspace = Workspace()
     data = workspace.datasets.open(dataset)
     listed = [name.strip() for name in arms.split(",") if name.strip()] or list(DEFAULT_ARMS)
+    require_few_arms(len(listed))
     load_functions(listed)
     spec = simulation_spec(
         workspace,

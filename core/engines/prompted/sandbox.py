@@ -5,7 +5,8 @@ import traceback
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache
+from functools import lru_cache, wraps
+from types import GeneratorType
 from typing import Any
 
 import jinja2
@@ -18,12 +19,21 @@ from ...domain import TraitscopeError
 
 MOST_OUTPUT = 200_000  # characters in a filled-in prompt
 _MOST_WORK = 10 * MOST_OUTPUT  # characters in all the values that filling it in handles
+_DEEPEST = 100  # filters in a chain, or expressions and blocks inside each other
+_TOO_DEEP = (
+    f"it is nested too deeply (at most {_DEEPEST} filters, brackets or blocks, one on another)"
+)
 
-# None of these can make a value much longer than what it was given.
+# None of these can make one value much longer than what it was given.
 _FILTERS = (
     *("abs", "capitalize", "count", "default", "first", "float", "int", "items", "last"),
     *("length", "list", "lower", "map", "max", "min", "reject", "rejectattr", "reverse", "select"),
     *("selectattr", "sort", "string", "title", "trim", "truncate", "unique", "upper"),
+)
+# These use their arguments once for each element.
+_PER_ELEMENT = (
+    *("map", "max", "min", "reject", "rejectattr"),
+    *("select", "selectattr", "sort", "unique"),
 )
 _METHODS = (
     *("items", "keys", "values", "get", "lower", "upper", "capitalize"),
@@ -52,6 +62,11 @@ class _Sandbox(ImmutableSandboxedEnvironment):
     def is_safe_callable(self, obj: Any) -> bool:
         return isinstance(obj, Macro | jinja2.Undefined) or getattr(obj, "__name__", "") in _METHODS
 
+    def call(self, context: Context, obj: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if getattr(obj, "__name__", "") in ("strip", "lstrip", "rstrip") and args:
+            _charge_stripping(obj.__self__, args[0])
+        return super().call(context, obj, *args, **kwargs)
+
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         formats = operator == "%" and isinstance(left, str) and _UNPADDED.fullmatch(left)
         if not (formats or (isinstance(left, int | float) and isinstance(right, int | float))):
@@ -73,13 +88,53 @@ class _Meter(NodeTransformer):
 def _charge(characters: int) -> None:
     _work_left.set(_work_left.get() - characters)
     if _work_left.get() < 0:
-        raise SecurityError("it repeats or writes far more than a prompt can hold")
+        raise SecurityError(
+            "it repeats or writes far more than a prompt can hold (filling it in may handle "
+            f"{_MOST_WORK:,} characters in all)"
+        )
+
+
+def _size(value: Any) -> int:
+    return len(value if isinstance(value, str) else repr(value))
+
+
+def _metered(value: Any) -> Any:
+    """Charge for a value. A filter such as `map` yields its elements later, each to be charged."""
+    _charge(10 + _size(value))
+    if isinstance(value, GeneratorType):
+        return (_metered(element) for element in value)
+    return value
 
 
 @jinja2.pass_context  # so that it is not run while compiling
 def _spend(context: Context, value: Any) -> Any:
-    _charge(10 + len(value if isinstance(value, str) else repr(value)))
-    return value
+    return _metered(value)
+
+
+def _per_element(apply: Callable[..., Any]) -> Callable[..., Any]:
+    """The filter, charged for its arguments at each element that it reads."""
+
+    def elements(values: Iterable[Any], cost: int) -> Iterator[Any]:
+        for value in values:
+            _charge(cost)
+            yield value
+
+    @wraps(apply)  # which also has Jinja pass it the context or the environment
+    def charged(passed: Any, values: Any, *args: Any, **kwargs: Any) -> Any:
+        cost = 1 + sum(map(_size, (*args, *kwargs.values())))
+        return apply(passed, elements(values, cost) if values else values, *args, **kwargs)
+
+    return charged
+
+
+def _charge_stripping(text: str, characters: str | None) -> None:
+    """Each character of the text may be looked for among all of `characters`, if quickly."""
+    _charge(len(text) * len(characters or "") // 100)
+
+
+def _trim(value: Any, chars: str | None = None) -> str:
+    _charge_stripping(str(value), chars)
+    return str(value).strip(chars)
 
 
 def _join(values: Iterable[Any], separator: str = "") -> str:
@@ -88,16 +143,18 @@ def _join(values: Iterable[Any], separator: str = "") -> str:
     return separator.join(parts)
 
 
-_SANDBOX = _Sandbox(undefined=jinja2.StrictUndefined, trim_blocks=True)
+_SANDBOX = _Sandbox(undefined=jinja2.StrictUndefined, trim_blocks=True, optimized=False)
 _SANDBOX.globals.clear()
 _kept: dict[str, Callable[..., Any]] = {name: _SANDBOX.filters[name] for name in _FILTERS}
-_SANDBOX.filters = _kept | {"spend": _spend, "join": _join}
+_kept |= {name: _per_element(_kept[name]) for name in _PER_ELEMENT}
+_SANDBOX.filters = _kept | {"spend": _spend, "join": _join, "trim": _trim}
 
 
 @lru_cache(maxsize=64)
 def compiled(prompt: str, source: str) -> jinja2.Template:
     try:
         tree = _SANDBOX.parse(source)
+        _require_shallow(prompt, tree)
         for node in tree.find_all(_REFUSED):
             raise BrokenPrompt(prompt, node.lineno, "other files and powers are not allowed")
         for used in tree.find_all(nodes.Filter):
@@ -106,17 +163,31 @@ def compiled(prompt: str, source: str) -> jinja2.Template:
         for read in tree.find_all(nodes.Getattr):
             if read.attr.startswith("_"):
                 raise BrokenPrompt(prompt, read.lineno, f"'{read.attr}' is out of reach")
-        template = _SANDBOX.from_string(_Meter().visit(tree).set_environment(_SANDBOX))
+        template = _SANDBOX.from_string(_with_meter(tree))
     except jinja2.TemplateSyntaxError as error:
         raise BrokenPrompt(prompt, error.lineno, str(error.message)) from error
     except (RecursionError, SyntaxError) as error:
-        raise BrokenPrompt(prompt, 1, "it is nested too deeply") from error
+        raise BrokenPrompt(prompt, 1, _TOO_DEEP) from error
     template.name = prompt
     return template
 
 
+def _require_shallow(prompt: str, tree: nodes.Node) -> None:
+    level = [tree]
+    for _ in range(_DEEPEST):
+        level = [child for node in level for child in node.iter_child_nodes()]
+    if level:
+        raise BrokenPrompt(prompt, level[0].lineno or 1, _TOO_DEEP)
+
+
+def _with_meter(tree: nodes.Template) -> nodes.Template:
+    _Meter().visit(tree).set_environment(_SANDBOX)
+    return tree
+
+
 def variables(source: str) -> set[str]:
-    return meta.find_undeclared_variables(jinja2.Environment().parse(source))
+    """The names that a template reads. Without the meter, Jinja would work out its constants."""
+    return meta.find_undeclared_variables(_with_meter(_SANDBOX.parse(source)))
 
 
 def require_variables(prompt: str, source: str, known: Collection[str]) -> None:

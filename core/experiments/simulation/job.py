@@ -20,6 +20,7 @@ from ...domain import (
     method_name,
 )
 from ...engines import workload
+from ...recommenders.limits import require_few_arms
 from ...recommenders.references import REFERENCES
 from ...recommenders.serving import Server
 from ...runs.cohort import Population
@@ -48,6 +49,8 @@ class SimulationJob:
 
     def __init__(self, spec: SimulationSpec, context: RunContext) -> None:
         self.spec, self.context, self.dataset = spec, context, context.dataset
+        if not context.pinned_users:  # a run that has begun keeps its arms
+            require_few_arms(len(spec.arms))
         if not is_function(spec.method):
             choose("method", spec.method, playable_methods(context))
         self.methods = list(dict.fromkeys([spec.method, *[CONTROL] * spec.control]))

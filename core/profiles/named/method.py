@@ -24,7 +24,12 @@ SETTINGS = tuple(
 )
 INDEX, VERSION = "methods", "method version"  # kinds of document
 
-_LONGEST = 100_000
+LONGEST = 100_000  # characters in a method's file
+TOO_LONG = f"A method's file may have at most {LONGEST:,} characters."
+_TOO_DEEP = "The method's file has keys or lists that are nested too deeply."
+# The memory that `tomllib` takes for a dotted key grows with the square of its parts.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*){100}""")
+_QUOTED = 300  # characters of a line that an error shows
 _OF_TRAITS = {
     "apg": ("extract", "consolidate", "window", "passes", "max_traits"),
     "recagent": ("recagent", "window"),
@@ -41,7 +46,7 @@ class BrokenMethod(TraitscopeError):
     def __init__(self, fault: str, text: str = "", line: int = 0) -> None:
         self.fault = fault
         self.excerpt = "\n".join(
-            f"{'>' if n == line else ' '} {n:>3} | {words}".rstrip()
+            f"{'>' if n == line else ' '} {n:>3} | {words[:_QUOTED]}".rstrip()
             for n, words in enumerate(text.split("\n"), 1)
             if line and abs(n - line) <= 1
         )
@@ -133,8 +138,10 @@ def _used(name: str, parts: tuple[str, ...]) -> bool:
 @lru_cache(maxsize=128)
 def read_method(text: str) -> NamedMethod:
     """The method in a file's text. A fault is refused with its line."""
-    if len(text) > _LONGEST:
-        raise TraitscopeError(f"A method's file may have at most {_LONGEST:,} characters.")
+    if len(text) > LONGEST:
+        raise TraitscopeError(TOO_LONG)
+    if _DEEP_KEY.search(text):
+        raise BrokenMethod(_TOO_DEEP)
     with located(text):
         file = _File.model_validate(tomllib.loads(text))
     with located(text, "based_on"):
@@ -170,6 +177,8 @@ def located(text: str, key: str = "") -> Iterator[None]:
         said = f"The method's file is not valid TOML: {error}."
         found = re.search(r"at line (\d+)", said)
         raise BrokenMethod(said, text, int(found[1]) if found else 0) from error
+    except RecursionError as error:
+        raise BrokenMethod(_TOO_DEEP) from error
     except BrokenPrompt as error:
         line, rest = _line_of(text, error.prompt)
         if line:  # else the fault shows in a prompt that the method leaves as it is
