@@ -4,7 +4,7 @@ from ..datasets import Dataset
 from ..domain import EngineSpec, TraitscopeError, choose
 from ..engines import EDITABLE_PROMPTS
 from ..profiles import METHODS, example_user
-from ..profiles.named.drafts import draft, renamed
+from ..profiles.named.drafts import draft, renamed, with_prompts_version
 from ..profiles.named.method import (
     BASES,
     INDEX,
@@ -75,7 +75,9 @@ class Methods:
     def add(self, text: str, dataset: Dataset | None = None) -> NamedMethod:
         """Check a method's text, and save it as the latest version of its name."""
         self._workspace.forbid_in_demo("Saving a method")
-        method = self.check(text, dataset)
+        method = self.check(text, dataset)  # first as it is, so that a fault has its own line
+        if (text := with_prompts_version(method)) != method.text:
+            method = self.check(text, dataset)
         with self._workspace.db.write():
             self._documents.keep(VERSION, method.version, {"text": text})
             index = self._index()

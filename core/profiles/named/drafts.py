@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from collections.abc import Iterable, Sequence
 from difflib import unified_diff
 
@@ -41,6 +42,16 @@ def draft(name: str, base: str) -> str:
 def renamed(text: str, name: str) -> str:
     line = f"name = {json.dumps(name)}"
     return re.sub(r"(?m)^[ \t]*name\s*=.*$", lambda _: line, text, count=1)
+
+
+def with_prompts_version(method: NamedMethod) -> str:
+    """The method's text, naming today's prompts if it edits some and names no version.
+
+    On older ones, it would differ from its base in more than its edits.
+    """
+    if not method.wording.replaced or "prompts_version" in tomllib.loads(method.text):
+        return method.text
+    return f"prompts_version = {PROMPT_VERSIONS[-1]}\n{method.text}"
 
 
 def difference(method: NamedMethod) -> str:
