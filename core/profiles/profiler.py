@@ -1,6 +1,6 @@
 """From a user and a method's name to the persona that the agent reads."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import cast as as_type
 
@@ -31,6 +31,7 @@ from ..tasks import FAMILY, require_task, task_named, usual_task, visible_fields
 from .decision_path import generated_path, template_path
 from .forecast import Need, forecast, policy_needs, profile_needs
 from .lineage import consolidate, extract
+from .mapping import statistic
 from .mapping.counterfactual import map_traits
 from .mapping.probes import make_probes
 from .methods import AUDITED, METHODS
@@ -54,6 +55,7 @@ class Profiler:
     """Builds profiles and policies for one dataset, engine and settings, each at most once.
 
     With `mends`, one that unusable replies left incomplete is built again, as a later version.
+    `depends_on` is told the name and version of the code that its policies come from.
     """
 
     def __init__(
@@ -71,6 +73,7 @@ class Profiler:
         self.settings = (settings or ProfileSettings()).on(dataset)
         self.store = store or MemoryStore()
         self.documents = documents or MemoryDocuments()
+        self.depends_on: Callable[[str, str], None] = lambda name, version: None
         self._contexts: dict[str, TaskContext] = {}
 
     def methods(self) -> list[str]:
@@ -141,6 +144,8 @@ class Profiler:
         return self.store.keep_policy(replace(policy, id=key, profile=profile.id))
 
     def stored_policy(self, profile: Profile, task: str) -> Policy | None:
+        if self.settings.is_joint(self.engine.deterministic):
+            self.depends_on(statistic.NAME, str(statistic.VERSION))
         return self._versions.latest(self.store.find_policy, self._policy_id(profile, task))
 
     def agent(self, user: str, method: str, task: str) -> Agent:

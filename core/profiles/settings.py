@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ..datasets import Dataset
 from ..domain import Json
+from .mapping import statistic
 
 OWN_WINDOW = 200
 _JOINT_PROBES = (2, 3)
@@ -77,7 +78,11 @@ class ProfileSettings(BaseModel):
     def for_policy(self, deterministic: bool) -> Json:
         """What a policy's key holds. Without defaults, a new setting leaves stored ones found."""
         changed = self.model_dump(exclude_defaults=True, exclude={"probing"})
-        return changed | {"probing": "joint"} if self.is_joint(deterministic) else changed
+        if self.is_joint(deterministic):
+            changed["probing"] = "joint"
+            if statistic.VERSION > 1:
+                changed["statistic"] = statistic.VERSION
+        return changed
 
     def window_flag(self, dataset: Dataset | None) -> str:
         """What a command needs besides `flags`, where the usual window is not the dataset's own."""

@@ -47,6 +47,7 @@ class RunContext:
         self._engines: dict[tuple[EngineSpec, Catalogue], Engine] = {}
         self._profilers: dict[tuple[EngineSpec, ProfileSettings], MethodProfiler] = {}
         self._lock = threading.RLock()
+        self._noting = threading.Lock()
 
     @property
     def dataset(self) -> Dataset:
@@ -65,10 +66,15 @@ class RunContext:
         return users
 
     def depends_on(self, name: str, version: str) -> None:
-        """Declare texts that ship with Traitscope, named in the plural. Engines need no call."""
-        if self.versions.get(name) != version:
+        """Declare code or texts that the results depend on. Engines need no call.
+
+        Name texts in the plural, as in "the judge's prompts".
+        """
+        with self._noting:
+            if self.versions.get(name) == version:
+                return
             self.versions = self.versions | {name: version}
-            self.on_dependency()
+        self.on_dependency()
 
     def engine(self, spec: EngineSpec, catalogue: Catalogue | None = None) -> Engine:
         """With a `catalogue`, the engine knows that in place of the dataset."""
@@ -103,4 +109,5 @@ class RunContext:
                     self.session.asks_again,
                 )
                 self._profilers[key].named = lambda: self.named
+                self._profilers[key].depends_on = self.depends_on
             return self._profilers[key]

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..domain import TraitscopeError
 from ..profiles.named.method import NamedMethod, read_method
+from .run import Run
 
 
 @dataclass(frozen=True)
@@ -13,8 +14,9 @@ class Pins:
     """`users` is the cohort, and `units` a digest of the names of the job's first units.
 
     `sets` has the profile ids, by user, of each set that the spec names. `versions` has the
-    identity of each engine that the job used, which covers a model's prompts, and whatever else
-    the job declared with `RunContext.depends_on`. `methods` has the file of each named method.
+    identity of each engine that the job used, which covers a model's prompts, a digest of each
+    Python function's code, and whatever else the job declared with `RunContext.depends_on`.
+    `methods` has the file of each named method.
     """
 
     users: tuple[str, ...] = ()
@@ -35,13 +37,21 @@ class Pins:
 
 
 class CannotResume(TraitscopeError):
-    """Something that the run pinned is no longer to be had."""
+    """Something that the run pinned has changed. `command` starts the same run afresh."""
 
-    def __init__(self, run_id: str, reason: str) -> None:
-        super().__init__(
-            f"The run {run_id} can't be resumed: {reason}, so the rest would be another "
-            "experiment. Its results so far are kept. Run its command to start afresh."
-        )
+    def __init__(self, run: Run, reason: str, command: str) -> None:
+        self.command = command
+        lines = [
+            f"The run {run.id} can't be resumed: {reason}, so the rest would be another "
+            "experiment. Its results so far are kept."
+        ]
+        if run.waiting:
+            lines.append(f"Collect its batches' replies first: traitscope runs cancel {run.id}")
+        if run.paid:
+            lines.append(f"A new run reuses the stored calls that still apply: {command}")
+        else:
+            lines.append(f"Start a new run with: {command}")
+        super().__init__("\n".join(lines))
 
 
 def named(value: Any, name: str, inside: bool = False) -> Iterator[str]:

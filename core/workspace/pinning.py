@@ -3,6 +3,9 @@
 from dataclasses import replace
 
 from ..domain import EngineSpec, digest, engine_kind
+from ..experiments.evaluation.own_methods import function_version, is_function
+from ..experiments.kinds import load_spec
+from ..profiles.mapping import statistic
 from ..runs.context import RunContext
 from ..runs.executor import read_units
 from ..runs.job import Job
@@ -16,7 +19,6 @@ from .storage.runs import StoredRuns
 
 _EMBEDDED = EngineSpec()
 _WITHOUT_MODEL = "embedded-vocabulary"
-_TWO_WRITERS = " (profiles by two versions of the embedded engine)"
 
 
 def pin(db: Store, run: Run, job: Job, context: RunContext) -> None:
@@ -47,21 +49,11 @@ class PinnedRun:
         if self._done and not self._runs.get(self._run.id).summary:  # its process was killed
             summary = job.summarise(read_units(job, self._done)).to_json()
             self._runs.save(replace(self._run, summary=summary, done=len(self._done)))
-        raise CannotResume(self._run.id, reason)
+        raise CannotResume(self._run, reason, self._command())
 
     def begin(self, job: Job, run: Run) -> Run:
-        """Pin the versions that a checked job uses from here on, and return the claimed `run`.
-
-        A paid run outlives a change of the embedded engine. Its finished units are done again,
-        for free from the stored calls. That would cost money where the embedded engine writes the
-        profiles that the model reads, so there they stay, and the title says so.
-        """
-        changed = self._done and _EMBEDDED.name in self._changes(job)
+        """Pin the versions that a checked job uses from here on, and store the claimed `run`."""
         with self._db.write():
-            if changed and _EMBEDDED in (run.settings.profile_engine, run.settings.engine):
-                run = replace(run, title=run.title.removesuffix(_TWO_WRITERS) + _TWO_WRITERS)
-            elif changed:
-                self._runs.drop_units(run.id)
             self._runs.save(run)
             self._pin_versions()
         self.context.on_dependency = self._pin_versions
@@ -72,20 +64,48 @@ class PinnedRun:
             self._pins = replace(self._pins, versions=self._pins.versions | self.context.versions)
             StoredPins(self._db).put(self._run.id, self._pins)
 
+    def _command(self) -> str:
+        """The run's command as it is spelt today, since defaults and names may have changed."""
+        spec = load_spec(self._run.kind, self._run.spec)
+        if not self.context.has_dataset:
+            return spec.command()
+        dataset, profile = self.context.dataset, getattr(spec, "profile", None)
+        return spec.command(dataset.name) + (profile.window_flag(dataset) if profile else "")
+
     def _obstacle(self, job: Job) -> str:
         if replaced := self._replaced_set():
             return f"the profile set '{replaced}' has been replaced since it began"
         redrawn = self._pins.units not in ("", digest(list(job.units({}))))
         if redrawn or set(self._done) - set(job.units(read_units(job, self._done))):
             return "its settings no longer draw the same users"
-        for name, (then, now) in self._changes(job).items():
-            if name == _EMBEDDED.name:
-                if self._done and not self._run.paid:
-                    return _embedded_change(then, now)
-            elif self._done or self._run.usage["calls"]:
-                what = f"the prompts for {name}" if engine_kind(name) else name
-                return f"{what} have changed since it began"
-        return ""
+        changes = self._changes(job)
+        if not self._done:  # no result can be mixed, but other prompts would be paid for again
+            paid_for = changes if self._run.usage["calls"] else {}
+            free = (_EMBEDDED.name, statistic.NAME, *self._functions)
+            changes = {name: change for name, change in paid_for.items() if name not in free}
+        reasons = [self._change_text(name, then, now) for name, (then, now) in changes.items()]
+        reasons += [
+            f"it began before Traitscope recorded code, and '{name}' may have been edited since"
+            for name in self._functions
+            if self._done and name not in self._pins.versions
+        ]
+        return ", and ".join(reasons)
+
+    @property
+    def _functions(self) -> list[str]:
+        """The run's Python methods and arms. A profile set's name can look like a function's."""
+        names = dict.fromkeys(self._run.settings.code_names)
+        return [name for name in names if is_function(name) and name not in self._pins.sets]
+
+    def _change_text(self, name: str, then: str, now: str) -> str:
+        if name == _EMBEDDED.name:
+            return _embedded_change(then, now)
+        if name == statistic.NAME:
+            return f"it began on version {then} of {name}, and this is {now}"
+        if name in self._functions:
+            return f"the code of '{name}', or code that it uses, has changed since it began"
+        what = f"the prompts for {name}" if engine_kind(name) else name
+        return f"{what} have changed since it began"
 
     def _changes(self, job: Job) -> dict[str, tuple[str, str]]:
         """Each version that is not the pinned one: as it was, and as it is."""
@@ -97,6 +117,11 @@ class PinnedRun:
             engines = list(job.engines)
         for engine in engines:
             self.context.engine(engine)
+        for name in self._functions:
+            if version := function_version(name):
+                self.context.depends_on(name, version)
+        if statistic.NAME in self._pins.versions:
+            self.context.depends_on(statistic.NAME, str(statistic.VERSION))
         then = self._pins.versions
         if not self._recorded:
             name = self._embedded_in_units() or _EMBEDDED.name

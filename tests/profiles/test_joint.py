@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from core.domain import Trait
 from core.profiles import ProfileSettings, before_and_after, map_traits, template_path
+from core.profiles.mapping import statistic
 from core.profiles.mapping.design import draw_design
 from tests.doubles.noisy import NoisyAgent, probes, probing_trials
 from tests.doubles.tangled import TangledAgent
@@ -26,6 +27,12 @@ def test_real_traits_are_verified_and_few_idle_ones_in_about_32_calls(interactin
     assert verified["likes"] >= 0.85 * 10 * real
     assert verified["idle"] <= 12 - real  # 5% of them, and its sampling error
     assert (median(calls), max(calls) <= 48) == (32, True)
+
+
+def test_a_change_of_the_statistic_raises_its_version():
+    idle = [cell.p for cell in experiment(NoisyAgent(interacting=True)).attributions[8:]]
+    by_version = {1: [0.741, 0.59, 0.832, 0.601, 0.95, 0.101, 0.297, 0.203]}
+    assert idle == pytest.approx(by_version[statistic.VERSION], abs=0.003)
 
 
 def test_traits_whose_effect_reverses_with_anothers_are_verified():

@@ -1,6 +1,7 @@
 """Resuming continues the experiment that was begun, under this version or the released one."""
 
 import json
+import shlex
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from core import (
-    AuditSpec,
     EvaluationSpec,
     Limits,
     Reviews,
@@ -21,7 +21,6 @@ from core.domain import Cancelled, EngineSpec
 from core.engines.embedded import engine as embedded
 from core.engines.prompted import engine as prompted
 from core.experiments.kinds import load_spec
-from core.profiles import ProfileSettings
 from core.runs import released
 from core.runs.pins import CannotResume, named
 from core.workspace.storage.pins import StoredPins
@@ -30,6 +29,7 @@ from tests.fixtures.contents import restore
 
 STOPPED = Path(__file__).parents[1] / "fixtures" / "stopped-runs"
 FINISHED = json.loads((STOPPED / "finished.json").read_text())
+WITH_EMBEDDED = ("embedded", "beside embedded", "audit")  # an audit reads traits with it
 FEW = {"users": 3, "runs": 1, "tasks": ("ranking",)}
 
 
@@ -97,7 +97,7 @@ def test_every_later_field_says_what_it_was_in_the_released_version(old, name):
     assert not set(fields(today)) - set(fields(run.spec)), "List them in core/runs/released.py"
 
 
-@pytest.mark.parametrize("name", [name for name in FINISHED if name != "embedded"])
+@pytest.mark.parametrize("name", [name for name in FINISHED if name not in WITH_EMBEDDED])
 def test_a_released_paid_run_makes_just_the_calls_that_it_had_left(old, server, upgraded, name):
     workspace, expected = upgraded(old), FINISHED[name]
     before = {call["key"] for call in workspace.calls.of_run(expected["id"])}
@@ -108,12 +108,21 @@ def test_a_released_paid_run_makes_just_the_calls_that_it_had_left(old, server, 
     assert len(server.requests) == len(made)
 
 
-def test_a_released_embedded_run_says_why_it_cannot_resume(old, upgraded, cli):
-    before = old.runs.get(FINISHED["embedded"]["id"])
+@pytest.mark.parametrize("name", WITH_EMBEDDED)
+def test_a_released_embedded_run_says_why_it_cannot_resume(old, upgraded, cli, name):
+    before = old.runs.get(FINISHED[name]["id"])
     upgraded(old)
     refused = cli("runs", "resume", before.id)
     assert refused.code == 2 and "version 6 of the embedded engine" in refused.err
+    assert "--probing single" in refused.err  # which its stored command took for granted
     assert old.runs.get(before.id) == before and before.results
+
+
+def test_the_run_offered_for_a_released_one_repeats_none_of_its_calls(old, server, cli):
+    expected = FINISHED["beside embedded"]
+    offer = cli("runs", "resume", expected["id"]).err.partition("still apply: traitscope")[2]
+    new = cli(*shlex.split(offer), "--yes", "--json").json
+    assert (new["status"], len(server.requests)) == ("finished", len(expected["calls_left"]))
 
 
 def test_a_released_run_notices_a_replaced_set(old, tmp_path):
@@ -168,31 +177,6 @@ def test_changed_prompts_are_explained_before_any_call(old, server, monkeypatch)
     with pytest.raises(CannotResume, match="the prompts for compatible:scripted have changed"):
         old.estimate_rest(run.id)
     assert len(server.requests) == 1
-
-
-def test_a_paid_run_plays_everyone_on_one_embedded_engine(old, server, upgraded):
-    spec = EvaluationSpec(methods=("recagent",), engines=(server.spec(), EngineSpec()), **FEW)
-    run = stopped_after_one(old, spec)
-    workspace = upgraded(old)
-    run = workspace.resume(run.id)
-    profiler = workspace.context("games").profiler(EngineSpec(), ProfileSettings())
-    own = [profile for profile in played(workspace, run) if profile.engine == "embedded"]
-    assert len(own) == 3 and all(p == profiler.stored_profile(p.user, "recagent") for p in own)
-    assert len(server.requests) == run.usage["calls"] == 6
-
-
-@pytest.mark.parametrize("reader", ["agent", "judge"])
-def test_a_paid_run_on_embedded_profiles_goes_on_and_says_so(old, server, upgraded, reader):
-    engines = {"engines": (server.spec(),), "profile_engine": EngineSpec()}
-    specs = {
-        "agent": EvaluationSpec(methods=("semantic",), **engines, **FEW),
-        "judge": AuditSpec(judge=server.spec(), users=2, seeds=0, tasks=("ranking",)),
-    }
-    run = stopped_after_one(old, specs[reader])
-    kept = old.runs.units(run.id)
-    run = upgraded(old).resume(run.id)
-    assert run.status == "finished" and "two versions of the embedded engine" in run.title
-    assert kept.items() < old.runs.units(run.id).items()
 
 
 def test_pins_travel_with_a_run_but_name_no_other_user(old, tmp_path):

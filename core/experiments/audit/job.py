@@ -188,6 +188,7 @@ class AuditJob:
         # Stored, a policy would start to guide this method's agent in later evaluations.
         engine, settings = self._profiler.engine, self._profiler.settings
         apart = Profiler(self.dataset, engine, settings, None, self._context.documents)
+        apart.depends_on = self._context.depends_on
         return apart.policy(profile, task)
 
     def _rewritten(self, profile: Profile) -> list[str]:

@@ -4,16 +4,16 @@ A spec only ever holds a function's name. Running it imports nothing, so a page 
 run cannot make code load: that takes `load_function`, or the function itself.
 """
 
-import importlib
 import inspect
 import re
 import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Protocol, TypeVar, runtime_checkable
 
 from ...domain import (
@@ -31,14 +31,32 @@ from ...profiles import METHODS, read_profile_texts, traits_from_text
 from ...profiles.named.own_paths import read_path
 from ...recommenders.references import REFERENCES
 from ...runs.context import RunContext
+from .own_imports import CodeFolder, file_of
 from .own_model import OwnModel
+from .own_versions import Reach, source_version
 
 T = TypeVar("T")
 
-_FUNCTION_NAME = re.compile(r"[^:]+:\w+")
+_FUNCTION_NAME = re.compile(r"([A-Za-z]:[\\/])?[^:]+:(\w+|<lambda>)(#\d+)?")
 _FILE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".ndjson", ".txt", ".xlsx")
-_functions: dict[str, Callable[..., object]] = {}
-_calling = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class _Function:
+    """A function that runs may call, with its `version` and the `folder` that it was loaded from.
+
+    One with no `module` belongs to a script or a notebook, and can't be imported by its name.
+    """
+
+    call: Callable[..., object]
+    version: str
+    module: ModuleType | None
+    folder: CodeFolder | None
+
+
+_functions: dict[str, _Function] = {}
+_folders: dict[Path, CodeFolder] = {}
+_calling = threading.RLock()
 
 
 @runtime_checkable
@@ -56,39 +74,85 @@ def is_file(method: str) -> bool:
     return method.lower().endswith(_FILE_SUFFIXES) or "/" in method or "\\" in method
 
 
-def register_function(function: Callable[..., object], apart: bool = False) -> str:
+def register_function(function: Callable[..., object], lambdas: bool = False) -> str:
     """Let runs in this process use the function, and return its name as a method.
 
-    It replaces another of that name, unless kept `apart` by a suffix such as `#2`.
+    If another function has that name, this one gets a suffix such as `#2`.
     """
     own = getattr(function, "__name__", type(function).__name__)
-    if own == "<lambda>" and not apart:
+    if own == "<lambda>" and not lambdas:
         raise TraitscopeError("Results are listed by a method's name: use `def`, not `lambda`.")
-    name = plain = f"{function.__module__}:{own}"
-    number = 1
-    while apart and _functions.get(name, function) != function:
-        number += 1
-        name = f"{plain}#{number}"
-    _functions[name] = function
+    with _calling:
+        new = _versioned(function, sys.modules.get(function.__module__), own)
+        name = plain = f"{function.__module__}:{own}"
+        number = 1
+        while name in _functions and not _interchangeable(_functions[name], new):
+            number += 1
+            name = f"{plain}#{number}"
+        _functions[name] = new
     return name
 
 
+def _interchangeable(old: _Function, new: _Function) -> bool:
+    """Whether they are one function, or one definition run twice, as a notebook's cell may be."""
+    if old.call == new.call:
+        return True
+    return old.version == new.version and all(
+        isinstance(f, FunctionType) and not (f.__closure__ or f.__defaults__ or f.__kwdefaults__)
+        for f in (old.call, new.call)
+    )
+
+
+def _versioned(
+    function: Callable[..., object],
+    module: ModuleType | None,
+    attribute: str,
+    folder: CodeFolder | None = None,
+) -> _Function:
+    importable = module and module.__name__ != "__main__" and file_of(module)
+    if importable and getattr(module, attribute, None) is function:
+        return _Function(function, source_version([module]), module, folder)
+    reach = Reach(function)
+    version = digest(sorted(reach.code), reach.values, source_version(reach.modules))
+    return _Function(function, version, None, folder)
+
+
+def function_version(name: str) -> str | None:
+    """A digest of the code that the name runs in this process. None if it is not loaded."""
+    if not (function := _functions.get(name)):
+        return None
+    if function.module is None:  # a notebook can redefine the functions that it calls at any time
+        return digest(function.version, sorted(Reach(function.call).code))
+    if function.folder is None:  # the program imported it, and may have reloaded it since
+        now = source_version([function.module])
+        return now if now == function.version else digest(function.version, now)
+    return function.version
+
+
 def load_function(name: str) -> str:
-    """Import `module:function` or `path/file.py:function` for runs in this process."""
-    source, _, attribute = name.partition(":")
-    folder, module = str(Path(source).parent.absolute()), Path(source).name.removesuffix(".py")
-    if folder not in sys.path:
-        sys.path.append(folder)
-    try:
-        with redirect_stdout(sys.stderr):
-            found = getattr(importlib.import_module(module), attribute, None)
-    except Exception as error:
+    """Import `module:function` or `path/file.py:function` as it is now, for this process's runs."""
+    source, _, attribute = name.rpartition(":")
+    if not attribute.isidentifier():
         raise TraitscopeError(
-            f"Can't load the function '{name}': {type(error).__name__}: {error}"
-        ) from error
-    if not callable(found):
-        raise TraitscopeError(f"The module '{module}' has no function named '{attribute}'.")
-    _functions[name] = found
+            f"'{name}' was passed from Python, and can't be loaded by its name. "
+            "Pass it again, in the same spec, before you resume its run from Python."
+        )
+    place = Path(source).expanduser().parent.resolve()
+    with _calling:
+        if place not in _folders or _folders[place].edited:
+            _folders[place] = CodeFolder(place)
+        folder = _folders[place]
+        with folder.active(), redirect_stdout(sys.stderr):
+            try:
+                module = folder.load(Path(source).name)
+                found = getattr(module, attribute, None)
+            except Exception as error:
+                raise TraitscopeError(
+                    f"Can't load the function '{name}': {type(error).__name__}: {error}"
+                ) from error
+            if not callable(found):
+                raise TraitscopeError(f"'{source}' has no function named '{attribute}'.")
+            _functions[name] = _versioned(found, module, attribute, folder)
     return name
 
 
@@ -110,10 +174,12 @@ def call_function(
             f"'{name}' is a Python function, which loads only from the command line "
             "or through load_function(), and never from a page or an imported run."
         )
+    function = _functions[name]
+    imports = function.folder.active() if function.folder else nullcontext()
     try:
         # One call at a time, as it need not be thread-safe; its prints stay out of the JSON.
-        with _calling, redirect_stdout(sys.stderr):
-            return read(_functions[name](*arguments))
+        with _calling, imports, redirect_stdout(sys.stderr):
+            return read(function.call(*arguments))
     except Exception as error:
         if (failed := failure(error)) is error:
             raise
@@ -154,7 +220,7 @@ def written_profile(
 def _wants_model(name: str) -> bool:
     """Whether the function can't be called with just a user and a window."""
     try:
-        inspect.signature(_functions[name]).bind("user", "window")
+        inspect.signature(_functions[name].call).bind("user", "window")
     except TypeError:
         return True
     except (KeyError, ValueError):  # not loaded, or with no signature to read
@@ -200,6 +266,8 @@ def add_profile_file(
         stored = store.members(dataset.fingerprint, name)
         if name not in (*METHODS, *REFERENCES, *context.named) and stored in ({}, ids):
             break
+    if name != stem:
+        warn(f"{path} is called '{name}' in the results, since '{stem}' is taken.")
     for user, key in ids.items():
         if stored.get(user) != key:
             traits = traits_from_text(known[user])

@@ -1,6 +1,9 @@
 """What a simulated A/B test is to do, as it is stored with its run."""
 
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
+from pathlib import PurePath
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
@@ -12,6 +15,7 @@ from ...runs.cohort import Cohort, users_for_list
 from ...runs.spec import RunSpec
 from ..evaluation.own_methods import is_function, register_function
 from ..evaluation.spec import seed_the_profiles
+from .naming import shortest_ending
 
 DEFAULT_ARMS = ("random", "popular", "item-knn", "content", "als")
 QUICK_ARMS = ("random", "popular", "content", "als")  # one of each kind
@@ -31,7 +35,9 @@ class StoredTable(BaseModel):
 
 
 class Arm(BaseModel):
-    """A recommender under the `name` that results give it. One of the other fields is set."""
+    """A recommender under the `name` that results give it. It is `built_in`, a `function` or
+    a `table`. A function that shares its own name with another arm is `shown_as` a longer one.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -39,12 +45,13 @@ class Arm(BaseModel):
     built_in: str = ""
     function: str = ""
     table: StoredTable | None = None
+    shown_as: str = ""
 
     @classmethod
     def of(cls, given: str | Callable[..., object], name: str = "") -> "Arm":
         """From a built-in arm's name, a function, or a loaded function's name."""
         if callable(given):
-            given = register_function(given, apart=True)
+            given = register_function(given, lambdas=True)
             return cls(name=name or given.partition("#")[0], function=given)
         if is_function(given):
             return cls(name=name or given, function=given)
@@ -55,7 +62,31 @@ class Arm(BaseModel):
         """What people read."""
         if self.built_in and self.name.startswith(self.built_in):
             return BUILT_IN_ARMS[self.built_in].label + self.name.removeprefix(self.built_in)
-        return self.name.rpartition(":")[2] if self.function else self.name
+        if self.function:
+            return self.shown_as or self.name.rpartition(":")[2]
+        return self.name
+
+    @property
+    def origin(self) -> str:
+        """What stands for it in `--arms`."""
+        return self.table.file if self.table else self.built_in or self.function.partition("#")[0]
+
+
+def _with_origin(arm: Arm, origins: set[str]) -> Arm:
+    """The arm, labelled with as much of its path as sets it apart from the other `origins`."""
+    if len(origins) == 1 or arm.built_in:
+        return arm
+    ending = shortest_ending(arm.origin, origins)
+    if arm.function:
+        return arm.model_copy(update={"shown_as": ending})
+    if arm.name == PurePath(arm.origin).stem:
+        return arm.model_copy(update={"name": ending})
+    return arm.model_copy(update={"name": f"{ending}:{arm.name}"})
+
+
+def _numbered(arm: Arm, number: int) -> Arm:
+    shown_as = f"{arm.shown_as} ({number})" if arm.shown_as else ""
+    return arm.model_copy(update={"name": f"{arm.name} ({number})", "shown_as": shown_as})
 
 
 class SimulationSpec(RunSpec):
@@ -100,31 +131,46 @@ class SimulationSpec(RunSpec):
     @field_validator("arms")
     @classmethod
     def _named_apart(cls, given: tuple[Arm, ...]) -> tuple[Arm, ...]:
-        """An arm may be given twice, as an A/A test. Later ones of a name are numbered."""
+        """Arms of one name are told apart by their paths, or else numbered, as in an A/A test."""
         if len(given) < 2:
             raise TraitscopeError("An A/B test needs at least two arms, such as popular,als.")
+        origins = defaultdict(set)
+        for arm in given:
+            origins[arm.name].add(arm.origin)
+            origins[arm.label].add(arm.origin)
         arms: list[Arm] = []
-        for first in given:
-            arm, number = first, 1
-            while any(arm.name == other.name or arm.label == other.label for other in arms):
-                number += 1
-                arm = first.model_copy(update={"name": f"{first.name} ({number})"})
+        taken: set[str] = set()
+        numbers: dict[str, int] = {}
+        for plain in given:
+            arm = first = _with_origin(plain, origins[plain.name] | origins[plain.label])
+            while arm.name in taken or arm.label in taken:
+                numbers[first.name] = numbers.get(first.name, 1) + 1
+                arm = _numbered(first, numbers[first.name])
+            taken |= {arm.name, arm.label}
             arms.append(arm)
         return tuple(arms)
 
     @property
     def table_notes(self) -> list[str]:
-        """What was left out of the run's tables."""
-        tables = [*(arm.table for arm in self.arms), self.truth]
-        return list(dict.fromkeys(note for table in tables if table for note in table.notes))
+        """What was left out of the run's tables. Each note starts with its file's name."""
+        tables = list(filter(None, [*(arm.table for arm in self.arms), self.truth]))
+        files = {table.file for table in tables}
+        notes = (
+            note.replace(PurePath(table.file).name, shortest_ending(table.file, files), 1)
+            for table in tables
+            for note in table.notes
+        )
+        return list(dict.fromkeys(notes))
 
     def _option(self, name: str, optional: bool) -> list[str]:
         if name != "arms":
             return super()._option(name, optional)
         words: list[str] = []
+        repeats: Counter[tuple[str, str]] = Counter()
         for arm in self.arms:
-            if not arm.table:
-                words.append(arm.built_in or arm.function.partition("#")[0])
-            elif arm.table.file not in words:
-                words.append(arm.table.file)
+            # A file is named once for all its arms, and again if they were given again.
+            key = arm.origin, re.sub(r" \(\d+\)$", "", arm.name)
+            repeats[key] += 1
+            if not arm.table or repeats[key] > words.count(arm.origin):
+                words.append(arm.origin)
         return ["--arms", ",".join(words)]

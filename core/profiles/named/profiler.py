@@ -63,6 +63,7 @@ class Variant(Profiler):
             original.documents,
         )
         self.method, self._versions = method, original._versions
+        self.depends_on = original.depends_on
 
     def path(self, task: str) -> tuple[Step, ...]:
         return self.method.paths.get(task) or super().path(task)

@@ -85,9 +85,11 @@ def test_a_changed_file_leaves_the_earlier_set_alone(small, context, tmp_path):
     path.write_text("user,text\nu1,Loves tea\n")
     assert add_profile_file(context, path) == add_profile_file(context, path) == "mine"
     path.write_text("user,text\nu1,Hates tea\n")
-    assert add_profile_file(context, path).startswith("mine-")
+    with pytest.warns(match="mine.csv is called 'mine-"):
+        assert add_profile_file(context, path).startswith("mine-")
     assert context.store.member(small.fingerprint, "mine", "u1").traits[0].text == "Loves tea"
-    assert add_profile_file(context, path.rename(tmp_path / "apg.csv")).startswith("apg-")
+    with pytest.warns(match="since 'apg' is taken"):
+        assert add_profile_file(context, path.rename(tmp_path / "apg.csv")).startswith("apg-")
     path.write_text("user,text\nnobody,Loves tea\n")
     with pytest.raises(TraitscopeError, match="no profile text for any user"):
         add_profile_file(context, path)
