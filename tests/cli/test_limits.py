@@ -19,6 +19,7 @@ TEMPLATES = {
     "maps of maps": ('{{ [s]|map("map", attribute="no", default=s)|map("list")|list }}', TOO_MUCH),
     "a search for each element": ('{{ s|reject("in", s|list)|list }}', TOO_MUCH),
     "many sort keys": ('{{ s|sort(attribute="' + "0," * 10_000 + '0")|length }}', TOO_MUCH),
+    "a long list": ("{{ [" + "1," * 6_000 + "]|length }}", "at most 5,000 names"),
     "stripping": ("{{ s.strip(s) }}", TOO_MUCH),
     "trimming": ("{{ s|trim(s) }}", TOO_MUCH),
     "a repeated constant": ('{{ "x" * 500000000 }}', "repeat or pad"),

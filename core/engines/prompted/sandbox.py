@@ -19,6 +19,7 @@ from ...domain import TraitscopeError
 
 MOST_OUTPUT = 200_000  # characters in a filled-in prompt
 _MOST_WORK = 10 * MOST_OUTPUT  # characters in all the values that filling it in handles
+_MOST_PARTS = 5_000  # names, values, filters and tags in a template; each takes time to compile
 _DEEPEST = 100  # filters in a chain, or expressions and blocks inside each other
 _TOO_DEEP = (
     f"it is nested too deeply (at most {_DEEPEST} filters, brackets or blocks, one on another)"
@@ -154,7 +155,7 @@ _SANDBOX.filters = _kept | {"spend": _spend, "join": _join, "trim": _trim}
 def compiled(prompt: str, source: str) -> jinja2.Template:
     try:
         tree = _SANDBOX.parse(source)
-        _require_shallow(prompt, tree)
+        _require_small(prompt, tree)
         for node in tree.find_all(_REFUSED):
             raise BrokenPrompt(prompt, node.lineno, "other files and powers are not allowed")
         for used in tree.find_all(nodes.Filter):
@@ -172,10 +173,14 @@ def compiled(prompt: str, source: str) -> jinja2.Template:
     return template
 
 
-def _require_shallow(prompt: str, tree: nodes.Node) -> None:
-    level = [tree]
+def _require_small(prompt: str, tree: nodes.Node) -> None:
+    level, parts = [tree], 0
     for _ in range(_DEEPEST):
         level = [child for node in level for child in node.iter_child_nodes()]
+        parts += len(level)
+    if parts > _MOST_PARTS:
+        reason = f"it may have at most {_MOST_PARTS:,} names, values, filters and tags"
+        raise BrokenPrompt(prompt, 1, reason)
     if level:
         raise BrokenPrompt(prompt, level[0].lineno or 1, _TOO_DEEP)
 
