@@ -99,13 +99,12 @@ class Workspace:
 
     def context(self, dataset: Dataset | str | None, session: Session | None = None) -> RunContext:
         """A context that stores what it builds. With no session, it only replays stored calls."""
-        return RunContext(
-            self._dataset(dataset),
-            session or self.session(REPLAY),
-            self.profiles,
-            self.documents,
-            shared=self._shared_engines,
-        )
+        data, session = self._dataset(dataset), session or self.session(REPLAY)
+        fingerprint = data.fingerprint if data else ""
+        if isinstance(session.log, StoredCalls):
+            session.log.origins.add(fingerprint)
+        documents = StoredDocuments(self.db, fingerprint)
+        return RunContext(data, session, self.profiles, documents, shared=self._shared_engines)
 
     lab = context  # the released name
 

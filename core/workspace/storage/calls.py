@@ -5,6 +5,7 @@ from typing import Any
 
 from ...domain import Json, from_json, to_json
 from ...llm import Call
+from .call_origins import CallOrigins
 from .database import Store, encode
 
 _COLUMNS = ("key", "engine", "purpose", "input_tokens", "output_tokens", "cost", "latency")
@@ -16,14 +17,19 @@ class StoredCalls:
     def __init__(self, db: Store, run: str = "") -> None:
         self._db = db
         self._run = run
+        self.origins = CallOrigins(db, run)
 
     def get(self, key: str) -> Call | None:
         body = self._db.body("SELECT body FROM calls WHERE key = ?", [key])
-        return None if body is None else from_json(Call, body)
+        if body is None:
+            return None
+        self.origins.note_reuse(key)
+        return from_json(Call, body)
 
     def put(self, call: Call) -> None:
         row = {name: getattr(call, name) for name in _COLUMNS}
         row |= {"run": self._run, "created": time.time(), "body": encode(to_json(call))}
+        row["dataset"] = self.origins.dataset
         self._db.insert_new("calls", row)
 
     def of_run(self, run: str, limit: int = -1) -> list[dict[str, Any]]:
