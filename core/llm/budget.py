@@ -18,7 +18,10 @@ _LEAST_SHARE_LEFT = 0.1
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """What one session may spend. `max_calls=0` replays stored calls and makes none.
+    """What a run or a session may spend. `max_calls=0` replays stored calls and makes none.
+
+    A run's caps are totals for all its attempts. A resume keeps each cap that it does not give
+    anew, and `no_cap` lifts them all. A run with no cap stops a quarter above its estimate.
 
     With `batch`, a run sends its calls to the provider's batch API. Left at None, a new run
     does not, and a resumed one goes on as it last did.
@@ -33,8 +36,26 @@ class Limits:
     batch: bool | None = None
     workers: int | None = None
     scheduler: str = ""
+    no_cap: bool = False
+
+    @property
+    def capped(self) -> bool:
+        return self.max_cost is not None or self.max_calls is not None
+
+    def after(self, last: "Limits | None") -> "Limits":
+        """These limits, with the caps of a run's `last` attempt wherever they give none."""
+        if last is None or self.no_cap:
+            return self
+        return replace(
+            self,
+            max_cost=last.max_cost if self.max_cost is None else self.max_cost,
+            max_calls=last.max_calls if self.max_calls is None else self.max_calls,
+            no_cap=last.no_cap and not self.capped,
+        )
 
     def __post_init__(self) -> None:
+        if self.no_cap and self.capped:
+            raise TraitscopeError("Give a cap or --no-cap, not both.")
         if self.max_cost is not None and not 0 <= self.max_cost < math.inf:
             raise TraitscopeError(f"The cost cap must be zero or more, not {self.max_cost}.")
         if self.max_calls is not None and self.max_calls < 0:
