@@ -107,3 +107,16 @@ def test_thinking_is_turned_off_as_the_model_allows(evaluate, server, taken, sen
 def test_an_estimate_gives_the_day_that_a_model_ends(evaluate, model, day):
     _, document, err = evaluate(f"openai:{model}", 1, "--dry-run")
     assert f"on {day}: consider" in f"{document} {err}"
+
+
+def test_replies_that_broke_off_are_counted_even_if_none_ever_comes_whole(
+    evaluate, cli, server, pauses
+):
+    usage = {"prompt_tokens": 1000, "completion_tokens": 10}
+    server.rule = lambda seen: Say("{", stop="error", reshape=lambda body: body.update(usage=usage))
+    code, run, _ = evaluate("compatible:scripted", 1, "--yes")
+    assert (code, len(server.requests), run["usage"]["input_tokens"]) == (1, 6, 6000)
+    assert "no reply in 6 attempts" in run["message"]
+    server.rule = None
+    code, run, _ = cli("runs", "resume", run["id"], "--yes")
+    assert (code, len(server.requests), run["unusable_answers"]) == (0, 7, [])

@@ -24,12 +24,18 @@ _FIRST_CALLS = 8  # if so many are all rejected in the same words, the rest woul
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
+    """A request and its reply. `broken` are earlier replies that were billed but broke off.
+
+    With a `failure`, the reply broke off too: it is to be counted, and the failure raised.
+    """
+
     messages: tuple[Message, ...]
     sent: Json
     reply: Reply
     latency: float
     attempts: int
     broken: tuple[Reply, ...] = ()
+    failure: TraitscopeError | None = None
 
 
 class Endpoint:
@@ -54,12 +60,25 @@ class Endpoint:
         self.settled = False  # whether the model is known to accept `dialect`
 
     def exchange(self, request: Request) -> Exchange:
-        """Raises `CallFailed` if this call is lost, `ProviderRefused` if every call would be."""
+        """Raises `CallFailed` if this call is lost, `ProviderRefused` if every call would be.
+
+        If tokens were billed on the way, the error is returned with them instead.
+        """
+        broken: list[Reply] = []
+        try:
+            return self._exchange(request, broken)
+        except TraitscopeError as error:
+            if not broken:
+                raise
+            messages, sent = self.wording(request, self.dialect(request.reasoning))
+            *earlier, last = broken
+            return Exchange(messages, sent, last, 0.0, len(broken), tuple(earlier), error)
+
+    def _exchange(self, request: Request, broken: list[Reply]) -> Exchange:
         client = self.client()
         first = dialect = self.dialect(request.reasoning)
         tried = {dialect}
         attempts, one_schema = 0, False
-        broken: list[Reply] = []
         with self._lock:
             self._started += 1
             among_first = self._started <= _FIRST_CALLS
@@ -144,8 +163,13 @@ class Endpoint:
         instead = f"'{self._dialect.effort}'" if self._dialect.effort else "its own default"
         return f"{self._model} rejects the reasoning effort '{asked}', so it ran at {instead}."
 
-    def cut_prompt(self, exchange: Exchange) -> ProviderRefused | None:
-        """Ollama drops what does not fit its context, and only its count of tokens shows that."""
+    def cut_prompt(self, exchange: Exchange) -> TraitscopeError | None:
+        """Why a reply that is paid for must not be used: it broke off, or its prompt was cut.
+
+        Ollama drops what does not fit its context, and only its count of tokens shows that.
+        """
+        if exchange.failure:
+            return exchange.failure
         prompt = "".join(message.content for message in exchange.messages)
         read, sent = exchange.reply.input_tokens, len(prompt) + len(_EAST_ASIAN.findall(prompt))
         if not (self.address and isinstance(read, int) and read > 0 and sent > _SHORT_PROMPT):
