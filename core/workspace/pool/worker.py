@@ -10,8 +10,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_path
-
 from ...datasets import Dataset
 from ...domain import RunStopped, TraitscopeError
 from ...domain.packing import pack, unpack
@@ -86,8 +84,10 @@ class _Worker:
 
     @cached_property
     def _context(self) -> RunContext:
-        pins, cache = self._briefing.pins, self._briefing.cache_dir or user_cache_path("traitscope")
-        context = RunContext(self._dataset(), None, self._profiles, self._documents, Path(cache))
+        # A cluster's workers are given no cache, so that nothing of the data outlasts the attempt.
+        pins, folder = self._briefing.pins, self._briefing.cache_dir
+        cache = Path(folder) if folder else None
+        context = RunContext(self._dataset(), None, self._profiles, self._documents, cache)
         context.named, context.pinned_users = pins.named_methods(), pins.users
         return context
 

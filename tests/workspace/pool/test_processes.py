@@ -10,6 +10,7 @@ from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
+from platformdirs import user_cache_path
 
 from core.domain import PACKAGE_DIR
 from core.experiments.evaluation.spec import EvaluationSpec
@@ -17,6 +18,7 @@ from core.llm import Limits
 from core.workspace import Workspace
 from core.workspace.pool import cluster
 
+MODELS = os.environ.get("TRAITSCOPE_MODELS") or user_cache_path("traitscope") / "models"
 SETTINGS = {"users": 60, "runs": 1, "tasks": ("ranking",), "methods": ("recent",)}
 SPEC = EvaluationSpec(**SETTINGS)
 # It has no `if __name__` guard, so a pool that imported it would run it again.
@@ -40,6 +42,8 @@ def dask(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
     (folder / "traitscope").symlink_to(PACKAGE_DIR)
     environment = os.environ | {"PYTHONPATH": str(folder), "TRAITSCOPE_HOME": str(folder / "no")}
+    environment["TRAITSCOPE_MODELS"] = str(MODELS)
+    environment["XDG_CACHE_HOME"] = str(folder / "cache")
     file = folder / "scheduler.json"
     shared = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     with ExitStack() as running:
@@ -58,6 +62,7 @@ def dask(tmp_path_factory):
             client.wait_for_workers(2, timeout=120)
         yield json.loads(file.read_text())["address"], workers
     assert not (folder / "no").exists()
+    assert not list(folder.glob("cache/traitscope/*.sqlite"))
 
 
 def after_units(count, action, workspace, monkeypatch):
