@@ -47,3 +47,11 @@ def test_choices_follow_the_visitor_and_unknown_ones_are_named(app, tab):
     settle(tab)
     assert "User 77 of movielens-small" in main_text(tab)
     assert problems(tab) == []
+
+
+def test_decisions_and_compare_open_on_the_fair_test(app, tab):
+    for page in ("decisions", "compare"):
+        visit(tab, app, page, user="15")
+        assert "among what others chose at the time" in main_text(tab)
+        visit(tab, app, page, user="15", negatives="uniform")
+        assert "among random items" in main_text(tab)

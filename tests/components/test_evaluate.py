@@ -110,3 +110,26 @@ def test_an_unfinished_run_shows_what_it_has_and_its_unusable_replies(workspace,
     warnings = " ".join(box.value for box in app.warning)
     assert "unfinished" in warnings and "2 of 2 replies were unusable" in warnings
     assert "Resume" in [button.label for button in app.button]
+
+
+@pytest.mark.parametrize(("test", "drawn"), [(None, True), ("contemporary", False)])
+def test_published_figures_go_beside_the_papers_test_alone(stored, opened, test, drawn):
+    chosen = {"test": test} if test else {}
+    app = opened(stored, "evaluate", published="ml-1m", metrics="discrimination", **chosen)
+    assert ("Published: gpt-4o-mini" in app.get("plotly_chart")[0].proto.spec) == drawn
+
+
+@pytest.mark.parametrize(
+    ("preset", "negatives"), [("Quick run", "contemporary"), ("Paper's protocol", "uniform")]
+)
+def test_only_the_papers_protocol_asks_the_papers_test(
+    workspace, opened, monkeypatch, preset, negatives
+):
+    offered = {}
+    monkeypatch.setattr(
+        "components.evaluate.launcher.launch",
+        lambda label, spec, *_, **__: offered.update({label.replace("\\", ""): spec}),
+    )
+    assert "In the fair test" in words(opened(workspace, "evaluate"))
+    [spec] = (spec for label, spec in offered.items() if preset in label.replace("\u2060", ""))
+    assert (spec.negatives, spec.fair_test) == (negatives, False)
