@@ -14,6 +14,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 from ..datasets import Dataset, import_log
+from ..datasets.dataset import close_datasets
 from ..domain import (
     FIELDS,
     Decision,
@@ -58,7 +59,7 @@ class Simulator:
         else:
             frames = [events] if items is None else [events, items]
             folder = tempfile.mkdtemp(prefix="traitscope-")
-            weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+            weakref.finalize(self, _remove_data, Path(folder))
             self.dataset = import_log(frames, Path(folder) / "data")
         self.items = items
         spec = EngineSpec(engine) if isinstance(engine, str) else engine
@@ -127,6 +128,12 @@ class SimulatedUser:
         if decision.invalid:
             raise InvalidReply(decision.invalid, decision.calls)
         return decision
+
+
+def _remove_data(folder: Path) -> None:
+    """Windows cannot delete a file that is still mapped, so the dataset is closed first."""
+    close_datasets(folder)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _table(candidates: Candidates) -> pd.DataFrame:
