@@ -112,8 +112,10 @@ def task_is_open(chosen: Choices, page: str) -> bool:
 
 def sampler_for(chosen: Choices) -> str:
     """Where a new instance's negatives come from: the address, the browsed run, or the default."""
-    of_run = chosen.run.spec.get("negatives") if chosen.run else None
-    return address.read("negatives", list(SAMPLERS), of_run or usual_negatives(chosen.dataset))
+    negatives = usual_negatives(chosen.dataset)
+    if chosen.run and not chosen.dataset.partial:
+        negatives = chosen.run.spec.get("negatives", negatives)
+    return address.read("negatives", list(SAMPLERS), negatives)
 
 
 def among(chosen: Choices, draw: Draw) -> str:

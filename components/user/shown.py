@@ -62,7 +62,8 @@ def shown_decision(chosen: Choices, method: str, draw: Draw) -> Shown | None:
         )
     source = among(chosen, draw)
     if chosen.run:
-        source = f"decided just now, and no part of run {chosen.run.id}"
+        outside = f"decided just now, and no part of run {chosen.run.id}"
+        source = f"{source} · {outside}" if source else outside
     agent = stored.agent if stored else None
     if method in REFERENCES and not agent:
         settings = chosen.settings

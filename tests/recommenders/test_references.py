@@ -68,8 +68,9 @@ def test_swapped_reads_another_users_profile_on_a_page_as_in_a_run(small):
 
 def test_item_knn_refuses_a_part_of_the_data(small, tmp_path):
     part = small.subset(["u1", "u2"], tmp_path / "part")
+    instance = make_instance(part, "u1", "ranking", negatives="uniform")
     with pytest.raises(Unavailable, match="only a part"):
-        Agents(RunContext(part)).decide("item-knn", make_instance(part, "u1", "ranking"))
+        Agents(RunContext(part)).decide("item-knn", instance)
 
 
 def test_matched_negatives_leave_popularity_at_chance(movielens):
