@@ -48,7 +48,8 @@ def test_negating_a_planted_taste_changes_decisions(recovered, profiler, games, 
     for user, trait in [pair for pair in recovered if pair[1]][:12]:
         traits = profiler.profile(user).traits
         turned = tuple(replace(t, text=negate(t.text)) if t == trait else t for t in traits)
-        asked = [make_instance(small, user, "ranking", run=run).question for run in range(5)]
+        # Enough questions that some candidate has even a rare title word.
+        asked = [make_instance(small, user, "ranking", run=run).question for run in range(15)]
         before, after = (
             [games.decide(Persona(t), q).items for q in asked] for t in (traits, turned)
         )
