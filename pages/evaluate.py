@@ -36,7 +36,7 @@ from components.evaluate.scores import (
 from components.evaluate.slices import slices_view
 from components.shell import address, choices
 from components.shell.router import route
-from core.domain import method_name
+from core.domain import Json, method_name
 from core.experiments.evaluation.spec import DEFAULT_METHODS, PAPER_METHODS, EvaluationSpec
 from core.experiments.evaluation.wording import name_of_test
 from core.tasks import PAPER, SAMPLERS
@@ -83,7 +83,7 @@ def _presets(chosen: choices.Choices, methods: list[str]) -> tuple[EvaluationSpe
     """On a paid engine, the paper's protocol has the release's 20 users and single probing."""
     paid = chosen.engine.paid or chosen.profile_engine.paid
     shared = shared_fields(chosen)
-    paper = shared | {"negatives": PAPER}
+    paper: Json = shared | {"negatives": PAPER}
     if paid:
         paper["profile"] = chosen.settings.model_copy(update={"probing": "single"})
     return (

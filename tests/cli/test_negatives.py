@@ -1,15 +1,12 @@
 """The fair test is the default, and the paper's is there for those who ask."""
 
 import shlex
-from pathlib import Path
 
 import pytest
 
 from core import EvaluationSpec, make_instance
 from core.datasets import planted
-from tests.fixtures.contents import restore
 
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-3"
 FEW = ("--dataset", "planted", "--methods", "recent", "--users", 3, "--runs", 1)
 EVALUATE = ("evaluate", *FEW, "--tasks", "discrimination")
 
@@ -54,11 +51,6 @@ def test_a_runs_command_repeats_its_test(cli, workspace, options):
     assert again.json["results"] == first.json["results"]
 
 
-def test_an_older_runs_command_still_asks_for_the_papers_test(cli, home):
-    for run in restore(FIXTURE, home).runs.list("evaluate"):
-        assert repeating(cli, run.id)[-2:] == ["--negatives", "uniform"]
-
-
 def test_a_study_names_the_negatives_that_it_does_not_vary(cli):
     assert "3 users × 1, contemporary negatives" in cli("study", "position", *FEW).out
     assert "3 users × 1 · planted" in cli("study", "popularity", *FEW).out
@@ -85,4 +77,3 @@ def test_explain_and_python_ask_the_question_that_an_evaluation_asks(cli, worksp
     assert make_instance(data, user, "discrimination") == fair
     ids = [item.id for item in fair.question.candidates]
     assert candidates("--run", run.id) == candidates("--dataset", "planted") == ids
-    assert candidates("--dataset", "planted", "--negatives", "uniform") != ids

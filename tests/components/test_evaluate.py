@@ -10,6 +10,7 @@ from core.experiments.studies.spec import StudySpec
 from core.llm import Limits
 from core.workspace import Workspace
 from tests.doubles.server import Say, ScriptedServer
+from tests.fixtures.contents import restore
 
 
 @pytest.fixture(scope="module")
@@ -133,3 +134,11 @@ def test_only_the_papers_protocol_asks_the_papers_test(
     assert "In the fair test" in words(opened(workspace, "evaluate"))
     [spec] = (spec for label, spec in offered.items() if preset in label.replace("\u2060", ""))
     assert (spec.negatives, spec.fair_test) == (negatives, False)
+
+
+def test_an_older_run_is_still_the_papers_test_and_so_is_its_command(home, opened):
+    old = restore(PACKAGE_DIR / "tests" / "fixtures" / "format-3", home)
+    run = next(run for run in old.runs.list("evaluate") if run.spec["methods"] == ["none", "apg"])
+    app = opened(old, "evaluate", dataset="games", run=run.id, view="tables")
+    assert "among random items" in words(app)
+    assert app.code[-1].value == f"{run.command} --negatives uniform"
