@@ -26,19 +26,24 @@ _LARGE_RUN = 5000  # users, whose run file takes about 100 MB
 
 
 def run_downloads(run: Run) -> None:
-    """Controls in a row: the HTML report, its own words, and the whole run as a file."""
+    """Controls in a row: the HTML report, its options, and the whole run as a file."""
     space = workspace()
     words: dict[str, str] = st.session_state.setdefault(f"report-words-{run.id}", {})
 
     def report() -> str:
         from core.workspace.transfer.reports import run_report
 
-        return run_report(space, run.id, **words)
+        return run_report(space, run.id, name_users=name_users, **words)
 
     name = f"traitscope-{run.kind}-{run.id}"
     hint = "Verdict, plots and settings. Opens offline."
-    with st.container(horizontal=True, width="content"):
+    with st.container(horizontal=True, width="content", vertical_alignment="center"):
         download("HTML report", report, f"{name}.html", hint)
+        name_users = bool(run.dataset) and st.checkbox(
+            "Name users",
+            key=f"name-users-{run.id}",
+            help="Print users' ids in the report. Otherwise it calls them #1, #2 and so on.",
+        )
         _own_words(run, words)
         panel = st.popover(
             "Run file",

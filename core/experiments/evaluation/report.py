@@ -3,8 +3,9 @@
 import pandas as pd
 
 from ...charts.section import Section
+from ...tasks import FAIR
 from . import one_person
-from .fair_test import FAIR, split_tests
+from .fair_test import split_tests
 from .figures import both_tests_figure, metric_title, scores_figure
 from .rating_figures import distribution_figure, error_figure
 from .results import EvaluationSummary

@@ -1,19 +1,32 @@
 """HTML reports on a stored run, and on one user."""
 
 import shlex
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from ...charts.section import Section
 from ...datasets import Dataset
-from ...domain import VERSION, EngineSpec, LimitReached, Policy, Profile, TraitscopeError, user_name
+from ...domain import (
+    VERSION,
+    EngineSpec,
+    Json,
+    LimitReached,
+    Policy,
+    Profile,
+    TraitscopeError,
+    user_name,
+)
 from ...experiments.audit.results import AuditSummary
 from ...experiments.kinds import report_sections
 from ...experiments.profiling.results import ProfileUnit
 from ...experiments.segments.report import overview
+from ...experiments.segments.results import SegmentsSummary
 from ...experiments.segments.verdict import stability_note
 from ...profiles import METHODS, ProfileSettings
+from ...reports.anonymity import Aliases, Names
 from ...reports.html import HtmlReport
 from ...reports.user import trait_table, user_sections, user_verdict
+from ...runs.repeating import repeat_command
 from ...runs.run import Run
 from ...runs.wording import duration_text, usage_text
 from ...tasks import TASKS, available_tasks, usual_task
@@ -26,34 +39,46 @@ from ..workspace import Workspace
 from .runs import profiles_of_run
 
 
-def run_report(workspace: Workspace, run_id: str, *, title: str = "", conclusion: str = "") -> str:
+def run_report(
+    workspace: Workspace,
+    run_id: str,
+    *,
+    title: str = "",
+    conclusion: str = "",
+    name_users: bool = False,
+) -> str:
     """A run's results as one HTML document that opens offline.
 
-    A `conclusion` is marked as the author's own, and follows the computed verdict.
+    A `conclusion` is marked as the author's own, and follows the computed verdict. Users are called
+    #1, #2 and so on, unless `name_users` asks for their ids.
     """
     run = workspace.runs.get(run_id)
     if not run.summary:
         raise TraitscopeError(f"The run {run_id} is {run.status} and has no results to report yet.")
+    names = Names() if name_users else Aliases(_users(workspace, run))
     if run.kind == "profile":
-        verdict, sections = _of_profiles(workspace, run)
+        verdict, sections = _of_profiles(workspace, run, names)
     else:
-        verdict, sections = run.summary.get("verdict", ""), report_sections(run.kind, run.summary)
+        summary = names.stored(run.summary)
+        verdict, sections = summary.get("verdict", ""), report_sections(run.kind, summary)
     if run.kind == "evaluate" and not run.summary.get("one_person"):
-        sections[1:1] = [*_segments(workspace, run), *slice_sections(workspace, run)]
+        slices = map(names.section, slice_sections(workspace, run))
+        sections[1:1] = [*_segments(workspace, run, names), *slices]
     if run.kind == "audit" and (reviews := _reviews(workspace, run)):
         verdict += " That is as the audit found them: the reviews below may have settled some."
-        sections = [*reviews, *sections]
+        sections = [*map(names.section, reviews), *sections]
     if paragraphs := list(filter(None, map(str.strip, conclusion.splitlines()))):
         sections = [Section("Conclusion", paragraphs, "In the author's own words."), *sections]
-    unfinished = f"Unfinished: these results cover {run.done:,} of {run.total:,}. {run.message}"
+    why = names.message(run.message)
+    unfinished = f"Unfinished: these results cover {run.done:,} of {run.total:,}. {why}"
     return HtmlReport(
-        title=title.strip() or run.title,
+        title=title.strip() or names.message(run.title),
         verdict=verdict,
         engines=run.engines_used,
         sections=sections,
         facts=_facts(run),
-        settings={name: value for name, value in run.spec.items() if name != "kind"},
-        command=run.command,
+        settings=names.stored(_settings(run, name_users)),
+        command=names.prose(_command(run, name_users)),
         dataset=run.dataset_name,
         warnings=[] if run.status == "finished" else [unfinished],
     ).html()
@@ -122,27 +147,64 @@ def user_report(
     ).html()
 
 
+def _users(workspace: Workspace, run: Run) -> list[str]:
+    """Everyone whom the run worked on, failed on or was asked for."""
+    users = [*workspace.runs.unit_names(run.id), *run.failures]
+    if run.kind == "profile":
+        users += run.spec["users"]
+    if isinstance(cohort := run.spec.get("cohort"), dict):
+        users += cohort["users"]
+    return users
+
+
+def _settings(run: Run, name_users: bool) -> Json:
+    """The run's spec. Unless users are named, a list of them gives way to its length."""
+    settings = {name: value for name, value in run.spec.items() if name != "kind"}
+    if name_users:
+        return settings
+    if run.kind == "profile":
+        settings["users"] = len(settings["users"])
+    if isinstance(cohort := settings.get("cohort"), dict):
+        settings["cohort"] = cohort | {"users": len(cohort["users"])}
+    return settings
+
+
+def _command(run: Run, name_users: bool) -> str:
+    command = repeat_command(run)
+    if name_users or run.kind != "profile":
+        return command
+    return command.replace(shlex.join(["--user", *run.spec["users"][:1]]), "--user USER")
+
+
 def _stored_policies(workspace: Workspace, profile: Profile) -> list[Policy]:
     return [made for task in TASKS if (made := workspace.profiles.policy_of(profile.id, task))]
 
 
-def _of_profiles(workspace: Workspace, run: Run) -> tuple[str, list[Section]]:
+def _of_profiles(workspace: Workspace, run: Run, names: Names) -> tuple[str, list[Section]]:
     dataset, profiles = workspace.dataset_of(run), list(profiles_of_run(workspace, run.id))
     assert dataset
+    profiles = [
+        replace(p, traits=tuple(replace(t, text=names.prose(t.text)) for t in p.traits))
+        for p in profiles
+    ]
     if len(profiles) == 1:
         [unit] = workspace.runs.units(run.id).values()
         keys = ProfileUnit.model_validate(unit).policies
         policies = [policy for key in keys if (policy := workspace.profiles.find_policy(key))]
-        return user_verdict(profiles[0], policies), user_sections(dataset, profiles[0], policies)
+        [profile] = profiles
+        verdict = user_verdict(replace(profile, user=names.user(profile.user)), policies)
+        return verdict, list(map(names.section, user_sections(dataset, profile, policies)))
     sections = [
-        Section(f"User {p.user}, {p.method}", [trait_table(dataset, p)], folded=number >= 3)
+        Section(
+            f"User {names.user(p.user)}, {p.method}", [trait_table(dataset, p)], folded=number >= 3
+        )
         for number, p in enumerate(profiles)
     ]
     traits = sum(len(profile.traits) for profile in profiles)
     return f"{len(profiles):,} profiles were built, with {traits:,} traits in all.", sections
 
 
-def _segments(workspace: Workspace, run: Run) -> list[Section]:
+def _segments(workspace: Workspace, run: Run, names: Names) -> list[Section]:
     """Who an evaluation's users are, if they are enough to group."""
     if not groupable_methods(run):
         return []
@@ -151,6 +213,7 @@ def _segments(workspace: Workspace, run: Run) -> list[Section]:
         return []
     if not summary.structure.real:
         return [Section("Segments", [summary.verdict, stability_note(summary)])]
+    summary = SegmentsSummary.model_validate(names.stored(summary.to_json()))
     return [overview(summary, summary.verdict)]
 
 
