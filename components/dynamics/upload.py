@@ -4,7 +4,7 @@ from pathlib import Path, PurePath
 
 import streamlit as st
 
-from core.domain import Unavailable
+from core.domain import Forbidden, Unavailable
 from core.experiments.psydybench.rating_files import check_ratings, summarise_file
 from core.experiments.psydybench.scoring.scorecard import SCORINGS
 from core.workspace.storage.uploads import RatingsUpload, Uploads
@@ -28,8 +28,9 @@ def uploaded() -> ShownDynamics | None:
         return None
     scoring = address.read("scoring", SCORINGS)
     try:
+        workspace().forbid_in_demo("Opening an uploaded file")
         return _stored(workspace().home, key or "", scoring)
-    except Unavailable as error:
+    except (Forbidden, Unavailable) as error:
         address.reject(error, "file", "")
         if st.query_params.get("result") == UPLOAD:
             del st.query_params["result"]

@@ -19,6 +19,7 @@ from core.runs.context import RunContext
 from core.tasks import TASKS, usual_task
 from core.workspace import Run, Workspace, default_home
 from core.workspace.browsing import StoredUser
+from core.workspace.demo_workspace import DemoWorkspace
 from core.workspace.problems import explain
 from core.workspace.transfer.imported import context_of
 
@@ -121,12 +122,15 @@ class Choices:
 
 
 def workspace() -> Workspace:
-    return _open_workspace(str(default_home()), os.environ.get("TRAITSCOPE_DEMO") == "1")
+    """The workspace that the pages show. `traitscope app` sets the demo's variables."""
+    demo = os.environ.get("TRAITSCOPE_DEMO") == "1"
+    datasets = os.environ.get("TRAITSCOPE_DEMO_DATASETS", "").split(",")
+    return _open_workspace(str(default_home()), demo, datasets)
 
 
 @st.cache_resource(show_spinner=False)
-def _open_workspace(home: str, demo: bool) -> Workspace:
-    return Workspace(home, demo)
+def _open_workspace(home: str, demo: bool, demo_datasets: list[str]) -> Workspace:
+    return DemoWorkspace(home, demo_datasets) if demo else Workspace(home)
 
 
 def current() -> Choices:
