@@ -38,7 +38,7 @@ def full(*_):
 
 
 def folders(home):
-    return [path.name for path in home.rglob("*") if path.is_dir() and path.name != "datasets"]
+    return [path.name for path in (home / "datasets").rglob("*") if path.is_dir()]
 
 
 @pytest.mark.parametrize(
