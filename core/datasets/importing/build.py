@@ -23,8 +23,6 @@ from .values.times import EARLIEST_DATE
 
 # Rewriting the reviews is the dearest step, so it waits until this share of them is unused.
 _UNUSED_REVIEWS = 0.05
-# Fewer training ratings than this may all be the same by chance.
-_TELLING_RATINGS = 20
 _FIELD_WORDS = {
     "title": "a title",
     "categories": "categories",
@@ -135,13 +133,11 @@ def _settle_scale(
         return None
     if given:
         return given
-    constant = len(_distinct(ratings)) == 1
-    if constant or (len(trained) == 1 and train.sum() >= _TELLING_RATINGS):
-        which = "rating" if constant else "training rating"
+    if len(trained) == 1:
         ratings[:] = np.nan
         report.remark(
-            f"Every {which} is {trained[0]:g}, so the log is taken to have none and the rating "
-            "task is unavailable. To keep them, set --scale."
+            f"Every training rating is {trained[0]:g}, so the log is taken to have none and the "
+            "rating task is unavailable. To keep them, set --scale."
         )
         return None
     # The scale is in every profile's words, so held-out ratings have no say in it.
