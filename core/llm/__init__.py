@@ -1,5 +1,6 @@
 """Calls to language models: providers, retries, the cache and what it all costs."""
 
+from .allowance import Allowance
 from .budget import Limits, Usage
 from .calls import Call, CallLog, MemoryLog, Message, count_tokens
 from .connection import try_model
@@ -15,6 +16,7 @@ from .unusable import Unusable, by_reason
 __all__ = [
     "KEY_NAMES",
     "KEY_VARIABLES",
+    "Allowance",
     "Answer",
     "Call",
     "CallLog",

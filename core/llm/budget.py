@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from ..domain import LimitReached, TraitscopeError
+from .allowance import UNESTIMATED
 from .calls import Call
 from .estimates import dollars
 
@@ -90,9 +91,27 @@ class Usage:
     output_tokens: int = 0
     abandoned: int = 0
 
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def plus(self, other: "Usage") -> "Usage":
+        """With the calls, cost and tokens of `other` added."""
+        return replace(
+            self,
+            calls=self.calls + other.calls,
+            cost=None if self.cost is None or other.cost is None else self.cost + other.cost,
+            input_tokens=self.input_tokens + other.input_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+        )
+
 
 class Budget:
-    """Lets a call start only if the caps hold even when every call in flight costs its most."""
+    """Lets a call start only if the caps hold even when every call in flight costs its most.
+
+    With no cap, the `allowance` applies. It goes by what calls have really cost, since their
+    dearest is many times that and would stop work that is within its estimate.
+    """
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
@@ -100,7 +119,15 @@ class Budget:
         self._in_flight: list[float] = []
         self._dearest = 0.0
         self._other_calls, self._other_cost = 0, 0.0
+        self._longest = self._submitted = 0
+        self._earlier = Usage()
+        self.allowance = UNESTIMATED
         self.usage = Usage()
+
+    def carry_over(self, earlier: Usage) -> None:
+        """Count what a run's earlier attempts spent. It comes before this session's first call."""
+        self._earlier = earlier
+        self.commit(earlier.calls, earlier.cost or 0.0)
 
     @contextmanager
     def reserve(self, worst_cost: float) -> Iterator[None]:
@@ -119,9 +146,10 @@ class Budget:
                 self._in_flight.remove(held)
                 self._changed.notify_all()
 
-    def commit(self, calls: int, cost: float) -> None:
-        """All that counts against the caps so far: `usage`, batches, and earlier processes."""
+    def commit(self, calls: int, cost: float, submitted: int = 0) -> None:
+        """All that counts against the caps: `usage`, earlier attempts, and `submitted` lines."""
         with self._changed:
+            self._submitted = submitted
             self._other_calls = calls - self.usage.calls
             self._other_cost = cost - (self.usage.cost or 0.0)
 
@@ -131,6 +159,12 @@ class Budget:
             if worst_costs and (obstacle := self._obstacle(worst_costs[0])):
                 raise LimitReached(obstacle)
             calls, spent = self._committed()
+            used = self._earlier.plus(self.usage)
+            # The first call was at full price, so it counts as two of a batch.
+            mean_cost = (used.cost or 0.0) / (used.calls + 1)
+            room = self._allowed(mean_cost, used.tokens / max(used.calls, 1))
+        if room < len(worst_costs):
+            return max(1, int(room))
         max_calls, max_cost = self._limits.max_calls, self._limits.max_cost
         costs = worst_costs if max_calls is None else worst_costs[: max_calls - calls]
         if max_cost is None:
@@ -145,16 +179,11 @@ class Budget:
 
     def charge(self, call: Call) -> None:
         with self._changed:
-            used = self.usage
             # A server may ignore the limit on tokens, so a dearer call raises later reservations.
             self._dearest = max(self._dearest, call.cost or 0.0)
-            self.usage = replace(
-                used,
-                calls=used.calls + 1,
-                cost=None if used.cost is None or call.cost is None else used.cost + call.cost,
-                input_tokens=used.input_tokens + call.input_tokens,
-                output_tokens=used.output_tokens + call.output_tokens,
-            )
+            used = Usage(1, 0, call.cost, call.input_tokens, call.output_tokens)
+            self._longest = max(self._longest, used.tokens)
+            self.usage = self.usage.plus(used)
 
     def count_cached(self) -> None:
         with self._changed:
@@ -162,6 +191,31 @@ class Budget:
 
     def _committed(self) -> tuple[int, float]:
         return self.usage.calls + self._other_calls, (self.usage.cost or 0.0) + self._other_cost
+
+    def _allowed(self, cost_each: float, tokens_each: float) -> float:
+        """How many more calls of this size the allowance has room for, besides those under way."""
+        if self._limits.capped or self._limits.no_cap:
+            return math.inf
+        top, used = self.allowance, self._earlier.plus(self.usage)
+        if top.cost is not None and used.cost is not None:
+            room = top.room(used.cost, top.cost, cost_each)
+        else:
+            by_tokens = top.room(used.tokens, top.tokens, tokens_each)
+            room = min(top.room(used.calls, top.calls, 1), by_tokens)
+        return room - len(self._in_flight) - self._submitted
+
+    def _past_allowance(self) -> str:
+        used = self._earlier.plus(self.usage)
+        # A new attempt has seen no call yet, but knows the mean of the earlier ones.
+        count = max(used.calls, 1)
+        cost_each = max(self._dearest, (used.cost or 0.0) / count)
+        if self._allowed(cost_each, max(self._longest, used.tokens / count)) > 0:
+            return ""
+        limit = self.allowance.text(priced=used.cost is not None)
+        stopped = f"No cap was given, so it stopped at {limit}."
+        if self.allowance.estimated:
+            return stopped
+        return f"{stopped} Give Limits a max_cost or max_calls, or no_cap=True."
 
     def _obstacle(self, worst_cost: float) -> str:
         calls, spent = self._committed()
@@ -174,4 +228,4 @@ class Budget:
                 f"Stopped at the cost cap of {dollars(max_cost)}: {dollars(spent)} is spent, "
                 f"and the next call could cost up to {dollars(worst)}."
             )
-        return ""
+        return self._past_allowance()

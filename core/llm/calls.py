@@ -1,5 +1,7 @@
 """The record of one model call, and the log that doubles as the cache."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
@@ -54,6 +56,12 @@ class CallLog(Protocol):
 
     def put(self, call: Call) -> None: ...
 
+    def hold(self, key: str, wait: Callable[[], None]) -> AbstractContextManager[None]:
+        """Keep the log's other users from paying for `key`. Calls `wait` while one of them is."""
+
+    def is_own(self, key: str) -> bool:
+        """Whether the run that this log books to has paid for the call, in any attempt."""
+
 
 class MemoryLog:
     """A log that lasts as long as the process."""
@@ -66,6 +74,12 @@ class MemoryLog:
 
     def put(self, call: Call) -> None:
         self.calls[call.key] = call
+
+    def hold(self, key: str, wait: Callable[[], None]) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def is_own(self, key: str) -> bool:
+        return False
 
 
 def count_tokens(text: str) -> int:

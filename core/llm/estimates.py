@@ -1,5 +1,6 @@
 """What work will cost, before any of it is paid for."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from .reasoning import expected_thinking
 from .retirements import retirement_warning
 
 _LOW, _HIGH = 0.75, 1.25  # how far real token counts may lie from a workload's
+_RETRIED = 0.2  # the share of calls whose reply the high end allows to be corrected
 _STAGES = {
     "extract": "Extract traits",
     "form": "Fill in the form",
@@ -36,6 +38,9 @@ class CostPart:
 @dataclass(frozen=True, slots=True)
 class CostEstimate:
     """From `calls` up to `most_calls`. The token counts are for `calls`, without reasoning.
+
+    The top of the estimate, `cost_high` and `most_tokens`, also allows for `retries`: further calls
+    that correct unusable replies.
 
     The costs are None when an engine has no price; `unpriced` names those engines. Another
     `stored` calls are needed too, but are already paid for. `warnings` name models that end.
@@ -65,6 +70,8 @@ class CostEstimate:
     batchable: bool = False
     rounds: int = 0
     batch: bool = False
+    retries: int = 0
+    most_tokens: int = 0
 
     def in_batches(self) -> "CostEstimate":
         if self.batch:
@@ -89,6 +96,8 @@ class CostEstimate:
             dated = f" at prices of {self.prices_as_of}" if self.prices_as_of else ""
             cost = f"Cost: {dollars(self.cost_low)} to {dollars(self.cost_high)}{dated}"
         said = [f"{calls} model call{'s' * (self.most_calls != 1)}; {tokens}. {cost}."]
+        if self.retries:
+            said.append(f"The top allows for {self.retries:,} more, to correct unusable replies.")
         if self.batch:
             rounds = f"{self.rounds} round{'s' * (self.rounds != 1)}"
             said.append(
@@ -111,7 +120,7 @@ def _discounted(costed: _Costed) -> _Costed:
 
 
 def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> CostEstimate:
-    """The low end has the fewest calls and no reasoning; the high end the most of both."""
+    """The low end has the fewest calls and no reasoning; the high end the most, and retries."""
     table = load_prices(prices)
     loads = [load for load in workloads if load.engine.paid and max(load.calls, load.most)]
     groups: dict[tuple[tuple[str, ...], str], list[Workload]] = {}
@@ -143,7 +152,7 @@ def _rounds(loads: Sequence[Workload]) -> int:
 
 
 def _total(loads: Sequence[Workload], table: Mapping[str, Price]) -> CostEstimate:
-    low = high = 0.0
+    low = high = tokens = 0.0
     reasoning = 0
     for load in loads:
         price, most = table.get(load.engine.name), max(load.calls, load.most)
@@ -151,19 +160,23 @@ def _total(loads: Sequence[Workload], table: Mapping[str, Price]) -> CostEstimat
         if load.engine.max_tokens:
             thinking = min(thinking, max(0, load.engine.max_tokens - load.output_tokens))
         reasoning += most * thinking
+        tokens += most * ((load.input_tokens + load.output_tokens) * _HIGH + thinking)
         if price:
             each = price.cost(load.input_tokens, load.output_tokens)
             low += load.calls * each * _LOW
             high += most * (each * _HIGH + price.cost(0, thinking))
     names = sorted({load.engine.name for load in loads})
     unpriced = tuple(name for name in names if name not in table)
+    most_calls = sum(max(load.calls, load.most) for load in loads)
     return CostEstimate(
         calls=sum(load.calls for load in loads),
-        most_calls=sum(max(load.calls, load.most) for load in loads),
+        most_calls=most_calls,
+        retries=math.ceil(most_calls * _RETRIED),
+        most_tokens=math.ceil(tokens * (1 + _RETRIED)),
         input_tokens=sum(load.calls * load.input_tokens for load in loads),
         output_tokens=sum(load.calls * load.output_tokens for load in loads),
         cost_low=None if unpriced else low,
-        cost_high=None if unpriced else high,
+        cost_high=None if unpriced else high * (1 + _RETRIED),
         reasoning_tokens=reasoning,
         unpriced=unpriced,
         prices_as_of=min((table[name].as_of for name in names if name in table), default=""),

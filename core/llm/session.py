@@ -4,6 +4,7 @@ import secrets
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -14,12 +15,14 @@ from ..domain import (
     EngineSpec,
     LimitReached,
     ProviderRefused,
+    StorageError,
     TraitscopeError,
     Workload,
     choose,
     digest,
 )
 from ..domain.errors import NothingUsable
+from .allowance import Allowance
 from .billing import record, worst_cost
 from .budget import Budget, Limits, Usage
 from .calls import Call, CallLog, MemoryLog
@@ -38,6 +41,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _THREADS_PER_CALL = 4  # nested maps keep some threads waiting for others
+_POLL_SECONDS = 0.05  # between looks at a call that another process is making
 
 
 class Session:
@@ -92,6 +96,19 @@ class Session:
         if len(inputs) < 2 or self.limits.max_calls == 0:
             return [work(value) for value in inputs]
         return fan_out(self._pool, work, inputs)
+
+    def carry_over(self, earlier: Usage) -> None:
+        """Count what a run's earlier attempts spent against the caps."""
+        self._budget.carry_over(earlier)
+
+    def allow(self, allowance: Allowance) -> None:
+        """Unless the limits have a cap or lift it, stop a quarter above this."""
+        self._budget.allowance = allowance
+
+    @property
+    def calls_used(self) -> int:
+        """How many different calls have been answered, whether new or stored."""
+        return len(self._met)
 
     def cancel(self) -> None:
         """Start no more calls and end every wait. Replies under way are awaited and stored."""
@@ -156,8 +173,8 @@ class Session:
             return shared.result()
         try:
             stored = self.log.get(key)
-            if stored and key not in self._met and not self._is_new(stored):
-                self._budget.count_cached()
+            if stored:
+                self._count_reuse(stored)
             mine.set_result(stored or self._make(key, spec, endpoint, request))
             self._met.add(key)
         except BaseException as error:
@@ -174,7 +191,19 @@ class Session:
         # Held until the call is stored, so a crash loses no more than the calls in flight.
         with self._slots, self._budget.reserve(worst_cost(price, request)):
             self._stop.check()
-            return self._pay(key, spec, endpoint, request, price)
+            with self._holding(key):
+                if stored := self.log.get(key):  # another process has just paid for it
+                    self._count_reuse(stored)
+                    return stored
+                return self._pay(key, spec, endpoint, request, price)
+
+    def _holding(self, key: str) -> AbstractContextManager[None]:
+        return self.log.hold(key, lambda: self._stop.sleep(_POLL_SECONDS))
+
+    def _count_reuse(self, stored: Call) -> None:
+        key = stored.key
+        if key not in self._met and key not in self._made and not self.log.is_own(key):
+            self._budget.count_cached()
 
     def _pay(
         self, key: str, spec: EngineSpec, endpoint: Endpoint, request: Request, price: Price | None
@@ -189,8 +218,8 @@ class Session:
             self.log.put(call)
             if cut:
                 raise cut
-        except ProviderRefused as refusal:
-            self._stop.set(refusal)  # before this call's slot can go to another
+        except (ProviderRefused, StorageError) as error:
+            self._stop.set(error)  # before this call's slot can go to another
             raise
         self._made.add(key)
         return call

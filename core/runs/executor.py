@@ -21,7 +21,7 @@ from ..domain import (
 )
 from ..domain.errors import NothingUsable
 from ..domain.lazy import LazyMapping
-from ..llm import Session, Unusable, by_reason
+from ..llm import Session, Unusable, Usage, by_reason
 from ..llm.batches.session import BatchSession
 from .job import Job, Summary, Unit
 from .pins import named
@@ -33,6 +33,10 @@ OnProgress = Callable[[Run], None]
 _BEAT_SECONDS = 0.5
 _HOPELESS = 8  # this many failures in a row are a fault of the run, not of its users
 _TIMED = 5  # units, whose median says how long the rest would take
+_PAST_A_CAP = (
+    "To go on, resume it with a higher --max-cost or --max-calls, which count all that the run "
+    "has spent, or with --no-cap."
+)
 _log = logging.getLogger(__name__)
 
 
@@ -117,6 +121,8 @@ class Execution:
                 self._work_through()
             except (Cancelled, KeyboardInterrupt):
                 status, message = "cancelled", "Cancelled. What had finished is kept."
+            except LimitReached as error:
+                status, message = "stopped", f"{error} {_PAST_A_CAP}"
             except RunStopped as error:
                 status, message = "stopped", str(error)
                 hopeless = isinstance(error, NothingUsable)
@@ -148,18 +154,20 @@ class Execution:
         return LazyMapping(sorted(units), stored.__getitem__)
 
     def _expect(self) -> None:
-        """Note how many calls are to come and, the first time, the top of their estimate."""
+        """Note how many calls are to come, and tell the session what the run may still spend."""
         expected = self._session.estimate(self._job.workloads(self._results(self._done)))
         # The middle of the estimate's range: its low end would understate the time left.
         self._expected_calls = (expected.calls + expected.most_calls) // 2
-        if self._run.most_calls is None:
-            spent, high = self._calls.spent(self._run.id), expected.cost_high
-            self._run = replace(
-                self._run,
-                most_calls=spent["calls"] + expected.most_calls,
-                most_cost=None if high is None else (spent["cost"] or 0) + high,
-                rounds=expected.rounds if expected.batch else 0,
-            )
+        spent = self._calls.spent(self._run.id)
+        run = replace(self._run, usage=self._run.usage | spent)
+        if run.allowance is None:
+            run = run.expecting(expected)
+        if expected.batch and not run.rounds:
+            run = replace(run, rounds=expected.rounds)
+        assert run.allowance
+        self._run = run
+        self._session.carry_over(Usage(**spent))
+        self._session.allow(run.allowance)
 
     def _work_through(self) -> None:
         if self._paid:
@@ -263,8 +271,8 @@ class Execution:
             share = max(share, min(0.98, totals["calls"] / self._run.most_calls))
         elif self._expected_calls:
             # Users in flight all end at about the same time, so calls show progress better.
-            share = max(share, min(0.98, (usage.calls + usage.cached) / self._expected_calls))
-        cached = 0 if self._run.retrying else usage.cached  # a retry replays the run's own calls
+            share = max(share, min(0.98, self._session.calls_used / self._expected_calls))
+        cached = 0 if self._run.retrying else usage.cached  # a retry replays what was counted
         if abandoned := self._run.usage.get("abandoned", 0) + usage.abandoned:
             totals["abandoned"] = abandoned
         return replace(

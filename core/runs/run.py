@@ -1,11 +1,11 @@
 """The record of a run: its spec, its state and its results."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..domain import Json, TraitscopeError, engine_kind
 from ..domain.engines import FALLBACKS
-from ..llm import Limits, Unusable
+from ..llm import Allowance, CostEstimate, Limits, Unusable
 from .spec import SharedSettings
 from .waiting import Waiting
 
@@ -23,13 +23,14 @@ class Run:
     died). `dataset` is a fingerprint; its name and description are as they were at the start.
     `summary` holds the results, and is left empty in lists.
 
-    For a run on a model: `limits` are those of its last attempt, and `most_calls` and `most_cost`
-    the top of its estimate. `finishing` counts the calls that a stopping run is waiting for.
+    For a run on a model: the caps of `limits` count all its attempts. `most_calls`, `most_tokens`
+    and `most_cost` are the top of its estimate; with no cap, it stops a quarter above that.
+    `finishing` counts the calls that a stopping run is waiting for.
     `unusable` counts the unusable answers by reason; a `retrying` run asks for them again.
 
     While batches are out, `status` is `waiting` and `waiting` says how far they are. It can be
-    resumed unless a process attends to it. Such a run's attempt outlasts its process: its caps
-    count from `attempt_began`. `rounds` is how many were expected, and `counted` has the keys of
+    resumed unless a process attends to it. Such a run's attempt outlasts its process, and dates
+    from `attempt_began`. `rounds` is how many were expected, and `counted` has the keys of
     the batches' answers that are among the `unusable`.
     """
 
@@ -58,6 +59,7 @@ class Run:
     limits: Limits | None = None
     most_calls: int | None = None
     most_cost: float | None = None
+    most_tokens: int | None = None
     finishing: int = 0
     unusable: tuple[Unusable, ...] = ()
     retrying: bool = False
@@ -74,6 +76,19 @@ class Run:
     @property
     def paid(self) -> bool:
         return any(kind.paid for kind in map(engine_kind, self.engines) if kind)
+
+    @property
+    def allowance(self) -> Allowance | None:
+        """The top of its estimate, once it has one."""
+        if self.most_calls is None or self.most_tokens is None:
+            return None
+        return Allowance(self.most_calls, self.most_tokens, self.most_cost)
+
+    def expecting(self, rest: CostEstimate) -> "Run":
+        """The run with a new top: what it has spent, and the top of the estimate of its `rest`."""
+        tokens = self.usage.get("input_tokens", 0) + self.usage.get("output_tokens", 0)
+        top = Allowance.of(rest).plus(self.usage["calls"], tokens, self.usage["cost"])
+        return replace(self, most_calls=top.calls, most_tokens=top.tokens, most_cost=top.cost)
 
     @property
     def engines_used(self) -> list[str]:

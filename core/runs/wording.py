@@ -2,7 +2,7 @@
 
 import time
 
-from ..llm import dollars
+from ..llm import Allowance, CostEstimate, Limits, dollars
 from .run import Run
 
 
@@ -47,10 +47,33 @@ def unfinished_text(run: Run) -> str:
 
 
 def cap_text(run: Run) -> str:
-    """The caps of the run's last attempt, such as "$0.20 and 500 calls"; or ''."""
-    if run.limits is None:
-        return ""
-    cost, calls = run.limits.max_cost, run.limits.max_calls
+    """The run's caps, such as "$0.20 and 500 calls"; or ''."""
+    return _caps(run.limits or Limits())
+
+
+def limit_text(
+    limits: Limits, expected: CostEstimate, run: Run | None = None, retry: bool = False
+) -> str:
+    """Where work will stop under `limits`: new work, or the `expected` rest of a `run`."""
+    limits = limits.after(run.limits if run else None)
+    if limits.no_cap:
+        return "It has no cap."
+    spent = ""
+    if run and run.usage["calls"]:
+        spent = f" That includes what it has spent: {_calls(run.usage['calls'])}, "
+        spent += f"{cost_text(run.usage['cost'])}."
+    if limits.capped:
+        return f"Its cap is {_caps(limits)}.{spent}"
+    if run and (retry or run.allowance is None or (run.batched and not expected.batch)):
+        run = run.expecting(expected)
+    allowance = (run and run.allowance) or Allowance.of(expected)
+    if allowance.cost == 0:
+        return "Its price is zero, so it needs no cap."
+    return f"With no cap given, it stops at {allowance.text()}.{spent}"
+
+
+def _caps(limits: Limits) -> str:
+    cost, calls = limits.max_cost, limits.max_calls
     caps = ["" if cost is None else dollars(cost), "" if calls is None else _calls(calls)]
     return " and ".join(filter(None, caps))
 

@@ -38,17 +38,14 @@ def is_batched(run: Run, batch: bool | None) -> bool:
 
 
 def next_attempt(run: Run, limits: Limits) -> tuple[Limits, float]:
-    """The limits to work under, and since when they count; 0 if no batch is involved.
+    """The limits to work under, and when the attempt began; 0 if no batch is involved.
 
-    A wait for batches is no stop, so the attempt goes on, unless it is given other caps.
+    A wait for batches is no stop, so the attempt goes on.
     """
-    last, batched = run.limits or Limits(), is_batched(run, limits.batch)
-    limits = replace(limits, batch=batched or None)
-    same = replace(limits, max_cost=last.max_cost, max_calls=last.max_calls)
-    if run.attempt_began and (
-        limits == same or (limits.max_cost, limits.max_calls) == (None, None)
-    ):
-        return same, run.attempt_began
+    batched = is_batched(run, limits.batch)
+    limits = replace(limits.after(run.limits), batch=batched or None)
+    if run.attempt_began:
+        return limits, run.attempt_began
     return limits, time.time() if batched or run.waiting else 0.0
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from ..engines import SharedEngines
 from ..experiments.evaluation.own_methods import is_function
 from ..experiments.kinds import load_spec, make_job
 from ..experiments.planning import sized
-from ..llm import CostEstimate, Limits, Session, estimate
+from ..llm import Allowance, CostEstimate, Limits, Session, estimate
 from ..llm.rehearsal import Rehearsal
 from ..runs.context import RunContext
 from ..runs.executor import Execution, OnProgress, read_units
@@ -76,6 +77,7 @@ class Workspace:
         self.datasets = DatasetStore(self.home, self.db, self.runs, self.forbid_in_demo)
         self.batching = Batching(self.db, self.runs, self.prices)
         self._shared_engines = SharedEngines(self.home / "cache")
+        self._recover_calls()
 
     def forbid_in_demo(self, action: str) -> None:
         if self.demo:
@@ -88,14 +90,22 @@ class Workspace:
         run: str = "",
         *,
         asks_again: bool = False,
+        expected: CostEstimate | None = None,
     ) -> Session:
-        """A session whose calls are cached here. In demo mode it can only replay stored ones."""
+        """A session whose calls are cached here. In demo mode it can only replay stored ones.
+
+        With no cap, it stops a quarter above the `expected` estimate, or without one at $5.
+        """
+        self._recover_calls()
         if self.demo:
             limits, keys = REPLAY, None
         log = StoredCalls(self.db, run)
-        return Session(
+        session = Session(
             log, limits, keys, self.prices, asks_again=asks_again, stops_if_hopeless=bool(run)
         )
+        if expected:
+            session.allow(Allowance.of(expected))
+        return session
 
     def context(self, dataset: Dataset | str | None, session: Session | None = None) -> RunContext:
         """A context that stores what it builds. With no session, it only replays stored calls."""
@@ -170,10 +180,11 @@ class Workspace:
         keys: Keys | None = None,
         on_progress: OnProgress | None = None,
     ) -> Run:
-        """Do what a run has left, with what it pinned. `limits` apply to this attempt alone.
+        """Do what a run has left, with what it pinned. It first collects any batches that are out.
 
-        A run that was waiting for batches collects them, and keeps its caps unless given others.
+        Its caps count all its attempts, and stay unless `limits` replace or lift them.
         """
+        self._recover_calls()
         run = self.runs.get(run_id)
         if run.status == "finished":
             return run
@@ -183,6 +194,8 @@ class Workspace:
             self.forbid_in_demo("Calling a model")
         run = replace(self.runs.claim(run_id), attempt_began=began)
         try:
+            if run.batched and not limits.batch:  # its estimate was at half price
+                run = self._expecting_rest(run, retry=False)
             if began:
                 run = replace(run, limits=limits)
                 session: Session = self.batching.session(run, keys)
@@ -225,7 +238,8 @@ class Workspace:
         run.require_no_batches()
         if run.paid:
             self._job_of(run, None)  # one that cannot be continued is left as it is
-            run = replace(self.runs.claim(run_id), most_calls=None, most_cost=None)
+            run = self._expecting_rest(run, retry=True)
+            self.runs.claim(run_id)
             self.runs.save(
                 replace(run, status="stopped", progress=0.0, retrying=True, attempt_began=0.0)
             )
@@ -291,9 +305,19 @@ class Workspace:
             dataset_name=data.name if data else "",
             description=data.description if data else "",
             total=total,
+            limits=limits if any(engine.paid for engine in job.engines) else None,
         )
         pin(self.db, run, job, context)
         return run
+
+    def _expecting_rest(self, run: Run, *, retry: bool) -> Run:
+        """The run with the top of its estimate made anew, for work that the last did not cover."""
+        rest = self.estimate_rest(run.id, retry=retry, batch=None if retry else False)
+        return replace(run, usage=run.usage | self.calls.spent(run.id)).expecting(rest)
+
+    def _recover_calls(self) -> None:
+        with suppress(StorageError):  # the disk is still full, and they stay where they are
+            self.calls.recover()
 
     def _job_of(self, run: Run, session: Session | None) -> tuple[Job, PinnedRun]:
         _refuse_imported(run)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from ...domain import CallFailed, Cancelled, EngineSpec, LimitReached, RunStopped, Workload
+from ...domain import CallFailed, Cancelled, EngineSpec, LimitReached, RunStopped, Workload, digest
 from ..budget import Limits
 from ..calls import Call, CallLog
 from ..estimates import CostEstimate
@@ -38,7 +38,7 @@ class Deferred(RunStopped):
 class BatchSession(Session):
     """Batches its calls if `limits.batch`; otherwise it only collects the batches that are out.
 
-    Its caps count from `since`, when the attempt began, which may be before this process did.
+    `since` is when the attempt began, which may be before this process did.
     """
 
     _takes_batches = True
@@ -159,18 +159,24 @@ class BatchSession(Session):
     def _submit(self, number: int) -> None:
         missing, self._missing = self._missing, {}
         for spec, requests in missing.items():
-            for key in self._ledger.join(requests):
-                del requests[key]
-            submitter, price = self._submitter(spec), self._price(spec)
-            self._settle(submitter, requests)
+            # One process at a time, so that each sees what the others have submitted.
+            with self._holding(digest("batches", spec.name)):
+                self._submit_to(spec, requests, number)
+
+    def _submit_to(self, spec: EngineSpec, requests: dict[str, Request], number: int) -> None:
+        for key in self._ledger.join(requests):
+            del requests[key]
+        requests = {key: request for key, request in requests.items() if not self.log.get(key)}
+        submitter, price = self._submitter(spec), self._price(spec)
+        self._settle(submitter, requests)
+        self._account()
+        halved = price and price.in_batches()
+        for batch, ending in submitter.submit(requests, number, halved, self._budget):
             self._account()
-            halved = price and price.in_batches()
-            for batch, ending in submitter.submit(requests, number, halved, self._budget):
-                self._account()
-                self._stop.check()
-                if ending:
-                    submitter.learn(batch, ending)
-                    break
+            self._stop.check()
+            if ending:
+                submitter.learn(batch, ending)
+                break
 
     def _settle(self, submitter: Submitter, requests: dict[str, Request]) -> None:
         """Make the first call an ordinary one: a rejected parameter would fail every line."""
@@ -213,14 +219,16 @@ class BatchSession(Session):
             raise
 
     def _account(self) -> None:
-        """Tell the budget all that the attempt has submitted, whichever process did."""
-        calls, cost = self._ledger.spent_since(self._since)
+        """Tell the budget all that the run has submitted, whichever process did."""
+        calls, cost = self._ledger.spent_since(0)
+        submitted = 0
         for batch in self._ledger.own():
             if batch.state != "ended":
-                calls, cost = calls + batch.calls, cost + batch.worst_cost
-            elif batch.ended > self._since:
+                submitted += batch.calls
+                cost += batch.worst_cost
+            else:
                 calls += batch.lost
-        self._budget.commit(calls, cost)
+        self._budget.commit(calls + submitted, cost, submitted)
 
     def _collected(self, batch: Batch, call: Call) -> None:
         if batch.run == self._ledger.run:
