@@ -63,7 +63,7 @@ def main() -> None:
     parser.add_argument("--errors", action="store_true", help="list misses and false flags")
     options = parser.parse_args()
     engine, phrases = EngineSpec(options.engine, options.base_url), load_phrases("held_back")
-    session = Session(limits=Limits(concurrency=options.concurrency))
+    session = Session(limits=Limits(concurrency=options.concurrency, no_cap=True))
     with TemporaryDirectory() as folder:
         made, cases = planted(), list[Trial]()
         games = from_frames(made.events, made.items, folder=Path(folder, "planted"))

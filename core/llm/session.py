@@ -210,14 +210,14 @@ class Session:
     ) -> Call:
         try:
             exchange = endpoint.exchange(request)
-            cut = endpoint.cut_prompt(exchange)
-            # A reply to half a prompt is paid for, so it is stored, but where no request finds it.
-            key = digest(key, secrets.token_hex()) if cut else key
+            fault = endpoint.why_unusable(exchange)
+            # A reply that must not be used is still paid for: it goes where no request finds it.
+            key = digest(key, secrets.token_hex()) if fault else key
             call = record(key, spec, request, exchange, price)
             self._budget.charge(call)
             self.log.put(call)
-            if cut:
-                raise cut
+            if fault:
+                raise fault
         except (ProviderRefused, StorageError) as error:
             self._stop.set(error)  # before this call's slot can go to another
             raise

@@ -1,6 +1,7 @@
 """The folder that holds a user's datasets, profiles, runs and model calls."""
 
 import os
+import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -35,6 +36,7 @@ from .storage.profiles import StoredProfiles
 from .storage.runs import StoredRuns
 
 Keys = Mapping[str, str]
+_FULL_DISK_SECONDS = 1.0  # between attempts to store that a run has stopped
 REPLAY = Limits(max_calls=0)
 
 
@@ -215,8 +217,7 @@ class Workspace:
                 return self.batching.finish(execution, on_progress)
             return execution.finish(on_progress)
         except BaseException as error:
-            latest = self.runs.get(run_id, summary=False)
-            self.runs.save(replace(latest, status="stopped", message=str(error)))
+            self._store_stop(run_id, str(error))
             raise
 
     def retry(
@@ -314,6 +315,17 @@ class Workspace:
         """The run with the top of its estimate made anew, for work that the last did not cover."""
         rest = self.estimate_rest(run.id, retry=retry, batch=None if retry else False)
         return replace(run, usage=run.usage | self.calls.spent(run.id)).expecting(rest)
+
+    def _store_stop(self, run_id: str, message: str) -> None:
+        """On a full disk this keeps trying, or the run would seem alive as long as its process."""
+        try:
+            run = self.runs.get(run_id, summary=False)
+            usage = run.usage | self.calls.spent(run_id)
+            self.runs.save(replace(run, status="stopped", message=message, usage=usage))
+        except StorageError:
+            later = threading.Timer(_FULL_DISK_SECONDS, self._store_stop, (run_id, message))
+            later.daemon = True
+            later.start()
 
     def _recover_calls(self) -> None:
         with suppress(StorageError):  # the disk is still full, and they stay where they are

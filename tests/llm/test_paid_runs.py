@@ -51,7 +51,7 @@ def test_a_cap_stops_the_run_and_resuming_repeats_nothing(cli, command, server, 
     assert 0 < stopped["usage"][cap[0].removeprefix("--max-")] <= cap[1]
     assert stopped["usage"]["calls"] == len(server.requests)
     assert f"runs resume {stopped['id']}" in err
-    code, resumed, _ = cli("runs", "resume", stopped["id"], "--yes")
+    code, resumed, _ = cli("runs", "resume", stopped["id"], "--yes", cap[0], 100)
     assert (code, resumed["usage"]["calls"]) == (0, len(server.requests))
 
 

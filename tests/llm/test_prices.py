@@ -70,7 +70,7 @@ def test_the_range_includes_extra_probes_and_reasoning(own):
     quick, deep = (estimate([load(f"openai:{m}", most=300)], own) for m in ("quick", "deep"))
     assert (quick.calls, quick.most_calls, quick.input_tokens) == (100, 300, 100_000)
     assert quick.cost_low < 100 * 0.002 < 300 * 0.002 < quick.cost_high
-    assert deep.cost_high - quick.cost_high == pytest.approx(deep.reasoning_tokens * 5 / 1e6)
+    assert deep.cost_high - quick.cost_high == pytest.approx(1.2 * deep.reasoning_tokens * 5 / 1e6)
     assert "for reasoning" in deep.sentence
     assert "for reasoning" not in quick.sentence
 

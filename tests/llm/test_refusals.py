@@ -118,5 +118,5 @@ def test_replies_that_broke_off_are_counted_even_if_none_ever_comes_whole(
     assert (code, len(server.requests), run["usage"]["input_tokens"]) == (1, 6, 6000)
     assert "no reply in 6 attempts" in run["message"]
     server.rule = None
-    code, run, _ = cli("runs", "resume", run["id"], "--yes")
+    code, run, _ = cli("runs", "resume", run["id"], "--yes", "--max-calls", 7)
     assert (code, len(server.requests), run["unusable_answers"]) == (0, 7, [])

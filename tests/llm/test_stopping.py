@@ -102,18 +102,8 @@ def test_the_estimate_of_the_rest_leaves_out_the_stored_calls(workspace, server,
     stopped = workspace.run(spec, "small", limits=Limits(max_calls=cap))
     rest = workspace.estimate_rest(stopped.id)
     assert len(server.requests) == cap
-    made = workspace.resume(stopped.id).usage["calls"] - cap
+    made = workspace.resume(stopped.id, limits=Limits(no_cap=True)).usage["calls"] - cap
     assert (rest.calls, rest.most_calls) == pytest.approx((made, made), abs=2)
-
-
-def test_resume_offers_the_cap_that_the_run_had(cli, command, monkeypatch):
-    run_id = cli(*command, "--yes", "--max-calls", 4)[1]["id"]
-    warned = cli("runs", "resume", run_id, "--dry-run")[2]
-    assert "This attempt has NO CAP. The last had a cap of 4 calls" in warned
-    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
-    monkeypatch.setattr("typer.confirm", lambda *_, **__: True)
-    code, resumed, _ = cli("runs", "resume", run_id)
-    assert (code, resumed["usage"]["calls"]) == (1, 8)
 
 
 def test_a_run_that_passes_its_estimate_says_so(cli, command, server, workspace):
@@ -180,7 +170,7 @@ def test_retry_mends_decisions_and_policies_and_pays_for_nothing_else(
     capped = workspace.retry(run.id, limits=Limits(max_calls=1))
     assert (capped.status, capped.unusable) == ("stopped", run.unusable)
     assert set(workspace.runs.units(run.id)) == set(before)
-    mended = workspace.resume(run.id)
+    mended = workspace.resume(run.id, limits=Limits(no_cap=True))
     assert (mended.status, mended.unusable, mended.retrying) == ("finished", (), False)
     assert not any(unit["unusable"] for unit in workspace.runs.units(run.id).values())
     assert not any(row["invalid"] for row in mended.results)

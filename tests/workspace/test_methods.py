@@ -72,7 +72,7 @@ def test_a_run_and_its_file_keep_their_version(workspace, small, server, tmp_pat
     methods.add(TERSE.replace("BODY", "Second."), small)
     assert methods.versions("terse")[0] == first
     methods.delete("terse")
-    run = workspace.resume(run.id)
+    run = workspace.resume(run.id, limits=Limits(no_cap=True))
     assert run.status == "finished"
     assert "terse" in {row["method"] for row in run.summary["results"]}
     calls = [workspace.calls.get(call["key"]) for call in workspace.calls.of_run(run.id)]
@@ -146,7 +146,7 @@ def test_a_functions_calls_are_capped_counted_and_cached(workspace, server):  # 
     asking = spec(asks, profile_engine=server.spec())
     run = workspace.run(asking, "planted", limits=Limits(max_calls=1))
     assert (run.status != "finished", run.usage["calls"]) == (True, 1)
-    assert workspace.resume(run.id).usage["calls"] == 2
+    assert workspace.resume(run.id, limits=Limits(no_cap=True)).usage["calls"] == 2
     again = workspace.run(asking, "planted", limits=Limits(max_calls=0))
     assert again.status == "finished"
     unit = next(iter(workspace.runs.units(again.id).values()))

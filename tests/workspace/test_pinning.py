@@ -101,7 +101,7 @@ def test_every_later_field_says_what_it_was_in_the_released_version(old, name):
 def test_a_released_paid_run_makes_just_the_calls_that_it_had_left(old, server, upgraded, name):
     workspace, expected = upgraded(old), FINISHED[name]
     before = {call["key"] for call in workspace.calls.of_run(expected["id"])}
-    run = workspace.resume(expected["id"])
+    run = workspace.resume(expected["id"], limits=Limits(no_cap=True))
     assert (run.status, list(workspace.runs.units(run.id))) == ("finished", expected["units"])
     made = {call["key"] for call in workspace.calls.of_run(run.id)} - before
     assert sorted(made) == expected["calls_left"]

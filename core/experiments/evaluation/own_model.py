@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...domain import EngineSpec, Json, TraitscopeError
+from ...domain import EngineSpec, Json, TraitscopeError, Workload
 from ...llm import Session
 
 _TEXT = {
@@ -11,6 +11,18 @@ _TEXT = {
     "required": ["text"],
     "additionalProperties": False,
 }
+_CALLS_PER_USER = 3
+_TOKENS_IN, _TOKENS_OUT = 4000, 1000
+
+
+def assumed_workload(method: str, spec: EngineSpec, users: int) -> Workload:
+    """What an estimate allows a function that takes the model, whose calls can't be foreseen."""
+    note = (
+        f"The calls that {method} makes can't be foreseen: this allows it {_CALLS_PER_USER} for "
+        f"each user, of {_TOKENS_IN:,} tokens in and {_TOKENS_OUT:,} out."
+    )
+    most = users * _CALLS_PER_USER
+    return Workload(spec, "method", users, most, _TOKENS_IN, _TOKENS_OUT, (method,), note)
 
 
 class OwnModel:

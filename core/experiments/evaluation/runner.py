@@ -16,7 +16,8 @@ from ...tasks import FAIR, require_task, task_named, visible_fields
 from .agents import Agents, method_names, unbuilt
 from .conditions import Condition
 from .fair_test import has_negatives
-from .own_methods import SetStore, is_function
+from .own_methods import SetStore, is_function, wants_model
+from .own_model import assumed_workload
 from .results import FORMAT, EvaluationUnit, Play, StoredInstance
 from .spec import Design
 from .wording import users_text
@@ -126,13 +127,19 @@ class Runner:
         variants = dict.fromkeys(
             c.profile_settings(spec, run) for c in self.conditions for run in range(spec.runs)
         )
+        builders = [spec.profile_engine] if spec.profile_engine else spec.engines
         loads = [
             load
-            for builder in ([spec.profile_engine] if spec.profile_engine else spec.engines)
+            for builder in builders
             for settings in variants
             for load in self.context.profiler(builder, settings).workloads(
                 builder, users, built, tasks
             )
+        ]
+        loads += [
+            assumed_workload(method, builder, len(users) * len(variants))
+            for method in filter(wants_model, built)
+            for builder in builders
         ]
         held_out = [len(self.dataset.item_positions(user)[1]) for user in users]
         note = self._repeated_ratings(held_out)

@@ -163,7 +163,7 @@ class Endpoint:
         instead = f"'{self._dialect.effort}'" if self._dialect.effort else "its own default"
         return f"{self._model} rejects the reasoning effort '{asked}', so it ran at {instead}."
 
-    def cut_prompt(self, exchange: Exchange) -> TraitscopeError | None:
+    def why_unusable(self, exchange: Exchange) -> TraitscopeError | None:
         """Why a reply that is paid for must not be used: it broke off, or its prompt was cut.
 
         Ollama drops what does not fit its context, and only its count of tokens shows that.

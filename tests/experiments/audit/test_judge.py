@@ -127,7 +127,7 @@ def test_it_is_estimated_capped_resumed_and_cached(workspace, small, server):
     assert workspace.estimate(spec, data).most_calls == 1
     assert workspace.estimate_rest(stopped.id).most_calls == 1
     server.rule = None
-    assert len(workspace.resume(stopped.id).summary["judgements"]) == 3
+    assert len(workspace.resume(stopped.id, limits=Limits(no_cap=True)).summary["judgements"]) == 3
     assert workspace.estimate(spec, data).most_calls == 0
     assert workspace.run(spec, data).usage["cached"] == len(server.requests) == 3
 

@@ -135,7 +135,7 @@ def test_on_a_model_it_is_estimated_capped_and_resumed(cli, command, server):  #
     estimate = cli(*command, "--dry-run").json["estimate"]
     stopped = cli(*command, "--yes", "--max-calls", 6)
     assert (stopped.code, len(server.requests)) == (1, 6)
-    resumed = cli("runs", "resume", stopped.json["id"], "--yes", "--json").json
+    resumed = cli("runs", "resume", stopped.json["id"], "--yes", "--max-calls", 999, "--json").json
     assert (resumed["status"], resumed["usage"]["calls"]) == ("finished", len(server.requests))
     assert estimate["calls"] <= len(server.requests) <= estimate["most_calls"]
     assert resumed["results"][0]["engine"] == "compatible:scripted"

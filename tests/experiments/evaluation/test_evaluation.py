@@ -194,7 +194,7 @@ def test_a_paid_run_keeps_to_its_estimate_and_resumes_without_paying_twice(works
         )
         expected = workspace.estimate(spec, "planted")
         stopped = workspace.run(spec, "planted", limits=Limits(max_calls=10))
-        run = workspace.resume(stopped.id)
+        run = workspace.resume(stopped.id, limits=Limits(no_cap=True))
         assert (stopped.status, run.status) == ("stopped", "finished")
         assert len(server.requests) == run.usage["calls"] == expected.calls
     assert row(run.results, method="apg", metric="hr@3")["engine"] == server.spec().name

@@ -61,7 +61,7 @@ def test_a_capped_search_resumes_to_the_same_result(workspace, server):
     estimate = workspace.estimate(spec)
     stopped = workspace.run(spec, limits=Limits(max_calls=15, concurrency=1))
     assert (stopped.status, len(server.requests)) == ("stopped", 15)
-    resumed = workspace.resume(stopped.id)
+    resumed = workspace.resume(stopped.id, limits=Limits(no_cap=True))
     assert resumed.status == "finished"
     assert estimate.calls <= len(server.requests) <= estimate.most_calls
     assert len(resumed.summary["search"][0]["prompts"]) == 6
@@ -73,7 +73,7 @@ def test_units_and_summaries_are_read_back_as_they_were_stored(workspace, server
     spec = on(server, personas=4, search=True)
     stopped = workspace.run(spec, limits=Limits(max_calls=15, concurrency=1))
     assert stopped.summary["raters"] == []
-    for run in (stopped, workspace.resume(stopped.id)):
+    for run in (stopped, workspace.resume(stopped.id, limits=Limits(no_cap=True))):
         read = DynamicsSummary.model_validate(run.summary)
         assert json.dumps(read.to_json()) == json.dumps(run.summary)
     for unit in workspace.runs.units(stopped.id).values():

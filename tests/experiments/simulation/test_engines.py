@@ -35,7 +35,7 @@ def test_a_model_takes_one_call_a_page_is_capped_and_resumes(on_model, server, w
     stopped = workspace.run(on_model, "small", limits=Limits(max_calls=5))
     assert (stopped.status, len(server.requests)) == ("stopped", 5)
     assert workspace.estimate_rest(stopped.id).most_calls >= 11
-    run = workspace.resume(stopped.id)
+    run = workspace.resume(stopped.id, limits=Limits(no_cap=True))
     assert (run.status, len(server.requests)) == ("finished", 16)
     scores = {row["metric"]: row["mean"] for row in run.results}
     assert (scores["satisfaction"], scores["picks"], scores["pages"]) == (0.7, 2, 2)

@@ -62,7 +62,7 @@ def test_an_unusable_answer_is_counted_once_and_can_be_retried(space, server, de
     server.script.extend([None, None, Expire(), None, None, None, None, Expire()])
     run = space.run(six_calls(openai), "small", limits=Limits(max_calls=8, batch=True))
     assert (run.done, [entry.count for entry in run.unusable]) == (1, [1])
-    run = space.resume(run.id)  # it reads the unusable answer a second time
+    run = space.resume(run.id, limits=Limits(no_cap=True))  # it reads the unusable answer again
     assert (run.status, [entry.count for entry in run.unusable]) == ("finished", [1])
     assert {row["invalid"] for row in run.results if row["method"] == "none"} == {1}
     assert [entry.count for entry in space.retry(run.id).unusable] == [1]

@@ -64,7 +64,7 @@ def test_no_batch_collects_what_is_out_and_makes_the_rest_now(space, server, lea
 
 def test_a_stopped_run_can_be_resumed_in_batches(space, desk, openai, cli):
     run = space.run(six_calls(openai), "small", limits=Limits(max_calls=2))
-    code, _, err = cli("runs", "resume", run.id, "--batch", "--yes")
+    code, _, err = cli("runs", "resume", run.id, "--batch", "--yes", "--max-calls", 6)
     assert (code, len(desk.submitted)) == (0, 3)
     assert "in batches, at half price" in err
 
