@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 from core.datasets import from_frames
 from core.domain import Scale
@@ -14,3 +15,9 @@ def test_a_held_out_rating_changes_nothing_that_an_agent_knows(tmp_path):
     assert odd.description == plain.description
     assert odd.history("b").held_out[-1].rating == 10
     assert any("such as 10" in remark for remark in odd.report.remarks)
+
+
+@pytest.mark.parametrize("held_out", [4, 2])
+def test_held_out_ratings_do_not_decide_whether_a_log_has_ratings(workspace, held_out):
+    log = {"user": "ana", "item": list("abcde"), "time": range(5), "rating": [4] * 4 + [held_out]}
+    assert workspace.datasets.add(pd.DataFrame(log), name="few").scale is None
