@@ -17,7 +17,9 @@ def test_a_held_out_rating_changes_nothing_that_an_agent_knows(tmp_path):
     assert any("such as 10" in remark for remark in odd.report.remarks)
 
 
-@pytest.mark.parametrize("held_out", [4, 2])
-def test_held_out_ratings_do_not_decide_whether_a_log_has_ratings(workspace, held_out):
-    log = {"user": "ana", "item": list("abcde"), "time": range(5), "rating": [4] * 4 + [held_out]}
-    assert workspace.datasets.add(pd.DataFrame(log), name="few").scale is None
+@pytest.mark.parametrize("held_out", [1, 2, 4])
+@pytest.mark.parametrize(("trained", "scale"), [(4, Scale(1, 5, 1)), (1, None)])
+def test_held_out_ratings_do_not_decide_whether_a_log_has_any(tmp_path, trained, scale, held_out):
+    ratings = [trained] * 4 + [held_out]
+    log = pd.DataFrame({"user": "ana", "item": list("abcde"), "time": range(5), "rating": ratings})
+    assert from_frames(log, folder=tmp_path / "few").scale == scale

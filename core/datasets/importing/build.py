@@ -23,6 +23,8 @@ from .values.times import EARLIEST_DATE
 
 # Rewriting the reviews is the dearest step, so it waits until this share of them is unused.
 _UNUSED_REVIEWS = 0.05
+# Fewer training ratings than this may all be the same by chance.
+_TELLING_RATINGS = 20
 _FIELD_WORDS = {
     "title": "a title",
     "categories": "categories",
@@ -133,7 +135,8 @@ def _settle_scale(
         return None
     if given:
         return given
-    if len(trained) == 1:
+    # Logs without ratings often put a 1 in every row, so that needs no more evidence.
+    if len(trained) == 1 and (trained[0] == 1 or train.sum() >= _TELLING_RATINGS):
         ratings[:] = np.nan
         report.remark(
             f"Every training rating is {trained[0]:g}, so the log is taken to have none and the "
