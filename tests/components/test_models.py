@@ -83,6 +83,7 @@ def test_no_key_follows_a_typed_address(page, server):
 def test_the_demo_can_connect_and_test_nothing(page, workspace, monkeypatch):
     workspace.engines.add(EngineSpec("openai:m"))
     monkeypatch.setenv("TRAITSCOPE_DEMO", "1")
+    monkeypatch.setenv("TRAITSCOPE_DEMO_DATASETS", "small")
     monkeypatch.setattr("components.shell.demo.ready", lambda space: True)
     app = page()
     assert "switched off in demo mode" in words(app)
