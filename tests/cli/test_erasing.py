@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 
 from core import EngineSpec, Reviews, Workspace, planted
-from core.domain import to_json
+from core.domain import StorageError, to_json
 from core.domain.packing import unpacked_text
+from core.llm import Call
 from core.runs.pins import named
 from core.workspace.storage.spending import total_spending
 from core.workspace.storage.uploads import RatingsUpload, Uploads
@@ -200,6 +201,21 @@ def test_an_erasure_that_is_cut_off_is_finished_by_the_next_command(ok, add, hom
     assert places(home, *SECRETS)
     ok("runs", "list")
     assert not places(home, *SECRETS)
+
+
+def test_a_call_that_a_full_disk_left_in_a_file_goes_too(add, workspace, home, monkeypatch):
+    def full(*_):
+        raise StorageError("The disk is full.")
+
+    add("shop")
+    log = workspace.context("shop").session.log
+    with monkeypatch.context() as patch, log.hold("k", lambda: None), pytest.raises(StorageError):
+        patch.setattr(workspace.db, "insert_new", full)
+        log.put(Call("k", "compatible:scripted", "extract", cost=0.5, reply="my shop knee"))
+    assert list(home.glob("pending/*"))
+    workspace.datasets.delete("shop")
+    assert not list(home.glob("pending/*")) and not places(home, *SECRETS)
+    assert total_spending(workspace.db).cost == 0.5
 
 
 def test_a_colleagues_calls_are_erased_and_never_count_as_spent(ok, home):

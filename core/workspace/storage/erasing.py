@@ -12,6 +12,7 @@ from typing import Any
 
 from ...reading.vector_file import empty_vector_files
 from ...runs.pins import named
+from .calls import StoredCalls
 from .database import Store, encode
 from .documents import IMPORTED_RUN, StoredDocuments
 from .pins import PINS
@@ -61,6 +62,7 @@ def erase_if_requested(db: Store) -> None:
     requests = requested_erasures(db)
     if not requests:
         return
+    StoredCalls(db).recover()  # those that a full disk left in files
     _erase_rows(db)
     home = db.path.parent
     logs = list((home / "logs").glob("*.log"))
