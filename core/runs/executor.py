@@ -145,6 +145,8 @@ class Execution:
             unusable=self._unusable(complete),
             retrying=hopeless or (self._run.retrying and status != "finished"),
         )
+        if hopeless:  # resuming asks for everything again, and is estimated anew like any retry
+            run = replace(run, most_tokens=None)
         self._runs.save(run)
         return run
 

@@ -32,6 +32,7 @@ def test_resume_offers_the_caps_that_the_run_had(workspace, spec):
     app = opened("runs")
     click(app, "Resume")
     assert [field.value for field in app.number_input] == [0.2, 1, 3]
+    app.number_input(key=f"resume-{run.id}-calls").set_value(2).run()
     click(app, "Confirm and start")
     assert workspace.runs.get(run.id).usage["calls"] == 2
 

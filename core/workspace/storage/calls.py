@@ -64,7 +64,7 @@ class StoredCalls:
                 for run in list(db.query("SELECT body FROM runs WHERE id = ?", [row["run"]])):
                     body = json.loads(run["body"])
                     [totals] = db.query(_TOTALS, [row["run"]])
-                    body["usage"] |= totals
+                    body["usage"] = body.get("usage", {"cached": 0}) | totals
                     db.execute("UPDATE runs SET body = ? WHERE id = ?", [encode(body), row["run"]])
             self._pending.forget(row["key"])
 
