@@ -14,8 +14,8 @@ from functools import partial
 import numpy as np
 
 from core.domain import Scale, rng_for
-from core.experiments.evaluation.rows import Rows
-from core.experiments.evaluation.scores import Totals
+from core.runs.scoring.rows import Rows
+from core.runs.scoring.scores import Totals
 from core.tasks import Setting
 
 TARGET = 0.92

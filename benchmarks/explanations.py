@@ -13,8 +13,8 @@ import numpy as np
 from core.agents.explaining import explain_decision
 from core.agents.what_if import what_if
 from core.domain import EngineSpec
-from core.experiments.evaluation.cohort import draw_cohort
 from core.profiles import Profiler
+from core.runs.methods.partners import draw_cohort
 from core.stats.intervals import mean_of, share_interval
 from core.tasks import make_instance
 from core.workspace import Workspace

@@ -13,8 +13,8 @@ import numpy as np
 
 from core.datasets import Dataset
 from core.domain import EngineSpec, Event, Item, rng_for
-from core.experiments.evaluation.cohort import draw_cohort
 from core.profiles import Profiler
+from core.runs.methods.partners import draw_cohort
 from core.tasks import make_instance
 from core.workspace import Workspace
 

@@ -15,10 +15,10 @@ from playwright.sync_api import Page
 
 from components.shell.router import SECTIONS
 from core.datasets import from_frames, planted
+from core.experiments.demo import prepare
 from core.experiments.segments.spec import SegmentsSpec
 from core.profiles import ProfileSettings
 from core.workspace import Workspace
-from core.workspace.demo import prepare
 from tests.browser import driver
 
 # A quick rerun may never show as running, so the server's messages count as changes too.

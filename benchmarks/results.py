@@ -15,17 +15,13 @@ from pathlib import Path
 import pandas as pd
 
 from core.domain import PACKAGE_DIR
-from core.experiments.evaluation.fair_test import split_tests
-from core.experiments.evaluation.results import EvaluationSummary, PairedTest
 from core.experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec
-from core.experiments.evaluation.tables import (
-    interval_text,
-    score_text,
-    tables_by_test,
-)
-from core.experiments.evaluation.wording import name_of_test
 from core.experiments.studies.results import StudySummary
 from core.experiments.studies.spec import StudySpec
+from core.runs.scoring.fair_test import split_tests
+from core.runs.scoring.results import EvaluationSummary, PairedTest
+from core.runs.scoring.tables import interval_text, score_text, tables_by_test
+from core.runs.scoring.wording import name_of_test
 from core.workspace import Run, Workspace
 
 PAGE = PACKAGE_DIR / "docs" / "results.md"

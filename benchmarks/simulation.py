@@ -22,11 +22,11 @@ from core.datasets import Dataset, planted
 from core.experiments.simulation.job import SimulationJob
 from core.experiments.simulation.results import Gap, SimulationSummary
 from core.experiments.simulation.spec import QUICK_ARMS, Arm, SimulationSpec
+from core.experiments.simulation.starting import simulate
 from core.experiments.simulation.summary import Outcomes, direction
 from core.experiments.simulation.tables import score_table
 from core.stats.proportions import wilson
 from core.workspace import Workspace
-from core.workspace.simulating import simulate
 
 from .known_arms import flatterer, of_quality
 from .results import MOVIELENS, PAGE, markdown, replace_part

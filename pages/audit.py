@@ -7,15 +7,16 @@ from components.audit.queue import queue
 from components.audit.runs import audit_to_show, new_audit
 from components.common.charts import show
 from components.common.glossary import terms
-from components.common.text import engine_label, header, lead, plain
+from components.common.text import header, lead, plain
 from components.common.transfer import run_downloads
 from components.shell import address, choices
 from components.shell.router import route
 from core.domain import method_name
+from core.domain.engines import engine_label
 from core.experiments.audit.figures import flag_rates
+from core.experiments.audit.queue import ReviewQueue
 from core.experiments.audit.verdict import notes
 from core.profiles import AUDITED
-from core.workspace.audits import ReviewQueue
 
 _VIEWS = {"queue": "Queue", "reviews": "Reviews"}
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from components.common.text import count, engine_label, header, lead, section
+from components.common.text import header, lead, section
 from components.shell import address, choices
 from components.shell.choices import Choices
 from components.shell.router import route
@@ -21,6 +21,8 @@ from components.user.deciding import (
 from components.user.side_by_side import Contender, answers, profile_columns
 from core.charts.theme import PALETTE, colour
 from core.domain import EngineSpec, method_name
+from core.domain.engines import engine_label
+from core.domain.wording import count
 from core.profiles import METHODS, shared_traits
 
 _DEFAULT = ("recagent", "agent4rec", "apg")

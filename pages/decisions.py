@@ -17,10 +17,10 @@ from components.user.outcome import outcome
 from components.user.shown import Shown, again_switch, method_options, shown_decision
 from components.user.what_if import load_edits, what_if_panel
 from core.domain import Decision, Instance, Persona, method_name
+from core.experiments.explanation.stored_user import UNEXPLAINED
 from core.profiles import Agent
 from core.profiles.wording import whose
 from core.recommenders.references import REFERENCES
-from core.workspace.browsing import UNEXPLAINED
 
 _QUESTION = "Why did the agent choose that?"
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components.common.text import count, engine_label, header, lead
+from components.common.text import header, lead
 from components.common.transfer import run_downloads
 from components.dynamics import views
 from components.dynamics.days import days
@@ -22,6 +22,8 @@ from components.dynamics.upload import upload_form, uploaded
 from components.dynamics.variability import variability
 from components.shell import address, choices
 from components.shell.router import route
+from core.domain.engines import engine_label
+from core.domain.wording import count
 from core.experiments.psydybench.raters.references import REFERENCES
 from core.experiments.psydybench.results import Scorecard
 from core.experiments.psydybench.scoring.scorecard import SCORINGS
@@ -53,7 +55,7 @@ def render() -> None:
         "view", list(_LABELS), _LABELS.__getitem__, "variability" if browsing else "scorecard"
     )
     if view == "variability":
-        variability(chosen, top)
+        variability(chosen)
         return
     runs = chosen.workspace.runs.list("dynamics")
     result, card = _choose(runs)

@@ -37,8 +37,9 @@ from components.evaluate.slices import slices_view
 from components.shell import address, choices
 from components.shell.router import route
 from core.domain import Json, method_name
-from core.experiments.evaluation.spec import DEFAULT_METHODS, PAPER_METHODS, EvaluationSpec
-from core.experiments.evaluation.wording import name_of_test
+from core.experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec
+from core.runs.scoring.design import DEFAULT_METHODS
+from core.runs.scoring.wording import name_of_test
 from core.tasks import PAPER, SAMPLERS
 
 _QUESTION = "Which method is best, and is the gap real?"

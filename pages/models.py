@@ -6,7 +6,7 @@ import streamlit as st
 
 from components.common.errors import explained
 from components.common.keys import key_source
-from components.common.text import count, header, lead, section
+from components.common.text import header, lead, section
 from components.models.connect import connection_form
 from components.models.costs import cost_ranges
 from components.models.list import engine_rows
@@ -14,6 +14,7 @@ from components.models.prices import price_table
 from components.shell import choices
 from components.shell.router import route
 from core.domain import EngineSpec
+from core.domain.wording import count
 from core.llm import Price, load_prices
 
 

@@ -5,13 +5,14 @@ import streamlit as st
 
 from components.common.glossary import terms
 from components.common.tables import table
-from components.common.text import count, header, lead, plain, section
+from components.common.text import header, lead, plain, section
 from components.common.transfer import user_downloads
 from components.shell import choices, tour
 from components.shell.router import route
 from components.user.building import built
 from components.user.merge import merge_diagram
 from core.domain import Profile
+from core.domain.wording import count
 from core.profiles import AUDITED
 from core.profiles.wording import EMPTY_PROFILE
 

@@ -5,11 +5,12 @@ import streamlit as st
 
 from components.common.launch import watch
 from components.common.tables import table
-from components.common.text import count, header, lead, section
+from components.common.text import header, lead, section
 from components.common.transfer import run_upload
 from components.runs.details import run_details, started
 from components.shell import address, choices
 from components.shell.router import route
+from core.domain.wording import count
 from core.runs.wording import cost_text
 from core.workspace import Run
 

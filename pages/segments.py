@@ -4,7 +4,7 @@ import streamlit as st
 
 from components.audit.history import last_review
 from components.audit.runs import audit_to_show
-from components.common.text import engine_label, header
+from components.common.text import header
 from components.common.transfer import run_downloads
 from components.segments import traits
 from components.segments.new_item import new_item_view
@@ -13,6 +13,7 @@ from components.segments.runs import new_grouping, segments_to_show
 from components.shell import address, choices, tour
 from components.shell.choices import Choices
 from components.shell.router import route
+from core.domain.engines import engine_label
 
 _VIEWS = {"map": "Segments", "new-item": "A new item", "traits": "Common traits"}
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from components.common.text import count, header, lead, plain
+from components.common.text import header, lead, plain
 from components.common.transfer import run_downloads
 from components.evaluate.launcher import run_bar
 from components.evaluate.results import awaited, pick_run, progress
@@ -15,6 +15,7 @@ from components.simulate.launcher import new_test, quick_spec, run_picker, start
 from components.simulate.replay import replay_view
 from components.simulate.shown import Shown, shown_of
 from components.simulate.views import metrics_view, rounds_view, segments_view, verdict_view
+from core.domain.wording import count
 from core.experiments.simulation.verdict import headline, warning
 
 _QUESTION = "Which recommender would they prefer, and does reality agree?"

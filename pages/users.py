@@ -4,7 +4,7 @@ import streamlit as st
 
 from components.common.charts import show
 from components.common.glossary import terms
-from components.common.text import count, header, lead, rows_html, section, tag
+from components.common.text import header, lead, rows_html, section, tag
 from components.segments.runs import known_segments, segment_of
 from components.shell import choices, tour
 from components.shell.router import route
@@ -15,6 +15,7 @@ from components.user.tables import history_table
 from components.user.traits import trait_list
 from core.charts.timeline import timeline
 from core.domain import History, Levels, Scale, feedback_words, user_name
+from core.domain.wording import count
 
 _LATEST = 8
 

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tomllib
 
 import psutil
 import pytest
@@ -37,14 +36,10 @@ def site(tmp_path_factory):
     return folder / "site"
 
 
-def test_every_package_is_listed():
-    settings = tomllib.loads((PACKAGE_DIR / "pyproject.toml").read_text())
-    found = {
-        ".".join(["traitscope", *path.parent.relative_to(PACKAGE_DIR).parts])
-        for top in ("core", "components", "pages")
-        for path in (PACKAGE_DIR / top).rglob("*.py")
-    }
-    assert set(settings["tool"]["setuptools"]["packages"]) == found | {"traitscope"}
+def test_every_source_file_is_installed(site):
+    for top in ("core", "components", "pages"):
+        for path in (PACKAGE_DIR / top).rglob("*.py"):
+            assert (site / "traitscope" / path.relative_to(PACKAGE_DIR)).exists()
 
 
 def test_every_public_name_loads_and_is_documented():

@@ -5,12 +5,13 @@ from collections import Counter
 import streamlit as st
 
 from core.domain import method_name
-from core.workspace.audits import ReviewQueue
+from core.domain.wording import count
+from core.experiments.audit.queue import ReviewQueue
 from core.workspace.reviews import review_table
 
 from ..common.launch import launch
 from ..common.tables import table
-from ..common.text import count, lead, plain, section
+from ..common.text import lead, plain, section
 from ..common.transfer import download
 from ..shell.choices import go, link
 from .queue import noting_problems

@@ -9,9 +9,9 @@ import streamlit as st
 
 from core.domain import Event, Json, Scale, TraitscopeError, digest, feedback_words, user_name
 from core.experiments.audit.checks import CHECKS
+from core.experiments.audit.queue import NOT_REVIEWED, ReviewQueue
 from core.experiments.audit.results import CohortTrait, Flag
 from core.experiments.audit.tables import NOT_CHECKED, queue_table
-from core.workspace.audits import NOT_REVIEWED, ReviewQueue
 from core.workspace.reviews import PAST, Action
 
 from ..common.calls import call_button

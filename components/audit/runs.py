@@ -5,12 +5,12 @@ from typing import Any
 import streamlit as st
 
 from core.domain import EngineSpec, method_name
+from core.experiments.audit.queue import ReviewQueue, start_free_audit
 from core.experiments.audit.results import AuditSummary
 from core.experiments.audit.spec import AuditSpec
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.profiles import AUDITED, METHODS
 from core.workspace import Run, Workspace
-from core.workspace.audits import ReviewQueue, start_free_audit
 
 from ..common.launch import launch, unfinished, watch
 from ..common.text import lead, plain

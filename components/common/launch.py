@@ -9,10 +9,10 @@ import streamlit as st
 
 from core.datasets import Dataset
 from core.domain import LimitReached, Workload
-from core.experiments.evaluation.own_methods import is_function
 from core.llm import CostEstimate, Limits, dollars, estimate, load_prices
 from core.llm.planner import part_rows, plan
 from core.runs.context import RunContext
+from core.runs.methods.own_methods import is_function
 from core.runs.spec import RunSpec
 from core.runs.wording import progress_text, unfinished_text, waiting_text
 from core.workspace import Run

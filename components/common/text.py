@@ -7,7 +7,6 @@ from html import escape
 import streamlit as st
 
 from core.domain import Item
-from core.domain.engines import engine_note
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes links, arrows and icons of these even when they are escaped.
@@ -71,12 +70,3 @@ def item_details(item: Item) -> str:
         "" if item.popularity is None else f"{item.popularity:,} events",
     ]
     return " · ".join(filter(None, parts))
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
-
-
-def engine_label(name: str) -> str:
-    """An engine's name, with what it is where that could be mistaken."""
-    return f"{name} engine ({note})" if (note := engine_note(name)) else f"engine {name}"

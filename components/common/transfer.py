@@ -31,7 +31,7 @@ def run_downloads(run: Run) -> None:
     words: dict[str, str] = st.session_state.setdefault(f"report-words-{run.id}", {})
 
     def report() -> str:
-        from core.workspace.transfer.reports import run_report
+        from core.reports.stored import run_report
 
         return run_report(space, run.id, name_users=name_users, **words)
 
@@ -125,7 +125,7 @@ def user_downloads(chosen: Choices, method: str = "apg") -> None:
         method = AUDITED if st.toggle("Take the reviewed version", value=True) else method
 
     def report() -> str:
-        from core.workspace.transfer.reports import user_report
+        from core.reports.stored import user_report
 
         engine, settings = chosen.profile_engine, chosen.settings
         return user_report(

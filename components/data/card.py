@@ -13,11 +13,12 @@ from core.datasets.figures import shape
 from core.datasets.importing.values.scales import scale_words
 from core.datasets.report import ImportReport
 from core.domain import CONTENT_FIELDS, Levels
+from core.domain.wording import count
 from core.tasks import TASKS, qualifying, settings_for
 from core.tasks.shortfalls import events_needed, shortfalls
 
 from ..common.charts import show
-from ..common.text import count, lead, plain, section, tag
+from ..common.text import lead, plain, section, tag
 from .options import for_page
 
 _STYLE = """<style>

@@ -13,9 +13,10 @@ from core.datasets.importing.importer import open_sources
 from core.datasets.importing.preview import Preview, preview
 from core.datasets.importing.values.scales import scale_words
 from core.domain import TraitscopeError
+from core.domain.wording import count
 from core.workspace import Workspace
 
-from ..common.text import count, lead, plain, rows_html, section, tag
+from ..common.text import lead, plain, rows_html, section, tag
 from .mapping import column_pickers, reading_controls, reading_options, told_columns
 from .options import finish, for_page, worded
 

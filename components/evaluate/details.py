@@ -4,20 +4,20 @@ import pandas as pd
 import streamlit as st
 
 from core.domain import Json, method_name
-from core.experiments.evaluation.comparing import (
+from core.experiments.evaluation.spec import EvaluationSpec
+from core.recommenders.references import REFERENCES
+from core.runs.scoring.comparing import (
     differences,
     gaps_sentence,
     run_gaps,
     user_scores,
     whose_gaps,
 )
-from core.experiments.evaluation.figures import MOST_DOTS, two_runs_figure, users_figure
-from core.experiments.evaluation.scores import LOWER_IS_BETTER
-from core.experiments.evaluation.spec import EvaluationSpec
-from core.experiments.evaluation.tables import run_gap_table
-from core.experiments.evaluation.verdict import headline_metric, ranked, unavailable
-from core.experiments.evaluation.wording import entrant_name, metric_words, several_engines
-from core.recommenders.references import REFERENCES
+from core.runs.scoring.figures import MOST_DOTS, two_runs_figure, users_figure
+from core.runs.scoring.scores import LOWER_IS_BETTER
+from core.runs.scoring.tables import run_gap_table
+from core.runs.scoring.verdict import headline_metric, ranked, unavailable
+from core.runs.scoring.wording import entrant_name, metric_words, several_engines
 
 from ..common.charts import show
 from ..common.tables import table

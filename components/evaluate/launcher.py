@@ -6,10 +6,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.domain import EngineSpec, Json, method_name
-from core.experiments.evaluation.agents import method_names
-from core.experiments.evaluation.spec import Design
 from core.profiles import METHODS
 from core.recommenders.references import FREE_REFERENCES, REFERENCES, references_for
+from core.runs.methods.agents import method_names
+from core.runs.scoring.design import Design
 from core.tasks import FAIR, NDCG_FORMS, PAPER, SAMPLERS, available_tasks, usual_negatives
 
 from ..common.glossary import define

@@ -5,11 +5,11 @@ import streamlit as st
 from plotly.graph_objects import Figure
 from streamlit.delta_generator import DeltaGenerator
 
-from core.experiments.evaluation.figures import label
-from core.experiments.evaluation.results import Entrant, EvaluationUnit, Score
-from core.experiments.evaluation.scores import Key
-from core.experiments.evaluation.wording import several_engines
-from core.workspace.browsing import UNEXPLAINED, asked_as
+from core.experiments.explanation.stored_user import UNEXPLAINED, asked_as
+from core.runs.scoring.figures import label
+from core.runs.scoring.results import Entrant, EvaluationUnit, Score
+from core.runs.scoring.scores import Key
+from core.runs.scoring.wording import several_engines
 
 from ..common.charts import show
 from ..common.tables import table

@@ -10,21 +10,22 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 
 from core.domain import EngineSpec, Json, Result, TraitscopeError
-from core.experiments.evaluation.fair_test import cells_of_test, split_tests
-from core.experiments.evaluation.results import EvaluationSummary, EvaluationUnit, Score
-from core.experiments.evaluation.scores import Cells, tally
-from core.experiments.evaluation.spec import Design
-from core.experiments.evaluation.tables import PAPER_TABLES
-from core.experiments.kinds import load_spec
+from core.domain.engines import engine_label
 from core.experiments.studies.designs import STUDIES
 from core.experiments.studies.results import StudySummary
 from core.recommenders.references import REFERENCE_ENGINE
 from core.runs.cohort import Population, Tested
 from core.runs.executor import read_units, run_in_memory
+from core.runs.kinds import load_spec
+from core.runs.scoring.design import Design
+from core.runs.scoring.fair_test import cells_of_test, split_tests
+from core.runs.scoring.results import EvaluationSummary, EvaluationUnit, Score
+from core.runs.scoring.scores import Cells, tally
+from core.runs.scoring.tables import PAPER_TABLES
 from core.workspace import Run, Workspace
 
 from ..common.launch import unfinished, watch
-from ..common.text import engine_label, lead, plain
+from ..common.text import lead, plain
 from ..common.transfer import run_downloads
 from ..shell import address
 from ..shell.choices import Choices, workspace

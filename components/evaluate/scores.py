@@ -3,13 +3,6 @@
 import pandas as pd
 import streamlit as st
 
-from core.experiments.evaluation.figures import (
-    both_tests_figure,
-    engine_suffix,
-    gaps_figure,
-    label,
-    scores_figure,
-)
 from core.experiments.evaluation.published import CAVEAT, DATASETS, published, published_table
 from core.experiments.evaluation.rating_figures import (
     confusion_figure,
@@ -18,31 +11,26 @@ from core.experiments.evaluation.rating_figures import (
     shown_ratings,
 )
 from core.experiments.evaluation.report import CAPTIONS
-from core.experiments.evaluation.results import EvaluationSummary, PairedTest, Score
-from core.experiments.evaluation.tables import (
+from core.profiles import METHODS
+from core.recommenders.references import REFERENCES
+from core.runs.repeating import repeat_command
+from core.runs.scoring.figures import (
+    both_tests_figure,
+    engine_suffix,
+    gaps_figure,
+    label,
+    scores_figure,
+)
+from core.runs.scoring.results import EvaluationSummary, PairedTest, Score
+from core.runs.scoring.tables import (
     PAPER_TABLES,
     pair_table,
     rating_table,
     score_table,
     tables_by_test,
 )
-from core.experiments.evaluation.verdict import (
-    headline_metric,
-    ranked,
-    setting_text,
-    unavailable,
-    verdict,
-)
-from core.experiments.evaluation.wording import (
-    claim,
-    claim_again,
-    entrant_name,
-    listed,
-    several_engines,
-)
-from core.profiles import METHODS
-from core.recommenders.references import REFERENCES
-from core.runs.repeating import repeat_command
+from core.runs.scoring.verdict import headline_metric, ranked, setting_text, unavailable, verdict
+from core.runs.scoring.wording import claim, claim_again, entrant_name, listed, several_engines
 from core.tasks import FAIR, PAPER, chance_level
 
 from ..common.charts import show

@@ -4,18 +4,18 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from core.experiments.evaluation.scores import Key
 from core.experiments.evaluation.slices.breakdown import sliceable
 from core.experiments.evaluation.slices.cuts import CUTS
 from core.experiments.evaluation.slices.figures import slices_figure
 from core.experiments.evaluation.slices.losses import contenders, losses, usual_rival
 from core.experiments.evaluation.slices.report import CAPTION, key_label
 from core.experiments.evaluation.slices.results import Breakdown, Slice
+from core.experiments.evaluation.slices.stored import Slicer
 from core.experiments.evaluation.slices.tables import loss_table, slice_table
 from core.experiments.evaluation.slices.verdict import losses_sentence, verdict
-from core.experiments.evaluation.verdict import headline_metric
-from core.experiments.evaluation.wording import several_engines
-from core.workspace.slicing import Slicer
+from core.runs.scoring.scores import Key
+from core.runs.scoring.verdict import headline_metric
+from core.runs.scoring.wording import several_engines
 
 from ..common.charts import show
 from ..common.tables import table

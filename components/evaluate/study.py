@@ -6,8 +6,6 @@ import streamlit as st
 from core.domain import engine_kind
 from core.experiments.evaluation.published import CAVEAT, published_table
 from core.experiments.evaluation.report import CAPTIONS
-from core.experiments.evaluation.results import Score
-from core.experiments.evaluation.tables import pair_table, score_table
 from core.experiments.studies.designs import STUDIES
 from core.experiments.studies.figures import wrong_picks_figure
 from core.experiments.studies.findings import LEAN_FLAGGED
@@ -15,6 +13,8 @@ from core.experiments.studies.report import FINDINGS_CAPTION, WRONG_PICKS_CAPTIO
 from core.experiments.studies.results import StudySummary
 from core.experiments.studies.tables import finding_table
 from core.runs.repeating import repeat_command
+from core.runs.scoring.results import Score
+from core.runs.scoring.tables import pair_table, score_table
 
 from ..common.charts import show
 from ..common.tables import downloads, table

@@ -6,13 +6,14 @@ import streamlit as st
 
 from core.domain import ENGINES, EngineSpec, InvalidReply, TraitscopeError
 from core.domain.engines import EFFORTS
+from core.domain.wording import count
 from core.llm import KEY_NAMES, RetryPolicy, Session, clean_address, dollars, try_model
 from core.llm.keys import ANTHROPIC_WORKSPACE
 from core.workspace import Workspace
 
 from ..common.errors import explained
 from ..common.keys import held_keys, key_name, key_source, typed_keys
-from ..common.text import count, plain
+from ..common.text import plain
 
 OUTCOME = "models-outcome"
 

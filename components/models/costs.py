@@ -9,11 +9,12 @@ import streamlit as st
 
 from core.datasets import Dataset
 from core.domain import EngineSpec, Workload, engine_kind
+from core.domain.wording import count
 from core.llm import CostEstimate, dollars, ending, estimate
 from core.tasks import available_tasks
 from core.workspace import Workspace
 
-from ..common.text import count, section
+from ..common.text import section
 
 _UNUSED = EngineSpec("openai:for-an-estimate")  # nothing is stored under it, so all is counted
 _STYLE = """<style>

@@ -6,14 +6,15 @@ import pandas as pd
 import streamlit as st
 
 from core.domain import TraitscopeError
-from core.experiments.kinds import KINDS
+from core.domain.engines import engine_label
+from core.runs.kinds import kind_named
 from core.runs.wording import cautions, duration_text, unusable_text, usage_text
 from core.workspace import Run, Workspace
 
 from ..common.calls import show_call
 from ..common.launch import retry, unfinished
 from ..common.tables import table
-from ..common.text import engine_label, paragraph, plain, section
+from ..common.text import paragraph, plain, section
 from ..common.transfer import run_downloads
 from ..shell.choices import link
 
@@ -82,13 +83,11 @@ def _delete(space: Workspace, run: Run) -> None:
 
 
 def _results_link(run: Run) -> None:
-    kind = KINDS[run.kind]
-    if not kind.page:
-        return
+    kind = kind_named(run.kind)
     own = dict.fromkeys(("user", "task", "engine"))  # dropped, so that the run's own apply
     place = own | {"dataset": run.dataset_name} if run.dataset else {}
-    params = {**place, **kind.params, "run": run.id}
-    link(kind.page, "Open the results", icon=":material/open_in_new:", **params)
+    params = {**place, **kind.address, "run": run.id}
+    link(kind.page or run.kind, "Open the results", icon=":material/open_in_new:", **params)
 
 
 def _unusable(run: Run) -> None:

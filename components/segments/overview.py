@@ -4,17 +4,18 @@ import streamlit as st
 from plotly.graph_objects import Figure
 
 from core.domain import method_name
+from core.domain.wording import count
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.experiments.segments.figures import scores_figure, user_map
 from core.experiments.segments.results import Mark, Segment, SegmentsSummary
+from core.experiments.segments.stored import as_cohort, groupable_methods
 from core.experiments.segments.tables import members_table, segments_table
 from core.experiments.segments.verdict import score_note, source_note, stability_note
-from core.workspace.segmenting import as_cohort, groupable_methods
 
 from ..common.charts import show
 from ..common.launch import launch
 from ..common.tables import table
-from ..common.text import count, lead, plain, rows_html, section, tag
+from ..common.text import lead, plain, rows_html, section, tag
 from ..shell import address, choices
 from ..shell.choices import Choices
 from .runs import Shown

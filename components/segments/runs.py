@@ -1,20 +1,22 @@
 """Which segments the pages show, starting a new grouping, and a segment as a run's cohort."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
 from core.domain import Profile, method_name
+from core.domain.wording import count
 from core.experiments.segments.grouping import UNPLACED, assign
 from core.experiments.segments.results import SegmentsSummary
 from core.experiments.segments.spec import SegmentsSpec
+from core.experiments.segments.stored import as_cohort, groupable_methods, segments_of_run
 from core.experiments.segments.tastes import TasteReader
 from core.runs.cohort import Rule, UserList
 from core.workspace import Run, Workspace
-from core.workspace.segmenting import as_cohort, groupable_methods, segments_of_run
 
 from ..common.launch import launch, unfinished, watch
-from ..common.text import count, lead
+from ..common.text import lead
 from ..shell import address
 from ..shell.choices import Choices
 
@@ -117,7 +119,7 @@ def new_grouping(chosen: Choices, opened: bool) -> None:
             st.rerun()
 
 
-def cohort_picker(chosen: Choices, default: Rule = "qualified") -> Rule | UserList:
+def cohort_picker(chosen: Choices, default: Rule = "qualified", **options: Any) -> Rule | UserList:
     """Whom a run draws its users from: by a rule, or from a segment."""
     cohorts: dict[str, Rule | UserList] = {
         _RULES[rule]: rule for rule in (default, "qualified", "everyone")
@@ -126,4 +128,4 @@ def cohort_picker(chosen: Choices, default: Rule = "qualified") -> Rule | UserLi
         for segment in shown.summary.segments:
             label = f"{segment.name} ({count(len(segment.users), 'user')})"
             cohorts[label] = as_cohort(shown.run, shown.summary, segment)
-    return cohorts[st.selectbox("Drawn from", list(cohorts))]
+    return cohorts[st.selectbox("Drawn from", list(cohorts), **options)]

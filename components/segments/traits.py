@@ -2,12 +2,13 @@
 
 import streamlit as st
 
+from core.domain.wording import count
 from core.experiments.audit.figures import by_influence, commonest, most_influential
-from core.workspace.audits import ReviewQueue
+from core.experiments.audit.queue import ReviewQueue
 
 from ..audit.queue import card, pick
 from ..common.charts import show
-from ..common.text import count, lead, plain, section
+from ..common.text import lead, plain, section
 
 
 def overview(audit: ReviewQueue) -> None:

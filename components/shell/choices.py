@@ -13,17 +13,17 @@ import streamlit as st
 
 from core.datasets import Dataset
 from core.domain import EngineSpec, TraitscopeError
+from core.domain.engines import engine_label
+from core.experiments.explanation.stored_user import StoredUser
 from core.profiles import Profiler, ProfileSettings, example_user
 from core.profiles.wording import whose
 from core.runs.context import RunContext
 from core.tasks import TASKS, usual_task
 from core.workspace import Run, Workspace, default_home
-from core.workspace.browsing import StoredUser
 from core.workspace.demo_workspace import DemoWorkspace
 from core.workspace.problems import explain
 from core.workspace.transfer.imported import context_of
 
-from ..common.text import engine_label
 from . import address
 
 DEFAULT_DATASET = "movielens-small"

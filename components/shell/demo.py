@@ -10,7 +10,7 @@ from ..common.text import header, lead, plain, rows_html, tag
 from .reruns import clicks_win
 
 if TYPE_CHECKING:
-    from core.workspace.demo import Preparation
+    from core.experiments.demo import Preparation
 
 
 def ready(workspace: Workspace) -> bool:
@@ -31,7 +31,7 @@ def ready(workspace: Workspace) -> bool:
 
 @st.cache_resource(show_spinner="Preparing the demo")
 def _preparation(_workspace: Workspace, home: str) -> "Preparation":
-    from core.workspace.demo import Preparation
+    from core.experiments.demo import Preparation
 
     return Preparation(_workspace)
 

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from core.domain import Unavailable
-from core.experiments.kinds import KINDS, require_users
+from core.runs.kinds import kind_named
+from core.runs.making import require_users
 
 from ..common.text import header, lead
 from .choices import DEFAULT_DATASET, Choices, link
@@ -16,7 +17,8 @@ def has_users_for(chosen: Choices, kind: str) -> bool:
     except Unavailable as error:
         header("This takes many users", chosen.dataset.name)
         lead(str(error))
-        page, params = KINDS[kind].page, KINDS[kind].params
+        page = kind_named(kind).page or kind
+        params = kind_named(kind).address
         with st.container(horizontal=True):
             link(
                 page,

@@ -5,6 +5,8 @@ from importlib import import_module
 
 import streamlit as st
 
+from core.runs.kinds import KINDS, kind_named
+
 from ..common.errors import explained
 from ..common.web import asset, asset_path
 from . import choices, sidebar, views
@@ -42,12 +44,32 @@ def route() -> None:
     st.set_page_config(page_icon=asset("icon.svg"), layout="wide", initial_sidebar_state=250)
     pages = {
         name: st.Page(partial(_show, name), title=title, url_path=name)
-        for section in SECTIONS.values()
+        for section in _sections().values()
         for name, (title, _) in section.items()
     }
     home = st.Page(_home, title="Traitscope", default=True, visibility="hidden")
     st.session_state["pages"] = pages
     st.navigation([home, *pages.values()], position="hidden").run()
+
+
+def _pageless_kinds() -> list[str]:
+    """List the kinds of run that name no page, and so get the standard one."""
+    return [name for name in KINDS if not kind_named(name).page]
+
+
+def _sections() -> dict[str, dict[str, tuple[str, str]]]:
+    """Give the title and icon of every page, under the sidebar's headings."""
+    standard = {name: (name.capitalize(), "experiment") for name in _pageless_kinds()}
+    return SECTIONS | {"Many users": SECTIONS["Many users"] | standard}
+
+
+def _render(name: str, chosen: choices.Choices) -> None:
+    if name not in _pageless_kinds():
+        import_module(f"pages.{name}").render()
+    elif has_users_for(chosen, name):
+        from ..runs.view import run_page
+
+        run_page(chosen, name)
 
 
 def _home() -> None:
@@ -65,7 +87,7 @@ def _show(name: str) -> None:
         with problems:
             chosen = choices.read()
         views.remember(name, chosen)
-        sidebar.draw(chosen, SECTIONS)
+        sidebar.draw(chosen, _sections())
         if chosen.workspace.demo:
             from .demo import ready
 
@@ -73,5 +95,5 @@ def _show(name: str) -> None:
                 return
         if name in _OF_MANY and not has_users_for(chosen, _OF_MANY[name]):
             return
-        import_module(f"pages.{name}").render()
+        _render(name, chosen)
         views.remember(name, chosen)  # again, without what the page found unknown

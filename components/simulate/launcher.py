@@ -8,16 +8,17 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.datasets import Upload
 from core.domain import method_name
+from core.domain.wording import count
 from core.experiments.simulation.coverage import thin_tables
 from core.experiments.simulation.job import playable_methods
 from core.experiments.simulation.spec import QUICK_ARMS, SimulationSpec
+from core.experiments.simulation.starting import simulation_spec
 from core.recommenders.built_in import BUILT_IN_ARMS
 from core.workspace import Run
-from core.workspace.simulating import simulation_spec
 
 from ..common.errors import explained
 from ..common.launch import launch
-from ..common.text import count, plain
+from ..common.text import plain
 from ..segments.runs import cohort_picker
 from ..shell import address
 from ..shell.choices import Choices

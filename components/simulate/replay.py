@@ -9,12 +9,13 @@ import streamlit as st
 
 from core.agents.browsing.explaining import ExplainedPick
 from core.domain import Item, Memory, Page
+from core.domain.wording import count
 from core.experiments.simulation.replay import Replay
 from core.experiments.simulation.tables import arm_order
 
 from ..common.calls import call_button
 from ..common.errors import explained
-from ..common.text import count, item_details, lead, plain, rows_html, tag
+from ..common.text import item_details, lead, plain, rows_html, tag
 from ..shell import address
 from ..shell.choices import Choices, current
 from ..user.explanation import explanation_panel

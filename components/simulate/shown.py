@@ -8,12 +8,12 @@ import streamlit as st
 
 from core.datasets import Dataset
 from core.domain import EngineSpec, Json, method_name
+from core.domain.engines import engine_label
 from core.experiments.simulation.results import SimulationSummary, SimulationUnit
 from core.experiments.simulation.spec import SimulationSpec
 from core.runs.executor import read_units, run_in_memory
 from core.workspace import Run, Workspace
 
-from ..common.text import engine_label
 from ..shell.choices import Choices
 
 _PREVIEW = {"users": 10, "engine": EngineSpec(), "profile_engine": None}

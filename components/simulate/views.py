@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from core.domain.wording import count
 from core.experiments.simulation.figures import (
     gaps_figure,
     rounds_figure,
@@ -25,7 +26,7 @@ from core.experiments.simulation.verdict import headline, record
 
 from ..common.charts import show
 from ..common.tables import downloads, table
-from ..common.text import count, lead, plain, rows_html, section, tag
+from ..common.text import lead, plain, rows_html, section, tag
 from ..shell import address
 from .shown import Shown
 

@@ -16,11 +16,12 @@ from core.domain import (
     Profile,
 )
 from core.domain.glossary import verdict_name
+from core.domain.wording import count
 from core.engines import workload
+from core.experiments.explanation.stored_user import asked_as
 from core.profiles import before_and_after
 from core.profiles.mapping.design import CALLS
 from core.stats.proportions import wilson
-from core.workspace.browsing import asked_as
 
 from ..common import web
 from ..common.calls import call_button
@@ -28,7 +29,7 @@ from ..common.errors import explained
 from ..common.glossary import terms
 from ..common.launch import paid
 from ..common.tables import downloads
-from ..common.text import count, plain, section
+from ..common.text import plain, section
 from ..shell.choices import current
 from .lanes import change_lanes
 

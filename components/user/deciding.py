@@ -11,11 +11,13 @@ import streamlit as st
 
 from core.domain import Decision, EngineSpec, Instance, Persona, Unavailable, Workload, method_name
 from core.engines import workload
-from core.experiments.evaluation.results import DecisionRecord
-from core.experiments.evaluation.wording import other_candidates
+from core.experiments.explanation.decisions import usual_picks
+from core.experiments.explanation.stored_user import Recalled, record_of
 from core.profiles import Agent, Profiler
 from core.recommenders.references import REFERENCES
 from core.runs.context import RunContext
+from core.runs.scoring.results import DecisionRecord
+from core.runs.scoring.wording import other_candidates
 from core.runs.spec import SharedSettings
 from core.tasks import (
     SAMPLERS,
@@ -28,8 +30,6 @@ from core.tasks import (
 )
 from core.tasks.settings import PICKS
 from core.tasks.unscored import NOTE, is_unscored, unscored_instance
-from core.workspace.browsing import Recalled, record_of
-from core.workspace.explaining import usual_picks
 
 from ..common.launch import paid
 from ..common.text import plain

@@ -20,13 +20,14 @@ from core.domain import (
     Question,
     digest,
 )
+from core.domain.wording import count
 from core.engines import Engine
 from core.runs.context import RunContext
 
 from ..common import web
 from ..common.launch import paid
 from ..common.tables import downloads
-from ..common.text import count, item_details, lead, plain
+from ..common.text import item_details, lead, plain
 from ..shell.choices import current
 
 

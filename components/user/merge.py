@@ -5,10 +5,11 @@ from itertools import zip_longest
 
 from core.charts.theme import GREEN, GREY, ORANGE, PINK, SKY, VERMILION, VIOLET
 from core.domain import Event, Json, Levels, Profile, RawTrait, Scale, Trait
+from core.domain.wording import count
 
 from ..common import web
 from ..common.calls import open_calls
-from ..common.text import count, item_details
+from ..common.text import item_details
 
 _POOL_COLOURS = (SKY, ORANGE, PINK, GREEN, VIOLET, VERMILION, GREY)
 _MOST_DRAWN, _SAMPLED = 40, 18

@@ -1,9 +1,8 @@
 """One decision in a sentence: how it did against the truth, or how it differs from another."""
 
 from core.domain import Decision, Instance
+from core.domain.wording import count
 from core.tasks import fault, score
-
-from ..common.text import count
 
 
 def outcome(instance: Instance, decision: Decision) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
+from core.domain.wording import count
+from core.experiments.segments.finding import find_users
 from core.experiments.segments.results import Segment
-from core.workspace.finding import find_users
 
-from ..common.text import count, plain
+from ..common.text import plain
 from ..segments.runs import Shown
 from ..shell import address
 from ..shell.choices import Choices

@@ -6,13 +6,13 @@ from statistics import fmean
 import streamlit as st
 
 from core.domain import Decision, Instance
-from core.experiments.evaluation.agents import Agents
-from core.experiments.evaluation.results import DecisionRecord
-from core.experiments.evaluation.wording import metric_words
+from core.experiments.explanation.stored_user import UNEXPLAINED, record_of
 from core.profiles import Agent
 from core.recommenders.references import FREE_REFERENCES, REFERENCES, references_for
+from core.runs.methods.agents import Agents
+from core.runs.scoring.results import DecisionRecord
+from core.runs.scoring.wording import metric_words
 from core.tasks import available_tasks, score
-from core.workspace.browsing import UNEXPLAINED, record_of
 
 from ..shell import address
 from ..shell.choices import Choices

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from core.domain import Profile
+from core.domain.wording import count
 from core.profiles.wording import EMPTY_PROFILE
 
-from ..common.text import count, rows_html, tag
+from ..common.text import rows_html, tag
 
 
 def trait_list(profile: Profile) -> None:

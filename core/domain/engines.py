@@ -59,6 +59,12 @@ def engine_note(name: str) -> str:
     return ENGINES[name].note if name in ENGINES else ""
 
 
+def engine_label(name: str) -> str:
+    """Name an engine for a heading, with what it is where that could be mistaken."""
+    note = engine_note(name)
+    return f"{name} engine ({note})" if note else f"engine {name}"
+
+
 @dataclass(frozen=True, slots=True)
 class EngineSpec:
     """An engine by name: `embedded`, or `PROVIDER:MODEL`. It never holds a key.

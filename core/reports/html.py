@@ -14,10 +14,11 @@ import plotly.graph_objects as go
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from plotly.offline import get_plotlyjs
 
-from ..charts.section import Block, Section, Verbatim
+from ..charts.sections import Alert, Block, Chart, Lead, Part, Section, Table, Verbatim, flattened
 from ..domain import DATA_DIR, VERSION, Json
 from ..domain.engines import engine_note
 from ..domain.glossary import GLOSSARY
+from ..runs.anonymity import Names
 from .tables import with_method_names
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "plotly", "fastembed", "openai", "anthropic")
@@ -26,23 +27,27 @@ _SPELLINGS = {"JSD": ("jsd", "js_distance", "js distance"), "95% interval": ("in
 
 @dataclass(frozen=True)
 class HtmlReport:
-    """`facts` and `settings` say how the result was made, and `command` makes it again."""
+    """A result's sections as one HTML document.
+
+    `facts` and `settings` say how the result was made, and `command` makes it again. Every table
+    goes through `names`, which may hide the users' ids.
+    """
 
     title: str
     verdict: str
     engines: Sequence[str]
-    sections: Sequence[Section]
+    sections: Sequence[Part]
     facts: Mapping[str, object]
     settings: Json = field(default_factory=dict)
     command: str = ""
     dataset: str = ""
     warnings: Sequence[str] = ()
+    names: Names = field(default_factory=Names)
 
     def html(self) -> str:
-        sections = [
-            vars(section) | {"blocks": [_block(block) for block in section.blocks]}
-            for section in self.sections
-        ]
+        """Render the document."""
+        every = flattened(self.sections, lambda view: view.in_report)
+        sections = [section for section in map(self._section, every) if section["blocks"]]
         plotted = any("figure" in block for section in sections for block in section["blocks"])
         versions = [f"Traitscope {VERSION}", f"Python {python_version()}"]
         versions += [f"{name} {version(name)}" for name in _LIBRARIES]
@@ -57,6 +62,31 @@ class HtmlReport:
             plotly=get_plotlyjs() if plotted else "",
         )
 
+    def _section(self, section: Section) -> Json:
+        blocks = [drawn for block in section.blocks for drawn in self._block(block)]
+        return vars(section) | {"blocks": blocks}
+
+    def _block(self, block: Block) -> list[Json]:
+        """Turn a block into what the template draws. Some blocks are for pages alone."""
+        match block:
+            case go.Figure():  # forward
+                return [_figure(block)]
+            case pd.DataFrame():  # forward
+                return [_table(self.names.table(block))]
+            case Chart():
+                caption = [{"text": block.caption}] if block.caption else []
+                return [_figure(block.make()), *caption]
+            case Table():
+                table = self.names.table(block.make())
+                return [_table(table)] if len(table) else []
+            case Verbatim():
+                return [{"verbatim": block.text}]
+            case Lead() | Alert() if block.text not in self.verdict:
+                return [{"text": block.text}]
+            case str() if block:
+                return [{"text": block}]
+        return []
+
 
 @cache
 def _template() -> Template:
@@ -69,17 +99,17 @@ def _engine(name: str) -> str:
     return f"{name} ({note})" if (note := engine_note(name)) else name
 
 
-def _block(block: Block) -> Json:
-    if isinstance(block, go.Figure):
-        return {"figure": json.loads(go.Figure(block).update_layout(template=_LOOK).to_json())}
-    if isinstance(block, pd.DataFrame):
-        block = with_method_names(block)
-        return {
-            "columns": [str(column) for column in block.columns],
-            "numeric": [pd.api.types.is_numeric_dtype(dtype) for dtype in block.dtypes],
-            "rows": [[_cell(value) for value in row] for row in block.itertuples(index=False)],
-        }
-    return {"verbatim": block.text} if isinstance(block, Verbatim) else {"text": block}
+def _figure(figure: go.Figure) -> Json:
+    return {"figure": json.loads(go.Figure(figure).update_layout(template=_LOOK).to_json())}
+
+
+def _table(table: pd.DataFrame) -> Json:
+    table = with_method_names(table)
+    return {
+        "columns": [str(column) for column in table.columns],
+        "numeric": [pd.api.types.is_numeric_dtype(dtype) for dtype in table.dtypes],
+        "rows": [[_cell(value) for value in row] for row in table.itertuples(index=False)],
+    }
 
 
 _AXIS = {"gridcolor": "#e6e9ee", "zerolinecolor": "#d3d8df", "automargin": True}

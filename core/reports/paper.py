@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from ..domain import TraitscopeError, choose, method_name
 from ..domain.engines import engine_note
-from ..experiments.evaluation.fair_test import split_tests
-from ..experiments.evaluation.results import EvaluationSummary, Score
-from ..experiments.evaluation.scores import LOWER_IS_BETTER
-from ..experiments.evaluation.wording import name_of_test
 from ..recommenders.references import REFERENCE_ENGINE, REFERENCES
 from ..runs.run import Run
+from ..runs.scoring.fair_test import split_tests
+from ..runs.scoring.results import EvaluationSummary, Score
+from ..runs.scoring.scores import LOWER_IS_BETTER
+from ..runs.scoring.wording import name_of_test
 from .tables import latex_text
 
 _METRICS = {"overlap": "Overlap", "ndcg": "nDCG", "js_distance": "JS distance"}

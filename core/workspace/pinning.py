@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from ..domain import EngineSpec, digest, engine_kind
-from ..experiments.evaluation.own_methods import function_version, is_function
-from ..experiments.kinds import load_spec
 from ..profiles.mapping import statistic
 from ..runs.context import RunContext
 from ..runs.executor import read_units
 from ..runs.job import Job
+from ..runs.kinds import load_spec
+from ..runs.methods.own_methods import function_version, is_function
 from ..runs.pins import CannotResume, Pins, named
 from ..runs.released import EMBEDDED_VERSION
 from ..runs.run import Run

@@ -12,16 +12,17 @@ from platformdirs import user_data_path
 from ..datasets import Dataset
 from ..domain import Forbidden, StorageError, TraitscopeError
 from ..engines import SharedEngines
-from ..experiments.evaluation.own_methods import is_function
-from ..experiments.kinds import load_spec, make_job
-from ..experiments.planning import sized
 from ..llm import Allowance, CostEstimate, Limits, Session, estimate
 from ..llm.rehearsal import Rehearsal
 from ..runs.context import RunContext
 from ..runs.executor import Execution, OnProgress, read_units
 from ..runs.job import Job
+from ..runs.kinds import load_spec
+from ..runs.making import make_job
+from ..runs.methods.own_methods import is_function
 from ..runs.remaining import estimate_remaining
 from ..runs.run import Run
+from ..runs.scoring.planning import sized
 from ..runs.spec import RunSpec
 from .background import Orders, spawn
 from .batching import Batching, as_carried_out, is_batched, next_attempt, require_batch_api

@@ -1,7 +1,7 @@
 """`traitscope explain`, its Python counterpart, and what else shows a stored decision."""
 
 from core import EngineSpec, EvaluationSpec, explain, make_instance, user_report, what_if
-from core.experiments.evaluation.results import records
+from core.runs.scoring.results import records
 from tests.doubles.server import ScriptedServer
 
 USER = ("explain", "--dataset", "planted", "--user", "u1")

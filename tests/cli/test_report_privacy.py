@@ -6,8 +6,8 @@ import pytest
 
 from core.datasets import planted
 from core.experiments.profiling.spec import ProfileSpec
-from core.reports.anonymity import Aliases
-from core.workspace.transfer.reports import run_report
+from core.reports.stored import run_report
+from core.runs.anonymity import Aliases
 
 # The numbers are too short to be searched for as ids, but no count in these reports equals one.
 IDS = {"addresses": "buyer{}@shop.example", "numbers": "77{:02}"}

@@ -5,8 +5,8 @@ from streamlit.testing.v1 import AppTest
 
 from core import AuditSpec, Reviews, import_profiles
 from core.domain import PACKAGE_DIR
+from core.experiments.audit.queue import ReviewQueue
 from core.experiments.audit.results import AuditSummary
-from core.workspace.audits import ReviewQueue
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 from core import EvaluationSpec, ProfileSettings, StudySpec, Workspace
 from core.domain import PACKAGE_DIR
-from core.experiments.evaluation.results import records
+from core.runs.scoring.results import records
 from tests.doubles.server import ScriptedServer
 from tests.workspace.test_stored_formats import FORMATS, old  # noqa: F401
 

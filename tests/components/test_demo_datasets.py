@@ -8,8 +8,8 @@ from streamlit.testing.v1 import AppTest
 from core.datasets import BUILT_IN, planted
 from core.domain import PACKAGE_DIR, TraitscopeError
 from core.experiments.profiling.spec import ProfileSpec
+from core.reports.stored import run_report, user_report
 from core.workspace.demo_workspace import DemoWorkspace
-from core.workspace.transfer.reports import run_report, user_report
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from streamlit.testing.v1 import AppTest
 from core.charts.timeline import timeline
 from core.datasets import from_frames, planted
 from core.domain import Event, History, Item
-from core.workspace.finding import find_users
-from core.workspace.transfer.reports import run_report
+from core.experiments.segments.finding import find_users
+from core.reports.stored import run_report
 
 APP = Path(__file__).parents[2] / "app.py"
 WORLD = planted(users=36, items=300, kinds=3)

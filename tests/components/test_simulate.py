@@ -5,8 +5,8 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.known_arms import flatterer
 from core.domain import PACKAGE_DIR
+from core.experiments.simulation.starting import simulate
 from core.workspace import Workspace
-from core.workspace.simulating import simulate
 
 
 @pytest.fixture(scope="module")

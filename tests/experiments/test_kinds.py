@@ -6,13 +6,13 @@ from typing import Literal
 import pandas as pd
 import pytest
 
-from core.charts.section import Section
+from core.charts.sections import Section, Table
 from core.cli import main
 from core.domain import Result
-from core.experiments.kinds import KINDS, RunKind
+from core.reports.stored import run_report
 from core.runs.executor import run_in_memory
+from core.runs.kinds import KINDS, RunKind
 from core.runs.spec import RunSpec
-from core.workspace.transfer.reports import run_report
 
 
 class SquareSpec(RunSpec):
@@ -53,17 +53,29 @@ class SquareJob:
         return []
 
 
-def sections(summary):
-    return [Section("Each square", [pd.DataFrame({"Square": summary.squares})])]
+def sections(results):
+    squares = Table("squares", lambda: pd.DataFrame({"Square": results.summary.squares}))
+    return [Section("Each square", [squares])]
+
+
+KIND = RunKind(
+    package="core.experiments.squares",
+    purpose="Square the first numbers.",
+    question="What do the squares add up to?",
+    spec="spec:SquareSpec",
+    job="job:SquareJob",
+    summary="results:SquareSummary",
+    sections="sections:sections",
+)
 
 
 @pytest.fixture
 def listed(monkeypatch):
     this = type(sys)("squares")
     vars(this).update({name: value for name, value in globals().items() if name[0] != "_"})
-    for part in ("spec", "job", "results", "report"):
-        monkeypatch.setitem(sys.modules, f"core.experiments.squares.{part}", this)
-    monkeypatch.setitem(KINDS, "square", RunKind("squares", "Square"))
+    for part in ("", ".spec", ".job", ".results", ".sections"):
+        monkeypatch.setitem(sys.modules, f"core.experiments.squares{part}", this)
+    monkeypatch.setitem(KINDS, "square", "squares")
 
 
 def test_a_listed_kind_is_run_reported_and_shown(listed, workspace, capsys):

@@ -15,7 +15,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from core.cli import main as traitscope
-from core.experiments.evaluation.results import records
+from core.runs.scoring.results import records
 from core.workspace import Workspace, default_home
 from tests.live import llama
 

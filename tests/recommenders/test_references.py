@@ -7,12 +7,12 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from core.datasets import from_frames
 from core.domain import Unavailable
-from core.experiments.evaluation.agents import Agents
-from core.experiments.evaluation.cohort import draw_cohort
-from core.experiments.evaluation.results import records
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.recommenders.references import FREE_REFERENCES, position_biased, reference_decision
 from core.runs.context import RunContext
+from core.runs.methods.agents import Agents
+from core.runs.methods.partners import draw_cohort
+from core.runs.scoring.results import records
 from core.tasks import make_instance
 from tests.doubles.agents import carry_out, job_for, row
 

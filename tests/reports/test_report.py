@@ -4,7 +4,7 @@ import pytest
 
 from core.domain import EngineSpec, Profile, Trait, TraitscopeError
 from core.experiments.evaluation.spec import EvaluationSpec
-from core.workspace.transfer.reports import run_report, user_report
+from core.reports.stored import run_report, user_report
 from tests.browser import driver
 
 MARKUP = '</script><img src="x.png"> <b>$1$</b> {{ 7 * 7 }}'

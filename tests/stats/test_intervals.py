@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 
 from core.domain import Scale
-from core.experiments.evaluation.rows import Rows
-from core.experiments.evaluation.scores import Cell, Key, Totals
-from core.experiments.evaluation.summary import pair_rows
-from core.experiments.evaluation.verdict import pair_sentence
+from core.runs.scoring.rows import Rows
+from core.runs.scoring.scores import Cell, Key, Totals
+from core.runs.scoring.summary import pair_rows
+from core.runs.scoring.verdict import pair_sentence
 from core.stats.intervals import holm, mean_of
 from core.tasks import Setting
 

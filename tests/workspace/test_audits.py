@@ -2,9 +2,9 @@ import pytest
 
 from core import Workspace
 from core.domain import Forbidden, TraitscopeError
+from core.experiments.audit.queue import ReviewQueue, start_free_audit
 from core.experiments.audit.results import AuditSummary
 from core.experiments.audit.spec import AuditSpec
-from core.workspace.audits import ReviewQueue, start_free_audit
 from core.workspace.transfer.profiles import import_profiles
 from tests.doubles.server import ScriptedServer
 

@@ -2,13 +2,13 @@ import pytest
 
 from core import AuditSpec, EngineSpec, EvaluationSpec, Limits, TraitscopeError, Workspace
 from core.engines import EDITABLE_PROMPTS
+from core.experiments.audit.queue import ReviewQueue
 from core.experiments.audit.results import AuditSummary
-from core.experiments.evaluation.results import records
 from core.profiles import ProfileSettings, example_user
 from core.profiles.named.drafts import draft
 from core.profiles.named.method import read_method
 from core.profiles.named.preview import filled_in
-from core.workspace.audits import ReviewQueue
+from core.runs.scoring.results import records
 from core.workspace.methods import Methods
 from core.workspace.transfer.runs import export_run, import_run
 from tests.doubles.connections import server  # noqa: F401

@@ -20,8 +20,8 @@ from core import (
 from core.domain import Cancelled, EngineSpec
 from core.engines.embedded import engine as embedded
 from core.engines.prompted import engine as prompted
-from core.experiments.kinds import load_spec
 from core.runs import released
+from core.runs.kinds import load_spec
 from core.runs.pins import CannotResume, named
 from core.workspace.storage.pins import StoredPins
 from tests.doubles.server import ScriptedServer

@@ -1,9 +1,9 @@
 import pytest
 
 from core.domain import EngineSpec, TraitscopeError
-from core.experiments.evaluation.cohort import draw_cohort
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.profiles import ProfileSettings, audited_set
+from core.runs.methods.partners import draw_cohort
 from core.workspace.reviews import Reviews
 from core.workspace.transfer.profiles import export_profiles, import_profiles
 

@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...charts.section import Block, Section
+from ...charts.sections import Block, Section
 from ...charts.theme import BLUE, GREY, VERMILION, escape, style
 from .verdict import Explained
 

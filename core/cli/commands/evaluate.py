@@ -8,19 +8,14 @@ from pydantic import Field
 from ...datasets import Dataset
 from ...domain import Json, Result, TraitscopeError, choose, method_name
 from ...experiments.evaluation.one_person import error_table
-from ...experiments.evaluation.own_methods import (
-    add_profile_file,
-    is_file,
-    is_function,
-    load_function,
-)
-from ...experiments.evaluation.results import EvaluationSummary, Score
 from ...experiments.evaluation.spec import EvaluationSpec
-from ...experiments.evaluation.tables import score_table, tables_by_test
 from ...experiments.studies.designs import STUDIES
 from ...experiments.studies.spec import StudySpec
 from ...recommenders.references import REFERENCE_ENGINE
 from ...runs.cohort import Rule, UserList, read_cohort
+from ...runs.methods.own_methods import add_profile_file, is_file, is_function, load_function
+from ...runs.scoring.results import EvaluationSummary, Score
+from ...runs.scoring.tables import score_table, tables_by_test
 from ...tasks import NDCG_FORMS
 from ...workspace import Run, Workspace
 from .. import options as o
@@ -136,7 +131,7 @@ def cohort_from(given: str) -> Rule | UserList:
     """What `--cohort` names."""
     if not given.startswith("segment:"):
         return read_cohort(given)
-    from ...workspace.segmenting import segment_cohort
+    from ...experiments.segments.stored import segment_cohort
 
     return segment_cohort(Workspace(), given)
 

@@ -24,7 +24,7 @@ from ..output import note, print_json, print_table, say
 from ..running import approve
 
 if TYPE_CHECKING:
-    from ...workspace.explaining import UserDecision
+    from ...experiments.explanation.decisions import UserDecision
 
 
 @taking(ENGINE, PROFILE, SPENDING)
@@ -51,7 +51,7 @@ def explain(
     **given: Any,
 ) -> None:
     """Show which traits helped or hurt each candidate, and the edits that put mistakes right."""
-    from ...workspace.explaining import Wanted, forecast, new_decision, stored_decision
+    from ...experiments.explanation.decisions import Wanted, forecast, new_decision, stored_decision
 
     if condition and not run:
         raise TraitscopeError("--condition names a part of a stored study: add --run ID.")

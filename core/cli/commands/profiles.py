@@ -156,7 +156,7 @@ def report_user(
     **given: Any,
 ) -> None:
     """Write one user's profile and experiments as an HTML file. It makes no model call."""
-    from ...workspace.transfer.reports import user_report
+    from ...reports.stored import user_report
 
     builder = engine_from(given)
     settings = settings_from(given)
@@ -169,7 +169,7 @@ def report_user(
 def _users(
     workspace: Workspace, profiler: Profiler, method: str, named: list[str], drawn: int | None
 ) -> list[str]:
-    from ...experiments.evaluation.cohort import draw_cohort
+    from ...runs.methods.partners import draw_cohort
 
     data = profiler.dataset
     if choose("method", method, profiler.methods()) not in (

@@ -8,11 +8,12 @@ from typing import Annotated, Any
 
 import typer
 
-from ...experiments.evaluation.own_methods import load_functions
-from ...experiments.kinds import report_sections
+from ...runs.methods.own_methods import load_functions
 from ...runs.wording import batch_text, cost_text, progress_text, usage_text, waiting_text
 from ...workspace import Run, Workspace
+from ...workspace.results import stored_results
 from .. import options as o
+from .. import sections
 from ..option_groups import SPENDING, spending_from, taking
 from ..options import RunId
 from ..output import note, print_json, print_table, say, write_file
@@ -155,7 +156,7 @@ def report_run(
     as_json: o.AsJson = False,
 ) -> None:
     """Write a run's results as one HTML file that opens offline."""
-    from ...workspace.transfer.reports import run_report
+    from ...reports.stored import run_report
 
     html = run_report(Workspace(), run_id, title=title, conclusion=conclusion)
     write_file(out, html, f"the report on run {run_id}", as_json, {"id": run_id})
@@ -232,10 +233,4 @@ def _print_run(run: Run, as_json: bool, *, state: bool = True) -> None:
 
 def _print_report(run: Run) -> None:
     """For a kind with no layout of its own: its report's tables, then its verdict."""
-    import pandas as pd
-
-    for section in report_sections(run.kind, run.summary):
-        for block in section.blocks:
-            if isinstance(block, pd.DataFrame) and not section.folded:
-                print_table(list(block.columns), block.itertuples(index=False), section.title)
-    say(run.summary.get("verdict") or run.title)
+    sections.print_results(stored_results(Workspace(), run.id))

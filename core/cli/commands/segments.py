@@ -39,7 +39,7 @@ def segments(
 ) -> None:
     """Group users into named segments by their profiles, and score each segment's agents."""
     from ...experiments.segments.spec import SegmentsSpec
-    from ...workspace.segmenting import segments_of_run
+    from ...experiments.segments.stored import segments_of_run
 
     workspace = Workspace()
     if run_id:
@@ -68,9 +68,9 @@ def segments(
 
 
 def _print(run: Run, summary: "SegmentsSummary", as_json: bool) -> None:
+    from ...experiments.segments.stored import as_cohort
     from ...experiments.segments.tables import segments_table
     from ...experiments.segments.verdict import score_note, source_note, stability_note
-    from ...workspace.segmenting import as_cohort
 
     if as_json:
         print_json(summary.to_json() | run_fields(run))

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ...experiments.evaluation.own_methods import load_functions
 from ...recommenders.limits import MOST_ARMS, require_few_arms
+from ...runs.methods.own_methods import load_functions
 from ...workspace import Run, Workspace
 from .. import options as o
 from ..option_groups import (
@@ -57,7 +57,7 @@ def simulate(
 ) -> None:
     """Let agents browse two or more recommenders, and check their preference against real data."""
     from ...experiments.simulation.spec import DEFAULT_ARMS
-    from ...workspace.simulating import simulation_spec
+    from ...experiments.simulation.starting import simulation_spec
 
     [engine], builder = o.engine_specs([given["engine"]], profile_engine, *server_from(given))
     workspace = Workspace()

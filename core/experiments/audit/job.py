@@ -27,8 +27,8 @@ from ...profiles.named.profiler import Variant
 from ...profiles.recipe import Recipe
 from ...runs.cohort import Population
 from ...runs.context import RunContext
+from ...runs.methods.own_methods import SetStore
 from ...tasks import available_tasks, require_task
-from ..evaluation.own_methods import SetStore
 from .checks import CHECKS
 from .checks.protocol import Evidence, Scope
 from .claims import ClaimReader

@@ -1,6 +1,9 @@
 """An audit as the sections of a report."""
 
-from ...charts.section import Section
+from typing import Any
+
+from ...charts.sections import Section
+from ...workspace.results import Results
 from .figures import commonest, flag_rates, most_influential
 from .results import AuditSummary
 from .tables import queue_table, rates_table
@@ -9,7 +12,8 @@ from .verdict import notes
 _ROWS_SHOWN = 25
 
 
-def sections(summary: AuditSummary) -> list[Section]:
+def sections(results: Results[Any, AuditSummary]) -> list[Section]:
+    summary = results.summary
     if not summary.results:
         return []
     queue = queue_table(summary.flagged)

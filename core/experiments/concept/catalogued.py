@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...datasets import Dataset
 from ...domain import Item, Unavailable
 from ...reading.vocabulary import name_key
-from ..evaluation.wording import listed
+from ...runs.scoring.wording import listed
 from .rivals import given_fields
 from .spec import NewItem
 from .unseen import identity

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from ...charts.intervals import Mark, interval_panels
 from ...charts.theme import BLUE, GREEN, GREY, VERMILION, escape, style, tint
-from ..evaluation.wording import users_text
+from ...runs.scoring.wording import users_text
 from .results import EVERYONE, BackTest, ConceptSummary, SegmentShare, Share, TasteEffect
 
 _PANEL = "Share of first choices"

@@ -17,10 +17,10 @@ from ...engines import Engine, workload
 from ...profiles import METHODS
 from ...runs.cohort import Population
 from ...runs.context import RunContext
+from ...runs.methods.agents import Agents
+from ...runs.methods.own_methods import SetStore, is_function
+from ...runs.scoring.wording import listed, users_text
 from ...tasks import visible_fields
-from ..evaluation.agents import Agents
-from ..evaluation.own_methods import SetStore, is_function
-from ..evaluation.wording import listed, users_text
 from ..segments.grouping import find_segments
 from .back_test import back_test, trial_items
 from .catalogued import as_catalogued, remarks, twins

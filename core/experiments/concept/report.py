@@ -1,6 +1,9 @@
 """All of a concept test's figures and tables, for reports and notebooks."""
 
-from ...charts.section import Block, Section
+from typing import Any
+
+from ...charts.sections import Block, Section
+from ...workspace.results import Results
 from ..evaluation.report import notes_section, table_section
 from .figures import back_test_figure, items_figure, rivals_figure, segments_figure, traits_figure
 from .results import ConceptSummary
@@ -28,7 +31,8 @@ CAPTIONS = {
 }
 
 
-def sections(summary: ConceptSummary) -> list[Section]:
+def sections(results: Results[Any, ConceptSummary]) -> list[Section]:
+    summary = results.summary
     if not summary.results:
         return notes_section(summary.notes)
     parts = [Section("The new items", [items_figure(summary)])] if summary.overall[1:] else []

@@ -1,6 +1,6 @@
 """A concept test in plain words."""
 
-from ..evaluation.wording import listed
+from ...runs.scoring.wording import listed
 from .back_test import FEWEST_CHOICES, FEWEST_ITEMS, USEFUL_RATIO
 from .results import BackTest, ConceptSummary, SegmentShare, Share
 

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 
 from ...domain import Unavailable, method_name
 from ...runs.context import RunContext
+from ...runs.scoring.conditions import Condition
+from ...runs.scoring.fair_test import has_negatives, with_fair_test
+from ...runs.scoring.results import EvaluationSummary, EvaluationUnit
+from ...runs.scoring.runner import Runner
+from ...runs.scoring.scores import tally
+from ...runs.scoring.summary import notes, pair_rows, rating_counts, reported, score_rows
+from ...runs.scoring.verdict import verdict
+from ...runs.scoring.wording import other_candidates
 from ...tasks import FAIR, PAPER, available_tasks, settings_for
 from . import one_person
-from .conditions import Condition
-from .fair_test import has_negatives, with_fair_test
-from .results import EvaluationSummary, EvaluationUnit
-from .runner import Runner
-from .scores import tally
 from .spec import EvaluationSpec
-from .summary import notes, pair_rows, rating_counts, reported, score_rows
-from .verdict import verdict
-from .wording import other_candidates
 
 
 class EvaluationJob(Runner):

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import pandas as pd
 
 from ...recommenders.references import OWN_AVERAGE, REFERENCES
-from .figures import label
-from .results import EvaluationSummary, EvaluationUnit
-from .verdict import ranked
-from .wording import claim_again, entrant_name, several_engines
+from ...runs.scoring.figures import label
+from ...runs.scoring.results import EvaluationSummary, EvaluationUnit
+from ...runs.scoring.verdict import ranked
+from ...runs.scoring.wording import claim_again, entrant_name, several_engines
 
 CAPTION = (
     "The typical miss (RMSE), in points of the scale. A profile is worth something only if it "

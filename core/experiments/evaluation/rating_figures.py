@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 
 from ...charts.theme import SEQUENTIAL, TRUTH, colour, escape, style, tint
 from ...recommenders.references import REFERENCES
-from .figures import hover, label, whiskers
-from .results import Confusion, RatingCounts, Score
-from .wording import several_engines
+from ...runs.scoring.figures import hover, label, whiskers
+from ...runs.scoring.results import Confusion, RatingCounts, Score
+from ...runs.scoring.wording import several_engines
 
 
 def shown_ratings(ratings: RatingCounts) -> list[Confusion]:

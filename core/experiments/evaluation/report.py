@@ -1,17 +1,20 @@
 """All of an evaluation's figures and tables, for reports and notebooks."""
 
+from typing import Any
+
 import pandas as pd
 
-from ...charts.section import Section
+from ...charts.sections import Section
+from ...runs.scoring.fair_test import split_tests
+from ...runs.scoring.figures import both_tests_figure, metric_title, scores_figure
+from ...runs.scoring.results import EvaluationSummary
+from ...runs.scoring.tables import pair_table, score_table, tables_by_test
+from ...runs.scoring.verdict import headline_metric
+from ...runs.scoring.wording import name_of_test
 from ...tasks import FAIR
+from ...workspace.results import Results
 from . import one_person
-from .fair_test import split_tests
-from .figures import both_tests_figure, metric_title, scores_figure
 from .rating_figures import distribution_figure, error_figure
-from .results import EvaluationSummary
-from .tables import pair_table, score_table, tables_by_test
-from .verdict import headline_metric
-from .wording import name_of_test
 
 _ROWS_SHOWN = 25
 CAPTIONS = {
@@ -36,7 +39,8 @@ CAPTIONS = {
 }
 
 
-def sections(summary: EvaluationSummary) -> list[Section]:
+def sections(results: Results[Any, EvaluationSummary]) -> list[Section]:
+    summary = results.summary
     if not summary.results:
         return notes_section(summary.notes)
     if summary.one_person:

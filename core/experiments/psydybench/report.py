@@ -1,13 +1,17 @@
 """A PsyDyBench summary as the sections of a report."""
 
-from ...charts.section import Block, Section
+from typing import Any
+
+from ...charts.sections import Block, Section
+from ...workspace.results import Results
 from . import figures, tables
 from .figures import HOW_TO_READ
 from .results import DynamicsSummary, Scorecard
 from .verdict import caveats, cultures_verdict, effects_verdict, search_verdict, verdict
 
 
-def sections(summary: DynamicsSummary) -> list[Section]:
+def sections(results: Results[Any, DynamicsSummary]) -> list[Section]:
+    summary = results.summary
     cards, found = summary.raters, []
     if cards:
         about = f"{summary.scoring.capitalize()} scoring, with 95% intervals."

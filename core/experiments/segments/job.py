@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from ...domain import TraitscopeError, method_name
 from ...recommenders.references import REFERENCES
 from ...runs.context import RunContext
+from ...runs.scoring.conditions import Condition
+from ...runs.scoring.results import EvaluationUnit
+from ...runs.scoring.runner import Runner
+from ...runs.scoring.wording import users_text
 from ...tasks import FAIR, Setting
-from ..evaluation.conditions import Condition
-from ..evaluation.results import EvaluationUnit
-from ..evaluation.runner import Runner
 from ..evaluation.spec import EvaluationSpec
-from ..evaluation.wording import users_text
 from .results import SegmentsSummary
 from .spec import SegmentsSpec
 from .summary import of_evaluation

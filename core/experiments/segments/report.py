@@ -1,13 +1,17 @@
 """Segments in a report."""
 
-from ...charts.section import Section
+from typing import Any
+
+from ...charts.sections import Section
+from ...workspace.results import Results
 from .figures import scores_figure, user_map
 from .results import Segment, SegmentsSummary
 from .tables import marks_table, segments_table
 from .verdict import score_note, source_note, stability_note
 
 
-def sections(summary: SegmentsSummary) -> list[Section]:
+def sections(results: Results[Any, SegmentsSummary]) -> list[Section]:
+    summary = results.summary
     if not summary.segments:
         return []
     found = [overview(summary)]

@@ -7,8 +7,8 @@ from pydantic import Field, model_validator
 from ...domain import EngineSpec
 from ...profiles import ProfileSettings
 from ...runs.cohort import Cohort, users_for_list
+from ...runs.scoring.design import seed_the_profiles
 from ...runs.spec import RunSpec
-from ..evaluation.spec import seed_the_profiles
 
 
 class SegmentsSpec(RunSpec):

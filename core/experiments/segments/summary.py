@@ -9,9 +9,9 @@ from ...datasets import Dataset
 from ...domain import Profile
 from ...profiles.store import profiles_by_id
 from ...runs.context import RunContext
+from ...runs.scoring.results import EvaluationUnit, records
 from ...stats.intervals import ALPHA, mean_of, share_interval
 from ...tasks import FAIR, Setting
-from ..evaluation.results import EvaluationUnit, records
 from .grouping import find_segments
 from .results import Centres, Mark, Point, Segment, SegmentScore, SegmentsSummary, SegmentTest
 from .verdict import verdict

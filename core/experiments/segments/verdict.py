@@ -1,7 +1,7 @@
 """Segments in plain words."""
 
 from ...domain import method_name
-from ..evaluation.wording import other_candidates, users_text
+from ...runs.scoring.wording import other_candidates, users_text
 from .grouping import UNPLACED
 from .results import SegmentsSummary
 

@@ -17,8 +17,8 @@ from ...domain import CONTENT_FIELDS, Catalogue, Persona, digest, from_json, to_
 from ...engines import BrowsingEngine
 from ...profiles import Agent
 from ...runs.context import RunContext
+from ...runs.methods.agents import Agents
 from ...tasks import visible_fields
-from ..evaluation.agents import Agents
 from .spec import SimulationSpec
 
 CONTROL = "none"

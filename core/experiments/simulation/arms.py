@@ -15,7 +15,7 @@ from ...recommenders.built_in import BUILT_IN_ARMS, fit_arm
 from ...recommenders.protocol import Recommender
 from ...recommenders.tables import Rankings, Truth, read_rankings, read_truth, table_name
 from ...runs.context import RunContext
-from ..evaluation.own_methods import call_function, is_file, is_function
+from ...runs.methods.own_methods import call_function, is_file, is_function
 from .spec import Arm, SimulationSpec, StoredTable
 
 GivenArm: TypeAlias = Source | Callable[..., object]

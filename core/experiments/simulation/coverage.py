@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...runs.context import RunContext
-from ..evaluation.wording import users_text
+from ...runs.scoring.wording import users_text
 from .arms import Arms
 from .spec import SimulationSpec
 

@@ -25,10 +25,10 @@ from ...recommenders.references import REFERENCES
 from ...recommenders.serving import Server
 from ...runs.cohort import Population
 from ...runs.context import RunContext
+from ...runs.methods.agents import method_names
+from ...runs.methods.own_methods import SetStore, is_function
+from ...runs.scoring.wording import users_text
 from ...tasks import available_tasks, settings_for
-from ..evaluation.agents import method_names
-from ..evaluation.own_methods import SetStore, is_function
-from ..evaluation.wording import users_text
 from .agents import CONTROL, BrowsingAgents
 from .arms import ArmFailed, Arms
 from .notes import caveat, notes, short_arms

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..evaluation.wording import users_text
+from ...runs.scoring.wording import users_text
 from .results import SimulationUnit, Trial
 from .spec import Arm, SimulationSpec
 

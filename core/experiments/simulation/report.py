@@ -1,6 +1,9 @@
 """All of a simulated A/B test's figures and tables, for reports and notebooks."""
 
-from ...charts.section import Section
+from typing import Any
+
+from ...charts.sections import Section
+from ...workspace.results import Results
 from ..evaluation.report import notes_section, table_section
 from .figures import gaps_figure, rounds_figure, scores_figure, segments_figure
 from .results import SimulationSummary
@@ -29,7 +32,8 @@ def segments_caption(summary: SimulationSummary) -> str:
     ) + " These users form no distinct groups, so the segments are only slices." * bool(loose)
 
 
-def sections(summary: SimulationSummary) -> list[Section]:
+def sections(results: Results[Any, SimulationSummary]) -> list[Section]:
+    summary = results.summary
     if not summary.results:
         return notes_section(summary.notes)
     gaps = gaps_figure(summary, ordered_gaps(summary.reality))

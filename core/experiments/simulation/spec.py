@@ -12,9 +12,9 @@ from ...domain import EngineSpec, TraitscopeError, choose
 from ...profiles import ProfileSettings
 from ...recommenders.built_in import BUILT_IN_ARMS
 from ...runs.cohort import Cohort, users_for_list
+from ...runs.methods.own_methods import is_function, register_function
+from ...runs.scoring.design import seed_the_profiles
 from ...runs.spec import RunSpec
-from ..evaluation.own_methods import is_function, register_function
-from ..evaluation.spec import seed_the_profiles
 from .naming import shortest_ending
 
 DEFAULT_ARMS = ("random", "popular", "item-knn", "content", "als")

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from ...datasets import Dataset
+from ...runs.scoring.conditions import Condition
 from ...tasks import FAIR, SAMPLERS, Setting
-from ..evaluation.conditions import Condition
 
 WINDOWS = (5, 10, 15, 20, 25)
 PRIOR_FIELDS = (

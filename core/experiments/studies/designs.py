@@ -11,10 +11,10 @@ import plotly.graph_objects as go
 from ...datasets import Dataset
 from ...runs.context import RunContext
 from ...runs.job import Job
-from ..evaluation.conditions import Condition
-from ..evaluation.results import Score
-from ..evaluation.scores import Cells
-from ..evaluation.spec import DEFAULT_METHODS
+from ...runs.scoring.conditions import Condition
+from ...runs.scoring.design import DEFAULT_METHODS
+from ...runs.scoring.results import Score
+from ...runs.scoring.scores import Cells
 from . import conditions, figures, findings, tables, verdict
 from .passes import PassesJob
 from .results import Finding, StudySummary, StudyUnit

@@ -9,7 +9,7 @@ from plotly.subplots import make_subplots
 from ...charts.intervals import interval_panels
 from ...charts.theme import GREY, PALETTE, colour, escape, style, tint
 from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
-from ..evaluation.figures import (
+from ...runs.scoring.figures import (
     LONE,
     chance_lines,
     hover,
@@ -20,8 +20,8 @@ from ..evaluation.figures import (
     scores_figure,
     whiskers,
 )
-from ..evaluation.results import Score
-from ..evaluation.wording import metric_words, name_of_test, several_engines
+from ...runs.scoring.results import Score
+from ...runs.scoring.wording import metric_words, name_of_test, several_engines
 from .results import StudySummary, WrongPicks
 
 _PANELS_ACROSS = 4

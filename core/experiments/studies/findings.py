@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 import numpy as np
 
 from ...recommenders.references import FREE_REFERENCES
+from ...runs.scoring.results import Gap, records
+from ...runs.scoring.scores import Cells
+from ...runs.scoring.summary import rounded, tested_gap
 from ...stats.intervals import Estimate, holm, mean_of
 from ...tasks import FAIR, chance_level
-from ..evaluation.results import Gap, records
-from ..evaluation.scores import Cells
-from ..evaluation.summary import rounded, tested_gap
 from .conditions import WINDOWS
 from .results import Effect, Finding, StudyUnit, WrongPicks
 

@@ -9,11 +9,11 @@ import numpy as np
 from ...domain import Result, Unavailable, Workload, choose
 from ...runs.context import RunContext
 from ...runs.job import Job
+from ...runs.scoring.runner import Runner
+from ...runs.scoring.scores import tally
+from ...runs.scoring.summary import notes, pair_rows, reported, score_rows
+from ...runs.scoring.wording import ONE_USER
 from ...tasks import FAIR
-from ..evaluation.runner import Runner
-from ..evaluation.scores import tally
-from ..evaluation.summary import notes, pair_rows, reported, score_rows
-from ..evaluation.wording import ONE_USER
 from .designs import STUDIES
 from .findings import wrong_pick_rows
 from .results import StudySummary, StudyUnit

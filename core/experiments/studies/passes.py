@@ -10,10 +10,10 @@ from ...domain import EngineSpec, InvalidReply, RawTrait, TraitscopeError, Workl
 from ...engines import workload
 from ...runs.cohort import Population
 from ...runs.context import RunContext
+from ...runs.scoring.results import FORMAT, Score
+from ...runs.scoring.summary import rounded
+from ...runs.scoring.wording import users_text
 from ...stats.intervals import mean_of
-from ..evaluation.results import FORMAT, Score
-from ..evaluation.summary import rounded
-from ..evaluation.wording import users_text
 from .results import PassCounts, PassesUnit, StudySummary
 from .spec import StudySpec
 

@@ -1,8 +1,11 @@
 """All of a study's figures and tables, for reports and notebooks."""
 
-from ...charts.section import Section
+from typing import Any
+
+from ...charts.sections import Section
+from ...runs.scoring.tables import score_table
+from ...workspace.results import Results
 from ..evaluation.report import notes_section, table_section
-from ..evaluation.tables import score_table
 from .designs import STUDIES
 from .figures import wrong_picks_figure
 from .results import StudySummary
@@ -15,7 +18,8 @@ WRONG_PICKS_CAPTION = (
 )
 
 
-def sections(summary: StudySummary) -> list[Section]:
+def sections(results: Results[Any, StudySummary]) -> list[Section]:
+    summary = results.summary
     if not summary.available:
         return notes_section(summary.notes)
     study = STUDIES[summary.study]

@@ -4,8 +4,7 @@ from pydantic import Field
 
 from ...domain import Json, Result
 from ...runs.cohort import Tested
-from ...tasks import NdcgForm
-from ..evaluation.results import (
+from ...runs.scoring.results import (
     Entrant,
     EvaluationUnit,
     Gap,
@@ -14,6 +13,7 @@ from ..evaluation.results import (
     UnlessEmpty,
     UserUnit,
 )
+from ...tasks import NdcgForm
 
 
 class StudyUnit(EvaluationUnit):

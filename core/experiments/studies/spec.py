@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ..evaluation.spec import DESIGN_OPTIONS, Design
+from ...runs.scoring.design import DESIGN_OPTIONS, Design
 
 
 class StudySpec(Design):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ...recommenders.references import REFERENCE_ENGINE
-from ..evaluation.results import Score
-from ..evaluation.tables import gap_columns, score_table
+from ...runs.scoring.results import Score
+from ...runs.scoring.tables import gap_columns, score_table
 from .results import Finding
 
 

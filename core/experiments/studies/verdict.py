@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
-from ...tasks import FAIR
-from ..evaluation.results import Entrant, EvaluationSummary
-from ..evaluation.verdict import (
+from ...runs.scoring.results import Entrant, EvaluationSummary
+from ...runs.scoring.verdict import (
     find_pair,
     guessing_text,
     pair_sentence,
@@ -14,7 +13,7 @@ from ..evaluation.verdict import (
     setting_text,
     verdict,
 )
-from ..evaluation.wording import (
+from ...runs.scoring.wording import (
     claim,
     claim_again,
     entrant_name,
@@ -24,6 +23,7 @@ from ..evaluation.wording import (
     several_engines,
     users_text,
 )
+from ...tasks import FAIR
 from .results import Finding, StudySummary
 
 _Row = TypeVar("_Row", bound=Entrant)

@@ -22,9 +22,9 @@ from ...engines import Engine, workload
 from ...recommenders.references import FREE_REFERENCES
 from ...runs.cohort import Population
 from ...runs.context import RunContext
+from ...runs.methods.agents import Agents, method_names, unbuilt
+from ...runs.methods.own_methods import is_function
 from ...tasks import Setting, fault, visible_fields
-from ..evaluation.agents import Agents, method_names, unbuilt
-from ..evaluation.own_methods import is_function
 from .results import AgentRatings, RealRating, VariabilitySummary, VariabilityUnit
 from .spec import VariabilitySpec
 from .summary import summarise

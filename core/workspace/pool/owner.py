@@ -12,10 +12,10 @@ from typing import Any
 from ...datasets.storage.layout import FILES
 from ...domain import Cancelled, RunStopped, TraitscopeError
 from ...domain.packing import pack
-from ...experiments.evaluation.own_methods import is_function
 from ...llm import Limits
 from ...runs.context import RunContext
 from ...runs.job import Job
+from ...runs.methods.own_methods import is_function
 from ...runs.pins import Pins
 from ...runs.pool import Ended
 from ...runs.run import Run

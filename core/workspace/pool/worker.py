@@ -13,10 +13,11 @@ from typing import Any
 from ...datasets import Dataset
 from ...domain import RunStopped, TraitscopeError
 from ...domain.packing import pack, unpack
-from ...experiments.kinds import load_spec, make_job
 from ...runs.context import RunContext
 from ...runs.executor import attempt, read_units
 from ...runs.job import Job
+from ...runs.kinds import load_spec
+from ...runs.making import make_job
 from .messages import Briefing, Delivery, Parcel
 from .stores import BriefedDocuments, ParcelProfiles
 

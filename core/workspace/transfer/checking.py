@@ -7,10 +7,10 @@ from pathlib import Path
 from ...datasets import Dataset
 from ...domain import Json, Policy, Profile, TraitscopeError, from_json
 from ...domain.packing import pack
-from ...experiments.kinds import load_spec
 from ...llm import Call
 from ...profiles.named.method import INDEX, VERSION
 from ...profiles.packed import PackedPolicy, PackedProfile
+from ...runs.kinds import load_spec
 from ...runs.pins import Pins
 from ...runs.run import Run
 from ..storage.pins import PINS

@@ -10,8 +10,8 @@ from core.experiments.audit.spec import AuditSpec
 from core.experiments.audit.verdict import notes
 from core.llm import Limits, Session
 from core.profiles import ProfileSettings
+from core.reports.stored import run_report
 from core.workspace import Workspace
-from core.workspace.transfer.reports import run_report
 from core.workspace.transfer.runs import export_run, import_run
 from tests.doubles.judges import IDIOM, ORDER, import_ana, objecting, objection, records
 from tests.doubles.server import Say, ScriptedServer

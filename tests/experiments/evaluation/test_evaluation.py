@@ -8,15 +8,15 @@ from scipy.spatial.distance import jensenshannon
 
 from core.datasets import from_frames
 from core.domain import TraitscopeError, Unavailable, UnknownChoice
-from core.experiments.evaluation.comparing import gaps_sentence, run_gaps, user_scores
-from core.experiments.evaluation.figures import MOST_DOTS, scores_figure, users_figure
 from core.experiments.evaluation.report import sections
-from core.experiments.evaluation.results import EvaluationSummary, EvaluationUnit, records
-from core.experiments.evaluation.scores import tally
 from core.experiments.evaluation.spec import EvaluationSpec
-from core.experiments.evaluation.tables import score_table, tables_by_test
 from core.llm import Limits
 from core.profiles import ProfileSettings
+from core.runs.scoring.comparing import gaps_sentence, run_gaps, user_scores
+from core.runs.scoring.figures import MOST_DOTS, scores_figure, users_figure
+from core.runs.scoring.results import EvaluationSummary, EvaluationUnit, records
+from core.runs.scoring.scores import tally
+from core.runs.scoring.tables import score_table, tables_by_test
 from core.tasks import make_instance, rating_bin, score
 from tests.doubles.agents import Garbles, carry_out, job_for, row
 from tests.doubles.server import Say, ScriptedServer

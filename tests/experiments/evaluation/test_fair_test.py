@@ -1,11 +1,11 @@
 import pytest
 
-from core.experiments.evaluation.comparing import differences
-from core.experiments.evaluation.fair_test import split_tests
 from core.experiments.evaluation.report import sections
-from core.experiments.evaluation.results import EvaluationSummary, PairedTest, Score
 from core.experiments.evaluation.spec import EvaluationSpec
-from core.experiments.evaluation.verdict import verdict
+from core.runs.scoring.comparing import differences
+from core.runs.scoring.fair_test import split_tests
+from core.runs.scoring.results import EvaluationSummary, PairedTest, Score
+from core.runs.scoring.verdict import verdict
 from tests.doubles.agents import carry_out, job_for
 
 

@@ -4,10 +4,10 @@ import sys
 import pytest
 
 from core.domain import RunStopped, TraitscopeError
-from core.experiments.evaluation.own_methods import add_profile_file, load_function
-from core.experiments.evaluation.results import records
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.runs.context import RunContext
+from core.runs.methods.own_methods import add_profile_file, load_function
+from core.runs.scoring.results import records
 from tests.doubles.agents import Agent, carry_out, job_for, row
 
 SMALL = {"tasks": ["ranking"], "users": 6, "runs": 1}

@@ -6,12 +6,12 @@ import pytest
 
 from core import EvaluationSpec, TraitscopeError, Workspace, run_report, where_it_fails
 from core.datasets import from_frames
-from core.experiments.evaluation.results import EvaluationUnit
-from core.experiments.evaluation.scores import tally
 from core.experiments.evaluation.slices import cuts
 from core.experiments.evaluation.slices.breakdown import break_down
 from core.experiments.evaluation.slices.losses import losses
 from core.experiments.evaluation.slices.verdict import verdict
+from core.runs.scoring.results import EvaluationUnit
+from core.runs.scoring.scores import tally
 
 METRIC = "overlap@3:10"
 

@@ -1,8 +1,8 @@
 import pytest
 
 from core.experiments.simulation.results import SimulationSummary
+from core.experiments.simulation.starting import simulate
 from core.workspace import Workspace
-from core.workspace.simulating import simulate
 from tests.doubles.connections import server  # noqa: F401
 
 

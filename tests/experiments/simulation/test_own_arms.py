@@ -6,9 +6,9 @@ import pytest
 
 from core.domain import TraitscopeError
 from core.experiments.simulation.coverage import thin_tables
+from core.experiments.simulation.starting import simulation_spec
+from core.reports.stored import run_report
 from core.workspace import Workspace
-from core.workspace.simulating import simulation_spec
-from core.workspace.transfer.reports import run_report
 from core.workspace.transfer.runs import export_run, import_run
 
 

@@ -5,12 +5,12 @@ import pytest
 from core.domain import TraitscopeError, UnknownChoice
 from core.engines.embedded import EmbeddedEngine
 from core.experiments.evaluation.published import published, published_table
-from core.experiments.evaluation.results import records
 from core.experiments.studies.designs import STUDIES
 from core.experiments.studies.report import sections
 from core.experiments.studies.spec import StudySpec
 from core.experiments.studies.tables import priors_table
 from core.runs.context import RunContext
+from core.runs.scoring.results import records
 from tests.doubles.agents import (
     Agent,
     FavoursEarly,

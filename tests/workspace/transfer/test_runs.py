@@ -10,11 +10,11 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from core.domain import PACKAGE_DIR, EngineSpec, TraitscopeError, rng_for
-from core.experiments.evaluation.results import records
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.experiments.profiling.spec import ProfileSpec
 from core.llm import Limits
 from core.profiles import ProfileSettings
+from core.runs.scoring.results import records
 from core.workspace import Workspace
 from core.workspace.transfer.imported import context_of
 from core.workspace.transfer.runs import export_run, import_run

@@ -8,12 +8,12 @@ import numpy as np
 
 from ....datasets import Dataset
 from ....domain import rng_for
+from ....runs.scoring.results import DecisionRecord, EvaluationUnit, records
+from ....runs.scoring.scores import LOWER_IS_BETTER, Key
+from ....runs.scoring.wording import listed
 from ....stats.intervals import ALPHA, share_interval
 from ....stats.slicing import WeightedScores
 from ....tasks import NdcgForm, answer_ratings, fault, score
-from ..results import DecisionRecord, EvaluationUnit, records
-from ..scores import LOWER_IS_BETTER, Key
-from ..wording import listed
 from .cuts import CATEGORY, DRIFT, SEGMENT, Cut, cuts
 from .results import Breakdown, Slice
 

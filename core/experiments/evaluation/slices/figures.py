@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 
 from ....charts.intervals import Mark, interval_panels
 from ....charts.theme import BLUE, GREY, VERMILION, escape
-from ..figures import metric_title
-from ..wording import metric_words, users_text
+from ....runs.scoring.figures import metric_title
+from ....runs.scoring.wording import metric_words, users_text
 from .results import Breakdown, Slice
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ....recommenders.references import REFERENCES
-from ..results import Score
-from ..scores import LOWER_IS_BETTER, Cells, Key
-from ..verdict import ranked
+from ....runs.scoring.results import Score
+from ....runs.scoring.scores import LOWER_IS_BETTER, Cells, Key
+from ....runs.scoring.verdict import ranked
 
 
 def contenders(rows: Sequence[Score], cells: Cells, metric: str) -> list[Key]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from ....charts.section import Section
-from ..figures import label
-from ..results import Entrant, EvaluationSummary
-from ..scores import Cells, Key
-from ..verdict import headline_metric, setting_text
-from ..wording import several_engines
+from ....charts.sections import Section
+from ....runs.scoring.figures import label
+from ....runs.scoring.results import Entrant, EvaluationSummary
+from ....runs.scoring.scores import Cells, Key
+from ....runs.scoring.verdict import headline_metric, setting_text
+from ....runs.scoring.wording import several_engines
 from .figures import slices_figure
 from .losses import contenders, losses, usual_rival
 from .results import Breakdown

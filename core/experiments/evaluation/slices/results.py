@@ -1,7 +1,7 @@
 """A score, broken down. It is worked out from a run's units when asked for, and is not stored."""
 
 from ....domain import Result
-from ..results import Entrant
+from ....runs.scoring.results import Entrant
 
 
 class Slice(Result):

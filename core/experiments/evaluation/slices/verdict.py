@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..wording import entrant_name, metric_words, users_text
+from ....runs.scoring.wording import entrant_name, metric_words, users_text
 from .breakdown import FEWEST_USERS
 from .results import Breakdown
 

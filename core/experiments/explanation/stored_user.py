@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..datasets import Dataset
-from ..domain import Decision, EngineSpec, LimitReached, Persona, Policy, Profile
-from ..domain.engines import FALLBACKS
-from ..experiments.evaluation.results import DecisionRecord, records
-from ..profiles import AUDITED, METHODS, Agent, Profiler, ProfileSettings, agent_of
-from ..profiles.decision_path import template_path
-from ..profiles.named.profiler import MethodProfiler, worded
-from ..profiles.store import audited_set
-from ..recommenders.references import FREE_REFERENCES
-from ..runs.released import EMBEDDED_VERSION
-from ..runs.run import Run
-from .storage.pins import StoredPins
-from .transfer.imported import context_of
-from .workspace import Workspace
+from ...datasets import Dataset
+from ...domain import Decision, EngineSpec, LimitReached, Persona, Policy, Profile
+from ...domain.engines import FALLBACKS
+from ...profiles import AUDITED, METHODS, Agent, Profiler, ProfileSettings, agent_of
+from ...profiles.decision_path import template_path
+from ...profiles.named.profiler import MethodProfiler, worded
+from ...profiles.store import audited_set
+from ...recommenders.references import FREE_REFERENCES
+from ...runs.released import EMBEDDED_VERSION
+from ...runs.run import Run
+from ...runs.scoring.results import DecisionRecord, records
+from ...workspace.storage.pins import StoredPins
+from ...workspace.transfer.imported import context_of
+from ...workspace.workspace import Workspace
 
 # The references whose decision is not an engine's answer to a persona.
 UNEXPLAINED = (*FREE_REFERENCES, "position-biased")

@@ -10,16 +10,16 @@ from ...engines import Engine, workload
 from ...profiles import METHODS, Agent, ProfileSettings
 from ...profiles.recipe import Recipe
 from ...recommenders.references import FREE_REFERENCES, REFERENCES
-from ...runs.cohort import Population, Tested
-from ...runs.context import RunContext
 from ...tasks import FAIR, require_task, task_named, visible_fields
-from .agents import Agents, method_names, unbuilt
+from ..cohort import Population, Tested
+from ..context import RunContext
+from ..methods.agents import Agents, method_names, unbuilt
+from ..methods.own_methods import SetStore, is_function, wants_model
+from ..methods.own_model import assumed_workload
 from .conditions import Condition
+from .design import Design
 from .fair_test import has_negatives
-from .own_methods import SetStore, is_function, wants_model
-from .own_model import assumed_workload
 from .results import FORMAT, EvaluationUnit, Play, StoredInstance
-from .spec import Design
 from .wording import users_text
 
 _EMBEDDED = EngineSpec()

@@ -1,12 +1,11 @@
 """HTML reports on a stored run, and on one user."""
 
 import shlex
-from dataclasses import replace
 from datetime import UTC, datetime
 
-from ...charts.section import Section
-from ...datasets import Dataset
-from ...domain import (
+from ..charts.sections import Section
+from ..datasets import Dataset
+from ..domain import (
     VERSION,
     EngineSpec,
     Json,
@@ -16,27 +15,18 @@ from ...domain import (
     TraitscopeError,
     user_name,
 )
-from ...experiments.audit.results import AuditSummary
-from ...experiments.kinds import report_sections
-from ...experiments.profiling.results import ProfileUnit
-from ...experiments.segments.report import overview
-from ...experiments.segments.results import SegmentsSummary
-from ...experiments.segments.verdict import stability_note
-from ...profiles import METHODS, ProfileSettings
-from ...reports.anonymity import Aliases, Names
-from ...reports.html import HtmlReport
-from ...reports.user import trait_table, user_sections, user_verdict
-from ...runs.repeating import repeat_command
-from ...runs.run import Run
-from ...runs.wording import duration_text, usage_text
-from ...tasks import TASKS, available_tasks, usual_task
-from ..browsing import StoredUser
-from ..explaining import decision_sections
-from ..reviews import Reviews, review_table, reviewed_set
-from ..segmenting import groupable_methods, segments_of_run
-from ..slicing import slice_sections
-from ..workspace import Workspace
-from .runs import profiles_of_run
+from ..experiments.explanation.decisions import decision_sections
+from ..experiments.explanation.stored_user import StoredUser
+from ..experiments.profiling.portrait import user_sections, user_verdict
+from ..profiles import METHODS, ProfileSettings
+from ..runs.anonymity import Aliases, Names
+from ..runs.repeating import repeat_command
+from ..runs.run import Run
+from ..runs.wording import duration_text, usage_text
+from ..tasks import TASKS, available_tasks, usual_task
+from ..workspace.results import stored_results
+from ..workspace.workspace import Workspace
+from .html import HtmlReport
 
 
 def run_report(
@@ -56,24 +46,17 @@ def run_report(
     if not run.summary:
         raise TraitscopeError(f"The run {run_id} is {run.status} and has no results to report yet.")
     names = Names() if name_users else Aliases(_users(workspace, run))
-    if run.kind == "profile":
-        verdict, sections = _of_profiles(workspace, run, names)
-    else:
-        summary = names.stored(run.summary)
-        verdict, sections = summary.get("verdict", ""), report_sections(run.kind, summary)
-    if run.kind == "evaluate" and not run.summary.get("one_person"):
-        slices = map(names.section, slice_sections(workspace, run))
-        sections[1:1] = [*_segments(workspace, run, names), *slices]
-    if run.kind == "audit" and (reviews := _reviews(workspace, run)):
-        verdict += " That is as the audit found them: the reviews below may have settled some."
-        sections = [*map(names.section, reviews), *sections]
+    results = stored_results(workspace, run_id, names)
+    sections = list(results.sections())
+    if results.notes:
+        sections.append(Section("Notes", results.notes))
     if paragraphs := list(filter(None, map(str.strip, conclusion.splitlines()))):
         sections = [Section("Conclusion", paragraphs, "In the author's own words."), *sections]
     why = names.message(run.message)
     unfinished = f"Unfinished: these results cover {run.done:,} of {run.total:,}. {why}"
     return HtmlReport(
         title=title.strip() or names.message(run.title),
-        verdict=verdict,
+        verdict=results.verdict,
         engines=run.engines_used,
         sections=sections,
         facts=_facts(run),
@@ -81,6 +64,7 @@ def run_report(
         command=names.prose(_command(run, name_users)),
         dataset=run.dataset_name,
         warnings=[] if run.status == "finished" else [unfinished],
+        names=names,
     ).html()
 
 
@@ -178,52 +162,6 @@ def _command(run: Run, name_users: bool) -> str:
 
 def _stored_policies(workspace: Workspace, profile: Profile) -> list[Policy]:
     return [made for task in TASKS if (made := workspace.profiles.policy_of(profile.id, task))]
-
-
-def _of_profiles(workspace: Workspace, run: Run, names: Names) -> tuple[str, list[Section]]:
-    dataset, profiles = workspace.dataset_of(run), list(profiles_of_run(workspace, run.id))
-    assert dataset
-    profiles = [
-        replace(p, traits=tuple(replace(t, text=names.prose(t.text)) for t in p.traits))
-        for p in profiles
-    ]
-    if len(profiles) == 1:
-        [unit] = workspace.runs.units(run.id).values()
-        keys = ProfileUnit.model_validate(unit).policies
-        policies = [policy for key in keys if (policy := workspace.profiles.find_policy(key))]
-        [profile] = profiles
-        verdict = user_verdict(replace(profile, user=names.user(profile.user)), policies)
-        return verdict, list(map(names.section, user_sections(dataset, profile, policies)))
-    sections = [
-        Section(
-            f"User {names.user(p.user)}, {p.method}", [trait_table(dataset, p)], folded=number >= 3
-        )
-        for number, p in enumerate(profiles)
-    ]
-    traits = sum(len(profile.traits) for profile in profiles)
-    return f"{len(profiles):,} profiles were built, with {traits:,} traits in all.", sections
-
-
-def _segments(workspace: Workspace, run: Run, names: Names) -> list[Section]:
-    """Who an evaluation's users are, if they are enough to group."""
-    if not groupable_methods(run):
-        return []
-    summary = segments_of_run(workspace, run.id)
-    if summary.structure.verdict == "untested":
-        return []
-    if not summary.structure.real:
-        return [Section("Segments", [summary.verdict, stability_note(summary)])]
-    summary = SegmentsSummary.model_validate(names.stored(summary.to_json()))
-    return [overview(summary, summary.verdict)]
-
-
-def _reviews(workspace: Workspace, run: Run) -> list[Section]:
-    audit = AuditSummary.model_validate(run.summary)
-    target = reviewed_set(run.settings.method, audit.profile_engine) or ""
-    every = Reviews(workspace).history(run.dataset, target)
-    made = [review for review in every if review.user in audit.users]
-    about = "What was decided in this workspace about these users' traits, latest first."
-    return [Section("Reviews", [review_table(made)], about)] if made else []
 
 
 def _facts(run: Run) -> dict[str, object]:

@@ -12,22 +12,22 @@ from filelock import FileLock
 
 from ..datasets import Dataset
 from ..domain import EngineSpec, TraitscopeError
-from ..experiments.audit.spec import AuditSpec
-from ..experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec
-from ..experiments.kinds import load_spec
-from ..experiments.psydybench.spec import DynamicsSpec
-from ..experiments.segments.spec import SegmentsSpec
-from ..experiments.simulation.spec import QUICK_ARMS, SimulationSpec
-from ..experiments.studies.designs import STUDIES
-from ..experiments.studies.spec import StudySpec
-from ..experiments.variability.spec import VariabilitySpec
 from ..profiles import example_user
+from ..runs.kinds import load_spec
 from ..runs.pins import CannotResume
 from ..runs.run import Run
 from ..runs.spec import RunSpec
 from ..tasks import FAIR, available_tasks
-from .problems import explain
-from .workspace import Workspace
+from ..workspace.problems import explain
+from ..workspace.workspace import Workspace
+from .audit.spec import AuditSpec
+from .evaluation.spec import PAPER_METHODS, EvaluationSpec
+from .psydybench.spec import DynamicsSpec
+from .segments.spec import SegmentsSpec
+from .simulation.spec import QUICK_ARMS, SimulationSpec
+from .studies.designs import STUDIES
+from .studies.spec import StudySpec
+from .variability.spec import VariabilitySpec
 
 _log = logging.getLogger(__name__)
 

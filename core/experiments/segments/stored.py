@@ -1,18 +1,18 @@
 """The segments of a stored run, and a segment as the cohort of another."""
 
-from ..domain import TraitscopeError, choose, digest
-from ..domain.lazy import LazyMapping
-from ..experiments.evaluation.results import EvaluationUnit
-from ..experiments.segments.results import Segment, SegmentsSummary
-from ..experiments.segments.summary import of_evaluation, of_profiles
-from ..profiles.store import profiles_by_id
-from ..reading import VERSION
-from ..recommenders.references import REFERENCES
-from ..runs.cohort import UserList
-from ..runs.run import Run
-from .transfer.imported import context_of
-from .transfer.runs import profiles_of_run
-from .workspace import Workspace
+from ...domain import TraitscopeError, choose, digest
+from ...domain.lazy import LazyMapping
+from ...profiles.store import profiles_by_id
+from ...reading import VERSION
+from ...recommenders.references import REFERENCES
+from ...runs.cohort import UserList
+from ...runs.run import Run
+from ...runs.scoring.results import EvaluationUnit
+from ...workspace.transfer.imported import context_of
+from ...workspace.transfer.runs import profiles_of_run
+from ...workspace.workspace import Workspace
+from .results import Segment, SegmentsSummary
+from .summary import of_evaluation, of_profiles
 
 PREFIX = "segment:"
 

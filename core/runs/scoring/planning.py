@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from ..llm import CostEstimate
-from ..runs.context import RunContext
-from ..runs.job import Job, Summary, Unit
-from ..runs.spec import RunSpec
-from .evaluation.runner import Runner
-from .evaluation.spec import Design
+from ...llm import CostEstimate
+from ..context import RunContext
+from ..job import Job, Summary, Unit
+from ..spec import RunSpec
+from .design import Design
+from .runner import Runner
 
 
 def sized(

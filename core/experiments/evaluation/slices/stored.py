@@ -4,26 +4,26 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 
-from ..charts.section import Section
-from ..domain import Json, Result, TraitscopeError, choose
-from ..domain.lazy import LazyMapping
-from ..experiments.evaluation.fair_test import cells_of_test, split_tests
-from ..experiments.evaluation.results import EvaluationSummary, EvaluationUnit
-from ..experiments.evaluation.scores import Cells, Key, tally
-from ..experiments.evaluation.slices.breakdown import break_down, sliceable
-from ..experiments.evaluation.slices.losses import contenders
-from ..experiments.evaluation.slices.report import sections
-from ..experiments.evaluation.slices.results import Breakdown
-from ..experiments.evaluation.verdict import headline_metric
-from ..experiments.segments.grouping import find_segments
-from ..profiles import METHODS, ProfileSettings
-from ..profiles.store import profiles_by_id
-from ..recommenders.references import REFERENCES
-from ..runs.context import RunContext
-from ..runs.run import Run
-from ..tasks import NdcgForm
-from .transfer.imported import context_of
-from .workspace import Workspace
+from ....charts.sections import Section
+from ....domain import Json, Result, TraitscopeError, choose
+from ....domain.lazy import LazyMapping
+from ....profiles import METHODS, ProfileSettings
+from ....profiles.store import profiles_by_id
+from ....recommenders.references import REFERENCES
+from ....runs.context import RunContext
+from ....runs.run import Run
+from ....runs.scoring.fair_test import cells_of_test, split_tests
+from ....runs.scoring.results import EvaluationSummary, EvaluationUnit
+from ....runs.scoring.scores import Cells, Key, tally
+from ....runs.scoring.verdict import headline_metric
+from ....tasks import NdcgForm
+from ....workspace.transfer.imported import context_of
+from ....workspace.workspace import Workspace
+from ...segments.grouping import find_segments
+from .breakdown import break_down, sliceable
+from .losses import contenders
+from .report import sections
+from .results import Breakdown
 
 _APG = [name for name, method in METHODS.items() if method.source == "apg"]
 

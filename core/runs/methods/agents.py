@@ -15,10 +15,10 @@ from ...recommenders.references import (
     reference_decision,
     references_for,
 )
-from ...runs.context import RunContext
-from .cohort import partner
+from ..context import RunContext
 from .own_methods import Written, is_function, written_profile
 from .own_model import OwnModel
+from .partners import partner
 
 _Supplied = tuple[Profile, Written]
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..agents.system_prompt import system_prompt
-from ..charts.section import Section, Verbatim
-from ..charts.timeline import timeline
-from ..datasets import Dataset
-from ..domain import Policy, Profile, user_name
-from ..profiles import agent_of
-from ..profiles.figures import effect_map
+from ...agents.system_prompt import system_prompt
+from ...charts.sections import Section, Verbatim
+from ...charts.timeline import timeline
+from ...datasets import Dataset
+from ...domain import Policy, Profile, user_name
+from ...profiles import agent_of
+from ...profiles.figures import effect_map
 
 _TITLES_SHOWN = 4
 

@@ -6,7 +6,7 @@ from ...datasets import Dataset
 from ...domain import Instance
 from ...profiles import ProfileSettings
 from ...tasks import Setting, make_instance
-from .spec import Design
+from .design import Design
 
 
 @dataclass(frozen=True, slots=True)

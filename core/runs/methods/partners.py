@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from ...datasets import Dataset
 from ...domain import Unavailable
-from ...runs.cohort import Population
+from ..cohort import Population
 
 
 def draw_cohort(

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..datasets import Dataset, Source
-from ..experiments.simulation.arms import GivenArm, add_arm, add_truth
-from ..experiments.simulation.spec import DEFAULT_ARMS, Arm, SimulationSpec
-from ..llm import Limits
-from ..recommenders.limits import require_few_arms
-from ..runs.run import Run
-from .workspace import Workspace
+from ...datasets import Dataset, Source
+from ...llm import Limits
+from ...recommenders.limits import require_few_arms
+from ...runs.run import Run
+from ...workspace.workspace import Workspace
+from .arms import GivenArm, add_arm, add_truth
+from .spec import DEFAULT_ARMS, Arm, SimulationSpec
 
 GivenArms = Sequence[GivenArm] | Mapping[str, GivenArm]
 

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from ..charts.section import Block, Section
 from ..domain import Json
 
 HIDDEN = "[hidden]"
 
+_ALIAS = re.compile(r"#\d+")
 # An e-mail address, or a word long enough that it could hardly match an id by chance.
 _LIKE_AN_ID = re.compile(
     r"(?P<address>(?<![\w.+%-])[\w.+%-]+@[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,})|[\w-]{6,}"
@@ -42,9 +41,9 @@ class Names:
         """A run's summary or settings."""
         return document
 
-    def section(self, section: Section) -> Section:
-        """A section that was made from the workspace, with tables that have a `User` column."""
-        return section
+    def table(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table, which names users only in its `User` column."""
+        return table
 
 
 class Aliases(Names):
@@ -59,6 +58,8 @@ class Aliases(Names):
         self._aliases: dict[str, str] = {}
 
     def user(self, user: str) -> str:
+        if _ALIAS.fullmatch(user):  # a table made from the summary has aliases already
+            return user
         return self._aliases.setdefault(user, f"#{len(self._aliases) + 1}")
 
     def prose(self, text: str) -> str:
@@ -78,8 +79,10 @@ class Aliases(Names):
     def stored(self, document: Json) -> Json:
         return {field: self._field(field, value) for field, value in document.items()}
 
-    def section(self, section: Section) -> Section:
-        return replace(section, blocks=[self._block(block) for block in section.blocks])
+    def table(self, table: pd.DataFrame) -> pd.DataFrame:
+        if "User" in table:
+            table = table.assign(User=table["User"].map(self.user))
+        return table.map(lambda cell: self.prose(cell) if isinstance(cell, str) else cell)
 
     def _field(self, field: str, value: Any) -> Any:
         if isinstance(value, list | tuple):
@@ -95,10 +98,3 @@ class Aliases(Names):
         if field == "notes":
             return self.message(value)
         return self.prose(value) if field in _PROSE else value
-
-    def _block(self, block: Block) -> Block:
-        if not isinstance(block, pd.DataFrame):
-            return block
-        if "User" in block:
-            block = block.assign(User=block["User"].map(self.user))
-        return block.map(lambda cell: self.prose(cell) if isinstance(cell, str) else cell)

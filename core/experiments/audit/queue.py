@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from ..datasets import Dataset
-from ..domain import Event, Profile, Trait, TraitscopeError
-from ..experiments.audit.checks import CHECKS
-from ..experiments.audit.checks.sensitive import personal_guess
-from ..experiments.audit.claims import ClaimReader
-from ..experiments.audit.results import AuditSummary, CohortTrait
-from ..experiments.audit.spec import AuditSpec
-from ..experiments.evaluation.spec import EvaluationSpec
-from ..profiles import AUDITED
-from .methods import Methods
-from .reviews import Action, Review, Reviews, reviewed_set
-from .storage.runs import Run
-from .workspace import REPLAY, Workspace
+from ...datasets import Dataset
+from ...domain import Event, Profile, Trait, TraitscopeError
+from ...profiles import AUDITED
+from ...workspace.methods import Methods
+from ...workspace.reviews import Action, Review, Reviews, reviewed_set
+from ...workspace.storage.runs import Run
+from ...workspace.workspace import REPLAY, Workspace
+from ..evaluation.spec import EvaluationSpec
+from .checks import CHECKS
+from .checks.sensitive import personal_guess
+from .claims import ClaimReader
+from .results import AuditSummary, CohortTrait
+from .spec import AuditSpec
 
 NOT_REVIEWED = "A named method's profiles are not reviewed: edit the method to change them."
 

@@ -23,8 +23,8 @@ from ...domain import (
     to_json,
 )
 from ...profiles import Agent
-from ...runs.cohort import Tested
 from ...tasks import NdcgForm, Setting, fault, task_named
+from ..cohort import Tested
 
 FORMAT = 1
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from ..agents.explaining import Explanation, explain_decision, explanation_workload
-from ..agents.explaining.report import decision_section
-from ..agents.explaining.verdict import Explained
-from ..charts.section import Section
-from ..datasets import Dataset
-from ..domain import (
+from ...agents.explaining import Explanation, explain_decision, explanation_workload
+from ...agents.explaining.report import decision_section
+from ...agents.explaining.verdict import Explained
+from ...charts.sections import Section
+from ...datasets import Dataset
+from ...domain import (
     Decision,
     EngineSpec,
     Instance,
@@ -23,12 +23,12 @@ from ..domain import (
     choose,
     to_json,
 )
-from ..engines import Engine
-from ..experiments.evaluation.results import DecisionRecord
-from ..llm import Session
-from ..profiles import Profiler, ProfileSettings
-from ..runs.context import RunContext
-from ..tasks import (
+from ...engines import Engine
+from ...llm import Session
+from ...profiles import Profiler, ProfileSettings
+from ...runs.context import RunContext
+from ...runs.scoring.results import DecisionRecord
+from ...tasks import (
     SAMPLERS,
     available_tasks,
     make_instance,
@@ -37,9 +37,9 @@ from ..tasks import (
     usual_task,
     visible_fields,
 )
-from ..tasks.unscored import is_unscored, unscored_instance
-from .browsing import UNEXPLAINED, StoredUser, record_of
-from .workspace import Workspace
+from ...tasks.unscored import is_unscored, unscored_instance
+from ...workspace.workspace import Workspace
+from .stored_user import UNEXPLAINED, StoredUser, record_of
 
 NO_PROFILE = "A reference follows a fixed rule, so there are no traits to explain its decision."
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from ..datasets import Dataset
-from ..experiments.segments.results import Segment
-from ..reading import TraitReader
+from ...datasets import Dataset
+from ...reading import TraitReader
+from .results import Segment
 
 _SHORTEST = 3  # a shorter query is in too many titles to mean one
 _LEANING = 1.5  # a taste is this many times everyone's share of choices

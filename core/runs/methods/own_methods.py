@@ -30,7 +30,7 @@ from ...domain import (
 from ...profiles import METHODS, read_profile_texts, traits_from_text
 from ...profiles.named.own_paths import read_path
 from ...recommenders.references import REFERENCES
-from ...runs.context import RunContext
+from ..context import RunContext
 from .own_imports import CodeFolder, file_of
 from .own_model import OwnModel
 from .own_versions import Reach, source_version
