@@ -13,6 +13,7 @@ from components.shell.router import route
 from core.domain.wording import count
 from core.runs.wording import cost_text
 from core.workspace import Run
+from core.workspace.storage.spending import Spending, total_spending
 
 # In pixels, for a window 1280 wide. Streamlit wraps a cell's text only in rows taller than 4rem.
 _WIDTHS = {"Id": 85, "Status": 115, "Cost": 70, "Dataset": 115, "Engine": 150, "Started": 120}
@@ -26,7 +27,7 @@ def render() -> None:
     header(
         "What has been run?", "A run goes on when its tab is closed, and can be resumed if cut off."
     )
-    lead(_summary(runs))
+    lead(_summary(runs, total_spending(space.db)))
     for run in runs:
         if run.active:
             watch(run.id)
@@ -45,7 +46,9 @@ def render() -> None:
         run_upload()
 
 
-def _summary(runs: list[Run]) -> str:
+def _summary(runs: list[Run], spent: Spending) -> str:
+    if not runs and spent.calls:
+        return f"This workspace holds no runs. {_spending(spent)}"
     if not runs:
         return "Nothing has been run yet. Each of these starts with one click, and needs no key."
     states = {
@@ -56,14 +59,17 @@ def _summary(runs: list[Run]) -> str:
     }
     text = ", ".join(f"{number} {state}" for state, number in states.items() if number)
     text = f"This workspace holds {count(len(runs), 'run')}: {text}."
-    own = [run.usage for run in runs if run.usage["calls"] and not run.imported]
-    if not own:
-        return f"{text} Nothing has been spent on language models here."
-    known = [usage["cost"] for usage in own if usage["cost"] is not None]
-    spent = f"costing {cost_text(sum(known))}" if known else "at an unknown price"
-    unknown = " plus those with no known price" if 0 < len(known) < len(own) else ""
-    calls = count(sum(usage["calls"] for usage in own), "model call")
-    return f"{text} That took {calls}, {spent}{unknown}."
+    return f"{text} {_spending(spent)}"
+
+
+def _spending(spent: Spending) -> str:
+    if not spent.calls:
+        return "Nothing has been spent on language models here."
+    calls = count(spent.calls, "model call")
+    if spent.unpriced == spent.calls:
+        return f"It has made {calls}, at an unknown price."
+    unknown = " plus those with no known price" if spent.unpriced else ""
+    return f"It has made {calls}, costing {cost_text(spent.cost)}{unknown}."
 
 
 def _status(run: Run) -> str:

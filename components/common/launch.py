@@ -1,24 +1,24 @@
 """Starting work from a page: nothing is paid for without an estimate and a click."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
-import pandas as pd
 import streamlit as st
 
 from core.datasets import Dataset
 from core.domain import LimitReached, Workload
-from core.llm import CostEstimate, Limits, dollars, estimate, load_prices
-from core.llm.planner import part_rows, plan
+from core.llm import CostEstimate, Limits, estimate, load_prices
 from core.runs.context import RunContext
 from core.runs.methods.own_methods import is_function
+from core.runs.pins import CannotResume
 from core.runs.spec import RunSpec
 from core.runs.wording import progress_text, unfinished_text, waiting_text
 from core.workspace import Run
 
-from ..shell.choices import current, workspace
+from ..shell.choices import current, review_readers, workspace
 from ..shell.reruns import clicks_win
+from .confirmation import ask_caps, confirm_limits, confirm_sending
 from .errors import explained
 from .keys import held_keys
 from .text import plain
@@ -36,7 +36,9 @@ def launch(
     Returns the run in the rerun that started it. Follow it with `watch`.
     """
     space = workspace()
-    limits = _confirmed(label, lambda: space.estimate(spec, dataset), key, primary)
+    readers = review_readers(dataset) if dataset else set()
+    spec = spec.sending_reviews(lambda engine: engine.name in readers)
+    limits = _confirmed(label, lambda: space.estimate(spec, dataset), key, primary, dataset)
     if limits is None:
         return None
     return space.start(spec, dataset, limits=limits, keys=held_keys())
@@ -47,7 +49,7 @@ def resume(run: Run, *, key: str) -> bool:
     space = workspace()
     key = f"{key}-{run.id}"
     label = "Collect and continue" if run.waiting else "Resume"
-    limits = _confirmed(label, lambda: _rest(run, retry=False), key, True, run.limits)
+    limits = _confirmed(label, lambda: _rest(run, retry=False), key, True, run=run)
     if limits:
         space.resume_in_background(run.id, limits=limits, keys=held_keys())
     return limits is not None
@@ -58,7 +60,8 @@ def retry(run: Run) -> None:
     if _from_command_line(run, "retry"):
         return
     space, key = workspace(), f"retry-{run.id}"
-    if limits := _confirmed("Ask again", lambda: _rest(run, retry=True), key, False, run.limits):
+    forecast = partial(_rest, run, retry=True)
+    if limits := _confirmed("Ask again", forecast, key, False, run=run, retry=True):
         space.reopen(run.id)
         space.resume_in_background(run.id, limits=limits, keys=held_keys())
         st.rerun()
@@ -93,7 +96,9 @@ def _confirmed(
     forecast: Callable[[], CostEstimate],
     key: str,
     primary: bool,
-    last: Limits | None = None,
+    dataset: Dataset | None = None,
+    run: Run | None = None,
+    retry: bool = False,
 ) -> Limits | None:
     """The limits that the user agreed to in this rerun, if they did."""
     asking = f"confirming-{key}"
@@ -109,20 +114,20 @@ def _confirmed(
     if not clicked and not st.session_state.get(asking):
         return None
     st.session_state[asking] = False
-    expected = forecast()
+    try:
+        expected = forecast()
+    except CannotResume as error:
+        st.warning(plain(str(error).removesuffix(error.command)), icon=":material/block:")
+        st.code(error.command, language=None, wrap_lines=True)
+        return None
     if not expected.most_calls:
         return Limits() if clicked else None
     if refused():
         return None
     button.empty()
     with st.container(border=True):
-        sentence = st.empty()
-        batch = expected.batchable and _in_batches(expected, key, last)
-        expected = expected.in_batches() if batch else expected
-        sentence.markdown(plain(expected.sentence))
-        with st.container(horizontal=True):
-            limits = replace(_caps(expected, key, last), batch=batch)
-        _plan(expected, limits.max_cost)
+        limits = confirm_limits(expected, key, run, retry)
+        confirm_sending(expected, workspace().dataset_of(run) if run else dataset, key, run)
         with st.container(horizontal=True):
             agreed = st.button("Confirm and start", key=f"{key}-confirm", type="primary")
             st.button(
@@ -130,56 +135,6 @@ def _confirmed(
             )
     st.session_state[asking] = not agreed
     return limits if agreed else None
-
-
-def _in_batches(expected: CostEstimate, key: str, last: Limits | None) -> bool:
-    def price(costs: CostEstimate, unknown: str) -> str:
-        known = f"{dollars(costs.cost_low)} to {dollars(costs.cost_high)}"
-        return plain(unknown if costs.unpriced else known)
-
-    ways = {
-        False: f"Now: {price(expected, 'full price')}",
-        True: f"In batches: {price(expected.in_batches(), 'half price')}",
-    }
-    chosen = st.radio(
-        "Make the calls",
-        list(ways),
-        index=int(bool(last and last.batch)),
-        format_func=ways.__getitem__,
-        key=f"{key}-batch",
-        horizontal=True,
-        label_visibility="collapsed",
-    )
-    return bool(chosen)
-
-
-def _plan(expected: CostEstimate, budget: float | None) -> None:
-    """Where the money goes, and what the cap would buy, or else what the estimate would."""
-    if bought := plan(expected, budget or expected.cost_high or 0):
-        st.caption(plain(bought.sentence + " Enter a cap to try another sum." * (not budget)))
-    if len(rows := part_rows(expected)) > 1:
-        with st.expander("By method and stage"):
-            st.dataframe(pd.DataFrame(rows), hide_index=True, height="content")
-
-
-def _caps(expected: CostEstimate, key: str, last: Limits | None = None) -> Limits:
-    """The fields start from the `last` attempt's limits."""
-    last = last or Limits()
-    cost = st.number_input(
-        "Stop at (US$)",
-        0.0,
-        value=None if last.max_cost is None or expected.unpriced else float(last.max_cost),
-        placeholder="No cap",
-        key=f"{key}-cost",
-        disabled=expected.cost_high is None,
-    )
-    calls = st.number_input(
-        "Stop at (calls)", 1, value=last.max_calls or None, placeholder="No cap", key=f"{key}-calls"
-    )
-    at_once = st.number_input(
-        "Calls at once", 1, 256, last.concurrency, key=f"{key}-concurrency", disabled=expected.batch
-    )
-    return Limits(max_cost=cost, max_calls=calls, concurrency=at_once)
 
 
 @st.fragment(run_every=1)
@@ -261,14 +216,17 @@ def paid(
     offer, expected = st.empty(), estimate(loads(), space.prices)
     with offer.container(border=capped):
         st.caption(plain(expected.sentence))
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            clicked = st.button(label, key=key, type="primary", icon=":material/paid:")
-            limits = _caps(expected, key) if capped else None
+        limits = ask_caps(expected, key) if capped else None
+        allowed = confirm_sending(expected, chosen.dataset, key)
+        clicked = st.button(
+            label, key=key, type="primary", icon=":material/paid:", disabled=not allowed
+        )
     if not clicked:
         return None
     try:
         with st.spinner("Asking the model", show_time=True):
-            result = work(space.context(chosen.dataset, space.session(limits, held_keys())))
+            session = space.session(limits, held_keys(), expected=expected)
+            result = work(space.context(chosen.dataset, session))
     except LimitReached as error:
         st.warning(plain(f"{error} The replies so far are kept: click again to go on."))
         return None

@@ -8,6 +8,7 @@ import streamlit as st
 from core.domain import TraitscopeError
 from core.domain.engines import engine_label
 from core.runs.kinds import kind_named
+from core.runs.repeating import repeat_command
 from core.runs.wording import cautions, duration_text, unusable_text, usage_text
 from core.workspace import Run, Workspace
 
@@ -54,10 +55,10 @@ def run_details(space: Workspace, run: Run) -> None:
             run_downloads(run)
         if not (run.active or run.waiting or space.demo):
             with st.popover("Delete", icon=":material/delete:", key=f"deleting-{run.id}"):
-                st.caption("Its results go. Profiles and model calls stay: other runs share them.")
+                st.caption("Its results go. Profiles and model calls stay until its dataset goes.")
                 st.button("Delete this run", type="primary", on_click=_delete, args=(space, run))
     if run.command:
-        st.code(run.command, language=None, wrap_lines=True)
+        st.code(repeat_command(run), language=None, wrap_lines=True)
     if run.failures:
         st.caption("These failed, and are tried again on resuming.")
         table(pd.DataFrame(run.failures.items(), columns=["Unit", "Reason"]), "failures")

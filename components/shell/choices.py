@@ -76,7 +76,8 @@ class Choices:
         if self.workspace.demo:
             return "This needs model calls that are not stored, and those are off in demo mode."
         ours = [EngineSpec(), *self.workspace.engines.list()]
-        if self.run and self.run.imported and {self.engine, self.profile_engine} - set(ours):
+        theirs = {replace(e, send_reviews=False) for e in (self.engine, self.profile_engine)}
+        if self.run and self.run.imported and theirs - set(ours):
             return (
                 "The imported run does not hold this, and its sender's model is never called from "
                 "here. Choose one of its users, tasks and methods, or leave the run."
@@ -133,6 +134,12 @@ def _open_workspace(home: str, demo: bool, demo_datasets: list[str]) -> Workspac
     return DemoWorkspace(home, demo_datasets) if demo else Workspace(home)
 
 
+def review_readers(dataset: Dataset) -> set[str]:
+    """Give the names of the engines that this visitor has let read the dataset's review texts."""
+    readers: set[str] = st.session_state.setdefault(f"review-readers-{dataset.fingerprint}", set())
+    return readers
+
+
 def current() -> Choices:
     """The choices of this rerun."""
     chosen: Choices = st.session_state["choices"]
@@ -176,7 +183,10 @@ def read() -> Choices:
     _learn_items(dataset)
     if run and run.dataset not in ("", dataset.fingerprint):
         run = None
-    known = {spec.name: spec for spec in [EngineSpec(), *space.engines.list()]}
+    known = {
+        spec.name: replace(spec, send_reviews=spec.name in review_readers(dataset))
+        for spec in [EngineSpec(), *space.engines.list()]
+    }
     of_run = {spec.name: spec for spec in run.settings.agent_engines} if run else {}
     engines = known | of_run
     engine = engines[address.read("engine", list(engines), next(iter(of_run or known)))]

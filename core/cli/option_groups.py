@@ -17,6 +17,7 @@ _SERVER: Group = {
     "max_tokens": (o.MaxTokens, None),
     "reasoning": (o.Reasoning, ""),
     "prompts": (o.Prompts, None),
+    "send_reviews": (o.SendReviews, False),
 }
 ENGINE: Group = {"engine": (o.OneEngine, "embedded"), **_SERVER}
 ENGINES: Group = {"engine": (o.Engines, None), "profile_engine": (o.ProfileEngine, None), **_SERVER}
@@ -38,6 +39,8 @@ SPENDING: Group = {
     "concurrency": (o.Concurrency, 8),
     "max_cost": (o.MaxCost, None),
     "max_calls": (o.MaxCalls, None),
+    "no_cap": (o.NoCap, False),
+    "send_reviews": (o.SendReviews, False),
     "workers": (o.Workers, None),
     "scheduler": (o.Scheduler, ""),
     "batch": (o.Batch, None),
@@ -51,10 +54,10 @@ def taking(*groups: Group) -> Callable[[Command], Command]:
 
     def extend(command: Any) -> Any:
         *own, _ = signature(command).parameters.values()
+        options = {name: option for group in groups for name, option in group.items()}
         shared = [
             Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
-            for group in groups
-            for name, (annotation, default) in group.items()
+            for name, (annotation, default) in options.items()
         ]
         command.__signature__ = Signature([*own, *shared])
         return command
@@ -62,9 +65,9 @@ def taking(*groups: Group) -> Callable[[Command], Command]:
     return extend
 
 
-def server_from(given: Json) -> tuple[str, int | None, str, int | None]:
+def server_from(given: Json) -> tuple[Any, ...]:
     """What `engine_specs` takes after the engines' names."""
-    return given["base_url"], given["max_tokens"], given["reasoning"], given["prompts"]
+    return tuple(given[name] for name in _SERVER)
 
 
 def engine_from(given: Json) -> EngineSpec:

@@ -212,6 +212,22 @@ MaxCalls = Annotated[
         rich_help_panel=_SPEND,
     ),
 ]
+NoCap = Annotated[
+    bool,
+    Option(
+        "--no-cap",
+        help="Lift the run's caps, and its default stop a quarter above the estimate.",
+        rich_help_panel=_SPEND,
+    ),
+]
+SendReviews = Annotated[
+    bool,
+    Option(
+        "--send-reviews",
+        help="Let users' review texts leave this machine.",
+        rich_help_panel=_ENGINE,
+    ),
+]
 Batch = Annotated[
     bool | None,
     Option(
@@ -252,6 +268,7 @@ def engine_spec(
     max_tokens: int | None = None,
     reasoning: str = "",
     prompts: int | None = None,
+    send_reviews: bool = False,
 ) -> EngineSpec:
     """The address goes to `compatible` engines alone, so no provider's key can follow it."""
     if (kind := engine_kind(name)) and not kind.prompted:
@@ -262,6 +279,7 @@ def engine_spec(
         max_tokens,
         reasoning,
         prompts or 0,
+        send_reviews,
     )
 
 
@@ -272,13 +290,15 @@ def engine_specs(
     max_tokens: int | None = None,
     reasoning: str = "",
     prompts: int | None = None,
+    send_reviews: bool = False,
 ) -> tuple[tuple[EngineSpec, ...], EngineSpec | None]:
     """The engines that `--engine` names, and the one that `other` (a second option) does."""
     if reasoning:
         choose("reasoning effort", reasoning, EFFORTS)
     listed = list(dict.fromkeys(engines or ["embedded"]))
-    specs = tuple(engine_spec(name, base_url, max_tokens, reasoning, prompts) for name in listed)
-    second = engine_spec(other, base_url, max_tokens, reasoning, prompts) if other else None
+    server = (base_url, max_tokens, reasoning, prompts, send_reviews)
+    specs = tuple(engine_spec(name, *server) for name in listed)
+    second = engine_spec(other, *server) if other else None
     if base_url and not any(spec and spec.base_url for spec in (*specs, second)):
         raise TraitscopeError(
             "--base-url is for a compatible server: use --engine compatible:MODEL."

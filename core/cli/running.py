@@ -1,22 +1,28 @@
 """What every command that starts a run does: estimate, confirm, show progress, report."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
+from datetime import date
+from functools import partial
+from typing import Any
 
 import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from ..datasets import Dataset
 from ..domain import Json, TraitscopeError
-from ..llm import CostEstimate, Limits
+from ..llm import CostEstimate, Limits, Price
 from ..llm.planner import part_rows, plan
+from ..llm.prices import add_price
 from ..runs.pool import collect_garbage_seldom
+from ..runs.repeating import repeat_command
+from ..runs.sending import needing_consent, sending_text
 from ..runs.spec import RunSpec
 from ..runs.wording import (
-    cap_text,
     cautions,
+    limit_text,
     progress_text,
     unfinished_text,
     unusable_text,
@@ -35,6 +41,8 @@ class Spending:
     concurrency: int = 8
     max_cost: float | None = None
     max_calls: int | None = None
+    no_cap: bool = False
+    send_reviews: bool = False
     batch: bool | None = None
     workers: int | None = None
     scheduler: str = ""
@@ -46,6 +54,8 @@ class Spending:
         return Limits(
             max_cost=self.max_cost,
             max_calls=self.max_calls,
+            no_cap=self.no_cap,
+            send_reviews=self.send_reviews,
             concurrency=self.concurrency,
             batch=self.batch,
             workers=self.workers,
@@ -61,7 +71,8 @@ def carry_out(
     as_json: bool,
 ) -> Run:
     """Do the run, after a confirmation if it calls a model. Pass the result to `conclude`."""
-    approve(workspace.estimate(spec, dataset, batch=spending.batch), spending, as_json)
+    forecast = partial(workspace.estimate, spec, dataset, batch=spending.batch)
+    approve(workspace, forecast, dataset, spending, as_json)
     collect_garbage_seldom()
     if dataset:
         with dataset_progress() as on_learning:
@@ -70,57 +81,96 @@ def carry_out(
         return workspace.run(spec, dataset, limits=spending.limits, on_progress=on_progress)
 
 
-def approve(estimate: CostEstimate, spending: Spending, as_json: bool) -> None:
-    """Show the estimate, and return only if the run may go ahead."""
-    if spending.batch and not estimate.batch:
+def approve(
+    workspace: Workspace,
+    forecast: Callable[[], CostEstimate],
+    dataset: Dataset | None,
+    spending: Spending,
+    as_json: bool,
+    run: Run | None = None,
+    retry: bool = False,
+) -> CostEstimate:
+    """Show the estimate, what is sent and the cap. Return the estimate if work may go ahead.
+
+    `run` is the one that would be resumed, or with `retry` retried.
+    """
+    limits, expected = spending.limits, forecast()
+    if spending.batch and not expected.batch:
         raise TraitscopeError("--batch is for runs, and this command makes its few calls at once.")
-    bought = None if spending.max_cost is None else plan(estimate, spending.max_cost)
+    if expected.unpriced and spending.max_cost is not None and not spending.dry_run:
+        _ask_prices(workspace, expected.unpriced)
+        expected = forecast()
+    terms = []
+    if expected.most_calls:
+        terms = [_sending(expected, dataset, run), limit_text(limits, expected, run, retry)]
+    bought = None if spending.max_cost is None else plan(expected, spending.max_cost)
     if spending.dry_run:
-        if as_json:
-            usage = {"calls": 0, "cached": 0, "cost": 0.0}
-            planned = {"estimate": asdict(estimate), "plan": bought and asdict(bought)}
-            print_json(planned | {"results": [], "usage": usage})
-        else:
-            say(estimate.sentence)
-            if len(rows := part_rows(estimate)) > 1:
-                print_table(list(rows[0]), (list(row.values()) for row in rows))
-            if bought:
-                say(bought.sentence)
+        _print_estimate(expected, bought, terms, as_json)
         raise typer.Exit
-    if not estimate.most_calls:
-        return
-    if estimate.unpriced and spending.max_cost is not None:
-        raise TraitscopeError(
-            f"--max-cost needs a price for {', '.join(estimate.unpriced)}. Add one on the Models "
-            "page or to prices.csv in the workspace, or use --max-calls."
-        )
-    note(estimate.sentence)
+    if not expected.most_calls:
+        return expected
+    note(expected.sentence)
     if bought:
         note(bought.sentence)
-    if spending.yes:
+    for term in terms:
+        note(term)
+    if not spending.yes:
+        _confirm()
+    return expected
+
+
+def _sending(expected: CostEstimate, dataset: Dataset | None, run: Run | None) -> str:
+    text = sending_text(expected.engines, dataset)
+    if all(engine.reads_reviews for engine in needing_consent(expected.engines, dataset)):
+        return text
+    if run:
+        return f"{text} A run goes on as it began: only a new one can send them."
+    return f"{text} To send them, add --send-reviews."
+
+
+def _print_estimate(
+    expected: CostEstimate, bought: Any, terms: Sequence[str], as_json: bool
+) -> None:
+    if as_json:
+        usage = {"calls": 0, "cached": 0, "cost": 0.0}
+        planned = {"estimate": asdict(expected), "plan": bought and asdict(bought)}
+        print_json(planned | {"results": [], "usage": usage})
+        for term in terms:
+            note(term)
         return
+    say(expected.sentence)
+    rows = part_rows(expected)
+    if len(rows) > 1:
+        print_table(list(rows[0]), (list(row.values()) for row in rows))
+    if bought:
+        say(bought.sentence)
+    for term in terms:
+        say(term)
+
+
+def _ask_prices(workspace: Workspace, engines: Sequence[str]) -> None:
+    """Ask for the prices that a cap in dollars needs, and add them to the workspace's table."""
+    if not sys.stdin.isatty():
+        raise TraitscopeError(
+            f"--max-cost needs a price for {', '.join(engines)}. Run this in a terminal to be "
+            f"asked for it, or give it on the Models page. Or add the row '{engines[0]},IN,OUT' "
+            f"to {workspace.prices}, under the header 'engine,input,output', in US dollars per "
+            "million tokens. --max-calls needs no price."
+        )
+    for engine in engines:
+        note(f"--max-cost needs the price of {engine}, in US dollars per million tokens.")
+        tokens_in = typer.prompt("Input", type=float, err=True)
+        tokens_out = typer.prompt("Output", type=float, err=True)
+        price = Price(engine, tokens_in, tokens_out, as_of=date.today().isoformat())
+        add_price(workspace.prices, price)
+
+
+def _confirm() -> None:
     if not sys.stdin.isatty():
         raise TraitscopeError("This run calls a model. Add --yes to go ahead, or --dry-run.")
     if not typer.confirm("Go ahead?", err=True):
         note("Nothing was run.")
         raise typer.Exit(1)
-
-
-def offer_cap(run: Run, spending: Spending) -> Spending:
-    """Offer the caps of the run's last attempt, unless this one is given its own."""
-    had = cap_text(run)
-    if not (run.limits and had) or (spending.max_cost, spending.max_calls) != (None, None):
-        return spending
-    if run.attempt_began:
-        note(f"Its cap of {had} still holds, and counts what has been submitted.")
-    elif spending.yes or spending.dry_run or not sys.stdin.isatty():
-        note(
-            f"This attempt has NO CAP. The last had a cap of {had}, which does not carry over: "
-            "to set one, give --max-cost or --max-calls."
-        )
-    elif typer.confirm(f"Cap this attempt at {had}, like the last?", default=True, err=True):
-        return replace(spending, max_cost=run.limits.max_cost, max_calls=run.limits.max_calls)
-    return spending
 
 
 @contextmanager
@@ -170,6 +220,7 @@ def run_fields(run: Run) -> Json:
     """What every run's JSON document starts with."""
     names = ("id", "kind", "title", "status", "message", "engines", "command", "usage", "failures")
     return {name: getattr(run, name) for name in names} | {
+        "command": repeat_command(run),
         "dataset": run.dataset_name or None,
         "unusable_answers": [asdict(entry) for entry in run.unusable],
         "warnings": cautions(run),

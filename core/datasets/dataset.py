@@ -159,6 +159,11 @@ class Dataset:
         """The positions of the items whose title contains the text, or whose id it is."""
         return self._index.items_named(text)
 
+    @cached_property
+    def has_reviews(self) -> bool:
+        """Whether any event has a review text."""
+        return self._reviews.count() > 0
+
     def history(self, user: str) -> History:
         start, cut, end = self._span(self.user_position(user))
         columns = {name: values[start:end] for name, values in self._index.events.items()}

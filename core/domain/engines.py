@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from .addresses import is_loopback
 from .errors import TraitscopeError, UnknownChoice, choose
 
 EFFORTS = ("none", "low", "medium", "high")
@@ -72,6 +73,8 @@ class EngineSpec:
     `base_url` is the address of a `compatible` server. `max_tokens` caps the length of replies.
     `reasoning` is one of `EFFORTS`, or empty for the model's own default. `prompts` is the
     version of the prompts that a model is given: by default the latest.
+
+    A model that is not on this machine reads users' review texts only with `send_reviews`.
     """
 
     name: str = "embedded"
@@ -79,6 +82,7 @@ class EngineSpec:
     max_tokens: int | None = None
     reasoning: Annotated[str, Field(exclude_if=lambda effort: not effort)] = ""
     prompts: Annotated[int, Field(exclude_if=lambda version: not version)] = 0
+    send_reviews: Annotated[bool | None, Field(exclude_if=lambda send: send is None)] = None
 
     def __post_init__(self) -> None:
         if self.provider not in ENGINES or (not self.model if self.prompted else ":" in self.name):
@@ -88,6 +92,9 @@ class EngineSpec:
             choose("reasoning effort", self.reasoning, EFFORTS)
         version = (self.prompts or PROMPT_VERSIONS[-1]) if self.prompted else 0
         object.__setattr__(self, "prompts", version)
+        # It is None wherever there is nothing to consent to, so that such engines compare equal.
+        remote = self.prompted and not self.on_this_machine
+        object.__setattr__(self, "send_reviews", bool(self.send_reviews) if remote else None)
         if version and version not in PROMPT_VERSIONS:
             raise UnknownChoice("prompt version", str(version), [str(v) for v in PROMPT_VERSIONS])
         if self.kind.addressed and not self.base_url:
@@ -102,6 +109,18 @@ class EngineSpec:
     @property
     def model(self) -> str:
         return self.name.partition(":")[2]
+
+    @property
+    def on_this_machine(self) -> bool:
+        """Whether prompts stay here. A provider's own engine never counts, whatever its address."""
+        if not self.prompted:
+            return True
+        return self.kind.addressed and is_loopback(self.base_url)
+
+    @property
+    def reads_reviews(self) -> bool:
+        """Whether it may be given users' review texts."""
+        return self.on_this_machine or bool(self.send_reviews)
 
     @property
     def effort_key(self) -> tuple[str, ...]:

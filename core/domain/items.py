@@ -130,6 +130,9 @@ class Catalogue(Protocol):
     def has_times(self) -> bool: ...
 
     @property
+    def has_reviews(self) -> bool: ...
+
+    @property
     def one_person(self) -> bool:
         """True of one person's own history: every item is their choice, and nobody else's."""
 

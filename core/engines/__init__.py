@@ -13,6 +13,7 @@ from .prompted.engine import PromptedEngine
 from .prompted.preview import first_prompt
 from .prompted.prompts import EDITABLE as EDITABLE_PROMPTS
 from .prompted.prompts import check_prompt, shipped_prompt
+from .prompted.reviews import events_for
 from .prompted.sandbox import BrokenPrompt
 from .prompted.workloads import workload
 from .protocol import (
@@ -40,6 +41,7 @@ __all__ = [
     "Variant",
     "Verdict",
     "check_prompt",
+    "events_for",
     "first_prompt",
     "make_engine",
     "reworded",

@@ -29,6 +29,8 @@ class Limits:
 
     A run that calls no model takes so many `workers` on this machine, or those of the Dask
     `scheduler` at that address. By default a long one takes every core.
+
+    `send_reviews` lets review texts leave this machine, for a new run's models or for a cluster.
     """
 
     max_cost: float | None = None
@@ -38,6 +40,7 @@ class Limits:
     workers: int | None = None
     scheduler: str = ""
     no_cap: bool = False
+    send_reviews: bool = False
 
     @property
     def capped(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from ..domain import Workload
+from ..domain import EngineSpec, Workload
 from .prices import BATCH_SHARE, Price, load_prices
 from .reasoning import expected_thinking
 from .retirements import retirement_warning
@@ -43,7 +43,8 @@ class CostEstimate:
     that correct unusable replies.
 
     The costs are None when an engine has no price; `unpriced` names those engines. Another
-    `stored` calls are needed too, but are already paid for. `warnings` name models that end.
+    `stored` calls are needed too, but are already paid for. `warnings` name models that end,
+    and `engines` are those that would be called.
 
     For a plan: the run is about `users` of the `eligible`, and compares methods over `runs` runs.
     Each is 0 where it does not apply.
@@ -72,6 +73,7 @@ class CostEstimate:
     batch: bool = False
     retries: int = 0
     most_tokens: int = 0
+    engines: tuple[EngineSpec, ...] = ()
 
     def in_batches(self) -> "CostEstimate":
         if self.batch:
@@ -138,6 +140,7 @@ def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> CostE
         notes=tuple(notes),
         batchable=bool(loads) and all(load.engine.kind.batches for load in loads),
         rounds=_rounds(loads),
+        engines=tuple(dict.fromkeys(load.engine for load in loads)),
     )
 
 

@@ -99,6 +99,11 @@ def save_prices(own: Path, prices: Iterable[Price]) -> None:
     draft.replace(own)
 
 
+def add_price(own: Path, price: Price) -> None:
+    """Add one model's price to the user's table, or replace it."""
+    save_prices(own, (load_prices(own) | {price.engine: price}).values())
+
+
 def _read(path: Path) -> dict[str, Price]:
     from ..datasets import read_table, read_text  # slow to import, and most have no table
 

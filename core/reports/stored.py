@@ -108,6 +108,7 @@ def user_report(
     words += ["--max-tokens", str(engine.max_tokens)] if engine.max_tokens else []
     words += ["--reasoning", engine.reasoning] if engine.reasoning else []
     words += engine.prompt_flags
+    words += ["--send-reviews"] if engine.send_reviews else []
     decisions = decision_sections(
         workspace, profiler, engine, user, method, run.id if run else None
     )

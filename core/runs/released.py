@@ -20,7 +20,7 @@ SPECS: dict[str, Json] = {
 }
 # The fields of `ProfileSettings`, and of `EngineSpec`, wherever a spec holds one.
 PROFILE_SETTINGS: Json = {"probing": "single"}
-ENGINE_SPEC: Json = {"prompts": 1}
+ENGINE_SPEC: Json = {"prompts": 1, "send_reviews": True}
 
 # The version of the embedded engine in 0.1.0, whose runs recorded none.
 EMBEDDED_VERSION = 6

@@ -1,6 +1,8 @@
 """What a run is to do, and the command line that would do it again."""
 
 import shlex
+from collections.abc import Callable
+from dataclasses import replace
 from typing import ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict
@@ -31,6 +33,18 @@ class RunSpec(BaseModel):
         """With the dataset's own defaults for the profile settings that were not given."""
         profile = getattr(self, "profile", None)
         return self.model_copy(update={"profile": profile.on(dataset)}) if profile else self
+
+    def sending_reviews(self, agreed: Callable[[EngineSpec], bool]) -> Self:
+        """Copy the spec, so that review texts go to exactly those engines that are `agreed` to."""
+
+        def decided(value: object) -> object:
+            if isinstance(value, tuple):
+                return tuple(map(decided, value))
+            if isinstance(value, EngineSpec):
+                return replace(value, send_reviews=agreed(value))
+            return value
+
+        return self.model_copy(update={name: decided(value) for name, value in self})
 
     def command(self, dataset: str = "") -> str:
         """The command line that reproduces the run on the named dataset."""
@@ -83,6 +97,8 @@ class RunSpec(BaseModel):
         for field in ("base_url", "max_tokens", "reasoning"):
             if given := next(filter(None, (getattr(engine, field) for engine in engines)), None):
                 words += ["--" + field.replace("_", "-"), str(given)]
+        if any(engine.send_reviews for engine in engines):
+            words.append("--send-reviews")
         return words + next(filter(None, (engine.prompt_flags for engine in engines)), [])
 
 
@@ -107,7 +123,7 @@ class SharedSettings(BaseModel):
     profile: ProfileSettings = ProfileSettings()
     seed: int | None = None
     runs: int | None = None
-    negatives: str = "uniform"
+    negatives: str = "contemporary"
     rebuild: bool = False
     arms: tuple[_SharedArm, ...] = ()
 

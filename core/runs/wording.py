@@ -46,11 +46,6 @@ def unfinished_text(run: Run) -> str:
     return "unfinished" + f", with {run.done:,} of {run.total:,} done" * (run.done < run.total)
 
 
-def cap_text(run: Run) -> str:
-    """The run's caps, such as "$0.20 and 500 calls"; or ''."""
-    return _caps(run.limits or Limits())
-
-
 def limit_text(
     limits: Limits, expected: CostEstimate, run: Run | None = None, retry: bool = False
 ) -> str:

@@ -23,6 +23,7 @@ from ..runs.methods.own_methods import is_function
 from ..runs.remaining import estimate_remaining
 from ..runs.run import Run
 from ..runs.scoring.planning import sized
+from ..runs.sending import require_consent_for_cluster
 from ..runs.spec import RunSpec
 from .background import Orders, spawn
 from .batching import Batching, as_carried_out, is_batched, next_attempt, require_batch_api
@@ -192,6 +193,8 @@ class Workspace:
         if run.status == "finished":
             return run
         _refuse_imported(run)
+        if limits and limits.scheduler:
+            require_consent_for_cluster(self.dataset_of(run), limits)
         limits, began = next_attempt(run, limits or Limits())
         if began:
             self.forbid_in_demo("Calling a model")
@@ -288,6 +291,9 @@ class Workspace:
 
     def _create(self, spec: RunSpec, dataset: Dataset | str | None, limits: Limits | None) -> Run:
         data = self._dataset(dataset)
+        if limits and limits.send_reviews:
+            spec = spec.sending_reviews(lambda engine: True)
+        require_consent_for_cluster(data, limits)
         spec, context = spec.on(data), self.context(data)
         job = make_job(spec, context)
         self._check_demo(job)

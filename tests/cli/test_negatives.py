@@ -77,3 +77,4 @@ def test_explain_and_python_ask_the_question_that_an_evaluation_asks(cli, worksp
     assert make_instance(data, user, "discrimination") == fair
     ids = [item.id for item in fair.question.candidates]
     assert candidates("--run", run.id) == candidates("--dataset", "planted") == ids
+    assert candidates("--dataset", "planted", "--negatives", "uniform") != ids

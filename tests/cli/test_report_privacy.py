@@ -6,7 +6,6 @@ import pytest
 
 from core.datasets import planted
 from core.experiments.profiling.spec import ProfileSpec
-from core.reports.stored import run_report
 from core.runs.anonymity import Aliases
 
 # The numbers are too short to be searched for as ids, but no count in these reports equals one.
@@ -45,7 +44,8 @@ def test_no_kind_of_report_names_a_user(cli, workspace, tmp_path, spelling):
         return [html[max(m.start() - 80, 0) : m.end()] for m in anyone.finditer(html)]
 
     def names_anyone_when_asked(run):
-        return anyone.search(run_report(workspace, run, name_users=True).partition("<footer>")[0])
+        assert cli("runs", "report", run, "--out", tmp_path / "r.html", "--name-users").code == 0
+        return anyone.search((tmp_path / "r.html").read_text().partition("<footer>")[0])
 
     for profiled in (users[:1], users[:2]):  # on the embedded engine, the command stores no run
         run = workspace.run(ProfileSpec(users=profiled), "shop").id

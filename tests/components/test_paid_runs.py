@@ -4,6 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from components.common.text import plain
+from core import planted
 from core.domain import PACKAGE_DIR, EngineSpec
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.llm import Limits, Price, save_prices
@@ -20,21 +21,49 @@ def spec(server, workspace, small, monkeypatch):
     return EvaluationSpec(engines=engines, methods=("none",), tasks=("ranking",), users=2, runs=2)
 
 
-def opened(page):
+def opened(page, **address):
     app = AppTest.from_file(str(PACKAGE_DIR / "app.py"), default_timeout=60)
-    app.query_params["dataset"] = "small"
+    app.query_params.update({"dataset": "small"} | address)
     return app.switch_page(f"pages/{page}.py").run()
 
 
-def test_resume_offers_the_caps_that_the_run_had(workspace, spec):
+def test_resume_keeps_the_caps_until_they_are_raised_or_lifted(workspace, spec):
     save_prices(workspace.prices, [Price("compatible:scripted", 1, 2)])
     run = workspace.run(spec, "small", limits=Limits(max_cost=0.2, max_calls=1, concurrency=3))
     app = opened("runs")
     click(app, "Resume")
-    assert [field.value for field in app.number_input] == [0.2, 1, 3]
+    assert [field.value for field in app.number_input] == [None, None, 3]
+    assert any("Its cap is" in caption.value for caption in app.caption)
     app.number_input(key=f"resume-{run.id}-calls").set_value(2).run()
     click(app, "Confirm and start")
     assert workspace.runs.get(run.id).usage["calls"] == 2
+    app = opened("runs")
+    click(app, "Resume")
+    app.checkbox(key=f"resume-{run.id}-no-cap").check().run()
+    click(app, "Confirm and start")
+    assert workspace.runs.get(run.id).status == "finished"
+
+
+def test_the_sum_spent_outlives_its_runs(workspace, spec):
+    workspace.runs.delete(workspace.run(spec, "small").id)
+    assert "It has made 4 model calls" in words(opened("runs"))
+
+
+@pytest.mark.parametrize("ticked", [False, True])
+def test_reviews_are_sent_only_after_a_tick(workspace, server, spec, monkeypatch, ticked):
+    for name, value in server.environment().items():
+        monkeypatch.setenv(name, value)
+    log = planted(users=12, items=120)
+    workspace.datasets.add(log.events.assign(review="a secret"), log.items, name="shop")
+    workspace.engines.add(EngineSpec("openai:scripted"))
+    app = opened("profile", dataset="shop", engine="openai:scripted")
+    click(app, "Build it")
+    assert any("OpenAI" in caption.value for caption in app.caption)
+    [tick] = [box for box in app.checkbox if "review texts" in box.label]
+    tick.set_value(ticked).run()
+    click(app, "Confirm and start")
+    assert server.requests
+    assert any("a secret" in seen.user for seen in server.requests) == ticked
 
 
 def test_the_confirmation_offers_batches_at_half_price(workspace, server, spec):

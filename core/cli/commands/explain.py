@@ -1,6 +1,7 @@
 """`traitscope explain`: why the agent made one decision."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -45,6 +46,13 @@ def explain(
         str | None, typer.Option(help="Explain what this run stored, with its data and settings.")
     ] = None,
     condition: Annotated[str | None, typer.Option(help="With --run, a study's condition.")] = None,
+    negatives: Annotated[
+        str | None,
+        typer.Option(
+            help="Where the other candidates come from; uniform is the paper's test.",
+            show_default="contemporary",
+        ),
+    ] = None,
     dataset: o.DatasetName = o.DEFAULT_DATASET,
     as_json: o.AsJson = False,
     profile_engine: o.ProfileEngine = None,
@@ -56,7 +64,7 @@ def explain(
     if condition and not run:
         raise TraitscopeError("--condition names a part of a stored study: add --run ID.")
     workspace, spending, settings = Workspace(), spending_from(given), settings_from(given)
-    wanted = Wanted(task, method, instance, picks, condition)
+    wanted = Wanted(task, method, instance, picks, condition, negatives)
     made = None
     if run:
         # The run has its engines' addresses, so a name is enough.
@@ -64,6 +72,7 @@ def explain(
         of_run = workspace.dataset_of(workspace.runs.get(run, summary=False))
         user = o.user_of(of_run, user) if of_run else user or ""
         made, spec = stored_decision(workspace, run, user, wanted, named)
+        spec = replace(spec, send_reviews=spending.send_reviews) if spec.send_reviews else spec
         data, builder = made.dataset, None
     else:
         (spec,), builder = o.engine_specs([given["engine"]], profile_engine, *server_from(given))
@@ -78,8 +87,10 @@ def explain(
     if made and loads:
         with suppress(LimitReached):
             made, loads = made.explained(replay, spec), []
-    approve(estimate(loads, workspace.prices), spending, as_json)
-    context = workspace.context(data, workspace.session(spending.limits))
+    expected = approve(
+        workspace, lambda: estimate(loads, workspace.prices), data, spending, as_json
+    )
+    context = workspace.context(data, workspace.session(spending.limits, expected=expected))
     try:
         made = made or new_decision(context, user, wanted, spec, settings, builder)
         made = made if made.explanation else made.explained(context, spec)
@@ -95,6 +106,8 @@ def explain(
 def _print(made: "UserDecision") -> None:
     words, instance = made.words, made.instance
     about = [made.method, instance.question.task, f"instance {instance.run + 1}"]
+    if made.negatives:
+        about.append(f"{made.negatives} negatives")
     say(f"{whose(made.dataset, instance.user)} · {' · '.join(about)} · engine: {made.engine}")
     if not instance.positives:
         say(NOTE)

@@ -57,7 +57,7 @@ def profile(
         conclude(run)
         usage = run.usage
     else:
-        approve(estimate, spending, as_json)
+        approve(workspace, lambda: estimate, data, spending, as_json)
     agent = workspace.context(data).profiler(spec.engine, settings).agent(user, method, task)
     if as_json:
         print_json(

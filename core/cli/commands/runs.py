@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from ...runs.methods.own_methods import load_functions
+from ...runs.repeating import repeat_command
 from ...runs.wording import batch_text, cost_text, progress_text, usage_text, waiting_text
 from ...workspace import Run, Workspace
 from ...workspace.results import stored_results
@@ -17,7 +19,7 @@ from .. import sections
 from ..option_groups import SPENDING, spending_from, taking
 from ..options import RunId
 from ..output import note, print_json, print_table, say, write_file
-from ..running import Spending, approve, conclude, offer_cap, progress_bar, run_fields, say_faults
+from ..running import Spending, approve, conclude, progress_bar, run_fields, say_faults
 from .concept import print_concept
 from .dynamics import print_scores
 from .evaluate import print_results
@@ -80,7 +82,7 @@ def resume(
 ) -> None:
     """Continue an unfinished run. Stored calls are not made again, nor are submitted ones.
 
-    Earlier caps lapse, unless the run was waiting for a batch.
+    Its caps count all its attempts. Raise one by giving it again, or lift them with --no-cap.
     """
     _continue(run_id, spending_from(given), as_json, retry=False)
 
@@ -97,14 +99,13 @@ def _continue(run_id: str, spending: Spending, as_json: bool, *, retry: bool) ->
     stored = workspace.runs.get(run_id, summary=False)
     if not stored.imported:
         load_functions(stored.settings.code_names)
-    estimate = workspace.estimate_rest(run_id, retry=retry, batch=spending.batch)
-    if retry and stored.status == "finished" and not (estimate.most_calls or stored.unusable):
+    forecast = partial(workspace.estimate_rest, run_id, retry=retry, batch=spending.batch)
+    if retry and stored.status == "finished" and not (stored.unusable or forecast().most_calls):
         note(f"Run {run_id} has no unusable answers to ask for again.")
         _print_run(workspace.runs.get(run_id), as_json)
         return
-    if estimate.most_calls:
-        spending = offer_cap(stored, spending)
-    approve(estimate, spending, as_json)
+    dataset = workspace.dataset_of(stored)
+    approve(workspace, forecast, dataset, spending, as_json, stored, retry)
     with progress_bar() as on_progress:
         carry_on = workspace.retry if retry else workspace.resume
         run = carry_on(run_id, limits=spending.limits, on_progress=on_progress)
@@ -142,7 +143,7 @@ def cancel(
 
 @runs.command()
 def delete(run_id: RunId, as_json: o.AsJson = False) -> None:
-    """Delete a run and its results. Profiles and stored model calls stay."""
+    """Delete a run and its results. Profiles and model calls stay until its dataset goes too."""
     Workspace().runs.delete(run_id)
     print_json({"deleted": run_id}) if as_json else say(f"Deleted run {run_id}.")
 
@@ -153,12 +154,17 @@ def report_run(
     out: o.Out,
     title: Annotated[str, typer.Option(help="A title of your own.")] = "",
     conclusion: Annotated[str, typer.Option(help="Your conclusion, shown as yours.")] = "",
+    name_users: Annotated[
+        bool, typer.Option("--name-users", help="Print users' ids, in place of #1, #2 and so on.")
+    ] = False,
     as_json: o.AsJson = False,
 ) -> None:
     """Write a run's results as one HTML file that opens offline."""
     from ...reports.stored import run_report
 
-    html = run_report(Workspace(), run_id, title=title, conclusion=conclusion)
+    html = run_report(
+        Workspace(), run_id, title=title, conclusion=conclusion, name_users=name_users
+    )
     write_file(out, html, f"the report on run {run_id}", as_json, {"id": run_id})
 
 
@@ -228,7 +234,7 @@ def _print_run(run: Run, as_json: bool, *, state: bool = True) -> None:
     else:
         say(run.title)
     if run.command:
-        say(f"To repeat it: {run.command}")
+        say(f"To repeat it: {repeat_command(run)}")
 
 
 def _print_report(run: Run) -> None:

@@ -55,6 +55,13 @@ class ReviewReader:
             texts.append(groups[group][offset].as_py() if row >= 0 else "")
         return texts
 
+    def count(self) -> int:
+        """Count the reviews, without reading any."""
+        try:
+            return int(pq.read_metadata(self._path).num_rows)
+        except (OSError, pa.ArrowException) as error:
+            raise layout.damaged(self._path.parent, "its reviews can't be read") from error
+
     def tidy_at(self, rows: Iterable[int]) -> list[str]:
         """The same without stray markup and spacing, which an import leaves in place."""
         texts = self.at(rows)

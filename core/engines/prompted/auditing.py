@@ -11,6 +11,7 @@ from ...llm import Answer, Model, count_tokens
 from ...llm.schemas import listing, one_of, record, sentence
 from .prompts import Asker, digest_of
 from .quoting import TRAIT_LENGTH, category_names, clip, event_lines, lines, short_ids
+from .reviews import events_for
 from .shapes import part, read_list, read_name, read_names, read_text
 
 _CHECKS = ("sensitive", "unsupported", "history", "conflict")
@@ -66,6 +67,7 @@ class Judge:
         self, traits: Sequence[Trait], history: Sequence[Event]
     ) -> Answer[dict[str, Verdict]]:
         """A verdict for each trait, by its id. Raises `InvalidReply`."""
+        history = events_for(self.spec, history)
         named = short_ids("t", traits)
         events = _shown(history, {item for trait in traits for item in trait.evidence})
         event_ids = {event.item.id: name for name, event in events.items()}
@@ -96,6 +98,7 @@ class Judge:
 
     def workload(self, calls: int, traits: int, histories: Sequence[Sequence[Event]]) -> Workload:
         """Calls on profiles of so many traits, for users with histories like these."""
+        histories = [events_for(self.spec, history) for history in histories]
         sizes = [count_tokens(_totals(h) + event_lines(_shown(h, set()))) for h in histories]
         tokens = _FIXED_IN + traits * _TRAIT_IN + round(fmean(sizes or [0]))
         output = min(traits * _TRAIT_OUT, self.spec.max_tokens or traits * _TRAIT_OUT)

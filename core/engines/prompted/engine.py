@@ -24,6 +24,7 @@ from ...llm import Model, Session
 from ..protocol import Form, TaskContext, Variant
 from . import browsing, consolidation, deciding, extraction, forms, planning
 from .prompts import Asker, Prompts, digest_of, prompts_digest
+from .reviews import events_for
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -42,9 +43,11 @@ class PromptedEngine:
         self.name = model.spec.name
         spec = model.spec
         prompts = prompts or Prompts(spec.prompts)
-        self.identity = digest(
-            self.name, model.address, spec.max_tokens, prompts_digest(prompts), *spec.effort_key
-        )
+        parts = [self.name, model.address, spec.max_tokens, prompts_digest(prompts)]
+        parts += spec.effort_key
+        if not spec.reads_reviews and catalogue.has_reviews:
+            parts.append("without reviews")
+        self.identity = digest(*parts)
         self._asker = Asker(catalogue, model, prompts)
         self._session, self._model = session, model
         self._reworded: dict[Wording, PromptedEngine] = {}
@@ -63,11 +66,13 @@ class PromptedEngine:
         return self._session.map(work, inputs)
 
     def extract(self, window: Sequence[Event], *, number: int, seed: int) -> tuple[RawTrait, ...]:
+        window = events_for(self._model.spec, window)
         return extraction.extract(self._asker, window, number=number, seed=seed)
 
     def consolidate(
         self, raw: Sequence[RawTrait], window: Sequence[Event], context: TaskContext, *, limit: int
     ) -> Consolidation:
+        window = events_for(self._model.spec, window)
         return consolidation.consolidate(self._asker, raw, window, context, limit)
 
     def plan_path(self, context: TaskContext) -> tuple[Step, ...]:
@@ -90,4 +95,5 @@ class PromptedEngine:
 
     def fill_form(self, form: Form, window: Sequence[Event], *, seed: int) -> tuple[Trait, ...]:
         fill = _FORMS[choose("form", form, _FORMS)]
+        window = events_for(self._model.spec, window)
         return fill(self._asker, window, seed) if window else ()

@@ -12,6 +12,7 @@ from ...llm import Answer, Model
 from . import sandbox
 from .one_person import for_one_person
 from .quoting import dataset_facts
+from .reviews import prompt_for
 
 T = TypeVar("T")
 
@@ -127,10 +128,11 @@ class Asker:
     ) -> Answer[T]:
         """`tokens` is ample room for the answer."""
         system, user = self.prompts.render(prompt, {"data": self._facts, **values})
+        system = prompt_for(self._model.spec, system)
         return self._model.ask(
             purpose=prompt,
             system=for_one_person(system) if self.catalogue.one_person else system,
-            user=user,
+            user=prompt_for(self._model.spec, user),
             schema=schema,
             read=read,
             repeat=repeat,

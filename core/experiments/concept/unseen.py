@@ -23,6 +23,7 @@ class Unseen:
         self.description, self.fields = whole.description, whole.fields
         self.scale, self.mean_rating = whole.scale, whole.mean_rating
         self.top_categories, self.has_times = whole.top_categories, whole.has_times
+        self.has_reviews = whole.has_reviews
         self.lacks_item_vectors, self.one_person = whole.lacks_item_vectors, whole.one_person
 
     @cached_property

@@ -205,7 +205,7 @@ def written_profile(
         cause = f"{type(error).__name__}: {error}"
         return TraitscopeError(f"The method '{name}' failed on user {user}: {cause}")
 
-    arguments = (user, window, model) if wants_model(name) else (user, window)
+    arguments = (user, model.readable(window), model) if wants_model(name) else (user, window)
     written, paths = call_function(name, arguments, _with_paths, failure)
     if isinstance(written, list | tuple) and all(isinstance(line, str) for line in written):
         written = "\n".join(written)

@@ -1,8 +1,10 @@
 """The model that a user's Python method is handed."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from ...domain import EngineSpec, Json, TraitscopeError, Workload
+from ...domain import EngineSpec, Event, Json, TraitscopeError, Workload
+from ...engines import events_for
 from ...llm import Session
 
 _TEXT = {
@@ -31,6 +33,10 @@ class OwnModel:
     def __init__(self, session: Session, spec: EngineSpec) -> None:
         self.name = spec.name
         self._session, self._spec = session, spec
+
+    def readable(self, window: Sequence[Event]) -> Sequence[Event]:
+        """Give the events as this model may read them, since the method may send it any of them."""
+        return events_for(self._spec, window)
 
     def ask(
         self,
