@@ -10,6 +10,8 @@ from pydantic.fields import FieldInfo
 from core.datasets import Upload
 from core.domain import EngineSpec, Json, method_name
 from core.domain.settings import bounds_of, options_of
+from core.profiles import METHODS
+from core.recommenders.references import REFERENCES
 from core.runs.kinds import kind_named
 from core.runs.methods.agents import method_names
 from core.runs.spec import RunSpec
@@ -104,9 +106,9 @@ def draw_form(chosen: Choices, form: RunForm) -> Run | None:
         spec = form.build(values) if form.build else spec_class.model_validate(values)
         if form.review:
             form.review(spec)
-        dataset = chosen.dataset if "profile" in spec_class.model_fields else None
+        dataset = chosen.dataset if spec_class.uses_dataset() else None
         run = launch("Start", spec, dataset, key=f"start-{form.kind}")
-        st.code(spec.command(chosen.dataset.name), language=None, wrap_lines=True)
+        st.code(spec.command(dataset), language=None, wrap_lines=True)
         return run
     return None
 
@@ -122,8 +124,6 @@ def _settings(chosen: Choices, form: RunForm, fields: Mapping[str, FieldInfo], s
         if setting.title is None or name in form.hidden:
             continue
         first = start.get(name, setting.default)
-        if name == "profile_engine" and first is None:
-            continue  # the agent's own engine builds the profiles
         with switches if isinstance(first, bool) else boxes:
             values[name] = _widget(chosen, form, name, setting, first, f"{prefix}-{name}")
     return values
@@ -136,8 +136,9 @@ def _widget(
     label = setting.title or name
     shared: Json = remembered(key) | {"help": _help(setting)}
     if name == "cohort":
-        return cohort_picker(chosen, first, width=_LIST_WIDTH, **shared)
+        return cohort_picker(chosen, first, width=_LIST_WIDTH, **remembered(key))
     if name in ("method", "methods"):
+        shared["help"] = _method_help()
         methods = form.methods or method_names(chosen.context())
         return _names(label, methods, first, method_name, shared)
     if name == "tasks":
@@ -159,6 +160,11 @@ def _help(setting: FieldInfo) -> str | None:
         if meaning:
             lines.append(f"**{plain(option)}**: {plain(meaning)}")
     return "\n\n".join(lines) or None
+
+
+def _method_help() -> str:
+    about = {name: method.about for name, method in METHODS.items()} | REFERENCES
+    return "\n\n".join(f"**{method_name(name)}**: {plain(text)}" for name, text in about.items())
 
 
 def _number(label: str, setting: FieldInfo, first: Any, shared: Json) -> float:

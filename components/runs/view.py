@@ -56,7 +56,7 @@ class RunView:
 def open_run(chosen: Choices, view: RunView) -> Results | None:
     """Draw the heading, the start buttons, the picker and any progress. Return what to show."""
     kind = kind_named(view.form.kind)
-    dataset = chosen.dataset if "profile" in kind.spec_class.model_fields else None
+    dataset = chosen.dataset if kind.spec_class.uses_dataset() else None
     fingerprint = dataset.fingerprint if dataset else None
     runs = list(filter(view.includes, chosen.workspace.runs.list(view.form.kind, fingerprint)))
     wanted = _wanted(chosen, view, runs)

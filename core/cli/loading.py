@@ -11,11 +11,11 @@ from .start import exiting_on_ctrl_c
 
 
 class LazyGroup(TyperGroup):
-    """Lists `COMMANDS` by their summaries, and loads the one that the arguments name."""
+    """The top command, which lists the others and loads only the one that the arguments name."""
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        for name, listed in commands.COMMANDS.items():
+        for name, listed in commands.listed_commands().items():
             self.add_command(TyperCommand(name, help=listed.summary))
         _show_flags_bare(self)
 
@@ -25,10 +25,9 @@ class LazyGroup(TyperGroup):
 
 
 def load(name: str) -> Any:
-    """The command, or group of commands, as Typer runs it."""
-    module, _, attribute = commands.COMMANDS[name].source.partition(":")
+    """Import a command, or a group of commands, and return it as Typer runs it."""
     with exiting_on_ctrl_c():
-        found = getattr(import_module(f".{module}", commands.__name__), attribute)
+        found = _imported(name)
     parent = typer.Typer(pretty_exceptions_enable=False)
     if isinstance(found, typer.Typer):
         parent.add_typer(found, name=name)
@@ -39,8 +38,18 @@ def load(name: str) -> Any:
     return command
 
 
+def _imported(name: str) -> Any:
+    source = commands.listed_commands()[name].source
+    if not source:
+        from .starting import run_command
+
+        return run_command(name)
+    module, _, attribute = source.partition(":")
+    return getattr(import_module(f".{module}", commands.__name__), attribute)
+
+
 def _show_flags_bare(command: Any) -> None:
-    """Typer shows a flag as `--json <bool>`, as if it took a value."""
+    """Keep Typer from showing a flag as `--json <bool>`, as if it took a value."""
     for parameter in command.get_params(typer.Context(command)):
         if getattr(parameter, "is_flag", False):
             parameter.metavar = ""

@@ -1,5 +1,6 @@
 """The command line's entry, and the one place where errors become messages."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -7,7 +8,7 @@ import typer
 
 from ..version import VERSION
 from .loading import LazyGroup, load
-from .start import INTERRUPTED, tolerate_any_console
+from .start import INTERRUPTED
 
 cli = typer.Typer(cls=LazyGroup, add_completion=False, pretty_exceptions_enable=False)
 
@@ -27,7 +28,8 @@ def traitscope(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A user's mistake gives one message and exit code 2."""
-    tolerate_any_console()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # "?" for what the console can't show
     try:
         cli(arguments, prog_name="traitscope")
     except KeyboardInterrupt:

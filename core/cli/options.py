@@ -1,22 +1,22 @@
-"""The options that several commands share, and the values they stand for."""
+"""The options that several commands share and that are no run's settings, and their values."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 from typer import Argument, BadParameter, Option
 
-from ..domain import FIELDS, EngineSpec, TraitscopeError, choose, engine_kind
-from ..domain.engines import EFFORTS, PROMPT_VERSIONS
+from ..domain import EngineSpec, Json, TraitscopeError, choose, engine_kind
+from ..domain.engines import EFFORTS
 
 if TYPE_CHECKING:
     from ..datasets import Dataset
 
-DEFAULT_DATASET = "movielens-small"
+Options: TypeAlias = Mapping[str, tuple[Any, Any]]
+"""A group of options: by its name, each one's annotation for Typer and its default."""
 
-_ENGINE = "Engine"
-_PROFILE = "Profile"
-_SPEND = "Money and time"
+DEFAULT_DATASET = "movielens-small"
 
 Out = Annotated[Path, Option("--out", dir_okay=False, help="The file to write.")]
 Method = Annotated[str, Option(help="A method or a set. audited is apg with any reviews applied.")]
@@ -31,276 +31,164 @@ Encoding = Annotated[
 ]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
 
+
+def option(
+    kind: Any, default: Any, group: str | None, about: str, *names: str, **settings: Any
+) -> tuple[Any, Any]:
+    """Make one entry of `Options`. `about` is its help, under the heading `group`."""
+    return Annotated[kind, Option(*names, help=about, rich_help_panel=group, **settings)], default
+
+
+ENGINE_GROUP = "Engine"
 _ENGINE_HELP = "embedded, openai:MODEL, anthropic:MODEL or compatible:MODEL."
-OneEngine = Annotated[str, Option("--engine", help=_ENGINE_HELP, rich_help_panel=_ENGINE)]
-Engines = Annotated[
-    list[str] | None,
-    Option(
-        "--engine",
-        help=f"{_ENGINE_HELP} Repeat to compare.",
-        show_default="embedded",
-        rich_help_panel=_ENGINE,
+_SEND_REVIEWS = option(
+    bool, False, ENGINE_GROUP, "Let users' review texts leave this machine.", "--send-reviews"
+)
+_FOR_EVERY_ENGINE: Options = {
+    "base_url": option(
+        str, "", ENGINE_GROUP, "The address of a compatible server.", show_default=False
     ),
-]
-ProfileEngine = Annotated[
-    str | None,
-    Option(
-        "--profile-engine",
-        help="Builds the profiles.",
-        show_default="the agent's engine",
-        rich_help_panel=_ENGINE,
-    ),
-]
-BaseUrl = Annotated[
-    str,
-    Option(
-        "--base-url",
-        help="The address of a compatible server.",
-        show_default=False,
-        rich_help_panel=_ENGINE,
-    ),
-]
-MaxTokens = Annotated[
-    int | None,
-    Option("--max-tokens", min=16, help="Caps each reply's length.", rich_help_panel=_ENGINE),
-]
-Reasoning = Annotated[
-    str,
-    Option(
-        "--reasoning",
-        help=f"How hard a model thinks: {', '.join(EFFORTS)}.",
+    "max_tokens": option(int | None, None, ENGINE_GROUP, "Caps each reply's length.", min=16),
+    "reasoning": option(
+        str,
+        "",
+        ENGINE_GROUP,
+        f"How hard a model thinks: {', '.join(EFFORTS)}.",
         show_default="the model's own",
-        rich_help_panel=_ENGINE,
     ),
-]
-Prompts = Annotated[
-    int | None,
-    Option(
-        "--prompts",
-        min=1,
-        max=PROMPT_VERSIONS[-1],
-        help="The version of a model's prompts.",
-        show_default="the latest",
-        rich_help_panel=_ENGINE,
+    "send_reviews": _SEND_REVIEWS,
+}
+ENGINE: Options = {
+    "engine": option(str, "embedded", ENGINE_GROUP, _ENGINE_HELP),
+    **_FOR_EVERY_ENGINE,
+}
+ENGINES: Options = {
+    "engine": option(
+        list[str] | None,
+        None,
+        ENGINE_GROUP,
+        f"{_ENGINE_HELP} Repeat to compare.",
+        show_default="embedded",
     ),
-]
+    **_FOR_EVERY_ENGINE,
+}
+PROFILE_ENGINE: Options = {
+    "profile_engine": option(
+        str | None, None, ENGINE_GROUP, "Builds the profiles.", show_default="the agent's engine"
+    )
+}
 
-Window = Annotated[
-    int | None,
-    Option(
-        "--window",
-        min=1,
-        max=500,
-        help="Latest training events to read.",
-        show_default="15; for one person's history, 200",
-        rich_help_panel=_PROFILE,
+_SPEND = "Money and time"
+SPENDING: Options = {
+    "concurrency": option(int, 8, _SPEND, "Model calls at once.", min=1, max=256),
+    "max_cost": option(
+        float | None, None, _SPEND, "Stop, resumably, within this many US dollars.", min=0
     ),
-]
-Passes = Annotated[
-    int, Option("--passes", min=1, max=10, help="Extraction passes.", rich_help_panel=_PROFILE)
-]
-MaxTraits = Annotated[
-    int,
-    Option("--max-traits", min=1, max=50, help="Most traits to keep.", rich_help_panel=_PROFILE),
-]
-PathKind = Annotated[
-    str,
-    Option("--path", help="The decision path: template or generated.", rich_help_panel=_PROFILE),
-]
-Rule = Annotated[
-    str,
-    Option(
-        "--rule", help="What verifies a trait: placebo or any-change.", rich_help_panel=_PROFILE
+    "max_calls": option(
+        int | None, None, _SPEND, "Stop, resumably, within this many calls.", min=0
     ),
-]
-Probing = Annotated[
-    str | None,
-    Option(
-        "--probing",
-        help="Negate traits several to a call (joint), or one at a time (single).",
-        show_default="joint for an LLM",
-        rich_help_panel=_PROFILE,
-    ),
-]
-Probes = Annotated[
-    int | None,
-    Option(
-        "--probes",
-        min=1,
-        max=100,
-        help="Probes for each task.",
-        show_default="2 if joint, else 3 for an LLM, else 8",
-        rich_help_panel=_PROFILE,
-    ),
-]
-MaxProbes = Annotated[
-    int | None,
-    Option(
-        "--max-probes",
-        min=1,
-        max=100,
-        help="Probes for an inconclusive trait.",
-        show_default="3 if joint, else 8",
-        rich_help_panel=_PROFILE,
-    ),
-]
-PlaceboRuns = Annotated[
-    int,
-    Option(
-        "--placebo-runs",
-        min=1,
-        max=20,
-        help="Unchanged runs for each probe, in single probing.",
-        rich_help_panel=_PROFILE,
-    ),
-]
-Fields = Annotated[
-    str | None,
-    Option(
-        "--fields",
-        help=f"Item fields the agent sees, from {', '.join(FIELDS)}.",
-        rich_help_panel=_PROFILE,
-    ),
-]
-HideTitles = Annotated[
-    bool,
-    Option(
-        "--hide-titles",
-        help="The control for a model that has memorised the data.",
-        rich_help_panel=_PROFILE,
-    ),
-]
-
-Concurrency = Annotated[
-    int,
-    Option("--concurrency", min=1, max=256, help="Model calls at once.", rich_help_panel=_SPEND),
-]
-Workers = Annotated[
-    int | None,
-    Option(
-        "--workers",
-        min=1,
-        help="Processes for a run that calls no model. By default a long one takes every core.",
-        rich_help_panel=_SPEND,
-    ),
-]
-Scheduler = Annotated[
-    str,
-    Option(
-        "--scheduler",
-        metavar="ADDRESS",
-        help="Send a run that calls no model to this Dask cluster.",
-        show_default=False,
-        rich_help_panel=_SPEND,
-    ),
-]
-MaxCost = Annotated[
-    float | None,
-    Option(
-        "--max-cost",
-        min=0,
-        help="Stop, resumably, within this many US dollars.",
-        rich_help_panel=_SPEND,
-    ),
-]
-MaxCalls = Annotated[
-    int | None,
-    Option(
-        "--max-calls",
-        min=0,
-        help="Stop, resumably, within this many calls.",
-        rich_help_panel=_SPEND,
-    ),
-]
-NoCap = Annotated[
-    bool,
-    Option(
+    "no_cap": option(
+        bool,
+        False,
+        _SPEND,
+        "Lift the run's caps, and its default stop a quarter above the estimate.",
         "--no-cap",
-        help="Lift the run's caps, and its default stop a quarter above the estimate.",
-        rich_help_panel=_SPEND,
     ),
-]
-SendReviews = Annotated[
-    bool,
-    Option(
-        "--send-reviews",
-        help="Let users' review texts leave this machine.",
-        rich_help_panel=_ENGINE,
+    "send_reviews": _SEND_REVIEWS,
+    "workers": option(
+        int | None,
+        None,
+        _SPEND,
+        "Processes for a run that calls no model. By default a long one takes every core.",
+        min=1,
     ),
-]
-Batch = Annotated[
-    bool | None,
-    Option(
+    "scheduler": option(
+        str,
+        "",
+        _SPEND,
+        "Send a run that calls no model to this Dask cluster.",
+        metavar="ADDRESS",
+        show_default=False,
+    ),
+    "batch": option(
+        bool | None,
+        None,
+        _SPEND,
+        "Use OpenAI's or Anthropic's batches: half price, in rounds of up to 24 hours.",
         "--batch/--no-batch",
-        help="Use OpenAI's or Anthropic's batches: half price, in rounds of up to 24 hours.",
         show_default="no; a resumed run goes on as it was",
-        rich_help_panel=_SPEND,
     ),
-]
-DryRun = Annotated[
-    bool, Option("--dry-run", help="Print the estimate and stop.", rich_help_panel=_SPEND)
-]
-Yes = Annotated[
-    bool, Option("--yes", "-y", help="Don't ask for confirmation.", rich_help_panel=_SPEND)
-]
+    "dry_run": option(bool, False, _SPEND, "Print the estimate and stop.", "--dry-run"),
+    "yes": option(bool, False, _SPEND, "Don't ask for confirmation.", "--yes", "-y"),
+}
+
+
+def taking(*groups: Options) -> Callable[[Any], Any]:
+    """Give a command these groups of options. Its `**given` parameter receives their values."""
+
+    def extend(command: Any) -> Any:
+        *own, _ = signature(command).parameters.values()
+        options = {name: entry for group in groups for name, entry in group.items()}
+        shared = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+            for name, (annotation, default) in options.items()
+        ]
+        command.__signature__ = Signature([*own, *shared])
+        return command
+
+    return extend
 
 
 def names(listed: str) -> tuple[str, ...]:
-    """The distinct names in a comma-separated option."""
-    return tuple(dict.fromkeys(filter(None, (name.strip() for name in listed.split(",")))))
+    """Split a comma-separated option into its distinct names."""
+    stripped = (name.strip() for name in listed.split(","))
+    return tuple(dict.fromkeys(filter(None, stripped)))
 
 
 def user_of(dataset: "Dataset", given: str | None) -> str:
-    if given is None and not dataset.one_person:
+    """Give the user that `--user` names. One person's history needs none."""
+    if given is not None:
+        return given
+    if not dataset.one_person:
         raise BadParameter(f"say which user of '{dataset.name}'.", param_hint="--user")
-    return dataset.user_ids([0])[0] if given is None else given
+    return dataset.user_ids([0])[0]
 
 
-def field_names(listed: str | None) -> tuple[str, ...] | None:
-    return (
-        None if listed is None else tuple(choose("field", name, FIELDS) for name in names(listed))
-    )
+def engine_named(name: str, given: Json) -> EngineSpec:
+    """Make the engine of this name, with the options that all of a command's engines share.
 
-
-def engine_spec(
-    name: str,
-    base_url: str = "",
-    max_tokens: int | None = None,
-    reasoning: str = "",
-    prompts: int | None = None,
-    send_reviews: bool = False,
-) -> EngineSpec:
-    """The address goes to `compatible` engines alone, so no provider's key can follow it."""
-    if (kind := engine_kind(name)) and not kind.prompted:
+    The address goes to `compatible` engines alone, so that no provider's key can follow it.
+    """
+    if given["reasoning"]:
+        choose("reasoning effort", given["reasoning"], EFFORTS)
+    kind = engine_kind(name)
+    if kind and not kind.prompted:
         return EngineSpec(name)
     return EngineSpec(
         name,
-        base_url if name.startswith("compatible:") else "",
-        max_tokens,
-        reasoning,
-        prompts or 0,
-        send_reviews,
+        base_url=given["base_url"] if name.startswith("compatible:") else "",
+        max_tokens=given["max_tokens"],
+        reasoning=given["reasoning"],
+        send_reviews=given["send_reviews"],
     )
 
 
-def engine_specs(
-    engines: Sequence[str] | None,
-    other: str | None = None,
-    base_url: str = "",
-    max_tokens: int | None = None,
-    reasoning: str = "",
-    prompts: int | None = None,
-    send_reviews: bool = False,
+def engines_from(
+    given: Json, other: str | None
 ) -> tuple[tuple[EngineSpec, ...], EngineSpec | None]:
-    """The engines that `--engine` names, and the one that `other` (a second option) does."""
-    if reasoning:
-        choose("reasoning effort", reasoning, EFFORTS)
-    listed = list(dict.fromkeys(engines or ["embedded"]))
-    server = (base_url, max_tokens, reasoning, prompts, send_reviews)
-    specs = tuple(engine_spec(name, *server) for name in listed)
-    second = engine_spec(other, *server) if other else None
-    if base_url and not any(spec and spec.base_url for spec in (*specs, second)):
+    """Make the engines that `--engine` names, and the `other` that a second option names."""
+    named = given["engine"] or "embedded"
+    listed = [named] if isinstance(named, str) else dict.fromkeys(named)
+    engines = tuple(engine_named(name, given) for name in listed)
+    second = engine_named(other, given) if other else None
+    if given["base_url"] and not any(engine and engine.base_url for engine in (*engines, second)):
         raise TraitscopeError(
             "--base-url is for a compatible server: use --engine compatible:MODEL."
         )
-    return specs, second
+    return engines, second
+
+
+def engine_from(given: Json) -> EngineSpec:
+    """Make the engine of a command that takes only one."""
+    [engine], _ = engines_from(given, None)
+    return engine

@@ -22,23 +22,35 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def literal(value: object) -> Text:
-    """Text that cannot steer the terminal."""
+    """Make text of a value, without the control characters that could steer the terminal."""
     return Text(_CONTROL.sub("", str(value)))
 
 
 def say(message: str) -> None:
+    """Print a result, on standard output."""
     out.print(literal(message), soft_wrap=True)
 
 
 def note(message: str) -> None:
+    """Print progress, a warning or an error, on standard error."""
     err.print(literal(message), soft_wrap=True)
 
 
 def print_json(document: object) -> None:
+    """Print the one JSON document of a command."""
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
+def print_outcome(as_json: bool, document: object, sentence: str) -> None:
+    """Say what a command did: as the JSON document if that was asked for, else in the sentence."""
+    if as_json:
+        print_json(document)
+    else:
+        say(sentence)
+
+
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+    """Print a table. In a pipe it is 160 characters wide, so that few cells are folded."""
     table = Table(
         box=box.SIMPLE_HEAD, title=literal(title) if title else None, title_justify="left"
     )
@@ -46,7 +58,8 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
         table.add_column(literal(column), overflow="fold")
     for row in rows:
         table.add_row(*(literal(_cell(value)) for value in row))
-    (out if out.is_terminal else Console(width=160)).print(table)
+    console = out if out.is_terminal else Console(width=160)
+    console.print(table)
 
 
 def write_file(out: Path, text: str | Iterable[str], what: str, as_json: bool, facts: Json) -> None:
@@ -54,11 +67,11 @@ def write_file(out: Path, text: str | Iterable[str], what: str, as_json: bool, f
     with replacing(out) as file:
         for part in [text] if isinstance(text, str) else text:
             file.write(part.encode(errors="replace"))
-    print_json(facts | {"out": str(out)}) if as_json else say(f"Wrote {what} to {out}.")
+    print_outcome(as_json, facts | {"out": str(out)}, f"Wrote {what} to {out}.")
 
 
 def write_files(folder: Path, texts: Mapping[str, str]) -> None:
-    """No file gets its name until all are written."""
+    """Write the texts as files in the folder. No file gets its name until all are written."""
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         for name, text in texts.items():

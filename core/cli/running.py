@@ -1,15 +1,13 @@
-"""What every command that starts a run does: estimate, confirm, show progress, report."""
+"""Carrying out a run from the command line: its estimate, its confirmation and how it ended."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, fields
 from datetime import date
 from functools import partial
 from typing import Any
 
 import typer
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from ..datasets import Dataset
 from ..domain import Json, TraitscopeError
@@ -23,61 +21,46 @@ from ..runs.spec import RunSpec
 from ..runs.wording import (
     cautions,
     limit_text,
-    progress_text,
     unfinished_text,
     unusable_text,
     usage_text,
     waiting_text,
 )
 from ..workspace import Run, Workspace
-from .output import err, note, print_json, print_table, say
-from .progress import dataset_progress
+from .output import note, print_json, print_table, say
+from .progress import dataset_progress, run_progress
 
 
 @dataclass(frozen=True)
-class Spending:
-    """The options under "Money and time"."""
+class SpendingOptions:
+    """The options under "Money and time": a run's limits, and whether to ask before starting."""
 
-    concurrency: int = 8
-    max_cost: float | None = None
-    max_calls: int | None = None
-    no_cap: bool = False
-    send_reviews: bool = False
-    batch: bool | None = None
-    workers: int | None = None
-    scheduler: str = ""
-    dry_run: bool = False
-    yes: bool = False
+    limits: Limits
+    dry_run: bool
+    yes: bool
 
-    @property
-    def limits(self) -> Limits:
-        return Limits(
-            max_cost=self.max_cost,
-            max_calls=self.max_calls,
-            no_cap=self.no_cap,
-            send_reviews=self.send_reviews,
-            concurrency=self.concurrency,
-            batch=self.batch,
-            workers=self.workers,
-            scheduler=self.scheduler,
-        )
+
+def spending_from(given: Json) -> SpendingOptions:
+    """Read the values of the `SPENDING` options."""
+    limits = Limits(**{field.name: given[field.name] for field in fields(Limits)})
+    return SpendingOptions(limits, given["dry_run"], given["yes"])
 
 
 def carry_out(
     workspace: Workspace,
     spec: RunSpec,
     dataset: Dataset | None,
-    spending: Spending,
+    spending: SpendingOptions,
     as_json: bool,
 ) -> Run:
     """Do the run, after a confirmation if it calls a model. Pass the result to `conclude`."""
-    forecast = partial(workspace.estimate, spec, dataset, batch=spending.batch)
+    forecast = partial(workspace.estimate, spec, dataset, batch=spending.limits.batch)
     approve(workspace, forecast, dataset, spending, as_json)
     collect_garbage_seldom()
     if dataset:
         with dataset_progress() as on_learning:
             dataset.item_vectors(on_learning)
-    with progress_bar() as on_progress:
+    with run_progress() as on_progress:
         return workspace.run(spec, dataset, limits=spending.limits, on_progress=on_progress)
 
 
@@ -85,7 +68,7 @@ def approve(
     workspace: Workspace,
     forecast: Callable[[], CostEstimate],
     dataset: Dataset | None,
-    spending: Spending,
+    spending: SpendingOptions,
     as_json: bool,
     run: Run | None = None,
     retry: bool = False,
@@ -95,15 +78,15 @@ def approve(
     `run` is the one that would be resumed, or with `retry` retried.
     """
     limits, expected = spending.limits, forecast()
-    if spending.batch and not expected.batch:
+    if limits.batch and not expected.batch:
         raise TraitscopeError("--batch is for runs, and this command makes its few calls at once.")
-    if expected.unpriced and spending.max_cost is not None and not spending.dry_run:
+    if expected.unpriced and limits.max_cost is not None and not spending.dry_run:
         _ask_prices(workspace, expected.unpriced)
         expected = forecast()
     terms = []
     if expected.most_calls:
         terms = [_sending(expected, dataset, run), limit_text(limits, expected, run, retry)]
-    bought = None if spending.max_cost is None else plan(expected, spending.max_cost)
+    bought = None if limits.max_cost is None else plan(expected, limits.max_cost)
     if spending.dry_run:
         _print_estimate(expected, bought, terms, as_json)
         raise typer.Exit
@@ -173,51 +156,8 @@ def _confirm() -> None:
         raise typer.Exit(1)
 
 
-@contextmanager
-def progress_bar() -> Iterator[Callable[[Run], None]]:
-    """A live bar on a terminal; otherwise a line for each tenth of the work, or of a batch."""
-    told: set[tuple[tuple[str, ...], str, bool]] = set()
-
-    def tell(run: Run) -> None:
-        waiting = run.waiting
-        if not (waiting and (waiting.batches or waiting.note)):
-            return
-        if (news := (waiting.batches, waiting.note, waiting.cancelling)) not in told:
-            told.add(news)
-            leaving = f" Ctrl-C leaves it waiting; to stop it: traitscope runs cancel {run.id}"
-            note(waiting_text(run) + leaving * (not waiting.cancelling))
-
-    if err.is_terminal:
-        columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
-        with Progress(*columns, console=err, transient=True, redirect_stdout=False) as bar:
-            task = bar.add_task("Starting", total=1)
-
-            def update(run: Run) -> None:
-                tell(run)
-                bar.update(task, completed=run.progress, description=_progress(run))
-
-            yield update
-        return
-    shown: set[tuple[object, ...]] = set()
-
-    def print_line(run: Run) -> None:
-        waiting = run.waiting
-        batch = waiting and (waiting.round, 10 * (waiting.answered or 0) // waiting.calls)
-        state = (int(run.progress * 10), bool(run.finishing), bool(cautions(run)), batch)
-        if state not in shown:
-            shown.add(state)
-            note(f"Run {run.id}: {_progress(run)}")
-        tell(run)
-
-    yield print_line
-
-
-def _progress(run: Run) -> str:
-    return progress_text(run) + " · cancel again to abandon them" * bool(run.finishing)
-
-
 def run_fields(run: Run) -> Json:
-    """What every run's JSON document starts with."""
+    """Give the facts that the JSON document of every run has."""
     names = ("id", "kind", "title", "status", "message", "engines", "command", "usage", "failures")
     return {name: getattr(run, name) for name in names} | {
         "command": repeat_command(run),
@@ -229,7 +169,7 @@ def run_fields(run: Run) -> Json:
 
 
 def say_faults(run: Run) -> None:
-    """What went otherwise than estimated, and the unusable answers by reason."""
+    """Print a run's warnings, and its unusable answers by reason."""
     for caution in cautions(run):
         note(caution)
     if not run.unusable:
@@ -245,7 +185,8 @@ def say_faults(run: Run) -> None:
 def conclude(run: Run) -> None:
     """Say how the run ended, after its results are printed. An unfinished one exits with 1."""
     say_faults(run)
-    spent = f" {usage}." if (usage := usage_text(run)) else ""
+    usage = usage_text(run)
+    spent = f" {usage}." if usage else ""
     if run.status == "finished":
         note(f"Run {run.id} finished in {run.seconds:.1f} s.{spent}")
         return

@@ -3,14 +3,21 @@
 from collections.abc import Sequence
 
 from ..charts.sections import Alert, Chart, Part, Section, Table, Verbatim, flattened
-from ..workspace.results import Results
+from ..workspace import Run, Workspace
+from ..workspace.results import Results, stored_results
 from .output import print_table, say
+
+
+def print_run_results(workspace: Workspace, run: Run) -> None:
+    """Print a stored run's results."""
+    print_results(stored_results(workspace, run.id))
 
 
 def print_results(results: Results) -> None:
     """Print what a run is about, its tables and paragraphs, its notes, and last its verdict."""
     say(results.about)
     print_sections(results.sections())
+    say("")
     for line in filter(None, (*results.notes, results.verdict)):
         say(line)
 

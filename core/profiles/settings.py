@@ -1,41 +1,66 @@
-"""All that changes a profile or its policies, besides the data and the engine."""
+"""The settings that change a profile or its policies, besides the data and the engine."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ..datasets import Dataset
-from ..domain import Json
+from ..domain import FIELDS, Json
+from ..domain.settings import Flag, flag_name, option_words
 from .mapping import statistic
 
-OWN_WINDOW = 200
+OWN_WINDOW = 200  # the window for one person's history
+# The probes that every trait gets, and the most that an inconclusive one may reach.
 _JOINT_PROBES = (2, 3)
-_PLACEBO_RUNS = 5
 _PAID_PROBES = (3, 8)
 _FREE_PROBES = (8, 8)
+_PLACEBO_RUNS = 5
 
 
 class ProfileSettings(BaseModel):
-    """`probing` defaults to joint for an LLM, unless `rule` or `placebo_runs` asks for single.
+    """How profiles are built (stages 1 and 2), and how their traits are tested (stage 3).
 
-    `probes` and `max_probes` default to 2 and 3 in joint probing. In single probing they are 3 and
-    8 for an LLM, and 8 where calls are free.
+    `probing` defaults to joint for an LLM, unless `rule` or `placebo_runs` asks for single.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    window: int = Field(default=15, ge=1, le=500)
-    passes: int = Field(default=3, ge=1, le=10)
-    seed: int = 0
-    path: Literal["template", "generated"] = "template"
-    rule: Literal["placebo", "any-change"] = "placebo"
-    probes: int | None = Field(default=None, ge=1, le=100)
-    max_probes: int | None = Field(default=None, ge=1, le=100)
-    placebo_runs: int = Field(default=_PLACEBO_RUNS, ge=1, le=20)
-    max_traits: int = Field(default=12, ge=1, le=50)
-    fields: tuple[str, ...] | None = None
-    hide_titles: bool = False
-    probing: Literal["joint", "single"] | None = None
+    window: Annotated[int, Flag(default_help="15; for one person's history, 200")] = Field(
+        default=15, ge=1, le=500, description="Latest training events to read."
+    )
+    passes: int = Field(default=3, ge=1, le=10, description="Extraction passes.")
+    seed: int = Field(default=0, description="Seeds every draw: the same seed, the same result.")
+    path: Literal["template", "generated"] = Field(
+        default="template", description="The decision path: template or generated."
+    )
+    rule: Literal["placebo", "any-change"] = Field(
+        default="placebo", description="What verifies a trait: placebo or any-change."
+    )
+    probes: Annotated[int | None, Flag(default_help="2 if joint, else 3 for an LLM, else 8")] = (
+        Field(default=None, ge=1, le=100, description="Probes for each task.")
+    )
+    max_probes: Annotated[int | None, Flag(default_help="3 if joint, else 8")] = Field(
+        default=None, ge=1, le=100, description="Probes for an inconclusive trait."
+    )
+    placebo_runs: int = Field(
+        default=_PLACEBO_RUNS,
+        ge=1,
+        le=20,
+        description="Unchanged runs for each probe, in single probing.",
+    )
+    max_traits: int = Field(default=12, ge=1, le=50, description="Most traits to keep.")
+    fields: tuple[str, ...] | None = Field(
+        default=None, description=f"Item fields the agent sees, from {', '.join(FIELDS)}."
+    )
+    hide_titles: bool = Field(
+        default=False, description="The control for a model that has memorised the data."
+    )
+    probing: Annotated[Literal["joint", "single"] | None, Flag(default_help="joint for an LLM")] = (
+        Field(
+            default=None,
+            description="Negate traits several to a call (joint), or one at a time (single).",
+        )
+    )
 
     @model_validator(mode="after")
     def _rule_fits(self) -> Self:
@@ -44,7 +69,7 @@ class ProfileSettings(BaseModel):
         return self
 
     def on(self, dataset: Dataset | None) -> Self:
-        """With the dataset's own default for the window, unless one was given.
+        """Copy the settings with the dataset's own default window, unless one was given.
 
         One person's tastes show only against the rest of their history, so more of it is read.
         """
@@ -54,6 +79,7 @@ class ProfileSettings(BaseModel):
         return self.model_copy(update={"window": max(self.window, min(events, OWN_WINDOW))})
 
     def is_joint(self, deterministic: bool) -> bool:
+        """Whether several traits are negated in one call, on such an engine."""
         if self.probing:
             return self.probing == "joint"
         return not deterministic and (self.rule, self.placebo_runs) == ("placebo", _PLACEBO_RUNS)
@@ -61,7 +87,12 @@ class ProfileSettings(BaseModel):
     def probe_counts(self, deterministic: bool) -> tuple[int, int]:
         """How many probes every trait gets, and how many an inconclusive one may reach."""
         joint = self.is_joint(deterministic)
-        first, most = _JOINT_PROBES if joint else _FREE_PROBES if deterministic else _PAID_PROBES
+        if joint:
+            first, most = _JOINT_PROBES
+        elif deterministic:
+            first, most = _FREE_PROBES
+        else:
+            first, most = _PAID_PROBES
         first = self.probes or min(first, self.max_probes or first)
         if not joint and (deterministic or self.rule == "any-change"):
             return first, first
@@ -76,7 +107,10 @@ class ProfileSettings(BaseModel):
         return self.model_dump(include={"window", "passes", "seed", "max_traits", "hide_titles"})
 
     def for_policy(self, deterministic: bool) -> Json:
-        """What a policy's key holds. Without defaults, a new setting leaves stored ones found."""
+        """The settings in a policy's key.
+
+        Defaults are left out, so that adding a setting does not change the keys of stored policies.
+        """
         changed = self.model_dump(exclude_defaults=True, exclude={"probing"})
         if self.is_joint(deterministic):
             changed["probing"] = "joint"
@@ -84,18 +118,16 @@ class ProfileSettings(BaseModel):
                 changed["statistic"] = statistic.VERSION
         return changed
 
-    def window_flag(self, dataset: Dataset | None) -> str:
-        """What a command needs besides `flags`, where the usual window is not the dataset's own."""
-        usual = ProfileSettings()
-        return f" --window {self.window}" * (
-            self.window == usual.window != usual.on(dataset).window
-        )
-
     def flags(self) -> list[str]:
-        """The command-line options that give these settings."""
+        """Write the command-line options for the settings that differ from their defaults."""
         words = []
         for name, value in self.model_dump(exclude_defaults=True).items():
-            words.append("--" + name.replace("_", "-"))
-            if value is not True:
-                words.append(",".join(value) if isinstance(value, tuple) else str(value))
+            words += option_words(flag_name(name, type(self).model_fields[name]), value)
         return words
+
+    def window_flags(self, dataset: Dataset | None) -> list[str]:
+        """Write `--window` where `flags` leaves it out, though the dataset has another default."""
+        usual = ProfileSettings()
+        if self.window == usual.window and usual.on(dataset).window != usual.window:
+            return ["--window", str(self.window)]
+        return []

@@ -22,6 +22,7 @@ from ..profiles import METHODS, ProfileSettings
 from ..runs.anonymity import Aliases, Names
 from ..runs.repeating import repeat_command
 from ..runs.run import Run
+from ..runs.spec import shared_engine_words
 from ..runs.wording import duration_text, usage_text
 from ..tasks import TASKS, available_tasks, usual_task
 from ..workspace.results import stored_results
@@ -104,11 +105,7 @@ def user_report(
         found = [made for task in tasks if (made := policy(profile, task))]
     words = ["traitscope", "profiles", "report", "--dataset", data.name, "--user", user]
     words += ["--method", method, "--engine", engine.name]
-    words += ["--base-url", engine.base_url] if engine.base_url else []
-    words += ["--max-tokens", str(engine.max_tokens)] if engine.max_tokens else []
-    words += ["--reasoning", engine.reasoning] if engine.reasoning else []
-    words += engine.prompt_flags
-    words += ["--send-reviews"] if engine.send_reviews else []
+    words += [*shared_engine_words((engine,)), *settings.flags(), *settings.window_flags(data)]
     decisions = decision_sections(
         workspace, profiler, engine, user, method, run.id if run else None
     )
@@ -125,8 +122,7 @@ def user_report(
         }
         | ({"Latest edit": profile.note} if profile.note else {}),
         settings=settings.model_dump(mode="json"),
-        command=shlex.join([*words, *settings.flags(), "--out", "report.html"])
-        + settings.window_flag(data),
+        command=shlex.join([*words, "--out", "report.html"]),
         dataset=data.name,
         warnings=[f"Unusable reply. {reason}" for reason in profile.invalid],
     ).html()

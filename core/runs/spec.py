@@ -1,38 +1,92 @@
-"""What a run is to do, and the command line that would do it again."""
+"""A run's settings, the types that specs share, and the command that repeats a run."""
 
 import shlex
 from collections.abc import Callable
 from dataclasses import replace
-from typing import ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from ..datasets import Dataset
 from ..domain import EngineSpec
+from ..domain.settings import ALWAYS, Flag, flag_name, flag_of, option_words
 from ..profiles import ProfileSettings
+from .cohort import Cohort, users_for_list
+from .methods.own_methods import register_function
 
-_SECOND_ENGINES = ("profile_engine", "judge")  # spelt with `--engine`, whose options they share
+
+def _named(method: Any) -> Any:
+    """Let a Python function stand for a method, under the name that it is registered by."""
+    return register_function(method) if callable(method) else method
+
+
+MethodName = Annotated[str, BeforeValidator(_named)]
+
+# Settings that several kinds of run have. A spec gives each its default.
+Users = Annotated[
+    int, Field(ge=1, title="Users", description="Users to draw; from a file, all of them."), ALWAYS
+]
+DrawnFrom = Annotated[
+    Cohort,
+    Field(
+        title="Drawn from",
+        description="Draw from those qualified for the tasks, everyone, a file of ids, or "
+        "segment:RUN:ID.",
+    ),
+]
+OneMethod = Annotated[
+    MethodName,
+    Field(title="Method", description="Whose profiles: any one of evaluate's methods."),
+    ALWAYS,
+]
+Methods = Annotated[
+    tuple[MethodName, ...],
+    Field(
+        title="Methods",
+        description="Comma-separated: none, recent, recagent, agent4rec, semantic, unmapped, apg, "
+        "audited, swapped, position-biased, a stored set, a CSV or JSON Lines file, or "
+        "module:function. chance, popularity and item-knn are always reported.",
+    ),
+    ALWAYS,
+]
+Seed = Annotated[int, Field(description="Seeds every draw: the same seed, the same result.")]
+ProfileEngine = Annotated[
+    EngineSpec | None,
+    Field(description="Builds the profiles."),
+    Flag(default_help="the agent's engine"),
+]
+
+AGENT_ENGINES = ("engine", "engines")
+"""The names that a spec may give its main engine. Any other shares that one's options."""
 
 
 class RunSpec(BaseModel):
-    """The settings of a run, stored with it.
+    """The settings of a run, which are stored with it. Each kind of run has a subclass.
 
-    `usage` spells the command as a manual would. `--users` stands for the field of that name, and
-    `[--seed]` for one that is left out at its default. `...` stands for every field that is not
-    named, each as if in brackets. `--profile` and `--engines` stand for their groups of options.
+    Each field gives its own flag and widget: see `domain/settings.py`. The names `engine`,
+    `engines` and `profile` stand for the engine's and the profile's groups of options, and a spec
+    with a `profile` takes a `--dataset`. `command_name` is needed where it is not the `kind`.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    usage: ClassVar[str]
-    profile_engine_flag: ClassVar[str] = "--profile-engine"
+    command_name: ClassVar[str] = ""
 
     kind: str
 
+    _whole_list = model_validator(mode="before")(users_for_list)
+
+    @classmethod
+    def uses_dataset(cls) -> bool:
+        """Whether this kind of run is about the users of a dataset."""
+        return "profile" in cls.model_fields
+
     def on(self, dataset: Dataset | None) -> Self:
-        """With the dataset's own defaults for the profile settings that were not given."""
+        """Copy the spec with the dataset's own defaults for the profile settings not given."""
         profile = getattr(self, "profile", None)
-        return self.model_copy(update={"profile": profile.on(dataset)}) if profile else self
+        if profile is None:
+            return self
+        return self.model_copy(update={"profile": profile.on(dataset)})
 
     def sending_reviews(self, agreed: Callable[[EngineSpec], bool]) -> Self:
         """Copy the spec, so that review texts go to exactly those engines that are `agreed` to."""
@@ -46,60 +100,77 @@ class RunSpec(BaseModel):
 
         return self.model_copy(update={name: decided(value) for name, value in self})
 
-    def command(self, dataset: str = "") -> str:
-        """The command line that reproduces the run on the named dataset."""
-        words = ["traitscope"]
-        for part in self.usage.split():
-            name = part.strip("[]").removeprefix("--").replace("-", "_")
-            if part == "--dataset":
-                words += [part, dataset]
-            elif part == "...":
-                words += [word for field in self._unnamed() for word in self._option(field, True)]
-            elif "--" in part:
-                words += self._option(name, optional=part.startswith("["))
-            else:
-                words.append(part.format_map(dict(self)))
-        return shlex.join(words)
+    def command(self, dataset: Dataset | str | None = "") -> str:
+        """Write the command line that repeats the run on the dataset."""
+        first: list[str] = []
+        rest: list[str] = []
+        for name, field in type(self).model_fields.items():
+            flag = flag_of(field)
+            place = first if flag.first or flag.argument else rest
+            place += self._words(name)
+        if self.uses_dataset():
+            first += ["--dataset", dataset.name if isinstance(dataset, Dataset) else dataset or ""]
+        if isinstance(dataset, Dataset) and (profile := getattr(self, "profile", None)):
+            rest += profile.window_flags(dataset)
+        return shlex.join(["traitscope", *(self.command_name or self.kind).split(), *first, *rest])
 
-    def _unnamed(self) -> list[str]:
-        named = {part.strip("[]{}-").replace("-", "_") for part in self.usage.split()}
-        return [name for name, _ in self if name not in {"kind", *_SECOND_ENGINES, *named}]
-
-    def _option(self, name: str, optional: bool) -> list[str]:
-        value, flag = getattr(self, name), name.replace("_", "-")
-        unchanged = optional and value == type(self).model_fields[name].default
-        if isinstance(value, ProfileSettings):
-            return self._profile_options(value)
-        if isinstance(value, EngineSpec):
-            return self._engine_options((value,), unchanged)
-        if name == "engines":
-            return self._engine_options(value, unchanged)
-        if unchanged or value in (None, ()):
+    def _words(self, name: str) -> list[str]:
+        """Write one setting as words of the command. A spec overrides this for an unusual one."""
+        field, value = type(self).model_fields[name], getattr(self, name)
+        flag = flag_of(field)
+        printed = flag.always or value != field.default
+        if name == "profile":
+            return self._profile_words(value)
+        if name in AGENT_ENGINES:
+            return self._engine_words(value if isinstance(value, tuple) else (value,), printed)
+        if field.description is None or isinstance(value, EngineSpec):
             return []
-        if isinstance(value, bool):
-            return [f"--{flag}" if value else f"--no-{flag}"]
-        return [f"--{flag}", ",".join(value) if isinstance(value, tuple) else str(value)]
+        if flag.argument:
+            return [str(value)]
+        return option_words(flag_name(name, field), value) if printed else []
 
-    def _profile_options(self, settings: ProfileSettings) -> list[str]:
-        """Where the run has a seed of its own, the profiles' seed needs another flag."""
+    def _profile_words(self, settings: ProfileSettings) -> list[str]:
+        """Write the profile settings. Where the run has a seed too, theirs needs another flag."""
         seed = getattr(self, "seed", None)
         if seed is None:
             return settings.flags()
-        own_seed = ["--profile-seed", str(settings.seed)] if settings.seed != seed else []
-        return own_seed + settings.model_copy(update={"seed": 0}).flags()
+        words = settings.model_copy(update={"seed": 0}).flags()
+        if settings.seed == seed:
+            return words
+        return ["--profile-seed", str(settings.seed), *words]
 
-    def _engine_options(self, engines: tuple[EngineSpec, ...], unchanged: bool) -> list[str]:
-        words = [] if unchanged else [word for e in engines for word in ("--engine", e.name)]
-        for name, flag in zip(_SECOND_ENGINES, (self.profile_engine_flag, "--judge"), strict=True):
-            if second := getattr(self, name, None):
-                words += [flag, second.name]
-                engines += (second,)
-        for field in ("base_url", "max_tokens", "reasoning"):
-            if given := next(filter(None, (getattr(engine, field) for engine in engines)), None):
-                words += ["--" + field.replace("_", "-"), str(given)]
-        if any(engine.send_reviews for engine in engines):
-            words.append("--send-reviews")
-        return words + next(filter(None, (engine.prompt_flags for engine in engines)), [])
+    def _engine_words(self, engines: tuple[EngineSpec, ...], printed: bool) -> list[str]:
+        """Write the agents' engines, any other engine, and the options that they all share."""
+        words = []
+        for engine in engines if printed else ():
+            words += ["--engine", engine.name]
+        for name, value in self:
+            if isinstance(value, EngineSpec) and name not in AGENT_ENGINES:
+                words += [flag_name(name, type(self).model_fields[name]), value.name]
+                engines += (value,)
+        return words + shared_engine_words(engines)
+
+
+def shared_engine_words(engines: tuple[EngineSpec, ...]) -> list[str]:
+    """Write the options that apply to all the engines of a command, such as `--max-tokens`."""
+    words = []
+    for name in ("base_url", "max_tokens", "reasoning", "send_reviews"):
+        given = [getattr(engine, name) for engine in engines if getattr(engine, name)]
+        if given:
+            words += option_words("--" + name.replace("_", "-"), given[0])
+    return words + next(filter(None, (engine.prompt_flags for engine in engines)), [])
+
+
+def seed_the_profiles(given: Any) -> Any:
+    """Make profiles follow a spec's `seed`, unless they have their own. It is a model validator."""
+    if not isinstance(given, dict) or "seed" not in given:
+        return given
+    profile = given.get("profile", {})
+    if isinstance(profile, ProfileSettings):
+        profile = profile.model_dump(exclude_unset=True)
+    if not isinstance(profile, dict):
+        return given
+    return given | {"profile": {"seed": given["seed"]} | profile}
 
 
 class _SharedArm(BaseModel):
@@ -107,7 +178,7 @@ class _SharedArm(BaseModel):
 
 
 class SharedSettings(BaseModel):
-    """The fields that several kinds of spec have, read from a stored spec of any kind.
+    """The settings that several kinds of run have, read from a stored spec of any kind.
 
     A kind that lacks one gets the default. For a kind's own fields, use `kinds.load_spec`.
     """
@@ -129,6 +200,7 @@ class SharedSettings(BaseModel):
 
     @property
     def named_methods(self) -> tuple[str, ...]:
+        """The run's methods, whether its kind takes one or several."""
         return (self.method,) if self.method else self.methods
 
     @property
@@ -138,4 +210,5 @@ class SharedSettings(BaseModel):
 
     @property
     def agent_engines(self) -> tuple[EngineSpec, ...]:
+        """The agents' engines, whether its kind takes one or several."""
         return (self.engine,) if self.engine else self.engines

@@ -67,10 +67,7 @@ class PinnedRun:
     def _command(self) -> str:
         """The run's command as it is spelt today, since defaults and names may have changed."""
         spec = load_spec(self._run.kind, self._run.spec)
-        if not self.context.has_dataset:
-            return spec.command()
-        dataset, profile = self.context.dataset, getattr(spec, "profile", None)
-        return spec.command(dataset.name) + (profile.window_flag(dataset) if profile else "")
+        return spec.command(self.context.dataset if spec.uses_dataset() else None)
 
     def _obstacle(self, job: Job) -> str:
         if replaced := self._replaced_set():

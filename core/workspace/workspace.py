@@ -299,15 +299,14 @@ class Workspace:
         self._check_demo(job)
         if limits and limits.batch:
             require_batch_api(engine.name for engine in job.engines)
-        total, profile = len(job.units({})), getattr(spec, "profile", None)
+        total = len(job.units({}))
         for engine in job.engines:
             self.engines.remember(engine)
         run = self.runs.create(
             kind=spec.kind,
             title=job.title,
             spec=spec.model_dump(mode="json"),
-            command=spec.command(data.name if data else "")
-            + (profile.window_flag(data) if profile else ""),
+            command=spec.command(data),
             engines=tuple(dict.fromkeys(engine.name for engine in job.engines)),
             dataset=data.fingerprint if data else "",
             dataset_name=data.name if data else "",

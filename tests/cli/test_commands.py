@@ -3,11 +3,13 @@ import os
 import subprocess
 import sys
 
-from core.cli.commands import COMMANDS
+from core.cli.commands import listed_commands
 from core.cli.loading import load
 from core.domain import PACKAGE_DIR
 
 PLANTED = ("--dataset", "planted")
+
+COMMANDS = listed_commands()
 
 
 def commands(group, words=()):

@@ -5,9 +5,10 @@ from typing import Literal
 
 import pandas as pd
 import pytest
+from pydantic import Field
+from streamlit.testing.v1 import AppTest
 
 from core.charts.sections import Section, Table
-from core.cli import main
 from core.domain import Result
 from core.reports.stored import run_report
 from core.runs.executor import run_in_memory
@@ -16,10 +17,8 @@ from core.runs.spec import RunSpec
 
 
 class SquareSpec(RunSpec):
-    usage = "square --last"
-
     kind: Literal["square"] = "square"
-    last: int = 3
+    last: int = Field(default=3, ge=1, title="Last", description="The last number to square.")
 
 
 class SquareUnit(Result):
@@ -78,14 +77,29 @@ def listed(monkeypatch):
     monkeypatch.setitem(KINDS, "square", "squares")
 
 
-def test_a_listed_kind_is_run_reported_and_shown(listed, workspace, capsys):
-    run = workspace.run(SquareSpec())
-    assert run.summary == {"verdict": "They add up to 14.", "squares": [1, 4, 9]}
-    with pytest.raises(SystemExit, match="0"):
-        main(["runs", "show", run.id])
-    for text in (capsys.readouterr().out, run_report(workspace, run.id)):
-        assert "They add up to 14." in text
+def test_a_listed_kind_has_a_command_and_a_report(listed, workspace, cli):
+    printed = cli("square", "--last", 2).out
+    [run] = workspace.runs.list()
+    assert run.command == "traitscope square --last 2"
+    for text in (printed, cli("runs", "show", run.id).out, run_report(workspace, run.id)):
+        assert "They add up to 5." in text
         assert "Square" in text.replace("Squares", "")
+
+
+def standard_page():
+    from components.runs.view import run_page
+    from components.shell import choices
+
+    run_page(choices.read(), "square")
+
+
+def test_a_listed_kind_has_a_page_with_a_form(listed, workspace, monkeypatch):
+    monkeypatch.setattr(type(workspace), "resume_in_background", type(workspace).resume)
+    app = AppTest.from_function(standard_page, default_timeout=60)
+    app.query_params["dataset"] = "planted"
+    app.run().number_input[0].set_value(4).run()
+    app.button(key="start-square").click().run()
+    assert app.dataframe[0].value["Square"].tolist() == [1, 4, 9, 16]
 
 
 def test_a_job_in_memory_does_the_units_that_depend_on_others():

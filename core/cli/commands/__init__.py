@@ -1,60 +1,62 @@
-"""A module for each command, or group of commands. None is imported until it is called."""
+"""The table of commands. No command's module is imported until the command is called."""
 
 from typing import NamedTuple
 
+from ...runs.kinds import KINDS, kind_named
 
-class Listed(NamedTuple):
-    """`source` is MODULE:NAME of a function or a `Typer`, and `summary` is the same as its help."""
 
-    source: str
+class ListedCommand(NamedTuple):
+    """A command's line in `--help`, and its `source`: MODULE:NAME of a function or a `Typer`.
+
+    A kind of run with no `source` gets the standard command, which is made from its spec.
+    """
+
     summary: str
+    source: str = ""
 
 
-COMMANDS = {
-    "app": Listed(
-        "dashboard:app", "Open the dashboard in a browser. It listens on localhost only."
+# The kinds of run whose command takes more than its spec says. `variability` is a `study`.
+_OWN_COMMANDS = {
+    "profile": "profile:profile",
+    "segments": "segments:segments",
+    "study": "study:study",
+    "concept": "concept:concept",
+    "simulate": "simulate:simulate",
+}
+_IN_OTHER_COMMANDS = ("variability", "dynamics")
+
+
+def listed_commands() -> dict[str, ListedCommand]:
+    """List every command by its name, in the order of `--help`."""
+    runs = {
+        name: ListedCommand(kind_named(name).purpose, _OWN_COMMANDS.get(name, ""))
+        for name in KINDS
+        if name not in _IN_OTHER_COMMANDS
+    }
+    return _FIRST | runs | _LAST
+
+
+_FIRST = {
+    "app": ListedCommand(
+        "Open the dashboard in a browser. It listens on localhost only.", "dashboard:app"
     ),
-    "import": Listed(
-        "data:import_", "Import an interaction log. Its format and columns are recognised."
+    "import": ListedCommand(
+        "Import an interaction log. Its format and columns are recognised.", "data:import_"
     ),
-    "download": Listed(
-        "data:download", "Download a public dataset and import it. An interrupted download resumes."
+    "download": ListedCommand(
+        "Download a public dataset and import it. An interrupted download resumes.", "data:download"
     ),
-    "profile": Listed(
-        "profile:profile",
-        "Build one user's profile, and test which trait drives which step of a decision.",
-    ),
-    "explain": Listed(
-        "explain:explain",
+    "explain": ListedCommand(
         "Show which traits helped or hurt each candidate, and the edits that put mistakes right.",
+        "explain:explain",
     ),
-    "segments": Listed(
-        "segments:segments",
-        "Group users into named segments by their profiles, and score each segment's agents.",
+}
+_LAST = {
+    "dynamics": ListedCommand("Do personas vary over time as people do?", "dynamics:dynamics"),
+    "datasets": ListedCommand("List, show, rename, describe and delete datasets.", "data:datasets"),
+    "profiles": ListedCommand("List, export and import profiles.", "profiles:profiles"),
+    "methods": ListedCommand("List, write and delete methods of your own.", "methods:methods"),
+    "runs": ListedCommand(
+        "List, show, resume, retry, export, import and delete runs.", "runs:runs"
     ),
-    "evaluate": Listed(
-        "evaluate:evaluate",
-        "Score methods against held-out events, with intervals and paired tests.",
-    ),
-    "study": Listed(
-        "evaluate:study",
-        "Vary one thing, such as position, popularity or history length, and see what it does.",
-    ),
-    "concept": Listed(
-        "concept:concept",
-        "Offer new items to a cohort's agents, and say which segments choose them.",
-    ),
-    "simulate": Listed(
-        "simulate:simulate",
-        "Let agents browse two or more recommenders, and check their preference against real data.",
-    ),
-    "audit": Listed(
-        "audit:audit",
-        "Check a cohort's profiles, and list the traits that need a look, worst first.",
-    ),
-    "datasets": Listed("data:datasets", "List, show, rename, describe and delete datasets."),
-    "profiles": Listed("profiles:profiles", "List, export and import profiles."),
-    "methods": Listed("methods:methods", "List, write and delete methods of your own."),
-    "runs": Listed("runs:runs", "List, show, resume, retry, export, import and delete runs."),
-    "dynamics": Listed("dynamics:dynamics", "Do personas vary over time as people do?"),
 }

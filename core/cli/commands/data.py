@@ -16,7 +16,7 @@ from ...tasks import qualifying
 from ...tasks.shortfalls import shortfalls
 from ...workspace import Workspace
 from .. import options as o
-from ..output import print_json, print_table, say
+from ..output import print_json, print_outcome, print_table, say
 from ..progress import dataset_progress
 
 datasets = typer.Typer(
@@ -156,14 +156,14 @@ def show(name: Name, as_json: o.AsJson = False) -> None:
 def rename(name: Name, new_name: str, as_json: o.AsJson = False) -> None:
     """Rename a dataset. Its runs and profiles stay with it; runs list the name they began with."""
     dataset = Workspace().datasets.rename(name, new_name)
-    print_json(_counts(dataset)) if as_json else say(f"Renamed '{name}' to '{new_name}'.")
+    print_outcome(as_json, _counts(dataset), f"Renamed '{name}' to '{new_name}'.")
 
 
 @datasets.command()
 def describe(name: Name, text: str, as_json: o.AsJson = False) -> None:
     """Set the description that consolidation reads. Old runs keep the one they used."""
     description = Workspace().datasets.describe(name, text).description
-    print_json({"name": name, "description": description}) if as_json else say(description)
+    print_outcome(as_json, {"name": name, "description": description}, description)
 
 
 @datasets.command()

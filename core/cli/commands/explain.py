@@ -12,23 +12,16 @@ from ...profiles.wording import whose
 from ...tasks.unscored import NOTE
 from ...workspace import Workspace
 from .. import options as o
-from ..option_groups import (
-    ENGINE,
-    PROFILE,
-    SPENDING,
-    server_from,
-    settings_from,
-    spending_from,
-    taking,
-)
+from ..options import ENGINE, PROFILE_ENGINE, SPENDING, engines_from, taking
 from ..output import note, print_json, print_table, say
-from ..running import approve
+from ..running import approve, spending_from
+from ..settings import PROFILE, settings_from
 
 if TYPE_CHECKING:
     from ...experiments.explanation.decisions import UserDecision
 
 
-@taking(ENGINE, PROFILE, SPENDING)
+@taking(ENGINE, PROFILE_ENGINE, PROFILE, SPENDING)
 def explain(
     user: o.User = None,
     task: Annotated[
@@ -55,7 +48,6 @@ def explain(
     ] = None,
     dataset: o.DatasetName = o.DEFAULT_DATASET,
     as_json: o.AsJson = False,
-    profile_engine: o.ProfileEngine = None,
     **given: Any,
 ) -> None:
     """Show which traits helped or hurt each candidate, and the edits that put mistakes right."""
@@ -72,10 +64,10 @@ def explain(
         of_run = workspace.dataset_of(workspace.runs.get(run, summary=False))
         user = o.user_of(of_run, user) if of_run else user or ""
         made, spec = stored_decision(workspace, run, user, wanted, named)
-        spec = replace(spec, send_reviews=spending.send_reviews) if spec.send_reviews else spec
+        spec = replace(spec, send_reviews=given["send_reviews"]) if spec.send_reviews else spec
         data, builder = made.dataset, None
     else:
-        (spec,), builder = o.engine_specs([given["engine"]], profile_engine, *server_from(given))
+        (spec,), builder = engines_from(given, given["profile_engine"])
         data = workspace.datasets.open(dataset)
         user = o.user_of(data, user)
         with suppress(LimitReached):

@@ -13,7 +13,7 @@ from ...profiles.named.method import BASES, LONGEST, TOO_LONG, NamedMethod
 from ...workspace import Workspace
 from ...workspace.methods import Methods
 from .. import options as o
-from ..output import note, print_json, print_table, say, write_file
+from ..output import note, print_json, print_outcome, print_table, say, write_file
 
 methods = typer.Typer(help="List, write and delete methods of your own.", no_args_is_help=True)
 
@@ -56,7 +56,7 @@ def show(
         method = saved.get(choose("method", name, [*METHODS, *saved.latest()]), version)
         versions = [one.version for one in saved.versions(name)]
         facts = _facts(method) | {"text": method.text, "versions": versions}
-    print_json(facts) if as_json else say(facts["text"].removesuffix("\n"))
+    print_outcome(as_json, facts, facts["text"].removesuffix("\n"))
 
 
 @methods.command()
@@ -95,7 +95,7 @@ def add(
 def delete(name: Name, as_json: o.AsJson = False) -> None:
     """Delete a saved method. Runs keep the versions that they used."""
     Methods(Workspace()).delete(name)
-    print_json({"deleted": name}) if as_json else say(f"Deleted the method {name}.")
+    print_outcome(as_json, {"deleted": name}, f"Deleted the method {name}.")
 
 
 def _built_in(name: str) -> Json:

@@ -11,20 +11,13 @@ from ...profiles.wording import EMPTY_PROFILE, whose
 from ...tasks import TASKS, usual_task
 from ...workspace import Workspace
 from .. import options as o
-from ..option_groups import (
-    ENGINE,
-    PROFILE,
-    SPENDING,
-    server_from,
-    settings_from,
-    spending_from,
-    taking,
-)
+from ..options import ENGINE, PROFILE_ENGINE, SPENDING, engines_from, taking
 from ..output import print_json, print_table, say
-from ..running import approve, carry_out, conclude, run_fields
+from ..running import approve, carry_out, conclude, run_fields, spending_from
+from ..settings import PROFILE, settings_from
 
 
-@taking(ENGINE, PROFILE, SPENDING)
+@taking(ENGINE, PROFILE_ENGINE, PROFILE, SPENDING)
 def profile(
     user: o.User = None,
     task: Annotated[
@@ -33,7 +26,6 @@ def profile(
     method: Annotated[str, typer.Option(help="A profile method or an imported set.")] = "apg",
     dataset: o.DatasetName = o.DEFAULT_DATASET,
     as_json: o.AsJson = False,
-    profile_engine: o.ProfileEngine = None,
     **given: Any,
 ) -> None:
     """Build one user's profile, and test which trait drives which step of a decision."""
@@ -42,14 +34,14 @@ def profile(
     workspace = Workspace()
     data = workspace.datasets.open(dataset)
     user, task = o.user_of(data, user), choose("task", task or usual_task(data, "ranking"), TASKS)
-    (engine,), builder = o.engine_specs([given["engine"]], profile_engine, *server_from(given))
+    (engine,), builder = engines_from(given, given["profile_engine"])
     settings = settings_from(given)
     spec = ProfileSpec(
         users=(user,), methods=(method,), tasks=(task,), engine=builder or engine, profile=settings
     )
     spending = spending_from(given)
     usage = {"calls": 0, "cached": 0, "cost": 0.0}
-    estimate = workspace.estimate(spec, data, batch=spending.batch)
+    estimate = workspace.estimate(spec, data, batch=spending.limits.batch)
     if estimate.most_calls:
         run = carry_out(workspace, spec, data, spending, as_json)
         if as_json and run.status != "finished":

@@ -9,22 +9,16 @@ from typing import Annotated, Any
 import typer
 
 from ...domain import Json, TraitscopeError, choose, user_name
+from ...domain.wording import count
 from ...profiles import AUDITED, METHODS, Profiler, ProfileSettings
 from ...profiles.named.method import latest_methods
 from ...tasks import TASKS, available_tasks
 from ...workspace import Workspace
 from .. import options as o
-from ..option_groups import (
-    ENGINE,
-    PROFILE,
-    SPENDING,
-    engine_from,
-    settings_from,
-    spending_from,
-    taking,
-)
+from ..options import ENGINE, SPENDING, engine_from, taking
 from ..output import note, print_json, print_table, say, write_file
-from ..running import approve, carry_out, conclude, run_fields
+from ..running import approve, carry_out, conclude, run_fields, spending_from
+from ..settings import PROFILE, settings_from
 
 profiles = typer.Typer(help="List, export and import profiles.", no_args_is_help=True)
 
@@ -90,9 +84,9 @@ def export_(
         profile=profiler.settings,
     )
     spending = spending_from(given)
-    estimate = workspace.estimate(spec, dataset, batch=spending.batch)
+    estimate = workspace.estimate(spec, dataset, batch=spending.limits.batch)
     if not estimate.most_calls:
-        approve(estimate, spending, as_json)
+        approve(workspace, lambda: estimate, profiler.dataset, spending, as_json)
     elif (run := carry_out(workspace, spec, profiler.dataset, spending, as_json)).resumable:
         if as_json:
             print_json(run_fields(run))
@@ -110,9 +104,7 @@ def export_(
     if out is None:
         sys.stdout.writelines(lines)
     else:
-        what = (
-            f"{len(chosen):,} {'system prompt' if prompts else 'profile'}{'s' * (len(chosen) > 1)}"
-        )
+        what = count(len(chosen), "system prompt" if prompts else "profile")
         write_file(out, lines, what, as_json, {"profiles": len(chosen)})
 
 

@@ -1,6 +1,5 @@
 """`traitscope runs`: list, show, resume, cancel, delete, report, export and import."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from datetime import datetime
 from functools import partial
@@ -13,29 +12,16 @@ from ...runs.methods.own_methods import load_functions
 from ...runs.repeating import repeat_command
 from ...runs.wording import batch_text, cost_text, progress_text, usage_text, waiting_text
 from ...workspace import Run, Workspace
-from ...workspace.results import stored_results
 from .. import options as o
-from .. import sections
-from ..option_groups import SPENDING, spending_from, taking
-from ..options import RunId
-from ..output import note, print_json, print_table, say, write_file
-from ..running import Spending, approve, conclude, progress_bar, run_fields, say_faults
-from .concept import print_concept
-from .dynamics import print_scores
-from .evaluate import print_results
-from .simulate import print_simulation
+from ..options import SPENDING, RunId, taking
+from ..output import note, print_json, print_outcome, print_table, say, write_file
+from ..progress import run_progress
+from ..running import SpendingOptions, approve, conclude, run_fields, say_faults, spending_from
+from ..sections import print_run_results
 
 runs = typer.Typer(
     help="List, show, resume, retry, export, import and delete runs.", no_args_is_help=True
 )
-
-# The kinds whose results are shown as their own command prints them.
-_LAYOUTS: dict[str, Callable[[Run], None]] = {
-    **dict.fromkeys(("evaluate", "study", "variability"), print_results),
-    "concept": print_concept,
-    "simulate": print_simulation,
-    "dynamics": lambda run: print_scores(run.summary),
-}
 
 
 @runs.command("list")
@@ -47,22 +33,15 @@ def list_runs(as_json: o.AsJson = False) -> None:
     elif not stored:
         say("There are no runs yet. Start one with: traitscope evaluate")
     else:
-        print_table(
-            ["Id", "Started", "Run", "Dataset", "Engine", "Status", "Done", "Cost"],
-            (
-                [
-                    r.id,
-                    _when(r),
-                    r.title,
-                    r.dataset_name,
-                    ", ".join(r.engines),
-                    f"{r.status} ({batch_text(r)})" if r.waiting else r.status,
-                    f"{r.done}/{r.total}",
-                    cost_text(r.usage["cost"]),
-                ]
-                for r in stored
-            ),
-        )
+        columns = ["Id", "Started", "Run", "Dataset", "Engine", "Status", "Done", "Cost"]
+        print_table(columns, map(_row, stored))
+
+
+def _row(run: Run) -> list[str]:
+    status = f"{run.status} ({batch_text(run)})" if run.waiting else run.status
+    engines = ", ".join(run.engines)
+    done, cost = f"{run.done}/{run.total}", cost_text(run.usage["cost"])
+    return [run.id, _when(run), run.title, run.dataset_name, engines, status, done, cost]
 
 
 @runs.command()
@@ -94,19 +73,19 @@ def retry(run_id: RunId, as_json: o.AsJson = False, **given: Any) -> None:
     _continue(run_id, spending_from(given), as_json, retry=True)
 
 
-def _continue(run_id: str, spending: Spending, as_json: bool, *, retry: bool) -> None:
+def _continue(run_id: str, spending: SpendingOptions, as_json: bool, *, retry: bool) -> None:
     workspace = Workspace()
     stored = workspace.runs.get(run_id, summary=False)
     if not stored.imported:
         load_functions(stored.settings.code_names)
-    forecast = partial(workspace.estimate_rest, run_id, retry=retry, batch=spending.batch)
+    forecast = partial(workspace.estimate_rest, run_id, retry=retry, batch=spending.limits.batch)
     if retry and stored.status == "finished" and not (stored.unusable or forecast().most_calls):
         note(f"Run {run_id} has no unusable answers to ask for again.")
         _print_run(workspace.runs.get(run_id), as_json)
         return
     dataset = workspace.dataset_of(stored)
     approve(workspace, forecast, dataset, spending, as_json, stored, retry)
-    with progress_bar() as on_progress:
+    with run_progress() as on_progress:
         carry_on = workspace.retry if retry else workspace.resume
         run = carry_on(run_id, limits=spending.limits, on_progress=on_progress)
     _print_run(run, as_json, state=False)
@@ -145,7 +124,7 @@ def cancel(
 def delete(run_id: RunId, as_json: o.AsJson = False) -> None:
     """Delete a run and its results. Profiles and model calls stay until its dataset goes too."""
     Workspace().runs.delete(run_id)
-    print_json({"deleted": run_id}) if as_json else say(f"Deleted run {run_id}.")
+    print_outcome(as_json, {"deleted": run_id}, f"Deleted run {run_id}.")
 
 
 @runs.command("report")
@@ -230,13 +209,8 @@ def _print_run(run: Run, as_json: bool, *, state: bool = True) -> None:
         if run.waiting:
             say(waiting_text(run))
     if run.summary:
-        _LAYOUTS.get(run.kind, _print_report)(run)
+        print_run_results(Workspace(), run)
     else:
         say(run.title)
     if run.command:
         say(f"To repeat it: {repeat_command(run)}")
-
-
-def _print_report(run: Run) -> None:
-    """For a kind with no layout of its own: its report's tables, then its verdict."""
-    sections.print_results(stored_results(Workspace(), run.id))

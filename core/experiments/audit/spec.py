@@ -1,36 +1,47 @@
-"""What an audit is to check."""
+"""The settings of an audit."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from ...domain import EngineSpec, TraitscopeError
+from ...domain.settings import ALWAYS, Flag
 from ...profiles import AUDITED, ProfileSettings
-from ...runs.cohort import Cohort, users_for_list
-from ...runs.spec import RunSpec
+from ...runs.spec import DrawnFrom, RunSpec, Users
 
 
 class AuditSpec(RunSpec):
-    """Checks the profiles of the users that an evaluation with the same `profile.seed` draws.
+    """The settings of an audit, which checks the traits in a cohort's profiles.
 
-    `audited` means each user's latest reviewed version, or else their `apg` profile. Stability is
-    tested on `seeds` more builds, and effect on `tasks`: by default all that the data supports.
-    `judge` is a model that also checks each profile, in one call.
+    Its users are those that an evaluation with the same `profile.seed` draws.
     """
 
-    usage = "audit --dataset --users --method --seeds --engine --tasks ... --profile"
-
     kind: Literal["audit"] = "audit"
-    method: str = AUDITED
-    users: int = Field(default=40, ge=1)
-    seeds: int = Field(default=2, ge=0, le=10)
-    tasks: tuple[str, ...] = ()
-    engine: EngineSpec = EngineSpec()
+    users: Users = 40
+    method: Annotated[str, ALWAYS] = Field(
+        default=AUDITED,
+        title="Profiles",
+        description="A method or a set. audited is apg with any reviews applied.",
+    )
+    seeds: Annotated[int, ALWAYS] = Field(
+        default=2,
+        ge=0,
+        le=10,
+        title="Other seeds",
+        description="More builds of each profile, to test stability.",
+    )
+    engine: Annotated[EngineSpec, ALWAYS] = EngineSpec()
+    judge: EngineSpec | None = Field(
+        default=None,
+        title="Judge",
+        description="A language model that also checks each profile, in one call. It can check "
+        "wordings that the free checks cannot.",
+    )
+    tasks: Annotated[tuple[str, ...], Flag(default_help="all that apply")] = Field(
+        default=(), title="Tasks", description="The tasks on which each trait's effect is tested."
+    )
+    cohort: DrawnFrom = "longest"
     profile: ProfileSettings = ProfileSettings()
-    judge: EngineSpec | None = None
-    cohort: Cohort = "longest"
-
-    _whole_list = model_validator(mode="before")(users_for_list)
 
     @field_validator("judge")
     @classmethod

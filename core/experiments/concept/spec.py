@@ -1,20 +1,20 @@
-"""Which new items to put before whom."""
+"""The settings of a concept test, which offers new items to agents."""
 
 from collections import Counter
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from ...domain import EngineSpec, Item, TraitscopeError
+from ...domain.settings import ALWAYS, Flag
 from ...profiles import ProfileSettings
-from ...runs.cohort import Cohort, users_for_list
-from ...runs.spec import RunSpec
+from ...runs.spec import DrawnFrom, OneMethod, RunSpec, Users
 
 MOST_ITEMS = 50
 
 
 class NewItem(BaseModel):
-    """Results call it by its `id` if it has one, and else by its title."""
+    """An item that the log lacks. Results call it by its `id` or else by its title."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
@@ -28,35 +28,40 @@ class NewItem(BaseModel):
 
     @property
     def name(self) -> str:
+        """What results call the item."""
         return self.id or self.title
 
     def as_item(self) -> Item:
-        """Its id cannot be mistaken for one of the log's, which hold no line breaks."""
+        """Make a catalogue item of it. Its id has a line break, which none of the log's has."""
         return Item(f"new\n{self.name}", **self.model_dump(exclude={"id"}))
 
 
 class ConceptSpec(RunSpec):
-    """Each user's agent meets each item `rounds` times, among other real items each time.
+    """The settings of a concept test, in which each agent meets new items among real ones.
 
-    The first `explained` users also decide as their traits are switched off. `back_test` is how
-    many real items are treated as new. `file` is what the run's command calls the list of items.
+    `file` is what the run's command calls the list of `items`.
     """
-
-    usage = "concept {file} --dataset --users --method --engine ... --profile"
 
     kind: Literal["concept"] = "concept"
     items: tuple[NewItem, ...]
-    file: str = "new-items.csv"
-    method: str = "apg"
-    users: int = Field(default=200, ge=1)
-    cohort: Cohort = "everyone"
-    rounds: int = Field(default=3, ge=1, le=20)
-    explained: int = Field(default=60, ge=0)
-    back_test: int = Field(default=30, ge=0, le=200)
-    engine: EngineSpec = EngineSpec()
+    file: Annotated[str, Flag(argument=True)] = Field(
+        default="new-items.csv",
+        description="A table with a title for each item, and any of its other fields.",
+    )
+    users: Users = 200
+    method: OneMethod = "apg"
+    engine: Annotated[EngineSpec, ALWAYS] = EngineSpec()
+    cohort: DrawnFrom = "everyone"
+    rounds: int = Field(
+        default=3, ge=1, le=20, description="Shelves on which each agent meets each item."
+    )
+    explained: int = Field(
+        default=60, ge=0, description="Users on whom each trait's effect is measured."
+    )
+    back_test: int = Field(
+        default=30, ge=0, le=200, description="Real items to treat as new, as a check."
+    )
     profile: ProfileSettings = ProfileSettings()
-
-    _whole_list = model_validator(mode="before")(users_for_list)
 
     @field_validator("items")
     @classmethod
@@ -69,6 +74,3 @@ class ConceptSpec(RunSpec):
                 f"{count} new items are called '{name}'. Give each a title or an id of its own."
             )
         return items
-
-    def _unnamed(self) -> list[str]:
-        return [name for name in super()._unnamed() if name != "items"]

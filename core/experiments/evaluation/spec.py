@@ -1,32 +1,33 @@
 """The settings of an evaluation."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from ...domain import choose
-from ...runs.scoring.design import DEFAULT_METHODS, DESIGN_OPTIONS, Design
+from ...domain.settings import Flag
+from ...runs.scoring.design import DEFAULT_METHODS, Design
+from ...runs.spec import Methods
 from ...tasks import PAPER, TASKS
 
 PAPER_METHODS = ("none", "recent", "recagent", "agent4rec", "semantic", "apg")
 
 
 class EvaluationSpec(Design):
-    """Methods on the three tasks. `chance`, `popularity` and `item-knn` always take part.
+    """The settings of an evaluation, which scores methods on the three tasks.
 
-    A method is a built-in one, a reference, a stored set's name or a Python function. With no
-    `tasks`, all that the dataset supports are run. Each of the `runs` redraws the instances, and
-    with `rebuild` the profiles too.
+    A method is a built-in one, a reference, a stored set's name or a Python function. The
+    references `chance`, `popularity` and `item-knn` always take part.
 
     The negatives are `contemporary` by default, which is the fair test. `fair_test` asks every
     question twice: under those, which lead, and under `negatives`, by default the paper's then.
     """
 
-    usage = f"evaluate [--tasks] {DESIGN_OPTIONS}"
-
     kind: Literal["evaluate"] = "evaluate"
-    methods: tuple[str, ...] = DEFAULT_METHODS
-    tasks: tuple[str, ...] = ()
+    methods: Methods = DEFAULT_METHODS
+    tasks: Annotated[tuple[str, ...], Flag(first=True, default_help="all that apply")] = Field(
+        default=(), title="Tasks", description="From discrimination, ranking, rating."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -35,11 +36,10 @@ class EvaluationSpec(Design):
             return {"negatives": PAPER} | given
         return given
 
-    def _option(self, name: str, optional: bool) -> list[str]:
-        """`--fair-test` changes the default of `--negatives`, so beside it they are spelt out."""
-        if name == "negatives" and self.fair_test:
-            optional = False
-        return super()._option(name, optional)
+    def _words(self, name: str) -> list[str]:
+        if name == "negatives" and self.fair_test:  # which changes the default of `--negatives`
+            return ["--negatives", self.negatives]
+        return super()._words(name)
 
     @field_validator("tasks")
     @classmethod

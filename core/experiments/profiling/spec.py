@@ -1,29 +1,31 @@
-"""Whose profiles to build."""
+"""The settings of a run that builds profiles."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from ...domain import EngineSpec
+from ...domain.settings import ALWAYS
 from ...profiles import ProfileSettings
 from ...runs.spec import RunSpec
 
+_SINGULAR_FLAGS = {"users": "--user", "methods": "--method", "tasks": "--task"}
+
 
 class ProfileSpec(RunSpec):
-    """With `decide`, each agent also answers the user's first instance of each task."""
+    """The settings of a run that builds these users' profiles, and their policies for the tasks.
 
-    usage = "profile --dataset --user --method --engine --task --profile"
+    With `decide`, each agent also answers its user's first instance of each task.
+    """
 
     kind: Literal["profile"] = "profile"
     users: tuple[str, ...]
     methods: tuple[str, ...] = ("apg",)
+    engine: Annotated[EngineSpec, ALWAYS] = EngineSpec()
     tasks: tuple[str, ...] = ("ranking",)
-    engine: EngineSpec = EngineSpec()
     profile: ProfileSettings = ProfileSettings()
     decide: bool = False
 
-    def _option(self, name: str, optional: bool) -> list[str]:
-        """The command takes one user, method and task, so it names the first of each."""
-        if name in ("user", "method", "task"):
-            return [
-                word for first in getattr(self, f"{name}s")[:1] for word in (f"--{name}", first)
-            ]
-        return super()._option(name, optional)
+    def _words(self, name: str) -> list[str]:
+        # The command takes one user, method and task, so it names the first of each.
+        if name in _SINGULAR_FLAGS and (values := getattr(self, name)):
+            return [_SINGULAR_FLAGS[name], values[0]]
+        return super()._words(name)

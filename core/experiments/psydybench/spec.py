@@ -1,16 +1,18 @@
 """The settings of a PsyDyBench run."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from ...domain import EngineSpec, TraitscopeError, choose
+from ...domain.settings import ALWAYS, Flag, OneOf
 from ...runs.spec import RunSpec
 from .personas.wording import phrases
 from .raters.prompted import check_template
 
 OWN = "own"
 _FEWEST_TO_SEARCH = 4
+_ABLATION = Flag(group="Ablations")
 
 
 def prompt_variants() -> dict[str, str]:
@@ -19,35 +21,73 @@ def prompt_variants() -> dict[str, str]:
 
 
 class DynamicsSpec(RunSpec):
-    """`engines` rate the texts that `profile_engine`, the writer, wrote.
+    """The settings of a PsyDyBench run, in which `engines` rate the days that a writer wrote.
 
-    `prompt` names a variant of the rating prompt; `template` is a prompt of one's own instead.
-    `search` tries all variants on the first half of the personas and scores the second half.
-    `keep_leaks` lets the texts name states and scores, and `short_texts` keeps them to a few
-    sentences, for small models.
+    The writer is the `profile_engine`. `template` is a rating prompt of one's own, in place of the
+    variant that `prompt` names.
     """
 
-    usage = "dynamics run ... [--template] --engines"
-    profile_engine_flag = "--writer"
+    command_name = "dynamics run"
 
     kind: Literal["dynamics"] = "dynamics"
-    personas: int = Field(default=300, ge=1, le=5000)
-    days: int = Field(default=6, ge=1, le=60)
-    seed: int = 0
-    engines: tuple[EngineSpec, ...] = Field(default=(EngineSpec(),), min_length=1)
-    profile_engine: EngineSpec = EngineSpec()
-    scoring: Literal["corrected", "published"] = "corrected"
-    cultures: bool = False
-    anchor: bool = True
-    temperature: float = Field(default=0.8, ge=0, le=2)
-    repeats: int = Field(default=1, ge=1, le=20)
-    extra_states: bool = False
-    prompt: str = "standard"
+    personas: int = Field(
+        default=300, ge=1, le=5000, title="Personas", description="How many personas to seed."
+    )
+    days: int = Field(default=6, ge=1, le=60, title="Days", description="Days for each persona.")
+    seed: int = Field(default=0, title="Seed", description="Seeds the personas and their days.")
+    scoring: Literal["corrected", "published"] = Field(
+        default="corrected", description="corrected, or published to match the authors' numbers."
+    )
+    cultures: bool = Field(
+        default=False,
+        title="Six cultures",
+        description="Deal the personas to six nations, with shifted traits.",
+    )
+    anchor: Annotated[bool, _ABLATION] = Field(
+        default=True,
+        title="Baseline anchor",
+        description="Tell the rater each persona's usual level and range.",
+    )
+    temperature: Annotated[float, _ABLATION] = Field(
+        default=0.8, ge=0, le=2, title="Temperature", description="The rater's temperature."
+    )
+    repeats: Annotated[int, _ABLATION] = Field(
+        default=1, ge=1, le=20, title="Repeats", description="Ratings of each day."
+    )
+    extra_states: Annotated[bool, _ABLATION] = Field(
+        default=False, title="Extra states", description="Also rate exhaustion, fatigue and flow."
+    )
+    prompt: Annotated[str, _ABLATION, OneOf(prompt_variants)] = Field(
+        default="standard",
+        title="Rating prompt",
+        description="A variant's name or, on the command line, a template file.",
+    )
+    search: Annotated[bool, _ABLATION] = Field(
+        default=False,
+        title="Prompt search",
+        description="Try each variant on half the personas, and score the best on the rest.",
+    )
+    show_day_type: Annotated[bool, _ABLATION] = Field(
+        default=False,
+        title="Show the day type",
+        description="Tell the rater if a day was low, typical or high.",
+    )
+    keep_leaks: Annotated[bool, _ABLATION] = Field(
+        default=False, title="Keep leaks", description="Let the texts name states and scores."
+    )
+    short_texts: bool = Field(
+        default=False, title="Short texts", description="A few sentences each, for small models."
+    )
     template: str = ""
-    search: bool = False
-    show_day_type: bool = False
-    keep_leaks: bool = False
-    short_texts: bool = False
+    engines: Annotated[tuple[EngineSpec, ...], ALWAYS] = Field(
+        default=(EngineSpec(),), min_length=1, title="Rated by"
+    )
+    profile_engine: Annotated[EngineSpec, Flag(names=("--writer", "--profile-engine"))] = Field(
+        default=EngineSpec(),
+        title="Written by",
+        description="Writes the texts. They are written once and kept, so every rater reads the "
+        "same.",
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -90,8 +130,7 @@ class DynamicsSpec(RunSpec):
         }
         return [words for words, applies in said.items() if applies]
 
-    def _option(self, name: str, optional: bool) -> list[str]:
-        """A prompt of one's own reaches the command line as a file."""
-        if name == "template":
-            return ["--prompt", "prompt.txt"] if self.template else []
-        return super()._option(name, optional)
+    def _words(self, name: str) -> list[str]:
+        if name == "template" and self.template:  # it reaches the command line as a file
+            return ["--prompt", "prompt.txt"]
+        return super()._words(name)

@@ -1,4 +1,4 @@
-"""Whom to group, and by which method's profiles."""
+"""The settings of a run that groups users into segments."""
 
 from typing import Literal
 
@@ -6,24 +6,21 @@ from pydantic import Field, model_validator
 
 from ...domain import EngineSpec
 from ...profiles import ProfileSettings
-from ...runs.cohort import Cohort, users_for_list
-from ...runs.scoring.design import seed_the_profiles
-from ...runs.spec import RunSpec
+from ...runs.spec import DrawnFrom, OneMethod, RunSpec, Seed, Users, seed_the_profiles
 
 
 class SegmentsSpec(RunSpec):
-    """To score its segment, each user's agent is asked `runs` times for one held-out item."""
-
-    usage = "segments --dataset --users --method ... --profile [--engine]"
+    """The settings of a run that groups users by their profiles, and scores each group's agents."""
 
     kind: Literal["segments"] = "segments"
-    method: str = "apg"
-    users: int = Field(default=200, ge=1)
-    runs: int = Field(default=5, ge=1, le=100)
-    cohort: Cohort = "everyone"
-    seed: int = 0
-    engine: EngineSpec = EngineSpec()
+    users: Users = 200
+    method: OneMethod = "apg"
+    runs: int = Field(
+        default=5, ge=1, le=100, description="Questions to each agent, which score its segment."
+    )
+    cohort: DrawnFrom = "everyone"
+    seed: Seed = 0
     profile: ProfileSettings = ProfileSettings()
+    engine: EngineSpec = EngineSpec()
 
     _seeded = model_validator(mode="before")(seed_the_profiles)
-    _whole_list = model_validator(mode="before")(users_for_list)

@@ -1,20 +1,28 @@
-"""What a simulated A/B test is to do, as it is stored with its run."""
+"""The settings of a simulated A/B test, and its arms."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from pathlib import PurePath
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from ...domain import EngineSpec, TraitscopeError, choose
+from ...domain.settings import Flag
 from ...profiles import ProfileSettings
 from ...recommenders.built_in import BUILT_IN_ARMS
-from ...runs.cohort import Cohort, users_for_list
+from ...recommenders.limits import MOST_ARMS
 from ...runs.methods.own_methods import is_function, register_function
-from ...runs.scoring.design import seed_the_profiles
-from ...runs.spec import RunSpec
+from ...runs.spec import (
+    DrawnFrom,
+    OneMethod,
+    ProfileEngine,
+    RunSpec,
+    Seed,
+    Users,
+    seed_the_profiles,
+)
 from .naming import shortest_ending
 
 DEFAULT_ARMS = ("random", "popular", "item-knn", "content", "als")
@@ -35,8 +43,10 @@ class StoredTable(BaseModel):
 
 
 class Arm(BaseModel):
-    """A recommender under the `name` that results give it. It is `built_in`, a `function` or
-    a `table`. A function that shares its own name with another arm is `shown_as` a longer one.
+    """One recommender in a test, under the `name` that results give it.
+
+    It is `built_in`, a `function` or a `table`. A function whose own name another arm shares is
+    `shown_as` a longer one.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -49,7 +59,7 @@ class Arm(BaseModel):
 
     @classmethod
     def of(cls, given: str | Callable[..., object], name: str = "") -> "Arm":
-        """From a built-in arm's name, a function, or a loaded function's name."""
+        """Make an arm from a built-in arm's name, a function, or a loaded function's name."""
         if callable(given):
             given = register_function(given, lambdas=True)
             return cls(name=name or given.partition("#")[0], function=given)
@@ -59,7 +69,7 @@ class Arm(BaseModel):
 
     @property
     def label(self) -> str:
-        """What people read."""
+        """The arm's name as pages and reports show it."""
         if self.built_in and self.name.startswith(self.built_in):
             return BUILT_IN_ARMS[self.built_in].label + self.name.removeprefix(self.built_in)
         if self.function:
@@ -68,8 +78,10 @@ class Arm(BaseModel):
 
     @property
     def origin(self) -> str:
-        """What stands for it in `--arms`."""
-        return self.table.file if self.table else self.built_in or self.function.partition("#")[0]
+        """The name, file or function that stands for the arm in `--arms`."""
+        if self.table:
+            return self.table.file
+        return self.built_in or self.function.partition("#")[0]
 
 
 def _with_origin(arm: Arm, origins: set[str]) -> Arm:
@@ -90,36 +102,41 @@ def _numbered(arm: Arm, number: int) -> Arm:
 
 
 class SimulationSpec(RunSpec):
-    """Each user's agent browses each arm, for at most `pages` pages in each of `rounds` sessions.
+    """The settings of a simulated A/B test, in which each user's agent browses each arm.
 
-    Arms and a `truth` that are tables come from `workspace.simulating.simulation_spec`. With
-    `control`, the agent with no profile does the same.
+    Where an arm or the `truth` is a table, make the spec with `simulation_spec`, which stores it.
     """
 
-    usage = "simulate --dataset --arms --method --users ... --profile [--engine]"
-
     kind: Literal["simulate"] = "simulate"
-    arms: tuple[Arm, ...] = tuple(map(Arm.of, DEFAULT_ARMS))
-    method: str = "apg"
-    users: int = Field(default=100, ge=1)
-    pages: int = Field(default=5, ge=1, le=50)
-    page_size: int = Field(default=5, ge=1, le=50)
-    rounds: int = Field(default=1, ge=1, le=20)
-    truth: StoredTable | None = None
-    control: bool = True
-    cohort: Cohort = "everyone"
-    seed: int = 0
-    engine: EngineSpec = EngineSpec()
-    profile_engine: EngineSpec | None = None
+    arms: Annotated[tuple[Arm, ...], Flag(default_help="the built-in five")] = Field(
+        default=tuple(map(Arm.of, DEFAULT_ARMS)),
+        description="Comma-separated: random, popular, item-knn, content, als, a file of "
+        "user,item,rank or user,item,score (with an arm column for several), or module:function. "
+        f"At most {MOST_ARMS}.",
+    )
+    method: OneMethod = "apg"
+    users: Users = 100
+    pages: int = Field(
+        default=5, ge=1, le=50, title="Pages", description="Most pages in a session."
+    )
+    page_size: int = Field(
+        default=5, ge=1, le=50, title="Items a page", description="Items on a page."
+    )
+    rounds: int = Field(default=1, ge=1, le=20, title="Rounds", description="Sessions in each arm.")
+    truth: Annotated[StoredTable | None, Flag(default_help="held-out events")] = Field(
+        default=None,
+        description="A file of user,item,rating from random exposure, to check against.",
+    )
+    control: bool = Field(
+        default=True, title="With a control", description="Also run the agent with no profile."
+    )
+    cohort: DrawnFrom = "everyone"
+    seed: Seed = 0
     profile: ProfileSettings = ProfileSettings()
+    engine: EngineSpec = EngineSpec()
+    profile_engine: ProfileEngine = None
 
     _seeded = model_validator(mode="before")(seed_the_profiles)
-    _whole_list = model_validator(mode="before")(users_for_list)
-
-    @field_validator("method", mode="before")
-    @classmethod
-    def _name_function(cls, given: Any) -> Any:
-        return register_function(given) if callable(given) else given
 
     @field_validator("arms", mode="before")
     @classmethod
@@ -162,9 +179,9 @@ class SimulationSpec(RunSpec):
         )
         return list(dict.fromkeys(notes))
 
-    def _option(self, name: str, optional: bool) -> list[str]:
+    def _words(self, name: str) -> list[str]:
         if name != "arms":
-            return super()._option(name, optional)
+            return super()._words(name)
         words: list[str] = []
         repeats: Counter[tuple[str, str]] = Counter()
         for arm in self.arms:

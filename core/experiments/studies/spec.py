@@ -1,18 +1,22 @@
-"""What a study is to do, as it is stored with its run."""
+"""The settings of a study."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from ...runs.scoring.design import DESIGN_OPTIONS, Design
+from pydantic import Field
+
+from ...domain.settings import Flag
+from ...runs.scoring.design import Design, FairTest
 
 
 class StudySpec(Design):
-    """One of the paper's studies. With no `methods`, the study's own are used.
+    """The settings of one of the paper's studies. With no `methods`, the study's own are used.
 
     `fair_test` keeps `contemporary` among the samplers of a study that varies them.
     """
 
-    usage = f"study {{study}} {DESIGN_OPTIONS}"
-
     kind: Literal["study"] = "study"
-    study: str = "position"
-    fair_test: bool = True
+    study: Annotated[str, Flag(argument=True)] = Field(
+        default="position",
+        description="position, popularity, history, passes, priors, backbones or variability.",
+    )
+    fair_test: FairTest = True

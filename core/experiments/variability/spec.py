@@ -1,28 +1,30 @@
 """The settings of a study of rating variability."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from ...domain import EngineSpec
+from ...domain.settings import ALWAYS
 from ...profiles import ProfileSettings
-from ...runs.cohort import Cohort, users_for_list
-from ...runs.spec import RunSpec
+from ...runs.spec import DrawnFrom, Methods, ProfileEngine, RunSpec, Seed, Users
 
 
 class VariabilitySpec(RunSpec):
-    """Each agent rates up to `runs` rounds of ten of its user's held-out items, none twice."""
+    """The settings of a study in which agents rate their users' held-out items, none twice."""
 
-    usage = "study variability --dataset --methods --users --runs --seed --engines ... --profile"
+    command_name = "study variability"
 
     kind: Literal["variability"] = "variability"
-    methods: tuple[str, ...] = Field(default=("none", "recent", "agent4rec", "apg"), min_length=1)
-    users: int = Field(default=20, ge=1)
-    runs: int = Field(default=5, ge=1, le=100)
-    cohort: Cohort = "qualified"
-    seed: int = 0
-    engines: tuple[EngineSpec, ...] = Field(default=(EngineSpec(),), min_length=1)
-    profile_engine: EngineSpec | None = None
+    methods: Methods = Field(default=("none", "recent", "agent4rec", "apg"), min_length=1)
+    users: Users = 20
+    runs: Annotated[int, ALWAYS] = Field(
+        default=5, ge=1, le=100, title="Rounds", description="Most rounds of ten items a user."
+    )
+    seed: Annotated[Seed, ALWAYS] = 0
+    engines: Annotated[tuple[EngineSpec, ...], ALWAYS] = Field(
+        default=(EngineSpec(),), min_length=1
+    )
+    profile_engine: ProfileEngine = None
+    cohort: DrawnFrom = "qualified"
     profile: ProfileSettings = ProfileSettings()
-
-    _whole_list = model_validator(mode="before")(users_for_list)

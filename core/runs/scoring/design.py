@@ -1,57 +1,59 @@
 """The settings that evaluations and studies share."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field, field_validator, model_validator
 
 from ...domain import EngineSpec, TraitscopeError, choose
+from ...domain.settings import ALWAYS, Flag, OneOf
 from ...profiles import ProfileSettings
-from ...tasks import FAIR, SAMPLERS, NdcgForm
-from ..cohort import Cohort, users_for_list
-from ..methods.own_methods import register_function
-from ..spec import RunSpec
+from ...tasks import FAIR, NDCG_FORMS, SAMPLERS, NdcgForm
+from ..spec import DrawnFrom, Methods, ProfileEngine, RunSpec, Seed, Users, seed_the_profiles
 
 DEFAULT_METHODS = ("none", "semantic", "apg")
-DESIGN_OPTIONS = "--dataset --methods --users --runs ... --profile [--engines]"
 
-
-def seed_the_profiles(given: Any) -> Any:
-    """For a spec's validator: profiles follow `seed` unless they are given one of their own."""
-    if not isinstance(given, dict) or "seed" not in given:
-        return given
-    profile = given.get("profile", {})
-    if isinstance(profile, ProfileSettings):
-        profile = profile.model_dump(exclude_unset=True)
-    if not isinstance(profile, dict):
-        return given
-    return given | {"profile": {"seed": given["seed"]} | profile}
+FairTest = Annotated[
+    bool,
+    Field(
+        title="Both tests",
+        description="Ask in the fair test and in the paper's, and lead with the fair one.",
+    ),
+    Flag(names=("--fair-test/--no-fair-test",), default_help="only in the popularity study"),
+]
 
 
 class Design(RunSpec):
-    """What evaluations and studies share: who is asked, how often, and on which engines."""
+    """The settings that evaluations and studies share."""
 
-    methods: tuple[str, ...] = ()
-    users: int = Field(default=20, ge=1)
-    runs: int = Field(default=5, ge=1, le=100)
-    negatives: str = FAIR
-    fair_test: bool = False
-    cohort: Cohort = "qualified"
-    ndcg: NdcgForm = "standard"
-    rebuild: bool = False
-    seed: int = 0
-    engines: tuple[EngineSpec, ...] = Field(default=(EngineSpec(),), min_length=1)
-    profile_engine: EngineSpec | None = None
+    methods: Methods = ()
+    users: Users = 20
+    runs: Annotated[int, ALWAYS] = Field(
+        default=5, ge=1, le=100, title="Runs", description="Draws of each user's questions."
+    )
+    negatives: Annotated[str, OneOf(lambda: dict.fromkeys(SAMPLERS, ""))] = Field(
+        default=FAIR,
+        title="Negatives",
+        description="What the real items are hidden among: contemporary (the fair test), uniform "
+        "(the paper's), popular, niche or matched.",
+    )
+    fair_test: FairTest = False
+    cohort: DrawnFrom = "qualified"
+    ndcg: Annotated[NdcgForm, OneOf(lambda: NDCG_FORMS)] = Field(
+        default="standard",
+        title="nDCG",
+        description="standard, or release (ranks 1 and 2 score alike).",
+    )
+    rebuild: bool = Field(
+        default=False,
+        title="New profiles each run",
+        description="Build new profiles for every run.",
+    )
+    seed: Seed = 0
     profile: ProfileSettings = ProfileSettings()
+    engines: tuple[EngineSpec, ...] = Field(default=(EngineSpec(),), min_length=1, title="Engines")
+    profile_engine: ProfileEngine = None
 
     _seeded = model_validator(mode="before")(seed_the_profiles)
-    _whole_list = model_validator(mode="before")(users_for_list)
-
-    @field_validator("methods", mode="before")
-    @classmethod
-    def _name_functions(cls, given: Any) -> Any:
-        if not isinstance(given, list | tuple):
-            return given
-        return [register_function(method) if callable(method) else method for method in given]
 
     @field_validator("methods", "engines")
     @classmethod

@@ -1,0 +1,52 @@
+"""The command that starts a run, for any kind of run."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..datasets import Dataset
+from ..domain import Json
+from ..runs.kinds import kind_named
+from ..runs.spec import RunSpec
+from ..workspace import Run, Workspace
+from .options import taking
+from .output import print_json
+from .running import carry_out, conclude, run_fields, spending_from
+from .sections import print_run_results
+from .settings import options_of_spec, spec_values
+
+SpecMaker = Callable[[Json, Workspace, Dataset | None], RunSpec]
+"""Makes a spec from the values of its fields, where that takes more than the model itself."""
+
+
+def run_command(kind_name: str) -> Callable[..., None]:
+    """Make the command of a kind of run that needs nothing but its spec."""
+    kind = kind_named(kind_name)
+
+    @taking(options_of_spec(kind.spec_class))
+    def command(**given: Any) -> None:
+        start_run(kind.spec_class, given)
+
+    command.__doc__ = kind.purpose
+    return command
+
+
+def start_run(
+    spec_class: type[RunSpec],
+    given: Json,
+    make_spec: SpecMaker | None = None,
+    document: Callable[[Workspace, Run], Json] = lambda workspace, run: run.summary,
+) -> None:
+    """Make a spec from a command's options, do its run, and print the results.
+
+    `document` gives what `--json` prints of the results.
+    """
+    workspace = Workspace()
+    dataset = workspace.datasets.open(given["dataset"]) if spec_class.uses_dataset() else None
+    values = spec_values(spec_class, given, workspace, dataset)
+    spec = make_spec(values, workspace, dataset) if make_spec else spec_class(**values)
+    run = carry_out(workspace, spec, dataset, spending_from(given), given["as_json"])
+    if given["as_json"]:
+        print_json({"results": []} | document(workspace, run) | run_fields(run))
+    elif run.summary:
+        print_run_results(workspace, run)
+    conclude(run)
