@@ -1,7 +1,7 @@
 """Drawing a result's sections on a page."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -53,16 +53,19 @@ class PageRenderer:
     """Draws the sections of `results`, with the page's own `clicks` and `slots`, each by name.
 
     `path` holds the views that were chosen on the way here. Two charts of one name in different
-    views are therefore cached apart.
+    views are therefore cached apart. `picked` has the view of each switch that the page has drawn
+    itself, by the switch's name.
     """
 
     results: Results
     clicks: Mapping[str, Click] = field(default_factory=dict)
     slots: Mapping[str, Callable[[], None]] = field(default_factory=dict)
     path: tuple[str, ...] = ()
+    picked: Mapping[str, str] = field(default_factory=dict)
 
     def draw(self, parts: Sequence[Part]) -> None:
         """Draw the parts from top to bottom, and narrow sections in two columns."""
+        parts = [part for part in parts if getattr(part, "on_page", True)]
         for narrow, group in groupby(parts, lambda part: getattr(part, "narrow", False)):
             places = st.columns(2, gap="large") if narrow else [st.container()]
             for number, part in enumerate(group):
@@ -73,6 +76,13 @@ class PageRenderer:
                         self._section(part)
 
     def _switch(self, switch: Switch) -> None:
+        name = self.picked.get(switch.name) or self._pick(switch)
+        path = (*self.path, f"{switch.name}={name}")
+        parts = self.results.cached(("view", *path), switch.views[name].parts)
+        replace(self, path=path).draw(parts)
+
+    def _pick(self, switch: Switch) -> str:
+        """Draw the switch's widget, and return the name of the chosen view."""
         names = list(switch.views)
         labels = {name: view.label for name, view in switch.views.items()}
         # Below the page's tabs, the address may still name a view of the run shown before.
@@ -93,9 +103,7 @@ class PageRenderer:
                     label_visibility="collapsed",
                     **bound,
                 )
-        path = (*self.path, f"{switch.name}={name}")
-        parts = self.results.cached(("view", *path), switch.views[name].parts)
-        PageRenderer(self.results, self.clicks, self.slots, path).draw(parts)
+        return name
 
     def _section(self, section: Section) -> None:
         if section.folded:

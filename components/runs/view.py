@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.datasets import Dataset
 from core.domain.engines import engine_label
@@ -34,6 +35,14 @@ _BAR_STYLE = """<style>
 
 
 @dataclass(frozen=True)
+class Unstored:
+    """Results that are no stored run, such as an uploaded file's, with their picker's label."""
+
+    label: str
+    load: Callable[[], Results]
+
+
+@dataclass(frozen=True)
 class RunView:
     """What a page says about the runs that it shows. Only the `form` is needed.
 
@@ -41,6 +50,10 @@ class RunView:
     shows a `preview`, which must be small and free, or else the `invitation` and the form.
     `includes` narrows the kind's runs, and `question` replaces the kind's own heading. The address
     names the open run as `parameter`; opening another drops the parameters in `clears`.
+
+    `unstored` adds results that are no runs to the picker, by their names in the address, and the
+    first stands in for a preview. `controls` draws the page's own widgets beside the picker, and
+    returns the results to show.
     """
 
     form: RunForm
@@ -51,6 +64,8 @@ class RunView:
     question: str = ""
     parameter: str = "run"
     clears: Sequence[str] = ()
+    unstored: Mapping[str, Unstored] = field(default_factory=dict)
+    controls: Callable[[Results], Results] = lambda results: results
 
 
 def open_run(chosen: Choices, view: RunView) -> Results | None:
@@ -61,21 +76,30 @@ def open_run(chosen: Choices, view: RunView) -> Results | None:
     runs = list(filter(view.includes, chosen.workspace.runs.list(view.form.kind, fingerprint)))
     wanted = _wanted(chosen, view, runs)
     run = _to_show(wanted, runs)
+    unstored = st.query_params.get(view.parameter, "")
+    if unstored in view.unstored:
+        run = None
+    else:
+        unstored = next(iter(view.unstored), "")
     question, heading = view.question or kind.question, st.empty()
     with heading:
         header(question, _subtitle(chosen, dataset, run or wanted))
-    if not (runs or view.preview):
+    if not (runs or view.preview or unstored):
         lead(view.invitation)
         _follow(chosen, view, draw_form(chosen, view.form))
         return None
-    _bar(chosen, view, dataset, runs, run)
+    bar = _bar(chosen, view, dataset, runs, run.id if run else unstored)
     _progress(runs, run, wanted)
     if run:
         results = cached_results(chosen.workspace, run)
+    elif unstored:
+        results = view.unstored[unstored].load()
     elif view.preview and not (wanted and wanted.active):
         results = _preview(chosen, view.preview, dataset)
     else:
         return None
+    with bar:
+        results = view.controls(results)
     with heading:
         header(question, results.about)
     return results
@@ -85,14 +109,15 @@ def show_results(
     results: Results,
     clicks: Mapping[str, Click] | None = None,
     slots: Mapping[str, Callable[[], None]] | None = None,
+    picked: Mapping[str, str] | None = None,
 ) -> None:
-    """Draw the results' sections, with their notes and their downloads."""
+    """Draw the results' sections, with their notes and their downloads. See `PageRenderer`."""
     rows = getattr(results.summary, "results", ())
     unusable = any(getattr(row, "invalid", 0) for row in rows)
     if results.notes and unusable:
         st.warning("\n\n".join(map(plain, results.notes)), icon=":material/report:")
     if parts := results.sections():
-        PageRenderer(results, clicks or {}, slots or {}).draw(parts)
+        PageRenderer(results, clicks or {}, slots or {}, picked=picked or {}).draw(parts)
     else:
         lead(results.verdict or "This run has no results.")
     if results.notes and not unusable:
@@ -159,11 +184,12 @@ def _subtitle(chosen: Choices, dataset: Dataset | None, run: Run | None) -> str:
 
 
 def _bar(
-    chosen: Choices, view: RunView, dataset: Dataset | None, runs: Sequence[Run], shown: Run | None
-) -> None:
-    """Draw the row of the presets, the form's button and the picker."""
+    chosen: Choices, view: RunView, dataset: Dataset | None, runs: Sequence[Run], shown: str
+) -> DeltaGenerator:
+    """Draw the row of the presets, the form's button and the picker, and return that row."""
     st.html(_BAR_STYLE)
-    with st.container(horizontal=True, vertical_alignment="center", key="run-bar"):
+    bar = st.container(horizontal=True, vertical_alignment="center", key="run-bar")
+    with bar:
         for number, (label, spec) in enumerate(view.presets.items()):
             key = f"start-preset-{number}"
             _follow(chosen, view, launch(plain(label), spec, dataset, key=key, primary=number == 0))
@@ -174,9 +200,10 @@ def _bar(
             with panel, st.container(width=680):
                 _follow(chosen, view, draw_form(chosen, view.form))
         labels = {run.id: run_label(run) for run in runs if run.done}
+        labels |= {name: other.label for name, other in view.unstored.items()}
         if shown and len(labels) > 1:
             clears = ("engine", *view.clears)
-            bound = address.bound(view.parameter, shown.id, clears, among=list(labels))
+            bound = address.bound(view.parameter, shown, clears, among=list(labels))
             st.selectbox(
                 "Run",
                 list(labels),
@@ -184,6 +211,7 @@ def _bar(
                 label_visibility="collapsed",
                 **bound,
             )
+    return bar
 
 
 def _follow(chosen: Choices, view: RunView, started: Run | None) -> None:

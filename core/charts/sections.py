@@ -82,7 +82,8 @@ class Section:
 
     A `folded` section opens on a click, and the terminal leaves it out. On a page, neighbouring
     sections that are `narrow` stand in two columns, and one that begins with a `Lead` shows that
-    in place of its title.
+    in place of its title. One that is not `on_page` is for the report and the terminal, where the
+    page has a `Slot` that shows the same.
     """
 
     title: str
@@ -90,6 +91,7 @@ class Section:
     about: str = ""
     folded: bool = False
     narrow: bool = False
+    on_page: bool = True
 
 
 @dataclass(frozen=True)
