@@ -1,6 +1,6 @@
 """Turning a spec's fields into a command's options, and the options' values into a spec.
 
-An option that is not given has the value None, and leaves its setting at the spec's default.
+An option whose value is None leaves its setting at the spec's default.
 """
 
 from inspect import Parameter
@@ -83,9 +83,11 @@ def spec_values(
 def _option(name: str, field: FieldInfo, group: str | None) -> tuple[Any, Any]:
     flag, about, kind = flag_of(field), field.description or "", _type_of(field)
     if flag.argument:
-        return Annotated[str, Argument(help=about, metavar=name.upper())], Parameter.empty
+        return Annotated[str, Argument(help=about, metavar=flag.names[0])], Parameter.empty
     spellings = flag.names or (flag_name(name, field),)
-    settings: Json = {"show_default": flag.default_help or _default_help(field.default)}
+    default, settings = None, _default_help(field)
+    if type(field.default) in (int, float, str) and not flag.default_help:
+        default, settings = field.default, {}
     if kind in (int, float):
         settings["min"], settings["max"] = bounds_of(field)
     elif kind is bool and field.default and not flag.names:
@@ -93,7 +95,7 @@ def _option(name: str, field: FieldInfo, group: str | None) -> tuple[Any, Any]:
     elif kind is EngineSpec:
         group = o.ENGINE_GROUP
     typed = kind if kind in (int, float, bool) else str
-    return o.option(typed | None, None, flag.group or group, about, *spellings, **settings)
+    return o.option(typed | None, default, flag.group or group, about, *spellings, **settings)
 
 
 def _type_of(field: FieldInfo) -> Any:
@@ -105,17 +107,18 @@ def _type_of(field: FieldInfo) -> Any:
     return field.annotation
 
 
-def _default_help(default: Any) -> str | bool:
-    """Word a default for `--help`. False shows none."""
-    if default is None or default is False or default == ():
-        return False
+def _default_help(field: FieldInfo) -> Json:
+    """Give Typer the words for a default that the option itself does not hold."""
+    default = field.default
+    if words := flag_of(field).default_help:
+        return {"show_default": words.format(default)}
     if default is True:
-        return "yes"
-    if isinstance(default, tuple):
-        return ",".join(default)
+        return {"show_default": "yes"}
+    if default and isinstance(default, tuple):
+        return {"show_default": ",".join(default)}
     if isinstance(default, EngineSpec):
-        return default.name
-    return str(default)
+        return {"show_default": default.name}
+    return {"show_default": False}
 
 
 def _values(model: type[BaseModel], given: Json) -> Json:

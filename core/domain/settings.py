@@ -29,8 +29,10 @@ class Flag:
 
     A setting `page_size` is usually the option `--page-size`, and a printed command leaves it out
     while it has its default. Here it can be `always` printed, `first` (before `--dataset`), or an
-    `argument` with no flag. `names` are its spellings, `default_help` words its default for
-    `--help`, and `group` is its heading there.
+    `argument` with no flag. `names` are its spellings, and `group` is its heading in `--help`.
+
+    A default that depends on other settings or on the data is worded in `default_help`, where `{}`
+    stands for the field's own. The spec is then told only of a value that was really given.
     """
 
     always: bool = False

@@ -24,7 +24,9 @@ MethodName = Annotated[str, BeforeValidator(_named)]
 
 # Settings that several kinds of run have. A spec gives each its default.
 Users = Annotated[
-    int, Field(ge=1, title="Users", description="Users to draw; from a file, all of them."), ALWAYS
+    int,
+    Field(ge=1, title="Users", description="Users to draw."),
+    Flag(always=True, default_help="{}, or all in a file"),
 ]
 DrawnFrom = Annotated[
     Cohort,

@@ -44,7 +44,7 @@ class ConceptSpec(RunSpec):
 
     kind: Literal["concept"] = "concept"
     items: tuple[NewItem, ...]
-    file: Annotated[str, Flag(argument=True)] = Field(
+    file: Annotated[str, Flag(argument=True, names=("ITEMS.csv",))] = Field(
         default="new-items.csv",
         description="A table with a title for each item, and any of its other fields.",
     )

@@ -15,7 +15,7 @@ class StudySpec(Design):
     """
 
     kind: Literal["study"] = "study"
-    study: Annotated[str, Flag(argument=True)] = Field(
+    study: Annotated[str, Flag(argument=True, names=("NAME",))] = Field(
         default="position",
         description="position, popularity, history, passes, priors, backbones or variability.",
     )

@@ -11,6 +11,7 @@ from ...tasks import FAIR, NDCG_FORMS, SAMPLERS, NdcgForm
 from ..spec import DrawnFrom, Methods, ProfileEngine, RunSpec, Seed, Users, seed_the_profiles
 
 DEFAULT_METHODS = ("none", "semantic", "apg")
+_SAMPLER = OneOf(lambda: dict.fromkeys(SAMPLERS, ""))
 
 FairTest = Annotated[
     bool,
@@ -30,7 +31,7 @@ class Design(RunSpec):
     runs: Annotated[int, ALWAYS] = Field(
         default=5, ge=1, le=100, title="Runs", description="Draws of each user's questions."
     )
-    negatives: Annotated[str, OneOf(lambda: dict.fromkeys(SAMPLERS, ""))] = Field(
+    negatives: Annotated[str, _SAMPLER, Flag(default_help="{}")] = Field(
         default=FAIR,
         title="Negatives",
         description="What the real items are hidden among: contemporary (the fair test), uniform "
