@@ -1,1 +1,1 @@
-"""The theme and the marks that figures share."""
+"""What all figures share: the theme, common kinds of plot, and the sections of a result."""

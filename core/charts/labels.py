@@ -11,9 +11,10 @@ _CLEARANCE = 6  # pixels around a label, for a point's radius
 def free_places(
     points: np.ndarray, anchors: np.ndarray, sizes: Sequence[tuple[float, float]], area: np.ndarray
 ) -> np.ndarray:
-    """For each label in turn, the centre nearest its anchor that covers no point or other label.
+    """Find a centre for each label, as near its anchor as it can be without covering anything.
 
-    All is in pixels, within a plot of size `area`. In a full plot, it covers as few as it can.
+    Everything is in pixels, within a plot of size `area`. Labels are placed in order and avoid the
+    earlier ones. In a crowded plot, a label covers as few points as it can.
     """
     axes = (np.arange(0, length, _STEP) for length in area)
     grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
@@ -32,12 +33,11 @@ def free_places(
 def _covered(
     points: np.ndarray, places: np.ndarray, half: np.ndarray, area: np.ndarray
 ) -> np.ndarray:
-    """How many points a box at each place holds, from a table of running totals."""
+    """Count the points inside a box at each place, using a summed-area table."""
     counts = np.histogramdd(points, [np.arange(length + 1) for length in area])[0]
     totals = np.pad(counts.cumsum(0).cumsum(1), ((1, 0), (1, 0)))
-    (left, low), (right, high) = (
-        (places + side * half).clip(0, area).astype(int).T for side in (-1, 1)
-    )
+    left, low = (places - half).clip(0, area).astype(int).T
+    right, high = (places + half).clip(0, area).astype(int).T
     return np.asarray(
         totals[right, high] - totals[left, high] - totals[right, low] + totals[left, low]
     )

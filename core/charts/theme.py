@@ -1,4 +1,4 @@
-"""Colours and layout that every figure shares. The palette is Okabe and Ito's, extended."""
+"""The colours and layout that every figure shares. The palette extends Okabe and Ito's."""
 
 import html
 import textwrap
@@ -7,10 +7,16 @@ import plotly.graph_objects as go
 
 from ..domain import derive_seed
 
-BLUE, ORANGE, GREEN, PINK = "#1479BD", "#E69F00", "#009E73", "#CC79A7"
-SKY, VERMILION, VIOLET, GREY = "#56B4E9", "#D55E00", "#8C7AE6", "#8A8F98"
+BLUE = "#1479BD"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+PINK = "#CC79A7"
+SKY = "#56B4E9"
+VERMILION = "#D55E00"
+VIOLET = "#8C7AE6"
+GREY = "#8A8F98"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, VIOLET, GREY)
-TRUTH = GREEN
+TRUTH = GREEN  # what real people did
 # Translucent, so that it reads on light and on dark backgrounds.
 SEQUENTIAL = [[0, "rgba(20,121,189,0.04)"], [1, "rgba(20,121,189,0.85)"]]
 
@@ -33,17 +39,18 @@ _OTHERS = ("#AA4499", "#44AA99", "#999933", "#CC6677", "#7A68C4", "#B8743F")
 
 
 def colour(method: str) -> str:
-    """A method's colour, the same on every page. A user's own method gets one from its name."""
+    """Return a method's colour, the same on every page. A custom method's comes from its name."""
     return _METHODS.get(method) or _OTHERS[derive_seed(method) % len(_OTHERS)]
 
 
 def tint(hex_colour: str, opacity: float) -> str:
+    """Make a `#RRGGBB` colour translucent."""
     red, green, blue = (int(hex_colour[n : n + 2], 16) for n in (1, 3, 5))
     return f"rgba({red},{green},{blue},{opacity})"
 
 
 def escape(text: object, width: int = 0) -> str:
-    """Text for a Plotly label or hover, shown as typed and, with `width`, wrapped."""
+    """Escape text so that a Plotly label or hover shows it as typed. `width` wraps it."""
     lines = textwrap.wrap(str(text), width) if width else [str(text)]
     # Plotly reads $…$ as TeX and %{…} as a template field.
     escaped = (html.escape(line, quote=False) for line in lines)
@@ -51,7 +58,7 @@ def escape(text: object, width: int = 0) -> str:
 
 
 def style(figure: go.Figure, height: int = 380, *, legend: bool = True) -> go.Figure:
-    """The common layout. Text and grid colours are left to the page's light or dark theme."""
+    """Apply the common layout. Text and grid colours are left to the page's light or dark theme."""
     return figure.update_layout(
         height=height,
         margin={"l": 8, "r": 16, "t": 36 if legend else 16, "b": 8},

@@ -1,5 +1,6 @@
-"""A user's history on a timeline."""
+"""The chart of one user's history: their events in time order."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
@@ -17,6 +18,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def parts(history: History, window: int) -> dict[str, tuple[Event, ...]]:
+    """Split a history into earlier events, the window that a profile reads, and held-out events."""
     return {
         "Earlier": history.train[:-window],
         "Window": history.window(window),
@@ -25,10 +27,10 @@ def parts(history: History, window: int) -> dict[str, tuple[Event, ...]]:
 
 
 def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
-    """Events evenly spaced in time order, since many users log hundreds in one sitting.
+    """Plot a user's events, evenly spaced in time order, since many log hundreds in one sitting.
 
-    Height is the rating or, in a dataset with none, the item's popularity. Where items have
-    none either, as in one person's history, it is how many events fell on that day.
+    A dot's height is the rating or, in a dataset without ratings, the item's popularity. Where that
+    is unknown too, as in one person's history, it is the number of events on that day.
     """
     days = Counter(map(_day, (*history.train, *history.held_out)))
     popular = all(event.item.popularity is not None for event in history.held_out)
@@ -36,21 +38,19 @@ def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
     def height(event: Event) -> float | None:
         if scale:
             return event.rating
-        return (
-            max(event.item.popularity or 0, 1)
-            if popular
-            else days[_day(event)]
-            if event.time
-            else 1
-        )
+        if popular:
+            return max(event.item.popularity or 0, 1)
+        return days[_day(event)] if event.time else 1
 
-    figure, start = go.Figure(), 1
+    figure = go.Figure()
+    start = 1
     for name, events in parts(history, window).items():
         if not events:
             continue
         hue, symbol = _LOOK[name]
-        step = -(-len(events) // _MOST_DRAWN)
-        drawn, thinned = events[::step], f", 1 in {step} shown" * (step > 1)
+        step = math.ceil(len(events) / _MOST_DRAWN)
+        drawn = events[::step]
+        thinned = f", 1 in {step} shown" if step > 1 else ""
         figure.add_scatter(
             x=np.arange(start, start + len(events), step),
             y=list(map(height, drawn)),
@@ -90,14 +90,16 @@ def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
         margin = (scale.high - scale.low) * 0.08
         figure.update_yaxes(title="Rating", range=[scale.low - margin, scale.high + margin])
         if isinstance(scale, Levels):
-            levels, names = range(1, len(scale.names) + 1), list(map(escape, scale.names))
+            levels = range(1, len(scale.names) + 1)
+            names = [escape(name) for name in scale.names]
             title = escape(scale.unit.capitalize() or "Kind of event")
             figure.update_yaxes(title=title, tickvals=list(levels), ticktext=names)
     elif popular:
         figure.update_yaxes(title="Item's popularity", type="log", dtick="D2")
     else:
-        top = max(days.values()) if (dated := "" not in days) else 1
-        axis = {"range": [0, top + 1], "dtick": -(-top // 5), "visible": dated}
+        dated = "" not in days
+        top = max(days.values()) if dated else 1
+        axis = {"range": [0, top + 1], "dtick": math.ceil(top / 5), "visible": dated}
         figure.update_yaxes(title="Events that day", **axis)
     return style(figure, 270)
 
@@ -119,7 +121,7 @@ def _day(event: Event) -> str:
 
 def _hover(event: Event, scale: Scale | None) -> str:
     rated = "" if event.rating is None else feedback_words(event.rating, scale)
-    lines = (", ".join(event.item.categories), " · ".join(filter(None, (rated, _day(event)))))
-    return "<br>".join(
-        [f"<b>{escape(event.item.label, 50)}</b>", *(escape(line, 60) for line in lines if line)]
-    )
+    categories = ", ".join(event.item.categories)
+    feedback = " · ".join(filter(None, (rated, _day(event))))
+    details = [escape(line, 60) for line in (categories, feedback) if line]
+    return "<br>".join([f"<b>{escape(event.item.label, 50)}</b>", *details])

@@ -1,4 +1,4 @@
-"""Intervals and tests in which the user is the unit."""
+"""Confidence intervals and significance tests for means over users, and for proportions."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -20,10 +20,10 @@ Statistic = Callable[[np.ndarray], np.ndarray]
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """A value from `users` users, with its standard error, which is infinite for one user.
+    """A value estimated from `users` users, with its standard error (infinite for one user).
 
-    A few users may all agree by luck. `least_error` is what one answer going the other way would
-    have shown, and counts in place of a smaller `error`.
+    A few users may all agree by chance, which makes `error` too small. `least_error` is a floor
+    under it: the error that one answer going the other way would have given.
     """
 
     value: float
@@ -33,11 +33,11 @@ class Estimate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Student's 95% interval."""
+        """The 95% interval from Student's t distribution."""
         if self.users < 2:
             return -math.inf, math.inf
-        reach = _t_quantile(self.users - 1) * max(self.error, self.least_error)
-        return self.value - reach, self.value + reach
+        margin = _t_quantile(self.users - 1) * max(self.error, self.least_error)
+        return self.value - margin, self.value + margin
 
     @property
     def p(self) -> float:
@@ -52,17 +52,18 @@ class Estimate:
         return max(p, 0.5 ** (self.users - 1)) if self.error < _ROUNDING else p
 
     def users_needed(self, alpha: float = ALPHA) -> int | None:
-        """How many users would show a value of this size four times in five."""
+        """Estimate how many users it takes to detect a value of this size with 80% power."""
         if self.users < 2 or abs(self.value) < _ROUNDING:
             return None
-        z_alpha, z_power = NormalDist().inv_cdf(1 - alpha / 2), NormalDist().inv_cdf(POWER)
+        z_alpha = NormalDist().inv_cdf(1 - alpha / 2)
+        z_power = NormalDist().inv_cdf(POWER)
         needed = self.users * ((z_alpha + z_power) * self.error / self.value) ** 2
         # The last term is Guenther's allowance for estimating the spread.
         return max(self.users + 1, math.ceil(needed + z_alpha**2 / 2))
 
 
 def mean_of(values: Sequence[float] | np.ndarray) -> Estimate:
-    """The mean of one value for each user. For a paired test, pass the users' differences."""
+    """Estimate the mean of one value per user. For a paired test, pass the users' differences."""
     array = np.asarray(values, dtype=float)
     users = len(array)
     error = float(array.std(ddof=1)) / math.sqrt(users) if users > 1 else math.inf
@@ -70,11 +71,12 @@ def mean_of(values: Sequence[float] | np.ndarray) -> Estimate:
 
 
 def share_interval(mean: Estimate, answers: float = 1.0) -> tuple[float, float]:
-    """The interval of a mean score from 0 to 1, where each user gave about so many `answers`.
+    """Return the 95% interval of a mean score that lies between 0 and 1.
 
-    A few users often miss a rare score, so each end is Student's after adding a quarter answer
-    with the most extreme score on that side. Where every user scores the same, it allows for the
-    share of other users that so many draws could have missed.
+    `answers` is about how many answers each user gave. A small sample often misses a rare score, so
+    each end is that of a t interval after adding a quarter of an answer with the most extreme score
+    on that side. If every user has the same score, the interval allows for the share of different
+    users that a sample of this size could have missed.
     """
     users = mean.users
     if users < 2:
@@ -93,16 +95,16 @@ def share_interval(mean: Estimate, answers: float = 1.0) -> tuple[float, float]:
 
 
 def resampled_totals(rows: np.ndarray) -> np.ndarray:
-    """The column totals of each bootstrap resample of `rows`, which has a row for each user.
+    """Return the column totals of each bootstrap resample of `rows`, which has a row per user.
 
-    The draws depend on the number of users alone, so two methods on the same users are paired.
+    The resamples depend only on the number of users, so two methods on the same users are paired.
     """
     batches = resample_counts(rng_for("bootstrap", len(rows)), len(rows), RESAMPLES)
     return np.concatenate([counts @ rows for counts in batches])
 
 
 def from_resamples(value: float, resampled: np.ndarray, users: int, bias: float = 0.0) -> Estimate:
-    """An estimate whose error is the bootstrap's, widened for few users and for a known `bias`.
+    """Make an estimate with the bootstrap's standard error, widened for few users and for `bias`.
 
     Squared errors have long tails, so their spread is as uncertain as that of a normal score with
     half the degrees of freedom.
@@ -115,21 +117,27 @@ def from_resamples(value: float, resampled: np.ndarray, users: int, bias: float 
 
 
 def distance_bias(value: float, resampled: np.ndarray) -> float:
-    """How much of a distance is noise: two samples of one distribution are never at distance 0.
+    """Estimate how much of a distance between two samples is only sampling noise.
 
-    Noise adds to the squared distance, and resampling adds as much again.
+    Two samples of one distribution are never at distance 0: noise adds to the squared distance.
+    Resampling adds as much again, which is how the noise is measured.
     """
     noise = max(0.0, float(np.mean(resampled**2)) - value**2)
     return value - math.sqrt(max(0.0, value**2 - noise))
 
 
 def holm(p_values: Sequence[float]) -> list[tuple[float, float]]:
-    """For each test of a family, its Holm-adjusted p-value and the level that it had to meet."""
-    adjusted, highest = [(1.0, ALPHA)] * len(p_values), 0.0
-    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        left = len(p_values) - rank
-        highest = max(highest, min(1.0, left * p_values[index]))
-        adjusted[index] = (highest, ALPHA / left)
+    """Apply Holm's correction for multiple tests.
+
+    Returns each test's adjusted p-value, and the significance level that it had to meet.
+    """
+    adjusted = [(1.0, ALPHA)] * len(p_values)
+    highest = 0.0
+    smallest_first = sorted(range(len(p_values)), key=p_values.__getitem__)
+    for rank, index in enumerate(smallest_first):
+        remaining = len(p_values) - rank
+        highest = max(highest, min(1.0, remaining * p_values[index]))
+        adjusted[index] = (highest, ALPHA / remaining)
     return adjusted
 
 
@@ -137,3 +145,11 @@ def _t_quantile(degrees: float) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(degrees, 1 - ALPHA / 2))
+
+
+def wilson(hits: int, trials: int, z: float = 1.96) -> tuple[float, float]:
+    """Return Wilson's score interval for a proportion. It stays within 0 and 1 for any `trials`."""
+    half = z * (hits * (trials - hits) / trials + z**2 / 4) ** 0.5
+    centre = hits + z**2 / 2
+    total = trials + z**2
+    return (centre - half) / total, (centre + half) / total

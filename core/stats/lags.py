@@ -1,4 +1,4 @@
-"""Lag-1 dependence, and what shuffling each persona's days makes of it."""
+"""Lag-1 autocorrelation: how far a persona's value on one day predicts the next day's."""
 
 from dataclasses import dataclass
 
@@ -13,10 +13,13 @@ FEWEST_DAYS = 3
 
 @dataclass(frozen=True)
 class Lag:
-    """The slope Σd(t)d(t−1) / Σd(t−1)² in every draw, and its mean under shuffled days.
+    """A lag-1 slope, with the slope that days in random order would give.
 
-    Centring a short series makes even independent days look negatively dependent; `null` is that
-    bias. `p` is two-sided. `personas` counts those with three days, two of them in a row.
+    `slope` is Σd(t)d(t−1) / Σd(t−1)² in every bootstrap draw, where d is the deviation from the
+    persona's own mean. Centring a short series makes even independent days look negatively
+    dependent. `null` is that bias: the mean slope with each persona's days shuffled. `p` is the
+    two-sided permutation p-value. `personas` counts those with at least three days, two of them
+    consecutive.
     """
 
     slope: np.ndarray
@@ -26,11 +29,12 @@ class Lag:
 
     @property
     def excess(self) -> np.ndarray:
+        """The slope corrected for the bias of a short series."""
         return self.slope - self.null
 
 
 def lag_one(panel: Panel, values: np.ndarray) -> Lag:
-    """One column's dependence on its previous day. Only consecutive day numbers are paired."""
+    """Estimate how a column depends on its previous day. Only consecutive days are paired."""
     rows = np.flatnonzero(np.isfinite(values))
     deviations = panel.centre(values)[1][rows]
     codes = panel.codes[rows]
@@ -43,22 +47,25 @@ def lag_one(panel: Panel, values: np.ndarray) -> Lag:
 
     def sums(series: np.ndarray) -> np.ndarray:
         """Each persona's numerator and denominator, for one series or for a stack of them."""
-        before, after = series[..., earlier], series[..., earlier + 1]
+        before = series[..., earlier]
+        after = series[..., earlier + 1]
         return np.add.reduceat(np.stack([before * after, before**2]), firsts, axis=-1)
 
-    rng, weights = rng_for("shuffled days"), panel.weights[:, owners[firsts]]
+    rng = rng_for("shuffled days")
+    weights = panel.weights[:, owners[firsts]]
     batches = np.array_split(np.arange(PERMUTATIONS), min(PERMUTATIONS, 1 + len(rows) // 2000))
     orders = (np.argsort(codes + rng.random((len(batch), len(rows)))) for batch in batches)
     permuted = np.concatenate([sums(deviations[order]) for order in orders], axis=1)
     shuffled = ratio(*permuted.sum(axis=2))
-    observed, null = ratio(*sums(deviations) @ weights.T), ratio(*permuted.sum(axis=1) @ weights.T)
+    observed = ratio(*sums(deviations) @ weights.T)
+    null = ratio(*permuted.sum(axis=1) @ weights.T)
     extreme = np.abs(shuffled - null[0]) >= abs(observed[0] - null[0]) - 1e-12
     p = (extreme.sum() + 1) / (PERMUTATIONS + 1) if np.isfinite(observed[0]) else np.nan
     return Lag(observed, null, float(p), len(firsts))
 
 
 def mean_own_correlation(panel: Panel, values: np.ndarray) -> np.ndarray:
-    """The published screen's statistic: the mean of each persona's own lag-1 correlation."""
+    """Average the personas' own lag-1 correlations, as PsyDyBench's published screen does."""
     rows = np.flatnonzero(np.isfinite(values))
     earlier = _earlier_rows(panel.codes[rows], panel.frame["day"].to_numpy()[rows])
     following = np.full_like(values, np.nan)

@@ -1,7 +1,7 @@
 import pytest
 from scipy.stats import binomtest
 
-from core.stats.proportions import wilson
+from core.stats.intervals import wilson
 
 
 @pytest.mark.parametrize(("hits", "trials"), [(0, 3), (5, 8), (8, 8)])

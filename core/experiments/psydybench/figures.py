@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...charts.subplots import Subplot, columns, whiskers
+from ...charts.intervals import whiskers
+from ...charts.subplots import Subplot, columns
 from ...charts.theme import BLUE, GREEN, GREY, ORANGE, SKY, TRUTH, VERMILION, escape, style, tint
 from ...domain import Json
-from ...stats.draws import with_interval
 from .leaderboard import Entrant
 from .norms import State, all_states, label
 from .results import CultureScores, Equivalence, Scorecard
+from .tables import score_text
 
 HOW_TO_READ = {
     "scorecard": (
@@ -115,7 +116,7 @@ def _marks(plot: Subplot, checks: list[Equivalence], listed: set[str]) -> None:
                 legendgroup=name,
                 showlegend=name not in listed,
                 hovertext=[
-                    f"{_short(check.subject)}<br>{with_interval(check.value)}: {verdict}"
+                    f"{_short(check.subject)}<br>{score_text(check.value)}: {verdict}"
                     for check in own.values()
                 ],
                 hoverinfo="text",
@@ -202,8 +203,8 @@ def split(cards: list[Scorecard]) -> go.Figure:
             ("within", SKY, 1 - state.icc, within),
         ):
             details = [
-                f"{part.capitalize()} SD {with_interval(sd) or 'unavailable'}"
-                f"<br>ICC {with_interval(row.icc if row else None) or 'undefined'}"
+                f"{part.capitalize()} SD {score_text(sd) or 'unavailable'}"
+                f"<br>ICC {score_text(row.icc if row else None) or 'undefined'}"
                 for row, (_, sd) in zip(rows, parts, strict=True)
             ]
             plot.add(
@@ -266,7 +267,7 @@ def effects(card: Scorecard) -> go.Figure:
                 showlegend=n == len(groups) - 1,
                 hovertext=[
                     escape(f"{label(row.cause)} and {label(row.state).lower()}")
-                    + f"<br>observed {with_interval(row)}<br>published {row.target:.2f}"
+                    + f"<br>observed {score_text(row)}<br>published {row.target:.2f}"
                     for row in own
                 ],
                 hoverinfo="text",
@@ -291,7 +292,7 @@ def cultures(scores: CultureScores) -> go.Figure:
             error_x=whiskers(rows, BLUE),
             mode="markers",
             marker={"color": BLUE, "size": 9},
-            hovertext=[f"{with_interval(row)}<br>{row.personas} personas" for row in rows],
+            hovertext=[f"{score_text(row)}<br>{row.personas} personas" for row in rows],
             hoverinfo="text",
         )
         plot.upright(state.mean, _HUMAN)
@@ -311,7 +312,7 @@ def leaderboard(ranking: list[Entrant]) -> go.Figure:
             error_x=whiskers(list(own.values()), hue),
             mode="markers",
             marker={"color": hue, "size": 10, "symbol": symbol},
-            hovertext=[with_interval(error, 3) for error in own.values()],
+            hovertext=[score_text(error, 3) for error in own.values()],
             hoverinfo="text",
         )
     title = "Variance error, corrected estimator (0 is human)"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ...stats.draws import Bootstrapped, with_interval
+from ...stats.bootstrap import Bootstrapped
 from .results import Scorecard, TextCounts
-from .tables import error_text
+from .tables import error_text, score_text
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def leaderboard_verdict(ranking: Sequence[Entrant], unstored: dict[str, str]) ->
         return "None of your raters has a variance error yet: it takes ratings that vary over days."
     best = own[0]
     who = f"{best.card.label} in {unstored.get(best.source, f'run {best.source}')}"
-    error = f"a variance error of {with_interval(best.error)}"
+    error = f"a variance error of {score_text(best.error)}"
     if len(own) == 1:
         return (
             f"There is only one rater so far, {who}, so start a run to compare. It has {error}, "

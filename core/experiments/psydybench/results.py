@@ -6,7 +6,7 @@ from typing import Literal
 
 from ...domain import Json, Result, engine_kind
 from ...recommenders.references import REFERENCE_ENGINE
-from ...stats.draws import Bootstrapped, Number
+from ...stats.bootstrap import Bootstrapped, Number
 from .norms import State, all_states
 
 FILE_ENGINE = "file"

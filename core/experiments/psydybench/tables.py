@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from ...stats.draws import with_interval
+from ...domain.wording import with_interval
+from ...stats.bootstrap import HasInterval
 from .norms import label
 from .results import CultureScores, PromptSearch, Scorecard
 from .scoring.battery import STATISTICS
@@ -48,10 +49,17 @@ SCORES = {
 }
 
 
+def score_text(score: HasInterval | None, digits: int = 2) -> str | None:
+    """Write a score with its interval. An undefined score gives None, which is an empty cell."""
+    if score is None or score.mean is None:
+        return None
+    return with_interval(score.mean, score.low, score.high, f".{digits}f")
+
+
 def error_text(card: Scorecard, key: str, digits: int = 2) -> str | None:
     """A variance error. That of ratings which never vary is the worst there is, not a blank."""
     flat = any(row.within_sd.mean == 0 for row in card.states)
-    return with_interval(card.score(key), digits) or ("never varies" if flat else None)
+    return score_text(card.score(key), digits) or ("never varies" if flat else None)
 
 
 def raters_table(cards: list[Scorecard]) -> pd.DataFrame:
@@ -60,10 +68,10 @@ def raters_table(cards: list[Scorecard]) -> pd.DataFrame:
         {
             "Rater": card.label,
             "Variance error": error_text(card, "variance_error"),
-            "ICC gap": with_interval(card.score("mean_abs_icc_diff")),
-            "Levels of 6": with_interval(card.score("levels_passed"), 0),
-            "Trait signs, %": with_interval(card.score("trait_dir_pct"), 0),
-            "Daily signs, %": with_interval(card.score("within_dir_pct"), 0),
+            "ICC gap": score_text(card.score("mean_abs_icc_diff")),
+            "Levels of 6": score_text(card.score("levels_passed"), 0),
+            "Trait signs, %": score_text(card.score("trait_dir_pct"), 0),
+            "Daily signs, %": score_text(card.score("within_dir_pct"), 0),
             "Unusable": card.invalid,
         }
         for card in cards
@@ -95,11 +103,11 @@ def states_table(card: Scorecard) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "State": row.human.label,
-            "Within SD": with_interval(row.within_sd),
+            "Within SD": score_text(row.within_sd),
             "Human SD": f"{row.human.within_sd:.2f}",
-            "ICC": with_interval(row.icc),
+            "ICC": score_text(row.icc),
             "Human ICC": f"{row.human.icc:.2f}",
-            "Lag-1 slope": with_interval(row.lag),
+            "Lag-1 slope": score_text(row.lag),
             "Shuffled": None if row.lag_null is None else f"{row.lag_null:.2f}",
             "p": row.lag_p,
         }
@@ -120,7 +128,7 @@ def known_groups_table(card: Scorecard) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Measure": f"{label(row.state)}, {row.statistic}",
-            "High less low neuroticism": with_interval(row),
+            "High less low neuroticism": score_text(row),
             "Expected": row.expected,
         }
         for row in card.known_groups
@@ -131,8 +139,8 @@ def extra_states_table(card: Scorecard) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "State": label(row.state),
-            "Mean |r|": with_interval(row.magnitude, 3),
-            "Published sign, %": with_interval(row.dir_pct, 0),
+            "Mean |r|": score_text(row.magnitude, 3),
+            "Published sign, %": score_text(row.dir_pct, 0),
             "If all positive, %": row.dir_baseline_pct,
         }
         for row in card.extra_states
@@ -144,7 +152,7 @@ def cultures_table(cultures: CultureScores) -> pd.DataFrame:
         {
             "Dimension": label(row.dimension),
             "State": label(row.state),
-            "r across nations": with_interval(row),
+            "r across nations": score_text(row),
             "Expected": "positive" if row.sign > 0 else "negative",
         }
         for row in cultures.directions
@@ -156,8 +164,8 @@ def search_table(searches: list[PromptSearch]) -> pd.DataFrame:
         {
             "Engine": search.engine,
             "Prompt": row.prompt,
-            "Objective (higher is better), tuning half": with_interval(row.tuning, 3),
-            "Objective, held-out half": with_interval(row.held_out, 3),
+            "Objective (higher is better), tuning half": score_text(row.tuning, 3),
+            "Objective, held-out half": score_text(row.held_out, 3),
         }
         for search in searches
         for row in search.prompts

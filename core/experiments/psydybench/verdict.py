@@ -2,8 +2,8 @@
 
 from statistics import fmean, geometric_mean
 
-from ...stats.draws import with_interval
 from .results import DynamicsSummary, PromptSearch, Scorecard, StateScores
+from .tables import score_text
 
 
 def verdict(card: Scorecard) -> str:
@@ -81,7 +81,7 @@ def cultures_verdict(card: Scorecard) -> str:
     return (
         f"Under {rater_words(card)}, {sum(signs)} of {len(signs)} national trends go the way that "
         "research expects; luck alone gets three or more of four 31% of the time. Correlations "
-        f"between states differ across nations by {with_interval(found.invariance, 3)} on average."
+        f"between states differ across nations by {score_text(found.invariance, 3)} on average."
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....stats.draws import interval, number
+from ....stats.bootstrap import interval, number
 from ....stats.panel import average, log_ratio, ratio
 from ..norms import label
 from ..results import Equivalence

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....stats.draws import estimate
+from ....stats.bootstrap import estimate
 from ....stats.panel import average, ratio
 from ..norms import norm_table
 from ..results import CultureScores, NationalMean, NationalTrend

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ....stats.draws import estimate, number
+from ....stats.bootstrap import estimate, number
 from ....stats.panel import Association, Panel, Spread, average, ratio
 from ..norms import norm_table
 from ..results import Effect, ExtraStateScores, KnownGroupGap

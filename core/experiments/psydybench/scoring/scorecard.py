@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ....domain import Unavailable, choose
-from ....stats.draws import estimate, number
+from ....stats.bootstrap import estimate, number
 from ....stats.panel import RESAMPLES, Panel, Spread, average, log_ratio, ratio
 from ..norms import TRAITS, all_states, indicator_names, label, states
 from ..results import Scorecard, StateScores

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ....stats.draws import Bootstrapped, estimate
+from ....stats.bootstrap import Bootstrapped, estimate
 from ....stats.panel import Association, Panel, average
 from ..norms import states
 from ..results import PromptScore, PromptSearch
