@@ -1,1 +1,1 @@
-"""Recommenders: the arms of a simulated A/B test, and the references that give a score meaning."""
+"""Recommenders: the arms of a simulated A/B test, and the baselines for agents' scores."""

@@ -1,4 +1,4 @@
-"""The usual yardsticks, as arms. They are fitted on training events, and ignore ratings."""
+"""The built-in arms: standard recommenders, fitted on training events without their ratings."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,12 +10,12 @@ from ..datasets import Dataset
 from ..domain import Unavailable, method_name, rng_for
 from ..reading.vocabulary import tokenise
 from .neighbours import neighbours
-from .protocol import Recommender
+from .serving import Recommender
 
 # From a user, and the positions of their training items and picks, to a score for every item.
 Scorer = Callable[[str, np.ndarray], np.ndarray]
 
-_CONTENT_ITEMS = 50_000  # the most chosen
+_CONTENT_ITEMS = 50_000  # the content arm covers only this many of the most popular items
 _ALS = {"factors": 32, "regularization": 10.0, "alpha": 10.0, "iterations": 12}
 
 
@@ -33,7 +33,7 @@ def _item_knn(dataset: Dataset, seed: int) -> Scorer:
 
 
 def _content(dataset: Dataset, seed: int) -> Scorer:
-    """Cosines between TF-IDF vectors of categories, maker and title words."""
+    """Score by the cosine between TF-IDF vectors of categories, brand and title words."""
     from scipy.sparse import csr_array
 
     positions = np.argsort(-dataset.popularity, kind="stable")[:_CONTENT_ITEMS]
@@ -42,9 +42,11 @@ def _content(dataset: Dataset, seed: int) -> Scorer:
     cells: list[tuple[int, int]] = []
     for position, item in zip(positions.tolist(), dataset.items_at(positions), strict=True):
         features = [("category", name) for name in item.categories]
-        features += [("brand", item.brand)] * bool(item.brand)
+        if item.brand:
+            features.append(("brand", item.brand))
         features += [("term", term) for term in sorted(tokenise(item.title).terms)]
-        cells += [(position, columns.setdefault(f, len(columns))) for f in dict.fromkeys(features)]
+        for feature in dict.fromkeys(features):
+            cells.append((position, columns.setdefault(feature, len(columns))))
     rows, features_at = np.array(cells, np.int64).reshape(-1, 2).T
     weights = np.log1p(len(positions) / np.bincount(features_at)[features_at])
     weights /= np.sqrt(np.bincount(rows, weights**2)[rows])
@@ -72,6 +74,8 @@ def _als(dataset: Dataset, seed: int) -> Scorer:
 
 @dataclass(frozen=True)
 class BuiltIn:
+    """A built-in arm: its name and description on pages, and the function that fits it."""
+
     label: str
     about: str
     fit: Callable[[Dataset, int], Scorer]
@@ -91,11 +95,15 @@ BUILT_IN_ARMS = {
 
 
 def fit_arm(name: str, dataset: Dataset, seed: int) -> Recommender:
-    """The built-in arm. It serves only items with a training event, and folds picks in."""
+    """Fit a built-in arm on the dataset's training events.
+
+    It recommends only items that have a training event, and treats what a user picks in the
+    simulation as part of their history.
+    """
     if dataset.partial:
         raise Unavailable(f"The arm {name} needs all of '{dataset.name}', and only a part is here.")
     score = BUILT_IN_ARMS[name].fit(dataset, seed)
-    # Item positions go with popularity, so ties are broken by lot.
+    # Item positions correlate with popularity, so they are shuffled to break ties at random.
     servable = rng_for("ties").permutation(np.flatnonzero(dataset.popularity))
 
     @lru_cache(maxsize=16)

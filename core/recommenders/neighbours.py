@@ -1,17 +1,19 @@
-"""Item-to-item cosines from training events, for the `item-knn` reference and arm."""
+"""Item-based nearest neighbours on training events, for the `item-knn` reference and arm."""
 
-import threading
 from collections.abc import Sequence
 from functools import lru_cache
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..datasets import Dataset
+from ..tasks.samplers.protocol import once_per_dataset
 
 
 class Neighbours:
-    """The sum of an item's cosines with a user's items, without an item × item matrix."""
+    """Scores an item by the sum of its cosine similarities with a user's items.
+
+    It goes through the users who share those items, so it needs no item × item matrix.
+    """
 
     def __init__(self, dataset: Dataset) -> None:
         from scipy.sparse import csc_array
@@ -20,29 +22,25 @@ class Neighbours:
         shape = (dataset.n_users, dataset.n_items)
         self._seen = csc_array((np.ones(len(users), np.int8), (users, items)), shape=shape)
         self._norms = np.sqrt(np.maximum(dataset.popularity, 1))
-        self._kinship = lru_cache(maxsize=4)(self._kinship_of)
+        self._overlap = lru_cache(maxsize=4)(self._overlap_with)
 
     def scores(self, train: np.ndarray, candidates: Sequence[int]) -> list[float]:
-        kinship = self._kinship(tuple(train.tolist()))
+        """Score the `candidates` for a user whose items are `train`. Items are positions."""
+        overlap = self._overlap(tuple(train.tolist()))
         starts, users = self._seen.indptr, self._seen.indices
-        shared = [kinship[users[starts[item] : starts[item + 1]]].sum() for item in candidates]
+        shared = [overlap[users[starts[item] : starts[item + 1]]].sum() for item in candidates]
         return list((shared / self._norms[candidates]).round(9).tolist())
 
     def all_scores(self, train: np.ndarray) -> np.ndarray:
-        """The same for every item, by position."""
-        return np.asarray(self._seen.T @ self._kinship(tuple(train.tolist())) / self._norms)
+        """Score every item, by position, for a user whose items are `train`."""
+        return np.asarray(self._seen.T @ self._overlap(tuple(train.tolist())) / self._norms)
 
-    def _kinship_of(self, train: tuple[int, ...]) -> np.ndarray:
-        """For every user, the weight of the items that they share with this one."""
+    def _overlap_with(self, train: tuple[int, ...]) -> np.ndarray:
+        """For every user, sum 1 / √popularity over the items of `train` that they have too."""
         return np.asarray(self._seen[:, list(train)] @ (1 / self._norms[list(train)]))
 
 
-_known: WeakKeyDictionary[Dataset, Neighbours] = WeakKeyDictionary()
-_building = threading.Lock()
-
-
+@once_per_dataset
 def neighbours(dataset: Dataset) -> Neighbours:
-    with _building:
-        if dataset not in _known:
-            _known[dataset] = Neighbours(dataset)
-        return _known[dataset]
+    """Return the dataset's item-kNN model, which is built on first use."""
+    return Neighbours(dataset)

@@ -1,4 +1,7 @@
-"""Yardsticks that show what a score means. They know training events and nothing else."""
+"""References: baselines, such as guessing or popularity, that show what an agent's score means.
+
+They see training events and nothing else. The free ones need no engine.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -31,27 +34,30 @@ REFERENCES = {
 
 
 def references_for(dataset: Dataset) -> list[str]:
-    """The references that mean something on the dataset. Most of them take other users."""
+    """List the references that apply to the dataset. Most of them need other users' events."""
     if dataset.one_person:
         return ["chance", OWN_AVERAGE]
     return [name for name in REFERENCES if name != OWN_AVERAGE]
 
 
 def reference_decision(dataset: Dataset, name: str, user: str, question: Question) -> Decision:
-    """The answer of a free reference, whatever fields an agent would see."""
+    """Answer a question as a free reference does. Which fields are visible makes no difference."""
     ids = [item.id for item in question.candidates]
     if name == "chance":
-        luck = _luck(question, name)
+        scores = _random_scores(question, name)
         if question.scale:
-            return _rated(question, _on_scale(question, luck))
-        return _best(question, luck)
+            return _rated(question, _on_scale(question, scores))
+        return _best(question, scores)
     if name == OWN_AVERAGE:
-        alike = np.full(len(ids), dataset.mean_rating or 0.0)
-        return _rated(question, alike) if question.scale else _best(question, alike.tolist())
+        averages = np.full(len(ids), dataset.mean_rating or 0.0)
+        if question.scale:
+            return _rated(question, averages)
+        return _best(question, averages.tolist())
     positions = dataset.positions_of(ids)
     if question.output == "number":
         means = np.nan_to_num(dataset.item_ratings[positions], nan=dataset.mean_rating or 0.0)
-        return _rated(question, means + (_offset(dataset, user) if name == "item-knn" else 0.0))
+        offset = _offset(dataset, user) if name == "item-knn" else 0.0
+        return _rated(question, means + offset)
     if name == "popularity":
         return _best(question, dataset.popularity[positions].tolist())
     if dataset.partial:
@@ -60,7 +66,7 @@ def reference_decision(dataset: Dataset, name: str, user: str, question: Questio
 
 
 def position_biased(question: Question, fair: Mapping[str, float]) -> Decision:
-    """The decision from a fair agent's scores or ratings, with early candidates favoured."""
+    """Decide from an unbiased agent's scores or ratings, with a bonus for early candidates."""
     values = np.array([fair[item.id] for item in question.candidates])
     earliness = np.linspace(1, 0, len(values))
     if scale := question.scale:
@@ -69,21 +75,24 @@ def position_biased(question: Question, fair: Mapping[str, float]) -> Decision:
     return _best(question, (values + POSITION_BONUS * (values.std() or 1) * earliness).tolist())
 
 
-def _luck(question: Question, purpose: str) -> list[float]:
-    """A number from 0 to 1 for each candidate, which does not depend on its position."""
+def _random_scores(question: Question, purpose: str) -> list[float]:
+    """Give each candidate a seeded number from 0 to 1 that does not depend on its position."""
     return [derive_seed(purpose, question.key, item.id) / 2**60 for item in question.candidates]
 
 
 def _on_scale(question: Question, shares: Sequence[float]) -> np.ndarray:
+    """Map numbers from 0 to 1 to ratings, so that every step of the scale is equally likely."""
     scale = question.scale
     assert scale
-    low, width = scale.low - scale.step / 2, scale.high - scale.low + scale.step
+    low = scale.low - scale.step / 2
+    width = scale.high - scale.low + scale.step
     return np.array([scale.snap(low + share * width) for share in shares])
 
 
 def _best(question: Question, scores: Sequence[float]) -> Decision:
+    """Pick or order the candidates by score, breaking ties at random."""
     ids = [item.id for item in question.candidates]
-    ties = _luck(question, "tie") if len(set(scores)) < len(ids) else scores
+    ties = _random_scores(question, "tie") if len(set(scores)) < len(ids) else scores
     order = sorted(zip(scores, ties, ids, strict=True), reverse=True)
     return Decision(items=tuple(item for *_, item in order[: question.picks or None]))
 
@@ -96,7 +105,7 @@ def _rated(question: Question, values: np.ndarray) -> Decision:
 
 
 def _offset(dataset: Dataset, user: str) -> float:
-    """How far above the items' means the user rates."""
+    """Return how far above the items' mean ratings the user rates, on average."""
     gaps = [
         event.rating - event.item.rating
         for event in dataset.history(user).train

@@ -1,4 +1,4 @@
-"""Users' own tables: a recommender's rankings, and real ratings of items shown at random."""
+"""Reading tables that users bring: a recommender's rankings, and real ratings to check against."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..datasets import Dataset, Source, Upload, parse_numbers, read_table
 from ..domain import Result, TraitscopeError
-from .limits import require_few_arms
+from .serving import require_few_arms
 
 _SPELLINGS = {
     "user": ("user", "user_id", "customer_id", "uid"),
@@ -22,7 +22,7 @@ _SPELLINGS = {
 
 
 class Rankings(Result):
-    """One arm's item ids for each user, best first. It is a `Recommender` that never learns."""
+    """A `Recommender` that serves a fixed list of item ids to each user, best first."""
 
     lists: dict[str, list[str]]
 
@@ -31,7 +31,7 @@ class Rankings(Result):
 
 
 class Truth(Result):
-    """By user and item, a real rating."""
+    """Real ratings of items that were shown at random, by user and then by item."""
 
     ratings: dict[str, dict[str, float]]
 
@@ -46,6 +46,7 @@ class _Rows:
 
 
 def table_name(source: Source, otherwise: str) -> str:
+    """Return the file name of a table's source, or `otherwise` for a DataFrame."""
     if isinstance(source, pd.DataFrame):
         return otherwise
     return Path(source.name if isinstance(source, Upload) else source).name
@@ -54,9 +55,9 @@ def table_name(source: Source, otherwise: str) -> str:
 def read_rankings(
     source: Source, name: str, dataset: Dataset
 ) -> tuple[dict[str, Rankings], list[str]]:
-    """Each arm of a `user,item,rank` or `user,item,score` table, and what was left out.
+    """Read a `user,item,rank` or `user,item,score` table as arms, with notes on skipped rows.
 
-    Without an `arm` column there is one, under an empty name. Equal values keep their order.
+    A table without an `arm` column is one arm, whose name is empty. Ties keep the table's order.
     """
     table = _columns(source, name)
     if "arm" in table:
@@ -65,15 +66,14 @@ def read_rankings(
     frame = rows.frame if "arm" in rows.frame else rows.frame.assign(arm="")
     arms: dict[str, dict[str, list[str]]] = {arm: {} for arm in frame["arm"].unique()}
     ordered = frame.sort_values("value", ascending=rows.number == "rank", kind="stable")
-    for arm, user, item in zip(
-        *(ordered[c].tolist() for c in ("arm", "user", "item")), strict=True
-    ):
+    columns = [ordered[column].tolist() for column in ("arm", "user", "item")]
+    for arm, user, item in zip(*columns, strict=True):
         arms[arm].setdefault(user, []).append(item)
     return {arm: Rankings(lists=lists) for arm, lists in arms.items()}, rows.notes
 
 
 def read_truth(source: Source, name: str, dataset: Dataset) -> tuple[Truth, list[str]]:
-    """A `user,item,rating` table, and what was left out."""
+    """Read a `user,item,rating` table, with notes on the rows that were skipped or averaged."""
     rows = _read(_columns(source, name), name, dataset, ("rating",))
     means = rows.frame.groupby(["user", "item"])["value"].mean()
     ratings: dict[str, dict[str, float]] = {}
@@ -85,6 +85,7 @@ def read_truth(source: Source, name: str, dataset: Dataset) -> tuple[Truth, list
 
 
 def _read(frame: pd.DataFrame, name: str, dataset: Dataset, numbers: Sequence[str]) -> _Rows:
+    """Check a table and keep its usable rows. The first of `numbers` that it has gives `value`."""
     number = next((column for column in numbers if column in frame), "")
     if not number or "user" not in frame or "item" not in frame:
         raise TraitscopeError(
@@ -110,9 +111,11 @@ def _read(frame: pd.DataFrame, name: str, dataset: Dataset, numbers: Sequence[st
         ("user", frame["user"].isin(users), "is unknown to the dataset"),
         ("item", frame["item"].isin(items), "is unknown to the dataset"),
     ]
-    kept, notes = pd.Series(True, frame.index), []
+    kept = pd.Series(True, frame.index)
+    notes = []
     for column, passes, fault in checks:
-        if len(bad := frame[column][kept & ~passes]):
+        bad = frame[column][kept & ~passes]
+        if len(bad):
             notes.append(
                 f"{name}: left out {len(bad):,} of {len(frame):,} rows, whose {column} {fault} "
                 f"(such as '{bad.iloc[0]}')."
@@ -124,10 +127,13 @@ def _read(frame: pd.DataFrame, name: str, dataset: Dataset, numbers: Sequence[st
 
 
 def _columns(source: Source, name: str) -> pd.DataFrame:
-    """The table as text, with the columns that matter under their usual names."""
+    """Read the table as text, and give the columns that matter their standard names."""
     if isinstance(source, pd.DataFrame):
         source = Upload(name, source.convert_dtypes().to_csv(index=False).encode())
     expected = [spelling for spellings in _SPELLINGS.values() for spelling in spellings]
     frame = read_table(source.content if isinstance(source, Upload) else source, name, expected)
-    found = {next((s for s in ways if s in frame), ""): own for own, ways in _SPELLINGS.items()}
-    return frame.rename(columns=found)
+    renamed = {}
+    for standard, spellings in _SPELLINGS.items():
+        found = next((spelling for spelling in spellings if spelling in frame), "")
+        renamed[found] = standard
+    return frame.rename(columns=renamed)

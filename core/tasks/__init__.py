@@ -1,4 +1,8 @@
-"""The tasks: their instances, negative samplers and metrics. They know no engine."""
+"""The tasks on which agents are tested: discrimination, ranking and rating.
+
+This package draws each task's instances, samples their negatives and scores the answers. It knows
+nothing of the engines that answer.
+"""
 
 from .instances import fault
 from .protocol import NdcgForm, Task

@@ -1,4 +1,4 @@
-"""Discrimination: pick the user's held-out items from among negatives."""
+"""The discrimination task: pick the user's held-out items from among negatives."""
 
 from collections.abc import Iterable
 
@@ -9,6 +9,8 @@ from .protocol import SIZE, InstanceSpec, NdcgForm, Task, shipped_path
 
 
 class Discrimination(Task):
+    """Pick `picks` of the candidates. The score, overlap, is the share of picks that are right."""
+
     name = "discrimination"
     description = (
         "From a list of candidate items, pick the stated number that this user went on to "
@@ -31,9 +33,13 @@ class Discrimination(Task):
         return (self.label(picks, size),)
 
     def score(self, instance: Instance, decision: Decision, ndcg: NdcgForm) -> dict[str, float]:
-        picks, size = instance.question.picks, len(instance.question.candidates)
-        hits, fewest = len(set(decision.items) & set(instance.positives)), max(0, 2 * picks - size)
-        return {self.label(picks, size): (fewest if fault(instance, decision) else hits) / picks}
+        picks = instance.question.picks
+        size = len(instance.question.candidates)
+        if fault(instance, decision):
+            hits = max(0, 2 * picks - size)  # the fewest that any answer could get
+        else:
+            hits = len(set(decision.items) & set(instance.positives))
+        return {self.label(picks, size): hits / picks}
 
     def chance(self, metric: str, ndcg: NdcgForm) -> float | None:
         if not metric.startswith("overlap@"):

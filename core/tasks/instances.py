@@ -5,11 +5,11 @@ import math
 from ..datasets import Dataset
 from ..domain import Decision, Instance, TraitscopeError, Unavailable, digest, rng_for, user_name
 from .protocol import InstanceSpec, Task
-from .samplers import Draw, draw_negatives
+from .samplers import NegativesRequest, draw_negatives
 
 
 def among_negatives(task: Task, dataset: Dataset, spec: InstanceSpec, count: int) -> Instance:
-    """`count` of the user's held-out items, shuffled among items that they never touched."""
+    """Make an instance that shuffles `count` held-out items among items the user never touched."""
     user, size = spec.user, spec.size
     if not 0 < count < size:
         raise TraitscopeError(f"Cannot pick {count} of {size} candidates: choose 1 to {size - 1}.")
@@ -19,7 +19,7 @@ def among_negatives(task: Task, dataset: Dataset, spec: InstanceSpec, count: int
     positives = held_out[rng.permutation(len(held_out))[:count]]
     order = rng.permutation(size)
     touched = {*train.tolist(), *held_out.tolist()}
-    draw = Draw(dataset, user, positives, touched, size - count, rng)
+    draw = NegativesRequest(dataset, user, positives, touched, size - count, rng)
     others = draw_negatives(spec.negatives, draw)
     items = dataset.items_at([*positives.tolist(), *others])
     key = digest(spec.seed, user, task.name, spec.run, count, size, spec.negatives)
@@ -28,6 +28,7 @@ def among_negatives(task: Task, dataset: Dataset, spec: InstanceSpec, count: int
 
 
 def require_history(user: str, train: int, held_out: int, needed: int) -> None:
+    """Raise `Unavailable` unless the user has a training event and `needed` held-out ones."""
     if not train:
         raise Unavailable(
             f"{user_name(user, capital=True)} has only one event. "
@@ -43,7 +44,7 @@ def require_history(user: str, train: int, held_out: int, needed: int) -> None:
 
 
 def fault(instance: Instance, decision: Decision) -> str:
-    """Why the decision is not an answer to the instance; empty if it is one."""
+    """Say why a decision is not a usable answer to the instance, or return "" if it is one."""
     if decision.invalid:
         return decision.invalid
     question = instance.question

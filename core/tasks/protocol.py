@@ -1,4 +1,4 @@
-"""What a task is: all that profiles, engines and experiments need to know of one."""
+"""The `Task` protocol: all that profiles, engines and experiments need to know about a task."""
 
 import json
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ NdcgForm = Literal["standard", "release"]
 
 @dataclass(frozen=True, slots=True)
 class InstanceSpec:
-    """Which instance to draw: `make_instance`'s arguments, with the visible `fields` resolved."""
+    """The arguments of `make_instance` that identify one instance, with `fields` resolved."""
 
     user: str
     run: int
@@ -38,45 +38,46 @@ class InstanceSpec:
 
 
 class Task(Protocol):
-    """Subclass this, and add an instance to the table in `table.py`.
+    """A kind of question put to an agent, with how to draw its instances and score its answers.
 
-    Engines answer by the form of `output`, so a new task needs no change to them.
+    To add a task, subclass this and add it to `TASKS` in `table.py`. Engines answer according to
+    `output` (a set, an order or numbers), so a new task needs no change to them.
     """
 
     name: str
-    description: str  # as a model is told it when it plans a decision path
+    description: str  # shown to a model when it plans a decision path
     output: Output
     path: tuple[Step, ...]  # the template decision path; its last step gives `output`
     fields: tuple[str, ...] = CONTENT_FIELDS  # what an agent sees of an item by default
     probe_positives: int = 1  # how many of a probe's candidates are the user's training items
 
     def instance(self, dataset: Dataset, spec: InstanceSpec) -> Instance:
-        """Seeded by `spec` alone. Raises `Unavailable` for a user with too little history."""
+        """Draw the instance seeded by `spec`. Raises `Unavailable` for too short a history."""
 
     def metrics(self, picks: int, size: int) -> tuple[str, ...]:
-        """What is reported for `picks` held-out items among `size` candidates."""
+        """Name the metrics reported for `picks` held-out items among `size` candidates."""
 
     def score(self, instance: Instance, decision: Decision, ndcg: NdcgForm) -> dict[str, float]:
-        """The metrics of one answer. An unusable answer scores as the worst one possible."""
+        """Score one answer on each metric. An unusable answer gets the worst possible score."""
 
     def chance(self, metric: str, ndcg: NdcgForm) -> float | None:
-        """What guessing scores. None for another task's metric, or if it depends on the data."""
+        """Return what guessing scores. None if the metric is another task's or data-dependent."""
         return None
 
     def settings(self, picks: Iterable[int]) -> list[tuple[int, int]]:
-        """Each setting's numbers of held-out items and of candidates, given the `picks` wanted."""
+        """List the task's sizes as (held-out items, candidates), given the `picks` asked for."""
         return [(1, SIZE)]
 
     def label(self, picks: int, size: int) -> str:
-        """What results call one setting."""
+        """Name one setting of the task, as results show it."""
         return self.name
 
     def negatives(self, picks: int, size: int) -> int:
-        """How many items that the user never touched an instance needs."""
+        """Count the items that an instance needs among those the user never touched."""
         return size - picks
 
     def lacks(self, catalogue: Catalogue) -> str:
-        """What the task needs and the dataset does not have; empty if the task can be run."""
+        """Name what the task needs and the dataset lacks, or return "" if it can be run."""
         if self.output == "number":
             return "ratings" if catalogue.scale is None else ""
         return "items that the person passed over" if catalogue.one_person else ""
@@ -84,13 +85,13 @@ class Task(Protocol):
     def question(
         self, candidates: Iterable[Item], key: str, picks: int = 0, scale: Scale | None = None
     ) -> Question:
-        """A question in the task's form, which keeps `picks` or `scale` only if it uses them."""
+        """Make a question of this task. It keeps `picks` and `scale` only if the task uses them."""
         picks = picks if self.output == "set" else 0
         scale = scale if self.output == "number" else None
         return Question(self.name, tuple(candidates), key, picks, scale)
 
 
 def shipped_path(task: str) -> tuple[Step, ...]:
-    """The task's template in `data/paths.json`."""
+    """Read the task's template decision path from `data/paths.json`."""
     templates = json.loads((DATA_DIR / "paths.json").read_text(encoding="utf-8"))
     return tuple(Step(**step) for step in templates[task])

@@ -1,4 +1,4 @@
-"""Ranking: order the candidates, of which one is a held-out item."""
+"""The ranking task: order the candidates, one of which is a held-out item of the user."""
 
 import math
 
@@ -14,6 +14,8 @@ NDCG_FORMS = {
 
 
 class Ranking(Task):
+    """Order all candidates. nDCG and hit rate score how high the held-out item is placed."""
+
     name = "ranking"
     description = (
         "Order all the candidate items from the one this user is most likely to interact with "
@@ -35,10 +37,16 @@ class Ranking(Task):
 
     def chance(self, metric: str, ndcg: NdcgForm) -> float | None:
         by_rank = [_at_rank(rank, ndcg) for rank in range(1, 11)]
-        return sum(scores[metric] for scores in by_rank) / 10 if metric in by_rank[0] else None
+        if metric not in by_rank[0]:
+            return None
+        return sum(scores[metric] for scores in by_rank) / 10
 
 
 def _at_rank(rank: int, ndcg: NdcgForm) -> dict[str, float]:
-    """With one relevant item the ideal gain is 1, so nDCG is that item's discount."""
+    """Score the held-out item's rank. With one relevant item, nDCG is that item's discount."""
     gain = 1 / math.log2(rank + 1 if ndcg == "standard" else max(rank, 2))
-    return {"ndcg@5": gain * (rank <= 5), "ndcg@10": gain * (rank <= 10), "hr@3": float(rank <= 3)}
+    return {
+        "ndcg@5": gain if rank <= 5 else 0.0,
+        "ndcg@10": gain if rank <= 10 else 0.0,
+        "hr@3": float(rank <= 3),
+    }

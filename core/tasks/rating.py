@@ -1,4 +1,4 @@
-"""Rating: give each held-out item the rating that the user gave it."""
+"""The rating task: predict the rating that the user gave each held-out item."""
 
 import math
 
@@ -18,6 +18,8 @@ from .protocol import InstanceSpec, NdcgForm, Task, shipped_path
 
 
 class Rating(Task):
+    """Rate each item. RMSE scores the ratings, and Jensen–Shannon divergence their distribution."""
+
     name = "rating"
     description = "Give each item the rating that this user would give it, on the dataset's scale."
     output: Output = "number"
@@ -26,7 +28,8 @@ class Rating(Task):
     probe_positives = 3
 
     def instance(self, dataset: Dataset, spec: InstanceSpec) -> Instance:
-        user, history = spec.user, dataset.history(spec.user)
+        user = spec.user
+        history = dataset.history(user)
         require_history(user, len(history.train), len(history.held_out), 1)
         rated = [(e.item, e.rating) for e in history.held_out if e.rating is not None]
         if not rated:
@@ -45,7 +48,7 @@ class Rating(Task):
         return 0
 
     def metrics(self, picks: int, size: int) -> tuple[str, ...]:
-        """The divergences compare pooled histograms, so no single answer has them."""
+        """List the metrics. `score` gives only RMSE: the divergences need many answers pooled."""
         return ("rmse", "jsd", "js_distance")
 
     def score(self, instance: Instance, decision: Decision, ndcg: NdcgForm) -> dict[str, float]:
@@ -55,7 +58,7 @@ class Rating(Task):
 
 
 def answer_ratings(instance: Instance, decision: Decision) -> dict[str, float]:
-    """The ratings that are scored: for an unusable answer, the far end of the scale."""
+    """Return the ratings to score. An unusable answer counts as the wrong end of the scale."""
     if not fault(instance, decision):
         return decision.ratings
     scale = instance.question.scale

@@ -1,4 +1,4 @@
-"""The table of tasks, and drawing or scoring an instance of a task given by name."""
+"""The table of tasks, and the functions that draw and score an instance of a task by its name."""
 
 from collections.abc import Collection
 
@@ -12,6 +12,7 @@ from .samplers import FAIR
 
 TASKS: dict[str, Task] = {task.name: task for task in (Discrimination(), Ranking(), Rating())}
 
+# Tells a model that writes a profile what the profile will be used for.
 FAMILY = (
     "Simulating one user of a recommender: picking the items they would choose, ordering "
     "candidates and rating items. Traits must be specific enough to tell similar items apart by "
@@ -21,24 +22,26 @@ FAMILY = (
 
 
 def task_named(name: str) -> Task:
+    """Look up a task. An unknown name raises an error that lists the known ones."""
     return TASKS[choose("task", name, TASKS)]
 
 
 def available_tasks(dataset: Catalogue) -> tuple[str, ...]:
+    """Name the tasks that can be run on the dataset."""
     return tuple(name for name, task in TASKS.items() if not task.lacks(dataset))
 
 
 def usual_task(dataset: Catalogue, preferred: str = "discrimination") -> str:
-    """The task to show when none is asked for."""
+    """Choose the task to show when none is asked for."""
     if dataset.one_person:
         return "rating" if dataset.scale else "ranking"
     return preferred
 
 
 def require_task(dataset: Dataset, task: str, *, scored: bool = True) -> Task:
-    """The named task, or `Unavailable` if the dataset cannot support it.
+    """Look up a task, and raise `Unavailable` if the dataset cannot support it.
 
-    Any agent can pick among given items, or order them, if its answer is not to be `scored`.
+    Picking and ordering need negatives only to be `scored`. Without that, any dataset will do.
     """
     asked = task_named(task)
     if asked.output != "number" and not scored:
@@ -63,7 +66,7 @@ def visible_fields(
     fields: Collection[str] | None = None,
     hide_titles: bool = False,
 ) -> tuple[str, ...]:
-    """The item fields an agent sees: by default, those that the task names.
+    """List the item fields that an agent sees: `fields`, or by default the task's own.
 
     Hiding titles hides descriptions as well, since they name the item.
     """
@@ -88,10 +91,10 @@ def make_instance(
     fields: Collection[str] | None = None,
     hide_titles: bool = False,
 ) -> Instance:
-    """The instance that every method gets for this seed, user, task and run.
+    """Draw the instance for a seed, user, task and run. Every method gets the same one.
 
-    `picks` applies where the answer is a set. The positives do not depend on the sampler, nor the
-    candidates on the visible fields, so that conditions of a study differ in one thing.
+    `picks` applies where the answer is a set. The positives do not depend on the sampler, and the
+    candidates do not depend on the visible fields, so a study can vary one thing at a time.
     """
     require_task(dataset, task)
     shown = visible_fields(dataset, task, fields, hide_titles)
@@ -100,11 +103,11 @@ def make_instance(
 
 
 def score(instance: Instance, decision: Decision, ndcg: NdcgForm = "standard") -> dict[str, float]:
-    """The metrics of one answer. An unusable answer scores as the worst one possible."""
+    """Score one answer on each metric. An unusable answer gets the worst possible score."""
     return task_named(instance.question.task).score(instance, decision, ndcg)
 
 
 def chance_level(metric: str, ndcg: NdcgForm = "standard") -> float | None:
-    """What guessing scores on average, where that does not depend on the data."""
+    """Return what guessing scores on average, or None if that depends on the data."""
     levels = (task.chance(metric, ndcg) for task in TASKS.values())
     return next((level for level in levels if level is not None), None)

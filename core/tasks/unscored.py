@@ -15,13 +15,14 @@ NOTE = (
 
 
 def is_unscored(dataset: Dataset, task: str) -> bool:
+    """Tell whether the task has no right answer: ranking, on one person's unrated history."""
     return dataset.one_person and not dataset.scale and task == "ranking"
 
 
 def unscored_instance(
     dataset: Dataset, user: str, run: int, seed: int, fields: Collection[str]
 ) -> Instance:
-    """Some of the person's training items, to be put in order."""
+    """Make a question with no right answer: some of the person's training items, to be ordered."""
     train, held_out = dataset.item_positions(user)
     require_history(user, len(train), len(held_out), 0)
     items = dataset.items_at(rng_for(seed, user, "unscored", run).permutation(train)[:SIZE])

@@ -1,15 +1,16 @@
-"""Negative samplers. Each draws distinct item positions that the user never touched.
+"""Negative samplers: ways to draw the items that stand beside a user's held-out items.
 
-A draw costs time in proportion to its size; the orderings behind it are made once per dataset.
+Each draws distinct item positions that the user never touched. A draw takes time in proportion to
+its size, because the orderings behind it are computed once per dataset.
 """
 
 from ...datasets import Dataset
 from ...domain import Unavailable, choose
 from .catalogue import matched, niche, popular, uniform
 from .contemporaries import contemporary
-from .protocol import Draw, Sampler
+from .protocol import NegativesRequest, Sampler
 
-FAIR = "contemporary"  # the default: among these, only knowing the person helps
+FAIR = "contemporary"  # the default: popularity and recency do not give the positives away
 PAPER = "uniform"  # what the paper uses
 
 SAMPLERS: dict[str, Sampler] = {
@@ -22,15 +23,15 @@ SAMPLERS: dict[str, Sampler] = {
 
 
 def usual_negatives(dataset: Dataset) -> str:
-    """The sampler to show when none is asked for.
+    """Choose the sampler to show when none is asked for.
 
-    The fair test needs every user's choices, which the part of a dataset in a run file lacks.
+    The fair sampler needs every user's events, which the partial dataset in a run file lacks.
     """
     return PAPER if dataset.partial else FAIR
 
 
-def draw_negatives(sampler: str, draw: Draw) -> list[int]:
-    """`draw.count` item positions, or `Unavailable` if the sampler has too few to offer."""
+def draw_negatives(sampler: str, draw: NegativesRequest) -> list[int]:
+    """Draw `draw.count` item positions, or raise `Unavailable` if the sampler has too few."""
     drawn = SAMPLERS[choose("sampler", sampler, SAMPLERS)](draw)
     if len(drawn) < draw.count:
         raise Unavailable(

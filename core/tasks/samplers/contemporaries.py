@@ -19,80 +19,92 @@ from itertools import chain, cycle, islice
 import numpy as np
 
 from ...domain import Unavailable, rng_for
-from .protocol import Draw, once_per_dataset
+from .protocol import NegativesRequest, once_per_dataset
 
 NEIGHBOURS = 20  # "about the same moment" is the shortest span in which so many others chose
 
 _Offer = tuple[int, np.ndarray]  # a person, and their held-out items in the order to take them
 
 
-def contemporary(draw: Draw) -> list[int]:
-    """From the people nearest in time to each positive in turn; without times, from anybody."""
-    if draw.dataset.partial:
+def contemporary(request: NegativesRequest) -> list[int]:
+    """Draw what other people chose nearest in time to each positive, or at any time if undated."""
+    if request.dataset.partial:
         raise Unavailable(
-            f"Contemporary negatives come from all users of '{draw.dataset.name}', and only those "
-            "of a run file are here. Import the whole dataset, or choose other negatives, such "
-            "as --negatives uniform."
+            f"Contemporary negatives come from all users of '{request.dataset.name}', and only "
+            "those of a run file are here. Import the whole dataset, or choose other negatives, "
+            "such as --negatives uniform."
         )
-    people = math.ceil(draw.count / len(draw.positives))
-    hands = _hands(draw)
-    offered = _as_popular_first(draw, list(islice(hands, 2 * people + 1)))
-    drawn = list(islice(chain.from_iterable(chain(offered, hands)), draw.count))
-    return drawn if len(drawn) == draw.count else _from_any_event(draw, drawn)
+    people = math.ceil(request.count / len(request.positives))
+    groups = _item_groups(request)
+    offered = _as_popular_first(request, list(islice(groups, 2 * people + 1)))
+    drawn = list(islice(chain.from_iterable(chain(offered, groups)), request.count))
+    if len(drawn) < request.count:
+        return _from_any_event(request, drawn)
+    return drawn
 
 
-def _hands(draw: Draw) -> Iterator[list[int]]:
-    """From one person after another, up to as many new items as there are positives."""
-    picks, user = len(draw.positives), draw.dataset.user_position(draw.user)
-    timeline = _timelines(draw.dataset)(picks)
-    queues = [timeline.near(timeline.moment(user, item), draw.rng) for item in draw.positives]
-    asked, taken = {user}, set(draw.touched)
+def _item_groups(request: NegativesRequest) -> Iterator[list[int]]:
+    """Yield one other person's held-out items after another, at most as many as the positives."""
+    picks = len(request.positives)
+    user = request.dataset.user_position(request.user)
+    timeline = _timelines(request.dataset)(picks)
+    queues = [timeline.near(timeline.moment(user, item), request.rng) for item in request.positives]
+    asked = {user}
+    taken = set(request.touched)
     for queue in cycle(queues):
         offer = next((offer for offer in queue if offer[0] not in asked), None)
         if offer is None:
             return
         asked.add(offer[0])
-        if hand := _fresh(offer[1], taken)[:picks]:
-            taken.update(hand)
-            yield hand
+        if group := _untaken(offer[1], taken)[:picks]:
+            taken.update(group)
+            yield group
 
 
-def _as_popular_first(draw: Draw, hands: list[list[int]]) -> list[list[int]]:
-    """Halve the hands and the positives by popularity; those in the positives' half go first.
+def _as_popular_first(request: NegativesRequest, groups: list[list[int]]) -> list[list[int]]:
+    """Put first the groups that fall in the same half, by popularity, as the positives.
 
     Taking the nearest in popularity instead would make the positives the median.
     """
-    every = [*hands, draw.positives.tolist()]
-    levels = [np.log1p(draw.dataset.popularity[hand]).mean() for hand in every]
-    ranks = np.lexsort((draw.rng.random(len(levels)), levels)).argsort()
+    every = [*groups, request.positives.tolist()]
+    levels = [np.log1p(request.dataset.popularity[group]).mean() for group in every]
+    ranks = np.lexsort((request.rng.random(len(levels)), levels)).argsort()
     upper = ranks >= len(levels) / 2
-    return [hands[at] for at in np.argsort(upper[:-1] != upper[-1], kind="stable")]
+    return [groups[at] for at in np.argsort(upper[:-1] != upper[-1], kind="stable")]
 
 
 class Timeline:
-    """The held-out events of the people who have `picks` of them, or of all if those are few."""
+    """Held-out events in time order, for finding who chose something near a given moment.
+
+    It covers the people with at least `picks` held-out events, or everybody if those are few.
+    """
 
     def __init__(self, events: tuple[np.ndarray, ...], counts: np.ndarray, picks: int) -> None:
         self._users, self._items, self._times = events
-        self._counts, self._starts = counts, np.cumsum(counts) - counts
-        able = counts >= (picks if (counts >= picks).sum() > 2 * NEIGHBOURS else 1)
-        self._people = np.flatnonzero(able)
-        dated = np.flatnonzero(able[self._users] & ~np.isnan(self._times))
+        self._counts = counts
+        self._starts = np.cumsum(counts) - counts
+        eligible = counts >= picks
+        if eligible.sum() <= 2 * NEIGHBOURS:
+            eligible = counts >= 1
+        self._people = np.flatnonzero(eligible)
+        dated = np.flatnonzero(eligible[self._users] & ~np.isnan(self._times))
         # Many logs give only the day. Shuffled, a day's events do not follow the users' ids.
         dated = rng_for("timeline").permutation(dated)
         self._by_time = dated[np.argsort(self._times[dated], kind="stable")]
         self._sorted_times = self._times[self._by_time]
 
     def moment(self, user: int, item: int) -> float:
-        """When the user chose this held-out item; NaN if the log does not say."""
+        """Return when the user chose this held-out item, or NaN if the log does not say."""
         own = self._events_of(user)
         return float(self._times[own][self._items[own] == item][0])
 
     def near(self, moment: float, rng: np.random.Generator) -> Iterator[_Offer]:
-        """The nearest people in random order, then ever more of them, then anybody."""
-        wanted, events = NEIGHBOURS + 1, self._by_time[:0]
+        """Yield people with their items: the nearest in time (shuffled), then further, then any."""
+        wanted = NEIGHBOURS + 1
+        events = self._by_time[:0]
         while not np.isnan(moment) and len(events) < len(self._by_time):
-            events, wanted = self._around(moment, wanted, rng), 2 * wanted
+            events = self._around(moment, wanted, rng)
+            wanted *= 2
             span = np.abs(self._times[events] - moment).max()
             people, present = np.unique(self._users[events], return_counts=True)
             # Each person is as likely as a random one of their events is to fall in the span.
@@ -106,10 +118,12 @@ class Timeline:
                 yield person, self._items[rng.permutation(self._events_of(person))]
 
     def _around(self, moment: float, people: int, rng: np.random.Generator) -> np.ndarray:
-        """The events nearest to the moment, up to the first of one person too many."""
+        """Return the events nearest to the moment that belong to at most `people` people."""
         times = self._sorted_times
-        first, last = times.searchsorted(moment), times.searchsorted(moment, "right")
-        centre, reach = int(rng.integers(first, last + 1)), 4 * people
+        first = times.searchsorted(moment)
+        last = times.searchsorted(moment, "right")
+        centre = int(rng.integers(first, last + 1))
+        reach = 4 * people
         while True:
             places = np.arange(max(0, centre - reach), min(len(times), centre + reach))
             gaps = np.abs(times[places] - moment)
@@ -130,12 +144,12 @@ _timelines = once_per_dataset(
 )
 
 
-def _fresh(items: np.ndarray, taken: set[int]) -> list[int]:
+def _untaken(items: np.ndarray, taken: set[int]) -> list[int]:
     return [item for item in dict.fromkeys(items.tolist()) if item not in taken]
 
 
-def _from_any_event(draw: Draw, drawn: list[int]) -> list[int]:
-    """Filled up, for a log with too few people: from any held-out event, then any other."""
-    for items in (draw.dataset.held_out_events()[1], np.flatnonzero(draw.dataset.popularity)):
-        drawn = drawn + _fresh(draw.rng.permutation(items), {*draw.touched, *drawn})
-    return drawn[: draw.count]
+def _from_any_event(request: NegativesRequest, drawn: list[int]) -> list[int]:
+    """Fill up a draw in a log with too few people: from held-out events, then training ones."""
+    for items in (request.dataset.held_out_events()[1], np.flatnonzero(request.dataset.popularity)):
+        drawn = drawn + _untaken(request.rng.permutation(items), {*request.touched, *drawn})
+    return drawn[: request.count]

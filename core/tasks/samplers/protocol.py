@@ -1,4 +1,4 @@
-"""What a sampler is asked for, and a place for what it prepares once for each dataset."""
+"""What a negative sampler is given, and a cache for what it computes once per dataset."""
 
 import threading
 from collections.abc import Callable
@@ -14,8 +14,11 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class Draw:
-    """A request for `count` negatives to go with a user's positives. Items are positions."""
+class NegativesRequest:
+    """A request for `count` negatives to go with a user's positives.
+
+    Items are given by their position in the dataset. `touched` has all of the user's items.
+    """
 
     dataset: Dataset
     user: str
@@ -25,11 +28,14 @@ class Draw:
     rng: np.random.Generator
 
 
-Sampler = Callable[[Draw], list[int]]
+Sampler = Callable[[NegativesRequest], list[int]]
 
 
 def once_per_dataset(prepare: Callable[[Dataset], T]) -> Callable[[Dataset], T]:
-    """Keep each result for as long as its dataset lives. It must not refer to the dataset."""
+    """Cache a function of a dataset for as long as the dataset lives. It is thread-safe.
+
+    The result must not refer to the dataset, or the dataset would never be freed.
+    """
     known: WeakKeyDictionary[Dataset, T] = WeakKeyDictionary()
     lock = threading.Lock()
 
