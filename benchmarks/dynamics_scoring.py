@@ -17,7 +17,7 @@ from core.experiments.psydybench.norms import norm_table, states
 from core.experiments.psydybench.personas.population import Population, seed_population
 from core.experiments.psydybench.raters.references import reference_ratings
 from core.experiments.psydybench.scoring.scorecard import score_checked
-from core.stats.draws import estimate
+from core.stats.bootstrap import estimate
 from core.stats.panel import RESAMPLES, RESAMPLING_SEED
 
 TARGET = 10

@@ -1,1 +1,1 @@
-"""An agent at work: its decisions, and what an edit to its profile changes."""
+"""Simulated users at work: deciding on items, browsing a recommender, and explaining a decision."""

@@ -38,11 +38,11 @@ _ID_COLUMNS = ("item", "item_id", "id")
 
 
 class Simulator:
-    """An agent for every user of one log. Nothing is written to a workspace.
+    """Builds an agent for any user of one event log, without a workspace.
 
     `events` has the columns `user` and `item`, and any of `rating`, `time` and `review`. `items`
-    has `item` and any of `title`, `categories`, `year`, `brand`, `price` and `description`.
-    As everywhere, the latest 20% of a history is held out of the user's profile.
+    has `item` and any of `title`, `categories`, `year`, `brand`, `price` and `description`. As
+    everywhere, the latest 20% of a history is held out of the user's profile.
     """
 
     def __init__(
@@ -69,54 +69,59 @@ class Simulator:
         )
 
     def agent(self, user: str | int, method: str = "apg") -> "SimulatedUser":
+        """Build the agent that simulates `user`, with the profile that `method` makes."""
         return SimulatedUser(self, str(user), method)
 
 
 class SimulatedUser:
-    """One simulated user.
+    """One user's agent, which ranks, rates and chooses among the candidates that you give it.
 
-    Candidates are a DataFrame like the table of items, ids from that table, or `Item`s. They may
-    be new to the log. A model's unusable reply raises `InvalidReply`.
+    Candidates are a DataFrame like the table of items, ids from that table, or `Item`s. They may be
+    new to the log. A model's unusable reply raises `InvalidReply`.
     """
 
     def __init__(self, simulator: Simulator, user: str, method: str) -> None:
         self._simulator = simulator  # keeps the data on disk for as long as the agent lives
-        self._profiler, self._method = simulator.profiler, method
+        self._profiler = simulator.profiler
+        self._method = method
         self.user = user
         self.profile = self._profiler.profile(user, method)
 
     @property
     def engine(self) -> str:
+        """The name of the engine that makes the agent's decisions."""
         return self._profiler.engine.name
 
     @property
     def traits(self) -> list[str]:
+        """The text of each trait in the profile."""
         return [trait.text for trait in self.profile.traits]
 
     def persona(self, task: str = "ranking") -> Persona:
-        """What the agent is told in a task. The first use runs the task's experiments."""
+        """Return what the agent is told in a task. The first call runs that task's probes."""
         return self._profiler.agent(self.user, self._method, task).persona
 
     def rank(self, candidates: Candidates) -> pd.DataFrame:
-        """The candidates, best first, with their `rank` from 1."""
+        """Return the candidates in order, best first, with their `rank` from 1."""
         table = _table(candidates)
         order = self.decide("ranking", table).items
         return _in_order(table, order).assign(rank=range(1, len(order) + 1))
 
     def rate(self, candidates: Candidates) -> pd.DataFrame:
-        """The candidates as given, with the `predicted` rating on the log's scale."""
+        """Return the candidates as given, with a `predicted` rating on the log's scale."""
         table = _table(candidates)
         ratings = self.decide("rating", table).ratings
         return table.assign(predicted=[ratings[item] for item in _ids(table)])
 
     def choose(self, candidates: Candidates, picks: int = 1) -> pd.DataFrame:
-        """The `picks` candidates that the user would take."""
+        """Return the `picks` candidates that the user would take."""
         table = _table(candidates)
         return _in_order(table, self.decide("discrimination", table, picks).items)
 
     def decide(self, task: str, candidates: Candidates, picks: int = 1) -> Decision:
-        """The whole decision, with each step's output and reason."""
-        dataset, settings = self._profiler.dataset, self._profiler.settings
+        """Return the whole decision in a task, with each step's output and reason."""
+        dataset = self._profiler.dataset
+        settings = self._profiler.settings
         asked = require_task(dataset, task, scored=False)
         items = _items(_table(candidates), dataset, self._simulator.items)
         if asked.output == "set" and not 0 < picks <= len(items):
@@ -131,7 +136,7 @@ class SimulatedUser:
 
 
 def _remove_data(folder: Path) -> None:
-    """Windows cannot delete a file that is still mapped, so the dataset is closed first."""
+    """Delete an imported log. It is closed first, because Windows cannot delete a mapped file."""
     close_datasets(folder)
     shutil.rmtree(folder, ignore_errors=True)
 
@@ -141,17 +146,18 @@ def _table(candidates: Candidates) -> pd.DataFrame:
         return candidates
     if isinstance(candidates, str):
         raise TraitscopeError("Give the candidates as a DataFrame or a list, not as one string.")
-    rows = [
-        {"item": one.id} | {name: getattr(one, name) for name in FIELDS}
-        if isinstance(one, Item)
-        else {"item": one}
-        for one in candidates
-    ]
+    rows: list[dict[str, Any]] = []
+    for candidate in candidates:
+        if isinstance(candidate, Item):
+            fields = {name: getattr(candidate, name) for name in FIELDS}
+            rows.append({"item": candidate.id, **fields})
+        else:
+            rows.append({"item": candidate})
     return pd.DataFrame(rows, columns=None if rows else ["item"])
 
 
 def _ids(table: pd.DataFrame) -> list[str]:
-    """With no column of ids, the titles serve."""
+    """Return the candidates' ids, or their titles if the table has no column of ids."""
     column = next((name for name in (*_ID_COLUMNS, "title") if name in table), None)
     if column is None:
         raise TraitscopeError(
@@ -173,7 +179,7 @@ def _in_order(table: pd.DataFrame, ids: Iterable[str]) -> pd.DataFrame:
 
 
 def _items(table: pd.DataFrame, dataset: Dataset, catalogue: pd.DataFrame | None) -> list[Item]:
-    """Each candidate as the log knows it, with the fields given here laid over that."""
+    """Make each candidate an `Item`: the log's own, overridden by the fields given in `table`."""
     ids = _ids(table)
     known = dataset.items(ids)
     unused = _rows(catalogue, set(ids) - known.keys())
@@ -196,16 +202,18 @@ def _items(table: pd.DataFrame, dataset: Dataset, catalogue: pd.DataFrame | None
 
 
 def _rows(catalogue: pd.DataFrame | None, ids: set[str]) -> dict[str, Mapping[Any, Any]]:
-    """The table's rows for these items. A dataset keeps only the items that have an event."""
+    """Look items up in the caller's own table. A dataset keeps only those that have an event."""
     if catalogue is None or not ids:
         return {}
-    for column in (name for name in _ID_COLUMNS if name in catalogue):
-        found = catalogue[catalogue[column].astype(str).isin(ids)]
-        return {str(row[column]): row for row in found.to_dict("records")}
-    return {}
+    column = next((name for name in _ID_COLUMNS if name in catalogue), None)
+    if column is None:
+        return {}
+    found = catalogue[catalogue[column].astype(str).isin(ids)]
+    return {str(row[column]): row for row in found.to_dict("records")}
 
 
 def _fields(row: Mapping[Any, Any]) -> dict[str, Any]:
+    """Read a row's item fields, leaving out the empty ones."""
     given = {}
     for name in FIELDS:
         value = row.get(name)

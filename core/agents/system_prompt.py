@@ -11,6 +11,8 @@ _STEPS = "Work through the decision path in order, and at each step apply the tr
 
 
 def system_prompt(persona: Persona) -> str:
-    """A prompt that makes any chat model play the persona."""
-    parts = (_ROLE, persona.text or "Nothing is known of this user.", persona.path and _STEPS)
-    return "\n\n".join(part for part in parts if part)
+    """Write a system prompt that makes any chat model play the persona."""
+    parts = [_ROLE, persona.text or "Nothing is known of this user."]
+    if persona.path:
+        parts.append(_STEPS)
+    return "\n\n".join(parts)

@@ -1,23 +1,65 @@
-"""A persona with some traits switched off, reworded or added."""
+"""What-if edits: a persona with some traits changed, and the decisions that it then makes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..domain import Persona, Trait
+from ..domain import Decision, Persona, Question, Trait
+from ..engines import Engine
 
 
 def what_if(
     persona: Persona, changes: Mapping[str, str | None], added: Sequence[str] = ()
 ) -> Persona:
-    """`changes` maps a trait id to its new words, or to None to switch it off.
+    """Return a copy of the persona with traits switched off, reworded or added.
 
-    No experiment has placed a new or reworded trait, so it is visible at every step.
+    `changes` maps a trait's id to its new text, or to None to switch it off. `added` has the texts
+    of new traits. No experiment has tied a new or reworded trait to a step of the decision path, so
+    it is visible at every step.
     """
-    reworded = [t.id for t in persona.traits if changes.get(t.id, t.text) not in (None, t.text)]
+    kept = []
+    reworded = []
+    for trait in persona.traits:
+        text = changes.get(trait.id, trait.text)
+        if text:
+            kept.append(replace(trait, text=text))
+        if text is not None and text != trait.text:
+            reworded.append(trait.id)
     new = [Trait(f"new{n}", text) for n, text in enumerate(added, 1)]
-    kept = [replace(t, text=text) for t in persona.traits if (text := changes.get(t.id, t.text))]
     attached = persona.attached
     if attached is not None:
         unplaced = (*reworded, *(trait.id for trait in new))
         attached = {step.id: (*attached.get(step.id, ()), *unplaced) for step in persona.path}
     return Persona((*kept, *new), persona.path, attached, persona.wording)
+
+
+Changes = Mapping[str, str | None]  # an edit, as `what_if` takes it
+_Request = tuple[Changes, str]  # an edit, and a label that tells its deliberate repeats apart
+
+
+class Redecider:
+    """Puts one question to edited versions of one persona, and caches the decisions in `made`.
+
+    On a deterministic engine, all repeats of an edit share one decision.
+    """
+
+    def __init__(self, engine: Engine, persona: Persona, question: Question) -> None:
+        self.engine = engine
+        self.persona = persona
+        self.question = question
+        self.made: dict[object, Decision] = {}
+
+    def decide(self, requests: Sequence[_Request]) -> list[Decision]:
+        """Return a decision for each edit and repeat label, asking only for those not cached."""
+        keys = [self._key(request) for request in requests]
+        by_key = dict(zip(keys, requests, strict=True))
+        new = {key: request for key, request in by_key.items() if key not in self.made}
+        self.made.update(zip(new, self.engine.map(self._ask, list(new.values())), strict=True))
+        return [self.made[key] for key in keys]
+
+    def _key(self, request: _Request) -> object:
+        changes, repeat = request
+        return frozenset(changes.items()), "" if self.engine.deterministic else repeat
+
+    def _ask(self, request: _Request) -> Decision:
+        changes, repeat = request
+        return self.engine.decide(what_if(self.persona, changes), self.question, repeat=repeat)

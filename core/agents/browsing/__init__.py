@@ -1,9 +1,10 @@
-"""An agent in front of a recommender: it picks, rates, remembers, and goes on or leaves."""
+"""An agent browsing a recommender's pages: it picks and rates items, then reads on or leaves."""
 
 from .appraising import Appraiser, yardstick
 from .readiness import Readiness, calibrate
-from .session import Browser, Ending, browse_session
-from .weighing import RULES_VERSION, WeighingBrowser
+from .session import RULES_VERSION, Browser, Ending, RuleBrowser, browse_session
+
+WeighingBrowser = RuleBrowser  # forward
 
 __all__ = [
     "RULES_VERSION",
@@ -11,7 +12,7 @@ __all__ = [
     "Browser",
     "Ending",
     "Readiness",
-    "WeighingBrowser",
+    "RuleBrowser",
     "browse_session",
     "calibrate",
     "yardstick",

@@ -1,4 +1,4 @@
-"""Any engine's opinion of items, from the two questions that all of them answer."""
+"""An agent's opinion of items, measured by ranking and rating them, which every engine can do."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ _YARDSTICK_ITEMS = 200
 
 
 def yardstick(catalogue: Catalogue, fields: Collection[str]) -> tuple[Item, ...]:
-    """Items drawn at random, the same for everyone, against which others are measured."""
+    """Draw the fixed random sample of items against which every agent's opinions are measured."""
     sample = catalogue.sample
     drawn = rng_for("yardstick").permutation(len(sample))[:_YARDSTICK_ITEMS]
     return tuple(sample[n].showing(fields) for n in drawn)
@@ -22,7 +22,11 @@ def yardstick(catalogue: Catalogue, fields: Collection[str]) -> tuple[Item, ...]
 
 @dataclass(frozen=True)
 class Appraiser:
-    """One agent: its persona for `choosing`, and for `rating`. It may raise `InvalidReply`."""
+    """Asks one agent what it thinks of items. Its methods may raise `InvalidReply`.
+
+    The agent has one persona for `choosing` and one for `rating`. `yardstick` is the random sample
+    that items are compared with.
+    """
 
     engine: Engine
     catalogue: Catalogue
@@ -31,12 +35,14 @@ class Appraiser:
     rating: Persona
 
     def standings(self, items: Sequence[Item]) -> np.ndarray:
-        """For each item, the log-odds that the agent would choose it before a random one.
+        """Return each item's standing: the log-odds that the agent prefers it to a random item.
 
-        Being a rank, this means the same whatever the size of a profile or an engine's scores.
+        It comes from the item's rank among the yardstick's, so it means the same for any profile
+        and any engine.
         """
         if isinstance(self.engine, ScoringEngine):
-            own, others = self._scores(items), self._yardstick_scores
+            own = self._scores(items)
+            others = self._yardstick_scores
         else:
             both = tuple(dict.fromkeys([*items, *self.yardstick]))
             order = self._decide(self.choosing, _ranking(both)).items
@@ -47,15 +53,16 @@ class Appraiser:
         return np.log((beaten + 0.5) / (len(others) - beaten + 0.5))
 
     def ratings(self, items: Sequence[Item]) -> np.ndarray | None:
-        """Not rounded to the scale's steps. None where the data has no ratings."""
-        if not (scale := self.catalogue.scale):
+        """Return the agent's unrounded rating of each item, or None if the data has no ratings."""
+        scale = self.catalogue.scale
+        if not scale:
             return None
         question = Question("rating", tuple(items), "page", scale=replace(scale, step=0))
         given = self._decide(self.rating, question).ratings
         return np.array([given[item.id] for item in items])
 
     def reason(self, items: Sequence[Item]) -> str:
-        """What speaks for the best of the items."""
+        """Return the agent's reason for its favourite among the items."""
         return self._decide(replace(self.choosing, path=()), _ranking(items)).why
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Explaining a pick: the agent meets the same page again, with some of its traits off."""
+"""Explaining a pick: the agent is shown the same page again, with some of its traits off."""
 
 from dataclasses import dataclass
 from typing import Any, cast
@@ -14,9 +14,10 @@ _APPEAL = Scale(0, 10, 0)
 
 @dataclass(frozen=True)
 class Revisit:
-    """A stored page as a question, whose answer is a number for each item.
+    """A page that an agent has browsed, restated as a question that can be explained.
 
-    That is its appeal, out of 10, or from an engine that browses by itself, 1 if it is picked.
+    The answer is a number for each item: its appeal out of 10 or, from an engine that browses by
+    itself, 1 if it is picked and 0 if not.
     """
 
     page: Page
@@ -27,6 +28,7 @@ class Revisit:
 
     @property
     def question(self) -> Question:
+        """The page's items, as a question that asks for a number for each."""
         return Question("page", self.page.items, digest(self.key, repr(self.memory)), scale=_APPEAL)
 
     @property
@@ -34,7 +36,7 @@ class Revisit:
         """What the agent did at the time."""
         reaction = self.page.reaction
         appeal = {item: _APPEAL.high * value for item, value in reaction.appeal.items()}
-        return Decision(reaction.picks, appeal or self._marks(reaction.picks))
+        return Decision(reaction.picks, appeal or self._pick_flags(reaction.picks))
 
     @property
     def repeatable(self) -> bool:
@@ -46,15 +48,19 @@ class Revisit:
         return all(abs(now.get(item, -1) - value) < 0.02 for item, value in then.items())
 
     def through(self, engine: Engine) -> Engine:
-        """The engine, with `decide` answering this question."""
-        return cast(Engine, _Revisiting(engine, self))
+        """Wrap an engine so that its `decide` browses this page."""
+        return cast(Engine, _RevisitingEngine(engine, self))
 
     def decide(self, engine: Engine, persona: Persona, repeat: str = "") -> Decision:
+        """Show the page again to a persona, which may be an edited one."""
         items = self.page.items
         if isinstance(engine, BrowsingEngine):
             reaction = engine.browse(persona, items, self.memory, key=self.key + repeat)
-            return Decision(reaction.picks, self._marks(reaction.picks), invalid=reaction.invalid)
-        readiness, own = self.readiness or Readiness(), self.appraiser
+            return Decision(
+                reaction.picks, self._pick_flags(reaction.picks), invalid=reaction.invalid
+            )
+        readiness = self.readiness or Readiness()
+        own = self.appraiser
         try:
             again = Appraiser(engine, own.catalogue, own.yardstick, persona, persona)
             standings = dict(zip((item.id for item in items), again.standings(items), strict=True))
@@ -65,12 +71,14 @@ class Revisit:
             {item: _APPEAL.high * float(readiness.appeal(s)) for item, s in standings.items()},
         )
 
-    def _marks(self, picks: tuple[str, ...]) -> dict[str, float]:
+    def _pick_flags(self, picks: tuple[str, ...]) -> dict[str, float]:
         return {item.id: float(item.id in picks) for item in self.page.items}
 
 
 @dataclass(frozen=True)
-class _Revisiting:
+class _RevisitingEngine:
+    """An engine whose `decide` browses a stored page. All else is the wrapped engine's."""
+
     engine: Engine
     revisit: Revisit
 
@@ -83,7 +91,11 @@ class _Revisiting:
 
 @dataclass(frozen=True)
 class ExplainedPick(Explained):
-    """The words for a `Revisit`. `bar` is the appeal that a pick takes, where there is one."""
+    """The sentences that explain a pick on a revisited page.
+
+    `bar` is the appeal, from 0 to 1, that a pick needs. It is None for an engine that browses by
+    itself.
+    """
 
     pick: str = ""
     bar: float | None = None
@@ -98,12 +110,14 @@ class ExplainedPick(Explained):
         did = "Picked" if item in self.decision.items else "Passed over"
         if self.bar is None:
             return f"{did}."
-        appeal, bar = self.decision.ratings[item], _APPEAL.high * self.bar
+        appeal = self.decision.ratings[item]
+        bar = _APPEAL.high * self.bar
         return f"{did}. Its appeal is {appeal:.1f} out of 10, and a pick takes over {bar:.1f}."
 
     def unaided(self, item: str) -> str:
-        if not self.explanation or not (baseline := self.explanation.baseline):
+        if not self.explanation or not self.explanation.baseline:
             return ""
+        baseline = self.explanation.baseline
         fate = "picked all the same" if item in baseline.items else "passed over"
         appeal = "" if self.bar is None else f", with an appeal of {baseline.ratings[item]:.1f}"
         return f"With every trait switched off, it is {fate}{appeal}."

@@ -1,7 +1,8 @@
-"""How ready an agent is to pick, calibrated on training events.
+"""Calibrating how readily agents pick items, on training events alone.
 
-Some users' latest training events are set aside, and a profile is drafted from those before. How
-the agent then places what they went on to choose, beside random items, sets every agent's bar.
+Some users' latest training events are set aside, and a profile is drafted from the earlier ones.
+How that agent ranks the items that they went on to choose, against random items, sets the bar that
+an item must clear for any agent to pick it.
 """
 
 from collections.abc import Collection
@@ -22,17 +23,19 @@ _LEAST_LIFT = 0.05
 # A pick must beat half of the random items, and never needs to beat more than 98% of them. What
 # an engine has learnt of items includes the events set aside, which flatters it on sparse data.
 _BARS = (0.0, 3.9)
-# Of wanting to pick an item, against rating it well. Appeal ranges over its whole scale and
-# predicted ratings over about half of theirs, so this gives the two about an equal say.
+# The weight of appeal, against the predicted rating, in how much an item pleases. Appeal spans its
+# whole scale and predicted ratings about half of theirs, so this gives the two about equal weight.
 _PICK_WEIGHT = 1 / 3
 
 
 @dataclass(frozen=True, slots=True)
 class Readiness:
-    """`slope` and `offset` turn an item's standing into its appeal, and `bar` is the standing to
-    beat for a pick. `lift` is how much more a real choice pleases than a random item.
+    """The calibration that turns an agent's opinion of items into picks and satisfaction.
 
-    They come from `users` users. With none, the defaults stand, and the results say so.
+    `slope` and `offset` are a logistic curve from an item's standing (see `Appraiser.standings`) to
+    its appeal. `bar` is the standing that a pick must beat. `lift` is how much more a real choice
+    pleases than a random item. They were fitted on `users` users; with none, the defaults apply and
+    the results say so.
     """
 
     slope: float = 1.0
@@ -42,7 +45,7 @@ class Readiness:
     users: int = 0
 
     def appeal(self, standings: np.ndarray) -> np.ndarray:
-        """The chance that an item is a real choice, if it is as likely to be a random one."""
+        """Return the probability that each item is a real choice and not random, at even odds."""
         return 1 / (1 + np.exp(-self.slope * standings - self.offset))
 
     @property
@@ -53,7 +56,7 @@ class Readiness:
     def pleasure(
         self, standings: np.ndarray, ratings: np.ndarray | None, scale: Scale | None
     ) -> np.ndarray:
-        """From 0 to 1, how well each item pleases."""
+        """Return how much each item pleases, from 0 to 1: a mix of its appeal and its rating."""
         if ratings is None or scale is None:
             return self.appeal(standings)
         liking = (ratings - scale.low) / (scale.high - scale.low or 1.0)
@@ -61,18 +64,20 @@ class Readiness:
 
 
 def calibrate(engine: Engine, dataset: Dataset, fields: Collection[str]) -> Readiness:
-    """The bar is the standing that half of people's real next choices reach."""
-    able = np.flatnonzero(dataset.train_counts >= 2)
-    able = rng_for("readiness").permutation(able)[:_EVENTS]
-    counts = np.clip(dataset.train_counts[able] // 5, 1, _SET_ASIDE)
-    users = dict(zip(dataset.user_ids(able[counts.cumsum() <= _EVENTS]), counts, strict=False))
+    """Fit `Readiness` to a dataset. The bar is the median standing of people's real choices."""
+    eligible = np.flatnonzero(dataset.train_counts >= 2)
+    eligible = rng_for("readiness").permutation(eligible)[:_EVENTS]
+    counts = np.clip(dataset.train_counts[eligible] // 5, 1, _SET_ASIDE)
+    sampled = dataset.user_ids(eligible[counts.cumsum() <= _EVENTS])
+    users = dict(zip(sampled, counts, strict=False))  # how many events of each are set aside
     if not users:
         return Readiness()
     others = yardstick(dataset, fields)
 
     def appraise(user: str) -> tuple[np.ndarray, np.ndarray | None, np.ndarray]:
-        """Standings and ratings of real choices and as many random items, and which is which."""
-        train, count = dataset.history(user).train, int(users[user])
+        """Return standings and ratings of real choices and random items, and which are real."""
+        train = dataset.history(user).train
+        count = int(users[user])
         window = [_as_seen(event, fields) for event in train[:-count][-_WINDOW:]]
         drafted = engine.extract(window, number=1, seed=0)
         persona = Persona(tuple(Trait(raw.id, raw.text) for raw in drafted))
@@ -87,10 +92,12 @@ def calibrate(engine: Engine, dataset: Dataset, fields: Collection[str]) -> Read
         )
 
     found = engine.map(appraise, list(users))
-    standings, real = (np.concatenate([parts[n] for parts in found]) for n in (0, 2))
+    standings = np.concatenate([own for own, _, _ in found])
+    real = np.concatenate([is_real for _, _, is_real in found])
     if real.all():
         return Readiness()
-    fitted = Readiness(*_logistic(standings, real), float(np.median(standings[real]).clip(*_BARS)))
+    slope, offset = _logistic(standings, real)
+    fitted = Readiness(slope, offset, bar=float(np.median(standings[real]).clip(*_BARS)))
     pleasure = np.concatenate([fitted.pleasure(s, r, dataset.scale) for s, r, _ in found])
     lift = max(_LEAST_LIFT, float(pleasure[real].mean() - pleasure[~real].mean()))
     return replace(fitted, lift=lift, users=len(users))
@@ -103,7 +110,7 @@ def _as_seen(event: Event, fields: Collection[str]) -> Event:
 
 
 def _logistic(standings: np.ndarray, real: np.ndarray) -> tuple[float, float]:
-    """Slope and offset, under a weak prior that keeps them finite on a handful of users."""
+    """Fit a logistic regression. A weak prior keeps its slope and offset finite on few users."""
     from scipy.optimize import minimize
 
     signs = np.where(real, 1.0, -1.0)

@@ -1,28 +1,30 @@
-"""Explaining any persona's answer to any question, on any engine, and what that costs."""
+"""Explaining one decision of any persona on any engine, and estimating what that costs."""
 
 from ...domain import Catalogue, Decision, EngineSpec, Instance, Persona, Question, Workload
 from ...engines import Engine, workload
 from ...reading import negate
+from ..what_if import Redecider
 from . import flips, shapley
-from .redeciding import Redecider
 from .results import Explanation
 
 
 def explain_decision(
     engine: Engine, persona: Persona, asked: Question | Instance, decision: Decision | None = None
 ) -> Explanation:
-    """What each trait did to each candidate and, given an instance's truth, the flips.
+    """Measure how much each trait helped or hurt each candidate in a decision.
 
-    `decision` is the one to explain, which `engine` must have made; by default it is asked for.
+    If `asked` is an `Instance`, which has the right answer, this also looks for the smallest edit
+    of the profile that fixes each mistake. `decision` is the one to explain, which `engine` must
+    have made. By default the engine is asked for it.
     """
     instance = as_instance(asked)
-    again = Redecider(engine, persona, instance.question)
+    redecider = Redecider(engine, persona, instance.question)
     decision = decision or engine.decide(persona, instance.question)
-    contributions = shapley.contributions(again)
+    contributions = shapley.contributions(redecider)
     wrong = flips.mistakes(instance, decision)
     opposites = {trait.id: negate(trait.text) for trait in persona.traits}
     found = engine.map(
-        lambda item: flips.find_flip(again, instance, decision, item, contributions, opposites),
+        lambda item: flips.find_flip(redecider, instance, decision, item, contributions, opposites),
         wrong,
     )
     return Explanation(
@@ -30,16 +32,18 @@ def explain_decision(
         unit="points" if instance.question.scale else "places",
         exact=shapley.is_exact(len(persona.traits), engine.deterministic),
         contributions=contributions,
-        baseline=_baseline(again) if engine.deterministic else None,
+        baseline=_baseline(redecider) if engine.deterministic else None,
         mistakes=wrong,
         flips=[flip for flip in found if flip],
-        decisions=len(again.made),
-        invalid=sum(bool(made.invalid) for made in again.made.values()),
+        decisions=len(redecider.made),
+        invalid=sum(bool(made.invalid) for made in redecider.made.values()),
     )
 
 
-def _baseline(again: Redecider) -> Decision:
-    [made] = again.decide([(dict.fromkeys(trait.id for trait in again.persona.traits), "")])
+def _baseline(redecider: Redecider) -> Decision:
+    """Decide with every trait switched off."""
+    all_off = dict.fromkeys(trait.id for trait in redecider.persona.traits)
+    [made] = redecider.decide([(all_off, "")])
     return Decision(made.items, made.ratings)
 
 
@@ -50,18 +54,23 @@ def explanation_workload(
     decision: Decision | None,
     catalogue: Catalogue | None = None,
 ) -> list[Workload]:
-    """The model calls that `explain_decision` would make. With no `decision`, at its worst."""
+    """Count the model calls of `explain_decision`. Without a `decision`, assume the worst one."""
     if not spec.paid:
         return []
-    traits, deterministic = len(persona.traits), spec.kind.deterministic
+    traits = len(persona.traits)
+    deterministic = spec.kind.deterministic
     instance = as_instance(asked)
-    calls = shapley.sampled_decisions(traits, deterministic) + (decision is None)
-    wrong = len(flips.mistakes(instance, decision)) if decision else 2 * len(instance.positives)
+    calls = shapley.sampled_decisions(traits, deterministic)
+    if decision is None:
+        calls += 1
+        wrong = 2 * len(instance.positives)
+    else:
+        wrong = len(flips.mistakes(instance, decision))
     most = calls + wrong * flips.most_decisions(traits, deterministic)
     purpose = "probe" if persona.path else "decide"
     return [workload(spec, purpose, calls, most, catalogue=catalogue)]
 
 
 def as_instance(asked: Question | Instance) -> Instance:
-    """A bare question is an instance of nobody's, with no truth."""
+    """Wrap a bare question as an instance that has no user and no right answer."""
     return asked if isinstance(asked, Instance) else Instance("", 0, asked, positives=())

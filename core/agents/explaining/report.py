@@ -1,17 +1,20 @@
-"""An explained decision as a report's section: a signed bar chart, and every candidate in words."""
+"""An explained decision as a section of a report: a bar chart, and a table of the candidates."""
+
+from functools import partial
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...charts.sections import Block, Section
+from ...charts.sections import Block, Chart, Section, Table
 from ...charts.theme import BLUE, GREY, VERMILION, escape, style
 from .verdict import Explained
 
 
 def contributions_figure(explained: Explained, item: str) -> go.Figure:
-    """How much each trait helped or hurt one candidate."""
+    """Plot how much each trait helped or hurt one candidate."""
     assert explained.explanation
-    rows, unit = explained.explanation.of_item(item), explained.explanation.unit
+    rows = explained.explanation.of_item(item)
+    unit = explained.explanation.unit
     labels = [escape(explained.texts[row.trait], 70) for row in rows]
     bars = go.Bar(
         x=[row.value for row in rows],
@@ -33,7 +36,7 @@ def contributions_figure(explained: Explained, item: str) -> go.Figure:
 
 
 def candidate_table(explained: Explained) -> pd.DataFrame:
-    """Each candidate, best first, with whatever is known of why."""
+    """Tabulate the candidates, best first, with the decision on each and any reason for it."""
     items = explained.ordered
     table = {
         "Candidate": [explained.labels[item] for item in items],
@@ -45,6 +48,7 @@ def candidate_table(explained: Explained) -> pd.DataFrame:
 
 
 def contribution_table(explained: Explained) -> pd.DataFrame:
+    """Tabulate every trait's contribution to every candidate, for a download."""
     assert explained.explanation
     made, labels, texts = explained.explanation, explained.labels, explained.texts
     rows = [
@@ -56,9 +60,11 @@ def contribution_table(explained: Explained) -> pd.DataFrame:
 
 
 def decision_section(explained: Explained, note: str = "") -> Section:
-    """`note` says why there is no explanation, if there is none."""
+    """Lay out an explained decision. If there is no explanation, `note` says why."""
     blocks: list[Block] = [explained.headline()]
     if explained.explanation and explained.explanation.contributions:
-        blocks.append(contributions_figure(explained, explained.focus))
+        figure = partial(contributions_figure, explained, explained.focus)
+        blocks.append(Chart("contributions", figure))
+    blocks.append(Table("candidates", partial(candidate_table, explained)))
     title = f"One decision, explained: {explained.instance.question.task}"
-    return Section(title, [*blocks, candidate_table(explained)], explained.method or note)
+    return Section(title, blocks, explained.method or note)

@@ -1,4 +1,4 @@
-"""What an explanation holds."""
+"""The data of an explanation: each trait's contribution, and the edits that fix mistakes."""
 
 from typing import Literal
 
@@ -20,14 +20,14 @@ class Contribution(Result):
 
     @property
     def clear(self) -> bool:
-        """Whether its interval leaves out zero."""
+        """Whether the interval excludes zero."""
         return self.low is not None and self.high is not None and self.low * self.high > 0
 
 
 class Flip(Result):
-    """The smallest edit found that puts one mistake right. `changes` is as `what_if` takes it.
+    """The smallest edit found that fixes one mistake. `changes` is as `what_if` takes it.
 
-    It did so in `held` of `tried` fresh decisions.
+    The edit worked in `held` of `tried` fresh decisions.
     """
 
     item: str
@@ -37,12 +37,12 @@ class Flip(Result):
 
 
 class Explanation(Result):
-    """What each trait did to each candidate, and what would put the mistakes right.
+    """What each trait did to each candidate in one decision, and what would fix its mistakes.
 
-    `baseline` is the decision with every trait off, where the engine has just one. `mistakes` are
-    the wrong picks and missed real items; those without a flip resisted every edit tried.
-    `decisions` counts the times that the agent decided again, and `invalid` the unusable replies
-    among them, which are left out.
+    `baseline` is the decision with every trait off, given only on a deterministic engine.
+    `mistakes` are the wrong picks and the missed real items; one without a flip resisted every edit
+    tried. `decisions` counts how often the agent decided again, and `invalid` the unusable replies
+    among those, which are left out.
     """
 
     engine: str
@@ -56,8 +56,9 @@ class Explanation(Result):
     invalid: int
 
     def of_item(self, item: str) -> list[Contribution]:
-        """The item's contributions, from the trait that helps most to the one that hurts most."""
+        """List an item's contributions, from the most helpful trait to the most harmful."""
         return sorted((c for c in self.contributions if c.item == item), key=lambda c: -c.value)
 
     def flip_of(self, item: str) -> Flip | None:
+        """Return the edit that fixes the mistake on this item, if one was found."""
         return next((flip for flip in self.flips if flip.item == item), None)

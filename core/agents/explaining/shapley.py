@@ -13,16 +13,17 @@ import numpy as np
 
 from ...domain import Decision, Question, rng_for
 from ...stats.intervals import mean_of
-from .redeciding import Redecider
+from ..what_if import Redecider
 from .results import Contribution
 
 EXACT_UP_TO = 8  # traits, on a deterministic engine: 256 decisions
 _DECISIONS = {True: 300, False: 130}  # to spend on sampled orders, by `deterministic`
-_FEWEST_PAIRS, _MOST_PAIRS = 3, 16
+_FEWEST_PAIRS = 3  # of sampled orders: each is paired with its reverse
+_MOST_PAIRS = 16
 
 
 def standing(question: Question, decision: Decision) -> np.ndarray:
-    """By candidate: its rating, or the number of candidates that it beats.
+    """Measure how well each candidate did: its rating, or the number of candidates that it beat.
 
     Among picks, a candidate beats those that were dropped at an earlier step, and a tie counts
     half. So a trait can be seen to hurt an item that would not have been picked anyway.
@@ -41,23 +42,29 @@ def standing(question: Question, decision: Decision) -> np.ndarray:
 
 
 def is_exact(traits: int, deterministic: bool) -> bool:
+    """Tell whether every subset of the traits is tried, and not just a sample of orders."""
     return deterministic and traits <= EXACT_UP_TO
 
 
 def sampled_decisions(traits: int, deterministic: bool) -> int:
-    """How many decisions the sampled orders take."""
+    """Count the decisions that the sampled orders take."""
     return 2 * traits * _pairs(traits, deterministic)
 
 
-def contributions(again: Redecider) -> list[Contribution]:
-    """A trait gets none if every reply that would measure it is unusable."""
-    traits = [trait.id for trait in again.persona.traits]
-    exact = is_exact(len(traits), again.engine.deterministic)
-    draws = (_every_subset if exact else _sampled_orders)(again, traits) if traits else []
+def contributions(redecider: Redecider) -> list[Contribution]:
+    """Compute each trait's Shapley value for each candidate.
+
+    A trait is left out if every reply that would measure it is unusable.
+    """
+    traits = [trait.id for trait in redecider.persona.traits]
+    if not traits:
+        return []
+    exact = is_exact(len(traits), redecider.engine.deterministic)
+    draws = _every_subset(redecider, traits) if exact else _sampled_orders(redecider, traits)
     found = []
     for trait, samples in zip(traits, draws, strict=True):
         usable = samples[~np.isnan(samples[:, 0])]
-        for item, values in zip(again.question.candidates, usable.T, strict=True):
+        for item, values in zip(redecider.question.candidates, usable.T, strict=True):
             if len(values):
                 found.append(_contribution(trait, item.id, values, exact))
     return found
@@ -66,47 +73,49 @@ def contributions(again: Redecider) -> list[Contribution]:
 def _contribution(trait: str, item: str, values: np.ndarray, exact: bool) -> Contribution:
     mean = mean_of(values)
     ends = (mean.value, mean.value) if exact else mean.interval
-    low, high = (round(end, 4) + 0.0 if np.isfinite(end) else None for end in ends)
-    value = round(mean.value, 4) + 0.0
-    return Contribution(trait=trait, item=item, value=value, low=low, high=high)
+    low, high = (_rounded(end) if np.isfinite(end) else None for end in ends)
+    return Contribution(trait=trait, item=item, value=_rounded(mean.value), low=low, high=high)
 
 
-def _every_subset(again: Redecider, traits: list[str]) -> list[np.ndarray]:
-    """By trait, one row: the exact values."""
+def _rounded(value: float) -> float:
+    return round(value, 4) + 0.0  # adding zero turns -0.0 into 0.0
+
+
+def _every_subset(redecider: Redecider, traits: list[str]) -> list[np.ndarray]:
+    """Compute the exact values from every subset of traits. Each trait gets a single row."""
     count = len(traits)
     subsets = [frozenset(off) for size in range(count + 1) for off in combinations(traits, size)]
-    made = again.decide([(dict.fromkeys(off), "") for off in subsets])
-    value = {off: standing(again.question, one) for off, one in zip(subsets, made, strict=True)}
-    return [
-        np.sum(
-            [
-                (value[off] - value[off | {trait}]) / (count * comb(count - 1, len(off)))
-                for off in subsets
-                if trait not in off
-            ],
-            axis=0,
-            keepdims=True,
-        )
-        for trait in traits
-    ]
+    made = redecider.decide([(dict.fromkeys(off), "") for off in subsets])
+    value = {off: standing(redecider.question, one) for off, one in zip(subsets, made, strict=True)}
+    by_trait = []
+    for trait in traits:
+        weighted_losses = [
+            (value[off] - value[off | {trait}]) / (count * comb(count - 1, len(off)))
+            for off in subsets
+            if trait not in off
+        ]
+        by_trait.append(np.sum(weighted_losses, axis=0, keepdims=True))
+    return by_trait
 
 
-def _sampled_orders(again: Redecider, traits: list[str]) -> list[np.ndarray]:
-    """By trait, a row for each draw. A draw is an order and its reverse, which evens out luck.
+def _sampled_orders(redecider: Redecider, traits: list[str]) -> list[np.ndarray]:
+    """Estimate the values from random orders of the traits. Each trait gets a row per draw.
 
-    No two draws share a model's reply, so their spread includes the model's own noise.
+    A draw is an order and its reverse, which lowers the variance. No two draws share a model's
+    reply, so their spread includes the model's own noise.
     """
-    count, rng = len(traits), rng_for("orders", again.question.key)
-    drawn = [rng.permutation(count) for _ in range(_pairs(count, again.engine.deterministic))]
+    count = len(traits)
+    rng = rng_for("orders", redecider.question.key)
+    drawn = [rng.permutation(count) for _ in range(_pairs(count, redecider.engine.deterministic))]
     orders = [order for forward in drawn for order in (forward, forward[::-1])]
-    made = again.decide(
+    made = redecider.decide(
         [
             (dict.fromkeys(traits[n] for n in order[:off]), f"draw {number // 2}")
             for number, order in enumerate(orders)
             for off in range(count + 1)
         ]
     )
-    values = np.array([standing(again.question, one) for one in made])
+    values = np.array([standing(redecider.question, one) for one in made])
     lost = -np.diff(values.reshape(len(orders), count + 1, -1), axis=1)
     by_trait = np.array([turns[np.argsort(o)] for turns, o in zip(lost, orders, strict=True)])
     return list(((by_trait[::2] + by_trait[1::2]) / 2).swapaxes(0, 1))

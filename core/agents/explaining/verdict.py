@@ -1,16 +1,17 @@
-"""An explanation in plain words."""
+"""An explained decision, put into sentences."""
 
 from dataclasses import dataclass
 
 from ...domain import Decision, Instance, Persona, user_name
 from .results import Contribution, Explanation, Flip
 
-TELLING = 0.05  # places or points: less would be shown as 0.0
+SMALLEST_SHOWN = 0.05  # a contribution below this, in places or points, would be shown as 0.0
+TELLING = SMALLEST_SHOWN  # forward
 
 
 @dataclass(frozen=True)
 class Explained:
-    """A usable decision with all that is needed to put it, and its explanation, into words."""
+    """A usable decision and its explanation, if any, with the sentences that describe them."""
 
     instance: Instance
     persona: Persona
@@ -19,7 +20,7 @@ class Explained:
 
     @property
     def ordered(self) -> list[str]:
-        """The candidates from best to worst, as the agent has them."""
+        """The candidates' ids, from the agent's best to its worst."""
         decision = self.decision
         later_steps = [item for step in decision.steps[::-1] for item in step.items]
         ids = dict.fromkeys([*decision.items, *later_steps, *self.labels])
@@ -33,15 +34,18 @@ class Explained:
 
     @property
     def labels(self) -> dict[str, str]:
+        """Each candidate's label, by id."""
         return {item.id: item.label for item in self.instance.question.candidates}
 
     @property
     def texts(self) -> dict[str, str]:
+        """Each trait's text, by id."""
         return {trait.id: trait.text for trait in self.persona.traits}
 
     def headline(self, who: str = "The agent") -> str:
-        """One sentence: how the decision did, and the main reason for its favourite."""
-        score, item = self._score(), self.focus
+        """Say in one sentence how the decision scored, and the main reason for its favourite."""
+        score = self._score()
+        item = self.focus
         verb = {"set": "picked “{}”", "order": "put “{}” first", "number": "rated “{}” highest"}
         did = verb[self.instance.question.output].format(self.labels[item])
         ratings = self.decision.ratings
@@ -56,8 +60,9 @@ class Explained:
         return f"{who} {score}; it {did}." if score else f"{who} {did}."
 
     def status(self, item: str) -> str:
-        """What the agent did with one candidate, and what the user did."""
-        instance, decision, real = self.instance, self.decision, item in self.instance.positives
+        """Say what the agent did with one candidate, and what the real user did."""
+        instance, decision = self.instance, self.decision
+        real = item in instance.positives
         if instance.question.scale:
             own = f"; the user gave {instance.ratings[item]:g}" if real else ""
             return f"Rated {decision.ratings[item]:g}{own}."
@@ -70,35 +75,38 @@ class Explained:
         return f"{did}. The user {'really chose it' if real else 'never chose it'}."
 
     def unaided(self, item: str) -> str:
-        """What becomes of the candidate with every trait off: where its bars start from."""
-        if not self.explanation or not (baseline := self.explanation.baseline):
+        """Say what becomes of the candidate with every trait off: its starting point."""
+        if not self.explanation or not self.explanation.baseline:
             return ""
+        baseline = self.explanation.baseline
         question = self.instance.question
         if question.scale:
             fate = f"rated {baseline.ratings[item]:g}"
+        elif question.picks and item not in baseline.items:
+            fate = "not picked"
         elif question.picks:
-            fate = "picked" if item in baseline.items else "not picked"
-            fate += " all the same" * (item in baseline.items and item in self.decision.items)
+            fate = "picked all the same" if item in self.decision.items else "picked"
         else:
             fate = f"in place {baseline.items.index(item) + 1}"
         return f"With every trait switched off, it is {fate}."
 
     def reason(self, item: str) -> str:
-        """The traits that did most for and against one candidate."""
-        parts = [
-            f"{verb} most by {self._quoted(found.trait)}"
-            for verb, sign in (("helped", 1), ("hurt", -1))
-            if (found := self._strongest(item, sign))
-        ]
+        """Name the traits that did most for and against one candidate."""
+        parts = []
+        if helped := self._strongest(item, 1):
+            parts.append(f"helped most by {self._quoted(helped.trait)}")
+        if hurt := self._strongest(item, -1):
+            parts.append(f"hurt most by {self._quoted(hurt.trait)}")
         if parts:
             return f"It was {', and '.join(parts)}."
         return f"No trait clearly moved it. {self.unaided(item)}".strip()
 
     def remedy(self, item: str) -> str:
-        """What would put a mistake right; empty if the item is none."""
+        """Say which edit would fix the mistake on this item. Empty if there is no mistake."""
         if not self.explanation or item not in self.explanation.mistakes:
             return ""
-        if not (flip := self.explanation.flip_of(item)):
+        flip = self.explanation.flip_of(item)
+        if not flip:
             return (
                 f"No small edit was found after which {self._goal(item)}. The search switches "
                 "off or negates the few traits that bear most on it."
@@ -108,8 +116,9 @@ class Explained:
 
     @property
     def method(self) -> str:
-        """How the contributions were measured."""
-        if not (made := self.explanation):
+        """A paragraph on how the contributions were measured."""
+        made = self.explanation
+        if not made:
             return ""
         unit = "rating points" if made.unit == "points" else "places gained among the candidates"
         text = (
@@ -117,16 +126,21 @@ class Explained:
             f"Each value is a trait's share of the difference that the profile makes (its "
             f"Shapley value), in {unit}. "
         )
-        text += "A trait can also help by holding back the rivals. " * (made.unit == "places")
+        if made.unit == "places":
+            text += "A trait can also help by holding back the rivals. "
         text += "The values are exact." if made.exact else "The values come with 95% intervals."
-        return text + f" {made.invalid:,} unusable replies were left out." * bool(made.invalid)
+        if made.invalid:
+            text += f" {made.invalid:,} unusable replies were left out."
+        return text
 
     def _score(self) -> str:
+        """Say how the decision compares with what the user did, or return "" if that is unknown."""
         instance, decision = self.instance, self.decision
         question, real = instance.question, instance.positives
         if not real:
             return ""
-        user, size = user_name(instance.user), len(question.candidates)
+        user = user_name(instance.user)
+        size = len(question.candidates)
         if question.scale:
             miss = sum(abs(decision.ratings[i] - true) for i, true in instance.ratings.items())
             return f"missed {user}'s own ratings by {miss / len(real):.1f} points on average"
@@ -135,27 +149,30 @@ class Explained:
             return f"put the item that {user} really chose in place {place} of {size}"
         hits = len(set(decision.items) & set(real))
         if question.picks == 1:
-            found = f"{'found' if hits else 'missed'} the item"
-            return f"{found} that {user} really chose among {size}"
+            verb = "found" if hits else "missed"
+            return f"{verb} the item that {user} really chose among {size}"
         return (
             f"found {hits or 'none'} of the {question.picks} items that {user} really chose "
             f"(guessing finds {question.picks**2 / size:.1f})"
         )
 
     def _reason_quality(self, item: str) -> tuple[bool, float]:
-        """A trait that names the item's own category beats one that only held back its rivals."""
-        if not (helped := self._strongest(item, 1)):
+        """Rank a pick's reason: a trait that names its category beats one that only hurt rivals."""
+        helped = self._strongest(item, 1)
+        if not helped:
             return False, 0
         words = self.texts[helped.trait].casefold()
         [own] = (c.categories for c in self.instance.question.candidates if c.id == item)
         return any(name.casefold() in words for name in own), helped.value
 
     def _strongest(self, item: str, sign: int) -> Contribution | None:
+        """Find the clear contribution that helps the item most (`sign` 1) or hurts it most (-1)."""
         found = self.explanation.of_item(item)[::sign] if self.explanation else []
-        return next((c for c in found if c.clear and sign * c.value >= TELLING), None)
+        return next((c for c in found if c.clear and sign * c.value >= SMALLEST_SHOWN), None)
 
     def _goal(self, item: str) -> str:
-        question, real = self.instance.question, item in self.instance.positives
+        question = self.instance.question
+        real = item in self.instance.positives
         if question.scale:
             near = 2 * question.scale.noticeable
             return f"its rating is within {near:.2g} of the user's {self.instance.ratings[item]:g}"
@@ -164,12 +181,13 @@ class Explained:
         return "it comes first" if real else "it no longer comes first"
 
     def _edit(self, flip: Flip) -> str:
-        text = " and ".join(
-            f"change {self._quoted(trait)} to {_in_quotes(words)}"
-            if words
-            else f"switch off {self._quoted(trait)}"
-            for trait, words in flip.changes.items()
-        )
+        edits = []
+        for trait, words in flip.changes.items():
+            if words:
+                edits.append(f"change {self._quoted(trait)} to {_in_quotes(words)}")
+            else:
+                edits.append(f"switch off {self._quoted(trait)}")
+        text = " and ".join(edits)
         return text[0].upper() + text[1:]
 
     def _quoted(self, trait: str) -> str:
@@ -177,5 +195,5 @@ class Explained:
 
 
 def _in_quotes(text: str) -> str:
-    """A trait can itself quote titles, which then take single marks."""
+    """Put a trait in double quotes. Titles that it quotes itself then take single ones."""
     return "“" + text.rstrip(".").replace("“", "\u2018").replace("”", "\u2019") + "”"
