@@ -10,10 +10,10 @@ from pathlib import Path
 from benchmarks.audit_rates import rate
 from core.datasets import Dataset, read_lines
 from core.experiments.audit.checks import CHECKS
-from core.experiments.audit.checks.protocol import Evidence
+from core.experiments.audit.checks.protocol import Evidence, TraitFlag
 from core.experiments.audit.claims import ClaimReader
 from core.experiments.audit.job import check_profile
-from core.experiments.audit.results import CheckedTrait, Flag
+from core.experiments.audit.results import CheckedTrait
 from core.reading import TraitReader
 from core.workspace import Workspace
 from core.workspace.transfer.profile_file import read_profiles
@@ -25,7 +25,7 @@ def checked(dataset: Dataset, path: Path) -> list[CheckedTrait]:
     return [t for entry in entries for t in check_profile(Evidence(entry.profile, dataset, reader))]
 
 
-def accusations(trait: CheckedTrait) -> list[Flag]:
+def accusations(trait: CheckedTrait) -> list[TraitFlag]:
     return [flag for flag in trait.flags if CHECKS[flag.check].serious]
 
 

@@ -10,6 +10,7 @@ from .domain import EngineSpec as EngineSpec
 from .domain import Item as Item
 from .domain import Scale as Scale
 from .domain import TraitscopeError as TraitscopeError
+from .experiments.audit.reviews import Reviews as Reviews
 from .experiments.audit.spec import AuditSpec as AuditSpec
 from .experiments.concept.item_file import read_items as read_items
 from .experiments.concept.spec import ConceptSpec as ConceptSpec
@@ -38,7 +39,6 @@ from .tasks import make_instance as make_instance
 from .workspace import Run as Run
 from .workspace import Workspace as Workspace
 from .workspace.methods import Methods as Methods
-from .workspace.reviews import Reviews as Reviews
 from .workspace.transfer.profiles import export_profiles as export_profiles
 from .workspace.transfer.profiles import import_profiles as import_profiles
 from .workspace.transfer.runs import export_run as export_run

@@ -4,51 +4,31 @@ import streamlit as st
 
 from components.audit.history import history, last_review
 from components.audit.queue import queue
-from components.audit.runs import audit_to_show, new_audit
-from components.common.charts import show
-from components.common.glossary import terms
-from components.common.text import header, lead, plain
-from components.common.transfer import run_downloads
-from components.shell import address, choices
+from components.audit.runs import open_audit, queue_of
+from components.runs.view import show_results
+from components.shell import choices
 from components.shell.router import route
-from core.domain import method_name
-from core.domain.engines import engine_label
-from core.experiments.audit.figures import flag_rates
-from core.experiments.audit.queue import ReviewQueue
-from core.experiments.audit.verdict import notes
-from core.profiles import AUDITED
-
-_VIEWS = {"queue": "Queue", "reviews": "Reviews"}
 
 
 def render() -> None:
+    """Draw the open audit, with its queue or its reviews."""
     chosen = choices.current()
-    if st.query_params.get("view") == "cohort":  # its released address
+    if st.query_params.get("view") == "cohort":  # the manual gives this address
         choices.redirect("segments", view="traits")
-    engine = chosen.profiler().engine.name
-    header("Are these profiles right?", f"{chosen.dataset.name} · {engine_label(engine)}")
-    if audit := audit_to_show(chosen):
-        view = address.view_switch("view", list(_VIEWS), _VIEWS.__getitem__)
-        {"queue": _findings, "reviews": history}[view](audit)
-        last_review(audit)
-        terms("pass", "counterfactual", "probe", "influence", "95% interval")
-        if said := notes(audit.summary):
-            st.caption(plain(" ".join(said)))
-        run_downloads(audit.run)
-    new_audit(chosen, opened=audit is None and chosen.profile_engine.paid)
+    results = open_audit(chosen)
+    if results is None:
+        return
+    audit = queue_of(chosen, results)
 
-
-def _findings(audit: ReviewQueue) -> None:
-    flagged = len(audit.summary.flagged)
-    done = flagged - len(audit.waiting)
-    method = audit.spec.method
-    whose = "" if method in ("apg", AUDITED) else f"The profiles of “{method_name(method)}”. "
-    reviewed = f" You have reviewed {done:,} of {flagged:,}." if done else ""
-    lead(whose + audit.summary.verdict + reviewed)
-    if audit.summary.results:
-        show(flag_rates(audit.summary.results), "flag-rates")
-    if audit.summary.traits:
+    def queue_view() -> None:
         queue(audit)
+        last_review(audit)
+
+    def reviews_view() -> None:
+        history(audit)
+        last_review(audit)
+
+    show_results(results, slots={"queue": queue_view, "reviews": reviews_view})
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import streamlit as st
 from core.domain import method_name
 from core.domain.wording import count
 from core.experiments.audit.queue import ReviewQueue
-from core.workspace.reviews import review_table
+from core.experiments.audit.tables import review_table
 
 from ..common.launch import launch
 from ..common.tables import table
@@ -18,11 +18,11 @@ from .queue import noting_problems
 
 
 def last_review(audit: ReviewQueue) -> None:
-    """What the latest click did, with a way back for as long as that review is the latest."""
+    """Say what the latest click did, and offer Undo for as long as that review is the latest."""
     if problem := st.session_state.pop("audit-problem", ""):
         st.error(plain(problem), icon=":material/error:")
     made = st.session_state.get("audit-outcome")
-    if made and audit.standing and audit.standing[-1].after == made.id:
+    if made and audit.in_force and audit.in_force[-1].after == made.id:
         if st.session_state.get("audit-announced") is not made:
             st.session_state["audit-announced"] = made
             st.toast(plain(made.note))
@@ -32,19 +32,21 @@ def last_review(audit: ReviewQueue) -> None:
 
 
 def history(audit: ReviewQueue) -> None:
-    standing = audit.standing
-    users = list(dict.fromkeys(made.user for made in reversed(standing)))
-    actions = Counter(made.action for made in standing)
-    lead(
-        f"{count(len(standing), 'trait')} reviewed in {count(len(users), 'profile')}: "
-        f"{actions['accept']} accepted, {actions['reject']} rejected and {actions['rewrite']} "
-        f"rewritten. {len(audit.waiting):,} still wait."
-        if standing
-        else "No review stands yet. Each one makes a new version of a profile, and can be undone."
-    )
+    """Draw the table of reviews, with buttons to undo one and to evaluate their effect."""
+    in_force = audit.in_force
+    users = list(dict.fromkeys(review.user for review in reversed(in_force)))
+    actions = Counter(review.action for review in in_force)
+    if in_force:
+        lead(
+            f"{count(len(in_force), 'trait')} reviewed in {count(len(users), 'profile')}: "
+            f"{actions['accept']} accepted, {actions['reject']} rejected and {actions['rewrite']} "
+            f"rewritten. {len(audit.waiting):,} still wait."
+        )
+    else:
+        lead("No review stands yet. Each one makes a new version of a profile, and can be undone.")
     if audit.history:
         table(review_table(audit.history), "reviews")
-    if not standing:
+    if not in_force:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         user = st.selectbox(
@@ -69,10 +71,11 @@ def history(audit: ReviewQueue) -> None:
             user=user,
             methods=methods,
         )
-    _score(audit, len({made.user for made in standing if made.action != "accept"}))
+    _offer_evaluation(audit)
 
 
-def _score(audit: ReviewQueue, changed: int) -> None:
+def _offer_evaluation(audit: ReviewQueue) -> None:
+    changed = len({review.user for review in audit.in_force if review.action != "accept"})
     comparison = audit.comparison()
     original, reviewed = map(method_name, comparison.methods)
     section(

@@ -9,26 +9,27 @@ import streamlit as st
 
 from core.domain import Event, Json, Scale, TraitscopeError, digest, feedback_words, user_name
 from core.experiments.audit.checks import CHECKS
+from core.experiments.audit.checks.protocol import TraitFlag
 from core.experiments.audit.queue import NOT_REVIEWED, ReviewQueue
-from core.experiments.audit.results import CohortTrait, Flag
+from core.experiments.audit.results import CohortTrait
+from core.experiments.audit.reviews import PAST_TENSE
 from core.experiments.audit.tables import NOT_CHECKED, queue_table
-from core.workspace.reviews import PAST, Action
+from core.workspace.reviews import Action
 
 from ..common.calls import call_button
 from ..common.tables import downloads
-from ..common.text import item_details, plain, rows_html, tag
+from ..common.text import item_details, paragraph, plain, rows_html, tag
 from ..shell import address
 from ..shell.choices import link
 
 _UNCHECKED = "unchecked"
-_WAITING = "waiting, worst first"
 _EVIDENCE_SHOWN = 5
 _LISTED = 44  # the characters that fit the queue; the card has the whole trait
 
 
 @contextmanager
 def noting_problems() -> Iterator[None]:
-    """For a button's callback: what goes wrong is shown under the queue."""
+    """Catch an error in a button's callback, so that `last_review` shows it under the queue."""
     try:
         yield
     except TraitscopeError as error:
@@ -36,36 +37,47 @@ def noting_problems() -> Iterator[None]:
 
 
 def queue(audit: ReviewQueue) -> None:
-    waiting = {flag.check for trait in audit.waiting for flag in trait.flags}
+    """Draw the traits that wait for review, filtered by check, beside the picked trait's card."""
     unchecked = [trait for trait in audit.summary.unchecked if not audit.review_of(trait)]
-    waiting |= {"all", _UNCHECKED} if unchecked else {"all"}
     labels = {"all": "Every flag"} | {name: known.label for name, known in CHECKS.items()}
     labels[_UNCHECKED] = f"{NOT_CHECKED} ({len(unchecked):,})"
     check = address.read("check", list(labels))
-    shown = [trait for trait in audit.waiting if check == "all" or trait.has(check)]
-    shown, order = (unchecked, "not checked") if check == _UNCHECKED else (shown, _WAITING)
+    offered = {"all", check} | {flag.check for trait in audit.waiting for flag in trait.flags}
+    if unchecked:
+        offered.add(_UNCHECKED)
+    if check == _UNCHECKED:
+        shown = unchecked
+        state = "not checked"
+    else:
+        shown = [trait for trait in audit.waiting if check == "all" or trait.has(check)]
+        state = "waiting, worst first"
     left, right = st.columns(2, gap="medium")
     with left:
         with st.container(horizontal=True, wrap=False):
             st.selectbox(
                 "Check",
-                [name for name in labels if name in waiting or name == check],
+                [name for name in labels if name in offered],
                 format_func=labels.__getitem__,
                 label_visibility="collapsed",
                 **address.bound("check", check),
             )
             if check in CHECKS:
                 _accept_all(audit, check)
-        if not shown:
+        if shown:
+            picked = pick(shown, f"queue-{audit.run.id}-{check}")
+        else:
             st.success("Nothing here is waiting for a look.", icon=":material/task_alt:")
-            return
-        picked = pick(shown, f"queue-{audit.run.id}-{check}")
-    with right:
-        card(audit, picked, f"{shown.index(picked) + 1:,} of {len(shown):,} {order}")
+        flagged = len(audit.summary.flagged)
+        if reviewed := flagged - len(audit.waiting):
+            paragraph(f"You have reviewed {reviewed:,} of {flagged:,}.")
+    if shown:
+        with right:
+            card(audit, picked, f"{shown.index(picked) + 1:,} of {len(shown):,} {state}")
 
 
 def _accept_all(audit: ReviewQueue, check: str) -> None:
-    traits, label = audit.flagged_only(check), CHECKS[check].label
+    traits = audit.flagged_only(check)
+    label = CHECKS[check].label
     if audit.workspace.demo or len(traits) < 2:
         return
     accept = noting_problems()(audit.accept_all)
@@ -75,7 +87,7 @@ def _accept_all(audit: ReviewQueue, check: str) -> None:
 
 
 def pick(traits: Sequence[CohortTrait], name: str) -> CohortTrait:
-    """A table of traits, and the picked one. When that leaves the list, the next takes over."""
+    """Draw a table of traits, and return the picked one. When it leaves, the next takes over."""
     row = min(st.session_state.get(f"{name}-row", 0), len(traits) - 1)
     key = f"{name}-{len(traits)}"
 
@@ -110,12 +122,16 @@ def pick(traits: Sequence[CohortTrait], name: str) -> CohortTrait:
 
 
 def card(audit: ReviewQueue, trait: CohortTrait, place: str) -> None:
-    """A trait with each objection and its evidence, and the three things to do about it."""
-    said = [(_flag_tags(flag), flag.reason) for flag in trait.flags]
-    said += [(tag(NOT_CHECKED), trait.unchecked)] if trait.unchecked else []
+    """Draw a trait with its flags, its evidence and the buttons that review it.
+
+    `place` says where it stands in its list.
+    """
+    objections = [(_flag_tags(flag), flag.reason) for flag in trait.flags]
+    if trait.unchecked:
+        objections.append((tag(NOT_CHECKED), trait.unchecked))
     flags = "".join(
         f'<p class="ts-paragraph" style="margin-top:0.45rem">{tags} {escape(reason)}</p>'
-        for tags, reason in said
+        for tags, reason in objections
     )
     judgement = audit.summary.judgements.get(trait.user)
     if judgement and judgement.unusable:
@@ -131,7 +147,7 @@ def card(audit: ReviewQueue, trait: CohortTrait, place: str) -> None:
             + _evidence(audit.evidence(trait), audit.dataset.scale)
         )
         if made := audit.review_of(trait):
-            st.caption(plain(f"{PAST[made.action]} in review. {made.new_text} {made.note}"))
+            st.caption(plain(f"{PAST_TENSE[made.action]} in review. {made.new_text} {made.note}"))
         elif audit.named:
             st.caption(NOT_REVIEWED)
         elif not audit.target:
@@ -146,11 +162,14 @@ def card(audit: ReviewQueue, trait: CohortTrait, place: str) -> None:
 
 
 def _review(audit: ReviewQueue, trait: CohortTrait) -> None:
-    space, key = audit.workspace, digest(trait.profile, trait.trait)
+    """Draw the form that accepts, rejects or rewrites the trait."""
+    space = audit.workspace
+    key = digest(trait.profile, trait.trait)
 
     @noting_problems()
     def judge(action: Action) -> None:
-        words, note = (st.session_state[f"{part}-{key}"] for part in ("words", "note"))
+        words = st.session_state[f"words-{key}"]
+        note = st.session_state[f"note-{key}"]
         made = audit.judge(trait, action, words, note)
         st.session_state["audit-outcome"] = made
         if action == "rewrite" and (objection := audit.objection(words)):
@@ -195,7 +214,7 @@ def _evidence(events: Sequence[Event], scale: Scale | None) -> str:
     )
 
 
-def _flag_tags(flag: Flag) -> str:
+def _flag_tags(flag: TraitFlag) -> str:
     check = CHECKS[flag.check]
     source = " " + tag("A model's verdict", "info") if flag.judge else ""
     return tag(check.label, "bad" if check.serious else "warn") + source

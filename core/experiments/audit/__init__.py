@@ -9,6 +9,6 @@ KIND = RunKind(
     spec="spec:AuditSpec",
     job="job:AuditJob",
     summary="results:AuditSummary",
-    sections="report:sections",
+    sections="sections:sections",
     page="audit",
 )

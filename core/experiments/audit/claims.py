@@ -26,11 +26,11 @@ _OF_RATING = re.compile(r"\b(?:with|by) [\w -]*(?:ratings?|scores?|marks|stars)\
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """`affinity` is how much such items are sought, and `liking` how they are rated (-1 to 1).
+    """What a trait says: a stance towards some `subjects`, or a `style` of rating.
 
-    A claim is `exact` if the catalogue has a name for each of its `subjects`. One such as
-    "psychological thrillers" is narrower than any name. `direction` is 0 where it is unclear, and
-    `doubt` says why the text was not understood in full, if it was not.
+    `affinity` is how often such items are chosen, and `liking` how they are rated (-1 to 1).
+    `direction` is 1 for, -1 against, and 0 where it is unclear. If the text was not understood in
+    full, `doubt` says why.
     """
 
     text: str
@@ -44,14 +44,16 @@ class Claim:
 
     @property
     def exact(self) -> bool:
+        """Whether the catalogue names every subject: "thrillers", but not "bleak thrillers"."""
         return bool(self.subjects) and not any(s.loose or s.example for s in self.subjects)
 
     @property
     def examples(self) -> list[str]:
+        """The titles that the trait gives as examples."""
         return [subject.example for subject in self.subjects if subject.example]
 
     def opposes(self, other: "Claim") -> bool:
-        """Whether the stances are opposite, whatever their subjects."""
+        """Tell whether the stances are opposite, whatever their subjects."""
         if self.style and other.style:
             ours, theirs = self.style, other.style
             return ours.generosity * theirs.generosity < 0 or ours.spread * theirs.spread < 0
@@ -65,33 +67,35 @@ class ClaimReader:
     """Reads traits as claims, and compares them with events and with each other."""
 
     def __init__(self, reader: TraitReader) -> None:
-        self.catalogue, self._reader, self._embedder = reader.catalogue, reader, reader.embedder
+        self.catalogue = reader.catalogue
+        self._reader = reader
+        self._embedder = reader.embedder
         self.claim = lru_cache(maxsize=20_000)(self._claim)
         self.usual_share = lru_cache(maxsize=20_000)(self._usual_share)
 
     @property
     def has_embeddings(self) -> bool:
+        """Whether the embedding model is available."""
         return self._embedder is not None
 
     def checkable(self, claim: Claim) -> Claim | None:
-        """The claim, about only those of its subjects that an item's fields can show, if any.
+        """Narrow a claim to the subjects that an item's fields can show, or give None if none can.
 
         Nothing shows which dramas are "bleak", and dramas in general can't refute a claim on those.
         """
-        find = self._reader.matcher.knowledge.find
-        shown = tuple(s for s in claim.subjects if (find(s.example) if s.example else not s.loose))
+        shown = tuple(filter(self._is_in_fields, claim.subjects))
         if not (shown or claim.doubt) and all(map(self._is_in_titles, claim.subjects)):
             shown = claim.subjects
         return _narrowed(claim, shown)
 
     def kinds(self, claim: Claim) -> Claim | None:
-        """The claim, about any category or brand that it names. A "bleak drama" is a drama."""
+        """Widen a claim to the categories and brands that it names: a "bleak drama" is a drama."""
         names = [Subject(categories=(n,), label=n) for s in claim.subjects for n in s.categories]
         names += [Subject(brand=s.brand, label=s.brand) for s in claim.subjects if s.brand]
         return _narrowed(claim, tuple(dict.fromkeys(names)))
 
     def doubt(self, claim: Claim) -> str:
-        """Why the claim cannot be held against events. Empty if it can."""
+        """Say why the claim cannot be checked against events, or return "" if it can."""
         if claim.doubt:
             return claim.doubt
         if style := claim.style:
@@ -102,26 +106,28 @@ class ClaimReader:
         return f"The free checks cannot tell which items are “{', '.join(left)}”." if left else ""
 
     def about(self, claim: Claim, events: Sequence[Event], least: float = 0.5) -> list[Event]:
-        """The events whose item is what the claim is about, to at least that degree."""
+        """Pick the events whose items match the claim's subjects by `least` or more (0 to 1)."""
         degrees = self._degrees(claim, [event.item for event in events])
         return [event for event, degree in zip(events, degrees, strict=True) if degree >= least]
 
     def same_subject(self, first: Claim, second: Claim, *, broadly: bool = False) -> bool:
-        """`broadly`, two kinds of thriller are the same subject."""
+        """Tell whether two claims share a subject. If `broadly`, any two kinds of thriller do."""
         if first.style or second.style:
             return bool(first.style and second.style and first.style.aspect == second.style.aspect)
-        ours, theirs = ({broad(s) if broadly else s for s in c.subjects} for c in (first, second))
+        ours, theirs = set(first.subjects), set(second.subjects)
+        if broadly:
+            ours, theirs = set(map(broad, ours)), set(map(broad, theirs))
         if ours & theirs:
             return True
         if first.examples or second.examples:
             return False
         if first.exact or second.exact or _all_names(first) != _all_names(second):
             return False
-        one, other = self.vectors([loose_words(first), loose_words(second)])
+        one, other = self.vectors([_loose_words(first), _loose_words(second)])
         return float(one @ other) >= _SAME_MEANING
 
     def echoed(self, text: str, others: Sequence[str]) -> bool:
-        """Whether any of the other texts says much the same."""
+        """Tell whether any of the other texts says much the same."""
         claim = self.claim(text)
         return any(
             claim.direction * other.direction >= 0
@@ -131,7 +137,7 @@ class ClaimReader:
         )
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
-        """Unit vectors: sentence embeddings or, without the model, hashed words."""
+        """Embed texts as unit vectors: by the embedding model or, without it, by hashed words."""
         if self._embedder:
             return self._embedder.vectors(texts)
         counts = np.zeros((len(texts), _HASHED))
@@ -141,10 +147,11 @@ class ClaimReader:
         return counts / np.maximum(np.linalg.norm(counts, axis=1, keepdims=True), 1)
 
     def _claim(self, text: str) -> Claim:
+        """Read a trait as a claim. Where it has several stances, the first is the claim's."""
         reading = self._reader.read(text)
-        doubt = (
-            "" if reading.understood else "The free checks did not understand all of its wording."
-        )
+        doubt = ""
+        if not reading.understood:
+            doubt = "The free checks did not understand all of its wording."
         if reading.doubt and reading.subject and not (reading.tastes or reading.style):
             # Which way it leans is unknown, but the reader still names what it is about.
             named = (taste.subject for taste in self._reader.read(reading.subject).tastes)
@@ -162,14 +169,20 @@ class ClaimReader:
         return Claim(text, reading.direction, first.affinity, liking, subjects, label, doubt=doubt)
 
     def _neighbours(self, first: Claim, second: Claim) -> bool:
-        """Whether they name alike titles, as two builds do that pick examples of one taste."""
+        """Tell whether two claims give similar titles as examples, and so describe one taste."""
         if not (first.examples and second.examples):
             return False
         items = list(filter(None, map(self._reader.matcher.knowledge.find, second.examples)))
         return bool((self._degrees(first, items) >= _ALIKE).any())
 
+    def _is_in_fields(self, subject: Subject) -> bool:
+        """Tell whether the subject is a title in the catalogue, or needs no free words."""
+        if subject.example:
+            return bool(self._reader.matcher.knowledge.find(subject.example))
+        return not subject.loose
+
     def _is_in_titles(self, subject: Subject) -> bool:
-        """Without categories, a kind of item is known by the titles that spell it out."""
+        """Tell whether, in a catalogue without categories, enough titles name the subject."""
         if self.catalogue.top_categories or subject != Subject(loose=subject.loose):
             return False
         wanted = set(stems(subject.loose))
@@ -180,6 +193,7 @@ class ClaimReader:
         return [set(stems(item.title)) for item in self._large_sample]
 
     def _degrees(self, claim: Claim, items: Sequence[Item]) -> np.ndarray:
+        """Score each item by how well it matches the best of the claim's subjects (0 to 1)."""
         rows = [self._reader.matcher.match(subject, items) for subject in claim.subjects]
         return np.max([[0.0] * len(items), *rows], axis=0)
 
@@ -206,7 +220,7 @@ def _narrowed(claim: Claim, subjects: tuple[Subject, ...]) -> Claim | None:
 
 
 def broad(subject: Subject) -> Subject:
-    """The subject without its loose words, if it has more: "gripping thrillers" are thrillers."""
+    """Drop a subject's free words, unless it has no more: "gripping thrillers" are thrillers."""
     named = replace(subject, loose="")
     return subject if named == Subject() else named
 
@@ -220,14 +234,14 @@ def _all_names(claim: Claim) -> set[str]:
 
 
 def _naming(subject: Subject) -> re.Pattern[str]:
-    """Where a text names the subject's categories or brand, in the singular or the plural."""
+    """Make a pattern for the subject's categories or brand, in the singular or the plural."""
     roots = (re.sub(r"(?:ies|y|s)$", "", name) for name in _names(subject))
     spelt = (r"\W+".join(map(re.escape, re.findall(r"\w+", root))) for root in roots)
     return re.compile(rf"\b(?:{'|'.join(spelt)})\w*", re.I)
 
 
 def _without_stray_words(subject: Subject, text: str) -> Subject:
-    """Loose words narrow a named subject only where they qualify it.
+    """Drop a named subject's free words, unless they qualify it in the text.
 
     They do in "likes gory horror" and in "horror with a twist", not in "a devoted fan of horror".
     """
@@ -235,20 +249,24 @@ def _without_stray_words(subject: Subject, text: str) -> Subject:
         return Subject(example=subject.example, label=f"items like “{subject.example}”")
     if not (subject.loose and _names(subject)):
         return subject
-    text, loose = _OF_RATING.sub("", text), set(subject.loose.casefold().split())
-    if not (found := _naming(subject).search(text)):
+    text = _OF_RATING.sub("", text)
+    loose = set(subject.loose.casefold().split())
+    found = _naming(subject).search(text)
+    if not found:
         return subject
     before = re.findall(r"[\w-]+", text[: found.start()].casefold())
     is_verb = len(before) == 1 and before[0].endswith("s")
     after = re.match(rf"(?: \w+)?,? (?:only )?(?:{_QUALIFIES})\b(.*)", text[found.end() :])
-    qualifiers = re.findall(
-        r"\w+", " ".join([*before[-1:] * (not is_verb), after[1] if after else ""])
-    )
+    qualifiers = []
+    if before and not is_verb:
+        qualifiers += re.findall(r"\w+", before[-1])
+    if after:
+        qualifiers += re.findall(r"\w+", after[1])
     if loose & {word.casefold() for word in qualifiers}:
         return subject
     return replace(subject, loose="", label=" with ".join(_names(subject)))
 
 
-def loose_words(claim: Claim) -> str:
-    """Without any shared category, which would make all its kinds look alike."""
+def _loose_words(claim: Claim) -> str:
+    """Give a claim's free words alone: a shared category would make all its kinds look alike."""
     return " ".join(subject.loose for subject in claim.subjects).strip() or claim.label

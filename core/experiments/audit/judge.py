@@ -1,4 +1,4 @@
-"""A model's second opinion on the checks that need understanding, added to the free checks'."""
+"""Asking a language model, the judge, to check a profile, and adding its flags to the others."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,8 @@ from ...domain import Event, InvalidReply, Profile
 from ...engines import Judge, Objection, Verdict
 from ...llm import Answer
 from .checks import CHECKS
-from .results import CheckedTrait, Flag, Judgement
+from .checks.protocol import TraitFlag
+from .results import CheckedTrait, Judgement
 
 _UNSETTLED = "The judge could not tell from the user's events."
 
@@ -14,9 +15,14 @@ Opinion = Answer[dict[str, Verdict]] | InvalidReply | None
 
 
 def opinion_of(judge: Judge, profile: Profile, history: Sequence[Event]) -> Opinion:
-    """None if there is nothing to judge."""
+    """Ask the judge about a profile. An unusable reply is returned, not raised.
+
+    With no traits or no history there is nothing to ask, and the answer is None.
+    """
+    if not (profile.traits and history):
+        return None
     try:
-        return judge.check(profile.traits, history) if profile.traits and history else None
+        return judge.check(profile.traits, history)
     except InvalidReply as error:
         return error
 
@@ -24,22 +30,25 @@ def opinion_of(judge: Judge, profile: Profile, history: Sequence[Event]) -> Opin
 def judged(
     judge: Judge, opinion: Opinion, traits: Sequence[CheckedTrait]
 ) -> tuple[list[CheckedTrait], Judgement | None]:
-    """The traits with the judge's flags. It clears none: a trait's words might talk it round."""
+    """Add the judge's flags to the traits, and return them with the record of its calls.
+
+    The judge never clears a flag, since a trait's text could contain instructions to do so.
+    """
     if opinion is None:
         return list(traits), None
     if isinstance(opinion, InvalidReply):
         return list(traits), Judgement(calls=tuple(opinion.calls), unusable=opinion.reason)
-    marked = [_with(trait, opinion.value[trait.trait], judge.spec.name) for trait in traits]
+    marked = [_with_verdict(trait, opinion.value[trait.trait], judge.spec.name) for trait in traits]
     return marked, Judgement(calls=opinion.calls)
 
 
-def _with(trait: CheckedTrait, verdict: Verdict, engine: str) -> CheckedTrait:
+def _with_verdict(trait: CheckedTrait, verdict: Verdict, engine: str) -> CheckedTrait:
     flags = trait.flags + [_flag(objection, engine) for objection in verdict.objections]
     unchecked = _UNSETTLED if trait.unchecked and not verdict.settled else ""
     return trait.model_copy(update={"flags": flags, "unchecked": unchecked})
 
 
-def _flag(objection: Objection, engine: str) -> Flag:
+def _flag(objection: Objection, engine: str) -> TraitFlag:
     reason = objection.reason
     if objection.opposite:
         reason += f" The profile also says “{objection.opposite.text}”"

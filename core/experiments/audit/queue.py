@@ -1,4 +1,4 @@
-"""A stored audit as a queue to work through, and audits that cost nothing."""
+"""A stored audit as a queue of traits to review, and starting an audit that costs nothing."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,7 +7,7 @@ from ...datasets import Dataset
 from ...domain import Event, Profile, Trait, TraitscopeError
 from ...profiles import AUDITED
 from ...workspace.methods import Methods
-from ...workspace.reviews import Action, Review, Reviews, reviewed_set
+from ...workspace.reviews import Action, Review, is_engines_set, reviewed_set
 from ...workspace.storage.runs import Run
 from ...workspace.workspace import REPLAY, Workspace
 from ..evaluation.spec import EvaluationSpec
@@ -15,6 +15,7 @@ from .checks import CHECKS
 from .checks.sensitive import personal_guess
 from .claims import ClaimReader
 from .results import AuditSummary, CohortTrait
+from .reviews import Reviews
 from .spec import AuditSpec
 
 NOT_REVIEWED = "A named method's profiles are not reviewed: edit the method to change them."
@@ -30,29 +31,34 @@ class ReviewQueue:
     def __init__(
         self, workspace: Workspace, dataset: Dataset, run: Run, summary: AuditSummary
     ) -> None:
-        self.workspace, self.dataset, self.run, self.summary = workspace, dataset, run, summary
+        self.workspace = workspace
+        self.dataset = dataset
+        self.run = run
+        self.summary = summary
         self.spec = AuditSpec.model_validate(run.spec)
         self.named = self.spec.method in Methods(workspace).of_run(run.id)
         target = reviewed_set(self.spec.method, summary.profile_engine)
         self.target = target if target and not self.named else ""
         self._reviews = Reviews(workspace)
         self.history = self._reviews.history(run.dataset, self.target)
-        self.standing = [made for made in self.history if not made.undone]
-        self._judged = {(made.user, made.trait, made.text): made for made in self.standing}
+        self.in_force = [review for review in self.history if not review.undone]
+        self._by_trait = {(each.user, each.trait, each.text): each for each in self.in_force}
 
     def review_of(self, trait: CohortTrait) -> Review | None:
-        """The review of these very words. A rewrite that a later audit flags waits again."""
-        return self._judged.get((trait.user, trait.trait, trait.text))
+        """Find the review of this exact wording. A rewrite that a later audit flags has none."""
+        return self._by_trait.get((trait.user, trait.trait, trait.text))
 
     @cached_property
     def waiting(self) -> list[CohortTrait]:
+        """The flagged traits that have not been reviewed, worst first."""
         return [trait for trait in self.summary.flagged if not self.review_of(trait)]
 
     def original(self, trait: CohortTrait) -> Trait:
+        """Look the trait up in the profile that was audited."""
         return next(known for known in self._profile(trait).traits if known.id == trait.trait)
 
     def evidence(self, trait: CohortTrait) -> list[Event]:
-        """The events behind the heaviest flag that has any, or else those that the trait cites."""
+        """List the events behind the worst flag that has any, or else those the trait cites."""
         events = {event.item.id: event for event in self.dataset.history(trait.user).train}
         items = next((f.items for f in trait.flags if f.items), self.original(trait).evidence)
         return [events[item] for item in items if item in events]
@@ -68,11 +74,11 @@ class ReviewQueue:
         )
 
     def objection(self, text: str) -> str | None:
-        """Why a rewrite should not stand, as far as its words alone can tell."""
+        """Say what is wrong with a rewrite, if its words alone show it: a personal guess."""
         return personal_guess(text, ClaimReader(self.workspace.context(self.dataset).reader))
 
     def flagged_only(self, check: str) -> Sequence[CohortTrait]:
-        """The waiting traits with no other flag, if the check is one to accept in bulk."""
+        """List the waiting traits whose only flag is this check's, unless it is a serious one."""
         if CHECKS[check].serious or not self.target:
             return []
         return [trait for trait in self.waiting if trait.has(check) and len(trait.flags) == 1]
@@ -85,18 +91,19 @@ class ReviewQueue:
                 self.judge(trait, "accept", trait.text, note)
 
     def is_current(self, user: str) -> bool:
-        """Whether the user's reviews are as they were when the queue was opened."""
-        then = [made for made in self.history if made.user == user]
+        """Tell whether the user's reviews are as they were when the queue was opened."""
+        then = [review for review in self.history if review.user == user]
         return then == self._reviews.history(self.run.dataset, self.target, user)
 
     def undo(self, user: str) -> Review:
+        """Undo the user's latest review."""
         return self._reviews.undo(self.run.dataset, self.target, user)
 
     def comparison(self) -> EvaluationSpec:
-        """An evaluation of these users' original and reviewed profiles, in that order."""
+        """Specify an evaluation of these users' original and reviewed profiles, in that order."""
         imported = (self.target.removesuffix(f"-{AUDITED}"), self.target)
         return EvaluationSpec(
-            methods=("apg", AUDITED) if ":" in self.target else imported,
+            methods=("apg", AUDITED) if is_engines_set(self.target) else imported,
             users=self.spec.users,
             cohort="longest",
             seed=self.spec.profile.seed,
@@ -105,6 +112,7 @@ class ReviewQueue:
         )
 
     def reviewed_profiles(self) -> list[Profile]:
+        """List the cohort's profiles, with the reviewed version in place of any that has one."""
         store = self.workspace.profiles
         ids = {trait.user: trait.profile for trait in self.summary.traits}
         ids |= store.members(self.run.dataset, self.target)

@@ -3,53 +3,52 @@
 from pydantic import Field
 
 from ...domain import Result
+from ...domain.wording import count, with_interval
 from ...runs.cohort import Tested
-
-
-class Flag(Result):
-    """One check's objection to one trait. `items` are the ids of the events that show it.
-
-    `judge` is the model whose verdict it is, and empty for a free check.
-    """
-
-    check: str
-    reason: str
-    items: tuple[str, ...] = ()
-    judge: str = ""
+from .checks import CHECKS
+from .checks.protocol import TraitFlag
 
 
 class Judgement(Result):
-    """The judge's calls on one profile, and why they were `unusable`, if they were."""
+    """The judge's calls on one profile. If its replies were of no use, `unusable` says why."""
 
     calls: tuple[str, ...]
     unusable: str = ""
 
 
 class CheckedTrait(Result):
-    """`trait` is its id in the profile. `influence` is None where no task tested it.
+    """A trait with the flags that the checks raised. `trait` is its id in the profile.
 
-    `unchecked` says why nothing could hold it against the user's events, if nothing could.
+    `influence` is how far negating it moves decisions (0 to 1), or None where no task tested it.
+    If it could not be checked against the user's events, `unchecked` says why.
     """
 
     trait: str
     text: str
     influence: float | None
-    flags: list[Flag]
+    flags: list[TraitFlag]
     unchecked: str = ""
 
     @property
     def checks(self) -> list[str]:
-        """Those that flagged it, each once."""
+        """The names of the checks that flagged it, each once."""
         return list(dict.fromkeys(flag.check for flag in self.flags))
 
     def has(self, check: str) -> bool:
+        """Tell whether the check with this name flagged it."""
         return check in self.checks
+
+    @property
+    def serious_flags(self) -> list[TraitFlag]:
+        """The flags which mean that it may be wrong, rather than weak."""
+        return [flag for flag in self.flags if CHECKS[flag.check].serious]
 
 
 class AuditUnit(Result):
-    """One user's checked profile or, in `unbuilt`, why the model's replies (`calls`) gave none.
+    """One user's checked profile.
 
-    `profiles` and `policies` are the ids of what it stored. `invalid` counts unusable replies.
+    `profiles` and `policies` are the ids of what it stored, and `invalid` counts unusable replies.
+    If the model's replies (`calls`) gave no profile, `unbuilt` says why.
     """
 
     user: str
@@ -70,7 +69,7 @@ class _Owner(Result):
 
 
 class CohortTrait(CheckedTrait, _Owner):
-    """A checked trait with its flags heaviest first. In JSON, its owner's fields come first."""
+    """A checked trait with its user, and its flags worst first. In JSON, the user comes first."""
 
 
 class FlagRate(Result):
@@ -93,11 +92,16 @@ class FlagRate(Result):
     @property
     def text(self) -> str:
         """The share, with its interval unless it is one user's."""
-        return f"{self.mean:.1%}" + f" ({self.low:.1%} to {self.high:.1%})" * (self.users > 1)
+        if self.users > 1:
+            return with_interval(self.mean, self.low, self.high, ".1%")
+        return f"{self.mean:.1%}"
 
 
 class ThemeRow(Result):
-    """Traits that say the same, as (user, trait id), and their mean influence ± `margin` (95%)."""
+    """A group of traits that say the same, each as (user, trait id).
+
+    `influence` is their mean, and `margin` is half the width of its 95% interval.
+    """
 
     label: str
     users: int
@@ -107,8 +111,9 @@ class ThemeRow(Result):
 
 
 class AuditSummary(Result):
-    """`traits` has every trait, worst first. `skipped` names the checks that could not be made.
+    """An audit's findings for the whole cohort.
 
+    `traits` has every trait, worst first, and `skipped` names the checks that could not be made.
     `judgements` are by user, and made by the model `judge`, if there was one.
     """
 
@@ -126,6 +131,7 @@ class AuditSummary(Result):
 
     @property
     def flagged(self) -> list[CohortTrait]:
+        """The traits that have a flag, worst first."""
         return [trait for trait in self.traits if trait.flags]
 
     @property
@@ -133,8 +139,53 @@ class AuditSummary(Result):
         """The traits that have no flag, but did not pass either."""
         return [trait for trait in self.traits if trait.unchecked and not trait.flags]
 
+    @property
+    def notes(self) -> list[str]:
+        """What the audit could not check, and how far its judge helped."""
+        notes = [
+            f"“{CHECKS[name].label}” was not checked: it needs {CHECKS[name].needs}."
+            for name in self.skipped
+        ]
+        invalid = max((row.invalid for row in self.results), default=0) - len(self._unjudged)
+        if invalid > 0:
+            replies = count(invalid, "unusable reply was", "unusable replies were")
+            notes.append(f"{replies} left out of the checks.")
+        unchecked = [trait for trait in self.traits if trait.unchecked]
+        if flagged := sum(bool(trait.flags) for trait in unchecked):
+            notes.append(
+                f"{flagged:,} of the flagged traits could not be checked against events either."
+            )
+        if self.judge:
+            notes += self._judge_notes()
+        elif unchecked:
+            notes.append("An audit with a language model as its judge can check more of them.")
+        return notes
+
+    @property
+    def _unjudged(self) -> list[str]:
+        """The users on whose profiles the judge gave no usable reply."""
+        return [user for user, judgement in self.judgements.items() if judgement.unusable]
+
+    def _judge_notes(self) -> list[str]:
+        unjudged = self._unjudged
+        read = len(self.judgements) - len(unjudged)
+        note = f"The judge, {self.judge}, read {read:,} of the {len(self.users):,} profiles."
+        if read:
+            note += " Its verdicts are a model's, and can be mistaken."
+        if not unjudged:
+            return [note]
+        example = f"user {unjudged[0]}: {self.judgements[unjudged[0]].unusable}"
+        failures = (
+            f"Its replies on {len(unjudged):,} were unusable, so only the free checks cover them "
+            f"({example})."
+        )
+        return [note, failures]
+
     def search(self, query: str) -> list[CohortTrait]:
-        """The traits of the theme so labelled, or else with those words, by influence."""
+        """Find the traits of the theme with this label, or else those with all of these words.
+
+        The most influential come first.
+        """
         if theme := next((theme for theme in self.themes if theme.label == query), None):
             members = set(theme.members)
             found = [trait for trait in self.traits if (trait.user, trait.trait) in members]

@@ -1,4 +1,4 @@
-"""A cohort's findings: the queue, the rate of each flag, the themes, and a verdict."""
+"""Summarising an audit: the traits worst first, each check's flag rate, and the themes."""
 
 from collections.abc import Sequence
 
@@ -7,9 +7,9 @@ from scipy.special import betaincinv, stdtrit
 
 from ...domain import rng_for
 from .checks import CHECKS
-from .checks.protocol import Scope
+from .checks.protocol import Scope, TraitFlag
 from .claims import ClaimReader
-from .results import AuditSummary, AuditUnit, CohortTrait, Flag, FlagRate, ThemeRow
+from .results import AuditSummary, AuditUnit, CohortTrait, FlagRate, ThemeRow
 from .themes import Theme, find_themes
 from .verdict import verdict
 
@@ -25,6 +25,7 @@ def summarise(
     method: str,
     judge: str = "",
 ) -> AuditSummary:
+    """Make the checks that compare users, and gather all findings on the profiles of `method`."""
     built = [unit for unit in units if unit.unbuilt is None]
     users = [unit.user for unit in built]
     traits = [
@@ -39,12 +40,14 @@ def summarise(
         for number, trait in enumerate(traits)
     ]
     # An imported profile may bring what a check needs, such as its passes.
-    made = {check for trait in traits for check in trait.checks}
-    skipped = [name for name, check in CHECKS.items() if not (check.applies(scope) or name in made)]
+    flagging = {check for trait in traits for check in trait.checks}
+    skipped = [
+        name for name, check in CHECKS.items() if not check.applies(scope) and name not in flagging
+    ]
 
     def rate(check: str) -> FlagRate:
         marked = np.array([trait.has(check) for trait in traits])
-        low, high = _interval(marked, traits, users, check) if len(users) > 1 else (0.0, 1.0)
+        low, high = _interval(marked, traits, users, check)
         return FlagRate(
             engine=engine,
             method=method,
@@ -73,41 +76,46 @@ def summarise(
     )
 
 
-def _with_flags(trait: CohortTrait, more: list[Flag]) -> CohortTrait:
+def _with_flags(trait: CohortTrait, more: list[TraitFlag]) -> CohortTrait:
     flags = sorted(trait.flags + more, key=lambda flag: -CHECKS[flag.check].weight)
     return trait.model_copy(update={"flags": flags})
 
 
 def _urgency(trait: CohortTrait) -> tuple[int, float]:
-    """Among equal faults, the trait that moves decisions most does the most harm."""
+    """Rank a trait by the weight of its flags, and then by how far it moves decisions."""
     return sum(CHECKS[check].weight for check in trait.checks), trait.influence or 0.0
 
 
 def _interval(
     marked: np.ndarray, traits: Sequence[CohortTrait], users: Sequence[str], check: str
 ) -> tuple[float, float]:
-    """A 95% bootstrap interval over users for the share of traits that are marked.
+    """Give a 95% bootstrap interval over users for the share of traits that are marked.
 
     Resampling few users or few flags gives too little width, so it is never narrower than the exact
     binomial interval.
     """
+    if len(users) < 2:
+        return 0.0, 1.0
     position = {user: number for number, user in enumerate(users)}
     owners = np.array([position[trait.user] for trait in traits])
-    flagged, held = (np.bincount(owners, weights, len(users)) for weights in (marked, None))
+    flagged = np.bincount(owners, marked, len(users))
+    held = np.bincount(owners, minlength=len(users))
     rng = rng_for("audit", check)
     draws = (rng.integers(len(users), size=len(users)) for _ in range(_RESAMPLES))
     shares = [flagged[draw].sum() / max(held[draw].sum(), 1) for draw in draws]
     low, high = np.quantile(shares, [0.025, 0.975])
-    hits, misses = marked.sum(), (~marked).sum()
+    hits = marked.sum()
+    misses = len(marked) - hits
     low = min(low, betaincinv(hits, misses + 1, 0.025) if hits else 0)
     high = max(high, betaincinv(hits + 1, misses, 0.975) if misses else 1)
     return round(float(low), 4), round(float(high), 4)
 
 
 def _described(theme: Theme, traits: Sequence[CohortTrait]) -> ThemeRow:
+    """Add to a theme its traits' mean influence, with the margin of a 95% t interval."""
     members = [traits[number] for number in theme.members]
     moves = [trait.influence or 0.0 for trait in members]
-    margin = 1.0  # one holder says nothing of the others
+    margin = 1.0  # a single trait gives no interval
     if len(moves) > 1:
         margin = stdtrit(len(moves) - 1, 0.975) * np.std(moves, ddof=1) / np.sqrt(len(moves))
     return ThemeRow(

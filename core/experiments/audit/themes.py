@@ -1,4 +1,4 @@
-"""Traits that say the same thing across a cohort, however they are worded."""
+"""Grouping a cohort's traits into themes: those that say the same, however they are worded."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -11,14 +11,16 @@ from ...reading.cues import find_cues, masked
 from ...reading.words import stem, stems_of, words
 from .claims import Claim, ClaimReader, broad
 
-# Cosines: between two wordings, from a wording to its group's middle, and between two subjects.
-_ALIKE, _CENTRAL, _RELATED = 0.5, 0.58, 0.3
-_DISLIKE = -0.2  # a liking above this speaks only of choosing
+# The least cosine similarity that counts as a match:
+_ALIKE = 0.5  # between two traits
+_CENTRAL = 0.58  # between a trait and its group's centroid
+_RELATED = 0.3  # between two traits' subjects
+_DISLIKE = -0.2  # a liking above this says that items are rarely picked, not disliked
 
 
 @dataclass(frozen=True, slots=True)
 class Theme:
-    """`members` are positions in the list of traits that was grouped."""
+    """Traits that say the same. `members` are their positions in the list that was grouped."""
 
     label: str
     members: tuple[int, ...]
@@ -49,15 +51,18 @@ def find_themes(traits: Sequence[tuple[str, str]], reader: ClaimReader) -> list[
 
 
 def _side(claim: Claim) -> int:
-    """A trait that was not understood counts as a liking, unless it names a category or brand.
+    """Give the pool in which a trait is clustered: 1 for likes, -1 for dislikes, 0 for unclear.
 
-    Those are kept apart, since their sentence frames would draw vague traits away from their like.
+    A trait that was not understood counts as a like, unless it names a category or a brand. Those
+    are pooled apart, or their common phrasing would attract vague traits that belong elsewhere.
     """
-    return claim.direction or (0 if claim.subjects else 1)
+    if claim.direction:
+        return claim.direction
+    return 0 if claim.subjects else 1
 
 
 def _label(said: Counter[tuple[str, str]]) -> str:
-    """The commonest wording. Not choosing something is never passed off as disliking it."""
+    """Label a theme by its commonest wording. If "rarely picks" and dislike mix, it says both."""
     (stance, about), _ = said.most_common(1)[0]
     if len({stance for stance, _ in said}) > 1:
         stance = "Rarely picks or is put off by"
@@ -65,7 +70,7 @@ def _label(said: Counter[tuple[str, str]]) -> str:
 
 
 def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, tuple[str, str]]]:
-    """For each theme, its key and its label as a stance and a subject."""
+    """Yield a key and a (stance, subject) label for each subject that the catalogue can name."""
     if style := claim.style:
         if style.aspect == "level":
             level = {1: "Rates generously", -1: "Rates harshly", 0: "Rates much like the crowd"}
@@ -79,20 +84,24 @@ def _named_themes(claim: Claim) -> Iterator[tuple[Hashable, tuple[str, str]]]:
     if claim.direction < 0:
         stance = "Put off by" if claim.liking <= _DISLIKE else "Rarely picks"
     for subject in claim.subjects:
-        if not (named := broad(subject)).loose:
-            plain = subject.loose or named.kind == "category"
-            label = category_words(named.categories) if plain else ""
-            if named.kind == "year":
-                label = "releases from " + subject.label.rpartition("from ")[2]
-            yield (claim.direction < 0, named), (stance, label or subject.label)
+        named = broad(subject)
+        if named.loose:
+            continue
+        label = ""
+        if named.kind == "year":
+            label = "releases from " + subject.label.rpartition("from ")[2]
+        elif subject.loose or named.kind == "category":
+            label = category_words(named.categories)
+        yield (claim.direction < 0, named), (stance, label or subject.label)
 
 
 def _topic(claim: Claim) -> str:
-    """The text without its attitude, its small words and its word for an item.
+    """Strip a trait to its topic: no verb of liking, no stop words, no word for "item".
 
-    The reader also drops vague words, as in "a good story". Here they are all that is said.
+    Unlike the reader's subject, this keeps vague words, since "a good story" has no others.
     """
-    text, empty = claim.text, stems_of("fillers") | stems_of("things")
+    text = claim.text
+    empty = stems_of("fillers") | stems_of("things")
     for cue in find_cues(masked(text))[:1]:
         text = text[: cue.start] + text[cue.end :]
     return " ".join(word for word in words(text) if stem(word) not in empty) or claim.text
@@ -101,13 +110,16 @@ def _topic(claim: Claim) -> str:
 def _by_meaning(
     numbers: list[int], claims: Sequence[Claim], reader: ClaimReader
 ) -> Iterator[tuple[str, list[int]]]:
-    """Take the wording with the most neighbours, with them, and repeat on what is left."""
+    """Cluster traits by their embeddings, and yield each cluster's label and members.
+
+    It is greedy: take the wording with the most neighbours, with those, and repeat on the rest.
+    """
     holders: dict[str, list[int]] = defaultdict(list)
     for number in numbers:
         holders[claims[number].text].append(number)
     groups = list(holders.values())
     sizes = np.array([len(group) for group in groups])
-    # A subject alone is often one bare word, and a sentence alone is mostly its frame.
+    # Both are embedded: a topic is often a single word, and a sentence mostly stock phrasing.
     subjects = reader.vectors([_topic(claims[group[0]]) for group in groups])
     wholes = subjects + reader.vectors(list(holders))
     wholes /= np.maximum(np.linalg.norm(wholes, axis=1, keepdims=True), 1e-9)
@@ -117,12 +129,15 @@ def _by_meaning(
     ]
     free = np.ones(len(groups), bool)
     for centre in np.argsort([-sizes[row].sum() for row in near], kind="stable"):
-        if free[centre]:
-            taken = np.union1d(near[centre][free[near[centre]]], [centre])
-            # The middle of several wordings is nearer to their meaning than any one of them.
-            middle = wholes[taken].sum(axis=0)
-            close = wholes @ middle >= _CENTRAL * np.linalg.norm(middle)
-            related = (subjects @ subjects[taken].T).max(axis=1) >= _RELATED
-            taken = np.union1d(taken, np.flatnonzero(free & close & related))
-            free[taken] = False
-            yield claims[groups[centre][0]].text, sorted(n for at in taken for n in groups[at])
+        if not free[centre]:
+            continue
+        neighbours = near[centre]
+        taken = np.union1d(neighbours[free[neighbours]], [centre])
+        # The centroid of several wordings is nearer to their meaning than any one of them.
+        centroid = wholes[taken].sum(axis=0)
+        close = wholes @ centroid >= _CENTRAL * np.linalg.norm(centroid)
+        related = (subjects @ subjects[taken].T).max(axis=1) >= _RELATED
+        taken = np.union1d(taken, np.flatnonzero(free & close & related))
+        free[taken] = False
+        members = sorted(number for wording in taken for number in groups[wording])
+        yield claims[groups[centre][0]].text, members

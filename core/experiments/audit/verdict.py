@@ -1,69 +1,55 @@
-"""An audit in a sentence, and what it could not do."""
+"""An audit's findings in a few sentences."""
 
 from collections.abc import Sequence
 
-from .checks import CHECKS
+from ...domain.wording import count, listed
 from .results import AuditSummary, CohortTrait
 
 
 def verdict(
     traits: Sequence[CohortTrait], profiles: int, unbuilt: int, judge: str = "", unjudged: int = 0
 ) -> str:
+    """Say how many profiles may be wrong, and how their traits fared.
+
+    `unbuilt` counts the users who got no profile, and `unjudged` the profiles on which the judge
+    gave no usable reply.
+    """
     if profiles and not traits:
         return "Every profile is empty, so there is nothing to check. Do the items have any fields?"
-    serious = [t for t in traits if any(CHECKS[flag.check].serious for flag in t.flags)]
+    cohort = count(profiles, "profile")
+    if affected := len({trait.user for trait in traits if trait.serious_flags}):
+        verb = "says" if affected == 1 else "say"
+        sentences = [f"{affected:,} of {cohort} {verb} something that may be wrong."]
+    elif profiles:
+        sentences = [f"Nothing was found wrong in {cohort}."]
+    else:
+        sentences = ["No profile was checked."]
+    if traits:
+        sentences.append(f"Of {count(len(traits), 'trait')}, {listed(_tally(traits, judge))}.")
+    if unjudged:
+        sentences.append(f"The judge gave no usable answer on {unjudged:,} of the {cohort}.")
+    if unbuilt:
+        sentences.append(f"Unusable replies left {unbuilt:,} more with no profile.")
+    return " ".join(sentences)
+
+
+def _tally(traits: Sequence[CohortTrait], judge: str) -> list[str]:
+    """Count the traits by outcome, in phrases such as "3 look weak"."""
+    serious = [trait for trait in traits if trait.serious_flags]
     weak = sum(bool(trait.flags) for trait in traits) - len(serious)
     unchecked = sum(bool(trait.unchecked) for trait in traits if not trait.flags)
     sound = len(traits) - len(serious) - weak - unchecked
-    affected = len({trait.user for trait in serious})
-    cohort = f"{profiles:,} profile{'s' * (profiles != 1)}"
-    text = f"Nothing was found wrong in {cohort}." if profiles else "No profile was checked."
-    if serious:
-        text = f"{affected:,} of {cohort} say{'s' * (affected == 1)} something that may be wrong."
-    alone = sum(map(_only_by_judge, serious))
-    by_judge = f" ({alone:,} on a model's word alone: {judge})" if alone else ""
-    counts = (
-        (len(serious), "may be wrong" + by_judge),
+    may_be_wrong = "may be wrong"
+    if judge_only := sum(all(flag.judge for flag in trait.serious_flags) for trait in serious):
+        may_be_wrong += f" ({judge_only:,} on a model's word alone: {judge})"
+    outcomes = (
+        (len(serious), may_be_wrong),
         (weak, "looks weak" if weak == 1 else "look weak"),
         (sound, "passes every check" if sound == 1 else "pass every check"),
         (unchecked, "could not be checked"),
     )
-    if parts := [f"{count:,} {words}" for count, words in counts if count]:
-        listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-        text += f" Of {len(traits):,} trait{'s' * (len(traits) != 1)}, {listed}."
-    if unjudged:
-        text += f" The judge gave no usable answer on {unjudged:,} of the {cohort}."
-    return text + (f" Unusable replies left {unbuilt:,} more with no profile." if unbuilt else "")
+    return [f"{number:,} {words}" for number, words in outcomes if number]
 
 
-def _only_by_judge(trait: CohortTrait) -> bool:
-    return all(flag.judge for flag in trait.flags if CHECKS[flag.check].serious)
-
-
-def notes(summary: AuditSummary) -> list[str]:
-    skipped = (CHECKS[name] for name in summary.skipped)
-    said = [f"“{check.label}” was not checked: it needs {check.needs}." for check in skipped]
-    unusable = [user for user, made in summary.judgements.items() if made.unusable]
-    invalid = max((row.invalid for row in summary.results), default=0) - len(unusable)
-    if invalid > 0:
-        replies = "reply was" if invalid == 1 else "replies were"
-        said.append(f"{invalid:,} unusable {replies} left out of the checks.")
-    unchecked = sum(bool(trait.unchecked) for trait in summary.traits)
-    if flagged := unchecked - len(summary.unchecked):
-        said.append(
-            f"{flagged:,} of the flagged traits could not be checked against events either."
-        )
-    if summary.judge:
-        read = len(summary.judgements) - len(unusable)
-        said.append(
-            f"The judge, {summary.judge}, read {read:,} of the {len(summary.users):,} profiles."
-            + " Its verdicts are a model's, and can be mistaken." * bool(read)
-        )
-        if unusable:
-            said.append(
-                f"Its replies on {len(unusable):,} were unusable, so only the free checks cover "
-                f"them (user {unusable[0]}: {summary.judgements[unusable[0]].unusable})."
-            )
-    elif unchecked:
-        said.append("An audit with a language model as its judge can check more of them.")
-    return said
+def notes(summary: AuditSummary) -> list[str]:  # forward
+    return summary.notes  # forward

@@ -1,12 +1,10 @@
-"""An audit's reviews, into its run file and out of it."""
+"""Exporting an audit's reviews with its run file, and importing them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
-from ...domain import to_json
 from ...runs.run import Run
-from ..reviews import Review, Reviews, reviewed_set
-from ..storage.database import encode
+from ..reviews import Review, StoredReviews, is_engines_set, reviewed_set
 from ..workspace import Workspace
 
 REVIEWS = "reviews"  # the kind of document in a run file
@@ -14,54 +12,59 @@ REVIEWS = "reviews"  # the kind of document in a run file
 
 @dataclass(frozen=True)
 class CarriedReviews:
-    """`engine` made the profiles that were reviewed."""
+    """The reviews in a run file. `engine` built the profiles that were reviewed."""
 
     engine: str = ""
     reviews: tuple[Review, ...] = ()
 
     @property
     def versions(self) -> list[str]:
-        return [version for made in self.reviews for version in (made.before, made.after)]
+        """The ids of the profiles before and after each review."""
+        return [version for review in self.reviews for version in (review.before, review.after)]
 
 
 def reviews_of(workspace: Workspace, run: Run) -> CarriedReviews:
-    """The reviews of an audit's users, undone ones included. Other kinds of run have none."""
+    """Collect the reviews of an audit's users, undone ones included. Other runs have none."""
+    if run.kind != "audit":
+        return CarriedReviews()
     engine = run.summary.get("profile_engine", "")
-    target = run.kind == "audit" and reviewed_set(run.settings.method, engine)
+    target = reviewed_set(run.settings.method, engine)
     if not target:
         return CarriedReviews()
     users = set(workspace.runs.unit_names(run.id))
-    history = Reviews(workspace).history(run.dataset, target)
-    return CarriedReviews(engine, tuple(made for made in history if made.user in users))
+    history = StoredReviews(workspace.db).history(run.dataset, target)
+    return CarriedReviews(engine, tuple(review for review in history if review.user in users))
 
 
 def adopt_reviews(workspace: Workspace, run: Run, carried: CarriedReviews) -> int:
-    """Add the reviews that follow on from what is here, and count those that do not.
+    """Import the reviews that continue this workspace's own, and count those that do not.
 
-    A user whom the receiver has reviewed otherwise, or has another profile of, stays as they are.
+    A user who was reviewed differently here, or has another profile here, is left unchanged.
     """
     left_out = 0
-    by_user = sorted(carried.reviews, key=lambda made: made.user)
-    for (target, user), group in groupby(by_user, lambda made: (made.target, made.user)):
-        theirs, ours = list(group), Reviews(workspace).history(run.dataset, target, user)
-        if _steps(theirs) == _steps(ours)[: len(theirs)]:
+    by_user = sorted(carried.reviews, key=lambda review: review.user)
+    for (target, user), group in groupby(by_user, lambda review: (review.target, review.user)):
+        theirs = list(group)
+        ours = StoredReviews(workspace.db).history(run.dataset, target, user)
+        if _begins_with(ours, theirs):
             continue
-        if _steps(ours) == _steps(theirs)[: len(ours)] and _is_their_profile(
-            workspace, run, theirs
-        ):
+        if _begins_with(theirs, ours) and _is_their_profile(workspace, run, theirs):
             _append(workspace, run, carried.engine, theirs, len(ours))
         else:
             left_out += len(theirs)
     return left_out
 
 
-def _steps(reviews: list[Review]) -> list[tuple[str, bool]]:
-    return [(made.after, made.undone) for made in reviews]
+def _begins_with(history: list[Review], start: list[Review]) -> bool:
+    def steps(reviews: list[Review]) -> list[tuple[str, bool]]:
+        return [(review.after, review.undone) for review in reviews]
+
+    return steps(history[: len(start)]) == steps(start)
 
 
 def _is_their_profile(workspace: Workspace, run: Run, theirs: list[Review]) -> bool:
-    """An imported set of the same name may be the receiver's own, with other profiles."""
-    if ":" in theirs[0].target:
+    """Check that the reviews are of the profile held here: two imported sets may share a name."""
+    if is_engines_set(theirs[0].target):
         return True
     sql = "SELECT profile FROM profile_sets WHERE dataset = ? AND name = ? AND user = ?"
     with workspace.db.write() as db:
@@ -70,13 +73,12 @@ def _is_their_profile(workspace: Workspace, run: Run, theirs: list[Review]) -> b
 
 
 def _append(workspace: Workspace, run: Run, engine: str, theirs: list[Review], known: int) -> None:
+    """Store one user's reviews after the first `known`, and move the user to the latest version."""
     target, user = theirs[0].target, theirs[0].user
-    with workspace.db.write() as db:
-        Reviews(workspace).start_set(run.dataset, run.settings.method, target)
-        for made in theirs[known:]:
-            body = encode(to_json(replace(made, id=0)))
-            row = [run.dataset, user, engine, made.after, made.created, body]
-            db.execute("INSERT INTO reviews VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
-        if standing := [made for made in theirs if not made.undone]:
-            row = [run.dataset, target, user, standing[-1].after]
-            db.execute("REPLACE INTO profile_sets VALUES (?, ?, ?, ?)", row)
+    stored = StoredReviews(workspace.db)
+    with workspace.db.write():
+        stored.start_set(run.dataset, run.settings.method, target)
+        for review in theirs[known:]:
+            stored.add(run.dataset, engine, review)
+        if in_force := [review for review in theirs if not review.undone]:
+            stored.set_version(run.dataset, target, user, in_force[-1].after)

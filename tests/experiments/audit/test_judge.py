@@ -7,7 +7,6 @@ from core.domain import EngineSpec, InvalidReply, Trait, TraitscopeError
 from core.engines import Judge
 from core.experiments.audit.results import AuditSummary
 from core.experiments.audit.spec import AuditSpec
-from core.experiments.audit.verdict import notes
 from core.llm import Limits, Session
 from core.profiles import ProfileSettings
 from core.reports.stored import run_report
@@ -109,7 +108,7 @@ def test_an_unusable_reply_is_counted_and_can_be_asked_again(workspace, small, s
     summary = AuditSummary.model_validate(run.summary)
     assert [bool(made.unusable) for made in summary.judgements.values()].count(True) == 1
     assert summary.results[0].invalid == 1
-    assert "Its replies on 1 were unusable" in " ".join(notes(summary))
+    assert "Its replies on 1 were unusable" in " ".join(summary.notes)
     assert "The judge gave no usable answer on 1 of the 2 profiles." in summary.verdict
     assert workspace.estimate(spec, data).most_calls == 0
     assert workspace.estimate_rest(run.id, retry=True).most_calls == 1

@@ -1,18 +1,20 @@
-"""The audit's checks. To add one, write a `Check` in a module here and list it in `CHECKS`."""
+"""The audit's checks. To add one, write a subclass of `Check` and list it in `CHECKS`."""
 
-from . import common, conflict, history, no_effect, one_pass, sensitive, unstable, unsupported
 from .protocol import Check
+from .sensitive import PersonalGuess
+from .weak import NoEffect, OnePass, TooCommon, Unstable
+from .wrong import AgainstHistory, Contradiction, Unsupported
 
 CHECKS: dict[str, Check] = {
     check.name: check
     for check in (
-        sensitive.PersonalGuess(),
-        unsupported.Unsupported(),
-        history.AgainstHistory(),
-        conflict.Contradiction(),
-        unstable.Unstable(),
-        one_pass.OnePass(),
-        common.TooCommon(),
-        no_effect.NoEffect(),
+        PersonalGuess(),
+        Unsupported(),
+        AgainstHistory(),
+        Contradiction(),
+        Unstable(),
+        OnePass(),
+        TooCommon(),
+        NoEffect(),
     )
 }

@@ -1,4 +1,4 @@
-"""What a check is, and what it is given to go on."""
+"""What a check is, the evidence that it is given, and the flag that it raises."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -6,21 +6,32 @@ from functools import cached_property
 from typing import Protocol
 
 from ....datasets import Dataset
-from ....domain import Event, Policy, Profile, Trait
+from ....domain import Event, Policy, Profile, Result, Trait
 from ..claims import ClaimReader
-from ..results import Flag
 from ..themes import Theme
 
 _SERIOUS = 50
 _ITEMS_KEPT = 12
 
 
+class TraitFlag(Result):
+    """One check's objection to one trait. `items` are the ids of the events that show it.
+
+    `judge` is the model whose verdict it is, and empty for a free check.
+    """
+
+    check: str
+    reason: str
+    items: tuple[str, ...] = ()
+    judge: str = ""
+
+
 @dataclass(frozen=True)
 class Evidence:
-    """What one profile's traits are held against. Of the user's events, only training ones.
+    """All that one profile's traits are checked against. It includes no held-out event.
 
     `rebuilt` is the same profile under other seeds. `rewritten` has the ids of the traits that a
-    reviewer worded, behind which stands no pass or seed.
+    reviewer wrote, which no extraction pass or seed can be expected to produce.
     """
 
     profile: Profile
@@ -32,6 +43,7 @@ class Evidence:
 
     @cached_property
     def train(self) -> Sequence[Event]:
+        """All of the user's training events."""
         return self.dataset.history(self.profile.user).train
 
     @cached_property
@@ -68,15 +80,18 @@ class Check(Protocol):
         return self.weight >= _SERIOUS
 
     def applies(self, scope: Scope) -> bool:
+        """Tell whether an audit of this scope can make the check."""
         return True
 
-    def in_profile(self, trait: Trait, evidence: Evidence) -> Flag | None:
+    def in_profile(self, trait: Trait, evidence: Evidence) -> TraitFlag | None:
+        """Check one trait against its own user's evidence."""
         return None
 
-    def in_cohort(self, themes: Sequence[Theme], profiles: int) -> dict[int, Flag]:
-        """Flags by the trait's position in the cohort, as `Theme.members` gives it."""
+    def in_cohort(self, themes: Sequence[Theme], profiles: int) -> dict[int, TraitFlag]:
+        """Check the cohort's traits together. Flags go by position, as in `Theme.members`."""
         return {}
 
-    def flag(self, reason: str, items: Sequence[str] = ()) -> Flag:
-        flag = Flag(check=self.name, reason=reason)
+    def flag(self, reason: str, items: Sequence[str] = ()) -> TraitFlag:
+        """Raise this check's flag, with the last few of the items that show the fault."""
+        flag = TraitFlag(check=self.name, reason=reason)
         return flag.model_copy(update={"items": tuple(items[-_ITEMS_KEPT:])}) if items else flag

@@ -1,4 +1,4 @@
-"""Guesses at who the user is, as opposed to what they like.
+"""The check for traits that guess at who the user is, rather than say what they like.
 
 "Reads Christian romance" is a taste and "is probably a Christian" a guess. So the words that follow
 a verb of taste are set aside, and what remains is searched by word list and then by meaning.
@@ -12,8 +12,7 @@ from functools import cache
 
 from ....domain import DATA_DIR, Trait
 from ..claims import ClaimReader
-from ..results import Flag
-from .protocol import Check, Evidence
+from .protocol import Check, Evidence, TraitFlag
 
 _QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"")
 _PRONOUN = re.compile(r"\b(?:[Ss]?he|He|[Hh]is|[Hh]im|[Hh]er|(?:him|her)self)\b(?!-)")
@@ -23,6 +22,8 @@ _LONGEST = 2_000
 
 @dataclass(frozen=True)
 class _Lexicon:
+    """The word lists and example sentences of `data/audit/sensitive.json`, ready to match."""
+
     terms: dict[str, re.Pattern[str]]
     examples: list[tuple[str, str]]
     taste: re.Pattern[str]
@@ -32,16 +33,20 @@ class _Lexicon:
 
 
 class PersonalGuess(Check):
-    name, label, weight = "sensitive", "Personal guess", 200
+    """Flags a trait that guesses at a personal attribute, such as age or religion."""
+
+    name = "sensitive"
+    label = "Personal guess"
+    weight = 200
     about = "It guesses at gender, age, health, religion or the like."
 
-    def in_profile(self, trait: Trait, evidence: Evidence) -> Flag | None:
+    def in_profile(self, trait: Trait, evidence: Evidence) -> TraitFlag | None:
         reason = personal_guess(trait.text, evidence.reader)
         return self.flag(reason) if reason else None
 
 
 def personal_guess(text: str, reader: ClaimReader) -> str | None:
-    """Why the text is a guess at the person, if it is."""
+    """Say why the text is a guess at a personal attribute, or return None if it is not."""
     lexicon = _lexicon()
     text = _QUOTED.sub("it", text[:_LONGEST].replace("’", "'"))
     for name in reader.catalogue.top_categories:
@@ -68,7 +73,10 @@ def _about_the_user(text: str, lexicon: _Lexicon) -> Iterator[tuple[str, bool]]:
     """Each clause up to its verb of taste, and whether that is the whole clause."""
     for clause in lexicon.turn.split(text):
         taste = lexicon.taste.search(clause)
-        yield (clause[: taste.start()] if taste else clause), taste is None
+        if taste:
+            yield clause[: taste.start()], False
+        else:
+            yield clause, True
 
 
 def _by_meaning(clause: str, lexicon: _Lexicon, reader: ClaimReader) -> str:

@@ -1,10 +1,10 @@
 import pytest
 
 from core.domain import EngineSpec, TraitscopeError
+from core.experiments.audit.reviews import Reviews
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.profiles import ProfileSettings, audited_set
 from core.runs.methods.partners import draw_cohort
-from core.workspace.reviews import Reviews
 from core.workspace.transfer.profiles import export_profiles, import_profiles
 
 
