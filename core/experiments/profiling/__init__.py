@@ -9,6 +9,6 @@ KIND = RunKind(
     spec="spec:ProfileSpec",
     job="job:ProfileJob",
     summary="results:ProfileSummary",
-    sections="report:sections",
+    sections="sections:sections",
     page="profile",
 )
