@@ -1,11 +1,12 @@
-"""Simulated ratings beside the same users' real ones."""
+"""Charts of simulated ratings beside the same users' real ones."""
 
 import plotly.graph_objects as go
 
-from ...charts.subplots import Subplot, columns, whiskers
+from ...charts.intervals import whiskers
+from ...charts.subplots import Subplot, columns
 from ...charts.theme import VERMILION, colour, escape, style, tint
 from ...domain import Scale, method_name
-from ...stats.draws import with_interval
+from ...domain.wording import with_interval
 from .results import AgentRatings, AgentRow, VariabilitySummary, VariabilityUnit
 
 HOW_TO_READ = (
@@ -14,7 +15,7 @@ HOW_TO_READ = (
 )
 _PEOPLE = VERMILION  # green is the colour of `recent`
 
-_TOP, _BOTTOM = (0.6, 1), (0, 0.4)
+_ROWS = ((0.6, 1), (0, 0.4))  # the vertical extent of each row of subplots
 _SUBPLOTS = {
     "between_variance": ("Between users", "variance"),
     "within_variance": ("Within a user", "variance"),
@@ -26,42 +27,49 @@ _SUBPLOTS = {
 
 
 def comparison(summary: VariabilitySummary) -> go.Figure:
-    """Each measure with its 95% interval. The dashed line is the real users' value."""
+    """Chart each measure with its 95% interval. The dashed line is the real users' value."""
     figure = go.Figure()
     names = list(dict.fromkeys(map(summary.name, summary.results)))
     for n, (metric, (title, unit)) in enumerate(_SUBPLOTS.items()):
         if metric == "lag1_excess":
             unit += f", {summary.lag_users:,} users"
-        place = columns(3, 0.05)[n % 3], _BOTTOM if n // 3 else _TOP
+        row, column = divmod(n, 3)
+        place = columns(3, 0.05)[column], _ROWS[row]
         plot = Subplot(figure, n + 1, f"<b>{title}</b>  {unit}", *place)
-        plot.rows([escape(name, 30) for name in names], labelled=n % 3 == 0)
+        plot.rows([escape(name, 30) for name in names], labelled=column == 0)
         plot.axes({"rangemode": "tozero", "showgrid": True}, {})
         _marks(plot, summary, metric, names)
     return style(figure, 150 + 56 * len(names), legend=False).update_layout(margin={"t": 28})
 
 
 def _marks(plot: Subplot, summary: VariabilitySummary, metric: str, names: list[str]) -> None:
+    """Draw one metric's value for each agent, or the word "unavailable" if none has one."""
     known = [row for row in summary.results if row.metric == metric and row.mean is not None]
     if not known:
         plot.axes({"showgrid": False, "showticklabels": False, "range": [-1, 1]}, {})
         middle = (len(names) - 1) / 2
         plot.add(x=[0], y=[middle], text="unavailable", mode="text", hoverinfo="skip")
     for row in known:
-        name, hue, real = summary.name(row), _colour(row), row.is_real
+        name = summary.name(row)
+        hue = _colour(row)
+        marker = {"color": hue, "size": 9}
+        if row.is_real:
+            marker |= {"size": 11, "symbol": "diamond"}
         plot.add(
             x=[row.mean],
             y=[names.index(name)],
             error_x=whiskers([row], hue),
             mode="markers",
-            marker={"color": hue, "size": 11 if real else 9, "symbol": "diamond" if real else None},
-            hovertext=f"{escape(name)}: {with_interval(row)}",
+            marker=marker,
+            hovertext=f"{escape(name)}: {with_interval(row.mean or 0, row.low, row.high)}",
             hoverinfo="text",
         )
-        if real and row.mean is not None:
+        if row.is_real and row.mean is not None:
             plot.upright(row.mean, {"color": _PEOPLE, "width": 1.5, "dash": "dash"})
 
 
 def histogram(summary: VariabilitySummary) -> go.Figure:
+    """Chart how often each agent, and the real users, gave each rating."""
     figure = go.Figure()
     for row in summary.histograms:
         figure.add_bar(
@@ -77,9 +85,12 @@ def histogram(summary: VariabilitySummary) -> go.Figure:
 
 
 def one_user(unit: VariabilityUnit, answer: AgentRatings, scale: Scale) -> go.Figure:
-    """A user's held-out ratings in time order, each tied to the agent's."""
-    items, figure, hue = unit.items, go.Figure(), colour(answer.method)
-    places, real = list(range(1, len(items) + 1)), [item.rating for item in items]
+    """Chart a user's held-out ratings in time order, each joined to the agent's."""
+    figure = go.Figure()
+    hue = colour(answer.method)
+    items = unit.items
+    places = list(range(1, len(items) + 1))
+    real = [item.rating for item in items]
     pairs = list(zip(places, real, answer.ratings, strict=True))
     figure.add_scatter(
         x=[x for place, _, _ in pairs for x in (place, place, None)],

@@ -36,15 +36,20 @@ class AgentRow(Result):
 
     @property
     def is_reference(self) -> bool:
+        """Whether the row is a reference's, which no engine plays."""
         return self.engine == REFERENCE_ENGINE
 
     @property
     def is_real(self) -> bool:
+        """Whether the row is the real users'."""
         return self.is_reference and self.method == REAL
 
 
 class AgentRatings(AgentRow):
-    """A rating for each of the unit's items. `invalid` counts rounds with an unusable reply."""
+    """One agent's rating of each of the unit's items, or the reason why it was `skipped`.
+
+    `invalid` counts the rounds with an unusable reply.
+    """
 
     ratings: list[Number]
     invalid: int
@@ -52,6 +57,8 @@ class AgentRatings(AgentRow):
 
 
 class VariabilityUnit(Result):
+    """One user's held-out ratings, and each agent's `answers` on the same items."""
+
     user: str
     items: list[RealRating]
     profiles: list[str]
@@ -61,6 +68,8 @@ class VariabilityUnit(Result):
 
 
 class VariabilityScore(AgentRow):
+    """One of the `METRICS` for one agent, with a 95% interval over users."""
+
     condition: str
     metric: str
     mean: Number
@@ -77,7 +86,10 @@ class RatingShares(AgentRow):
 
 
 class VariabilitySummary(Result):
-    """`lag_users` counts those who rated on days enough for a lag."""
+    """How each agent's ratings vary, beside the real users'.
+
+    `lag_users` counts the users who rated on enough days to measure a lag-1 slope.
+    """
 
     verdict: str
     cohort: Tested | None = None
@@ -90,15 +102,16 @@ class VariabilitySummary(Result):
 
     @property
     def engines(self) -> list[str]:
+        """The names of the engines that played the agents."""
         return list(dict.fromkeys(row.engine for row in self.results if not row.is_reference))
 
     @property
     def unusable(self) -> int:
-        """Replies left out. Each of an agent's rows repeats its count, so one metric is summed."""
+        """The number of unusable replies. An agent's rows all repeat it, so one metric counts."""
         return sum(row.invalid for row in self.results if row.metric == "icc")
 
     def name(self, row: AgentRow) -> str:
-        """A row's method, with its engine where the results have several."""
+        """Name a row by its method, with its engine where the results have several."""
         if row.is_real:
             return "real users"
         name = method_name(row.method)

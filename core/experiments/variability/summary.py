@@ -16,18 +16,15 @@ from .verdict import verdict
 
 
 def summarise(units: Mapping[str, VariabilityUnit], scale: Scale) -> VariabilitySummary:
-    """Every agent is compared with the real ratings of just the items that it rated."""
-    frame = pd.DataFrame(
-        {"persona_id": user, "day": n, "date": item.day, REAL: item.rating}
-        | {f"agent{a}": answer.ratings[n] for a, answer in enumerate(unit.answers)}
-        for user, unit in units.items()
-        for n, item in enumerate(unit.items)
-    )
+    """Measure how each agent's ratings vary, against the real ratings of the same items."""
+    frame = _ratings(units)
     panel = Panel(frame, RESAMPLES if len(units) > 1 else 0)
     agents = {REAL: (REFERENCE_ENGINE, REAL, 0)}
-    for a, answers in enumerate(zip(*(unit.answers for unit in units.values()), strict=True)):
+    for position, answers in enumerate(
+        zip(*(unit.answers for unit in units.values()), strict=True)
+    ):
         invalid = sum(answer.invalid for answer in answers)
-        agents[f"agent{a}"] = answers[0].engine, answers[0].method, invalid
+        agents[f"agent{position}"] = answers[0].engine, answers[0].method, invalid
     results, histograms = [], []
     for column, (engine, method, invalid) in agents.items():
         values = panel.values([column])
@@ -60,7 +57,23 @@ def summarise(units: Mapping[str, VariabilityUnit], scale: Scale) -> Variability
     )
 
 
+def _ratings(units: Mapping[str, VariabilityUnit]) -> pd.DataFrame:
+    """Make a row for each held-out item, with the real rating and a column for each agent.
+
+    `Panel` takes a user as `persona_id`, and an item's place in the user's order as `day`.
+    """
+    rows = []
+    for user, unit in units.items():
+        for place, item in enumerate(unit.items):
+            row = {"persona_id": user, "day": place, "date": item.day, REAL: item.rating}
+            for position, answer in enumerate(unit.answers):
+                row[f"agent{position}"] = answer.ratings[place]
+            rows.append(row)
+    return pd.DataFrame(rows)
+
+
 def _measure(panel: Panel, values: np.ndarray, scale: Scale) -> dict[str, tuple[np.ndarray, int]]:
+    """Give each metric's bootstrap draws, with the number of users behind it."""
     seen = np.isfinite(values)
     truth = np.where(seen, panel.values([REAL]), np.nan)
     own, real = Spread(panel, values), Spread(panel, truth)
@@ -68,7 +81,8 @@ def _measure(panel: Panel, values: np.ndarray, scale: Scale) -> dict[str, tuple[
     span = np.fmax.reduceat(values, panel.starts) - np.fmin.reduceat(values, panel.starts)
     spanned = np.where(own.days > 1, span / (scale.high - scale.low or 1), np.nan)
     at_ends = (values <= scale.low) | (values >= scale.high)
-    anyone, repeated = int((own.days > 0).sum()), int((own.days > 1).sum())
+    anyone = int((own.days > 0).sum())
+    repeated = int((own.days > 1).sum())
     measured = {
         "between_variance": (own.between, anyone),
         "within_variance": (own.within, repeated),
@@ -83,7 +97,7 @@ def _measure(panel: Panel, values: np.ndarray, scale: Scale) -> dict[str, tuple[
 
 
 def _lag(panel: Panel, values: np.ndarray) -> tuple[np.ndarray, int]:
-    """Each day's mean rating on that of the user's previous rating day.
+    """Regress each day's mean rating on that of the user's previous rating day.
 
     Order within a sitting says nothing about time, so only users with three days count.
     """

@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 
 from ...domain import method_name
-from .results import VariabilityScore, VariabilitySummary
+from ...domain.wording import with_interval
+from .results import VariabilityScore
 
 
 def verdict(rows: Sequence[VariabilityScore]) -> str:
-    """Which agent's within-user spread is nearest the real one. The real users' rows come first."""
+    """Say which agent's ratings vary most like its users'. The real users' rows must be first."""
     ratios = [row for row in rows if row.metric == "within_sd_ratio" and row.mean is not None]
     ratios = [row for row in ratios if not row.is_reference] or ratios
     if not ratios:
@@ -19,33 +20,36 @@ def verdict(rows: Sequence[VariabilityScore]) -> str:
         same = (row for row in rows if (row.engine, row.method) == (of.engine, of.method))
         return next(row.mean for row in same if row.metric == metric)
 
-    name = method_name(best.method)
-    sentence = (
-        f"With {name} on {best.engine}, a simulated user's ratings vary {best.mean:.2f} times as "
-        "much as the real user's do"
+    finding = (
+        f"With {method_name(best.method)} on {best.engine}, a simulated user's ratings vary "
+        f"{best.mean:.2f} times as much as the real user's do"
     )
-    sentence += "." if best.low is None else f" (95% interval {best.low:.2f} to {best.high:.2f})."
+    sentences = [with_interval(finding, best.low, best.high, style="sentence") + "."]
     if others:
-        second = others[0]
-        rival = method_name(second.method)
-        rival += "" if second.engine == best.engine else f" on {second.engine}"
-        doubt = "" if _apart(best, second) else f", though not clearly ahead of {rival}"
-        sentence += f" That is the closest of {len(ratios)} agents{doubt}."
-    if (r := value("within_correlation", best)) is not None:
-        sentence += f" They follow the real ups and downs at {r:.2f}, where 1 is perfectly."
-    own, real = value("icc", best), value("icc", rows[0])
-    if own is None or real is None:
-        return sentence
-    return (
-        f"{sentence} Who is rating explains {own:.0%} of the variation, against {real:.0%} in life."
-    )
+        sentences.append(f"That is the closest of {len(ratios)} agents{_doubt(best, others[0])}.")
+    correlation = value("within_correlation", best)
+    if correlation is not None:
+        sentences.append(
+            f"They follow the real ups and downs at {correlation:.2f}, where 1 is perfectly."
+        )
+    own_icc = value("icc", best)
+    real_icc = value("icc", rows[0])
+    if own_icc is not None and real_icc is not None:
+        sentences.append(
+            f"Who is rating explains {own_icc:.0%} of the variation, "
+            f"against {real_icc:.0%} in life."
+        )
+    return " ".join(sentences)
 
 
-def lag_note(summary: VariabilitySummary) -> str:
-    return (
-        f"Lag-1 dependence is measured across distinct days only: {summary.lag_users:,} of "
-        f"{summary.users:,} users rated these items on three or more days, and so qualify."
-    )
+def _doubt(best: VariabilityScore, second: VariabilityScore) -> str:
+    """Give the clause that names the runner-up, unless their intervals do not overlap."""
+    if _apart(best, second):
+        return ""
+    rival = method_name(second.method)
+    if second.engine != best.engine:
+        rival += f" on {second.engine}"
+    return f", though not clearly ahead of {rival}"
 
 
 def _apart(a: VariabilityScore, b: VariabilityScore) -> bool:

@@ -3,7 +3,7 @@ import pytest
 
 from core.datasets import from_frames, planted
 from core.domain import Scale, Unavailable
-from core.experiments.variability.report import sections
+from core.experiments.variability.figures import comparison, histogram
 from core.experiments.variability.results import AgentRatings, RealRating, VariabilityUnit
 from core.experiments.variability.spec import VariabilitySpec
 from core.experiments.variability.summary import summarise
@@ -49,7 +49,8 @@ def test_a_constant_agent_has_no_spread_and_no_correlation():
     summary, found = summary_of(lambda ratings: [3] * 4)
     assert found["m", "within_sd_ratio"] == 0
     assert found["m", "within_correlation"] is found["m", "icc"] is None
-    assert sections(summary)[0].title == "Agents against their users"
+    assert "unavailable" in [trace.text for trace in comparison(summary).data]
+    assert histogram(summary).data
 
 
 @pytest.mark.parametrize(
