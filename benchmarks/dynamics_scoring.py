@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from core.experiments.psydybench.norms import norm_table, states
-from core.experiments.psydybench.personas.population import Population, seed_population
+from core.experiments.psydybench.personas.population import SeededPopulation, seed_population
 from core.experiments.psydybench.raters.references import reference_ratings
 from core.experiments.psydybench.scoring.scorecard import score_checked
 from core.stats.bootstrap import estimate
@@ -51,7 +51,9 @@ def plain_scores(frame: pd.DataFrame) -> dict[str, float]:
     return scores
 
 
-def plain_bootstrap(ratings: pd.DataFrame, population: Population, loops: int) -> pd.DataFrame:
+def plain_bootstrap(
+    ratings: pd.DataFrame, population: SeededPopulation, loops: int
+) -> pd.DataFrame:
     """The estimates, then one row for each resample of whole personas."""
     traits = population.personas.filter(regex="persona_id|ness$|version$|stability$")
     traits = traits.assign(neuroticism=8 - traits["emotional_stability"])
@@ -65,7 +67,7 @@ def plain_bootstrap(ratings: pd.DataFrame, population: Population, loops: int) -
     return pd.DataFrame(rows)
 
 
-def disagreement(plain: pd.DataFrame, ratings: pd.DataFrame, population: Population) -> float:
+def disagreement(plain: pd.DataFrame, ratings: pd.DataFrame, population: SeededPopulation) -> float:
     """The largest gap between the loop's estimates and intervals and the scorer's."""
     card = score_checked(ratings, population.personas, population.days, resamples=len(plain) - 1)
     ours = [[card.scores[key], *card.intervals[key]] for key in plain]

@@ -1,26 +1,6 @@
-"""PsyDyBench's public names, at the address that the manual gives for them."""
+"""The PsyDyBench functions that the manual documents, under the name `traitscope.core.dynamics`."""
 
-from .experiments.psydybench.job import DynamicsJob
-from .experiments.psydybench.personas.population import Population, seed_population
-from .experiments.psydybench.raters.prompted import rating_prompt
-from .experiments.psydybench.raters.references import REFERENCES, reference_ratings
-from .experiments.psydybench.rating_files import score_ratings
-from .experiments.psydybench.scoring.scorecard import SCORINGS
-from .experiments.psydybench.spec import DynamicsSpec, prompt_variants
-from .experiments.variability.job import VariabilityJob
-from .experiments.variability.spec import VariabilitySpec
+from .experiments.psydybench.personas.population import seed_population
+from .experiments.psydybench.raters.references import reference_ratings
 
-__all__ = [
-    "REFERENCES",
-    "SCORINGS",
-    "DynamicsJob",
-    "DynamicsSpec",
-    "Population",
-    "VariabilityJob",
-    "VariabilitySpec",
-    "prompt_variants",
-    "rating_prompt",
-    "reference_ratings",
-    "score_ratings",
-    "seed_population",
-]
+__all__ = ["reference_ratings", "seed_population"]

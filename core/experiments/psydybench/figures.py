@@ -1,4 +1,4 @@
-"""PsyDyBench in pictures: the scorecard, and how personas vary by day, trait and nation."""
+"""PsyDyBench's charts: the scorecard, and how personas vary by day, trait and nation."""
 
 from collections.abc import Mapping
 
@@ -9,9 +9,9 @@ from ...charts.intervals import whiskers
 from ...charts.subplots import Subplot, columns
 from ...charts.theme import BLUE, GREEN, GREY, ORANGE, SKY, TRUTH, VERMILION, escape, style, tint
 from ...domain import Json
-from .leaderboard import Entrant
+from .leaderboard import LeaderboardEntry
 from .norms import State, all_states, label
-from .results import CultureScores, Equivalence, Scorecard
+from .results import CultureScores, Equivalence, Scorecard, StateScores
 from .tables import score_text
 
 HOW_TO_READ = {
@@ -31,7 +31,8 @@ HOW_TO_READ = {
 }
 
 _HUMAN = {"color": TRUTH, "width": 1.5, "dash": "dash"}
-_LINES = 30
+_LINES = 30  # personas drawn in the background of `trajectories`
+# By an equivalence test's verdict: its legend entry, colour and symbol.
 _LOOKS = {
     "equivalent": ("Within the bounds", GREEN, "circle"),
     "clear": ("Within the bounds", GREEN, "circle"),
@@ -46,7 +47,8 @@ _SHORT = {
     "work creativity": "creativity",
     "team trust": "trust",
 }
-_TOP, _BOTTOM = (0.62, 0.92), (0, 0.42)
+_TOP = (0.62, 0.92)
+_BOTTOM = (0, 0.42)
 _WIDE = (0, 0.36)
 # Statistic, title, what its axis measures, column, row.
 _SUBPLOTS = (
@@ -62,22 +64,25 @@ _SUBPLOTS = (
 
 
 def scorecard(card: Scorecard) -> go.Figure:
-    """Estimates with 90% intervals. The shaded bands are the equivalence bounds."""
-    figure, places = go.Figure(), columns(4)
-    listed: set[str] = set()
-    found = [(layout, checks) for layout in _SUBPLOTS if (checks := _checks(card, layout[0]))]
-    for n, ((statistic, title, unit, column, row), checks) in enumerate(found, 1):
+    """Plot each equivalence test: a gap from people with its 90% interval, over its bounds."""
+    figure = go.Figure()
+    places = columns(4)
+    in_legend: set[str] = set()
+    layouts = [layout for layout in _SUBPLOTS if _checks(card, layout[0])]
+    for n, (statistic, title, unit, column, row) in enumerate(layouts, 1):
+        checks = _checks(card, statistic)
         place = _WIDE if statistic == "between_r" else places[column]
         plot = Subplot(figure, n, f"<b>{title}</b><br>{unit}", place, row)
         labelled = column == 0 or statistic.startswith("lag")
         plot.rows([_short(check.subject) for check in checks], labelled)
         _bounds(plot, checks, one_sided=statistic == "ends")
-        _marks(plot, checks, listed)
+        _marks(plot, checks, in_legend)
     style(figure, 330 + 40 * len(card.states))
     return figure.update_layout(legend={"y": -0.08, "yanchor": "top"}, margin={"t": 8})
 
 
 def _checks(card: Scorecard, statistic: str) -> list[Equivalence]:
+    """List the tests of one statistic. For `ends`, take the fuller end of each state's scale."""
     if statistic != "ends":
         return [check for check in card.checks if check.statistic == statistic]
     ends = zip(_checks(card, "floor"), _checks(card, "ceiling"), strict=True)
@@ -92,9 +97,10 @@ def _short(subject: str) -> str:
 
 
 def _bounds(plot: Subplot, checks: list[Equivalence], one_sided: bool) -> None:
+    """Set the axis's range, and shade the band within which each test passes."""
     sizes = [abs(size or 0) for c in checks for size in (c.estimate, c.low, c.high, c.margin)]
-    reach = 1.2 * max(0.15, *sizes)
-    plot.axes({"range": [-0.06 * reach if one_sided else -reach, reach]}, {})
+    limit = 1.2 * max(0.15, *sizes)
+    plot.axes({"range": [-0.06 * limit if one_sided else -limit, limit]}, {})
     plot.upright(0)
     for row, check in enumerate(checks):
         if margin := check.margin:
@@ -102,10 +108,12 @@ def _bounds(plot: Subplot, checks: list[Equivalence], one_sided: bool) -> None:
             plot.shade(band, (row - 0.5, row + 0.5), tint(GREEN, 0.14))
 
 
-def _marks(plot: Subplot, checks: list[Equivalence], listed: set[str]) -> None:
+def _marks(plot: Subplot, checks: list[Equivalence], in_legend: set[str]) -> None:
+    """Draw the tests' estimates by verdict. `in_legend` collects the legend's entries so far."""
     known = {row: check for row, check in enumerate(checks) if check.estimate is not None}
     for verdict, (name, hue, symbol) in _LOOKS.items():
-        if own := {row: check for row, check in known.items() if check.verdict == verdict}:
+        own = {row: check for row, check in known.items() if check.verdict == verdict}
+        if own:
             plot.add(
                 x=[check.estimate for check in own.values()],
                 y=list(own),
@@ -114,15 +122,16 @@ def _marks(plot: Subplot, checks: list[Equivalence], listed: set[str]) -> None:
                 marker={"color": hue, "symbol": symbol, "size": 9},
                 name=name,
                 legendgroup=name,
-                showlegend=name not in listed,
+                showlegend=name not in in_legend,
                 hovertext=[
                     f"{_short(check.subject)}<br>{score_text(check.value)}: {verdict}"
                     for check in own.values()
                 ],
                 hoverinfo="text",
             )
-            listed.add(name)
-    if blank := {row: check.verdict for row, check in enumerate(checks) if row not in known}:
+            in_legend.add(name)
+    blank = {row: check.verdict for row, check in enumerate(checks) if row not in known}
+    if blank:
         words = [word if word == "unavailable" else "never varies" for word in blank.values()]
         plot.add(
             x=[0] * len(blank),
@@ -138,11 +147,12 @@ def _marks(plot: Subplot, checks: list[Equivalence], listed: set[str]) -> None:
 def trajectories(
     ratings: Mapping[str, pd.DataFrame], state: State, persona: str, day: int
 ) -> go.Figure:
-    """The first personas' days under each rater, with one persona and day picked out.
+    """Plot the first personas' ratings by day under each rater, with one persona highlighted.
 
-    Each point's `customdata` is its persona.
+    The given `day` is circled. Each point's `customdata` is its persona, for clicks.
     """
-    figure, margin = go.Figure(), 0.05 * state.width
+    figure = go.Figure()
+    margin = 0.05 * state.width
     for n, (name, frame) in enumerate(ratings.items()):
         plot = Subplot(figure, n + 1, f"<b>{escape(name)}</b>", columns(len(ratings))[n])
         frame = frame.drop_duplicates(["persona_id", "day"]).sort_values(["persona_id", "day"])
@@ -164,7 +174,7 @@ def trajectories(
 
 
 def _lines(frame: pd.DataFrame, state: State) -> Json:
-    """All personas as one trace, with a gap between them."""
+    """Join all personas' lines into one trace, with a gap between them."""
     points: list[tuple[object, object, str]] = []
     for persona, rows in frame.groupby("persona_id", sort=False):
         points += [(d, v, str(persona)) for d, v in zip(rows["day"], rows[state.name], strict=True)]
@@ -181,47 +191,22 @@ def _lines(frame: pd.DataFrame, state: State) -> Json:
 
 
 def split(cards: list[Scorecard]) -> go.Figure:
-    """Variance between and within personas, as shares of the human total."""
+    """Plot each state's variance between and within personas, as shares of the human total."""
     cards = [card for card in cards if card.scores]
     names = [row.state for row in cards[0].states]
-    figure, across = go.Figure(), min(4, len(names))
+    figure = go.Figure()
+    places = columns(min(4, len(names)))
     bands = [(0, 1)] if len(names) <= 4 else [(0.58, 1), (0, 0.42)]
     totals = [
         (row.between_share or 0) + (row.within_share or 0) for card in cards for row in card.states
     ]
     for n, name in enumerate(names):
         state = all_states()[name]
-        plot = Subplot(
-            figure, n + 1, f"<b>{state.label}</b>", columns(across)[n % 4], bands[n // 4]
-        )
-        plot.rows(["<b>People</b>", *(escape(c.label, 26) for c in cards)], n % 4 == 0)
+        band, column = divmod(n, 4)
+        plot = Subplot(figure, n + 1, f"<b>{state.label}</b>", places[column], bands[band])
+        plot.rows(["<b>People</b>", *(escape(c.label, 26) for c in cards)], labelled=column == 0)
         rows = [next((r for r in card.states if r.state == name), None) for card in cards]
-        between = [(r.between_share, r.between_sd) if r else (None, None) for r in rows]
-        within = [(r.within_share, r.within_sd) if r else (None, None) for r in rows]
-        for part, hue, human, parts in (
-            ("between", BLUE, state.icc, between),
-            ("within", SKY, 1 - state.icc, within),
-        ):
-            details = [
-                f"{part.capitalize()} SD {score_text(sd) or 'unavailable'}"
-                f"<br>ICC {score_text(row.icc if row else None) or 'undefined'}"
-                for row, (_, sd) in zip(rows, parts, strict=True)
-            ]
-            plot.add(
-                go.Bar,
-                x=[human, *(share for share, _ in parts)],
-                y=list(range(len(rows) + 1)),
-                orientation="h",
-                marker_color=hue,
-                name="Between personas" if part == "between" else "Within a persona, day to day",
-                showlegend=not n,
-                texttemplate="%{x:.0%}",
-                textposition="inside",
-                textangle=0,
-                insidetextanchor="middle",
-                hovertext=[f"Published norm: ICC {state.icc:.2f}", *details],
-                hoverinfo="text",
-            )
+        _variance_bars(plot, state, rows, in_legend=n == 0)
         plot.upright(1, _HUMAN)
         plot.axes({"range": [0, 1.05 * max(1, *totals)], "tickformat": ".0%", "nticks": 4}, {})
     style(figure, 90 + len(bands) * (40 + 36 * (len(cards) + 1)))
@@ -232,31 +217,66 @@ def split(cards: list[Scorecard]) -> go.Figure:
     )
 
 
+def _variance_bars(
+    plot: Subplot, state: State, rows: list[StateScores | None], in_legend: bool
+) -> None:
+    """Draw a stacked bar for people, then one for each rater. None is a rater without the state."""
+    between = [(row.between_share, row.between_sd) if row else (None, None) for row in rows]
+    within = [(row.within_share, row.within_sd) if row else (None, None) for row in rows]
+    iccs = [score_text(row.icc if row else None) for row in rows]
+    for part, name, hue, human_share, raters in (
+        ("Between", "Between personas", BLUE, state.icc, between),
+        ("Within", "Within a persona, day to day", SKY, 1 - state.icc, within),
+    ):
+        details = [
+            f"{part} SD {score_text(sd) or 'unavailable'}<br>ICC {icc or 'undefined'}"
+            for icc, (_, sd) in zip(iccs, raters, strict=True)
+        ]
+        plot.add(
+            go.Bar,
+            x=[human_share, *(share for share, _ in raters)],
+            y=list(range(len(rows) + 1)),
+            orientation="h",
+            marker_color=hue,
+            name=name,
+            showlegend=in_legend,
+            texttemplate="%{x:.0%}",
+            textposition="inside",
+            textangle=0,
+            insidetextanchor="middle",
+            hovertext=[f"Published norm: ICC {state.icc:.2f}", *details],
+            hoverinfo="text",
+        )
+
+
 def effects(card: Scorecard) -> go.Figure:
-    """Observed against published correlations. The shaded quadrants have the published sign."""
-    titles = {"trait": "Traits, between personas", "indicator": "Daily events, within personas"}
-    groups = {
-        title: rows
-        for kind, title in titles.items()
-        if (rows := [e for e in card.effects if (e.kind == "trait") == (kind == "trait")])
+    """Plot observed against published correlations. Shaded quadrants have the published sign."""
+    by_cause = {
+        "Traits, between personas": [row for row in card.effects if row.kind == "trait"],
+        "Daily events, within personas": [row for row in card.effects if row.kind != "trait"],
     }
+    groups = {title: rows for title, rows in by_cause.items() if rows}
     figure = go.Figure()
     for n, (title, rows) in enumerate(groups.items()):
         plot = Subplot(figure, n + 1, f"<b>{title}</b>", columns(len(groups), 0.09)[n])
-        reach = 1.1 * max(abs(r or 0) for row in rows for r in (row.target, row.low, row.high))
-        for end in (-reach, reach):
+        limit = 1.1 * max(abs(r or 0) for row in rows for r in (row.target, row.low, row.high))
+        for end in (-limit, limit):
             plot.shade((0, end), (0, end), tint(GREEN, 0.08))
         plot.add(
-            x=[-reach, reach],
-            y=[-reach, reach],
+            x=[-limit, limit],
+            y=[-limit, limit],
             mode="lines",
             line=_HUMAN,
             name="As strong as in people",
             showlegend=not n,
             hoverinfo="skip",
         )
-        for name, hue, symbol in (("Same sign", BLUE, "circle"), ("Opposite sign", VERMILION, "x")):
-            own = [r for r in rows if ((r.mean or 0) * r.target > 0) == (name == "Same sign")]
+        same = [row for row in rows if (row.mean or 0) * row.target > 0]
+        opposite = [row for row in rows if (row.mean or 0) * row.target <= 0]
+        for name, hue, symbol, own in (
+            ("Same sign", BLUE, "circle", same),
+            ("Opposite sign", VERMILION, "x", opposite),
+        ):
             plot.add(
                 x=[row.target for row in own],
                 y=[row.mean for row in own],
@@ -272,18 +292,19 @@ def effects(card: Scorecard) -> go.Figure:
                 ],
                 hoverinfo="text",
             )
-        limits = {"range": [-reach, reach]}
+        limits = {"range": [-limit, limit]}
         plot.axes(limits | {"title": "Published r"}, limits | {"title": "Observed r"})
     return style(figure, 440).update_layout(legend={"y": 1.08}, margin={"t": 60})
 
 
 def cultures(scores: CultureScores) -> go.Figure:
-    """Each nation's mean of the core states, with 95% intervals, against the human mean."""
+    """Plot each nation's mean of the core states, with 95% intervals, against the human mean."""
     means = [row for row in scores.means if all_states()[row.state].core]
     names = list(dict.fromkeys(row.state for row in means))
     figure = go.Figure()
     for n, name in enumerate(names):
-        rows, state = [row for row in means if row.state == name], all_states()[name]
+        rows = [row for row in means if row.state == name]
+        state = all_states()[name]
         plot = Subplot(figure, n + 1, f"<b>{state.label}</b>", columns(len(names))[n])
         plot.rows([escape(row.nation) for row in rows], labelled=not n)
         plot.add(
@@ -299,11 +320,11 @@ def cultures(scores: CultureScores) -> go.Figure:
     return style(figure, 300, legend=False).update_layout(margin={"t": 28})
 
 
-def leaderboard(ranking: list[Entrant]) -> go.Figure:
-    """Variance errors with 95% intervals."""
+def leaderboard(ranking: list[LeaderboardEntry]) -> go.Figure:
+    """Plot the ranked raters' variance errors, with 95% intervals."""
     figure = go.Figure()
     plot = Subplot(figure, 1, "", (0, 1))
-    plot.rows([escape(entrant.label, 48) for entrant in ranking])
+    plot.rows([escape(entry.label, 48) for entry in ranking])
     for reference, hue, symbol in ((False, BLUE, "circle"), (True, GREY, "diamond")):
         own = {n: e.error for n, e in enumerate(ranking) if e.card.is_reference == reference}
         plot.add(
@@ -321,7 +342,7 @@ def leaderboard(ranking: list[Entrant]) -> go.Figure:
 
 
 def published(table: pd.DataFrame) -> go.Figure:
-    """The authors' variance errors, for the models that they did not exclude."""
+    """Plot the authors' variance errors, for the models that they did not exclude."""
     kept = table[table["excluded"] == 0]
     bars = go.Bar(x=kept["model"], y=kept["variance_error"], marker_color=tint(ORANGE, 0.75))
     figure = go.Figure(bars.update(hovertemplate="%{x}: %{y:.4f}<extra></extra>"))

@@ -1,4 +1,4 @@
-"""A run's stored units as data frames. Nothing is seeded or written again."""
+"""A run's stored units as data frames, for scoring and for export."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -9,14 +9,14 @@ import pandas as pd
 from ...domain import Json, Unavailable
 from ...recommenders.references import REFERENCE_ENGINE
 from .norms import states
-from .personas.population import Population
+from .personas.population import SeededPopulation
 from .raters.references import REFERENCES, reference_ratings
 from .results import PersonaUnit
 from .spec import DynamicsSpec
 
 
 @dataclass(frozen=True)
-class Rated:
+class RaterTable:
     """One rater's ratings. `engine` is `reference` for a reference rater, `file` for a file."""
 
     name: str
@@ -26,26 +26,31 @@ class Rated:
 
 
 def scored_units(units: Iterable[PersonaUnit]) -> list[PersonaUnit]:
-    """Those that a prompt search has not tuned on."""
+    """Keep the personas that count towards the scores: those no prompt search was tuned on."""
     return [unit for unit in units if not unit.tuning]
 
 
-def population_of(units: Sequence[PersonaUnit]) -> Population:
-    """The personas with their portraits, and the days with their narratives."""
+def population_of(units: Sequence[PersonaUnit]) -> SeededPopulation:
+    """Rebuild the tables of personas and days from stored units, with their texts."""
     personas = [unit.persona | {"portrait": unit.portrait.text} for unit in units]
-    days = [
-        {"persona_id": unit.persona_id, "day": day.day}
-        | {"weekday": day.weekday, "day_type": day.day_type}
-        | {name: values[n] for name, values in unit.indicators.items()}
-        | {"narrative": day.text}
-        for unit in units
-        for n, day in enumerate(unit.days)
-    ]
-    return Population(pd.DataFrame(personas), pd.DataFrame(days))
+    days = []
+    for unit in units:
+        for n, day in enumerate(unit.days):
+            days.append(
+                {
+                    "persona_id": unit.persona_id,
+                    "day": day.day,
+                    "weekday": day.weekday,
+                    "day_type": day.day_type,
+                    **{name: values[n] for name, values in unit.indicators.items()},
+                    "narrative": day.text,
+                }
+            )
+    return SeededPopulation(pd.DataFrame(personas), pd.DataFrame(days))
 
 
 def ratings_of(units: Sequence[PersonaUnit], engine: str) -> dict[str, pd.DataFrame]:
-    """An engine's ratings under each prompt. A day with no usable reply has empty values."""
+    """Tabulate an engine's ratings under each prompt. An unusable reply leaves empty values."""
     by_prompt: dict[str, list[Json]] = {}
     blank = dict.fromkeys((state.name for state in states()), float("nan"))
     for unit in units:
@@ -58,22 +63,22 @@ def ratings_of(units: Sequence[PersonaUnit], engine: str) -> dict[str, pd.DataFr
 
 
 def raters_of(
-    spec: DynamicsSpec, units: Sequence[PersonaUnit], population: Population
-) -> list[Rated]:
-    """The engines' ratings of these units, a search's winner first, and then the references'."""
+    spec: DynamicsSpec, units: Sequence[PersonaUnit], population: SeededPopulation
+) -> list[RaterTable]:
+    """Collect the ratings of each engine, a search's winner first, and then of each reference."""
     raters = []
     for engine in spec.engines:
         for prompt, frame in reversed(ratings_of(units, engine.name).items()):
             name = f"{engine.name} ({prompt})" if spec.search else engine.name
-            raters.append(Rated(name, engine.name, frame, prompt))
+            raters.append(RaterTable(name, engine.name, frame, prompt))
     for name in REFERENCES:
         frame = reference_ratings(name, population, seed=spec.seed, extra_states=spec.extra_states)
-        raters.append(Rated(name, REFERENCE_ENGINE, frame))
+        raters.append(RaterTable(name, REFERENCE_ENGINE, frame))
     return raters
 
 
 def exported_frames(spec: DynamicsSpec, units: Iterable[PersonaUnit]) -> dict[str, pd.DataFrame]:
-    """By file name: the scored personas, their days, and each rater's ratings."""
+    """Return the tables to export, by file name: personas, days, and each rater's ratings."""
     scored = scored_units(units)
     if not scored:
         raise Unavailable("This run has not rated any persona that counts towards its scores.")

@@ -1,8 +1,9 @@
 """A PsyDyBench run. A unit is one persona: the portrait, the days, and every rating of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TypeVar
 
 from ...domain import EngineSpec, Json, Workload, to_json
 from ...llm import count_tokens
@@ -12,8 +13,8 @@ from .norms import indicator_names, states
 from .personas.embedded_writer import EmbeddedWriter
 from .personas.population import seed_population
 from .personas.prompted_writer import PromptedWriter, prompt_tokens, text_tokens
-from .personas.texts import TextStore, Writer, persona_block, unwritten
-from .personas.wording import phrases, wording_digest
+from .personas.templates import phrases, wording_digest
+from .personas.texts import PersonaWriter, TextStore, persona_block, unwritten
 from .raters.embedded import SWING, EmbeddedRater
 from .raters.prompted import TOKENS_PER_STATE, PromptedRater, rating_messages, rating_prompt
 from .raters.questionnaire import Questionnaire, Rater, questions
@@ -24,16 +25,22 @@ from .summary import summarise
 
 _SCHEMA_TOKENS_PER_STATE = 50
 
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
+
 
 class DynamicsJob:
+    """The work of a PsyDyBench run: write each persona's texts, and have every engine rate them."""
+
     unit_model = PersonaUnit
 
     def __init__(self, spec: DynamicsSpec, context: RunContext) -> None:
-        self.spec, self._session = spec, context.session
+        self.spec = spec
+        self._session = context.session
         self.engines = list(dict.fromkeys([*spec.engines, spec.profile_engine]))
         context.depends_on("the prompts and phrases of PsyDyBench", wording_digest())
         style = spec.short_texts, spec.keep_leaks
-        writer: Writer = EmbeddedWriter(*style)
+        writer: PersonaWriter = EmbeddedWriter(*style)
         if spec.profile_engine.prompted:
             writer = PromptedWriter(context.session.model(spec.profile_engine), *style)
         self._texts = TextStore(writer, context.documents, *style)
@@ -41,11 +48,12 @@ class DynamicsJob:
 
     @property
     def title(self) -> str:
+        """The run's name in lists: its size, and any settings that are not the defaults."""
         size = f"Dynamics, {self.spec.personas:,} × {self.spec.days}"
         return ", ".join([size, *self.spec.changes])
 
     def units(self, done: Mapping[str, PersonaUnit]) -> Sequence[str]:
-        """In a search, the second half waits until the first has named the best prompt."""
+        """List the personas to work on. In a search, the second half waits for the best prompt."""
         if not all(unit in done for unit in self._tuning):
             return self._tuning
         if self._tuning and not self._winners:
@@ -56,6 +64,7 @@ class DynamicsJob:
         return list(self._personas)
 
     def work(self, unit: str) -> PersonaUnit:
+        """Write one persona's portrait and days, and collect every rating of them."""
         persona, days = self._personas[unit]
         portrait = self._texts.portrait(persona)
 
@@ -65,9 +74,7 @@ class DynamicsJob:
                 text = self._texts.narrative(persona, portrait.text, day)
             return Narrative.model_validate(day | text.to_json())
 
-        paid = any(engine.paid for engine in self.engines)
-        each = self._session.map if paid else lambda work, inputs: list(map(work, inputs))
-        narratives = each(write, days)
+        narratives = self._map(write, days)
 
         def rate(task: tuple[EngineSpec, str, Narrative, int]) -> DayRating:
             engine, prompt, day, repeat = task
@@ -85,7 +92,7 @@ class DynamicsJob:
             for day in narratives
             for repeat in range(1, self._repeats(unit) + 1)
         ]
-        ratings = each(rate, tasks)
+        ratings = self._map(rate, tasks)
         return PersonaUnit(
             persona=persona,
             tuning=unit in self._tuning,
@@ -97,20 +104,33 @@ class DynamicsJob:
         )
 
     def summarise(self, done: Mapping[str, PersonaUnit]) -> DynamicsSummary:
+        """Score the personas that are done."""
         return summarise(self.spec, done.values())
 
     def workloads(self, done: Mapping[str, PersonaUnit]) -> Sequence[Workload]:
-        if not any(engine.paid for engine in self.engines):
+        """Count the model calls still to be made, for the cost estimate."""
+        if not self._paid:
             return []
-        self.units(done)
+        self.units(done)  # settles the search's winners, if the tuning is done
         left = [unit for unit in self._personas if unit not in done]
         raters = [engine for engine in self.spec.engines if engine.paid]
         loads = [*self._writing(left), *(self._rating(engine, left) for engine in raters)]
         halves = 2 if self._tuning and not self._winners else 1
         return [replace(load, turns=halves) for load in loads]
 
+    @property
+    def _paid(self) -> bool:
+        return any(engine.paid for engine in self.engines)
+
+    def _map(self, work: Callable[[_In], _Out], inputs: Sequence[_In]) -> list[_Out]:
+        """Run model calls concurrently. Free work gains nothing from threads."""
+        if self._paid:
+            return self._session.map(work, inputs)
+        return [work(one) for one in inputs]
+
     @cached_property
     def _personas(self) -> dict[str, tuple[Json, list[Json]]]:
+        """Each persona's row and the rows of their days, by id."""
         spec = self.spec
         seeded = seed_population(spec.personas, spec.days, seed=spec.seed, cultures=spec.cultures)
         days = seeded.days.to_dict("records")
@@ -121,9 +141,13 @@ class DynamicsJob:
 
     @cached_property
     def _tuning(self) -> list[str]:
-        return list(self._personas)[: self.spec.personas // 2 if self.spec.search else 0]
+        """The personas on which a prompt search tries every prompt: the first half."""
+        if not self.spec.search:
+            return []
+        return list(self._personas)[: self.spec.personas // 2]
 
     def _prompts(self, engine: EngineSpec, unit: str) -> list[str]:
+        """Name the prompts under which an engine rates one persona."""
         first = self.spec.first_prompt
         if unit not in self._tuning:
             return list(dict.fromkeys([first, self._winners.get(engine.name, first)]))
@@ -161,7 +185,9 @@ class DynamicsJob:
         )
 
     def _writing(self, units: list[str]) -> list[Workload]:
-        writer, short = self.spec.profile_engine, self.spec.short_texts
+        """Count the calls that write the texts which these personas still lack."""
+        writer = self.spec.profile_engine
+        short = self.spec.short_texts
         if not writer.prompted:
             return []
         left = [self._personas[unit] for unit in units]
@@ -177,6 +203,7 @@ class DynamicsJob:
         ]
 
     def _rating(self, engine: EngineSpec, units: list[str]) -> Workload:
+        """Count one engine's calls to rate these personas, with a sample prompt for their size."""
         spec = self.spec
         calls = spec.days * sum(len(self._prompts(engine, u)) * self._repeats(u) for u in units)
         # Until the search has a winner, the second half may need one prompt more.
@@ -185,15 +212,16 @@ class DynamicsJob:
         ]
         most = calls + len(undecided) * spec.days * spec.repeats
         persona, days = next(iter(self._personas.values()))
-        texts, written = ("", ""), 2 * text_tokens(spec.short_texts)
-        if not spec.profile_engine.prompted:
-            sample = EmbeddedWriter(spec.short_texts, spec.keep_leaks)
-            texts = sample.portrait(persona).text, sample.narrative(persona, "", days[0]).text
-            written = 0
-        questionnaire = self._questionnaire(persona, texts[0], Workday(**days[0]), texts[1])
-        asked = count_tokens(
-            "".join(rating_messages(self._template(spec.first_prompt), questionnaire))
-        )
+        if spec.profile_engine.prompted:
+            portrait = narrative = ""
+            unwritten_tokens = 2 * text_tokens(spec.short_texts)
+        else:
+            writer = EmbeddedWriter(spec.short_texts, spec.keep_leaks)
+            portrait = writer.portrait(persona).text
+            narrative = writer.narrative(persona, "", days[0]).text
+            unwritten_tokens = 0
+        questionnaire = self._questionnaire(persona, portrait, Workday(**days[0]), narrative)
+        prompt = "".join(rating_messages(self._template(spec.first_prompt), questionnaire))
         count = len(questionnaire.questions)
-        tokens_in = asked + written + count * _SCHEMA_TOKENS_PER_STATE
+        tokens_in = count_tokens(prompt) + unwritten_tokens + count * _SCHEMA_TOKENS_PER_STATE
         return Workload(engine, "rate", calls, most, tokens_in, count * TOKENS_PER_STATE)

@@ -1,4 +1,4 @@
-"""Raters of several runs, in order of their corrected variance error."""
+"""The leaderboard: the raters of several runs, ranked by their corrected variance error."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,8 +11,8 @@ from .tables import error_text, score_text
 
 
 @dataclass(frozen=True)
-class Entrant:
-    """A rater in the run `source`. `changes` are that run's departures from the defaults."""
+class LeaderboardEntry:
+    """One rater of the run `source`. `changes` lists that run's non-default settings."""
 
     card: Scorecard
     source: str
@@ -21,45 +21,56 @@ class Entrant:
 
     @property
     def error(self) -> Bootstrapped:
+        """The corrected variance error, by which entries are ranked."""
         return self.card.score("variance_error_corrected")
 
     @property
     def label(self) -> str:
+        """The rater's name, with its run and settings unless it is a reference."""
         run = [] if self.card.is_reference else [*self.changes, self.source]
         return " · ".join([self.card.label, *run])
 
 
-def ranked(entrants: Iterable[Entrant]) -> list[Entrant]:
-    """The nearest to people first, and those without an error last."""
-    return sorted(entrants, key=lambda entrant: (entrant.error.mean is None, entrant.error.mean))
+Entrant = LeaderboardEntry  # forward
 
 
-def leaderboard_table(ranking: Sequence[Entrant]) -> pd.DataFrame:
+def ranked(entries: Iterable[LeaderboardEntry]) -> list[LeaderboardEntry]:
+    """Sort entries with the nearest to people first, and those without an error last."""
+    return sorted(entries, key=lambda entry: (entry.error.mean is None, entry.error.mean))
+
+
+def leaderboard_table(ranking: Sequence[LeaderboardEntry]) -> pd.DataFrame:
+    """Tabulate ranked entries, with the run, texts and settings behind each."""
     rows = []
-    for entrant in ranking:
-        card, texts, own = entrant.card, entrant.texts, not entrant.card.is_reference
+    for entry in ranking:
+        card, texts = entry.card, entry.texts
+        own = not card.is_reference
         rows.append(
             {
                 "Rater": card.label,
-                "Run": entrant.source if own else None,
+                "Run": entry.source if own else None,
                 "Variance error": error_text(card, "variance_error_corrected", 3),
                 "By published estimator": error_text(card, "variance_error_published", 3),
                 "Size": f"{card.personas:,} × {card.days}",
                 "Texts": f"{texts.id} ({texts.writer})" if texts and own else None,
-                "Settings": ", ".join(entrant.changes) if own else None,
+                "Settings": ", ".join(entry.changes) if own else None,
                 "Unusable": card.invalid,
             }
         )
     return pd.DataFrame(rows)
 
 
-def leaderboard_verdict(ranking: Sequence[Entrant], unstored: dict[str, str]) -> str:
-    """`unstored` has the words for each source that is no stored run."""
+def leaderboard_verdict(ranking: Sequence[LeaderboardEntry], unstored: dict[str, str]) -> str:
+    """Say which of the user's raters varies most like people.
+
+    `unstored` maps each source that is not a stored run, such as an upload, to its description.
+    """
     own = [e for e in ranking if not e.card.is_reference and e.error.mean is not None]
     if not own:
         return "None of your raters has a variance error yet: it takes ratings that vary over days."
     best = own[0]
-    who = f"{best.card.label} in {unstored.get(best.source, f'run {best.source}')}"
+    source = unstored.get(best.source, f"run {best.source}")
+    who = f"{best.card.label} in {source}"
     error = f"a variance error of {score_text(best.error)}"
     if len(own) == 1:
         return (
@@ -67,7 +78,8 @@ def leaderboard_verdict(ranking: Sequence[Entrant], unstored: dict[str, str]) ->
             "where 0 is varying just as real people do."
         )
     sentence = f"Of your {len(own):,} raters, {who} varies most like real people."
-    high, low = best.error.high, own[1].error.low
+    high = best.error.high
+    low = own[1].error.low
     if high is not None and low is not None and low <= high:
         sentence += " The runner-up is too close to rule out."
     return f"{sentence} It has {error}, where 0 is a perfect match."

@@ -1,4 +1,4 @@
-"""Scoring ratings made elsewhere: reading the three tables, and saying what is wrong with them."""
+"""Scoring ratings that were made elsewhere: reading their tables, and reporting bad input."""
 
 import re
 from pathlib import Path
@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...datasets import read_table
 from ...domain import Json, TraitscopeError, choose
-from .frames import Rated
+from .frames import RaterTable
 from .norms import TRAITS, all_states, indicator_names
 from .results import FILE_ENGINE, DynamicsSummary
 from .scoring.scorecard import SCORINGS
@@ -51,7 +51,7 @@ def summarise_file(
     scoring: str,
     name: str = "",
 ) -> DynamicsSummary:
-    """`score_ratings` as a typed summary."""
+    """Do what `score_ratings` does, and return the summary as a typed model."""
     choose("scoring", scoring, SCORINGS)
     name = name or (Path(ratings).stem if isinstance(ratings, str | Path) else "uploaded")
     notes: list[str] = []
@@ -63,12 +63,15 @@ def summarise_file(
     if indicators is not None:
         days = _indicators(indicators, notes)
         _require_match(rated, days, ["persona_id", "day"], "indicators", notes)
-    card = scorecard(Rated(name, FILE_ENGINE, rated), people, days, scoring)
+    card = scorecard(RaterTable(name, FILE_ENGINE, rated), people, days, scoring)
     return from_scorecards([card.model_copy(update={"notes": [*notes, *card.notes]})])
 
 
 def check_ratings(source: Source, notes: list[str]) -> pd.DataFrame:
-    """The ratings as numbers, one row for each persona, day and repeat."""
+    """Read and validate a table of ratings, giving one row for each persona, day and repeat.
+
+    Anything that was dropped or ignored is appended to `notes`.
+    """
     text = _read(source, "ratings", ["persona_id", "day"])
     rated = [state for state in all_states().values() if state.name in text]
     if not rated:
@@ -78,7 +81,7 @@ def check_ratings(source: Source, notes: list[str]) -> pd.DataFrame:
     known = {"persona_id", "day", "repeat", *all_states()}
     if ignored := [name for name in text if name not in known]:
         notes.append(f"These columns are no states, and were ignored: {', '.join(ignored[:12])}.")
-    frame = _keys(text, "ratings", ["day", *(["repeat"] if "repeat" in text else [])])
+    frame = _keys(text, "ratings", ["day", "repeat"] if "repeat" in text else ["day"])
     keys = list(frame.columns)
     for state in rated:
         frame[state.name] = _numbers(text, state.name, "ratings", (state.low, state.high))
@@ -92,7 +95,7 @@ def check_ratings(source: Source, notes: list[str]) -> pd.DataFrame:
             f"The ratings have more than {_MOST_PERSONAS:,} personas: score a sample."
         )
     remedy = "Keep one, or number deliberate repeats in a column called repeat."
-    return _once_each(frame, keys, "ratings", notes, remedy)
+    return _deduplicated(frame, keys, "ratings", notes, remedy)
 
 
 def _population(source: Source, notes: list[str]) -> pd.DataFrame:
@@ -105,7 +108,7 @@ def _population(source: Source, notes: list[str]) -> pd.DataFrame:
         frame["nation"] = text["nation"]
     if len(frame.columns) == 1:
         raise TraitscopeError(f"The population has no column for a trait: {', '.join(TRAITS)}.")
-    return _once_each(frame, ["persona_id"], "population", notes)
+    return _deduplicated(frame, ["persona_id"], "population", notes)
 
 
 def _indicators(source: Source, notes: list[str]) -> pd.DataFrame:
@@ -118,10 +121,11 @@ def _indicators(source: Source, notes: list[str]) -> pd.DataFrame:
             f"The indicators have no column for an indicator, such as {indicator_names()[0]}."
         )
     frame = pd.concat([_keys(text, "indicators", ["day"]), pd.DataFrame(columns)], axis=1)
-    return _once_each(frame, ["persona_id", "day"], "indicators", notes)
+    return _deduplicated(frame, ["persona_id", "day"], "indicators", notes)
 
 
 def _read(source: Source, what: str, needed: list[str]) -> pd.DataFrame:
+    """Read a table as text with standard column names. `what` is its name in error messages."""
     if isinstance(source, pd.DataFrame):
         text = source.astype("str").fillna("").reset_index(drop=True)
         text.columns = [re.sub(r"\W+", "_", str(name).strip().lower()) for name in text.columns]
@@ -140,13 +144,14 @@ def _read(source: Source, what: str, needed: list[str]) -> pd.DataFrame:
     return text.apply(lambda column: column.str.strip())
 
 
-def _keys(text: pd.DataFrame, what: str, counted: list[str]) -> pd.DataFrame:
-    _refuse(text, text["persona_id"] == "", "persona_id", what, "every row needs one")
+def _keys(text: pd.DataFrame, what: str, integers: list[str]) -> pd.DataFrame:
+    """Extract the key columns: `persona_id`, and the `integers`, which must be whole numbers."""
+    _reject_rows(text, text["persona_id"] == "", "persona_id", what, "every row needs one")
     frame = text[["persona_id"]].copy()
-    for column in counted:
+    for column in integers:
         numbers = _numbers(text, column, what)
         wrong = ~((numbers % 1 == 0) & (numbers.abs() < 1e9))
-        _refuse(text, wrong, column, what, "it must be a whole number, such as 1")
+        _reject_rows(text, wrong, column, what, "it must be a whole number, such as 1")
         frame[column] = numbers.astype(int)
     return frame
 
@@ -154,21 +159,26 @@ def _keys(text: pd.DataFrame, what: str, counted: list[str]) -> pd.DataFrame:
 def _numbers(
     text: pd.DataFrame, column: str, what: str, scale: tuple[float, float] | None = None
 ) -> pd.Series:
-    cells = text[column].str.lower().replace({"true": "1", "false": "0"} if not scale else {})
+    """Parse a column as numbers, which must lie on the `scale` if one is given."""
+    cells = text[column].str.lower()
+    if not scale:
+        cells = cells.replace({"true": "1", "false": "0"})
     missing = cells.isin(_MISSING)
     # No value here runs into thousands, so a comma can only be a decimal mark.
     digits = cells.str.replace(",", ".").str.replace("−", "-")
     numbers = pd.to_numeric(digits.where(~missing), errors="coerce").astype(float)
-    _refuse(text, ~missing & ~np.isfinite(numbers), column, what, "it must be a number")
+    _reject_rows(text, ~missing & ~np.isfinite(numbers), column, what, "it must be a number")
     if scale:
         rule = f"its scale is {scale[0]:g} to {scale[1]:g}. Correct or empty such cells"
-        _refuse(text, (numbers < scale[0]) | (numbers > scale[1]), column, what, rule)
+        _reject_rows(text, (numbers < scale[0]) | (numbers > scale[1]), column, what, rule)
     return numbers
 
 
-def _refuse(text: pd.DataFrame, wrong: pd.Series, column: str, what: str, rule: str) -> None:
+def _reject_rows(text: pd.DataFrame, wrong: pd.Series, column: str, what: str, rule: str) -> None:
+    """Raise an error that names the first `wrong` row and the `rule` it breaks, if there is one."""
     if wrong.any():
-        at, count = int(wrong.to_numpy().argmax()), int(wrong.sum())
+        at = int(wrong.to_numpy().argmax())
+        count = int(wrong.sum())
         row = text.iloc[at]
         whose = f" (persona {row['persona_id'][:40]})" if row["persona_id"] else ""
         value = f"'{row[column][:40]}'" if row[column] else "empty"
@@ -178,9 +188,10 @@ def _refuse(text: pd.DataFrame, wrong: pd.Series, column: str, what: str, rule: 
         )
 
 
-def _once_each(
+def _deduplicated(
     frame: pd.DataFrame, keys: list[str], what: str, notes: list[str], remedy: str = "Keep one."
 ) -> pd.DataFrame:
+    """Drop exact copies of rows, and raise an error if different rows share their `keys`."""
     distinct = frame.drop_duplicates()
     if copies := len(frame) - len(distinct):
         notes.append(f"Exact copies of rows were dropped from the {what}: {copies:,}.")
@@ -194,6 +205,7 @@ def _once_each(
 def _require_match(
     ratings: pd.DataFrame, other: pd.DataFrame, keys: list[str], what: str, notes: list[str]
 ) -> None:
+    """Check that the `other` table covers the ratings: an error if not at all, a note if partly."""
     wanted = ratings[keys].drop_duplicates()
     found = len(wanted.merge(other[keys]))
     unit = "days" if "day" in keys else "personas"

@@ -13,9 +13,10 @@ FILE_ENGINE = "file"
 
 
 class StoredText(Result):
-    """A portrait or a narrative, less the `removed` sentences that gave an answer away.
+    """A persona's portrait, or the narrative of one of their days.
 
-    One that could not be written has an empty `text`, and the reason in `invalid`.
+    `removed` counts the sentences taken out because they gave an answer away. A text that could not
+    be written is empty, with the reason in `invalid`. `calls` has the keys of its model calls.
     """
 
     text: str
@@ -25,6 +26,8 @@ class StoredText(Result):
 
 
 class Workday(Result):
+    """One day of a persona: its number, its weekday, and whether it is low, typical or high."""
+
     day: int
     weekday: str
     day_type: str
@@ -48,9 +51,10 @@ class DayRating(Result):
 
 
 class PersonaUnit(Result):
-    """`persona` is a row of the population, whose columns the norm tables decide.
+    """All that a run stores about one persona: who they are, their texts, and every rating.
 
-    A `tuning` persona served a prompt search, and is not scored. Indicators have a value a day.
+    `persona` is a row of the population, whose columns come from the norm tables. `indicators` has
+    a value for each day. A `tuning` persona was used by a prompt search, and is not scored.
     """
 
     persona: Json
@@ -63,11 +67,16 @@ class PersonaUnit(Result):
 
     @property
     def persona_id(self) -> str:
+        """The persona's id, such as `P0001`."""
         return str(self.persona["persona_id"])
 
 
 class Equivalence(Result):
-    """One test of the battery: a gap from people, its 90% interval, and the bound on it."""
+    """The result of one equivalence test: a gap from people, with its 90% interval.
+
+    The rater is equivalent to people if the interval lies within ±`margin`. `subject` is the state
+    or pair of states that was tested.
+    """
 
     level: str
     statistic: str
@@ -81,11 +90,16 @@ class Equivalence(Result):
 
     @property
     def value(self) -> Bootstrapped:
+        """The gap with its interval."""
         return Bootstrapped(mean=self.estimate, low=self.low, high=self.high)
 
 
 class StateScores(Result):
-    """The shares are of the human total variance. `lag_null` is the slope of shuffled days."""
+    """How one state's ratings vary between personas and from day to day.
+
+    The two shares are of the human total variance. `lag` is the lag-1 slope, `lag_null` the slope
+    with the days shuffled, and `lag_p` the p-value of their difference.
+    """
 
     state: str
     mean: Bootstrapped
@@ -100,10 +114,11 @@ class StateScores(Result):
 
     @property
     def human(self) -> State:
+        """The state's human norms."""
         return all_states()[self.state]
 
 
-class Effect(Result):
+class StateEffect(Result):
     """The correlation of a trait or an indicator with a state, beside the published `target`."""
 
     kind: Literal["trait", "indicator", "extra"]
@@ -117,7 +132,7 @@ class Effect(Result):
 
 
 class KnownGroupGap(Result):
-    """Personas above the median of neuroticism, less the others."""
+    """A difference between personas above the median of neuroticism and the others."""
 
     state: str
     statistic: str
@@ -128,6 +143,8 @@ class KnownGroupGap(Result):
 
 
 class ExtraStateScores(Result):
+    """How strongly, and how often with the published sign, an extra state follows daily events."""
+
     state: str
     magnitude: Bootstrapped
     dir_pct: Bootstrapped
@@ -146,6 +163,8 @@ class NationalTrend(Result):
 
 
 class NationalMean(Result):
+    """One nation's mean rating of one state, with its 95% interval."""
+
     nation: str
     state: str
     personas: int
@@ -155,6 +174,12 @@ class NationalMean(Result):
 
 
 class CultureScores(Result):
+    """How the ratings compare across nations.
+
+    `invariance` is how far the correlations between states differ across nations, on average.
+    `dir_pct` is the percentage of national trends that have the expected sign.
+    """
+
     invariance: Bootstrapped
     dir_pct: Bootstrapped
     directions: list[NationalTrend]
@@ -162,10 +187,10 @@ class CultureScores(Result):
 
 
 class Scorecard(Result):
-    """One rater against the norms. `scores` is empty if none of its replies was usable.
+    """All scores of one rater against the human norms.
 
-    `scores`, `intervals` and `unavailable`, which says why a score has no value, go by the keys
-    of `tables.SCORES`.
+    `scores`, `intervals` and `unavailable` (why a score has no value) share the keys of
+    `tables.SCORES`. `scores` is empty if none of the rater's replies was usable.
     """
 
     name: str = ""
@@ -182,22 +207,25 @@ class Scorecard(Result):
     unavailable: dict[str, str] = {}
     checks: list[Equivalence] = []
     states: list[StateScores] = []
-    effects: list[Effect] = []
+    effects: list[StateEffect] = []
     known_groups: list[KnownGroupGap] = []
     extra_states: list[ExtraStateScores] = []
     cultures: CultureScores | None = None
     notes: list[str] = []
 
     def score(self, key: str) -> Bootstrapped:
+        """Return one score with its interval. An unavailable score holds None throughout."""
         low, high = self.intervals.get(key, (None, None))
         return Bootstrapped(mean=self.scores.get(key), low=low, high=high)
 
     @property
     def is_reference(self) -> bool:
+        """Whether the rater is a reference, which draws its ratings and reads nothing."""
         return self.engine == REFERENCE_ENGINE
 
     @property
     def is_file(self) -> bool:
+        """Whether the ratings were made elsewhere and read from a file."""
         return self.engine == FILE_ENGINE
 
     @property
@@ -208,11 +236,12 @@ class Scorecard(Result):
 
     @property
     def label(self) -> str:
+        """The rater's name in charts and tables."""
         return f"{self.name} (reference)" if self.is_reference else self.name
 
 
 class HeadlineScore(Result):
-    """A row of `results`, in the form that all kinds of run share: the rater is the `method`."""
+    """One headline score, in the row format that all kinds of run share. `method` is the rater."""
 
     engine: str
     method: str
@@ -225,7 +254,7 @@ class HeadlineScore(Result):
 
 
 class TextCounts(Result):
-    """Runs with the same `id` rated the same texts."""
+    """Counts of a run's portraits and narratives. Runs with the same `id` rated the same texts."""
 
     id: str
     writer: str
@@ -235,13 +264,18 @@ class TextCounts(Result):
 
 
 class PromptScore(Result):
+    """One prompt's objective on the tuning personas and, if tried there, on the held-out ones."""
+
     prompt: str
     tuning: Bootstrapped
     held_out: Bootstrapped | None
 
 
 class PromptSearch(Result):
-    """`gain` is the winner's objective less the start's, on the held-out personas."""
+    """The outcome of a search among rating prompts for one engine.
+
+    `gain` is the winner's objective minus the starting prompt's, on the held-out personas.
+    """
 
     engine: str
     start: str
@@ -253,9 +287,10 @@ class PromptSearch(Result):
 
 
 class DynamicsSummary(Result):
-    """`scores`, `intervals` and `unavailable` are the first rater's.
+    """The summary of a PsyDyBench run: a scorecard for each rater.
 
-    A search that stopped while tuning has no rater yet, and a scored file has no `texts`.
+    `scores`, `intervals` and `unavailable` repeat the first rater's. A search that stopped while
+    tuning has no rater yet, and a scored file has no `texts`.
     """
 
     verdict: str

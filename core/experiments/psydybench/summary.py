@@ -5,7 +5,7 @@ from collections.abc import Collection
 import pandas as pd
 
 from ...domain import Unavailable, digest
-from .frames import Rated, population_of, raters_of, ratings_of, scored_units
+from .frames import RaterTable, population_of, raters_of, ratings_of, scored_units
 from .results import DynamicsSummary, HeadlineScore, PersonaUnit, Scorecard, TextCounts
 from .scoring.scorecard import score_checked
 from .scoring.search import score_search
@@ -24,7 +24,9 @@ HEADLINES = (
 
 
 def summarise(spec: DynamicsSpec, units: Collection[PersonaUnit]) -> DynamicsSummary:
-    scored, tuned = scored_units(units), [unit for unit in units if unit.tuning]
+    """Score every rater of a run, and report on its texts and on any prompt search."""
+    scored = scored_units(units)
+    tuned = [unit for unit in units if unit.tuning]
     summary = DynamicsSummary(verdict="The prompt search is not finished.", results=[], raters=[])
     if scored:
         population = population_of(scored)
@@ -41,16 +43,21 @@ def summarise(spec: DynamicsSpec, units: Collection[PersonaUnit]) -> DynamicsSum
         invalid=sum(not text.text for text in texts),
         sentences_removed=sum(text.removed for text in texts),
     )
-    searches = [
-        score_search(engine.name, ratings_of(tuned, engine.name), ratings_of(scored, engine.name))
-        for engine in (spec.engines if tuned else ())
-    ]
+    searches = []
+    if tuned:
+        for engine in spec.engines:
+            tuning = ratings_of(tuned, engine.name)
+            searches.append(score_search(engine.name, tuning, ratings_of(scored, engine.name)))
     return summary.model_copy(update={"texts": counts, "search": searches})
 
 
 def scorecard(
-    rated: Rated, population: pd.DataFrame | None, indicators: pd.DataFrame | None, scoring: str
+    rated: RaterTable,
+    population: pd.DataFrame | None,
+    indicators: pd.DataFrame | None,
+    scoring: str,
 ) -> Scorecard:
+    """Score one rater. If it gave no usable rating, the scorecard only counts its replies."""
     frame = rated.ratings
     try:
         card = score_checked(frame, population, indicators, scoring=scoring)
@@ -62,8 +69,12 @@ def scorecard(
 
 
 def from_scorecards(cards: list[Scorecard]) -> DynamicsSummary:
-    """The last card always has scores: it is a reference's, or a checked file's."""
-    first, keys = cards[0], cards[-1].scores
+    """Make a summary that leads with the first scorecard.
+
+    The last one must have scores, as a reference's or a checked file's always does.
+    """
+    first = cards[0]
+    keys = cards[-1].scores
     no_reply = dict.fromkeys(keys, "no reply was usable")
     return DynamicsSummary(
         verdict=verdict(first),

@@ -1,4 +1,4 @@
-"""Scorecards as tables to read: for the pages, the report and the command line."""
+"""PsyDyBench's scores as tables, for the page, the report and the command line."""
 
 import pandas as pd
 
@@ -9,6 +9,20 @@ from .results import CultureScores, PromptSearch, Scorecard
 from .scoring.battery import STATISTICS
 from .scoring.screen import LEVELS
 
+_EFFECT_KINDS = {
+    "trait": "Trait effects",
+    "within": "Daily effects within personas",
+    "between": "Daily effects between personas",
+    "pooled": "Daily effects pooled",
+}
+_EFFECT_MEASURES = {
+    "dir_pct": "% with the published sign",
+    "dir_baseline_pct": "% if all were called positive",
+    "dir_confident_pct": "% without low-confidence targets",
+    "rho": "ρ with the published sizes",
+}
+
+# The label of every score, by its key in a scorecard.
 SCORES = {
     "variance_error": "Variance error",
     "screen_score": "Screen score",
@@ -27,18 +41,8 @@ SCORES = {
     "states_with_pileup": "States piled up at an end of the scale",
     **{
         f"{kind}_{suffix}": f"{effects}: {measure}"
-        for kind, effects in {
-            "trait": "Trait effects",
-            "within": "Daily effects within personas",
-            "between": "Daily effects between personas",
-            "pooled": "Daily effects pooled",
-        }.items()
-        for suffix, measure in {
-            "dir_pct": "% with the published sign",
-            "dir_baseline_pct": "% if all were called positive",
-            "dir_confident_pct": "% without low-confidence targets",
-            "rho": "ρ with the published sizes",
-        }.items()
+        for kind, effects in _EFFECT_KINDS.items()
+        for suffix, measure in _EFFECT_MEASURES.items()
     },
     "magnitude": "Mean |r| of daily effects",
     "magnitude_noise": "Mean |r| that noise would give",
@@ -57,13 +61,13 @@ def score_text(score: HasInterval | None, digits: int = 2) -> str | None:
 
 
 def error_text(card: Scorecard, key: str, digits: int = 2) -> str | None:
-    """A variance error. That of ratings which never vary is the worst there is, not a blank."""
+    """Write a variance error. Ratings that never vary have the worst one, so they get words."""
     flat = any(row.within_sd.mean == 0 for row in card.states)
     return score_text(card.score(key), digits) or ("never varies" if flat else None)
 
 
 def raters_table(cards: list[Scorecard]) -> pd.DataFrame:
-    """The headline scores of each rater, with 95% intervals."""
+    """Tabulate each rater's headline scores, with 95% intervals."""
     return pd.DataFrame(
         {
             "Rater": card.label,
@@ -79,27 +83,37 @@ def raters_table(cards: list[Scorecard]) -> pd.DataFrame:
 
 
 def scores_table(card: Scorecard) -> pd.DataFrame:
-    """Every score, with its 95% interval or the reason why it is unavailable."""
+    """Tabulate every score, with its 95% interval or the reason why it is unavailable."""
     rows = []
     for key, name in SCORES.items():
-        found, why = card.score(key), card.unavailable.get(key)
-        rows.append(
-            [name, found.mean, found.low, found.high, f"unavailable: {why}" if why else "", key]
-        )
+        score = card.score(key)
+        why = card.unavailable.get(key)
+        note = f"unavailable: {why}" if why else ""
+        rows.append([name, score.mean, score.low, score.high, note, key])
     return pd.DataFrame(rows, columns=["Score", "Value", "Low", "High", "Note", "Key"])
 
 
 def checks_table(card: Scorecard) -> pd.DataFrame:
-    """The equivalence battery, with 90% intervals."""
+    """Tabulate the equivalence tests, with 90% intervals."""
     rows = [
-        [c.level, STATISTICS[c.statistic], c.subject, *dict(c.value).values(), c.margin, c.verdict]
-        for c in card.checks
+        [
+            check.level,
+            STATISTICS[check.statistic],
+            check.subject,
+            check.estimate,
+            check.low,
+            check.high,
+            check.margin,
+            check.verdict,
+        ]
+        for check in card.checks
     ]
     columns = ["Level", "Statistic", "Of", "Estimate", "Low", "High", "Bound", "Verdict"]
     return pd.DataFrame(rows, columns=columns)
 
 
 def states_table(card: Scorecard) -> pd.DataFrame:
+    """Tabulate each state's daily SD, ICC and lag-1 slope, beside the human norms."""
     return pd.DataFrame(
         {
             "State": row.human.label,
@@ -116,6 +130,7 @@ def states_table(card: Scorecard) -> pd.DataFrame:
 
 
 def effects_table(card: Scorecard) -> pd.DataFrame:
+    """Tabulate each correlation of a trait or indicator with a state, beside the published one."""
     rows = [
         [label(e.cause), label(e.state), e.target, e.mean, e.low, e.high, e.confidence]
         for e in card.effects
@@ -125,6 +140,7 @@ def effects_table(card: Scorecard) -> pd.DataFrame:
 
 
 def known_groups_table(card: Scorecard) -> pd.DataFrame:
+    """Tabulate how personas high in neuroticism differ from the others."""
     return pd.DataFrame(
         {
             "Measure": f"{label(row.state)}, {row.statistic}",
@@ -136,6 +152,7 @@ def known_groups_table(card: Scorecard) -> pd.DataFrame:
 
 
 def extra_states_table(card: Scorecard) -> pd.DataFrame:
+    """Tabulate how the extra states follow daily events."""
     return pd.DataFrame(
         {
             "State": label(row.state),
@@ -148,6 +165,7 @@ def extra_states_table(card: Scorecard) -> pd.DataFrame:
 
 
 def cultures_table(cultures: CultureScores) -> pd.DataFrame:
+    """Tabulate how nations' means correlate with Hofstede's cultural dimensions."""
     return pd.DataFrame(
         {
             "Dimension": label(row.dimension),
@@ -160,6 +178,7 @@ def cultures_table(cultures: CultureScores) -> pd.DataFrame:
 
 
 def search_table(searches: list[PromptSearch]) -> pd.DataFrame:
+    """Tabulate each prompt's objective on the two halves of a prompt search."""
     return pd.DataFrame(
         {
             "Engine": search.engine,

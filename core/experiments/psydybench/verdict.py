@@ -2,12 +2,13 @@
 
 from statistics import fmean, geometric_mean
 
+from ...domain.wording import with_interval
 from .results import DynamicsSummary, PromptSearch, Scorecard, StateScores
 from .tables import score_text
 
 
 def verdict(card: Scorecard) -> str:
-    """How the rater's personas vary, against people."""
+    """Say how much the rater's personas vary from day to day, compared with people."""
     who = rater_words(card)
     if not card.scores:
         return f"{_capital(who)} gave no usable rating of its {card.asked:,} days."
@@ -28,15 +29,17 @@ def verdict(card: Scorecard) -> str:
             "day to day as real people do."
         )
     passed = card.score("levels_passed").mean
-    sentence += "" if passed is None else f" That passes {passed} of the benchmark's 6 levels."
-    sentence += _error(card) if all(ratios) else ""
+    if passed is not None:
+        sentence += f" That passes {passed} of the benchmark's 6 levels."
+    if all(ratios):
+        sentence += _error(card)
     if card.invalid:
         sentence += f" {card.invalid:,} of {card.asked:,} replies were unusable and left out."
     return sentence
 
 
 def split_verdict(card: Scorecard) -> str:
-    """Whether personas differ from each other as lastingly as people do."""
+    """Say how much of the variance lies between personas (the ICC), compared with people."""
     checks = [check for check in card.checks if check.statistic == "icc"]
     checks = [check for check in checks if check.core] or checks
     if all(check.estimate is None for check in checks):
@@ -53,17 +56,15 @@ def split_verdict(card: Scorecard) -> str:
 
 
 def effects_verdict(card: Scorecard) -> str:
-    """Whether traits and daily events move the ratings the published way, against a blind guess."""
-    parts, guesses = [], []
+    """Say how often traits and daily events move the ratings the published way."""
+    parts = []
+    guesses = []
     for key, what in (("trait", "personality"), ("within", "the day's events")):
-        signs, guess = card.score(f"{key}_dir_pct"), card.score(f"{key}_dir_baseline_pct")
+        signs = card.score(f"{key}_dir_pct")
+        guess = card.score(f"{key}_dir_baseline_pct")
         if signs.mean is not None:
-            ends = (
-                ""
-                if signs.low is None
-                else f" (95% interval {signs.low:.0f}% to {signs.high:.0f}%)"
-            )
-            parts.append(f"{signs.mean:.0f}% of the time for {what}{ends}")
+            share = f"{signs.mean:.0f}% of the time for {what}"
+            parts.append(with_interval(share, signs.low, signs.high, "{:.0f}%".format, "sentence"))
             guesses.append(f"{guess.mean:.0f}%")
     if not parts:
         return f"No effect can be scored ({card.unavailable['within_dir_pct']})."
@@ -74,8 +75,10 @@ def effects_verdict(card: Scorecard) -> str:
 
 
 def cultures_verdict(card: Scorecard) -> str:
+    """Say how many national trends go the way that research expects."""
     found = card.cultures
-    signs = [row.mean * row.sign > 0 for row in (found.directions if found else ()) if row.mean]
+    trends = found.directions if found else []
+    signs = [trend.mean * trend.sign > 0 for trend in trends if trend.mean]
     if not found or not signs or found.invariance.mean is None:
         return f"Under {rater_words(card)}, the nations do not differ enough to compare."
     return (
@@ -86,23 +89,31 @@ def cultures_verdict(card: Scorecard) -> str:
 
 
 def search_verdict(search: PromptSearch) -> str:
+    """Say which prompt won a search, and whether its gain holds on the held-out personas."""
     start, winner, gain = search.start, search.winner, search.gain
     tuned = f"On {search.tuning_personas:,} personas"
     if winner == start:
         return f"{tuned}, no variant beat the {start} prompt for {search.engine}."
     sentence = f"{tuned}, the {winner} prompt did best for {search.engine}."
-    if not gain or gain.low is None or gain.high is None:
+    if not gain or gain.mean is None or gain.low is None or gain.high is None:
         return sentence
-    finding = "a real gain" if gain.low > 0 else "a loss" if gain.high < 0 else "no clear gain"
+    if gain.low > 0:
+        finding = "a real gain"
+    elif gain.high < 0:
+        finding = "a loss"
+    else:
+        finding = "no clear gain"
+    change = with_interval(gain.mean, gain.low, gain.high, "+.3f", "sentence")
     return (
         f"{sentence} On the other {search.held_out_personas:,} it changes the objective by "
-        f"{gain.mean:+.3f} (95% interval {gain.low:+.3f} to {gain.high:+.3f}): {finding}."
+        f"{change}: {finding}."
     )
 
 
 def caveats(summary: DynamicsSummary, card: Scorecard) -> list[str]:
-    """What a reader of these scores should know about how they came about."""
-    notes, texts = list(card.notes), summary.texts
+    """List what a reader should know about how these scores came about."""
+    notes = list(card.notes)
+    texts = summary.texts
     if texts and texts.invalid:
         notes.append(f"{texts.invalid:,} texts could not be written, so their days are unrated.")
     if texts and texts.sentences_removed:
@@ -120,6 +131,7 @@ def caveats(summary: DynamicsSummary, card: Scorecard) -> list[str]:
 
 
 def rater_words(card: Scorecard) -> str:
+    """Name the rater as a sentence does, such as "the embedded rater"."""
     if card.is_reference:
         return f"the {card.name} reference"
     return f"the {card.name} rater" if card.is_word_list or card.is_file else card.name
@@ -137,10 +149,10 @@ def _error(card: Scorecard) -> str:
     error = card.score("variance_error")
     if error.mean is None:
         return ""
-    bounds = "" if error.low is None else f" (95% interval {error.low:.2f} to {error.high:.2f})"
-    # The ratio before it uses the pooled SD, which the published error does not.
+    value = with_interval(error.mean, error.low, error.high, style="sentence")
+    # The verdict's ratio uses the pooled SD and the published error does not, so it is named.
     formula = " by the published formula" if card.scoring == "published" else ""
-    return f" The variance error{formula}, where 0 is a perfect match, is {error.mean:.2f}{bounds}."
+    return f" The variance error{formula}, where 0 is a perfect match, is {value}."
 
 
 def _between(rows: list[StateScores]) -> str:

@@ -5,8 +5,8 @@ import pytest
 
 from core.experiments.psydybench.norms import all_states, indicator_names
 from core.experiments.psydybench.personas.embedded_writer import EmbeddedWriter
-from core.experiments.psydybench.personas.leaks import without_leaks
-from core.experiments.psydybench.personas.wording import phrases
+from core.experiments.psydybench.personas.templates import phrases
+from core.experiments.psydybench.personas.texts import without_leaks
 from core.experiments.psydybench.raters.embedded import EmbeddedRater
 from core.experiments.psydybench.raters.questionnaire import Questionnaire, StateQuestion
 

@@ -1,1 +1,1 @@
-"""The synthetic people: who they are, and the texts about their days."""
+"""The synthetic people of PsyDyBench: who they are, and the texts about their days."""

@@ -1,27 +1,33 @@
-"""Portraits and diaries made from shipped phrases: no model, no key, the same for one seed."""
+"""The writer that needs no model: it assembles portraits and diaries from shipped phrases."""
 
 import numpy as np
 
 from ....domain import Json, digest, rng_for
 from ..norms import TRAITS, State, states
 from .population import band, introduction, unusual
-from .texts import Text
-from .wording import phrases, say
+from .templates import phrases, say
+from .texts import WrittenText
 
 # In SDs: how unusual a value must be to be mentioned, and to be put strongly.
-_MENTIONED, _STRONG = 0.6, 1.25
+_MENTIONED = 0.6
+_STRONG = 1.25
 _HOURS = range(9, 18)
-_SHORT_DAY = 8
+_SHORT_DAY = 8  # indicators in a short diary
 _PRONOUNS = {"female": ("she", "her", "herself"), "male": ("he", "his", "himself")}
 
 
 class EmbeddedWriter:
+    """A `PersonaWriter` that picks phrases at random. One persona always gets the same texts."""
+
     def __init__(self, short: bool, keep_leaks: bool) -> None:
-        self._short, self._keep_leaks = short, keep_leaks
+        self._short = short
+        self._keep_leaks = keep_leaks
         self.identity = digest("embedded", phrases("portraits"), phrases("days"))
 
-    def portrait(self, persona: Json) -> Text:
-        book, rng = phrases("portraits"), rng_for("portrait", persona)
+    def portrait(self, persona: Json) -> WrittenText:
+        """Describe the persona's traits, their usual states and, unless short, their outlook."""
+        book = phrases("portraits")
+        rng = rng_for("portrait", persona)
         she, her, herself = _PRONOUNS[persona["sex"]]
         words = {"name": persona["name"], "she": she, "her": her, "herself": herself}
         words |= {"She": she.capitalize(), "Her": her.capitalize()}
@@ -35,17 +41,23 @@ class EmbeddedWriter:
                 f"Usual {s.label.lower()} is {persona[f'baseline_{s.name}']:.1f} out of {s.high:g}."
                 for s in states()
             ]
-        paragraphs = [
-            [introduction(persona), *(by_trait("traits", trait) for trait in TRAITS)],
-            [*levels, say(book["swings"], rng, words)],
-            [say(book[part], rng, words) for part in ("concerns", "hopes", "best_day", "worst_day")]
-            + [by_trait("recovery", "emotional_stability")],
-        ]
-        return Text("\n\n".join(map(" ".join, paragraphs[: 2 if self._short else 3])))
+        traits = [introduction(persona), *(by_trait("traits", trait) for trait in TRAITS)]
+        levels.append(say(book["swings"], rng, words))
+        paragraphs = [traits, levels]
+        if not self._short:
+            topics = ("concerns", "hopes", "best_day", "worst_day")
+            outlook = [say(book[topic], rng, words) for topic in topics]
+            outlook.append(by_trait("recovery", "emotional_stability"))
+            paragraphs.append(outlook)
+        return WrittenText("\n\n".join(" ".join(paragraph) for paragraph in paragraphs))
 
-    def narrative(self, persona: Json, block: str, day: Json) -> Text:
-        book, rng = phrases("days"), rng_for("narrative", day)
-        noticed = _noticed(day)[: _SHORT_DAY if self._short else None]
+    def narrative(self, persona: Json, block: str, day: Json) -> WrittenText:
+        """Write a diary with a sentence for each unusual indicator, and events to suit the day."""
+        book = phrases("days")
+        rng = rng_for("narrative", day)
+        noticed = _noticed(day)
+        if self._short:
+            noticed = noticed[:_SHORT_DAY]
         parts: dict[str, list[str]] = {"morning": [], "hours": [], "evening": []}
         for name, z in noticed:
             entry = book["indicators"][name]
@@ -58,21 +70,23 @@ class EmbeddedWriter:
         morning = [say(book["openings"], rng, {"weekday": day["weekday"]}), *parts["morning"]]
         evening = [*parts["evening"], say(book["wrap_up"][day["day_type"]], rng)]
         if self._short:
-            return Text(" ".join([*morning, *parts["hours"], *evening]))
-        hours = [
-            f"{hour}:00 {' '.join(parts['hours'][n :: len(_HOURS)]) or say(book['fillers'], rng)}"
-            for n, hour in enumerate(_HOURS)
-        ]
-        return Text("\n\n".join([" ".join(morning), "\n".join(hours), " ".join(evening)]))
+            return WrittenText(" ".join([*morning, *parts["hours"], *evening]))
+        hours = []
+        for n, hour in enumerate(_HOURS):
+            happened = " ".join(parts["hours"][n :: len(_HOURS)]) or say(book["fillers"], rng)
+            hours.append(f"{hour}:00 {happened}")
+        return WrittenText("\n\n".join([" ".join(morning), "\n".join(hours), " ".join(evening)]))
 
 
 def _usual(state: State, persona: Json, words: Json, rng: np.random.Generator) -> list[str]:
-    """The baseline in words: the further from the ordinary, the more and the stronger."""
+    """Describe a baseline, in more and stronger words the further it is from the human mean."""
     z = (persona[f"baseline_{state.name}"] - state.mean) / state.between_sd
     options = phrases("portraits")["levels"][state.name]
     if abs(z) < _MENTIONED / 2:
         return [say(options["middle"], rng, words)]
-    chosen = options[_side(z)][: 1 if abs(z) < _MENTIONED else None]
+    chosen = options[_side(z)]
+    if abs(z) < _MENTIONED:
+        chosen = chosen[:1]
     return [say([phrase], rng, words, abs(z) >= _STRONG) for phrase in chosen]
 
 

@@ -1,4 +1,4 @@
-"""A synthetic workforce seeded from the norms: who the personas are and what their days held."""
+"""Seeding a synthetic workforce from the human norms: the personas, and the facts of their days."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -9,7 +9,7 @@ import pandas as pd
 
 from ....domain import Json, rng_for
 from ..norms import TRAITS, norm_table, states
-from .wording import phrases
+from .templates import phrases
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
 DAY_TYPES = {"low": 0.15, "typical": 0.70, "high": 0.15}
@@ -19,64 +19,78 @@ _FULL_SIZE = 300
 
 
 @dataclass(frozen=True)
-class Population:
-    """`personas` has a row for each persona, `days` one for each persona and day."""
+class SeededPopulation:
+    """Synthetic people as two tables: a row for each persona, and one for each persona and day."""
 
     personas: pd.DataFrame
     days: pd.DataFrame
 
 
+Population = SeededPopulation  # forward
+
+
 def seed_population(
     personas: int = 300, days: int = 6, *, seed: int = 0, cultures: bool = False
-) -> Population:
+) -> SeededPopulation:
     """Draw traits, baselines, demographics and daily indicators. Daily states are never drawn.
 
     Fewer than 300 personas are the first of those 300, so that a pilot's texts serve the full
-    run. With `cultures` the personas are dealt to the six nations in turn.
+    run. With `cultures` the personas are assigned to six nations in turn.
     """
-    size = personas if cultures else max(personas, _FULL_SIZE)
-    people = _across_nations(size, seed) if cultures else _people(size, seed)
+    if cultures:
+        size = personas
+        people = _across_nations(size, seed)
+    else:
+        size = max(personas, _FULL_SIZE)
+        people = _people(size, seed)
     ids = [f"P{number:04}" for number in range(1, size + 1)]
-    names, rng = phrases("portraits")["names"], rng_for(seed, "names")
+    names = phrases("portraits")["names"]
+    rng = rng_for(seed, "names")
     people.insert(0, "persona_id", ids)
     people.insert(1, "name", [str(rng.choice(names[sex])) for sex in people["sex"]])
     all_days = _days(ids, days, rng_for(seed, "days"))
-    return Population(people.head(personas), all_days.head(personas * days))
+    return SeededPopulation(people.head(personas), all_days.head(personas * days))
 
 
 def band(score: float) -> int:
-    """0 for a low trait score (under 3), 2 for a high one (over 5), else 1."""
-    return 0 if score < 3 else 2 if score > 5 else 1
+    """Classify a trait score as 0 (low, under 3), 1 (middling) or 2 (high, over 5)."""
+    if score < 3:
+        return 0
+    if score > 5:
+        return 2
+    return 1
 
 
 def introduction(persona: Json) -> str:
-    """A persona's demographics as a sentence."""
+    """Write a persona's demographics as a sentence."""
     married = "married" if persona["married"] == "yes" else "unmarried"
     who = "woman" if persona["sex"] == "female" else "man"
     role = "a manager" if persona["seniority"] == "manager" else "a member of staff"
     field = "a small sector" if persona["industry"] == "other" else persona["industry"]
     nation = persona.get("nation", "").replace("USA", "the USA")
+    place = f" in {nation}" if nation else ""
     return (
         f"{persona['name']} is a {who} of {persona['age']}, {married}, who works in {field}"
-        f"{f' in {nation}' if nation else ''} as {role}, and has been with the same employer for "
+        f"{place} as {role}, and has been with the same employer for "
         f"{persona['tenure_years']:.1f} years."
     )
 
 
 def unusual(day: Json) -> list[tuple[str, float]]:
-    """Each indicator with its distance from mid-range in SDs, the furthest first."""
+    """List a day's indicators with their distance from mid-range in SDs, the furthest first."""
     scored = [(name, (day[name] - middle) / sd) for name, middle, sd in _ranges()]
     return sorted(scored, key=lambda pair: -abs(pair[1]))
 
 
 @cache
 def _ranges() -> list[tuple[str, float, float]]:
+    """List each indicator with the mean and SD that it is drawn from."""
     rows = norm_table("indicators")[["indicator", "min", "max"]].to_numpy()
     return [(name, (low + high) / 2, (high - low) / 4) for name, low, high in rows]
 
 
 def draw_traits(count: int, shift: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
-    """Correlated Big Five scores, with each mean moved by `shift` SDs."""
+    """Draw correlated Big Five scores, with each trait's mean moved by `shift` SDs."""
     norms = norm_table("big_five").set_index("trait").loc[list(TRAITS)]
     correlation = np.eye(len(TRAITS))
     for a, b, r in norm_table("big_five_correlations")[["trait_a", "trait_b", "r"]].to_numpy():
@@ -91,10 +105,11 @@ def draw_traits(count: int, shift: np.ndarray, rng: np.random.Generator) -> pd.D
 def draw_baselines(
     traits: pd.DataFrame, shift: np.ndarray, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Each persona's usual level of every state: traits plus noise, scaled to the human spread.
+    """Draw each persona's baseline, their usual level, of every state.
 
-    Centring would cancel a nation's `shift`, so its effect through the weights is added back.
-    The extra states have no weights and are independent of the traits.
+    A baseline is a weighted sum of the traits plus noise, scaled to the human spread between
+    people. Centring would cancel a nation's `shift`, so its effect through the weights is added
+    back. The extra states have no weights and are independent of the traits.
     """
     norms = norm_table("big_five").set_index("trait").loc[list(TRAITS)]
     z = (traits[list(TRAITS)].to_numpy() - norms["mean"].to_numpy()) / norms["sd"].to_numpy()
@@ -169,6 +184,7 @@ def _days(ids: list[str], days: int, rng: np.random.Generator) -> pd.DataFrame:
 def _bounded(
     mean: float, sd: float, low: float, high: float, count: int, rng: np.random.Generator
 ) -> np.ndarray:
+    """Draw normal values. Those out of bounds are redrawn a few times, and then clipped."""
     values = rng.normal(mean, sd, count)
     for _ in range(_REDRAWS):
         outside = (values < low) | (values > high)

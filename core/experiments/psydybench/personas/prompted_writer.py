@@ -7,9 +7,10 @@ from ....llm import Model, count_tokens
 from ....llm.schemas import record, sentence
 from ..norms import TRAITS, all_states, label, norm_table, states
 from .population import band, introduction, unusual
-from .texts import Text
-from .wording import messages, template
+from .templates import messages, template
+from .texts import WrittenText
 
+# By the kind of text, and whether it is to be short.
 _LENGTHS = {
     ("portrait", False): "400 to 600 words",
     ("portrait", True): "at most 50 words",
@@ -27,29 +28,36 @@ _DISCRETION = (
 _SHORT_CHARACTERS = 300
 _SHORT_FACTS = 8
 _LONG_TOKENS = 4000
+# By day type: the end of the persona's usual range to aim at, and its index in that range.
 _AIMS = {"low": ("bottom", 0), "high": ("top", 1)}
 
 
 def text_tokens(short: bool) -> int:
-    """About how long a portrait or a diary comes out."""
+    """Estimate the length of a portrait or a diary, in tokens."""
     return 75 if short else 750
 
 
 class PromptedWriter:
+    """A `PersonaWriter` that asks a language model, with one call for each text."""
+
     def __init__(self, model: Model, short: bool, keep_leaks: bool) -> None:
-        self._model, self._short, self._keep_leaks = model, short, keep_leaks
+        self._model = model
+        self._short = short
+        self._keep_leaks = keep_leaks
         prompts = template("portrait"), template("narrative"), _DISCRETION
         self.identity = digest(model.spec.name, model.address, prompts, *model.spec.effort_key)
 
-    def portrait(self, persona: Json) -> Text:
+    def portrait(self, persona: Json) -> WrittenText:
+        """Ask for a portrait, given the persona's demographics, traits and baselines."""
         return self._write("portrait", {"facts": _persona_facts(persona, self._short)}, 0.7)
 
-    def narrative(self, persona: Json, block: str, day: Json) -> Text:
+    def narrative(self, persona: Json, block: str, day: Json) -> WrittenText:
+        """Ask for a diary, given the persona's portrait and the day's indicators."""
         facts = _day_facts(day, self._short)
         values = {"persona": block, "day": _day_line(persona, day), "facts": facts}
         return self._write("narrative", values, 0.8)
 
-    def _write(self, kind: str, values: dict[str, str], temperature: float) -> Text:
+    def _write(self, kind: str, values: dict[str, str], temperature: float) -> WrittenText:
         discretion = "" if self._keep_leaks else _DISCRETION
         values |= {"length": _LENGTHS[kind, self._short], "discretion": discretion}
         system, user = messages(template(kind), values)
@@ -63,11 +71,11 @@ class PromptedWriter:
             temperature=temperature,
             max_tokens=_SHORT_CHARACTERS if self._short else _LONG_TOKENS,
         )
-        return Text(answer.value, answer.calls)
+        return WrittenText(answer.value, answer.calls)
 
 
 def prompt_tokens(kind: str, persona: Json, day: Json, short: bool) -> int:
-    """About how long the request for a `portrait` or a `narrative` is."""
+    """Estimate the length of the request for a `portrait` or a `narrative`, in tokens."""
     frame = count_tokens(template(kind) + _DISCRETION + _LENGTHS[kind, short])
     if kind == "portrait":
         return frame + count_tokens(_persona_facts(persona, short))
@@ -94,7 +102,7 @@ def _persona_facts(persona: Json, short: bool) -> str:
             f"- {state.label} ({state.low:g} to {state.high:g}): usually {baseline:.1f}, "
             f"daily SD {state.within_sd:.2f}, range {low:.1f} to {high:.1f}"
         )
-    # The method's label comes from the daily SD of engagement, which all personas share.
+    # PsyDyBench derives this label from the daily SD of engagement, which all personas share.
     return "\n".join([*lines, "", "Volatility: moderate"])
 
 
@@ -108,15 +116,17 @@ def _day_line(persona: Json, day: Json) -> str:
 
 
 def _day_facts(day: Json, short: bool) -> str:
-    """All indicators or, for a short text, the few that stand out."""
+    """List the day's indicators for a prompt. A short text gets only the most unusual ones."""
     table = norm_table("indicators")
     if short:
         absent = {name for name in table["indicator"][table["kind"] == "binary"] if not day[name]}
         standing_out = [name for name, _ in unusual(day) if name not in absent][:_SHORT_FACTS]
         table = table[table["indicator"].isin(standing_out)]
-    rows = table[["indicator", "min", "max", "kind"]].to_numpy()
-    return "\n".join(
-        f"- {label(name)}: "
-        + (("no", "yes")[int(day[name])] if kind == "binary" else f"{day[name]:g} ({a} to {b})")
-        for name, a, b, kind in rows
-    )
+    lines = []
+    for name, low, high, kind in table[["indicator", "min", "max", "kind"]].to_numpy():
+        if kind == "binary":
+            value = "yes" if day[name] else "no"
+        else:
+            value = f"{day[name]:g} ({low} to {high})"
+        lines.append(f"- {label(name)}: {value}")
+    return "\n".join(lines)

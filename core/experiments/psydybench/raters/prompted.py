@@ -8,51 +8,54 @@ from ....domain import InvalidReply, Json, TraitscopeError, choose
 from ....llm import Model
 from ....llm.schemas import record, sentence
 from ..norms import label
-from ..personas.wording import PLACEHOLDER, messages, phrases, quoted, template
-from .questionnaire import Questionnaire, Rating, StateQuestion
+from ..personas.templates import PLACEHOLDER, messages, phrases, quoted, template
+from .questionnaire import Questionnaire, RaterReply, StateQuestion
 
 PLACEHOLDERS = ("persona", "day", "narrative", "scales")
 TOKENS_PER_STATE = 45
-_REASON_CHARACTERS = {False: 300, True: 60}
+_REASON_CHARACTERS = 300
+_SHORT_REASON_CHARACTERS = 60
 
 
 @dataclass(frozen=True, slots=True)
 class PromptedRater:
+    """A `Rater` that fills in `template` and asks a model. `short` asks for brief reasons."""
+
     model: Model
     template: str
     temperature: float
     short: bool = False
 
-    def rate(self, questionnaire: Questionnaire, repeat: str) -> Rating:
+    def rate(self, questionnaire: Questionnaire, repeat: str) -> RaterReply:
+        """Ask the model to rate one day. A reply that stays unusable is returned as invalid."""
         system, user = rating_messages(self.template, questionnaire)
-        longest = _REASON_CHARACTERS[self.short]
+        longest = _SHORT_REASON_CHARACTERS if self.short else _REASON_CHARACTERS
         local = bool(self.model.address)
+        answers = {q.state: _answer_schema(q, longest, local) for q in questionnaire.questions}
         try:
             answer = self.model.ask(
                 purpose="rate",
                 system=system,
                 user=user,
-                schema=record(
-                    **{q.state: _answer(q, longest, local) for q in questionnaire.questions}
-                ),
+                schema=record(**answers),
                 read=partial(_read, questionnaire.questions),
                 repeat=repeat,
                 temperature=self.temperature,
                 max_tokens=(longest + 60) * len(questionnaire.questions),
             )
         except InvalidReply as error:
-            return Rating(invalid=error.reason, calls=error.calls)
-        return Rating(*answer.value, calls=answer.calls)
+            return RaterReply(invalid=error.reason, calls=error.calls)
+        return RaterReply(*answer.value, calls=answer.calls)
 
 
 def rating_prompt(variant: str = "standard") -> str:
-    """The template of a shipped variant, ready to edit."""
+    """Return the template of a shipped prompt variant, ready to edit."""
     advice = phrases("variants")[choose("prompt", variant, phrases("variants"))]["advice"]
     return f"{template('rating').rstrip()} {advice}".rstrip() + "\n"
 
 
 def check_template(text: str) -> None:
-    """Refuse a prompt that could not work."""
+    """Raise an error if a prompt has an unknown placeholder, or lacks a required one."""
     used = PLACEHOLDER.findall(text)
     if unknown := [name for name in used if name not in PLACEHOLDERS]:
         known = ", ".join(f"{{{name}}}" for name in PLACEHOLDERS)
@@ -65,7 +68,7 @@ def check_template(text: str) -> None:
 
 
 def rating_messages(text: str, questionnaire: Questionnaire) -> tuple[str, str]:
-    """The system and the user message. A template with no second part gets the shipped one."""
+    """Build the system and user messages. A template with no user part gets the shipped one."""
     kind = f" It was a {questionnaire.day_type} day for you." if questionnaire.day_type else ""
     values = {
         "persona": questionnaire.persona,
@@ -90,20 +93,27 @@ def _scale(question: StateQuestion) -> str:
     return line
 
 
-def _answer(question: StateQuestion, longest: int, listed: bool) -> Json:
-    """Local servers enforce a list of numbers but not bounds, so they get every tenth `listed`."""
+def _answer_schema(question: StateQuestion, longest: int, enumerated: bool) -> Json:
+    """Make the JSON schema of one state's reason and rating.
+
+    Local servers enforce a list of numbers but not bounds, so for them every tenth of the scale is
+    `enumerated`.
+    """
     rating: Json = {"type": "number", "minimum": question.low, "maximum": question.high}
-    if listed:
+    if enumerated:
         tenths = range(round(10 * question.low), round(10 * question.high) + 1)
         rating = {"type": "number", "enum": [tenth / 10 for tenth in tenths]}
     return record(reason=sentence(longest), rating=rating)
 
 
 def _read(asked: tuple[StateQuestion, ...], reply: Any) -> tuple[dict[str, float], dict[str, str]]:
-    values, reasons = {}, {}
+    """Parse a reply into ratings and reasons. A missing or off-scale rating raises `ValueError`."""
+    values = {}
+    reasons = {}
     for question in asked:
         answer = reply.get(question.state)
-        answer = answer if isinstance(answer, dict) else {"rating": answer}
+        if not isinstance(answer, dict):
+            answer = {"rating": answer}
         value = _number(answer.get("rating"))
         if value is None:
             raise ValueError(f"it has no rating for {question.state}")
@@ -111,7 +121,8 @@ def _read(asked: tuple[StateQuestion, ...], reply: Any) -> tuple[dict[str, float
             raise ValueError(
                 f"{question.state} must be rated from {question.low:g} to {question.high:g}"
             )
-        values[question.state], reasons[question.state] = value, str(answer.get("reason") or "")
+        values[question.state] = value
+        reasons[question.state] = str(answer.get("reason") or "")
     return values, reasons
 
 

@@ -9,7 +9,11 @@ from ..norms import State
 
 @dataclass(frozen=True, slots=True)
 class StateQuestion:
-    """One state's scale. `usual` and `usual_range` are the anchor, and None without it."""
+    """The request to rate one state on its scale.
+
+    `usual` and `usual_range` are the anchor: the persona's baseline and normal range. They are None
+    in a run without anchors.
+    """
 
     state: str
     low: float
@@ -20,7 +24,10 @@ class StateQuestion:
 
 @dataclass(frozen=True, slots=True)
 class Questionnaire:
-    """All that a rater sees. It has no memory of other days. `day_type` is empty unless shown."""
+    """All that a rater sees of one day. It has no memory of other days.
+
+    `day_type` is empty unless the run shows it.
+    """
 
     persona: str
     day: int
@@ -31,8 +38,8 @@ class Questionnaire:
 
 
 @dataclass(frozen=True, slots=True)
-class Rating:
-    """A number and a reason for each state, or none and why the reply was `invalid`."""
+class RaterReply:
+    """A rating and a reason for each state. An unusable reply has none, and `invalid` says why."""
 
     values: dict[str, float] = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)
@@ -41,11 +48,15 @@ class Rating:
 
 
 class Rater(Protocol):
-    def rate(self, questionnaire: Questionnaire, repeat: str) -> Rating:
-        """`repeat` tells deliberate repeats of one questionnaire apart."""
+    """Rates a persona's states from the diary of one day."""
+
+    def rate(self, questionnaire: Questionnaire, repeat: str) -> RaterReply:
+        """Answer a questionnaire. `repeat` is a label that tells deliberate repeats apart."""
 
 
 def questions(persona: Json, asked: list[State], anchor: bool) -> tuple[StateQuestion, ...]:
+    """Make a question for each state `asked`. With `anchor`, it gives the persona's baseline."""
+
     def question(state: State) -> StateQuestion:
         if not anchor:
             return StateQuestion(state.name, state.low, state.high)

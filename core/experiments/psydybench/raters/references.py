@@ -1,4 +1,4 @@
-"""Reference raters. They read nothing: they show what the scores of known processes look like."""
+"""Reference raters, which draw ratings from known distributions to show what the scores mean."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ import pandas as pd
 
 from ....domain import choose, rng_for
 from ..norms import State, states
-from ..personas.population import Population
+from ..personas.population import SeededPopulation
 
 REFERENCES = {
     "human-norms": "Each persona's baseline plus noise of the human within-person SD.",
@@ -15,8 +15,8 @@ REFERENCES = {
     "constant": "The human mean, every day.",
 }
 
-_Draw = Callable[[State, np.ndarray, np.random.Generator], np.ndarray]
-_DRAWS: dict[str, _Draw] = {
+_Process = Callable[[State, np.ndarray, np.random.Generator], np.ndarray]
+_PROCESSES: dict[str, _Process] = {
     "human-norms": lambda state, baselines, rng: rng.normal(baselines, state.within_sd),
     "white-noise": lambda state, baselines, rng: rng.normal(state.mean, state.sd, len(baselines)),
     "constant": lambda state, baselines, rng: np.full(len(baselines), state.mean),
@@ -24,10 +24,10 @@ _DRAWS: dict[str, _Draw] = {
 
 
 def reference_ratings(
-    name: str, population: Population, *, seed: int = 0, extra_states: bool = False
+    name: str, population: SeededPopulation, *, seed: int = 0, extra_states: bool = False
 ) -> pd.DataFrame:
-    """A reference rater's ratings of every day, clipped to the scales and to one decimal."""
-    draw = _DRAWS[choose("reference rater", name, REFERENCES)]
+    """Draw a reference rater's ratings of every day, cut to the scales and to one decimal."""
+    draw = _PROCESSES[choose("reference rater", name, REFERENCES)]
     ratings = population.days[["persona_id", "day"]].copy()
     people = population.personas.set_index("persona_id").loc[ratings["persona_id"]]
     for state in states(extra_states):

@@ -1,1 +1,1 @@
-"""Daily ratings held against the human norms."""
+"""Scoring daily ratings against the human norms. `scorecard.py` puts the parts together."""

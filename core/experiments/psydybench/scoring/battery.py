@@ -1,4 +1,7 @@
-"""The equivalence battery: is each statistic's 90% interval inside its bounds?"""
+"""The battery of equivalence tests: is each gap from people small enough not to matter?
+
+A test passes if the gap's whole 90% interval lies within a margin around zero.
+"""
 
 import math
 from collections.abc import Iterator
@@ -33,10 +36,11 @@ _SD_MARGIN = math.log(1.5)
 
 @dataclass(frozen=True)
 class EquivalenceTest:
-    """One statistic of one state or pair. Without a `margin` it only describes.
+    """A test of one statistic of one state or pair. Without a `margin` it only describes.
 
-    `possible` is false when the ratings lack the days or personas that it needs. If it is
-    possible and still undefined, the ratings never vary, which no person's do.
+    `possible` is false when the ratings lack the days or personas that the test needs. If it is
+    possible and the statistic is still undefined, the ratings never vary, which counts as different
+    from people.
     """
 
     level: str
@@ -49,6 +53,7 @@ class EquivalenceTest:
 
     @property
     def verdict(self) -> str:
+        """The outcome in a word, such as `equivalent`, `inconclusive` or `different`."""
         if not self.possible:
             return "unavailable"
         if self.margin is None:
@@ -61,6 +66,7 @@ class EquivalenceTest:
         return "inconclusive" if abs(self.draws[0]) <= self.margin else "different"
 
     def row(self) -> Equivalence:
+        """Return the test's result in the form that is stored."""
         low, high = interval(self.draws, 0.9)
         return Equivalence(
             level=self.level,
@@ -76,13 +82,17 @@ class EquivalenceTest:
 
 
 def battery(measures: Measures) -> list[EquivalenceTest]:
+    """Make the tests of every state and pair of states, in the order of `STATISTICS`."""
     checks = [*_state_checks(measures), *_pair_checks(measures)]
     order = list(STATISTICS)
     return sorted(checks, key=lambda check: order.index(check.statistic))
 
 
 def summarise_battery(checks: list[EquivalenceTest], measures: Measures) -> dict[str, np.ndarray]:
-    """The published summaries, over the core states. The counts of verdicts have no resamples."""
+    """Compute the published summary scores of the tests, over the core states.
+
+    The counts of verdicts have no resamples, and so no interval.
+    """
     blank = np.full(len(measures.panel.weights), np.nan)
 
     def chosen(*statistics: str) -> list[EquivalenceTest]:
@@ -114,15 +124,17 @@ def summarise_battery(checks: list[EquivalenceTest], measures: Measures) -> dict
 
 
 def partition(measures: Measures) -> tuple[np.ndarray, np.ndarray]:
-    """The within variance and the ICC.
+    """Return the within-persona variance and the ICC, under the scoring in use.
 
-    The published estimate is a random-intercept model's, which puts all variance within when it
-    finds none between; its resamples use W and B / (B + W). Corrected scoring has one estimator.
+    The published estimate is a random-intercept model's, which puts all variance within personas
+    when it finds none between them. Its resamples use W and B / (B + W), in the terms of `Spread`.
+    Corrected scoring uses one estimator for both.
     """
     spread = measures.spread
     if measures.corrected:
         return spread.within, spread.icc
-    within, icc = spread.within.copy(), ratio(spread.of_means, spread.of_means + spread.within)
+    within = spread.within.copy()
+    icc = ratio(spread.of_means, spread.of_means + spread.within)
     within[0] = np.where(spread.between[0] == 0, spread.total[0], spread.within[0])
     icc[0] = ratio(spread.between[0], spread.between[0] + within[0])
     return within, icc
@@ -131,33 +143,36 @@ def partition(measures: Measures) -> tuple[np.ndarray, np.ndarray]:
 def _state_checks(measures: Measures) -> Iterator[EquivalenceTest]:
     spread, norm = measures.spread, measures.norm
     within, icc = partition(measures)
+    # Hedges' g: the gap in human SDs, with the correction for small samples.
     g = (spread.mean - norm("mean")) / norm("sd") * (1 - ratio(3.0, 4 * spread.count - 9))
     top = np.minimum(norm("high"), norm("mean") + 2 * norm("sd"))
     human_range = top - np.maximum(norm("low"), norm("mean") - 2 * norm("sd"))
     several = np.isfinite(spread.of_means[0])
     repeated = np.isfinite(spread.within[0])
     lagged = np.array([lag.personas > 0 for lag in measures.lags])
-    lag = ("lag_excess", "excess") if measures.corrected else ("lag", "slope")
+    lag_name = "lag_excess" if measures.corrected else "lag"
+    lag = measures.lag("excess" if measures.corrected else "slope")
     table = (
         ("L1", "mean", g, 0.5, several & np.isfinite(g[0])),
         ("L1", "total_sd", log_ratio(np.sqrt(spread.total), norm("sd")), _SD_MARGIN, several),
         ("L2", "within_sd", log_ratio(np.sqrt(within), norm("within_sd")), _SD_MARGIN, repeated),
         ("L2", "icc", icc - norm("icc"), ICC_MARGIN, several & repeated),
-        ("L4", lag[0], measures.lag(lag[1]), None, lagged),
+        ("L4", lag_name, lag, None, lagged),
         ("L7", "floor", measures.ends["floor"], PILE_UP, several),
         ("L7", "ceiling", measures.ends["ceiling"], PILE_UP, several),
         ("L7", "span", spread.span / human_range, None, several),
     )
     for level, statistic, draws, margin, possible in table:
         for column, state in enumerate(measures.states):
-            able = bool(possible[column])
+            testable = bool(possible[column])
             yield EquivalenceTest(
-                level, statistic, label(state.name), draws[:, column], margin, able, state.core
+                level, statistic, label(state.name), draws[:, column], margin, testable, state.core
             )
 
 
 def _pair_checks(measures: Measures) -> Iterator[EquivalenceTest]:
-    between, within = measures.between_r, measures.association.within
+    between = measures.between_r
+    within = measures.association.within
     for column, pair in enumerate(measures.pairs.to_dict("records")):
         subject = f"{label(pair['state_a'])} × {label(pair['state_b']).lower()}"
         gap = between[:, column] - pair["between_r"]
@@ -172,7 +187,7 @@ def _pair_checks(measures: Measures) -> Iterator[EquivalenceTest]:
 
 
 def _first_component(measures: Measures, correlations: np.ndarray) -> np.ndarray:
-    """The largest eigenvalue of the core states' correlation matrix, over their number."""
+    """Return the share of the core states' variance on their first principal component."""
     size = int(measures.core.sum())
     a = [measures.names.index(name) for name in measures.pairs["state_a"]]
     b = [measures.names.index(name) for name in measures.pairs["state_b"]]

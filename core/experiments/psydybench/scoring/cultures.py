@@ -12,7 +12,7 @@ _FEWEST_NATIONS = 3
 
 
 def across_cultures(measures: Measures) -> CultureScores | None:
-    """Invariance, direction and each nation's means; None with fewer than three known nations."""
+    """Compare the ratings across nations. Returns None with fewer than three known nations."""
     panel, spread = measures.panel, measures.spread
     if "nation" not in panel.frame:
         return None
@@ -22,15 +22,18 @@ def across_cultures(measures: Measures) -> CultureScores | None:
     if len(nations) < _FEWEST_NATIONS:
         return None
     members = [(homes == nation).to_numpy(bool) for nation in nations["nation"]]
-    correlations, means = [], []
+    correlations = []
+    means = []
     for member in members:
         weights = panel.weights * member
         correlations.append(measures.association.pooled_under(weights))
         means.append(ratio(weights @ (spread.days * spread.means), weights @ spread.days))
-    by_nation, mean = np.stack(correlations, axis=-1), np.stack(means, axis=-1)
+    by_nation = np.stack(correlations, axis=-1)  # draws × pairs × nations
+    mean = np.stack(means, axis=-1)  # draws × states × nations
     deviations = np.abs(by_nation - average(by_nation)[..., None])
 
-    directions, agrees = [], [np.full(len(mean), np.nan)]
+    directions = []
+    agrees = [np.full(len(mean), np.nan)]  # a blank column, in case no target applies
     for target in norm_table("culture_targets").to_dict("records"):
         if target["state"] in measures.names:
             levels = mean[:, measures.names.index(target["state"])]

@@ -9,25 +9,26 @@ import pandas as pd
 from ....stats.bootstrap import estimate, number
 from ....stats.panel import Association, Panel, Spread, average, ratio
 from ..norms import norm_table
-from ..results import Effect, ExtraStateScores, KnownGroupGap
+from ..results import ExtraStateScores, KnownGroupGap, StateEffect
 from .measures import Measures
 
-FEWEST = 30
+FEWEST = 30  # personas or days, for a correlation to be scored
 _FEWEST_PAIRS = 3
 
 
 @dataclass
-class Effects:
-    """Scores as draws, each pair's correlation beside its target, and further tables."""
+class ExternalValidity:
+    """How ratings follow traits and daily events: summary scores as draws, and their details."""
 
     scores: dict[str, np.ndarray] = field(default_factory=dict)
-    pairs: list[Effect] = field(default_factory=list)
+    pairs: list[StateEffect] = field(default_factory=list)
     known_groups: list[KnownGroupGap] = field(default_factory=list)
     extra_states: list[ExtraStateScores] = field(default_factory=list)
 
 
-def external_validity(measures: Measures) -> Effects:
-    effects = Effects()
+def external_validity(measures: Measures) -> ExternalValidity:
+    """Correlate the ratings with traits and daily indicators, and compare with published values."""
+    effects = ExternalValidity()
     _traits(measures, effects)
     _indicators(measures, effects)
     _extra_states(measures, effects)
@@ -37,16 +38,17 @@ def external_validity(measures: Measures) -> Effects:
 
 
 def agreement(observed: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """The percentage of defined pairs whose sign is the target's."""
+    """Return the percentage of correlations with the target's sign, skipping undefined ones."""
     same = np.where(np.isnan(observed), np.nan, np.sign(observed) == np.sign(target))
     return np.where(_enough(observed), 100 * average(same), np.nan)
 
 
 def rank_correlation(observed: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Spearman's ρ over the defined pairs, with average ranks."""
+    """Return Spearman's ρ of observed and target correlations, skipping undefined ones."""
     sides = observed, np.where(np.isnan(observed), np.nan, target)
     a, b = (pd.DataFrame(side).rank(axis=1).to_numpy(float) for side in sides)
-    a, b = a - average(a)[:, None], b - average(b)[:, None]
+    a = a - average(a)[:, None]
+    b = b - average(b)[:, None]
     rho = ratio(average(a * b), np.sqrt(average(a * a) * average(b * b)))
     return np.where(_enough(observed), rho, np.nan)
 
@@ -56,7 +58,7 @@ def _enough(observed: np.ndarray) -> np.ndarray:
 
 
 def _associate(panel: Panel, table: str, cause: str) -> tuple[pd.DataFrame, Association]:
-    """The targets whose two columns the panel has, and those columns' association."""
+    """Return the targets whose two columns the panel has, and those columns' correlations."""
     targets = norm_table(table).rename(columns={cause: "cause"})
     columns = panel.frame.columns
     targets = targets[targets["cause"].isin(columns) & targets["state"].isin(columns)]
@@ -73,7 +75,10 @@ def _over_rows(association: Association, correlations: np.ndarray) -> np.ndarray
     return np.where(association.days.sum(axis=0) >= FEWEST, correlations, np.nan)
 
 
-def _compare(name: str, observed: np.ndarray, targets: pd.DataFrame, effects: Effects) -> None:
+def _add_scores(
+    name: str, observed: np.ndarray, targets: pd.DataFrame, effects: ExternalValidity
+) -> None:
+    """Add the scores that compare observed correlations with their targets, prefixed by `name`."""
     target = targets["r"].to_numpy()
     # The trivial guess: every effect is positive, with neuroticism read as emotional stability.
     guess = np.where(targets["cause"] == "neuroticism", -1.0, 1.0)
@@ -87,38 +92,41 @@ def _compare(name: str, observed: np.ndarray, targets: pd.DataFrame, effects: Ef
     }
 
 
-def _list(kind: str, observed: np.ndarray, targets: pd.DataFrame, effects: Effects) -> None:
+def _add_pairs(
+    kind: str, observed: np.ndarray, targets: pd.DataFrame, effects: ExternalValidity
+) -> None:
+    """Add each correlation that is defined, beside its target."""
     effects.pairs += [
-        Effect.model_validate(row | {"kind": kind, "target": row["r"]} | dict(estimate(draws)))
+        StateEffect.model_validate(row | {"kind": kind, "target": row["r"]} | dict(estimate(draws)))
         for row, draws in zip(targets.to_dict("records"), observed.T, strict=True)
         if np.isfinite(draws[0])
     ]
 
 
-def _traits(measures: Measures, effects: Effects) -> None:
+def _traits(measures: Measures, effects: ExternalValidity) -> None:
     targets, association = _associate(measures.panel, "trait_state_targets", "trait")
     observed = _between(association)
-    _compare("trait", observed, targets, effects)
-    _list("trait", observed, targets, effects)
+    _add_scores("trait", observed, targets, effects)
+    _add_pairs("trait", observed, targets, effects)
 
 
-def _indicators(measures: Measures, effects: Effects) -> None:
+def _indicators(measures: Measures, effects: ExternalValidity) -> None:
     targets, association = _associate(measures.panel, "indicator_state_targets", "indicator")
     within = _over_rows(association, association.within)
-    _compare("within", within, targets, effects)
-    _compare("between", _between(association), targets, effects)
-    _compare("pooled", _over_rows(association, association.pooled), targets, effects)
-    _list("indicator", within, targets, effects)
+    _add_scores("within", within, targets, effects)
+    _add_scores("between", _between(association), targets, effects)
+    _add_scores("pooled", _over_rows(association, association.pooled), targets, effects)
+    _add_pairs("indicator", within, targets, effects)
     freedom = np.maximum(association.days - 1, 0).sum(axis=0)
     noise = np.sqrt(ratio(2 / math.pi, freedom))
     effects.scores["magnitude"] = average(np.abs(within))
     effects.scores["magnitude_noise"] = average(np.where(np.isnan(within[:1]), np.nan, noise))
 
 
-def _extra_states(measures: Measures, effects: Effects) -> None:
+def _extra_states(measures: Measures, effects: ExternalValidity) -> None:
     targets, association = _associate(measures.panel, "extra_state_targets", "indicator")
     within = _over_rows(association, association.within)
-    _list("extra", within, targets, effects)
+    _add_pairs("extra", within, targets, effects)
     for state in targets["state"].unique():
         own = (targets["state"] == state).to_numpy()
         target = targets["r"].to_numpy()[own]
@@ -132,8 +140,8 @@ def _extra_states(measures: Measures, effects: Effects) -> None:
         )
 
 
-def _known_groups(measures: Measures, effects: Effects) -> None:
-    """Personas above the median of neuroticism, less those at or below it."""
+def _known_groups(measures: Measures, effects: ExternalValidity) -> None:
+    """Compare personas above the median of neuroticism with those at or below it."""
     panel, spread = measures.panel, measures.spread
     if "neuroticism" not in panel.frame or len(panel.ids) < FEWEST:
         return

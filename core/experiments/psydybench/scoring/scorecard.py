@@ -15,6 +15,7 @@ from .measures import Measures
 from .screen import LEVELS, screen
 
 SCORINGS = ("corrected", "published")
+# The scores that are whole numbers.
 _COUNTS = (
     *LEVELS,
     "levels_passed",
@@ -22,6 +23,8 @@ _COUNTS = (
     "pairs_equivalent_of_6",
     "states_with_pileup",
 )
+# The keys, or their beginnings, of the scores that need several days, consecutive days, the daily
+# indicators, and all core states.
 _WITHIN = ("variance_error", "L2", "L3", "mean_abs_log", "mean_abs_icc", "within", "magnitude")
 _LAGGED = ("L4", "mean_ar1")
 _INDICATORS = ("within_dir", "within_rho", "between_dir", "between_rho", "pooled", "magnitude")
@@ -36,10 +39,10 @@ def score_checked(
     scoring: str = "corrected",
     resamples: int = RESAMPLES,
 ) -> Scorecard:
-    """One rater's scorecard, from tables that `rating_files.py` has checked or a run has made.
+    """Compute one rater's scorecard from tables that a run made or `rating_files.py` checked.
 
-    With a `repeat` column each day's first repeat is scored, since averaging repeats would
-    shrink the variance that is being measured; the others give the rater's consistency.
+    With a `repeat` column each day's first repeat is scored, since averaging repeats would shrink
+    the variance that is being measured; the others give the rater's consistency.
     """
     corrected = choose("scoring", scoring, SCORINGS) == "corrected"
     rated = [s for s in all_states().values() if s.name in ratings and ratings[s.name].count()]
@@ -53,8 +56,10 @@ def score_checked(
     # One persona resampled is always itself, which would pass for certainty.
     panel = Panel(frame, resamples if frame["persona_id"].nunique() > 1 else 0)
     measures = Measures(panel, rated, corrected)
-    checks, effects = battery(measures), external_validity(measures)
-    published_error, corrected_error = _published_error(measures), _corrected_error(measures)
+    checks = battery(measures)
+    effects = external_validity(measures)
+    published_error = _published_error(measures)
+    corrected_error = _corrected_error(measures)
     draws = {
         "variance_error": corrected_error if corrected else published_error,
         **screen(measures),
@@ -77,7 +82,9 @@ def score_checked(
             if value.low is not None and value.high is not None and key not in LEVELS
         },
         unavailable={
-            key: _why(key, measures) for key, value in found.items() if value.mean is None
+            key: _why_unavailable(key, measures)
+            for key, value in found.items()
+            if value.mean is None
         },
         checks=[check.row() for check in checks],
         states=_states(measures),
@@ -92,6 +99,7 @@ def score_checked(
 def _joined(
     ratings: pd.DataFrame, population: pd.DataFrame | None, indicators: pd.DataFrame | None
 ) -> pd.DataFrame:
+    """Add the personas' traits and the days' indicators to the ratings, where they are given."""
     if population is not None:
         if "emotional_stability" in population:
             population = population.assign(neuroticism=8 - population["emotional_stability"])
@@ -104,13 +112,19 @@ def _joined(
 
 
 def _corrected_error(measures: Measures) -> np.ndarray:
-    """The mean of |ln(√W / σw)|. It is infinite if any state never varies."""
+    """The corrected variance error: the mean |log ratio| of the pooled daily SD to the human one.
+
+    It is infinite if any state never varies.
+    """
     error = log_ratio(np.sqrt(measures.spread.within), measures.norm("within_sd"))
     return average(np.abs(error)[:, measures.core])
 
 
 def _published_error(measures: Measures) -> np.ndarray:
-    """The same from the mean of personas' divisor-T SDs, skipping states that never vary."""
+    """The published variance error, which averages the personas' own SDs (divisor: days).
+
+    It skips the states that never vary.
+    """
     sd = measures.panel.mean(measures.spread.own_sd(ddof=0))
     error = log_ratio(np.where(sd > 0, sd, np.nan), measures.norm("within_sd"))
     return average(np.abs(error)[:, measures.core])
@@ -153,8 +167,8 @@ def _score(key: str, value: float | None) -> float | None:
     return int(value) if value is not None and key in _COUNTS else value
 
 
-def _why(key: str, measures: Measures) -> str:
-    """Why a score has no value."""
+def _why_unavailable(key: str, measures: Measures) -> str:
+    """Say why a score has no value, giving the first reason that applies."""
     columns = measures.panel.frame.columns
     few = len(measures.panel.ids) < FEWEST
     reasons = (
@@ -189,9 +203,10 @@ def _notes(measures: Measures) -> list[str]:
     if absent:
         notes.append(f"No ratings of {', '.join(absent)}: the scores cover the other states only.")
     days = measures.spread.days
+    short = int((days.min(axis=1) < days.max()).sum())
     if not measures.repeated:
         notes.append("Every persona has a single day, so nothing within personas can be scored.")
-    elif short := int((days.min(axis=1) < days.max()).sum()):
+    elif short:
         notes.append(
             f"{short:,} of {len(days):,} personas have fewer than {int(days.max())} rated days. "
             "Each counts by the days it has, and lags pair only consecutive days."

@@ -1,7 +1,8 @@
-"""The threshold screen: six levels, each with a score and a pass mark. There is no level 5.
+"""PsyDyBench's screen: six levels of human-likeness, each with a score and a pass mark.
 
-Corrected scoring also asks level 2 for the ICC and level 7 for no pile-up at the scale's ends,
-and applies level 4 to the lag-1 slope net of what shuffled days give.
+The benchmark numbers them 1 to 7 and has no level 5. Corrected scoring also requires a human ICC at
+level 2 and no pile-up at the scale's ends at level 7, and at level 4 it subtracts the lag-1 slope
+that shuffled days give.
 """
 
 import numpy as np
@@ -23,7 +24,10 @@ ICC_MARGIN = 0.10
 
 
 def screen(measures: Measures) -> dict[str, np.ndarray]:
-    """`screen_score`, `levels_passed` and each level's flag. NaN where a level lacks its inputs."""
+    """Return `screen_score`, `levels_passed` and whether each level passes, in every draw.
+
+    A level whose inputs are missing is NaN.
+    """
     scores = {level: check(measures) for level, check in _CHECKS.items()}
     flags = {
         level: np.where(np.isnan(score), np.nan, score >= PASS_MARKS[level])
@@ -40,6 +44,7 @@ def screen(measures: Measures) -> dict[str, np.ndarray]:
 
 
 def _share(measures: Measures, met: np.ndarray) -> np.ndarray:
+    """Return the share of core states that meet a condition."""
     return average(met[:, measures.core].astype(float))
 
 
@@ -48,6 +53,7 @@ def _missing(measures: Measures) -> np.ndarray:
 
 
 def _moments(measures: Measures) -> np.ndarray:
+    """Level 1: the share of states whose mean and total SD are near the human ones."""
     spread = measures.spread
     sd = np.sqrt(spread.total) / measures.norm("sd")
     near = np.abs(spread.mean - measures.norm("mean")) < 0.5
@@ -55,11 +61,13 @@ def _moments(measures: Measures) -> np.ndarray:
 
 
 def _variance(measures: Measures) -> np.ndarray:
+    """Level 2: how near the within-persona SDs are to the human ones, from 0 to 1."""
     error = log_ratio(np.sqrt(measures.spread.within), measures.norm("within_sd").round(4))
     return average(np.maximum(0, 1 - np.abs(error) / 1.5)[:, measures.core])
 
 
 def _links(measures: Measures) -> np.ndarray:
+    """Level 3: the share of correlations between states that are within 0.2 of their targets."""
     if not (measures.repeated and measures.comparable):
         return _missing(measures)
     between = measures.between_r - measures.pairs["screen_between_r"].to_numpy()
@@ -68,6 +76,7 @@ def _links(measures: Measures) -> np.ndarray:
 
 
 def _dependence(measures: Measures) -> np.ndarray:
+    """Level 4: the share of states whose lag-1 dependence is in the plausible range."""
     if not any(lag.personas for lag in measures.lags):
         return _missing(measures)
     if measures.corrected:
@@ -79,6 +88,7 @@ def _dependence(measures: Measures) -> np.ndarray:
 
 
 def _structure(measures: Measures) -> np.ndarray:
+    """Level 6: whether the states are correlated on average, but not so much as to be one."""
     if measures.pairs.empty:
         return _missing(measures)
     mean = average(measures.association.pooled)
@@ -86,8 +96,11 @@ def _structure(measures: Measures) -> np.ndarray:
 
 
 def _range(measures: Measures) -> np.ndarray:
+    """Level 7: the share of states whose ratings span more than 40% of the scale."""
     wide = measures.spread.span / measures.norm("width") > 0.4
-    return _share(measures, wide & ~measures.piled_up if measures.corrected else wide)
+    if measures.corrected:
+        return _share(measures, wide & ~measures.piled_up)
+    return _share(measures, wide)
 
 
 _CHECKS = {

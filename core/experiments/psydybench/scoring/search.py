@@ -13,14 +13,17 @@ _NEAR_END = 0.05
 
 
 def objective(ratings: pd.DataFrame) -> pd.Series:
-    """Each persona's 0.5 A + 0.2 R + 0.1 P + 0.2 C, from 0 to 1; NaN with under two rated days.
+    """Compute the paper's objective for prompt search, from 0 to 1, for each persona.
 
-    A is how near the daily SD is to the human one, R the range used, P the share of ratings clear
-    of the scale's ends, and C how near the correlations between states are to 0.10–0.40.
+    It is 0.5 A + 0.2 R + 0.1 P + 0.2 C. A is how near the daily SD is to the human one, R the range
+    used, P the share of ratings clear of the scale's ends, and C how near the correlations between
+    states are to 0.10–0.40. It is NaN with fewer than two rated days.
     """
     panel = Panel(ratings.drop_duplicates(["persona_id", "day"]), resamples=0)
     measures = Measures(panel, states(), corrected=False)
-    values, width, target = measures.values, measures.norm("width"), measures.norm("within_sd")
+    values = measures.values
+    width = measures.norm("width")
+    target = measures.norm("within_sd")
     accuracy = np.exp(-(((measures.spread.own_sd(ddof=0) - target) / target) ** 2))
     span = np.fmax.reduceat(values, panel.starts) - np.fmin.reduceat(values, panel.starts)
     to_end = np.minimum(values - measures.norm("low"), measures.norm("high") - values)
@@ -40,7 +43,7 @@ def objective(ratings: pd.DataFrame) -> pd.Series:
 
 
 def best_prompt(tuning: dict[str, pd.DataFrame]) -> str:
-    """The prompt with the highest mean objective; the first wins a tie.
+    """Name the prompt with the highest mean objective. The first one wins a tie.
 
     A persona that a prompt fails to rate counts as 0, so failing is never a way to win.
     """
@@ -50,8 +53,9 @@ def best_prompt(tuning: dict[str, pd.DataFrame]) -> str:
 def score_search(
     engine: str, tuning: dict[str, pd.DataFrame], held_out: dict[str, pd.DataFrame]
 ) -> PromptSearch:
-    """Every prompt's objective where it was tuned, and the winner's gain where it was not."""
-    start, winner = next(iter(tuning)), best_prompt(tuning)
+    """Report each prompt's objective on the tuning personas, and the winner's held-out gain."""
+    start = next(iter(tuning))
+    winner = best_prompt(tuning)
     scores = {prompt: objective(frame).fillna(0) for prompt, frame in held_out.items()}
     return PromptSearch(
         engine=engine,
