@@ -1,4 +1,4 @@
-"""Trajectories, opening onto one persona's portrait, day and rating."""
+"""The chart of personas' ratings day by day, and the texts behind the day that is clicked."""
 
 from html import escape
 
@@ -10,12 +10,12 @@ from core.experiments.psydybench.figures import trajectories
 from core.experiments.psydybench.norms import TRAITS, State, all_states, label
 from core.experiments.psydybench.personas.texts import reactivity_notes
 from core.experiments.psydybench.results import PersonaUnit, Scorecard, StoredText
+from core.experiments.psydybench.shown import DynamicsResults, FileResults, ratings_by_rater
 
 from ..common.calls import call_button
 from ..common.charts import show
 from ..common.text import section, tag
 from ..shell import address
-from .results import ShownDynamics
 
 _HUMAN = "human-norms"
 _CHART = "trajectories"
@@ -28,11 +28,11 @@ _STYLE = """<style>
 </style>"""
 
 
-def days(result: ShownDynamics, card: Scorecard) -> None:
-    ratings = result.ratings[card.name]
-    people: list[str] = result.once(
-        ("people", card.name), lambda: sorted(ratings["persona_id"].unique())
-    )
+def days(results: DynamicsResults, card: Scorecard) -> None:
+    """Draw a rater's ratings over the days, with pickers for the state, the persona and the day."""
+    by_rater = ratings_by_rater(results)
+    ratings = by_rater[card.name]
+    people = results.cached(("people", card.name), lambda: sorted(ratings["persona_id"].unique()))
     section(
         "Day by day",
         "Each line is a persona. People keep their own level and move around it. Click a point to "
@@ -41,22 +41,23 @@ def days(result: ShownDynamics, card: Scorecard) -> None:
     names = [name for name in all_states() if name in ratings]
     state = address.read("state", names)
     persona = address.read("persona", people)
-    own = [str(day) for day in sorted(set(ratings["day"][ratings["persona_id"] == persona]))]
-    day = address.read("day", own)
+    of_persona = ratings.loc[ratings["persona_id"] == persona]
+    rated_days = [str(day) for day in sorted(set(of_persona["day"]))]
+    day = address.read("day", rated_days)
     with st.container(horizontal=True):
         st.selectbox("State", names, format_func=label, **address.bound("state", state))
         st.selectbox("Persona", people, **address.bound("persona", persona, clears=("day",)))
-        st.selectbox("Day", own, **address.bound("day", day))
+        st.selectbox("Day", rated_days, **address.bound("day", day))
     shown = {card.label: ratings}
-    if _HUMAN in result.ratings and card.name != _HUMAN:
-        shown["Drawn from the human norms (reference)"] = result.ratings[_HUMAN]
-    figure = result.once(
+    if _HUMAN in by_rater and card.name != _HUMAN:
+        shown["Drawn from the human norms (reference)"] = by_rater[_HUMAN]
+    figure = results.cached(
         (_CHART, card.name, state, persona, day),
         lambda: trajectories(shown, all_states()[state], persona, int(day)),
     )
     show(figure, _CHART, on_select=_open_point, selection_mode="points")
-    if result.spec:
-        _texts(result.units[persona], int(day), card, ratings.loc[ratings["persona_id"] == persona])
+    if not isinstance(results, FileResults):
+        _texts(results.units(PersonaUnit)[persona], int(day), card, of_persona)
 
 
 def _open_point() -> None:
@@ -66,7 +67,9 @@ def _open_point() -> None:
 
 
 def _texts(unit: PersonaUnit, number: int, card: Scorecard, ratings: pd.DataFrame) -> None:
-    persona, portrait = unit.persona, unit.portrait
+    """Draw the persona's portrait, the diary of day `number` and its rating, side by side."""
+    persona = unit.persona
+    portrait = unit.portrait
     day = next(day for day in unit.days if day.day == number)
     wanted = (card.engine, card.prompt, number)
     given = [r for r in unit.ratings if (r.engine, r.prompt, r.day) == wanted]
@@ -80,9 +83,9 @@ def _texts(unit: PersonaUnit, number: int, card: Scorecard, ratings: pd.DataFram
         for name, state in all_states().items()
         if name in values
     )
-    why = (
-        f"The reply was unusable: {rating.invalid}." if rating and rating.invalid else "Not rated."
-    )
+    why = "Not rated."
+    if rating and rating.invalid:
+        why = f"The reply was unusable: {rating.invalid}."
     by = f"By {card.name}" if given else "A reference reads nothing"
     panels = (
         (f"{persona['name']}, {unit.persona_id}", traits, who, GREY),
@@ -96,7 +99,9 @@ def _texts(unit: PersonaUnit, number: int, card: Scorecard, ratings: pd.DataFram
     )
     columns = "".join(_column(*panel) for panel in panels)
     st.html(f'{_STYLE}<div class="ts-columns ts-day">{columns}</div>')
-    calls = [*(rating.calls if rating else ()), *day.calls, *portrait.calls]
+    calls = [*day.calls, *portrait.calls]
+    if rating:
+        calls = [*rating.calls, *calls]
     call_button(calls, key="dynamics-calls", label="Prompts and replies")
 
 

@@ -1,69 +1,81 @@
-"""One's own PsyDyBench runs in order, and apart from them the published scores."""
+"""The workspace's PsyDyBench raters in order, and apart from them the published scores."""
 
-import plotly.graph_objects as go
+from functools import partial
+
 import streamlit as st
 
+from core.charts.sections import Block, Chart, Lead, Section, Table
 from core.experiments.psydybench import figures
 from core.experiments.psydybench.leaderboard import (
-    Entrant,
+    LeaderboardEntry,
     leaderboard_table,
     leaderboard_verdict,
     ranked,
 )
 from core.experiments.psydybench.norms import published_leaderboard
-from core.experiments.psydybench.results import DynamicsSummary, Scorecard
-from core.experiments.psydybench.spec import DynamicsSpec
+from core.experiments.psydybench.shown import DynamicsResults, FileResults
+from core.workspace import Workspace
+from core.workspace.results import stored_results
 
-from ..common.charts import show
-from ..common.tables import table
-from ..common.text import lead, section
-from ..shell.choices import workspace
-from .results import EXAMPLE, UPLOAD, ShownDynamics
-from .views import folded
+from ..runs.sections import PageRenderer
+from .runs import EXAMPLE
+from .upload import UPLOAD
 
-_DRAWN = 20
+_MOST_DRAWN = 20
 _UNSTORED = {EXAMPLE: "the example", UPLOAD: "the upload"}
+_HOW_TO_READ = (
+    "Lines are 95% intervals. Only rows with the same Texts read the same narratives. The "
+    "references use the population of the run chosen above. The embedded rater is not an LLM: "
+    "a fixed constant sets its swing."
+)
+_PUBLISHED = Section(
+    "Published by Vaid and Whillans, for context",
+    [
+        Chart("published", lambda: figures.published(published_leaderboard())),
+        Table("published-scores", published_leaderboard, "The published scores", folded=True),
+    ],
+    "These 36 models, two of them excluded by the authors, rated other narratives, and the "
+    "published estimator runs about 13% low at six days. Your runs are not ranked among them.",
+)
 
 
-def leaderboard(result: ShownDynamics, card: Scorecard) -> None:
-    space = workspace()
-    runs = [run for run in space.runs.list("dynamics") if run.status == "finished"]
-    own = [e for run in runs for e in _of_run(str(space.home), run.id, run.revision)]
-    shown = _entrants(result.summary, result.spec, result.source)
-    unlisted = result.source not in [run.id for run in runs]
-    ranking = ranked(own + [e for e in shown if e.card.is_reference or unlisted])
-    lead(leaderboard_verdict(ranking, _UNSTORED))
-    if scored := [entrant for entrant in ranking if entrant.error.mean is not None][:_DRAWN]:
-        key = tuple(entrant.label for entrant in scored)
-        show(result.once(key, lambda: figures.leaderboard(scored)), "leaderboard")
-    st.caption(
-        "Lines are 95% intervals. Only rows with the same Texts read the same narratives. The "
-        "references use the population of the run chosen above. The embedded rater is not an LLM: "
-        "a fixed constant sets its swing."
-    )
-    table(leaderboard_table(ranking), "leaderboard")
-    section(
-        "Published by Vaid and Whillans, for context",
-        "These 36 models, two of them excluded by the authors, rated other narratives, and the "
-        "published estimator runs about 13% low at six days. Your runs are not ranked among them.",
-    )
-    show(_published(), "published")
-    folded("The published scores", "published-scores", published_leaderboard)
-
-
-@st.cache_resource(show_spinner=False)
-def _published() -> go.Figure:
-    return figures.published(published_leaderboard())
+def leaderboard(results: DynamicsResults) -> None:
+    """Rank the raters of every finished run, with the open results and their references."""
+    space = results.workspace
+    finished = [run for run in space.runs.list("dynamics") if run.status == "finished"]
+    entries = []
+    for run in finished:
+        entries += _raters_of(space, str(space.home), run.id, run.revision)
+    is_listed = _source(results) in [run.id for run in finished]
+    entries += [entry for entry in _entries(results) if entry.card.is_reference or not is_listed]
+    ranking = ranked(entries)
+    blocks: list[Block] = [Lead(leaderboard_verdict(ranking, _UNSTORED))]
+    if scored := [entry for entry in ranking if entry.error.mean is not None]:
+        blocks.append(Chart("leaderboard", partial(figures.leaderboard, scored[:_MOST_DRAWN])))
+    blocks += [_HOW_TO_READ, Table("leaderboard", partial(leaderboard_table, ranking))]
+    # The chart and the table are cached under this path, so they follow the other runs.
+    path = tuple(f"{run.id}-{run.revision}" for run in finished)
+    PageRenderer(results, path=path).draw([Section("Leaderboard", blocks)])
+    PageRenderer(results).draw([_PUBLISHED])
 
 
 @st.cache_resource(max_entries=500, show_spinner=False)
-def _of_run(home: str, run_id: str, revision: object) -> list[Entrant]:
-    run = workspace().runs.get(run_id)
-    summary = DynamicsSummary.model_validate(run.summary)
-    entrants = _entrants(summary, DynamicsSpec.model_validate(run.spec), run_id)
-    return [entrant for entrant in entrants if not entrant.card.is_reference]
+def _raters_of(
+    _space: Workspace, home: str, run_id: str, revision: object
+) -> list[LeaderboardEntry]:
+    entries = _entries(stored_results(_space, run_id))
+    return [entry for entry in entries if not entry.card.is_reference]
 
 
-def _entrants(summary: DynamicsSummary, spec: DynamicsSpec | None, source: str) -> list[Entrant]:
-    changes = spec.changes if spec else []
-    return [Entrant(card, source, changes, summary.texts) for card in summary.raters]
+def _entries(results: DynamicsResults) -> list[LeaderboardEntry]:
+    summary = results.summary
+    return [
+        LeaderboardEntry(card, _source(results), results.spec.changes, summary.texts)
+        for card in summary.raters
+    ]
+
+
+def _source(results: DynamicsResults) -> str:
+    if results.run:
+        return results.run.id
+    return UPLOAD if isinstance(results, FileResults) else EXAMPLE

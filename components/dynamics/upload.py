@@ -5,15 +5,14 @@ from pathlib import Path, PurePath
 import streamlit as st
 
 from core.domain import Forbidden, Unavailable
-from core.experiments.psydybench.rating_files import check_ratings, summarise_file
-from core.experiments.psydybench.scoring.scorecard import SCORINGS
+from core.experiments.psydybench.shown import FileResults, file_results
+from core.workspace import Workspace
 from core.workspace.storage.uploads import RatingsUpload, Uploads
 
 from ..common.errors import explained
 from ..shell import address
-from ..shell.choices import workspace
-from .results import UPLOAD, ShownDynamics, switch_to
 
+UPLOAD = "upload"
 _TABLES = {
     "Ratings": "persona_id, day, and a column for each state, such as work_engagement.",
     "Population (optional)": "persona_id and the Big Five. Trait effects need it.",
@@ -21,52 +20,52 @@ _TABLES = {
 }
 
 
-def uploaded() -> ShownDynamics | None:
-    """The file that the address names, under the address's scoring."""
+def uploaded(space: Workspace) -> FileResults | None:
+    """Score the kept file that the address names, if it names one."""
     key = st.query_params.get("file")
-    if key is None and st.query_params.get("result") != UPLOAD:
+    is_open = st.query_params.get("result") == UPLOAD
+    if key is None and not is_open:
         return None
-    scoring = address.read("scoring", SCORINGS)
     try:
-        workspace().forbid_in_demo("Opening an uploaded file")
-        return _stored(workspace().home, key or "", scoring)
+        space.forbid_in_demo("Opening an uploaded file")
+        return _kept(space, space.home, key or "")
     except (Forbidden, Unavailable) as error:
         address.reject(error, "file", "")
-        if st.query_params.get("result") == UPLOAD:
+        if is_open:
             del st.query_params["result"]
         return None
 
 
+def upload_button(space: Workspace) -> str | None:
+    """Draw the button that takes files. Return their key in the rerun that scores them."""
+    if space.demo:
+        return None
+    # The key changes when a file has been scored, which closes the panel.
+    scored = st.session_state.get("files-scored", 0)
+    panel = st.popover(
+        "Score a file", icon=":material/upload:", key=f"score-file-{scored}", on_change="rerun"
+    )
+    if not panel.open:
+        return None
+    with panel, st.container(width=520), explained():
+        ratings, *others = [st.file_uploader(name, help=about) for name, about in _TABLES.items()]
+        st.caption("The files are kept in the workspace's cache, so the result's link opens again.")
+        if st.button("Score", type="primary", disabled=not ratings) and ratings:
+            optional = [file.getvalue() if file else None for file in others]
+            upload = RatingsUpload(PurePath(ratings.name).stem, ratings.getvalue(), *optional)
+            with st.spinner("Scoring"):
+                _scored(space, space.home, upload)  # a file that cannot be scored is not kept
+            st.session_state["files-scored"] = scored + 1
+            return Uploads(space.home).keep(upload)
+    return None
+
+
 @st.cache_resource(max_entries=4, show_spinner="Scoring")
-def _stored(home: Path, key: str, scoring: str) -> ShownDynamics:
-    return _scored(Uploads(home).get(key), scoring)
+def _kept(_space: Workspace, home: Path, key: str) -> FileResults:
+    return _scored(_space, home, Uploads(home).get(key))
 
 
 @st.cache_resource(max_entries=1, show_spinner=False)
-def _scored(upload: RatingsUpload, scoring: str) -> ShownDynamics:
-    summary = summarise_file(
-        upload.ratings, upload.population, upload.indicators, scoring=scoring, name=upload.name
-    )
-    result = ShownDynamics(UPLOAD, summary)
-    result.ratings = {summary.raters[0].name: check_ratings(upload.ratings, [])}
-    return result
-
-
-def upload_form() -> None:
-    if workspace().demo:
-        return
-    panel = st.expander("Score ratings made elsewhere", key="dynamics-file", on_change="rerun")
-    if not panel.open:
-        return
-    with panel, explained():
-        given = [
-            column.file_uploader(label, help=about)
-            for column, (label, about) in zip(st.columns(3), _TABLES.items(), strict=True)
-        ]
-        st.caption("The files are kept in the workspace's cache, so the result's link opens again.")
-        if st.button("Score", type="primary", disabled=not given[0]) and given[0]:
-            others = [file.getvalue() if file else None for file in given[1:]]
-            upload = RatingsUpload(PurePath(given[0].name).stem, given[0].getvalue(), *others)
-            with st.spinner("Scoring"):
-                _scored(upload, "corrected")  # a file that cannot be scored is not kept
-            switch_to("dynamics", UPLOAD, file=Uploads(workspace().home).keep(upload))
+def _scored(_space: Workspace, home: Path, upload: RatingsUpload) -> FileResults:
+    tables = (upload.ratings, upload.population, upload.indicators)
+    return file_results(_space, *tables, name=upload.name)

@@ -21,24 +21,29 @@ from ..shell.one_person import has_users_for
 _PREVIEW = VariabilitySpec(methods=("none", "recent", "semantic"), users=30, runs=3)
 
 
-def variability(chosen: Choices) -> None:
-    """Draw the open study of rating variability, or a preview until there is one."""
+def open_variability(chosen: Choices) -> VariabilityResults | None:
+    """Draw the run view, and return the open study, or a preview until there is one."""
     dataset = chosen.dataset
     if not has_users_for(chosen, "variability"):
-        return
+        return None
     if dataset.scale is None or not (dataset.held_out_counts >= 2).any():
         st.info(plain(f"{dataset.name} has no user with two held-out ratings to compare."))
         link("dynamics", "See it on MovieLens", dataset=DEFAULT_DATASET, view="variability")
-        return
+        return None
     form = RunForm("variability", {"users": 20 if chosen.engine.paid else 100})
     view = RunView(form, preview=_PREVIEW, parameter="comparison", clears=("agent", "whose"))
-    if results := open_run(chosen, view):
-        show_results(results, slots={"one user": partial(_one_user, chosen, results)})
+    return open_run(chosen, view)
+
+
+def show_variability(chosen: Choices, results: VariabilityResults) -> None:
+    """Draw a study of rating variability, with a closer look at one of its users."""
+    show_results(results, slots={"one user": partial(_one_user, chosen, results)})
 
 
 def _one_user(chosen: Choices, results: VariabilityResults) -> None:
     """Draw one user's real ratings beside those of an agent, with pickers for both."""
-    units, scale = results.units(VariabilityUnit), chosen.dataset.scale
+    units = results.units(VariabilityUnit)
+    scale = chosen.dataset.scale
     if not (units and scale):
         return
     section("One user's real and simulated ratings")

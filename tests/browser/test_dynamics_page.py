@@ -19,7 +19,7 @@ def test_a_point_opens_its_day_and_a_file_is_scored(app, app_home, tab, tmp_path
     assert diary.splitlines()[0] in main_text(tab)
 
     reference_ratings("white-noise", seed_population(20, 3)).to_csv(tmp_path / "mine.csv")
-    tab.get_by_text("Score ratings made elsewhere").click()
+    tab.get_by_role("button", name="Score a file").click()
     tab.locator("input[type=file]").first.set_input_files(tmp_path / "mine.csv")
     tab.get_by_role("button", name="Score", exact=True).click()
     tab.get_by_text("Under the mine rater").wait_for()

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from components.dynamics import results as dynamics_results
+from components.dynamics import runs as dynamics_runs
 from components.dynamics import variability as dynamics_variability
 from core.domain import Unavailable
 from core.experiments.psydybench.personas.population import seed_population
@@ -23,10 +23,10 @@ APP = Path(__file__).resolve().parents[2] / "app.py"
 def page(workspace, small, quick, monkeypatch):  # noqa: F811
     workspace.datasets.install(small.folder, "small")
     monkeypatch.setattr(
-        dynamics_results, "_EXAMPLE_SPEC", DynamicsSpec(personas=30, days=3, cultures=True)
+        dynamics_runs, "_EXAMPLE_SPEC", DynamicsSpec(personas=30, days=3, cultures=True)
     )
     monkeypatch.setattr(
-        dynamics_variability, "_EXAMPLE_SPEC", VariabilitySpec(methods=("none",), users=3)
+        dynamics_variability, "_PREVIEW", VariabilitySpec(methods=("none",), users=3)
     )
 
     def opened(**params):
@@ -41,7 +41,8 @@ def page(workspace, small, quick, monkeypatch):  # noqa: F811
 
 
 def words(app):
-    return " ".join(element.proto.body for element in app.get("html"))
+    captions = [caption.value.replace("\\", "") for caption in app.caption]
+    return " ".join([*(element.proto.body for element in app.get("html")), *captions])
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...domain.wording import count, listed
-from .results import AuditSummary, CohortTrait
+from .results import CohortTrait
 
 
 def verdict(
@@ -49,7 +49,3 @@ def _tally(traits: Sequence[CohortTrait], judge: str) -> list[str]:
         (unchecked, "could not be checked"),
     )
     return [f"{number:,} {words}" for number, words in outcomes if number]
-
-
-def notes(summary: AuditSummary) -> list[str]:  # forward
-    return summary.notes  # forward

@@ -9,6 +9,6 @@ KIND = RunKind(
     spec="spec:DynamicsSpec",
     job="job:DynamicsJob",
     summary="results:DynamicsSummary",
-    sections="report:sections",
+    sections="sections:sections",
     page="dynamics",
 )

@@ -6,10 +6,10 @@ import pytest
 
 from core.domain import EngineSpec, TraitscopeError
 from core.experiments.psydybench.personas.population import seed_population
-from core.experiments.psydybench.report import sections
 from core.experiments.psydybench.results import DynamicsSummary, PersonaUnit
 from core.experiments.psydybench.spec import DynamicsSpec
 from core.llm import Limits
+from core.reports.stored import run_report
 from tests.doubles.server import Say
 
 pytestmark = pytest.mark.usefixtures("quick")
@@ -17,10 +17,6 @@ pytestmark = pytest.mark.usefixtures("quick")
 
 def is_rating(seen):
     return "work_engagement" in seen.schema["properties"]
-
-
-def report_on(run):
-    return sections(DynamicsSummary.model_validate(run.summary))
 
 
 def on(server, **settings):
@@ -40,7 +36,7 @@ def test_a_keyless_run_scores_its_rater_beside_marked_references(workspace):
     assert 0.8 < card["scores"]["repeat_icc"] < 1
     assert [row["state"] for row in card["extra_states"]] == ["exhaustion", "fatigue", "flow"]
     assert all(r["low"] <= r["mean"] <= r["high"] for r in run.results if r["mean"] is not None)
-    assert "Cultures: embedded" in [section.title for section in report_on(run)]
+    assert "Cultures: embedded" in run_report(workspace, run.id)
 
 
 def test_a_search_tunes_on_one_half_and_reports_on_the_other(workspace):
@@ -162,7 +158,7 @@ def test_texts_that_could_not_be_written_are_counted_in_the_report(workspace, se
     run = workspace.run(on(server, profile_engine=server.spec()), limits=Limits(concurrency=1))
     assert run.status == "finished"
     assert run.summary["texts"]["invalid"] >= 1
-    assert any("could not be written" in str(block) for block in report_on(run)[0].blocks)
+    assert "could not be written" in run_report(workspace, run.id)
 
 
 @pytest.mark.parametrize(
