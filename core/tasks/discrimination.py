@@ -21,18 +21,23 @@ class Discrimination(Task):
     probe_positives = 3
 
     def instance(self, dataset: Dataset, spec: InstanceSpec) -> Instance:
+        """Shuffle `spec.picks` held-out items among negatives."""
         return among_negatives(self, dataset, spec, spec.picks)
 
     def settings(self, picks: Iterable[int]) -> list[tuple[int, int]]:
+        """List one setting for each number of picks."""
         return [(count, SIZE) for count in picks]
 
     def label(self, picks: int, size: int) -> str:
+        """Name a setting after its metric, such as `overlap@3:10` for 3 picks among 10."""
         return f"overlap@{picks}:{size}"
 
     def metrics(self, picks: int, size: int) -> tuple[str, ...]:
+        """Name the one metric, overlap."""
         return (self.label(picks, size),)
 
     def score(self, instance: Instance, decision: Decision, ndcg: NdcgForm) -> dict[str, float]:
+        """Return the share of the picks that are held-out items."""
         picks = instance.question.picks
         size = len(instance.question.candidates)
         if fault(instance, decision):
@@ -42,6 +47,7 @@ class Discrimination(Task):
         return {self.label(picks, size): hits / picks}
 
     def chance(self, metric: str, ndcg: NdcgForm) -> float | None:
+        """Return the overlap of random picks: the share of candidates that are held out."""
         if not metric.startswith("overlap@"):
             return None
         picks, size = metric.removeprefix("overlap@").split(":")

@@ -25,17 +25,21 @@ class Ranking(Task):
     path = shipped_path(name)
 
     def instance(self, dataset: Dataset, spec: InstanceSpec) -> Instance:
+        """Shuffle one held-out item among negatives."""
         return among_negatives(self, dataset, spec, 1)
 
     def metrics(self, picks: int, size: int) -> tuple[str, ...]:
+        """Name the metrics: nDCG at 5 and at 10, and the hit rate in the top 3."""
         return ("ndcg@5", "ndcg@10", "hr@3")
 
     def score(self, instance: Instance, decision: Decision, ndcg: NdcgForm) -> dict[str, float]:
+        """Score the held-out item's rank. An unusable answer ranks it last."""
         if fault(instance, decision):
             return _at_rank(len(instance.question.candidates), ndcg)
         return _at_rank(decision.items.index(instance.positives[0]) + 1, ndcg)
 
     def chance(self, metric: str, ndcg: NdcgForm) -> float | None:
+        """Return the metric's mean over the ten possible ranks."""
         by_rank = [_at_rank(rank, ndcg) for rank in range(1, 11)]
         if metric not in by_rank[0]:
             return None

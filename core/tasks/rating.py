@@ -28,6 +28,7 @@ class Rating(Task):
     probe_positives = 3
 
     def instance(self, dataset: Dataset, spec: InstanceSpec) -> Instance:
+        """Draw up to `spec.size` of the held-out items that the user rated."""
         user = spec.user
         history = dataset.history(user)
         require_history(user, len(history.train), len(history.held_out), 1)
@@ -45,6 +46,7 @@ class Rating(Task):
         return Instance(user, spec.run, question, tuple(truth), truth)
 
     def negatives(self, picks: int, size: int) -> int:
+        """Return 0, since only the user's own items are rated."""
         return 0
 
     def metrics(self, picks: int, size: int) -> tuple[str, ...]:
@@ -52,6 +54,7 @@ class Rating(Task):
         return ("rmse", "jsd", "js_distance")
 
     def score(self, instance: Instance, decision: Decision, ndcg: NdcgForm) -> dict[str, float]:
+        """Return the root mean squared error of the ratings."""
         answers = answer_ratings(instance, decision)
         errors = [(answers[item] - true) ** 2 for item, true in instance.ratings.items()]
         return {"rmse": math.sqrt(sum(errors) / len(errors))}

@@ -101,12 +101,14 @@ class ExplainedPick(Explained):
     bar: float | None = None
 
     def headline(self, who: str = "The agent") -> str:
+        """Say what was picked, and which trait helped most."""
         did = f"{who} picked “{self.labels[self.pick]}”"
         if helped := self._strongest(self.pick, 1):
             return f"{did}, helped most by the trait {self._quoted(helped.trait)}."
         return f"{did}, with no clear help from any trait." if self.explanation else f"{did}."
 
     def status(self, item: str) -> str:
+        """Say whether the item was picked, and how its appeal compares with the bar."""
         did = "Picked" if item in self.decision.items else "Passed over"
         if self.bar is None:
             return f"{did}."
@@ -115,6 +117,7 @@ class ExplainedPick(Explained):
         return f"{did}. Its appeal is {appeal:.1f} out of 10, and a pick takes over {bar:.1f}."
 
     def unaided(self, item: str) -> str:
+        """Say what becomes of the item with every trait off."""
         if not self.explanation or not self.explanation.baseline:
             return ""
         baseline = self.explanation.baseline
@@ -124,5 +127,6 @@ class ExplainedPick(Explained):
 
     @property
     def method(self) -> str:
+        """A paragraph on how the contributions were measured, in units of appeal."""
         unit = "the chance of a pick" if self.bar is None else "points of appeal"
         return super().method.replace("rating points", unit).replace(" or negated", "")

@@ -1,6 +1,8 @@
 """Why an agent made one decision, found by making it decide again with its traits changed."""
 
 from .explanation import explain_decision, explanation_workload
-from .results import Contribution, Explanation, Flip
+from .results import Explanation, Flip, TraitContribution
 
-__all__ = ["Contribution", "Explanation", "Flip", "explain_decision", "explanation_workload"]
+Contribution = TraitContribution  # forward
+
+__all__ = ["Explanation", "Flip", "TraitContribution", "explain_decision", "explanation_workload"]

@@ -12,7 +12,7 @@ from math import comb
 
 from ...domain import Decision, Instance
 from ..what_if import Changes, Redecider
-from .results import Contribution, Flip
+from .results import Flip, TraitContribution
 
 # By `deterministic`: for edits of one, two and three traits, how many traits are considered.
 _SUSPECTS = {True: (50, 12, 4), False: (4, 2, 0)}
@@ -52,7 +52,7 @@ def find_flip(
     instance: Instance,
     decision: Decision,
     item: str,
-    contributions: Sequence[Contribution],
+    contributions: Sequence[TraitContribution],
     opposites: Mapping[str, str],
 ) -> Flip | None:
     """Search for the smallest edit that makes the decision right about `item`.

@@ -5,7 +5,7 @@ from typing import Literal
 from ...domain import Decision, Result
 
 
-class Contribution(Result):
+class TraitContribution(Result):
     """How much a trait helps an item: its Shapley value, in the explanation's `unit`.
 
     `low` and `high` are a 95% interval. They equal an exact value, and are None where too few
@@ -48,14 +48,14 @@ class Explanation(Result):
     engine: str
     unit: Literal["places", "points"]
     exact: bool
-    contributions: list[Contribution]
+    contributions: list[TraitContribution]
     baseline: Decision | None
     mistakes: list[str]
     flips: list[Flip]
     decisions: int
     invalid: int
 
-    def of_item(self, item: str) -> list[Contribution]:
+    def of_item(self, item: str) -> list[TraitContribution]:
         """List an item's contributions, from the most helpful trait to the most harmful."""
         return sorted((c for c in self.contributions if c.item == item), key=lambda c: -c.value)
 

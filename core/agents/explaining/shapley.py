@@ -14,7 +14,7 @@ import numpy as np
 from ...domain import Decision, Question, rng_for
 from ...stats.intervals import mean_of
 from ..what_if import Redecider
-from .results import Contribution
+from .results import TraitContribution
 
 EXACT_UP_TO = 8  # traits, on a deterministic engine: 256 decisions
 _DECISIONS = {True: 300, False: 130}  # to spend on sampled orders, by `deterministic`
@@ -51,7 +51,7 @@ def sampled_decisions(traits: int, deterministic: bool) -> int:
     return 2 * traits * _pairs(traits, deterministic)
 
 
-def contributions(redecider: Redecider) -> list[Contribution]:
+def contributions(redecider: Redecider) -> list[TraitContribution]:
     """Compute each trait's Shapley value for each candidate.
 
     A trait is left out if every reply that would measure it is unusable.
@@ -70,11 +70,11 @@ def contributions(redecider: Redecider) -> list[Contribution]:
     return found
 
 
-def _contribution(trait: str, item: str, values: np.ndarray, exact: bool) -> Contribution:
+def _contribution(trait: str, item: str, values: np.ndarray, exact: bool) -> TraitContribution:
     mean = mean_of(values)
     ends = (mean.value, mean.value) if exact else mean.interval
     low, high = (_rounded(end) if np.isfinite(end) else None for end in ends)
-    return Contribution(trait=trait, item=item, value=_rounded(mean.value), low=low, high=high)
+    return TraitContribution(trait=trait, item=item, value=_rounded(mean.value), low=low, high=high)
 
 
 def _rounded(value: float) -> float:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...domain import Decision, Instance, Persona, user_name
-from .results import Contribution, Explanation, Flip
+from .results import Explanation, Flip, TraitContribution
 
 SMALLEST_SHOWN = 0.05  # a contribution below this, in places or points, would be shown as 0.0
 TELLING = SMALLEST_SHOWN  # forward
@@ -165,7 +165,7 @@ class Explained:
         [own] = (c.categories for c in self.instance.question.candidates if c.id == item)
         return any(name.casefold() in words for name in own), helped.value
 
-    def _strongest(self, item: str, sign: int) -> Contribution | None:
+    def _strongest(self, item: str, sign: int) -> TraitContribution | None:
         """Find the clear contribution that helps the item most (`sign` 1) or hurts it most (-1)."""
         found = self.explanation.of_item(item)[::sign] if self.explanation else []
         return next((c for c in found if c.clear and sign * c.value >= SMALLEST_SHOWN), None)

@@ -93,6 +93,9 @@ class DynamicsJob:
             for repeat in range(1, self._repeats(unit) + 1)
         ]
         ratings = self._map(rate, tasks)
+        calls = list(portrait.calls)
+        calls += [key for narrative in narratives for key in narrative.calls]
+        calls += [key for rating in ratings for key in rating.calls]
         return PersonaUnit(
             persona=persona,
             tuning=unit in self._tuning,
@@ -100,7 +103,7 @@ class DynamicsJob:
             days=narratives,
             indicators={name: [day[name] for day in days] for name in indicator_names()},
             ratings=ratings,
-            calls=[*portrait.calls, *(key for p in (*narratives, *ratings) for key in p.calls)],
+            calls=calls,
         )
 
     def summarise(self, done: Mapping[str, PersonaUnit]) -> DynamicsSummary:
