@@ -1,3 +1,3 @@
 """Apart from everything else, so that `traitscope --version` loads nothing."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

@@ -1,7 +1,6 @@
 """A dataset of one person, from the engine to the pages."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +10,6 @@ from streamlit.testing.v1 import AppTest
 from core.agents.what_if import what_if
 from core.datasets import from_frames
 from core.domain import RawTrait, Unavailable
-from core.domain.engines import PROMPT_VERSIONS
 from core.engines import make_engine
 from core.engines.embedded.consolidation import consolidate
 from core.engines.embedded.engine import EmbeddedEngine
@@ -135,9 +133,8 @@ def test_calling_them_harsh_lowers_the_ratings(rater):
     assert sum(after) < sum(before)
 
 
-@pytest.mark.parametrize("prompts", PROMPT_VERSIONS)
-def test_a_model_hears_of_no_crowd(rater, server, prompts):  # noqa: F811
-    engine = make_engine(replace(server.spec(), prompts=prompts), rater.dataset, quick_session())
+def test_a_model_hears_of_no_crowd(rater, server):  # noqa: F811
+    engine = make_engine(server.spec(), rater.dataset, quick_session())
     profiler = Profiler(rater.dataset, engine, ProfileSettings(path="generated"))
     question = make_instance(rater.dataset, "me", "rating").question
     for method in ("recagent", "agent4rec", "unmapped"):

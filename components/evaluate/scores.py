@@ -13,7 +13,6 @@ from core.experiments.evaluation.rating_figures import (
 from core.experiments.evaluation.report import CAPTIONS
 from core.profiles import METHODS
 from core.recommenders.references import REFERENCES
-from core.runs.repeating import repeat_command
 from core.runs.scoring.figures import (
     both_tests_figure,
     engine_suffix,
@@ -178,7 +177,7 @@ def tables_view(results: EvaluationResults) -> None:
     section("Every result as numbers", "One row for each engine, method and metric.")
     table(pd.DataFrame(row.to_json() for row in results.rows), "results", height=250)
     if results.run:
-        st.code(repeat_command(results.run), language=None, wrap_lines=True)
+        st.code(results.run.command, language=None, wrap_lines=True)
 
 
 def _published_picker(source: str, clears: tuple[str, ...] = ()) -> None:

@@ -12,7 +12,6 @@ from core.experiments.studies.findings import LEAN_FLAGGED
 from core.experiments.studies.report import FINDINGS_CAPTION, WRONG_PICKS_CAPTION
 from core.experiments.studies.results import StudySummary
 from core.experiments.studies.tables import finding_table
-from core.runs.repeating import repeat_command
 from core.runs.scoring.results import Score
 from core.runs.scoring.tables import pair_table, score_table
 
@@ -65,4 +64,4 @@ def _tables(results: Results[StudySummary]) -> None:
         section(f"Published: the paper's Table {number}", CAVEAT)
         table(published_table(number), f"published-{number}", caption=CAVEAT)
     if results.run:
-        st.code(repeat_command(results.run), language=None, wrap_lines=True)
+        st.code(results.run.command, language=None, wrap_lines=True)

@@ -7,7 +7,6 @@ from html import escape
 import streamlit as st
 
 from core.domain import EngineSpec
-from core.domain.engines import PROMPT_VERSIONS
 from core.llm import Price, dollars, ending
 from core.workspace import Workspace
 
@@ -75,15 +74,6 @@ def _actions(space: Workspace, spec: EngineSpec, source: str) -> bool:
     key = f"reasoning-{spec.name}-{spec.reasoning}"
     if (effort := effort_field(spec.reasoning, key=key, labelled=False)) != spec.reasoning:
         space.engines.add(replace(spec, reasoning=effort))
-        st.rerun()
-    if spec.prompt_flags and st.button(
-        "Update prompts",
-        key=f"prompts-{spec.name}",
-        type="tertiary",
-        help=f"It has version {spec.prompts} of the prompts. With the latest, its profiles are "
-        "built and paid for anew. Stored runs keep theirs.",
-    ):
-        space.engines.add(replace(spec, prompts=PROMPT_VERSIONS[-1]))
         st.rerun()
     if source == "typed" and st.button("Forget key", key=f"forget-{spec.name}", type="tertiary"):
         del typed_keys()[key_name(spec.provider, spec.base_url)]

@@ -8,7 +8,6 @@ import streamlit as st
 from core.domain import TraitscopeError
 from core.domain.engines import engine_label
 from core.runs.kinds import kind_named
-from core.runs.repeating import repeat_command
 from core.runs.wording import cautions, duration_text, unusable_text, usage_text
 from core.workspace import Run, Workspace
 
@@ -58,7 +57,7 @@ def run_details(space: Workspace, run: Run) -> None:
                 st.caption("Its results go. Profiles and model calls stay until its dataset goes.")
                 st.button("Delete this run", type="primary", on_click=_delete, args=(space, run))
     if run.command:
-        st.code(repeat_command(run), language=None, wrap_lines=True)
+        st.code(run.command, language=None, wrap_lines=True)
     if run.failures:
         st.caption("These failed, and are tried again on resuming.")
         table(pd.DataFrame(run.failures.items(), columns=["Unit", "Reason"]), "failures")

@@ -200,8 +200,6 @@ def read() -> Choices:
         settings=_settings().on(dataset),
         profile_engine=engine,
     )
-    if engine.prompts == 1:  # so that the policies already paid for are still found
-        chosen = replace(chosen, settings=chosen.settings.model_copy(update={"probing": "single"}))
     if run:
         chosen = replace(
             chosen,

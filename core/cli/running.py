@@ -15,7 +15,6 @@ from ..llm import CostEstimate, Limits, Price
 from ..llm.planner import part_rows, plan
 from ..llm.prices import add_price
 from ..runs.pool import collect_garbage_seldom
-from ..runs.repeating import repeat_command
 from ..runs.sending import needing_consent, sending_text
 from ..runs.spec import RunSpec
 from ..runs.wording import (
@@ -160,7 +159,6 @@ def run_fields(run: Run) -> Json:
     """Give the facts that the JSON document of every run has."""
     names = ("id", "kind", "title", "status", "message", "engines", "command", "usage", "failures")
     return {name: getattr(run, name) for name in names} | {
-        "command": repeat_command(run),
         "dataset": run.dataset_name or None,
         "unusable_answers": [asdict(entry) for entry in run.unusable],
         "warnings": cautions(run),

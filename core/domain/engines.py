@@ -9,7 +9,6 @@ from .addresses import is_loopback
 from .errors import TraitscopeError, UnknownChoice, choose
 
 EFFORTS = ("none", "low", "medium", "high")
-PROMPT_VERSIONS = (1, 2, 3)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,8 +70,7 @@ class EngineSpec:
     """An engine by name: `embedded`, or `PROVIDER:MODEL`. It never holds a key.
 
     `base_url` is the address of a `compatible` server. `max_tokens` caps the length of replies.
-    `reasoning` is one of `EFFORTS`, or empty for the model's own default. `prompts` is the
-    version of the prompts that a model is given: by default the latest.
+    `reasoning` is one of `EFFORTS`, or empty for the model's own default.
 
     A model that is not on this machine reads users' review texts only with `send_reviews`.
     """
@@ -81,7 +79,6 @@ class EngineSpec:
     base_url: str = ""
     max_tokens: int | None = None
     reasoning: Annotated[str, Field(exclude_if=lambda effort: not effort)] = ""
-    prompts: Annotated[int, Field(exclude_if=lambda version: not version)] = 0
     send_reviews: Annotated[bool | None, Field(exclude_if=lambda send: send is None)] = None
 
     def __post_init__(self) -> None:
@@ -90,13 +87,9 @@ class EngineSpec:
             raise UnknownChoice("engine", self.name, forms)
         if self.reasoning:
             choose("reasoning effort", self.reasoning, EFFORTS)
-        version = (self.prompts or PROMPT_VERSIONS[-1]) if self.prompted else 0
-        object.__setattr__(self, "prompts", version)
         # It is None wherever there is nothing to consent to, so that such engines compare equal.
         remote = self.prompted and not self.on_this_machine
         object.__setattr__(self, "send_reviews", bool(self.send_reviews) if remote else None)
-        if version and version not in PROMPT_VERSIONS:
-            raise UnknownChoice("prompt version", str(version), [str(v) for v in PROMPT_VERSIONS])
         if self.kind.addressed and not self.base_url:
             raise TraitscopeError(
                 f"The engine '{self.name}' needs its address: add --base-url URL."
@@ -126,11 +119,6 @@ class EngineSpec:
     def effort_key(self) -> tuple[str, ...]:
         """What the effort adds to a key: nothing by default, so that stored work is still found."""
         return (self.reasoning,) if self.reasoning else ()
-
-    @property
-    def prompt_flags(self) -> list[str]:
-        """The command-line option that asks for its prompts, unless they are the default."""
-        return [] if self.prompts in (0, PROMPT_VERSIONS[-1]) else ["--prompts", str(self.prompts)]
 
     @property
     def kind(self) -> EngineKind:

@@ -15,17 +15,22 @@ _LEVEL = 9  # higher levels take three times as long to save another 1%
 
 
 def pack(value: object) -> bytes:
-    """A dataclass, or plain dicts and lists."""
-    return bytes(pa.Codec(_FORMAT, _LEVEL).compress(json_text(value), asbytes=True))
+    """Compress a dataclass, or plain dicts and lists, as JSON."""
+    return pack_text(json_text(value))
+
+
+def pack_text(text: bytes) -> bytes:
+    """Compress JSON that is written already."""
+    return bytes(pa.Codec(_FORMAT, _LEVEL).compress(text, asbytes=True))
 
 
 def unpack(stored: bytes | str) -> Any:
-    """Plain dicts and lists. Raises `ValueError` if the bytes are damaged."""
+    """Read a stored body as plain dicts and lists. Raises `ValueError` if the bytes are damaged."""
     return json.loads(unpacked_text(stored))
 
 
 def unpacked_text(stored: bytes | str) -> bytes:
-    """The JSON itself. A `str` is JSON that was never packed, as older workspaces hold it."""
+    """Give a stored body's JSON. A `str` comes from one of the tables that are not packed."""
     if isinstance(stored, str):
         return stored.encode()
     try:

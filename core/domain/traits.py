@@ -68,9 +68,8 @@ class Profile:
 
 @dataclass(frozen=True, slots=True)
 class Wording:
-    """A named method's own prompts, by name, and the version of the prompts that they replace."""
+    """A named method's own prompts: pairs of a prompt's name and the text to use for it."""
 
-    version: int
     replaced: tuple[tuple[str, str], ...] = ()
 
 

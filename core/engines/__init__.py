@@ -12,7 +12,7 @@ from .prompted.auditing import Judge, Objection, Verdict
 from .prompted.engine import PromptedEngine
 from .prompted.preview import first_prompt
 from .prompted.prompts import EDITABLE as EDITABLE_PROMPTS
-from .prompted.prompts import check_prompt, shipped_prompt
+from .prompted.prompts import PROMPTS_VERSION, check_prompt, shipped_prompt
 from .prompted.reviews import events_for
 from .prompted.sandbox import BrokenPrompt
 from .prompted.workloads import workload
@@ -28,6 +28,7 @@ from .protocol import (
 
 __all__ = [
     "EDITABLE_PROMPTS",
+    "PROMPTS_VERSION",
     "BrokenPrompt",
     "BrowsingEngine",
     "Engine",

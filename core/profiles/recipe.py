@@ -20,15 +20,13 @@ class Recipe:
 
     @classmethod
     def of(cls, method: str | NamedMethod, settings: ProfileSettings, spec: EngineSpec) -> "Recipe":
-        shipped = Wording(spec.prompts)
         if isinstance(method, str):
-            return cls(method, settings, shipped)
-        wording = method.wording if method.wording.replaced else shipped
-        return cls(method.based_on, method.applied_to(settings), wording, method.paths)
+            return cls(method, settings, Wording())
+        return cls(method.based_on, method.applied_to(settings), method.wording, method.paths)
 
     def prompts(self, *names: str) -> Wording:
         own = (pair for pair in self.wording.replaced if pair[0] in (*names, "shared"))
-        return Wording(self.wording.version, tuple(sorted(own)))
+        return Wording(tuple(sorted(own)))
 
     @property
     def extraction(self) -> Hashable:

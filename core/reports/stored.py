@@ -20,7 +20,6 @@ from ..experiments.explanation.stored_user import StoredUser
 from ..experiments.profiling.portrait import user_sections, user_verdict
 from ..profiles import METHODS, ProfileSettings
 from ..runs.anonymity import Aliases, Names
-from ..runs.repeating import repeat_command
 from ..runs.run import Run
 from ..runs.spec import shared_engine_words
 from ..runs.wording import duration_text, usage_text
@@ -151,7 +150,7 @@ def _settings(run: Run, name_users: bool) -> Json:
 
 
 def _command(run: Run, name_users: bool) -> str:
-    command = repeat_command(run)
+    command = run.command
     if name_users or run.kind != "profile":
         return command
     return command.replace(shlex.join(["--user", *run.spec["users"][:1]]), "--user USER")

@@ -11,12 +11,15 @@ from .run import Run
 
 @dataclass(frozen=True)
 class Pins:
-    """`users` is the cohort, and `units` a digest of the names of the job's first units.
+    """What a run began with, so that resuming it continues the same experiment.
+
+    `users` is the cohort, and `units` a digest of the names of the job's first units.
 
     `sets` has the profile ids, by user, of each set that the spec names. `versions` has the
     identity of each engine that the job used, which covers a model's prompts, a digest of each
     Python function's code, and whatever else the job declared with `RunContext.depends_on`.
-    `methods` has the file of each named method.
+    `methods` has the file of each named method. `obstacle` is a reason, found by an upgrade, why
+    the run can't be continued.
     """
 
     users: tuple[str, ...] = ()
@@ -24,6 +27,7 @@ class Pins:
     sets: dict[str, dict[str, str]] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
     methods: dict[str, str] = field(default_factory=dict)
+    obstacle: str = ""
 
     def named_methods(self) -> dict[str, NamedMethod]:
         return {name: read_method(text) for name, text in self.methods.items()}

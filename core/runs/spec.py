@@ -160,7 +160,7 @@ def shared_engine_words(engines: tuple[EngineSpec, ...]) -> list[str]:
         given = [getattr(engine, name) for engine in engines if getattr(engine, name)]
         if given:
             words += option_words("--" + name.replace("_", "-"), given[0])
-    return words + next(filter(None, (engine.prompt_flags for engine in engines)), [])
+    return words
 
 
 def seed_the_profiles(given: Any) -> Any:

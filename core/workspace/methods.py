@@ -4,7 +4,7 @@ from ..datasets import Dataset
 from ..domain import EngineSpec, TraitscopeError, choose
 from ..engines import EDITABLE_PROMPTS
 from ..profiles import METHODS, example_user
-from ..profiles.named.drafts import draft, renamed, with_prompts_version
+from ..profiles.named.drafts import draft, renamed
 from ..profiles.named.method import (
     BASES,
     INDEX,
@@ -18,6 +18,7 @@ from ..profiles.named.preview import filled_in
 from ..recommenders.references import REFERENCES
 from ..tasks import available_tasks
 from .storage.pins import StoredPins
+from .storage.upgrades import upgraded_method
 from .workspace import Workspace
 
 _TRIED_ON = "movielens-small"
@@ -75,9 +76,9 @@ class Methods:
     def add(self, text: str, dataset: Dataset | None = None) -> NamedMethod:
         """Check a method's text, and save it as the latest version of its name."""
         self._workspace.forbid_in_demo("Saving a method")
-        method = self.check(text, dataset)  # first as it is, so that a fault has its own line
-        if (text := with_prompts_version(method)) != method.text:
-            method = self.check(text, dataset)
+        read_method(text)  # first as it is, so that a fault is shown on its own line
+        text = upgraded_method(text)
+        method = self.check(text, dataset)
         with self._workspace.db.write():
             self._documents.keep(VERSION, method.version, {"text": text})
             index = self._index()

@@ -9,8 +9,7 @@ from ..runs.executor import read_units
 from ..runs.job import Job
 from ..runs.kinds import load_spec
 from ..runs.methods.own_methods import function_version, is_function
-from ..runs.pins import CannotResume, Pins, named
-from ..runs.released import EMBEDDED_VERSION
+from ..runs.pins import CannotResume, Pins
 from ..runs.run import Run
 from .storage.database import Store
 from .storage.pins import PinnedProfiles, StoredPins, method_of
@@ -34,9 +33,7 @@ class PinnedRun:
     def __init__(self, db: Store, runs: StoredRuns, run: Run, context: RunContext) -> None:
         self._db, self._runs, self._run, self.context = db, runs, run, context
         self._done = runs.lazy_units(run.id)
-        stored = StoredPins(db).get(run.id)
-        self._recorded = stored is not None
-        self._pins = stored or Pins(sets=self._sets_at_start())
+        self._pins = StoredPins(db).get(run.id)
         context.named = self._pins.named_methods()
         context.pinned_users = self._pins.users
         context.store = PinnedProfiles(db, run.settings.named_methods, self._pins)
@@ -70,8 +67,8 @@ class PinnedRun:
         return spec.command(self.context.dataset if spec.uses_dataset() else None)
 
     def _obstacle(self, job: Job) -> str:
-        if replaced := self._replaced_set():
-            return f"the profile set '{replaced}' has been replaced since it began"
+        if self._pins.obstacle:
+            return self._pins.obstacle
         redrawn = self._pins.units not in ("", digest(list(job.units({}))))
         if redrawn or set(self._done) - set(job.units(read_units(job, self._done))):
             return "its settings no longer draw the same users"
@@ -82,7 +79,7 @@ class PinnedRun:
             changes = {name: change for name, change in paid_for.items() if name not in free}
         reasons = [self._change_text(name, then, now) for name, (then, now) in changes.items()]
         reasons += [
-            f"it began before Traitscope recorded code, and '{name}' may have been edited since"
+            f"the code of '{name}' was not recorded, and may have been edited since it began"
             for name in self._functions
             if self._done and name not in self._pins.versions
         ]
@@ -108,7 +105,7 @@ class PinnedRun:
         """Each version that is not the pinned one: as it was, and as it is."""
         if not self._run.dataset:
             engines = []
-        elif _EMBEDDED.name in self._pins.versions or self._embedded_in_units():
+        elif _EMBEDDED.name in self._pins.versions:
             engines = [*job.engines, _EMBEDDED]
         else:
             engines = list(job.engines)
@@ -120,45 +117,10 @@ class PinnedRun:
         if statistic.NAME in self._pins.versions:
             self.context.depends_on(statistic.NAME, str(statistic.VERSION))
         then = self._pins.versions
-        if not self._recorded:
-            name = self._embedded_in_units() or _EMBEDDED.name
-            then = {_EMBEDDED.name: f"{name}/{EMBEDDED_VERSION}"}
         now = self.context.versions
         return {
             name: (then[name], now[name]) for name in now if then.get(name, now[name]) != now[name]
         }
-
-    # A run from before there were pins: what it had is read from what it stored.
-
-    def _embedded_in_units(self) -> str:
-        """The name under which the embedded engine took part in the finished units, if it did."""
-        if self._recorded:
-            return ""
-        engines: set[str] = set()
-        for unit in self._done.values():
-            profiles = filter(None, map(self.context.store.find, named(unit, "profiles")))
-            engines.update(named(unit, "engine"), (profile.engine for profile in profiles))
-        return next((name for name in (_WITHOUT_MODEL, _EMBEDDED.name) if name in engines), "")
-
-    def _sets_at_start(self) -> dict[str, dict[str, str]]:
-        """The named sets as they are, less the reviews that were made after the run began."""
-        sets = _named_sets(self._db, self._run)
-        sql = "SELECT body FROM reviews WHERE dataset = ? AND created > ? ORDER BY id DESC"
-        for review in self._db.bodies(sql, [self._run.dataset, self._run.created]):
-            if review["target"] in sets and not review.get("undone"):
-                sets[review["target"]][review["user"]] = review["before"]
-        return sets
-
-    def _replaced_set(self) -> str:
-        """An imported set whose profile of a finished user is not the one that was played."""
-        if self._recorded:
-            return ""
-        for user, unit in self._done.items():
-            played = set(named(unit, "profiles"))
-            for name, members in self._pins.sets.items():
-                if ":" not in name and user in members and members[user] not in played:
-                    return name
-        return ""
 
 
 def _named_sets(db: Store, run: Run) -> dict[str, dict[str, str]]:

@@ -1,13 +1,18 @@
 """Saving a named method."""
 
-from core.domain.engines import PROMPT_VERSIONS
+from core.domain import digest
+from core.workspace.storage import upgrades
 
 
-def test_a_file_that_names_no_prompts_version_is_compared_on_todays(cli, tmp_path):
-    prompt = "{% block system %}Negate.{% endblock %}{% block user %}Go.{% endblock %}"
-    text = f"name = 'terse'\nbased_on = 'apg'\n[prompts]\nperturb = '{prompt}'\n"
-    (tmp_path / "terse.toml").write_text(text)
-    added = cli("methods", "add", tmp_path / "terse.toml")
-    assert added.code == 0 and "For a fair comparison" not in added.err
+def test_an_unedited_copy_of_a_retired_prompt_gives_way_to_todays(cli, tmp_path, monkeypatch):
+    retired = "{% macro dataset(data) %}An earlier wording.{% endmacro %}"
+    monkeypatch.setattr(upgrades, "_RETIRED_PROMPTS", {digest(retired)})
+    own = "{% block system %}Negate.{% endblock %}{% block user %}Go.{% endblock %}"
+    lines = ["name = 'terse'", "based_on = 'apg'", "prompts_version = 2", "[prompts]"]
+    lines += [f"perturb = '''{own}'''", f"shared = '''{retired}'''"]
+    (tmp_path / "terse.toml").write_text("\n".join(lines))
+    added = cli("methods", "add", tmp_path / "terse.toml", "--json")
+    assert added.json["changes"] == ["the perturb prompt"]
     saved = cli("methods", "show", "terse").out
-    assert saved == f"prompts_version = {PROMPT_VERSIONS[-1]}\n{text}"
+    assert own in saved
+    assert "Describe taste, never the person" in saved

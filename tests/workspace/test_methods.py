@@ -66,7 +66,6 @@ def test_a_run_and_its_file_keep_their_version(workspace, small, server, tmp_pat
     methods, data = Methods(workspace), workspace.datasets.open("planted")
     first = methods.add(TERSE.replace("BODY", "First."), small)
     assert "embedded engine reads no prompts" in first.notes[0]
-    assert "builds on version 2" in read_method(first.text.replace("= 3", "= 2", 1)).notes[1]
     run = workspace.run(spec("terse", engines=[server.spec()]), data, limits=Limits(max_calls=1))
     assert run.status != "finished"
     methods.add(TERSE.replace("BODY", "Second."), small)

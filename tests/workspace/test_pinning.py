@@ -20,7 +20,6 @@ from core import (
 from core.domain import Cancelled, EngineSpec
 from core.engines.embedded import engine as embedded
 from core.engines.prompted import engine as prompted
-from core.runs import released
 from core.runs.kinds import load_spec
 from core.runs.pins import CannotResume, named
 from core.workspace.storage.pins import StoredPins
@@ -29,7 +28,7 @@ from tests.fixtures.contents import restore
 
 STOPPED = Path(__file__).parents[1] / "fixtures" / "stopped-runs"
 FINISHED = json.loads((STOPPED / "finished.json").read_text())
-WITH_EMBEDDED = ("embedded", "beside embedded", "audit")  # an audit reads traits with it
+ON_RETIRED_PROMPTS = [name for name in FINISHED if name not in ("dynamics", "embedded")]
 FEW = {"users": 3, "runs": 1, "tasks": ("ranking",)}
 
 
@@ -94,12 +93,13 @@ def fields(spec):
 def test_every_later_field_says_what_it_was_in_the_released_version(old, name):
     run = old.runs.get(FINISHED[name]["id"])
     today = load_spec(run.kind, run.spec).model_dump(mode="json")
-    assert not set(fields(today)) - set(fields(run.spec)), "List them in core/runs/released.py"
+    assert not set(fields(today)) - set(fields(run.spec)), (
+        "Add them in core/workspace/storage/upgrades.py"
+    )
 
 
-@pytest.mark.parametrize("name", [name for name in FINISHED if name not in WITH_EMBEDDED])
-def test_a_released_paid_run_makes_just_the_calls_that_it_had_left(old, server, upgraded, name):
-    workspace, expected = upgraded(old), FINISHED[name]
+def test_a_released_dynamics_run_makes_just_the_calls_that_it_had_left(old, server, upgraded):
+    workspace, expected = upgraded(old), FINISHED["dynamics"]
     before = {call["key"] for call in workspace.calls.of_run(expected["id"])}
     run = workspace.resume(expected["id"], limits=Limits(no_cap=True))
     assert (run.status, list(workspace.runs.units(run.id))) == ("finished", expected["units"])
@@ -108,34 +108,28 @@ def test_a_released_paid_run_makes_just_the_calls_that_it_had_left(old, server, 
     assert len(server.requests) == len(made)
 
 
-@pytest.mark.parametrize("name", WITH_EMBEDDED)
-def test_a_released_embedded_run_says_why_it_cannot_resume(old, upgraded, cli, name):
+@pytest.mark.parametrize("name", ON_RETIRED_PROMPTS)
+def test_a_run_whose_prompts_are_gone_says_so_and_keeps_its_results(old, server, cli, name):
     before = old.runs.get(FINISHED[name]["id"])
-    upgraded(old)
+    refused = cli("runs", "resume", before.id, "--yes")
+    assert (refused.code, server.requests) == (2, [])
+    assert "version 1 of the prompts" in refused.err
+    assert old.runs.get(before.id) == before
+    assert old.calls.of_run(before.id)
+
+
+def test_a_released_embedded_run_says_why_it_cannot_resume(old, cli):
+    before = old.runs.get(FINISHED["embedded"]["id"])
     refused = cli("runs", "resume", before.id)
     assert refused.code == 2 and "version 6 of the embedded engine" in refused.err
     assert "--probing single" in refused.err  # which its stored command took for granted
     assert old.runs.get(before.id) == before and before.results
 
 
-def test_the_run_offered_for_a_released_one_repeats_none_of_its_calls(old, server, cli):
-    expected = FINISHED["beside embedded"]
-    offer = cli("runs", "resume", expected["id"]).err.partition("still apply: traitscope")[2]
-    new = cli(*shlex.split(offer), "--yes", "--json").json
-    assert (new["status"], len(server.requests)) == ("finished", len(expected["calls_left"]))
-
-
-def test_a_released_run_notices_a_replaced_set(old, tmp_path):
-    replace_set(old, tmp_path, FINISHED["embedded"]["units"])
-    with pytest.raises(CannotResume, match="'mine' has been replaced"):
-        old.resume(FINISHED["embedded"]["id"])
-
-
-def test_a_missing_field_is_read_as_it_was_whatever_the_default(old, monkeypatch):
-    monkeypatch.setitem(released.PROFILE_SETTINGS, "later", "as before")
-    monkeypatch.setitem(released.PROFILE_SETTINGS, "window", 99)
-    settings = old.runs.get(FINISHED["evaluate"]["id"]).spec["profile"]
-    assert (settings["later"], settings["window"]) == ("as before", 5)
+def test_the_run_offered_for_a_released_one_can_be_run(old, server, cli):
+    refused = cli("runs", "resume", FINISHED["beside embedded"]["id"])
+    offer = refused.err.partition("still apply: traitscope")[2]
+    assert cli(*shlex.split(offer), "--yes", "--json").json["status"] == "finished"
 
 
 def test_a_run_keeps_its_users_and_its_set(old, tmp_path):

@@ -19,7 +19,15 @@ def old(folder, home):
 
 
 def test_the_workspace_holds_all_that_it_held(folder, old):
-    assert contents(old) == json.loads((folder / "contents.json").read_text())
+    held, found = json.loads((folder / "contents.json").read_text()), contents(old)
+    for run in found["runs"].values():  # an upgrade spells out what used to be the default
+        run["record"][2] = run["record"][2].removesuffix(" --negatives uniform")
+    assert found == held
+
+
+def test_a_command_from_before_the_fair_default_still_asks_for_the_papers_test(old):
+    for run in old.runs.list("evaluate"):
+        assert ("--negatives uniform" in run.command) == (run.spec["negatives"] == "uniform")
 
 
 def test_earlier_profiles_are_listed_with_their_settings(old):

@@ -9,7 +9,6 @@ from typing import Annotated, Any
 import typer
 
 from ...runs.methods.own_methods import load_functions
-from ...runs.repeating import repeat_command
 from ...runs.wording import batch_text, cost_text, progress_text, usage_text, waiting_text
 from ...workspace import Run, Workspace
 from .. import options as o
@@ -213,4 +212,4 @@ def _print_run(run: Run, as_json: bool, *, state: bool = True) -> None:
     else:
         say(run.title)
     if run.command:
-        say(f"To repeat it: {repeat_command(run)}")
+        say(f"To repeat it: {run.command}")

@@ -9,8 +9,8 @@ from typing import Any
 from ...domain import Catalogue, Event, Json, Trait, Workload
 from ...llm import Answer, Model, count_tokens
 from ...llm.schemas import listing, one_of, record, sentence
-from .prompts import Asker, digest_of
-from .quoting import TRAIT_LENGTH, category_names, clip, event_lines, lines, short_ids
+from .prompts import Asker, Prompts, digest_of
+from .quoting import TRAIT_LENGTH, brief_event_lines, category_names, clip, lines, short_ids
 from .reviews import events_for
 from .shapes import part, read_list, read_name, read_names, read_text
 
@@ -60,8 +60,8 @@ class Judge:
 
     def __init__(self, catalogue: Catalogue, model: Model) -> None:
         self.spec = model.spec
-        self.version = digest_of(("shared", "audit"))
-        self._asker = Asker(catalogue, model)
+        self.version = digest_of(("audit_shared", "audit"))
+        self._asker = Asker(catalogue, model, Prompts(shared="audit_shared"))
 
     def check(
         self, traits: Sequence[Trait], history: Sequence[Event]
@@ -81,7 +81,7 @@ class Judge:
 
         values = {
             "totals": _totals(history),
-            "events": event_lines(events),
+            "events": brief_event_lines(events),
             "left_out": len(history) - len(events),
             "traits": lines(
                 {
@@ -99,7 +99,7 @@ class Judge:
     def workload(self, calls: int, traits: int, histories: Sequence[Sequence[Event]]) -> Workload:
         """Calls on profiles of so many traits, for users with histories like these."""
         histories = [events_for(self.spec, history) for history in histories]
-        sizes = [count_tokens(_totals(h) + event_lines(_shown(h, set()))) for h in histories]
+        sizes = [count_tokens(_totals(h) + brief_event_lines(_shown(h, set()))) for h in histories]
         tokens = _FIXED_IN + traits * _TRAIT_IN + round(fmean(sizes or [0]))
         output = min(traits * _TRAIT_OUT, self.spec.max_tokens or traits * _TRAIT_OUT)
         return Workload(self.spec, "audit", calls, calls, tokens, output)

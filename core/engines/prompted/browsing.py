@@ -50,7 +50,7 @@ def browse(
         )
 
     values = persona_values(replace(persona, path=()), {}) | {
-        "candidates": item_lines(items),
+        "candidates": item_lines(items, plain_labels=False),
         "scale": scale_words(scale) if scale else "",
         "habits": _habits(persona),
         "visits": [

@@ -17,8 +17,8 @@ REASONS = {
     "contradicted": "A trait with better evidence says the opposite.",
     "vague": "It would not help to tell one item from another.",
     "minor": "It matters less than the traits that were kept.",
+    "personal": "It describes the person, not their taste.",
 }
-_REVISED_REASONS = REASONS | {"personal": "It describes the person, not their taste."}
 _MOST_PARTS = 3
 
 _RAW_ID = re.compile(r"r(\d+)\.")
@@ -34,18 +34,15 @@ def consolidate(
     cited = {event.item.id: name for name, event in events.items()}
     most = min(limit, len(raw))
     ids, raw_ids = list(short_ids("t", range(most))), [trait.id for trait in raw]
-    tokens = 200 + 80 * most + (20 if asker.revised else 15) * len(raw)
-    reasons = _REVISED_REASONS if asker.revised else REASONS
-    one_fate = one_of([*ids, *reasons])
+    tokens = 200 + 80 * most + 20 * len(raw)
+    one_fate = one_of([*ids, *REASONS])
     trait = record(id=one_of(ids), text=sentence(asker.fit(240, tokens, 100)))
     possible = _possible_ids(raw_ids, most_traits(asker))
 
     def schema(names: Sequence[str], **notes: str) -> Json:
         fates = record(**{name: {"$ref": "#/$defs/fate"} for name in names}) | notes
         shape = record(traits=listing(trait, 1, most), fates=fates)
-        return shape | {
-            "$defs": {"fate": listing(one_fate, 1, _MOST_PARTS) if asker.revised else one_fate}
-        }
+        return shape | {"$defs": {"fate": listing(one_fate, 1, _MOST_PARTS)}}
 
     pool = lines(
         {
@@ -58,16 +55,16 @@ def consolidate(
     answer = asker.ask(
         "consolidate",
         {
-            "reasons": reasons,
+            "reasons": REASONS,
             "task": context.description,
-            "instance": instance_facts(context.example, revised=asker.revised),
-            "events": event_lines(events, revised=asker.revised),
+            "instance": instance_facts(context.example),
+            "events": event_lines(events),
             "seen": window_facts(window),
             "raw": pool,
             "most": most,
         },
         schema(raw_ids),
-        lambda data: _read(data, ids, raw_ids, possible, reasons),
+        lambda data: _read(data, ids, raw_ids, possible, REASONS),
         tokens=tokens,
         sent_schema=schema(possible, description='An id that is not in the pool gets "minor".'),
     )
@@ -78,7 +75,7 @@ def consolidate(
         evidence = tuple(dict.fromkeys(item for source in sources for item in source.evidence))
         merged_from = tuple(source.id for source in sources)
         traits.append(Trait(f"t{number}", text, merged_from, evidence, answer.calls))
-    dropped = (Dropped(name, reasons[why]) for name, (why, *_) in fate.items() if why in reasons)
+    dropped = (Dropped(name, REASONS[why]) for name, (why, *_) in fate.items() if why in REASONS)
     return Consolidation(tuple(traits), tuple(dropped))
 
 
@@ -94,7 +91,7 @@ def _read(
     ids: Sequence[str],
     raw_ids: Sequence[str],
     spare: Collection[str],
-    reasons: Collection[str],
+    REASONS: Collection[str],
 ) -> tuple[dict[str, str], dict[str, list[str]]]:
     """Texts by trait id, and by raw id the traits that it went into, or else why it was dropped.
 
@@ -110,7 +107,7 @@ def _read(
     fates = {}
     for raw, fate in read_mapping(data, "fates", raw_ids, spare).items():
         parts = fate if isinstance(fate, list) else [fate]
-        names = read_names({"fates": parts}, "fates", [*texts, *reasons])
+        names = read_names({"fates": parts}, "fates", [*texts, *REASONS])
         fates[raw] = [first[texts[name].casefold()] for name in names if name in texts] or names
     used = {name for names in fates.values() for name in names}
     sourced = {name: text for name, text in texts.items() if name in used}

@@ -59,7 +59,7 @@ def decide(asker: Asker, persona: Persona, question: Question, repeat: str) -> D
     why = sentence(asker.fit(WHY_LENGTH, tokens, least=24))
 
     # Stored replies may rate ids that were not shown: their schema listed a fixed number.
-    possible = padded_ids("c", len(items), SIZE) if asker.revised else list(items)
+    possible = padded_ids("c", len(items), SIZE)
 
     def read(data: Any) -> list[StepOutput]:
         if not steps:
@@ -81,7 +81,7 @@ def decide(asker: Asker, persona: Persona, question: Question, repeat: str) -> D
     values = {
         "task": _WORDING[question.output],
         "description": TASKS[question.task].description if question.task in TASKS else "",
-        "candidates": item_lines(items, revised=asker.revised),
+        "candidates": item_lines(items),
         "scale": scale_words(scale),
         "answer": shapes[-1],
         **persona_values(persona, steps),

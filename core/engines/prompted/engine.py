@@ -23,7 +23,7 @@ from ...domain import (
 from ...llm import Model, Session
 from ..protocol import Form, TaskContext, Variant
 from . import browsing, consolidation, deciding, extraction, forms, planning
-from .prompts import Asker, Prompts, digest_of, prompts_digest
+from .prompts import SHIPPED, Asker, Prompts, digest_of, prompts_digest
 from .reviews import events_for
 
 T = TypeVar("T")
@@ -38,11 +38,10 @@ class PromptedEngine:
     deterministic = False
 
     def __init__(
-        self, catalogue: Catalogue, model: Model, session: Session, prompts: Prompts | None = None
+        self, catalogue: Catalogue, model: Model, session: Session, prompts: Prompts = SHIPPED
     ) -> None:
         self.name = model.spec.name
         spec = model.spec
-        prompts = prompts or Prompts(spec.prompts)
         parts = [self.name, model.address, spec.max_tokens, prompts_digest(prompts)]
         parts += spec.effort_key
         if not spec.reads_reviews and catalogue.has_reviews:
@@ -57,7 +56,7 @@ class PromptedEngine:
         if not (wording and wording.replaced):
             return self
         if wording not in self._reworded:
-            prompts = Prompts(wording.version, wording.replaced)
+            prompts = Prompts(wording.replaced)
             catalogue = self._asker.catalogue
             self._reworded[wording] = PromptedEngine(catalogue, self._model, self._session, prompts)
         return self._reworded[wording]

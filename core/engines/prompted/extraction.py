@@ -19,13 +19,13 @@ _USUAL_WINDOW = 15
 def extract(
     asker: Asker, window: Sequence[Event], *, number: int, seed: int
 ) -> tuple[RawTrait, ...]:
-    """From version 2 the passes differ: each has an angle, and its own order of the events."""
+    """Do one extraction pass. Each pass has its own angle, and its own order of the events."""
     if not window:
         return ()
     events = short_ids("e", window)
     most = most_traits(asker)
     shown = list(events.items())
-    if asker.revised and number > 1:
+    if number > 1:
         shown = [shown[n] for n in rng_for(seed, "pass", number).permutation(len(shown))]
 
     def schema(evidence: Json) -> Json:
@@ -39,7 +39,7 @@ def extract(
     answer = asker.ask(
         "extract",
         {
-            "events": event_lines(dict(shown), revised=asker.revised),
+            "events": event_lines(dict(shown)),
             "seen": window_facts(window),
             "reading": number,
             "angle": (number - 1) % _ANGLES + 1,
@@ -50,7 +50,7 @@ def extract(
         read,
         tokens=_TOKENS,
         repeat=f"pass {number}, seed {seed}",
-        sent_schema=schema(shared_evidence_shape(events)) if asker.revised else None,
+        sent_schema=schema(shared_evidence_shape(events)),
     )
     return tuple(
         RawTrait(f"r{number}.{n}", text, evidence, answer.calls)

@@ -45,7 +45,7 @@ def recagent(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, .
         roles=listing(one_of(ROLES), 1, len(ROLES)),
     )
     values = {
-        "events": event_lines(short_ids("e", window), revised=asker.revised),
+        "events": event_lines(short_ids("e", window)),
         "seen": window_facts(window),
         "adjectives": ADJECTIVES,
         "interests": quote(broad) if broad else "",
@@ -83,7 +83,6 @@ def agent4rec(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, 
         rating: event_lines(
             {n: e for n, e in events.items() if e.rating == rating},
             means=False,
-            revised=asker.revised,
         )
         for rating in ratings
     }
@@ -106,7 +105,7 @@ def agent4rec(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, 
         read,
         tokens=_TASTES_TOKENS,
         repeat=f"seed {seed}",
-        sent_schema=schema(shared_evidence_shape(events)) if asker.revised else None,
+        sent_schema=schema(shared_evidence_shape(events)),
     )
     return tuple(
         Trait(f"t{n}", text, evidence=evidence, calls=answer.calls)

@@ -1,6 +1,6 @@
 """The prompts as they are put for one person's own history, which has nobody to compare with.
 
-A released prompt file never changes, so its few mentions of other people are reworded here.
+The shipped prompts are part of profiles' keys, so their few mentions of others are reworded here.
 """
 
 _REWORDED = {

@@ -45,7 +45,7 @@ def plan_path(asker: Asker, context: TaskContext) -> tuple[Step, ...]:
     )
     values = {
         "task": context.description,
-        "instance": instance_facts(context.example, revised=asker.revised),
+        "instance": instance_facts(context.example),
         "outputs": outputs,
     }
     return asker.ask("plan", values, schema, read, tokens=_PLAN_TOKENS).value

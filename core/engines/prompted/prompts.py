@@ -24,25 +24,29 @@ OF_PROFILES = (
 
 EDITABLE = (*OF_PROFILES, "browse")
 
+PROMPTS_VERSION = 3  # of the shipped texts, as a method's file names it
+
 _FOLDER = DATA_DIR / "prompts"
 _ENVIRONMENT = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True)
 
 
 @dataclass(frozen=True, slots=True)
 class Prompts:
-    """One version of the prompts. `replaced` pairs a prompt's name with a text to use instead.
+    """The shipped prompts, with the texts that a named method has `replaced`.
 
-    A released file never changes, since its text is part of stored profiles' keys.
+    The shipped texts are part of stored profiles' keys, so editing one makes its profiles anew.
+    `shared` names the file of the macros that the others call.
     """
 
-    version: int = 1
     replaced: tuple[tuple[str, str], ...] = ()
+    shared: str = "shared"
 
     def source(self, name: str) -> str:
-        return dict(self.replaced).get(name) or shipped_prompt(name, self.version)
+        """Give the text of a prompt's template."""
+        return dict(self.replaced).get(name) or shipped_prompt(name)
 
     def render(self, name: str, values: Json) -> tuple[str, str]:
-        """A prompt's shared part and the part that is particular to one call."""
+        """Fill in a prompt, and return its system message and its user message."""
         if not self.replaced:
             return self._render(name, values)
         with sandbox.bounded(name):
@@ -56,26 +60,27 @@ class Prompts:
         return sandbox.compiled(name, own) if own else _compiled(self.source(name))
 
     def _render(self, name: str, values: Json) -> tuple[str, str]:
-        template, shared = self._template(name), self._template("shared").module
+        template, shared = self._template(name), self._template(self.shared).module
         context = template.new_context({"shared": shared, **values})
         system, user = ("".join(template.blocks[b](context)).strip() for b in ("system", "user"))
         return system, user
 
 
-FIRST = Prompts(1)
+SHIPPED = Prompts()
 
 
 @cache
-def shipped_prompt(name: str, version: int) -> str:
-    """A prompt that a version left as it was has no file of that version."""
-    files = (_FOLDER / f"{name}.v{n}.jinja" for n in range(version, 0, -1))
-    return next(file for file in files if file.exists()).read_text(encoding="utf-8")
+def shipped_prompt(name: str) -> str:
+    """Read the template that ships under this name."""
+    return (_FOLDER / f"{name}.jinja").read_text(encoding="utf-8")
 
 
-def check_prompt(name: str, source: str, version: int) -> None:
+def check_prompt(name: str, source: str) -> None:
     """Raise `BrokenPrompt` if the text could not stand in for a shipped prompt."""
     blocks = sandbox.compiled(name, source).blocks
-    known = sandbox.variables(shipped_prompt(name, version))
+    known = sandbox.variables(shipped_prompt(name))
+    if name == "decide":
+        known |= {"task"}  # it is given, though the shipped text has no use for it
     if name != "shared":
         known |= {"data", "shared"}
         for block in {"system", "user"} - set(blocks):
@@ -88,21 +93,21 @@ def _compiled(source: str) -> jinja2.Template:
     return _ENVIRONMENT.from_string(source)
 
 
-def prompts_digest(prompts: Prompts = FIRST) -> str:
-    """Changes with any word of an engine's prompts, so that profiles from others are not reused."""
+def prompts_digest(prompts: Prompts = SHIPPED) -> str:
+    """Make a digest of all the prompts behind a profile, for its key."""
     return digest_of(OF_PROFILES, prompts)
 
 
-def digest_of(names: Iterable[str], prompts: Prompts = FIRST) -> str:
+def digest_of(names: Iterable[str], prompts: Prompts = SHIPPED) -> str:
+    """Make a digest of the texts of these prompts."""
     return digest([prompts.source(name) for name in names])
 
 
 class Asker:
     """Puts prompts about one catalogue to one model."""
 
-    def __init__(self, catalogue: Catalogue, model: Model, prompts: Prompts = FIRST) -> None:
+    def __init__(self, catalogue: Catalogue, model: Model, prompts: Prompts = SHIPPED) -> None:
         self.prompts = prompts
-        self.revised = prompts.version > 1  # whether data is quoted, and read, as from version 2
         self.catalogue = catalogue
         self._model = model
         self._facts = dataset_facts(catalogue)

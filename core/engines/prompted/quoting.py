@@ -20,7 +20,7 @@ _CATEGORIES = 10
 _REVIEW_START, _REVIEW_END = 300, 400
 # A change of taste needs time, and more than a sitting or two.
 _DRIFT_DAYS, _DRIFT_DATES = 30, 3
-# From version 2. A model borrows the labels that it is shown, so they are everyday words.
+# A model borrows the labels that it is shown, so they are everyday words.
 _PLAIN_LABELS = {
     "mean_rating": "average rating",
     "times_chosen": "times chosen",
@@ -73,15 +73,20 @@ def item_record(item: Item) -> Json:
     return {name: value for name, value in record.items() if value not in (None, "", [])}
 
 
-def item_lines(items: Mapping[str, Item], *, revised: bool = False) -> str:
+def item_lines(items: Mapping[str, Item], *, plain_labels: bool = True) -> str:
+    """Write the items, one to a line, under their short ids."""
     records = ({"id": name, **item_record(item)} for name, item in items.items())
-    return lines(map(_plainly, records) if revised else records)
+    return lines(map(_plainly, records) if plain_labels else records)
 
 
-def event_lines(events: Mapping[str, Event], *, means: bool = True, revised: bool = False) -> str:
-    """With `means`, a rated item shows its mean, against which a rating style is seen."""
-    record = _revised_event_record if revised else _event_record
-    return lines({"id": name, **record(e, means)} for name, e in events.items())
+def event_lines(events: Mapping[str, Event], *, means: bool = True) -> str:
+    """Write the events, one to a line. With `means`, a rated item shows its average rating."""
+    return lines({"id": name, **_event_record(event, means)} for name, event in events.items())
+
+
+def brief_event_lines(events: Mapping[str, Event]) -> str:
+    """Write the events with no counts and shorter reviews, for the judge, who reads many."""
+    return lines({"id": name, **_brief_record(event, True)} for name, event in events.items())
 
 
 def window_facts(window: Sequence[Event], *, means: bool = True) -> Json:
@@ -105,10 +110,10 @@ def _plainly(record: Json) -> Json:
     return {_PLAIN_LABELS.get(name, name): value for name, value in record.items()}
 
 
-def _revised_event_record(event: Event, means: bool) -> Json:
+def _event_record(event: Event, means: bool) -> Json:
     """A mean comes with its count, and a long review keeps its end, where the verdict is."""
     record = {}
-    for name, value in _event_record(event, means).items():
+    for name, value in _brief_record(event, means).items():
         record[name] = value
         if name == "mean_rating" and event.item.popularity is not None:
             record["times_chosen"] = event.item.popularity
@@ -119,7 +124,7 @@ def _revised_event_record(event: Event, means: bool) -> Json:
     return _plainly(record)
 
 
-def _event_record(event: Event, means: bool) -> Json:
+def _brief_record(event: Event, means: bool) -> Json:
     record = item_record(event.item)
     record.pop("times_chosen", None)
     if not means:
@@ -155,7 +160,7 @@ def dataset_facts(catalogue: Catalogue) -> Json:
     }
 
 
-def instance_facts(instance: Instance, *, revised: bool = False) -> Json:
+def instance_facts(instance: Instance) -> Json:
     """An example instance and its true answer."""
     items = short_ids("x", instance.question.candidates)
     chosen = [name for name, item in items.items() if item.id in instance.positives]
@@ -166,4 +171,4 @@ def instance_facts(instance: Instance, *, revised: bool = False) -> Json:
         answer = quote({name: instance.ratings[item.id] for name, item in items.items()})
     elif instance.question.output == "order":
         answer = f"an order with {', '.join(chosen)} first, which the user chose next."
-    return {"candidates": item_lines(items, revised=revised), "answer": answer}
+    return {"candidates": item_lines(items), "answer": answer}

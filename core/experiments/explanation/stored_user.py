@@ -12,7 +12,6 @@ from ...profiles.decision_path import template_path
 from ...profiles.named.profiler import MethodProfiler, worded
 from ...profiles.store import audited_set
 from ...recommenders.references import FREE_REFERENCES
-from ...runs.released import EMBEDDED_VERSION
 from ...runs.run import Run
 from ...runs.scoring.results import DecisionRecord, records
 from ...workspace.storage.pins import StoredPins
@@ -97,15 +96,12 @@ class StoredUser:
         """A profiler that builds only what the run does not hold."""
         return _RunProfiler(self, spec, settings)
 
-    def _identity(self, spec: EngineSpec, name: str) -> str | None:
-        """The engine's identity when the run began. The first release recorded none."""
-        pins = StoredPins(self._db).get(self.run.id)
-        return pins.versions.get(spec.name) if pins else f"{name}/{EMBEDDED_VERSION}"
-
     def _again(self, spec: EngineSpec, persona: Persona, record: DecisionRecord) -> Decision | None:
         """A model's stored reply is found only by the very request that it answered."""
         engine = self.context.engine(spec)
-        if not spec.paid and engine.identity != self._identity(spec, record.engine):
+        if not spec.paid and engine.identity != StoredPins(self._db).get(self.run.id).versions.get(
+            spec.name
+        ):
             return None
         try:
             return engine.decide(persona, record.instance.question)

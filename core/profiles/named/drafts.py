@@ -2,13 +2,11 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterable, Sequence
 from difflib import unified_diff
 
 from ...domain import Step, choose, method_name
-from ...domain.engines import PROMPT_VERSIONS
-from ...engines import EDITABLE_PROMPTS, shipped_prompt
+from ...engines import EDITABLE_PROMPTS, PROMPTS_VERSION, shipped_prompt
 from ...tasks import TASKS
 from ..decision_path import template_path
 from ..settings import ProfileSettings
@@ -23,7 +21,7 @@ def draft(name: str, base: str) -> str:
         f"name = {json.dumps(name)}",
         f'based_on = "{base}"',
         f'about = "A variant of {method_name(base)}."',
-        f"prompts_version = {PROMPT_VERSIONS[-1]}",
+        f"prompts_version = {PROMPTS_VERSION}",
         "",
         "# Edit what you like. Whatever you leave as it is, or delete, follows the base.",
         "[settings]",
@@ -32,7 +30,7 @@ def draft(name: str, base: str) -> str:
         "[prompts]",
     ]
     for prompt in (part for part in parts if part in EDITABLE_PROMPTS):
-        lines += [f"{prompt} = '''", shipped_prompt(prompt, PROMPT_VERSIONS[-1]) + "'''", ""]
+        lines += [f"{prompt} = '''", shipped_prompt(prompt) + "'''", ""]
     for task in TASKS if "path" in parts else ():
         for step in template_path(task):
             lines += [f"[[paths.{task}]]", *_step_lines(step), ""]
@@ -42,16 +40,6 @@ def draft(name: str, base: str) -> str:
 def renamed(text: str, name: str) -> str:
     line = f"name = {json.dumps(name)}"
     return re.sub(r"(?m)^[ \t]*name\s*=.*$", lambda _: line, text, count=1)
-
-
-def with_prompts_version(method: NamedMethod) -> str:
-    """The method's text, naming today's prompts if it edits some and names no version.
-
-    On older ones, it would differ from its base in more than its edits.
-    """
-    if not method.wording.replaced or "prompts_version" in tomllib.loads(method.text):
-        return method.text
-    return f"prompts_version = {PROMPT_VERSIONS[-1]}\n{method.text}"
 
 
 def difference(method: NamedMethod) -> str:
@@ -67,7 +55,7 @@ def difference(method: NamedMethod) -> str:
         [f"{name} = {value}" for name, value in method.settings.items()],
     )
     for name, source in method.wording.replaced:
-        shipped = shipped_prompt(name, method.wording.version)
+        shipped = shipped_prompt(name)
         lines += _diff(f"the {name} prompt", shipped.splitlines(), source.splitlines())
     for task, path in method.paths.items():
         lines += _diff(f"the {task} path", _path_lines(template_path(task)), _path_lines(path))

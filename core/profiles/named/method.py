@@ -10,8 +10,7 @@ from functools import lru_cache
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ...domain import DocumentStore, Json, Step, TraitscopeError, Wording, choose, digest
-from ...domain.engines import PROMPT_VERSIONS
-from ...engines import EDITABLE_PROMPTS, BrokenPrompt, check_prompt, shipped_prompt
+from ...engines import EDITABLE_PROMPTS, PROMPTS_VERSION, BrokenPrompt, check_prompt, shipped_prompt
 from ..decision_path import template_path
 from ..methods import AUDITED, METHODS
 from ..settings import ProfileSettings
@@ -59,7 +58,7 @@ class _File(BaseModel):
     name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")
     based_on: str
     about: str = Field(default="", max_length=500)
-    prompts_version: int = 2  # fixed, since a saved file must keep its meaning
+    prompts_version: int = Field(default=PROMPTS_VERSION, ge=1, le=PROMPTS_VERSION)
     settings: Json = Field(default_factory=dict)
     prompts: dict[str, str] = Field(default_factory=dict)
     paths: Json = Field(default_factory=dict)
@@ -108,12 +107,6 @@ class NamedMethod:
                 f"The embedded engine reads no prompts, so {self.name}'s edits to "
                 f"{', '.join(prompts)} can't affect it.{same}"
             )
-        if prompts and self.wording.version != PROMPT_VERSIONS[-1]:
-            said.append(
-                f"{self.name} builds on version {self.wording.version} of the prompts. For a fair "
-                f"comparison, run {self.based_on} on that version too, or set prompts_version = "
-                f"{PROMPT_VERSIONS[-1]}."
-            )
         if self.paths and "path" in used:
             said.append(
                 f"The embedded engine takes only each step's output and broad role from "
@@ -146,8 +139,6 @@ def read_method(text: str) -> NamedMethod:
         file = _File.model_validate(tomllib.loads(text))
     with located(text, "based_on"):
         choose("base", file.based_on, BASES)
-    with located(text, "prompts_version"):
-        choose("prompt version", str(file.prompts_version), [str(v) for v in PROMPT_VERSIONS])
     for name in file.settings:
         with located(text, name):
             choose("setting", name, SETTINGS)
@@ -157,14 +148,14 @@ def read_method(text: str) -> NamedMethod:
     for name, source in file.prompts.items():
         with located(text, name):
             choose("prompt", name, EDITABLE_PROMPTS)
-            if source.strip() != shipped_prompt(name, file.prompts_version).strip():
-                check_prompt(name, source, file.prompts_version)
+            if source.strip() != shipped_prompt(name).strip():
+                check_prompt(name, source)
                 replaced.append((name, source))
     for task, steps in file.paths.items():
         with located(text, f"paths.{task}"):
             if (path := read_path(task, steps)) != template_path(task):
                 paths[task] = path
-    wording = Wording(file.prompts_version, tuple(replaced))
+    wording = Wording(tuple(replaced))
     return NamedMethod(text, file.name, file.based_on, file.about, settings, wording, paths)
 
 

@@ -16,7 +16,6 @@ from ...llm import Limits
 from ...runs.context import RunContext
 from ...runs.job import Job
 from ...runs.methods.own_methods import is_function
-from ...runs.pins import Pins
 from ...runs.pool import Ended
 from ...runs.run import Run
 from ..storage.database import Store
@@ -119,7 +118,7 @@ class RunPool:
 
     def _briefing(self, units: Sequence[str]) -> Briefing:
         run, context, first = self._run, self._context, self._job.units({})
-        pins = StoredPins(self._db).get(run.id) or Pins()
+        pins = StoredPins(self._db).get(run.id)
         earlier = {} if set(first).issuperset(units) else self._runs.lazy_units(run.id)
         found = ((kind, key, context.documents.get(kind, key)) for kind, key in context.brought)
         return Briefing(

@@ -3,14 +3,12 @@
 from dataclasses import replace
 
 from ...domain import EngineSpec, from_json, to_json
-from ...runs.released import ENGINE_SPEC
 from .database import Guard, Store, encode
-
-# Review texts are agreed to for one run, and never for a connection.
-_NO_CONSENT = {"send_reviews": False}
 
 
 class KnownEngines:
+    """The language models that have been connected or used, which the pages offer."""
+
     def __init__(self, db: Store, guard: Guard) -> None:
         self._db, self._guard = db, guard
 
@@ -34,10 +32,11 @@ class KnownEngines:
             db.execute("DELETE FROM engines WHERE name = ?", [name])
 
     def list(self) -> list[EngineSpec]:
-        """The prompted engines, by name. Each keeps the prompts that its profiles were made by."""
+        """List the language models, in order of name."""
         bodies = self._db.bodies("SELECT body FROM engines ORDER BY name")
-        return [from_json(EngineSpec, ENGINE_SPEC | body | _NO_CONSENT) for body in bodies]
+        return [from_json(EngineSpec, body) for body in bodies]
 
 
 def _stored(spec: EngineSpec) -> str:
+    """Write an engine without any consent to review texts, which is for one run only."""
     return encode(to_json(replace(spec, send_reviews=False)))

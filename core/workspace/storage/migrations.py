@@ -1,6 +1,12 @@
 """The workspace's tables. A released migration never changes: add a new one below it."""
 
+import json
+
 from sqlite_utils import Database, Migrations
+
+from ...domain import Json, digest
+from ...domain.packing import pack_text
+from .upgrades import upgraded_method, upgraded_run, upgraded_summary
 
 migrations = Migrations("traitscope")
 
@@ -39,6 +45,7 @@ _TABLES = (
 
 @migrations()
 def m001_tables(db: Database) -> None:
+    """Create the first tables."""
     for statement in _TABLES:
         db.execute(statement)
 
@@ -86,5 +93,58 @@ def m004_erasing(db: Database) -> None:
         db.execute(statement)
 
 
+@migrations()
+def m005_one_form(db: Database) -> None:
+    """Upgrade runs, connections and methods, and pack the bodies that m002 left as text."""
+    for row in list(db.query("SELECT * FROM runs")):
+        _upgrade_run(db, row)
+    db.execute("UPDATE engines SET body = json_remove(body, '$.prompts')")
+    _upgrade_methods(db)
+    db.conn.create_function("packed", 1, lambda text: pack_text(text.encode()))
+    for table in ("profiles", "policies", "units"):
+        db.execute(f"UPDATE {table} SET body = packed(body) WHERE typeof(body) = 'text'")
+
+
+def _upgrade_run(db: Database, row: Json) -> None:
+    body = json.loads(row["body"])
+    sets: dict[str, Json] = {}
+    for member in db.query("SELECT * FROM profile_sets WHERE dataset = ?", [row["dataset"]]):
+        sets.setdefault(member["name"], {})[member["user"]] = member["profile"]
+    [(done,)] = db.execute("SELECT count(*) FROM units WHERE run = ?", [row["id"]])
+    waiting = db.execute("SELECT 1 FROM batch_waits WHERE run = ?", [row["id"]]).fetchone()
+    known = {"kind": row["kind"], "dataset": row["dataset"], "done": done, "waiting": waiting}
+    run, pins = upgraded_run(body | known, _document(db, "pins", row["id"]), sets)
+    body |= {"spec": run["spec"], "command": run["command"]}
+    db.execute("UPDATE runs SET body = ? WHERE id = ?", [json.dumps(body), row["id"]])
+    _put_document(db, "pins", row["id"], pins)
+    sql = "SELECT body FROM summaries WHERE run = ? AND json_valid(body)"
+    for stored in list(db.query(sql, [row["id"]])):
+        summary = json.dumps(upgraded_summary(run, json.loads(stored["body"])))
+        db.execute("UPDATE summaries SET body = ? WHERE run = ?", [summary, row["id"]])
+
+
+def _upgrade_methods(db: Database) -> None:
+    """Add a version to each saved method that needs one. The earlier ones stay."""
+    index = _document(db, "methods", "methods") or {}
+    for versions in index.values():
+        latest = _document(db, "method version", versions[-1])
+        text = upgraded_method(latest["text"]) if latest else ""
+        if latest and text != latest["text"]:
+            versions.append(digest(text)[:8])
+            _put_document(db, "method version", versions[-1], {"text": text})
+            _put_document(db, "methods", "methods", index)
+
+
+def _document(db: Database, kind: str, key: str) -> Json | None:
+    rows = list(db.query("SELECT body FROM documents WHERE kind = ? AND key = ?", [kind, key]))
+    return json.loads(rows[0]["body"]) if rows else None
+
+
+def _put_document(db: Database, kind: str, key: str, body: Json) -> None:
+    sql = "REPLACE INTO documents (kind, key, body) VALUES (?, ?, ?)"
+    db.execute(sql, [kind, key, json.dumps(body)])
+
+
 def known_migrations() -> set[str]:
+    """List the names of this version's migrations."""
     return {migration.name for migration in migrations.pending(Database(memory=True))}

@@ -15,12 +15,12 @@ class StoredPins:
     def __init__(self, db: Store) -> None:
         self._db = db
 
-    def get(self, run_id: str) -> Pins | None:
-        """None for a run from before there were pins."""
+    def get(self, run_id: str) -> Pins:
+        """Read a run's pins. They are empty for a run that has not stored any."""
         body = self._db.body(
             "SELECT body FROM documents WHERE kind = ? AND key = ?", [PINS, run_id]
         )
-        return None if body is None else from_json(Pins, body)
+        return from_json(Pins, body or {})
 
     def put(self, run_id: str, pins: Pins) -> None:
         StoredDocuments(self._db).put(PINS, run_id, to_json(pins))

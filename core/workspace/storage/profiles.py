@@ -41,7 +41,7 @@ class StoredProfiles:
         return self._db.insert_new("profiles", packed._asdict() | {"created": time.time()})
 
     def packed_policy(self, policy_id: str) -> PackedPolicy | None:
-        """As it is stored. One from before policies were packed has text for its body."""
+        """Give a policy as it is stored, without unpacking it."""
         rows = self._db.read("SELECT * FROM policies WHERE id = ?", [policy_id])
         return PackedPolicy(**rows[0]) if rows else None
 

@@ -12,7 +12,6 @@ from ...domain import VERSION, Json, TraitscopeError, UnknownChoice, from_json, 
 from ...domain.lazy import LazyMapping
 from ...domain.packing import pack
 from ...llm.batches.records import Batch
-from ...runs.released import as_it_ran
 from ...runs.run import Run
 from ...runs.waiting import Waiting
 from .batches import awaited
@@ -211,7 +210,7 @@ class StoredRuns:
         elif run.status == "waiting":
             run = replace(run, status="interrupted", message=INTERRUPTED)
         left = run.seconds_left if run.status == "running" else None
-        return replace(run, spec=as_it_ran(run.kind, run.spec), seconds_left=left)
+        return replace(run, seconds_left=left)
 
 
 def _body(run: Run) -> str:

@@ -14,6 +14,7 @@ from ...runs.kinds import load_spec
 from ...runs.pins import Pins
 from ...runs.run import Run
 from ..storage.pins import PINS
+from ..storage.upgrades import upgraded_run, upgraded_summary
 from .imported import VIEW
 from .merge import Arrivals
 from .reviews import REVIEWS, CarriedReviews
@@ -55,18 +56,21 @@ def check_run(file: RunFile, arrivals: Arrivals) -> CheckedRun:
     """The large parts go to `arrivals`, a line at a time."""
     try:
         return _checked(file, arrivals)
-    except (TraitscopeError, ValueError, LookupError) as error:
+    except (TraitscopeError, ValueError, LookupError, TypeError, AttributeError) as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         problem = f"is not a run that this Traitscope can read ({cause})"
         raise refused(file.name, problem) from error
 
 
 def _checked(file: RunFile, arrivals: Arrivals) -> CheckedRun:
-    run = from_json(Run, file.run)
+    stored, documents = file.run, list(file.read("documents", Document))
+    if file.version == 1:
+        stored, documents = _upgraded(stored, documents)
+    run = from_json(Run, stored)
     load_spec(run.kind, run.spec)
     if not run.id.isalnum() or run.active:
         raise ValueError("the run's id or status is not one of ours")
-    documents = [_allowed(document, run) for document in file.read("documents", Document)]
+    documents = [_allowed(document, run) for document in documents]
     reviews = from_json(CarriedReviews, next((d.body for d in documents if d.kind == REVIEWS), {}))
     members, owners = list(file.read("sets", Membership)), {}
     for profile in file.read("profiles", Profile):
@@ -86,6 +90,15 @@ def _checked(file: RunFile, arrivals: Arrivals) -> CheckedRun:
         arrivals.units.append((unit.unit, pack(unit.body)))
     documents = [document for document in documents if document.kind != REVIEWS]
     return CheckedRun(replace(run, imported=True), documents, reviews, members, owners)
+
+
+def _upgraded(run: Json, documents: list[Document]) -> tuple[Json, list[Document]]:
+    """Upgrade the record and the pins in a run file of the first format."""
+    pins = next((document.body for document in documents if document.kind == PINS), None)
+    others = [document for document in documents if document.kind != PINS]
+    run, pins = upgraded_run(run, pins, {})
+    run["summary"] = upgraded_summary(run, run.get("summary", {}))
+    return run, [*others, Document(PINS, run["id"], pins)]
 
 
 def _allowed(document: Document, run: Run) -> Document:

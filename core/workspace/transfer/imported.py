@@ -18,8 +18,8 @@ VIEW = "imported run"
 def context_of(workspace: Workspace, run: Run | None, dataset: Dataset) -> RunContext:
     """A context that only replays. A run's own methods, profiles and replies come first."""
     context = workspace.context(dataset)
-    if run and (pins := StoredPins(workspace.db).get(run.id)) and pins.methods:
-        context.named = context.named | pins.named_methods()
+    if run and (pinned := StoredPins(workspace.db).get(run.id).named_methods()):
+        context.named = context.named | pinned
     view = workspace.documents.get(VIEW, run.id) if run and run.imported else None
     if view and (view["renamed"] or view["sets"]):
         context.store = _TheirProfiles(workspace, view)

@@ -21,7 +21,7 @@ from ...domain.codec import json_text
 T = TypeVar("T")
 
 FORMAT = "traitscope.run"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LISTS = ("units", "profiles", "policies", "calls", "documents", "sets")  # each is JSON Lines
 
 _MANIFEST, _README, _RUN, _DATASET = "manifest.json", "README.txt", "run.json", "dataset"
@@ -91,6 +91,7 @@ class _Member:
 class _Manifest:
     contents: RunContents
     files: dict[str, _Member]
+    version: int
 
 
 _LISTS = {f"{part}.jsonl": part for part in LISTS}
@@ -102,6 +103,7 @@ class RunFile:
     """An open run file that matches its checksums. `dataset` is the folder of its data, if any."""
 
     name: str
+    version: int
     run: Json
     contents: RunContents
     dataset: Path | None
@@ -176,7 +178,8 @@ def read_run(source: IO[bytes], name: str, folder: Path) -> Iterator[RunFile]:
             if member not in _LISTS:
                 archive.extract(member, folder)
         run, dataset = from_json(Json, json.loads((folder / _RUN).read_bytes())), folder / _DATASET
-        yield RunFile(name, run, manifest.contents, dataset if dataset.is_dir() else None, archive)
+        data = dataset if dataset.is_dir() else None
+        yield RunFile(name, manifest.version, run, manifest.contents, data, archive)
 
 
 def refused(name: str, problem: str) -> TraitscopeError:
@@ -223,11 +226,11 @@ def _manifest(archive: zipfile.ZipFile, name: str) -> _Manifest:
         body = json.loads(archive.read(_MANIFEST))
     if not isinstance(body, dict) or body.get("format") != FORMAT:
         raise refused(name, "is not a Traitscope run file: it has no manifest of ours")
-    if body.get("version") != FORMAT_VERSION:
+    if body.get("version") not in range(1, FORMAT_VERSION + 1):
         raise refused(
             name,
             f"has format version {body.get('version')}, and this Traitscope ({VERSION}) reads "
-            f"version {FORMAT_VERSION}. Upgrade Traitscope to open it",
+            f"up to version {FORMAT_VERSION}. Upgrade Traitscope to open it",
         )
     manifest = from_json(_Manifest, body)
     listed = set(manifest.files)

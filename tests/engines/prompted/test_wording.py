@@ -1,17 +1,11 @@
-"""What the later versions of the prompts change, and that the earlier stay as they were."""
+"""What the prompts tell a model about a history, and what they rule out."""
 
 import json
 from dataclasses import replace
 
-import pytest
-
-from core import EvaluationSpec
-from core.domain import EngineSpec, Event, Item, Persona, RawTrait, UnknownChoice
-from core.engines import make_engine
-from core.engines.prompted.prompts import Prompts, prompts_digest
+from core.domain import Event, Item, Persona, RawTrait
 from core.profiles.lineage import consolidate
 from core.tasks import TASKS, make_instance
-from tests.doubles.connections import quick_session
 from tests.doubles.server import Say
 
 DAY = 86_400
@@ -72,25 +66,6 @@ def test_a_reply_that_rates_ids_beyond_those_shown_is_still_read(server, engine,
     assert list(decision.ratings.values()) == [2]
 
 
-def test_the_third_version_rules_out_hints_and_what_only_a_review_shows(server, engine):
+def test_the_prompts_rule_out_hints_and_what_only_a_review_shows(server, engine):
     assert "what only trying an item reveals" in asked(server, engine, events([0], review=REVIEW))
     assert "Do not hint at such a fact" in server.requests[-1].system
-    assert prompts_digest(Prompts(2)) == "07e1317838d4b25ccefc"  # stored profiles' keys hold it
-
-
-def test_the_first_version_is_asked_for_by_its_number(server, engine, small, window):
-    spec = replace(server.spec(), prompts=1)
-    first = make_engine(spec, small, quick_session())
-    assert first.identity != engine.identity and '"mean_rating"' in asked(server, first, window)
-    assert "--prompts 1" in EvaluationSpec(engines=(spec,)).command("games")
-    assert "--prompts" not in EvaluationSpec(engines=(server.spec(),)).command("games")
-    assert EngineSpec(prompts=1) == EngineSpec()
-    with pytest.raises(UnknownChoice, match="prompt version"):
-        replace(spec, prompts=9)
-
-
-def test_a_connection_from_before_the_versions_keeps_the_first(workspace):
-    with workspace.db.write() as db:
-        db.execute("INSERT INTO engines VALUES (?, ?)", ["openai:a", '{"name": "openai:a"}'])
-    workspace.engines.add(EngineSpec("openai:b"))
-    assert [spec.prompts for spec in workspace.engines.list()] == [1, 3]
