@@ -47,7 +47,7 @@ def options_of_spec(spec_class: type[RunSpec]) -> o.Options:
         options["profile_seed"] = o.option(
             int | None, None, _PROFILE_GROUP, "Seeds the profiles alone.", show_default="--seed"
         )
-    return options | o.SPENDING
+    return {**options, **o.SPENDING}
 
 
 def settings_from(given: Json) -> ProfileSettings:

@@ -45,10 +45,8 @@ class Methods:
 
     def of_run(self, run_id: str) -> dict[str, NamedMethod]:
         """The versions that a run used, whatever has been saved or deleted since."""
-        pins = StoredPins(self._workspace.db).get(
-            self._workspace.runs.get(run_id, summary=False).id
-        )
-        return pins.named_methods() if pins else {}
+        run = self._workspace.runs.get(run_id, summary=False)
+        return StoredPins(self._workspace.db).get(run.id).named_methods()
 
     def new(self, name: str, source: str = "apg") -> str:
         """The text of a copy of a built-in or saved method. Nothing is stored."""

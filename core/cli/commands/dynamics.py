@@ -47,7 +47,9 @@ def score(
         print_json(summary)
         return
     scored = DynamicsSummary.model_validate(summary)
-    results = Results(Workspace(), DynamicsSpec(scoring=scored.scoring), scored, {}, ())
+    results = Results(
+        Workspace(), DynamicsSpec.model_validate({"scoring": scored.scoring}), scored, {}, ()
+    )
     print_sections(results.sections())
     say(results.verdict)
 

@@ -110,9 +110,8 @@ def _upgrade_run(db: Database, row: Json) -> None:
     sets: dict[str, Json] = {}
     for member in db.query("SELECT * FROM profile_sets WHERE dataset = ?", [row["dataset"]]):
         sets.setdefault(member["name"], {})[member["user"]] = member["profile"]
-    [(done,)] = db.execute("SELECT count(*) FROM units WHERE run = ?", [row["id"]])
     waiting = db.execute("SELECT 1 FROM batch_waits WHERE run = ?", [row["id"]]).fetchone()
-    known = {"kind": row["kind"], "dataset": row["dataset"], "done": done, "waiting": waiting}
+    known = {"kind": row["kind"], "dataset": row["dataset"], "waiting": waiting}
     run, pins = upgraded_run(body | known, _document(db, "pins", row["id"]), sets)
     body |= {"spec": run["spec"], "command": run["command"]}
     db.execute("UPDATE runs SET body = ? WHERE id = ?", [json.dumps(body), row["id"]])

@@ -82,14 +82,12 @@ def upgraded_method(text: str) -> str:
 
 
 def _first_pins(run: Json, spec: Json, sets: Mapping[str, Json]) -> Json:
-    """Make the pins of a run from before there were any."""
+    """Make the pins of a run from before there were any, with its sets as they are now."""
     if not run.get("dataset"):
         return {}
-    pins: Json = {"versions": {"embedded": _FIRST_EMBEDDED}}
-    if not run.get("done"):  # it can still begin, with the sets as they are now
-        methods = [spec.get("method"), *spec.get("methods", ())]
-        pins["sets"] = {name: sets[name] for name in sets if name.partition(":")[0] in methods}
-    return pins
+    methods = [spec.get("method"), *spec.get("methods", ())]
+    named = {name: sets[name] for name in sets if name.partition(":")[0] in methods}
+    return {"versions": {"embedded": _FIRST_EMBEDDED}, "sets": named}
 
 
 def _retired_version(run: Json, spec: Json, pins: Json) -> int | None:

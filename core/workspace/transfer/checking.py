@@ -64,15 +64,16 @@ def check_run(file: RunFile, arrivals: Arrivals) -> CheckedRun:
 
 def _checked(file: RunFile, arrivals: Arrivals) -> CheckedRun:
     stored, documents = file.run, list(file.read("documents", Document))
+    members = list(file.read("sets", Membership))
     if file.version == 1:
-        stored, documents = _upgraded(stored, documents)
+        stored, documents = _upgraded(stored, documents, members)
     run = from_json(Run, stored)
     load_spec(run.kind, run.spec)
     if not run.id.isalnum() or run.active:
         raise ValueError("the run's id or status is not one of ours")
     documents = [_allowed(document, run) for document in documents]
     reviews = from_json(CarriedReviews, next((d.body for d in documents if d.kind == REVIEWS), {}))
-    members, owners = list(file.read("sets", Membership)), {}
+    owners = {}
     for profile in file.read("profiles", Profile):
         owners[profile.id] = profile.dataset, profile.user
         arrivals.profiles.append(PackedProfile.of(profile))
@@ -92,11 +93,16 @@ def _checked(file: RunFile, arrivals: Arrivals) -> CheckedRun:
     return CheckedRun(replace(run, imported=True), documents, reviews, members, owners)
 
 
-def _upgraded(run: Json, documents: list[Document]) -> tuple[Json, list[Document]]:
+def _upgraded(
+    run: Json, documents: list[Document], members: list[Membership]
+) -> tuple[Json, list[Document]]:
     """Upgrade the record and the pins in a run file of the first format."""
     pins = next((document.body for document in documents if document.kind == PINS), None)
     others = [document for document in documents if document.kind != PINS]
-    run, pins = upgraded_run(run, pins, {})
+    sets: dict[str, Json] = {}
+    for member in members:
+        sets.setdefault(member.name, {})[member.user] = member.profile
+    run, pins = upgraded_run(run, pins, sets)
     run["summary"] = upgraded_summary(run, run.get("summary", {}))
     return run, [*others, Document(PINS, run["id"], pins)]
 

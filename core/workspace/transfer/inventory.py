@@ -26,7 +26,7 @@ class Inventory:
         self._workspace, self._run = workspace, run
         self._pins = pins = StoredPins(workspace.db).get(run.id)
         methods = run.settings.named_methods
-        self._store = PinnedProfiles(workspace.db, methods, pins) if pins else workspace.profiles
+        self._store = PinnedProfiles(workspace.db, methods, pins)
         self._units, self._reviews = workspace.runs.lazy_units(run.id), reviews_of(workspace, run)
         self._ids: dict[str, _Ids] = {"policies": {}, "profiles": {}, "calls": {}, "user": {}}
         self._follow_units()

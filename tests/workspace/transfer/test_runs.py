@@ -138,7 +138,7 @@ DAMAGE = {
         f, {"run.json": members(f)["run.json"][::-1]}
     ),
     "no part of a run file": lambda f: repacked(f, {"notes/x.py": b"1"}, signed=True),
-    "Upgrade": lambda f: repacked(f, {"manifest.json": edited(f, "manifest.json", version=2)}),
+    "Upgrade": lambda f: repacked(f, {"manifest.json": edited(f, "manifest.json", version=3)}),
     "can read": lambda f: repacked(f, {"policies.jsonl": b'{"id": 1}'}, signed=True),
     "can read .Expecting": lambda f: repacked(
         f, {"units.jsonl": members(f)["units.jsonl"] + b'{"unit": '}, signed=True
