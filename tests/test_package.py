@@ -12,9 +12,9 @@ import pytest
 from core.domain import PACKAGE_DIR
 from tests.browser import driver
 
-SHIPPED = ("core", "components", "pages", "data", ".streamlit")
+SHIPPED = ("core", "components", "pages", "data", "docs", ".streamlit")
 FILES = ("app.py", "pyproject.toml", "requirements.txt", "README.md", "LICENSE")
-MANUAL = [PACKAGE_DIR / "README.md", *sorted((PACKAGE_DIR / "docs").glob("*.md"))]
+MANUAL = [*PACKAGE_DIR.glob("*.md"), *sorted((PACKAGE_DIR / "docs").glob("*.md"))]
 
 
 def examples(page):

@@ -1,10 +1,16 @@
 """The field's terms in plain words, for pages and reports."""
 
-import json
+from .shipped import PACKAGE_DIR
 
-from .shipped import DATA_DIR
 
-GLOSSARY: dict[str, str] = json.loads((DATA_DIR / "glossary.json").read_text(encoding="utf-8"))
+def _read_glossary() -> dict[str, str]:
+    """Read the terms and their meanings from the table in the manual's glossary."""
+    page = (PACKAGE_DIR / "docs" / "glossary.md").read_text(encoding="utf-8")
+    rows = [line.strip("| ").split(" | ") for line in page.splitlines() if line.startswith("| ")]
+    return {term: meaning for term, meaning in rows[1:]}
+
+
+GLOSSARY = _read_glossary()
 
 # The stored "verified" would read as "true of this person", which no experiment here shows.
 _VERDICT_NAMES = {"verified": "moves decisions", "inconclusive": "unclear"}

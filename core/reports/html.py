@@ -1,6 +1,7 @@
 """One HTML file that opens offline: every script, style and number is inside it."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -146,6 +147,10 @@ def _flat(settings: Json, prefix: str = "") -> dict[str, str]:
     return flat
 
 
+def _spellings(term: str) -> tuple[str, ...]:
+    return _SPELLINGS.get(term, (term.casefold(),))
+
+
 def _terms(verdict: str, sections: list[Json]) -> dict[str, str]:
     """The glossary's entries for the terms that the report uses."""
     words = [verdict, *(f"{section['title']} {section['about']}" for section in sections)]
@@ -157,5 +162,5 @@ def _terms(verdict: str, sections: list[Json]) -> dict[str, str]:
     return {
         term: meaning
         for term, meaning in GLOSSARY.items()
-        if any(spelling in text for spelling in _SPELLINGS.get(term, (term.casefold(),)))
+        if any(re.search(rf"\b{re.escape(word)}", text) for word in _spellings(term))
     }
