@@ -1,11 +1,11 @@
-"""The three stages of APG4RecSim, and the baseline methods."""
+"""Building users' profiles and policies: the three stages of APG4RecSim, and the baselines."""
 
 from .decision_path import template_path
 from .example import example_user
 from .mapping.change import step_changes
 from .mapping.counterfactual import map_traits
 from .mapping.joint import before_and_after
-from .methods import AUDITED, METHODS
+from .methods import AUDITED, METHODS, Method, is_function
 from .profiler import Agent, Profiler, agent_of
 from .settings import ProfileSettings
 from .sharing import shared_traits
@@ -18,6 +18,7 @@ __all__ = [
     "Agent",
     "MemoryDocuments",
     "MemoryStore",
+    "Method",
     "ProfileSettings",
     "ProfileStore",
     "Profiler",
@@ -25,6 +26,7 @@ __all__ = [
     "audited_set",
     "before_and_after",
     "example_user",
+    "is_function",
     "map_traits",
     "read_profile_texts",
     "shared_traits",

@@ -1,6 +1,6 @@
-"""From a user and a method's name to the persona that the agent reads."""
+"""The profiler, which turns a user and a method into the persona that an agent reads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import cast as as_type
 
@@ -23,28 +23,35 @@ from ..domain import (
     choose,
     derive_seed,
     digest,
+    to_json,
     user_name,
 )
-from ..engines import Engine, Form, TaskContext
+from ..engines import Engine, Form, TaskContext, reworded
 from ..reading import describe_event
 from ..tasks import FAMILY, require_task, task_named, usual_task, visible_fields
 from .decision_path import generated_path, template_path
-from .forecast import Need, forecast, policy_needs, profile_needs
+from .forecast import PlannedCalls, StageKeys, cheapest, forecast, policy_calls, profile_calls
 from .lineage import consolidate, extract
 from .mapping import statistic
 from .mapping.counterfactual import map_traits
 from .mapping.probes import make_probes
-from .methods import AUDITED, METHODS
-from .recipe import Recipe
+from .methods import AUDITED, METHODS, Method, named_method, resolve_method
+from .named.method import NamedMethod
 from .settings import ProfileSettings
-from .store import MemoryDocuments, MemoryStore, ProfileStore, audited_set
+from .store import (
+    MemoryDocuments,
+    MemoryStore,
+    ProfileStore,
+    VersionChain,
+    audited_set,
+    imported_sets,
+)
 from .supplied import traits_from_text
-from .versions import Versions
 
 
 @dataclass(frozen=True, slots=True)
 class Agent:
-    """A persona, with the stored versions that it was made from."""
+    """A persona for an engine to play, with the stored profile and policy that it came from."""
 
     persona: Persona
     profile: Profile
@@ -54,8 +61,9 @@ class Agent:
 class Profiler:
     """Builds profiles and policies for one dataset, engine and settings, each at most once.
 
-    With `mends`, one that unusable replies left incomplete is built again, as a later version.
-    `depends_on` is told the name and version of the code that its policies come from.
+    With `retry`, one that unusable replies left incomplete is built again, as a later version.
+    `named` gives the named methods. `depends_on` is called with the name and version of the code
+    that policies come from, so that a run can pin it.
     """
 
     def __init__(
@@ -65,58 +73,96 @@ class Profiler:
         settings: ProfileSettings | None = None,
         store: ProfileStore | None = None,
         documents: DocumentStore | None = None,
-        mends: bool = False,
+        *,
+        retry: bool = False,
+        named: Callable[[], Mapping[str, NamedMethod]] = dict,
+        depends_on: Callable[[str, str], None] = lambda name, version: None,
     ) -> None:
-        self._versions = Versions(mends)
         self.dataset = dataset
         self.engine = engine
         self.settings = (settings or ProfileSettings()).on(dataset)
         self.store = store or MemoryStore()
         self.documents = documents or MemoryDocuments()
-        self.depends_on: Callable[[str, str], None] = lambda name, version: None
+        self._named = named
+        self._depends_on = depends_on
+        self._versions = VersionChain(retry)
+        self._edits: NamedMethod | None = None  # set by `for_method`
         self._contexts: dict[str, TaskContext] = {}
 
     def methods(self) -> list[str]:
-        """The built-in methods, then the dataset's imported sets."""
-        return [
-            *METHODS,
-            *(n for n in self.store.set_names(self.dataset.fingerprint) if ":" not in n),
-        ]
+        """List the built-in methods, the dataset's imported sets and the named methods."""
+        sets = imported_sets(self.store, self.dataset.fingerprint)
+        return list(dict.fromkeys([*METHODS, *sets, *self._named()]))
 
-    def profile(self, user: str, method: str = "apg") -> Profile:
-        """The method's profile of the user. `semantic`, `unmapped` and `apg` share theirs."""
-        stored = self.stored_profile(user, method)
+    def method(self, method: str | Method) -> Method:
+        """Resolve a method's name. A `Method` is returned as it is."""
+        if isinstance(method, Method):
+            return method
+        return resolve_method(method, self._named())
+
+    def for_method(self, method: Method) -> "Profiler":
+        """Get the profiler that builds for a method, which is this one unless the method is named.
+
+        A named method's profiler has its settings, prompts and paths. It uses the same store, so
+        whatever those leave unchanged is built only once.
+        """
+        edits = method.edits
+        if edits is None or edits is self._edits:
+            return self
+        edited = Profiler(
+            self.dataset,
+            reworded(self.engine, edits.wording),
+            edits.applied_to(self.settings),
+            self.store,
+            self.documents,
+            depends_on=self._depends_on,
+        )
+        edited._edits = edits
+        edited._versions = self._versions
+        return edited
+
+    def profile(self, user: str, method: str | Method = "apg") -> Profile:
+        """Get the method's profile of the user, building it if none is stored.
+
+        `semantic`, `unmapped` and `apg` share one profile.
+        """
+        method = self.method(method)
+        builder = self.for_method(method)
+        stored = builder.stored_profile(user, method)
         if stored:
             return stored
-        if method not in METHODS:
-            raise Unavailable(f"The profile set '{method}' has no profile for user {user}.")
-        built = self._build(user, METHODS[method].source)
+        if not method.source:
+            raise Unavailable(f"The profile set '{method.name}' has no profile for user {user}.")
+        built = builder._build(user, method.source)
         return self.store.keep(replace(built, id=self._versions.next_id(self.store.find, built.id)))
 
-    def stored_profile(self, user: str, method: str = "apg") -> Profile | None:
+    def stored_profile(self, user: str, method: str | Method = "apg") -> Profile | None:
+        """Find the method's profile of the user without building anything."""
+        method = self.method(method)
         fingerprint = self.dataset.fingerprint
-        if method not in METHODS:
-            return self.store.member(fingerprint, choose("method", method, self.methods()), user)
-        if method == AUDITED:
+        if not method.source:
+            choose("method", method.name, self.methods())
+            return self.store.member(fingerprint, method.name, user)
+        if method.base == AUDITED:
             reviewed = self.store.member(fingerprint, audited_set(self.engine.name), user)
             if reviewed:
                 return reviewed
-        first = self._profile_id(user, METHODS[method].source)
+        first = self.for_method(method)._profile_id(user, method.source)
         return self._versions.latest(self.store.find, first)
 
     def supplied(self, user: str, name: str, text: str) -> Profile:
-        """Store a profile that came as text, from a user's own method."""
+        """Store a profile that a Python method wrote as text."""
         fingerprint = self.dataset.fingerprint
         key = digest(fingerprint, user, name, text)
         traits = traits_from_text(text)
         return self.store.keep(Profile(key, user, name, fingerprint, "supplied", traits))
 
     def raw_pool(self, user: str, number: int) -> tuple[RawTrait, ...]:
-        """One extraction pass on its own, as `profile` would make it."""
-        return self.engine.extract(self.window(user), number=number, seed=self._seed(user))
+        """Run one extraction pass on its own, just as `profile` would run it."""
+        return self.engine.extract(self.window(user), number=number, seed=self.seed(user))
 
     def window(self, user: str) -> tuple[Event, ...]:
-        """The events that a profile is built from, as the engine sees them."""
+        """Get the training events that a profile is built from, as the engine sees them."""
         events = self._train(user)[-self.settings.window :]
         if not self.settings.hide_titles:
             return events
@@ -126,14 +172,17 @@ class Profiler:
         )
 
     def path(self, task: str) -> tuple[Step, ...]:
+        """Get the task's decision path: a named method's own, the template, or a planned one."""
+        if own := self._own_path(task):
+            return own
         if self.settings.path == "template":
             return template_path(task)
         return generated_path(
-            self.engine, lambda: self._context(task), self.documents, self._path_id(task)
+            self.engine, lambda: self.task_context(task), self.documents, self._path_id(task)
         )
 
     def policy(self, profile: Profile, task: str) -> Policy:
-        """Which of the profile's traits drive which steps of the task."""
+        """Get the policy that says which traits drive which steps, probing if none is stored."""
         stored = self.stored_policy(profile, task)
         if stored:
             return stored
@@ -144,54 +193,65 @@ class Profiler:
         return self.store.keep_policy(replace(policy, id=key, profile=profile.id))
 
     def stored_policy(self, profile: Profile, task: str) -> Policy | None:
+        """Find the profile's policy for the task without building anything."""
         if self.settings.is_joint(self.engine.deterministic):
-            self.depends_on(statistic.NAME, str(statistic.VERSION))
+            self._depends_on(statistic.NAME, str(statistic.VERSION))
         return self._versions.latest(self.store.find_policy, self._policy_id(profile, task))
 
-    def agent(self, user: str, method: str, task: str) -> Agent:
-        """What the agent is told when it plays the user in the task."""
-        profile = self.profile(user, method)
-        if method not in METHODS:
-            return agent_of(profile, self.store.policy_of(profile.id, task))
-        if METHODS[method].guidance == "policy":
-            return agent_of(profile, self.policy(profile, task))
-        path = self.path(task) if METHODS[method].guidance == "path" else ()
-        return Agent(Persona(profile.traits, path), profile)
+    def cast(self, user: str, method: str | Method, task: str) -> Agent:
+        """Make the agent that plays the user in the task, building whatever is not stored."""
+        method = self.method(method)
+        builder = self.for_method(method)
+        profile = builder.profile(user, method)
+        if not method.source:  # an imported profile may have come with policies
+            agent = agent_of(profile, self.store.policy_of(profile.id, task))
+        elif method.guidance == "policy":
+            agent = agent_of(profile, builder.policy(profile, task))
+        elif method.guidance == "path":
+            agent = Agent(Persona(profile.traits, builder.path(task)), profile)
+        else:
+            agent = agent_of(profile, None)
+        return with_prompts(agent, method)
 
-    cast = agent  # the released name
+    agent = cast  # forward
 
     def workloads(
         self, spec: EngineSpec, users: Sequence[str], methods: Sequence[str], tasks: Sequence[str]
     ) -> list[Workload]:
-        """The model calls needed for those profiles and policies that are not stored yet."""
+        """Count the model calls for those profiles and policies that are not stored yet."""
         if not spec.paid:
             return []
-        needs = {method: self.needs(spec, users, method, tasks) for method in methods}
-        return forecast(spec, self.dataset, needs)
+        by_method = {}
+        for method in map(self.method, methods):
+            planned = self.for_method(method)._planned_calls(users, method, tasks)
+            if method.edits:  # what its base has stored is in the cache of calls
+                base = self._planned_calls(users, METHODS[method.base], tasks)
+                least = cheapest([*planned, *base])
+                planned = [least[work.key] for work in planned]
+            by_method[method.name] = planned
+        return forecast(spec, self.dataset, by_method)
 
-    def needs(
-        self, spec: EngineSpec, users: Sequence[str], method: str, tasks: Sequence[str]
-    ) -> list[Need]:
-        if method not in METHODS:
+    def _planned_calls(
+        self, users: Sequence[str], method: Method, tasks: Sequence[str]
+    ) -> list[PlannedCalls]:
+        if not method.source:
             return []
-        recipe = self._recipe(spec, method)
-        needs = [
-            Need(
-                "plan", recipe.path(task), int(not self.documents.get("path", self._path_id(task)))
-            )
-            for task in filter(recipe.plans, tasks)
-        ]
+        keys = StageKeys.of(named_method(self._edits) if self._edits else method, self.settings)
+        planned = []
+        for task in filter(keys.plans, tasks):
+            calls = 0 if self.documents.get("path", self._path_id(task)) else 1
+            planned.append(PlannedCalls("plan", keys.path(task), calls))
         for user in users:
             profile = self.stored_profile(user, method)
             if not (profile and profile.parent):  # a reviewed one says nothing of the original
-                needs += profile_needs(recipe, user, stored=bool(profile))
-            if METHODS[method].guidance == "policy":
+                planned += profile_calls(keys, user, stored=bool(profile))
+            if method.guidance == "policy":
                 stored = [task for task in tasks if profile and self.stored_policy(profile, task)]
-                needs += policy_needs(recipe, user, profile, tasks, stored)
-        return needs
+                planned += policy_calls(keys, user, profile, tasks, stored)
+        return planned
 
-    def _recipe(self, spec: EngineSpec, method: str) -> Recipe:
-        return Recipe.of(method, self.settings, spec)
+    def _own_path(self, task: str) -> tuple[Step, ...]:
+        return self._edits.paths.get(task, ()) if self._edits else ()
 
     def _build(self, user: str, source: str) -> Profile:
         window, settings = self.window(user), self.settings
@@ -206,9 +266,9 @@ class Profiler:
             window=tuple(event.item.id for event in window),
         )
         if source != "apg":
-            return replace(profile, traits=self._baseline(source, window, self._seed(user)))
-        pools, invalid = extract(self.engine, window, passes=settings.passes, seed=self._seed(user))
-        family = replace(self._context(usual_task(self.dataset)), task="family", description=FAMILY)
+            return replace(profile, traits=self._baseline(source, window, self.seed(user)))
+        pools, invalid = extract(self.engine, window, passes=settings.passes, seed=self.seed(user))
+        family = self.family_context()
         merged = consolidate(self.engine, pools, window, family, limit=settings.max_traits)
         return replace(
             profile, traits=merged.traits, raw_pools=pools, dropped=merged.dropped, invalid=invalid
@@ -250,8 +310,8 @@ class Profiler:
             fields=visible_fields(self.dataset, task, settings.fields, settings.hide_titles),
         )
 
-    def _context(self, task: str) -> TaskContext:
-        """The task with one example, the same for every user so that providers can cache it."""
+    def task_context(self, task: str) -> TaskContext:
+        """Describe a task with one example, the same for all users so that providers cache it."""
         if task not in self._contexts:
             counts = np.minimum(self.dataset.train_counts, 5)
             [user] = self.dataset.user_ids([int(counts.argmax())])
@@ -262,7 +322,13 @@ class Profiler:
             self._contexts[task] = TaskContext(task, task_named(task).description, example)
         return self._contexts[task]
 
-    def _seed(self, user: str) -> int:
+    def family_context(self) -> TaskContext:
+        """Describe recommendation tasks in general, which consolidation selects traits for."""
+        usual = self.task_context(usual_task(self.dataset))
+        return replace(usual, task="family", description=FAMILY)
+
+    def seed(self, user: str) -> int:
+        """Derive the seed for building this user's profile."""
         return derive_seed(self.settings.seed, user)
 
     def _key(self, *parts: object) -> str:
@@ -273,14 +339,24 @@ class Profiler:
         return self._key(user, source, self.settings.for_traits())
 
     def _policy_id(self, profile: Profile, task: str) -> str:
-        return self._key(profile.id, task, self.settings.for_policy(self.engine.deterministic))
+        key = self._key(profile.id, task, self.settings.for_policy(self.engine.deterministic))
+        if own := self._own_path(task):
+            return digest(key, [to_json(step) for step in own])
+        return key
 
     def _path_id(self, task: str) -> str:
         return self._key(task, self.settings.hide_titles)
 
 
 def agent_of(profile: Profile, policy: Policy | None) -> Agent:
-    """The persona of a stored profile, step by step if it has a policy."""
+    """Make the agent of a stored profile. With a policy, it decides step by step."""
     if policy is None:
         return Agent(Persona(profile.traits), profile)
     return Agent(Persona(profile.traits, policy.path, policy.attached), profile, policy)
+
+
+def with_prompts(agent: Agent, method: Method) -> Agent:
+    """Give an agent its method's edited prompts, so that whoever asks it to decide uses them."""
+    if not (method.edits and method.edits.wording.replaced):
+        return agent
+    return replace(agent, persona=replace(agent.persona, wording=method.edits.wording))

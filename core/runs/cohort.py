@@ -188,6 +188,27 @@ class Population:
         return [f"{asked:,} users were asked for; only {able:,} could take part.{hint}"]
 
 
+def draw_cohort(
+    dataset: Dataset,
+    users: int,
+    seed: int = 0,
+    *,
+    min_train: int = 1,
+    first: Collection[str] = (),
+) -> list[str]:
+    """Up to `users` ids: those in `first`, those who qualify for every setting, then the rest."""
+    return Population.of(dataset, "longest", seed, min_train=min_train).draw(users, first)
+
+
+def partner(dataset: Dataset, user: str, seed: int = 0) -> str:
+    """Whose profile `swapped` gives the user: the one drawn before them; for the first, after."""
+    order = Population.of(dataset, "longest", seed).order
+    if len(order) < 2:
+        raise Unavailable("Swapping profiles takes two users with at least two events each.")
+    place = int((order == dataset.user_position(user)).argmax())
+    return dataset.user_ids([order[abs(place - 1)]])[0]
+
+
 def _marked(dataset: Dataset, users: Iterable[str]) -> np.ndarray:
     marked = np.zeros(dataset.n_users, bool)
     marked[[dataset.user_position(user) for user in users if user in dataset]] = True

@@ -1,9 +1,8 @@
-"""Auditing a cohort as a run, so that it can be watched, capped, resumed and handed over."""
+"""The job of an audit, which checks the traits of each user's profile."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from operator import call
 from typing import Any
 
@@ -17,17 +16,14 @@ from ...domain import (
     Trait,
     TraitscopeError,
     Workload,
-    choose,
 )
+from ...domain.wording import count
 from ...engines import Judge
 from ...llm.rehearsal import Rehearsal
-from ...profiles import AUDITED, METHODS, Profiler
-from ...profiles.forecast import Need, forecast, policy_needs
-from ...profiles.named.profiler import Variant
-from ...profiles.recipe import Recipe
-from ...runs.cohort import Population
+from ...profiles import AUDITED, METHODS, Method, Profiler
+from ...profiles.forecast import PlannedCalls, StageKeys, forecast, policy_calls
 from ...runs.context import RunContext
-from ...runs.methods.own_methods import SetStore
+from ...runs.job import CohortJob
 from ...tasks import available_tasks, require_task
 from .checks import CHECKS
 from .checks.protocol import Evidence, Scope
@@ -41,49 +37,58 @@ _TRAITLESS = ("none", "recent")
 _HISTORIES_MEASURED = 40
 
 
-class AuditJob:
+class AuditJob(CohortJob[AuditSpec, AuditUnit, AuditSummary]):
+    """Builds each user's profile and policies, rebuilds them with other seeds, and checks them."""
+
     unit_model = AuditUnit
 
     def __init__(self, spec: AuditSpec, context: RunContext) -> None:
-        self.spec, self.dataset = spec, context.dataset
-        self.engines = list(dict.fromkeys(filter(None, (spec.engine, spec.judge))))
-        self._context, self._named = context, context.named.get(spec.method)
-        choose("method", spec.method, context.profiler(spec.engine, spec.profile).methods())
-        self._method = self._named.based_on if self._named else spec.method
-        if self._method in _TRAITLESS:
+        self._method = context.method(spec.method)
+        tasks = spec.tasks or available_tasks(context.dataset) or ("ranking",)
+        super().__init__(spec, context, tasks=tasks)
+        if self._method.source in _TRAITLESS:
             raise TraitscopeError(f"The method '{spec.method}' writes no traits to audit.")
-        self._profiler = self._builder(0)
-        self._tasks = spec.tasks or available_tasks(self.dataset) or ("ranking",)
-        for task in self._tasks:
+        for task in self.tasks:
             require_task(self.dataset, task, scored=False)
-        built_in = METHODS.get(self._method)
-        self._source = built_in.source if built_in else ""
-        self._reseeded = [self._builder(n) for n in range(1, spec.seeds + 1) if built_in]
-        self._cohort = context.cohort(lambda: self._draw(context))
+        if spec.judge and spec.judge not in self.engines:
+            self.engines.append(spec.judge)
+        self._source = self._method.source  # empty for an imported set
+        self._profiler = self._builder(0)
+        seeds = spec.seeds if self._source else 0
+        self._reseeded = [self._builder(n) for n in range(1, seeds + 1)]
         self._reader = ClaimReader(context.reader)
         self._judge = spec.judge and Judge(self.dataset, context.session.model(spec.judge))
         if self._judge:
             context.depends_on("the judge's prompts", self._judge.version)
 
+    @staticmethod
+    def accepts(method: Method) -> bool:
+        return method.kind not in ("reference", "python")
+
+    def draw(self) -> list[str]:
+        """Draw the cohort. Of an imported set, only its own users can be audited."""
+        drawn = super().draw()
+        if self._method.kind != "imported":
+            return drawn
+        return [user for user in drawn if user in self.preferred_users]
+
     @property
     def title(self) -> str:
-        return f"Audit of {len(self._cohort):,} profile{'s' * (len(self._cohort) != 1)}"
-
-    def units(self, done: Mapping[str, AuditUnit]) -> Sequence[str]:
-        return self._cohort
+        return f"Audit of {count(len(self.cohort), 'profile')}"
 
     def work(self, unit: str) -> AuditUnit:
         try:
             profile = self._profiler.profile(unit, self._method)
         except InvalidReply as error:
             return AuditUnit(user=unit, invalid=1, unbuilt=error.reason, calls=tuple(error.calls))
-        side_by_side, judge = self._profiler.engine.map, self._judge
+        in_parallel = self._profiler.engine.map
+        judge = self._judge
         parts: list[Callable[[], Any]] = [
-            lambda: side_by_side(lambda task: self._policy(profile, task), self._tasks),
-            lambda: side_by_side(lambda other: self._rebuilt(other, unit), self._reseeded),
+            lambda: in_parallel(lambda task: self._policy(profile, task), self.tasks),
+            lambda: in_parallel(lambda other: self._rebuilt(other, unit), self._reseeded),
             lambda: judge and opinion_of(judge, profile, self._history(unit)),
         ]
-        policies, attempts, opinion = side_by_side(call, parts)
+        policies, attempts, opinion = in_parallel(call, parts)
         rebuilt = [made for made in attempts if made]
         rewritten = self._rewritten(profile)
         evidence = Evidence(profile, self.dataset, self._reader, policies, rebuilt, rewritten)
@@ -104,35 +109,36 @@ class AuditJob:
         )
 
     def summarise(self, done: Mapping[str, AuditUnit]) -> AuditSummary:
-        units = [done[user] for user in self._cohort if user in done]
+        units = [done[user] for user in self.cohort if user in done]
         scope = Scope(
             profiles=sum(unit.unbuilt is None for unit in units),
             passes=self._profiler.settings.passes if self._source == "apg" else 0,
             seeds=len(self._reseeded),
         )
-        engine, judge = self._profiler.engine.name, self.spec.judge.name if self.spec.judge else ""
+        engine = self._profiler.engine.name
+        judge = self.spec.judge.name if self.spec.judge else ""
         summary = summarise(units, scope, self._reader, engine, self.spec.method, judge)
         if not units:
             return summary
-        first = () if self._source else (self.spec.method,)
-        tested = self._population.tested([unit.user for unit in units], first)
+        tested = self.tested([unit.user for unit in units])
         verdict = f"{summary.verdict} {tested.sentence}"
         return summary.model_copy(update={"cohort": tested, "verdict": verdict})
 
     def workloads(self, done: Mapping[str, AuditUnit]) -> Sequence[Workload]:
-        spec, users = self.spec, [user for user in self._cohort if user not in done]
+        spec = self.spec
+        users = self.remaining(done)
         settings = self._profiler.settings
         method = AUDITED if spec.method == AUDITED else self._source or spec.method
-        loads = self._profiler.workloads(spec.engine, users, [method], self._tasks)
+        loads = self._profiler.workloads(spec.engine, users, [method], self.tasks)
         for other in self._reseeded:
             loads += other.workloads(spec.engine, users, [self._source], [])
         if spec.engine.paid and self._source != "apg":
-            recipe = Recipe.of("apg", settings, spec.engine)
-            needs: list[Need] = []
+            keys = StageKeys.of(METHODS["apg"], settings)
+            planned: list[PlannedCalls] = []
             for user in users:
                 profile = self._profiler.stored_profile(user, method)
-                needs += policy_needs(recipe, user, profile, self._tasks, stored=())
-            loads += forecast(spec.engine, self.dataset, {spec.method: needs})
+                planned += policy_calls(keys, user, profile, self.tasks, stored=())
+            loads += forecast(spec.engine, self.dataset, {spec.method: planned})
         loads = [replace(load, methods=(spec.method,)) for load in loads]
         if self._judge and (unjudged := self._unjudged(users, self._judge.spec)):
             histories = [self._history(user) for user in unjudged[:_HISTORIES_MEASURED]]
@@ -142,12 +148,11 @@ class AuditJob:
     def _builder(self, reseeded_by: int) -> Profiler:
         settings = self.spec.profile
         settings = settings.model_copy(update={"seed": settings.seed + reseeded_by})
-        profiler = self._context.profiler(self.spec.engine, settings)
-        return Variant(profiler, self._named) if self._named else profiler
+        return self.context.profiler(self.spec.engine, settings).for_method(self._method)
 
     def _unjudged(self, users: Sequence[str], engine: EngineSpec) -> list[str]:
         """The users on whose profile no stored call has the judge's answer."""
-        session = self._context.session
+        session = self.context.session
         rehearsal = Rehearsal(session.log, asks_again=session.asks_again)
         judge = Judge(self.dataset, rehearsal.model(engine))
 
@@ -170,30 +175,24 @@ class AuditJob:
         whole = self.spec.profile.model_copy(update={"window": events})
         return Profiler(self.dataset, self._profiler.engine, whole).window(user)
 
-    @cached_property
-    def _population(self) -> Population:
-        return Population.of(self.dataset, self.spec.cohort, self.spec.profile.seed)
-
-    def _draw(self, context: RunContext) -> list[str]:
-        spec, population = self.spec, self._population
-        if self._source or not isinstance(context.store, SetStore):
-            return population.draw(spec.users)
-        members = context.store.members(self.dataset.fingerprint, spec.method)
-        drawn = population.draw(spec.users, first=members)
-        return [user for user in drawn if user in members]
-
     def _policy(self, profile: Profile, task: str) -> Policy:
         if self._source == "apg":
             return self._profiler.policy(profile, task)
-        # Stored, a policy would start to guide this method's agent in later evaluations.
+        # This policy is not stored, or it would guide the method's agent in later evaluations.
         engine, settings = self._profiler.engine, self._profiler.settings
-        apart = Profiler(self.dataset, engine, settings, None, self._context.documents)
-        apart.depends_on = self._context.depends_on
+        apart = Profiler(
+            self.dataset,
+            engine,
+            settings,
+            documents=self.context.documents,
+            depends_on=self.context.depends_on,
+        )
         return apart.policy(profile, task)
 
     def _rewritten(self, profile: Profile) -> list[str]:
+        """List the traits that a reviewer has changed or added."""
         first = profile
-        while first.parent and (parent := self._context.store.find(first.parent)):
+        while first.parent and (parent := self.context.store.find(first.parent)):
             first = parent
         return [trait.id for trait in profile.traits if trait not in first.traits]
 
@@ -205,7 +204,7 @@ class AuditJob:
 
 
 def check_profile(evidence: Evidence) -> list[CheckedTrait]:
-    """Each trait with the flags of the checks that need no other user's profile."""
+    """Run the checks that need no other user's profile on each trait of a profile."""
     return [
         CheckedTrait(
             trait=trait.id,
@@ -219,7 +218,10 @@ def check_profile(evidence: Evidence) -> list[CheckedTrait]:
 
 
 def _influence(trait: Trait, policies: Sequence[Policy]) -> float | None:
-    """The largest move of a step beyond the placebo's, averaged over the tasks: 0 to 1."""
+    """Measure how far negating the trait moves a step, from 0 to 1.
+
+    For each task it takes the largest effect beyond the placebo's, and then averages the tasks.
+    """
     moves = [
         max([0.0, *(c.effect - c.placebo for c in policy.attributions if c.trait == trait.id)])
         for policy in policies

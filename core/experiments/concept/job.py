@@ -1,25 +1,16 @@
-"""The work of a concept test: one unit for each user."""
+"""The job of a concept test, which offers new items to each user's agent."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from operator import call
 from typing import Any
 
-from ...domain import (
-    InvalidReply,
-    Item,
-    Unavailable,
-    Workload,
-    choose,
-    method_name,
-)
+from ...domain import InvalidReply, Item, Unavailable, Workload, method_name
+from ...domain.wording import count, listed
 from ...engines import Engine, workload
-from ...profiles import METHODS
-from ...runs.cohort import Population
+from ...profiles import Method
 from ...runs.context import RunContext
-from ...runs.methods.agents import Agents
-from ...runs.methods.own_methods import SetStore, is_function
-from ...runs.scoring.wording import listed, users_text
+from ...runs.job import CohortJob
 from ...tasks import visible_fields
 from ..segments.grouping import find_segments
 from .back_test import back_test, trial_items
@@ -39,34 +30,31 @@ _NO_STRUCTURE = (
 )
 
 
-class ConceptJob:
+class ConceptJob(CohortJob[ConceptSpec, ConceptUnit, ConceptSummary]):
+    """Shows each agent the new items among rivals and, as a back-test, some real items too."""
+
     unit_model = ConceptUnit
 
     def __init__(self, spec: ConceptSpec, context: RunContext) -> None:
-        self.spec, self.context, self.dataset = spec, context, context.dataset
-        self.engines = [spec.engine]
+        super().__init__(spec, context, tasks=[TASK])
         self.profiler = context.profiler(spec.engine, spec.profile)
-        self.agents = Agents(context, spec.engine, settings=spec.profile)
-        if not is_function(spec.method):
-            choose("method", spec.method, self.profiler.methods())
         self.fields = visible_fields(self.dataset, TASK, spec.profile.fields)
         self.items = {new.name: as_catalogued(new, self.dataset, self.fields) for new in spec.items}
-        self.population = Population.of(self.dataset, spec.cohort, spec.profile.seed)
-        self.cohort = context.cohort(lambda: self.population.draw(spec.users, self._supplied()))
+
+    @staticmethod
+    def accepts(method: Method) -> bool:
+        return method.kind != "reference"
 
     @property
     def title(self) -> str:
         items = self.spec.items
         what = f"“{items[0].title}”" if len(items) == 1 else f"{len(items)} new items"
-        who = f"{users_text(len(self.cohort))}, {method_name(self.spec.method)}"
+        who = f"{count(len(self.cohort), 'user')}, {method_name(self.spec.method)}"
         return f"Concept test of {what}: {who}"
-
-    def units(self, done: Mapping[str, ConceptUnit]) -> Sequence[str]:
-        return self.cohort
 
     def work(self, unit: str) -> ConceptUnit:
         try:
-            agent = self.agents.agent(unit, self.spec.method, TASK)
+            agent = self.agents().agent(unit, self.methods[0], TASK)
             assert agent, "only a reference has none"
         except InvalidReply as error:
             reason = "an unusable reply kept their profile from being built"
@@ -89,7 +77,8 @@ class ConceptJob:
         answers = iter(self._engine.map(call, asks))
         meetings = {name: next(answers) for name in offers}
         effects = {name: next(answers) for name in explained}
-        really_chosen, trials = set(map(identity, held_out)), {}
+        really_chosen = set(map(identity, held_out))
+        trials = {}
         for item, met in zip(tried, answers, strict=True):
             usable = [meeting for meeting in met if meeting.chosen is not None]
             trials[item.id] = Trial(
@@ -110,29 +99,26 @@ class ConceptJob:
         )
 
     def summarise(self, done: Mapping[str, ConceptUnit]) -> ConceptSummary:
-        spec, engine = self.spec, self.profiler.engine.name
+        spec = self.spec
+        engine = self.profiler.engine.name
         units = {user: done[user] for user in self.cohort if user in done and done[user].profiles}
         segments, caution = self._segments(units)
         rivals = self.dataset.items(r.id for offer in self._offers.values() for r in offer.rivals)
         titles = {key: item.label for key, item in rivals.items()}
         unusable = sum(unit.unusable for unit in done.values())
         reasons = [unit.skipped for unit in done.values() if unit.skipped]
-        notes = [
-            *remarks(spec.items, self.dataset, self.fields),
-            *caution,
-            *(
-                f"Left out: {users_text(reasons.count(r))}, since {r}."
-                for r in sorted(set(reasons))
-            ),
-            *[f"Unusable replies, which are in no share: {unusable:,}."] * bool(unusable),
-        ]
+        notes = [*remarks(spec.items, self.dataset, self.fields), *caution]
+        for reason in sorted(set(reasons)):
+            notes.append(f"Left out: {count(reasons.count(reason), 'user')}, since {reason}.")
+        if unusable:
+            notes.append(f"Unusable replies, which are in no share: {unusable:,}.")
         shares = {
             new: segment_shares(new, units, segments, engine, spec.method) for new in spec.items
         }
         if unanswered := [f"“{new.title}”" for new, rows in shares.items() if not rows]:
             notes.append(f"No agent gave a usable answer on {listed(unanswered)}.")
         summary = ConceptSummary(
-            cohort=self.population.tested(units, [spec.method] if self._supplied() else ()),
+            cohort=self.tested(units),
             even=1 / SHELF,
             results=[row for rows in shares.values() for row in rows],
             rivals=[
@@ -156,22 +142,23 @@ class ConceptJob:
         spec = self.spec
         if not spec.engine.paid:
             return []
-        users = [user for user in self.cohort if user not in done]
+        users = self.remaining(done)
         offered = [*self.items.values(), *self._trial_items]
         meetings = fewest = most = 0
         for user in users:
             had = set(map(identity, self.dataset.items_at(self.dataset.item_positions(user)[0])))
             meetings += spec.rounds * sum(identity(item) not in had for item in offered)
             if user in self.cohort[: spec.explained] and spec.method != "none":
-                own = is_function(spec.method)
-                stored = None if own else self.profiler.stored_profile(user, spec.method)
+                stored = None
+                if self.methods[0].kind != "python":
+                    stored = self.profiler.stored_profile(user, spec.method)
                 longest = max(spec.profile.max_traits, spec.profile.window)
                 fewest += len(spec.items) * (len(stored.traits) if stored else 1)
                 most += len(spec.items) * (len(stored.traits) if stored else longest)
         deciding = workload(
             spec.engine, "decide", meetings + fewest, meetings + most, catalogue=self.dataset
         )
-        return [*self.profiler.workloads(spec.engine, users, [spec.method], [TASK]), deciding]
+        return [*self.profile_workloads(users), deciding]
 
     def _segments(self, units: Mapping[str, ConceptUnit]) -> tuple[dict[str, list[str]], list[str]]:
         """Users by segment, and a caution if the segments are not really there."""
@@ -179,16 +166,9 @@ class ConceptJob:
         profiles = {user: profile for user, profile in found.items() if profile}
         grouping = find_segments(profiles, self.context.reader, self.spec.profile.seed)
         segments = {segment.name: segment.users for segment in grouping.segments}
-        return segments, [_NO_STRUCTURE] if len(
-            segments
-        ) > 1 and not grouping.structure.real else []
-
-    def _supplied(self) -> Collection[str]:
-        """The users of a stored set, who are drawn first."""
-        store, method = self.context.store, self.spec.method
-        if method in METHODS or not isinstance(store, SetStore):
-            return ()
-        return store.members(self.dataset.fingerprint, method)
+        if len(segments) > 1 and not grouping.structure.real:
+            return segments, [_NO_STRUCTURE]
+        return segments, []
 
     @cached_property
     def _trial_items(self) -> list[Item]:
@@ -196,7 +176,7 @@ class ConceptJob:
 
     @cached_property
     def _without_twins(self) -> Unseen | None:
-        """For a new item that has the title of a real one."""
+        """The catalogue without the real items that share a new item's title, if there are any."""
         same = twins(self.spec.items, self.dataset)
         return Unseen(self.dataset, same) if same else None
 
@@ -219,9 +199,10 @@ class ConceptJob:
 
     @cached_property
     def _trial_offers(self) -> dict[Item, Offer]:
-        """A real item shows no field that the new ones lack, so that it is the same test."""
+        """The back-test's offers. Real items show only the fields that the new ones have."""
         fields = {name for offer in self._offers.values() for name in given_fields(offer.item)}
-        if len(others := self._without_trials.sample) < SHELF - 1:
+        others = self._without_trials.sample
+        if len(others) < SHELF - 1:
             return {}
         market = Market(others, self.spec.profile.seed)
         return {item: market.offer(item, fields) for item in self._trial_items}

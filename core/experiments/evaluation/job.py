@@ -1,4 +1,4 @@
-"""An evaluation: the paper's Tables 1 to 3, with intervals and paired tests."""
+"""The job of an evaluation: the paper's Tables 1 to 3, with intervals and paired tests."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,7 @@ from ...runs.context import RunContext
 from ...runs.scoring.conditions import Condition
 from ...runs.scoring.fair_test import has_negatives, with_fair_test
 from ...runs.scoring.results import EvaluationSummary, EvaluationUnit
-from ...runs.scoring.runner import Runner
+from ...runs.scoring.runner import ScoringJob
 from ...runs.scoring.scores import tally
 from ...runs.scoring.summary import notes, pair_rows, rating_counts, reported, score_rows
 from ...runs.scoring.verdict import verdict
@@ -17,8 +17,8 @@ from . import one_person
 from .spec import EvaluationSpec
 
 
-class EvaluationJob(Runner):
-    unit_model = EvaluationUnit
+class EvaluationJob(ScoringJob[EvaluationSummary]):
+    """Scores methods on every task that the spec names, or that the dataset supports."""
 
     def __init__(self, spec: EvaluationSpec, context: RunContext) -> None:
         tasks = spec.tasks or available_tasks(context.dataset)
@@ -37,7 +37,8 @@ class EvaluationJob(Runner):
     def title(self) -> str:
         methods = self.spec.methods or ("the references",)
         who = ", ".join(map(method_name, methods))
-        who = who if len(methods) <= 3 else f"{len(methods)} methods"
+        if len(methods) > 3:
+            who = f"{len(methods)} methods"
         if self.dataset.one_person:
             return f"Evaluation of {who}: one person's ratings"
         design = self.design_text
@@ -46,14 +47,15 @@ class EvaluationJob(Runner):
         return f"Evaluation of {who}: {design}"
 
     def summarise(self, done: Mapping[str, EvaluationUnit]) -> EvaluationSummary:
-        cells, tested = tally(done.values(), self.spec.ndcg), self.tested(done)
+        cells = tally(done.values(), self.spec.ndcg)
+        tested = self.tested(done)
         groups = list(reported(cells, self.conditions, self.methods))
         summary = EvaluationSummary(
             cohort=tested,
             results=[row for group in groups for row in score_rows(*group)],
             pairs=[row for group in groups for row in pair_rows(*group)],
             ratings=rating_counts(cells, self.methods),
-            notes=notes(self, done, cells) + self._flattery(),
+            notes=notes(self, done, cells) + self._easy_negatives_note(),
             ndcg=self.spec.ndcg,
             negatives=self.spec.negatives,
             dated=self.dataset.has_times,
@@ -62,8 +64,8 @@ class EvaluationJob(Runner):
             return one_person.summarised(summary, done.values())
         return summary.model_copy(update={"verdict": f"{verdict(summary)} {tested.sentence}"})
 
-    def _flattery(self) -> list[str]:
-        """Say so where the negatives give the real items away, and no fair test stands beside."""
+    def _easy_negatives_note(self) -> list[str]:
+        """Warn if the negatives give the real items away, and the run has no fair test."""
         if self.spec.fair_test or self.spec.negatives == FAIR:
             return []
         if not any(has_negatives(condition.setting) for condition in self.conditions):

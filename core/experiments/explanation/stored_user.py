@@ -7,9 +7,9 @@ from functools import cached_property
 from ...datasets import Dataset
 from ...domain import Decision, EngineSpec, LimitReached, Persona, Policy, Profile
 from ...domain.engines import FALLBACKS
-from ...profiles import AUDITED, METHODS, Agent, Profiler, ProfileSettings, agent_of
+from ...profiles import AUDITED, Agent, Method, Profiler, ProfileSettings, agent_of
 from ...profiles.decision_path import template_path
-from ...profiles.named.profiler import MethodProfiler, worded
+from ...profiles.profiler import with_prompts
 from ...profiles.store import audited_set
 from ...recommenders.references import FREE_REFERENCES
 from ...runs.run import Run
@@ -65,14 +65,14 @@ class StoredUser:
         store = self.context.store
         if not (profile := store.find(record.profile)):
             return None
-        named = self.context.named.get(record.method)
+        method = self.context.method(record.method)
         if record.policy:
-            return worded(agent_of(profile, store.find_policy(record.policy)), named)
+            return with_prompts(agent_of(profile, store.find_policy(record.policy)), method)
         path = record.path
         if not path and record.method == "unmapped":  # the first release stored none for it
             planned = self.run.settings.profile.path != "template"
             path = () if planned else template_path(record.instance.question.task)
-        return worded(Agent(Persona(profile.traits, path), profile), named)
+        return with_prompts(Agent(Persona(profile.traits, path), profile), method)
 
     def recall(self, record: DecisionRecord, spec: EngineSpec) -> Recalled:
         """The decision as it was scored.
@@ -122,31 +122,40 @@ def asked_as(engine: str) -> str:
     return FALLBACKS[engine][0] if engine in FALLBACKS else engine
 
 
-class _RunProfiler(MethodProfiler):
+class _RunProfiler(Profiler):
+    """A profiler that prefers the profiles and policies that a run stored for one user."""
+
     def __init__(self, stored: StoredUser, spec: EngineSpec, settings: ProfileSettings) -> None:
         context = stored.context
         engine = context.engine(spec)
-        super().__init__(context.dataset, engine, settings, context.store, context.documents)
+        super().__init__(
+            context.dataset,
+            engine,
+            settings,
+            context.store,
+            context.documents,
+            named=lambda: context.named,
+        )
         self._stored, self._spec = stored, spec
-        self.named = lambda: context.named
 
-    def stored_profile(self, user: str, method: str = "apg") -> Profile | None:
+    def stored_profile(self, user: str, method: str | Method = "apg") -> Profile | None:
+        method = self.method(method)
         stored = self._stored
         if user != stored.user:
             return super().stored_profile(user, method)
-        played = {record.profile for record in stored.records if record.method == method}
+        played = {record.profile for record in stored.records if record.method == method.name}
         for profile in filter(self._is_ours, stored.profiles):
             if profile.id in played:
                 return profile
-        if method == AUDITED:
+        if method.base == AUDITED:
             reviewed = audited_set(self.engine.name)
             latest = self.store.member(self.dataset.fingerprint, reviewed, user)
             return latest or self.stored_profile(user)
-        if method not in METHODS:
+        if method.kind != "built-in":
             own = (profile for profile in stored.profiles if profile.id in played)
         else:
             built = (p for p in stored.profiles if self._is_ours(p) and not p.parent)
-            own = (profile for profile in built if profile.method == METHODS[method].source)
+            own = (profile for profile in built if profile.method == method.source)
         return next(own, None) or super().stored_profile(user, method)
 
     def stored_policy(self, profile: Profile, task: str) -> Policy | None:

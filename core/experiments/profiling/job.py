@@ -1,4 +1,4 @@
-"""The work of a profiling run: one unit for each user."""
+"""The job that builds the profiles of some users who are named by id."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -12,6 +12,8 @@ from .spec import ProfileSpec
 
 
 class ProfileJob:
+    """Builds each user's profiles and policies and, with `decide`, makes a decision per task."""
+
     unit_model = ProfileUnit
 
     def __init__(self, spec: ProfileSpec, context: RunContext) -> None:
@@ -22,7 +24,7 @@ class ProfileJob:
         for method in spec.methods:
             choose("method", method, self.profiler.methods())
         for user in spec.users:
-            self.profiler.window(user)
+            self.profiler.window(user)  # refuses a user who is unknown or has no history
 
     @property
     def title(self) -> str:
@@ -38,7 +40,7 @@ class ProfileJob:
 
         def play(part: tuple[str, str]) -> tuple[str, tuple[str, ...]]:
             method, task = part
-            agent = profiler.agent(unit, method, task)
+            agent = profiler.cast(unit, method, task)
             calls: tuple[str, ...] = ()
             if spec.decide:
                 with suppress(Unavailable):

@@ -1,14 +1,13 @@
-"""Building a cohort's profiles and trying its agents, as a run. The summary groups them."""
+"""The job that finds a cohort's segments."""
 
 from collections.abc import Mapping
 
 from ...domain import TraitscopeError, method_name
-from ...recommenders.references import REFERENCES
+from ...domain.wording import count
 from ...runs.context import RunContext
 from ...runs.scoring.conditions import Condition
 from ...runs.scoring.results import EvaluationUnit
-from ...runs.scoring.runner import Runner
-from ...runs.scoring.wording import users_text
+from ...runs.scoring.runner import ScoringJob
 from ...tasks import FAIR, Setting
 from ..evaluation.spec import EvaluationSpec
 from .results import SegmentsSummary
@@ -19,11 +18,11 @@ from .summary import of_evaluation
 _QUESTION = Condition(Setting("discrimination", 1))
 
 
-class SegmentsJob(Runner):
-    unit_model = EvaluationUnit
+class SegmentsJob(ScoringJob[SegmentsSummary]):
+    """Builds each user's profile and scores their agent, then groups the users by profile."""
 
     def __init__(self, spec: SegmentsSpec, context: RunContext) -> None:
-        if spec.method in ("none", *REFERENCES):
+        if spec.method == "none" or context.method(spec.method).kind == "reference":
             raise TraitscopeError(f"The method '{spec.method}' writes no profiles to group.")
         shared = {name: getattr(spec, name) for name in ("users", "runs", "cohort", "seed")}
         design = EvaluationSpec(
@@ -34,8 +33,7 @@ class SegmentsJob(Runner):
 
     @property
     def title(self) -> str:
-        return f"Segments of {users_text(len(self.cohort))}, by {method_name(self.method)}"
+        return f"Segments of {count(len(self.cohort), 'user')}, by {method_name(self.method)}"
 
     def summarise(self, done: Mapping[str, EvaluationUnit]) -> SegmentsSummary:
-        units, seed = done.values(), self.spec.profile.seed
-        return of_evaluation(units, self.context, self.method, seed, FAIR)
+        return of_evaluation(done.values(), self.context, self.method, self.spec.profile.seed, FAIR)

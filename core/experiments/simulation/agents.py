@@ -1,4 +1,4 @@
-"""Any method's browsing agent, on any engine."""
+"""The agents that browse in a simulation, for any method and engine."""
 
 import threading
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from ...agents.browsing import (
 )
 from ...domain import CONTENT_FIELDS, Catalogue, Persona, digest, from_json, to_json
 from ...engines import BrowsingEngine
-from ...profiles import Agent
+from ...profiles import Agent, Method
 from ...runs.context import RunContext
 from ...runs.methods.agents import Agents
 from ...tasks import visible_fields
@@ -25,24 +25,28 @@ CONTROL = "none"
 
 
 def shown_fields(spec: SimulationSpec, catalogue: Catalogue) -> tuple[str, ...]:
-    """By default, a page shows each item's content and its mean rating."""
+    """List the item fields that a page shows: by default, the content and the mean rating."""
     usual = [name for name in (*CONTENT_FIELDS, "rating") if name in catalogue.fields]
     wanted = usual if spec.profile.fields is None else spec.profile.fields
     return visible_fields(catalogue, "discrimination", wanted, spec.profile.hide_titles)
 
 
 def agent_key(spec: SimulationSpec, user: str) -> str:
-    """It holds no arm, so the same pages get the same answers in any of them."""
+    """Make the key that seeds a user's agent. It names no arm, so like pages get like answers."""
     return digest(spec.seed, user)
 
 
 class BrowsingAgents:
-    """An engine that browses by itself needs only a persona for picking. Any other also needs one
-    for rating, and is calibrated.
+    """Makes the agents that browse for each user.
+
+    A language model browses by itself, and needs only a persona for picking items. The embedded
+    engine follows fixed rules of browsing, which also need a persona for rating and a calibration.
     """
 
     def __init__(self, spec: SimulationSpec, context: RunContext) -> None:
-        self._spec, self._dataset, self._documents = spec, context.dataset, context.documents
+        self._spec = spec
+        self._dataset = context.dataset
+        self._documents = context.documents
         self._agents = Agents(context, spec.engine, spec.profile_engine, spec.profile, spec.seed)
         self.engine = engine = context.engine(spec.engine)
         self.fields = shown_fields(spec, self._dataset)
@@ -51,16 +55,20 @@ class BrowsingAgents:
             context.depends_on("the prompts for browsing", engine.browsing_version)
         else:
             context.depends_on("the rules of browsing", RULES_VERSION)
-            self.tasks += ["rating"] * bool(self._dataset.scale)
+            if self._dataset.scale:
+                self.tasks.append("rating")
         self._lock = threading.Lock()
 
-    def agents(self, user: str, method: str) -> list[Agent]:
-        """One for each of `tasks`. Raises `Unavailable` if the method lacks the user."""
+    def agents(self, user: str, method: str | Method) -> list[Agent]:
+        """Make the user's agent for each of `tasks`. Raises `Unavailable` without a profile."""
         found = (self._agents.agent(user, method, task) for task in self.tasks)
         return [agent for agent in found if agent]
 
     def readiness(self) -> Readiness | None:
-        """Calibrated once for a dataset, an engine and the fields shown, and then stored."""
+        """Get the calibration of how readily agents pick items. A language model needs none.
+
+        It is computed once for a dataset, an engine and the fields shown, and then stored.
+        """
         if isinstance(self.engine, BrowsingEngine):
             return None
         data, documents = self._dataset, self._documents
@@ -76,6 +84,7 @@ class BrowsingAgents:
     def browser(
         self, user: str, personas: Sequence[Persona], readiness: Readiness | None
     ) -> Browser:
+        """Make the function that reacts to each page for the user."""
         if isinstance(self.engine, BrowsingEngine):
             return partial(self.engine.browse, personas[0], key=agent_key(self._spec, user))
         others = yardstick(self._dataset, self.fields)

@@ -1,4 +1,4 @@
-"""The work of a simulated A/B test. A unit is a user, in every arm."""
+"""The job of a simulated A/B test, in which each user's agent browses every arm."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,25 +9,14 @@ from itertools import chain
 import numpy as np
 
 from ...agents.browsing import Browser, browse_session
-from ...domain import (
-    InvalidReply,
-    Item,
-    Memory,
-    Page,
-    Unavailable,
-    Workload,
-    choose,
-    method_name,
-)
+from ...domain import InvalidReply, Item, Memory, Page, Unavailable, Workload, method_name
+from ...domain.wording import count
 from ...engines import workload
+from ...profiles import Method
 from ...recommenders.limits import require_few_arms
-from ...recommenders.references import REFERENCES
 from ...recommenders.serving import Server
-from ...runs.cohort import Population
 from ...runs.context import RunContext
-from ...runs.methods.agents import method_names
-from ...runs.methods.own_methods import SetStore, is_function
-from ...runs.scoring.wording import users_text
+from ...runs.job import CohortJob
 from ...tasks import available_tasks, settings_for
 from .agents import CONTROL, BrowsingAgents
 from .arms import ArmFailed, Arms
@@ -39,46 +28,47 @@ from .summary import Outcomes
 from .verdict import verdict
 
 
-def playable_methods(context: RunContext) -> list[str]:
-    """Those that give an agent a profile, other than Python functions."""
-    return [name for name in method_names(context) if name == "swapped" or name not in REFERENCES]
+class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]):
+    """Lets each user's agent browse every arm, and as a control, an agent with no profile too."""
 
-
-class SimulationJob:
     unit_model = SimulationUnit
 
     def __init__(self, spec: SimulationSpec, context: RunContext) -> None:
-        self.spec, self.context, self.dataset = spec, context, context.dataset
         if not context.pinned_users:  # a run that has begun keeps its arms
             require_few_arms(len(spec.arms))
-        if not is_function(spec.method):
-            choose("method", spec.method, playable_methods(context))
-        self.methods = list(dict.fromkeys([spec.method, *[CONTROL] * spec.control]))
-        self.engines = list(dict.fromkeys(filter(None, [spec.engine, spec.profile_engine])))
-        self.agents, self.arms = BrowsingAgents(spec, context), Arms(spec, context)
-        settings = settings_for(available_tasks(self.dataset))
-        self.population = Population.of(self.dataset, spec.cohort, spec.seed, settings)
-        self.cohort = context.cohort(self._draw)
+        self.browsing = BrowsingAgents(spec, context)
+        self.arms = Arms(spec, context)
+        methods = [spec.method]
+        if spec.control and spec.method != CONTROL:
+            methods.append(CONTROL)
+        super().__init__(
+            spec,
+            context,
+            methods=methods,
+            tasks=self.browsing.tasks,
+            qualify_for=settings_for(available_tasks(context.dataset)),
+        )
+
+    @staticmethod
+    def accepts(method: Method) -> bool:
+        return method.uses_engine
 
     @property
     def title(self) -> str:
         labels = [arm.label for arm in self.spec.arms]
         arms = " against ".join(labels) if len(labels) == 2 else f"{len(labels)} arms"
-        who = f"{users_text(len(self.cohort))}, {method_name(self.spec.method)}"
+        who = f"{count(len(self.cohort), 'user')}, {method_name(self.spec.method)}"
         return f"Simulated A/B test of {arms}: {who}"
 
-    def units(self, done: Mapping[str, SimulationUnit]) -> Sequence[str]:
-        return self.cohort
-
     def work(self, unit: str) -> SimulationUnit:
-        engine = self.agents.engine
+        engine = self.browsing.engine
         try:
-            played = [self.agents.agents(unit, method) for method in self.methods]
+            played = [self.browsing.agents(unit, method) for method in self.methods]
         except (InvalidReply, Unavailable) as error:
             return SimulationUnit(user=unit, engine=engine.name, left_out=str(error))
-        readiness = self.agents.readiness()
+        readiness = self.browsing.readiness()
         browsers = {
-            method: self.agents.browser(unit, [agent.persona for agent in agents], readiness)
+            method.name: self.browsing.browser(unit, [agent.persona for agent in agents], readiness)
             for method, agents in zip(self.methods, played, strict=True)
         }
         trials = engine.map(lambda arm: self._trial(unit, arm, browsers), self.spec.arms)
@@ -93,10 +83,11 @@ class SimulationJob:
         )
 
     def summarise(self, done: Mapping[str, SimulationUnit]) -> SimulationSummary:
-        spec, units = self.spec, list(done.values())
+        spec = self.spec
+        units = list(done.values())
         names = [arm.name for arm in spec.arms]
         outcomes = partial(Outcomes, arms=names, method=spec.method, n_items=self.dataset.n_items)
-        own, *others = (outcomes(units, method=method) for method in self.methods)
+        own, *others = (outcomes(units, method=method.name) for method in self.methods)
         controls = [Control(results=other.scores(), reality=other.gaps()) for other in others]
         complete = len(units) == len(self.cohort)  # grouping is slow, and would change meanwhile
         tested = [unit.user for unit in units if any(t.sessions for t in unit.trials.values())]
@@ -105,7 +96,7 @@ class SimulationJob:
             method=spec.method,
             arms={arm.name: arm.label for arm in spec.arms},
             evidence="truth" if spec.truth else "held-out",
-            cohort=self.population.tested(tested, self._drawn_first),
+            cohort=self.tested(tested),
             results=own.scores(),
             rounds=own.by_round() if spec.rounds > 1 else [],
             real=own.real_scores(),
@@ -119,16 +110,19 @@ class SimulationJob:
         return summary.model_copy(update={"verdict": verdict(summary)})
 
     def workloads(self, done: Mapping[str, SimulationUnit]) -> Sequence[Workload]:
-        spec, users = self.spec, [user for user in self.cohort if user not in done]
-        builder = spec.profile_engine or spec.engine
-        built = ["apg" if method == "swapped" else method for method in self.methods]
-        profiler = self.context.profiler(builder, spec.profile)
-        loads = profiler.workloads(builder, users, built, self.agents.tasks)
+        spec = self.spec
+        users = self.remaining(done)
+        loads = self.profile_workloads(users)
         if spec.engine.paid and users:
             sessions = len(users) * len(spec.arms) * len(self.methods) * spec.rounds
-            most, size = sessions * spec.pages, spec.page_size
+            most = sessions * spec.pages
             browsing = workload(
-                spec.engine, "browse", sessions, most, catalogue=self.dataset, candidates=size
+                spec.engine,
+                "browse",
+                sessions,
+                most,
+                catalogue=self.dataset,
+                candidates=spec.page_size,
             )
             loads.append(replace(browsing, turns=spec.pages * spec.rounds))
         return loads
@@ -137,15 +131,18 @@ class SimulationJob:
         server = Server(self.dataset, self.arms.recommender(arm), user)
         try:
             served = [item.id for item in server.page(self.spec.pages * self.spec.page_size)]
-            by_method = self.agents.engine.map(
+            by_method = self.browsing.engine.map(
                 lambda method: self._sessions(server, method, browsers[method]),
                 list(browsers) if served else [],
             )
         except ArmFailed as error:
             return Trial(failed=str(error))
-        sessions, facts = list(chain.from_iterable(by_method)), self._facts(user)
+        sessions = list(chain.from_iterable(by_method))
+        facts = self._facts(user)
         values = [facts[item] for item in served if item in facts]
-        real = (float(np.mean(values)) if values else None) if self.spec.truth else len(values)
+        real: float | None = len(values)
+        if self.spec.truth:
+            real = float(np.mean(values)) if values else None
         met = [*served, *(item for session in sessions for item in session.shown)]
         return Trial(
             served=len(served),
@@ -157,7 +154,7 @@ class SimulationJob:
         )
 
     def _facts(self, user: str) -> Mapping[str, float]:
-        """The real evidence, by item. It reaches no agent and no arm."""
+        """Get the user's real ratings or held-out events, by item. No agent or arm sees them."""
         if truth := self.arms.truth:
             return truth.ratings.get(user, {})
         return {
@@ -170,7 +167,7 @@ class SimulationJob:
             shown = {item.id for page in seen for item in page.items}
             picks = [item for page in seen for item in page.reaction.picks]
             page = server.page(self.spec.page_size, shown, picks)
-            return [item.showing(self.agents.fields) for item in page]
+            return [item.showing(self.browsing.fields) for item in page]
 
         sessions, memory = [], Memory()
         for number in range(1, self.spec.rounds + 1):
@@ -190,7 +187,8 @@ class SimulationJob:
     def _popularity(self, pages: Sequence[Page]) -> float:
         """The mean share of the catalogue that is less popular, ties counting half."""
         positions = self.dataset.positions_of(item.id for page in pages for item in page.items)
-        counts, every = self.dataset.popularity[positions], self._sorted_popularity
+        counts = self.dataset.popularity[positions]
+        every = self._sorted_popularity
         below = (every.searchsorted(counts, "left") + every.searchsorted(counts, "right")) / 2
         return round(float(below.mean()) / len(every), 4) if pages else 0.0
 
@@ -198,15 +196,16 @@ class SimulationJob:
     def _sorted_popularity(self) -> np.ndarray:
         return np.sort(self.dataset.popularity)
 
-    def _draw(self) -> list[str]:
-        """First those whom every table covers, and nobody whom fewer than two arms can serve."""
-        spec, tables = self.spec, self._covered
-        drawn = self.population.draw(spec.users, self._wanted)
-        if len(spec.arms) - len(tables) < 2:
-            lists = Counter(user for users in tables for user in users)
-            shared = {user for user, n in lists.items() if n + len(spec.arms) - len(tables) >= 2}
-            more = self.population.draw(spec.users, shared)
-            drawn = [user for user in dict.fromkeys([*drawn, *more]) if user in shared]
+    def draw(self) -> list[str]:
+        """Draw the cohort, leaving out anyone whom fewer than two arms can serve."""
+        spec = self.spec
+        drawn = super().draw()
+        serve_anyone = len(spec.arms) - len(self._table_users)
+        if serve_anyone < 2:
+            tables = Counter(user for users in self._table_users for user in users)
+            comparable = {user for user, n in tables.items() if n + serve_anyone >= 2}
+            more = self.population.draw(spec.users, comparable)
+            drawn = [user for user in dict.fromkeys([*drawn, *more]) if user in comparable]
         if not drawn:
             raise Unavailable(
                 "No user of the cohort is in two of the arms, so none can be compared."
@@ -214,21 +213,24 @@ class SimulationJob:
         return drawn[: spec.users]
 
     @cached_property
-    def _covered(self) -> list[set[str]]:
-        return [set(users) for users in map(self.arms.users_of, self.spec.arms) if users]
-
-    @cached_property
-    def _wanted(self) -> set[str]:
-        """The users whom all of the run's tables, and its profile set, have."""
-        store, groups = self.context.store, list(self._covered)
-        if truth := self.arms.truth:
-            groups.append(set(truth.ratings))
-        if isinstance(store, SetStore):
-            groups.append(set(store.members(self.dataset.fingerprint, self.spec.method)))
-        return set.intersection(*groups) if (groups := list(filter(None, groups))) else set()
+    def preferred_users(self) -> set[str]:
+        """The users who are drawn first: those in every one of the run's tables and sets."""
+        groups = [*self._table_users, super().preferred_users]
+        if self.arms.truth:
+            groups.append(set(self.arms.truth.ratings))
+        groups = [group for group in groups if group]
+        return set.intersection(*groups) if groups else set()
 
     @property
-    def _drawn_first(self) -> list[str]:
-        if not 0 < len(self._wanted) < len(self.population.order):
+    def preferred_names(self) -> list[str]:
+        if not 0 < len(self.preferred_users) < len(self.population.order):
             return []
-        return ["the files" if self._covered or self.spec.truth else self.spec.method]
+        return ["the files" if self._table_users or self.spec.truth else self.spec.method]
+
+    @cached_property
+    def _table_users(self) -> list[set[str]]:
+        """The users of each arm that is a table of recommendations."""
+        return [set(users) for users in map(self.arms.users_of, self.spec.arms) if users]
+
+
+playable_methods = SimulationJob.method_names  # forward

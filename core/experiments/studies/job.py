@@ -1,4 +1,4 @@
-"""A study as a run: the same methods and users under each of its conditions."""
+"""The job of a study, which tries the same methods and users under several conditions."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -9,7 +9,7 @@ import numpy as np
 from ...domain import Result, Unavailable, Workload, choose
 from ...runs.context import RunContext
 from ...runs.job import Job
-from ...runs.scoring.runner import Runner
+from ...runs.scoring.runner import ScoringJob
 from ...runs.scoring.scores import tally
 from ...runs.scoring.summary import notes, pair_rows, reported, score_rows
 from ...runs.scoring.wording import ONE_USER
@@ -21,13 +21,14 @@ from .spec import StudySpec
 
 
 class StudyJob:
-    """Hands the work to the study's own job, or else to agents, and words the verdict."""
+    """Runs a study and writes its verdict. The work is done by the job that the study names."""
 
     def __init__(self, spec: StudySpec, context: RunContext) -> None:
         self._name = choose("study", spec.study, STUDIES)
         make = STUDIES[self._name].job or _DecisionsJob
         self._job: Job[Any, StudySummary] = make(spec, context)
-        self.title, self.engines = self._job.title, self._job.engines
+        self.title = self._job.title
+        self.engines = self._job.engines
         self.unit_model = self._job.unit_model
 
     def units(self, done: Mapping[str, Result]) -> Sequence[str]:
@@ -45,20 +46,22 @@ class StudyJob:
             verdict = f"The answer is unavailable: {ONE_USER}."
         else:
             verdict = "There are no results yet."
-        verdict += f" {summary.cohort.sentence}" if summary.cohort else ""
+        if summary.cohort:
+            verdict += f" {summary.cohort.sentence}"
         return summary.model_copy(update={"study": self._name, "verdict": verdict})
 
     def workloads(self, done: Mapping[str, Result]) -> Sequence[Workload]:
         return self._job.workloads(done)
 
 
-class _DecisionsJob(Runner):
-    """A study in which agents make decisions."""
+class _DecisionsJob(ScoringJob[StudySummary]):
+    """The job of most studies, in which agents make decisions under each condition."""
 
     unit_model = StudyUnit
 
     def __init__(self, spec: StudySpec, context: RunContext) -> None:
-        self._name, self._study = spec.study, STUDIES[spec.study]
+        self._name = spec.study
+        self._study = STUDIES[spec.study]
         every = self._study.conditions(context.dataset)
         conditions = [one for one in every if spec.fair_test or one.negatives != FAIR]
         if not conditions:
@@ -78,8 +81,9 @@ class _DecisionsJob(Runner):
         percentiles = self._percentiles(ids) if self._study.wrong_picks else {}
         return StudyUnit(**dict(played), percentiles=percentiles)
 
-    def summarise(self, done: Mapping[str, StudyUnit]) -> StudySummary:
-        study, cells = self._study, tally(done.values(), self.spec.ndcg)
+    def summarise(self, done: Mapping[str, StudyUnit]) -> StudySummary:  # type: ignore[override]
+        study = self._study
+        cells = tally(done.values(), self.spec.ndcg)
         groups = list(reported(cells, self.conditions, self.methods))
         results = [row for group in groups for row in score_rows(*group)]
         if study.across_engines:

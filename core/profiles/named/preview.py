@@ -6,12 +6,10 @@ from typing import cast
 
 from ...domain import Memory, Persona, RawTrait, Trait
 from ...engines import BrowsingEngine, Engine, first_prompt
-from ...tasks import FAMILY, usual_task
 from ..decision_path import template_path
-from ..methods import METHODS
+from ..methods import named_method
 from ..profiler import Profiler
 from .method import NamedMethod, located
-from .profiler import Variant
 
 _STAND_IN = "(a trait that the model wrote)"
 
@@ -19,22 +17,27 @@ _STAND_IN = "(a trait that the model wrote)"
 def filled_in(
     profiler: Profiler, method: NamedMethod, prompt: str, user: str, task: str
 ) -> tuple[str, str]:
-    """The system and user messages. A stand-in takes the place of a model's earlier answers."""
-    variant = Variant(profiler, method)
-    window, context = variant.window(user), variant._context(task)
-    question, limit = context.example.question, variant.settings.max_traits
+    """Fill in one of a method's prompts, and return its system message and its user message.
+
+    A stand-in trait takes the place of a model's earlier answers.
+    """
+    resolved = named_method(method)
+    builder = profiler.for_method(resolved)
+    window = builder.window(user)
+    context = builder.task_context(task)
+    question = context.example.question
+    limit = builder.settings.max_traits
     evidence = (window[-1].item.id,)
-    trait, raw = Trait("t1", _STAND_IN), RawTrait("r1.1", _STAND_IN, evidence=evidence)
-    guidance = METHODS[method.based_on].guidance
-    path = (method.paths.get(task) or template_path(task)) if guidance else ()
-    persona = Persona(() if method.based_on == "none" else (trait,), path)
-    if guidance == "policy":
-        persona = replace(persona, attached={path[0].id: (trait.id,)})
-    family = replace(
-        variant._context(usual_task(variant.dataset)), task="family", description=FAMILY
-    )
+    trait = Trait("t1", _STAND_IN)
+    raw = RawTrait("r1.1", _STAND_IN, evidence=evidence)
+    persona = Persona(() if resolved.source == "none" else (trait,))
+    if resolved.guidance:
+        persona = replace(persona, path=method.paths.get(task) or template_path(task))
+    if resolved.guidance == "policy":
+        persona = replace(persona, attached={persona.path[0].id: (trait.id,)})
+    family = builder.family_context()
     work: dict[str, Callable[[Engine], object]] = {
-        "extract": lambda e: e.extract(window, number=1, seed=variant._seed(user)),
+        "extract": lambda e: e.extract(window, number=1, seed=builder.seed(user)),
         "consolidate": lambda e: e.consolidate([raw], window, family, limit=limit),
         "plan": lambda e: e.plan_path(context),
         "perturb": lambda e: e.perturb(trait),

@@ -1,4 +1,4 @@
-"""A decision from any kind of method: built in, named, a reference, a stored set or a function."""
+"""Making agents and their decisions, for any kind of method."""
 
 import threading
 from collections.abc import Mapping
@@ -6,34 +6,28 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from ...domain import Decision, EngineSpec, Instance, InvalidReply, Persona, Profile, Unavailable
 from ...engines import ScoringEngine
-from ...profiles import METHODS, Agent, Profiler, ProfileSettings
-from ...recommenders.references import (
-    FREE_REFERENCES,
-    REFERENCE_ENGINE,
-    REFERENCES,
-    position_biased,
-    reference_decision,
-    references_for,
-)
+from ...profiles import Agent, Method, Profiler, ProfileSettings
+from ...recommenders.references import REFERENCE_ENGINE, position_biased, reference_decision
+from ..cohort import partner
 from ..context import RunContext
-from .own_methods import Written, is_function, written_profile
+from .own_methods import WrittenProfile, written_profile
 from .own_model import OwnModel
-from .partners import partner
 
-_Supplied = tuple[Profile, Written]
+_Supplied = tuple[Profile, WrittenProfile]
 
 _EMBEDDED = EngineSpec()
-_turns: "WeakValueDictionary[object, threading.Lock]" = WeakValueDictionary()
-_taking_turns = threading.Lock()
+_locks: "WeakValueDictionary[object, threading.Lock]" = WeakValueDictionary()
+_locks_guard = threading.Lock()
 _function_profiles: WeakKeyDictionary[Profiler, dict[tuple[str, str], _Supplied | None]]
 _function_profiles = WeakKeyDictionary()
 
 
 class Agents:
-    """Every method's agent on one engine. Safe to share between threads.
+    """Makes any method's agents and decisions on one engine. Threads may share it.
 
-    `profile_engine` builds the profiles, by default the agent's own. `seed` is the cohort's: it
-    decides whose profile `swapped` takes, unless `partners` says.
+    `profile_engine` builds the profiles, and is by default the agent's own engine. The reference
+    `swapped` takes the profile of the user that `partners` names, or else of a neighbour in the
+    cohort that `seed` draws.
     """
 
     def __init__(
@@ -45,58 +39,58 @@ class Agents:
         seed: int = 0,
         partners: Mapping[str, str] | None = None,
     ) -> None:
-        self._context, self._engine, self._builder = context, engine, profile_engine or engine
+        self._context = context
+        self._engine = engine
+        self._builder = profile_engine or engine
         self._settings = settings or ProfileSettings()
-        self._seed, self._partners = seed, partners or {}
+        self._seed = seed
+        self._partners = partners or {}
 
-    def methods(self) -> list[str]:
-        """The built-in and named methods, the dataset's stored sets, then the references."""
-        return method_names(self._context)
-
-    def engine_name(self, method: str) -> str:
-        """What results call the engine behind the method's decisions."""
-        if method in FREE_REFERENCES:
+    def engine_name(self, method: Method) -> str:
+        """Name the engine behind the method's decisions, as results do."""
+        if method.decided_by == "formula":
             return REFERENCE_ENGINE
-        return self._context.engine(_EMBEDDED if method == "position-biased" else self._engine).name
+        return self._context.engine(self._engine if method.uses_engine else _EMBEDDED).name
 
     def partner(self, user: str) -> str:
+        """Name the user whose profile `swapped` gives this one."""
         return self._partners.get(user) or partner(self._context.dataset, user, self._seed)
 
-    def agent(self, user: str, method: str, task: str) -> Agent | None:
-        """What the method's agent is told; None for a reference that reads no profile.
+    def agent(self, user: str, method: str | Method, task: str) -> Agent | None:
+        """Make the agent that plays the user, or None for a reference that reads no profile.
 
         Raises `Unavailable` if the method has no profile of the user.
         """
-        if method in FREE_REFERENCES:
+        method = self._context.method(method)
+        if method.decided_by == "formula":
             return None
-        builder = _EMBEDDED if method == "position-biased" else self._builder
+        builder = self._builder if method.uses_engine else _EMBEDDED
         profiler = self._context.profiler(builder, self._settings)
-        if method in REFERENCES:
-            user, method = self.partner(user) if method == "swapped" else user, "apg"
-        if is_function(method):
+        if method.kind == "python":
             model = OwnModel(self._context.session, builder)
-            profile, written = _written(profiler, user, method, model)
+            profile, written = _function_profile(profiler, user, method.name, model)
             return Agent(Persona(profile.traits, written.paths.get(task, ())), profile)
-        named = self._context.named.get(method)
-        base = METHODS.get(named.based_on if named else method)
-        if base is None:
-            return profiler.agent(user, method, task)
+        if method.swaps_profiles:
+            user = self.partner(user)
         # Methods share profiles and policies: one thread builds each, and the others find it.
-        with _turn(profiler, user, base.source):
+        with _lock_for(profiler, user, method.source):
             profile = profiler.profile(user, method)
-        with _turn(profiler, profile.id, task, base.guidance):
-            return profiler.agent(user, method, task)
+        with _lock_for(profiler, profile.id, task, method.guidance):
+            return profiler.cast(user, method, task)
 
-    def decide(self, method: str, instance: Instance, agent: Agent | None = None) -> Decision:
-        """The method's decision. It is invalid if the profile could not be built."""
+    def decide(
+        self, method: str | Method, instance: Instance, agent: Agent | None = None
+    ) -> Decision:
+        """Make the method's decision, which is invalid if its profile could not be built."""
+        method = self._context.method(method)
         user, question = instance.user, instance.question
         try:
             agent = agent or self.agent(user, method, question.task)
         except InvalidReply as error:
             return unbuilt(error)
         if agent is None:
-            return reference_decision(self._context.dataset, method, user, question)
-        if method != "position-biased":
+            return reference_decision(self._context.dataset, method.name, user, question)
+        if method.uses_engine:
             return self._context.engine(self._engine).decide(agent.persona, question)
         engine = self._context.engine(_EMBEDDED)
         if question.output == "number":
@@ -105,33 +99,30 @@ class Agents:
         return position_biased(question, engine.scores(agent.persona, question))
 
 
-def method_names(context: RunContext) -> list[str]:
-    """Every method that can be named for the context's dataset, other than Python functions."""
-    sets = [
-        name for name in context.store.set_names(context.dataset.fingerprint) if ":" not in name
-    ]
-    return list(dict.fromkeys([*METHODS, *context.named, *sets, *references_for(context.dataset)]))
+method_names = RunContext.method_names  # forward
 
 
 def unbuilt(error: InvalidReply) -> Decision:
-    """The decision of an agent whose profile an unusable reply kept from being built."""
+    """Make the invalid decision that stands for an agent whose profile could not be built."""
     return Decision(invalid=f"the profile could not be built: {error.reason}", calls=error.calls)
 
 
-def _written(profiler: Profiler, user: str, method: str, model: OwnModel) -> _Supplied:
-    """A function may be slow or random, so it writes one profile for all of a user's tasks."""
-    with _turn(profiler, method):
+def _function_profile(profiler: Profiler, user: str, method: str, model: OwnModel) -> _Supplied:
+    """Call a Python method once for all of a user's tasks, since it may be slow or random."""
+    with _lock_for(profiler, method):
         known = _function_profiles.setdefault(profiler, {})
         if (user, method) not in known:
             written = written_profile(method, user, profiler.window(user), model)
-            known[user, method] = (
-                (profiler.supplied(user, method, written.text), written) if written else None
-            )
-    if (profile := known[user, method]) is None:
+            if written:
+                known[user, method] = profiler.supplied(user, method, written.text), written
+            else:
+                known[user, method] = None
+    found = known[user, method]
+    if found is None:
         raise Unavailable(f"The method '{method}' has no profile for user {user}.")
-    return profile
+    return found
 
 
-def _turn(*key: object) -> threading.Lock:
-    with _taking_turns:
-        return _turns.setdefault(key, threading.Lock())
+def _lock_for(*key: object) -> threading.Lock:
+    with _locks_guard:
+        return _locks.setdefault(key, threading.Lock())

@@ -14,7 +14,7 @@ from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Protocol, TypeVar, runtime_checkable
+from typing import TypeVar
 
 from ...domain import (
     CallFailed,
@@ -27,9 +27,8 @@ from ...domain import (
     choose,
     digest,
 )
-from ...profiles import METHODS, read_profile_texts, traits_from_text
+from ...profiles import is_function, read_profile_texts, traits_from_text
 from ...profiles.named.own_paths import read_path
-from ...recommenders.references import REFERENCES
 from ..context import RunContext
 from .own_imports import CodeFolder, file_of
 from .own_model import OwnModel
@@ -37,7 +36,6 @@ from .own_versions import Reach, source_version
 
 T = TypeVar("T")
 
-_FUNCTION_NAME = re.compile(r"([A-Za-z]:[\\/])?[^:]+:(\w+|<lambda>)(#\d+)?")
 _FILE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".ndjson", ".txt", ".xlsx")
 
 
@@ -57,17 +55,6 @@ class _Function:
 _functions: dict[str, _Function] = {}
 _folders: dict[Path, CodeFolder] = {}
 _calling = threading.RLock()
-
-
-@runtime_checkable
-class SetStore(Protocol):
-    def assign(self, name: str, profile: Profile) -> None: ...
-
-    def members(self, dataset: str, name: str) -> dict[str, str]: ...
-
-
-def is_function(method: str) -> bool:
-    return bool(_FUNCTION_NAME.fullmatch(method))
 
 
 def is_file(method: str) -> bool:
@@ -187,7 +174,7 @@ def call_function(
 
 
 @dataclass(frozen=True, slots=True)
-class Written:
+class WrittenProfile:
     """What a function made of a user: the profile's text, and a path for some tasks."""
 
     text: str
@@ -196,7 +183,7 @@ class Written:
 
 def written_profile(
     name: str, user: str, window: Sequence[Event], model: OwnModel
-) -> Written | None:
+) -> WrittenProfile | None:
     """The function's profile of the user, or None if it has none."""
 
     def failure(error: Exception) -> TraitscopeError:
@@ -210,7 +197,7 @@ def written_profile(
     if isinstance(written, list | tuple) and all(isinstance(line, str) for line in written):
         written = "\n".join(written)
     if written is None or isinstance(written, str):
-        return None if written is None else Written(written, paths)
+        return None if written is None else WrittenProfile(written, paths)
     raise TraitscopeError(
         f"The method '{name}' must return text, a list of texts or None, "
         f"not {type(written).__name__}."
@@ -247,7 +234,6 @@ def add_profile_file(
     That is the file's name, with a suffix if another set has it: earlier runs keep theirs.
     """
     dataset, store, path = context.dataset, context.store, Path(path)
-    assert isinstance(store, SetStore)
     texts = read_profile_texts(path, dataset)
     known = {user: text for user, text in texts.items() if text and user in dataset}
     if not known:
@@ -264,7 +250,7 @@ def add_profile_file(
     for name in (stem, f"{stem}-{digest(known)[:6]}"):
         ids = {user: digest(dataset.fingerprint, user, name, text) for user, text in known.items()}
         stored = store.members(dataset.fingerprint, name)
-        if name not in (*METHODS, *REFERENCES, *context.named) and stored in ({}, ids):
+        if context.method(name).kind == "imported" and stored in ({}, ids):
             break
     if name != stem:
         warn(f"{path} is called '{name}' in the results, since '{stem}' is taken.")

@@ -1,26 +1,27 @@
-"""A run's results from its cells: scores, paired tests, rating distributions and notes."""
+"""Summarising a scoring run: its scores, paired tests, rating distributions and notes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
+from typing import Any
 
-from ...profiles import METHODS
-from ...recommenders.references import REFERENCES
+from ...domain.wording import count
+from ...profiles import Method
 from ...stats.intervals import ALPHA, Estimate, holm
 from ...tasks import FAIR, bin_labels
+from ..context import RunContext
 from .conditions import Condition
 from .fair_test import has_negatives
 from .results import Confusion, EvaluationUnit, Gap, PairedTest, RatingCounts, Score
-from .runner import Runner
+from .runner import ScoringJob
 from .scores import LOWER_IS_BETTER, Cell, Cells, Key, confusion
-from .wording import users_text
 
 
 def reported(
-    cells: Cells, conditions: Sequence[Condition], methods: Sequence[str]
+    cells: Cells, conditions: Sequence[Condition], methods: Sequence[Method]
 ) -> Iterator[tuple[str, dict[Key, Cell]]]:
-    """Each metric of each condition, with its cells in the order of the methods."""
-    ordered = sorted(cells, key=lambda key: methods.index(key.method))
+    """Yield each metric of each condition, with its cells in the order of the methods."""
+    ordered = _in_order(cells, methods)
     for condition in conditions:
         wanted = (condition.label, condition.setting)
         group = {key: cells[key] for key in ordered if (key.condition, key.setting) == wanted}
@@ -28,7 +29,13 @@ def reported(
             yield metric, group
 
 
+def _in_order(keys: Iterable[Key], methods: Sequence[Method]) -> list[Key]:
+    names = [method.name for method in methods]
+    return sorted(keys, key=lambda key: names.index(key.method))
+
+
 def score_rows(metric: str, group: Cells) -> list[Score]:
+    """Compute each cell's score on a metric, with its interval."""
     rows = []
     for key, cell in group.items():
         low, high = cell.every.interval(metric)
@@ -51,7 +58,7 @@ def score_rows(metric: str, group: Cells) -> list[Score]:
 
 
 def pair_rows(metric: str, group: Cells) -> list[PairedTest]:
-    """Every pair's test, the better first."""
+    """Test every pair of cells on a metric, the better one first, with Holm's correction."""
     tested = []
     for first, second in combinations(group, 2):
         gap = group[first].every.minus(group[second].every, metric)
@@ -77,7 +84,11 @@ def pair_rows(metric: str, group: Cells) -> list[PairedTest]:
 
 
 def tested_gap(gap: Estimate, p: float, level: float, ceiling: float = 1.0) -> Gap:
-    """`p` and `level` are Holm's, and `ceiling` is the largest gap that there can be."""
+    """Describe a tested difference between two scores, as results store it.
+
+    `p` and `level` are the p-value and the significance level after Holm's correction. The interval
+    is cut at `ceiling`, the largest difference that the metric allows.
+    """
     low, high = gap.interval
     return Gap(
         gap=rounded(gap.value),
@@ -90,7 +101,8 @@ def tested_gap(gap: Estimate, p: float, level: float, ceiling: float = 1.0) -> G
     )
 
 
-def rating_counts(cells: Cells, methods: Sequence[str]) -> RatingCounts:
+def rating_counts(cells: Cells, methods: Sequence[Method]) -> RatingCounts:
+    """Count how often each method gave each rating for each real rating."""
     rated = {key: cell.every for key, cell in cells.items() if cell.every.scale}
     scale = next((totals.scale for totals in rated.values()), None)
     if scale is None:
@@ -98,75 +110,88 @@ def rating_counts(cells: Cells, methods: Sequence[str]) -> RatingCounts:
     counts = {key: confusion(totals.pooled).astype(int).tolist() for key, totals in rated.items()}
     confusions = [
         Confusion(engine=key.engine, method=key.method, counts=counts[key])
-        for key in sorted(rated, key=lambda key: methods.index(key.method))
+        for key in _in_order(rated, methods)
     ]
     return RatingCounts(bins=bin_labels(scale), methods=confusions)
 
 
-def notes(runner: Runner, done: Mapping[str, EvaluationUnit], cells: Cells) -> list[str]:
-    """What a reader must know about who took part and what was unusable."""
-    spec, users, said = runner.spec, len(runner.cohort), []
-    if len(done) < users:
-        said.append(f"These results cover {len(done):,} of the {users:,} users.")
-    said += [] if runner.dataset.one_person else runner.population.notes(spec.users)
-    samplers = {
-        c.negatives or spec.negatives for c in runner.conditions if has_negatives(c.setting)
-    }
-    if FAIR in samplers and not runner.dataset.has_times:
-        said.append(
+def notes(job: ScoringJob[Any], done: Mapping[str, EvaluationUnit], cells: Cells) -> list[str]:
+    """Write what a reader must know about who took part, and about what was unusable."""
+    spec, dataset = job.spec, job.dataset
+    lines = []
+    if len(done) < len(job.cohort):
+        lines.append(f"These results cover {len(done):,} of the {len(job.cohort):,} users.")
+    if not dataset.one_person:
+        lines += job.population.notes(spec.users)
+    samplers = {c.negatives or spec.negatives for c in job.conditions if has_negatives(c.setting)}
+    if FAIR in samplers and not dataset.has_times:
+        lines.append(
             "The log has no times, so contemporary negatives are others' choices at any time."
         )
-    met = _Shortfalls(runner)
+    shortfalls = _Shortfalls(job.context)
     for unit in done.values():
-        met.add(unit)
-    said += [
-        f"{name} lacks {count:,} of {users_text(len(done))}. {met.reasons[name]}"
-        for name, count in met.skipped.items()
-    ]
+        shortfalls.add(unit)
+    for name, users in shortfalls.skipped.items():
+        lines.append(
+            f"{name} lacks {users:,} of {count(len(done), 'user')}. {shortfalls.reasons[name]}"
+        )
+    lines += _unusable_answers(cells)
+    if shortfalls.unusable:
+        lines.append(
+            f"{sum(shortfalls.unusable.values()):,} replies were unusable while profiles and "
+            "policies were built, and were left out of them."
+        )
+    for method, tasks in shortfalls.pathless_tasks.items():
+        lines.append(
+            f"{method} was evaluated without its decision path on {' and '.join(tasks)}, for "
+            f"{count(shortfalls.pathless[method], 'user')}: their profiles came with none for that "
+            "task and dataset."
+        )
+    if spec.profile_engine and spec.engines != (spec.profile_engine,):
+        lines.append(f"The profiles were built by {spec.profile_engine.name}.")
+    lines += _named_methods(job)
+    if spec.ndcg == "release":
+        lines.append("nDCG is in the release's form, which scores ranks 1 and 2 alike.")
+    return lines
+
+
+def _unusable_answers(cells: Cells) -> list[str]:
+    """Write a note for each method and engine that gave unusable answers."""
     invalid: Counter[tuple[str, str]] = Counter()
     answers: Counter[tuple[str, str]] = Counter()
     for key, cell in cells.items():
         invalid[key.method, key.engine] += cell.invalid
         answers[key.method, key.engine] += cell.answers
-    said += [
-        f"{method} on {engine}: {count:,} of {answers[method, engine]:,} replies were unusable, "
-        "and score as the worst answer."
-        for (method, engine), count in (+invalid).items()
+    return [
+        f"{method} on {engine}: {unusable:,} of {answers[method, engine]:,} replies were "
+        "unusable, and score as the worst answer."
+        for (method, engine), unusable in invalid.items()
+        if unusable
     ]
-    if met.unusable:
-        said.append(
-            f"{sum(met.unusable.values()):,} replies were unusable while profiles and policies "
-            "were built, and were left out of them."
-        )
-    said += [
-        f"{method} was evaluated without its decision path on {' and '.join(tasks)}, for "
-        f"{users_text(met.pathless[method])}: their profiles came with none for that task and "
-        "dataset."
-        for method, tasks in met.pathless_tasks.items()
-    ]
-    if spec.profile_engine and spec.engines != (spec.profile_engine,):
-        said.append(f"The profiles were built by {spec.profile_engine.name}.")
-    for method in filter(None, map(runner.context.named.get, runner.methods)):
-        changes = ", ".join(method.changes) or "nothing"
-        said.append(
-            f"{method.name} (version {method.version}) is based on {method.based_on}, "
+
+
+def _named_methods(job: ScoringJob[Any]) -> list[str]:
+    """Write what each named method changes, and which of its changes can have no effect."""
+    lines = []
+    for edits in (method.edits for method in job.methods if method.edits):
+        changes = ", ".join(edits.changes) or "nothing"
+        lines.append(
+            f"{edits.name} (version {edits.version}) is based on {edits.based_on}, "
             f"and changes {changes}."
         )
-        said += method.notes if not all(engine.prompted for engine in runner.engines) else []
-    if spec.ndcg == "release":
-        said.append("nDCG is in the release's form, which scores ranks 1 and 2 alike.")
-    return said
+        if not all(engine.prompted for engine in job.engines):
+            lines += edits.notes
+    return lines
 
 
 class _Shortfalls:
-    """What the units lack, gathered in one reading of them.
+    """Counts of what a run's units lack, gathered in one pass over them.
 
-    A set is `pathless` for a user whose apg profile it played without the path that apg would give.
+    `pathless` counts, by imported set, the users whose `apg` profile came without a policy.
     """
 
-    def __init__(self, runner: Runner) -> None:
-        self._store = runner.context.store
-        self._built = {*METHODS, *REFERENCES, *runner.context.named}
+    def __init__(self, context: RunContext) -> None:
+        self._context = context
         self.skipped: Counter[str] = Counter()
         self.reasons: dict[str, str] = {}
         self.unusable: dict[str, int] = {}
@@ -179,9 +204,10 @@ class _Shortfalls:
         self.unusable |= unit.unusable
         sets = set()
         for play in unit.plays:
-            if play.policy or play.method in self._built:
+            if play.policy or self._context.method(play.method).kind != "imported":
                 continue
-            if (profile := self._store.find(play.profile)) and profile.method == "apg":
+            profile = self._context.store.find(play.profile)
+            if profile and profile.method == "apg":
                 sets.add(play.method)
                 tasks = (unit.instances[number].task for number in play.answers)
                 self.pathless_tasks[play.method] |= dict.fromkeys(tasks)
@@ -189,4 +215,5 @@ class _Shortfalls:
 
 
 def rounded(value: float) -> float:
+    """Round a figure for storing. Adding zero turns -0.0 into 0.0."""
     return round(value, 6) + 0.0
