@@ -100,7 +100,7 @@ def scaling() -> Iterator[str]:
             few, many = seconds(USERS // 10, seed=2), seconds(USERS, seed=0)
             yield (
                 f"With {profiles} profiles, {USERS} MovieLens users in four arms take {many:.0f} s "
-                f"of CPU: {many / few:.1f} times as long as {USERS // 10} (target: 11)."
+                f"of CPU: {many / few:.1f} times as long as {USERS // 10}."
             )
 
 

@@ -1,8 +1,7 @@
 """Drawing a result's sections in the terminal."""
 
-from collections.abc import Sequence
 
-from ..charts.sections import Alert, Chart, Part, Section, Table, Verbatim, flattened
+from ..charts.sections import Alert, Block, Chart, Lead, Section, Table, Verbatim, flattened
 from ..workspace import Run, Workspace
 from ..workspace.results import Results, stored_results
 from .output import print_table, say
@@ -16,32 +15,37 @@ def print_run_results(workspace: Workspace, run: Run) -> None:
 def print_results(results: Results) -> None:
     """Print what a run is about, its tables and paragraphs, its notes, and last its verdict."""
     say(results.about)
-    print_sections(results.sections())
+    for section in flattened(results.sections(), lambda view: view.in_terminal):
+        if not section.folded:
+            _print_section(section, results.verdict)
     say("")
     for line in filter(None, (*results.notes, results.verdict)):
         say(line)
 
 
-def print_sections(parts: Sequence[Part]) -> None:
-    """Print the sections that are not folded, without their charts."""
-    for section in flattened(parts, lambda view: view.in_terminal):
-        if not section.folded:
-            _print_section(section)
-
-
-def _print_section(section: Section) -> None:
-    printable = [b for b in section.blocks if isinstance(b, Table | Alert | Verbatim | str)]
+def _print_section(section: Section, verdict: str) -> None:
+    """Print a section without its charts, and without sentences that the verdict repeats."""
+    printable = [block for block in section.blocks if _is_printed(block, verdict)]
     if not printable:
         return
-    say(f"\n{section.title}".rstrip(" "))
+    say(f"\n{section.title}")
     for block in printable:
-        if isinstance(block, Table):
-            _print_table(block)
-        else:
-            say(block if isinstance(block, str) else block.text)
+        match block:
+            case Table():
+                _print_table(block)
+            case Lead() | Alert() | Verbatim():
+                say(block.text)
+            case str():
+                say(block)
     # Where there is a chart, the words on how to read the section are about that.
     if section.about and not any(isinstance(block, Chart) for block in section.blocks):
         say(section.about)
+
+
+def _is_printed(block: Block, verdict: str) -> bool:
+    if isinstance(block, Lead | Alert):
+        return block.text not in verdict
+    return isinstance(block, Table | Verbatim | str)
 
 
 def _print_table(table: Table) -> None:

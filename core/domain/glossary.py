@@ -7,7 +7,7 @@ def _read_glossary() -> dict[str, str]:
     """Read the terms and their meanings from the table in the manual's glossary."""
     page = (PACKAGE_DIR / "docs" / "glossary.md").read_text(encoding="utf-8")
     rows = [line.strip("| ").split(" | ") for line in page.splitlines() if line.startswith("| ")]
-    return {term: meaning for term, meaning in rows[1:]}
+    return {row[0]: row[1] for row in rows[1:]}
 
 
 GLOSSARY = _read_glossary()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from ..charts.sections import Part
+from ..charts.sections import Lead, Part, flattened
 from ..datasets import Dataset
 from ..domain import Result
 from ..domain.engines import engine_label
@@ -55,8 +55,12 @@ class Results(Generic[Spec, Summary]):
 
     @property
     def verdict(self) -> str:
-        """The results in a sentence or two."""
-        return getattr(self.summary, "verdict", "")
+        """The results in a sentence or two: the summary's own, or else the sections' first lead."""
+        if verdict := getattr(self.summary, "verdict", ""):
+            return verdict
+        every = flattened(self.sections(), lambda view: view.in_terminal)
+        blocks = (block for section in every for block in section.blocks)
+        return next((block.text for block in blocks if isinstance(block, Lead)), "")
 
     @property
     def notes(self) -> Sequence[str]:

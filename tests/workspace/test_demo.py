@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from core import Reviews
 from core.agents.what_if import what_if
 from core.domain import EngineSpec, Forbidden, LimitReached
 from core.experiments import demo
@@ -12,7 +13,6 @@ from core.experiments.studies.designs import STUDIES
 from core.reports.stored import run_report
 from core.tasks import make_instance
 from core.workspace import Workspace
-from core.workspace.reviews import Reviews
 from core.workspace.transfer.profiles import import_profiles
 from core.workspace.transfer.runs import export_run, import_run
 from tests.doubles.server import ScriptedServer

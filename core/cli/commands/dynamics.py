@@ -10,11 +10,10 @@ from ...datasets import read_text
 from ...domain import Json, TraitscopeError, UnknownChoice
 from ...experiments.psydybench.spec import DynamicsSpec, prompt_variants
 from ...workspace import Workspace
-from ...workspace.results import Results
 from .. import options as o
 from ..options import RunId, taking
-from ..output import print_json, print_outcome, say, write_files
-from ..sections import print_sections
+from ..output import print_json, print_outcome, write_files
+from ..sections import print_results
 from ..settings import options_of_spec
 from ..starting import start_run
 
@@ -39,19 +38,13 @@ def score(
     as_json: o.AsJson = False,
 ) -> None:
     """Score a table of ratings. A score whose inputs are missing is unavailable."""
-    from ...experiments.psydybench.rating_files import score_ratings
-    from ...experiments.psydybench.results import DynamicsSummary
+    from ...experiments.psydybench.shown import file_results
 
-    summary = score_ratings(ratings, population, indicators, scoring=scoring)
+    results = file_results(Workspace(), ratings, population, indicators, scoring=scoring)
     if as_json:
-        print_json(summary)
-        return
-    scored = DynamicsSummary.model_validate(summary)
-    results = Results(
-        Workspace(), DynamicsSpec.model_validate({"scoring": scored.scoring}), scored, {}, ()
-    )
-    print_sections(results.sections())
-    say(results.verdict)
+        print_json(results.summary.to_json())
+    else:
+        print_results(results)
 
 
 @dynamics.command("prompt")
