@@ -59,7 +59,9 @@ def _no_audit(chosen: Choices) -> str:
 def _audits(chosen: Choices) -> list[Run]:
     """List the audits of the chosen engine's profiles. If there is none, try to start one."""
     every = chosen.workspace.runs.list("audit", chosen.dataset.fingerprint)
-    runs = [run for run in every if run.engines[0] == chosen.profile_engine.name]
+    browsed = chosen.run.id if chosen.run else None
+    engine = chosen.profile_engine.name
+    runs = [run for run in every if run.engines[0] == engine or run.id == browsed]
     if not runs and (first := _start_first_audit(chosen)):
         return [first]
     return runs
