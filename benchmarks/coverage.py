@@ -14,8 +14,7 @@ from functools import partial
 import numpy as np
 
 from core.domain import Scale, rng_for
-from core.runs.scoring.rows import Rows
-from core.runs.scoring.scores import Totals
+from core.runs.scoring.scores import Rows, Totals
 from core.tasks import Setting
 
 TARGET = 0.92

@@ -1,4 +1,4 @@
-"""A user to show first."""
+"""Choosing the user whom pages and examples show first."""
 
 from collections import Counter
 from functools import lru_cache
@@ -13,13 +13,14 @@ _CONSIDERED = 40
 
 @lru_cache(maxsize=8)
 def example_user(dataset: Dataset) -> str:
-    """A user with history enough for every task, a marked taste, and both likes and dislikes.
+    """Choose a user with enough history for every task, a marked taste, and varied ratings.
 
-    Late users are preferred: an early one's decisions are won by ruling out whatever came later.
-    The choice reads training events only, so it does not favour users whom an agent gets right.
+    Users who were active late in the log are preferred, since an early user's questions can be
+    answered just by ruling out the items that came later. Only training events are read, so the
+    choice does not favour users whom an agent gets right.
     """
-    misfit = np.abs(dataset.train_counts.astype(int) - _IDEAL_EVENTS)
-    nearest = np.argsort(misfit, kind="stable")[:_CONSIDERED]
+    distance = np.abs(dataset.train_counts.astype(int) - _IDEAL_EVENTS)
+    nearest = np.argsort(distance, kind="stable")[:_CONSIDERED]
     # In a small log, the nearest forty may include users with next to no history.
     enough = nearest[dataset.train_counts[nearest] >= min(15, dataset.train_counts[nearest[0]])]
     common = Counter(name for item in dataset.sample[:2000] for name in item.categories)
@@ -28,9 +29,12 @@ def example_user(dataset: Dataset) -> str:
     def interest(user: str) -> float:
         window = dataset.history(user).window(15)
         own = Counter(name for event in window for name in event.item.categories)
-        marked = sorted(n / len(window) - common[name] / size for name, n in own.items())[-3:]
+        excess = [n / len(window) - common[name] / size for name, n in own.items()]
+        marked = sorted(excess)[-3:]
         ratings = [event.rating for event in window if event.rating is not None]
-        spread = np.std(ratings) / (np.ptp(ratings) or 1) * len(set(ratings)) if ratings else 0
+        spread = 0.0
+        if ratings:
+            spread = np.std(ratings) / (np.ptp(ratings) or 1) * len(set(ratings))
         return float((1 + sum(marked)) * (1 + min(spread, 1.5)))
 
     users = dataset.user_ids(enough)

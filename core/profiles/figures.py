@@ -1,29 +1,21 @@
-"""One policy as a heat map, for reports that cannot hold the page's interactive one."""
+"""A policy drawn as a static heat map, for reports."""
 
 import plotly.graph_objects as go
 
 from ..charts.theme import SEQUENTIAL, escape, style
-from ..domain import Policy, Profile
+from ..domain import Attribution, Policy, Profile
 from ..domain.glossary import verdict_name
 
 
 def effect_map(profile: Profile, policy: Policy) -> go.Figure:
-    """How far each step's output moves when a trait is negated. Bold marks a direct effect."""
+    """Draw how far each step's output moves when a trait is negated. Direct effects are bold."""
     cells = {(cell.trait, cell.step): cell for cell in policy.attributions}
     verdicts = {c.trait: verdict_name(c.verdict) for c in policy.counterfactuals}
     rows = [[cells.get((trait.id, step.id)) for step in policy.path] for trait in profile.traits]
     figure = go.Figure(
         go.Heatmap(
             z=[[cell and cell.effect for cell in row] for row in rows],
-            text=[
-                [
-                    ""
-                    if not (cell and cell.effect)
-                    else (f"<b>{cell.effect:.2f}</b>" if cell.direct else f"{cell.effect:.2f}")
-                    for cell in row
-                ]
-                for row in rows
-            ],
+            text=[[_label(cell) for cell in row] for row in rows],
             texttemplate="%{text}",
             textfont={"color": "#1d2530"},
             colorscale=SEQUENTIAL,
@@ -47,3 +39,9 @@ def effect_map(profile: Profile, policy: Policy) -> go.Figure:
     )
     lines = max((label.count("<br>") + 1 for label in labels), default=1)
     return style(figure, 60 + (12 + 17 * lines) * len(labels), legend=False)
+
+
+def _label(cell: Attribution | None) -> str:
+    if cell is None or not cell.effect:
+        return ""
+    return f"<b>{cell.effect:.2f}</b>" if cell.direct else f"{cell.effect:.2f}"

@@ -1,4 +1,4 @@
-"""Profiles and policies as plain data, ready to store: what finds each one, and its packed body."""
+"""Profiles and policies in the compressed form that the database and worker processes use."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from ..domain.packing import pack, unpack
 
 
 class PackedProfile(NamedTuple):
-    """`settings` is JSON."""
+    """A profile's compressed `body`, with the fields to look it up by. `settings` is JSON."""
 
     id: str
     dataset: str
@@ -21,6 +21,7 @@ class PackedProfile(NamedTuple):
 
     @classmethod
     def of(cls, profile: Profile) -> "PackedProfile":
+        """Pack a profile."""
         return cls(
             id=profile.id,
             dataset=profile.dataset,
@@ -33,10 +34,13 @@ class PackedProfile(NamedTuple):
         )
 
     def unpacked(self) -> Profile:
+        """Decode the profile."""
         return from_json(Profile, unpack(self.body))
 
 
 class PackedPolicy(NamedTuple):
+    """A policy's compressed `body`, with the fields to look it up by."""
+
     id: str
     profile: str
     task: str
@@ -44,7 +48,9 @@ class PackedPolicy(NamedTuple):
 
     @classmethod
     def of(cls, policy: Policy) -> "PackedPolicy":
+        """Pack a policy."""
         return cls(policy.id, policy.profile, policy.task, pack(policy))
 
     def unpacked(self) -> Policy:
+        """Decode the policy."""
         return from_json(Policy, unpack(self.body))

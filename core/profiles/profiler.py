@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import cast as as_type
+from typing import cast
 
 import numpy as np
 
@@ -30,8 +30,8 @@ from ..engines import Engine, Form, TaskContext, reworded
 from ..reading import describe_event
 from ..tasks import FAMILY, require_task, task_named, usual_task, visible_fields
 from .decision_path import generated_path, template_path
+from .extraction import consolidate, extract
 from .forecast import PlannedCalls, StageKeys, cheapest, forecast, policy_calls, profile_calls
-from .lineage import consolidate, extract
 from .mapping import statistic
 from .mapping.counterfactual import map_traits
 from .mapping.probes import make_probes
@@ -254,7 +254,8 @@ class Profiler:
         return self._edits.paths.get(task, ()) if self._edits else ()
 
     def _build(self, user: str, source: str) -> Profile:
-        window, settings = self.window(user), self.settings
+        window = self.window(user)
+        settings = self.settings
         profile = Profile(
             id=self._profile_id(user, source),
             user=user,
@@ -282,15 +283,15 @@ class Profiler:
                 Trait(f"t{n}", describe_event(event, self.dataset.scale), evidence=(event.item.id,))
                 for n, event in enumerate(window, 1)
             )
-        return self.engine.fill_form(as_type(Form, source), window, seed=seed)
+        return self.engine.fill_form(cast(Form, source), window, seed=seed)
 
     def _train(self, user: str) -> tuple[Event, ...]:
         history = self.dataset.history(user)
         if not history.train:
             raise Unavailable(
                 f"{user_name(user, capital=True)} has only one event. "
-                "A profile is built from the first 80% of a "
-                "history, rounded down, so it needs at least two."
+                "A profile is built from the first 80% of a history, rounded down, "
+                "so it needs at least two."
             )
         return history.train
 

@@ -1,4 +1,4 @@
-"""Which traits of several profiles say the same thing."""
+"""Finding the traits that several profiles have in common."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,11 @@ _ALIKE = 0.75
 
 
 def shared_traits(reader: TraitReader, profiles: Sequence[Sequence[Trait]]) -> list[list[set[int]]]:
-    """For each profile's each trait, the other profiles with one of like subject and direction."""
+    """For each trait of each profile, find the other profiles that have a similar trait.
+
+    Two traits are similar if they are about the same subject, and both are likes or both are
+    dislikes. Profiles are identified by their positions in `profiles`.
+    """
     texts = [trait.text for traits in profiles for trait in traits]
     owners = [number for number, traits in enumerate(profiles) for _ in traits]
     if not texts:
@@ -20,8 +24,8 @@ def shared_traits(reader: TraitReader, profiles: Sequence[Sequence[Trait]]) -> l
     subjects = [{(taste.subject, taste.affinity > 0) for taste in r.tastes} for r in readings]
     alike = reader.similarity(texts, texts) >= _ALIKE
     alike |= [[bool(ours & theirs) for theirs in subjects] for ours in subjects]
-    others = (
-        {owners[m] for m in row.nonzero()[0] if directions[m] == directions[n]} - {owners[n]}
-        for n, row in enumerate(alike)
-    )
-    return [[next(others) for _ in traits] for traits in profiles]
+    shared: list[list[set[int]]] = [[] for _ in profiles]
+    for n, row in enumerate(alike):
+        holders = {owners[m] for m in row.nonzero()[0] if directions[m] == directions[n]}
+        shared[owners[n]].append(holders - {owners[n]})
+    return shared

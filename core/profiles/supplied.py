@@ -1,4 +1,4 @@
-"""Profiles that users bring as plain text."""
+"""Reading profiles that users supply as plain text."""
 
 import re
 from collections.abc import Callable
@@ -9,7 +9,7 @@ import pandas as pd
 from ..datasets import Dataset, read_table
 from ..domain import Trait, TraitscopeError
 
-# A bar parts sentences, as in Agent4Rec's personas, but not `Action|Comedy` or a quoted title.
+# A bar separates sentences, as in Agent4Rec's personas, but not `Action|Comedy` or a quoted title.
 _BAR = r"(?:(?<=[.!?])\s*\|+|\s*\|+(?=\s+\S+ \w|I )|\s*\|+\s*$)(?![^“\n]*”)"
 _BREAK = re.compile(rf"\s*\n\s*|{_BAR}\s*|(?<=[a-z0-9)\"”]{{2}}[.!?])\s+(?=[A-Z])")
 _USER_COLUMNS = ("user", "user_id", "userid")
@@ -18,7 +18,7 @@ _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 
 
 def traits_from_text(text: str) -> tuple[Trait, ...]:
-    """One trait for each line or sentence, or each part between bars."""
+    """Split a profile's text into traits: one for each line, sentence or part between bars."""
     parts = [_BULLET.sub("", part).strip() for part in _BREAK.split(text.strip())]
     return tuple(Trait(f"t{n}", part) for n, part in enumerate(filter(None, parts), 1))
 
@@ -29,9 +29,10 @@ def read_profile_texts(
     warn: Callable[[str], object] | None = None,
     encoding: str = "",
 ) -> dict[str, str]:
-    """Profile text by user id, from a CSV or JSON Lines file. A text with no words is empty.
+    """Read each user's profile text from a CSV or JSON Lines file.
 
-    An id such as `15.0`, as a spreadsheet or pandas writes it, is the `dataset`'s user 15.
+    A text with no words is returned as empty. An id such as `15.0`, as a spreadsheet or pandas
+    writes it, is taken for the `dataset`'s user 15.
     """
     name = Path(path).name
     table = read_table(Path(path), name, (*_USER_COLUMNS, *_TEXT_COLUMNS), encoding)
@@ -44,7 +45,8 @@ def read_profile_texts(
                 warn(
                     f"{name} names no users, so its rows were taken as users 0 to {len(table) - 1}."
                 )
-    users, texts = _column(table, name, _USER_COLUMNS), _column(table, name, _TEXT_COLUMNS)
+    users = _column(table, name, _USER_COLUMNS)
+    texts = _column(table, name, _TEXT_COLUMNS)
     if dataset:
         users = users.map(lambda user: _as_known(user, dataset))
     texts = texts.map(lambda text: text if any(map(str.isalnum, text)) else "")

@@ -9,7 +9,7 @@ EMPTY_PROFILE = (
 
 
 def whose(dataset: Dataset, user: str) -> str:
-    """Whom a heading is about."""
+    """Say whose history a heading is about."""
     if dataset.one_person:
         return f"One person's history, {dataset.name}"
     return f"User {user} of {dataset.name}"

@@ -1,5 +1,6 @@
 """Which users a run is about: how they are drawn, and how a result says who they were."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,18 +11,20 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ..datasets import Dataset, read_list
 from ..domain import Result, TraitscopeError, Unavailable, choose, rng_for
+from ..domain.wording import count
 from ..tasks import Setting
 from ..tasks.settings import PICKS, qualifies
 from ..tasks.shortfalls import events_needed
 
-# `longest` takes those with 21 events first, then 11, then 2, whatever the run asks of them.
+# Whom a cohort is drawn from. `qualified` users have enough events for every setting of the run.
+# `longest` takes users with 21 events first, then 11, then 2, whatever the run asks of them.
 Rule = Literal["qualified", "everyone", "longest"]
 RULES: tuple[Rule, ...] = get_args(Rule)
 _HEADINGS = ("user", "user_id", "userid", "id")
 
 
 class UserList(BaseModel):
-    """Users named by id. Results call them by the `label`, and commands by the `file`."""
+    """A cohort that is a list of user ids. Results name it by `label`, and commands by `file`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -31,7 +34,7 @@ class UserList(BaseModel):
 
     @classmethod
     def read(cls, path: str | Path) -> "UserList":
-        """One id a line, or a table's `user` column."""
+        """Read a file with one id on each line, or a table with a `user` column."""
         if not (users := dict.fromkeys(read_list(path, _HEADINGS))):
             raise TraitscopeError(f"{path} holds no user ids. Write one on each line.")
         return cls(users=tuple(users), label=Path(path).name, file=str(path))
@@ -41,7 +44,7 @@ class UserList(BaseModel):
 
 
 def read_cohort(given: str) -> Rule | UserList:
-    """What a command's `--cohort` names: a rule, or a file of ids."""
+    """Read a command's `--cohort`, which is a rule or a file of ids."""
     if given in RULES:
         return given
     if not Path(given).exists():
@@ -60,7 +63,7 @@ Cohort = Annotated[Rule | UserList, BeforeValidator(_checked)]
 
 
 def users_for_list(fields: Any) -> Any:
-    """For a spec's validator: a list of ids is tested whole, unless `users` asks for fewer."""
+    """Default a spec's `users` to the whole of its list of ids. It is a model validator."""
     if not isinstance(fields, dict) or "users" in fields:
         return fields
     cohort = _checked(fields.get("cohort"))
@@ -68,10 +71,11 @@ def users_for_list(fields: Any) -> Any:
 
 
 class Tested(Result):
-    """`users` were tested, of the `eligible` who have `min_events`, of the dataset's `total`.
+    """Who a result is about: `users` out of the `eligible`, out of the dataset's `total`.
 
-    `among` names the list that the eligible are in, and `first` the sets whose users were drawn
-    before others. A `partial` dataset holds only the users of a run file.
+    The eligible have at least `min_events` events and, if `among` names a list of ids, are in it.
+    `first` names the profile sets or files whose users were drawn before others. A `partial`
+    dataset holds only the users of an imported run.
     """
 
     users: int
@@ -84,12 +88,12 @@ class Tested(Result):
 
     @property
     def sentence(self) -> str:
-        """Such as "Tested on 200 of the 935 users (4%) with 21 or more events."."""
+        """The same in words: "Tested on 200 of the 935 users (4%) with 21 or more events"."""
         if self.total == 1 and not self.partial:
             return "Tested on one person."
         share = self.eligible / self.total
         percent = f"{min(share, 0.99):.0%}" if share >= 0.005 else "under 1%"
-        pool = f"{self.eligible:,} user{'' if self.eligible == 1 else 's'}"
+        pool = count(self.eligible, "user")
         if self.partial:
             pool += " of a run file"
         elif share < 1 and not self.among:  # otherwise it would be heard as the share tested
@@ -104,7 +108,7 @@ class Tested(Result):
 
 @dataclass(frozen=True)
 class Population:
-    """Those whom a cohort is drawn from, as positions in the order of the draw."""
+    """The users whom a cohort is drawn from. `order` has their positions, in drawing order."""
 
     dataset: Dataset
     cohort: Rule | UserList
@@ -120,14 +124,21 @@ class Population:
         settings: Iterable[Setting] = (),
         min_train: int = 1,
     ) -> "Population":
-        """A setting that nobody qualifies for rules nobody out: the others can still be run."""
-        able, min_events = dataset.train_counts >= min_train, -(-5 * min_train // 4)
+        """Find and shuffle the users who may be drawn: those with `min_train` training events.
+
+        The cohort `qualified` must also qualify for all the `settings`. A setting that nobody
+        qualifies for is ignored, so that the others can still be run.
+        """
+        able = dataset.train_counts >= min_train
+        min_events = math.ceil(min_train * 5 / 4)  # the first 80% of a history is for training
         if isinstance(cohort, UserList):
-            able = able & _marked(dataset, cohort.users)
+            able = able & _mask(dataset, cohort.users)
         elif cohort == "qualified":
             for setting in settings:
-                if (fewer := able & qualifies(dataset, setting)).any():
-                    able, min_events = fewer, max(min_events, events_needed(setting))
+                qualified = able & qualifies(dataset, setting)
+                if qualified.any():
+                    able = qualified
+                    min_events = max(min_events, events_needed(setting))
         if not able.any():
             raise Unavailable(_nobody(dataset, cohort, min_train))
         shuffled = rng_for(seed, "cohort").permutation(dataset.n_users)
@@ -137,21 +148,23 @@ class Population:
         return cls(dataset, cohort, order, min_events)
 
     def draw(self, users: int, first: Collection[str] = ()) -> list[str]:
-        """Up to `users` ids, those in `first` before all others.
+        """Draw up to `users` ids, taking those in `first` before all others.
 
         A smaller draw is the start of a larger one, so their runs share profiles.
         """
         order = self.order
         if first:
-            order = order[np.argsort(~_marked(self.dataset, first)[order], kind="stable")]
+            order = order[np.argsort(~_mask(self.dataset, first)[order], kind="stable")]
         return self.dataset.user_ids(order[:users])
 
     def tested(self, users: Collection[str], first: Sequence[str] = ()) -> Tested:
-        """What a result on these users says of them. `first` names the sets drawn first."""
-        dataset, eligible, min_events = self.dataset, len(self.order), self.min_events
+        """Describe who was tested, for a result on these users. `first` is as in `Tested`."""
+        dataset = self.dataset
+        eligible = len(self.order)
+        min_events = self.min_events
         if self.cohort == "longest" and users:
             met = _sizes_met(dataset, self.order)
-            least = met[_marked(dataset, users)[self.order]].min(initial=len(PICKS))
+            least = met[_mask(dataset, users)[self.order]].min(initial=len(PICKS))
             eligible = int((met >= least).sum())
             min_events = max(min_events, events_needed(Setting("discrimination", PICKS[least - 1])))
         particulars: dict[str, Any] = {
@@ -168,15 +181,18 @@ class Population:
         )
 
     def notes(self, asked: int) -> list[str]:
-        """Who was wanted, and could not take part."""
-        dataset, cohort, able = self.dataset, self.cohort, len(self.order)
+        """Write notes on the users who were asked for and could not take part."""
+        dataset = self.dataset
+        cohort = self.cohort
+        able = len(self.order)
         if dataset.partial:
             return []
         if isinstance(cohort, UserList):
             eligible = set(dataset.user_ids(self.order))
-            if not (left := [user for user in cohort.users if user not in eligible]):
+            left = [user for user in cohort.users if user not in eligible]
+            if not left:
                 return []
-            which = f"{len(left):,} of its ids, such as" if left[1:] else "the id"
+            which = f"{len(left):,} of its ids, such as" if len(left) > 1 else "the id"
             return [
                 f"Left out of {cohort.label}: {which} '{left[0]}', for being unknown or having "
                 f"fewer than {self.min_events} events."
@@ -196,12 +212,15 @@ def draw_cohort(
     min_train: int = 1,
     first: Collection[str] = (),
 ) -> list[str]:
-    """Up to `users` ids: those in `first`, those who qualify for every setting, then the rest."""
+    """Draw up to `users` ids outside a run: those in `first`, then by the rule `longest`."""
     return Population.of(dataset, "longest", seed, min_train=min_train).draw(users, first)
 
 
 def partner(dataset: Dataset, user: str, seed: int = 0) -> str:
-    """Whose profile `swapped` gives the user: the one drawn before them; for the first, after."""
+    """Name the user whose profile `swapped` gives this one.
+
+    That is the user who is drawn just before. The first user gets the second.
+    """
     order = Population.of(dataset, "longest", seed).order
     if len(order) < 2:
         raise Unavailable("Swapping profiles takes two users with at least two events each.")
@@ -209,7 +228,7 @@ def partner(dataset: Dataset, user: str, seed: int = 0) -> str:
     return dataset.user_ids([order[abs(place - 1)]])[0]
 
 
-def _marked(dataset: Dataset, users: Iterable[str]) -> np.ndarray:
+def _mask(dataset: Dataset, users: Iterable[str]) -> np.ndarray:
     marked = np.zeros(dataset.n_users, bool)
     marked[[dataset.user_position(user) for user in users if user in dataset]] = True
     return marked

@@ -37,7 +37,7 @@ def _reference(name: str) -> Method:
     return replace(agent, decided_by="biased embedded engine")
 
 
-_REFERENCE_METHODS = {name: _reference(name) for name in REFERENCES}
+REFERENCE_METHODS = {name: _reference(name) for name in REFERENCES}
 
 
 class RunContext:
@@ -94,7 +94,7 @@ class RunContext:
         """Resolve the name of any kind of method. A `Method` is returned as it is."""
         if isinstance(method, Method):
             return method
-        return _REFERENCE_METHODS.get(method) or resolve_method(method, self.named)
+        return REFERENCE_METHODS.get(method) or resolve_method(method, self.named)
 
     def method_names(self) -> list[str]:
         """List the built-in and named methods, the imported sets, and the dataset's references."""

@@ -25,31 +25,34 @@ _TRIED_ON = "movielens-small"
 
 
 class Methods:
-    """Saving under a name again adds a version. No version ever changes."""
+    """A workspace's named methods. Saving a name again adds a version; no version changes."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._documents = workspace, workspace.documents
+        self._workspace = workspace
+        self._documents = workspace.documents
 
     def latest(self) -> dict[str, NamedMethod]:
+        """Get the latest version of each method, by name."""
         return latest_methods(self._documents)
 
     def versions(self, name: str) -> list[NamedMethod]:
-        """Oldest first."""
+        """List a method's versions, oldest first."""
         index = self._index()
         bodies = (self._documents.get(VERSION, v) for v in index[choose("method", name, index)])
         return [read_method(body["text"]) for body in bodies if body]
 
     def get(self, name: str, version: str = "") -> NamedMethod:
+        """Get one version of a method, by default the latest."""
         versions = {method.version: method for method in self.versions(name)}
         return versions[choose("version", version or list(versions)[-1], versions)]
 
     def of_run(self, run_id: str) -> dict[str, NamedMethod]:
-        """The versions that a run used, whatever has been saved or deleted since."""
+        """Get the versions that a run used, whatever has been saved or deleted since."""
         run = self._workspace.runs.get(run_id, summary=False)
         return StoredPins(self._workspace.db).get(run.id).named_methods()
 
     def new(self, name: str, source: str = "apg") -> str:
-        """The text of a copy of a built-in or saved method. Nothing is stored."""
+        """Write the text of a copy of a built-in or saved method. Nothing is stored."""
         saved = self.latest()
         choose("method", source, [*BASES, *saved])
         text = renamed(saved[source].text, name) if source in saved else draft(name, source)
@@ -57,7 +60,7 @@ class Methods:
         return text
 
     def check(self, text: str, dataset: Dataset | None = None) -> NamedMethod:
-        """The method in the text, once each of its prompts has been filled in with real data."""
+        """Parse a method's text, and check that its prompts can be filled in with real data."""
         method = read_method(text)
         self._require_free(method.name)
         prompts = [name for name, _ in method.wording.replaced]
@@ -65,7 +68,8 @@ class Methods:
             prompts += [part for part in parts_of(method.based_on) if part in EDITABLE_PROMPTS]
         if prompts:
             context = self._workspace.context(dataset or _TRIED_ON)
-            profiler, user = context.profiler(EngineSpec()), example_user(context.dataset)
+            profiler = context.profiler(EngineSpec())
+            user = example_user(context.dataset)
             for prompt in dict.fromkeys(name for name in prompts if name != "shared"):
                 for task in available_tasks(context.dataset) or ["ranking"]:
                     filled_in(profiler, method, prompt, user, task)
@@ -85,7 +89,7 @@ class Methods:
         return method
 
     def delete(self, name: str) -> None:
-        """Runs keep the versions that they used."""
+        """Delete a method. Runs keep the versions that they used."""
         self._workspace.forbid_in_demo("Deleting")
         with self._workspace.db.write():
             index = self._index()

@@ -13,7 +13,7 @@ from core.experiments.psydybench.norms import all_states
 from core.experiments.psydybench.spec import DynamicsSpec
 from core.llm import Limits, Session
 from core.profiles import ProfileSettings, map_traits, template_path
-from core.profiles.lineage import consolidate, extract
+from core.profiles.extraction import consolidate, extract
 from core.tasks import TASKS, make_instance
 from tests.live.llama import MODEL
 

@@ -35,7 +35,7 @@ def test_replacing_held_out_events_leaves_profile_and_policies_identical(small, 
 
     altered = profiler_of(other)
     for task in TASKS:
-        first, second = profiler.agent("u1", "apg", task), altered.agent("u1", "apg", task)
+        first, second = profiler.cast("u1", "apg", task), altered.cast("u1", "apg", task)
         assert replace(first.profile, id="", dataset="") == replace(
             second.profile, id="", dataset=""
         )
@@ -55,7 +55,7 @@ def test_every_raw_trait_is_merged_or_dropped_with_a_reason(small, profiler):
 
 
 def test_only_apg_is_given_a_policy(profiler):
-    personas = {method: profiler.agent("u2", method, "ranking").persona for method in METHODS}
+    personas = {method: profiler.cast("u2", method, "ranking").persona for method in METHODS}
     assert {m for m, p in personas.items() if p.attached is not None} == {"apg", "audited"}
     assert {m for m, p in personas.items() if p.path} == {"apg", "audited", "unmapped"}
     assert personas["semantic"].traits == personas["apg"].traits
@@ -66,7 +66,7 @@ def test_only_apg_is_given_a_policy(profiler):
 @pytest.mark.parametrize("task", TASKS)
 def test_a_generated_path_is_shared_by_users_and_can_be_followed(small, task):
     profiler = profiler_of(small, path="generated")
-    first, second = (profiler.agent(user, "apg", task).persona for user in ("u1", "u2"))
+    first, second = (profiler.cast(user, "apg", task).persona for user in ("u1", "u2"))
     assert first.path == second.path
     decision = profiler.engine.decide(first, make_instance(small, "u1", task).question)
     assert [output.step for output in decision.steps] == [step.id for step in first.path]
@@ -83,7 +83,7 @@ def test_settings_make_new_versions_and_leave_old_ones(small, profiler):
 
 def test_hidden_titles_reach_neither_the_window_nor_a_probe(small):
     profiler = profiler_of(small, hide_titles=True)
-    policy = profiler.agent("u1", "apg", "ranking").policy
+    policy = profiler.cast("u1", "apg", "ranking").policy
     assert not any(event.item.title for event in profiler.window("u1"))
     assert not any(item.title for probe in policy.probes for item in probe.candidates)
 
@@ -91,17 +91,17 @@ def test_hidden_titles_reach_neither_the_window_nor_a_probe(small):
 def test_a_tiny_log_with_nothing_but_ids_is_explained(tmp_path):
     events = pd.DataFrame({"user": ["a", "a", "a", "b"], "item": ["1", "2", "3", "1"]})
     profiler = profiler_of(from_frames(events, folder=tmp_path / "tiny"))
-    assert profiler.agent("a", "apg", "ranking").profile.window == ("1", "2")
+    assert profiler.cast("a", "apg", "ranking").profile.window == ("1", "2")
     with pytest.raises(Unavailable, match="only one event"):
         profiler.profile("b")
     with pytest.raises(Unavailable, match="no ratings"):
-        profiler.agent("a", "apg", "rating")
+        profiler.cast("a", "apg", "rating")
     with pytest.raises(UnknownChoice, match=r"'magic'.*semantic"):
         profiler.profile("a", "magic")
 
 
 def test_what_if_shows_new_and_reworded_traits_at_every_step(profiler):
-    persona = profiler.agent("u1", "apg", "ranking").persona
+    persona = profiler.cast("u1", "apg", "ranking").persona
     edited = what_if(persona, {"t1": None, "t2": "Avoids trivia"}, ["Loves dragons"])
     assert "t1" not in [trait.id for trait in edited.traits]
     for step in edited.path:

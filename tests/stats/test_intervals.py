@@ -3,8 +3,7 @@ import pytest
 from scipy import stats
 
 from core.domain import Scale
-from core.runs.scoring.rows import Rows
-from core.runs.scoring.scores import Cell, Key, Totals
+from core.runs.scoring.scores import Cell, Key, Rows, Totals
 from core.runs.scoring.summary import pair_rows
 from core.runs.scoring.verdict import pair_sentence
 from core.stats.intervals import holm, mean_of

@@ -88,7 +88,7 @@ def test_own_paths_and_settings_leave_the_original_alone(workspace, small):
     )
     Methods(workspace).add(text, small)
     profiler, user = workspace.context(small).profiler(EngineSpec()), example_user(small)
-    mine, original = (profiler.agent(user, name, "ranking") for name in ("mine", "apg"))
+    mine, original = (profiler.cast(user, name, "ranking") for name in ("mine", "apg"))
     assert len(mine.profile.window) == 4 < len(original.profile.window)
     assert mine.policy.path[1].name == "Drop misses" != original.policy.path[1].name
 

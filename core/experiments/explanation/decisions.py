@@ -39,7 +39,7 @@ from ...tasks import (
 )
 from ...tasks.unscored import is_unscored, unscored_instance
 from ...workspace.workspace import Workspace
-from .stored_user import UNEXPLAINED, StoredUser, record_of
+from .stored_user import StoredUser, record_of
 
 NO_PROFILE = "A reference follows a fixed rule, so there are no traits to explain its decision."
 
@@ -61,21 +61,24 @@ class UserDecision:
 
     @property
     def words(self) -> Explained:
+        """The decision and its explanation, ready to be put into sentences."""
         return Explained(self.instance, self.persona, self.decision, self.explanation)
 
     def workloads(self, spec: EngineSpec) -> list[Workload]:
-        """The model calls that explaining it takes."""
+        """Count the model calls that explaining it takes."""
         if self.note:
             return []
         return explanation_workload(spec, self.persona, self.instance, self.decision, self.dataset)
 
     def explained(self, context: RunContext, spec: EngineSpec) -> "UserDecision":
+        """Copy the decision with its explanation, unless it can have none."""
         if self.note:
             return self
         made = explain_decision(context.engine(spec), self.persona, self.instance, self.decision)
         return replace(self, explanation=made)
 
     def to_json(self) -> Json:
+        """Write it as `traitscope explain --json` prints it."""
         instance, decision = self.instance, self.decision
         rated = instance.question.output == "number"
         explanation = self.explanation.to_json() if self.explanation else {}
@@ -120,19 +123,19 @@ def explain(
     With `run` it is the decision that the run stored, and what is not given is the run's. Without
     a `session`, model calls are only replayed, and a missing one raises `LimitReached`.
     """
-    wanted = Wanted(task, method, instance, picks, condition, negatives)
+    query = DecisionQuery(task, method, instance, picks, condition, negatives)
     if run:
-        made, spec = stored_decision(workspace, run, user, wanted, engine.name if engine else None)
+        made, spec = stored_decision(workspace, run, user, query, engine.name if engine else None)
     else:
         spec = engine or EngineSpec()
         context = workspace.context(dataset, session)
-        made = new_decision(context, user, wanted, spec, settings)
+        made = new_decision(context, user, query, spec, settings)
     return made.explained(workspace.context(made.dataset, session), spec)
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
-    """Which of a user's decisions. `instance` counts from 1, and None stands for the usual one."""
+class DecisionQuery:
+    """Which of a user's decisions to explain. `instance` counts from 1; None is the default."""
 
     task: str | None = None
     method: str | None = None
@@ -143,31 +146,32 @@ class Wanted:
 
 
 def usual_picks(dataset: Dataset, user: str) -> int:
-    """Three, or one for a user with too little history."""
+    """Get the default number of picks: three, or one for a user with too few held-out events."""
     return 3 if len(dataset.item_positions(user)[1]) >= 3 else 1
 
 
-def _negatives(dataset: Dataset, wanted: Wanted) -> str:
-    return choose("sampler", wanted.negatives or usual_negatives(dataset), SAMPLERS)
+def _negatives(dataset: Dataset, query: DecisionQuery) -> str:
+    return choose("sampler", query.negatives or usual_negatives(dataset), SAMPLERS)
 
 
 def new_instance(
-    dataset: Dataset, user: str, wanted: Wanted, settings: ProfileSettings
+    dataset: Dataset, user: str, query: DecisionQuery, settings: ProfileSettings
 ) -> Instance:
-    if wanted.instance < 1:
+    """Make the question that a query asks for."""
+    if query.instance < 1:
         raise TraitscopeError("Instances are numbered from 1.")
-    task = wanted.task or usual_task(dataset)
+    task = query.task or usual_task(dataset)
     if is_unscored(dataset, task):
         fields = visible_fields(dataset, task, settings.fields, settings.hide_titles)
-        return unscored_instance(dataset, user, wanted.instance - 1, settings.seed, fields)
+        return unscored_instance(dataset, user, query.instance - 1, settings.seed, fields)
     return make_instance(
         dataset,
         user,
         task,
-        run=wanted.instance - 1,
+        run=query.instance - 1,
         seed=settings.seed,
-        picks=usual_picks(dataset, user) if wanted.picks is None else wanted.picks,
-        negatives=_negatives(dataset, wanted),
+        picks=usual_picks(dataset, user) if query.picks is None else query.picks,
+        negatives=_negatives(dataset, query),
         fields=settings.fields,
         hide_titles=settings.hide_titles,
     )
@@ -176,24 +180,24 @@ def new_instance(
 def new_decision(
     context: RunContext,
     user: str,
-    wanted: Wanted,
+    query: DecisionQuery,
     spec: EngineSpec,
     settings: ProfileSettings | None = None,
     builder: EngineSpec | None = None,
 ) -> UserDecision:
-    """The decision of today's engine. `builder` makes the profile, by default the same engine."""
-    return _decided(context.profiler(builder or spec, settings), context.engine(spec), user, wanted)
+    """Decide now, on the engine `spec`. The profile is built by `builder`, by default the same."""
+    return _decided(context.profiler(builder or spec, settings), context.engine(spec), user, query)
 
 
-def _decided(profiler: Profiler, engine: Engine, user: str, wanted: Wanted) -> UserDecision:
-    method = wanted.method or "apg"
-    instance = new_instance(profiler.dataset, user, wanted, profiler.settings)
-    persona = profiler.agent(user, method, instance.question.task).persona
+def _decided(profiler: Profiler, engine: Engine, user: str, query: DecisionQuery) -> UserDecision:
+    method = query.method or "apg"
+    instance = new_instance(profiler.dataset, user, query, profiler.settings)
+    persona = profiler.cast(user, method, instance.question.task).persona
     decision = _usable(engine.decide(persona, instance.question))
     made = UserDecision(profiler.dataset, method, engine.name, instance, persona, decision)
     if instance.question.scale or profiler.dataset.one_person:
         return made
-    return replace(made, negatives=_negatives(profiler.dataset, wanted))
+    return replace(made, negatives=_negatives(profiler.dataset, query))
 
 
 def decision_sections(
@@ -204,15 +208,17 @@ def decision_sections(
     method: str,
     run: str | None = None,
 ) -> list[Section]:
-    """For a report, the user's first decision of each task, as far as that takes no model call."""
-    replay, sections = workspace.context(profiler.dataset), []
+    """Lay out the user's first decision of each task for a report, making no model call."""
+    replay = workspace.context(profiler.dataset)
+    sections = []
     for task in available_tasks(profiler.dataset) or [usual_task(profiler.dataset)]:
-        wanted, engine = Wanted(task, method), spec
+        query = DecisionQuery(task, method)
+        engine = spec
         try:
             if run:
-                made, engine = stored_decision(workspace, run, user, wanted)
+                made, engine = stored_decision(workspace, run, user, query)
             else:
-                made = _decided(profiler, profiler.engine, user, wanted)
+                made = _decided(profiler, profiler.engine, user, query)
         except (LimitReached, InvalidReply, Unavailable, UnknownChoice):
             continue
         try:
@@ -226,15 +232,16 @@ def decision_sections(
 def forecast(
     context: RunContext,
     user: str,
-    wanted: Wanted,
+    query: DecisionQuery,
     spec: EngineSpec,
     settings: ProfileSettings,
     builder: EngineSpec | None = None,
 ) -> list[Workload]:
-    """The model calls for a decision that is not made yet, and for its explanation."""
-    builder, method = builder or spec, wanted.method or "apg"
+    """Count the model calls for a decision that is not made yet, and for its explanation."""
+    builder = builder or spec
+    method = query.method or "apg"
     profiler = context.profiler(builder, settings)
-    instance = new_instance(context.dataset, user, wanted, settings)
+    instance = new_instance(context.dataset, user, query, settings)
     loads = profiler.workloads(builder, [user], [method], [instance.question.task])
     profile = profiler.stored_profile(user, method)
     guess = settings.window if method == "recent" else settings.max_traits
@@ -244,10 +251,10 @@ def forecast(
 
 
 def stored_decision(
-    workspace: Workspace, run_id: str, user: str, wanted: Wanted, engine: str | None = None
+    workspace: Workspace, run_id: str, user: str, query: DecisionQuery, engine: str | None = None
 ) -> tuple[UserDecision, EngineSpec]:
-    """The decision that a run scored, and the engine that made it."""
-    if wanted.negatives:
+    """Find the decision that a run scored, and the engine that made it."""
+    if query.negatives:
         raise TraitscopeError("A run's candidates are stored. Choose among its tests by condition.")
     run = workspace.runs.get(run_id, summary=False)
     dataset = workspace.dataset_of(run)
@@ -256,11 +263,12 @@ def stored_decision(
         raise Unavailable(f"The run {run_id} holds no decision of user {user}.")
     engines = {spec.name: spec for spec in run.settings.agent_engines}
     spec = engines[choose("engine", engine, engines) if engine else next(iter(engines))]
-    found = _narrowed(stored, wanted)
-    if not (record := record_of(found, found[0].method, spec)):
+    found = _narrowed(stored, query)
+    record = record_of(found, found[0].method, spec)
+    if record is None:
         raise Unavailable(f"The run {run_id} holds no such decision by {spec.name}.")
     recalled = stored.recall(record, spec)
-    note = NO_PROFILE if record.method in UNEXPLAINED else recalled.changed
+    note = recalled.changed if stored.context.method(record.method).uses_engine else NO_PROFILE
     if not note and run.imported and spec.paid and spec not in workspace.engines.list():
         note = "The run was imported, and its sender's model is never called from here."
     made = UserDecision(
@@ -276,8 +284,8 @@ def stored_decision(
     return made, spec
 
 
-def _narrowed(stored: StoredUser, wanted: Wanted) -> list[DecisionRecord]:
-    """The records that fit. A value that the run lacks is an error that names those it has."""
+def _narrowed(stored: StoredUser, query: DecisionQuery) -> list[DecisionRecord]:
+    """Keep the records that fit the query. A value that the run lacks raises `UnknownChoice`."""
     found = stored.records
 
     def keep(name: str, given: object, values: list[str], usual: str = "") -> None:
@@ -286,12 +294,12 @@ def _narrowed(stored: StoredUser, wanted: Wanted) -> list[DecisionRecord]:
         value = default if given is None else choose(name, str(given), list(dict.fromkeys(values)))
         found = [record for record, own in zip(found, values, strict=True) if own == value]
 
-    keep("task", wanted.task, [r.instance.question.task for r in found])
-    keep("condition", wanted.condition, [stored.condition(r) for r in found])
+    keep("task", query.task, [r.instance.question.task for r in found])
+    keep("condition", query.condition, [stored.condition(r) for r in found])
     if task_named(found[0].instance.question.task).output == "set":
-        keep("number of picks", wanted.picks, [str(r.setting.picks) for r in found], "3")
-    keep("instance", wanted.instance, [str(r.instance.run + 1) for r in found])
-    keep("method", wanted.method, [r.method for r in found], "apg")
+        keep("number of picks", query.picks, [str(r.setting.picks) for r in found], "3")
+    keep("instance", query.instance, [str(r.instance.run + 1) for r in found])
+    keep("method", query.method, [r.method for r in found], "apg")
     return found
 
 
@@ -299,3 +307,6 @@ def _usable(decision: Decision) -> Decision:
     if decision.invalid:
         raise InvalidReply(decision.invalid, decision.calls)
     return decision
+
+
+Wanted = DecisionQuery  # forward

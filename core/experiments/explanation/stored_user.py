@@ -1,4 +1,4 @@
-"""What a run stored about one user, read by its stored ids whatever today's code would compute."""
+"""Reading one user's profiles, policies and decisions back from a stored run."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from ...profiles import AUDITED, Agent, Method, Profiler, ProfileSettings, agent
 from ...profiles.decision_path import template_path
 from ...profiles.profiler import with_prompts
 from ...profiles.store import audited_set
-from ...recommenders.references import FREE_REFERENCES
+from ...runs.context import REFERENCE_METHODS
 from ...runs.run import Run
 from ...runs.scoring.results import DecisionRecord, records
 from ...workspace.storage.pins import StoredPins
@@ -19,12 +19,12 @@ from ...workspace.transfer.imported import context_of
 from ...workspace.workspace import Workspace
 
 # The references whose decision is not an engine's answer to a persona.
-UNEXPLAINED = (*FREE_REFERENCES, "position-biased")
+UNEXPLAINED = tuple(name for name, method in REFERENCE_METHODS.items() if not method.uses_engine)
 
 
 @dataclass(frozen=True, slots=True)
 class Recalled:
-    """A stored decision. `changed` says so if today's engine is not the one that made it."""
+    """A decision read back from a run. `changed` is a note if the engine has changed since."""
 
     agent: Agent | None
     decision: Decision
@@ -35,35 +35,41 @@ class StoredUser:
     """One user's part of a run. It is empty if the run has no such user."""
 
     def __init__(self, workspace: Workspace, run: Run, user: str, dataset: Dataset) -> None:
-        self.run, self.user, self._db = run, user, workspace.db
+        self.run = run
+        self.user = user
+        self._db = workspace.db
         self.context = context_of(workspace, run, dataset)
         self._unit = workspace.runs.unit(run.id, user) or {}
 
     @cached_property
     def records(self) -> list[DecisionRecord]:
+        """The user's decisions in the run."""
         return list(records(self._unit, self.context.dataset))
 
     @cached_property
     def profiles(self) -> list[Profile]:
-        """The user's own; `swapped` also used somebody else's."""
+        """The user's own profiles in the run, without the one that `swapped` borrowed."""
         found = map(self.context.store.find, self._unit.get("profiles", ()))
         return [profile for profile in found if profile and profile.user == self.user]
 
     def policy(self, profile: Profile, task: str) -> Policy | None:
+        """Find the policy that the run used for a profile and task."""
         found = map(self.context.store.find_policy, self._unit.get("policies", ()))
         return next((p for p in found if p and (p.profile, p.task) == (profile.id, task)), None)
 
     def of_task(self, task: str) -> list[DecisionRecord]:
+        """List the user's decisions in one task."""
         return [record for record in self.records if record.instance.question.task == task]
 
     def condition(self, record: DecisionRecord) -> str:
-        """A run's own test has no condition, and goes by the name of its sampler."""
+        """Name a decision's condition. One that has none is named after the run's negatives."""
         return record.condition or self.run.settings.negatives
 
     def agent(self, record: DecisionRecord) -> Agent | None:
-        """What the agent was told; None for a reference that reads no profile."""
+        """Rebuild the agent that made a decision, or None for a reference that has no profile."""
         store = self.context.store
-        if not (profile := store.find(record.profile)):
+        profile = store.find(record.profile)
+        if profile is None:
             return None
         method = self.context.method(record.method)
         if record.policy:
@@ -75,12 +81,13 @@ class StoredUser:
         return with_prompts(Agent(Persona(profile.traits, path), profile), method)
 
     def recall(self, record: DecisionRecord, spec: EngineSpec) -> Recalled:
-        """The decision as it was scored.
+        """Read back a decision as it was scored.
 
-        An embedded decision's steps are not stored. They are filled in if the engine is unchanged,
-        and gives the same answer again.
+        The embedded engine's steps are not stored. They are filled in by deciding again, if the
+        engine is unchanged and gives the same answer.
         """
-        agent, stored = self.agent(record), record.decision
+        agent = self.agent(record)
+        stored = record.decision
         if agent is None or stored.invalid or record.method in UNEXPLAINED:
             return Recalled(agent, stored)
         again = self._again(spec, agent.persona, record)
@@ -93,16 +100,16 @@ class StoredUser:
         return Recalled(agent, stored, changed)
 
     def profiler(self, spec: EngineSpec, settings: ProfileSettings) -> Profiler:
-        """A profiler that builds only what the run does not hold."""
+        """Make a profiler that builds only what the run does not hold."""
         return _RunProfiler(self, spec, settings)
 
     def _again(self, spec: EngineSpec, persona: Persona, record: DecisionRecord) -> Decision | None:
-        """A model's stored reply is found only by the very request that it answered."""
+        """Decide again at no cost, or return None if the engine or its prompts have changed."""
         engine = self.context.engine(spec)
-        if not spec.paid and engine.identity != StoredPins(self._db).get(self.run.id).versions.get(
-            spec.name
-        ):
-            return None
+        if not spec.paid:
+            pinned = StoredPins(self._db).get(self.run.id).versions.get(spec.name)
+            if engine.identity != pinned:
+                return None
         try:
             return engine.decide(persona, record.instance.question)
         except LimitReached:
@@ -112,13 +119,13 @@ class StoredUser:
 def record_of(
     stored: Sequence[DecisionRecord], method: str, spec: EngineSpec
 ) -> DecisionRecord | None:
-    """The method's decision on an engine, among one instance's decisions."""
+    """Pick the method's decision on an engine, out of the decisions on one instance."""
     own = (record for record in stored if record.method == method)
     return next((r for r in own if method in UNEXPLAINED or asked_as(r.engine) == spec.name), None)
 
 
 def asked_as(engine: str) -> str:
-    """The name by which one asks for the engine that a result names."""
+    """Convert an engine's name in results to the name by which it is asked for."""
     return FALLBACKS[engine][0] if engine in FALLBACKS else engine
 
 

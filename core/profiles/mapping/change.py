@@ -1,4 +1,4 @@
-"""How far apart two outputs of one step are, from 0 (the same) to 1."""
+"""Measuring how much a step's output changed between two decisions, from 0 (not at all) to 1."""
 
 from itertools import combinations, starmap
 from math import comb
@@ -10,14 +10,18 @@ from ...domain import Decision, Scale, Step, StepOutput
 def step_changes(
     path: tuple[Step, ...], first: Decision, second: Decision, scale: Scale | None
 ) -> list[float]:
-    """The change at each step of the path between two decisions on one question."""
+    """Measure the change at each step of the path, between two decisions on one question."""
     pairs = zip(path, first.steps, second.steps, strict=True)
     return [change(step, a, b, scale) for step, a, b in pairs]
 
 
 def change(step: Step, first: StepOutput, second: StepOutput, scale: Scale | None) -> float:
-    """Jaccard distance for sets, Kendall distance for orders, and for ratings the mean move as a
-    share of the scale, counting only moves of more than a quarter star on a five-star scale."""
+    """Measure the distance between two outputs of one step.
+
+    It is the Jaccard distance for sets, and the Kendall distance for orders. For ratings it is the
+    mean move as a share of the scale, counting only moves of more than a quarter star on a
+    five-star scale.
+    """
     if step.output == "number":
         return _rating_change(first.ratings, second.ratings, scale or Scale(1, 5))
     if first.items == second.items:

@@ -1,4 +1,4 @@
-"""Stage 3b: change one trait, decide again, and see which steps move."""
+"""Mapping traits to steps (stage 3b): negate one trait, decide again, and see what moves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -34,16 +34,19 @@ def map_traits(
     probes: Sequence[Question],
     settings: ProfileSettings,
 ) -> Policy:
-    """Run the experiment on every trait, and attach each to the steps that it moves.
+    """Test every trait on the probes, and attach each to the steps that it moves.
 
-    In single probing, all traits get the first probes. Those still inconclusive get the rest, in
-    one more round. The result's `id` and `profile` are left for the caller to fill in.
+    Joint probing is handed to `map_jointly`. In single probing, all traits get the first probes,
+    and those that are still inconclusive get the rest in a second round. The caller fills in the
+    policy's `id` and `profile`.
     """
     if settings.is_joint(engine.deterministic):
         return map_jointly(engine, traits, path, probes, settings)
     first, most = (min(n, len(probes)) for n in settings.probe_counts(engine.deterministic))
     rounds = [span for span in (range(first), range(first, most)) if span]
-    experiment = _Experiment(engine, Persona(tuple(traits), path), probes, settings, len(rounds))
+    experiment = _SingleExperiment(
+        engine, Persona(tuple(traits), path), probes, settings, len(rounds)
+    )
     subjects = engine.map(experiment.subject, traits)
     pending = [subject for subject in subjects if subject.variant]
     for span in rounds:
@@ -70,7 +73,7 @@ def map_traits(
 
 @dataclass
 class _Control:
-    """The unchanged profile's usable runs on one probe, and their distances from each other."""
+    """The placebo on one probe: the unchanged profile's usable runs, and their distances."""
 
     runs: list[Decision]
     distances: np.ndarray
@@ -80,11 +83,12 @@ class _Control:
 
     @cached_property
     def noise(self) -> np.ndarray:
+        """The mean distance between two unchanged runs, at each step."""
         pairs = len(self.runs) * (len(self.runs) - 1)
         return self.distances.sum(axis=(0, 1)) / max(pairs, 1)
 
     def joined_by(self, distances: np.ndarray) -> np.ndarray:
-        """The distance array with one more run, last."""
+        """Extend the array of distances with one more run, which comes last."""
         joined = np.pad(self.distances, ((0, 1), (0, 1), (0, 0)))
         joined[-1, :-1] = joined[:-1, -1] = distances
         return joined
@@ -118,7 +122,9 @@ class _Subject:
 
 
 @dataclass
-class _Experiment:
+class _SingleExperiment:
+    """Single probing of one profile, in `looks` rounds."""
+
     engine: Engine
     persona: Persona
     probes: Sequence[Question]
@@ -153,7 +159,9 @@ class _Experiment:
             self._judge(subject)
 
     def attributions(self, subject: _Subject) -> list[Attribution]:
-        path, probes = self.persona.path, list(subject.distances)
+        """Measure a trait's effect on each step, over the probes that it was tested on."""
+        path = self.persona.path
+        probes = list(subject.distances)
         if not probes:
             return []
         effect = np.mean([np.add.reduce(d) / len(d) for d in subject.distances.values()], axis=0)
@@ -163,7 +171,8 @@ class _Experiment:
         first = moved & (moved.cumsum(axis=1) == 1)
         # A change is at most 1, so adding `first` prefers a probe where the effect was direct.
         best = (moves + first).argmax(axis=0)
-        changed, direct = moved.mean(axis=0), first.mean(axis=0)
+        changed = moved.mean(axis=0)
+        direct = first.mean(axis=0)
         return [
             Attribution(
                 trait=subject.trait.id,
@@ -178,13 +187,14 @@ class _Experiment:
         ]
 
     def steps_of(self, subject: _Subject, cells: Sequence[Attribution]) -> list[str]:
-        """The steps that a trait is attached to. An inconclusive one is never pruned."""
+        """List the steps to attach a trait to. An inconclusive trait goes to all of them."""
         if subject.verdict == "no effect":
             return []
         if subject.verdict == "inconclusive":
             return [step.id for step in self.persona.path]
         moved = [cell for cell in cells if cell.changed]
-        return [cell.step for cell in [c for c in moved if c.effect > c.placebo] or moved]
+        above_noise = [cell for cell in moved if cell.effect > cell.placebo]
+        return [cell.step for cell in above_noise or moved]
 
     def _perturbed(self, subject: _Subject) -> Persona:
         assert subject.variant

@@ -1,4 +1,4 @@
-"""Which traits each call of a joint experiment negates."""
+"""The design of joint probing: which traits each model call negates."""
 
 from itertools import combinations
 
@@ -19,9 +19,9 @@ _FEW_TRAITS = 16  # beyond so many, too few columns are left that are nearly unr
 
 
 def draw_design(traits: int, rng: np.random.Generator) -> np.ndarray:
-    """A (calls, traits) array, +1 where the trait is negated.
+    """Draw a (calls, traits) array that is +1 where a call negates a trait, and -1 elsewhere.
 
-    Each column is redrawn in turn from its `alternatives`, which is what the test assumes.
+    Each column is redrawn in turn from its `alternatives`, as the randomisation test assumes.
     """
     design = np.zeros((CALLS, traits), dtype=np.float32)
     for _ in range(_SWEEPS):
@@ -32,12 +32,13 @@ def draw_design(traits: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def alternatives(design: np.ndarray, trait: int) -> np.ndarray:
-    """The columns, one to a row, that the trait could have had beside those of the others.
+    """List, one to a row, the columns that a trait could have, given the other traits' columns.
 
-    No two traits are negated together much more or less often than chance, and every call negates
-    between a quarter and three quarters of the traits, where there are six or more.
+    No two traits are negated together much more or less often than by chance. With six or more
+    traits, every call negates between a quarter and three quarters of them.
     """
-    others, traits = np.delete(design, trait, axis=1), design.shape[1]
+    others = np.delete(design, trait, axis=1)
+    traits = design.shape[1]
     overlap = CALLS // 4 if traits <= _FEW_TRAITS else CALLS // 2
     allowed = _HALVES[(np.abs(others.T @ _HALVES.T) <= overlap).all(axis=0)]
     balanced = (np.abs(allowed + others.sum(axis=1)) <= max(3, traits / 2)).all(axis=1)

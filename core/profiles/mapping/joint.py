@@ -1,4 +1,4 @@
-"""Stage 3b at a fraction of the calls: each call negates about half of the traits at once."""
+"""Joint probing: mapping traits to steps in few calls, each negating about half the traits."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -54,7 +54,7 @@ class _Finding:
         return [n for n, p in enumerate(self.by_step) if p <= max(ALPHA, min(self.by_step))]
 
     def acts_at(self, step: int) -> bool:
-        """An inconclusive trait is never pruned."""
+        """Whether the trait is attached to the step. An inconclusive one is attached to all."""
         return self.verdict == "inconclusive" or step in self.moved
 
 
@@ -65,12 +65,17 @@ def map_jointly(
     probes: Sequence[Question],
     settings: ProfileSettings,
 ) -> Policy:
-    """The further probes are asked only if some trait is borderline after the first ones."""
+    """Test all traits at once on the probes, and attach each to the steps that it moves.
+
+    The further probes are asked only if some trait's p-value is borderline after the first ones.
+    """
     first, most = (min(n, len(probes)) for n in settings.probe_counts(engine.deterministic))
     ids = [trait.id for trait in traits]
     perturbed = dict(zip(ids, engine.map(lambda t: _perturb(engine, t), traits), strict=True))
     variants = {t: made.text for t, made in perturbed.items() if isinstance(made, Variant)}
-    experiment = _Experiment(engine, Persona(tuple(traits), path), variants, probes, settings.seed)
+    experiment = _JointExperiment(
+        engine, Persona(tuple(traits), path), variants, probes, settings.seed
+    )
     if variants:
         experiment.look(range(first), _FIRST_LOOK if most > first else 1)
     if most > first and any(ALPHA < (f.p or 1) <= _BORDERLINE for f in experiment.found.values()):
@@ -108,16 +113,17 @@ def map_jointly(
 def before_and_after(
     engine: Engine, traits: Sequence[Trait], policy: Policy, cell: Attribution
 ) -> list[Decision]:
-    """The cell's probe decided twice: unchanged, and with its trait alone negated."""
+    """Decide a cell's example probe twice: unchanged, and with only its trait negated."""
     [tested] = (tested for tested in policy.counterfactuals if tested.trait == cell.trait)
-    persona, probe = Persona(tuple(traits), policy.path), policy.probes[cell.example or 0]
-    changed = _with(persona, {cell.trait: tested.variant})
+    persona = Persona(tuple(traits), policy.path)
+    probe = policy.probes[cell.example or 0]
+    changed = _with_texts(persona, {cell.trait: tested.variant})
     asks = [(persona, "placebo 0"), (changed, "counterfactual")]
     return engine.map(lambda ask: engine.decide(ask[0], probe, repeat=ask[1]), asks)
 
 
-class _Experiment:
-    """`variants` has the negated text of each trait under test, by its id."""
+class _JointExperiment:
+    """Joint probing of one profile. `variants` has each trait's negated text, by its id."""
 
     def __init__(
         self,
@@ -127,8 +133,11 @@ class _Experiment:
         probes: Sequence[Question],
         seed: int,
     ) -> None:
-        self._engine, self._persona, self._variants = engine, persona, variants
-        self._probes, self._seed = probes, seed
+        self._engine = engine
+        self._persona = persona
+        self._variants = variants
+        self._probes = probes
+        self._seed = seed
         self._seen: dict[int, Observed] = {}
         self.decisions: list[Decision] = []
         self.found = {trait: _Finding({}) for trait in variants}
@@ -139,8 +148,12 @@ class _Experiment:
         designs = {p: draw_design(len(self._variants), rngs[p]) for p in span}
         asks = [(p, n, row) for p in span for n, row in enumerate(designs[p])]
         self.decisions += self._engine.map(self._decide, asks)
-        self._seen |= {p: seen for p in span if (seen := self._observed(p, designs[p]))}
-        for column, (trait, earlier) in enumerate(self.found.items() if self._seen else ()):
+        for probe in span:
+            if seen := self._observed(probe, designs[probe]):
+                self._seen[probe] = seen
+        if not self._seen:
+            return
+        for column, (trait, earlier) in enumerate(self.found.items()):
             found = contrasts(list(self._seen.values()), column, rngs[span[0]])
             p, by_step = p_values(found)
             adjusted = round(min(p / share, earlier.p or 1.0), 5)
@@ -150,7 +163,7 @@ class _Experiment:
     def _decide(self, ask: tuple[int, int, np.ndarray]) -> Decision:
         probe, number, row = ask
         pairs = zip(self._variants.items(), row, strict=True)
-        persona = _with(self._persona, dict(variant for variant, sign in pairs if sign > 0))
+        persona = _with_texts(self._persona, dict(variant for variant, sign in pairs if sign > 0))
         return self._engine.decide(persona, self._probes[probe], repeat=f"joint {number}")
 
     def _observed(self, probe: int, design: np.ndarray) -> Observed | None:
@@ -158,7 +171,8 @@ class _Experiment:
         usable = np.array([not decision.invalid for decision in decisions])
         if usable.sum() < _FEWEST_USABLE:
             return None
-        path, question = self._persona.path, self._probes[probe]
+        path = self._persona.path
+        question = self._probes[probe]
         outputs = [
             [_standing(step, given, question) for step, given in zip(path, d.steps, strict=True)]
             for d in decisions
@@ -174,7 +188,7 @@ def _perturb(engine: Engine, trait: Trait) -> Variant | InvalidReply:
         return error
 
 
-def _with(persona: Persona, texts: Mapping[str, str]) -> Persona:
+def _with_texts(persona: Persona, texts: Mapping[str, str]) -> Persona:
     traits = tuple(replace(t, text=texts.get(t.id, t.text)) for t in persona.traits)
     return replace(persona, traits=traits)
 
@@ -194,8 +208,11 @@ def _standing(step: Step, output: StepOutput, question: Question) -> list[float]
 def _cells(trait: str, found: _Finding, path: tuple[Step, ...]) -> list[Attribution]:
     if not found.contrasts:
         return []
-    probes, each = list(found.contrasts), found.contrasts.values()
-    effect = np.mean([c.shift for c in each], axis=0) * (found.verdict != "no effect")
+    probes = list(found.contrasts)
+    each = found.contrasts.values()
+    effect = np.mean([c.shift for c in each], axis=0)
+    if found.verdict == "no effect":
+        effect = np.zeros_like(effect)
     chance = np.mean([c.chance for c in each], axis=0)
     clearest = np.argmax([c.scores[0, 0] for c in each], axis=0)
     return [

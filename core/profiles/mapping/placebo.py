@@ -10,13 +10,14 @@ _DRAWS = 4000
 
 
 def placebo_p(distances: Sequence[np.ndarray], rng: np.random.Generator) -> float:
-    """The chance that the counterfactual runs stand out this much if the trait does nothing.
+    """Compute the p-value that the runs with a negated trait differ only by the agent's noise.
 
-    `distances` has one array a probe, shaped (runs, runs, steps), whose last run is the
-    counterfactual. If the trait is idle, any run of a probe could as well have been that one. A
-    run's score at a step is its mean distance to the others; the statistic sums it over the
-    probes, standardises it, and takes the largest over the steps. The test is exact for up to
-    4,000 assignments, and samples that many beyond.
+    `distances` has one array for each probe, shaped (runs, runs, steps), whose last run had the
+    trait negated. If the trait does nothing, any run of a probe could as well have been that one.
+
+    A run's score at a step is its mean distance to the other runs. The statistic sums the score
+    over the probes, standardises it, and takes the largest over the steps. The test is exact for up
+    to 4,000 assignments, and beyond that samples 4,000.
     """
     scores = [d.sum(axis=1) / (len(d) - 1) for d in distances]
     scores = [s - s.mean(axis=0) for s in scores]

@@ -1,4 +1,4 @@
-"""Probe instances, made of training events and catalogue items alone."""
+"""Probes: the practice questions that traits are tested on. They use no held-out event."""
 
 import math
 import re
@@ -33,12 +33,13 @@ def make_probes(
     fields: Sequence[str],
     within: int = 3,
 ) -> list[Instance]:
-    """Instances in which the traits take turns to meet an item they concern, each `within` so
-    many probes.
+    """Make `count` questions for a user, with candidates chosen to put their traits to the test.
 
-    Positives come from before the window where there are any. Only training items are kept out
-    of the rest, so nothing here depends on what the user's held-out part holds. In one person's
-    history there are no others, so every candidate is a training item.
+    The traits take turns to add an item that they concern, so that each gets one `within` so many
+    probes. The positives are training events from before the window, where there are any. Random
+    items fill the rest. Only training items are kept out of those, so nothing depends on the
+    held-out events. In one person's history every candidate is a training item, since there are no
+    others.
     """
     asked = task_named(task)
     rng = rng_for(seed, user, task, "probes")
@@ -81,20 +82,23 @@ def _distinct(items: Iterator[Item]) -> Iterator[Item]:
 def _concerning(
     catalogue: Catalogue, trait: Trait, seen: dict[str, Item], rng: np.random.Generator
 ) -> list[Item]:
-    """Untouched items that share the trait's subject, or else the items it cites."""
+    """List items new to the user that share the trait's subject, or else those that it cites."""
     evidence = [seen[item] for item in trait.evidence if item in seen]
     words = _words(trait.text)
     if evidence:
         # The words that the evidence shares are the subject; the others only say how much.
         words &= set().union(*map(_item_words, evidence))
-    (index, places), sample = _index_of(catalogue), catalogue.sample
+    index, places = _index_of(catalogue)
+    sample = catalogue.sample
     holders = [index[word] for word in sorted(words & index.keys())]
-    weights, first_word = np.zeros(len(sample)), np.zeros(len(sample), int)
+    weights = np.zeros(len(sample))
+    first_word = np.zeros(len(sample), int)
     for number, positions in enumerate(holders):
         first_word[positions[weights[positions] == 0]] = number
         weights[positions] += math.log(1 + len(sample) / len(positions))
     weights[[places[item] for item in seen if item in places]] = 0
-    if not (best := weights.max(initial=0)):
+    best = weights.max(initial=0)
+    if not best:
         return evidence
     matches = np.flatnonzero(weights >= best - 1e-9)
     matches = matches[first_word[matches].argsort(kind="stable")]

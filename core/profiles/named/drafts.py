@@ -14,7 +14,7 @@ from .method import BASES, SETTINGS, NamedMethod, parts_of
 
 
 def draft(name: str, base: str) -> str:
-    """A file that changes nothing yet, with all that a built-in method uses, ready to edit."""
+    """Write a method's file that copies a built-in method, with every part ready to edit."""
     parts = parts_of(choose("base", base, BASES))
     defaults = ProfileSettings().model_dump(exclude_none=True)
     lines = [
@@ -31,29 +31,28 @@ def draft(name: str, base: str) -> str:
     ]
     for prompt in (part for part in parts if part in EDITABLE_PROMPTS):
         lines += [f"{prompt} = '''", shipped_prompt(prompt) + "'''", ""]
-    for task in TASKS if "path" in parts else ():
-        for step in template_path(task):
-            lines += [f"[[paths.{task}]]", *_step_lines(step), ""]
+    if "path" in parts:
+        for task in TASKS:
+            for step in template_path(task):
+                lines += [f"[[paths.{task}]]", *_step_lines(step), ""]
     return "\n".join(lines)
 
 
 def renamed(text: str, name: str) -> str:
+    """Change the name in a method's file."""
     line = f"name = {json.dumps(name)}"
     return re.sub(r"(?m)^[ \t]*name\s*=.*$", lambda _: line, text, count=1)
 
 
 def difference(method: NamedMethod) -> str:
-    """A unified diff from the method's base, empty if it changes nothing."""
+    """Write a unified diff from the method's base. It is empty if the method changes nothing."""
     defaults = ProfileSettings().model_dump()
-    lines = _diff(
-        "settings",
-        [
-            f"{name} = {defaults[name]}"
-            for name, v in method.settings.items()
-            if v != defaults[name]
-        ],
-        [f"{name} = {value}" for name, value in method.settings.items()],
-    )
+    before, after = [], []
+    for name, value in method.settings.items():
+        if value != defaults[name]:
+            before.append(f"{name} = {defaults[name]}")
+        after.append(f"{name} = {value}")
+    lines = _diff("settings", before, after)
     for name, source in method.wording.replaced:
         shipped = shipped_prompt(name)
         lines += _diff(f"the {name} prompt", shipped.splitlines(), source.splitlines())

@@ -1,4 +1,4 @@
-"""Importing users' Python files, so that those of one name in different folders stay apart."""
+"""Importing users' Python files, keeping apart files of the same name in different folders."""
 
 import importlib
 import importlib.util
@@ -53,8 +53,9 @@ class CodeFolder:
     @contextmanager
     def active(self) -> Iterator[None]:
         """Import as a script in the folder would. Only one folder may be active at a time."""
-        path, no_bytecode = list(sys.path), sys.dont_write_bytecode
-        hidden = {name: sys.modules.pop(name) for name in self._namesakes()}
+        path = list(sys.path)
+        no_bytecode = sys.dont_write_bytecode
+        hidden = {name: sys.modules.pop(name) for name in self._clashing()}
         before = set(sys.modules)
         sys.modules.update(self._modules)
         sys.path[:0] = self._path
@@ -67,7 +68,8 @@ class CodeFolder:
             self._path = list(dict.fromkeys(self._path))
             self._take(set(sys.modules) - before)
             sys.modules.update(hidden)
-            sys.path[:], sys.dont_write_bytecode = path, no_bytecode
+            sys.path[:] = path
+            sys.dont_write_bytecode = no_bytecode
 
     def load(self, source: str) -> ModuleType:
         """Import a module by name, or a `.py` file of this folder, which must be active."""
@@ -89,7 +91,7 @@ class CodeFolder:
                 raise
         return sys.modules[name]
 
-    def _namesakes(self) -> list[str]:
+    def _clashing(self) -> list[str]:
         """The program's modules, other than libraries, that would stand in for this folder's."""
         packages = {name for name in self._modules if name in sys.modules}
         for name in self._names & sys.modules.keys():
@@ -117,7 +119,9 @@ class CodeFolder:
         spec = getattr(sys.modules[name], "__spec__", None)
         if spec is None:
             return False
-        places = spec.submodule_search_locations or ([spec.origin] if spec.has_location else [])
+        places = spec.submodule_search_locations or []
+        if not places and spec.has_location:
+            places = [spec.origin]
         folders = {Path(entry).resolve() for entry in self._path}
         homes = {Path(place).parent.resolve() for place in places}
         return any(not is_library(home) for home in homes & folders)

@@ -28,11 +28,11 @@ from ...domain import (
     digest,
 )
 from ...profiles import is_function, read_profile_texts, traits_from_text
-from ...profiles.named.own_paths import read_path
+from ...profiles.decision_path import read_path
 from ..context import RunContext
 from .own_imports import CodeFolder, file_of
 from .own_model import OwnModel
-from .own_versions import Reach, source_version
+from .own_versions import CodeUsed, source_version
 
 T = TypeVar("T")
 
@@ -58,6 +58,7 @@ _calling = threading.RLock()
 
 
 def is_file(method: str) -> bool:
+    """Whether a method's name looks like the path of a file."""
     return method.lower().endswith(_FILE_SUFFIXES) or "/" in method or "\\" in method
 
 
@@ -99,17 +100,18 @@ def _versioned(
     importable = module and module.__name__ != "__main__" and file_of(module)
     if importable and getattr(module, attribute, None) is function:
         return _Function(function, source_version([module]), module, folder)
-    reach = Reach(function)
-    version = digest(sorted(reach.code), reach.values, source_version(reach.modules))
+    used = CodeUsed(function)
+    version = digest(sorted(used.code), used.values, source_version(used.modules))
     return _Function(function, version, None, folder)
 
 
 def function_version(name: str) -> str | None:
-    """A digest of the code that the name runs in this process. None if it is not loaded."""
-    if not (function := _functions.get(name)):
+    """Compute a digest of the code that a name runs in this process, or None if not loaded."""
+    function = _functions.get(name)
+    if function is None:
         return None
     if function.module is None:  # a notebook can redefine the functions that it calls at any time
-        return digest(function.version, sorted(Reach(function.call).code))
+        return digest(function.version, sorted(CodeUsed(function.call).code))
     if function.folder is None:  # the program imported it, and may have reloaded it since
         now = source_version([function.module])
         return now if now == function.version else digest(function.version, now)
@@ -155,7 +157,10 @@ def call_function(
     read: Callable[[object], T],
     failure: Callable[[Exception], TraitscopeError],
 ) -> T:
-    """What `read` makes of a loaded function's answer. Any error is raised as a `failure`."""
+    """Call a loaded function, and return its answer as converted by `read`.
+
+    Any error in either is raised as the error that `failure` makes of it.
+    """
     if name not in _functions:
         raise RunStopped(
             f"'{name}' is a Python function, which loads only from the command line "
@@ -168,14 +173,15 @@ def call_function(
         with _calling, imports, redirect_stdout(sys.stderr):
             return read(function.call(*arguments))
     except Exception as error:
-        if (failed := failure(error)) is error:
+        failed = failure(error)
+        if failed is error:
             raise
         raise failed from error
 
 
 @dataclass(frozen=True, slots=True)
 class WrittenProfile:
-    """What a function made of a user: the profile's text, and a path for some tasks."""
+    """What a Python method returned for a user: a profile's text, and paths for some tasks."""
 
     text: str
     paths: Mapping[str, tuple[Step, ...]]
@@ -184,7 +190,7 @@ class WrittenProfile:
 def written_profile(
     name: str, user: str, window: Sequence[Event], model: OwnModel
 ) -> WrittenProfile | None:
-    """The function's profile of the user, or None if it has none."""
+    """Call a Python method on a user. Returns None if it has no profile of them."""
 
     def failure(error: Exception) -> TraitscopeError:
         if isinstance(error, RunStopped | InvalidReply | CallFailed):  # the model's, not its own
@@ -196,8 +202,10 @@ def written_profile(
     written, paths = call_function(name, arguments, _with_paths, failure)
     if isinstance(written, list | tuple) and all(isinstance(line, str) for line in written):
         written = "\n".join(written)
-    if written is None or isinstance(written, str):
-        return None if written is None else WrittenProfile(written, paths)
+    if written is None:
+        return None
+    if isinstance(written, str):
+        return WrittenProfile(written, paths)
     raise TraitscopeError(
         f"The method '{name}' must return text, a list of texts or None, "
         f"not {type(written).__name__}."
@@ -205,7 +213,7 @@ def written_profile(
 
 
 def wants_model(name: str) -> bool:
-    """Whether the function can't be called with just a user and a window."""
+    """Whether a loaded function needs a third argument, the model, after user and window."""
     try:
         inspect.signature(_functions[name].call).bind("user", "window")
     except TypeError:
@@ -233,7 +241,9 @@ def add_profile_file(
 
     That is the file's name, with a suffix if another set has it: earlier runs keep theirs.
     """
-    dataset, store, path = context.dataset, context.store, Path(path)
+    dataset = context.dataset
+    store = context.store
+    path = Path(path)
     texts = read_profile_texts(path, dataset)
     known = {user: text for user, text in texts.items() if text and user in dataset}
     if not known:

@@ -1,4 +1,4 @@
-"""The model that a user's Python method is handed."""
+"""The language model that a user's Python method may call."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,11 +14,12 @@ _TEXT = {
     "additionalProperties": False,
 }
 _CALLS_PER_USER = 3
-_TOKENS_IN, _TOKENS_OUT = 4000, 1000
+_TOKENS_IN = 4000
+_TOKENS_OUT = 1000
 
 
 def assumed_workload(method: str, spec: EngineSpec, users: int) -> Workload:
-    """What an estimate allows a function that takes the model, whose calls can't be foreseen."""
+    """Assume a workload for a Python method that calls the model, as it can't be foreseen."""
     note = (
         f"The calls that {method} makes can't be foreseen: this allows it {_CALLS_PER_USER} for "
         f"each user, of {_TOKENS_IN:,} tokens in and {_TOKENS_OUT:,} out."
@@ -28,11 +29,12 @@ def assumed_workload(method: str, spec: EngineSpec, users: int) -> Workload:
 
 
 class OwnModel:
-    """The run's profile engine. Its calls are cached, capped and counted like any other."""
+    """The run's profile engine, as a Python method gets it. Its calls are cached and capped."""
 
     def __init__(self, session: Session, spec: EngineSpec) -> None:
         self.name = spec.name
-        self._session, self._spec = session, spec
+        self._session = session
+        self._spec = spec
 
     def readable(self, window: Sequence[Event]) -> Sequence[Event]:
         """Give the events as this model may read them, since the method may send it any of them."""
@@ -47,7 +49,10 @@ class OwnModel:
         max_tokens: int = 1000,
         repeat: str = "",
     ) -> Any:
-        """The reply as text or, given a JSON `schema`, as data. A new `repeat` asks afresh."""
+        """Ask the model, and return its reply as text or, given a JSON `schema`, as data.
+
+        The same request is answered from the cache. Give a new `repeat` to ask again.
+        """
         if not self._spec.prompted:
             raise TraitscopeError(
                 f"it asks a model, and the engine '{self.name}' has none. Choose one with "
@@ -67,6 +72,7 @@ class OwnModel:
 
 
 def _text(data: Any) -> str:
-    if not (isinstance(data, dict) and isinstance(text := data.get("text"), str)):
+    text = data.get("text") if isinstance(data, dict) else None
+    if not isinstance(text, str):
         raise ValueError('"text" is missing')
     return text

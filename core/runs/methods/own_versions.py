@@ -19,7 +19,7 @@ _EMPTY_CELL = CellType()
 
 
 def source_version(modules: Iterable[ModuleType | None]) -> str:
-    """A digest of the modules' files, and of the user's files that they import, however late."""
+    """Compute a digest of the modules' files, and of all the user's files that they import."""
     waiting = [file for file in map(file_of, modules) if file and file.is_file()]
     sources: dict[Path, bytes] = {}
     while waiting:
@@ -69,11 +69,11 @@ def _files_under(folder: Path, parts: list[str]) -> Iterator[Path]:
     return filter(Path.is_file, files)
 
 
-class Reach:
-    """What a function of a script or a notebook uses, which no file of its own records.
+class CodeUsed:
+    """Everything that a function of a script or a notebook uses, since it has no file to digest.
 
-    `code` has its instructions and those of the user's functions and classes that it names,
-    `values` the numbers and texts that these hold, and `modules` the user's modules among them.
+    `code` has digests of its bytecode, and of the user's functions and classes that it refers to.
+    `values` has the numbers and texts that these hold, and `modules` the user's modules among them.
     """
 
     def __init__(self, function: Callable[..., object]) -> None:
@@ -129,7 +129,8 @@ class Reach:
 
     def _read(self, code: CodeType) -> set[str]:
         """Note a function's instructions, and return the names that it and its inner ones use."""
-        names, constants = set(code.co_names), []
+        names = set(code.co_names)
+        constants = []
         for constant in code.co_consts:
             if isinstance(constant, CodeType):
                 names |= self._read(constant)

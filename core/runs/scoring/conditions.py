@@ -1,4 +1,4 @@
-"""One circumstance under which every method is tried."""
+"""Conditions: the circumstances under which a scoring run tries every method."""
 
 from dataclasses import dataclass, replace
 
@@ -11,9 +11,10 @@ from .design import Design
 
 @dataclass(frozen=True, slots=True)
 class Condition:
-    """A setting, and whatever a study varies in it. What is left empty comes from the spec.
+    """A task's setting, with whatever a study varies in it. What is left empty comes from the spec.
 
-    `position` (from 1) is where the one positive is put. `metrics` are those to report.
+    `position` is where the one real item is put among the candidates, counted from 1. `metrics` are
+    those to report.
     """
 
     setting: Setting
@@ -25,6 +26,7 @@ class Condition:
     position: int | None = None
 
     def instance(self, dataset: Dataset, spec: Design, user: str, run: int) -> Instance:
+        """Make a user's question under this condition, for the repeat numbered `run`."""
         instance = make_instance(
             dataset,
             user,
@@ -40,6 +42,7 @@ class Condition:
         return _placed(instance, self.position) if self.position else instance
 
     def profile_settings(self, spec: Design, run: int) -> ProfileSettings:
+        """Get the settings that profiles are built with, for the repeat numbered `run`."""
         window = self.window or spec.profile.window
         seed = spec.profile.seed + (run if spec.rebuild else 0)
         if (window, seed) == (spec.profile.window, spec.profile.seed):

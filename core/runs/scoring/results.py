@@ -29,6 +29,7 @@ from ..cohort import Tested
 FORMAT = 1
 
 T = TypeVar("T")
+# A field that is left out of the stored JSON when it is empty.
 UnlessEmpty = Annotated[T, Field(exclude_if=not_)]
 _CompactDecision = Annotated[Decision, PlainSerializer(lambda decision: to_json(decision))]
 
@@ -41,6 +42,7 @@ class Entrant(Result):
 
     @property
     def who(self) -> tuple[str, str]:
+        """The engine and the method, as a key."""
         return self.engine, self.method
 
 
@@ -59,7 +61,9 @@ class StoredInstance(Result):
 
     @classmethod
     def of(cls, instance: Instance, condition: str) -> "StoredInstance":
-        question, scale = instance.question, instance.question.scale
+        """Convert an instance for storing."""
+        question = instance.question
+        scale = question.scale
         shown = [to_json(item) for item in question.candidates]
         return cls(
             condition=condition,
@@ -74,6 +78,7 @@ class StoredInstance(Result):
         )
 
     def restored(self, user: str, items: Mapping[str, Item]) -> Instance:
+        """Rebuild the instance. A candidate that is not in `items` has only its id."""
         question = Question(
             task=self.task,
             candidates=tuple(
@@ -90,9 +95,9 @@ class StoredInstance(Result):
 class Play(Entrant):
     """One method's answers on one task with one profile, by the instance's number in the unit.
 
-    An answer lists candidate numbers (from 0), or ratings in candidate order. A model's steps,
-    reasons and calls are in `details`; the embedded engine's can be had again by asking it. `path`
-    is stored where no policy holds it.
+    An answer lists candidate numbers (from 0), or ratings in candidate order. It is empty if the
+    reply was unusable. A model's steps, reasons and calls are in `details`. The embedded engine's
+    are not stored, since it can be asked again. `path` is stored only if no policy holds it.
     """
 
     answers: dict[int, list[int | float]]
@@ -110,6 +115,7 @@ class Play(Entrant):
         instances: Mapping[int, Instance],
         decisions: Sequence[Decision],
     ) -> "Play":
+        """Convert an agent's decisions on some instances for storing."""
         answers: dict[int, list[float]] = {}
         details = {}
         for (number, instance), decision in zip(instances.items(), decisions, strict=True):
@@ -133,9 +139,11 @@ class Play(Entrant):
         )
 
     def decision(self, number: int, question: Question) -> Decision:
+        """Rebuild the decision on the instance with this number."""
         rest = self.details.get(number)
         made: Callable[..., Decision] = partial(replace, rest) if rest else Decision
-        answer, candidates = self.answers[number], question.candidates
+        answer = self.answers[number]
+        candidates = question.candidates
         if question.output == "number":
             rated = zip(candidates, answer, strict=False)
             return made(ratings={item.id: rating for item, rating in rated})
@@ -143,7 +151,7 @@ class Play(Entrant):
 
 
 class UserUnit(Result):
-    """What every unit of an evaluation or a study starts with."""
+    """The base of the units of evaluations and studies: a user, and the format's version."""
 
     format: int = FORMAT
     user: str
@@ -187,6 +195,7 @@ class DecisionRecord:
 
     @property
     def setting(self) -> Setting:
+        """The task, the number of picks and the number of candidates that it was asked with."""
         question = self.instance.question
         if question.output == "number":
             return Setting(question.task)
@@ -196,9 +205,9 @@ class DecisionRecord:
 def records(
     unit: EvaluationUnit | Json, dataset: Dataset | None = None
 ) -> Iterator[DecisionRecord]:
-    """Every decision in a unit, typed or as stored. Other kinds of unit have none.
+    """Yield every decision in a unit, which may be a model or stored JSON. Other units have none.
 
-    With the dataset, candidates have the fields that the agent saw; without, only their ids.
+    Given the dataset, candidates have the fields that the agent saw. Otherwise they have only ids.
     """
     if isinstance(unit, dict) and "plays" not in unit:
         return
@@ -220,9 +229,10 @@ def records(
 
 
 class Score(Entrant):
-    """A mean over users with its 95% interval, which a count from one user lacks.
+    """A method's mean over users on one metric, with its 95% interval if it has one.
 
-    `invalid` counts the unusable among the `answers`; `valid_mean` leaves them out.
+    `invalid` counts the unusable replies among the `answers`. They score as the worst answer in
+    `mean`, and are left out of `valid_mean`.
     """
 
     condition: UnlessEmpty[str] = ""
@@ -246,7 +256,8 @@ class Score(Entrant):
 class Gap(Result):
     """A tested difference, with its 95% interval and Holm-adjusted `p`.
 
-    `needed` is how many users would show a gap of this size, where these did not.
+    It is `real` if it is significant. If not, `needed` is how many users would show a difference of
+    this size.
     """
 
     gap: float
@@ -270,24 +281,32 @@ class PairedTest(Gap, _Pair):
 
     @property
     def rival(self) -> Entrant:
+        """The method that it is compared with."""
         return Entrant(engine=self.other_engine, method=self.other)
 
 
 class Confusion(Entrant):
-    """How often each true rating's bin (a row) was given each simulated bin."""
+    """A method's confusion matrix: a row for each bin of real ratings, a column for the agent's."""
 
     counts: list[list[int]]
 
 
 class RatingCounts(Result):
-    """Empty if nothing was rated. A scale with few ratings leaves some `bins` without a name."""
+    """The confusion matrices of the methods that rated, with the names of the rating bins.
+
+    It is empty if nothing was rated. A scale with few ratings leaves some `bins` without a name.
+    """
 
     bins: list[str] = Field(default_factory=list)
     methods: list[Confusion] = Field(default_factory=list)
 
 
 class EvaluationSummary(Result):
-    """`negatives` is the sampler of the rows without a condition; `dated` if the log has times."""
+    """An evaluation's results: scores, paired tests, rating counts, and the verdict on them.
+
+    `negatives` is the sampler of the rows that have no condition. `dated` says whether the log has
+    times.
+    """
 
     verdict: str = ""
     cohort: Tested | None = None

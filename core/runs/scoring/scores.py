@@ -1,9 +1,11 @@
-"""Each user's totals for one method and setting, and the estimates that follow from them."""
+"""Adding up each user's scores by method and setting, and estimating means and differences."""
 
 import math
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,13 +22,12 @@ from ...stats.intervals import (
 )
 from ...tasks import BINS, NdcgForm, Setting, answer_ratings, js_distance, jsd, rating_bin, score
 from .results import DecisionRecord, EvaluationUnit, records
-from .rows import GrowingRows, Rows
 
 LOWER_IS_BETTER = ("rmse", "jsd", "js_distance")
 
 
 def confusion(totals: np.ndarray) -> np.ndarray:
-    """From rating totals, the counts by true bin (rows) and simulated bin (columns)."""
+    """Extract the confusion matrix from rating totals: real bins by simulated bins."""
     return totals[..., 2:].reshape(*totals.shape[:-1], BINS, BINS)
 
 
@@ -37,7 +38,57 @@ _POOLED: dict[str, Statistic] = {
 }
 
 
+class Rows(Mapping[str, np.ndarray]):
+    """A row of numbers for each user, held as one matrix since a run may have 100,000 users."""
+
+    def __init__(self, users: Sequence[str], matrix: np.ndarray) -> None:
+        self._places = _places(tuple(users))
+        self._matrix = matrix
+
+    def __getitem__(self, user: str) -> np.ndarray:
+        return np.asarray(self._matrix[self._places[user]])
+
+    def __contains__(self, user: object) -> bool:
+        return user in self._places
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def of(self, users: Sequence[str]) -> np.ndarray:
+        """Get these users' rows as a matrix, in their order."""
+        return self._matrix[list(map(self._places.__getitem__, users))]
+
+
+class GrowingRows:
+    """Collects users' rows in any order, to make `Rows` sorted by id."""
+
+    def __init__(self) -> None:
+        self._users: list[str] = []
+        self._numbers = array("d")
+
+    def add(self, user: str, row: np.ndarray) -> None:
+        """Add a user's row."""
+        self._users.append(user)
+        self._numbers.extend(row.tolist())
+
+    def finished(self) -> Rows:
+        """Make the `Rows`."""
+        order = sorted(range(len(self._users)), key=self._users.__getitem__)
+        matrix = np.array(self._numbers).reshape(len(order), -1 if order else 0)
+        return Rows([self._users[place] for place in order], matrix[order])
+
+
+@lru_cache(maxsize=8)  # most of a run's cells have the same users, and so share one of these
+def _places(users: tuple[str, ...]) -> dict[str, int]:
+    return {user: place for place, user in enumerate(users)}
+
+
 class Key(NamedTuple):
+    """What identifies a `Cell`: a method on an engine, in one setting under one condition."""
+
     engine: str
     method: str
     condition: str
@@ -46,9 +97,13 @@ class Key(NamedTuple):
 
 @dataclass
 class Totals:
-    """A row for each user: a count, then each metric's sum.
+    """Each user's summed scores in one setting, from which means and intervals are estimated.
 
-    For rating the count is of items; then come the squared error and the 5 × 5 counts.
+    A user's row has the number of answers, and then each metric's sum. For the rating task it has
+    the number of items, the squared error, and the flattened 5 × 5 confusion matrix.
+
+    The rating metrics are *pooled*: they are computed from all users' totals together, and get
+    their intervals from a bootstrap over users. The others are means of the users' own scores.
     """
 
     setting: Setting
@@ -60,29 +115,32 @@ class Totals:
 
     @property
     def pooled(self) -> np.ndarray:
+        """The sum of all users' rows."""
         return self.rows.of(list(self.rows)).sum(axis=0)
 
     def by_user(self, metric: str, users: Sequence[str] | None = None) -> np.ndarray:
-        """Each user's own score."""
+        """Compute each user's own score."""
         rows = self.rows.of(list(self.rows) if users is None else users)
         if metric in _POOLED:
             return _POOLED[metric](rows)
         return rows[:, 1 + self.setting.metrics.index(metric)] / rows[:, 0]
 
     def value(self, metric: str, users: Sequence[str] | None = None) -> float:
+        """Compute the metric over these users, by default all."""
         users = list(self.rows) if users is None else users
         if metric in _POOLED:
             return float(_POOLED[metric](self.rows.of(users).sum(axis=0)))
         return float(self.by_user(metric, users).mean())
 
     def estimate(self, metric: str) -> Estimate:
+        """Compute the metric with its standard error."""
         if metric not in _POOLED:
             return mean_of(self.by_user(metric))
         users = list(self.rows)
         return from_resamples(self.value(metric), self._bootstrap(metric, users), len(users))
 
     def interval(self, metric: str) -> tuple[float, float]:
-        """The 95% interval, within what the metric can be."""
+        """Compute the 95% interval, cut to the values that the metric can take."""
         users = list(self.rows)
         if metric == "jsd":
             low, high = (_as_jsd(end) for end in self.interval("js_distance"))
@@ -94,12 +152,13 @@ class Totals:
         return max(0.0, low), min(self.ceiling(metric), high)
 
     def ceiling(self, metric: str) -> float:
+        """Get the largest value that the metric can take."""
         if metric == "rmse" and self.scale:  # a held-out rating may lie outside the scale
             return max(self.scale.high - self.scale.low, float(self.by_user(metric).max()))
         return 1.0
 
     def minus(self, other: "Totals", metric: str) -> Estimate | None:
-        """The paired difference on the users that both have; None if they share none."""
+        """Estimate the paired difference on the users that both have, or None if there are none."""
         users = [user for user in self.rows if user in other.rows]
         if not users:
             return None
@@ -151,7 +210,11 @@ Cells = Mapping[Key, Cell]
 
 @dataclass
 class _GrowingCell:
-    """`first` is the least user that has the cell, and its place among that user's."""
+    """A `Cell` that is still being added to.
+
+    `first` orders the cells whatever order the units came in: it is the lowest user id that has the
+    cell, and the cell's place among that user's.
+    """
 
     scale: Scale | None
     first: tuple[str, int]
@@ -177,7 +240,7 @@ class _GrowingCell:
 
 
 def tally(units: Iterable[EvaluationUnit], ndcg: NdcgForm = "standard") -> dict[Key, Cell]:
-    """The cells of a run's units, which are read once and not kept. Their order changes nothing."""
+    """Add up a run's units into cells. Each unit is read once, and their order does not matter."""
     cells: dict[Key, _GrowingCell] = {}
     for unit in units:
         groups: dict[Key, list[DecisionRecord]] = defaultdict(list)
@@ -195,11 +258,13 @@ def tally(units: Iterable[EvaluationUnit], ndcg: NdcgForm = "standard") -> dict[
 
 
 def _row(record: DecisionRecord, ndcg: NdcgForm) -> list[float]:
-    instance, scale = record.instance, record.instance.question.scale
+    instance = record.instance
+    scale = instance.question.scale
     if scale is None:
         return [1.0, *score(instance, record.decision, ndcg).values()]
     answers = answer_ratings(instance, record.decision)
-    row = [float(len(instance.ratings))] + [0.0] * (1 + BINS * BINS)
+    row = [0.0] * (2 + BINS * BINS)
+    row[0] = float(len(instance.ratings))
     for item, true in instance.ratings.items():
         row[1] += (answers[item] - true) ** 2
         row[2 + BINS * rating_bin(true, scale) + rating_bin(answers[item], scale)] += 1

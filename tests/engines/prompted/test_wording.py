@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from core.domain import Event, Item, Persona, RawTrait
-from core.profiles.lineage import consolidate
+from core.profiles.extraction import consolidate
 from core.tasks import TASKS, make_instance
 from tests.doubles.server import Say
 

@@ -1,4 +1,4 @@
-"""Stages 1 and 2: independent passes over the window, then their consolidation."""
+"""Extracting raw traits in independent passes (stage 1), and consolidating them (stage 2)."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +12,11 @@ Pools = tuple[tuple[RawTrait, ...], ...]
 def extract(
     engine: Engine, window: Sequence[Event], *, passes: int, seed: int
 ) -> tuple[Pools, tuple[str, ...]]:
-    """The raw pools, and the reason for each pass that was unusable (its pool is empty)."""
+    """Run the extraction passes, and return each one's pool of raw traits.
+
+    A pass whose reply was unusable gives an empty pool, and its reason is returned beside the
+    pools. If every pass was unusable, this raises `InvalidReply`.
+    """
 
     def one_pass(number: int) -> tuple[RawTrait, ...] | InvalidReply:
         try:
@@ -31,7 +35,7 @@ def extract(
 def consolidate(
     engine: Engine, pools: Pools, window: Sequence[Event], context: TaskContext, *, limit: int
 ) -> Consolidation:
-    """Merge the pools, and check that each raw trait either went into traits or was dropped."""
+    """Merge the pools into traits, checking that each raw trait was either used or dropped."""
     raw = [trait for pool in pools for trait in pool]
     if not raw:
         return Consolidation((), ())
