@@ -3,15 +3,29 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-if TYPE_CHECKING:
-    from .named.method import NamedMethod
+from ..domain import Json, Step, Wording, digest
+from ..engines import EDITABLE_PROMPTS
+from .settings import ProfileSettings
 
 AUDITED = "audited"
 
 Guidance = Literal["", "path", "policy"]
 
+# The seed and what is shown of items belong to an experiment, and are the same for all its methods.
+SETTINGS = tuple(
+    name for name in ProfileSettings.model_fields if name not in ("seed", "fields", "hide_titles")
+)
+# The prompts and settings that each source of traits uses, and those that policies use.
+_OF_TRAITS = {
+    "apg": ("extract", "consolidate", "window", "passes", "max_traits"),
+    "recagent": ("recagent", "window"),
+    "agent4rec": ("agent4rec", "window"),
+    "recent": ("window",),
+    "none": (),
+}
+_OF_POLICY = ("perturb", *(s for s in SETTINGS if s not in _OF_TRAITS["apg"]))
 _FUNCTION_NAME = re.compile(r"([A-Za-z]:[\\/])?[^:]+:(\w+|<lambda>)(#\d+)?")
 
 
@@ -60,18 +74,92 @@ _BUILT_IN = (
 METHODS = {method.name: method for method in _BUILT_IN}
 
 
+@dataclass(frozen=True)
+class NamedMethod:
+    """One version of a user's variant of a built-in method, read from its file's `text`.
+
+    `wording` (its prompts) and `paths` hold only what differs from the method that it is based on.
+    """
+
+    text: str
+    name: str
+    based_on: str
+    about: str
+    settings: Json
+    wording: Wording
+    paths: Mapping[str, tuple[Step, ...]]
+
+    @property
+    def version(self) -> str:
+        """A short digest of the file's text."""
+        return digest(self.text)[:8]
+
+    @property
+    def changes(self) -> list[str]:
+        """A phrase for each setting, prompt and path that it changes."""
+        return [
+            *(f"{name} = {value}" for name, value in self.settings.items()),
+            *(f"the {name} prompt" for name, _ in self.wording.replaced),
+            *(f"the {task} path" for task in self.paths),
+        ]
+
+    def without(self, setting: str) -> "NamedMethod":
+        """Copy the method without one of its settings."""
+        return replace(self, settings={k: v for k, v in self.settings.items() if k != setting})
+
+    def applied_to(self, settings: ProfileSettings) -> ProfileSettings:
+        """Override a run's profile settings with the method's own."""
+        return ProfileSettings.model_validate(settings.model_dump() | self.settings)
+
+    @property
+    def notes(self) -> list[str]:
+        """Warnings about edits that have no effect, either at all or on the embedded engine."""
+        notes = []
+        prompts = [name for name, _ in self.wording.replaced]
+        used = parts_of(self.based_on)
+        if unused := [n for n in (*prompts, *self.settings, *self.paths) if not _used(n, used)]:
+            notes.append(
+                f"{self.based_on} never uses {', '.join(unused)}, so that edit does nothing."
+            )
+        if prompts:
+            same = "" if self.settings or self.paths else f" There it is just {self.based_on}."
+            notes.append(
+                f"The embedded engine reads no prompts, so {self.name}'s edits to "
+                f"{', '.join(prompts)} can't affect it.{same}"
+            )
+        if self.paths and "path" in used:
+            notes.append(
+                f"The embedded engine takes only each step's output and broad role from "
+                f"{self.name}'s paths, so rewording a step may not affect it."
+            )
+        if unused := [name for name in ("placebo_runs", "max_probes") if name in self.settings]:
+            notes.append(f"The embedded engine has no noise, so it needs no {' or '.join(unused)}.")
+        return notes
+
+
+def parts_of(base: str) -> tuple[str, ...]:
+    """List the prompts and settings that a built-in method uses."""
+    method = METHODS[base]
+    guided = {"": (), "path": ("path", "plan"), "policy": ("plan", *_OF_POLICY)}[method.guidance]
+    return (*_OF_TRAITS[method.source], "decide", *guided, "browse", "shared")
+
+
+def _used(name: str, parts: tuple[str, ...]) -> bool:
+    return name in parts if name in (*EDITABLE_PROMPTS, *SETTINGS) else "path" in parts
+
+
 def is_function(name: str) -> bool:
     """Whether a name has the form of a Python function's: `module:name` or `file.py:name`."""
     return bool(_FUNCTION_NAME.fullmatch(name))
 
 
-def named_method(edits: "NamedMethod") -> Method:
+def named_method(edits: NamedMethod) -> Method:
     """Make the method that a named method's file describes."""
     base = METHODS[edits.based_on]
     return replace(base, name=edits.name, kind="named", about=edits.about, edits=edits)
 
 
-def resolve_method(name: str, named: Mapping[str, "NamedMethod"]) -> Method:
+def resolve_method(name: str, named: Mapping[str, NamedMethod]) -> Method:
     """Find the named, built-in or Python method with this name.
 
     Any other name is taken for an imported set of profiles, which need not exist. References

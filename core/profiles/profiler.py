@@ -35,8 +35,7 @@ from .forecast import PlannedCalls, StageKeys, cheapest, forecast, policy_calls,
 from .mapping import statistic
 from .mapping.counterfactual import map_traits
 from .mapping.probes import make_probes
-from .methods import AUDITED, METHODS, Method, named_method, resolve_method
-from .named.method import NamedMethod
+from .methods import AUDITED, METHODS, Method, NamedMethod, named_method, resolve_method
 from .settings import ProfileSettings
 from .store import (
     MemoryDocuments,

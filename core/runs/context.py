@@ -20,8 +20,8 @@ from ..profiles import (
     ProfileSettings,
     ProfileStore,
 )
-from ..profiles.methods import resolve_method
-from ..profiles.named.method import NamedMethod, latest_methods
+from ..profiles.methods import NamedMethod, resolve_method
+from ..profiles.named.method import latest_methods
 from ..profiles.store import imported_sets
 from ..reading import TraitReader
 from ..recommenders.references import FREE_REFERENCES, REFERENCES, references_for

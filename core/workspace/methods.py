@@ -4,14 +4,13 @@ from ..datasets import Dataset
 from ..domain import EngineSpec, TraitscopeError, choose
 from ..engines import EDITABLE_PROMPTS
 from ..profiles import METHODS, example_user
+from ..profiles.methods import NamedMethod, parts_of
 from ..profiles.named.drafts import draft, renamed
 from ..profiles.named.method import (
     BASES,
     INDEX,
     VERSION,
-    NamedMethod,
     latest_methods,
-    parts_of,
     read_method,
 )
 from ..profiles.named.preview import filled_in

@@ -9,8 +9,9 @@ from ...domain import Step, choose, method_name
 from ...engines import EDITABLE_PROMPTS, PROMPTS_VERSION, shipped_prompt
 from ...tasks import TASKS
 from ..decision_path import template_path
+from ..methods import SETTINGS, NamedMethod, parts_of
 from ..settings import ProfileSettings
-from .method import BASES, SETTINGS, NamedMethod, parts_of
+from .method import BASES
 
 
 def draft(name: str, base: str) -> str:

@@ -1,25 +1,21 @@
-"""A named method: a TOML file that says what it is based on, and what it changes."""
+"""Reading a named method's TOML file, which says what it is based on and what it changes."""
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ...domain import DocumentStore, Json, Step, TraitscopeError, Wording, choose, digest
+from ...domain import DocumentStore, Json, TraitscopeError, Wording, choose
 from ...engines import EDITABLE_PROMPTS, PROMPTS_VERSION, BrokenPrompt, check_prompt, shipped_prompt
 from ..decision_path import read_path, template_path
-from ..methods import AUDITED, METHODS
+from ..methods import AUDITED, METHODS, SETTINGS, NamedMethod
+from ..methods import parts_of as parts_of  # forward
 from ..settings import ProfileSettings
 
 BASES = tuple(name for name in METHODS if name != AUDITED)
-# The seed and what is shown of items belong to an experiment, and are the same for all its methods.
-SETTINGS = tuple(
-    name for name in ProfileSettings.model_fields if name not in ("seed", "fields", "hide_titles")
-)
 # The kinds of document that methods are stored as: one index of all versions, and each one's text.
 INDEX = "methods"
 VERSION = "method version"
@@ -30,15 +26,6 @@ _TOO_DEEP = "The method's file has keys or lists that are nested too deeply."
 # The memory that `tomllib` takes for a dotted key grows with the square of its parts.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*){100}""")
 _QUOTED = 300  # characters of a line that an error shows
-# The prompts and settings that each source of traits uses, and those that policies use.
-_OF_TRAITS = {
-    "apg": ("extract", "consolidate", "window", "passes", "max_traits"),
-    "recagent": ("recagent", "window"),
-    "agent4rec": ("agent4rec", "window"),
-    "recent": ("window",),
-    "none": (),
-}
-_OF_POLICY = ("perturb", *(s for s in SETTINGS if s not in _OF_TRAITS["apg"]))
 
 
 class BrokenMethod(TraitscopeError):
@@ -67,80 +54,6 @@ class _File(BaseModel):
     settings: Json = Field(default_factory=dict)
     prompts: dict[str, str] = Field(default_factory=dict)
     paths: Json = Field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class NamedMethod:
-    """One version of a user's variant of a built-in method, read from its file's `text`.
-
-    `wording` (its prompts) and `paths` hold only what differs from the method that it is based on.
-    """
-
-    text: str
-    name: str
-    based_on: str
-    about: str
-    settings: Json
-    wording: Wording
-    paths: Mapping[str, tuple[Step, ...]]
-
-    @property
-    def version(self) -> str:
-        """A short digest of the file's text."""
-        return digest(self.text)[:8]
-
-    @property
-    def changes(self) -> list[str]:
-        """A phrase for each setting, prompt and path that it changes."""
-        return [
-            *(f"{name} = {value}" for name, value in self.settings.items()),
-            *(f"the {name} prompt" for name, _ in self.wording.replaced),
-            *(f"the {task} path" for task in self.paths),
-        ]
-
-    def without(self, setting: str) -> "NamedMethod":
-        """Copy the method without one of its settings."""
-        return replace(self, settings={k: v for k, v in self.settings.items() if k != setting})
-
-    def applied_to(self, settings: ProfileSettings) -> ProfileSettings:
-        """Override a run's profile settings with the method's own."""
-        return ProfileSettings.model_validate(settings.model_dump() | self.settings)
-
-    @property
-    def notes(self) -> list[str]:
-        """Warnings about edits that have no effect, either at all or on the embedded engine."""
-        notes = []
-        prompts = [name for name, _ in self.wording.replaced]
-        used = parts_of(self.based_on)
-        if unused := [n for n in (*prompts, *self.settings, *self.paths) if not _used(n, used)]:
-            notes.append(
-                f"{self.based_on} never uses {', '.join(unused)}, so that edit does nothing."
-            )
-        if prompts:
-            same = "" if self.settings or self.paths else f" There it is just {self.based_on}."
-            notes.append(
-                f"The embedded engine reads no prompts, so {self.name}'s edits to "
-                f"{', '.join(prompts)} can't affect it.{same}"
-            )
-        if self.paths and "path" in used:
-            notes.append(
-                f"The embedded engine takes only each step's output and broad role from "
-                f"{self.name}'s paths, so rewording a step may not affect it."
-            )
-        if unused := [name for name in ("placebo_runs", "max_probes") if name in self.settings]:
-            notes.append(f"The embedded engine has no noise, so it needs no {' or '.join(unused)}.")
-        return notes
-
-
-def parts_of(base: str) -> tuple[str, ...]:
-    """List the prompts and settings that a built-in method uses."""
-    method = METHODS[base]
-    guided = {"": (), "path": ("path", "plan"), "policy": ("plan", *_OF_POLICY)}[method.guidance]
-    return (*_OF_TRAITS[method.source], "decide", *guided, "browse", "shared")
-
-
-def _used(name: str, parts: tuple[str, ...]) -> bool:
-    return name in parts if name in (*EDITABLE_PROMPTS, *SETTINGS) else "path" in parts
 
 
 @lru_cache(maxsize=128)

@@ -7,9 +7,9 @@ from typing import cast
 from ...domain import Memory, Persona, RawTrait, Trait
 from ...engines import BrowsingEngine, Engine, first_prompt
 from ..decision_path import template_path
-from ..methods import named_method
+from ..methods import NamedMethod, named_method
 from ..profiler import Profiler
-from .method import NamedMethod, located
+from .method import located
 
 _STAND_IN = "(a trait that the model wrote)"
 
