@@ -1,17 +1,19 @@
-"""Calls to language models: providers, retries, the cache and what it all costs."""
+"""Calls to language models: providers, retries, the cache, and estimates and caps of cost."""
 
-from .allowance import Allowance
-from .budget import Limits, Usage
+from .budget import Allowance, Limits, Usage
 from .calls import Call, CallLog, MemoryLog, Message, count_tokens
 from .connection import try_model
 from .estimates import CostEstimate, dollars, estimate
 from .keys import KEY_NAMES, KEY_VARIABLES, Keyring, bound_key_name, clean_address
 from .model import Answer, Model
 from .prices import Price, edited_prices, load_prices, save_prices, shipped_prices
-from .retirements import ending
+from .retirements import retirement_text
 from .retries import RetryPolicy
-from .session import Session
+from .session import ModelSession
 from .unusable import Unusable, by_reason
+
+Session = ModelSession  # forward
+ending = retirement_text  # forward
 
 __all__ = [
     "KEY_NAMES",
@@ -26,9 +28,10 @@ __all__ = [
     "MemoryLog",
     "Message",
     "Model",
+    "ModelSession",
     "Price",
     "RetryPolicy",
-    "Session",
+    "Session",  # forward
     "Unusable",
     "Usage",
     "bound_key_name",
@@ -37,9 +40,10 @@ __all__ = [
     "count_tokens",
     "dollars",
     "edited_prices",
-    "ending",
+    "ending",  # forward
     "estimate",
     "load_prices",
+    "retirement_text",
     "save_prices",
     "shipped_prices",
     "try_model",

@@ -1,4 +1,4 @@
-"""What a call could cost at worst, and what it did cost."""
+"""The cost of one model call: the most that it could be, and what it turned out to be."""
 
 import json
 import time
@@ -14,17 +14,24 @@ _FRAMING_TOKENS = 500  # what a provider may add to a prompt
 
 
 def worst_cost(price: Price | None, request: Request) -> float:
-    """No token is shorter than a byte, and no reply longer than its limit."""
+    """Return the most that a request could cost, in US dollars, or 0 if the price is unknown.
+
+    No token is shorter than a byte, and no reply is longer than the request's token limit.
+    """
     if price is None:
         return 0.0
     text = request.system + request.user + json.dumps(request.enforced_schema)
     return price.cost(len(text.encode()) + _FRAMING_TOKENS, request.token_limit())
 
 
-def record(
+def call_record(
     key: str, spec: EngineSpec, request: Request, exchange: Exchange, price: Price | None
 ) -> Call:
-    """The call as it is stored. Its counts include attempts that broke off but were billed."""
+    """Make the record of a finished call, with its token counts and cost.
+
+    The counts include attempts that broke off but were billed. Where the server gave no counts,
+    they are estimated from the text.
+    """
     reply = exchange.reply
     tokens_in, tokens_out = reply.input_tokens, reply.output_tokens
     counted = True

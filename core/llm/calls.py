@@ -8,18 +8,21 @@ from typing import Literal, Protocol
 from ..domain import Json
 
 Stop = Literal["end", "length", "refusal", "discarded", "blocked"]
-"""`discarded`: the provider disowns the reply. `blocked`: it moderated the prompt, and says why."""
+"""Why a reply ended. `discarded` means that the provider could not hold it to its schema, and
+`blocked` that the provider's moderation rejected the prompt."""
 
 
 @dataclass(frozen=True, slots=True)
 class Message:
+    """One message of a prompt. Its `role` is "system" or "user"."""
+
     role: str
     content: str
 
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """A request and its reply. It never holds a key.
+    """The record of one request to a model and its reply. `key` is its cache key, not an API key.
 
     `messages` and `sent` (every other parameter) are what really went out, after adapting to the
     model. `input_tokens` includes `cached_tokens`, and `output_tokens` includes
@@ -50,21 +53,26 @@ class Call:
 
 
 class CallLog(Protocol):
-    """Where calls are kept. Used from several threads; `put` returns once the call is safe."""
+    """A store of model calls, which is also their cache. It is used from several threads."""
 
-    def get(self, key: str) -> Call | None: ...
+    def get(self, key: str) -> Call | None:
+        """Return the call with this cache key, or None."""
 
-    def put(self, call: Call) -> None: ...
+    def put(self, call: Call) -> None:
+        """Store a call. It returns only once the call is safely stored."""
 
     def hold(self, key: str, wait: Callable[[], None]) -> AbstractContextManager[None]:
-        """Keep the log's other users from paying for `key`. Calls `wait` while one of them is."""
+        """Lock a key, so that no other process pays for the same call.
+
+        While another has the lock, `wait` is called again and again.
+        """
 
     def is_own(self, key: str) -> bool:
-        """Whether the run that this log books to has paid for the call, in any attempt."""
+        """Say whether this log's run paid for the call, in any of its attempts."""
 
 
 class MemoryLog:
-    """A log that lasts as long as the process."""
+    """A `CallLog` in memory, for a session that has no workspace."""
 
     def __init__(self) -> None:
         self.calls: dict[str, Call] = {}
@@ -83,5 +91,5 @@ class MemoryLog:
 
 
 def count_tokens(text: str) -> int:
-    """A rough count, for estimates: prose mixed with JSON takes about 3.6 bytes a token."""
+    """Estimate a text's tokens. Prose mixed with JSON takes about 3.6 bytes a token."""
     return round(len(text.encode(errors="replace")) / 3.6)

@@ -1,4 +1,4 @@
-"""One tiny call that shows whether a model can be reached, and what it accepts."""
+"""Testing a model with one tiny call, to learn whether it answers and what it accepts."""
 
 import secrets
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Any
 
 from ..domain import EngineSpec, Json
 from .calls import Call
-from .session import Session
+from .session import ModelSession
 
 _SCHEMA = {
     "type": "object",
@@ -18,14 +18,17 @@ _SCHEMA = {
 
 @dataclass(frozen=True, slots=True)
 class ConnectionTest:
-    """The call that gave a usable answer, and in words how the request had to be adapted."""
+    """A passed connection test: its call, and sentences on how the request was adapted."""
 
     call: Call
     adaptations: tuple[str, ...]
 
 
-def try_model(session: Session, spec: EngineSpec) -> ConnectionTest:
-    """Raises what a run would: `ProviderRefused`, `CallFailed` or `InvalidReply`."""
+def try_model(session: ModelSession, spec: EngineSpec) -> ConnectionTest:
+    """Make one test call to a model.
+
+    Raises what a run would: `ProviderRefused`, `CallFailed` or `InvalidReply`.
+    """
     answer = session.model(spec).ask(
         purpose="test",
         system="You are checking a connection.",

@@ -1,4 +1,4 @@
-"""What work will cost, before any of it is paid for."""
+"""Estimating the calls, tokens and cost of some work before any of it is paid for."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..domain import EngineSpec, Workload
+from ..domain.wording import count
 from .prices import BATCH_SHARE, Price, load_prices
 from .reasoning import expected_thinking
 from .retirements import retirement_warning
@@ -19,13 +20,13 @@ _STAGES = {
     "plan": "Plan the path",
     "perturb": "Negate traits",
 }
-# Calls that need not wait for a round of their own, and the purpose whose round they share.
-_BESIDE = {"form": "extract", "audit": "probe"}
+# In batches, calls of these purposes go in the same round as those of another purpose.
+_SHARES_ROUND_WITH = {"form": "extract", "audit": "probe"}
 
 
 @dataclass(frozen=True, slots=True)
 class CostPart:
-    """One stage's share of an estimate, which its `methods` pay for once between them."""
+    """One stage's share of an estimate. The `methods` share its calls, so they are paid once."""
 
     methods: tuple[str, ...]
     stage: str
@@ -37,19 +38,22 @@ class CostPart:
 
 @dataclass(frozen=True, slots=True)
 class CostEstimate:
-    """From `calls` up to `most_calls`. The token counts are for `calls`, without reasoning.
+    """The expected calls, tokens and cost of some work, as a range.
 
-    The top of the estimate, `cost_high` and `most_tokens`, also allows for `retries`: further calls
-    that correct unusable replies.
+    It takes from `calls` to `most_calls` calls, and costs from `cost_low` to `cost_high` US
+    dollars. `input_tokens` and `output_tokens` are for `calls`, without reasoning. The top of the
+    estimate, `cost_high` and `most_tokens`, also allows for `retries`: further calls that correct
+    unusable replies.
 
-    The costs are None when an engine has no price; `unpriced` names those engines. Another
-    `stored` calls are needed too, but are already paid for. `warnings` name models that end,
-    and `engines` are those that would be called.
+    The costs are None when an engine has no price, and `unpriced` names those engines. `stored`
+    counts further calls that are needed but already cached. `warnings` name models that are being
+    retired, and `engines` are those that would be called.
 
-    For a plan: the run is about `users` of the `eligible`, and compares methods over `runs` runs.
-    Each is 0 where it does not apply.
+    For planning a budget: the run has `users` users out of the `eligible`, and compares methods
+    over `runs` repeats. Each is 0 where it does not apply.
 
-    If it is `batchable`, that takes about so many `rounds`. With `batch`, the costs are for that.
+    If the work is `batchable`, it would take about `rounds` rounds of batches. With `batch`, the
+    costs are at batch prices.
     """
 
     calls: int = 0
@@ -76,12 +80,14 @@ class CostEstimate:
     engines: tuple[EngineSpec, ...] = ()
 
     def in_batches(self) -> "CostEstimate":
+        """Return the same estimate at batch prices."""
         if self.batch:
             return self
         return replace(_discounted(self), batch=True, parts=tuple(map(_discounted, self.parts)))
 
     @property
     def sentence(self) -> str:
+        """The estimate in words, as it is shown before anything is spent."""
         if not self.most_calls:
             return "No model calls are needed."
         calls = f"About {self.calls:,}"
@@ -97,18 +103,21 @@ class CostEstimate:
         else:
             dated = f" at prices of {self.prices_as_of}" if self.prices_as_of else ""
             cost = f"Cost: {dollars(self.cost_low)} to {dollars(self.cost_high)}{dated}"
-        said = [f"{calls} model call{'s' * (self.most_calls != 1)}; {tokens}. {cost}."]
+        noun = "model call" if self.most_calls == 1 else "model calls"
+        sentences = [f"{calls} {noun}; {tokens}. {cost}."]
         if self.retries:
-            said.append(f"The top allows for {self.retries:,} more, to correct unusable replies.")
+            sentences.append(
+                f"The top allows for {self.retries:,} more, to correct unusable replies."
+            )
         if self.batch:
-            rounds = f"{self.rounds} round{'s' * (self.rounds != 1)}"
-            said.append(
+            rounds = count(self.rounds, "round")
+            sentences.append(
                 f"That is in batches, at half price: about {rounds} of up to 24 hours each, "
                 "or more under a tight cost cap."
             )
         if self.stored:
-            said.append(f"That leaves out {self.stored:,} already stored.")
-        return " ".join([*said, *self.notes, *self.warnings])
+            sentences.append(f"That leaves out {self.stored:,} already stored.")
+        return " ".join([*sentences, *self.notes, *self.warnings])
 
 
 _Costed = TypeVar("_Costed", CostEstimate, CostPart)
@@ -122,17 +131,23 @@ def _discounted(costed: _Costed) -> _Costed:
 
 
 def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> CostEstimate:
-    """The low end has the fewest calls and no reasoning; the high end the most, and retries."""
+    """Estimate what the paid workloads will take. `prices` is the user's own price table.
+
+    The low end assumes the fewest calls and no reasoning. The high end assumes the most calls, with
+    reasoning and retries.
+    """
     table = load_prices(prices)
     loads = [load for load in workloads if load.engine.paid and max(load.calls, load.most)]
     groups: dict[tuple[tuple[str, ...], str], list[Workload]] = {}
     for load in loads:
         stage = _STAGES.get(load.purpose, load.purpose.capitalize())
         groups.setdefault((load.methods, stage), []).append(load)
-    totals = {key: _total(group, table) for key, group in groups.items()}
-    parts = (
-        CostPart(*key, t.calls, t.most_calls, t.cost_low, t.cost_high) for key, t in totals.items()
-    )
+    parts = []
+    for (methods, stage), group in groups.items():
+        total = _total(group, table)
+        parts.append(
+            CostPart(methods, stage, total.calls, total.most_calls, total.cost_low, total.cost_high)
+        )
     notes = dict.fromkeys(load.note for load in loads if load.note)
     return replace(
         _total(loads, table),
@@ -145,20 +160,23 @@ def estimate(workloads: Iterable[Workload], prices: Path | None = None) -> CostE
 
 
 def _rounds(loads: Sequence[Workload]) -> int:
-    """Each purpose waits for the one before it. Further probes wait for the first ones."""
-    turns: dict[str, int] = {}
+    """Count the rounds of batches. Each stage needs the replies of the one before it."""
+    by_stage: dict[str, int] = {}
     for load in loads:
-        stage = _BESIDE.get(load.purpose, load.purpose)
-        further = load.purpose == "probe" and load.most > load.calls
-        turns[stage] = max(turns.get(stage, 0), load.turns + further)
-    return sum(turns.values())
+        stage = _SHARES_ROUND_WITH.get(load.purpose, load.purpose)
+        rounds = load.turns
+        if load.purpose == "probe" and load.most > load.calls:
+            rounds += 1  # whether more probes are needed depends on the first ones
+        by_stage[stage] = max(by_stage.get(stage, 0), rounds)
+    return sum(by_stage.values())
 
 
 def _total(loads: Sequence[Workload], table: Mapping[str, Price]) -> CostEstimate:
     low = high = tokens = 0.0
     reasoning = 0
     for load in loads:
-        price, most = table.get(load.engine.name), max(load.calls, load.most)
+        price = table.get(load.engine.name)
+        most = max(load.calls, load.most)
         thinking = expected_thinking(load.engine, price)
         if load.engine.max_tokens:
             thinking = min(thinking, max(0, load.engine.max_tokens - load.output_tokens))
@@ -171,6 +189,7 @@ def _total(loads: Sequence[Workload], table: Mapping[str, Price]) -> CostEstimat
     names = sorted({load.engine.name for load in loads})
     unpriced = tuple(name for name in names if name not in table)
     most_calls = sum(max(load.calls, load.most) for load in loads)
+    warnings = (retirement_warning(name.partition(":")[2]) for name in names)
     return CostEstimate(
         calls=sum(load.calls for load in loads),
         most_calls=most_calls,
@@ -183,12 +202,12 @@ def _total(loads: Sequence[Workload], table: Mapping[str, Price]) -> CostEstimat
         reasoning_tokens=reasoning,
         unpriced=unpriced,
         prices_as_of=min((table[name].as_of for name in names if name in table), default=""),
-        warnings=tuple(filter(None, (retirement_warning(n.partition(":")[2]) for n in names))),
+        warnings=tuple(filter(None, warnings)),
     )
 
 
 def dollars(amount: float | None) -> str:
-    """An amount in words. A small one keeps two significant digits, so it never reads as zero."""
+    """Write an amount of US dollars. A small one keeps two digits, so it never reads as zero."""
     if amount is None:
         return "unknown"
     short = float(f"{amount:.2g}")
@@ -197,5 +216,7 @@ def dollars(amount: float | None) -> str:
     return f"${short:.10f}".rstrip("0")
 
 
-def _rounded(count: int) -> str:
-    return f"{int(float(f'{count:.2g}')):,}"
+def _rounded(tokens: int) -> str:
+    """Write a count to two significant digits, such as "12,000"."""
+    rounded = int(float(f"{tokens:.2g}"))
+    return f"{rounded:,}"

@@ -1,4 +1,4 @@
-"""Which key goes to which address. A key reaches only the address that it was given for."""
+"""API keys: finding them, and keeping each from any address but the one it was given for."""
 
 import os
 import re
@@ -21,7 +21,10 @@ _LOOKS_LIKE_A_KEY = re.compile(r"\bsk-[\w*.-]{6,}")
 
 
 def clean_address(url: str) -> str:
-    """One spelling for a server's address. Addresses are stored, so none may carry a secret."""
+    """Normalise a compatible server's URL, or raise if it is not usable.
+
+    Addresses are stored with results, so one that could hold a secret is refused.
+    """
     try:
         parts = urlsplit(url.strip())
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -46,18 +49,18 @@ def clean_address(url: str) -> str:
 
 
 def bound_key_name(base_url: str) -> str:
-    """The name under which a key typed for one compatible server is held."""
+    """Return the name under which the key for one compatible server is held."""
     return f"{KEY_NAMES['compatible']}@{clean_address(base_url)}"
 
 
 class Keyring:
-    """Keys held in memory, and behind them those of the environment."""
+    """The API keys available: first those `held` in memory, then the environment's."""
 
     def __init__(self, held: Mapping[str, str] | None = None) -> None:
         self._held = dict(held or {})
 
     def find(self, provider: str, base_url: str = "") -> str:
-        """The key for this provider, or for this very address of a compatible one; or ''."""
+        """Return the key for a provider, or for exactly this compatible address, or ''."""
         name = KEY_NAMES[provider]
         if provider != "compatible":
             return (self._held.get(name) or os.environ.get(name, "")).strip()
@@ -71,7 +74,10 @@ class Keyring:
         return ""
 
     def require(self, provider: str, base_url: str = "") -> str:
-        """Like `find`, but only a compatible server may go without a key."""
+        """Return the key as `find` does, but raise if it is malformed or missing.
+
+        Only a compatible server may go without a key.
+        """
         key = self.find(provider, base_url)
         if not key and provider != "compatible":
             raise ProviderRefused(f"There is no key for {provider}. {key_remedy(provider)}")
@@ -83,7 +89,7 @@ class Keyring:
         return key
 
     def workspace(self, provider: str) -> str:
-        """The ID of the workspace that the key acts in, or ''. Only Anthropic has one."""
+        """Return the ID of the Anthropic workspace that the key acts in, or ''."""
         if provider != "anthropic":
             return ""
         given = self._held.get(ANTHROPIC_WORKSPACE) or os.environ.get(ANTHROPIC_WORKSPACE, "")
@@ -94,7 +100,7 @@ class Keyring:
         return given.strip()
 
     def scrub(self, text: str) -> str:
-        """`text` without any key: servers quote the ones they reject."""
+        """Remove every key from a text. Servers quote the keys that they reject."""
         known = [v for name, v in self._held.items() if name != BOUND_ADDRESS]
         known += [os.environ.get(name, "") for name in KEY_NAMES.values()]
         for key in sorted((key.strip() for key in known), key=len, reverse=True):
@@ -104,6 +110,7 @@ class Keyring:
 
 
 def key_remedy(provider: str, base_url: str = "") -> str:
+    """Write the sentence that tells the user how to supply a provider's key."""
     names = KEY_NAMES[provider]
     if provider == "compatible":
         names += f" together with {BOUND_ADDRESS}={base_url}"

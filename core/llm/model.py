@@ -1,13 +1,13 @@
-"""Asking a model for checked JSON, with one corrective retry."""
+"""Asking a model for JSON, validating the reply, and asking once more if it is unusable."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 from ..domain import EngineSpec, InvalidReply, Json
 from .calls import Call
 from .providers.protocol import Request
-from .reasoning import RETRY_ROOM, cut_off_by_thinking
+from .reasoning import RETRY_HEADROOM, cut_off_by_thinking
 from .replies import read_json, storable
 
 T = TypeVar("T")
@@ -25,32 +25,35 @@ _CUT_SHORT = {
 
 @dataclass(frozen=True, slots=True)
 class Answer(Generic[T]):
-    """A usable reply, and the keys of the one or two calls that it took."""
+    """The value read from a usable reply, and the cache keys of the one or two calls it took."""
 
     value: T
     calls: tuple[str, ...]
 
 
-class Line(Protocol):
-    """A session's way to one model."""
-
-    def call(self, request: Request) -> Call:
-        """The stored call, or a new one."""
-
-    def may_ask_again(self, request: Request, failed: Call) -> bool:
-        """Whether to go on to `request`, the next round of a question that ended in `failed`."""
-
-    def answered(self, call: Call, reason: str) -> None:
-        """Note a question's last call, and why it was unusable, if it was."""
-
-
 class Model:
-    """One engine's model, as `Session.model` gives it. `address` is a compatible server's."""
+    """One language model within a session, which is asked for JSON answers.
 
-    def __init__(self, spec: EngineSpec, address: str, line: Line) -> None:
+    `ModelSession.model` makes it. `address` is a compatible server's URL, or ''. The session
+    supplies three functions: `call` gives the cached call for a request or makes a new one;
+    `may_ask_again` says whether to try a new request, given by its key, after a failed call; and
+    `on_answer` is given a question's last call, with the reason why it was unusable or ''.
+    """
+
+    def __init__(
+        self,
+        spec: EngineSpec,
+        address: str,
+        *,
+        call: Callable[[Request], Call],
+        may_ask_again: Callable[[str, Call], bool],
+        on_answer: Callable[[Call, str], None],
+    ) -> None:
         self.spec = spec
         self.address = address
-        self._line = line
+        self._call = call
+        self._may_ask_again = may_ask_again
+        self._on_answer = on_answer
 
     def ask(
         self,
@@ -65,12 +68,15 @@ class Model:
         max_tokens: int = 1000,
         sent_schema: Json | None = None,
     ) -> Answer[T]:
-        """Ask, and hand the reply's JSON object to `read`, which raises `ValueError(reason)`.
+        """Ask a question, and return what `read` makes of the reply's JSON object.
 
-        `system` is the part that calls share. `repeat` tells deliberate repeats apart.
-        `max_tokens` is for the answer alone; room for reasoning is added. The retry is told the
-        reason but never shown the unusable reply. `sent_schema` is a looser form of `schema` that
-        many calls share, for the provider to enforce: each new schema costs it a compilation.
+        `read` raises `ValueError(reason)` for an unusable reply. The model is then asked once more,
+        with the reason but never the reply itself. If that fails too, this raises `InvalidReply`.
+
+        `system` is the part of the prompt that calls share. `repeat` keeps deliberate repeats of a
+        question apart in the cache. `max_tokens` is for the answer alone; tokens for reasoning are
+        added. `sent_schema` is a looser form of `schema` that many calls share, for the provider to
+        enforce, since it has to compile each new schema.
         """
         request = Request(
             purpose=purpose,
@@ -87,36 +93,37 @@ class Model:
         while True:
             call, outcome = self._round(request, read)
             if isinstance(outcome, Answer):
-                self._line.answered(call, "")
+                self._on_answer(call, "")
                 return outcome
             request = replace(request, round=request.round + 1)
-            if not self._line.may_ask_again(request, call):
-                self._line.answered(call, outcome.reason)
+            if not self._may_ask_again(request.key(self.spec.name, self.address), call):
+                self._on_answer(call, outcome.reason)
                 raise outcome
 
     def _round(
         self, request: Request, read: Callable[[Any], T]
     ) -> tuple[Call, Answer[T] | InvalidReply]:
-        """One call and, if need be, its correction. Gives the last call, and the outcome."""
+        """Make one call and, if need be, its correction. Return the last call and the outcome."""
         keys: tuple[str, ...] = ()
         while True:
-            call = self._line.call(request)
+            call = self._call(request)
             keys += (call.key,)
             try:
                 return call, Answer(_read(call, request.schema, read), keys)
             except ValueError as error:
                 reason = str(error).rstrip(".")
-            overthought = cut_off_by_thinking(call)
+            cut_off_thinking = cut_off_by_thinking(call)
             if len(keys) > 1 or call.stop == "blocked":
                 remedy = "raise --max-tokens" if request.cap else "lower --reasoning"
-                reason += f" while the model was reasoning ({remedy})" * overthought
+                if cut_off_thinking:
+                    reason += f" while the model was reasoning ({remedy})"
                 return call, InvalidReply(reason, keys)
             request = replace(
                 request,
                 user=request.user + _CORRECTION.format(reason=reason),
                 max_tokens=request.max_tokens * (3 if call.stop == "length" else 1),
                 spell_out_schema=call.stop == "end",  # the server may not be enforcing it
-                room=max(RETRY_ROOM, 2 * call.output_tokens) if overthought else 0,
+                room=max(RETRY_HEADROOM, 2 * call.output_tokens) if cut_off_thinking else 0,
             )
 
 

@@ -1,11 +1,11 @@
-"""The dated price table: the one that ships, overridden row by row by the user's own."""
+"""Models' prices: the table that ships with Traitscope, and the user's own rows on top."""
 
 import csv
 import io
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -22,7 +22,10 @@ _REQUIRED = ("engine", "input", "output")
 
 @dataclass(frozen=True, slots=True)
 class Price:
-    """US dollars per million tokens. `reasons` says whether the model thinks before it answers."""
+    """One model's prices, in US dollars per million tokens, on the date `as_of`.
+
+    `reasons` says whether it is a reasoning model, which thinks before it answers.
+    """
 
     engine: str
     input: float
@@ -41,12 +44,17 @@ class Price:
             raise TraitscopeError(f"The prices of '{self.engine}' must be zero or more.")
 
     def cost(self, tokens_in: int, tokens_out: int, *, cached: int = 0, written: int = 0) -> float:
-        """`tokens_in` includes those read from (`cached`) and `written` to the provider's cache."""
+        """Return the cost of a call in US dollars.
+
+        `tokens_in` includes the tokens read from (`cached`) and `written` to the provider's prompt
+        cache.
+        """
         cached_price = self.input if self.cached_input is None else self.cached_input
         fresh = tokens_in - cached + written * CACHE_WRITE_SURCHARGE
         return (fresh * self.input + cached * cached_price + tokens_out * self.output) / 1e6
 
     def in_batches(self) -> "Price":
+        """Return the discounted prices of the provider's batch API."""
         return replace(
             self,
             input=self.input * BATCH_SHARE,
@@ -57,20 +65,25 @@ class Price:
 
 @cache
 def shipped_prices() -> dict[str, Price]:
+    """Read the price table that ships with Traitscope, by engine name."""
     rows = csv.DictReader((DATA_DIR / "prices.csv").read_text(encoding="utf-8").splitlines())
     return {row["engine"]: _price(row) for row in rows}
 
 
 def load_prices(own: Path | None = None) -> dict[str, Price]:
-    """Prices by engine name. An engine that is absent has an unknown price."""
+    """Read all prices by engine name, with the user's `own` table over the shipped one."""
     return shipped_prices() | (_read(own) if own and own.exists() else {})
 
 
 def edited_prices(rows: Iterable[Mapping[Any, Any]], before: Mapping[str, Price]) -> list[Price]:
-    """An edited table's prices. A changed one is dated today, and an empty row stays unknown."""
+    """Validate the rows of an edited price table, and return them as prices.
+
+    A changed price is dated today. A row with no prices is skipped, so its price stays unknown.
+    """
     prices: dict[str, Price] = {}
     for row in rows:
-        name, tokens_in, tokens_out = (row["engine"] or "").strip(), row["input"], row["output"]
+        name = (row["engine"] or "").strip()
+        tokens_in, tokens_out = row["input"], row["output"]
         if tokens_in is None and tokens_out is None:
             continue
         if tokens_in is None or tokens_out is None:
@@ -85,15 +98,17 @@ def edited_prices(rows: Iterable[Mapping[Any, Any]], before: Mapping[str, Price]
 
 
 def save_prices(own: Path, prices: Iterable[Price]) -> None:
-    """Keep the rows that differ from the shipped table, so that the others follow its updates."""
+    """Write the user's price table.
+
+    Only rows that differ from the shipped table are kept, so that the others follow its updates.
+    """
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(column.name for column in fields(Price))
     for price in prices:
         if price != shipped_prices().get(price.engine):
-            writer.writerow(
-                {True: "yes", False: "no"}[v] if isinstance(v, bool) else v for v in astuple(price)
-            )
+            row = asdict(price) | {"reasons": "yes" if price.reasons else "no"}
+            writer.writerow(row.values())
     draft = own.with_suffix(".draft")
     draft.write_text(text.getvalue(), encoding="utf-8")
     draft.replace(own)

@@ -1,4 +1,8 @@
-"""How many tokens a model is allowed, and expected, to spend on thinking."""
+"""Tokens for a model's reasoning: how many it is allowed, and how many it is likely to use.
+
+Providers count reasoning against a reply's token limit, so each request gets some headroom on top
+of what its answer needs.
+"""
 
 import re
 
@@ -8,35 +12,38 @@ from .prices import Price
 from .replies import after_thinking
 
 SLACK = 300
-"""Tokens allowed on top of the answer's own when the model does not think."""
-ROOM = 6000
-"""The same when it does: providers count thinking against the limit."""
-RETRY_ROOM = 24_000
-"""The least for the retry of a reply that its own thinking cut off."""
+"""The headroom, in tokens, for a model that does not reason."""
+RETRY_HEADROOM = 24_000
+"""The least headroom for asking again after reasoning used up the token limit."""
 
-_HIGH_ROOM = 16_000
+_USUAL_HEADROOM = 6000
+_HIGH_HEADROOM = 16_000
 _EXPECTED = {"none": 0, "low": 750, "high": 6000}
 _USUALLY_EXPECTED = 1500
 _NEVER_REASONS = re.compile(r"(chat)?gpt-[34]")
 
 
-def room_for(spec: EngineSpec, price: Price | None) -> int:
-    """Even at the effort `none` a model that can reason keeps its room, since it may refuse."""
+def headroom_for(spec: EngineSpec, price: Price | None) -> int:
+    """Return the tokens that a model is allowed on top of its answer.
+
+    A model that can reason keeps its headroom even at the effort `none`, which it may reject.
+    """
     if not _may_reason(spec, price):
         return SLACK
-    return _HIGH_ROOM if spec.reasoning == "high" else ROOM
+    return _HIGH_HEADROOM if spec.reasoning == "high" else _USUAL_HEADROOM
 
 
 def expected_thinking(spec: EngineSpec, price: Price | None) -> int:
-    """What the high end of an estimate allows each call."""
+    """Return the reasoning tokens that the high end of an estimate allows each call."""
     return _EXPECTED.get(spec.reasoning, _USUALLY_EXPECTED) if _may_reason(spec, price) else 0
 
 
 def cut_off_by_thinking(call: Call) -> bool:
-    """Whether most of a truncated reply's tokens went on something other than the answer."""
-    return call.stop == "length" and 2 * count_tokens(after_thinking(call.reply)) <= max(
-        call.output_tokens, call.reasoning_tokens
-    )
+    """Say whether a reply hit its token limit with at least half its tokens spent on reasoning."""
+    if call.stop != "length":
+        return False
+    answer_tokens = count_tokens(after_thinking(call.reply))
+    return 2 * answer_tokens <= max(call.output_tokens, call.reasoning_tokens)
 
 
 def _may_reason(spec: EngineSpec, price: Price | None) -> bool:

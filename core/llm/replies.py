@@ -1,4 +1,4 @@
-"""Finding the JSON in a reply: inside fences, after think blocks, amid prose."""
+"""Extracting the JSON from a model's reply, despite code fences, think blocks and prose."""
 
 import json
 import re
@@ -23,10 +23,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def read_json(text: str, expected: Collection[str] = ()) -> Json:
-    """The reply's last JSON object that has the `expected` keys, or else its last one.
+    """Return the reply's last JSON object with the `expected` keys, or else its last one.
 
-    Slips of syntax are mended. An object that never closes is not: guessing its end would invent
-    an answer. Raises `ValueError` with a reason that quotes nothing of the reply.
+    Small syntax errors are repaired. An object that never closes is not, since guessing its end
+    would invent an answer. Raises `ValueError` with a reason that quotes nothing of the reply.
     """
     try:
         found = [_parse(span) for span in _objects(_straightened(after_thinking(text)))]
@@ -41,12 +41,12 @@ def read_json(text: str, expected: Collection[str] = ()) -> Json:
 
 
 def storable(text: str) -> str:
-    """`text` without lone surrogates, which JSON allows but UTF-8 cannot encode."""
+    """Replace a text's lone surrogates, which JSON allows but UTF-8 cannot encode."""
     return _SURROGATE.sub("\ufffd", text)
 
 
 def after_thinking(text: str) -> str:
-    """The reply without a leading think block."""
+    """Return the reply without any leading think block."""
     if text.lstrip().startswith("{"):
         return text
     # Some chat templates open the block themselves, so only its end shows in the reply.
@@ -56,10 +56,13 @@ def after_thinking(text: str) -> str:
 
 
 def _straightened(text: str) -> str:
-    """JSON written in curly quotes, in straight ones. Quotes within a string stay as they are."""
+    """Replace the curly quotes around JSON strings. Quotes within a string stay as they are."""
 
     def straight(string: re.Match[str]) -> str:
-        return string[0] if string[1] is None else '"' + _BARE_QUOTE.sub(r'\\"', string[1]) + '"'
+        if string[1] is None:  # it is in straight quotes already
+            return string[0]
+        escaped = _BARE_QUOTE.sub(r'\\"', string[1])
+        return f'"{escaped}"'
 
     opening = _QUOTED_OPENING.search(text)
     start = opening.start() if opening else len(text)
@@ -67,7 +70,7 @@ def _straightened(text: str) -> str:
 
 
 def _objects(text: str) -> Iterator[str]:
-    """Each outermost pair of braces."""
+    """Yield the text of each outermost pair of braces."""
     position = 0
     while opening := _OPENING.search(text, position):
         depth = 0

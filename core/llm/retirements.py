@@ -10,23 +10,29 @@ from ..domain import DATA_DIR
 _SNAPSHOT = re.compile(r"-\d{4}-?\d\d-?\d\d$")
 
 
-def ending(model: str, listed: str = "") -> str:
-    """Such as "ends on 2027-01-14", or '' if no end is known. A provider's `listed` date wins."""
+def retirement_text(model: str, listed: str = "") -> str:
+    """Say when a model is retired, such as "ends on 2027-01-14", or return '' if that is unknown.
+
+    A date that the provider has `listed` takes precedence over the shipped table.
+    """
     day = listed or _row(model).get("ends", "")
     if not day:
         return ""
     verb = "ended" if day <= date.today().isoformat() else "ends"
-    return f"{verb} {'on' if day.count('-') == 2 else 'in'} {day}"
+    preposition = "on" if day.count("-") == 2 else "in"
+    return f"{verb} {preposition} {day}"
 
 
 def retirement_warning(model: str) -> str:
-    """A sentence for an estimate, or ''."""
+    """Write a sentence that warns of a model's retirement and names its successor, or ''."""
     row = _row(model)
-    return f"The model {model} {ending(model)}: consider {row['successor']}." if row else ""
+    return (
+        f"The model {model} {retirement_text(model)}: consider {row['successor']}." if row else ""
+    )
 
 
 def _row(model: str) -> dict[str, str]:
-    """A dated snapshot ends with its model, unless it has a row of its own."""
+    """Find a model's row. A dated snapshot with no row of its own uses its model's."""
     return _announced().get(model) or _announced().get(_SNAPSHOT.sub("", model), {})
 
 

@@ -1,4 +1,4 @@
-"""Bounded retries that honour Retry-After, and the signal that cuts every wait short."""
+"""Retrying failed requests with exponential backoff, and stopping every wait at once."""
 
 import math
 import os
@@ -29,10 +29,11 @@ def _timeout() -> float:
 
 @dataclass(frozen=True, slots=True)
 class RetryPolicy:
-    """How long to keep trying, in seconds. Waits double from `first_wait`.
+    """How often and how long to retry a request. Times are in seconds.
 
-    A server that asks for more than `longest_wait` stops the run instead. `grace` is how long
-    a stopped run waits for replies that are already paid for: by default, until they arrive.
+    Waits double from `first_wait`. A server whose Retry-After asks for more than `longest_wait`
+    stops the run instead. `grace` is how long a stopped run waits for replies that are already paid
+    for: by default, until they arrive.
     """
 
     attempts: int = 6
@@ -43,7 +44,10 @@ class RetryPolicy:
 
 
 class StopSignal:
-    """Tells every waiting thread that the session has stopped, and why."""
+    """A signal that tells all of a session's threads that it has stopped, and why.
+
+    `under_way` counts the requests in flight, and `abandoned` those whose replies were not awaited.
+    """
 
     def __init__(self) -> None:
         self._event = threading.Event()
@@ -55,12 +59,14 @@ class StopSignal:
         self.abandoned = 0
 
     def set(self, reason: RunStopped) -> None:
+        """Stop, and wake every sleeping thread. The first reason given is the one kept."""
         if self._reason is None:
             self._since, self._reason = time.monotonic(), reason
         self._event.set()
 
     @property
     def stopped(self) -> bool:
+        """Whether the signal has been set."""
         return self._reason is not None
 
     def give_up(self) -> None:
@@ -68,10 +74,12 @@ class StopSignal:
         self._giving_up = True
 
     def check(self) -> None:
+        """Raise the reason for stopping, if there is one."""
         if self._reason is not None:
             raise type(self._reason)(*self._reason.args)
 
     def sleep(self, seconds: float) -> None:
+        """Sleep, but wake and raise as soon as the signal is set."""
         self._event.wait(seconds)
         self.check()
 
@@ -99,16 +107,18 @@ class StopSignal:
         finally:
             with self._lock:
                 self.under_way -= 1
-                self.abandoned += not outcome.done()
+                if not outcome.done():
+                    self.abandoned += 1
         return outcome.result()
 
 
 def with_retries(
     attempt: Callable[[], T], retry_policy: RetryPolicy, stop: StopSignal, *, reached: bool
 ) -> T:
-    """Repeat `attempt` while its faults are temporary; then raise the last one.
+    """Call `attempt` until it succeeds, retrying only temporary faults.
 
-    A server that was never `reached` is more likely not running than restarting: fewer attempts.
+    The last fault is raised when the policy gives up. A server that was never `reached` gets fewer
+    attempts, since it is more likely not running than restarting.
     """
 
     def worth_another(state: tenacity.RetryCallState) -> bool:
@@ -117,7 +127,7 @@ def with_retries(
             return False
         if fault.kind == "unreachable":
             return reached or state.attempt_number < _UNREACHABLE_ATTEMPTS
-        return fault.kind == "passing"
+        return fault.kind == "temporary"
 
     def pause(state: tenacity.RetryCallState) -> float:
         backoff = retry_policy.first_wait * 2 ** (state.attempt_number - 1)

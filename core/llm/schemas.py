@@ -1,4 +1,4 @@
-"""Pieces from which the JSON schema of a reply is put together."""
+"""Building blocks for the JSON schema of a reply."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,7 @@ from ..domain import Json
 
 
 def record(**properties: Json) -> Json:
-    """An object in the form that strict modes demand: every key required, and no others."""
+    """Describe an object as strict modes demand: every key is required, and no other allowed."""
     return {
         "type": "object",
         "properties": properties,
@@ -16,12 +16,15 @@ def record(**properties: Json) -> Json:
 
 
 def listing(items: Json, least: int, most: int) -> Json:
+    """Describe an array of `least` to `most` items."""
     return {"type": "array", "items": items, "minItems": least, "maxItems": most}
 
 
 def one_of(names: Iterable[str]) -> Json:
+    """Describe a string that must be one of `names`."""
     return {"type": "string", "enum": list(names)}
 
 
 def sentence(length: int) -> Json:
+    """Describe a non-empty string of at most `length` characters."""
     return {"type": "string", "minLength": 1, "maxLength": length}

@@ -1,11 +1,12 @@
-"""The calls of one run: cached, capped, counted, and at most so many at a time."""
+"""The session through which all model calls go, so that they are cached, capped and counted."""
 
 import secrets
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ from ..domain import (
     EngineSpec,
     LimitReached,
     ProviderRefused,
+    RunStopped,
     StorageError,
     TraitscopeError,
     Workload,
@@ -22,18 +24,16 @@ from ..domain import (
     digest,
 )
 from ..domain.errors import NothingUsable
-from .allowance import Allowance
-from .billing import record, worst_cost
-from .budget import Budget, Limits, Usage
+from .billing import call_record, worst_cost
+from .budget import Allowance, Budget, Limits, Usage
 from .calls import Call, CallLog, MemoryLog
 from .estimates import CostEstimate, estimate
-from .fanout import fan_out
-from .keys import Keyring, clean_address
+from .keys import Keyring
 from .model import Model
 from .prices import Price, load_prices
 from .providers.endpoint import Endpoint
 from .providers.protocol import Request
-from .reasoning import room_for
+from .reasoning import headroom_for
 from .retries import RetryPolicy, StopSignal
 from .unusable import AnswerTally
 
@@ -44,12 +44,14 @@ _THREADS_PER_CALL = 4  # nested maps keep some threads waiting for others
 _POLL_SECONDS = 0.05  # between looks at a call that another process is making
 
 
-class Session:
-    """Safe to share between threads.
+class ModelSession:
+    """A set of model calls that share a cache, a budget and a limit on concurrency.
 
-    `keys` maps the names of environment variables to values held in memory, which come first.
-    `prices` is the user's own price table. A stored call answers without a key or an SDK.
-    With `asks_again`, a stored answer that is unusable is asked for once more. With
+    It is safe to share between threads. `keys` maps the names of environment variables to API keys
+    held in memory, which take precedence. `prices` is the user's own price table. A cached call is
+    answered without a key or an SDK.
+
+    With `asks_again`, a cached answer that is unusable is asked for once more. With
     `stops_if_hopeless`, the session stops when a model gives nothing but unusable answers.
     """
 
@@ -84,31 +86,38 @@ class Session:
         self._lock = threading.Lock()
         self._endpoints: dict[EngineSpec, Endpoint] = {}
         self._pending: dict[str, Future[Call]] = {}
-        self._met: set[str] = set()
-        self._made: set[str] = set()
+        self._used: set[str] = set()  # the keys of the calls answered, whether cached or new
+        self._made: set[str] = set()  # those among them that this session paid for
 
     def model(self, spec: EngineSpec) -> Model:
+        """Return an engine's model, whose calls go through this session."""
         endpoint = self._endpoint_of(spec)
-        return Model(spec, endpoint.address, _Line(self, spec, endpoint))
+        return Model(
+            spec,
+            endpoint.address,
+            call=partial(self._call, spec, endpoint),
+            may_ask_again=self._may_ask_again,
+            on_answer=self._answered,
+        )
 
     def map(self, work: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
-        """Apply `work` to every input, side by side. Calls may nest."""
+        """Apply `work` to every input concurrently. `work` may itself call `map`."""
         if len(inputs) < 2 or self.limits.max_calls == 0:
             return [work(value) for value in inputs]
-        return fan_out(self._pool, work, inputs)
+        return _map_in_pool(self._pool, work, inputs)
 
     def carry_over(self, earlier: Usage) -> None:
         """Count what a run's earlier attempts spent against the caps."""
         self._budget.carry_over(earlier)
 
     def allow(self, allowance: Allowance) -> None:
-        """Unless the limits have a cap or lift it, stop a quarter above this."""
+        """Set the allowance, which applies unless the limits have a cap or `no_cap`."""
         self._budget.allowance = allowance
 
     @property
     def calls_used(self) -> int:
-        """How many different calls have been answered, whether new or stored."""
-        return len(self._met)
+        """The number of distinct calls answered so far, whether new or cached."""
+        return len(self._used)
 
     def cancel(self) -> None:
         """Start no more calls and end every wait. Replies under way are awaited and stored."""
@@ -121,35 +130,30 @@ class Session:
 
     @property
     def finishing(self) -> int:
-        """The calls for which a stopped session is still waiting."""
+        """The number of calls for which a stopped session is still waiting."""
         return self._stop.under_way if self._stop.stopped else 0
 
     def usage(self) -> Usage:
+        """Return what this session has used so far."""
         return replace(self._budget.usage, abandoned=self._stop.abandoned)
 
     def notes(self) -> list[str]:
-        """Where a model did not run as it was asked to."""
+        """List a sentence for each model that rejected the reasoning effort that was asked for."""
         with self._lock:
-            said = [e.effort_note(spec.reasoning) for spec, e in self._endpoints.items()]
-        return list(filter(None, said))
+            endpoints = self._endpoints.items()
+            notes = [endpoint.effort_note(spec.reasoning) for spec, endpoint in endpoints]
+        return [note for note in notes if note]
 
     def estimate(self, workloads: Iterable[Workload]) -> CostEstimate:
+        """Estimate what the workloads would take, at this session's prices."""
         return estimate(workloads, self._price_file)
 
-    def check(self, engines: Iterable[EngineSpec]) -> None:
-        """Raise now, without a call, what the first call would: no key, or a cap with no price."""
-        for spec in engines:
-            if spec.prompted:
-                address = clean_address(spec.base_url) if spec.provider == "compatible" else ""
-                self._price(spec)
-                self._keys.require(spec.provider, address)
-
     def list_models(self, provider: str, base_url: str = "") -> list[str]:
-        """The names that a provider offers. Asking is free."""
+        """List the names of the models that a provider offers. Asking is free."""
         return list(self.model_endings(provider, base_url))
 
     def model_endings(self, provider: str, base_url: str = "") -> dict[str, str]:
-        """The same names, each with words such as "ends on 2027-01-14", or ''."""
+        """Map each model on offer to its retirement, such as "ends on 2027-01-14", or ''."""
         return self._endpoint(provider, "", base_url).models()
 
     def _endpoint_of(self, spec: EngineSpec) -> Endpoint:
@@ -163,7 +167,7 @@ class Session:
         return Endpoint(provider, model, base_url, self._keys, self._retry_policy, self._stop)
 
     def _call(self, spec: EngineSpec, endpoint: Endpoint, request: Request) -> Call:
-        """The stored call, or a new one. Identical requests at one time share a single call."""
+        """Return the cached call, or make it. Concurrent identical requests share one call."""
         self._stop.check()
         key = request.key(spec.name, endpoint.address)
         mine: Future[Call] = Future()
@@ -176,7 +180,7 @@ class Session:
             if stored:
                 self._count_reuse(stored)
             mine.set_result(stored or self._make(key, spec, endpoint, request))
-            self._met.add(key)
+            self._used.add(key)
         except BaseException as error:
             mine.set_exception(error)
         with self._lock:
@@ -184,10 +188,11 @@ class Session:
         return mine.result()
 
     def _make(self, key: str, spec: EngineSpec, endpoint: Endpoint, request: Request) -> Call:
+        """Make a call that is not cached, once the concurrency limit and the budget allow."""
         if self.limits.max_calls == 0:
             raise LimitReached(f"This needs calls to {spec.name}, and the cap on calls is 0.")
         price = self._price(spec)
-        request = replace(request, room=request.room or room_for(spec, price))
+        request = replace(request, room=request.room or headroom_for(spec, price))
         # Held until the call is stored, so a crash loses no more than the calls in flight.
         with self._slots, self._budget.reserve(worst_cost(price, request)):
             self._stop.check()
@@ -202,7 +207,7 @@ class Session:
 
     def _count_reuse(self, stored: Call) -> None:
         key = stored.key
-        if key not in self._met and key not in self._made and not self.log.is_own(key):
+        if key not in self._used and key not in self._made and not self.log.is_own(key):
             self._budget.count_cached()
 
     def _pay(
@@ -211,9 +216,10 @@ class Session:
         try:
             exchange = endpoint.exchange(request)
             fault = endpoint.why_unusable(exchange)
-            # A reply that must not be used is still paid for: it goes where no request finds it.
-            key = digest(key, secrets.token_hex()) if fault else key
-            call = record(key, spec, request, exchange, price)
+            if fault:
+                # The reply is paid for, so it is stored, but under a key that no request has.
+                key = digest(key, secrets.token_hex())
+            call = call_record(key, spec, request, exchange, price)
             self._budget.charge(call)
             self.log.put(call)
             if fault:
@@ -252,21 +258,23 @@ class Session:
         return price
 
 
-@dataclass(frozen=True, slots=True)
-class _Line:
-    """One model's part of a session."""
+def _map_in_pool(pool: ThreadPoolExecutor, work: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
+    """Apply `work` to every input on a bounded pool, and return the results in order.
 
-    session: Session
-    spec: EngineSpec
-    endpoint: Endpoint
-
-    def call(self, request: Request) -> Call:
-        return self.session._call(self.spec, self.endpoint, request)
-
-    def may_ask_again(self, request: Request, failed: Call) -> bool:
-        return self.session._may_ask_again(
-            request.key(self.spec.name, self.endpoint.address), failed
-        )
-
-    def answered(self, call: Call, reason: str) -> None:
-        self.session._answered(call, reason)
+    The caller does whatever the pool has not begun, so it only ever waits for work that is running,
+    and nested calls cannot deadlock. An error is raised once all the work has ended.
+    """
+    futures = [pool.submit(work, value) for value in inputs]
+    for index, value in enumerate(inputs):
+        if futures[index].cancel():
+            futures[index] = Future()
+            try:
+                futures[index].set_result(work(value))
+            except Exception as error:
+                futures[index].set_exception(error)
+    wait(futures)
+    for future in futures:
+        # Raise a stop first: callers catch one input's failure and would carry on.
+        if isinstance(future.exception(), RunStopped):
+            future.result()
+    return [future.result() for future in futures]

@@ -1,4 +1,4 @@
-"""The answers that stayed unusable: why, how many, and whether going on is hopeless."""
+"""Counting the answers that stayed unusable after a correction, and deciding when to give up."""
 
 import re
 import threading
@@ -18,7 +18,10 @@ _IDS = re.compile(r"\b(?:[cet]|r\d+\.)\d+(?:, (?:[cet]|r\d+\.)\d+)*\b")
 
 @dataclass(frozen=True, slots=True)
 class Unusable:
-    """How many of an engine's answers failed for one reason. `call` and `reply` are an example."""
+    """The count of an engine's answers that failed for one reason, with an example.
+
+    `call` is the example's cache key, and `reply` the start of its text.
+    """
 
     engine: str
     reason: str
@@ -28,18 +31,19 @@ class Unusable:
 
 
 def by_reason(entries: Iterable[Unusable]) -> tuple[Unusable, ...]:
-    """One entry for each engine and reason, the commonest first."""
+    """Merge entries into one for each engine and reason, the most frequent first."""
     merged: dict[tuple[str, str], Unusable] = {}
     for entry in entries:
-        first = merged.get((entry.engine, entry.reason))
-        merged[entry.engine, entry.reason] = (
-            replace(first, count=first.count + entry.count) if first else entry
-        )
+        key = (entry.engine, entry.reason)
+        if key in merged:
+            merged[key] = replace(merged[key], count=merged[key].count + entry.count)
+        else:
+            merged[key] = entry
     return tuple(sorted(merged.values(), key=lambda entry: (-entry.count, entry.reason)))
 
 
 class AnswerTally:
-    """The answers of one session, stored or new. Safe to share between threads."""
+    """The count of a session's usable and unusable answers. It is thread-safe."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -55,8 +59,9 @@ class AnswerTally:
             if not reason:
                 self._usable.add(group)
             elif call.key not in self._unusable:
-                text = " ".join(call.reply.split())
-                quoted = text[:_QUOTED_LENGTH] + "…" * (len(text) > _QUOTED_LENGTH)
+                quoted = " ".join(call.reply.split())
+                if len(quoted) > _QUOTED_LENGTH:
+                    quoted = quoted[:_QUOTED_LENGTH] + "…"
                 entry = Unusable(call.engine, _IDS.sub("an id", reason), 1, call.key, quoted)
                 self._unusable[call.key] = (call.time, entry)
                 self._failed[group] += 1
@@ -66,37 +71,44 @@ class AnswerTally:
     def unusable(
         self, except_between: tuple[float, float] = (0, 0), except_batched: Iterable[str] = ()
     ) -> list[Unusable]:
-        """Each unusable answer, but for those given in a span of time.
+        """List the unusable answers, leaving out those that an earlier attempt has counted.
 
-        A batch's answers may be read long after they were stored, so they are left out by key.
+        An ordinary call is left out if it ended within `except_between`, in Unix seconds. A
+        batch's answers may be read long after they were stored, so they are left out by key.
         """
-        (start, end), left_out = except_between, set(except_batched)
+        start, end = except_between
+        counted_keys = set(except_batched)
+        entries = []
         with self._lock:
-            return [
-                entry
-                for key, (time, entry) in self._unusable.items()
-                if not (key in left_out if key in self._batched else start < time < end)
-            ]
+            for key, (time, entry) in self._unusable.items():
+                counted = key in counted_keys if key in self._batched else start < time < end
+                if not counted:
+                    entries.append(entry)
+        return entries
 
     def batched(self) -> set[str]:
-        """The keys of the unusable answers that came in batches."""
+        """Return the cache keys of the unusable answers that came in batches."""
         with self._lock:
             return set(self._batched)
 
     def hopeless(self, *, at_end: bool = False, has_profiles: bool = False) -> str:
-        """Why the work should stop, or ''. At its end, even a few answers are all there are.
+        """Say why the work should stop for lack of usable answers, or return '' if it need not.
 
-        Work that `has_profiles` rests on usable answers too, given before this session.
+        It should when all of an engine's answers are unusable, or all of those that are scored.
+        Midway that takes many failures, and `at_end` one is enough. `has_profiles` says that the
+        work built on usable answers from before this session.
         """
         with self._lock:
-            usable, failed = set(self._usable), self._failed.copy()
-        nothing = at_end and not (usable or has_profiles)
+            usable = set(self._usable)
+            failed = self._failed.copy()
+        ended_with_nothing = at_end and not (usable or has_profiles)
+        usable_engines = {engine for engine, _ in usable}
+        enough_scored = 1 if at_end else _HOPELESS_SCORED
         for (engine, kind), count in failed.items():
-            total = sum(n for (name, _), n in failed.items() if name == engine)
-            if all(name != engine for name, _ in usable) and (total >= _HOPELESS or nothing):
+            total = sum(number for (name, _), number in failed.items() if name == engine)
+            if engine not in usable_engines and (total >= _HOPELESS or ended_with_nothing):
                 return self._explained(engine, "answer")
-            enough = count >= (1 if at_end else _HOPELESS_SCORED)
-            if kind and enough and (engine, kind) not in usable:
+            if kind and count >= enough_scored and (engine, kind) not in usable:
                 return self._explained(engine, kind)
         return ""
 

@@ -58,14 +58,17 @@ class CannotResume(TraitscopeError):
         super().__init__("\n".join(lines))
 
 
-def named(value: Any, name: str, inside: bool = False) -> Iterator[str]:
+def strings_under(value: Any, name: str, inside: bool = False) -> Iterator[str]:
     """Every string that lies under a key called `name`, at any depth of stored units."""
     if isinstance(value, str) and inside:
         yield value
     elif isinstance(value, dict):
         for key, part in value.items():
-            yield from named(part, name, inside or key == name)
+            yield from strings_under(part, name, inside or key == name)
     elif isinstance(value, list):
         for part in value:
             if inside or isinstance(part, (dict, list)):  # most of a unit is lists of plain values
-                yield from named(part, name, inside)
+                yield from strings_under(part, name, inside)
+
+
+named = strings_under  # forward

@@ -1,17 +1,52 @@
 """The record of a run: its spec, its state and its results."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..domain import Json, TraitscopeError, engine_kind
 from ..domain.engines import FALLBACKS
 from ..llm import Allowance, CostEstimate, Limits, Unusable
+from ..llm.batches.records import Batch
 from .spec import SharedSettings
-from .waiting import Waiting
 
 
 def _no_usage() -> Json:
     return {"calls": 0, "cached": 0, "cost": 0.0, "input_tokens": 0, "output_tokens": 0}
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """`batches` are the provider's ids. `answered` is None if it counts only at the end.
+
+    `submitted` and `checked` are Unix seconds. `attended` says that a process is there to collect
+    the replies; without one, resuming does.
+    """
+
+    batches: tuple[str, ...]
+    calls: int
+    answered: int | None
+    round: int
+    submitted: float
+    checked: float
+    attended: bool
+    cancelling: bool
+    note: str
+
+    @classmethod
+    def on(cls, batches: Sequence[Batch], *, attended: bool) -> "Waiting":
+        counts = [batch.answered for batch in batches if batch.answered is not None]
+        return cls(
+            batches=tuple(batch.remote for batch in batches if batch.remote),
+            calls=sum(batch.calls for batch in batches),
+            answered=sum(counts) if counts else None,
+            round=max(batch.round for batch in batches),
+            submitted=min(batch.sent for batch in batches),
+            checked=min(batch.checked or batch.sent for batch in batches),
+            attended=attended,
+            cancelling=any(batch.cancelling for batch in batches),
+            note=next((batch.note for batch in batches if batch.note), ""),
+        )
 
 
 @dataclass(frozen=True)

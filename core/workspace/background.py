@@ -20,7 +20,7 @@ _START_SECONDS = 120
 
 
 @dataclass(frozen=True)
-class Orders:
+class BackgroundRequest:
     """What the worker process is told."""
 
     home: Path
@@ -32,23 +32,23 @@ class Orders:
     cancel: bool = False  # cancel the run's batches, in place of working on it
 
 
-def spawn(runs: StoredRuns, orders: Orders) -> None:
+def spawn(runs: StoredRuns, request: BackgroundRequest) -> None:
     """Start the worker. Keys go through a pipe, so that no file or process listing shows them.
 
     The worker takes the run over by a token. Its process id is not known here: the process that
     starts may be a launcher, as in every virtual environment on Windows.
     """
-    orders = replace(orders, token=new_token())
-    runs.claim(orders.run, "queued", orders.token)
+    request = replace(request, token=new_token())
+    runs.claim(request.run, "queued", request.token)
     environment = dict(os.environ)
     if __name__.startswith("core."):
         paths = [str(PACKAGE_DIR), environment.get("PYTHONPATH", "")]
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-    logs = orders.home / "logs"
+    logs = request.home / "logs"
     logs.mkdir(exist_ok=True)
-    with (logs / f"{orders.run}.log").open("ab") as log:
+    with (logs / f"{request.run}.log").open("ab") as log:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.worker"],
+            [sys.executable, "-P", "-m", f"{__package__}.background_main"],
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
@@ -57,9 +57,9 @@ def spawn(runs: StoredRuns, orders: Orders) -> None:
         )
     assert process.stdin
     with suppress(BrokenPipeError), process.stdin as pipe:
-        pipe.write(json.dumps(to_json(orders)).encode())
+        pipe.write(json.dumps(to_json(request)).encode())
     # Not a daemon: the token dies with this process, which must stay until the worker has the run.
-    threading.Thread(target=_see_off, args=(runs, orders, process), daemon=False).start()
+    threading.Thread(target=_see_off, args=(runs, request, process), daemon=False).start()
     threading.Thread(target=process.wait, daemon=True).start()
 
 
@@ -71,14 +71,16 @@ def _detached() -> dict[str, Any]:
     return {"start_new_session": True}
 
 
-def _see_off(runs: StoredRuns, orders: Orders, process: "subprocess.Popen[bytes]") -> None:
+def _see_off(
+    runs: StoredRuns, request: BackgroundRequest, process: "subprocess.Popen[bytes]"
+) -> None:
     """Wait for the worker to take the run over, and give the run up if it fails to."""
     deadline = time.monotonic() + _START_SECONDS
     # A launcher may end well, with 0, while the worker is still starting.
     while not process.returncode and time.monotonic() < deadline:
-        if not runs.is_held_by(orders.run, orders.token):
+        if not runs.is_held_by(request.run, request.token):
             return
         time.sleep(0.05)
-    if runs.hand_over(orders.run, orders.token, this_process()):
-        message = f"Its process failed to start: see logs/{orders.run}.log in the workspace."
-        runs.save(replace(runs.get(orders.run, summary=False), status="stopped", message=message))
+    if runs.hand_over(request.run, request.token, this_process()):
+        message = f"Its process failed to start: see logs/{request.run}.log in the workspace."
+        runs.save(replace(runs.get(request.run, summary=False), status="stopped", message=message))

@@ -1,4 +1,15 @@
-"""The folder that holds a user's datasets, profiles, runs and model calls."""
+"""The workspace: the folder that holds a user's datasets, profiles, runs and model calls.
+
+Starting a run has three steps:
+
+1. Create: validate the spec, and store it as a queued run with its pins.
+
+2. Check: make the job from what was stored, and compare it with the pins.
+
+3. Execute: do the job's remaining units.
+
+Resuming is the last two steps again, in this process or in a background one.
+"""
 
 import os
 import threading
@@ -12,12 +23,11 @@ from platformdirs import user_data_path
 from ..datasets import Dataset
 from ..domain import Forbidden, StorageError, TraitscopeError
 from ..engines import SharedEngines
-from ..llm import Allowance, CostEstimate, Limits, Session, estimate
-from ..llm.rehearsal import Rehearsal
+from ..llm import Allowance, CostEstimate, Limits, ModelSession, estimate
+from ..llm.dry_run import DryRunSession
 from ..runs.context import RunContext
-from ..runs.executor import Execution, OnProgress, read_units
+from ..runs.executor import read_units
 from ..runs.job import Job
-from ..runs.kinds import load_spec
 from ..runs.making import make_job
 from ..runs.methods.own_methods import is_function
 from ..runs.remaining import estimate_remaining
@@ -25,8 +35,15 @@ from ..runs.run import Run
 from ..runs.scoring.planning import sized
 from ..runs.sending import require_consent_for_cluster
 from ..runs.spec import RunSpec
-from .background import Orders, spawn
-from .batching import Batching, as_carried_out, is_batched, next_attempt, require_batch_api
+from .background import BackgroundRequest, spawn
+from .batches.attempts import (
+    Batching,
+    for_next_attempt,
+    is_batched,
+    next_attempt,
+    require_batch_api,
+)
+from .execution import Execution, OnProgress
 from .pinning import PinnedRun, pin
 from .pool.owner import RunPool, why_no_workers
 from .storage.calls import StoredCalls
@@ -40,9 +57,11 @@ from .storage.runs import StoredRuns
 Keys = Mapping[str, str]
 _FULL_DISK_SECONDS = 1.0  # between attempts to store that a run has stopped
 REPLAY = Limits(max_calls=0)
+"""The limits of a session that answers from the cache and makes no call."""
 
 
 def default_home() -> Path:
+    """Return the workspace's folder: $TRAITSCOPE_HOME, or else the user's data folder."""
     return Path(os.environ.get("TRAITSCOPE_HOME") or user_data_path("traitscope"))
 
 
@@ -56,9 +75,10 @@ def _refuse_imported(run: Run) -> None:
 
 
 class Workspace:
-    """Safe to share between threads, and to open from several processes at once.
+    """The store of datasets, profiles, runs and model calls, and the way to start runs.
 
-    With `demo`, whatever would import, edit, delete, use a key or call a model raises `Forbidden`.
+    It is safe to share between threads, and to open from several processes at once. With `demo`,
+    whatever would import, edit, delete, use a key or call a model raises `Forbidden`.
     """
 
     def __init__(self, home: str | Path | None = None, demo: bool = False) -> None:
@@ -84,6 +104,7 @@ class Workspace:
         self._recover_calls()
 
     def forbid_in_demo(self, action: str) -> None:
+        """Raise `Forbidden` in demo mode. `action` names what was tried, such as "Importing"."""
         if self.demo:
             raise Forbidden(f"{action} is switched off in demo mode.")
 
@@ -95,25 +116,32 @@ class Workspace:
         *,
         asks_again: bool = False,
         expected: CostEstimate | None = None,
-    ) -> Session:
-        """A session whose calls are cached here. In demo mode it can only replay stored ones.
+    ) -> ModelSession:
+        """Open a session for model calls, which are cached here and booked to `run`.
 
-        With no cap, it stops a quarter above the `expected` estimate, or without one at $5.
+        With no cap, it stops a quarter above the `expected` estimate, or at $5 without one. In demo
+        mode it can only replay cached calls.
         """
         self._recover_calls()
         if self.demo:
             limits, keys = REPLAY, None
         log = StoredCalls(self.db, run)
-        session = Session(
+        session = ModelSession(
             log, limits, keys, self.prices, asks_again=asks_again, stops_if_hopeless=bool(run)
         )
         if expected:
             session.allow(Allowance.of(expected))
         return session
 
-    def context(self, dataset: Dataset | str | None, session: Session | None = None) -> RunContext:
-        """A context that stores what it builds. With no session, it only replays stored calls."""
-        data, session = self._dataset(dataset), session or self.session(REPLAY)
+    def context(
+        self, dataset: Dataset | str | None, session: ModelSession | None = None
+    ) -> RunContext:
+        """Make a context for building profiles and agents, which are stored here.
+
+        With no session, it only replays cached model calls.
+        """
+        data = self._dataset(dataset)
+        session = session or self.session(REPLAY)
         fingerprint = data.fingerprint if data else ""
         if isinstance(session.log, StoredCalls):
             session.log.origins.add(fingerprint)
@@ -123,13 +151,13 @@ class Workspace:
     lab = context  # the released name
 
     def job(self, spec: RunSpec, dataset: Dataset | str | None = None) -> Job:
-        """The work that a spec describes, checked but not started."""
+        """Validate a spec and return its job, without starting it or storing a run."""
         return make_job(spec, self.context(dataset))
 
     def estimate(
         self, spec: RunSpec, dataset: Dataset | str | None = None, *, batch: bool | None = None
     ) -> CostEstimate:
-        """The calls, tokens and cost that a run would take; with `batch`, in batches."""
+        """Estimate a run's calls, tokens and cost. With `batch`, use batch prices."""
         context = self.context(dataset)
         job = make_job(spec, context)
         if batch:
@@ -140,15 +168,17 @@ class Workspace:
     def estimate_rest(
         self, run_id: str, *, retry: bool = False, batch: bool | None = None
     ) -> CostEstimate:
-        """The same for resuming a run, or retrying it, without the calls that are stored."""
+        """Estimate what resuming or retrying a run would take, leaving out cached calls."""
         run = self.runs.get(run_id, summary=False)
-        rehearsal = Rehearsal(self.calls, asks_again=retry or run.retrying)
-        job, _ = self._job_of(run, rehearsal)
-        done = {} if rehearsal.asks_again else read_units(job, self.runs.lazy_units(run_id))
-        # A rehearsal would call a user's own function, which may cost money too.
+        dry_run = DryRunSession(self.calls, asks_again=retry or run.retrying)
+        job = self._check(run, dry_run).job
+        done = {} if dry_run.asks_again else read_units(job, self.runs.lazy_units(run_id))
+        # A dry run would call a user's own function, which may cost money too.
         if not run.paid or any(map(is_function, run.settings.code_names)):
-            return as_carried_out(estimate(job.workloads(done), self.prices), run, batch)
-        return as_carried_out(estimate_remaining(job, done, rehearsal, self.prices), run, batch)
+            expected = estimate(job.workloads(done), self.prices)
+        else:
+            expected = estimate_remaining(job, done, dry_run, self.prices)
+        return for_next_attempt(expected, run, batch)
 
     def run(
         self,
@@ -159,7 +189,7 @@ class Workspace:
         keys: Keys | None = None,
         on_progress: OnProgress | None = None,
     ) -> Run:
-        """Do a run here and now. It returns when the run ends, finished or not: see `status`."""
+        """Do a run in this process. It returns when the run ends, finished or not: see `status`."""
         run = self._create(spec, dataset, limits)
         return self.resume(run.id, limits=limits, keys=keys, on_progress=on_progress)
 
@@ -184,9 +214,10 @@ class Workspace:
         keys: Keys | None = None,
         on_progress: OnProgress | None = None,
     ) -> Run:
-        """Do what a run has left, with what it pinned. It first collects any batches that are out.
+        """Do a run's remaining work in this process, with the users and methods that it pinned.
 
-        Its caps count all its attempts, and stay unless `limits` replace or lift them.
+        Any batches that are still with the provider are collected first. The run's caps count all
+        its attempts, and stay in force unless `limits` replace or lift them.
         """
         self._recover_calls()
         run = self.runs.get(run_id)
@@ -195,31 +226,20 @@ class Workspace:
         _refuse_imported(run)
         if limits and limits.scheduler:
             require_consent_for_cluster(self.dataset_of(run), limits)
-        limits, began = next_attempt(run, limits or Limits())
-        if began:
+        limits, batches_began = next_attempt(run, limits or Limits())
+        if batches_began:
             self.forbid_in_demo("Calling a model")
-        run = replace(self.runs.claim(run_id), attempt_began=began)
+        run = replace(self.runs.claim(run_id), attempt_began=batches_began)
         try:
             if run.batched and not limits.batch:  # its estimate was at half price
-                run = self._expecting_rest(run, retry=False)
-            if began:
+                run = self._estimated_again(run, retry=False)
+            if batches_began:
                 run = replace(run, limits=limits)
-                session: Session = self.batching.session(run, keys)
+                session: ModelSession = self.batching.session(run, keys)
             else:
                 session = self.session(limits, keys, run_id, asks_again=run.retrying)
-            job, pinned = self._job_of(run, session)
-            run = pinned.begin(job, run)
-            pool = None
-            if not (reason := why_no_workers(run)):
-                pool = RunPool(self.db, self.runs, run, job, pinned.context, limits)
-            elif limits.scheduler or (limits.workers or 1) > 1:
-                run = replace(run, warnings=(*run.warnings, reason))
-            execution = Execution(
-                self.runs, self.calls, run, job, session, limits.concurrency, pool
-            )
-            if began:
-                return self.batching.finish(execution, on_progress)
-            return execution.finish(on_progress)
+            pinned = self._check(run, session)
+            return self._execute(run, pinned, limits, on_progress)
         except BaseException as error:
             self._store_stop(run_id, str(error))
             raise
@@ -237,13 +257,13 @@ class Workspace:
         return self.resume(run_id, limits=limits, keys=keys, on_progress=on_progress)
 
     def reopen(self, run_id: str) -> None:
-        """Make the next resume of a model's run a retry. Its results stay until replaced."""
+        """Make the next resume of a paid run a retry. Its results stay until they are replaced."""
         self.forbid_in_demo("Calling a model")
         run = self.runs.get(run_id, summary=False)
         run.require_no_batches()
         if run.paid:
-            self._job_of(run, None)  # one that cannot be continued is left as it is
-            run = self._expecting_rest(run, retry=True)
+            # Estimating checks the run too, so one that can't be continued is left as it is.
+            run = self._estimated_again(run, retry=True)
             self.runs.claim(run_id)
             self.runs.save(
                 replace(run, status="stopped", progress=0.0, retrying=True, attempt_began=0.0)
@@ -252,20 +272,28 @@ class Workspace:
     def resume_in_background(
         self, run_id: str, *, limits: Limits | None = None, keys: Keys | None = None
     ) -> None:
+        """Do a run's remaining work in a background process, and return at once."""
         run = self.runs.get(run_id, summary=False)
-        if run.status != "finished":
-            is_batched(run, limits.batch if limits else None)
-            self._check_demo(self._job_of(run, None)[0])
-            held = {} if self.demo else dict(keys or {})
-            spawn(self.runs, Orders(self.home, self.demo, run_id, limits or Limits(), held))
+        if run.status == "finished":
+            return
+        limits = limits or Limits()
+        # The process checks all this again, but could not raise an error to the caller.
+        is_batched(run, limits.batch)
+        if run.status != "queued":  # a queued run has only just been created or checked
+            self._check(run)
+        if run.paid:
+            self.forbid_in_demo("Calling a model")
+        held = {} if self.demo else dict(keys or {})
+        spawn(self.runs, BackgroundRequest(self.home, self.demo, run_id, limits, held))
 
     def cancel(
         self, run_id: str, *, abandon: bool = False, keys: Keys | None = None, wait: bool = True
     ) -> Run:
         """Ask a run to stop, and have the provider cancel its batches. Their replies are kept.
 
-        If no process attends to the batches, this one does or, without `wait`, a background one.
-        `abandon` gives up calls in flight and batches unread, though they may be billed.
+        If no process is waiting for the batches, this one cancels them or, without `wait`, a
+        background one does. `abandon` gives up calls in flight and uncollected batches, though they
+        may be billed.
         """
         self.forbid_in_demo("Cancelling a run")
         run = self.runs.get(run_id, summary=False)
@@ -276,12 +304,14 @@ class Workspace:
         elif run.waiting and not run.active and wait:
             self.batching.cancel(run_id, keys)
         elif run.waiting and not run.active:
-            orders = Orders(self.home, self.demo, run_id, Limits(), dict(keys or {}), cancel=True)
-            spawn(self.runs, orders)
+            request = BackgroundRequest(
+                self.home, self.demo, run_id, Limits(), dict(keys or {}), cancel=True
+            )
+            spawn(self.runs, request)
         return self.runs.get(run_id)
 
     def dataset_of(self, run: Run) -> Dataset | None:
-        """The data as the run saw it, whatever has been renamed, described or imported since."""
+        """Open the data as the run saw it, whatever has been renamed or imported since."""
         if not run.dataset:
             return None
         current = self.datasets.by_fingerprint(run.dataset)
@@ -290,16 +320,21 @@ class Workspace:
         return Dataset.open(current.folder, name=current.name, description=run.description)
 
     def _create(self, spec: RunSpec, dataset: Dataset | str | None, limits: Limits | None) -> Run:
+        """Validate a spec, and store it as a queued run with its pins."""
         data = self._dataset(dataset)
         if limits and limits.send_reviews:
             spec = spec.sending_reviews(lambda engine: True)
         require_consent_for_cluster(data, limits)
-        spec, context = spec.on(data), self.context(data)
+        spec = spec.on(data)
+        context = self.context(data)
         job = make_job(spec, context)
-        self._check_demo(job)
+        engines = tuple(dict.fromkeys(engine.name for engine in job.engines))
+        paid = any(engine.paid for engine in job.engines)
+        if paid:
+            self.forbid_in_demo("Calling a model")
         if limits and limits.batch:
-            require_batch_api(engine.name for engine in job.engines)
-        total = len(job.units({}))
+            require_batch_api(engines)
+        units = job.units({})
         for engine in job.engines:
             self.engines.remember(engine)
         run = self.runs.create(
@@ -307,23 +342,53 @@ class Workspace:
             title=job.title,
             spec=spec.model_dump(mode="json"),
             command=spec.command(data),
-            engines=tuple(dict.fromkeys(engine.name for engine in job.engines)),
+            engines=engines,
             dataset=data.fingerprint if data else "",
             dataset_name=data.name if data else "",
             description=data.description if data else "",
-            total=total,
-            limits=limits if any(engine.paid for engine in job.engines) else None,
+            total=len(units),
+            limits=limits if paid else None,
         )
-        pin(self.db, run, job, context)
+        pin(self.db, run, context, units)
         return run
 
-    def _expecting_rest(self, run: Run, *, retry: bool) -> Run:
-        """The run with the top of its estimate made anew, for work that the last did not cover."""
+    def _check(self, run: Run, session: ModelSession | None = None) -> PinnedRun:
+        """Make a stored run's job, and raise unless it would continue the same experiment."""
+        _refuse_imported(run)
+        pinned = PinnedRun(self.db, self.runs, run, self.context(self.dataset_of(run), session))
+        pinned.check()
+        return pinned
+
+    def _execute(
+        self, run: Run, pinned: PinnedRun, limits: Limits, on_progress: OnProgress | None
+    ) -> Run:
+        """Do the remaining units of a run that this process has claimed and checked."""
+        pinned.begin(run)
+        job, context = pinned.job, pinned.context
+        pool = None
+        reason = why_no_workers(run)
+        if not reason:
+            pool = RunPool(self.db, self.runs, run, job, context, limits)
+        elif limits.scheduler or (limits.workers or 1) > 1:
+            run = replace(run, warnings=(*run.warnings, reason))
+        execution = Execution(
+            self.runs, self.calls, run, job, context.session, limits.concurrency, pool
+        )
+        if run.attempt_began:  # it is set only for an attempt that involves batches
+            return self.batching.finish(execution, on_progress)
+        return execution.finish(on_progress)
+
+    def _estimated_again(self, run: Run, *, retry: bool) -> Run:
+        """Give the run a new top of its estimate, for work that the old one did not cover."""
         rest = self.estimate_rest(run.id, retry=retry, batch=None if retry else False)
         return replace(run, usage=run.usage | self.calls.spent(run.id)).expecting(rest)
 
     def _store_stop(self, run_id: str, message: str) -> None:
-        """On a full disk this keeps trying, or the run would seem alive as long as its process."""
+        """Store the run as stopped.
+
+        On a full disk this keeps trying, or the run would seem to be running as long as its process
+        lives.
+        """
         try:
             run = self.runs.get(run_id, summary=False)
             usage = run.usage | self.calls.spent(run_id)
@@ -336,17 +401,6 @@ class Workspace:
     def _recover_calls(self) -> None:
         with suppress(StorageError):  # the disk is still full, and they stay where they are
             self.calls.recover()
-
-    def _job_of(self, run: Run, session: Session | None) -> tuple[Job, PinnedRun]:
-        _refuse_imported(run)
-        pinned = PinnedRun(self.db, self.runs, run, self.context(self.dataset_of(run), session))
-        job = make_job(load_spec(run.kind, run.spec), pinned.context)
-        pinned.check(job)
-        return job, pinned
-
-    def _check_demo(self, job: Job) -> None:
-        if any(engine.paid for engine in job.engines):
-            self.forbid_in_demo("Calling a model")
 
     def _dataset(self, dataset: Dataset | str | None) -> Dataset | None:
         return self.datasets.open(dataset) if isinstance(dataset, str) else dataset

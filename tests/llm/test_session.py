@@ -11,7 +11,7 @@ from core.domain import (
     TraitscopeError,
     to_json,
 )
-from core.llm import Limits, MemoryLog, Price, Session, save_prices
+from core.llm import Limits, MemoryLog, ModelSession, Price, save_prices
 from tests.doubles.connections import quick_session
 from tests.doubles.server import Say
 
@@ -52,10 +52,10 @@ def test_whatever_changes_an_answer_changes_the_key(server, ask):
     assert len({answer.calls for answer in answers}) == len(server.requests) == 8
 
 
-def test_a_question_keeps_its_released_key_and_an_engine_its_released_fields(server, ask):
+def test_a_question_keeps_its_released_key_and_an_engine_its_fields(server, ask):
     spec = EngineSpec("openai:scripted")
     assert ask(spec).calls == ("bb1c9245754b8bf36fed",)
-    assert list(to_json(spec, compact=False)) == ["name", "base_url", "max_tokens", "prompts"]
+    assert list(to_json(spec, compact=False)) == ["name", "base_url", "max_tokens", "send_reviews"]
     assert list(to_json(EngineSpec(), compact=False)) == ["name", "base_url", "max_tokens"]
 
 
@@ -63,13 +63,13 @@ def test_an_unusable_answer_is_asked_for_again_only_on_request_and_once(server, 
     log = MemoryLog()
     server.rule = lambda seen: Say("No.")
     for again, requests in [(False, 2), (False, 2), (True, 4)]:
-        session = Session(log, asks_again=again)
+        session = ModelSession(log, asks_again=again)
         for _ in range(2):
             with pytest.raises(InvalidReply):
                 ask(server.spec(), session)
         assert len(server.requests) == requests
     server.rule = None
-    mended = ask(server.spec(), Session(log, asks_again=True))
+    mended = ask(server.spec(), ModelSession(log, asks_again=True))
     assert ask(server.spec(), quick_session(log, max_calls=0)) == mended
     assert len(log.calls) == 5
 

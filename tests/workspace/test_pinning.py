@@ -21,7 +21,7 @@ from core.domain import Cancelled, EngineSpec
 from core.engines.embedded import engine as embedded
 from core.engines.prompted import engine as prompted
 from core.runs.kinds import load_spec
-from core.runs.pins import CannotResume, named
+from core.runs.pins import CannotResume, strings_under
 from core.workspace.storage.pins import StoredPins
 from tests.doubles.server import ScriptedServer
 from tests.fixtures.contents import restore
@@ -78,7 +78,10 @@ def replace_set(workspace, tmp_path, users):
 
 
 def played(workspace, run):
-    return [workspace.profiles.find(key) for key in named(workspace.runs.units(run.id), "profiles")]
+    return [
+        workspace.profiles.find(key)
+        for key in strings_under(workspace.runs.units(run.id), "profiles")
+    ]
 
 
 def fields(spec):

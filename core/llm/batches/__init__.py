@@ -1,1 +1,4 @@
-"""Calls made through a provider's batch API: at half price, in rounds of up to 24 hours."""
+"""Clients for the providers' batch APIs, which answer at half price within 24 hours.
+
+`workspace/batches/` uses them to carry out a run.
+"""

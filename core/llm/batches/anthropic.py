@@ -1,4 +1,4 @@
-"""Anthropic's message batches."""
+"""The client for Anthropic's Message Batches API."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -7,7 +7,7 @@ from typing import Any
 
 import anthropic
 import httpx2
-from anthropic.types import Message as Answered
+from anthropic.types import Message as SdkMessage
 from anthropic.types.messages import MessageBatch
 
 from ...domain import Json
@@ -15,10 +15,10 @@ from ..calls import Message
 from ..providers.anthropic import conversation, read_reply
 from ..providers.faults import Fault, faults_of, status_fault
 from ..providers.protocol import Reply
-from .protocol import CLOCK_SLACK, Remote, json_lines
+from .protocol import CLOCK_SLACK, RemoteBatch, json_lines
 from .records import Batch
 
-# A line's error has a type, where an ordinary call's has a status too.
+# An error within a batch has only a type. These are the HTTP statuses that go with each.
 _STATUSES = {
     "invalid_request_error": 400,
     "authentication_error": 401,
@@ -30,11 +30,14 @@ _STATUSES = {
 
 
 class AnthropicBatches:
-    """A batch takes no label, so its marker is the latest batch that there was before it."""
+    """The `BatchApi` for Anthropic.
+
+    A batch can't be labelled, so its marker is the id of the latest batch that existed before it.
+    """
 
     most_calls = 100_000
     most_bytes = 250_000_000
-    marks = False
+    has_unique_marker = False
 
     def __init__(self, sdk: anthropic.Anthropic) -> None:
         self._sdk, self._batches = sdk, sdk.messages.batches
@@ -50,7 +53,7 @@ class AnthropicBatches:
         with faults_of(anthropic):
             return self._batches.create(requests=lines).id
 
-    def candidates(self, batch: Batch) -> list[Remote]:
+    def candidates(self, batch: Batch) -> list[RemoteBatch]:
         def is_later(one: MessageBatch) -> bool:
             return one.id != batch.marker and one.created_at.timestamp() > batch.sent - CLOCK_SLACK
 
@@ -58,7 +61,7 @@ class AnthropicBatches:
             later = takewhile(is_later, self._batches.list(limit=100))
             return [self._remote(one) for one in later if _size(one) == batch.calls]
 
-    def retrieve(self, remote: str) -> Remote:
+    def retrieve(self, remote: str) -> RemoteBatch:
         with faults_of(anthropic):
             return self._remote(self._batches.retrieve(remote))
 
@@ -66,7 +69,7 @@ class AnthropicBatches:
         with faults_of(anthropic):
             self._batches.cancel(remote)
 
-    def results(self, remote: Remote) -> Iterator[tuple[str, Reply | Fault]]:
+    def results(self, remote: RemoteBatch) -> Iterator[tuple[str, Reply | Fault]]:
         [address] = remote.results
         with (
             faults_of(anthropic),
@@ -75,12 +78,12 @@ class AnthropicBatches:
             for line in json_lines(body.iter_bytes()):
                 yield line["custom_id"], _outcome(line["result"])
 
-    def _remote(self, batch: MessageBatch) -> Remote:
+    def _remote(self, batch: MessageBatch) -> RemoteBatch:
         # The SDK's own `results` would take the key to any address that the reply names.
         address = batch.results_url or ""
         if not address.startswith(f"{str(self._sdk.base_url).rstrip('/')}/"):
             address = f"/v1/messages/batches/{batch.id}/results"
-        return Remote(
+        return RemoteBatch(
             id=batch.id,
             ended=batch.processing_status == "ended",
             cancelled=batch.cancel_initiated_at is not None,
@@ -100,8 +103,8 @@ def _outcome(result: Json) -> Reply | Fault:
         error = result["error"].get("error") or result["error"]
         return status_fault(_STATUSES.get(error.get("type"), 500), error, {})
     if result["type"] != "succeeded":
-        return Fault("passing", f"its batch was {result['type']} first")
+        return Fault("temporary", f"its batch was {result['type']} first")
     try:
-        return read_reply(Answered.construct(**result["message"]))
+        return read_reply(SdkMessage.construct(**result["message"]))
     except Fault as fault:
         return fault

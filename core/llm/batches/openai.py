@@ -1,4 +1,4 @@
-"""OpenAI's batches: a file of requests goes up, and files of replies and errors come down."""
+"""The client for OpenAI's Batch API, which takes a file of requests and returns files."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -6,14 +6,14 @@ from itertools import takewhile
 from typing import Final
 
 import openai
-from openai.types import Batch as Reported
+from openai.types import Batch as SdkBatch
 
 from ...domain import Json
 from ..calls import Message
 from ..providers.faults import Fault, faults_of, status_fault
 from ..providers.openai import read_reply, turns
 from ..providers.protocol import Reply
-from .protocol import CLOCK_SLACK, Remote, json_lines
+from .protocol import CLOCK_SLACK, RemoteBatch, json_lines
 from .records import Batch
 
 _ROUTE: Final = "/v1/chat/completions"
@@ -21,11 +21,11 @@ _ENDED = ("completed", "failed", "expired", "cancelled")
 
 
 class OpenAIBatches:
-    """A batch's marker is the id of its uploaded file."""
+    """The `BatchApi` for OpenAI. A batch's marker is the id of its uploaded file."""
 
     most_calls = 50_000
     most_bytes = 195_000_000
-    marks = True
+    has_unique_marker = True
 
     def __init__(self, sdk: openai.OpenAI) -> None:
         self._sdk = sdk
@@ -49,13 +49,13 @@ class OpenAIBatches:
                 metadata={"traitscope_run": batch.run},
             ).id
 
-    def candidates(self, batch: Batch) -> list[Remote]:
+    def candidates(self, batch: Batch) -> list[RemoteBatch]:
         with faults_of(openai):
             listed = self._sdk.batches.list(limit=100)
             recent = takewhile(lambda one: one.created_at > batch.sent - CLOCK_SLACK, listed)
             return [_remote(one) for one in recent if one.input_file_id == batch.marker]
 
-    def retrieve(self, remote: str) -> Remote:
+    def retrieve(self, remote: str) -> RemoteBatch:
         with faults_of(openai):
             return _remote(self._sdk.batches.retrieve(remote))
 
@@ -63,20 +63,21 @@ class OpenAIBatches:
         with faults_of(openai):
             self._sdk.batches.cancel(remote)
 
-    def results(self, remote: Remote) -> Iterator[tuple[str, Reply | Fault]]:
+    def results(self, remote: RemoteBatch) -> Iterator[tuple[str, Reply | Fault]]:
         for file in remote.results:
             with faults_of(openai), self._sdk.files.with_streaming_response.content(file) as body:
                 for line in json_lines(body.iter_bytes()):
                     yield line["custom_id"], _outcome(line)
 
 
-def _remote(batch: Reported) -> Remote:
-    counts, failure = batch.request_counts, None
+def _remote(batch: SdkBatch) -> RemoteBatch:
+    counts = batch.request_counts
+    failure = None
     if batch.status == "failed":
         errors = (batch.errors and batch.errors.data) or []
         failure = status_fault(400, errors[0].to_dict() if errors else "the batch failed", {})
     end = batch.completed_at or batch.expired_at or batch.cancelled_at or batch.created_at
-    return Remote(
+    return RemoteBatch(
         id=batch.id,
         ended=batch.status in _ENDED,
         cancelled=batch.status in ("cancelling", "cancelled"),
@@ -90,7 +91,7 @@ def _remote(batch: Reported) -> Remote:
 def _outcome(line: Json) -> Reply | Fault:
     response = line.get("response") or {}
     if not response.get("status_code"):  # it is 0 for a line that never reached the model
-        return Fault("passing", (line.get("error") or {}).get("message") or "it had no reply")
+        return Fault("temporary", (line.get("error") or {}).get("message") or "it had no reply")
     if response["status_code"] != 200:
         return status_fault(response["status_code"], response.get("body"), {})
     try:

@@ -1,4 +1,4 @@
-"""What every provider's batch API does."""
+"""The interface that the providers' batch APIs have in common."""
 
 import json
 import tempfile
@@ -17,10 +17,11 @@ CLOCK_SLACK = 2 * 86_400
 
 
 @dataclass(frozen=True, slots=True)
-class Remote:
-    """A batch as the provider reports it. `results` names what can be downloaded.
+class RemoteBatch:
+    """A batch as the provider reports it.
 
-    `failure` is why the whole batch was turned down, at no charge. `seconds` is how long it took.
+    `results` names what can be downloaded. `failure` is why the whole batch was rejected, at no
+    charge. `seconds` is how long it took.
     """
 
     id: str
@@ -33,40 +34,51 @@ class Remote:
 
 
 class BatchApi(Protocol):
-    """One SDK's batches. Its methods make one attempt, and raise `Fault` if that fails."""
+    """A client for one provider's batches. Each method tries once, or raises `Fault`.
+
+    If a process dies while creating a batch, the provider may have it without our knowing its id.
+    So a marker is stored first, by which the batch can be found in the provider's list.
+    """
 
     most_calls: int
     most_bytes: int
-    marks: bool
-    """Whether a marker singles a batch out. If not, only its results show whose it is."""
+    has_unique_marker: bool
+    """Whether a marker identifies one batch. If not, only a batch's results show whose it is."""
 
-    def line(self, key: str, messages: tuple[Message, ...], parameters: Json) -> Json: ...
+    def line(self, key: str, messages: tuple[Message, ...], parameters: Json) -> Json:
+        """Build one request of a batch, labelled with its cache key."""
 
     def prepare(self, batch: Batch, lines: Sequence[Json]) -> str:
-        """Do all that costs nothing and can be repeated, and return the batch's marker."""
+        """Do the steps that are free and safe to repeat, and return the batch's marker."""
 
     def create(self, batch: Batch, lines: Sequence[Json]) -> str:
         """Start the batch, and return the provider's id for it."""
 
-    def candidates(self, batch: Batch) -> list[Remote]:
-        """Those of the provider's batches that this one could be."""
+    def candidates(self, batch: Batch) -> list[RemoteBatch]:
+        """List the provider's batches that could be this unconfirmed one."""
 
-    def retrieve(self, remote: str) -> Remote: ...
+    def retrieve(self, remote: str) -> RemoteBatch:
+        """Fetch the state of the batch with this id."""
 
-    def cancel(self, remote: str) -> None: ...
+    def cancel(self, remote: str) -> None:
+        """Ask the provider to cancel the batch with this id."""
 
-    def results(self, remote: Remote) -> Iterator[tuple[str, Reply | Fault]]:
-        """Each line's key and outcome, in any order. Lines that never ran may be missing."""
+    def results(self, remote: RemoteBatch) -> Iterator[tuple[str, Reply | Fault]]:
+        """Yield each line's key and outcome, in any order. Lines that never ran may be absent."""
 
 
 def json_lines(chunks: Iterable[bytes]) -> Iterator[Json]:
-    """Split as bytes: the SDKs' own lines also end at separators that a reply may hold."""
+    """Download JSON Lines whole, then parse each line.
+
+    Lines are split as bytes, because the SDKs also split at Unicode separators that a reply may
+    contain.
+    """
     import httpx2
 
     with tempfile.TemporaryFile() as file:
         try:
             file.writelines(chunks)
         except httpx2.HTTPError:
-            raise Fault("passing", "the download of the results broke off") from None
+            raise Fault("temporary", "the download of the results broke off") from None
         file.seek(0)
         yield from (json.loads(line) for line in file if line.strip())

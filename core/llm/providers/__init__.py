@@ -1,1 +1,1 @@
-"""Each provider's client, and what its refusals mean."""
+"""A client for each provider's API, and the handling of the errors that they return."""

@@ -1,4 +1,4 @@
-"""Anthropic's messages."""
+"""The client for Anthropic's Messages API."""
 
 from typing import Any
 
@@ -18,7 +18,10 @@ _STOPS: dict[str, Stop] = {
 
 
 class AnthropicClient:
-    """`workspace` is the id of the Anthropic workspace to act in, for a key that spans several."""
+    """The `Provider` for Anthropic.
+
+    `workspace` is the ID of the Anthropic workspace to act in, for a key that spans several.
+    """
 
     dialect = Dialect(thinking_off="disabled")
 
@@ -59,7 +62,10 @@ class AnthropicClient:
 
 
 def conversation(messages: tuple[Message, ...]) -> Json:
-    """The part of a request's body that holds its messages."""
+    """Build the part of a request's body that holds its messages.
+
+    The system prompt is marked for Anthropic's prompt cache, since many calls share it.
+    """
     turns = [{"role": m.role, "content": m.content} for m in messages if m.role != "system"]
     body: Json = {"messages": turns}
     if system := [m.content for m in messages if m.role == "system"]:
@@ -69,18 +75,21 @@ def conversation(messages: tuple[Message, ...]) -> Json:
 
 
 def read_reply(message: Any) -> Reply:
+    """Convert the SDK's message to a `Reply`. A malformed one raises a temporary `Fault`."""
     try:
         return _reply(message)
     except (AttributeError, TypeError):
-        raise Fault("passing", "the server's answer was not a message") from None
+        raise Fault("temporary", "the server's answer was not a message") from None
 
 
 def _reply(message: Any) -> Reply:
     text = "".join(block.text for block in message.content if block.type == "text")
-    stop, usage = _STOPS.get(message.stop_reason, "end"), message.usage
+    stop = _STOPS.get(message.stop_reason, "end")
+    usage = message.usage
     if usage is None:
         return Reply(text, stop, None, None)
-    cached, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
+    cached = usage.cache_read_input_tokens or 0
+    written = usage.cache_creation_input_tokens or 0
     return Reply(
         text=text,
         stop=stop,

@@ -1,4 +1,4 @@
-"""What a rejection says about the form in which a model takes its requests."""
+"""Adapting a request to a model, by reading the error with which it was rejected."""
 
 import re
 from dataclasses import replace
@@ -20,15 +20,18 @@ _NEXT_EFFORT = {"none": "minimal", "minimal": "low"}
 
 
 def simpler(dialect: Dialect, request: Request, complaint: str) -> Dialect | None:
-    """The next dialect to try, or None if the complaint is about something else."""
+    """Return a dialect without the parameter that the server's `complaint` is about.
+
+    Returns None if the complaint is about nothing that a dialect can change.
+    """
     text = complaint.lower()
     if dialect.temperature and "temperature" in text:
         return replace(dialect, temperature=False)
     if dialect.token_parameter in text and _UNSUPPORTED.search(text):
         return replace(dialect, token_parameter=_OTHER_NAME[dialect.token_parameter])
-    room = request.room_in(dialect)
-    if room and _TOKENS.search(text) and _TOO_MANY.search(text):
-        return replace(dialect, most_room=room // 3 if room > 2000 else SLACK * (room > SLACK))
+    headroom = request.headroom_in(dialect)
+    if headroom and _TOKENS.search(text) and _TOO_MANY.search(text):
+        return replace(dialect, most_room=_less_headroom(headroom))
     if dialect.effort and _EFFORT.search(text):
         if dialect.effort == "none" and dialect.thinking_off == "disabled":
             return replace(dialect, thinking_off="between_tools")
@@ -43,6 +46,12 @@ def simpler(dialect: Dialect, request: Request, complaint: str) -> Dialect | Non
 
 
 def is_about_one_schema(complaint: str) -> bool:
-    """Whether the model takes schemas, only not this one."""
+    """Say whether a complaint is about this particular schema, not schemas in general."""
     text = complaint.lower()
     return bool(_FORMAT.search(text) and _THIS_SCHEMA.search(text))
+
+
+def _less_headroom(headroom: int) -> int:
+    if headroom > 2000:
+        return headroom // 3
+    return SLACK if headroom > SLACK else 0

@@ -1,4 +1,4 @@
-"""One model at one address: puts a request in a dialect it accepts, and explains failures."""
+"""Sending requests to one model at one address, with retries and clear errors."""
 
 import re
 import threading
@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from ...domain import CallFailed, Json, ProviderRefused, TraitscopeError, digest
 from ..calls import Message, count_tokens
 from ..keys import WORKSPACE_REMEDY, Keyring, clean_address, key_remedy
-from ..retirements import ending, retirement_warning
+from ..retirements import retirement_text, retirement_warning
 from ..retries import RetryPolicy, StopSignal, with_retries
 from .dialects import is_about_one_schema, simpler
 from .faults import Fault
 from .protocol import Dialect, Provider, Reply, Request
 
 _COMPLAINT_LENGTH = 300
-# Characters to a token: more than any tokenizer manages on these prompts, and more than is usual.
-_IMPOSSIBLE_RATIO, _SUSPECT_RATIO = 6.5, 4.7
+_IMPOSSIBLE_RATIO = 6.5  # characters per token: more than any tokenizer manages on these prompts
+_SUSPECT_RATIO = 4.7  # more than is usual
 _SHORT_PROMPT = 1500
 _EAST_ASIAN = re.compile("[\u2e80-\ud7ff]")  # these take at least twice the tokens of others
 _FIRST_CALLS = 8  # if so many are all rejected in the same words, the rest would be too
@@ -24,9 +24,11 @@ _FIRST_CALLS = 8  # if so many are all rejected in the same words, the rest woul
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
-    """A request and its reply. `broken` are earlier replies that were billed but broke off.
+    """A request as it was sent, and its reply.
 
-    With a `failure`, the reply broke off too: it is to be counted, and the failure raised.
+    `sent` has the parameters other than the messages. `broken` are earlier replies that were billed
+    but broke off. With a `failure`, the last reply broke off too: the caller must count its cost,
+    and then raise the failure.
     """
 
     messages: tuple[Message, ...]
@@ -39,6 +41,12 @@ class Exchange:
 
 
 class Endpoint:
+    """One model at one address, and what has been learnt about the requests that it accepts.
+
+    A rejected request is tried again in a simpler `Dialect`, and the dialect that works is kept for
+    later requests. It is safe to share between threads.
+    """
+
     def __init__(
         self,
         provider: str,
@@ -48,9 +56,12 @@ class Endpoint:
         retry_policy: RetryPolicy,
         stop: StopSignal,
     ) -> None:
-        self.provider, self._model = provider, model
+        self.provider = provider
+        self._model = model
         self.address = clean_address(base_url) if provider == "compatible" else ""
-        self._keys, self._retry_policy, self._stop = keys, retry_policy, stop
+        self._keys = keys
+        self._retry_policy = retry_policy
+        self._stop = stop
         self._lock = threading.Lock()
         self._client: Provider | None = None
         self._dialect: Dialect | None = None
@@ -60,9 +71,10 @@ class Endpoint:
         self.settled = False  # whether the model is known to accept `dialect`
 
     def exchange(self, request: Request) -> Exchange:
-        """Raises `CallFailed` if this call is lost, `ProviderRefused` if every call would be.
+        """Send a request and return the reply.
 
-        If tokens were billed on the way, the error is returned with them instead.
+        Raises `CallFailed` if only this call has failed, and `ProviderRefused` if every call would.
+        If tokens were billed on the way, the error is returned in the `Exchange` instead.
         """
         broken: list[Reply] = []
         try:
@@ -70,7 +82,7 @@ class Endpoint:
         except TraitscopeError as error:
             if not broken:
                 raise
-            messages, sent = self.wording(request, self.dialect(request.reasoning))
+            messages, sent = self.encode(request, self.dialect(request.reasoning))
             *earlier, last = broken
             return Exchange(messages, sent, last, 0.0, len(broken), tuple(earlier), error)
 
@@ -78,7 +90,8 @@ class Endpoint:
         client = self.client()
         first = dialect = self.dialect(request.reasoning)
         tried = {dialect}
-        attempts, one_schema = 0, False
+        attempts = 0
+        one_schema = False  # whether the model rejected only this request's schema
         with self._lock:
             self._started += 1
             among_first = self._started <= _FIRST_CALLS
@@ -86,15 +99,16 @@ class Endpoint:
         def attempt() -> Exchange:
             nonlocal attempts
             attempts += 1
-            messages, sent = self.wording(request, dialect)
+            messages, sent = self.encode(request, dialect)
             start = time.perf_counter()
             try:
                 reply = client.send(messages, sent)
             except Fault as fault:
-                broken.extend(filter(None, [fault.billed]))
+                if fault.billed:
+                    broken.append(fault.billed)
                 if fault.kind != "blocked":
                     raise
-                reply = Reply(self.said(fault), "blocked", None, None)
+                reply = Reply(self.complaint(fault), "blocked", None, None)
             latency = time.perf_counter() - start
             return Exchange(messages, sent, reply, latency, attempts, tuple(broken))
 
@@ -111,7 +125,8 @@ class Endpoint:
                         self._note_first_rejection(fault)
                     raise self.explain(fault, attempts) from None
                 one_schema = one_schema or is_about_one_schema(fault.detail)
-                tried.add(dialect := other)
+                dialect = other
+                tried.add(dialect)
             else:
                 # Only a dialect that worked is kept: one odd request must not degrade the rest.
                 self._reached = True
@@ -125,14 +140,14 @@ class Endpoint:
 
         They are the first to start, not to end, because a rejection comes sooner than a reply.
         """
-        said = self.said(fault)
+        complaint = self.complaint(fault)
         with self._lock:
-            self._first_rejections.append(said)
-            all_alike = self._first_rejections.count(said) == _FIRST_CALLS
+            self._first_rejections.append(complaint)
+            all_alike = self._first_rejections.count(complaint) == _FIRST_CALLS
         if all_alike:
             raise ProviderRefused(
                 f"{self._who} rejected the first {_FIRST_CALLS} requests for the same reason "
-                f"({said}). Put that right, then resume."
+                f"({complaint}). Put that right, then resume."
             ) from None
 
     def pause(self, seconds: float) -> None:
@@ -140,41 +155,48 @@ class Endpoint:
         self._stop.sleep(seconds)
 
     def dialect(self, effort: str) -> Dialect:
+        """Return the dialect that the model is known to accept, or else the first one to try."""
         return self._dialect or replace(self.client().dialect, effort=effort)
 
     def settle(self, dialect: Dialect) -> None:
         """Take over the dialect that an earlier process found the model to accept."""
         self._dialect, self.settled = dialect, True
 
-    def wording(self, request: Request, dialect: Dialect) -> tuple[tuple[Message, ...], Json]:
-        """The messages to send, and every other parameter."""
+    def encode(self, request: Request, dialect: Dialect) -> tuple[tuple[Message, ...], Json]:
+        """Return a request's messages and its other parameters, as sent in this dialect."""
         return request.messages(dialect), self.client().parameters(self._model, request, dialect)
 
-    def account(self, salt: str) -> str:
-        """Two bytes that change with the key, its workspace or the address, and reveal none."""
+    def account_digest(self, salt: str) -> str:
+        """Return a short digest of the key, its workspace and the address.
+
+        It shows when one of them has changed, and is too short to reveal any.
+        """
         sdk = self.client().sdk
         workspace = self._keys.workspace(self.provider)
         return digest(salt, sdk.api_key + workspace, str(sdk.base_url))[:4]
 
     def effort_note(self, asked: str) -> str:
-        """What the model was sent in place of an effort that it rejected, or ''."""
+        """Say which reasoning effort was used if the model rejected the one `asked`, or ''."""
         if self._dialect is None or self._dialect.effort == asked:
             return ""
         instead = f"'{self._dialect.effort}'" if self._dialect.effort else "its own default"
         return f"{self._model} rejects the reasoning effort '{asked}', so it ran at {instead}."
 
     def why_unusable(self, exchange: Exchange) -> TraitscopeError | None:
-        """Why a reply that is paid for must not be used: it broke off, or its prompt was cut.
+        """Return the error for a paid reply that broke off or whose prompt was truncated.
 
-        Ollama drops what does not fit its context, and only its count of tokens shows that.
+        Ollama silently drops the part of a prompt that does not fit its context. The only sign is
+        that it counts too few tokens for the prompt's length.
         """
         if exchange.failure:
             return exchange.failure
         prompt = "".join(message.content for message in exchange.messages)
-        read, sent = exchange.reply.input_tokens, len(prompt) + len(_EAST_ASIAN.findall(prompt))
+        read = exchange.reply.input_tokens
+        sent = len(prompt) + len(_EAST_ASIAN.findall(prompt))
         if not (self.address and isinstance(read, int) and read > 0 and sent > _SHORT_PROMPT):
             return None
-        # By its version, Ollama keeps the whole context, one token less, or half of it plus two.
+        # Depending on its version, Ollama keeps the whole context, one token less, or half of it
+        # plus two. A context's size is a power of two.
         contexts = (read, read + 1, 2 * (read - 2))
         fills_a_context = any(size >= 512 and size.bit_count() == 1 for size in contexts)
         if sent / read < (_SUSPECT_RATIO if fills_a_context else _IMPOSSIBLE_RATIO):
@@ -187,24 +209,27 @@ class Endpoint:
         )
 
     def models(self) -> dict[str, str]:
+        """Map the name of each model on offer to its retirement in words, or ''."""
         try:
             listed = with_retries(
                 self.client().models, self._retry_policy, self._stop, reached=False
             )
         except Fault as fault:
             raise self.explain(fault, self._retry_policy.attempts) from None
-        return {name: ending(name, listed[name]) for name in sorted(listed)}
+        return {name: retirement_text(name, listed[name]) for name in sorted(listed)}
 
     def client(self) -> Provider:
+        """Return the provider's client, which is made on first use."""
         with self._lock:
             if self._client is None:
                 key = self._keys.require(self.provider, self.address)
-                workspace, timeout = self._keys.workspace(self.provider), self._retry_policy.timeout
+                workspace = self._keys.workspace(self.provider)
+                timeout = self._retry_policy.timeout
                 self._client = connect(self.provider, self.address, key, timeout, workspace)
             return self._client
 
-    def said(self, fault: Fault) -> str:
-        """The server's complaint, without any key."""
+    def complaint(self, fault: Fault) -> str:
+        """Return the server's error message, shortened and without any key."""
         return self._keys.scrub(str(fault))[:_COMPLAINT_LENGTH].rstrip(".")
 
     @property
@@ -212,19 +237,23 @@ class Endpoint:
         return f"The server at {self.address}" if self.address else f"The provider {self.provider}"
 
     def explain(self, fault: Fault, attempts: int) -> TraitscopeError:
-        who, said = self._who, self.said(fault)
+        """Turn a fault into the error that the user sees, with what to do about it."""
+        who = self._who
+        complaint = self.complaint(fault)
         if fault.kind in ("rejected", "blocked"):
-            return CallFailed(f"{who} rejected the request ({said}).")
-        if fault.kind != "passing":
+            return CallFailed(f"{who} rejected the request ({complaint}).")
+        if fault.kind != "temporary":
             problem, remedy = self._refusal(fault)
-            return ProviderRefused(f"{who} {problem} ({said}). {remedy}")
+            return ProviderRefused(f"{who} {problem} ({complaint}). {remedy}")
         if fault.wait and fault.wait > self._retry_policy.longest_wait:
             return ProviderRefused(
-                f"{who} asks for a pause of {fault.wait / 60:.0f} minutes ({said}). Resume then."
+                f"{who} asks for a pause of {fault.wait / 60:.0f} minutes ({complaint}). "
+                "Resume then."
             )
-        return CallFailed(f"{who} gave no reply in {attempts} attempts ({said}).")
+        return CallFailed(f"{who} gave no reply in {attempts} attempts ({complaint}).")
 
     def _refusal(self, fault: Fault) -> tuple[str, str]:
+        """Return the problem and its remedy, for a fault that every call would meet."""
         if fault.kind == "key":
             sent = self._keys.find(self.provider, self.address)
             problem = "refused the key" if sent else "wants a key"
@@ -254,7 +283,7 @@ class Endpoint:
 
 
 def connect(provider: str, base_url: str, key: str, timeout: float, workspace: str) -> Provider:
-    """Importing an SDK takes a second or two, so it waits until a call is really made."""
+    """Make a provider's client. Its SDK is imported only now, as that takes a second or two."""
     if provider == "anthropic":
         from .anthropic import AnthropicClient
 

@@ -1,4 +1,4 @@
-"""Failed attempts, told apart by what can be done about them."""
+"""Classifying a failed request by what can be done about it, from its status and message."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -9,8 +9,8 @@ from typing import Any, Literal
 from ...domain.retry_after import retry_after
 from .protocol import Reply
 
-Kind = Literal[
-    "passing",
+FaultKind = Literal[
+    "temporary",
     "unreachable",
     "key",
     "quota",
@@ -21,6 +21,8 @@ Kind = Literal[
     "rejected",
     "blocked",
 ]
+"""A `temporary` fault or an `unreachable` server is retried. `rejected` (a bad request) and
+`blocked` (by moderation) concern one request. The others name what the user must fix."""
 
 _QUOTA = re.compile(
     r"insufficient[_ ](quota|balance|credits)|credit[_ ]balance|spend_limit|billing_hard_limit"
@@ -47,14 +49,16 @@ _NO_MODEL = re.compile(
 
 
 class Fault(Exception):
-    """One failed attempt. `detail` is the server's whole complaint, and may quote a key.
+    """One failed attempt at a request.
 
-    `billed` is a reply that broke off after tokens were spent on it. `status` is HTTP's, if any.
+    `detail` is the server's whole complaint, and may quote a key. `wait` is the seconds that the
+    server asks for before a retry. `billed` is a reply that broke off after tokens were spent on
+    it. `status` is the HTTP status, or 0.
     """
 
     def __init__(
         self,
-        kind: Kind,
+        kind: FaultKind,
         message: str,
         detail: str = "",
         wait: float | None = None,
@@ -71,7 +75,7 @@ class Fault(Exception):
 
 @contextmanager
 def faults_of(sdk: ModuleType) -> Iterator[None]:
-    """Turn an SDK's errors into `Fault`s. Both SDKs name theirs alike."""
+    """Turn an SDK's errors into `Fault`s. Both SDKs use the same names for their errors."""
     import httpx2
 
     try:
@@ -83,21 +87,26 @@ def faults_of(sdk: ModuleType) -> Iterator[None]:
         if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
             raise Fault("unreachable", str(cause) or "no connection") from None
         timed_out = isinstance(error, sdk.APITimeoutError)
-        raise Fault("passing", "it timed out" if timed_out else "the connection dropped") from None
+        raise Fault(
+            "temporary", "it timed out" if timed_out else "the connection dropped"
+        ) from None
     except (sdk.APIError, ValueError):
-        raise Fault("passing", "the server's answer was garbled") from None
+        raise Fault("temporary", "the server's answer was garbled") from None
 
 
 def status_fault(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
+    """Make the `Fault` for an HTTP error response."""
     detail = str(body)
     message = f"HTTP {status}: {_complaint(body)}".removesuffix(": ")
     wait = retry_after(headers)
     if wait is None and (named := _RETRY_IN.search(detail)):
-        wait = float(named[1]) / (1000 if named[2] == "ms" else 1)
+        wait = float(named[1])
+        if named[2] == "ms":
+            wait /= 1000
     return Fault(_kind(status, detail, wait), message, detail, wait, status=status)
 
 
-def _kind(status: int, detail: str, wait: float | None) -> Kind:
+def _kind(status: int, detail: str, wait: float | None) -> FaultKind:
     if status == 400 and _FILTERED.search(detail):
         return "blocked"
     if status in (400, 401, 403, 404) and _WORKSPACE.search(detail):
@@ -105,7 +114,7 @@ def _kind(status: int, detail: str, wait: float | None) -> Kind:
     if _ACCOUNT_CODES.search(detail):
         return "account"
     if _PASSING.search(detail):
-        return "passing"
+        return "temporary"
     if status == 402 or _QUOTA.search(detail):
         return "quota"
     if _SOME_QUOTA.search(detail) and (wait is None or _DAILY.search(detail)):
@@ -113,7 +122,7 @@ def _kind(status: int, detail: str, wait: float | None) -> Kind:
     if "request too large" in detail.lower():  # a 429, but no wait would let it through
         return "rejected"
     if status in (408, 409, 429, 499) or (status >= 500 and status != 501):
-        return "passing"
+        return "temporary"
     if _NO_MODEL.search(detail):
         return "model"
     if status == 403 and _MODERATED.search(detail) and not _BAD_KEY.search(detail):
@@ -126,12 +135,16 @@ def _kind(status: int, detail: str, wait: float | None) -> Kind:
 
 
 def _complaint(body: Any) -> str:
-    """The message, and the cause that a router passes on from the provider behind it."""
+    """Extract an error's message, with any cause that a router passes on from upstream."""
     cause = ""
-    body = body[0] if isinstance(body, list) and body else body
+    if isinstance(body, list) and body:
+        body = body[0]
     while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
         if isinstance(extra := body.get("metadata"), dict):
             cause = extra.get("raw") or extra.get("reasons") or ""
         body = inner
-    text = " ".join(f"{body or ''}{f': {cause}' if cause else ''}".split())
+    text = str(body or "")
+    if cause:
+        text += f": {cause}"
+    text = " ".join(text.split())
     return "a web page" if text.startswith("<") else text

@@ -1,4 +1,4 @@
-"""OpenAI's chat completions, and every server that speaks the same protocol."""
+"""The client for OpenAI's Chat Completions API, and for servers compatible with it."""
 
 import os
 import re
@@ -17,7 +17,7 @@ _NOT_IN_THE_SDK = ("thinking", "reasoning")
 
 
 class OpenAIClient:
-    """`base_url` is a compatible server's address, or None for OpenAI itself."""
+    """The `Provider` for a compatible server at `base_url`, or for OpenAI if that is None."""
 
     def __init__(self, key: str, timeout: float, base_url: str | None) -> None:
         self._compatible = base_url is not None
@@ -38,12 +38,15 @@ class OpenAIClient:
             body["temperature"] = request.temperature
         if dialect.format == "json_schema":
             schema = request.enforced_schema
-            schema = schema if self._compatible else _without_lengths(schema)
+            if not self._compatible:
+                schema = _without_lengths(schema)
             named = {"name": request.purpose, "schema": schema, "strict": True}
             body["response_format"] = {"type": "json_schema", "json_schema": named}
         elif dialect.format == "json_object":
             body["response_format"] = {"type": "json_object"}
-        return body | (self._effort(model, dialect.effort) if dialect.effort else {})
+        if dialect.effort:
+            body |= self._effort(model, dialect.effort)
+        return body
 
     def _effort(self, model: str, effort: str) -> Json:
         if "openrouter" in self._address or model.startswith("openrouter/"):
@@ -74,23 +77,28 @@ class OpenAIClient:
 
 
 def turns(messages: tuple[Message, ...]) -> Any:
+    """Convert messages to the list that the API takes."""
     return [{"role": m.role, "content": m.content} for m in messages]
 
 
 def read_reply(body: Json) -> Reply:
+    """Convert a chat completion to a `Reply`. A failed or malformed one raises a `Fault`."""
     try:
         return _reply(body)
     except (AttributeError, LookupError, TypeError, ValueError):
-        raise Fault("passing", "the server's answer was not a chat completion") from None
+        raise Fault("temporary", "the server's answer was not a chat completion") from None
 
 
 def _reply(body: Json) -> Reply:
     if error := body.get("error"):  # routers report their upstream's failure with status 200
         code = error.get("code") if isinstance(error, dict) else None
         raise status_fault(code if isinstance(code, int) else 502, error, {})
-    choice, usage = body["choices"][0], body.get("usage") or {}
-    finish, message = choice.get("finish_reason") or "", choice.get("message") or {}
-    content, refusal = message.get("content") or "", message.get("refusal")
+    choice = body["choices"][0]
+    usage = body.get("usage") or {}
+    finish = choice.get("finish_reason") or ""
+    message = choice.get("message") or {}
+    content = message.get("content") or ""
+    refusal = message.get("refusal")
     if isinstance(content, list):
         content = "".join(part["text"] for part in content if part.get("type") == "text")
     if not content.strip() and finish != "length":  # some servers file the answer as thinking
@@ -107,7 +115,7 @@ def _reply(body: Json) -> Reply:
         reasoning_tokens=reasoning,
     )
     if finish in _BROKEN_OFF:
-        raise Fault("passing", f"the server broke off its reply: {finish}", billed=reply)
+        raise Fault("temporary", f"the server broke off its reply: {finish}", billed=reply)
     if not message and reply.stop == "refusal":  # Gemini's moderation, which bills the prompt
         raise Fault("blocked", finish, billed=reply)
     if not message:
@@ -122,15 +130,15 @@ def _stop(finish: str) -> Stop:
 
 
 def _output_tokens(usage: Json) -> tuple[int | None, int]:
-    """All that is billed as output, and the reasoning among it.
+    """Return the tokens billed as output, and how many of them were reasoning.
 
     Gemini and xAI leave reasoning out of `completion_tokens`, but not out of the total.
     """
     details = usage.get("completion_tokens_details") or {}
     reasoning = details.get("reasoning_tokens") or usage.get("reasoning_tokens") or 0
-    completion, prompt, total = (
-        usage.get(f"{n}_tokens") for n in ("completion", "prompt", "total")
-    )
+    completion = usage.get("completion_tokens")
+    prompt = usage.get("prompt_tokens")
+    total = usage.get("total_tokens")
     if not isinstance(completion, int):
         return None, reasoning
     output = completion + reasoning if reasoning > completion else completion
@@ -140,7 +148,10 @@ def _output_tokens(usage: Json) -> tuple[int | None, int]:
 
 
 def _without_ambient_headers(key: str) -> Any:
-    """The SDK adds headers from OpenAI's environment variables. No other server may see them."""
+    """Return headers that hide what the SDK would add from OpenAI's environment variables.
+
+    No other server may see those.
+    """
     custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
     names = [line.partition(":")[0].strip() for line in custom if ":" in line]
     names = [name for name in names if name.lower() != "authorization"]
@@ -149,7 +160,7 @@ def _without_ambient_headers(key: str) -> Any:
 
 
 def _without_lengths(schema: Any) -> Any:
-    """OpenAI's strict mode does not take limits on a string's length with every model."""
+    """Remove limits on strings' lengths, which some OpenAI models reject in strict mode."""
     if not isinstance(schema, dict):
         return schema
     return {

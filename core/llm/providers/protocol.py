@@ -1,4 +1,4 @@
-"""What every provider's client does, and the dialects in which a request can be put."""
+"""Requests and replies in a form common to all providers, and the interface of a client."""
 
 import json
 from dataclasses import dataclass
@@ -6,12 +6,16 @@ from typing import Any, Literal, Protocol
 
 from ...domain import Json, digest
 from ..calls import Message, Stop
-from ..reasoning import RETRY_ROOM, SLACK
+from ..reasoning import RETRY_HEADROOM, SLACK
 
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
-    """The parameters that a model is believed to accept. Each rejection simplifies it."""
+    """The parameters that a model is believed to accept. Each rejection simplifies it.
+
+    `format` is how JSON is asked for, and `effort` is the reasoning effort. `most_room` caps the
+    tokens that are allowed on top of the answer.
+    """
 
     token_parameter: str = "max_tokens"
     temperature: bool = True
@@ -24,9 +28,11 @@ class Dialect:
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """A question to a model. `max_tokens` is for the answer, and `room` for thinking before it.
+    """One question to a model, before it is adapted to a provider.
 
-    `cap` bounds the two together. `round` counts how often an unusable answer was asked for again.
+    `max_tokens` is for the answer, `room` is the headroom for reasoning before it, and `cap` bounds
+    the two together. `round` counts how often an unusable answer has been asked for again. With
+    `spell_out_schema`, the schema is written into the prompt.
     """
 
     purpose: str
@@ -44,7 +50,10 @@ class Request:
     sent_schema: Json | None = None
 
     def key(self, engine: str, address: str) -> str:
-        """Stored calls are found by this, so what is added must leave it alone at its default."""
+        """Return the request's cache key.
+
+        Stored calls are found by it, so a new field must leave it unchanged while at its default.
+        """
         asked = [self.purpose, self.system, self.user, self.schema, self.repeat, self.temperature]
         asked += [self.max_tokens, self.cap, self.spell_out_schema]
         later = [self.reasoning, self.round] if self.reasoning or self.round else []
@@ -52,19 +61,26 @@ class Request:
 
     @property
     def enforced_schema(self) -> Json:
+        """The schema that the provider is asked to enforce."""
         return self.sent_schema or self.schema
 
-    def room_in(self, dialect: Dialect) -> int:
-        # A model may think although told not to. Only its retry is given room for that.
-        room = SLACK if dialect.effort == "none" and self.room < RETRY_ROOM else self.room
-        return room if dialect.most_room is None else min(room, dialect.most_room)
+    def headroom_in(self, dialect: Dialect) -> int:
+        """Return the tokens allowed on top of the answer in this dialect."""
+        headroom = self.room
+        # A model may reason although asked not to. Only its retry gets the tokens for that.
+        if dialect.effort == "none" and headroom < RETRY_HEADROOM:
+            headroom = SLACK
+        if dialect.most_room is None:
+            return headroom
+        return min(headroom, dialect.most_room)
 
     def token_limit(self, dialect: Dialect | None = None) -> int:
-        """The limit in a dialect; with none, the highest in any."""
-        limit = self.max_tokens + self.room_in(dialect or Dialect())
+        """Return the limit on the reply's tokens in a dialect, or else the highest in any."""
+        limit = self.max_tokens + self.headroom_in(dialect or Dialect())
         return min(limit, self.cap) if self.cap else limit
 
     def messages(self, dialect: Dialect) -> tuple[Message, ...]:
+        """Return the prompt's messages as they are sent in this dialect."""
         user = self.user
         if self.spell_out_schema or dialect.format != "json_schema":
             schema = json.dumps(self.schema, separators=(",", ":"))
@@ -76,7 +92,7 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """The counts are None where the server gives none."""
+    """A model's reply, with its token counts. They are None where the server gives none."""
 
     text: str
     stop: Stop
@@ -88,7 +104,7 @@ class Reply:
 
 
 class Provider(Protocol):
-    """One SDK's client. Its methods make one attempt, and raise `Fault` if that fails."""
+    """A client for one provider's API. Each method tries once, and raises `Fault` on failure."""
 
     @property
     def sdk(self) -> Any:
@@ -96,12 +112,13 @@ class Provider(Protocol):
 
     @property
     def dialect(self) -> Dialect:
-        """What to try first."""
+        """The dialect to try first."""
 
     def parameters(self, model: str, request: Request, dialect: Dialect) -> Json:
-        """The request's body, but for its messages."""
+        """Build the request's body, without its messages."""
 
-    def send(self, messages: tuple[Message, ...], parameters: Json) -> Reply: ...
+    def send(self, messages: tuple[Message, ...], parameters: Json) -> Reply:
+        """Send one request, and return the reply."""
 
     def models(self) -> dict[str, str]:
-        """The names on offer, each with the day on which it ends, or ''."""
+        """Map the name of each model on offer to the date of its retirement, or ''."""

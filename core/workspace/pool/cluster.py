@@ -8,14 +8,14 @@ from importlib import import_module
 from typing import Any
 
 from ...domain import RunStopped
-from .messages import Briefing, Submit, build
+from .messages import Submit, WorkerSetup, build
 
 _SECONDS = 15  # to reach the scheduler, and for it to have a worker
 
 
 @contextmanager
-def cluster_workers(address: str, run_id: str, briefing: Briefing) -> Iterator[tuple[Submit, int]]:
-    """A way to submit parcels, and how many threads the cluster has now."""
+def cluster_workers(address: str, run_id: str, setup: WorkerSetup) -> Iterator[tuple[Submit, int]]:
+    """A way to submit chunks, and how many threads the cluster has now."""
     try:
         from distributed import Client
         from distributed.utils import silence_logging_cmgr
@@ -27,7 +27,7 @@ def cluster_workers(address: str, run_id: str, briefing: Briefing) -> Iterator[t
         client = Client(address, timeout=_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise RunStopped(f"Can't reach a Dask scheduler at {address}: {error}") from error
-    call, plugin = _remote_parts(run_id, briefing.plain())
+    call, plugin = _remote_parts(run_id, setup.plain())
     with silence_logging_cmgr(logging.CRITICAL), client:  # it logs a lost scheduler at length
         try:
             client.wait_for_workers(1, timeout=_SECONDS)
@@ -45,7 +45,7 @@ def cluster_workers(address: str, run_id: str, briefing: Briefing) -> Iterator[t
                     client.unregister_worker_plugin(plugin.name)
 
 
-def _remote_parts(run_id: str, briefing: dict[str, Any]) -> tuple[Callable[..., Any], Any]:
+def _remote_parts(run_id: str, setup: dict[str, Any]) -> tuple[Callable[..., Any], Any]:
     """A function that calls the `worker` module, and a plugin that briefs every worker that joins.
 
     They are defined in here so that Dask sends their code. The scheduler then needs no Traitscope,
@@ -74,9 +74,9 @@ def _remote_parts(run_id: str, briefing: dict[str, Any]) -> tuple[Callable[..., 
         name = f"traitscope-{run_id}"
 
         def setup(self, worker: Any) -> None:
-            call("brief", run_id, briefing)
+            call("set_up", run_id, setup)
 
         def teardown(self, worker: Any) -> None:
-            call("dismiss", run_id)
+            call("tear_down", run_id)
 
     return call, Briefer()

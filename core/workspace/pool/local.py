@@ -12,9 +12,9 @@ from typing import Any
 import loky
 import psutil
 
-from ...runs.pool import collect_garbage_seldom
+from ...runs.executor import collect_garbage_seldom
 from . import worker
-from .messages import Briefing, Submit
+from .messages import Submit, WorkerSetup
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _FRUGAL = {"ARROW_DEFAULT_MEMORY_POOL": "system"}  # its own pool holds on to 40 MB
@@ -26,12 +26,12 @@ def cores() -> int:
 
 
 @contextmanager
-def local_workers(count: int, run_id: str, briefing: Briefing) -> Iterator[Submit]:
+def local_workers(count: int, run_id: str, setup: WorkerSetup) -> Iterator[Submit]:
     # Unlike the standard library's pool, loky's does not run the caller's script again.
     executor = loky.ProcessPoolExecutor(
         count,
         initializer=_start,
-        initargs=(os.getpid(), run_id, briefing.plain()),
+        initargs=(os.getpid(), run_id, setup.plain()),
         env=_ONE_THREAD | _FRUGAL,
     )
     try:
@@ -40,11 +40,11 @@ def local_workers(count: int, run_id: str, briefing: Briefing) -> Iterator[Submi
         executor.shutdown(kill_workers=True)
 
 
-def _start(owner: int, run_id: str, briefing: dict[str, Any]) -> None:
+def _start(owner: int, run_id: str, setup: dict[str, Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the owner to act on
     threading.Thread(target=_leave_with, args=(owner,), daemon=True).start()
     collect_garbage_seldom()
-    worker.brief(run_id, briefing)
+    worker.set_up(run_id, setup)
 
 
 def _leave_with(owner: int) -> None:

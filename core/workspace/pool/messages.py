@@ -12,15 +12,15 @@ from ...profiles.packed import PackedPolicy, PackedProfile
 from ...runs.pins import Pins
 
 Document = tuple[str, str, Json]  # kind, key and body
-Submit = Callable[[dict[str, Any]], Future[dict[str, Any]]]  # from a parcel to its delivery
+Submit = Callable[[dict[str, Any]], Future[dict[str, Any]]]  # from a chunk to its result
 
 
-class Message(BaseModel):
+class PoolMessage(BaseModel):
     def plain(self) -> dict[str, Any]:
         return self.model_dump()
 
 
-class DatasetCopy(Message):
+class DatasetCopy(PoolMessage):
     """A dataset's `folder` for a worker on the owner's machine, or else its `files`."""
 
     name: str
@@ -29,7 +29,7 @@ class DatasetCopy(Message):
     files: dict[str, bytes] = {}
 
 
-class Briefing(Message):
+class WorkerSetup(PoolMessage):
     """All that a worker needs to make a run's job. It is sent to each worker once.
 
     `earlier` holds the packed units on which later ones depend, if the job has any.
@@ -45,7 +45,7 @@ class Briefing(Message):
     cache_dir: str = ""
 
 
-class Parcel(Message):
+class Chunk(PoolMessage):
     """A few units, with what is stored about their users. `members` are (set, user, profile)."""
 
     units: list[str]
@@ -54,8 +54,8 @@ class Parcel(Message):
     members: list[tuple[str, str, str]]
 
 
-class Delivery(Message):
-    """A parcel's packed units, and all that was built for them. A `stop` says why the run must."""
+class ChunkResult(PoolMessage):
+    """A chunk's packed units, and all that was built for them. A `stop` says why the run must."""
 
     units: dict[str, bytes] = {}
     failures: dict[str, str] = {}

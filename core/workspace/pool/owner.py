@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...datasets.storage.layout import FILES
 from ...domain import Cancelled, RunStopped, TraitscopeError
@@ -16,7 +16,6 @@ from ...llm import Limits
 from ...runs.context import RunContext
 from ...runs.job import Job
 from ...runs.methods.own_methods import is_function
-from ...runs.pool import Ended
 from ...runs.run import Run
 from ..storage.database import Store
 from ..storage.pins import StoredPins
@@ -24,14 +23,21 @@ from ..storage.profiles import StoredProfiles
 from ..storage.runs import StoredRuns
 from .cluster import cluster_workers
 from .local import cores, local_workers
-from .messages import Briefing, DatasetCopy, Delivery, Parcel, Submit
+from .messages import Chunk, ChunkResult, DatasetCopy, Submit, WorkerSetup
 
 _SECONDS_A_WORKER = 15  # of work, for it to repay the five or so that starting one takes
 _UNITS_A_CORE = 400  # so many need no timing, which spares the owner an engine's memory
-_PARCEL = 4  # units; `swapped` plays the profile of the user before, so neighbours go together
-_AHEAD = 3  # parcels in flight for each worker
+_CHUNK_UNITS = 4  # units; `swapped` plays the profile of the user before, so neighbours go together
+_AHEAD = 3  # chunks in flight for each worker
 _POLL_SECONDS = 0.2
 _log = logging.getLogger(__name__)
+
+
+class UnitOutcome(NamedTuple):
+    """A unit that has ended: it is stored, unless `failure` says why it could not be done."""
+
+    unit: str
+    failure: str | None = None
 
 
 def why_no_workers(run: Run) -> str:
@@ -65,22 +71,22 @@ class RunPool:
 
     def work(
         self, units: Sequence[str], seconds: float, cancelled: Callable[[], bool]
-    ) -> Generator[Ended, None, None]:
+    ) -> Generator[UnitOutcome, None, None]:
         with self._workers(units, seconds) as (submit, count):
-            size = max(1, min(_PARCEL, len(units) // (count * _AHEAD)))
-            parcels = (self._parcel(units[at : at + size]) for at in range(0, len(units), size))
+            size = max(1, min(_CHUNK_UNITS, len(units) // (count * _AHEAD)))
+            chunks = (self._chunk(units[at : at + size]) for at in range(0, len(units), size))
             flying: set[Future[dict[str, Any]]] = set()
             while True:
                 with self._losses_explained():
-                    more = islice(parcels, count * _AHEAD - len(flying))
-                    flying |= {submit(parcel.plain()) for parcel in more}
+                    more = islice(chunks, count * _AHEAD - len(flying))
+                    flying |= {submit(chunk.plain()) for chunk in more}
                 if not flying:
                     return
                 landed, flying = wait(flying, _POLL_SECONDS, FIRST_COMPLETED)
                 for future in landed:
                     with self._losses_explained():
-                        delivery = future.result()
-                    yield from self._store(Delivery.model_validate(delivery))
+                        result = future.result()
+                    yield from self._store(ChunkResult.model_validate(result))
                 if cancelled():
                     raise Cancelled
 
@@ -90,13 +96,13 @@ class RunPool:
 
     @contextmanager
     def _workers(self, units: Sequence[str], seconds: float) -> Iterator[tuple[Submit, int]]:
-        briefing = self._briefing(units)
+        setup = self._setup(units)
         if address := self._limits.scheduler:
-            with cluster_workers(address, self._run.id, briefing) as cluster:
+            with cluster_workers(address, self._run.id, setup) as cluster:
                 yield cluster
         else:
             count = min(self._count(len(units), seconds), len(units))
-            with local_workers(count, self._run.id, briefing) as submit:
+            with local_workers(count, self._run.id, setup) as submit:
                 yield submit, count
 
     @contextmanager
@@ -116,12 +122,12 @@ class RunPool:
                 f"{cause} ({type(error).__name__}). What had finished is kept. {advice}"
             ) from error
 
-    def _briefing(self, units: Sequence[str]) -> Briefing:
+    def _setup(self, units: Sequence[str]) -> WorkerSetup:
         run, context, first = self._run, self._context, self._job.units({})
         pins = StoredPins(self._db).get(run.id)
         earlier = {} if set(first).issuperset(units) else self._runs.lazy_units(run.id)
         found = ((kind, key, context.documents.get(kind, key)) for kind, key in context.brought)
-        return Briefing(
+        return WorkerSetup(
             kind=run.kind,
             spec=run.spec,
             dataset=self._dataset() if run.dataset else None,
@@ -143,7 +149,7 @@ class RunPool:
             copy.folder = str(dataset.folder)
         return copy
 
-    def _parcel(self, units: Sequence[str]) -> Parcel:
+    def _chunk(self, units: Sequence[str]) -> Chunk:
         """A unit of a run on a dataset is a user."""
         dataset, store = self._run.dataset, self._context.store
         profiles, policies = self._profiles.packed_for(dataset, units)
@@ -153,20 +159,20 @@ class RunPool:
             for user in units
             if (profile := store.member(dataset, name, user))
         ]
-        return Parcel(units=list(units), profiles=profiles, policies=policies, members=members)
+        return Chunk(units=list(units), profiles=profiles, policies=policies, members=members)
 
-    def _store(self, delivery: Delivery) -> list[Ended]:
-        if delivery.stop:
-            raise RunStopped(delivery.stop)
+    def _store(self, result: ChunkResult) -> list[UnitOutcome]:
+        if result.stop:
+            raise RunStopped(result.stop)
         with self._db.write():
-            for name, version in delivery.versions.items():
+            for name, version in result.versions.items():
                 self._context.depends_on(name, version)
-            for kind, key, body in delivery.documents:
+            for kind, key, body in result.documents:
                 self._context.documents.keep(kind, key, body)
-            for profile in delivery.profiles:
+            for profile in result.profiles:
                 self._profiles.keep_packed(profile)
-            for policy in delivery.policies:
+            for policy in result.policies:
                 self._profiles.keep_packed(policy)
-            for unit, result in delivery.units.items():
-                self._runs.keep_unit(self._run.id, unit, result)
-        return [*map(Ended, delivery.units), *map(Ended._make, delivery.failures.items())]
+            for unit, packed in result.units.items():
+                self._runs.keep_unit(self._run.id, unit, packed)
+        return [*map(UnitOutcome, result.units), *map(UnitOutcome._make, result.failures.items())]

@@ -5,20 +5,20 @@ from collections.abc import Iterable, Sequence
 from ...domain import Json, Policy, Profile
 from ...profiles import MemoryDocuments
 from ...profiles.packed import PackedPolicy, PackedProfile
-from .messages import Document, Parcel
+from .messages import Chunk, Document
 
 
-class ParcelProfiles:
-    """A `ProfileStore` of one parcel at a time. What was sent is unpacked when it is asked for."""
+class ChunkProfiles:
+    """A `ProfileStore` of one chunk at a time. What was sent is unpacked when it is asked for."""
 
     def __init__(self, set_names: Sequence[str]) -> None:
         self._set_names = list(set_names)
-        self.open(Parcel(units=[], profiles=[], policies=[], members=[]))
+        self.open(Chunk(units=[], profiles=[], policies=[], members=[]))
 
-    def open(self, parcel: Parcel) -> None:
-        self._profiles: dict[str, Profile | PackedProfile] = {p.id: p for p in parcel.profiles}
-        self._policies: dict[str, Policy | PackedPolicy] = {p.id: p for p in parcel.policies}
-        self._members = {(name, user): profile for name, user, profile in parcel.members}
+    def open(self, chunk: Chunk) -> None:
+        self._profiles: dict[str, Profile | PackedProfile] = {p.id: p for p in chunk.profiles}
+        self._policies: dict[str, Policy | PackedPolicy] = {p.id: p for p in chunk.policies}
+        self._members = {(name, user): profile for name, user, profile in chunk.members}
         self.new_profiles: list[PackedProfile] = []
         self.new_policies: list[PackedPolicy] = []
 
@@ -59,7 +59,7 @@ class ParcelProfiles:
         return self.find(self._members.get((name, user), ""))
 
 
-class BriefedDocuments(MemoryDocuments):
+class WorkerDocuments(MemoryDocuments):
     """A `DocumentStore` that starts with the documents that a worker could not make itself."""
 
     def __init__(self, given: Iterable[Document]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...domain import digest, from_json, to_json
 from ...llm import Call
-from ...llm.batches.records import Batch, Line
+from ...llm.batches.records import Batch, BatchLine
 from .calls import StoredCalls
 from .database import Store, encode
 
@@ -59,7 +59,7 @@ class StoredBatches:
     def is_attended(self, run: str) -> bool:
         return self._is_attended(run)
 
-    def add(self, batch: Batch, lines: Mapping[str, Line]) -> bool:
+    def add(self, batch: Batch, lines: Mapping[str, BatchLine]) -> bool:
         keys = encode(list(lines))
         rows = [(key, batch.id, encode(to_json(line))) for key, line in lines.items()]
         with self._db.write() as db:
@@ -89,10 +89,10 @@ class StoredBatches:
         rows = self._db.read("SELECT key FROM batch_lines WHERE batch = ?", [batch.id])
         return {row["key"] for row in rows}
 
-    def line(self, batch: Batch, key: str) -> Line | None:
+    def line(self, batch: Batch, key: str) -> BatchLine | None:
         sql = "SELECT body FROM batch_lines WHERE key = ? AND batch = ?"
         body = self._db.body(sql, [key, batch.id])
-        return None if body is None else from_json(Line, body)
+        return None if body is None else from_json(BatchLine, body)
 
     def answer(self, batch: Batch, key: str, call: Call) -> bool:
         with self._db.write() as db:
@@ -111,9 +111,8 @@ class StoredBatches:
             db.execute("DELETE FROM batch_waits WHERE batch = ?", [batch.id])
             self.update(batch, state="ended", ended=time.time(), lost=left * taken)
 
-    def spent_since(self, time: float) -> tuple[int, float]:
-        sql = (
-            "SELECT count(*) AS calls, total(cost) AS cost FROM calls WHERE run = ? AND created > ?"
-        )
-        [row] = self._db.read(sql, [self.run, time])
+    def spent(self) -> tuple[int, float]:
+        """Return the number and the cost of the run's stored calls."""
+        sql = "SELECT count(*) AS calls, total(cost) AS cost FROM calls WHERE run = ?"
+        [row] = self._db.read(sql, [self.run])
         return row["calls"], row["cost"]

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...reading.vector_file import empty_vector_files
-from ...runs.pins import named
+from ...runs.pins import strings_under
 from .calls import StoredCalls
 from .database import Store, encode
 from .documents import IMPORTED_RUN, StoredDocuments
@@ -105,7 +105,7 @@ def _still_cited(db: Store) -> list[tuple[str, str]]:
     for row in _citing_rows(db):
         text = db.text(row["body"])
         if _CITES_CALLS.search(text):
-            for key in unused.intersection(named(json.loads(text), "calls")):
+            for key in unused.intersection(strings_under(json.loads(text), "calls")):
                 datasets[key] = row["cited_for"]
     return [(dataset, key) for key, dataset in datasets.items()]
 

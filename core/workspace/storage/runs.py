@@ -12,8 +12,7 @@ from ...domain import VERSION, Json, TraitscopeError, UnknownChoice, from_json, 
 from ...domain.lazy import LazyMapping
 from ...domain.packing import pack
 from ...llm.batches.records import Batch
-from ...runs.run import Run
-from ...runs.waiting import Waiting
+from ...runs.run import Run, Waiting
 from .batches import awaited
 from .database import Guard, Store, encode
 from .documents import IMPORTED_RUN

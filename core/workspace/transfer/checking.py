@@ -16,7 +16,7 @@ from ...runs.run import Run
 from ..storage.pins import PINS
 from ..storage.upgrades import upgraded_run, upgraded_summary
 from .imported import VIEW
-from .merge import Arrivals
+from .merge import StagedImport
 from .reviews import REVIEWS, CarriedReviews
 from .run_file import RunFile, refused
 
@@ -52,17 +52,17 @@ class CheckedRun:
     owners: dict[str, tuple[str, str]]
 
 
-def check_run(file: RunFile, arrivals: Arrivals) -> CheckedRun:
-    """The large parts go to `arrivals`, a line at a time."""
+def check_run(file: RunFile, staged: StagedImport) -> CheckedRun:
+    """The large parts go to `staged`, a line at a time."""
     try:
-        return _checked(file, arrivals)
+        return _checked(file, staged)
     except (TraitscopeError, ValueError, LookupError, TypeError, AttributeError) as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         problem = f"is not a run that this Traitscope can read ({cause})"
         raise refused(file.name, problem) from error
 
 
-def _checked(file: RunFile, arrivals: Arrivals) -> CheckedRun:
+def _checked(file: RunFile, staged: StagedImport) -> CheckedRun:
     stored, documents = file.run, list(file.read("documents", Document))
     members = list(file.read("sets", Membership))
     if file.version == 1:
@@ -76,7 +76,7 @@ def _checked(file: RunFile, arrivals: Arrivals) -> CheckedRun:
     owners = {}
     for profile in file.read("profiles", Profile):
         owners[profile.id] = profile.dataset, profile.user
-        arrivals.profiles.append(PackedProfile.of(profile))
+        staged.profiles.append(PackedProfile.of(profile))
     if any(member.profile not in owners for member in members):
         raise ValueError("a set names a profile that is not there")
     if any(version not in owners for version in reviews.versions):
@@ -84,11 +84,11 @@ def _checked(file: RunFile, arrivals: Arrivals) -> CheckedRun:
     if file.dataset:
         _read_through(file.dataset, run, (dataset for dataset, _ in owners.values()))
     for policy in file.read("policies", Policy):
-        arrivals.policies.append(PackedPolicy.of(policy))
+        staged.policies.append(PackedPolicy.of(policy))
     for call in file.read("calls", Call):
-        arrivals.calls.append(call)
+        staged.calls.append(call)
     for unit in file.read("units", _Unit):
-        arrivals.units.append((unit.unit, pack(unit.body)))
+        staged.units.append((unit.unit, pack(unit.body)))
     documents = [document for document in documents if document.kind != REVIEWS]
     return CheckedRun(replace(run, imported=True), documents, reviews, members, owners)
 

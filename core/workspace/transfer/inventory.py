@@ -8,7 +8,7 @@ from contextlib import suppress
 from ...domain import Json, to_json
 from ...domain.codec import json_text
 from ...profiles import MemoryDocuments, Profiler
-from ...runs.pins import named
+from ...runs.pins import strings_under
 from ...runs.run import Run
 from ...tasks import TASKS
 from ..storage.pins import PINS, PinnedProfiles, StoredPins, method_of
@@ -80,7 +80,7 @@ class Inventory:
     def _follow_units(self) -> None:
         for name, unit in self._units.items():
             for kind in self._ids:
-                self._note(kind, named(unit, kind))
+                self._note(kind, strings_under(unit, kind))
             if "user" not in unit:
                 self._note("user", [name])
 
@@ -91,14 +91,14 @@ class Inventory:
         for profile, text in self._policies():
             self._note("profiles", [profile])
             if b'"calls"' in text:  # the embedded engine's have none, and are slow to parse
-                self._note("calls", named(json.loads(text), "calls"))
+                self._note("calls", strings_under(json.loads(text), "calls"))
 
     def _follow_profiles(self) -> None:
         self._note("profiles", self._reviews.versions)
         for key in list(self._ids["profiles"]):
             if profile := self._store.find(key):
                 self._note("user", [profile.user])
-                self._note("calls", named(to_json(profile), "calls"))
+                self._note("calls", strings_under(to_json(profile), "calls"))
             else:
                 del self._ids["profiles"][key]
 

@@ -20,7 +20,7 @@ from .spool import Spool
 
 
 @dataclass(frozen=True)
-class Arrivals:
+class StagedImport:
     """What has been checked and packed, so that the transaction that stores it is a short one."""
 
     calls: Spool[Call]
@@ -30,24 +30,26 @@ class Arrivals:
 
 
 @contextmanager
-def arriving(workspace: Workspace) -> Iterator[Arrivals]:
-    """Empty arrivals, on the workspace's disk: the system's temporary folder may be in memory."""
+def staging(workspace: Workspace) -> Iterator[StagedImport]:
+    """Empty staged, on the workspace's disk: the system's temporary folder may be in memory."""
     with ExitStack() as stack:
-        files = [stack.enter_context(TemporaryFile(dir=workspace.home)) for _ in fields(Arrivals)]
-        yield Arrivals(*(Spool[Any](file) for file in files))
+        files = [
+            stack.enter_context(TemporaryFile(dir=workspace.home)) for _ in fields(StagedImport)
+        ]
+        yield StagedImport(*(Spool[Any](file) for file in files))
 
 
-def new_ids(workspace: Workspace, arrivals: Arrivals) -> dict[str, str]:
+def new_ids(workspace: Workspace, staged: StagedImport) -> dict[str, str]:
     """A new id for each call, profile and policy that is unlike ours of the same id."""
     new: dict[str, str] = {}
     store = workspace.profiles
-    for call in arrivals.calls:
+    for call in staged.calls:
         if (ours := workspace.calls.get(call.key)) and ours.reply != call.reply:
             new[call.key] = digest(call.key, call.reply)
-    for profile in arrivals.profiles:
+    for profile in staged.profiles:
         if (known := store.find(profile.id)) and known != (theirs := _profile(profile, new)):
             new[theirs.id] = digest(to_json(theirs))
-    for policy in arrivals.policies:
+    for policy in staged.policies:
         orphaned, stored = policy.profile in new, store.packed_policy(policy.id)
         if not orphaned and (stored is None or (stored == policy and not new)):
             continue
@@ -57,16 +59,16 @@ def new_ids(workspace: Workspace, arrivals: Arrivals) -> dict[str, str]:
     return new
 
 
-def keep_arrivals(
-    workspace: Workspace, arrivals: Arrivals, new: Mapping[str, str], run: str = ""
+def keep_staged(
+    workspace: Workspace, staged: StagedImport, new: Mapping[str, str], run: str = ""
 ) -> None:
     """Store all but the units, under the `new` ids. Call it inside a transaction."""
     store, log = workspace.profiles, StoredCalls(workspace.db, run)
-    for call in arrivals.calls:
+    for call in staged.calls:
         log.put(from_json(Call, renamed(to_json(call), new)))
-    for profile in arrivals.profiles:
+    for profile in staged.profiles:
         store.keep_packed(PackedProfile.of(_profile(profile, new)) if new else profile)
-    for policy in arrivals.policies:
+    for policy in staged.policies:
         store.keep_packed(PackedPolicy.of(_policy(policy, new)) if new else policy)
 
 

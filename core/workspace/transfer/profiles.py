@@ -16,7 +16,7 @@ from ...profiles.packed import PackedPolicy, PackedProfile
 from ...recommenders.references import REFERENCES
 from ...tasks import TASKS
 from ..workspace import Workspace
-from .merge import Arrivals, arriving, keep_arrivals, new_ids
+from .merge import StagedImport, keep_staged, new_ids, staging
 from .profile_file import (
     EDITED,
     ProfileEntry,
@@ -102,7 +102,7 @@ def import_profiles(
         texts = read_profile_texts(path, data, notes.append, encoding)
         entries = _from_texts(texts, name, data.fingerprint)
     users, blank = [], []
-    with arriving(workspace) as arrivals:
+    with staging(workspace) as staged:
         for entry in entries:
             profile = entry.profile
             if not profile.traits and (profile.note == EDITED or not lines):
@@ -110,33 +110,33 @@ def import_profiles(
                 continue
             users.append(profile.user)
             if profile.user in data:
-                arrivals.profiles.append(PackedProfile.of(profile))
+                staged.profiles.append(PackedProfile.of(profile))
                 for policy in entry.policies:
-                    arrivals.policies.append(PackedPolicy.of(policy))
+                    staged.policies.append(PackedPolicy.of(policy))
         if blank and not users:
             raise TraitscopeError(f"Every profile text in {path.name} is blank.")
         warnings = _strangers(users, data, path.name)
         warnings += tuple(notes)
         if blank:
             warnings += (f"Left out {len(blank):,} with a blank text, such as user '{blank[0]}'.",)
-        members = _store_set(workspace, arrivals, data, name, replace_set)
+        members = _store_set(workspace, staged, data, name, replace_set)
     return ImportedSet(name, data.name, tuple(members), warnings)
 
 
 def _store_set(
-    workspace: Workspace, arrivals: Arrivals, data: Dataset, name: str, replace_set: bool
+    workspace: Workspace, staged: StagedImport, data: Dataset, name: str, replace_set: bool
 ) -> dict[str, str]:
     """Returns the set's profile ids, by user."""
     with workspace.db.write() as db:
-        new = new_ids(workspace, arrivals)
-        members = {profile.user: new.get(profile.id, profile.id) for profile in arrivals.profiles}
+        new = new_ids(workspace, staged)
+        members = {profile.user: new.get(profile.id, profile.id) for profile in staged.profiles}
         present = workspace.profiles.members(data.fingerprint, name)
         if present and present != members and not replace_set:
             raise TraitscopeError(
                 f"'{data.name}' already has another profile set named '{name}'. Choose another "
                 "--name, or add --replace."
             )
-        keep_arrivals(workspace, arrivals, new)
+        keep_staged(workspace, staged, new)
         sql = "DELETE FROM profile_sets WHERE dataset = ? AND name = ?"
         db.execute(sql, [data.fingerprint, name])
         for user, profile in members.items():

@@ -11,13 +11,13 @@ from ...domain import Profile, TraitscopeError, from_json, to_json
 from ...domain.files import replacing
 from ...domain.packing import unpack
 from ...llm.keys import BOUND_ADDRESS, KEY_NAMES
-from ...runs.pins import named
+from ...runs.pins import strings_under
 from ...runs.run import Run
 from ..workspace import Workspace
 from .checking import CheckedRun, check_run
 from .imported import VIEW
 from .inventory import Inventory
-from .merge import Arrivals, arriving, keep_arrivals, new_ids, renamed
+from .merge import StagedImport, keep_staged, new_ids, renamed, staging
 from .reviews import CarriedReviews, adopt_reviews
 from .run_file import RunContents, read_run, refused, write_run
 
@@ -79,18 +79,18 @@ def import_run(workspace: Workspace, source: str | Path | IO[bytes]) -> Imported
         )
         name = Path(getattr(file, "name", "The file")).name
         folder = stack.enter_context(workspace.datasets.scratch())
-        arrivals = stack.enter_context(arriving(workspace))
+        staged = stack.enter_context(staging(workspace))
         with read_run(file, name, folder) as opened:
             if any(known.id == opened.run.get("id") for known in workspace.runs.list()):
                 problem = f"holds the run {opened.run['id']}, which is already in this workspace"
                 raise refused(name, problem)
-            checked = check_run(opened, arrivals)
+            checked = check_run(opened, staged)
         run = checked.run
         if data := opened.dataset:
             listed = stack.enter_context(workspace.datasets.installing(data, run.dataset_name))
             run = replace(run, dataset_name=listed)
         with workspace.db.write():
-            left_out = _store(workspace, replace(checked, run=run), arrivals)
+            left_out = _store(workspace, replace(checked, run=run), staged)
     contents = replace(opened.contents, reviews_left_out=left_out)
     return ImportedRun(workspace.runs.get(run.id), contents)
 
@@ -99,15 +99,15 @@ def profiles_of_run(workspace: Workspace, run_id: str) -> Iterator[Profile]:
     """The profile versions that a run used."""
     workspace.runs.get(run_id, summary=False)
     units = workspace.runs.lazy_units(run_id).values()
-    ids = dict.fromkeys(key for unit in units for key in named(unit, "profiles"))
+    ids = dict.fromkeys(key for unit in units for key in strings_under(unit, "profiles"))
     return filter(None, map(workspace.profiles.find, ids))
 
 
-def _store(workspace: Workspace, checked: CheckedRun, arrivals: Arrivals) -> int:
+def _store(workspace: Workspace, checked: CheckedRun, staged: StagedImport) -> int:
     """Returns how many of its reviews were left out."""
     run, store = checked.run, workspace.profiles
-    taken, new = set(store.set_names(run.dataset)), new_ids(workspace, arrivals)
-    keep_arrivals(workspace, arrivals, new, run.id)
+    taken, new = set(store.set_names(run.dataset)), new_ids(workspace, staged)
+    keep_staged(workspace, staged, new, run.id)
     for document in checked.documents:
         workspace.documents.keep(document.kind, *renamed([document.key, document.body], new))
     for member in checked.members:
@@ -117,7 +117,7 @@ def _store(workspace: Workspace, checked: CheckedRun, arrivals: Arrivals) -> int
             store.add_member(dataset, member.name, user, renamed(member.profile, new))
     sets = renamed([vars(member) for member in checked.members], new)
     workspace.documents.keep(VIEW, run.id, {"renamed": new, "sets": sets})
-    units = ((name, renamed(unpack(body), new) if new else body) for name, body in arrivals.units)
+    units = ((name, renamed(unpack(body), new) if new else body) for name, body in staged.units)
     workspace.runs.insert(replace(run, summary=renamed(run.summary, new)), units)
     reviews = from_json(CarriedReviews, renamed(to_json(checked.reviews), new))
     return adopt_reviews(workspace, run, reviews)

@@ -3,9 +3,9 @@ import pytest
 from core.domain import EngineSpec
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.llm import Limits, Price, save_prices
-from core.llm.batches import endpoint, session
-from core.llm.batches.endpoint import BatchEndpoint
 from core.workspace import Workspace
+from core.workspace.batches import endpoint, session
+from core.workspace.batches.endpoint import BatchEndpoint
 
 PRICES = [
     Price(f"{provider}:scripted", 1, 2, reasons=False) for provider in ("openai", "anthropic")
@@ -18,7 +18,7 @@ def quickly(monkeypatch):
     monkeypatch.setattr(session, "FIRST_PAUSE", 0.002)
     monkeypatch.setattr(session, "LONGEST_PAUSE", 0.02)
     monkeypatch.setattr(endpoint, "LISTING_SECONDS", 0.0)
-    monkeypatch.setattr("core.runs.executor._BEAT_SECONDS", 0.02)
+    monkeypatch.setattr("core.workspace.execution._BEAT_SECONDS", 0.02)
     monkeypatch.setattr("core.llm.retries.StopSignal.sleep", _short_sleep)
 
 

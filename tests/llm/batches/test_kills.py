@@ -7,9 +7,9 @@ import threading
 import pytest
 
 from core.domain import PACKAGE_DIR, EngineSpec
-from core.llm.batches import endpoint
 from core.llm.batches.anthropic import AnthropicBatches
 from core.llm.batches.openai import OpenAIBatches
+from core.workspace.batches import endpoint
 from core.workspace.storage.batches import StoredBatches
 from tests.doubles.batches import ScriptedBatch
 from tests.doubles.server import Drop, Fail, Raw

@@ -32,12 +32,12 @@ def pools(monkeypatch):
     sizes = []
 
     @contextmanager
-    def in_a_thread(count, run_id, briefing):
+    def in_a_thread(count, run_id, setup):
         sizes.append(count)
-        worker.brief(run_id, sent(briefing.plain()))
+        worker.set_up(run_id, sent(setup.plain()))
         with ThreadPoolExecutor(1) as thread:
-            yield lambda parcel: thread.submit(lambda: sent(worker.work(run_id, sent(parcel))))
-        worker.dismiss(run_id)
+            yield lambda chunk: thread.submit(lambda: sent(worker.work(run_id, sent(chunk))))
+        worker.tear_down(run_id)
 
     monkeypatch.setattr(owner, "local_workers", in_a_thread)
     return sizes
@@ -112,9 +112,9 @@ def test_a_unit_that_fails_in_a_worker_is_named_and_retried(workspace, pools, mo
 
 def test_a_cancelled_run_does_not_wait_for_its_workers(workspace, monkeypatch):
     @contextmanager
-    def never_answering(count, run_id, briefing):
+    def never_answering(count, run_id, setup):
         workspace.runs.cancel(run_id)
-        yield lambda parcel: Future()
+        yield lambda chunk: Future()
 
     monkeypatch.setattr(owner, "local_workers", never_answering)
     assert workspace.run(USERS, "planted", limits=TWO).status == "cancelled"

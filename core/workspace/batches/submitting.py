@@ -1,4 +1,4 @@
-"""From the calls that a run lacks to batches that fit the provider's limits and the caps."""
+"""Packing a run's missing calls into batches that fit the provider's limits and the caps."""
 
 import json
 import logging
@@ -8,30 +8,32 @@ import time
 from collections.abc import Iterator, Mapping
 
 from ...domain import EngineSpec, Json, ProviderRefused
-from ..billing import worst_cost
-from ..budget import Budget
-from ..prices import Price
-from ..providers.dialects import simpler
-from ..providers.endpoint import Endpoint
-from ..providers.faults import Fault
-from ..providers.protocol import Dialect, Request
-from .endpoint import BatchEndpoint, Ending
-from .records import Batch, Ledger, Line
+from ...llm.batches.records import Batch, BatchLine
+from ...llm.billing import worst_cost
+from ...llm.budget import Budget
+from ...llm.prices import Price
+from ...llm.providers.dialects import simpler
+from ...llm.providers.endpoint import Endpoint
+from ...llm.providers.faults import Fault
+from ...llm.providers.protocol import Dialect, Request
+from ..storage.batches import StoredBatches
+from .endpoint import BatchEndpoint, BatchOutcome
 
 _log = logging.getLogger(__name__)
 
 MOST_TRIES = 3
 """A call that this many batches left unanswered fails, until the run is resumed."""
 
-FIRST_QUEUE_WAIT, LONGEST_QUEUE_WAIT = 60.0, 600.0
-"""Seconds to wait for room in the provider's queue. Each wait is twice as long as the last."""
+# Seconds to wait when the provider's queue is full. Each wait is twice as long as the last.
+FIRST_QUEUE_WAIT = 60.0
+LONGEST_QUEUE_WAIT = 600.0
 
 _QUEUE_IS_FULL = re.compile(r"token_limit_exceeded|enqueued|queue\b", re.IGNORECASE)
 _TOO_LARGE = re.compile(r"batch.{0,40}too large", re.IGNORECASE)
 
 
 class Submitter:
-    """One model's part of a run's rounds.
+    """The sender of one model's batches, which adapts their size to the provider's queue.
 
     The provider's queue is shared by all of an account's batches, so a full one usually empties.
     A round that it refuses is therefore sent again after a wait, and halved only if it is refused
@@ -39,9 +41,12 @@ class Submitter:
     """
 
     def __init__(
-        self, spec: EngineSpec, endpoint: Endpoint, batches: BatchEndpoint, ledger: Ledger
+        self, spec: EngineSpec, endpoint: Endpoint, batches: BatchEndpoint, stored: StoredBatches
     ) -> None:
-        self.spec, self.endpoint, self.batches, self._ledger = spec, endpoint, batches, ledger
+        self.spec = spec
+        self.endpoint = endpoint
+        self.batches = batches
+        self._stored = stored
         self._faults: dict[str, list[Fault]] = {}
         self._queue: int | None = None  # the calls that the provider was found to queue at once
         self._refused_round = 0  # the last one; its batches count as one refusal
@@ -51,21 +56,24 @@ class Submitter:
 
     def submit(
         self, requests: Mapping[str, Request], number: int, price: Price | None, budget: Budget
-    ) -> Iterator[tuple[Batch, Ending | None]]:
-        """Send the first requests, as many as may go in round `number`, a batch at a time."""
+    ) -> Iterator[tuple[Batch, BatchOutcome | None]]:
+        """Send as many requests as the budget and the queue allow in round `number`.
+
+        Yields each batch once it is sent, with an outcome if the provider did not accept it.
+        """
         if self._must_wait and requests:
-            self._wait_for_room()
+            self._wait_for_queue()
         keys = list(requests)
         if self._queue is not None:
-            queued = sum(b.calls for b in self._ledger.awaited() if b.engine == self.spec)
+            queued = sum(b.calls for b in self._stored.awaited() if b.engine == self.spec)
             keys = keys[: max(0, self._queue - queued)]
         worst = {key: worst_cost(price, requests[key]) for key in keys}
         keys = keys[: budget.admit(list(worst.values()))]
-        lines = {key: Line(requests[key], self.dialect(key, requests[key])) for key in keys}
+        lines = {key: BatchLine(requests[key], self.dialect(key, requests[key])) for key in keys}
         for bodies, size in self._split(lines):
             batch = Batch(
                 id=secrets.token_hex(8),
-                run=self._ledger.run,
+                run=self._stored.run,
                 engine=self.spec,
                 round=number,
                 calls=len(bodies),
@@ -75,17 +83,20 @@ class Submitter:
                 dialect=self.endpoint.dialect(self.spec.reasoning),
                 sent=time.time(),
             )
-            if self._ledger.add(batch, {key: lines[key] for key in bodies}):
+            if self._stored.add(batch, {key: lines[key] for key in bodies}):
                 yield batch, self.batches.submit(batch, list(bodies.values()))
 
-    def learn(self, batch: Batch, ending: Ending) -> None:
-        """Decide what becomes of an ended batch's unanswered calls."""
-        if ending.cancelled:
+    def learn(self, batch: Batch, outcome: BatchOutcome) -> None:
+        """Act on an ended batch: resize later ones, and note why calls went unanswered.
+
+        Raises `ProviderRefused` if sending them again would not help.
+        """
+        if outcome.cancelled:
             raise ProviderRefused(
                 f"The batch {batch.remote} was cancelled at the provider. Its replies are kept, "
                 "and resuming asks for the rest."
             )
-        fault = ending.failure
+        fault = outcome.failure
         if fault is None:
             self._grow_queue(batch)
         elif fault.status == 413 or _TOO_LARGE.search(fault.detail):
@@ -97,18 +108,20 @@ class Submitter:
         if fault and fault.kind == "address":
             raise ProviderRefused(
                 f"The address set for {self.spec.provider} has no batch API "
-                f"({self.endpoint.said(fault)}). Resume with --no-batch."
+                f"({self.endpoint.complaint(fault)}). Resume with --no-batch."
             )
-        for key, fault in ending.unanswered.items():
+        for key, fault in outcome.unanswered.items():
             self._faults.setdefault(key, []).append(fault)
-        for fault in {fault.kind: fault for fault in ending.unanswered.values()}.values():
-            if isinstance(error := self.endpoint.explain(fault, 1), ProviderRefused):
+        one_of_each_kind = {fault.kind: fault for fault in outcome.unanswered.values()}
+        for fault in one_of_each_kind.values():
+            error = self.endpoint.explain(fault, 1)
+            if isinstance(error, ProviderRefused):
                 raise error
 
     def dialect(self, key: str, request: Request) -> Dialect:
-        """The model's dialect, made simpler by whatever it has held against this very call.
+        """Return the dialect for a call, simplified by any earlier rejections of that call.
 
-        Raises `CallFailed` if the call is not worth another line.
+        Raises `CallFailed` if the call has failed too often to be sent again.
         """
         dialect = self.endpoint.dialect(self.spec.reasoning)
         for tries, fault in enumerate(self._faults.get(key, ()), 1):
@@ -127,7 +140,7 @@ class Submitter:
         else:
             self._must_wait = True
 
-    def _wait_for_room(self) -> None:
+    def _wait_for_queue(self) -> None:
         _log.warning(
             "The batch queue at %s is full. Trying again in %.0f seconds.",
             self.spec.provider,
@@ -135,25 +148,33 @@ class Submitter:
         )
         self.endpoint.pause(self._queue_wait)
         self._queue_wait = min(2 * self._queue_wait, LONGEST_QUEUE_WAIT)
-        self._must_wait, self._waited = False, True
+        self._must_wait = False
+        self._waited = True
 
     def _grow_queue(self, batch: Batch) -> None:
-        self._waited, self._queue_wait = False, FIRST_QUEUE_WAIT
+        self._waited = False
+        self._queue_wait = FIRST_QUEUE_WAIT
         if self._queue is not None:
             self._queue = max(self._queue, 2 * batch.calls)
 
     def _halve_queue(self, batch: Batch, fault: Fault) -> None:
-        alike = [b for b in self._ledger.own() if (b.engine, b.round) == (self.spec, batch.round)]
-        if (tried := sum(b.calls for b in alike)) <= 1:
+        tried = sum(
+            other.calls
+            for other in self._stored.own()
+            if other.engine == self.spec and other.round == batch.round
+        )
+        if tried <= 1:
             raise ProviderRefused(
                 f"The provider {self.spec.provider} has no room for another batch "
-                f"({self.endpoint.said(fault)}). Resume when its queue is shorter."
+                f"({self.endpoint.complaint(fault)}). Resume when its queue is shorter."
             )
-        self._queue, self._waited = tried // 2, False
+        self._queue = tried // 2
+        self._waited = False
 
-    def _split(self, lines: Mapping[str, Line]) -> Iterator[tuple[dict[str, Json], int]]:
-        """Each batch's lines as they are sent, and their size in bytes."""
-        api, size = self.batches.api, 0
+    def _split(self, lines: Mapping[str, BatchLine]) -> Iterator[tuple[dict[str, Json], int]]:
+        """Split lines into batches, and yield each one's encoded lines and size in bytes."""
+        api = self.batches.api
+        size = 0
         bodies: dict[str, Json] = {}
         for key, line in lines.items():
             body = self.batches.body(key, line)
