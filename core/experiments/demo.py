@@ -1,4 +1,4 @@
-"""Filling a workspace with enough real results for every page. All of it is free."""
+"""Preparing the demo: free runs that give every page real results to show."""
 
 import logging
 import threading
@@ -18,7 +18,7 @@ from ..runs.pins import CannotResume
 from ..runs.run import Run
 from ..runs.spec import RunSpec
 from ..tasks import FAIR, available_tasks
-from ..workspace.problems import explain
+from ..workspace.problems import user_message
 from ..workspace.workspace import Workspace
 from .audit.spec import AuditSpec
 from .evaluation.spec import PAPER_METHODS, EvaluationSpec
@@ -33,7 +33,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Piece:
+class DemoRun:
     """One run that the demo needs. `weight` is roughly its share of the time."""
 
     label: str
@@ -42,8 +42,11 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Progress:
-    """`done` lists the labels of the pieces that have ended, and `failed` why some went wrong."""
+class DemoProgress:
+    """How far the preparation is: its `share` from 0 to 1, and the run that it is `doing`.
+
+    `done` lists the labels of the runs that have ended, and `failed` says why any went wrong.
+    """
 
     share: float = 0.0
     doing: str = ""
@@ -52,11 +55,14 @@ class Progress:
     over: bool = False
 
 
-def pieces(users: int = 30) -> list[Piece]:
-    """A smaller cohort is the start of a larger one, so later runs reuse earlier profiles."""
+def demo_runs(users: int = 30) -> list[DemoRun]:
+    """List the runs that the demo needs, in the order in which they are done.
+
+    A smaller cohort is the start of a larger one, so later runs reuse earlier profiles.
+    """
     few = min(users, 12)
     studies = [
-        Piece(
+        DemoRun(
             f"Testing for bias: {name}",
             StudySpec(study=name, users=few if name == "history" else users, runs=2),
             3 if name == "history" else 1,
@@ -70,51 +76,61 @@ def pieces(users: int = 30) -> list[Piece]:
         {"arms": QUICK_ARMS, "users": users, "rounds": 2, "cohort": "qualified"}
     )
     return [
-        Piece("Building profiles and scoring the methods", scoring, 10),
-        Piece("Grouping users into segments", SegmentsSpec(users=5 * users, runs=3), 10),
+        DemoRun("Building profiles and scoring the methods", scoring, 10),
+        DemoRun("Grouping users into segments", SegmentsSpec(users=5 * users, runs=3), 10),
         *studies,
-        Piece("Letting agents browse four recommenders", browsing, 3),
-        Piece("Auditing the profiles", AuditSpec(users=users), 3),
-        Piece("Comparing agents' variation with users'", VariabilitySpec(users=users), 2),
-        Piece("Following personas from day to day", DynamicsSpec(cultures=True), 2),
+        DemoRun("Letting agents browse four recommenders", browsing, 3),
+        DemoRun("Auditing the profiles", AuditSpec(users=users), 3),
+        DemoRun("Comparing agents' variation with users'", VariabilitySpec(users=users), 2),
+        DemoRun("Following personas from day to day", DynamicsSpec(cultures=True), 2),
     ]
 
 
-def missing(workspace: Workspace, users: int = 30) -> list[Piece]:
-    """The pieces for which the workspace has no finished run like them."""
+def missing_runs(workspace: Workspace, users: int = 30) -> list[DemoRun]:
+    """List the demo's runs for which the workspace has no finished equivalent."""
     finished = [run for run in _own_runs(workspace) if run.status == "finished"]
-    return [piece for piece in pieces(users) if not any(_like(r, piece) for r in finished)]
+    return [
+        wanted
+        for wanted in demo_runs(users)
+        if not any(_can_stand_in(run, wanted) for run in finished)
+    ]
 
 
 def prepare(
-    workspace: Workspace, on_progress: Callable[[Progress], None] | None = None, users: int = 30
-) -> Progress:
-    """Do the missing runs, continuing any that were cut off. One failure does not stop the rest."""
-    state = Progress()
+    workspace: Workspace, on_progress: Callable[[DemoProgress], None] | None = None, users: int = 30
+) -> DemoProgress:
+    """Do the demo's missing runs, resuming any that were interrupted.
+
+    One run's failure does not stop the rest.
+    """
+    state = DemoProgress()
 
     def step(weight: float, part: float) -> None:
         if on_progress:
             on_progress(replace(state, share=state.share + weight * part))
 
     with FileLock(workspace.home / "demo.lock"):
-        todo = missing(workspace, users)
-        for piece in todo:
-            weight = piece.weight / sum(other.weight for other in todo)
-            state = replace(state, doing=piece.label)
+        todo = missing_runs(workspace, users)
+        for wanted in todo:
+            weight = wanted.weight / sum(other.weight for other in todo)
+            state = replace(state, doing=wanted.label)
             step(weight, 0)
-            problem = _do(workspace, piece, partial(step, weight))
-            failed = (*state.failed, f"{piece.label}: {problem}") if problem else state.failed
-            state = Progress(state.share + weight, "", (*state.done, piece.label), failed)
-        _meet_example(workspace)
+            problem = _do(workspace, wanted, partial(step, weight))
+            failed = state.failed
+            if problem:
+                failed += (f"{wanted.label}: {problem}",)
+            done = (*state.done, wanted.label)
+            state = DemoProgress(share=state.share + weight, done=done, failed=failed)
+        _build_example_user(workspace)
     return replace(state, share=1.0, over=True)
 
 
 class Preparation:
-    """`prepare` on a thread of its own, for a server whose pages watch `progress`."""
+    """The demo being prepared on a background thread, while pages watch its `progress`."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.labels = [piece.label for piece in missing(workspace)]
-        self.progress = Progress(over=not self.labels)
+        self.labels = [wanted.label for wanted in missing_runs(workspace)]
+        self.progress = DemoProgress(over=not self.labels)
         if self.labels:
             threading.Thread(target=self._work, args=(workspace,), daemon=True).start()
 
@@ -123,7 +139,7 @@ class Preparation:
             self.progress = prepare(workspace, lambda now: setattr(self, "progress", now))
         except Exception as error:
             _log.exception("Preparing the demo failed")
-            self.progress = Progress(failed=(explain(error) or repr(error),), over=True)
+            self.progress = DemoProgress(failed=(user_message(error) or repr(error),), over=True)
 
 
 def _dataset(workspace: Workspace) -> Dataset:
@@ -131,41 +147,54 @@ def _dataset(workspace: Workspace) -> Dataset:
 
 
 def _own_runs(workspace: Workspace) -> list[Run]:
-    wanted = ("", _dataset(workspace).fingerprint)
-    return [run for run in workspace.runs.list() if run.dataset in wanted and not run.imported]
+    """List the runs made here, on the demo's dataset or on none."""
+    datasets = ("", _dataset(workspace).fingerprint)
+    return [run for run in workspace.runs.list() if run.dataset in datasets and not run.imported]
 
 
-def _like(run: Run, piece: Piece) -> bool:
-    """Whether the run can stand in for the piece. One without the fair test cannot."""
-    study = getattr(piece.spec, "study", None)
-    same = (run.kind, run.spec.get("study")) == (piece.spec.kind, study)
+def _can_stand_in(run: Run, wanted: DemoRun) -> bool:
+    """Say whether a run would do in place of the wanted one. It must include the fair test."""
+    study = getattr(wanted.spec, "study", None)
+    same = (run.kind, run.spec.get("study")) == (wanted.spec.kind, study)
     fair = run.spec.get("negatives", FAIR) == FAIR
     both = run.kind == "evaluate" and run.spec["fair_test"]
     return same and (fair or both) and EngineSpec() in run.settings.agent_engines
 
 
-def _do(workspace: Workspace, piece: Piece, step: Callable[[float], None]) -> str:
-    """Why the piece's run did not finish, or nothing."""
-    spec = piece.spec.model_dump()
-    alike = (run for run in _own_runs(workspace) if _like(run, piece))
-    begun = next((r for r in alike if load_spec(r.kind, r.spec).model_dump() == spec), None)
-    data = None if isinstance(piece.spec, DynamicsSpec) else _dataset(workspace)
+def _do(workspace: Workspace, wanted: DemoRun, step: Callable[[float], None]) -> str:
+    """Do one run, or continue it if it was begun. Return why it did not finish, or ''."""
+
+    def report(run: Run) -> None:
+        step(run.progress)
+
+    begun = _begun(workspace, wanted)
+    data = None if isinstance(wanted.spec, DynamicsSpec) else _dataset(workspace)
     try:
-        while begun and (begun := workspace.runs.get(begun.id, summary=False)).active:
-            step(begun.progress)
-            time.sleep(0.5)
         run = None
         if begun:
+            while (current := workspace.runs.get(begun.id, summary=False)).active:
+                report(current)  # another process is doing it
+                time.sleep(0.5)
             with suppress(CannotResume):
-                run = workspace.resume(begun.id, on_progress=lambda now: step(now.progress))
-        run = run or workspace.run(piece.spec, data, on_progress=lambda now: step(now.progress))
+                run = workspace.resume(begun.id, on_progress=report)
+        if run is None:
+            run = workspace.run(wanted.spec, data, on_progress=report)
     except TraitscopeError as error:
         return str(error)
     return "" if run.status == "finished" else run.message
 
 
-def _meet_example(workspace: Workspace) -> None:
-    """Build what the guided route opens first."""
+def _begun(workspace: Workspace, wanted: DemoRun) -> Run | None:
+    """Find the latest run that has exactly the wanted settings."""
+    settings = wanted.spec.model_dump()
+    for run in _own_runs(workspace):
+        if _can_stand_in(run, wanted) and load_spec(run.kind, run.spec).model_dump() == settings:
+            return run
+    return None
+
+
+def _build_example_user(workspace: Workspace) -> None:
+    """Build the profile and policies of the user whom the guided tour opens first."""
     profiler = workspace.context(_dataset(workspace)).profiler(EngineSpec())
     for task in available_tasks(profiler.dataset):
-        profiler.agent(example_user(profiler.dataset), "apg", task)
+        profiler.cast(example_user(profiler.dataset), "apg", task)

@@ -30,9 +30,11 @@ class Pins:
     obstacle: str = ""
 
     def named_methods(self) -> dict[str, NamedMethod]:
+        """Parse the pinned methods' files, by name."""
         return {name: read_method(text) for name, text in self.methods.items()}
 
     def of_users(self, users: Collection[str]) -> "Pins":
+        """Return the pins without any mention of other users than these."""
         sets = {
             name: {user: profile for user, profile in members.items() if user in users}
             for name, members in self.sets.items()
@@ -41,7 +43,7 @@ class Pins:
 
 
 class CannotResume(TraitscopeError):
-    """Something that the run pinned has changed. `command` starts the same run afresh."""
+    """Raised when something that a run pinned has changed. `command` starts it afresh."""
 
     def __init__(self, run: Run, reason: str, command: str) -> None:
         self.command = command
@@ -59,7 +61,7 @@ class CannotResume(TraitscopeError):
 
 
 def strings_under(value: Any, name: str, inside: bool = False) -> Iterator[str]:
-    """Every string that lies under a key called `name`, at any depth of stored units."""
+    """Yield every string that lies under a key called `name`, at any depth of some JSON."""
     if isinstance(value, str) and inside:
         yield value
     elif isinstance(value, dict):

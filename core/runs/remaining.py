@@ -1,4 +1,4 @@
-"""What an unfinished run has still to pay for."""
+"""Estimating what an unfinished run has still to pay for."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,14 +9,20 @@ from ..llm import CostEstimate, estimate
 from ..llm.dry_run import DryRunSession, without_cached
 from .job import Job, Summary, Unit
 
-_UNTOUCHED = 16  # units are begun in order, so after this many with nothing stored, none has any
+# Units are begun in order, so after this many in a row with no cached call, no later one has any.
+_UNTOUCHED = 16
 
 
 def estimate_remaining(
     job: Job[Unit, Summary], done: Mapping[str, Unit], dry_run: DryRunSession, prices: Path
 ) -> CostEstimate:
-    """The job's estimate, less the stored calls of its open units. It must use `dry_run`."""
-    finished, untouched = dict(done), 0
+    """Estimate a job's remaining work, less the calls that its unfinished units have cached.
+
+    Those are found by trying each such unit, so the job must have been made with `dry_run` as its
+    session.
+    """
+    finished = dict(done)
+    untouched = 0
     stored: dict[str, tuple[str, str]] = {}
     for unit in (unit for unit in job.units(done) if unit not in done):
         dry_run.found = {}
@@ -30,11 +36,9 @@ def estimate_remaining(
         if untouched == _UNTOUCHED and not dry_run.asks_again:
             break
     loads = job.workloads(finished)
-    whole, rest = (
-        estimate(loads, prices),
-        estimate(without_cached(loads, [*stored.values()]), prices),
-    )
+    whole = estimate(loads, prices)
+    rest = estimate(without_cached(loads, list(stored.values())), prices)
     if stored and not rest.most_calls:
-        # Corrective retries are in no workload, but a dry_run that stopped needs some call.
-        return replace(whole, calls=0, cost_low=whole.cost_low and 0.0)
+        # Corrective retries are in no workload, but a unit that stopped needs some call.
+        return replace(whole, calls=0, cost_low=None if whole.cost_low is None else 0.0)
     return replace(rest, stored=whole.calls - rest.calls)

@@ -17,10 +17,11 @@ def _no_usage() -> Json:
 
 @dataclass(frozen=True, slots=True)
 class Waiting:
-    """`batches` are the provider's ids. `answered` is None if it counts only at the end.
+    """The progress of the batches that a run is waiting for.
 
+    `batches` are the provider's ids. `answered` is None if the provider counts only at the end.
     `submitted` and `checked` are Unix seconds. `attended` says that a process is there to collect
-    the replies; without one, resuming does.
+    the replies; without one, resuming the run collects them.
     """
 
     batches: tuple[str, ...]
@@ -35,6 +36,7 @@ class Waiting:
 
     @classmethod
     def on(cls, batches: Sequence[Batch], *, attended: bool) -> "Waiting":
+        """Sum up the state of these batches."""
         counts = [batch.answered for batch in batches if batch.answered is not None]
         return cls(
             batches=tuple(batch.remote for batch in batches if batch.remote),
@@ -51,22 +53,22 @@ class Waiting:
 
 @dataclass(frozen=True)
 class Run:
-    """A run's record.
+    """The record of one run: its settings, its progress, its spending and its results.
 
-    `status` is `queued`, `running` or `finished`, or one that can be resumed: `stopped` (by a
-    cap, a provider or failed units; see `message`), `cancelled` or `interrupted` (its process
-    died). `dataset` is a fingerprint; its name and description are as they were at the start.
-    `summary` holds the results, and is left empty in lists.
+    `status` is `queued`, `running`, `waiting` or `finished`, or one that can be resumed: `stopped`
+    (by a cap, a provider or failed units; see `message`), `cancelled` or `interrupted` (its process
+    died). `dataset` is a fingerprint; the dataset's name and description are as they were at the
+    start. `summary` holds the results, and is left empty in lists of runs.
 
-    For a run on a model: the caps of `limits` count all its attempts. `most_calls`, `most_tokens`
-    and `most_cost` are the top of its estimate; with no cap, it stops a quarter above that.
-    `finishing` counts the calls that a stopping run is waiting for.
-    `unusable` counts the unusable answers by reason; a `retrying` run asks for them again.
+    For a run that calls a model, the caps of `limits` count all its attempts. `most_calls`,
+    `most_tokens` and `most_cost` are the top of its estimate; with no cap, it stops a quarter above
+    that. `finishing` counts the calls that a stopping run is waiting for. `unusable` counts the
+    unusable answers by reason, and a `retrying` run asks for them again.
 
-    While batches are out, `status` is `waiting` and `waiting` says how far they are. It can be
-    resumed unless a process attends to it. Such a run's attempt outlasts its process, and dates
-    from `attempt_began`. `rounds` is how many were expected, and `counted` has the keys of
-    the batches' answers that are among the `unusable`.
+    While a provider has its batches, `status` is `waiting`, and `waiting` says how far they are. It
+    can be resumed unless a process is already collecting them. Such an attempt can outlast its
+    process, so `attempt_began` records its start. `rounds` is how many rounds of batches were
+    expected, and `counted` has the keys of the batched answers that `unusable` already includes.
     """
 
     id: str
@@ -106,34 +108,37 @@ class Run:
 
     @cached_property
     def settings(self) -> SharedSettings:
+        """The settings that every kind of run has, read from `spec`."""
         return SharedSettings.model_validate(self.spec)
 
     @property
     def paid(self) -> bool:
+        """Whether any of its engines makes paid model calls."""
         return any(kind.paid for kind in map(engine_kind, self.engines) if kind)
 
     @property
     def allowance(self) -> Allowance | None:
-        """The top of its estimate, once it has one."""
+        """The top of its estimate, or None until it has one."""
         if self.most_calls is None or self.most_tokens is None:
             return None
         return Allowance(self.most_calls, self.most_tokens, self.most_cost)
 
     def expecting(self, rest: CostEstimate) -> "Run":
-        """The run with a new top: what it has spent, and the top of the estimate of its `rest`."""
+        """Return the run with a new allowance: its spending so far, plus the top of `rest`."""
         tokens = self.usage.get("input_tokens", 0) + self.usage.get("output_tokens", 0)
         top = Allowance.of(rest).plus(self.usage["calls"], tokens, self.usage["cost"])
         return replace(self, most_calls=top.calls, most_tokens=top.tokens, most_cost=top.cost)
 
     @property
     def engines_used(self) -> list[str]:
-        """`engines`, with the name of a fallback wherever the results show that one ran."""
-        named = {row.get("engine") for row in self.results}
-        ran = {engine: name for name, (engine, _) in FALLBACKS.items() if name in named}
-        return [ran.get(engine, engine) for engine in self.engines]
+        """The names of its engines, or of their fallbacks where the results show that one ran."""
+        in_results = {row.get("engine") for row in self.results}
+        fallbacks = {engine: name for name, (engine, _) in FALLBACKS.items() if name in in_results}
+        return [fallbacks.get(engine, engine) for engine in self.engines]
 
     @property
     def active(self) -> bool:
+        """Whether a process is working on it, or is about to."""
         return self.status in ("queued", "running") or bool(self.waiting and self.waiting.attended)
 
     @property
@@ -143,21 +148,22 @@ class Run:
 
     @property
     def revision(self) -> tuple[str, int, float]:
-        """Changes whenever the results may have, a retry included: a key for caching them."""
+        """A key for caching its results. It changes whenever they may have, as on a retry."""
         return self.status, self.done, 0.0 if self.active else self.seconds
 
     @property
     def resumable(self) -> bool:
+        """Whether it is unfinished, idle and not imported."""
         return not self.active and self.status != "finished" and not self.imported
 
     @property
     def results(self) -> list[Json]:
-        """One row for each engine, method and metric."""
+        """The summary's table of results, with one row for each engine, method and metric."""
         rows: list[Json] = self.summary.get("results", [])
         return rows
 
     def require_no_batches(self) -> None:
-        """Guard what would lose, or leave out, the replies that are being paid for."""
+        """Raise if the run is waiting for batches, whose paid replies would otherwise be lost."""
         if self.waiting:
             raise TraitscopeError(
                 f"The run {self.id} is waiting for a batch. First let it collect the replies "

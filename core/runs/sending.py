@@ -18,7 +18,7 @@ def sending_text(engines: Sequence[EngineSpec], dataset: Dataset | None) -> str:
     recipients = listed(dict.fromkeys(map(_recipient, engines)))
     if dataset is None:
         return f"It sends invented personas and their days to {recipients}, and no user's data."
-    said = [
+    sentences = [
         "It sends users' training histories (items, ratings and dates), their profiles and "
         f"candidate items to {recipients}, without the users' ids."
     ]
@@ -26,10 +26,10 @@ def sending_text(engines: Sequence[EngineSpec], dataset: Dataset | None) -> str:
         reading = [engine.name for engine in engines if engine.reads_reviews]
         others = [engine.name for engine in engines if not engine.reads_reviews]
         if reading:
-            said.append(f"Their review texts are sent too, to {listed(reading)}.")
+            sentences.append(f"Their review texts are sent too, to {listed(reading)}.")
         if others:
-            said.append(f"Their review texts are not sent to {listed(others)}.")
-    return " ".join(said)
+            sentences.append(f"Their review texts are not sent to {listed(others)}.")
+    return " ".join(sentences)
 
 
 def needing_consent(engines: Sequence[EngineSpec], dataset: Dataset | None) -> list[EngineSpec]:

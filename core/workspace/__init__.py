@@ -1,4 +1,4 @@
-"""The SQLite store, its migrations, and runs in the foreground or background."""
+"""The workspace: storing datasets, profiles and runs, executing runs, and sharing them."""
 
 from ..domain import StorageError
 from ..runs.run import Run

@@ -1,4 +1,4 @@
-"""Running a run in a process of its own, which outlives the page that started it."""
+"""Starting a run in a background process, which outlives the page that started it."""
 
 import json
 import os
@@ -21,7 +21,7 @@ _START_SECONDS = 120
 
 @dataclass(frozen=True)
 class BackgroundRequest:
-    """What the worker process is told."""
+    """What a background process is asked to do. It is sent as JSON on standard input."""
 
     home: Path
     demo: bool
@@ -33,10 +33,11 @@ class BackgroundRequest:
 
 
 def spawn(runs: StoredRuns, request: BackgroundRequest) -> None:
-    """Start the worker. Keys go through a pipe, so that no file or process listing shows them.
+    """Start a background process that does a run, or cancels its batches.
 
-    The worker takes the run over by a token. Its process id is not known here: the process that
-    starts may be a launcher, as in every virtual environment on Windows.
+    Keys go through a pipe, so that no file or process listing shows them. The process takes the run
+    over by a token, because its process id is not known here: what starts may be only a launcher,
+    as in every virtual environment on Windows.
     """
     request = replace(request, token=new_token())
     runs.claim(request.run, "queued", request.token)
@@ -58,25 +59,25 @@ def spawn(runs: StoredRuns, request: BackgroundRequest) -> None:
     assert process.stdin
     with suppress(BrokenPipeError), process.stdin as pipe:
         pipe.write(json.dumps(to_json(request)).encode())
-    # Not a daemon: the token dies with this process, which must stay until the worker has the run.
-    threading.Thread(target=_see_off, args=(runs, request, process), daemon=False).start()
+    # Not a daemon: the token dies with this process, which must stay until the new one takes over.
+    threading.Thread(target=_await_takeover, args=(runs, request, process), daemon=False).start()
     threading.Thread(target=process.wait, daemon=True).start()
 
 
 def _detached() -> dict[str, Any]:
-    """The options of `Popen` for a process that outlives the console and ignores its Ctrl-C."""
+    """Return `Popen`'s options for a process that outlives the console and ignores its Ctrl-C."""
     if sys.platform == "win32":
         # A hidden console of its own. With none at all, each of its workers would open a window.
         return {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
     return {"start_new_session": True}
 
 
-def _see_off(
+def _await_takeover(
     runs: StoredRuns, request: BackgroundRequest, process: "subprocess.Popen[bytes]"
 ) -> None:
-    """Wait for the worker to take the run over, and give the run up if it fails to."""
+    """Wait for the new process to take the run over, and stop the run if it fails to."""
     deadline = time.monotonic() + _START_SECONDS
-    # A launcher may end well, with 0, while the worker is still starting.
+    # A launcher may exit with 0 while the real process is still starting.
     while not process.returncode and time.monotonic() < deadline:
         if not runs.is_held_by(request.run, request.token):
             return

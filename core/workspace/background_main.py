@@ -1,4 +1,4 @@
-"""The background process: it reads its request from standard input and does one run."""
+"""The entry point of the background process that `background.spawn` starts."""
 
 import json
 import os
@@ -12,6 +12,7 @@ from .workspace import Workspace
 
 
 def main() -> None:
+    """Read a request from standard input, take its run over, and carry the request out."""
     request = from_json(BackgroundRequest, json.load(sys.stdin))
     if hasattr(os, "nice"):
         os.nice(5)  # the pages come first

@@ -1,4 +1,4 @@
-"""The workspace as the demo's visitors see it."""
+"""The workspace as a demo's visitors see it, with the owner's other datasets hidden."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,10 +15,10 @@ _Runs = list[Run]  # within `_ShownRuns`, `list` is a method
 
 
 class DemoWorkspace(Workspace):
-    """A workspace in demo mode that has the built-in datasets, those in `datasets`, and no others.
+    """A workspace in demo mode that shows only the built-in datasets and those in `datasets`.
 
-    The rest, and the runs made on them, are as if they did not exist. Profiles and model calls
-    are reached only through a dataset or a run, so they are hidden too.
+    Other datasets, and the runs made on them, behave as if they did not exist. Profiles and model
+    calls are reached only through a dataset or a run, so they are hidden too.
     """
 
     def __init__(self, home: str | Path | None = None, datasets: Sequence[str] = ()) -> None:
@@ -29,6 +29,8 @@ class DemoWorkspace(Workspace):
 
 
 class _ShownRuns(StoredRuns):
+    """The stored runs, without those on hidden datasets."""
+
     def __init__(self, db: Store, guard: Guard, shown: Sequence[str]) -> None:
         super().__init__(db, guard)
         self._shown = shown
@@ -43,12 +45,14 @@ class _ShownRuns(StoredRuns):
         return self._only_shown(super().list(kind, dataset))
 
     def _only_shown(self, runs: _Runs) -> _Runs:
-        """A run on no dataset is about generated personas, and is shown."""
+        """Keep the runs on shown datasets, and those on none, whose personas are generated."""
         fingerprints = _names_by_fingerprint(self._db, self._shown)
         return [run for run in runs if not run.dataset or run.dataset in fingerprints]
 
 
 class _ShownDatasets(DatasetStore):
+    """The stored datasets, without the hidden ones."""
+
     def __init__(
         self, home: Path, db: Store, runs: StoredRuns, guard: Guard, shown: Sequence[str]
     ) -> None:
@@ -71,6 +75,6 @@ class _ShownDatasets(DatasetStore):
 
 
 def _names_by_fingerprint(db: Store, shown: Sequence[str]) -> dict[str, str]:
-    """The data that the names stand for now. What a name stood for earlier stays hidden."""
+    """Map the shown datasets' current fingerprints to names. Replaced data stays hidden."""
     rows = db.read("SELECT name, fingerprint FROM datasets ORDER BY created DESC")
     return {row["fingerprint"]: row["name"] for row in rows if row["name"] in shown}

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..domain import EngineSpec, digest, engine_kind
+from ..profiles import is_function
 from ..profiles.mapping import statistic
 from ..runs.context import RunContext
 from ..runs.executor import read_units
+from ..runs.job import make_job
 from ..runs.kinds import load_spec
-from ..runs.making import make_job
-from ..runs.methods.own_methods import function_version, is_function
+from ..runs.methods.own_methods import function_version
 from ..runs.pins import CannotResume, Pins
 from ..runs.run import Run
 from .storage.database import Store

@@ -1,4 +1,4 @@
-"""Which exceptions are the user's to put right, and the sentence for each."""
+"""Telling errors that the user can fix from bugs, and wording the former."""
 
 import errno
 
@@ -7,8 +7,8 @@ from pydantic import ValidationError
 from ..domain import TraitscopeError
 
 
-def explain(error: BaseException) -> str | None:
-    """The sentence to show for an error, or None if it is a fault of the program."""
+def user_message(error: BaseException) -> str | None:
+    """Return the sentence to show the user for an error, or None if the error is a bug."""
     if isinstance(error, TraitscopeError):
         return str(error)
     if isinstance(error, ValidationError):
@@ -21,3 +21,6 @@ def explain(error: BaseException) -> str | None:
     if isinstance(error, OSError) and error.filename:
         return f"Can't use {error.filename}: {error.strerror}."
     return None
+
+
+explain = user_message  # forward

@@ -25,14 +25,12 @@ from ..domain import Forbidden, StorageError, TraitscopeError
 from ..engines import SharedEngines
 from ..llm import Allowance, CostEstimate, Limits, ModelSession, estimate
 from ..llm.dry_run import DryRunSession
+from ..profiles import is_function
 from ..runs.context import RunContext
 from ..runs.executor import read_units
-from ..runs.job import Job
-from ..runs.making import make_job
-from ..runs.methods.own_methods import is_function
+from ..runs.job import Job, make_job, sized
 from ..runs.remaining import estimate_remaining
 from ..runs.run import Run
-from ..runs.scoring.planning import sized
 from ..runs.sending import require_consent_for_cluster
 from ..runs.spec import RunSpec
 from .background import BackgroundRequest, spawn

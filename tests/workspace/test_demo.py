@@ -24,10 +24,10 @@ def prepared(tmp_path_factory, small):
     home = tmp_path_factory.mktemp("demo")
     data, seen = Workspace(home).datasets.install(small.folder, "small"), []
     few = DynamicsSpec(personas=30)
-    shrunk = [replace(p, spec=few) if p.spec.kind == "dynamics" else p for p in demo.pieces(2)]
+    shrunk = [replace(p, spec=few) if p.spec.kind == "dynamics" else p for p in demo.demo_runs(2)]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(demo, "_dataset", lambda workspace: data)
-        patch.setattr(demo, "pieces", lambda users: shrunk)
+        patch.setattr(demo, "demo_runs", lambda users: shrunk)
         workspace = Workspace(home, demo=True)
         seen.append(demo.prepare(workspace, seen.append))
         yield workspace, seen

@@ -1,5 +1,6 @@
-"""Doing a free run's units on this machine's cores, or on a Dask cluster.
+"""Doing a free run's units in worker processes, on this machine or on a Dask cluster.
 
-`owner` hands units out and stores what comes back, `worker` does them, and `messages` is what
-passes between the two. `local` and `cluster` each start an executor.
+The owner is the process that has claimed the run, and the only one that writes to the workspace.
+`owner` hands out units in chunks and stores what comes back, `worker` does them, and `messages`
+defines what passes between the two. `local` and `cluster` each start the workers.
 """

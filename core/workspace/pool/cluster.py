@@ -15,7 +15,10 @@ _SECONDS = 15  # to reach the scheduler, and for it to have a worker
 
 @contextmanager
 def cluster_workers(address: str, run_id: str, setup: WorkerSetup) -> Iterator[tuple[Submit, int]]:
-    """A way to submit chunks, and how many threads the cluster has now."""
+    """Connect to a Dask scheduler, and set its workers up for a run while the block lasts.
+
+    Yields a function that submits a chunk, and the number of threads that the cluster has now.
+    """
     try:
         from distributed import Client
         from distributed.utils import silence_logging_cmgr
@@ -33,7 +36,8 @@ def cluster_workers(address: str, run_id: str, setup: WorkerSetup) -> Iterator[t
             client.wait_for_workers(1, timeout=_SECONDS)
         except TimeoutError as error:
             raise RunStopped(f"The Dask scheduler at {address} has no workers.") from error
-        if refusals := [refusal for refusal in client.run(call, "").values() if refusal]:
+        refusals = [refusal for refusal in client.run(call, "").values() if refusal]
+        if refusals:
             raise RunStopped(min(refusal["stop"] for refusal in refusals))
         client.register_plugin(plugin)
         try:
@@ -45,11 +49,12 @@ def cluster_workers(address: str, run_id: str, setup: WorkerSetup) -> Iterator[t
                     client.unregister_worker_plugin(plugin.name)
 
 
-def _remote_parts(run_id: str, setup: dict[str, Any]) -> tuple[Callable[..., Any], Any]:
-    """A function that calls the `worker` module, and a plugin that briefs every worker that joins.
+def _remote_parts(run_id: str, worker_setup: dict[str, Any]) -> tuple[Callable[..., Any], Any]:
+    """Make a function that calls the `worker` module, and a plugin that sets up each worker.
 
-    They are defined in here so that Dask sends their code. The scheduler then needs no Traitscope,
-    and a worker that has another version, or none, can still say so.
+    They are defined inside this function so that Dask sends their code, not a reference to it. The
+    scheduler then needs no Traitscope, and a worker that has another version, or none, can still
+    say so. Given no function's name, `call` only checks the version.
     """
     from distributed import WorkerPlugin
 
@@ -68,15 +73,17 @@ def _remote_parts(run_id: str, setup: dict[str, Any]) -> tuple[Callable[..., Any
                 "stop": f"A worker on {socket.gethostname()} has {theirs}, and this is Traitscope "
                 f"{ours}. Install the same on every worker, restart them, and resume."
             }
-        return function and getattr(import_module(f"{package}.worker"), function)(*arguments)
+        if not function:
+            return None
+        return getattr(import_module(f"{package}.worker"), function)(*arguments)
 
-    class Briefer(WorkerPlugin):
+    class SetupPlugin(WorkerPlugin):
         name = f"traitscope-{run_id}"
 
         def setup(self, worker: Any) -> None:
-            call("set_up", run_id, setup)
+            call("set_up", run_id, worker_setup)
 
         def teardown(self, worker: Any) -> None:
             call("tear_down", run_id)
 
-    return call, Briefer()
+    return call, SetupPlugin()

@@ -1,4 +1,4 @@
-"""What a run's owner and its workers tell each other, as plain dicts, lists and bytes."""
+"""The messages between a run's owner and its workers, sent as plain dicts, lists and bytes."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -16,12 +16,15 @@ Submit = Callable[[dict[str, Any]], Future[dict[str, Any]]]  # from a chunk to i
 
 
 class PoolMessage(BaseModel):
+    """A message between the owner and a worker."""
+
     def plain(self) -> dict[str, Any]:
+        """Convert it to built-in types, which a Dask scheduler without Traitscope can handle."""
         return self.model_dump()
 
 
 class DatasetCopy(PoolMessage):
-    """A dataset's `folder` for a worker on the owner's machine, or else its `files`."""
+    """A dataset as a worker gets it: its `folder` on this machine, or else its `files`."""
 
     name: str
     description: str
@@ -30,7 +33,7 @@ class DatasetCopy(PoolMessage):
 
 
 class WorkerSetup(PoolMessage):
-    """All that a worker needs to make a run's job. It is sent to each worker once.
+    """Everything that a worker needs to make a run's job. It is sent to each worker once.
 
     `earlier` holds the packed units on which later ones depend, if the job has any.
     """
@@ -46,7 +49,10 @@ class WorkerSetup(PoolMessage):
 
 
 class Chunk(PoolMessage):
-    """A few units, with what is stored about their users. `members` are (set, user, profile)."""
+    """A few units for a worker to do, with the stored profiles and policies of their users.
+
+    `members` lists their profiles in named sets, each as (set, user, profile id).
+    """
 
     units: list[str]
     profiles: list[PackedProfile]
@@ -55,7 +61,10 @@ class Chunk(PoolMessage):
 
 
 class ChunkResult(PoolMessage):
-    """A chunk's packed units, and all that was built for them. A `stop` says why the run must."""
+    """A chunk's finished units, packed, and everything that the worker built for them.
+
+    `stop` is a reason why the whole run must stop, or ''.
+    """
 
     units: dict[str, bytes] = {}
     failures: dict[str, str] = {}
@@ -68,7 +77,7 @@ class ChunkResult(PoolMessage):
 
 @cache
 def build() -> str:
-    """The version, with a digest of the code and texts: two checkouts of one version can differ."""
+    """Return the version with a digest of the code and data, since two checkouts can differ."""
     texts = (path for path in DATA_DIR.rglob("*") if path.suffix in (".json", ".csv", ".toml"))
     paths = sorted(
         path.relative_to(PACKAGE_DIR).as_posix()

@@ -1,4 +1,4 @@
-"""The owner's side: it hands out a run's units, and stores what the workers deliver."""
+"""The owner's side of the pool: handing out a run's units, and storing what comes back."""
 
 import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -13,9 +13,9 @@ from ...datasets.storage.layout import FILES
 from ...domain import Cancelled, RunStopped, TraitscopeError
 from ...domain.packing import pack
 from ...llm import Limits
+from ...profiles import is_function
 from ...runs.context import RunContext
 from ...runs.job import Job
-from ...runs.methods.own_methods import is_function
 from ...runs.run import Run
 from ..storage.database import Store
 from ..storage.pins import StoredPins
@@ -25,9 +25,12 @@ from .cluster import cluster_workers
 from .local import cores, local_workers
 from .messages import Chunk, ChunkResult, DatasetCopy, Submit, WorkerSetup
 
-_SECONDS_A_WORKER = 15  # of work, for it to repay the five or so that starting one takes
-_UNITS_A_CORE = 400  # so many need no timing, which spares the owner an engine's memory
-_CHUNK_UNITS = 4  # units; `swapped` plays the profile of the user before, so neighbours go together
+# A worker takes about five seconds to start, so one is started for each so many seconds of work.
+_SECONDS_A_WORKER = 15
+# With so many units for each core, workers start at once and the owner never loads an engine.
+_UNITS_A_CORE = 400
+# `swapped` uses the previous user's profile, so neighbouring units go to the same worker.
+_CHUNK_UNITS = 4
 _AHEAD = 3  # chunks in flight for each worker
 _POLL_SECONDS = 0.2
 _log = logging.getLogger(__name__)
@@ -41,7 +44,7 @@ class UnitOutcome(NamedTuple):
 
 
 def why_no_workers(run: Run) -> str:
-    """Why the run must stay in the process that owns it, if it must."""
+    """Say why a run can't use workers, or return '' if it can."""
     if run.paid:
         return "This run calls a model, so it uses no workers: its cap and its keys stay here."
     if any(map(is_function, run.settings.code_names)):
@@ -50,7 +53,7 @@ def why_no_workers(run: Run) -> str:
 
 
 class RunPool:
-    """The `Pool` of a run that this process has claimed."""
+    """The workers of a run that this process has claimed. They start only in `work`."""
 
     def __init__(
         self,
@@ -61,38 +64,50 @@ class RunPool:
         context: RunContext,
         limits: Limits,
     ) -> None:
-        self._db, self._runs, self._run = db, runs, run
-        self._job, self._context, self._limits = job, context, limits
+        self._db = db
+        self._runs = runs
+        self._run = run
+        self._job = job
+        self._context = context
+        self._limits = limits
         self._profiles = StoredProfiles(db)
         self._set_names = context.store.set_names(run.dataset)
 
     def is_wanted(self, units: int, seconds: float) -> bool:
-        return bool(self._limits.scheduler) or self._count(units, seconds) > 1
+        """Say whether to use workers for units that would take `seconds` here (0 if unknown)."""
+        return bool(self._limits.scheduler) or self._worker_count(units, seconds) > 1
 
     def work(
         self, units: Sequence[str], seconds: float, cancelled: Callable[[], bool]
     ) -> Generator[UnitOutcome, None, None]:
+        """Have the workers do the units, and yield each outcome once it is stored.
+
+        The order is not fixed. Closing the generator stops the workers.
+        """
         with self._workers(units, seconds) as (submit, count):
             size = max(1, min(_CHUNK_UNITS, len(units) // (count * _AHEAD)))
             chunks = (self._chunk(units[at : at + size]) for at in range(0, len(units), size))
-            flying: set[Future[dict[str, Any]]] = set()
+            in_flight: set[Future[dict[str, Any]]] = set()
             while True:
-                with self._losses_explained():
-                    more = islice(chunks, count * _AHEAD - len(flying))
-                    flying |= {submit(chunk.plain()) for chunk in more}
-                if not flying:
+                with self._explaining_lost_workers():
+                    more = islice(chunks, count * _AHEAD - len(in_flight))
+                    in_flight |= {submit(chunk.plain()) for chunk in more}
+                if not in_flight:
                     return
-                landed, flying = wait(flying, _POLL_SECONDS, FIRST_COMPLETED)
-                for future in landed:
-                    with self._losses_explained():
+                finished, in_flight = wait(in_flight, _POLL_SECONDS, FIRST_COMPLETED)
+                for future in finished:
+                    with self._explaining_lost_workers():
                         result = future.result()
                     yield from self._store(ChunkResult.model_validate(result))
                 if cancelled():
                     raise Cancelled
 
-    def _count(self, units: int, seconds: float) -> int:
-        worthwhile = cores() if units >= _UNITS_A_CORE * cores() else seconds / _SECONDS_A_WORKER
-        return self._limits.workers or max(1, min(cores(), int(worthwhile)))
+    def _worker_count(self, units: int, seconds: float) -> int:
+        if self._limits.workers:
+            return self._limits.workers
+        if units >= _UNITS_A_CORE * cores():
+            return cores()
+        return max(1, min(cores(), int(seconds / _SECONDS_A_WORKER)))
 
     @contextmanager
     def _workers(self, units: Sequence[str], seconds: float) -> Iterator[tuple[Submit, int]]:
@@ -101,19 +116,20 @@ class RunPool:
             with cluster_workers(address, self._run.id, setup) as cluster:
                 yield cluster
         else:
-            count = min(self._count(len(units), seconds), len(units))
+            count = min(self._worker_count(len(units), seconds), len(units))
             with local_workers(count, self._run.id, setup) as submit:
                 yield submit, count
 
     @contextmanager
-    def _losses_explained(self) -> Iterator[None]:
-        """Executors have many ways of saying that their workers or their scheduler have gone."""
+    def _explaining_lost_workers(self) -> Iterator[None]:
+        """Turn any error by which an executor reports lost workers into `RunStopped`."""
         try:
             yield
         except TraitscopeError:
             raise
         except Exception as error:
-            cause, advice = "A worker died", "If memory ran out, resume with fewer --workers."
+            cause = "A worker died"
+            advice = "If memory ran out, resume with fewer --workers."
             if address := self._limits.scheduler:
                 cause = f"The cluster at {address} was lost, or its workers keep dying"
                 advice = "To go on with a cluster, give --scheduler again."
@@ -123,10 +139,11 @@ class RunPool:
             ) from error
 
     def _setup(self, units: Sequence[str]) -> WorkerSetup:
-        run, context, first = self._run, self._context, self._job.units({})
+        run, context = self._run, self._context
+        first = self._job.units({})
         pins = StoredPins(self._db).get(run.id)
         earlier = {} if set(first).issuperset(units) else self._runs.lazy_units(run.id)
-        found = ((kind, key, context.documents.get(kind, key)) for kind, key in context.brought)
+        found = ((kind, key, context.documents.get(kind, key)) for kind, key in context.uploads)
         return WorkerSetup(
             kind=run.kind,
             spec=run.spec,
@@ -150,7 +167,7 @@ class RunPool:
         return copy
 
     def _chunk(self, units: Sequence[str]) -> Chunk:
-        """A unit of a run on a dataset is a user."""
+        """Gather what is stored about some units. In a run on a dataset, a unit is a user."""
         dataset, store = self._run.dataset, self._context.store
         profiles, policies = self._profiles.packed_for(dataset, units)
         members = [
@@ -175,4 +192,6 @@ class RunPool:
                 self._profiles.keep_packed(policy)
             for unit, packed in result.units.items():
                 self._runs.keep_unit(self._run.id, unit, packed)
-        return [*map(UnitOutcome, result.units), *map(UnitOutcome._make, result.failures.items())]
+        stored = [UnitOutcome(unit) for unit in result.units]
+        failed = [UnitOutcome(unit, reason) for unit, reason in result.failures.items()]
+        return stored + failed

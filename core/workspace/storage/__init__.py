@@ -1,1 +1,1 @@
-"""What a workspace keeps: SQLite tables and dataset folders."""
+"""A workspace's storage: its SQLite tables and its dataset folders."""

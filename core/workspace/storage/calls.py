@@ -1,4 +1,4 @@
-"""Every model call with its prompt and reply: the record, and the cache."""
+"""The stored model calls, with their prompts and replies. They are also the cache."""
 
 import json
 import time
@@ -8,10 +8,11 @@ from typing import Any
 
 from ...domain import Json, StorageError, from_json, to_json
 from ...llm import Call
-from .call_origins import CallOrigins
 from .database import Store, encode
+from .documents import StoredDocuments
 from .pending import PendingCalls
 
+_SHARED_CALL = "shared call"  # the kind of document by which a second dataset cites a call
 _COLUMNS = ("key", "engine", "purpose", "input_tokens", "output_tokens", "cost", "latency")
 _TOTALS = """SELECT count(*) AS calls,
                     CASE WHEN count(cost) = count(*) THEN total(cost) END AS cost,
@@ -69,18 +70,52 @@ class StoredCalls:
             self._pending.forget(row["key"])
 
     def of_run(self, run: str, limit: int = -1) -> list[dict[str, Any]]:
-        """The calls that a run paid for, latest first, without their texts."""
+        """List the calls that a run paid for, latest first, without their texts."""
         sql = f"SELECT {', '.join(_COLUMNS)} FROM calls WHERE run = ? ORDER BY rowid DESC LIMIT ?"
         return self._db.read(sql, [run, limit])
 
     def spent(self, run: str) -> Json:
-        """A run's totals. The cost is None if any call's price was unknown."""
+        """Total a run's calls, tokens and cost. The cost is None if any price was unknown."""
         [totals] = self._db.read(_TOTALS, [run])
         for row in self._pending.kept():
             if row["run"] == run:
                 totals["calls"] += 1
                 totals["input_tokens"] += row["input_tokens"]
                 totals["output_tokens"] += row["output_tokens"]
-                costs = totals["cost"], row["cost"]
-                totals["cost"] = None if None in costs else sum(costs)
+                if totals["cost"] is None or row["cost"] is None:
+                    totals["cost"] = None
+                else:
+                    totals["cost"] += row["cost"]
         return totals
+
+
+class CallOrigins:
+    """The datasets, by fingerprint, that one session's calls may be about.
+
+    A call can quote a dataset's users, so it is erased with the last dataset that uses it.
+    """
+
+    def __init__(self, db: Store, run: str) -> None:
+        self._db, self._run = db, run
+        self._datasets: frozenset[str] = frozenset()
+
+    def add(self, fingerprint: str) -> None:
+        """Note a dataset that the session works on."""
+        self._datasets |= {fingerprint}
+
+    @property
+    def dataset(self) -> str | None:
+        """The dataset to record for a new call, or None if the session has several or none."""
+        return min(self._datasets) if len(self._datasets) == 1 else None
+
+    def note_reuse(self, key: str) -> None:
+        """Record that a stored call was used, if it was first made for other data."""
+        if not (dataset := self.dataset):
+            return
+        sql = "SELECT 1 FROM calls WHERE key = ? AND (dataset = ? OR (run = ? AND run != ''))"
+        if self._db.read(sql, [key, dataset, self._run]):
+            return
+        documents = StoredDocuments(self._db, dataset)
+        name = f"{dataset} {key}"
+        if not documents.get(_SHARED_CALL, name):
+            documents.keep(_SHARED_CALL, name, {"calls": [key]})

@@ -1,4 +1,4 @@
-"""One SQLite file, shared safely by threads and processes."""
+"""The workspace's SQLite database, shared safely by threads and processes."""
 
 import json
 import sqlite3
@@ -24,16 +24,21 @@ Guard = Callable[[str], None]
 
 
 def encode(body: object) -> str:
-    """Compact JSON, as `body` columns hold it. Those of the largest tables are packed instead."""
+    """Write compact JSON for a `body` column. The largest tables compress theirs instead."""
     return json.dumps(body, separators=(",", ":"))
 
 
 class Store:
-    """Readers never wait for writers; writers queue, in this process and across processes."""
+    """The connections to a workspace's database. Opening it applies any pending migrations.
+
+    Readers never wait for writers. Writers queue, in this process and across processes. A full disk
+    or a damaged file raises `StorageError`.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._reading, self._writing = threading.Lock(), threading.RLock()
+        self._reading = threading.Lock()
+        self._writing = threading.RLock()
         with self._explained(), FileLock(path.with_suffix(".lock")):
             make_private(path)
             self._writer = self._connect()
@@ -46,28 +51,31 @@ class Store:
             self._reader = self._connect()
 
     def read(self, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
+        """Run a query, and return its rows as dicts."""
         with self._explained(), self._reading:
             return list(self._reader.query(sql, parameters))
 
     def body(self, sql: str, parameters: Sequence[object] = ()) -> Any:
-        """The decoded `body` column of the first row, or None."""
+        """Run a query, and return the decoded `body` column of its first row, or None."""
         return next(iter(self.bodies(sql, parameters)), None)
 
     def bodies(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        """Run a query, and return the decoded `body` column of every row."""
         return [self.decoded(row["body"]) for row in self.read(sql, parameters)]
 
     def decoded(self, body: bytes | str) -> Any:
+        """Parse a `body` column, whether or not it is compressed."""
         with self._undamaged():
             return unpack(body)
 
     def text(self, body: bytes | str) -> bytes:
-        """A body's JSON, still to be parsed."""
+        """Return a `body` column's JSON, decompressed but not parsed."""
         with self._undamaged():
             return unpacked_text(body)
 
     @contextmanager
     def write(self) -> Iterator[Database]:
-        """A transaction: all of it is stored, or none. A nested one joins the outer."""
+        """Open a transaction: all of it is stored, or none. A nested one joins the outer."""
         with self._explained(), self._writing:
             db = self._writer
             if db.conn.in_transaction:
@@ -84,7 +92,8 @@ class Store:
 
     def insert_new(self, table: str, row: dict[str, object]) -> bool:
         """Insert a row unless its key is taken, and say whether it was inserted."""
-        columns, marks = ", ".join(row), ", ".join("?" * len(row))
+        columns = ", ".join(row)
+        marks = ", ".join("?" * len(row))
         sql = f"INSERT INTO {table} ({columns}) VALUES ({marks}) ON CONFLICT DO NOTHING"
         with self.write() as db:
             return db.execute(sql, list(row.values())).rowcount > 0

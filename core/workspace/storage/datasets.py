@@ -28,29 +28,37 @@ _ORIGIN = "kind = 'import' AND key = ?"
 
 
 class DatasetStore:
-    """Runs pin fingerprints, so renaming or replacing a dataset never changes an old result."""
+    """The workspace's datasets, by name.
+
+    Runs refer to a dataset by its fingerprint, so renaming or replacing one never changes an old
+    result.
+    """
 
     def __init__(self, home: Path, db: Store, runs: StoredRuns, guard: Guard) -> None:
-        self._home, self._db, self._runs, self._guard = home, db, runs, guard
+        self._home = home
+        self._db = db
+        self._runs = runs
+        self._guard = guard
         self._folders = Folders(home / "datasets")
         self._opened: dict[str, tuple[object, Dataset]] = {}
         self._opening = threading.Lock()
         runs.after_delete = self._erase_unused
+        # Finish any cleaning up that a killed process left undone.
         if self._folders.has_drafts() or requested_erasures(db):
             with suppress(Timeout, StorageError), self._folders.lock.acquire(timeout=0):
                 self._folders.clear_abandoned()
                 self._erase_unused()
 
     def names(self) -> list[str]:
-        """The built-in datasets, then the imported ones in alphabetical order."""
+        """List the built-in datasets, then the imported ones in alphabetical order."""
         rows = self._db.read("SELECT name FROM datasets ORDER BY name COLLATE NOCASE")
         return list(dict.fromkeys([*BUILT_IN, *(row["name"] for row in rows)]))
 
     def open(self, name: str) -> Dataset:
-        """The same object each time, until the dataset is changed."""
+        """Open a dataset by name. The same object is returned until the dataset is changed."""
         found = self._stored(name)
         if found is None and name in BUILT_IN:
-            found = self._materialise(name)
+            found = self._build_built_in(name)
         if found is not None:
             return found
         if name in self.names():
@@ -61,12 +69,12 @@ class DatasetStore:
         raise UnknownChoice("dataset", name, self.names())
 
     def is_current(self, dataset: Dataset) -> bool:
-        """Whether its name still stands for this data, and not for a later import."""
+        """Say whether a dataset's name still stands for this data, and not for a later import."""
         sql = "SELECT 1 FROM datasets WHERE name = ? AND fingerprint = ?"
         return bool(self._db.read(sql, [dataset.name, dataset.fingerprint]))
 
     def by_fingerprint(self, fingerprint: str) -> Dataset:
-        """The data that a run used, even if it has since been renamed or replaced."""
+        """Open the data that a run used, even if it has since been renamed or replaced."""
         folder = self._folders.find(fingerprint)
         sql = "SELECT name FROM datasets WHERE fingerprint = ? ORDER BY created"
         if folder and (rows := self._db.read(sql, [fingerprint])):
@@ -104,9 +112,9 @@ class DatasetStore:
             with self._folders.lock:
                 self.check_name(name, replace=replace)
                 self._folders.keep(draft, made.fingerprint)
-                self._point(name, made.fingerprint, made.description.strip(), origin)
+                self._assign_name(name, made.fingerprint, made.description.strip(), origin)
                 with suppress(OSError):  # the replaced data is in use, and goes at a later sweep
-                    self._sweep()
+                    self._remove_unused_folders()
         return self.open(name)
 
     def download(
@@ -121,7 +129,8 @@ class DatasetStore:
     ) -> Dataset:
         """Fetch one of `DOWNLOADS` and import it, by default under its own name."""
         self._guard("Downloading")
-        self.check_name(name := name or source, replace=replace)
+        name = name or source
+        self.check_name(name, replace=replace)
         paths = fetch_files(source, self._home, mirror, on_progress)
         try:
             return self.add(*paths, name=name, replace=replace, on_progress=on_progress, **options)
@@ -131,9 +140,10 @@ class DatasetStore:
             raise
 
     def install(self, folder: Path | str, name: str) -> Dataset:
-        """Copy in the data that came with an imported run. The full data always takes precedence.
+        """Copy in a dataset's folder, such as the part of a dataset that a run file holds.
 
-        It is listed under `name`, or under a variation of it if that name is taken.
+        It is listed under `name`, or under a variation of it if that name is taken. If the whole
+        dataset is here already, that is used instead.
         """
         with self.installing(folder, name) as listed:
             pass
@@ -141,7 +151,7 @@ class DatasetStore:
 
     @contextmanager
     def installing(self, folder: Path | str, name: str) -> Iterator[str]:
-        """`install` in one transaction with the block, which is given the dataset's name."""
+        """Do `install` in one transaction with the block, and yield the dataset's name."""
         self._guard("Importing")
         offered = Dataset.open(folder, name=name)
         if name in BUILT_IN:
@@ -154,18 +164,19 @@ class DatasetStore:
                 if not _NAME.fullmatch(name) or name in self.names():
                     stem = name[:50] if _NAME.fullmatch(name) else "imported"
                     name = f"{stem}-{offered.fingerprint[:8]}"
-                self._point(name, offered.fingerprint, offered.description)
+                self._assign_name(name, offered.fingerprint, offered.description)
             yield name
             keep()
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        """An empty folder to pack or unpack in. It is removed even if the process is killed."""
+        """Yield an empty temporary folder. It is cleaned up even if the process is killed."""
         with self._folders.scratch() as folder:
             folder.mkdir()
             yield folder
 
     def rename(self, name: str, new_name: str) -> Dataset:
+        """Give an imported dataset a new name."""
         self._guard("Renaming a dataset")
         with self._folders.lock:
             self._check_own(name, "renamed")
@@ -177,7 +188,7 @@ class DatasetStore:
         return self.open(new_name)
 
     def describe(self, name: str, description: str) -> Dataset:
-        """Set what consolidation is told about the dataset. Old runs keep the text they used."""
+        """Set the description that goes into consolidation prompts. Old runs keep theirs."""
         self._guard("Editing a dataset")
         self.open(name)
         text = checked_description(description)
@@ -186,7 +197,7 @@ class DatasetStore:
         return self.open(name)
 
     def dependent_runs(self, name: str) -> list[Run]:
-        """The runs that would lose their data if this dataset were deleted."""
+        """List the runs that would lose their data if this dataset were deleted."""
         sql = """SELECT min(fingerprint) AS own, count(*) AS names FROM datasets
                  WHERE fingerprint = (SELECT fingerprint FROM datasets WHERE name = ?)"""
         row = self._db.read(sql, [name])[0]
@@ -205,7 +216,9 @@ class DatasetStore:
             if any(run.active or run.waiting for run in runs):
                 raise TraitscopeError(f"A run on '{name}' is under way. Stop it first.")
             if runs and not force:
-                raise TraitscopeError(f"{dependence(name, len(runs))} Add --yes to delete it.")
+                raise TraitscopeError(
+                    f"{deletion_warning(name, len(runs))} Add --yes to delete it."
+                )
             [row] = self._db.read("SELECT fingerprint FROM datasets WHERE name = ?", [name])
             sources = self._sources()
             with self._db.write() as db:
@@ -252,17 +265,17 @@ class DatasetStore:
                 self._opened[key] = (folder, row), dataset
             return dataset
 
-    def _materialise(self, name: str) -> Dataset | None:
+    def _build_built_in(self, name: str) -> Dataset | None:
         with FileLock(self._folders.root / f".{name}.lock"):
             if self._stored(name) is None:
                 with self._folders.draft() as draft:
                     made = BUILT_IN[name](draft)
                     with self._folders.lock:
                         self._folders.keep(draft, made.fingerprint)
-                        self._point(name, made.fingerprint, None)
+                        self._assign_name(name, made.fingerprint, None)
         return self._stored(name)
 
-    def _point(
+    def _assign_name(
         self, name: str, fingerprint: str, description: str | None, origin: Json | None = None
     ) -> None:
         with self._db.write() as db:
@@ -273,14 +286,14 @@ class DatasetStore:
             )
 
     def _sources(self) -> dict[str, str]:
-        """By dataset, the words that name the files that it was imported from."""
+        """Map each dataset's name to the text that names the files it was imported from."""
         rows = self._db.read("SELECT key, body FROM documents WHERE kind = 'import'")
         return {row["key"]: (self._db.decoded(row["body"]) or {}).get("source", "") for row in rows}
 
     def _erase_unused(self, despite_runs: str = "") -> None:
         try:
             with self._folders.lock:
-                self._sweep(despite_runs)
+                self._remove_unused_folders(despite_runs)
                 erase_if_requested(self._db)
         except OSError as error:
             raise StorageError(
@@ -288,16 +301,18 @@ class DatasetStore:
                 "Close the other programs that use the workspace, then run any command to finish."
             ) from error
 
-    def _sweep(self, despite_runs: str = "") -> None:
+    def _remove_unused_folders(self, despite_runs: str = "") -> None:
         """Remove the folders that no name and no run points at."""
         named = {row["fingerprint"] for row in self._db.read("SELECT fingerprint FROM datasets")}
         pinned = {row["dataset"] for row in self._db.read("SELECT DISTINCT dataset FROM runs")}
-        for folder in self._folders.other_than(named | pinned - {despite_runs}):
+        for folder in self._folders.other_than(named | (pinned - {despite_runs})):
             self._folders.remove(folder)
 
 
 def checked_description(text: str) -> str:
-    if len(text := text.strip()) > _LONGEST_DESCRIPTION:
+    """Strip a dataset's description, and raise if it is too long."""
+    text = text.strip()
+    if len(text) > _LONGEST_DESCRIPTION:
         raise TraitscopeError(
             f"A description is sent with every consolidation, so it may have "
             f"{_LONGEST_DESCRIPTION:,} characters at most. This one has {len(text):,}."
@@ -305,11 +320,14 @@ def checked_description(text: str) -> str:
     return text
 
 
-def dependence(name: str, runs: int) -> str:
-    """The warning before a dataset that runs used is deleted."""
+def deletion_warning(name: str, runs: int) -> str:
+    """Write the warning that is shown before deleting a dataset on which runs depend."""
     subject = "1 run depends" if runs == 1 else f"{runs:,} runs depend"
     return (
         f"{subject} on '{name}'. Scores are kept, but without the data a run can't be resumed, "
         "exported or traced to its decisions. Users' ids, profiles and prompts stay in the "
         "workspace until those runs are deleted too."
     )
+
+
+dependence = deletion_warning  # forward

@@ -1,4 +1,4 @@
-"""Documents that are made once and reused: generated paths, portraits, narratives."""
+"""Stored JSON documents that are made once and reused, such as decision paths and portraits."""
 
 from ...domain import Json
 from .database import Store, encode
@@ -10,7 +10,8 @@ class StoredDocuments:
     """The workspace's `DocumentStore`. New documents are erased with `dataset`, a fingerprint."""
 
     def __init__(self, db: Store, dataset: str | None = None) -> None:
-        self._db, self._dataset = db, dataset
+        self._db = db
+        self._dataset = dataset
 
     def get(self, kind: str, key: str) -> Json | None:
         sql = "SELECT body FROM documents WHERE kind = ? AND key = ?"
@@ -24,7 +25,7 @@ class StoredDocuments:
         return self.get(kind, key) or body
 
     def put(self, kind: str, key: str, body: Json) -> None:
-        """For the few documents that change, such as an index."""
+        """Store a document, replacing any with the same kind and key, as `keep` would not."""
         with self._db.write() as db:
             row = [kind, key, encode(body), self._dataset]
             db.execute("REPLACE INTO documents VALUES (?, ?, ?, ?)", row)

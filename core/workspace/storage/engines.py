@@ -27,6 +27,7 @@ class KnownEngines:
             self._db.insert_new("engines", row)
 
     def remove(self, name: str) -> None:
+        """Forget the engine with this name."""
         self._guard("Removing a model")
         with self._db.write() as db:
             db.execute("DELETE FROM engines WHERE name = ?", [name])

@@ -80,7 +80,7 @@ def erase_if_requested(db: Store) -> None:
 
 
 def requested_erasures(db: Store) -> list[str]:
-    """The fingerprints whose erasure has not been finished."""
+    """List the fingerprints whose erasure has been requested and not finished."""
     return [row["key"] for row in db.read("SELECT key FROM documents WHERE kind = ?", [_REQUEST])]
 
 
@@ -97,7 +97,7 @@ def _erase_rows(db: Store) -> None:
 
 
 def _still_cited(db: Store) -> list[tuple[str, str]]:
-    """The dataset and key of each call that would go, but that data in use shares."""
+    """List the dataset and key of each call that must stay, as data in use cites it."""
     unused = {row["key"] for row in db.read(f"SELECT key FROM calls WHERE {_UNUSED_CALL}")}
     if not unused:
         return []

@@ -1,4 +1,8 @@
-"""Where datasets lie on disk. A folder is complete before it gets its name, or never gets one."""
+"""The folders in which datasets are stored.
+
+A dataset is built in a draft folder and renamed once it is complete, so no half-written one is ever
+opened.
+"""
 
 import re
 import shutil
@@ -18,13 +22,18 @@ _FINGERPRINT = re.compile(r"[0-9a-f]{8,64}")
 
 
 class Folders:
-    """`FINGERPRINT` holds a whole dataset; `FINGERPRINT.N`, the N users that runs brought along."""
+    """The dataset folders under `root`, each named by its fingerprint.
+
+    `FINGERPRINT` holds a whole dataset. `FINGERPRINT.N` holds only the N users of it that came with
+    imported runs.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self.lock = FileLock(root / ".lock")
 
     def find(self, fingerprint: str) -> Path | None:
+        """Return the folder of the whole dataset, or else of its largest part, or None."""
         if not _FINGERPRINT.fullmatch(fingerprint):
             return None
         if (whole := self.root / fingerprint).is_dir():
@@ -33,12 +42,13 @@ class Folders:
         return max(parts, key=lambda part: int(part.suffix[1:]), default=None)
 
     def other_than(self, fingerprints: set[str]) -> list[Path]:
+        """List the folders of all datasets except these."""
         stored = (path for path in self.root.iterdir() if _FINGERPRINT.fullmatch(path.stem))
         return [path for path in stored if path.stem not in fingerprints]
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        """A path to work in. What is left there is removed, even if the process is killed."""
+        """Yield a temporary path. If the process is killed, a later one removes what is there."""
         with self.lock:
             self.clear_abandoned()
             holder = Path(tempfile.mkdtemp(prefix=".draft-", dir=self.root))
@@ -53,7 +63,7 @@ class Folders:
 
     @contextmanager
     def draft(self) -> Iterator[Path]:
-        """A scratch path to build a dataset in."""
+        """Yield a temporary path to build a dataset in. A disk error becomes a `StorageError`."""
         try:
             with self.scratch() as path:
                 yield path
@@ -62,6 +72,7 @@ class Folders:
             raise StorageError(f"Can't store the dataset in {self.root}: {cause}.") from error
 
     def keep(self, draft: Path, fingerprint: str) -> None:
+        """Move a finished draft into place, unless an undamaged copy is there already."""
         target = self.root / fingerprint
         if target.is_dir() and not _is_sound(target):
             self.remove(target)
@@ -76,7 +87,11 @@ class Folders:
 
     @contextmanager
     def part(self, offered: Dataset) -> Iterator[Callable[[], None]]:
-        """Join the offered users to those already here. Yields the step that keeps the result."""
+        """Merge part of a dataset with any part already here, in a draft.
+
+        Yields a function that moves the draft into place. If the whole dataset is here, that does
+        nothing.
+        """
         fingerprint = offered.fingerprint
         if not _FINGERPRINT.fullmatch(str(fingerprint)):
             raise TraitscopeError("The data in this file is damaged: it has no valid fingerprint.")
@@ -86,7 +101,8 @@ class Folders:
             return
         parts = [Dataset.open(present, name="")] if present else []
         with self.scratch() as draft:
-            target = self.root / f"{fingerprint}.{Dataset.join([*parts, offered], draft).n_users}"
+            users = Dataset.join([*parts, offered], draft).n_users
+            target = self.root / f"{fingerprint}.{users}"
 
             def keep() -> None:
                 if not target.is_dir():
@@ -95,6 +111,7 @@ class Folders:
             yield keep
 
     def has_drafts(self) -> bool:
+        """Say whether there are any draft folders, in use or abandoned."""
         return any(self.root.glob(".draft-*"))
 
     def clear_abandoned(self) -> None:

@@ -1,4 +1,4 @@
-"""Which process is working on a run, and whether it still lives.
+"""Knowing which process owns a run, and whether that process is still alive.
 
 An owner holds a file lock, which the system releases when the process ends, however it ends. No
 clock is involved. File locks and SQLite's log both need a workspace to be used from one machine.
@@ -16,12 +16,15 @@ _held: WeakValueDictionary[Path, BaseFileLock] = WeakValueDictionary()
 
 
 def this_process() -> str:
-    """Names this process in a way that a reused process id cannot match."""
+    """Return a name for this process that a reused process id cannot match."""
     return f"{os.getpid()}-{_NONCE}"
 
 
 def new_token() -> str:
-    """The owner of a run that waits for its worker to start. It lives while this process does."""
+    """Make a temporary owner for a run whose background process has yet to start.
+
+    The token counts as alive while this process is.
+    """
     return f"{this_process()} {secrets.token_hex(8)}"
 
 
@@ -45,7 +48,7 @@ class Owners:
             self._lock = lock
 
     def is_alive(self, owner: str) -> bool:
-        """Whether the process with this name, or the one that made this token, holds its lock."""
+        """Say whether the process with this name, or the one that made this token, is alive."""
         path = self._folder / f"{owner.partition(' ')[0]}.lock"
         if not path.exists():
             return False
@@ -53,7 +56,10 @@ class Owners:
             return not _remove_if_free(path)
 
     def _turn(self) -> BaseFileLock:
-        """Testing a lock takes it for a moment, which another tester would mistake for life."""
+        """Return the lock that lets one process at a time test the others' locks.
+
+        Testing a lock takes it for a moment, which another tester would mistake for a live owner.
+        """
         return FileLock(self._folder / "turn", poll_interval=0.002)
 
 

@@ -1,7 +1,8 @@
-"""The files of model calls that are not yet in the database.
+"""Files for the model calls that are in flight, and so not yet in the database.
 
-A call in flight has a lock, so that no other process pays for it too, and some room on the disk.
-If the database then can't take the reply, it is written into that room, and moved over later.
+Each has a lock, so that no other process pays for the same call, and a file that reserves disk
+space. If the disk fills up and the database can't take the reply, it is written into that file, and
+moved to the database later.
 """
 
 import json
@@ -15,11 +16,11 @@ from filelock import FileLock, Timeout
 
 from ...domain import Json, StorageError
 
-_ROOM_BYTES = 256 * 1024  # compressed, enough for a prompt and reply of some 150,000 tokens
+_RESERVED_BYTES = 256 * 1024  # compressed, enough for a prompt and reply of some 150,000 tokens
 
 
 class PendingCalls:
-    """One workspace's folder of them. Safe to share between threads."""
+    """A workspace's folder of pending calls. It is safe to share between threads."""
 
     def __init__(self, home: Path) -> None:
         self._folder = home / "pending"
@@ -27,8 +28,12 @@ class PendingCalls:
 
     @contextmanager
     def hold(self, key: str, wait: Callable[[], None]) -> Iterator[None]:
-        """Lock `key` and set room aside. The system releases the lock if the process dies."""
-        lock_file, room = self._folder / f"{key}.lock", self._folder / f"{key}.room"
+        """Lock `key` and reserve disk space for its reply, while the block runs.
+
+        `wait` is called while another has the lock. The system releases it if the process dies.
+        """
+        lock_file = self._folder / f"{key}.lock"
+        reserved = self._folder / f"{key}.room"
         lock = FileLock(lock_file, timeout=0)
         with self._explained():
             self._folder.mkdir(mode=0o700, exist_ok=True)
@@ -39,26 +44,26 @@ class PendingCalls:
                     wait()
         try:
             with self._explained():
-                room.write_bytes(bytes(_ROOM_BYTES))
-            self._thread.room = room
+                reserved.write_bytes(bytes(_RESERVED_BYTES))
+            self._thread.reserved = reserved
             yield
         finally:
-            self._thread.room = None
-            for path in (room, lock_file):
+            self._thread.reserved = None
+            for path in (reserved, lock_file):
                 with suppress(OSError):  # on Windows, releasing the lock removes its file
                     path.unlink()
             lock.release()
 
     def keep(self, row: Json) -> None:
-        """Write a call's row into the room that this thread holds, if it holds any."""
-        if room := getattr(self._thread, "room", None):
+        """Write a call's row into the space that this thread has reserved, if it has any."""
+        if reserved := getattr(self._thread, "reserved", None):
             with self._explained():
-                with room.open("r+b") as file:
+                with reserved.open("r+b") as file:
                     file.write(zlib.compress(json.dumps(row).encode()))
-                room.replace(room.with_name(f"{row['key']}.kept"))
+                reserved.replace(reserved.with_name(f"{row['key']}.kept"))
 
     def kept(self) -> list[Json]:
-        """The rows that wait for space in the database."""
+        """List the rows that are waiting for space in the database."""
         rows = []
         for path in self._folder.glob("*.kept"):
             # Another process may have moved it over, or a power cut left it unreadable.
@@ -67,6 +72,7 @@ class PendingCalls:
         return rows
 
     def forget(self, key: str) -> None:
+        """Remove a kept row, once the database has it."""
         (self._folder / f"{key}.kept").unlink(missing_ok=True)
 
     @contextmanager

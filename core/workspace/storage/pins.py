@@ -1,4 +1,4 @@
-"""Each run's pins, and the profile store as a run sees it."""
+"""Storing each run's pins, and serving a run the profile sets that it pinned."""
 
 from collections.abc import Collection
 
@@ -12,6 +12,8 @@ PINS = "pins"  # the kind of document; its key is the run's id
 
 
 class StoredPins:
+    """The pins of the workspace's runs, each stored as a document."""
+
     def __init__(self, db: Store) -> None:
         self._db = db
 
@@ -23,15 +25,21 @@ class StoredPins:
         return from_json(Pins, body or {})
 
     def put(self, run_id: str, pins: Pins) -> None:
+        """Store a run's pins, replacing any earlier ones."""
         StoredDocuments(self._db).put(PINS, run_id, to_json(pins))
 
 
 class PinnedProfiles(StoredProfiles):
-    """The sets behind `methods` are as pinned, whatever was replaced or reviewed since."""
+    """The profile store as one run sees it.
+
+    The sets that its `methods` name have the members that were pinned, whatever has been replaced
+    or reviewed since.
+    """
 
     def __init__(self, db: Store, methods: Collection[str], pins: Pins) -> None:
         super().__init__(db)
-        self._methods, self._sets = methods, pins.sets
+        self._methods = methods
+        self._sets = pins.sets
 
     def set_names(self, dataset: str) -> list[str]:
         return sorted({*super().set_names(dataset), *self._sets})
@@ -48,5 +56,5 @@ class PinnedProfiles(StoredProfiles):
 
 
 def method_of(set_name: str) -> str:
-    """The method that plays a set: `audited` has one for each engine, named `audited:ENGINE`."""
+    """Return the method that uses a profile set: `audited` for the set `audited:ENGINE`."""
     return set_name.partition(":")[0]

@@ -1,4 +1,4 @@
-"""Profile versions, their policies and named sets, in SQLite."""
+"""The stored profile versions, their policies, and named sets of profiles."""
 
 import time
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ class StoredProfiles:
         return policy if inserted else self.find_policy(policy.id) or policy
 
     def keep_packed(self, packed: PackedProfile | PackedPolicy) -> bool:
-        """Store it unless its id is taken, and say whether it was stored."""
+        """Store a packed profile or policy unless its id is taken, and say whether it was."""
         if isinstance(packed, PackedPolicy):
             return self._db.insert_new("policies", packed._asdict())
         return self._db.insert_new("profiles", packed._asdict() | {"created": time.time()})
@@ -48,7 +48,7 @@ class StoredProfiles:
     def packed_for(
         self, dataset: str, users: Sequence[str]
     ) -> tuple[list[PackedProfile], list[PackedPolicy]]:
-        """Every version of the users' profiles, and their policies in the order of storing."""
+        """Return all versions of the users' profiles, and their policies in stored order."""
         theirs = f"FROM profiles WHERE dataset = ? AND user IN ({', '.join('?' * len(users))})"
         profiles = self._db.read(
             f"SELECT {', '.join(PackedProfile._fields)} {theirs}", [dataset, *users]
@@ -67,14 +67,14 @@ class StoredProfiles:
         return self.find_policy(rows[0]["id"]) if rows else None
 
     def versions(self, dataset: str, user: str | None = None) -> list[dict[str, str]]:
-        """The id, user, method, engine, parent and time of each stored version, oldest first."""
+        """List each stored version's id, user, method, engine, parent and time, oldest first."""
         sql = "SELECT id, user, method, engine, parent, created FROM profiles WHERE dataset = ?"
         if user is None:
             return self._db.read(f"{sql} ORDER BY rowid", [dataset])
         return self._db.read(f"{sql} AND user = ? ORDER BY rowid", [dataset, user])
 
     def set_names(self, dataset: str) -> list[str]:
-        # It is asked for every user, so it hops from name to name: DISTINCT reads every member.
+        # Called for every user, so it skips from name to name: DISTINCT would scan every row.
         sql = "SELECT min(name) AS name FROM profile_sets WHERE dataset = ? AND name > ?"
         names = [""]
         while name := self._db.read(sql, [dataset, names[-1]])[0]["name"]:
@@ -87,7 +87,7 @@ class StoredProfiles:
         return self.find(rows[0]["profile"]) if rows else None
 
     def members(self, dataset: str, name: str) -> dict[str, str]:
-        """The set's profile ids, by user."""
+        """Map each user in a set to the id of their profile."""
         sql = "SELECT user, profile FROM profile_sets WHERE dataset = ? AND name = ?"
         return {row["user"]: row["profile"] for row in self._db.read(sql, [dataset, name])}
 
@@ -98,6 +98,7 @@ class StoredProfiles:
             self.add_member(profile.dataset, name, profile.user, profile.id)
 
     def add_member(self, dataset: str, name: str, user: str, profile_id: str) -> None:
+        """Make an already stored profile its user's member of the set."""
         with self._db.write() as db:
             row = [dataset, name, user, profile_id]
             db.execute("INSERT OR REPLACE INTO profile_sets VALUES (?, ?, ?, ?)", row)

@@ -1,4 +1,4 @@
-"""Runs, their finished units and their results."""
+"""The stored runs, with their finished units and their summaries."""
 
 import json
 import secrets
@@ -30,7 +30,8 @@ class StoredRuns:
     """The workspace's runs. `after_delete` is called once a run has been deleted."""
 
     def __init__(self, db: Store, guard: Guard) -> None:
-        self._db, self._guard = db, guard
+        self._db = db
+        self._guard = guard
         self._owners = Owners(db.path.parent)
         self.after_delete: Callable[[], None] = lambda: None
 
@@ -54,6 +55,7 @@ class StoredRuns:
                 self.keep_unit(run.id, unit, body)
 
     def get(self, run_id: str, *, summary: bool = True) -> Run:
+        """Read a run by its id. Without `summary`, its results are not read."""
         rows = self._db.read("SELECT * FROM runs WHERE id = ?", [run_id])
         if not rows:
             raise UnknownChoice("run", run_id, [run.id for run in self.list()])
@@ -64,7 +66,7 @@ class StoredRuns:
         return replace(run, summary=stored or {})
 
     def list(self, kind: str | None = None, dataset: str | None = None) -> _Runs:
-        """Runs, latest first, without their summaries. `dataset` is a fingerprint."""
+        """List the runs, latest first, without their summaries. `dataset` is a fingerprint."""
         rows = self._db.read(
             """SELECT * FROM runs WHERE kind = coalesce(?, kind) AND dataset = coalesce(?, dataset)
                ORDER BY created DESC""",
@@ -74,21 +76,21 @@ class StoredRuns:
         return [_waiting(self._run(row), batches.get(row["id"])) for row in rows]
 
     def with_batches(self, run: Run) -> Run:
-        """The run as `waiting`, if it has batches out. Its own record may lag behind theirs."""
+        """Return the run marked as `waiting` if it has uncollected batches."""
         return _waiting(run, awaited(self._db, run.id).get(run.id))
 
     def is_attended(self, run_id: str) -> bool:
-        """Whether the run exists, and a living process has it."""
+        """Say whether the run exists and a live process is working on it."""
         rows = self._db.read("SELECT * FROM runs WHERE id = ?", [run_id])
         return any(self._run(row).active for row in rows)
 
     def units(self, run_id: str) -> dict[str, Json]:
-        """Every finished unit at once, by name. For a run of any size, use `lazy_units`."""
+        """Read all of a run's finished units, by name. For a large run, use `lazy_units`."""
         rows = self._db.read("SELECT unit, body FROM units WHERE run = ? ORDER BY unit", [run_id])
         return {row["unit"]: self._db.decoded(row["body"]) for row in rows}
 
     def lazy_units(self, run_id: str) -> Mapping[str, Json]:
-        """The units that are finished by now, in order of name, each read when asked for."""
+        """Return the units finished so far, in order of name. Each is read when looked up."""
 
         def read(unit: str) -> Json:
             if (body := self.unit(run_id, unit)) is None:
@@ -99,11 +101,12 @@ class StoredRuns:
         return LazyMapping((row["unit"] for row in rows), read)
 
     def unit_names(self, run_id: str) -> Sequence[str]:
-        """The finished units, in the order in which they ended."""
+        """List the names of the finished units, in the order in which they ended."""
         rows = self._db.read("SELECT unit FROM units WHERE run = ? ORDER BY rowid", [run_id])
         return [row["unit"] for row in rows]
 
     def unit(self, run_id: str, unit: str) -> Json | None:
+        """Read one finished unit, or return None if there is none."""
         sql = "SELECT body FROM units WHERE run = ? AND unit = ?"
         body: Json | None = self._db.body(sql, [run_id, unit])
         return body
@@ -116,11 +119,12 @@ class StoredRuns:
             db.execute(sql, [run_id, unit, packed])
 
     def drop_units(self, run_id: str) -> None:
+        """Delete all of a run's finished units."""
         with self._db.write() as db:
             db.execute("DELETE FROM units WHERE run = ?", [run_id])
 
     def claim(self, run_id: str, status: str = "running", owner: str = "") -> Run:
-        """Give the run to an owner (by default this process), unless a living one has it."""
+        """Give the run to an owner, by default this process. Raise if a live one has it."""
         self._owners.hold()
         with self._db.write() as db:
             rows = list(db.query("SELECT * FROM runs WHERE id = ?", [run_id]))
@@ -143,10 +147,14 @@ class StoredRuns:
             return db.execute(sql, [owner, run_id, token]).rowcount > 0
 
     def is_held_by(self, run_id: str, token: str) -> bool:
+        """Say whether a token from `new_token` still owns the run."""
         return bool(self._db.read("SELECT 1 FROM runs WHERE id = ? AND owner = ?", [run_id, token]))
 
     def save(self, run: Run) -> int:
-        """Store the run's state, and say how often it has been asked to stop."""
+        """Store the run's state, and return how often it has been asked to stop.
+
+        A run that has been deleted counts as asked once.
+        """
         with self._db.write() as db:
             db.execute(
                 "UPDATE runs SET status = ?, body = ? WHERE id = ?",
@@ -164,12 +172,19 @@ class StoredRuns:
         It waits for its calls in flight unless told to `abandon` them, as a second request does.
         """
         self._guard("Cancelling a run")
-        if (run := self.get(run_id, summary=False)).waiting and not run.active:
+        run = self.get(run_id, summary=False)
+        if run.waiting and not run.active:
             raise TraitscopeError(
                 f"The run {run_id} has no process to cancel its batches. Use Workspace.cancel."
             )
+        # The column counts requests to stop: the first waits for calls, the second abandons them.
+        if abandon is None:
+            requests = "cancel + 1"
+        elif abandon:
+            requests = "2"
+        else:
+            requests = "max(cancel, 1)"
         with self._db.write() as db:
-            requests = {None: "cancel + 1", False: "max(cancel, 1)", True: "2"}[abandon]
             db.execute(f"UPDATE runs SET cancel = {requests} WHERE id = ?", [run_id])
 
     def delete(self, run_id: str) -> None:
@@ -199,6 +214,7 @@ class StoredRuns:
         self.after_delete()
 
     def _run(self, row: Mapping[str, Any]) -> Run:
+        """Make a run from its row. One whose owner has died is reported as interrupted."""
         run = from_json(Run, json.loads(row["body"]) | {name: row[name] for name in _IN_COLUMNS})
         if run.active and not self._owners.is_alive(row["owner"]):
             # Its owner may have stored its end, or handed it over, since the row was read.

@@ -11,7 +11,7 @@ PAID_HERE = f"NOT imported AND run NOT IN (SELECT key FROM documents WHERE kind 
 
 @dataclass(frozen=True)
 class Spending:
-    """`cost` is in US dollars, and leaves out the `unpriced` among the `calls`."""
+    """A workspace's total spending. `cost` is in US dollars, without the `unpriced` calls."""
 
     calls: int
     unpriced: int
@@ -19,7 +19,7 @@ class Spending:
 
 
 def total_spending(db: Store) -> Spending:
-    """Every call made in this workspace, in a run or outside one, stored or erased."""
+    """Total every call made in this workspace, in a run or not, including erased ones."""
     [row] = db.read(
         f"""SELECT sum(calls) AS calls, sum(unpriced) AS unpriced, total(cost) AS cost FROM (
                 SELECT count(*) AS calls, count(*) - count(cost) AS unpriced, total(cost) AS cost

@@ -1,4 +1,4 @@
-"""Ratings files uploaded to be scored, kept in the cache so that their address opens again."""
+"""Ratings files uploaded for scoring. They are cached, so that a link to their page works."""
 
 import hashlib
 import io
@@ -15,6 +15,8 @@ _TABLES = ("ratings", "population", "indicators")
 
 @dataclass(frozen=True)
 class RatingsUpload:
+    """An uploaded ratings file, with the optional tables that came with it."""
+
     name: str
     ratings: bytes
     population: bytes | None = None
@@ -22,13 +24,13 @@ class RatingsUpload:
 
 
 class Uploads:
-    """One zip file for each upload, named by its content."""
+    """The cached uploads: one zip file for each, named by a hash of its content."""
 
     def __init__(self, home: Path) -> None:
         self._folder = home / "cache" / "uploads"
 
     def keep(self, upload: RatingsUpload) -> str:
-        """Returns the key that `get` takes."""
+        """Store an upload, and return the key that `get` takes."""
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             archive.writestr(zipfile.ZipInfo("name"), upload.name)
@@ -43,10 +45,12 @@ class Uploads:
         return key
 
     def clear(self) -> None:
+        """Delete every upload."""
         if self._folder.exists():
             shutil.rmtree(self._folder)
 
     def get(self, key: str) -> RatingsUpload:
+        """Read an upload by its key, or raise `Unavailable`."""
         if key not in (path.stem for path in self._folder.glob("*.zip")):
             raise Unavailable("That uploaded file is not in this workspace. Upload it again below.")
         with zipfile.ZipFile(self._folder / f"{key}.zip") as archive:

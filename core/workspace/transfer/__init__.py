@@ -1,1 +1,1 @@
-"""Profiles, runs and reports, out of one workspace and into another."""
+"""Exporting profiles and runs from one workspace, and importing them into another."""

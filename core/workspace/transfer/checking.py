@@ -1,4 +1,4 @@
-"""Reading every part of a run file as what it claims to be, before any of it is stored."""
+"""Validating every part of a run file before any of it is stored."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,16 +13,18 @@ from ...profiles.packed import PackedPolicy, PackedProfile
 from ...runs.kinds import load_spec
 from ...runs.pins import Pins
 from ...runs.run import Run
+from ..storage.documents import IMPORTED_RUN
 from ..storage.pins import PINS
 from ..storage.upgrades import upgraded_run, upgraded_summary
-from .imported import VIEW
 from .merge import StagedImport
 from .reviews import REVIEWS, CarriedReviews
 from .run_file import RunFile, refused
 
 
 @dataclass(frozen=True)
-class Document:
+class FileDocument:
+    """One line of a run file's documents, such as its pins or a decision path."""
+
     kind: str
     key: str
     body: Json
@@ -30,6 +32,8 @@ class Document:
 
 @dataclass(frozen=True)
 class Membership:
+    """One line of a run file's sets: the set `name` has the profile `profile` for `user`."""
+
     name: str
     user: str
     profile: str
@@ -43,17 +47,20 @@ class _Unit:
 
 @dataclass(frozen=True)
 class CheckedRun:
-    """The small parts of a run file. `owners` has each profile's dataset and user, by its id."""
+    """The small parts of a validated run file, held in memory.
+
+    `owners` has each profile's dataset and user, by the profile's id.
+    """
 
     run: Run
-    documents: list[Document]
+    documents: list[FileDocument]
     reviews: CarriedReviews
     members: list[Membership]
     owners: dict[str, tuple[str, str]]
 
 
 def check_run(file: RunFile, staged: StagedImport) -> CheckedRun:
-    """The large parts go to `staged`, a line at a time."""
+    """Validate a run file. Return its small parts, and add the large ones to `staged`."""
     try:
         return _checked(file, staged)
     except (TraitscopeError, ValueError, LookupError, TypeError, AttributeError) as error:
@@ -63,7 +70,8 @@ def check_run(file: RunFile, staged: StagedImport) -> CheckedRun:
 
 
 def _checked(file: RunFile, staged: StagedImport) -> CheckedRun:
-    stored, documents = file.run, list(file.read("documents", Document))
+    stored = file.run
+    documents = list(file.read("documents", FileDocument))
     members = list(file.read("sets", Membership))
     if file.version == 1:
         stored, documents = _upgraded(stored, documents, members)
@@ -72,7 +80,8 @@ def _checked(file: RunFile, staged: StagedImport) -> CheckedRun:
     if not run.id.isalnum() or run.active:
         raise ValueError("the run's id or status is not one of ours")
     documents = [_allowed(document, run) for document in documents]
-    reviews = from_json(CarriedReviews, next((d.body for d in documents if d.kind == REVIEWS), {}))
+    carried = next((document.body for document in documents if document.kind == REVIEWS), {})
+    reviews = from_json(CarriedReviews, carried)
     owners = {}
     for profile in file.read("profiles", Profile):
         owners[profile.id] = profile.dataset, profile.user
@@ -82,7 +91,7 @@ def _checked(file: RunFile, staged: StagedImport) -> CheckedRun:
     if any(version not in owners for version in reviews.versions):
         raise ValueError("a review names a profile that is not there")
     if file.dataset:
-        _read_through(file.dataset, run, (dataset for dataset, _ in owners.values()))
+        _check_dataset(file.dataset, run, (dataset for dataset, _ in owners.values()))
     for policy in file.read("policies", Policy):
         staged.policies.append(PackedPolicy.of(policy))
     for call in file.read("calls", Call):
@@ -94,8 +103,8 @@ def _checked(file: RunFile, staged: StagedImport) -> CheckedRun:
 
 
 def _upgraded(
-    run: Json, documents: list[Document], members: list[Membership]
-) -> tuple[Json, list[Document]]:
+    run: Json, documents: list[FileDocument], members: list[Membership]
+) -> tuple[Json, list[FileDocument]]:
     """Upgrade the record and the pins in a run file of the first format."""
     pins = next((document.body for document in documents if document.kind == PINS), None)
     others = [document for document in documents if document.kind != PINS]
@@ -104,21 +113,25 @@ def _upgraded(
         sets.setdefault(member.name, {})[member.user] = member.profile
     run, pins = upgraded_run(run, pins, sets)
     run["summary"] = upgraded_summary(run, run.get("summary", {}))
-    return run, [*others, Document(PINS, run["id"], pins)]
+    return run, [*others, FileDocument(PINS, run["id"], pins)]
 
 
-def _allowed(document: Document, run: Run) -> Document:
+def _allowed(document: FileDocument, run: Run) -> FileDocument:
+    """Return the document, or raise if storing it would change anything outside its run."""
     if document.kind == PINS:
         from_json(Pins, document.body).named_methods()
     if document.kind in (INDEX, VERSION):
         raise ValueError("it holds methods outside its run")
-    if document.kind in (PINS, VIEW) and document.key != run.id:
+    if document.kind in (PINS, IMPORTED_RUN) and document.key != run.id:
         raise ValueError("it holds a part of another run")
     return document
 
 
-def _read_through(folder: Path, run: Run, of_profiles: Iterable[str]) -> None:
-    """`of_profiles` are the fingerprints of the data that the profiles were made from."""
+def _check_dataset(folder: Path, run: Run, of_profiles: Iterable[str]) -> None:
+    """Check that the file's data is the run's, and that every history in it can be read.
+
+    `of_profiles` are the fingerprints of the data that the profiles were made from.
+    """
     try:
         dataset = Dataset.open(folder, name=run.dataset_name)
         if len({dataset.fingerprint, run.dataset, *of_profiles}) > 1 or not run.dataset.isalnum():

@@ -8,19 +8,21 @@ from ...llm import Call
 from ...runs.context import RunContext
 from ...runs.run import Run
 from ..storage.calls import StoredCalls
+from ..storage.documents import IMPORTED_RUN
 from ..storage.pins import StoredPins
 from ..storage.profiles import StoredProfiles
 from ..workspace import Workspace
 
-VIEW = "imported run"
-
 
 def context_of(workspace: Workspace, run: Run | None, dataset: Dataset) -> RunContext:
-    """A context that only replays. A run's own methods, profiles and replies come first."""
+    """Make a context for browsing a run, which replays cached calls and makes none.
+
+    The run's own methods, profiles and replies take precedence over the workspace's.
+    """
     context = workspace.context(dataset)
     if run and (pinned := StoredPins(workspace.db).get(run.id).named_methods()):
         context.named = context.named | pinned
-    view = workspace.documents.get(VIEW, run.id) if run and run.imported else None
+    view = workspace.documents.get(IMPORTED_RUN, run.id) if run and run.imported else None
     if view and (view["renamed"] or view["sets"]):
         context.store = _TheirProfiles(workspace, view)
         context.session.log = _TheirCalls(workspace, view["renamed"])
@@ -28,6 +30,8 @@ def context_of(workspace: Workspace, run: Run | None, dataset: Dataset) -> RunCo
 
 
 class _TheirProfiles(StoredProfiles):
+    """The profile store, looked up by the ids and sets that the run's author had."""
+
     def __init__(self, workspace: Workspace, view: Json) -> None:
         super().__init__(workspace.db)
         self._renamed: dict[str, str] = view["renamed"]
@@ -42,7 +46,7 @@ class _TheirProfiles(StoredProfiles):
         return super().find_policy(self._renamed.get(policy_id, policy_id))
 
     def keep_policy(self, policy: Policy) -> Policy:
-        """One made now for their version must not pass as made for ours."""
+        """Store a policy, unless it is for a renamed profile: it would pass as ours."""
         return policy if policy.profile in self._renamed else super().keep_policy(policy)
 
     def member(self, dataset: str, name: str, user: str) -> Profile | None:
@@ -52,6 +56,8 @@ class _TheirProfiles(StoredProfiles):
 
 
 class _TheirCalls(StoredCalls):
+    """The call log, looked up by the keys that the run's author had."""
+
     def __init__(self, workspace: Workspace, renamed: dict[str, str]) -> None:
         super().__init__(workspace.db)
         self._renamed = renamed

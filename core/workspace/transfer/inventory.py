@@ -1,4 +1,4 @@
-"""All that a run refers to, listed by id so that its file can be written a line at a time."""
+"""Finding everything that a run refers to, so that its file can be written a line at a time."""
 
 import json
 from collections import Counter
@@ -20,14 +20,19 @@ _Ids = dict[str, None]  # an ordered set
 
 
 class Inventory:
-    """`users` are those of the run's `dataset` whom the file tells of."""
+    """The ids of all the profiles, policies, calls and users that a run refers to.
+
+    `users` are those of the run's `dataset` whose histories go into its file.
+    """
 
     def __init__(self, workspace: Workspace, run: Run) -> None:
-        self._workspace, self._run = workspace, run
-        self._pins = pins = StoredPins(workspace.db).get(run.id)
-        methods = run.settings.named_methods
-        self._store = PinnedProfiles(workspace.db, methods, pins)
-        self._units, self._reviews = workspace.runs.lazy_units(run.id), reviews_of(workspace, run)
+        self._workspace = workspace
+        self._run = run
+        self._pins = StoredPins(workspace.db).get(run.id)
+        self._store = PinnedProfiles(workspace.db, run.settings.named_methods, self._pins)
+        self._units = workspace.runs.lazy_units(run.id)
+        self._reviews = reviews_of(workspace, run)
+        # Each kind is named by the key under which stored JSON holds such ids.
         self._ids: dict[str, _Ids] = {"policies": {}, "profiles": {}, "calls": {}, "user": {}}
         self._follow_units()
         self._follow_policies()
@@ -38,6 +43,7 @@ class Inventory:
         self.users = [user for user in self._ids["user"] if dataset and user in dataset]
 
     def contents(self) -> RunContents:
+        """Count what the run's file would hold."""
         run = self._run
         unfinished = bool(run.dataset and self._calls and run.status != "finished")
         if not (self.dataset and self.users):
@@ -63,7 +69,7 @@ class Inventory:
         )
 
     def lines(self) -> dict[str, Iterable[bytes]]:
-        """The JSON of each of a run file's `LISTS`, read as it is asked for."""
+        """Return the JSON lines of each of a run file's `LISTS`. They are read lazily."""
         units = ({"unit": name, "body": body} for name, body in self._units.items())
         return {
             "units": map(json_text, units),
@@ -103,7 +109,7 @@ class Inventory:
                 del self._ids["profiles"][key]
 
     def _policies(self) -> Iterator[tuple[str, bytes]]:
-        """Each one's profile, and its JSON as it was stored."""
+        """Yield each policy's profile id, and its JSON as it was stored."""
         for policy in filter(None, map(self._store.packed_policy, self._ids["policies"])):
             yield policy.profile, self._workspace.db.text(policy.body)
 
@@ -113,7 +119,7 @@ class Inventory:
         if self._reviews.reviews:
             yield {"kind": REVIEWS, "key": run.id, "body": to_json(self._reviews)}
         if self._pins:
-            # Of users whom an unfinished run has not reached, the file tells not even an id.
+            # Of users whom an unfinished run has not reached, the file holds not even the ids.
             pins = self._pins.of_users(set(self.users))
             yield {"kind": PINS, "key": run.id, "body": to_json(pins)}
 
@@ -127,7 +133,7 @@ class Inventory:
 
 
 class _RecordingDocuments(MemoryDocuments):
-    """Notes which stored documents are asked for. A missing one raises, so that none is made."""
+    """A store that notes which documents are read. A missing one raises, so none is made."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -142,14 +148,12 @@ class _RecordingDocuments(MemoryDocuments):
 
 
 def _paths(workspace: Workspace, run: Run) -> list[Json]:
-    """The decision paths that the run's engines planned."""
+    """List the decision paths that the run's engines generated."""
     settings = run.settings
     if settings.profile.path != "generated":
         return []
-    context, documents = (
-        workspace.context(workspace.dataset_of(run)),
-        _RecordingDocuments(workspace),
-    )
+    context = workspace.context(workspace.dataset_of(run))
+    documents = _RecordingDocuments(workspace)
     for spec in filter(None, (*settings.agent_engines, settings.profile_engine)):
         engine = context.engine(spec)
         profiler = Profiler(context.dataset, engine, settings.profile, documents=documents)

@@ -1,14 +1,16 @@
-"""Storing what arrives from another workspace beside what is already here.
+"""Merging imported calls, profiles and policies with those already in the workspace.
 
-Ids are derived from settings, not from content. Two people who ask one LLM for one profile get the
-same id and different words, so the newcomer is stored under a new id and nothing is overwritten.
+Ids are derived from settings, not from content. Two people who ask the same model for the same
+profile get the same id and different words, so the imported one is stored under a new id and
+nothing is overwritten.
 """
 
+import pickle
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields
 from tempfile import TemporaryFile
-from typing import Any
+from typing import IO, Any, Generic, TypeVar
 
 from ...domain import Policy, Profile, digest, from_json, to_json
 from ...domain.packing import unpack
@@ -16,12 +18,33 @@ from ...llm import Call
 from ...profiles.packed import PackedPolicy, PackedProfile
 from ..storage.calls import StoredCalls
 from ..workspace import Workspace
-from .spool import Spool
+
+T = TypeVar("T")
+
+
+class Spool(Generic[T]):
+    """A list kept in an empty temporary `file`. Append everything, then iterate at will."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._count = 0
+
+    def append(self, value: T) -> None:
+        """Add a value at the end."""
+        pickle.dump(value, self._file)
+        self._count += 1
+
+    def __iter__(self) -> Iterator[T]:
+        self._file.seek(0)
+        return (pickle.load(self._file) for _ in range(self._count))
 
 
 @dataclass(frozen=True)
 class StagedImport:
-    """What has been checked and packed, so that the transaction that stores it is a short one."""
+    """The large parts of an import, validated and packed in temporary files.
+
+    Preparing them first keeps the transaction that stores them short.
+    """
 
     calls: Spool[Call]
     profiles: Spool[PackedProfile]
@@ -31,7 +54,10 @@ class StagedImport:
 
 @contextmanager
 def staging(workspace: Workspace) -> Iterator[StagedImport]:
-    """Empty staged, on the workspace's disk: the system's temporary folder may be in memory."""
+    """Yield an empty `StagedImport`.
+
+    Its files are in the workspace, since the system's temporary folder may be in memory.
+    """
     with ExitStack() as stack:
         files = [
             stack.enter_context(TemporaryFile(dir=workspace.home)) for _ in fields(StagedImport)
@@ -40,21 +66,26 @@ def staging(workspace: Workspace) -> Iterator[StagedImport]:
 
 
 def new_ids(workspace: Workspace, staged: StagedImport) -> dict[str, str]:
-    """A new id for each call, profile and policy that is unlike ours of the same id."""
+    """Choose a new id for each imported call, profile and policy that clashes with one of ours."""
     new: dict[str, str] = {}
     store = workspace.profiles
     for call in staged.calls:
-        if (ours := workspace.calls.get(call.key)) and ours.reply != call.reply:
+        our_call = workspace.calls.get(call.key)
+        if our_call and our_call.reply != call.reply:
             new[call.key] = digest(call.key, call.reply)
     for profile in staged.profiles:
-        if (known := store.find(profile.id)) and known != (theirs := _profile(profile, new)):
-            new[theirs.id] = digest(to_json(theirs))
+        if our_profile := store.find(profile.id):
+            their_profile = _profile(profile, new)
+            if our_profile != their_profile:
+                new[their_profile.id] = digest(to_json(their_profile))
     for policy in staged.policies:
-        orphaned, stored = policy.profile in new, store.packed_policy(policy.id)
-        if not orphaned and (stored is None or (stored == policy and not new)):
+        profile_renamed = policy.profile in new
+        ours = store.packed_policy(policy.id)
+        # Unpacking a policy is slow, so it is skipped where there can be no clash.
+        if not profile_renamed and (ours is None or (ours == policy and not new)):
             continue
         their_policy = _policy(policy, new)
-        if orphaned or store.find_policy(policy.id) != their_policy:
+        if profile_renamed or store.find_policy(policy.id) != their_policy:
             new[policy.id] = digest(to_json(their_policy))
     return new
 
@@ -62,8 +93,9 @@ def new_ids(workspace: Workspace, staged: StagedImport) -> dict[str, str]:
 def keep_staged(
     workspace: Workspace, staged: StagedImport, new: Mapping[str, str], run: str = ""
 ) -> None:
-    """Store all but the units, under the `new` ids. Call it inside a transaction."""
-    store, log = workspace.profiles, StoredCalls(workspace.db, run)
+    """Store the staged calls, profiles and policies under the `new` ids, in a transaction."""
+    store = workspace.profiles
+    log = StoredCalls(workspace.db, run)
     for call in staged.calls:
         log.put(from_json(Call, renamed(to_json(call), new)))
     for profile in staged.profiles:
@@ -73,7 +105,7 @@ def keep_staged(
 
 
 def renamed(value: Any, new: Mapping[str, str]) -> Any:
-    """JSON with the `new` ids in place of the old, at any depth."""
+    """Return JSON with the `new` ids in place of the old, at any depth."""
     if not new:
         return value
     if isinstance(value, str):

@@ -1,4 +1,4 @@
-"""Profiles as JSON Lines, one user a line."""
+"""The profile file format: JSON Lines, with one user's profile on each line."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -26,26 +26,33 @@ class ProfileEntry:
 
 
 def write_profiles(entries: Iterable[ProfileEntry]) -> Iterator[str]:
+    """Yield the lines of a profile file."""
     return json_lines(_line(entry) for entry in entries)
 
 
 def json_lines(bodies: Iterable[Json]) -> Iterator[str]:
+    """Yield each JSON object as one line of text."""
     # ASCII only, since some readers also end a line at U+2028 or U+0085.
     return (json.dumps(body, allow_nan=False) + "\n" for body in bodies)
 
 
 def profile_file_lines(path: Path, encoding: str = "") -> Iterator[str] | None:
-    """None for a table of users and texts. The file is read only once, as it may be a pipe."""
-    lines, head = read_lines(path, encoding), []
+    """Return the lines of a profile file, or None if the file is of another kind.
+
+    The file is opened only once, since it may be a pipe.
+    """
+    lines = read_lines(path, encoding)
+    head = []
     for line in lines:
         head.append(line)
         if first := line.strip():
-            return chain(head, lines) if first.startswith("{") and f'"{SCHEMA}"' in first else None
+            is_profile = first.startswith("{") and f'"{SCHEMA}"' in first
+            return chain(head, lines) if is_profile else None
     return None
 
 
 def read_profiles(lines: Iterable[str], name: str) -> Iterator[ProfileEntry]:
-    """The entries of a profile file. A line edited since its export becomes a new version."""
+    """Parse a profile file's lines. A line edited since its export becomes a new version."""
     users = set()
     for where, body in _bodies(lines, name):
         try:
@@ -104,14 +111,15 @@ def _bodies(lines: Iterable[str], name: str) -> Iterator[tuple[str, Json]]:
 
 def _entry(body: Json) -> ProfileEntry:
     entry = from_json(ProfileEntry, {"profile": body, "policies": body.get("policies", [])})
-    profile, intact = entry.profile, body.get("checksum") == _checksum(entry)
+    profile = entry.profile
+    intact = body.get("checksum") == _checksum(entry)
     text = _text(profile) if body.get("text") is None else body["text"]
     if intact and text == _text(profile):
         return entry
-    if intact:
+    if intact:  # only `text` was edited, so the traits are taken from it
         profile = replace(profile, traits=traits_from_text(str(text)), raw_pools=(), dropped=())
     if len({trait.id for trait in profile.traits}) < len(profile.traits):
         raise TraitscopeError(f"Two traits of user {profile.user} have the same id.")
-    # The policies were measured on other words, so they stay behind.
+    # The policies were measured on the old traits, so they are dropped.
     key = digest("edited", to_json(profile))
     return ProfileEntry(replace(profile, id=key, parent=profile.id, note=EDITED))

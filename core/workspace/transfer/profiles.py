@@ -1,4 +1,4 @@
-"""Profiles out of a workspace, and into one as a named set."""
+"""Exporting profiles, importing them as a named set, and listing those that are stored."""
 
 import json
 import re
@@ -31,7 +31,7 @@ _SET_NAME = re.compile(r"[^\W_][\w-]{0,39}")
 
 @dataclass(frozen=True, slots=True)
 class ImportedSet:
-    """`name` is now a method of the dataset, with a profile for each of `users`."""
+    """The result of importing profiles: `name` is now a method, for each of `users`."""
 
     name: str
     dataset: str
@@ -42,25 +42,30 @@ class ImportedSet:
 def export_profiles(
     workspace: Workspace, profiles: Iterable[Profile], profiler: Profiler | None = None
 ) -> str:
-    """JSON Lines, each profile with its stored policies: the profiler's, if it has any."""
+    """Return the text of a profile file: JSON Lines, each profile with its stored policies.
+
+    Where a profile has several policies for a task, the `profiler`'s own is preferred.
+    """
     return "".join(profile_lines(workspace, profiles, profiler))
 
 
 def profile_lines(
     workspace: Workspace, profiles: Iterable[Profile], profiler: Profiler | None = None
 ) -> Iterator[str]:
-    """`export_profiles`, a line at a time."""
+    """Yield the text of `export_profiles` a line at a time."""
 
     def policies(profile: Profile) -> Iterable[Policy | None]:
         for task in TASKS:
             own = profiler.stored_policy(profile, task) if profiler else None
             yield own or workspace.profiles.policy_of(profile.id, task)
 
-    return write_profiles(ProfileEntry(p, tuple(filter(None, policies(p)))) for p in profiles)
+    return write_profiles(
+        ProfileEntry(profile, tuple(filter(None, policies(profile)))) for profile in profiles
+    )
 
 
 def prompt_lines(agents: Iterable[Agent], task: str) -> Iterator[str]:
-    """JSON Lines with a ready system prompt for each user."""
+    """Yield JSON Lines with a ready system prompt for each agent's user."""
     return json_lines(
         {
             "user": agent.profile.user,
@@ -93,7 +98,7 @@ def import_profiles(
     if lines := profile_file_lines(path, encoding):
         read = read_profiles(lines, path.name)
         first = next(read)
-        data = _home_of(workspace, first.profile.dataset, dataset)
+        data = _target_dataset(workspace, first.profile.dataset, dataset)
         entries: Iterable[ProfileEntry] = (
             _moved(entry, data.fingerprint) for entry in chain([first], read)
         )
@@ -115,7 +120,7 @@ def import_profiles(
                     staged.policies.append(PackedPolicy.of(policy))
         if blank and not users:
             raise TraitscopeError(f"Every profile text in {path.name} is blank.")
-        warnings = _strangers(users, data, path.name)
+        warnings = _unknown_user_warnings(users, data, path.name)
         warnings += tuple(notes)
         if blank:
             warnings += (f"Left out {len(blank):,} with a blank text, such as user '{blank[0]}'.",)
@@ -126,7 +131,7 @@ def import_profiles(
 def _store_set(
     workspace: Workspace, staged: StagedImport, data: Dataset, name: str, replace_set: bool
 ) -> dict[str, str]:
-    """Returns the set's profile ids, by user."""
+    """Store the staged profiles as a set, and return their ids by user."""
     with workspace.db.write() as db:
         new = new_ids(workspace, staged)
         members = {profile.user: new.get(profile.id, profile.id) for profile in staged.profiles}
@@ -145,7 +150,7 @@ def _store_set(
 
 
 def list_profiles(workspace: Workspace, dataset: Dataset) -> list[Json]:
-    """The stored profiles, by method, engine and settings, and then the named sets."""
+    """List a dataset's stored profiles by method, engine and settings, then its named sets."""
     built = workspace.db.read(
         """SELECT method, engine, settings, count(DISTINCT user) AS users
            FROM profiles WHERE dataset = ? AND parent = '' GROUP BY 1, 2, 3 ORDER BY 1, 2, 3""",
@@ -181,8 +186,8 @@ def _check_name(workspace: Workspace, name: str) -> None:
         )
 
 
-def _strangers(users: list[str], data: Dataset, file: str) -> tuple[str, ...]:
-    """A warning if some of the users are not in the dataset. If none is, that is an error."""
+def _unknown_user_warnings(users: list[str], data: Dataset, file: str) -> tuple[str, ...]:
+    """Warn if some of the users are not in the dataset, and raise if none is."""
     if not users:
         raise TraitscopeError(f"{file} holds no profiles.")
     unknown = [user for user in users if user not in data]
@@ -197,7 +202,7 @@ def _strangers(users: list[str], data: Dataset, file: str) -> tuple[str, ...]:
     return (f"Left out {len(unknown):,} whom '{data.name}' lacks, such as user '{unknown[0]}'.",)
 
 
-def _home_of(workspace: Workspace, fingerprint: str, dataset: str | None) -> Dataset:
+def _target_dataset(workspace: Workspace, fingerprint: str, dataset: str | None) -> Dataset:
     if dataset:
         return workspace.datasets.open(dataset)
     known = workspace.db.read("SELECT name FROM datasets WHERE fingerprint = ?", [fingerprint])
@@ -211,7 +216,7 @@ def _home_of(workspace: Workspace, fingerprint: str, dataset: str | None) -> Dat
 
 
 def _moved(entry: ProfileEntry, fingerprint: str) -> ProfileEntry:
-    """The entry as one of another dataset. Its policies were measured on the old catalogue."""
+    """Reassign an entry to another dataset, without the policies measured on the old one."""
     profile = entry.profile
     if profile.dataset == fingerprint:
         return entry

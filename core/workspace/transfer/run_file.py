@@ -1,4 +1,4 @@
-"""A whole run as one zip file, with a manifest that says what it holds and proves it intact."""
+"""The run file format: a zip archive, with a manifest of its contents and their checksums."""
 
 import hashlib
 import io
@@ -17,6 +17,7 @@ from pydantic import ValidationError
 from ...datasets.storage import layout
 from ...domain import VERSION, Json, TraitscopeError, from_json
 from ...domain.codec import json_text
+from ...domain.wording import count
 
 T = TypeVar("T")
 
@@ -24,8 +25,12 @@ FORMAT = "traitscope.run"
 FORMAT_VERSION = 2
 LISTS = ("units", "profiles", "policies", "calls", "documents", "sets")  # each is JSON Lines
 
-_MANIFEST, _README, _RUN, _DATASET = "manifest.json", "README.txt", "run.json", "dataset"
-_LARGEST_MANIFEST = _CHUNK = 1 << 20
+_MANIFEST = "manifest.json"
+_README = "README.txt"
+_RUN = "run.json"
+_DATASET = "dataset"
+_LARGEST_MANIFEST = 1 << 20
+_CHUNK = 1 << 20
 _LONGEST_LINE = 1 << 28
 _STORED_PACKED = ("units.jsonl", "profiles.jsonl", "policies.jsonl")
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
@@ -33,11 +38,12 @@ _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Runtim
 
 @dataclass(frozen=True)
 class RunContents:
-    """What a run file holds of its users. `events` counts training and held-out events.
+    """Counts of the user data in a run file, so that people know what they are sharing.
 
-    `reviews` are the users' texts, and `trait_reviews` the judgements made on an audit. An import
-    says how many of those it left out. With `quotes_unfinished`, its prompts may also be about
-    users whom the run began and did not finish.
+    `events` counts training and held-out events. `reviews` are the users' review texts, and
+    `trait_reviews` the judgements made on an audit; `reviews_left_out` counts those that an import
+    skipped. With `quotes_unfinished`, the prompts may also be about users whom the run began and
+    did not finish.
     """
 
     users: int = 0
@@ -53,6 +59,7 @@ class RunContents:
 
     @property
     def sentence(self) -> str:
+        """The counts in words."""
         calls = f"{self.calls:,} prompts with their replies" if self.calls else "no model calls"
         others = "no other user's history, and no key."
         if self.quotes_unfinished:
@@ -62,8 +69,8 @@ class RunContents:
         if not self.users:
             return f"It holds no real user's data, {calls}, and no key."
         return (
-            f"It holds the ids and whole histories of {self.users:,} "
-            f"user{'s' * (self.users != 1)} ({self.events:,} events, "
+            f"It holds the ids and whole histories of {count(self.users, 'user')} "
+            f"({self.events:,} events, "
             f"{self.ratings:,} ratings, {self.reviews:,} review texts), {self.profiles:,} "
             f"profiles, {calls}, and the catalogue of {self.items:,} items. "
             f"It holds {others}{self._reviews_sentence}"
@@ -71,14 +78,15 @@ class RunContents:
 
     @property
     def _reviews_sentence(self) -> str:
-        count = self.trait_reviews
-        said = f" It carries the audit's {count:,} review{'s' * (count != 1)}, with any notes."
+        if not self.trait_reviews:
+            return ""
+        text = f" It carries the audit's {count(self.trait_reviews, 'review')}, with any notes."
         if self.reviews_left_out:
-            said += (
+            text += (
                 f" Left out: {self.reviews_left_out:,}, of users for whom you have your own "
                 "reviews or profile set."
             )
-        return said if count else ""
+        return text
 
 
 @dataclass(frozen=True)
@@ -110,7 +118,7 @@ class RunFile:
     archive: zipfile.ZipFile
 
     def read(self, part: str, kind: type[T]) -> Iterator[T]:
-        """One of `LISTS`, a line at a time. Raises `ValueError` at a line that is no `kind`."""
+        """Parse one of `LISTS` line by line. A line that is no `kind` raises `ValueError`."""
         member = cast(io.RawIOBase, self.archive.open(f"{part}.jsonl"))
         with io.BufferedReader(member, _CHUNK) as file:  # its own lines come 512 bytes at a time
             while line := file.readline(_LONGEST_LINE):
@@ -125,7 +133,7 @@ def write_run(
     dataset: Path | None,
     secrets: Sequence[str] = (),
 ) -> None:
-    """`lines` has the JSON of each of `LISTS`.
+    """Write a run file. `lines` has the JSON of each of `LISTS`, and `dataset` is a folder.
 
     `secrets` are blanked wherever they appear, in case a server echoed one in a reply.
     """
@@ -144,9 +152,11 @@ def write_run(
         _RUN: map(encoded, [json_text(run)]),
         **{name: map(encoded, lines[part]) for name, part in _LISTS.items()},
     }
-    for path in (dataset / name for name in layout.FILES) if dataset else ():
-        if path.exists():
-            members[f"{_DATASET}/{path.name}"] = _chunks(path)
+    if dataset:
+        for name in layout.FILES:
+            path = dataset / name
+            if path.exists():
+                members[f"{_DATASET}/{path.name}"] = _chunks(path)
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
         files = {name: _add(archive, name, chunks) for name, chunks in members.items()}
         manifest = {
@@ -162,7 +172,10 @@ def write_run(
 
 @contextmanager
 def read_run(source: IO[bytes], name: str, folder: Path) -> Iterator[RunFile]:
-    """Check every byte. The lists stay in the archive; the rest goes to the empty `folder`."""
+    """Open a run file, and verify its checksums.
+
+    The lists stay in the archive, and the rest is extracted to the empty `folder`.
+    """
     with _opened(source, name) as archive:
         manifest = _manifest(archive, name)
         needed = sum(
@@ -177,12 +190,14 @@ def read_run(source: IO[bytes], name: str, folder: Path) -> Iterator[RunFile]:
                 raise refused(name, f"is damaged: {member} does not match its checksum")
             if member not in _LISTS:
                 archive.extract(member, folder)
-        run, dataset = from_json(Json, json.loads((folder / _RUN).read_bytes())), folder / _DATASET
+        run = from_json(Json, json.loads((folder / _RUN).read_bytes()))
+        dataset = folder / _DATASET
         data = dataset if dataset.is_dir() else None
         yield RunFile(name, manifest.version, run, manifest.contents, data, archive)
 
 
 def refused(name: str, problem: str) -> TraitscopeError:
+    """Make the error for a file that can't be imported. `problem` follows the file's name."""
     return TraitscopeError(f"{name} {problem}. Nothing was imported.")
 
 
@@ -192,7 +207,8 @@ def _chunks(path: Path) -> Iterator[bytes]:
 
 
 def _add(archive: zipfile.ZipFile, name: str, chunks: Iterator[bytes]) -> Json:
-    checksum, size = hashlib.sha256(), 0
+    checksum = hashlib.sha256()
+    size = 0
     with archive.open(name, "w", force_zip64=True) as member:
         for chunk in chunks:
             checksum.update(chunk)

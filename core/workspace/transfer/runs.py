@@ -1,4 +1,4 @@
-"""A run out of a workspace as one file, and into another."""
+"""Exporting a run as one file, and importing such a file into another workspace."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -13,9 +13,9 @@ from ...domain.packing import unpack
 from ...llm.keys import BOUND_ADDRESS, KEY_NAMES
 from ...runs.pins import strings_under
 from ...runs.run import Run
+from ..storage.documents import IMPORTED_RUN
 from ..workspace import Workspace
 from .checking import CheckedRun, check_run
-from .imported import VIEW
 from .inventory import Inventory
 from .merge import StagedImport, keep_staged, new_ids, renamed, staging
 from .reviews import CarriedReviews, adopt_reviews
@@ -26,6 +26,8 @@ _SHORTEST_KEY = 8
 
 @dataclass(frozen=True)
 class ImportedRun:
+    """The result of importing a run file: the stored run, and what the file held."""
+
     run: Run
     contents: RunContents
 
@@ -36,7 +38,10 @@ def export_run(
     target: str | Path | IO[bytes],
     keys: Mapping[str, str] | None = None,
 ) -> RunContents:
-    """Write the run file, and return what it holds. `keys` are held keys, to be kept out of it."""
+    """Write a run's file, and return counts of what it holds.
+
+    API keys in the environment, and any given as `keys`, are kept out of the file.
+    """
     run = workspace.runs.get(run_id)
     run.require_no_batches()
     if run.active:
@@ -51,17 +56,14 @@ def export_run(
         if inventory.dataset and inventory.users:
             folder = stack.enter_context(workspace.datasets.scratch())
             inventory.dataset.subset(inventory.users, folder)
-        file = (
-            stack.enter_context(replacing(Path(target)))
-            if isinstance(target, str | Path)
-            else target
-        )
-        write_run(file, to_json(run), inventory.lines(), contents, folder, secrets)
+        if isinstance(target, str | Path):
+            target = stack.enter_context(replacing(Path(target)))
+        write_run(target, to_json(run), inventory.lines(), contents, folder, secrets)
     return contents
 
 
 def run_contents(workspace: Workspace, run_id: str) -> RunContents:
-    """What the run's file would hold."""
+    """Count what a run's file would hold, without writing it."""
     return Inventory(workspace, workspace.runs.get(run_id)).contents()
 
 
@@ -72,15 +74,12 @@ def import_run(workspace: Workspace, source: str | Path | IO[bytes]) -> Imported
     """
     workspace.forbid_in_demo("Importing")
     with ExitStack() as stack:
-        file = (
-            stack.enter_context(Path(source).open("rb"))
-            if isinstance(source, str | Path)
-            else source
-        )
-        name = Path(getattr(file, "name", "The file")).name
+        if isinstance(source, str | Path):
+            source = stack.enter_context(Path(source).open("rb"))
+        name = Path(getattr(source, "name", "The file")).name
         folder = stack.enter_context(workspace.datasets.scratch())
         staged = stack.enter_context(staging(workspace))
-        with read_run(file, name, folder) as opened:
+        with read_run(source, name, folder) as opened:
             if any(known.id == opened.run.get("id") for known in workspace.runs.list()):
                 problem = f"holds the run {opened.run['id']}, which is already in this workspace"
                 raise refused(name, problem)
@@ -96,27 +95,30 @@ def import_run(workspace: Workspace, source: str | Path | IO[bytes]) -> Imported
 
 
 def profiles_of_run(workspace: Workspace, run_id: str) -> Iterator[Profile]:
-    """The profile versions that a run used."""
-    workspace.runs.get(run_id, summary=False)
+    """Yield the profile versions that a run used."""
+    workspace.runs.get(run_id, summary=False)  # raises if there is no such run
     units = workspace.runs.lazy_units(run_id).values()
     ids = dict.fromkeys(key for unit in units for key in strings_under(unit, "profiles"))
     return filter(None, map(workspace.profiles.find, ids))
 
 
 def _store(workspace: Workspace, checked: CheckedRun, staged: StagedImport) -> int:
-    """Returns how many of its reviews were left out."""
-    run, store = checked.run, workspace.profiles
-    taken, new = set(store.set_names(run.dataset)), new_ids(workspace, staged)
+    """Store a validated run with all its parts. Return how many reviews were left out."""
+    run = checked.run
+    store = workspace.profiles
+    taken = set(store.set_names(run.dataset))
+    new = new_ids(workspace, staged)
     keep_staged(workspace, staged, new, run.id)
     for document in checked.documents:
-        workspace.documents.keep(document.kind, *renamed([document.key, document.body], new))
+        key = renamed(document.key, new)
+        workspace.documents.keep(document.kind, key, renamed(document.body, new))
     for member in checked.members:
         # A set of the receiver's own, and above all their reviews, stays as it is.
         if member.name not in taken and ":" not in member.name:
             dataset, user = checked.owners[member.profile]
             store.add_member(dataset, member.name, user, renamed(member.profile, new))
     sets = renamed([vars(member) for member in checked.members], new)
-    workspace.documents.keep(VIEW, run.id, {"renamed": new, "sets": sets})
+    workspace.documents.keep(IMPORTED_RUN, run.id, {"renamed": new, "sets": sets})
     units = ((name, renamed(unpack(body), new) if new else body) for name, body in staged.units)
     workspace.runs.insert(replace(run, summary=renamed(run.summary, new)), units)
     reviews = from_json(CarriedReviews, renamed(to_json(checked.reviews), new))
