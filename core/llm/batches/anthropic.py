@@ -40,7 +40,8 @@ class AnthropicBatches:
     has_unique_marker = False
 
     def __init__(self, sdk: anthropic.Anthropic) -> None:
-        self._sdk, self._batches = sdk, sdk.messages.batches
+        self._sdk = sdk
+        self._batches = sdk.messages.batches
 
     def line(self, key: str, messages: tuple[Message, ...], parameters: Json) -> Json:
         return {"custom_id": key, "params": parameters | conversation(messages)}

@@ -160,7 +160,8 @@ class Endpoint:
 
     def settle(self, dialect: Dialect) -> None:
         """Take over the dialect that an earlier process found the model to accept."""
-        self._dialect, self.settled = dialect, True
+        self._dialect = dialect
+        self.settled = True
 
     def encode(self, request: Request, dialect: Dialect) -> tuple[tuple[Message, ...], Json]:
         """Return a request's messages and its other parameters, as sent in this dialect."""

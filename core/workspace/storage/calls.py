@@ -96,7 +96,8 @@ class CallOrigins:
     """
 
     def __init__(self, db: Store, run: str) -> None:
-        self._db, self._run = db, run
+        self._db = db
+        self._run = run
         self._datasets: frozenset[str] = frozenset()
 
     def add(self, fingerprint: str) -> None:

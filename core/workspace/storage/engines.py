@@ -10,7 +10,8 @@ class KnownEngines:
     """The language models that have been connected or used, which the pages offer."""
 
     def __init__(self, db: Store, guard: Guard) -> None:
-        self._db, self._guard = db, guard
+        self._db = db
+        self._guard = guard
 
     def add(self, spec: EngineSpec) -> None:
         """Save a connection, replacing any of the same name."""

@@ -225,7 +225,7 @@ def test_the_commands_hand_a_run_over(workspace, small, tmp_path, monkeypatch, c
     assert cli("runs", "report", run.id, "--out", tmp_path / "no" / "r.html").code == 2
     monkeypatch.setenv("TRAITSCOPE_HOME", str(tmp_path / "colleague"))
     assert "1 user " in cli("runs", "import", tmp_path / "run.zip").out
-    assert cli("runs", "report", run.id, "--out", tmp_path / "r.html").code == 0
+    assert cli("runs", "report", run.id, "--name-users", "--out", tmp_path / "r.html").code == 0
     assert "User u1" in (tmp_path / "r.html").read_text()
 
 
