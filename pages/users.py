@@ -5,7 +5,7 @@ import streamlit as st
 from components.common.charts import show
 from components.common.glossary import terms
 from components.common.text import header, lead, rows_html, section, tag
-from components.segments.runs import known_segments, segment_of
+from components.segments.known import known_segments, segment_of
 from components.shell import choices, tour
 from components.shell.router import route
 from components.user.building import built

@@ -1,123 +1,79 @@
-"""From a score to the decisions behind it."""
+"""From a score to the users behind it, and from a user's score to their decisions."""
+
+from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 import streamlit as st
-from plotly.graph_objects import Figure
-from streamlit.delta_generator import DeltaGenerator
 
+from core.experiments.evaluation.by_user import UserScores
 from core.experiments.explanation.stored_user import UNEXPLAINED, asked_as
-from core.runs.scoring.figures import label
-from core.runs.scoring.results import Entrant, EvaluationUnit, Score
-from core.runs.scoring.scores import Key
-from core.runs.scoring.wording import several_engines
+from core.runs.scoring.results import EvaluationUnit
+from core.workspace.results import Results
 
-from ..common.charts import show
-from ..common.tables import table
-from ..shell import address
-from ..shell.choices import current, go, workspace
-from .results import Results
+from ..runs.sections import Click
+from ..shell.choices import current, go
 
 
-def cells_of(results: Results, metric: str, condition: str = "") -> list[Key]:
-    """Each method's cell of the results on a metric."""
-    if results.condition is not None:  # one test of an evaluation, whose cells are its own
-        return [key for key in results.cells if metric in key.setting.metrics]
-    return [k for k in results.cells if k.condition == condition and metric in k.setting.metrics]
+def score_clicks(results: Results) -> dict[str, Click]:
+    """Say what a click does on each chart and table of an evaluation or a study."""
+    on_score = Click("Click a score to open that user's decisions.", partial(_open_cell, results))
+    return {
+        "scores": Click("Click a dot for each user's score.", _list_users),
+        "slices": Click("Click a dot to list its users below.", _list_slice),
+        "users": Click("Click a dot to open that user's decisions.", partial(_open_dot, results)),
+        "user-scores": on_score,
+        "losses": on_score,
+    }
 
 
-def open_decisions(results: Results, user: str, key: Key, metric: str) -> None:
-    """Go to the first of the user's instances that the score is made of."""
-    setting, run = key.setting, results.run
-    sizes = {other.setting.size for other in results.cells}
+def _list_users(clicked: Sequence[str]) -> None:
+    metric, test = clicked
+    st.query_params.update({"view": "users", "metric": metric})
+    if test:
+        st.query_params["test"] = test
+
+
+def _list_slice(clicked: Sequence[str]) -> None:
+    st.query_params["within"] = clicked[0]
+
+
+def _open_dot(results: Results, users: UserScores, clicked: Sequence[str]) -> None:
+    user, method = clicked
+    _open_decisions(results, users, user, method)
+
+
+def _open_cell(results: Results, users: UserScores, row: pd.Series, column: str) -> None:
+    method = column if column in users.keys else next(iter(users.keys))
+    _open_decisions(results, users, row["User"], method)
+
+
+def _open_decisions(results: Results, users: UserScores, user: str, method: str) -> None:
+    """Go to the first of the instances that a user's score is made of. `method` is a label."""
+    key = users.keys[method]
+    test = key.condition or results.spec.negatives
+    where: dict[str, str | None]
+    if results.run:
+        where = {"run": results.run.id, "condition": test}
+    else:
+        partner = _partner(results, user) if key.method == "swapped" else None
+        where = {"run": None, "negatives": test, "partner": partner}
     go(
         "decisions",
-        run=run.id if run else None,
         user=user,
-        task=setting.task,
+        task=key.setting.task,
         method=key.method,
         engine=current().engine.name if key.method in UNEXPLAINED else asked_as(key.engine),
-        picks=str(setting.picks),
-        size=str(setting.size) if len(sizes) > 1 else None,
-        condition=(key.condition or run.settings.negatives) if run else None,
-        negatives=None if run else key.condition or results.summary.negatives,
-        partner=_partner(results, user) if key.method == "swapped" and not run else None,
-        metric=metric,
+        picks=str(key.setting.picks),
+        size=str(key.setting.size) if len({k.setting.size for k in users.cells}) > 1 else None,
+        metric=users.metric,
+        **where,
     )
 
 
 def _partner(results: Results, user: str) -> str | None:
-    """Whose profile a preview gave the user. No run stores that, so the address has to."""
-    plays = EvaluationUnit.model_validate(results.units()[user]).plays
-    profile = workspace().profiles.find(next(p.profile for p in plays if p.method == "swapped"))
+    """Find whose profile a preview gave the user. No run stores that, so the address has to."""
+    plays = results.units(EvaluationUnit)[user].plays
+    swapped = next(play for play in plays if play.method == "swapped")
+    profile = results.workspace.profiles.find(swapped.profile)
     return profile.user if profile else None
-
-
-def show_scores(figure: Figure, key: str) -> None:
-    """A chart of mean scores. A click on one opens the users' scores that it is the mean of."""
-
-    def open_users() -> None:
-        for point in st.session_state[key].selection.points:
-            if score := point.get("customdata"):
-                metric, test = score
-                st.query_params.update({"view": "users", "metric": metric})
-                st.query_params.update({"test": test} if test else {})
-
-    show(figure, key, on_select=open_users, selection_mode="points")
-
-
-def user_table(results: Results, metric: str, condition: str = "") -> None:
-    """Users down the side and methods along the top. A click on a score opens its decisions."""
-    keys, several = cells_of(results, metric, condition), several_engines(results.rows)
-    columns = {label(Entrant(engine=k.engine, method=k.method), several): k for k in keys}
-    scores = {}
-    for name, key in columns.items():
-        totals = results.cells[key].every
-        scores[name] = pd.Series(totals.by_user(metric), list(totals.rows))
-    wide = pd.DataFrame(scores).round(3).rename_axis("User").reset_index()
-    picked = table(
-        wide,
-        "user-scores",
-        caption=f"{metric} by user. {results.about}",
-        key=f"user-table-{metric}-{condition}",
-        on_select="rerun",
-        selection_mode="single-cell",
-    )
-    for row, column in picked.selection.cells:
-        open_decisions(results, wide["User"][row], columns.get(column, keys[0]), metric)
-
-
-def opened_user_list() -> DeltaGenerator | None:
-    """The expander for `user_table`, if it is open. The address keeps that, so Back does too."""
-    panel = st.expander(
-        "Every user's score", **address.bound("listed", "listed" in st.query_params)
-    )
-    return panel if panel.open else None
-
-
-def study_users(results: Results) -> None:
-    """Each user's score under one of a stored study's conditions."""
-    if not results.run or not (panel := opened_user_list()):
-        return
-    with panel:
-        rows = [r for r in results.rows if cells_of(results, r.metric, _condition(r))]
-        conditions = list(dict.fromkeys(_condition(row) for row in rows))
-        if not conditions:
-            st.caption("No agent makes a decision in this study.")
-            return
-        metrics = list(dict.fromkeys(row.metric for row in rows))
-        with st.container(horizontal=True):
-            condition, metric = _picker("condition", conditions), _picker("metric", metrics)
-        user_table(results, metric, condition)
-
-
-def _condition(row: Score) -> str:
-    """A study of engines lists each engine as a condition, which its instances do not have."""
-    return "" if row.condition == row.engine else row.condition
-
-
-def _picker(name: str, options: list[str]) -> str:
-    value = address.read(name, options, elsewhere=[st.query_params.get(name, "")])
-    if len(options) > 1:
-        bound = address.bound(name, value, among=options)
-        st.selectbox(name.capitalize(), options, width=280, **bound)
-    return value

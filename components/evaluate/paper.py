@@ -2,17 +2,24 @@
 
 import streamlit as st
 
+from core.experiments.evaluation.one_test import EvaluationResults, metrics_of
 from core.reports.paper import paper_table
-from core.workspace import Run
 
 from ..common.errors import explained
-from ..shell.choices import workspace
 
 
-def paper_download(run: Run, metrics: list[str]) -> None:
-    runs = workspace().runs
-    finished = (one for one in runs.list("evaluate") if one.status == "finished")
-    others = {o.id: f"{o.dataset_name} · {o.title} · {o.id}" for o in finished if o.id != run.id}
+def paper_download(results: EvaluationResults) -> None:
+    """Draw a panel that puts a stored run, and any others beside it, into one table."""
+    run = results.run
+    if run is None:
+        return
+    runs = results.workspace.runs
+    others = {
+        other.id: f"{other.dataset_name} · {other.title} · {other.id}"
+        for other in runs.list("evaluate")
+        if other.status == "finished" and other.id != run.id
+    }
+    metrics = metrics_of(results.summary.results)
     with st.expander("One table for a paper", icon=":material/article:"), explained():
         beside = st.multiselect(
             "Runs beside this one", list(others), format_func=others.__getitem__
@@ -21,5 +28,5 @@ def paper_download(run: Run, metrics: list[str]) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             caption = st.text_input("Caption", "Results.")
             label = st.text_input("Label", "tab:results", width=180)
-            text = paper_table(list(map(runs.get, [run.id, *beside])), chosen, caption, label)
+            text = paper_table([run, *map(runs.get, beside)], chosen, caption, label)
             st.download_button("Download LaTeX", text, "results.tex", on_click="ignore")

@@ -13,7 +13,6 @@ from core.domain.settings import bounds_of, options_of
 from core.profiles import METHODS
 from core.recommenders.references import REFERENCES
 from core.runs.kinds import kind_named
-from core.runs.methods.agents import method_names
 from core.runs.spec import RunSpec
 from core.tasks import available_tasks
 from core.workspace import Run
@@ -21,7 +20,7 @@ from core.workspace import Run
 from ..common.errors import explained
 from ..common.launch import launch
 from ..common.text import plain
-from ..segments.runs import cohort_picker
+from ..segments.known import cohort_picker
 from ..shell.choices import Choices
 
 _NUMBER_WIDTH = 130
@@ -139,7 +138,7 @@ def _widget(
         return cohort_picker(chosen, first, width=_LIST_WIDTH, **remembered(key))
     if name in ("method", "methods"):
         shared["help"] = _method_help()
-        methods = form.methods or method_names(chosen.context())
+        methods = form.methods or chosen.context().method_names()
         return _names(label, methods, first, method_name, shared)
     if name == "tasks":
         return _tasks(chosen, label, first, shared)

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.charts.sections import (
     Alert,
@@ -41,7 +42,8 @@ class Click:
     """What a click on a chart or a table does, and the `hint` that tells the visitor so.
 
     For a chart, `action` gets the point's `customdata`. For a table, it gets the row and the name
-    of the column. It either changes the address, or leaves the page with `choices.go`.
+    of the column. Before either comes the block's `subject`, if it has one. The action changes the
+    address, or leaves the page with `choices.go`.
     """
 
     hint: str
@@ -59,51 +61,39 @@ class PageRenderer:
 
     results: Results
     clicks: Mapping[str, Click] = field(default_factory=dict)
-    slots: Mapping[str, Callable[[], None]] = field(default_factory=dict)
+    slots: Mapping[str, Callable[..., None]] = field(default_factory=dict)
     path: tuple[str, ...] = ()
     picked: Mapping[str, str] = field(default_factory=dict)
 
-    def draw(self, parts: Sequence[Part]) -> None:
-        """Draw the parts from top to bottom, and narrow sections in two columns."""
+    def draw(self, parts: Sequence[Part], pickers: "_Pickers | None" = None) -> None:
+        """Draw the parts from top to bottom, and narrow sections in two columns.
+
+        The first part is given the `pickers` of the switches that led to it.
+        """
         parts = [part for part in parts if getattr(part, "on_page", True)]
         for narrow, group in groupby(parts, lambda part: getattr(part, "narrow", False)):
             places = st.columns(2, gap="large") if narrow else [st.container()]
             for number, part in enumerate(group):
+                pickers = pickers or _Pickers()
                 with places[number % len(places)]:
                     if isinstance(part, Switch):
-                        self._switch(part)
+                        self._switch(part, pickers)
                     else:
                         self._section(part)
+                        pickers.draw_lists()
+                pickers = None
+        if pickers:
+            pickers.draw_lists()
 
-    def _switch(self, switch: Switch) -> None:
-        name = self.picked.get(switch.name) or self._pick(switch)
+    def _switch(self, switch: Switch, pickers: "_Pickers") -> None:
+        name = self.picked.get(switch.name) or pickers.pick(switch)
         path = (*self.path, f"{switch.name}={name}")
-        parts = self.results.cached(("view", *path), switch.views[name].parts)
-        replace(self, path=path).draw(parts)
-
-    def _pick(self, switch: Switch) -> str:
-        """Draw the switch's widget, and return the name of the chosen view."""
-        names = list(switch.views)
-        labels = {name: view.label for name, view in switch.views.items()}
-        # Below the page's tabs, the address may still name a view of the run shown before.
-        stale = [st.query_params.get(switch.name, "")] if switch.name != "view" else []
-        name = address.read(switch.name, names, switch.default, elsewhere=stale)
-        if len(names) > 1:
-            bound = address.bound(switch.name, name, among=names)
-            if switch.label:
-                st.selectbox(
-                    switch.label, names, format_func=labels.__getitem__, width=320, **bound
-                )
-            else:
-                st.segmented_control(
-                    switch.name.capitalize(),
-                    names,
-                    format_func=lambda option: text.plain(labels[option]),
-                    required=True,
-                    label_visibility="collapsed",
-                    **bound,
-                )
-        return name
+        if not switch.name:  # it only keeps its parts out of reports, and has no name to cache by
+            parts = switch.views[name].parts()
+        else:
+            with st.spinner("Working it out"):
+                parts = self.results.cached(("view", *path), switch.views[name].parts)
+        replace(self, path=path).draw(parts, pickers)
 
     def _section(self, section: Section) -> None:
         if section.folded:
@@ -146,7 +136,7 @@ class PageRenderer:
             case Terms():
                 terms(*block.names)
             case Slot():
-                self.slots[block.name]()
+                self.slots[block.name](*_subject(block))
             case str():
                 st.caption(text.plain(block))
 
@@ -159,27 +149,84 @@ class PageRenderer:
             return
         event = show(figure, chart.name, on_select="rerun", selection_mode="points")
         st.caption(text.plain(f"{chart.caption} {click.hint}"))
-        for point in event.selection.points:
-            if point.get("customdata"):
-                _follow(click, point["customdata"])
+        clicked = [point.get("customdata") for point in event.selection.points]
+        if _is_new(chart.name, clicked) and clicked[0]:
+            _follow(click, *_subject(chart), clicked[0])
 
     def _table(self, block: Table) -> None:
         frame = self.results.cached(("table", *self.path, block.name), block.make)
+        if frame.empty:
+            return
         click = self.clicks.get(block.name)
         if click is None:
             table(frame, block.name, caption=self.results.about)
             return
         st.caption(text.plain(click.hint))
+        key = "-".join(["table", *self.path, block.name])
         event = table(
             frame,
             block.name,
             caption=self.results.about,
-            key="-".join(["table", *self.path, block.name]),
+            key=key,
             on_select="rerun",
             selection_mode="single-cell",
         )
-        for row, column in event.selection.cells:
-            _follow(click, frame.iloc[row], column)
+        if _is_new(key, event.selection.cells):
+            row, column = event.selection.cells[0]
+            _follow(click, *_subject(block), frame.iloc[row], column)
+
+
+@dataclass
+class _Pickers:
+    """The widgets of switches that lie one within another: a row of buttons, and a row of lists."""
+
+    buttons: DeltaGenerator | None = None
+    lists: list[Callable[[], object]] = field(default_factory=list)
+
+    def pick(self, switch: Switch) -> str:
+        """Return the name of the switch's chosen view. Buttons are drawn now, and a list later."""
+        labels = {name: view.label for name, view in switch.views.items() if view.on_page}
+        names = list(labels)
+        elsewhere = switch.elsewhere
+        if elsewhere is None:
+            elsewhere = [] if switch.name == "view" else [st.query_params.get(switch.name, "")]
+        name = address.read(switch.name, names, switch.default, elsewhere=elsewhere)
+        if len(names) == 1:
+            return name
+        bound = address.bound(switch.name, name, among=names)
+        if switch.label:
+            options = {"format_func": labels.__getitem__, "width": 280, **bound}
+            self.lists.append(partial(st.selectbox, switch.label, names, **options))
+            return name
+        if self.buttons is None:
+            self.buttons = st.container(horizontal=True, horizontal_alignment="distribute")
+        self.buttons.segmented_control(
+            switch.name.capitalize(),
+            names,
+            format_func=lambda option: text.plain(labels[option]),
+            required=True,
+            label_visibility="collapsed",
+            **bound,
+        )
+        return name
+
+    def draw_lists(self) -> None:
+        """Draw the lists in one row, beginning with the innermost switch."""
+        if self.lists:
+            with st.container(horizontal=True):
+                for draw in reversed(self.lists):
+                    draw()
+
+
+def _subject(block: Chart | Table | Slot) -> tuple[object, ...]:
+    return () if block.subject is None else (block.subject,)
+
+
+def _is_new(key: str, selection: Sequence[object]) -> bool:
+    """Whether something has just been selected. Streamlit reports a selection until it ends."""
+    before = st.session_state.get(f"selected-{key}")
+    st.session_state[f"selected-{key}"] = selection
+    return bool(selection) and selection != before
 
 
 def _follow(click: Click, *clicked: Any) -> None:

@@ -12,6 +12,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.datasets import Dataset
+from core.domain import UnknownChoice
 from core.domain.engines import engine_label
 from core.domain.wording import count
 from core.runs.kinds import kind_named
@@ -108,7 +109,7 @@ def open_run(chosen: Choices, view: RunView) -> Results | None:
 def show_results(
     results: Results,
     clicks: Mapping[str, Click] | None = None,
-    slots: Mapping[str, Callable[[], None]] | None = None,
+    slots: Mapping[str, Callable[..., None]] | None = None,
     picked: Mapping[str, str] | None = None,
 ) -> None:
     """Draw the results' sections, with their notes and their downloads. See `PageRenderer`."""
@@ -154,7 +155,11 @@ def _wanted(chosen: Choices, view: RunView, runs: Sequence[Run]) -> Run | None:
     by_id = {run.id: run for run in runs}
     key = _memory_key(chosen, view)
     browsed = chosen.run.id if chosen.run else None
-    for run_id in (st.query_params.get(view.parameter), browsed, st.session_state.get(key)):
+    named = st.query_params.get(view.parameter)
+    # The shell reports an unknown `run`, which may be of any kind.
+    if view.parameter != "run" and named and named not in (*by_id, *view.unstored):
+        address.reject(UnknownChoice(view.parameter, named, by_id), view.parameter, "")
+    for run_id in (named, browsed, st.session_state.get(key)):
         if run_id in by_id:
             st.session_state[key] = run_id
             return by_id[run_id]

@@ -11,7 +11,10 @@ from core.agents.browsing.explaining import ExplainedPick
 from core.domain import Item, Memory, Page
 from core.domain.wording import count
 from core.experiments.simulation.replay import Replay
+from core.experiments.simulation.results import SimulationSummary, SimulationUnit
+from core.experiments.simulation.spec import SimulationSpec
 from core.experiments.simulation.tables import arm_order
+from core.workspace.results import Results
 
 from ..common.calls import call_button
 from ..common.errors import explained
@@ -19,26 +22,28 @@ from ..common.text import item_details, lead, plain, rows_html, tag
 from ..shell import address
 from ..shell.choices import Choices, current
 from ..user.explanation import explanation_panel
-from .shown import Shown
 
 _PICKS_RECALLED = 3
 _FOREIGN = "Explaining takes this run's model, which is not among yours on the Models page."
 _CHANGED = "The engine has changed since this run, so it can no longer repeat this pick."
 
 
-def replay_view(chosen: Choices, shown: Shown) -> None:
-    labels, order = shown.summary.arms, arm_order(shown.summary)
+def replay_view(chosen: Choices, results: Results[SimulationSpec, SimulationSummary]) -> None:
+    """Draw the sessions of the user and the two arms that the address names."""
+    assert results.dataset
+    labels = results.summary.arms
+    order = arm_order(results.summary)
+    units = results.units(SimulationUnit)
+    users = list(units)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        user = chosen.user if chosen.user in shown.users else shown.users[0]
-        st.selectbox(
-            "User in this test", shown.users, **address.bound("user", user, among=["replay"])
-        )
+        user = chosen.user if chosen.user in users else users[0]
+        st.selectbox("User in this test", users, **address.bound("user", user, among=["replay"]))
         arm = _picker("arm", "Recommender", order, order[0], labels.__getitem__)
         rest = [name for name in order if name != arm]
         other = _picker("other", "Beside", rest, rest[-1], labels.__getitem__)
-        rounds = [str(number + 1) for number in range(shown.spec.rounds)]
-        number = int(_picker("round", "Round", rounds, "1")) if rounds[1:] else 1
-        replay = Replay(shown.spec, shown.dataset, shown.unit(user))
+        rounds = [str(number + 1) for number in range(results.spec.rounds)]
+        number = int(_picker("round", "Round", rounds, "1")) if len(rounds) > 1 else 1
+        replay = Replay(results.spec, results.dataset, units[user])
         with st.popover("Profile", icon=":material/person:"):
             traits = [(trait.text, "") for trait in replay.unit.persona.traits]
             st.html(rows_html(traits or [("This agent has no traits.", "")]))
@@ -64,7 +69,9 @@ def _picker(
 
 
 def _outcome(replay: Replay, arm: str, label: str, number: int) -> str:
-    session, trial, facts = replay.session(arm, number), replay.unit.trials[arm], []
+    session = replay.session(arm, number)
+    trial = replay.unit.trials[arm]
+    facts = []
     if session and session.usable:
         picks = sum(len(page.reaction.picks) for page in session.pages)
         unpicked = "" if picks else " (with all that was shown, picked or not)"
@@ -81,7 +88,8 @@ def _outcome(replay: Replay, arm: str, label: str, number: int) -> str:
 
 
 def _page(replay: Replay, arm: str, number: int, page: Page, memory: Memory, key: str) -> None:
-    reaction, evidence = page.reaction, replay.unit.trials[arm].evidence
+    reaction = page.reaction
+    evidence = replay.unit.trials[arm].evidence
     st.html(f'<b>Page {number}</b><p class="ts-context">{escape(_remembered(memory))}</p>')
     real = partial(_real, evidence, bool(replay.spec.truth))
     for item in page.picked:
@@ -101,14 +109,10 @@ def _page(replay: Replay, arm: str, number: int, page: Page, memory: Memory, key
         if item not in page.picked and not reaction.invalid
     ]
     words = reaction.invalid or f"{reaction.why} {reaction.mood}"
-    next_ = (
-        ""
-        if reaction.invalid
-        else tag("goes on", "info")
-        if reaction.stays
-        else tag("leaves", "warn")
-    )
-    st.html(f'{rows_html(passed)}<p class="ts-paragraph"><i>{escape(words)}</i> {next_}</p>')
+    step = tag("goes on", "info") if reaction.stays else tag("leaves", "warn")
+    if reaction.invalid:
+        step = ""
+    st.html(f'{rows_html(passed)}<p class="ts-paragraph"><i>{escape(words)}</i> {step}</p>')
     call_button(reaction.calls, key=f"call-{key}")
 
 
@@ -131,18 +135,21 @@ def _remembered(memory: Memory) -> str:
 @st.dialog("Why this pick?", width="large")
 def _explain(replay: Replay, page: Page, memory: Memory, item: str) -> None:
     with explained():
-        spec, readiness = replay.spec.engine, replay.unit.readiness
+        spec = replay.spec.engine
+        readiness = replay.unit.readiness
         revisit = replay.revisit(current().context().engine(spec), page, memory)
         # An imported run names its sender's model and address, which are never called from here.
         ours = {(known.name, known.base_url) for known in current().workspace.engines.list()}
-        foreign = spec.paid and (spec.name, spec.base_url) not in ours
+        obstacle = "" if revisit.repeatable else _CHANGED
+        if spec.paid and (spec.name, spec.base_url) not in ours:
+            obstacle = _FOREIGN
         explanation_panel(
             spec,
             replay.unit.persona,
             revisit.question,
             revisit.decision,
             item=item,
-            obstacle=_FOREIGN if foreign else "" if revisit.repeatable else _CHANGED,
+            obstacle=obstacle,
             through=revisit.through,
             wording=partial(
                 ExplainedPick, pick=item, bar=readiness.least_appeal if readiness else None

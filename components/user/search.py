@@ -10,12 +10,12 @@ from core.experiments.segments.finding import find_users
 from core.experiments.segments.results import Segment
 
 from ..common.text import plain
-from ..segments.runs import Shown
+from ..segments.known import SegmentResults
 from ..shell import address
 from ..shell.choices import Choices
 
 
-def user_search(chosen: Choices, grouped: Shown | None) -> None:
+def user_search(chosen: Choices, grouped: SegmentResults | None) -> None:
     """The table is shown for a search, or when all users are asked for."""
     query, dataset = st.query_params.get("search", ""), chosen.dataset
     with st.container(horizontal=True, vertical_alignment="center"):

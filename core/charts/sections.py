@@ -7,6 +7,7 @@ that each is made only where it is drawn.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 if TYPE_CHECKING:
@@ -31,16 +32,20 @@ class Alert:
 
 @dataclass(frozen=True)
 class Chart:
-    """A Plotly figure, with a caption on how to read it. A page attaches clicks to its `name`."""
+    """A Plotly figure, with a caption on how to read it.
+
+    A page attaches clicks to its `name`, and they are given its `subject` if it has one.
+    """
 
     name: str
     make: Callable[[], "go.Figure"]
     caption: str = ""
+    subject: object = None
 
 
 @dataclass(frozen=True)
 class Table:
-    """A table. Its `name` is that of its downloads, and a page attaches clicks to it.
+    """A table. Its `name` is that of its downloads, and a page attaches clicks as to a chart.
 
     Where a chart shows the same numbers, the table is `folded` on a page, behind its `title`.
     """
@@ -49,6 +54,7 @@ class Table:
     make: Callable[[], "pd.DataFrame"]
     title: str = "As a table"
     folded: bool = False
+    subject: object = None
 
 
 @dataclass(frozen=True)
@@ -67,9 +73,13 @@ class Terms:
 
 @dataclass(frozen=True)
 class Slot:
-    """A place that only a page fills, with something interactive such as a replay."""
+    """A place that only a page fills, with something interactive such as a replay.
+
+    The function that fills it is given the `subject`, if there is one.
+    """
 
     name: str
+    subject: object = None
 
 
 Block: TypeAlias = Lead | Alert | Chart | Table | Verbatim | Terms | Slot | str
@@ -96,12 +106,13 @@ class Section:
 
 @dataclass(frozen=True)
 class View:
-    """One of a switch's alternatives, and whether a report and the terminal include it."""
+    """One of a switch's alternatives, and whether a report, the terminal and a page have it."""
 
     label: str
     parts: Callable[[], Sequence["Part"]]
     in_report: bool = True
     in_terminal: bool = True
+    on_page: bool = True
 
 
 @dataclass(frozen=True)
@@ -109,16 +120,46 @@ class Switch:
     """Views of which a page shows one at a time, such as its tabs, or one view for each metric.
 
     The page keeps the choice in its address as `name`, and starts on `default`, or else on the
-    first view. A switch with a `label` is a drop-down list, and one without is a row of buttons.
+    first view. A switch without a `label` is a row of buttons above its view. One with a label is a
+    drop-down list, which stands below the view's first section so that the answer comes first.
+
+    An address may still name a view of the run that was shown before, which is no mistake. If
+    `elsewhere` lists all such names, any other is reported.
     """
 
     name: str
     views: Mapping[str, View]
     label: str = ""
     default: str | None = None
+    elsewhere: Sequence[str] | None = None
 
 
 Part: TypeAlias = Section | Switch
+
+
+def choice(
+    name: str,
+    label: str,
+    options: Mapping[str, str],
+    lay_out: Callable[[str], Sequence[Part]],
+    default: str | None = None,
+    elsewhere: Sequence[str] | None = None,
+) -> Switch:
+    """Make a drop-down list, of which a report and the terminal have only the default view.
+
+    `options` has each view's label by its name, and `lay_out` makes the view of a name.
+    """
+    first = next(iter(options)) if default is None else default
+    views = {}
+    for option, text in options.items():
+        included = option == first
+        views[option] = View(text, partial(lay_out, option), included, included)
+    return Switch(name, views, label, first, elsewhere)
+
+
+def page_only(*parts: Part) -> Switch:
+    """Keep some parts out of reports and the terminal."""
+    return Switch("", {"": View("", lambda: parts, in_report=False, in_terminal=False)})
 
 
 def flattened(parts: Sequence[Part], includes: Callable[[View], bool]) -> Iterator[Section]:

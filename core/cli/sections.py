@@ -1,7 +1,8 @@
 """Drawing a result's sections in the terminal."""
 
-
 from ..charts.sections import Alert, Block, Chart, Lead, Section, Table, Verbatim, flattened
+from ..domain import method_name
+from ..recommenders.references import REFERENCE_ENGINE
 from ..workspace import Run, Workspace
 from ..workspace.results import Results, stored_results
 from .output import print_table, say
@@ -19,8 +20,19 @@ def print_results(results: Results) -> None:
         if not section.folded:
             _print_section(section, results.verdict)
     say("")
+    if key := _method_key(results):
+        say(key)
     for line in filter(None, (*results.notes, results.verdict)):
         say(line)
+
+
+def _method_key(results: Results) -> str:
+    """Tie the methods' ids, which tables and options use, to their names in sentences."""
+    rows = getattr(results.summary, "results", ())
+    methods = dict.fromkeys(row.method for row in rows if hasattr(row, "method"))
+    names = {method: method_name(method) for method in methods}
+    pairs = [f"{method} is {name}" for method, name in names.items() if name != method]
+    return f"In words, {'; '.join(pairs)}." if pairs else ""
 
 
 def _print_section(section: Section, verdict: str) -> None:
@@ -28,7 +40,7 @@ def _print_section(section: Section, verdict: str) -> None:
     printable = [block for block in section.blocks if _is_printed(block, verdict)]
     if not printable:
         return
-    say(f"\n{section.title}")
+    say(f"\n{section.title}".rstrip())
     for block in printable:
         match block:
             case Table():
@@ -50,6 +62,8 @@ def _is_printed(block: Block, verdict: str) -> bool:
 
 def _print_table(table: Table) -> None:
     frame = table.make()
+    if "engine" in frame and len(set(frame["engine"]) - {REFERENCE_ENGINE}) < 2:
+        frame = frame.drop(columns="engine")  # the first line names it, and the width is scarce
     if len(frame):
         cells = frame.astype(object).where(frame.notna(), None)
         print_table(list(frame.columns), cells.to_numpy().tolist())

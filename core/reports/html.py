@@ -70,10 +70,6 @@ class HtmlReport:
     def _block(self, block: Block) -> list[Json]:
         """Turn a block into what the template draws. Some blocks are for pages alone."""
         match block:
-            case go.Figure():  # forward
-                return [_figure(block)]
-            case pd.DataFrame():  # forward
-                return [_table(self.names.table(block))]
             case Chart():
                 caption = [{"text": block.caption}] if block.caption else []
                 return [_figure(block.make()), *caption]

@@ -44,83 +44,125 @@ class _Group:
 
     @property
     def about(self) -> str:
+        """The caption's sentence on this group's data, users and engines."""
         rows = [row for row in self.summary.results if row.metric in self.metrics]
-        users = "–".join(f"{n:,}" for n in sorted({f(r.users for r in rows) for f in (min, max)}))
-        dataset, engines, test = self.facts
-        noted = [f"{e} ({note})" if (note := engine_note(e)) else e for e in engines.split(", ")]
-        played = f"the engine{'s' * (len(noted) > 1)} {' and '.join(noted)}"
-        said = f"On {dataset}, the {test} has {users} users"
+        dataset, _, test = self.facts
         if self.summary.one_person:
             said = f"On {dataset}, there is one person, so no interval,"
-        said += f" and {played}" * bool(self.engines)
-        said += "; the run is unfinished" * self.unfinished
-        return said + "; unusable replies score as the worst" * any(r.invalid for r in rows) + "."
+        else:
+            fewest, most = min(row.users for row in rows), max(row.users for row in rows)
+            users = f"{most:,}" if fewest == most else f"{fewest:,}–{most:,}"
+            said = f"On {dataset}, the {test} has {users} users"
+        if self.engines:
+            noun = "engine" if len(self.engines) == 1 else "engines"
+            said += f" and the {noun} {' and '.join(map(_noted, self.engines))}"
+        if self.unfinished:
+            said += "; the run is unfinished"
+        if any(row.invalid for row in rows):
+            said += "; unusable replies score as the worst"
+        return f"{said}."
 
     def entrant(self, row: Score) -> tuple[str, str]:
-        return row.method, row.engine if len(
-            self.engines
-        ) > 1 and row.engine in self.engines else ""
+        """Give a row's method, and its engine where that tells it from another row."""
+        if len(self.engines) > 1 and row.engine in self.engines:
+            return row.method, row.engine
+        return row.method, ""
 
     def column(self, metric: str) -> dict[tuple[str, str], str]:
+        """Write each entrant's cell. Scores that print alike share a place."""
         rows = [row for row in self.summary.results if row.metric == metric]
         ranked = sorted({round(r.mean, 3) for r in rows}, reverse=metric not in LOWER_IS_BETTER)
         leaders = [row for row in rows if round(row.mean, 3) in ranked[:2]]
-        p = {(t.who, t.rival.who): t.p for t in self.summary.pairs if t.metric == metric}
         cells = {}
         for row in rows:
-            text, place, mark = f"{row.mean:.3f}", ranked.index(round(row.mean, 3)), ""
+            text = f"{row.mean:.3f}"
+            place = ranked.index(round(row.mean, 3))
             if place == 0:
-                rivals = (p.get((row.who, r.who), 1.0) for r in leaders if r is not row)
-                worst = max(rivals, default=1.0)
-                mark = "^{**}" if worst <= 0.01 else "^{*}" if worst <= 0.05 else ""
-            if place < 2:
-                text = rf"\underline{{{text}}}" if place else rf"\textbf{{{text}}}"
-            cells[self.entrant(row)] = text + f"${mark}$" * bool(mark) + _interval(row)
+                text = rf"\textbf{{{text}}}{self._stars(row, leaders)}"
+            elif place == 1:
+                text = rf"\underline{{{text}}}"
+            cells[self.entrant(row)] = text + _interval(row)
         return cells
+
+    def _stars(self, best: Score, leaders: Sequence[Score]) -> str:
+        """Mark the best score by its weakest test against the other leaders."""
+        pairs = (pair for pair in self.summary.pairs if pair.metric == best.metric)
+        p = {pair.rival.who: pair.p for pair in pairs if pair.who == best.who}
+        weakest = max((p.get(row.who, 1.0) for row in leaders if row is not best), default=1.0)
+        if weakest <= 0.01:
+            return "$^{**}$"
+        return "$^{*}$" if weakest <= 0.05 else ""
 
 
 def paper_table(
     runs: Sequence[Run], metrics: Sequence[str] = (), caption: str = "", label: str = "tab:results"
 ) -> str:
-    """A table that needs booktabs and graphicx. By default it has every metric."""
+    """Write the LaTeX, which needs booktabs and graphicx. By default it has every metric."""
     if not re.fullmatch(r"[A-Za-z0-9:._-]+", label):
         raise TraitscopeError("A label may have only letters, digits and : . _ -")
     groups = [group for run in runs for group in _groups(run, metrics)]
     if not groups:
         raise TraitscopeError("None of these runs has any of those metrics.")
+    title = caption.strip() or "Results"
+    if title[-1] not in ".?!":
+        title += "."
+    about = " ".join(dict.fromkeys(group.about for group in groups))
+    lines = [
+        r"% \usepackage{booktabs,graphicx}",
+        r"\begin{table*}",
+        r"\centering\small",
+        r"\setlength{\belowcaptionskip}{6pt}",
+        rf"\caption{{{latex_text(title)} {latex_text(about)} {_KEY}}}",
+        rf"\label{{{label}}}",
+        *_tabular(groups),
+        r"\end{table*}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _tabular(groups: Sequence[_Group]) -> list[str]:
+    """Write the methods' rows above the references'. A wide table is scaled to the page."""
     columns = [group.column(metric) for group in groups for metric in group.metrics]
     entrants = list(dict.fromkeys(entrant for column in columns for entrant in column))
-    differing = [n for n in range(3) if len({group.facts[n] for group in groups}) > 1] or [0]
-    spans, rules, first = [""], [], 2
-    for group in groups:
-        title, width = ", ".join(group.facts[n] for n in differing), len(group.metrics)
-        spans.append(rf"\multicolumn{{{width}}}{{c}}{{{latex_text(title)}}}")
-        rules.append(rf"\cmidrule(lr){{{first}-{first + width - 1}}}")
-        first += width
     lines = [
         r"\renewcommand{\arraystretch}{1.3}%",
         rf"\begin{{tabular}}{{l{'l' * len(columns)}}}",
         r"\toprule",
-        _row(spans),
-        "".join(rules),
+        *_headings(groups),
     ]
-    lines.append(_row(["Method", *(_heading(m) for group in groups for m in group.metrics)]))
     for references in (False, True):
         block = [entrant for entrant in entrants if (entrant[0] in REFERENCES) == references]
-        lines += [r"\midrule"] * bool(block)
+        if block:
+            lines.append(r"\midrule")
         for method, engine in block:
-            name = latex_text(method_name(method) + (f" ({engine})" if engine else ""))
-            lines.append(_row([name, *(column.get((method, engine), "--") for column in columns)]))
+            name = f"{method_name(method)} ({engine})" if engine else method_name(method)
+            cells = [column.get((method, engine), "--") for column in columns]
+            lines.append(_row([latex_text(name), *cells]))
     lines += [r"\bottomrule", r"\end{tabular}%"]
     if len(columns) > _MOST_UNSCALED:
-        lines = [r"\resizebox{\linewidth}{!}{%", *lines, "}"]
-    title = caption.strip() or "Results"
-    title += "." * (title[-1] not in ".?!")
-    about = " ".join(dict.fromkeys(group.about for group in groups))
-    said = f"{latex_text(title)} {latex_text(about)} {_KEY}"
-    head = [r"% \usepackage{booktabs,graphicx}", r"\begin{table*}", r"\centering\small"]
-    head += [r"\setlength{\belowcaptionskip}{6pt}", rf"\caption{{{said}}}", rf"\label{{{label}}}"]
-    return "\n".join([*head, *lines, r"\end{table*}", ""])
+        return [r"\resizebox{\linewidth}{!}{%", *lines, "}"]
+    return lines
+
+
+def _headings(groups: Sequence[_Group]) -> list[str]:
+    """Head each group by the facts in which the groups differ, or else by its dataset."""
+    differing = [n for n in range(3) if len({group.facts[n] for group in groups}) > 1] or [0]
+    spans = [""]
+    rules = []
+    first_column = 2
+    for group in groups:
+        title = ", ".join(group.facts[n] for n in differing)
+        width = len(group.metrics)
+        spans.append(rf"\multicolumn{{{width}}}{{c}}{{{latex_text(title)}}}")
+        rules.append(rf"\cmidrule(lr){{{first_column}-{first_column + width - 1}}}")
+        first_column += width
+    metrics = [_heading(metric) for group in groups for metric in group.metrics]
+    return [_row(spans), "".join(rules), _row(["Method", *metrics])]
+
+
+def _noted(engine: str) -> str:
+    note = engine_note(engine)
+    return f"{engine} ({note})" if note else engine
 
 
 def _groups(run: Run, wanted: Sequence[str]) -> list[_Group]:

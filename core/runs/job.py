@@ -16,6 +16,8 @@ from .cohort import Cohort, Population, Tested
 from .context import RunContext
 from .kinds import kind_named
 from .methods.agents import Agents
+from .methods.own_methods import wants_model
+from .methods.own_model import assumed_workload
 from .scoring.design import Design
 from .spec import RunSpec, SharedSettings
 
@@ -170,7 +172,7 @@ class CohortJob(ABC, Generic[Spec, Unit, Summary]):
     @property
     def most_users(self) -> int:
         """The largest cohort that a plan for a budget may suggest."""
-        return len(self.dataset.train_counts)
+        return len(self.population.order)
 
     def agents(self, engine: EngineSpec | None = None) -> Agents:
         """Get what makes the methods' agents and decisions, by default on the first engine."""
@@ -204,6 +206,8 @@ class CohortJob(ABC, Generic[Spec, Unit, Summary]):
             for settings in variants or [self._shared.profile]:
                 profiler = self.context.profiler(builder, settings)
                 loads += profiler.workloads(builder, users, names, self.tasks)
+            for method in filter(wants_model, (method.name for method in self.methods)):
+                loads.append(assumed_workload(method, builder, len(users) * max(1, len(variants))))
         return loads
 
     @property

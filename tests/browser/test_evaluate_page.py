@@ -9,11 +9,11 @@ def test_from_a_custom_run_to_one_users_decisions(app, app_home, tab):
     workspace = Workspace(app_home)
     earlier = workspace.run(EvaluationSpec(methods=["none"], users=2, runs=1), "planted")
     visit(tab, app, "evaluate", run=earlier.id, view="users", methods="semantic")
-    tab.get_by_role("button", name="Custom").click()
+    tab.get_by_role("button", name="New run").click()
     type_into(tab.get_by_role("spinbutton", name="Users"), "4")
     tab.keyboard.press("Enter")
     tab.get_by_text("--users 4").wait_for()
-    tab.get_by_role("button", name="Start").click()
+    tab.get_by_role("button", name="Start", exact=True).click()
     tab.get_by_text(
         "Evaluation of Traits only: 4 users × 5, contemporary negatives"
     ).first.wait_for()

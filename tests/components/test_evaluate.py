@@ -29,13 +29,11 @@ def stored(tmp_path_factory):
 
 @pytest.fixture
 def opened(monkeypatch):
-    def open_page(space, page, state=None, **params):
+    def open_page(space, page, **params):
         monkeypatch.setenv("TRAITSCOPE_HOME", str(space.home))
         app = AppTest.from_file(str(PACKAGE_DIR / "app.py"), default_timeout=120)
         app.switch_page(f"pages/{page}.py")
         app.query_params.update({"dataset": "planted"} | params)
-        for key, value in (state or {}).items():
-            app.session_state[key] = value
         assert not app.run().exception
         return app
 
@@ -62,13 +60,14 @@ def words(app):
         ("scores", "what people really chose next", 1),
         ("gaps", "Tested on 3 of the", 1),
         ("ratings", "the smallest error", 3),
+        ("slices", "too little to break down", 0),
         ("users", "the middle half of users", 1),
         ("tables", "Table 3: rating", 0),
         ("runs", "between the", 1),
     ],
 )
 def test_each_view_leads_with_its_sentence(stored, opened, view, expected, charts):
-    app = opened(stored, "evaluate", {"pairs": True, "user-scores": True}, view=view)
+    app = opened(stored, "evaluate", view=view)
     assert not app.error
     assert expected in words(app) and "not an LLM" in words(app)
     assert len(app.get("plotly_chart")) == charts
@@ -83,8 +82,11 @@ def test_published_figures_are_marked_and_their_js_is_never_drawn(stored, opened
 @pytest.mark.parametrize("name", STUDIES)
 def test_each_study_opens_from_its_run(stored, opened, name):
     [run] = (run for run in stored.runs.list("study") if run.spec["study"] == name)
-    app = opened(stored, "bias", {"study-tables": True}, run=run.id)
-    assert not app.error and app.get("plotly_chart") and app.dataframe
+    app = opened(stored, "bias", run=run.id)
+    assert not app.error and app.get("plotly_chart")
+    assert opened(stored, "bias", run=run.id, view="tables").dataframe
+    if name != "passes":  # in which no agent decides
+        assert len(opened(stored, "bias", run=run.id, view="users").dataframe[0].value) == 2
     assert run.title in words(app)
     assert any("immune by construction" in box.value for box in app.info) == (name == "position")
 
@@ -128,7 +130,7 @@ def test_only_the_papers_protocol_asks_the_papers_test(
 ):
     offered = {}
     monkeypatch.setattr(
-        "components.evaluate.launcher.launch",
+        "components.runs.view.launch",
         lambda label, spec, *_, **__: offered.update({label.replace("\\", ""): spec}),
     )
     assert "In the fair test" in words(opened(workspace, "evaluate"))
@@ -141,4 +143,5 @@ def test_an_older_run_is_still_the_papers_test_and_so_is_its_command(home, opene
     run = next(run for run in old.runs.list("evaluate") if run.spec["methods"] == ["none", "apg"])
     app = opened(old, "evaluate", dataset="games", run=run.id, view="tables")
     assert "among random items" in words(app)
-    assert app.code[-1].value == f"{run.command} --negatives uniform"
+    assert app.code[-1].value == run.command
+    assert "--negatives uniform" in run.command

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from ...datasets import Dataset
 from ...domain import Item, Unavailable
+from ...domain.wording import listed
 from ...reading.vocabulary import name_key
-from ...runs.scoring.wording import listed
 from .rivals import given_fields
 from .spec import NewItem
 from .unseen import identity
 
 
 def as_catalogued(new: NewItem, dataset: Dataset, fields: Collection[str]) -> Item:
-    """With its categories spelt as the dataset spells them. Agents can be shown `fields`."""
+    """Spell an item's categories as the dataset does. It must have one of the visible `fields`."""
     spellings = _spellings(dataset)
     categories = (spellings.get(name_key(name) or name, name) for name in new.categories)
     item = replace(new.as_item(), categories=tuple(dict.fromkeys(categories)))
@@ -33,12 +33,13 @@ def twins(items: Sequence[NewItem], dataset: Dataset) -> set[str]:
 
 
 def remarks(items: Sequence[NewItem], dataset: Dataset, fields: Collection[str]) -> Iterator[str]:
+    """Note the fields that agents are not shown, unknown categories, and items the log has."""
     given = dict.fromkeys(name for new in items for name in given_fields(new.as_item()))
     if hidden := [name for name in given if name not in fields]:
         yield f"Not shown to the agents, since the rivals show none: {listed(hidden)}."
     if "categories" in fields:
         spellings = _spellings(dataset)
-        named = (name for new in items for name in new.categories)
+        named = dict.fromkeys(name for new in items for name in new.categories)
         if unknown := [name for name in named if (name_key(name) or name) not in spellings]:
             yield (
                 f"No real item is in {listed(unknown, 'or')}, so few profiles can speak of that. "
@@ -47,7 +48,7 @@ def remarks(items: Sequence[NewItem], dataset: Dataset, fields: Collection[str])
     same = twins(items, dataset)
     if titles := [f"“{new.title}”" for new in items if identity(new.as_item()) in same]:
         yield (
-            f"The log already has {listed(titles)}. It was treated as new, and users who have it "
+            f"The log already has {listed(dict.fromkeys(titles))}. It was treated as new, and users who have it "
             "in their training events were left out."
         )
 

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from ...charts.intervals import Mark, interval_panels
 from ...charts.theme import BLUE, GREEN, GREY, VERMILION, escape, style, tint
-from ...runs.scoring.wording import users_text
+from ...domain.wording import count
 from .results import EVERYONE, BackTest, ConceptSummary, SegmentShare, Share, TasteEffect
 
 _PANEL = "Share of first choices"
@@ -41,7 +41,7 @@ def traits_figure(effects: Sequence[TasteEffect]) -> go.Figure:
             row.low,
             row.high,
             GREEN if (row.low or 0) > 0 else VERMILION if (row.high or 0) < 0 else GREY,
-            f"{escape(row.taste, 60)}<br>{row.places:+.2f} places for {users_text(row.users)}",
+            f"{escape(row.taste, 60)}<br>{row.places:+.2f} places for {count(row.users, 'user')}",
         )
         for row in effects
     ]
@@ -86,7 +86,7 @@ def _shares(summary: ConceptSummary, rows: Sequence[tuple[str, Share, str]]) -> 
             row.high,
             ink,
             f"{escape(name, 60)}<br>{row.share:.0%} ({row.low:.0%} to {row.high:.0%}), "
-            f"{users_text(row.users)}",
+            f"{count(row.users, 'user')}",
             percent=True,
         )
         for number, (name, row, ink) in enumerate(rows)

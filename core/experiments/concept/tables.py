@@ -1,48 +1,64 @@
 """A concept test's tables."""
 
-from collections.abc import Mapping, Sequence
-
 import pandas as pd
 
-from ...domain import Result
-from .results import BackTest, ConceptSummary
+from ...domain.wording import with_interval
+from .results import BackTest, ConceptSummary, Share
 
-_SHARE = {"share": "Share", "low": "Low", "high": "High", "users": "Users"}
+_SHARE = "Share (95% interval)"
 
 
 def share_table(summary: ConceptSummary) -> pd.DataFrame:
-    rows = [row for top in summary.overall for row in (top, *summary.by_segment(top.item))]
-    return _table(rows, {"title": "Item", "segment": "Segment", **_SHARE, "differs": "Stands out"})
+    """List the share of agents that choose each new item, overall and in each segment."""
+    return pd.DataFrame(
+        {
+            "Item": row.title,
+            "Segment": row.segment,
+            _SHARE: _share_text(row),
+            "Users": row.users,
+            "Stands out": "yes" if row.differs else "",
+        }
+        for overall in summary.overall
+        for row in (overall, *summary.by_segment(overall.item))
+    )
 
 
 def rival_table(summary: ConceptSummary) -> pd.DataFrame:
-    return _table(summary.rivals, {"beside": "New item", "title": "Rival", **_SHARE})
+    """List the share of agents that choose each real item that stood beside a new one."""
+    return pd.DataFrame(
+        {"New item": row.beside, "Rival": row.title, _SHARE: _share_text(row), "Users": row.users}
+        for row in summary.rivals
+    )
 
 
 def trait_table(summary: ConceptSummary) -> pd.DataFrame:
-    columns = {"item": "New item", "taste": "Trait", "places": "Places up"}
-    return _table(summary.traits, columns | {"low": "Low", "high": "High", "users": "Users"})
+    """List how far each trait moves each new item up its shelf."""
+    return pd.DataFrame(
+        {
+            "New item": row.item,
+            "Trait": row.taste,
+            "Places up (95% interval)": with_interval(row.places, row.low, row.high, "+.1f"),
+            "Users": row.users,
+        }
+        for row in summary.traits
+    )
 
 
 def trial_table(test: BackTest) -> pd.DataFrame:
-    columns = {"title": "Real item", "segment": "Segment", "users": "Users"}
-    columns |= {"share": "Agents' share", "choosers": "Really chose it"}
-    return _table(test.cells, columns | {"simulated": "Simulated appeal", "real": "Real appeal"})
+    """List the simulated and the real appeal of each back-tested item in each segment."""
+    return pd.DataFrame(
+        {
+            "Real item": cell.title,
+            "Segment": cell.segment,
+            "Users": cell.users,
+            "Agents' share": cell.share,
+            "Really chose it": cell.choosers,
+            "Simulated appeal": cell.simulated,
+            "Real appeal": cell.real,
+        }
+        for cell in test.cells
+    ).round(3)
 
 
-def for_reading(table: pd.DataFrame) -> pd.DataFrame:
-    """A table of shares or of traits in words, each value beside its interval."""
-    name, form = ("Share", "{:.0%}") if "Share" in table else ("Places up", "{:+.1f}")
-    words = table.drop(columns=["Low", "High"])
-    words[name] = [
-        form.format(value) + ("" if pd.isna(low) else f" ({form} to {form})".format(low, high))
-        for value, low, high in zip(table[name], table["Low"], table["High"], strict=True)
-    ]
-    if "Stands out" in table:
-        words["Stands out"] = ["yes" if differs else "" for differs in table["Stands out"]]
-    return words.rename(columns={name: f"{name} (95% interval)"})
-
-
-def _table(rows: Sequence[Result], headings: Mapping[str, str]) -> pd.DataFrame:
-    frame = pd.DataFrame([dict(row) for row in rows], columns=list(headings))
-    return frame.rename(columns=headings).round(3)
+def _share_text(row: Share) -> str:
+    return with_interval(row.share, row.low, row.high, ".0%")

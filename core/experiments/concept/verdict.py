@@ -1,6 +1,6 @@
 """A concept test in plain words."""
 
-from ...runs.scoring.wording import listed
+from ...domain.wording import listed
 from .back_test import FEWEST_CHOICES, FEWEST_ITEMS, USEFUL_RATIO
 from .results import BackTest, ConceptSummary, SegmentShare, Share
 
@@ -15,14 +15,21 @@ def verdict(summary: ConceptSummary) -> str:
     if not summary.results:
         return "There are no results: no agent gave a usable answer."
     best, *others = summary.overall
-    among = f"Of {len(others) + 1} new items, “{best.title}” has the highest share. " * bool(others)
+    among = ""
+    if others:
+        among = f"Of {len(others) + 1} new items, “{best.title}” has the highest share. "
     whom = f" {summary.cohort.sentence}" if summary.cohort else ""
     return f"{among}{appeal(summary, best)} {trust(summary.back_test)}{whom}"
 
 
 def appeal(summary: ConceptSummary, overall: SegmentShare) -> str:
+    """Say how often agents choose an item, and which segments stand out."""
     even = summary.even
-    against = "more than" if overall.low > even else "less than" if overall.high < even else "about"
+    against = "about"
+    if overall.low > even:
+        against = "more than"
+    elif overall.high < even:
+        against = "less than"
     said = (
         f"Agents choose “{overall.title}” {overall.share:.0%} of the time ({_interval(overall)}), "
         f"{against} the {even:.0%} of an average rival."
@@ -36,6 +43,7 @@ def appeal(summary: ConceptSummary, overall: SegmentShare) -> str:
 
 
 def trust(test: BackTest) -> str:
+    """Say what the back-test found, and whether the results can be relied on."""
     if test.ratio is None or test.low is None or test.high is None:
         return (
             f"Do not rely on this: the back-test had too little to go on ({test.choices:,} real "
@@ -49,9 +57,9 @@ def trust(test: BackTest) -> str:
     )
     if test.agreement == "good":
         return f"This is a fair guide to who wants it: {found}."
-    why = "which is too little" if test.low > 1 else "which may be no better than guessing"
-    why += f" (it takes {USEFUL_RATIO})" * (test.low > 1)
-    return f"Do not rely on this: {found}, {why}."
+    if test.low > 1:
+        return f"Do not rely on this: {found}, which is too little (it takes {USEFUL_RATIO})."
+    return f"Do not rely on this: {found}, which may be no better than guessing."
 
 
 def _interval(row: Share) -> str:

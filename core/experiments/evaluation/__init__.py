@@ -9,6 +9,6 @@ KIND = RunKind(
     spec="spec:EvaluationSpec",
     job="job:EvaluationJob",
     summary="job:EvaluationSummary",
-    sections="report:sections",
+    sections="sections:sections",
     page="evaluate",
 )

@@ -1,13 +1,16 @@
 """The figures that the APG4RecSim paper reports. They are never ours, and have no intervals."""
 
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import pandas as pd
 
+from ...charts.sections import Part, Switch, choice
 from ...domain import DATA_DIR
 
 SOURCE = "arXiv:2605.13497"
 DATASETS = ("ml-1m", "amazon-books", "amazon-beauty")
+OFF = "off"
 CAVEAT = (
     f"Published figures ({SOURCE}) come from another model and dataset and have no intervals. "
     "Their negatives are not the fair test's, so compare them only with the paper's test. "
@@ -15,6 +18,12 @@ CAVEAT = (
     "it is drawn only beside a run with that form. "
     "The paper's JS measure (macro_js) has no stated formula, and is never drawn on our axis."
 )
+
+
+def by_source(lay_out: Callable[[str], Sequence[Part]]) -> Switch:
+    """Offer a view without published figures, which is `OFF`, and one for each of the datasets."""
+    labels = {OFF: OFF} | {name: f"gpt-4o-mini on {name}" for name in DATASETS}
+    return choice("published", "Published figures alongside", labels, lay_out, elsewhere=())
 
 
 @cache

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from ...charts.theme import SEQUENTIAL, TRUTH, colour, escape, style, tint
 from ...recommenders.references import REFERENCES
-from ...runs.scoring.figures import hover, label, whiskers
+from ...runs.scoring.figures import hover, label, thin_whiskers
 from ...runs.scoring.results import Confusion, RatingCounts, Score
 from ...runs.scoring.wording import several_engines
 
@@ -92,8 +92,8 @@ def error_figure(results: Sequence[Score]) -> go.Figure:
         figure.add_scatter(
             x=[row.mean],
             y=[other.mean],
-            error_x=whiskers([row], ink),
-            error_y=whiskers([other], ink),
+            error_x=thin_whiskers([row], ink),
+            error_y=thin_whiskers([other], ink),
             mode="markers",
             name=escape(label(row, several)),
             marker={

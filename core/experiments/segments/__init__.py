@@ -9,7 +9,7 @@ KIND = RunKind(
     spec="spec:SegmentsSpec",
     job="job:SegmentsJob",
     summary="results:SegmentsSummary",
-    sections="report:sections",
+    sections="sections:sections",
     page="segments",
     needs_many="Segments are groups of users who are alike",
 )

@@ -1,7 +1,8 @@
 """Segments in plain words."""
 
 from ...domain import method_name
-from ...runs.scoring.wording import other_candidates, users_text
+from ...domain.wording import count
+from ...runs.scoring.wording import other_candidates
 from .grouping import UNPLACED
 from .results import SegmentsSummary
 
@@ -10,7 +11,9 @@ def verdict(summary: SegmentsSummary) -> str:
     users, structure = len(summary.points), summary.structure
     placed = [segment for segment in summary.segments if segment.id != UNPLACED]
     if structure.verdict == "untested":
-        return f"Among {users_text(users)}, too few share a taste to form segments. Try more users."
+        return (
+            f"Among {count(users, 'user')}, too few share a taste to form segments. Try more users."
+        )
     if not structure.real:
         return (
             f"There is no real structure among these {users:,} users: their tastes do not fall "
@@ -49,17 +52,17 @@ def score_note(summary: SegmentsSummary) -> str:
     if not (test := summary.test):
         return "This run asked its agents to pick no items, so the segments have no scores."
     among = other_candidates(test.negatives, test.dated)
-    unusable = f" {test.invalid:,} unusable answers count as misses." * bool(test.invalid)
+    unusable = f" {test.invalid:,} unusable answers count as misses." if test.invalid else ""
     return (
         f"Each agent ({test.engine}) picks {test.picks} of {test.size}: its user's held-out "
-        f"choices, among {among}. Over {users_text(test.overall.users)} "
+        f"choices, among {among}. Over {count(test.overall.users, 'user')} "
         f"they find {test.overall}, with a 95% interval.{unusable}"
     )
 
 
 def source_note(summary: SegmentsSummary) -> str:
-    lost = f" {summary.unprofiled:,} more got no usable profile." * bool(summary.unprofiled)
+    lost = f" {summary.unprofiled:,} more got no usable profile." if summary.unprofiled else ""
     return (
         f"Grouped by the {method_name(summary.method)} profiles of {len(summary.points):,} of "
-        f"{users_text(summary.total)}, and by no held-out event.{lost}"
+        f"{count(summary.total, 'user')}, and by no held-out event.{lost}"
     )

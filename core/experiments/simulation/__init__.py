@@ -11,7 +11,7 @@ KIND = RunKind(
     spec="spec:SimulationSpec",
     job="job:SimulationJob",
     summary="results:SimulationSummary",
-    sections="report:sections",
+    sections="sections:sections",
     page="simulate",
     needs_many="A simulation trains recommenders on many users",
 )

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from ...domain.wording import count
 from ...runs.context import RunContext
-from ...runs.scoring.wording import users_text
 from .arms import Arms
 from .spec import SimulationSpec
 
 
 def thin_tables(spec: SimulationSpec, context: RunContext) -> list[str]:
-    """A warning for each table that covers fewer users than are to be tested."""
+    """Write a warning for each table that covers fewer users than are to be tested."""
     arms, wanted = Arms(spec, context), min(spec.users, context.dataset.n_users)
     covered = {arm.label: set(users) for arm in spec.arms if (users := arms.users_of(arm))}
     if spec.truth and arms.truth:
@@ -18,8 +18,8 @@ def thin_tables(spec: SimulationSpec, context: RunContext) -> list[str]:
     if len(covered) > 1 and min(counts.values()) >= wanted:
         counts["These files have in common"] = len(set.intersection(*covered.values()))
     return [
-        f"{which} only {users_text(count)} of the dataset's {context.dataset.n_users:,}, fewer "
+        f"{which} only {count(users, 'user')} of the dataset's {context.dataset.n_users:,}, fewer "
         f"than the {wanted:,} asked for. Comparisons will rest on those few."
-        for which, count in counts.items()
-        if count < wanted
+        for which, users in counts.items()
+        if users < wanted
     ]

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ...runs.scoring.wording import users_text
+from ...domain.wording import count
+from ...recommenders.serving import Skip
 from .results import SimulationUnit, Trial
 from .spec import Arm, SimulationSpec
 
-_SKIPS = {
+_SKIPS: dict[Skip, str] = {
     "unknown": "that the dataset lacks",
     "repeated": "that it had already listed",
     "known": "that were in the user's training events",
@@ -16,6 +17,7 @@ _SKIPS = {
 
 
 def caveat(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> str:
+    """Say what the real evidence is, and what limits it."""
     first = f"first {spec.pages * spec.page_size} items"
     if not spec.truth:
         return (
@@ -32,9 +34,12 @@ def caveat(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> str:
 
 
 def notes(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> list[str]:
+    """Note the users, items and sessions that were left out, and why."""
     lines = spec.table_notes
     if left := [unit for unit in units if unit.left_out]:
-        lines.append(f"Left out, for want of an agent: {users_text(len(left))}. {left[0].left_out}")
+        lines.append(
+            f"Left out, for want of an agent: {count(len(left), 'user')}. {left[0].left_out}"
+        )
     played = [unit for unit in units if unit.trials]
     for arm in spec.arms:
         lines += _arm_notes(spec, arm, {unit.user: unit.trials[arm.name] for unit in played})
@@ -61,8 +66,8 @@ def _fell_short(spec: SimulationSpec, trial: Trial) -> bool:
 
 
 def _arm_notes(spec: SimulationSpec, arm: Arm, trials: dict[str, Trial]) -> Iterator[str]:
-    def of_all(count: int) -> str:
-        return f"{count:,} of {users_text(len(trials))}"
+    def of_all(users: int) -> str:
+        return f"{users:,} of {count(len(trials), 'user')}"
 
     if failed := [(user, trial.failed) for user, trial in trials.items() if trial.failed]:
         user, reason = failed[0]
@@ -82,13 +87,7 @@ def _arm_notes(spec: SimulationSpec, arm: Arm, trials: dict[str, Trial]) -> Iter
             f"{full * spec.rounds:,} items. That lowers its pages, picks and real hits."
         )
     for reason, words in _SKIPS.items():
-        skipped = [
-            id_
-            for t in trials.values()
-            for r, ids in t.skipped.items()
-            if r == reason
-            for id_ in ids
-        ]
+        skipped = [item for trial in trials.values() for item in trial.skipped.get(reason, ())]
         if skipped:
             yield (
                 f"{arm.label} listed items {words}, which were skipped "

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from ...domain.wording import with_interval
 from .results import Agreement, Gap, Score, SimulationSummary
 from .verdict import headline, oriented
 
@@ -43,19 +44,22 @@ def arm_order(summary: SimulationSummary) -> list[str]:
 def gap_table(summary: SimulationSummary) -> pd.DataFrame:
     control = summary.control.reality if summary.control else []
     without = {frozenset((gap.arm, gap.other)): gap.verdict for gap in control}
-    rows = [
-        {
+    rows = []
+    for gap in ordered_gaps(summary.reality):
+        users = f"{gap.users:,}"
+        if gap.real_users != gap.users:
+            users += f" ({gap.real_users:,} real)"
+        row = {
             "Arm": summary.arms[gap.arm],
             "Against": summary.arms[gap.other],
             "Simulated gap": gap_text(gap.simulated, gap.simulated_low, gap.simulated_high),
             "Real gap": gap_text(gap.real, gap.real_low, gap.real_high),
-            "Users": f"{gap.users:,}"
-            + f" ({gap.real_users:,} real)" * (gap.real_users != gap.users),
+            "Users": users,
             "Verdict": gap.verdict,
         }
-        | ({"With no profile": without[frozenset((gap.arm, gap.other))]} if without else {})
-        for gap in ordered_gaps(summary.reality)
-    ]
+        if without:
+            row["With no profile"] = without[frozenset((gap.arm, gap.other))]
+        rows.append(row)
     return pd.DataFrame(rows)
 
 
@@ -81,12 +85,14 @@ def metric_name(summary: SimulationSummary, metric: str) -> str:
 
 
 def score_text(score: Score) -> str:
-    form = ".1%" if score.metric in PERCENTS else ".3f" if score.metric == "satisfaction" else ".2f"
-    ends = "" if score.low is None else f" ({score.low:{form}} to {score.high:{form}})"
-    return f"{score.mean:{form}}{ends.replace('%', '')}"
+    """Write a score with its interval."""
+    form = ".3f" if score.metric == "satisfaction" else ".2f"
+    if score.metric in PERCENTS:
+        form = ".1%"
+    return with_interval(score.mean, score.low, score.high, form)
 
 
 def gap_text(value: float | None, low: float | None, high: float | None) -> str:
     if value is None:
         return "–"
-    return f"{value:+.3f} ({low:+.3f} to {high:+.3f})".replace("-", "−")
+    return with_interval(value, low, high, "+.3f").replace("-", "−")

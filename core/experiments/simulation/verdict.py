@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ...reading.words import listed
-from .results import Gap, SimulationSummary
+from ...domain.wording import count, listed
+from .results import Agreement, Gap, SimulationSummary
 from .summary import direction
 
 _NAMED = 3
 
 
 def verdict(summary: SimulationSummary) -> str:
+    """Join any warning, the answer, how far the simulation was right, and who was tested."""
     parts = (warning(summary), headline(summary), record(summary), summary.cohort.sentence)
     return " ".join(filter(None, parts))
 
@@ -23,7 +24,7 @@ def warning(summary: SimulationSummary) -> str:
     worst = oriented(max(wrong, key=lambda gap: abs(gap.real or 0)))
     liked, other = summary.arms[worst.arm], summary.arms[worst.other]
     more = len(wrong) - 1
-    others = f" They disagree on {more} more pair{'s' * (more > 1)}." if more else ""
+    others = f" They disagree on {count(more, 'more pair')}." if more else ""
     return (
         f"Don't trust the simulation here: the agents prefer {liked} to {other}, but real people "
         f"{_really(summary)} {other}.{others}"
@@ -72,28 +73,39 @@ def record(summary: SimulationSummary) -> str:
 
 def _found(summary: SimulationSummary) -> str:
     """How many of the real differences the simulation found, beside the control."""
-    count = Counter(gap.verdict for gap in summary.reality)
-    if not (real := count["agrees"] + count["disagrees"] + count["real only"]):
+    found = Counter(gap.verdict for gap in summary.reality)
+    real = found["agrees"] + found["disagrees"] + found["real only"]
+    if not real:
         return ""
-    unaided = Counter(gap.verdict for gap in (summary.control.reality if summary.control else ()))
-    control = unaided["agrees"] if summary.control else None
+    unaided = Counter(gap.verdict for gap in summary.control.reality) if summary.control else None
     if len(summary.reality) == 1:
-        if control is None:
-            return ""
-        if unaided["disagrees"]:
-            return "An agent with no profile gets the real difference backwards."
-        if not control:
-            return "An agent with no profile does not find the real difference."
-        too = " too, so that needed no profile" if count["agrees"] else ""
-        return f"An agent with no profile finds the real difference{too}."
-    right, wrong, missed = count["agrees"], count["disagrees"], count["real only"]
-    found = "it" if right == real == 1 else f"all {real}" if right == real else right or "none"
-    parts = [f"find {found}", *[f"get {wrong} backwards"] * bool(wrong)]
-    parts += [f"miss {missed}"] * bool(missed and (right or wrong))
-    differences = f"{real} clear difference{'s' * (real > 1)} between these recommenders"
-    backwards = f" and get {unaided['disagrees']} backwards" * bool(unaided["disagrees"])
-    without = f" With no profile, they find {control or 'none'}{backwards}." * (control is not None)
-    return f"Real data shows {differences}, and the agents {listed(parts)}.{without}"
+        return "" if unaided is None else _control_on_one_pair(found, unaided)
+    right = found["agrees"]
+    if right == real:
+        clauses = ["find it" if real == 1 else f"find all {real}"]
+    else:
+        clauses = [f"find {right or 'none'}"]
+    if found["disagrees"]:
+        clauses.append(f"get {found['disagrees']} backwards")
+    if found["real only"] and found["real only"] < real:
+        clauses.append(f"miss {found['real only']}")
+    said = (
+        f"Real data shows {count(real, 'clear difference')} between these recommenders, and the "
+        f"agents {listed(clauses)}."
+    )
+    if unaided is None:
+        return said
+    backwards = f" and get {unaided['disagrees']} backwards" if unaided["disagrees"] else ""
+    return f"{said} With no profile, they find {unaided['agrees'] or 'none'}{backwards}."
+
+
+def _control_on_one_pair(found: Counter[Agreement], unaided: Counter[Agreement]) -> str:
+    if unaided["disagrees"]:
+        return "An agent with no profile gets the real difference backwards."
+    if not unaided["agrees"]:
+        return "An agent with no profile does not find the real difference."
+    too = " too, so that needed no profile" if found["agrees"] else ""
+    return f"An agent with no profile finds the real difference{too}."
 
 
 def oriented(gap: Gap) -> Gap:
@@ -102,6 +114,8 @@ def oriented(gap: Gap) -> Gap:
 
 
 def flipped(gap: Gap) -> Gap:
+    """Restate a gap with its two arms exchanged."""
+
     def minus(value: float | None) -> float | None:
         return None if value is None else 0.0 - value
 

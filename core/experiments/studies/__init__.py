@@ -11,7 +11,7 @@ KIND = RunKind(
     spec="spec:StudySpec",
     job="job:StudyJob",
     summary="results:StudySummary",
-    sections="report:sections",
+    sections="sections:sections",
     page="bias",
     needs_many="A study measures an effect over many users",
 )

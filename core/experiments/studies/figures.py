@@ -18,7 +18,7 @@ from ...runs.scoring.figures import (
     samplers_figure,
     score_mark,
     scores_figure,
-    whiskers,
+    thin_whiskers,
 )
 from ...runs.scoring.results import Score
 from ...runs.scoring.wording import metric_words, name_of_test, several_engines
@@ -158,7 +158,7 @@ def _line(
     return go.Scatter(
         x=list(places),
         y=[row.mean for row in rows],
-        error_y=whiskers(drawn, ink),
+        error_y=thin_whiskers(drawn, ink),
         mode="lines+markers",
         name=name,
         legendgroup=name,

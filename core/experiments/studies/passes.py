@@ -7,12 +7,12 @@ from itertools import accumulate
 import numpy as np
 
 from ...domain import EngineSpec, InvalidReply, RawTrait, TraitscopeError, Workload
+from ...domain.wording import count
 from ...engines import workload
-from ...runs.cohort import Population
 from ...runs.context import RunContext
+from ...runs.job import CohortJob
 from ...runs.scoring.results import FORMAT, Score
 from ...runs.scoring.summary import rounded
-from ...runs.scoring.wording import users_text
 from ...stats.intervals import mean_of
 from .results import PassCounts, PassesUnit, StudySummary
 from .spec import StudySpec
@@ -21,28 +21,24 @@ PASSES = 5
 SAME_SUBJECT = 0.8
 
 
-class PassesJob:
-    """Extraction has no instances, so `runs` and `negatives` play no part."""
+class PassesJob(CohortJob[StudySpec, PassesUnit, StudySummary]):
+    """Extracts each user's traits five times. With no instances, it has no runs or negatives."""
 
     unit_model = PassesUnit
 
     def __init__(self, spec: StudySpec, context: RunContext) -> None:
         if set(spec.methods) - {"apg", "semantic", "unmapped"}:
             raise TraitscopeError("Only apg extracts in passes: leave --methods out of this study.")
-        self.spec, self.context = spec, context
-        self._population = Population.of(context.dataset, spec.cohort, spec.seed)
-        self.cohort = context.cohort(lambda: self._population.draw(spec.users))
-        self.engines = [spec.profile_engine] if spec.profile_engine else list(spec.engines)
+        super().__init__(spec, context, tasks=())
+        self.engines = list(self.builders)
 
     @property
     def title(self) -> str:
-        return f"Study of passes: {users_text(len(self.cohort))}"
-
-    def units(self, done: Mapping[str, PassesUnit]) -> Sequence[str]:
-        return self.cohort
+        return f"Study of passes: {count(len(self.cohort), 'user')}"
 
     def work(self, unit: str) -> PassesUnit:
-        found, calls = [], set()
+        found = []
+        calls = set()
         for spec in self.engines:
             pools = self._pools(spec, unit)
             usable = [() if isinstance(pool, InvalidReply) else pool for pool in pools]
@@ -71,17 +67,18 @@ class PassesJob:
             for engine, users in by_engine.items()
             for number in range(1, PASSES + 1)
         ]
-        notes = self._population.notes(self.spec.users)
+        notes = self.population.notes(self.spec.users)
         if len(done) < len(self.cohort):
             notes.append(f"These results cover {len(done):,} of the {len(self.cohort):,} users.")
         if invalid := sum(found.invalid[-1] for users in by_engine.values() for found in users):
             notes.append(
                 f"{invalid:,} passes gave an unusable reply, and count as finding nothing."
             )
-        return StudySummary(cohort=self._population.tested(done), results=results, notes=notes)
+        return StudySummary(cohort=self.tested(done), results=results, notes=notes)
 
     def workloads(self, done: Mapping[str, PassesUnit]) -> Sequence[Workload]:
-        users, settings = [user for user in self.cohort if user not in done], self.spec.profile
+        users = self.remaining(done)
+        settings = self.spec.profile
         loads = []
         for spec in (engine for engine in self.engines if engine.paid):
             profiler = self.context.profiler(spec, settings)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from ...domain.wording import count, listed
 from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
 from ...runs.scoring.results import Entrant, EvaluationSummary
 from ...runs.scoring.verdict import (
@@ -18,10 +19,8 @@ from ...runs.scoring.wording import (
     claim_again,
     entrant_name,
     gap_text,
-    listed,
     other_candidates,
     several_engines,
-    users_text,
 )
 from ...tasks import FAIR
 from .results import Finding, StudySummary
@@ -36,6 +35,7 @@ _PLACES = {
 
 
 def position(summary: StudySummary) -> str:
+    """Say which methods are swayed by where the real choice is listed."""
     rows = _own(summary.findings)
     flagged = [row for row in rows if row.flagged]
     said = [f"{_name(summary, row)} is swayed by position: {_sway(row)}." for row in flagged]
@@ -56,7 +56,9 @@ def position(summary: StudySummary) -> str:
 
 
 def _sway(row: Finding) -> str:
-    better, worse = _PLACES[row.effect][:: 1 if row.gap >= 0 else -1]
+    better, worse = _PLACES[row.effect]
+    if row.gap < 0:
+        better, worse = worse, better
     return (
         f"its ranking score is {_size(row)} higher when the real choice {better} than when it "
         f"{worse}"
@@ -64,6 +66,7 @@ def _sway(row: Finding) -> str:
 
 
 def popularity(summary: StudySummary) -> str:
+    """Give the best score under the hardest negatives, and say whose errors lean to the popular."""
     conditions = {row.condition for row in summary.results}
     hardest = next((name for name in (FAIR, "matched") if name in conditions), "uniform")
     said = []
@@ -84,7 +87,7 @@ def popularity(summary: StudySummary) -> str:
             said.append(f"{setting_text(EvaluationSummary(negatives='uniform'))}{listed(easy)}.")
     leans = _own([row for row in summary.findings if row.effect == "lean"])
     if flagged := [row for row in leans if row.flagged]:
-        names = listed(_name(summary, row) for row in flagged)
+        names = listed(dict.fromkeys(_name(summary, row) for row in flagged))
         said.append(f"The wrong picks of {names} lean to popular items.")
     elif leans:
         said.append("No method's wrong picks show a marked lean to popular items.")
@@ -92,6 +95,7 @@ def popularity(summary: StudySummary) -> str:
 
 
 def history(summary: StudySummary) -> str:
+    """Say which methods do better or worse with a longer history."""
     rows = _own([row for row in summary.findings if row.method != "none"])
     said = [
         f"With 25 events rather than 5, {_name(summary, row)} finds "
@@ -103,12 +107,13 @@ def history(summary: StudySummary) -> str:
     if flat := [row for row in rows if not row.flagged]:
         said.append(
             f"For {_names(summary, flat)}, a history of 5 events and one of 25 can't be told "
-            f"apart with {users_text(flat[0].users)}."
+            f"apart with {count(flat[0].users, 'user')}."
         )
     return " ".join(said) or "None of these methods reads the history, so nothing varies."
 
 
 def passes(summary: StudySummary) -> str:
+    """Say how many distinct traits further passes find, on each engine."""
     means: dict[str, list[float]] = {}
     for row in summary.results:
         if row.metric == "distinct_traits":
@@ -132,6 +137,7 @@ def _passes_on(engine: str, means: Sequence[float]) -> str:
 
 
 def priors(summary: StudySummary) -> str:
+    """Say which fields let an agent with no profile beat guessing."""
     said = []
     for sampler in ("uniform", "matched"):
         rows = [row for row in summary.findings if row.condition.endswith(f"/{sampler}")]
@@ -151,6 +157,7 @@ def priors(summary: StudySummary) -> str:
 
 
 def backbones(summary: StudySummary) -> str:
+    """Compare each engine's best method."""
     rows = [row for row in _own(summary.results) if row.metric == "overlap@3:10"]
     engines = list(dict.fromkeys(row.engine for row in rows if row.engine != REFERENCE_ENGINE))
     if len(engines) < 2:
@@ -181,4 +188,4 @@ def _name(summary: StudySummary, row: Entrant) -> str:
 
 
 def _names(summary: StudySummary, rows: Sequence[Entrant]) -> str:
-    return listed((_name(summary, row) for row in rows), "or")
+    return listed(dict.fromkeys(_name(summary, row) for row in rows), "or")

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from math import ceil
 
 import numpy as np
@@ -62,11 +61,6 @@ class VariabilityJob(CohortJob[VariabilitySpec, VariabilityUnit, VariabilitySumm
             )
         settings = spec.profile
         self._shown = visible_fields(dataset, "rating", settings.fields, settings.hide_titles)
-
-    @cached_property
-    def preferred_users(self) -> set[str]:
-        """Nobody: the cohort is the same whichever methods are studied."""
-        return set()
 
     @property
     def title(self) -> str:

@@ -15,8 +15,6 @@ from ...tasks import FAIR, require_task, task_named, visible_fields
 from ..context import RunContext
 from ..job import CohortJob, Summary
 from ..methods.agents import Agents, unbuilt
-from ..methods.own_methods import wants_model
-from ..methods.own_model import assumed_workload
 from .conditions import Condition
 from .design import Design
 from .fair_test import has_negatives
@@ -88,10 +86,6 @@ class ScoringJob(CohortJob[Design, EvaluationUnit, Summary]):
                 self._partners[user] = self.cohort[abs(number - 1)]
         self._require_instances()
 
-    @property
-    def most_users(self) -> int:
-        return len(self.population.order)
-
     def work(self, unit: str) -> EvaluationUnit:
         asked, skipped = self._instances(unit)
         assignments = self._assignments(asked)
@@ -130,10 +124,6 @@ class ScoringJob(CohortJob[Design, EvaluationUnit, Summary]):
             for run in range(self.spec.runs):
                 variants[condition.profile_settings(self.spec, run)] = None
         loads = self.profile_workloads(users, list(variants))
-        for method in self.methods:
-            if wants_model(method.name):
-                for builder in self.builders:
-                    loads.append(assumed_workload(method.name, builder, len(users) * len(variants)))
         held_out = [len(self.dataset.item_positions(user)[1]) for user in users]
         note = self._repeated_ratings(held_out)
         for engine in self.spec.engines:

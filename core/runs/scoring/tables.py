@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from ...domain.wording import with_interval
 from ...tasks import FAIR
-from .comparing import RunGap
 from .fair_test import split_tests
-from .results import EvaluationSummary, Gap, PairedTest, RatingCounts, Score
+from .results import EvaluationSummary, Gap, PairedTest, Score
 from .wording import UNAVAILABLE, name_of_test, several_engines
 
 PAPER_TABLES = {
@@ -18,14 +18,12 @@ PAPER_TABLES = {
 }
 
 
-def score_table(rows: Sequence[Score], *, narrow: bool = False) -> pd.DataFrame:
+def score_table(rows: Sequence[Score]) -> pd.DataFrame:
     """Means with their intervals: a row for each method, and a column for each metric.
 
-    A study's conditions get a row each. `narrow` leaves the engine out where there is only one.
+    A study's conditions get a row each.
     """
     named = ["method", "engine", "condition"]
-    if narrow and not several_engines(rows):
-        named.remove("engine")
     if all(row.condition in ("", row.engine) for row in rows):
         named.remove("condition")
     groups: dict[tuple[str, ...], list[Score]] = {}
@@ -43,7 +41,7 @@ def score_table(rows: Sequence[Score], *, narrow: bool = False) -> pd.DataFrame:
             line["invalid"] = _each([f"{row.invalid:,}" for row in group])
         lines.append(line)
         if any(row.invalid and row.answers for row in group):
-            valid = {row.metric: _number(row.valid_mean) for row in group}
+            valid = {row.metric: number_text(row.valid_mean) for row in group}
             blank = {"method": f"{names[0]}, valid only", "users": "", "invalid": ""}
             lines.append(line | valid | blank)
     return pd.DataFrame(lines)
@@ -91,49 +89,28 @@ def pair_table(pairs: Sequence[PairedTest]) -> pd.DataFrame:
     return pd.DataFrame(lines).astype({"users needed": "Int64"} if lines else {})
 
 
-def run_gap_table(gaps: Sequence[RunGap]) -> pd.DataFrame:
-    """Two runs' scores for each method, and the test of the first minus the second."""
-    lines = [
-        {"metric": row.metric, "method": row.method, "engine": row.engine}
-        | {"this run": _number(row.mean), "other engine": row.other_engine}
-        | {"other run": _number(row.other_mean), **gap_columns(row)}
-        | {"test": "paired, shared users only" if row.paired else "unpaired, all users"}
-        | {"verdict": "real" if row.real else "can't be told apart"}
-        for row in gaps
-    ]
-    return pd.DataFrame(lines)
-
-
-def rating_table(ratings: RatingCounts) -> pd.DataFrame:
-    """A row for each method, true rating and simulated rating."""
-    rows = [
-        (entry.engine, entry.method, true, simulated, count)
-        for entry in ratings.methods
-        for true, counts in zip(ratings.bins, entry.counts, strict=True)
-        for simulated, count in zip(ratings.bins, counts, strict=True)
-        if true and simulated
-    ]
-    return pd.DataFrame(rows, columns=["engine", "method", "true", "simulated", "count"])
-
-
 def score_text(row: Score) -> str:
+    """Write a score with its interval. One user's score is not given."""
     return UNAVAILABLE if row.users < 2 else interval_text(row.mean, row.low, row.high)
 
 
 def interval_text(value: float, low: float | None, high: float | None) -> str:
-    if low is None or high is None:
-        return _number(value)
-    return f"{_number(value)} [{_number(low)}, {_number(high)}]"
+    """Write a value with its interval, to three decimals."""
+    return with_interval(value, low, high, number_text)
 
 
 def gap_columns(test: Gap) -> dict[str, str | int]:
+    """Give the columns that every table of tested gaps has."""
     p = "< 0.001" if test.p < 0.001 else f"{test.p:.3f}"
     gap = UNAVAILABLE if test.users < 2 else interval_text(test.gap, test.low, test.high)
     return {"gap": gap, "p (Holm)": p, "users": test.users}
 
 
-def _number(value: float | None) -> str:
-    return "–" if value is None else f"{round(value, 3) + 0.0:.3f}".replace("-", "−")
+def number_text(value: float | None) -> str:
+    """Write a number to three decimals, with a true minus sign, and never as minus zero."""
+    if value is None:
+        return "–"
+    return f"{value:z.3f}".replace("-", "−")
 
 
 def _each(texts: Sequence[str]) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from ...domain.wording import count
 from ...recommenders.references import FREE_REFERENCES, REFERENCES
 from ...tasks import FAIR, chance_level
 from .fair_test import split_tests
@@ -18,7 +19,6 @@ from .wording import (
     name_of_test,
     other_candidates,
     several_engines,
-    users_text,
 )
 
 _HEADLINES = ("overlap@3:10", "ndcg@10", "overlap@1:10", "rmse")
@@ -127,7 +127,7 @@ def pair_sentence(pair: PairedTest, several: bool = False) -> str:
     first, second = entrant_name(pair, several), entrant_name(pair.rival, several)
     if pair.real:
         return f"{first} beats {second} by {gap_text(pair, pair.metric)}."
-    told = f"{first} and {second} can't be told apart with {users_text(pair.users)}"
+    told = f"{first} and {second} can't be told apart with {count(pair.users, 'user')}"
     if pair.users < 2:
         return f"{told}."
     if pair.gap == 0:

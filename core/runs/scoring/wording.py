@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...domain import method_name
+from ...domain.wording import with_interval
 from ...recommenders.references import REFERENCE_ENGINE
 from .results import Entrant, Gap, Score
 
@@ -62,9 +63,7 @@ def claim(row: Score) -> str:
     """Such as "finds 43% of what people really chose next (95% interval 40% to 46%)"."""
     words = metric_words(row.metric)
     said = words.claim.format(words.number(row.mean))
-    if row.low is None or row.high is None:
-        return said
-    return f"{said} (95% interval {words.number(row.low)} to {words.number(row.high)})"
+    return with_interval(said, row.low, row.high, words.number, "sentence")
 
 
 def claim_again(metric: str, value: float) -> str:
@@ -106,12 +105,3 @@ def entrant_name(entrant: Entrant, several: bool) -> str:
     name = method_name(entrant.method)
     name = f"“{name}”" if " " in name else name
     return f"{name} on {entrant.engine}" if several and entrant.engine != REFERENCE_ENGINE else name
-
-
-def listed(names: Iterable[str], joiner: str = "and") -> str:
-    *others, last = dict.fromkeys(names)
-    return f"{', '.join(others)} {joiner} {last}" if others else last
-
-
-def users_text(count: int) -> str:
-    return f"{count:,} user{'' if count == 1 else 's'}"

@@ -8,18 +8,19 @@ from scipy.spatial.distance import jensenshannon
 
 from core.datasets import from_frames
 from core.domain import TraitscopeError, Unavailable, UnknownChoice
-from core.experiments.evaluation.report import sections
+from core.experiments.evaluation.by_user import MOST_DOTS, UserScores, users_figure
 from core.experiments.evaluation.spec import EvaluationSpec
+from core.experiments.evaluation.two_runs import gaps_sentence, run_gaps
 from core.llm import Limits
 from core.profiles import ProfileSettings
-from core.runs.scoring.comparing import gaps_sentence, run_gaps, user_scores
-from core.runs.scoring.figures import MOST_DOTS, scores_figure, users_figure
+from core.runs.scoring.figures import scores_figure
 from core.runs.scoring.results import EvaluationSummary, EvaluationUnit, records
 from core.runs.scoring.scores import tally
 from core.runs.scoring.tables import score_table, tables_by_test
 from core.tasks import make_instance, rating_bin, score
 from tests.doubles.agents import Garbles, carry_out, job_for, row
 from tests.doubles.server import Say, ScriptedServer
+from tests.laid_out import printed_sections
 
 SPEC = EvaluationSpec(methods=["none"], users=8, runs=3)
 
@@ -89,7 +90,8 @@ def test_order_and_interruption_change_nothing(done, small):
     assert job.summarise(backwards) == done[0]
     part = job.summarise(dict(list(backwards.items())[:1]))
     assert "These results cover 1 of the 8 users." in part.notes
-    assert json.dumps(part.to_json(), allow_nan=False) and sections(part)
+    assert json.dumps(part.to_json(), allow_nan=False)
+    assert printed_sections(SPEC, part, ("Scores", "Is the gap real?", "Ratings"))
 
 
 def test_a_summary_keeps_no_units(done, small):
@@ -177,9 +179,9 @@ def test_two_runs_are_paired_on_the_users_that_they_share(done, small):
     assert gap.gap == pytest.approx(gap.mean - gap.other_mean, abs=1e-5)
     assert not row(gaps, method="chance").real and "really differ" in gaps_sentence(gaps)
     assert not run_gaps(wide, narrow, "rmse", same_data=False)[0].paired
-    scores = user_scores(tally(done[1].values())).query("method == 'none' and metric == 'hr@3'")
+    users = UserScores.of(tally(done[1].values()), "hr@3", several=False)
     expected = row(done[0].results, method="none", metric="hr@3").mean
-    assert scores["score"].mean() == pytest.approx(expected, abs=1e-6)
+    assert users.scores(users.keys["No profile"]).mean() == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_paid_run_keeps_to_its_estimate_and_resumes_without_paying_twice(workspace):

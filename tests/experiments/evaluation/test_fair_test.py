@@ -1,12 +1,12 @@
 import pytest
 
-from core.experiments.evaluation.report import sections
 from core.experiments.evaluation.spec import EvaluationSpec
-from core.runs.scoring.comparing import differences
+from core.experiments.evaluation.two_runs import differences
 from core.runs.scoring.fair_test import split_tests
 from core.runs.scoring.results import EvaluationSummary, PairedTest, Score
 from core.runs.scoring.verdict import verdict
 from tests.doubles.agents import carry_out, job_for
+from tests.laid_out import printed_sections
 
 
 def summary_of(dataset, **given):
@@ -28,9 +28,12 @@ def test_each_test_of_a_run_is_what_it_would_be_alone(both, small):
 
 def test_the_verdict_and_the_report_lead_with_the_fair_test(both):
     assert both.verdict.startswith("In the fair test") and "In the paper's test" in both.verdict
-    first, *others = (section.title for section in sections(both))
-    assert "both tests" in first
-    assert others[:2] == ["Discrimination (fair test)", "Discrimination (paper's test)"]
+    titles = [section.title for section in printed_sections(EvaluationSpec(), both, ["Scores"])]
+    assert "both tests" in titles[0]
+    assert [title for title in titles if title.startswith("Table 1")] == [
+        "Table 1: discrimination (fair test)",
+        "Table 1: discrimination (paper's test)",
+    ]
 
 
 def test_a_reference_that_leads_is_said_to():

@@ -9,7 +9,7 @@ from core.datasets import from_frames
 from core.experiments.evaluation.slices import cuts
 from core.experiments.evaluation.slices.breakdown import break_down
 from core.experiments.evaluation.slices.losses import losses
-from core.experiments.evaluation.slices.verdict import verdict
+from core.experiments.evaluation.slices.sections import verdict
 from core.runs.scoring.results import EvaluationUnit
 from core.runs.scoring.scores import tally
 

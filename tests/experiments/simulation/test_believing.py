@@ -7,11 +7,11 @@ import pytest
 from benchmarks.known_arms import flatterer, of_quality
 from core.datasets import from_frames, planted
 from core.experiments.simulation.job import SimulationJob
-from core.experiments.simulation.report import sections
 from core.experiments.simulation.results import SimulationUnit
 from core.experiments.simulation.spec import SimulationSpec
 from core.experiments.simulation.summary import agreement
 from core.runs.context import RunContext
+from tests.laid_out import printed_sections
 
 MADE = planted(users=40, items=400)
 
@@ -29,7 +29,8 @@ def test_arms_of_known_quality_come_out_in_order_and_better_ones_keep_users(test
     assert summary.verdict.startswith("The agents prefer q1")
     assert {row.method for row in summary.control.results} == {"none"}
     assert sum(len(segment.users) for segment in summary.by_segment.segments) == 20
-    assert "By segment" in [section.title for section in sections(summary)]
+    sections = printed_sections(SimulationSpec(), summary, ["By segment"])
+    assert "Satisfaction by segment" in [section.title for section in sections]
 
 
 def test_an_arm_that_pleases_only_the_agent_is_called_out_first(tested, space):

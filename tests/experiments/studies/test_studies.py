@@ -6,7 +6,6 @@ from core.domain import TraitscopeError, UnknownChoice
 from core.engines.embedded import EmbeddedEngine
 from core.experiments.evaluation.published import published, published_table
 from core.experiments.studies.designs import STUDIES
-from core.experiments.studies.report import sections
 from core.experiments.studies.spec import StudySpec
 from core.experiments.studies.tables import priors_table
 from core.runs.context import RunContext
@@ -20,6 +19,7 @@ from tests.doubles.agents import (
     job_for,
     row,
 )
+from tests.laid_out import printed_sections
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +106,8 @@ def test_every_study_summarises_and_draws_with_very_few_users(small, context, na
     wanted = {"engine", "method", "condition", "metric", "mean", "low", "high", "users", "invalid"}
     assert all(wanted <= result.keys() for result in summary.to_json()["results"])
     assert (summary.cohort.users, "unavailable" in summary.verdict) == (users, users == 1)
-    assert sections(summary)[0].blocks[0].data if users == 2 else not sections(summary)
+    titles = [one.title for one in printed_sections(StudySpec(study=name), summary, ["Answer"])]
+    assert titles[:1] == ([STUDIES[name].question] if users == 2 else [])
 
 
 def test_an_unknown_study_lists_the_known_ones(small):

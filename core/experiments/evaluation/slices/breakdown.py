@@ -7,15 +7,14 @@ from collections.abc import Collection, Iterable, Mapping
 import numpy as np
 
 from ....datasets import Dataset
-from ....domain import rng_for
-from ....runs.scoring.results import DecisionRecord, EvaluationUnit, records
+from ....domain import Result, rng_for
+from ....domain.wording import listed
+from ....runs.scoring.results import DecisionRecord, Entrant, EvaluationUnit, records
 from ....runs.scoring.scores import LOWER_IS_BETTER, Key
-from ....runs.scoring.wording import listed
 from ....stats.intervals import ALPHA, share_interval
 from ....stats.slicing import WeightedScores
 from ....tasks import NdcgForm, answer_ratings, fault, score
 from .cuts import CATEGORY, DRIFT, SEGMENT, Cut, cuts
-from .results import Breakdown, Slice
 
 FEWEST_USERS = 5  # on each side of a cut
 _NAMED = 4
@@ -27,7 +26,50 @@ _LACKING = {
 }
 
 
+class Slice(Result):
+    """The score within one slice, with its 95% interval, and the score outside it.
+
+    `whom` names the slice in a sentence. `p` is corrected for all the slices that were looked at.
+    """
+
+    by: str
+    name: str
+    whom: str
+    users: tuple[str, ...]
+    mean: float
+    low: float
+    high: float
+    rest: float
+    p: float
+    real: bool
+    worse: bool
+
+    @property
+    def key(self) -> str:
+        """The slice's cut and name, which together tell it from all others."""
+        return f"{self.by}: {self.name}"
+
+
+class Breakdown(Entrant):
+    """A score by slice. It is worked out when it is asked for, and is not stored.
+
+    `slices` has those that really differ first. `notes` say what could not be looked at.
+    """
+
+    metric: str
+    mean: float
+    users: int
+    slices: list[Slice]
+    notes: list[str]
+
+    @property
+    def real(self) -> list[Slice]:
+        """The slices that differ from the rest by more than luck."""
+        return [one for one in self.slices if one.real]
+
+
 def sliceable(metrics: Iterable[str]) -> list[str]:
+    """Keep the metrics on which a single item has a score."""
     return [metric for metric in metrics if metric not in _OF_THE_WHOLE]
 
 
@@ -41,7 +83,7 @@ def break_down(
     window: int,
     ndcg: NdcgForm = "standard",
 ) -> Breakdown:
-    """The cell `key` of a run, which must hold a decision. `segments` has users by name."""
+    """Break down the cell `key`, which must hold a decision. `segments` has users by name."""
     users, ids, means, counts = zip(*_scores(units, key, metric, ndcg), strict=True)
     numbers = np.unique(users, return_inverse=True)[1]
     weights = np.array(counts, float)
@@ -50,7 +92,8 @@ def break_down(
     scores = WeightedScores(numbers, np.array(means), weights)
 
     items = dataset.items_at(dataset.positions_of(ids))
-    large, small = [], []
+    large = []
+    small = []
     for cut in cuts(dataset, users, items, segments, window):
         inside, outside = (len(set(numbers[side])) for side in (cut.inside, ~cut.inside))
         if min(inside, outside) >= FEWEST_USERS:
@@ -62,8 +105,7 @@ def break_down(
         p_values = scores.corrected_p(np.array([cut.inside for cut in large]), rng_for("slices"))
         found = zip(large, p_values.tolist(), strict=True)
         slices = [_slice(cut, p, scores, np.array(users), metric) for cut, p in found]
-    slices.sort(key=lambda s: (not s.real, s.real and (not s.worse, -abs(s.mean - s.rest))))
-    looked_at = {cut.by for cut in large}
+    slices.sort(key=_order)
     return Breakdown(
         engine=key.engine,
         method=key.method,
@@ -71,22 +113,28 @@ def break_down(
         mean=_as_metric(float(np.average(scores.values, weights=weights)), metric),
         users=len(set(users)),
         slices=slices,
-        notes=[
-            f"Not cut by {by.lower()}: {reason}."
-            for by, reason in _LACKING.items()
-            if large and by not in looked_at
-        ]
-        + ([_too_small(small)] if large and small else []),
+        notes=_notes(large, small) if large else [],
     )
 
 
-def _too_small(small: list[Cut]) -> str:
-    named = [f"“{cut.name}”" for cut in small[:_NAMED]]
-    more = [f"{len(small) - _NAMED} more"] if len(small) > _NAMED else []
-    return (
-        f"Left out, with fewer than {FEWEST_USERS} users in the slice or outside it: "
-        f"{listed([*named, *more])}."
-    )
+def _order(one: Slice) -> tuple[int, float]:
+    """Sort really worse slices first and then really better ones, each by the size of the gap."""
+    if not one.real:
+        return 2, 0
+    return (0 if one.worse else 1), -abs(one.mean - one.rest)
+
+
+def _notes(large: list[Cut], small: list[Cut]) -> list[str]:
+    looked_at = {cut.by for cut in large}
+    notes = [
+        f"Not cut by {by.lower()}: {why}." for by, why in _LACKING.items() if by not in looked_at
+    ]
+    if small:
+        names = listed((f"“{cut.name}”" for cut in small), most=_NAMED)
+        notes.append(
+            f"Left out, with fewer than {FEWEST_USERS} users in the slice or outside it: {names}."
+        )
+    return notes
 
 
 def _scores(

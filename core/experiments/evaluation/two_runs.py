@@ -1,18 +1,25 @@
-"""What needs a run's units and not just its summary: each user's score, and two runs' gaps."""
+"""Two evaluations side by side: how their settings differ, and which of their scores really do."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import pandas as pd
+import plotly.graph_objects as go
 
-from ...domain import Json
-from ...recommenders.references import REFERENCE_ENGINE
+from ...charts.intervals import interval_panels
+from ...charts.sections import Block, Chart, Lead, Part, Section, Table
+from ...domain import Json, method_name
+from ...domain.wording import count, listed
+from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
+from ...runs.scoring.figures import label, metric_title, score_mark
+from ...runs.scoring.results import Entrant, Gap
+from ...runs.scoring.scores import Cells, Key, Totals
+from ...runs.scoring.summary import rounded, tested_gap
+from ...runs.scoring.tables import gap_columns, number_text
+from ...runs.scoring.wording import claim_again, entrant_name, metric_words
 from ...stats.intervals import Estimate, holm
-from .results import Entrant, Gap
-from .scores import Cells, Key, Totals
-from .summary import rounded, tested_gap
-from .wording import claim_again, entrant_name, listed, metric_words, users_text
+from .one_test import OneTest
 
 
 class RunGap(Gap, Entrant):
@@ -25,23 +32,25 @@ class RunGap(Gap, Entrant):
     other_mean: float
 
 
-def user_scores(cells: Cells) -> pd.DataFrame:
-    """One row for each user, engine, method and metric."""
-    frames = [
-        pd.DataFrame(
-            {
-                "user": list(cell.every.rows),
-                "engine": key.engine,
-                "method": key.method,
-                "task": key.setting.task,
-                "metric": metric,
-                "score": cell.every.by_user(metric),
-            }
-        )
-        for key, cell in cells.items()
-        for metric in key.setting.metrics
-    ]
-    return pd.concat(frames, ignore_index=True)
+def comparison_parts(test: OneTest, other: OneTest, *, same_data: bool) -> list[Part]:
+    """Lay out a test beside one of another, stored run, for each metric that they share."""
+    shared = [metric for metric in test.metrics if metric in other.metrics]
+    if not shared:
+        return [Section("Two runs", [Lead("These two runs have no task in common.")])]
+    return [test.by_metric(partial(_on_metric, test, other, same_data), shared)]
+
+
+def _on_metric(test: OneTest, other: OneTest, same_data: bool, metric: str) -> list[Part]:
+    gaps = run_gaps(test.cells, other.cells, metric, same_data=same_data)
+    blocks: list[Block] = [Lead(gaps_sentence(gaps))]
+    if test.results.run:
+        blocks.append(differences(_settings(test), _settings(other)))
+    caption = f"The other run: {other.results.about.rstrip('.')}."
+    if test.summary.ndcg != other.summary.ndcg:
+        caption += " The two runs define nDCG differently."
+    blocks.append(Chart("two-runs", partial(_figure, test, other, metric), caption))
+    table = Table("two-runs", partial(_gap_table, gaps))
+    return [Section("Two runs", blocks), Section("", [_whose_gaps(gaps), table])]
 
 
 def run_gaps(first: Cells, second: Cells, metric: str, *, same_data: bool) -> list[RunGap]:
@@ -83,6 +92,7 @@ def run_gaps(first: Cells, second: Cells, metric: str, *, same_data: bool) -> li
 
 
 def gaps_sentence(gaps: list[RunGap]) -> str:
+    """Say how many scores really differ, and give the largest such gap."""
     if not gaps:
         return "These two runs have no method in common on this metric."
     real = [row for row in gaps if row.real]
@@ -90,7 +100,8 @@ def gaps_sentence(gaps: list[RunGap]) -> str:
         return "No method's score can be told apart between the two runs."
     agents = [row for row in real if row.engine != REFERENCE_ENGINE]
     most = max(agents or real, key=lambda row: abs(row.gap))
-    words, differ = metric_words(most.metric), "differ" if real[1:] else "differs"
+    words = metric_words(most.metric)
+    differ = "differs" if len(real) == 1 else "differ"
     return (
         f"{len(real)} of {len(gaps)} scores really {differ} between the runs. "
         f"{entrant_name(most, False)} {words.claim.format(words.number(most.mean))} in this run, "
@@ -98,11 +109,11 @@ def gaps_sentence(gaps: list[RunGap]) -> str:
     )
 
 
-def whose_gaps(gaps: list[RunGap]) -> str:
-    """Which users the gaps rest on."""
+def _whose_gaps(gaps: list[RunGap]) -> str:
+    """Say which users the gaps rest on."""
     if paired := [row.users for row in gaps if row.paired]:
         return (
-            f"The sentence and the table use only the {users_text(max(paired))} that both runs "
+            f"The sentence and the table use only the {count(max(paired), 'user')} that both runs "
             "share. The chart shows each run's own users, so its figures can differ."
         )
     return "The runs share too few users to be paired, so each is taken with all of its own."
@@ -117,6 +128,53 @@ def differences(first: Json, second: Json) -> str:
         if ours.get(name) != theirs.get(name)
     ]
     return f"The runs differ in {listed(said)}." if said else "The runs have the same settings."
+
+
+def _settings(test: OneTest) -> Json:
+    """Give all that can differ between two stored runs' tests, as a person would name it."""
+    assert test.results.run
+    spec = test.results.spec
+    return spec.model_dump(mode="json", exclude={"fair_test"}) | {
+        "dataset": test.results.run.dataset_name,
+        "methods": [method_name(method) for method in spec.methods],
+        "tasks": list(spec.tasks) or "all",
+        "users": test.summary.cohort.users if test.summary.cohort else spec.users,
+        "cohort": str(spec.cohort),
+        "negatives": test.summary.negatives,
+        "engines": [engine.name for engine in spec.engines],
+        "profile_engine": spec.profile_engine.name if spec.profile_engine else None,
+    }
+
+
+def _figure(test: OneTest, other: OneTest, metric: str) -> go.Figure:
+    several = test.several or other.several
+    runs = ((test, "This run", "circle"), (other, "The other run", "square-open"))
+    marks = [
+        score_mark(row, metric_title(metric), label(row, several), series, symbol)
+        for run, series, symbol in runs
+        for row in run.rows
+        if row.metric == metric
+    ]
+    shaded = [label(row, several) for row in (*test.rows, *other.rows) if row.method in REFERENCES]
+    return interval_panels(marks, shaded=shaded)
+
+
+def _gap_table(gaps: Sequence[RunGap]) -> pd.DataFrame:
+    lines = [
+        {
+            "metric": gap.metric,
+            "method": gap.method,
+            "engine": gap.engine,
+            "this run": number_text(gap.mean),
+            "other engine": gap.other_engine,
+            "other run": number_text(gap.other_mean),
+            **gap_columns(gap),
+            "verdict": "real" if gap.real else "can't be told apart",
+            "test": "paired, shared users only" if gap.paired else "unpaired, all users",
+        }
+        for gap in gaps
+    ]
+    return pd.DataFrame(lines)
 
 
 def _flat(settings: Json, group: str = "") -> dict[str, str]:

@@ -1,0 +1,73 @@
+"""The form and the preset that start a simulated A/B test."""
+
+from functools import partial
+
+import streamlit as st
+
+from core.domain import Json
+from core.experiments.simulation.coverage import thin_tables
+from core.experiments.simulation.job import SimulationJob
+from core.experiments.simulation.spec import QUICK_ARMS, SimulationSpec
+from core.experiments.simulation.starting import simulation_spec
+from core.recommenders.built_in import BUILT_IN_ARMS
+
+from ..common.text import plain
+from ..runs.form import RunForm, preset, remembered, remembered_uploads
+from ..runs.view import RunView
+from ..shell.choices import Choices
+
+_ARMS_FILE = (
+    "A table of user, item and rank, or of user, item and score. With an arm column, it can "
+    "hold several. A Python function needs the command line."
+)
+_TRUTH_FILE = (
+    "A table of user, item and rating, for items that people were shown at random. Without one, "
+    "the test is checked against held-out events."
+)
+
+
+def simulation_view(chosen: Choices) -> RunView:
+    """Offer a test of one recommender of each kind. It is smaller on a paid engine."""
+    users = 5 if chosen.engine.paid else 50
+    form = RunForm(
+        "simulate",
+        {"users": users},
+        methods=SimulationJob.method_names(chosen.context()),
+        inputs=partial(_arms_and_truth, chosen),
+        build=lambda values: simulation_spec(chosen.workspace, chosen.dataset, **values),
+        review=partial(_remark_on_tables, chosen),
+    )
+    return RunView(
+        form,
+        presets={
+            f"Quick run: {users} users": preset(chosen, "simulate", arms=QUICK_ARMS, users=users)
+        },
+        preview=preset(chosen, "simulate", arms=QUICK_ARMS, users=10),
+        clears=("user", "arm", "other", "round"),
+    )
+
+
+def _arms_and_truth(chosen: Choices) -> Json:
+    built_in = st.pills(
+        "Recommenders to compare",
+        list(BUILT_IN_ARMS),
+        default=QUICK_ARMS,
+        format_func=lambda name: BUILT_IN_ARMS[name].label,
+        selection_mode="multi",
+        help="\n\n".join(f"**{arm.label}**: {plain(arm.about)}" for arm in BUILT_IN_ARMS.values()),
+        **remembered("arms"),
+    )
+    uploads = partial(remembered_uploads, disabled=chosen.workspace.demo)
+    left, right = st.columns(2)
+    with left:
+        files = uploads("Your own rankings", "arms", accept_multiple_files=True, help=_ARMS_FILE)
+    with right:
+        truths = uploads("Real ratings (optional)", "truth", help=_TRUTH_FILE)
+    return {"arms": [*built_in, *files], "truth": truths[0] if truths else None}
+
+
+def _remark_on_tables(chosen: Choices, spec: SimulationSpec) -> None:
+    for note in spec.table_notes:
+        st.caption(plain(note))
+    for warning in thin_tables(spec, chosen.context()):
+        st.warning(plain(warning), icon=":material/warning:")
