@@ -29,7 +29,8 @@ def user_search(chosen: Choices, grouped: SegmentResults | None) -> None:
         listed = st.toggle(f"List {count(dataset.n_users, 'user')}", key="list-users")
     if not (query.strip() or listed):
         return
-    version = (str(dataset.folder), grouped and (grouped.run.id, grouped.summary.method))
+    grouping = (grouped.run.id, grouped.summary.method) if grouped and grouped.run else None
+    version = (str(dataset.folder), grouping)
     found, total = _found(chosen, grouped.summary.segments if grouped else (), version, query)
     if not total:
         st.caption(plain(f"No id, taste or item of any user matches “{query}”."))

@@ -47,7 +47,7 @@ def test_a_file_and_a_function_are_methods_like_any_other(command, tmp_path, mon
     )
     assert result.code == 0
     for expected in (
-        "engine: embedded",
+        "embedded engine (a statistical model",
         "latest:title",
         "typed lacks 1 of 3 users",
         "out of 1 for ranking",

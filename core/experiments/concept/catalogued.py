@@ -46,9 +46,10 @@ def remarks(items: Sequence[NewItem], dataset: Dataset, fields: Collection[str])
                 f"The largest categories are {listed(dataset.top_categories[:8])}."
             )
     same = twins(items, dataset)
-    if titles := [f"“{new.title}”" for new in items if identity(new.as_item()) in same]:
+    titles = dict.fromkeys(f"“{new.title}”" for new in items if identity(new.as_item()) in same)
+    if titles:
         yield (
-            f"The log already has {listed(dict.fromkeys(titles))}. It was treated as new, and users who have it "
+            f"The log already has {listed(titles)}. It was treated as new, and users who have it "
             "in their training events were left out."
         )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...domain import Profile
 from ...reading import TraitReader, category_words, stems
-from .results import Mark
+from .results import Hallmark
 from .tastes import Feature, TasteReader
 
 _HELD = 0.15  # the weight, in a row of length 1, at which a user counts as having a taste
@@ -29,9 +29,9 @@ class Difference:
     outside: float
 
     @property
-    def mark(self) -> Mark:
+    def mark(self) -> Hallmark:
         label = f"{'Drawn to' if self.lead > 0 else 'Avoids'} {_words(self.feature)}"
-        return Mark(label=label, inside=self.inside, outside=self.outside)
+        return Hallmark(label=label, inside=self.inside, outside=self.outside)
 
 
 def _words(feature: Feature) -> str:

@@ -6,7 +6,7 @@ from ...domain import Result
 from .tastes import Feature
 
 
-class Mark(Result):
+class Hallmark(Result):
     """A taste or an item that sets a segment apart: its share of the members, and of the others."""
 
     label: str
@@ -37,9 +37,9 @@ class Segment(Result):
     name: str
     users: list[str]
     traits: list[str]
-    marks: tuple[Mark, ...] = ()
+    marks: tuple[Hallmark, ...] = ()
     stability: float | None = None
-    items: tuple[Mark, ...] = ()
+    items: tuple[Hallmark, ...] = ()
     example: tuple[str, ...] = ()
     score: SegmentScore | None = None
 

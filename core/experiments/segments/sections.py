@@ -20,7 +20,7 @@ from ...domain.wording import count
 from ...workspace.results import Results
 from .figures import scores_figure, user_map
 from .results import Segment, SegmentsSummary
-from .stored import groupable_methods, segments_of_run
+from .stored import as_cohort, groupable_methods, segments_of_run
 from .tables import marks_table, members_table, segments_table
 from .verdict import score_note, source_note, stability_note
 
@@ -44,6 +44,7 @@ def sections(results: Results[Any, SegmentsSummary]) -> list[Part]:
         _all_segments(summary),
         Switch("segment", portraits),
         page_only(Section("", [members])),
+        Section("", [_as_cohort(results)], on_page=False),
     ]
 
 
@@ -60,6 +61,12 @@ def segments_beside(results: Results[Any, Any]) -> list[Part]:
     summary = SegmentsSummary.model_validate(results.names.stored(found.to_json()))
     opening = Section("Segments", [summary.verdict, _map(summary, by_score=False)])
     return [opening, Section("", [score_note(summary)]), _all_segments(summary)]
+
+
+def _as_cohort(results: Results[Any, SegmentsSummary]) -> str:
+    assert results.run, "segments have no preview"
+    cohort = as_cohort(results.run, results.summary, results.summary.segments[0])
+    return f"To run anything on one segment, add an option such as --cohort {cohort}"
 
 
 def _overview(summary: SegmentsSummary, colour: str) -> list[Part]:

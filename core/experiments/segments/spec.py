@@ -1,10 +1,11 @@
 """The settings of a run that groups users into segments."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
 from ...domain import EngineSpec
+from ...domain.settings import Flag
 from ...profiles import ProfileSettings
 from ...runs.spec import DrawnFrom, OneMethod, RunSpec, Seed, Users, seed_the_profiles
 
@@ -14,7 +15,7 @@ class SegmentsSpec(RunSpec):
 
     kind: Literal["segments"] = "segments"
     users: Users = 200
-    method: OneMethod = "apg"
+    method: Annotated[OneMethod, Flag(always=True, default_help="{}, or the run's own")] = "apg"
     runs: int = Field(
         default=5, ge=1, le=100, description="Questions to each agent, which score its segment."
     )

@@ -13,7 +13,7 @@ from ...runs.scoring.results import EvaluationUnit, records
 from ...stats.intervals import ALPHA, mean_of, share_interval
 from ...tasks import FAIR, Setting
 from .grouping import find_segments
-from .results import Centres, Mark, Point, Segment, SegmentScore, SegmentsSummary, SegmentTest
+from .results import Centres, Hallmark, Point, Segment, SegmentScore, SegmentsSummary, SegmentTest
 from .verdict import verdict
 
 _ITEMS, _EXAMPLE_TRAITS = 5, 4
@@ -120,7 +120,7 @@ def _differ(groups: Sequence[Sequence[float]]) -> bool:
 
 def _telling_items(
     segments: Sequence[Segment], profiles: Mapping[str, Profile], dataset: Dataset
-) -> list[tuple[Mark, ...]]:
+) -> list[tuple[Hallmark, ...]]:
     """For each segment, the items in its profiles' windows that it has most beyond the others."""
     from scipy.stats import hypergeom
 
@@ -141,7 +141,8 @@ def _telling_items(
         items = dataset.items(sorted(leads, key=lambda i: (-leads[i], i))[:_ITEMS]).values()
         marks.append(
             tuple(
-                Mark(label=i.label, inside=shares[i.id][0], outside=shares[i.id][1]) for i in items
+                Hallmark(label=i.label, inside=shares[i.id][0], outside=shares[i.id][1])
+                for i in items
             )
         )
     return marks

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from .results import Mark, SegmentsSummary
+from .results import Hallmark, SegmentsSummary
 
 
 def segments_table(summary: SegmentsSummary) -> pd.DataFrame:
@@ -33,6 +33,6 @@ def members_table(summary: SegmentsSummary) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["User", "Segment", "Agent finds", "First trait"])
 
 
-def marks_table(marks: Sequence[Mark], heading: str) -> pd.DataFrame:
+def marks_table(marks: Sequence[Hallmark], heading: str) -> pd.DataFrame:
     rows = [(mark.label, f"{mark.inside:.0%}", f"{mark.outside:.0%}") for mark in marks]
     return pd.DataFrame(rows, columns=[heading, "Members", "Others"])

@@ -5,7 +5,6 @@ from core.datasets import from_frames
 from core.domain import TraitscopeError
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.runs.cohort import UserList, read_cohort
-from core.runs.released import as_it_ran
 from tests.doubles.agents import carry_out, job_for
 
 
@@ -31,9 +30,9 @@ def test_those_who_qualify_depend_on_the_tasks_and_are_named(uneven):
     assert (ranking.users, ranking.eligible, ranking.min_events) == (5, 49, 2)
 
 
-def test_long_histories_come_first_only_in_a_run_stored_without_a_cohort(uneven):
+def test_long_histories_come_first_only_under_the_rule_of_older_runs(uneven):
     stored = {"methods": ["none"], "tasks": ["ranking"], "users": 2}
-    old = job_for(EvaluationSpec(**as_it_ran("evaluate", stored)), uneven)
+    old = job_for(EvaluationSpec(cohort="longest", **stored), uneven)
     assert sorted(old.cohort) == ["long1", "long2"]
     assert old.tested(dict.fromkeys(old.cohort)).min_events == 21
     assert sorted(job_for(EvaluationSpec(**stored), uneven).cohort) != ["long1", "long2"]

@@ -1,5 +1,6 @@
 import json
 import weakref
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -109,8 +110,11 @@ def test_a_summary_keeps_no_units(done, small):
 
 
 def test_a_crowd_is_drawn_from_worst_to_best_with_everyones_median():
-    crowd = pd.DataFrame({"score": np.linspace(0, 1, 3001) ** 2, "user": map(str, range(3001))})
-    figure = users_figure(crowd.assign(engine="embedded", method="apg"), "ndcg@5")
+    class Crowd(UserScores):
+        def scores(self, key):
+            return pd.Series(np.linspace(0, 1, 3001) ** 2, index=map(str, range(3001)))
+
+    figure = users_figure(Crowd({}, "ndcg@5", {"APG4RecSim": SimpleNamespace(method="apg")}))
     users = [user for user, *_ in figure.data[0].customdata]
     assert (len(users), users[0], users[-1]) == (MOST_DOTS, "0", "3000")
     assert figure.layout.shapes[0].x0 == 0.25

@@ -85,7 +85,7 @@ def test_the_report_says_where_it_fails(stored):
     space, run, _ = stored
     report = run_report(space, run.id)
     assert "Where it fails" in report
-    assert "On whom it loses most" in report
+    assert "On whom does it lose most?" in report
     with pytest.raises(TraitscopeError, match="jsd"):
         where_it_fails(space, run.id, metric="jsd")
 
