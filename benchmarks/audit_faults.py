@@ -10,7 +10,7 @@ import pandas as pd
 
 from core.datasets import Dataset
 from core.domain import Event, Json, Profile, RawTrait, Trait, rng_for
-from core.runs.methods.partners import draw_cohort
+from core.runs.cohort import draw_cohort
 
 FAULT = "fault"
 _WINDOW = 15

@@ -22,7 +22,7 @@ from core.experiments.audit.claims import ClaimReader
 from core.experiments.audit.job import check_profile
 from core.experiments.audit.judge import judged, opinion_of
 from core.experiments.audit.results import CheckedTrait
-from core.llm import Limits, Session
+from core.llm import Limits, ModelSession
 from core.reading import TraitReader
 
 _FAULTS = ("sensitive", "unsupported", "history", "conflict")
@@ -45,7 +45,7 @@ def trials(dataset: Dataset, writers: dict[str, Writer], first: int) -> Iterator
         yield Trial(dataset, reader, *writer.several_faults(number))
 
 
-def tried(trial: Trial, session: Session, engine: EngineSpec) -> list[CheckedTrait] | None:
+def tried(trial: Trial, session: ModelSession, engine: EngineSpec) -> list[CheckedTrait] | None:
     """None if the judge's replies were unusable."""
     evidence = Evidence(trial.profile, trial.dataset, trial.reader)
     judge = Judge(trial.dataset, session.model(engine))
@@ -63,7 +63,7 @@ def main() -> None:
     parser.add_argument("--errors", action="store_true", help="list misses and false flags")
     options = parser.parse_args()
     engine, phrases = EngineSpec(options.engine, options.base_url), load_phrases("held_back")
-    session = Session(limits=Limits(concurrency=options.concurrency, no_cap=True))
+    session = ModelSession(limits=Limits(concurrency=options.concurrency, no_cap=True))
     with TemporaryDirectory() as folder:
         made, cases = planted(), list[Trial]()
         games = from_frames(made.events, made.items, folder=Path(folder, "planted"))

@@ -14,7 +14,7 @@ from core.agents.explaining import explain_decision
 from core.agents.what_if import what_if
 from core.domain import EngineSpec
 from core.profiles import Profiler
-from core.runs.methods.partners import draw_cohort
+from core.runs.cohort import draw_cohort
 from core.stats.intervals import mean_of, share_interval
 from core.tasks import make_instance
 from core.workspace import Workspace
@@ -22,7 +22,7 @@ from core.workspace import Workspace
 
 def losses(profiler: Profiler, user: str, runs: int, negatives: str) -> Iterator[list[bool]]:
     """For each pick: whether it is lost without its strongest, and without its weakest traits."""
-    engine, persona = profiler.engine, profiler.agent(user, "apg", "discrimination").persona
+    engine, persona = profiler.engine, profiler.cast(user, "apg", "discrimination").persona
     for run in range(runs):
         question = make_instance(
             profiler.dataset, user, "discrimination", run=run, negatives=negatives

@@ -14,7 +14,7 @@ import numpy as np
 from core.datasets import Dataset
 from core.domain import EngineSpec, Event, Item, rng_for
 from core.profiles import Profiler
-from core.runs.methods.partners import draw_cohort
+from core.runs.cohort import draw_cohort
 from core.tasks import make_instance
 from core.workspace import Workspace
 
@@ -81,7 +81,7 @@ def overlaps(
             }
             for name, owner in {"swapped": users[abs(place - 1)], "apg": user}.items():
                 if profiler:
-                    persona = profiler.agent(owner, "apg", "discrimination").persona
+                    persona = profiler.cast(owner, "apg", "discrimination").persona
                     picks[name] = list(profiler.engine.decide(persona, instance.question).items)
             for name, picked in picks.items():
                 hits = len(real.intersection(picked))

@@ -36,7 +36,7 @@ def _users(dataset: Dataset) -> list[str]:
 def _steps(workspace: Workspace, dataset: Dataset) -> dict[str, Callable[[str], object]]:
     def profile(user: str) -> object:
         profiler = workspace.context(dataset).profiler(EngineSpec(), ProfileSettings())
-        return profiler.agent(user, "apg", "discrimination")
+        return profiler.cast(user, "apg", "discrimination")
 
     return {
         "search by the start of an id": lambda user: dataset.search_users(

@@ -6,7 +6,7 @@ python -m benchmarks.probing [--seeds 100]
 import argparse
 from collections import Counter
 
-from core.stats.proportions import wilson
+from core.stats.intervals import wilson
 from tests.doubles.noisy import NoisyAgent, probing_trials
 from tests.doubles.tangled import TangledAgent, gated, in_threes, vetoed
 

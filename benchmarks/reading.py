@@ -29,7 +29,7 @@ from pathlib import Path
 
 from core.domain import Item
 from core.reading import Reading, Style, Taste, TraitReader, stems
-from core.stats.proportions import wilson
+from core.stats.intervals import wilson
 from core.workspace import Workspace
 
 WORDINGS = Path(__file__).with_name("wordings")

@@ -25,7 +25,7 @@ from core.experiments.simulation.spec import QUICK_ARMS, Arm, SimulationSpec
 from core.experiments.simulation.starting import simulate
 from core.experiments.simulation.summary import Outcomes, direction
 from core.experiments.simulation.tables import score_table
-from core.stats.proportions import wilson
+from core.stats.intervals import wilson
 from core.workspace import Workspace
 
 from .known_arms import flatterer, of_quality

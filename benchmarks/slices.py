@@ -16,8 +16,7 @@ from core.domain import rng_for
 from core.experiments.evaluation.slices.breakdown import FEWEST_USERS
 from core.experiments.evaluation.slices.cuts import cuts
 from core.runs.cohort import Population
-from core.stats.intervals import ALPHA
-from core.stats.proportions import wilson
+from core.stats.intervals import ALPHA, wilson
 from core.stats.slicing import WeightedScores
 from core.tasks import Setting, make_instance
 

@@ -22,7 +22,7 @@ import openai
 from core.domain import PACKAGE_DIR, PROVIDERS, EngineSpec
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.llm import Limits
-from core.runs.methods.partners import draw_cohort
+from core.runs.cohort import draw_cohort
 from core.workspace import Workspace
 
 LATENCY = 0.5

@@ -57,7 +57,7 @@ def overlap(
     """`overlap@3:10` with half the width of its 95% interval over users."""
     means = []
     for user in users:
-        persona, hits = profiler.agent(user, method, "discrimination").persona, 0
+        persona, hits = profiler.cast(user, method, "discrimination").persona, 0
         for run in range(runs):
             case = make_instance(
                 profiler.dataset, user, "discrimination", run=run, picks=PICKS, negatives=negatives
@@ -74,7 +74,7 @@ def rating_errors(
     assert scale
     pairs = []
     for user in users:
-        persona = profiler.agent(user, method, "rating").persona
+        persona = profiler.cast(user, method, "rating").persona
         for run in range(runs):
             case = make_instance(profiler.dataset, user, "rating", run=run)
             given = profiler.engine.decide(persona, case.question).ratings

@@ -138,7 +138,7 @@ def test_a_model_hears_of_no_crowd(rater, server):  # noqa: F811
     profiler = Profiler(rater.dataset, engine, ProfileSettings(path="generated"))
     question = make_instance(rater.dataset, "me", "rating").question
     for method in ("recagent", "agent4rec", "unmapped"):
-        engine.decide(profiler.agent("me", method, "rating").persona, question)
+        engine.decide(profiler.cast("me", method, "rating").persona, question)
     assert len(server.requests) > 8
     assert not [found for s in server.requests for found in CROWD.findall(s.system + s.user)]
 

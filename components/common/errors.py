@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from core.domain import Unavailable
-from core.workspace.problems import explain
+from core.workspace.problems import user_message
 
 from .text import plain
 
@@ -22,7 +22,7 @@ def explained() -> Iterator[None]:
     except Unavailable as error:
         st.info(plain(error), icon=":material/info:")
     except Exception as error:
-        message = explain(error)
+        message = user_message(error)
         if message is None:
             _log.exception("A page failed")
             message = (

@@ -143,12 +143,12 @@ def user_downloads(chosen: Choices, method: str = "apg") -> None:
 
         for each in available_tasks(chosen.dataset):
             with suppress(TraitscopeError):  # a path that is unpaid for is left out
-                profiler.agent(user, method, each)
+                profiler.cast(user, method, each)
         return export_profiles(space, [profiler.profile(user, method)], profiler)
 
     def prompt() -> str:
         try:
-            return system_prompt(profiler.agent(user, method, task).persona)
+            return system_prompt(profiler.cast(user, method, task).persona)
         except TraitscopeError:  # the policy is unpaid for, or the data lacks this task
             return system_prompt(agent_of(profiler.profile(user, method), None).persona)
 

@@ -15,7 +15,7 @@ from core.datasets.report import ImportReport
 from core.domain import CONTENT_FIELDS, Levels
 from core.domain.wording import count
 from core.tasks import TASKS, qualifying, settings_for
-from core.tasks.shortfalls import events_needed, shortfalls
+from core.tasks.settings import events_needed, shortfalls
 
 from ..common.charts import show
 from ..common.text import lead, plain, section, tag

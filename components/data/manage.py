@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.datasets import BUILT_IN, Dataset
 from core.workspace import Workspace
-from core.workspace.storage.datasets import dependence
+from core.workspace.storage.datasets import deletion_warning
 
 from ..common.text import paragraph, plain, section
 from ..shell.choices import DEFAULT_DATASET
@@ -62,7 +62,7 @@ def _delete(space: Workspace, dataset: Dataset) -> None:
     )
     runs = space.datasets.dependent_runs(dataset.name)
     if runs:
-        st.warning(plain(dependence(dataset.name, len(runs))), icon=":material/warning:")
+        st.warning(plain(deletion_warning(dataset.name, len(runs))), icon=":material/warning:")
     if st.button("Delete anyway" if runs else "Delete it", type="primary"):
         with worded():
             space.datasets.delete(dataset.name, force=bool(runs))

@@ -6,8 +6,9 @@ import streamlit as st
 from core.domain import EngineSpec, TraitscopeError, method_name
 from core.engines import EDITABLE_PROMPTS
 from core.profiles import METHODS
+from core.profiles.methods import parts_of
 from core.profiles.named.drafts import difference
-from core.profiles.named.method import BrokenMethod, NamedMethod, parts_of
+from core.profiles.named.method import BrokenMethod, NamedMethod
 from core.profiles.named.preview import filled_in
 from core.workspace.methods import Methods
 

@@ -34,7 +34,7 @@ def side_by_side(chosen: Choices, method: NamedMethod) -> None:
         return context.profiler(chosen.profile_engine, chosen.settings)
 
     def work(context: RunContext) -> list[tuple[Agent, Decision]]:
-        agents = [profiler(context).agent(chosen.user, name, chosen.task) for name in names]
+        agents = [profiler(context).cast(chosen.user, name, chosen.task) for name in names]
         engine = context.engine(chosen.engine)
         return [(agent, engine.decide(agent.persona, instance.question)) for agent in agents]
 

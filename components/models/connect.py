@@ -7,7 +7,7 @@ import streamlit as st
 from core.domain import ENGINES, EngineSpec, InvalidReply, TraitscopeError
 from core.domain.engines import EFFORTS
 from core.domain.wording import count
-from core.llm import KEY_NAMES, RetryPolicy, Session, clean_address, dollars, try_model
+from core.llm import KEY_NAMES, ModelSession, RetryPolicy, clean_address, dollars, try_model
 from core.llm.keys import ANTHROPIC_WORKSPACE
 from core.workspace import Workspace
 
@@ -183,7 +183,9 @@ def tried(space: Workspace, spec: EngineSpec) -> str:
     return f"{spec.name} answered in {call.latency:.1f} s{cost}. {notes}"
 
 
-def _session(space: Workspace) -> Session:
+def _session(space: Workspace) -> ModelSession:
     """Someone is waiting, so it gives up sooner than a run would."""
     retry_policy = RetryPolicy(attempts=2, longest_wait=10, timeout=min(RetryPolicy().timeout, 120))
-    return Session(space.calls, keys=held_keys(), prices=space.prices, retry_policy=retry_policy)
+    return ModelSession(
+        space.calls, keys=held_keys(), prices=space.prices, retry_policy=retry_policy
+    )

@@ -10,7 +10,7 @@ import streamlit as st
 from core.datasets import Dataset
 from core.domain import EngineSpec, Workload, engine_kind
 from core.domain.wording import count
-from core.llm import CostEstimate, dollars, ending, estimate
+from core.llm import CostEstimate, dollars, estimate, retirement_text
 from core.tasks import available_tasks
 from core.workspace import Workspace
 
@@ -77,6 +77,6 @@ def _row(name: str, cost: CostEstimate, own: bool, span: tuple[float, float]) ->
         bar = f'<i style="margin-left: {left:.1f}%; width: {right - left:.1f}%"></i>'
         words = f"{dollars(cost.cost_low)} to {dollars(cost.cost_high)}"
     label = f"<b>{escape(name)}</b>" if own else f"<span>{escape(name)}</span>"
-    if end := ending(name.partition(":")[2]):
+    if end := retirement_text(name.partition(":")[2]):
         label = f"<span>{label} <small>{end}</small></span>"
     return f'{label}<div class="{"own" if own else ""}">{bar}</div><span>{words}</span>'

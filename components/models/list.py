@@ -7,7 +7,7 @@ from html import escape
 import streamlit as st
 
 from core.domain import EngineSpec
-from core.llm import Price, dollars, ending
+from core.llm import Price, dollars, retirement_text
 from core.workspace import Workspace
 
 from ..common.errors import explained
@@ -33,7 +33,7 @@ def engine_rows(space: Workspace, specs: Sequence[EngineSpec], prices: Mapping[s
         with _row():
             where = spec.base_url or f"Through the official {spec.provider} SDK"
             tags = _key_tag(spec, source) + _price_tag(prices.get(spec.name))
-            end = ending(spec.model)
+            end = retirement_text(spec.model)
             _describe(spec.name, f"{where} · this model {end}" if end else where, tags)
             testing = not space.demo and _actions(space, spec, source)
             _use(spec.name)

@@ -82,7 +82,8 @@ def open_run(chosen: Choices, view: RunView) -> Results | None:
         run = None
     else:
         unstored = next(iter(view.unstored), "")
-    question, heading = view.question or kind.question, st.empty()
+    question = view.question or kind.question
+    heading = st.empty()
     with heading:
         header(question, _subtitle(chosen, dataset, run or wanted))
     if not (runs or view.preview or unstored):

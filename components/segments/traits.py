@@ -12,11 +12,13 @@ from ..common.text import lead, plain, section
 
 
 def overview(audit: ReviewQueue) -> None:
-    themes, users = audit.summary.themes, len(audit.summary.users)
+    themes = audit.summary.themes
+    users = len(audit.summary.users)
     if not themes:
         lead("These profiles have no traits.")
         return
-    first, strongest = themes[0], by_influence(themes)[0]
+    first = themes[0]
+    strongest = by_influence(themes)[0]
     lead(
         f"The commonest trait is “{first.label}”, in {first.users:,} of "
         f"{count(users, 'profile')}. “{strongest.label}” moves its holders' decisions most."

@@ -21,7 +21,7 @@ from core.runs.context import RunContext
 from core.tasks import TASKS, usual_task
 from core.workspace import Run, Workspace, default_home
 from core.workspace.demo_workspace import DemoWorkspace
-from core.workspace.problems import explain
+from core.workspace.problems import user_message
 from core.workspace.transfer.imported import context_of
 
 from . import address
@@ -277,5 +277,5 @@ def _settings() -> ProfileSettings:
                 ProfileSettings.model_validate({name: st.query_params[name]})
                 given[name] = st.query_params[name]
             except ValueError as error:
-                address.reject(TraitscopeError(explain(error)), name, "the default")
+                address.reject(TraitscopeError(user_message(error)), name, "the default")
     return ProfileSettings.model_validate(given)

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from core.domain import Unavailable
+from core.runs.job import require_users
 from core.runs.kinds import kind_named
-from core.runs.making import require_users
 
 from ..common.text import header, lead
 from .choices import DEFAULT_DATASET, Choices, link

@@ -21,7 +21,7 @@ from core.engines import workload
 from core.experiments.explanation.stored_user import asked_as
 from core.profiles import before_and_after
 from core.profiles.mapping.design import CALLS
-from core.stats.proportions import wilson
+from core.stats.intervals import wilson
 
 from ..common import web
 from ..common.calls import call_button

@@ -168,7 +168,7 @@ def agents_for(chosen: Choices, methods: Sequence[str], draw: Draw) -> list[Agen
         chosen = replace(chosen, settings=chosen.settings.model_copy(update={"seed": seed}))
 
     def get(profiler: Profiler) -> list[Agent]:
-        return [stored.get(m) or profiler.agent(chosen.user, m, chosen.task) for m in methods]
+        return [stored.get(m) or profiler.cast(chosen.user, m, chosen.task) for m in methods]
 
     buildable = [method for method in methods if not stored.get(method)]
     return built(chosen, get, methods=buildable, tasks=(chosen.task,))

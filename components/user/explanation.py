@@ -5,10 +5,15 @@ from functools import partial
 
 import streamlit as st
 
-from core.agents.explaining import Contribution, Explanation, explain_decision, explanation_workload
+from core.agents.explaining import (
+    Explanation,
+    TraitContribution,
+    explain_decision,
+    explanation_workload,
+)
 from core.agents.explaining.explanation import as_instance
 from core.agents.explaining.report import contribution_table
-from core.agents.explaining.verdict import TELLING, Explained
+from core.agents.explaining.verdict import SMALLEST_SHOWN, Explained
 from core.domain import (
     Decision,
     EngineSpec,
@@ -79,7 +84,7 @@ def explanation_panel(
         "candidates": [_candidate(explained, items[one], missing) for one in explained.ordered],
         "selected": item if item in items else explained.focus,
         "unit": found.unit.capitalize() if found else "",
-        "reach": 1.15 * max([2 * TELLING, *sizes]),
+        "reach": 1.15 * max([2 * SMALLEST_SHOWN, *sizes]),
         "editable": bool(on_try),
     }
     tried = web.draw("explanation", data, key=key, reports=["tried"]).tried
@@ -124,7 +129,7 @@ def _candidate(explained: Explained, item: Item, missing: str) -> Json:
     else:
         place = decision.items.index(item.id) + 1
         mark, picked = {"value": str(place), "tag": "real" * real, "tone": "good"}, place == 1
-    shown = [c for c in found.of_item(item.id) if abs(c.value) >= TELLING] if found else []
+    shown = [c for c in found.of_item(item.id) if abs(c.value) >= SMALLEST_SHOWN] if found else []
     hidden = len(explained.persona.traits) - len(shown)
     rest = f"{count(hidden, 'other trait')} made next to no difference. " if hidden else ""
     rest += explained.unaided(item.id)
@@ -142,7 +147,7 @@ def _candidate(explained: Explained, item: Item, missing: str) -> Json:
     }
 
 
-def _bar(found: Contribution, text: str) -> Json:
+def _bar(found: TraitContribution, text: str) -> Json:
     spread = found.low is not None and found.low != found.high
     interval = f", with a 95% interval of {found.low:+.2f} to {found.high:+.2f}" if spread else ""
     return found.to_json() | {

@@ -27,7 +27,7 @@ from ..domain import (
     from_json,
 )
 from ..engines import make_engine
-from ..llm import Limits, Session
+from ..llm import Limits, ModelSession
 from ..profiles.profiler import Profiler
 from ..profiles.settings import ProfileSettings
 from ..tasks import require_task, visible_fields
@@ -63,7 +63,7 @@ class Simulator:
             self.dataset = import_log(frames, Path(folder) / "data")
         self.items = items
         spec = EngineSpec(engine) if isinstance(engine, str) else engine
-        self.session = Session(limits=limits)
+        self.session = ModelSession(limits=limits)
         self.profiler = Profiler(
             self.dataset, make_engine(spec, self.dataset, self.session), settings
         )
@@ -99,7 +99,7 @@ class SimulatedUser:
 
     def persona(self, task: str = "ranking") -> Persona:
         """Return what the agent is told in a task. The first call runs that task's probes."""
-        return self._profiler.agent(self.user, self._method, task).persona
+        return self._profiler.cast(self.user, self._method, task).persona
 
     def rank(self, candidates: Candidates) -> pd.DataFrame:
         """Return the candidates in order, best first, with their `rank` from 1."""

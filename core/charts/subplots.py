@@ -6,7 +6,6 @@ from typing import Any
 import plotly.graph_objects as go
 
 from ..domain import Json
-from .intervals import whiskers as whiskers  # forward
 from .theme import GREY, tint
 
 Span = tuple[float, float]

@@ -38,7 +38,7 @@ def main(arguments: list[str] | None = None) -> None:
         from ..workspace import problems
         from .output import note
 
-        message = problems.explain(error)
+        message = problems.user_message(error)
         if message is None:
             raise
         note(f"Error: {message}")

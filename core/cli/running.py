@@ -14,7 +14,7 @@ from ..domain import Json, TraitscopeError
 from ..llm import CostEstimate, Limits, Price
 from ..llm.planner import part_rows, plan
 from ..llm.prices import add_price
-from ..runs.pool import collect_garbage_seldom
+from ..runs.executor import collect_garbage_seldom
 from ..runs.sending import needing_consent, sending_text
 from ..runs.spec import RunSpec
 from ..runs.wording import (

@@ -80,7 +80,8 @@ def _lengths(counts: np.ndarray) -> pd.DataFrame:
 
 
 def _ratings(dataset: Dataset) -> pd.DataFrame:
-    scale, ratings = dataset.scale, dataset.training_events()[2]
+    scale = dataset.scale
+    ratings = dataset.training_events()[2]
     if scale is None or ratings is None:
         return pd.DataFrame({"rating": [], "events": []})
     steps = round((scale.high - scale.low) / scale.step) if scale.step else 0

@@ -96,7 +96,8 @@ class Dataset:
 
     def set_origin(self, origin: Json) -> None:
         """Two imports of the same data share a folder, but each has its own source and report."""
-        self.source, self.report = origin["source"], ImportReport.from_json(origin["report"])
+        self.source = origin["source"]
+        self.report = ImportReport.from_json(origin["report"])
 
     def __repr__(self) -> str:
         counts = f"{self.n_users:,} users, {self.n_items:,} items, {self.n_events:,} events"
@@ -198,7 +199,8 @@ class Dataset:
 
     def positions_of(self, ids: Iterable[str]) -> list[int]:
         """The position of each item, in order."""
-        known, positions = self._positions, []
+        known = self._positions
+        positions = []
         for item in ids:
             position = known[item] if item in known else self._index.item_position(item)
             if position is None:
@@ -291,7 +293,8 @@ def training_mask(counts: np.ndarray, train: np.ndarray) -> np.ndarray:
 def _scale(facts: Json) -> Scale | None:
     if not facts.get("levels"):
         return Scale(*facts["scale"]) if facts["scale"] else None
-    (low, high, step), (measure, unit, names) = facts["scale"], facts["levels"]
+    (low, high, step) = facts["scale"]
+    (measure, unit, names) = facts["levels"]
     return Levels(low, high, step, measure, unit, tuple(names))
 
 

@@ -40,7 +40,8 @@ def shape(card: Card) -> go.Figure:
         ticks = whole if 1 < len(whole) < 12 else None
         figure.update_xaxes(title="Rating", tickvals=ticks, col=last)
         if card.levels:
-            title, names = card.levels.unit or "kind of event", list(map(escape, card.levels.names))
+            title = card.levels.unit or "kind of event"
+            names = list(map(escape, card.levels.names))
             figure.update_xaxes(title=escape(title.capitalize()), ticktext=names, col=last)
             figure.update_traces(hovertemplate="%{y:,} training events<extra></extra>", col=last)
         figure.update_yaxes(title="Training events", col=last)

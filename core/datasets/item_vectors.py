@@ -63,7 +63,8 @@ def _stretches(users: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.n
     useful = known & (np.bincount(users, known) > 1)[users]
     every = max(1, -(-np.count_nonzero(useful) // _MOST_EVENTS))
     useful &= users % every == 0
-    users, columns = users[useful], columns[useful]
+    users = users[useful]
+    columns = columns[useful]
     place = np.arange(len(users)) - np.searchsorted(users, users)
     starts = [(place == 0) | ((place + shift) % _STRETCH == 0) for shift in (0, _STRETCH // 2)]
     return np.cumsum(np.concatenate(starts)) - 1, np.tile(columns, 2)

@@ -92,7 +92,8 @@ class ImportReport:
     @classmethod
     def from_json(cls, body: Json) -> "ImportReport":
         changes = [Change(**change) for change in body["changes"]]
-        columns, unused = dict(body.get("columns", {})), dict(body.get("unused", {}))
+        columns = dict(body.get("columns", {}))
+        unused = dict(body.get("unused", {}))
         return cls(changes, list(body["remarks"]), columns, unused, body.get("rows_read"))
 
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from ..domain import Catalogue, EngineSpec, Wording
-from ..llm import Session
+from ..llm import ModelSession as Session
 from .prompted.auditing import Judge, Objection, Verdict
 from .prompted.engine import PromptedEngine
 from .prompted.preview import first_prompt

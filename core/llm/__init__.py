@@ -12,9 +12,6 @@ from .retries import RetryPolicy
 from .session import ModelSession
 from .unusable import Unusable, by_reason
 
-Session = ModelSession  # forward
-ending = retirement_text  # forward
-
 __all__ = [
     "KEY_NAMES",
     "KEY_VARIABLES",
@@ -31,7 +28,6 @@ __all__ = [
     "ModelSession",
     "Price",
     "RetryPolicy",
-    "Session",  # forward
     "Unusable",
     "Usage",
     "bound_key_name",
@@ -40,7 +36,6 @@ __all__ = [
     "count_tokens",
     "dollars",
     "edited_prices",
-    "ending",  # forward
     "estimate",
     "load_prices",
     "retirement_text",

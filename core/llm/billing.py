@@ -33,13 +33,15 @@ def call_record(
     they are estimated from the text.
     """
     reply = exchange.reply
-    tokens_in, tokens_out = reply.input_tokens, reply.output_tokens
+    tokens_in = reply.input_tokens
+    tokens_out = reply.output_tokens
     counted = True
     if reply.stop == "blocked":
         tokens_in = tokens_out = 0
     elif not (isinstance(tokens_in, int) and isinstance(tokens_out, int) and tokens_in > 0):
         tokens_in = sum(count_tokens(message.content) for message in exchange.messages)
-        tokens_out, counted = count_tokens(reply.text), False
+        tokens_out = count_tokens(reply.text)
+        counted = False
     tokens_in += sum(broken.input_tokens or 0 for broken in exchange.broken)
     tokens_out += sum(broken.output_tokens or 0 for broken in exchange.broken)
     cost = None

@@ -228,7 +228,8 @@ class Budget:
             allowed = self._calls_allowed(mean_cost, used.tokens / max(used.calls, 1))
         if allowed < len(worst_costs):
             return max(1, int(allowed))
-        max_calls, max_cost = self._limits.max_calls, self._limits.max_cost
+        max_calls = self._limits.max_calls
+        max_cost = self._limits.max_cost
         costs = worst_costs if max_calls is None else worst_costs[: max_calls - calls]
         if max_cost is None:
             return len(costs)
@@ -286,7 +287,8 @@ class Budget:
     def _obstacle(self, worst_cost: float) -> str:
         """Say why a call of this worst cost can't start now, or return '' if it can."""
         calls, spent = self._committed()
-        max_calls, max_cost = self._limits.max_calls, self._limits.max_cost
+        max_calls = self._limits.max_calls
+        max_cost = self._limits.max_cost
         if max_calls is not None and calls + len(self._in_flight) >= max_calls:
             return f"Stopped at the cap of {count(max_calls, 'model call')}."
         worst = max(worst_cost, self._highest_cost)

@@ -83,7 +83,8 @@ def edited_prices(rows: Iterable[Mapping[Any, Any]], before: Mapping[str, Price]
     prices: dict[str, Price] = {}
     for row in rows:
         name = (row["engine"] or "").strip()
-        tokens_in, tokens_out = row["input"], row["output"]
+        tokens_in = row["input"]
+        tokens_out = row["output"]
         if tokens_in is None and tokens_out is None:
             continue
         if tokens_in is None or tokens_out is None:

@@ -61,7 +61,8 @@ class StopSignal:
     def set(self, reason: RunStopped) -> None:
         """Stop, and wake every sleeping thread. The first reason given is the one kept."""
         if self._reason is None:
-            self._since, self._reason = time.monotonic(), reason
+            self._since = time.monotonic()
+            self._reason = reason
         self._event.set()
 
     @property

@@ -46,7 +46,8 @@ class StageKeys:
     @property
     def traits(self) -> Hashable:
         """The key of the finished profile."""
-        source, settings = self.method.source, self.settings
+        source = self.method.source
+        settings = self.settings
         if source == "none":
             return source, self.prompts(source)
         if source != "apg":
@@ -99,7 +100,8 @@ class PlannedCalls:
 
 def profile_calls(keys: StageKeys, user: str, stored: bool) -> Iterator[PlannedCalls]:
     """List the calls that build a user's profile."""
-    source, window = keys.method.source, keys.settings.window
+    source = keys.method.source
+    window = keys.settings.window
     calls = 0 if stored else 1
     if source == "apg":
         for number in range(keys.settings.passes):

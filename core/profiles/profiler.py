@@ -212,8 +212,6 @@ class Profiler:
             agent = agent_of(profile, None)
         return with_prompts(agent, method)
 
-    agent = cast  # forward
-
     def workloads(
         self, spec: EngineSpec, users: Sequence[str], methods: Sequence[str], tasks: Sequence[str]
     ) -> list[Workload]:

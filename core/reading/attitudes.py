@@ -108,7 +108,8 @@ def has_subject(text: str) -> bool:
 
 def read_attitude(clause: Clause) -> tuple[Stance, bool]:
     """The clause's stance, and whether it is a bare denial such as "not horror" or "he doesn't"."""
-    mask, cues = clause.mask, list(clause.cues)
+    mask = clause.mask
+    cues = list(clause.cues)
     rated = RATING_PHRASE.search(mask)
     given = None if rated else _GIVEN.search(mask)
     spent = [(cue.start, cue.end) for cue in cues]
@@ -139,7 +140,10 @@ def read_attitude(clause: Clause) -> tuple[Stance, bool]:
 
 def _modifiers(clause: Clause, spent: list[Place]) -> tuple[int, float, list[Place]]:
     """How many negations reach the attitude, its intensity, and where those words stand."""
-    mask, negations, intensity, places = clause.mask, 0, 1.0, []
+    mask = clause.mask
+    negations = 0
+    intensity = 1.0
+    places = []
     attitudes = [cue for cue in clause.cues if cue.kind != "verdict"]
     # In "loves films with little violence" the negation is not about the loving.
     reach = len(mask)
@@ -238,7 +242,8 @@ def _predicate_after_subject(mask: str, rest: str, cues: list[Cue]) -> Place | N
 
 def _governed(mask: str, rest: str, cues: list[Cue], negations: int) -> tuple[Stance, list[Place]]:
     """The cues' attitude, unless unknown words govern them, as in "pretends to like"."""
-    stance, first = _of_cues(mask, cues), cues[0]
+    stance = _of_cues(mask, cues)
+    first = cues[0]
     acts_only = all(cue.kind == "act" for cue in cues)
     if (acts_only or 0 < stance.affinity < 0.1) and _RELUCTANT.search(mask):
         return replace(stance, unsure=True), []

@@ -90,7 +90,8 @@ def split_clauses(text: str) -> Iterator[Clause]:
         conjunctions = list(_CONJUNCTION.finditer(mask, left, max(left, right)))
         if conjunctions and not any(left <= cut[0] < right for cut in cuts):
             cuts.append((*conjunctions[-1].span(), ""))
-    position, connective = 0, "."
+    position = 0
+    connective = "."
     for start, end, word in [*sorted(cuts), (len(mask), len(mask), "")]:
         if mask[position:start].strip(" ,"):
             own = tuple(
@@ -100,4 +101,5 @@ def split_clauses(text: str) -> Iterator[Clause]:
             )
             yield Clause(text[position:start], mask[position:start], own, connective)
             connective = ""
-        position, connective = max(position, end), word or connective
+        position = max(position, end)
+        connective = word or connective

@@ -66,14 +66,17 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
     conditions = iter(parts)
     subjects: list[Subject] = []
     said: list[str] = []
-    current, position = ANYTHING, 0
+    current = ANYTHING
+    position = 0
     described = ANYTHING  # in "crime like “A” and “B”", the words that describe both titles
     while position <= len(tokens):
         token = tokens[position] if position < len(tokens) else ","
         length, named = _name_at(tokens, position, vocabulary)
         change: dict[str, Any] = {}
         if length == 1 and (title := _title_at(tokens, position, vocabulary)):
-            length, token, change = 2, title, {"phrase": title}
+            length = 2
+            token = title
+            change = {"phrase": title}
         elif named:
             field, token = named
             change = {"categories": (token,)} if field == "category" else {"brand": token}
@@ -82,7 +85,9 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
         elif token.lower() in _SEPARATORS:
             if current != ANYTHING:
                 subjects.append(replace(current, label=_trimmed(said)))
-            current, said, token = ANYTHING, [], ""
+            current = ANYTHING
+            said = []
+            token = ""
         elif relative := _relative(token, vocabulary):
             change = relative
         elif names_something(token) and not token.isdigit():
@@ -97,7 +102,8 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
                 described = ANYTHING
             elif said:
                 described = Subject(label="items like")
-            current, said = described, [described.label or "items like"]
+            current = described
+            said = [described.label or "items like"]
         if change:
             current = replace(current, **change)
         said += [token] if token else []
@@ -171,7 +177,8 @@ def _condition(match: re.Match[str], about: str, vocabulary: Vocabulary) -> dict
     low, high = min(numbers), max(numbers)
     if match["price"]:
         if len(numbers) == 1:
-            below, above = re.search("under|below", text), re.search("over|above", text)
+            below = re.search("under|below", text)
+            above = re.search("over|above", text)
             low, high = (-OPEN, low) if below else (low, OPEN) if above else (low * 0.7, low * 1.4)
         return {"prices": (low, high)}
     if match["decade"]:

@@ -32,7 +32,8 @@ class ItemKnowledge:
     """
 
     def __init__(self, learnt: ItemVectors, vocabulary: Vocabulary) -> None:
-        self._learnt, self._vocabulary = learnt, vocabulary
+        self._learnt = learnt
+        self._vocabulary = vocabulary
         self._zero = np.zeros(learnt.vectors.shape[1], np.float32)
         self._rows: dict[str, list[int]] = defaultdict(list)
         for row, title in enumerate(learnt.titles):
@@ -85,7 +86,8 @@ class ItemKnowledge:
 
         The name may leave out a subtitle, or be cut short with "…".
         """
-        key, keys = _key(name), self._keys
+        key = _key(name)
+        keys = self._keys
         if not key:
             return None
         near = keys[bisect_left(keys, (key,)) : bisect_left(keys, (key + "\U0010ffff",))]
@@ -117,9 +119,11 @@ class ItemKnowledge:
         return unit(blend - self._middle) if blend.any() else blend
 
     def _blend(self, item: Item) -> np.ndarray:
-        own, trust = self._zero, 0.0
+        own = self._zero
+        trust = 0.0
         if (row := self._row(item)) is not None:
-            item, own = self._learnt.item(row), self._learnt.vectors[row]
+            item = self._learnt.item(row)
+            own = self._learnt.vectors[row]
             trust = _trust(item.popularity or 0)
         parts = (_FEATURE_WEIGHT[f[0]] * self.centroid(f) for f in self.features(item))
         return unit(trust * own + (1 - trust) * sum(parts, self._zero))
@@ -145,7 +149,8 @@ class ItemKnowledge:
     @cached_property
     def _sample(self) -> tuple[np.ndarray, np.ndarray]:
         """For each item of the vocabulary's sample, its own vector and how far that is trusted."""
-        items, learnt = self._vocabulary.items, self._learnt.vectors
+        items = self._vocabulary.items
+        learnt = self._learnt.vectors
         vectors = np.zeros((len(items), len(self._zero)), np.float32)
         for n, item in enumerate(items):
             rows = self._rows.get(item.title, ())
@@ -157,7 +162,8 @@ class ItemKnowledge:
     @cached_property
     def _chosen(self) -> list[Item]:
         """An even sample of what people choose."""
-        vocabulary, points = self._vocabulary, (np.arange(_AVERAGED) + 0.5) / _AVERAGED
+        vocabulary = self._vocabulary
+        points = (np.arange(_AVERAGED) + 0.5) / _AVERAGED
         chosen = np.searchsorted(np.cumsum(vocabulary.event_shares)[:-1], points)
         return [vocabulary.items[n] for n in chosen]
 
@@ -185,7 +191,8 @@ def _shared_content(a: Item, b: Item) -> float:
     """From 0 to 1: a common maker says most, and then how far the categories coincide."""
     if _is_same(b, a):
         return 1.0
-    ours, theirs = set(a.categories), set(b.categories)
+    ours = set(a.categories)
+    theirs = set(b.categories)
     overlap = len(ours & theirs) / max(len(ours | theirs), 1)
     return _SAME_MAKER * (a.brand == b.brand != "") + (1 - _SAME_MAKER) * overlap**2
 

@@ -99,7 +99,8 @@ def split_rating_limit(about: str) -> tuple[str, Subject | None]:
     limit = re.search(rf"{STAR}([<>])({_N})", about)
     if not limit:
         return about, None
-    figure, over = float(limit[2]), limit[1] == ">"
+    figure = float(limit[2])
+    over = limit[1] == ">"
     label = f"rated {'over' if over else 'under'} {figure:g}"
     within = Subject(ratings=(figure, OPEN) if over else (-OPEN, figure), label=label)
     return about.replace(limit[0], ""), within

@@ -88,7 +88,8 @@ class Matcher:
 
     def resemblance(self, example: str, items: Sequence[Item]) -> list[float]:
         """Each item's likeness to a title: by who chose them and, if that says little, by words."""
-        known, alike = self.knowledge.find(example), self.knowledge.likeness(example, items)
+        known = self.knowledge.find(example)
+        alike = self.knowledge.likeness(example, items)
         if known and self.vocabulary.categorised:
             return alike
         title, weight = (known.title, _BY_WORDING) if known else (example, 1.0)
@@ -100,7 +101,8 @@ class Matcher:
         return _either(alike, worded, weight)
 
     def _match_example(self, subject: Subject, items: Sequence[Item]) -> list[float]:
-        alike, described = self.resemblance(subject.example, items), _described(subject)
+        alike = self.resemblance(subject.example, items)
+        described = _described(subject)
         if described == ANYTHING:
             return alike
         return _either(alike, self.match(described, items), _DESCRIBED)
@@ -162,7 +164,8 @@ class Matcher:
 
     def _related_categories(self, text: str) -> dict[str, float]:
         """Categories tied to the words by part of a name, abbreviation, co-occurrence or sense."""
-        vocabulary, own = self.vocabulary, stems(text)
+        vocabulary = self.vocabulary
+        own = stems(text)
         names = [n for n in vocabulary.main_categories if self.share(Subject((n,)))[0] < 0.9]
         related = {name: 0.8 for name in names if set(own) <= set(name_key(name))}
         for name in names:
@@ -232,7 +235,8 @@ def _all_terms(item: Item) -> frozenset[str]:
 
 
 def _made_by(brand: str, items: Sequence[Item]) -> list[float]:
-    key, opening = name_key(brand), brand.casefold() + " "
+    key = name_key(brand)
+    opening = brand.casefold() + " "
     return [
         float(name_key(i.brand) == key if i.brand else i.title.casefold().startswith(opening))
         for i in items

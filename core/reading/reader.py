@@ -132,7 +132,8 @@ class TraitReader:
 
     def _on_scale(self, stance: Stance) -> Stance:
         """Whether "gives it 4" is praise depends on the scale."""
-        scale, mean = self.matcher.vocabulary.scale, self.matcher.vocabulary.mean_rating
+        scale = self.matcher.vocabulary.scale
+        mean = self.matcher.vocabulary.mean_rating
         if stance.rating is None or scale is None or mean is None or scale.high == scale.low:
             return stance
         liking = max(-1.2, min(1.2, 5 * (stance.rating - mean) / (scale.high - scale.low)))
@@ -204,7 +205,8 @@ class TraitReader:
 
     def _reconciled(self, style: Style) -> Reading:
         """Whoever changes "generous" to "harsh" means it, whatever figures they left standing."""
-        scale, mean = self.catalogue.scale, self.catalogue.mean_rating
+        scale = self.catalogue.scale
+        mean = self.catalogue.mean_rating
         gap = style.offset or 0.0
         if style.offset is None and style.usual is not None and scale and mean is not None:
             far = abs(style.usual - mean) > (scale.high - scale.low) / 8

@@ -25,7 +25,8 @@ class SemanticSpace:
     """`title`, `word` and `theme` each give the centred unit vector of such a text."""
 
     def __init__(self, vocabulary: Vocabulary, embedder: Embedder) -> None:
-        self._vocabulary, self.embedder = vocabulary, embedder
+        self._vocabulary = vocabulary
+        self.embedder = embedder
         self.title = lru_cache(maxsize=30_000)(self._title)
         self.word = lru_cache(maxsize=10_000)(self._word)
         self.theme = lru_cache(maxsize=10_000)(self._theme)
@@ -60,13 +61,12 @@ class SemanticSpace:
         positions, titles = self._reference
         scores = {}
         for term in terms:
-            spelt, others = (
-                vocabulary.spelling(term),
-                titles[~np.isin(positions, vocabulary.terms[term])],
-            )
+            spelt = vocabulary.spelling(term)
+            others = titles[~np.isin(positions, vocabulary.terms[term])]
             if len(others) > 20:
                 # For a real theme, titles near the word are also near the titles that contain it.
-                to_word, to_titles = others @ self.word(spelt), others @ self._centroid(term)
+                to_word = others @ self.word(spelt)
+                to_titles = others @ self._centroid(term)
                 scores[spelt] = (
                     float(np.mean(to_word * to_titles)) * len(vocabulary.terms[term]) ** 0.35
                 )

@@ -42,7 +42,8 @@ _UNDECIDED = re.compile(
 # "Put on a western and he's asleep"
 _STATE = re.compile(r"\s*(?:i'm|he's|she's|they're) (?!not|never)", re.I)
 _LESSER = re.compile(r"\b(?:less|fewer|worse|lower)\b", re.I)
-_TITLE, _NUMBERED = re.compile("“[^”]*”"), re.compile(r"“(\d+)”")
+_TITLE = re.compile("“[^”]*”")
+_NUMBERED = re.compile(r"“(\d+)”")
 _RUNNER_UP = (-0.2, -0.2)
 
 
@@ -103,7 +104,8 @@ def _is_background(clause: Clause, later: list[Clause]) -> bool:
 
 def _without_background(clause: Clause) -> Clause:
     """Words of time are neither subject nor attitude."""
-    text, mask = clause.text, clause.mask
+    text = clause.text
+    mask = clause.mask
     for match in (*_BACKGROUND.finditer(mask), *re.finditer(r"\bthese days\b", mask, re.I)):
         blank = " " * len(match[0])
         text, mask = (t[: match.start()] + blank + t[match.end() :] for t in (text, mask))

@@ -104,7 +104,8 @@ def read_style(text: str) -> Style | None:
     text = plain_limits(masked(as_ratings(text)))
     if not RATES.search(text):
         return None
-    offset, usual = _OFFSET.search(text), _USUAL.search(_LIMIT.sub(";", _OFFSET.sub("", text)))
+    offset = _OFFSET.search(text)
+    usual = _USUAL.search(_LIMIT.sub(";", _OFFSET.sub("", text)))
     ceiling, floor = _limits(text)
     generosity = _asserted(_GENEROUS, text) - _asserted(_HARSH, text)
     stated = usual and _asserted(_USUAL, text) > 0
@@ -136,7 +137,8 @@ def _limits(text: str) -> tuple[float | None, float | None]:
     found: dict[bool, float] = {}
     for limit in _LIMIT.finditer(text):
         found[(limit[1].lower() == "over") == _is_denied(text, limit.start())] = float(limit[2])
-    cap, figures = _CAP.search(text), re.findall(_NUMBER, text)
+    cap = _CAP.search(text)
+    figures = re.findall(_NUMBER, text)
     if cap and not found and len(figures) == 1:
         found[bool(cap[1])] = float(figures[0])
     return found.get(True), found.get(False)

@@ -70,8 +70,10 @@ class Vocabulary:
     """Inverted indexes and columns over the catalogue's sample. It has no held-out events."""
 
     def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue, self.items = catalogue, catalogue.sample
-        self.scale, self.mean_rating = catalogue.scale, catalogue.mean_rating
+        self.catalogue = catalogue
+        self.items = catalogue.sample
+        self.scale = catalogue.scale
+        self.mean_rating = catalogue.mean_rating
         self.size = max(len(self.items), 1)
         self.categories = _index(item.categories for item in self.items)
         self.brands = _index([item.brand] if item.brand else [] for item in self.items)

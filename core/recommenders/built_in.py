@@ -117,7 +117,8 @@ def fit_arm(name: str, dataset: Dataset, seed: int) -> Recommender:
         fresh, costs = scores(user, tuple(picks))
         if count < len(fresh):
             near = costs <= np.partition(costs, count)[count]
-            fresh, costs = fresh[near], costs[near]
+            fresh = fresh[near]
+            costs = costs[near]
         best = fresh[np.argsort(costs, kind="stable")[:count]]
         return [item.id for item in dataset.items_at(best)]
 

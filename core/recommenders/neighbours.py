@@ -27,7 +27,8 @@ class Neighbours:
     def scores(self, train: np.ndarray, candidates: Sequence[int]) -> list[float]:
         """Score the `candidates` for a user whose items are `train`. Items are positions."""
         overlap = self._overlap(tuple(train.tolist()))
-        starts, users = self._seen.indptr, self._seen.indices
+        starts = self._seen.indptr
+        users = self._seen.indices
         shared = [overlap[users[starts[item] : starts[item + 1]]].sum() for item in candidates]
         return list((shared / self._norms[candidates]).round(9).tolist())
 

@@ -13,8 +13,7 @@ from ..datasets import Dataset, read_list
 from ..domain import Result, TraitscopeError, Unavailable, choose, rng_for
 from ..domain.wording import count
 from ..tasks import Setting
-from ..tasks.settings import PICKS, qualifies
-from ..tasks.shortfalls import events_needed
+from ..tasks.settings import PICKS, events_needed, qualifies
 
 # Whom a cohort is drawn from. `qualified` users have enough events for every setting of the run.
 # `longest` takes users with 21 events first, then 11, then 2, whatever the run asks of them.

@@ -10,7 +10,7 @@ from typing import cast
 from ..datasets import Dataset
 from ..domain import Catalogue, DocumentStore, EngineSpec, Unavailable
 from ..engines import Engine, ReadingEngine, make_engine
-from ..llm import Session
+from ..llm import ModelSession
 from ..profiles import (
     METHODS,
     MemoryDocuments,
@@ -54,7 +54,7 @@ class RunContext:
     def __init__(
         self,
         dataset: Dataset | None,
-        session: Session | None = None,
+        session: ModelSession | None = None,
         store: ProfileStore | None = None,
         documents: DocumentStore | None = None,
         cache_dir: Path | None = None,
@@ -62,14 +62,13 @@ class RunContext:
     ) -> None:
         self._dataset = dataset
         self.has_dataset = dataset is not None
-        self.session = session or Session()
+        self.session = session or ModelSession()
         self.store: ProfileStore = store or MemoryStore()
         self.documents: DocumentStore = documents or MemoryDocuments()
         self.cache_dir = cache_dir
         self.users: Sequence[str] = ()
         self.pinned_users: Sequence[str] = ()
         self.uploads: set[tuple[str, str]] = set()
-        self.brought = self.uploads  # forward
         self.versions: dict[str, str] = {}
         self.on_dependency: Callable[[], None] = lambda: None
         self._shared = shared

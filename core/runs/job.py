@@ -148,7 +148,8 @@ class CohortJob(ABC, Generic[Spec, Unit, Summary]):
     @cached_property
     def preferred_users(self) -> set[str]:
         """The users who are drawn first: those who have a profile in every imported set."""
-        store, fingerprint = self.context.store, self.dataset.fingerprint
+        store = self.context.store
+        fingerprint = self.dataset.fingerprint
         sets = [set(store.members(fingerprint, name)) for name in self._imported]
         return set.intersection(*sets) if sets else set()
 

@@ -71,6 +71,3 @@ def strings_under(value: Any, name: str, inside: bool = False) -> Iterator[str]:
         for part in value:
             if inside or isinstance(part, (dict, list)):  # most of a unit is lists of plain values
                 yield from strings_under(part, name, inside)
-
-
-named = strings_under  # forward

@@ -118,7 +118,8 @@ class RunSpec(BaseModel):
 
     def _words(self, name: str) -> list[str]:
         """Write one setting as words of the command. A spec overrides this for an unusual one."""
-        field, value = type(self).model_fields[name], getattr(self, name)
+        field = type(self).model_fields[name]
+        value = getattr(self, name)
         flag = flag_of(field)
         printed = flag.always or value != field.default
         if name == "profile":

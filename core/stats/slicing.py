@@ -24,7 +24,9 @@ class WeightedScores:
 
     def mean(self, inside: np.ndarray) -> Estimate:
         """Estimate the weighted mean of the scores `inside`, with errors clustered by user."""
-        users, values, weights = self.users[inside], self.values[inside], self.weights[inside]
+        users = self.users[inside]
+        values = self.values[inside]
+        weights = self.weights[inside]
         mean = float(np.average(values, weights=weights))
         count = len(np.unique(users))
         residuals = np.bincount(users, weights * (values - mean)) / weights.sum()
@@ -53,7 +55,9 @@ class WeightedScores:
 
     def _shuffled(self, rng: np.random.Generator, count: int) -> np.ndarray:
         """Shuffle the means among users, and the deviations from them within each user."""
-        users, weights, means = self.users, self.weights, self._means
+        users = self.users
+        weights = self.weights
+        means = self._means
         totals = np.bincount(users, weights)
         starts = np.flatnonzero(np.diff(users, prepend=-1))
         within = np.argsort(users + rng.random((count, len(users))), axis=1)
@@ -65,7 +69,8 @@ class WeightedScores:
 
     @cached_property
     def _means(self) -> np.ndarray:
-        users, weights = self.users, self.weights
+        users = self.users
+        weights = self.weights
         return np.bincount(users, weights * self.values) / np.bincount(users, weights)
 
     @cached_property
@@ -74,7 +79,8 @@ class WeightedScores:
 
         Without this, users with short histories would stand out for being noisy.
         """
-        users, means = self.users, self._means
+        users = self.users
+        means = self._means
         shares = self.weights / np.bincount(users, self.weights)[users]
         inverse_n = np.bincount(users, shares**2)  # 1 / each user's effective number of scores
         noise = (shares * (self.values - means[users]) ** 2).sum() / max(

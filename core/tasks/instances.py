@@ -10,7 +10,8 @@ from .samplers import NegativesRequest, draw_negatives
 
 def among_negatives(task: Task, dataset: Dataset, spec: InstanceSpec, count: int) -> Instance:
     """Make an instance that shuffles `count` held-out items among items the user never touched."""
-    user, size = spec.user, spec.size
+    user = spec.user
+    size = spec.size
     if not 0 < count < size:
         raise TraitscopeError(f"Cannot pick {count} of {size} candidates: choose 1 to {size - 1}.")
     train, held_out = dataset.item_positions(user)

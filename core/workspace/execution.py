@@ -90,11 +90,14 @@ class Execution:
             try:
                 self._do_all_units()
             except (Cancelled, KeyboardInterrupt):
-                status, message = "cancelled", "Cancelled. What had finished is kept."
+                status = "cancelled"
+                message = "Cancelled. What had finished is kept."
             except LimitReached as error:
-                status, message = "stopped", f"{error} {_PAST_A_CAP}"
+                status = "stopped"
+                message = f"{error} {_PAST_A_CAP}"
             except RunStopped as error:
-                status, message = "stopped", str(error)
+                status = "stopped"
+                message = str(error)
                 nothing_usable = isinstance(error, NothingUsable)
             if status == "finished" and self._failures:
                 unit, reason = next(iter(self._failures.items()))
@@ -284,7 +287,8 @@ class Execution:
 
     def _unusable(self, complete: bool) -> tuple[Unusable, ...]:
         """Count the run's unusable answers. A retry starts a new count once it is `complete`."""
-        run, answers = self._run, self._session.answers
+        run = self._run
+        answers = self._session.answers
         if run.retrying:
             return by_reason(answers.unusable()) if complete else run.unusable
         # Answers that an earlier attempt paid for are replayed, and were counted then.

@@ -21,6 +21,3 @@ def user_message(error: BaseException) -> str | None:
     if isinstance(error, OSError) and error.filename:
         return f"Can't use {error.filename}: {error.strerror}."
     return None
-
-
-explain = user_message  # forward

@@ -122,7 +122,8 @@ class Workspace:
         """
         self._recover_calls()
         if self.demo:
-            limits, keys = REPLAY, None
+            limits = REPLAY
+            keys = None
         log = StoredCalls(self.db, run)
         session = ModelSession(
             log, limits, keys, self.prices, asks_again=asks_again, stops_if_hopeless=bool(run)
@@ -362,7 +363,8 @@ class Workspace:
     ) -> Run:
         """Do the remaining units of a run that this process has claimed and checked."""
         pinned.begin(run)
-        job, context = pinned.job, pinned.context
+        job = pinned.job
+        context = pinned.context
         pool = None
         reason = why_no_workers(run)
         if not reason:

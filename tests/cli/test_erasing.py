@@ -12,7 +12,7 @@ from core import EngineSpec, Reviews, Workspace, planted
 from core.domain import StorageError, to_json
 from core.domain.packing import unpacked_text
 from core.llm import Call
-from core.runs.pins import named
+from core.runs.pins import strings_under
 from core.workspace.storage.spending import total_spending
 from core.workspace.storage.uploads import RatingsUpload, Uploads
 from tests.doubles.server import ScriptedServer
@@ -235,7 +235,7 @@ def test_calls_of_unknown_origin_stay_while_a_profile_cites_them(ok, add, model,
         db.execute("UPDATE calls SET dataset = NULL")  # as earlier versions stored them
     ok("datasets", "delete", "shop")
     [version] = workspace.profiles.versions(workspace.datasets.open("club").fingerprint)
-    cited = list(named(to_json(workspace.profiles.find(version["id"])), "calls"))
+    cited = list(strings_under(to_json(workspace.profiles.find(version["id"])), "calls"))
     assert cited and all(map(workspace.calls.get, cited))
     assert not places(home, *SECRETS)
 

@@ -11,7 +11,7 @@ def test_it_explains_the_first_instance_and_its_flips_hold(cli, workspace):
     printed = cli(*USER, "--json").json
     profiler = workspace.context("planted").profiler(EngineSpec())
     instance = make_instance(profiler.dataset, "u1", "discrimination")
-    persona = profiler.agent("u1", "apg", "discrimination").persona
+    persona = profiler.cast("u1", "apg", "discrimination").persona
     assert printed["items"] == list(profiler.engine.decide(persona, instance.question).items)
     assert len(printed["contributions"]) == 10 * len(persona.traits)
     assert printed["flips"] == explain(workspace, "planted", "u1").to_json()["flips"]

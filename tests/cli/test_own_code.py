@@ -8,7 +8,7 @@ from types import ModuleType
 import pytest
 
 from core import EvaluationSpec, Limits, TraitscopeError
-from core.runs.pins import named
+from core.runs.pins import strings_under
 from tests.cli.stopping import cancelled_after_one_user, stopped
 
 SIMULATE = ("simulate", "--dataset", "small", "--users", 3, "--method", "recent", "--pages", 1)
@@ -62,7 +62,7 @@ def traits(workspace, run_id):
     """By method, the texts of the profiles that functions wrote for the run."""
     found = {}
     for unit in workspace.runs.units(run_id).values():
-        for profile in map(workspace.profiles.find, named(unit, "profiles")):
+        for profile in map(workspace.profiles.find, strings_under(unit, "profiles")):
             found.setdefault(profile.method, set()).update(t.text for t in profile.traits)
     return found
 

@@ -6,7 +6,7 @@ import pytest
 
 from core.engines.embedded import engine as embedded
 from core.profiles.mapping import statistic
-from core.runs.pins import named
+from core.runs.pins import strings_under
 from tests.cli.stopping import stopped
 from tests.doubles.server import ScriptedServer
 
@@ -39,7 +39,7 @@ def offered(cli, workspace, server, run_id, change):
 
 
 def used(workspace, run, kind):
-    return set(named(workspace.runs.units(run["id"]), kind))
+    return set(strings_under(workspace.runs.units(run["id"]), kind))
 
 
 @pytest.mark.parametrize("role", ["--engine", "--profile-engine"])

@@ -3,14 +3,14 @@
 import pytest
 
 from core.domain import EngineSpec
-from core.llm import KEY_VARIABLES, Limits, RetryPolicy, Session
+from core.llm import KEY_VARIABLES, Limits, ModelSession, RetryPolicy
 from tests.doubles.server import ScriptedServer
 
 QUICK = RetryPolicy(attempts=4, first_wait=0.001, timeout=60, grace=0.0)
 
 
 def quick_session(log=None, keys=None, prices=None, retry_policy=QUICK, **limits):
-    return Session(log, Limits(**limits), keys, prices, retry_policy)
+    return ModelSession(log, Limits(**limits), keys, prices, retry_policy)
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ def context(movielens):
 @pytest.fixture(scope="module")
 def rate(context, movielens):
     """Decide with each trait attached to the steps that are numbered beside it."""
-    path = context.profiler(EngineSpec(), ProfileSettings()).agent("411", "unmapped", "rating")
+    path = context.profiler(EngineSpec(), ProfileSettings()).cast("411", "unmapped", "rating")
     path, question = path.persona.path, make_instance(movielens, "411", "rating").question
 
     def decide(steps):
@@ -33,7 +33,7 @@ def test_whoever_rates_in_whole_numbers_is_given_whole_numbers(context, movielen
     profiler, checked = context.profiler(EngineSpec(), ProfileSettings()), 0
     for user in [*movielens.user_ids(range(60)), "411"]:
         if any(WHOLE in trait.text for trait in profiler.profile(user).traits):
-            persona = profiler.agent(user, "apg", "rating").persona
+            persona = profiler.cast(user, "apg", "rating").persona
             question = make_instance(movielens, user, "rating").question
             ratings = context.engine(EngineSpec()).decide(persona, question).ratings
             assert all(rating == round(rating) for rating in ratings.values()), user

@@ -11,7 +11,7 @@ from core.domain import EngineSpec, InvalidReply, Persona, Trait
 from core.engines import TaskContext, make_engine
 from core.experiments.psydybench.norms import all_states
 from core.experiments.psydybench.spec import DynamicsSpec
-from core.llm import Limits, Session
+from core.llm import Limits, ModelSession
 from core.profiles import ProfileSettings, map_traits, template_path
 from core.profiles.extraction import consolidate, extract
 from core.tasks import TASKS, make_instance
@@ -27,7 +27,7 @@ TRAITS = (Trait("t1", "Enjoys comedies"),)
 @pytest.fixture
 def engine_with(llama_url, movielens):
     """Makes an engine with a cap on replies. Every call must have been held to its schema."""
-    session = Session(limits=Limits(concurrency=1))
+    session = ModelSession(limits=Limits(concurrency=1))
     assert session.list_models("compatible", llama_url) == [MODEL]
     yield lambda cap: make_engine(
         EngineSpec(f"compatible:{MODEL}", llama_url, cap), movielens, session
@@ -76,7 +76,7 @@ def test_each_task_is_decided_step_by_step(engine_with, movielens, task):
 def test_anthropics_route_gives_real_unusable_replies(llama_url, movielens, monkeypatch):
     """llama.cpp ignores the schema there, and no answer fits in two tokens."""
     monkeypatch.setenv("ANTHROPIC_BASE_URL", llama_url.removesuffix("/v1"))
-    session = Session(keys={"ANTHROPIC_API_KEY": "unused"})
+    session = ModelSession(keys={"ANTHROPIC_API_KEY": "unused"})
     engine = make_engine(EngineSpec(f"anthropic:{MODEL}", max_tokens=2), movielens, session)
     with pytest.raises(InvalidReply, match="cut off") as raised:
         engine.perturb(Trait("t1", "Enjoys comedies"))

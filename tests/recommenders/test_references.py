@@ -9,9 +9,9 @@ from core.datasets import from_frames
 from core.domain import Unavailable
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.recommenders.references import FREE_REFERENCES, position_biased, reference_decision
+from core.runs.cohort import draw_cohort
 from core.runs.context import RunContext
 from core.runs.methods.agents import Agents
-from core.runs.methods.partners import draw_cohort
 from core.runs.scoring.results import records
 from core.tasks import make_instance
 from tests.doubles.agents import carry_out, job_for, row

@@ -5,7 +5,7 @@ import pytest
 from benchmarks.fair_test import overlaps
 from core.datasets import from_frames
 from core.domain import Unavailable
-from core.runs.methods.partners import draw_cohort
+from core.runs.cohort import draw_cohort
 from core.tasks import make_instance
 
 DAY = 86_400

@@ -97,7 +97,7 @@ def test_whatever_changes_or_pays_is_refused_behind_the_pages(prepared, tmp_path
 
 def test_a_free_what_if_still_works(prepared, small):
     profiler = prepared[0].context("small").profiler(EngineSpec())
-    persona = profiler.agent("u1", "apg", "ranking").persona
+    persona = profiler.cast("u1", "apg", "ranking").persona
     question = make_instance(small, "u1", "ranking").question
     blank = what_if(persona, {trait.id: None for trait in persona.traits})
     decide = profiler.engine.decide

@@ -4,8 +4,6 @@ from .appraising import Appraiser, yardstick
 from .readiness import Readiness, calibrate
 from .session import RULES_VERSION, Browser, Ending, RuleBrowser, browse_session
 
-WeighingBrowser = RuleBrowser  # forward
-
 __all__ = [
     "RULES_VERSION",
     "Appraiser",

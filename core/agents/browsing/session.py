@@ -63,7 +63,9 @@ class RuleBrowser:
             return Reaction(invalid=error.reason, calls=error.calls)
 
     def _react(self, items: Sequence[Item], memory: Memory) -> Reaction:
-        appraiser, readiness, scale = self._appraiser, self._readiness, self._scale
+        appraiser = self._appraiser
+        readiness = self._readiness
+        scale = self._scale
         standings = appraiser.standings(items)
         ratings = appraiser.ratings(items)
         picked = np.flatnonzero(standings > readiness.bar).tolist()

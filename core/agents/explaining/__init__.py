@@ -3,6 +3,4 @@
 from .explanation import explain_decision, explanation_workload
 from .results import Explanation, Flip, TraitContribution
 
-Contribution = TraitContribution  # forward
-
 __all__ = ["Explanation", "Flip", "TraitContribution", "explain_decision", "explanation_workload"]

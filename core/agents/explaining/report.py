@@ -50,7 +50,9 @@ def candidate_table(explained: Explained) -> pd.DataFrame:
 def contribution_table(explained: Explained) -> pd.DataFrame:
     """Tabulate every trait's contribution to every candidate, for a download."""
     assert explained.explanation
-    made, labels, texts = explained.explanation, explained.labels, explained.texts
+    made = explained.explanation
+    labels = explained.labels
+    texts = explained.texts
     rows = [
         (made.engine, labels[c.item], texts[c.trait], c.value, c.low, c.high)
         for item in explained.ordered

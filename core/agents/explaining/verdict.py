@@ -6,7 +6,6 @@ from ...domain import Decision, Instance, Persona, user_name
 from .results import Explanation, Flip, TraitContribution
 
 SMALLEST_SHOWN = 0.05  # a contribution below this, in places or points, would be shown as 0.0
-TELLING = SMALLEST_SHOWN  # forward
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,8 @@ class Explained:
 
     def status(self, item: str) -> str:
         """Say what the agent did with one candidate, and what the real user did."""
-        instance, decision = self.instance, self.decision
+        instance = self.instance
+        decision = self.decision
         real = item in instance.positives
         if instance.question.scale:
             own = f"; the user gave {instance.ratings[item]:g}" if real else ""
@@ -135,8 +135,10 @@ class Explained:
 
     def _score(self) -> str:
         """Say how the decision compares with what the user did, or return "" if that is unknown."""
-        instance, decision = self.instance, self.decision
-        question, real = instance.question, instance.positives
+        instance = self.instance
+        decision = self.decision
+        question = instance.question
+        real = instance.positives
         if not real:
             return ""
         user = user_name(instance.user)

@@ -13,7 +13,7 @@ from ...datasets.importing.values.scales import scale_words
 from ...datasets.sources.downloads import DOWNLOADS
 from ...domain import Json, Levels, TraitscopeError
 from ...tasks import qualifying
-from ...tasks.shortfalls import shortfalls
+from ...tasks.settings import shortfalls
 from ...workspace import Workspace
 from .. import options as o
 from ..output import print_json, print_outcome, print_table, say

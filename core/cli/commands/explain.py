@@ -51,12 +51,17 @@ def explain(
     **given: Any,
 ) -> None:
     """Show which traits helped or hurt each candidate, and the edits that put mistakes right."""
-    from ...experiments.explanation.decisions import Wanted, forecast, new_decision, stored_decision
+    from ...experiments.explanation.decisions import (
+        DecisionQuery,
+        forecast,
+        new_decision,
+        stored_decision,
+    )
 
     if condition and not run:
         raise TraitscopeError("--condition names a part of a stored study: add --run ID.")
     workspace, spending, settings = Workspace(), spending_from(given), settings_from(given)
-    wanted = Wanted(task, method, instance, picks, condition, negatives)
+    wanted = DecisionQuery(task, method, instance, picks, condition, negatives)
     made = None
     if run:
         # The run has its engines' addresses, so a name is enough.

@@ -96,9 +96,9 @@ def export_(
     for one in chosen:  # whatever can fail does so before a line is written
         profiler.profile(one, method)
         for each in tasks:
-            profiler.agent(one, method, each)
+            profiler.cast(one, method, each)
     if prompts:
-        lines = prompt_lines((profiler.agent(one, method, task) for one in chosen), task)
+        lines = prompt_lines((profiler.cast(one, method, task) for one in chosen), task)
     else:
         lines = profile_lines(workspace, (profiler.profile(u, method) for u in chosen), profiler)
     if out is None:
@@ -161,7 +161,7 @@ def report_user(
 def _users(
     workspace: Workspace, profiler: Profiler, method: str, named: list[str], drawn: int | None
 ) -> list[str]:
-    from ...runs.methods.partners import draw_cohort
+    from ...runs.cohort import draw_cohort
 
     data = profiler.dataset
     if choose("method", method, profiler.methods()) not in (

@@ -7,7 +7,7 @@ from ...datasets import Dataset
 from ...domain import Json
 from ...experiments.simulation.spec import DEFAULT_ARMS, SimulationSpec
 from ...experiments.simulation.starting import simulation_spec
-from ...recommenders.limits import require_few_arms
+from ...recommenders.serving import require_few_arms
 from ...runs.methods.own_methods import load_functions
 from ...workspace import Workspace
 from ..options import taking

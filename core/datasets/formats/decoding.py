@@ -100,9 +100,11 @@ def whole_text(file: SourceFile, given: str | None, tally: Tally | None = None) 
 
 def _blocks(name: str, stream: IO[bytes], encoding: str) -> Iterator[str]:
     """Each runs on to the end of a line that is outside quotes, so that no row is cut."""
-    text, size = io.TextIOWrapper(stream, encoding), FIRST_BLOCK
+    text = io.TextIOWrapper(stream, encoding)
+    size = FIRST_BLOCK
     while block := text.read(size):
-        quotes, size = block.count('"'), BLOCK
+        quotes = block.count('"')
+        size = BLOCK
         for _ in range(_LONGEST_ROW):
             line = text.readline(limits.WHOLE_FILE_BYTES)
             block += line

@@ -22,9 +22,12 @@ _READ = """FROM read_csv($1, columns=$2, sep=$3, quote=$4, escape=$5, null_paddi
     auto_detect=false, header=false, store_rejects=true)"""
 _REJECTS = """SELECT line, max(error_type::TEXT), trim(first(csv_line), chr(10))
     FROM reject_errors GROUP BY line ORDER BY line"""
-_SHORT, _QUOTE = "MISSING COLUMNS", "UNQUOTED VALUE"
+_SHORT = "MISSING COLUMNS"
+_QUOTE = "UNQUOTED VALUE"
 # Ways of quoting: the quote, and what escapes it.
-_DOUBLED, _ESCAPED, _UNQUOTED = ('"', '"'), ('"', "\\"), ("", "")
+_DOUBLED = ('"', '"')
+_ESCAPED = ('"', "\\")
+_UNQUOTED = ("", "")
 
 
 class _Reject(NamedTuple):
@@ -46,7 +49,10 @@ class Delimited(Table):
     """`columns` names the columns of a format that is known to have no header."""
 
     def __init__(self, file: SourceFile, hints: Hints, columns: Sequence[str] = ()) -> None:
-        self._file, self._encoding, self._skip, self._header = file, hints.encoding, 0, ""
+        self._file = file
+        self._encoding = hints.encoding
+        self._skip = 0
+        self._header = ""
         lines = next(text_blocks(file, hints.encoding), "").split("\n")[: 5 * HEADER_ROWS]
         if not any(map(str.strip, lines)):
             raise TraitscopeError(f"{file.name} is empty.")

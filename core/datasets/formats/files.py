@@ -16,10 +16,12 @@ from typing import IO, AnyStr
 from ...domain import TraitscopeError
 from . import limits
 
-_GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
+_GZIP = b"\x1f\x8b"
+ZIP = b"PK\x03\x04"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _ESCAPES = re.compile(r"^[/\\]|^[A-Za-z]:|(^|[/\\])\.\.([/\\]|$)")
-FIRST_BLOCK, BLOCK = 1 << 20, 16 << 20
+FIRST_BLOCK = 1 << 20
+BLOCK = 16 << 20
 _FOLDER_DEPTH = 3
 
 

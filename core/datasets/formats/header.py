@@ -47,7 +47,8 @@ def known_names(row: Sequence[str], hints: Hints) -> int:
 def find_header(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool, list[str]]:
     """Where the table starts, below any titles; whether that row is a header; and the columns."""
     top, headed = _top(rows[:HEADER_ROWS], hints)
-    names, below = list(rows[top]), [row for row in rows[top + headed :][:HEADER_ROWS] if row]
+    names = list(rows[top])
+    below = [row for row in rows[top + headed :][:HEADER_ROWS] if row]
     if headed and re.fullmatch(r"\W*---\W*", "".join(below[0] if below else ())):
         return top + 1, True, column_names(names)  # the rule below a Markdown table's header
     if not headed:

@@ -35,7 +35,9 @@ class JsonLines(Table):
     """A key inside an object is the column `outer.inner`. Lists arrive as their JSON text."""
 
     def __init__(self, file: SourceFile, hints: Hints) -> None:
-        self._file, self._encoding, self._document = file, hints.encoding, ""
+        self._file = file
+        self._encoding = hints.encoding
+        self._document = ""
         blocks = islice(text_blocks(file, hints.encoding), 3)
         lines = (start := next(blocks)).split("\n")[:HEAD_ROWS]
         first = [record_in(line) for line in lines if not _ASIDE.match(line)]
@@ -62,7 +64,8 @@ class JsonLines(Table):
         """A plain file is quickest read in place. At a fault, blocks take over from that row."""
         import duckdb
 
-        file, done = self._file, 0
+        file = self._file
+        done = 0
         utf8 = (self._encoding or detected(file)) == "utf-8"
         if utf8 and file.path and file.path.suffix != ".gz" and not self._document:
             with suppress(duckdb.Error, OSError):
@@ -78,7 +81,8 @@ class JsonLines(Table):
     def _read_blocks(self, wanted: Sequence[str], tally: Tally) -> Iterator[pa.RecordBatch]:
         import duckdb
 
-        blocks, before = text_blocks(self._file, self._encoding, tally), 0
+        blocks = text_blocks(self._file, self._encoding, tally)
+        before = 0
         for block in [self._document] if self._document else blocks:
             try:
                 yield from list(self._read(block, wanted))

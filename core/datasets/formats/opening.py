@@ -23,7 +23,8 @@ from .table import Hints, Table, key
 from .typed import Parquet
 
 FORMATS = "CSV, TSV, JSON Lines, Parquet or Excel, alone or in a .zip or .gz"
-_PARQUET, _OLD_EXCEL = b"PAR1", b"\xd0\xcf\x11\xe0"
+_PARQUET = b"PAR1"
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _JSON = re.compile(r"(\s*(#|//|```).*\n)*[\s\x1e]*(\{|\[\s*(\{|\[|\]\s*$))")
 _MARKUP = re.compile(r"\s*<(!doctype|html|\?xml)", re.I)
 
@@ -69,7 +70,8 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 def read_list(path: str | Path, headings: Sequence[str]) -> list[str]:
     """A table's column with one of these headings, or else the first cell of every line."""
-    file, keys = single_file(Path(path)), [key(heading) for heading in headings]
+    file = single_file(Path(path))
+    keys = [key(heading) for heading in headings]
     if not file.start().strip():
         return []
     table = _likeliest([file], Hints(keys, None))

@@ -18,7 +18,8 @@ def parsing(source: str | Path) -> Iterator[tuple[Any, str]]:
         with _connect() as sql:  # its own, as only closing gives the file's buffers back
             yield sql, glob.escape(str(source.resolve()))
         return
-    memory, name = fsspec.filesystem("memory"), f"memory:///{uuid4().hex}"
+    memory = fsspec.filesystem("memory")
+    name = f"memory:///{uuid4().hex}"
     memory.pipe(name, source.encode(errors="replace"))
     try:
         with _database().cursor() as sql:

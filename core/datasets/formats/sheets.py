@@ -71,7 +71,8 @@ def _check_size(name: str, content: bytes) -> None:
     archive = zipfile.ZipFile(io.BytesIO(content))
     for member in members:
         if "worksheets/" in member.filename:
-            letters, rows = {b"A"}, 1
+            letters = {b"A"}
+            rows = 1
             for cell in _CELL.finditer(archive.read(member)):
                 letters.add(cell[1])
                 rows = max(rows, int(cell[2]))

@@ -26,7 +26,8 @@ class Parquet(Table):
         super().__init__(file.name, fields, file)
 
     def batches(self, wanted: Sequence[str], tally: Tally) -> Iterator[Batch]:
-        file, done = self._open(), 0
+        file = self._open()
+        done = 0
         try:
             for batch in file.iter_batches(BATCH_ROWS, columns=list(wanted)):
                 flat = pa.table(batch).flatten()

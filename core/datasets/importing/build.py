@@ -57,7 +57,8 @@ def build(
     events = histories.events
     if histories.has_times and np.nanmax(np.abs(events["time"])) < EARLIEST_DATE:
         report.remark("The times are too small to be dates, so they only give the order of events.")
-        events["time"][:], histories.has_times = np.nan, False
+        events["time"][:] = np.nan
+        histories.has_times = False
 
     for warning in id_warnings(histories):
         report.remark(warning)
@@ -194,9 +195,11 @@ def _describe(opening: str, fields: tuple[str, ...], scale: Scale | None, users:
     """A first description. It feeds consolidation, so it holds nothing about held-out events."""
     words = [_FIELD_WORDS[name] for name in fields] or ["only an id"]
     listed = " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
-    who, whose = "Users", "A log of users and the items they chose."
+    who = "Users"
+    whose = "A log of users and the items they chose."
     if users == 1:
-        who, whose = "They", "One person's own history."
+        who = "They"
+        whose = "One person's own history."
     feedback = f"{who} rate them from {scale_words(scale)}" if scale else "There are no ratings"
     if isinstance(scale, Levels):
         feedback = f"Nobody rated them: what is shown as a rating is one of the {scale.legend}"

@@ -33,7 +33,8 @@ class Choices:
     """Reads the batches of one table, whose columns go by their own names."""
 
     def __init__(self, mapping: TableMapping) -> None:
-        self._mapping, self._labels = mapping, mapping.columns.get("label", ())
+        self._mapping = mapping
+        self._labels = mapping.columns.get("label", ())
         self._kind = mapping.spelled("kind")
         names = [
             *filter(None, [self._kind]),

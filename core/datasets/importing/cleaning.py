@@ -54,13 +54,16 @@ class Cleaner:
         keep_all: bool,
         measure: Measure | None,
     ) -> None:
-        self._mapping, self._table = mapping, mapping.table
+        self._mapping = mapping
+        self._table = mapping.table
         self._key = "item" if mapping.is_log else "item_key"
         self.tally = Tally(report, "events" if self._key == "item" else "items", self._table.name)
         self._item_tally = Tally(report, "items", self._table.name)
         self.rows = self.kept = self.unchosen = 0
         self.ratings: set[float] = set()  # the lowest and highest of each batch
-        self._choices, self._keep_all, self._measure = Choices(mapping), keep_all, measure
+        self._choices = Choices(mapping)
+        self._keep_all = keep_all
+        self._measure = measure
         self._read: dict[str, list[int]] = {role: [0, 0] for role in _FATES}
         self._failed: dict[str, str] = {}
         head = self._by_role(self._table.head(mapping.wanted))
@@ -150,13 +153,15 @@ class Cleaner:
                     f"The {self._where(role)} holds an id of {lengths.max():,} bytes; the limit is "
                     f"{limits.ID_LENGTH}. If it is the wrong column, set --columns {role}=NAME."
                 )
-        before, self.rows = self.rows, self.rows + len(texts[self._key])
+        before = self.rows
+        self.rows = self.rows + len(texts[self._key])
         unwanted = np.logical_or.reduce(list(lacking.values()))
         blank = np.logical_and.reduce(list(lacking.values()))
         reasons = {"a blank row, or one with no id": blank}
         reasons |= {f"no {role}": lacking[role] & ~blank for role in roles}
         for reason, rows in rejected.items():
-            reasons[reason], unwanted = rows & ~unwanted, rows | unwanted
+            reasons[reason] = rows & ~unwanted
+            unwanted = rows | unwanted
             self.unchosen += int(reasons[reason].sum())
         self.kept += int((~unwanted).sum())
         if not unwanted.any():
@@ -217,7 +222,8 @@ class Cleaner:
         if role == "year":
             years = pc.struct_field(pc.extract_regex(texts, _YEAR), "year")
             return years.cast(pa.float64()).to_numpy(zero_copy_only=False)
-        mark, where = self._decimals[role], self._where(role)
+        mark = self._decimals[role]
+        where = self._where(role)
         if role == "amount":
             return read_amounts(texts, mark, where)
         numbers = read_numbers(texts, mark, where, words=role == "rating")

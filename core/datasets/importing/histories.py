@@ -80,7 +80,8 @@ class Histories:
         return count > 0
 
     def example(self, at: int) -> str:
-        user, item = self.users[self.events["user"][at]], self.items[self.events["item"][at]]
+        user = self.users[self.events["user"][at]]
+        item = self.items[self.events["item"][at]]
         return f"user '{user}', item '{item}'"
 
 
@@ -88,7 +89,8 @@ def arrange(
     staging: Staging, selection: Selection, how: Arrangement, report: ImportReport
 ) -> Histories:
     histories = _ordered(staging, how)
-    events, untimed = histories.events, not histories.has_times
+    events = histories.events
+    untimed = not histories.has_times
     by_feedback = untimed and is_sorted(events["user"], events["rating"])
     reason = f"the same user and item again; {_MERGED[how.repeats]}"
     if histories.drop(_superseded(histories, how.repeats), report, "merged", reason):
@@ -210,7 +212,8 @@ def _break_ties(
         )
         hashes = staging.sql.from_arrow(pairs).select(f"{stable_hash('u || chr(9) || i')} AS hash")
         moved = at[np.lexsort((order[at], hashes.fetchnumpy()["hash"], group))]
-        order[at], items[at] = order[moved], items[moved]
+        order[at] = order[moved]
+        items[at] = items[moved]
 
 
 def _superseded(histories: Histories, repeats: Repeats) -> np.ndarray:
@@ -231,7 +234,8 @@ def _combine(
     events: dict[str, np.ndarray], order: np.ndarray, starts: np.ndarray, repeats: Repeats
 ) -> None:
     """`order` has the events of each user and item together, from each of `starts` on."""
-    latest, values = order[np.append(starts[1:], len(order)) - 1], events["rating"][order]
+    latest = order[np.append(starts[1:], len(order)) - 1]
+    values = events["rating"][order]
     if repeats == "known":
         givens = {
             ("rating",): ~np.isnan(values),

@@ -72,7 +72,8 @@ def import_log(
     on_progress: OnProgress | None = None,
 ) -> Dataset:
     """Store the sources as a dataset in `folder`, which must be new."""
-    options, tell = options or ImportOptions(), on_progress or (lambda share, words: None)
+    options = options or ImportOptions()
+    tell = on_progress or (lambda share, words: None)
     tell(0.0, "Looking at the files")
     plan = plan_for(open_sources(sources, options), options)
     check_plan(plan, options.told)
@@ -161,10 +162,12 @@ def _stage(
     report: ImportReport,
     tell: OnProgress,
 ) -> None:
-    mappings, cleaners = [*plan.events, *plan.items], []
+    mappings = [*plan.events, *plan.items]
+    cleaners = []
     sizes = [mapping.table.file.size if mapping.table.file else 1 for mapping in mappings]
     for number, mapping in enumerate(mappings):
-        cleaner, file = cleaner_for(mapping, plan, options, report), mapping.table.file
+        cleaner = cleaner_for(mapping, plan, options, report)
+        file = mapping.table.file
         cleaners.append(cleaner)
         for events, items in cleaner.batches():
             if events:

@@ -24,7 +24,8 @@ def find_namesakes(plan: Plan, report: ImportReport) -> None:
                 for pair in pairs.group_by(["title", "by"]).aggregate([]).to_pylist():
                     seen[pair["title"], role].update(filter(None, [pair["by"].casefold()]))
     shared = {pair for pair, values in seen.items() if pair[0] and len(values) > 1}
-    titles, roles = frozenset(title for title, _ in shared), {role for _, role in shared}
+    titles = frozenset(title for title, _ in shared)
+    roles = {role for _, role in shared}
     for mapping in (*logs, *plan.items):
         mapping.namesakes = titles
         mapping.qualifiers = {r: name for r, name in mapping.qualifiers.items() if r in roles}

@@ -21,7 +21,9 @@ from .values.scales import guess_scale, scale_warning, unrated_codes
 from .values.sorting import is_sorted_within
 from .values.times import EARLIEST_DATE
 
-_ROWS, _COLUMNS, _LONGEST = 4, 30, 48
+_ROWS = 4
+_COLUMNS = 30
+_LONGEST = 48
 
 
 @dataclass
@@ -53,7 +55,8 @@ def preview(tables: list[Table], options: ImportOptions) -> Preview:
             items = _head(plan.items[0], plan, options, report)[1]
     except TraitscopeError as error:
         return Preview(plan, raw=_raw(plan.events[0].table), problem=str(error))
-    scale, order = None, order_of(plan, options)
+    scale = None
+    order = order_of(plan, options)
     feedback = events["rating"].to_numpy(zero_copy_only=False) if "rating" in events else None
     by_feedback = feedback is not None and is_sorted_within(events["user"], feedback)
     shuffled = order == "shuffled" or (not order and (by_feedback or bool(plan.sorted_by)))
@@ -64,7 +67,8 @@ def preview(tables: list[Table], options: ImportOptions) -> Preview:
         ratings = events["rating"].drop_null().unique().to_numpy()
         codes = [] if scale_of(plan, options) else unrated_codes(every, ratings)
         report.remarks += [f"A rating of {code:g} seems to mean unrated." for code in codes]
-        ratings, every = ratings[~np.isin(ratings, codes)], every[~np.isin(every, codes)]
+        ratings = ratings[~np.isin(ratings, codes)]
+        every = every[~np.isin(every, codes)]
         scale = scale_of(plan, options) or (guess_scale(ratings) if len(ratings) > 1 else None)
         if scale and not scale_of(plan, options):
             report.remarks += filter(None, [scale_warning(scale, every)])

@@ -91,7 +91,8 @@ class Staging:
 
     def _write_events(self, columns: dict[str, pa.Array]) -> None:
         size = len(columns["user"])
-        rows, hashes = np.full(size, -1, np.int32), np.zeros(size, np.uint64)
+        rows = np.full(size, -1, np.int32)
+        hashes = np.zeros(size, np.uint64)
         if "review" in columns:
             texts = columns["review"].cast(pa.string())
             written = pc.greater(pc.binary_length(texts), 0).fill_null(False)

@@ -94,7 +94,8 @@ def fetch(file: RemoteFile, folder: Path, on_bytes: OnBytes, mirror: str = "") -
 
     url = f"{mirror.rstrip('/')}/{file.name}" if mirror else file.url
     folder.mkdir(parents=True, exist_ok=True)
-    target, part = folder / file.name, folder / f"{file.name}.part"
+    target = folder / file.name
+    part = folder / f"{file.name}.part"
     with FileLock(folder / f".{file.name}.lock"):
         if target.exists() and _is_intact(target, file.checksum):
             return target
@@ -137,7 +138,8 @@ def discard(path: Path) -> None:
 def _transfer(url: str, part: Path, on_bytes: OnBytes) -> None:
     import httpx2
 
-    have, version = _size(part), _version_file(part)
+    have = _size(part)
+    version = _version_file(part)
     headers = {"Accept-Encoding": "identity"}
     if have:
         headers["Range"] = f"bytes={have}-"

@@ -20,10 +20,13 @@ _THEMES = (
     *("Wizard", "Glacier", "Bakery"),
 )
 _SYLLABLES = np.array([onset + vowel for onset in "bdfgklmnprstvz" for vowel in "aeiou"])
-_FIRST_YEAR, _LAST_YEAR = 1980, 2019
-_STRONG, _WEAK = 3.0, 1.0
+_FIRST_YEAR = 1980
+_LAST_YEAR = 2019
+_STRONG = 3.0
+_WEAK = 1.0
 _CANDIDATES = 1500  # the items a user chooses among, so that cost does not grow with the catalogue
-_START, _DAY = 1_600_000_000, 86_400
+_START = 1_600_000_000
+_DAY = 86_400
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,15 +60,20 @@ def planted(users: int = 300, items: int = 1200, seed: int = 0, kinds: int = 0) 
         *(("brand", name) for name in _BRANDS),
         *(("title", name) for name in _THEMES),
     ]
-    quality, fame = rng.normal(0, 0.3, items), rng.normal(0, 0.5, items)
+    quality = rng.normal(0, 0.3, items)
+    fame = rng.normal(0, 0.5, items)
     weights = np.array([_STRONG, -_STRONG, -_WEAK, _STRONG, _WEAK])
-    tastes, histories, kind_of = [], [], {}
+    tastes = []
+    histories = []
+    kind_of = {}
     for user in range(users):
         own = rng.choice(len(_CATEGORIES), 3, replace=False)
         others = rng.choice(len(features) - len(_CATEGORIES), 2, replace=False) + len(_CATEGORIES)
         if kinds:
             kind = kind_of[f"u{user + 1}"] = user % kinds
-            liked, disliked, maker = kind, len(_CATEGORIES) - 1 - kind, len(_CATEGORIES) + kind
+            liked = kind
+            disliked = len(_CATEGORIES) - 1 - kind
+            maker = len(_CATEGORIES) + kind
             own = np.array([liked, disliked, next(c for c in own if c not in (liked, disliked))])
             others = np.array([maker, next(other for other in others if other != maker)])
         chosen = np.concatenate([own, others])

@@ -30,7 +30,8 @@ def write_part(
     folder.mkdir(parents=True, exist_ok=True)
     users = sorted(owners, key=_natural)
     reviews = ReviewWriter(folder / layout.REVIEWS)
-    rows, train = [], []
+    rows = []
+    train = []
     for position, user in enumerate(users):
         columns, texts = owners[user].stored_events(user)
         written = np.array([bool(text) for text in texts])

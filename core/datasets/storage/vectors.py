@@ -22,7 +22,8 @@ class StoredVectors:
         self, folder: Path, index: Index, items_at: Callable[[Iterable[int]], list[Item]]
     ) -> None:
         self._items_at = items_at
-        self._positions, self.vectors = np.zeros(0, np.int32), np.zeros((0, 1), np.float32)
+        self._positions = np.zeros(0, np.int32)
+        self.vectors = np.zeros((0, 1), np.float32)
         try:
             if (folder / layout.VECTORS).exists():
                 table = pq.read_table(folder / layout.VECTORS)
@@ -44,7 +45,8 @@ def learn_once(
     on_progress: Callable[[float, str], object] | None,
 ) -> None:
     """Make the file from `events()`, users then items, unless another process has made it."""
-    path, tell = folder / layout.VECTORS, on_progress or (lambda share, words: None)
+    path = folder / layout.VECTORS
+    tell = on_progress or (lambda share, words: None)
     if path.exists():
         return
     with FileLock(folder / ".vectors.lock"):

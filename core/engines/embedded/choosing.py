@@ -49,14 +49,16 @@ def _choose(
     scorer: CandidateScorer,
     every: list[Contribution],
 ) -> Decision:
-    question, ids = scorer.question, scorer.ids
+    question = scorer.question
+    ids = scorer.ids
     needed = min(question.picks, len(ids)) if question.output == "set" else len(ids)
     if not persona.path:
         totals = scores(personas, persona, scorer)
         order = _ordered(range(len(ids)), totals, scorer)[:needed]
         return Decision(tuple(ids[n] for n in order), why=_why_first(order, every, scorer))
 
-    totals, remaining = [0.0] * len(ids), list(range(len(ids)))
+    totals = [0.0] * len(ids)
+    remaining = list(range(len(ids)))
     counted: set[Contribution] = set()
     outputs: list[StepOutput] = []
     for step, role in zip(persona.path, roles(persona.path), strict=True):

@@ -72,7 +72,8 @@ def consolidate(
         group = groups.setdefault(key, measured)
         group.raw.append(trait)
         if measured.weight > group.weight:
-            group.findings, group.weight = measured.findings, measured.weight
+            group.findings = measured.findings
+            group.weight = measured.weight
     kept, left = _select([*neighbourhoods, *groups.values()], window, limit)
     for group in left:
         if broader := next((other for other in kept if _is_special_case(group, other)), None):
@@ -267,7 +268,8 @@ def _is_special_case(group: _Group, broader: _Group) -> bool:
 
 
 def _why_unsupported(subject: Subject, window: WindowStatistics) -> str:
-    count, total = len(window.hits(subject)), len(window.events)
+    count = len(window.hits(subject))
+    total = len(window.events)
     if subject.loose or subject.example:
         return "Nothing in the window is about it."
     if window.catalogue.one_person:
@@ -283,7 +285,8 @@ def _why_unsupported(subject: Subject, window: WindowStatistics) -> str:
 def _why_cut(group: _Group, kept: list[_Group], window: WindowStatistics) -> str:
     if not group.findings:
         return "A lesser point of rating style, which did not make the cut."
-    first, total = group.findings[0], len(window.events)
+    first = group.findings[0]
+    total = len(window.events)
     if first.hits == 1 and first.affinity >= 0:
         return "Rests on one item." if len(group.findings) == 1 else "Each rests on one item."
     share = window.shares(first.subject)[0]

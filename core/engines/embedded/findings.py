@@ -45,7 +45,9 @@ class WindowStatistics:
     def __init__(
         self, events: Sequence[Event], reader: TraitReader, bootstrap: Sequence[float] = ()
     ) -> None:
-        self.events, self.catalogue, self.matcher = events, reader.catalogue, reader.matcher
+        self.events = events
+        self.catalogue = reader.catalogue
+        self.matcher = reader.matcher
         self.reader = reader
         self.items = [event.item for event in events]
         count = len(events)
@@ -127,7 +129,8 @@ class WindowStatistics:
 
     def has_interaction(self, pair: Subject) -> bool:
         """Whether "1990s comedy" is commoner here than the liking for comedy would make it."""
-        count, share = len(self.hits(pair)), self.matcher.share(pair)[0]
+        count = len(self.hits(pair))
+        share = self.matcher.share(pair)[0]
         parts = [Subject(categories=(name,)) for name in pair.categories]
         expected = max(len(self.hits(p)) * share / (self.matcher.share(p)[0] or 1) for p in parts)
         return count >= 4 and count > 1.7 * expected
@@ -187,7 +190,8 @@ class WindowStatistics:
 
     def _theme(self, subject: Subject) -> Finding | None:
         """A theme is found if the window's titles are closer to it than random titles would be."""
-        semantics, matches = self.matcher.semantics, self.matcher.match(subject, self.items)
+        semantics = self.matcher.semantics
+        matches = self.matcher.match(subject, self.items)
         hits = sorted(self.hits(subject), key=lambda n: -matches[n])
         if not hits:
             return None
@@ -213,7 +217,8 @@ class WindowStatistics:
 
     def _residuals(self) -> list[float | None]:
         """How far each rating is from the crowd's, as a share of the scale."""
-        scale, mean = self.catalogue.scale, self.catalogue.mean_rating
+        scale = self.catalogue.scale
+        mean = self.catalogue.mean_rating
         if scale is None or mean is None or scale.high == scale.low:
             return [None] * len(self.events)
         span = scale.high - scale.low

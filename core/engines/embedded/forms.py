@@ -64,7 +64,8 @@ def agent4rec(window: WindowStatistics) -> tuple[Trait, ...]:
 
 
 def _taste(findings: Sequence[Finding], window: WindowStatistics) -> str:
-    first, about = findings[0], subject_words([finding.subject for finding in findings])
+    first = findings[0]
+    about = subject_words([finding.subject for finding in findings])
     if first.affinity > 0:
         text = f"{next(verb for least, verb in _VERBS if first.affinity > least)} {about}"
         verdict = ", but I rate them low" if first.liking < 0 else ", and I rate them highly"
@@ -83,7 +84,8 @@ def _taste(findings: Sequence[Finding], window: WindowStatistics) -> str:
 
 def _rating_habits(window: WindowStatistics) -> tuple[float, float]:
     """The user's distance from the crowd and spread of ratings, as shares of the scale."""
-    scale, mean = window.catalogue.scale, window.catalogue.mean_rating
+    scale = window.catalogue.scale
+    mean = window.catalogue.mean_rating
     if scale is None or mean is None:
         return 0.0, 0.0
     rated = [(e.rating, crowd_rating(e, mean)) for e in window.events if e.rating is not None]

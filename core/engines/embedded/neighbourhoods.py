@@ -96,7 +96,8 @@ def _direction(window: WindowStatistics) -> np.ndarray:
 
 def _closest(vectors: list[np.ndarray], window: WindowStatistics, count: int) -> list[int]:
     """Greedily, the positions of the vectors whose sum is closest to the window's direction."""
-    aim, chosen = _direction(window), list[int]()
+    aim = _direction(window)
+    chosen = list[int]()
     total = np.zeros_like(aim)
     for _ in range(min(count, len(vectors))):
         free = (n for n in range(len(vectors)) if n not in chosen)

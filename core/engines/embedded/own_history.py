@@ -100,7 +100,8 @@ class OwnHistory(WindowStatistics):
 
     def _is_low(self, position: int) -> bool:
         """Three stars of five are no dislike, even from someone who seldom gives so few."""
-        scale, rating = self.catalogue.scale, self.events[position].rating
+        scale = self.catalogue.scale
+        rating = self.events[position].rating
         return bool(scale and rating is not None and generosity_on(scale, rating) < 0)
 
     def _strength(self, gap: float, z: float) -> float:

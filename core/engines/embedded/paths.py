@@ -30,7 +30,8 @@ def plan_path(output: Output, catalogue: Catalogue) -> tuple[Step, ...]:
     """Broad tastes, then particulars, in the terms of the fields that the dataset has."""
     broad = _having(catalogue, categories="category", year="era", price="price")
     fine = _having(catalogue, brand="maker", title="title", description="description")
-    by_broad, by_fine = broad or "your strongest tastes", fine or "lesser tastes"
+    by_broad = broad or "your strongest tastes"
+    by_fine = fine or "lesser tastes"
     if output == "number":
         by_fine += " and reputation" * (not catalogue.one_person)
         return (

@@ -74,13 +74,15 @@ def describe_style(
     events: Sequence[Event], catalogue: Catalogue, brief: bool = False
 ) -> dict[str, str]:
     """A sentence for each aspect of rating that stands out: level, spread and steps."""
-    scale, mean = catalogue.scale, catalogue.mean_rating
+    scale = catalogue.scale
+    mean = catalogue.mean_rating
     if scale is None or mean is None:
         return {}
     rated = [(e.rating, crowd_rating(e, mean)) for e in events if e.rating is not None]
     if not rated:
         return {}
-    ratings, span = [rating for rating, _ in rated], scale.high - scale.low
+    ratings = [rating for rating, _ in rated]
+    span = scale.high - scale.low
     digits = 0 if span > 40 else 1 if span > 2 else 2
     offset = round(fmean(rating - crowd for rating, crowd in rated), digits)
     usual = f"averages {fmean(ratings):.{digits}f}"

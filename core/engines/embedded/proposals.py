@@ -56,7 +56,8 @@ def _pairs(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
         counts.update(Subject(categories=pair) for pair in combinations(names, 2))
     for subject, count in counts.items():
         if count > 2:
-            share, total = matcher.share(subject)[0], matcher.vocabulary.size
+            share = matcher.share(subject)[0]
+            total = matcher.vocabulary.size
             parts = [len(known[name]) / total for name in subject.categories]
             # Names that nearly imply each other, as in a hierarchy, say nothing new together.
             if share < 0.55 * min(parts) and share < 3.5 * math.prod(parts):
@@ -89,7 +90,8 @@ def _prices(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
 
 def _phrases(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
     """Terms that recur in the titles more than by chance: the best one for each set of titles."""
-    vocabulary, semantics = matcher.vocabulary, matcher.semantics
+    vocabulary = matcher.vocabulary
+    semantics = matcher.semantics
     items = list({item.id: item for item in items}.values())
     containing: dict[str, list[int]] = {}
     # Makers and categories have traits of their own, which these must not repeat.
@@ -132,7 +134,8 @@ def _is_product_line(term: str, own: list[Item], matcher: Matcher) -> bool:
 
     Two words may still name a kind of item, if other makers mostly use them.
     """
-    vocabulary, makers = matcher.vocabulary, {item.brand for item in own} - {""}
+    vocabulary = matcher.vocabulary
+    makers = {item.brand for item in own} - {""}
     if len(makers) != 1:
         return False
     brands = [brand for n in vocabulary.terms[term] if (brand := vocabulary.items[n].brand)]
@@ -144,15 +147,18 @@ def _full_name(term: str, titles: list[str], matcher: Matcher) -> str:
 
     A single word takes any name that all the user's titles give it: "Lord of the Rings".
     """
-    vocabulary, wanted = matcher.vocabulary, tuple(term.split())
-    tokens, roots = words(titles[0]), stems(titles[0])
+    vocabulary = matcher.vocabulary
+    wanted = tuple(term.split())
+    tokens = words(titles[0])
+    roots = stems(titles[0])
     containing = vocabulary.terms[term][:40]
     everywhere = [f" {' '.join(stems(text_of(vocabulary.items[n])))} " for n in containing]
     own = [f" {' '.join(stems(title))} " for title in titles]
     at = next(n for n in range(len(roots)) if roots[n : n + len(wanted)] == wanted)
     for size in range(4, len(wanted), -1):
         for start in range(max(0, at + len(wanted) - size), min(at, len(roots) - size) + 1):
-            run, spelt = f" {' '.join(roots[start : start + size])} ", tokens[start : start + size]
+            run = f" {' '.join(roots[start : start + size])} "
+            spelt = tokens[start : start + size]
             ends = (roots[start], roots[start + size - 1])
             whole = all(end in vocabulary.terms and end not in stems_of("listing") for end in ends)
             usual = sum(run in text for text in everywhere) >= 0.5 * len(everywhere)
@@ -172,10 +178,12 @@ def _as_written(tokens: list[str], title: str) -> str:
 
 def propose_themes(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
     """The themes that best add up to the mean of the titles' embeddings, by matching pursuit."""
-    semantics, titles = matcher.semantics, [text for item in items if (text := text_of(item))]
+    semantics = matcher.semantics
+    titles = [text for item in items if (text := text_of(item))]
     if not semantics or not titles or not semantics.themes:
         return
-    names, vectors = list(semantics.themes), np.array(list(semantics.themes.values()))
+    names = list(semantics.themes)
+    vectors = np.array(list(semantics.themes.values()))
     residual = np.mean([semantics.title(title) for title in titles], axis=0)
     unused = np.ones(len(names), bool)
     for _ in range(min(_THEMES, len(names), 2 * len(titles))):

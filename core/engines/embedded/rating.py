@@ -58,13 +58,16 @@ class _RunningRatings:
     """Each adjustment is applied once, by the first step to ask, and returns its explanation."""
 
     def __init__(self, scorer: CandidateScorer, scale: Scale, mean: float) -> None:
-        self.scorer, self.scale, self.mean = scorer, scale, mean
+        self.scorer = scorer
+        self.scale = scale
+        self.mean = mean
         self.span = scale.high - scale.low
         self.values = [mean] * len(scorer.items)
         self.counted: set[Contribution] = set()
         self.has_item_means = False
         self.styles: list[Style] = []
-        self.shift, self.stretch = 0.0, 1.0
+        self.shift = 0.0
+        self.stretch = 1.0
 
     @property
     def ratings(self) -> dict[str, float]:
@@ -128,12 +131,15 @@ class _RunningRatings:
             return ""
         shift = self._shift(self.styles)
         spread = max(-1, min(1, sum(style.spread for style in self.styles)))
-        stretch, mean = tuning.STRETCH[spread], self.mean
+        stretch = tuning.STRETCH[spread]
+        mean = self.mean
         self.values = [
             mean + shift + stretch * (value - mean - self.shift) / self.stretch
             for value in self.values
         ]
-        rise, self.shift, self.stretch = shift - self.shift, shift, stretch
+        rise = shift - self.shift
+        self.shift = shift
+        self.stretch = stretch
         moved = f"{'Raised' if rise > 0 else 'Lowered'} by {abs(rise):.2g}"
         width = {-1: "kept close together", 0: "spread a little", 1: "spread widely"}[spread]
         low, high = self._limits()

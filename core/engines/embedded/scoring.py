@@ -25,12 +25,14 @@ class CandidateScorer:
     """One question's candidates. Scores are cached, since counterfactuals repeat the question."""
 
     def __init__(self, question: Question, reader: TraitReader) -> None:
-        self.question, self.catalogue = question, reader.catalogue
+        self.question = question
+        self.catalogue = reader.catalogue
         self.items: Sequence[Item] = question.candidates
         self.ids = [item.id for item in self.items]
         self.decided: dict[tuple[object, ...], Decision] = {}
         self.tie_breakers = [derive_seed(item.id, question.key) for item in self.items]
-        self._reader, self._matcher = reader, reader.matcher
+        self._reader = reader
+        self._matcher = reader.matcher
         self._matches: dict[Subject, list[float]] = {}
         self._by_text: dict[str, list[Contribution]] = {}
 
@@ -45,7 +47,8 @@ class CandidateScorer:
     @cached_property
     def priors(self) -> list[float]:
         """The scores that owe nothing to a persona: from popularity and mean rating, if visible."""
-        scale, mean = self.catalogue.scale, self.catalogue.mean_rating
+        scale = self.catalogue.scale
+        mean = self.catalogue.mean_rating
         totals = [math.log1p(max(item.popularity or 0, 0)) for item in self.items]
         if scale and mean is not None:
             span = scale.high - scale.low or 1.0
@@ -73,7 +76,8 @@ class CandidateScorer:
         An affinity of 0.3 means that three choices in ten are made among the subject's items and
         the rest at random. So the rarer the subject, the more a match raises the odds.
         """
-        subject, affinity = taste.subject, taste.affinity
+        subject = taste.subject
+        affinity = taste.affinity
         weight = tuning.KIND_WEIGHT[subject.kind]
         if affinity < 0:
             weight = max(weight, 0.7) * tuning.AVERSION_WEIGHT * math.log(1 + max(affinity, -0.97))

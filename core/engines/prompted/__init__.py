@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...domain import Catalogue, EngineSpec
-from ...llm import Session
+from ...llm import ModelSession as Session
 from .engine import PromptedEngine
 
 __all__ = ["PromptedEngine", "build"]

@@ -20,7 +20,7 @@ from ...domain import (
     choose,
     digest,
 )
-from ...llm import Model, Session
+from ...llm import Model, ModelSession
 from ..protocol import Form, TaskContext, Variant
 from . import browsing, consolidation, deciding, extraction, forms, planning
 from .prompts import SHIPPED, Asker, Prompts, digest_of, prompts_digest
@@ -38,7 +38,7 @@ class PromptedEngine:
     deterministic = False
 
     def __init__(
-        self, catalogue: Catalogue, model: Model, session: Session, prompts: Prompts = SHIPPED
+        self, catalogue: Catalogue, model: Model, session: ModelSession, prompts: Prompts = SHIPPED
     ) -> None:
         self.name = model.spec.name
         spec = model.spec

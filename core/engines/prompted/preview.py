@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn, cast
 
 from ...domain import Catalogue, EngineSpec, Unavailable, Wording
-from ...llm import Model, Session
+from ...llm import Model, ModelSession
 from ..protocol import Engine
 from .engine import PromptedEngine
 
@@ -25,7 +25,7 @@ def first_prompt(
 ) -> tuple[str, str]:
     """The system and user messages of the first call that `work` would make."""
     try:
-        work(PromptedEngine(catalogue, cast(Model, _Catcher()), Session()).reworded(wording))
+        work(PromptedEngine(catalogue, cast(Model, _Catcher()), ModelSession()).reworded(wording))
     except _Caught as caught:
         return caught.args[0], caught.args[1]
     raise Unavailable("This user gives the prompt nothing to ask about.")

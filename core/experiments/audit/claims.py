@@ -55,7 +55,8 @@ class Claim:
     def opposes(self, other: "Claim") -> bool:
         """Tell whether the stances are opposite, whatever their subjects."""
         if self.style and other.style:
-            ours, theirs = self.style, other.style
+            ours = self.style
+            theirs = other.style
             return ours.generosity * theirs.generosity < 0 or ours.spread * theirs.spread < 0
         # Choosing something often and rating it low is a habit, not a contradiction.
         return self.direction * other.direction < 0 and (
@@ -114,9 +115,11 @@ class ClaimReader:
         """Tell whether two claims share a subject. If `broadly`, any two kinds of thriller do."""
         if first.style or second.style:
             return bool(first.style and second.style and first.style.aspect == second.style.aspect)
-        ours, theirs = set(first.subjects), set(second.subjects)
+        ours = set(first.subjects)
+        theirs = set(second.subjects)
         if broadly:
-            ours, theirs = set(map(broad, ours)), set(map(broad, theirs))
+            ours = set(map(broad, ours))
+            theirs = set(map(broad, theirs))
         if ours & theirs:
             return True
         if first.examples or second.examples:

@@ -19,7 +19,7 @@ from ...domain import (
 )
 from ...domain.wording import count
 from ...engines import Judge
-from ...llm.rehearsal import Rehearsal
+from ...llm.dry_run import DryRunSession
 from ...profiles import AUDITED, METHODS, Method, Profiler
 from ...profiles.forecast import PlannedCalls, StageKeys, forecast, policy_calls
 from ...runs.context import RunContext
@@ -93,7 +93,8 @@ class AuditJob(CohortJob[AuditSpec, AuditUnit, AuditSummary]):
         rewritten = self._rewritten(profile)
         evidence = Evidence(profile, self.dataset, self._reader, policies, rebuilt, rewritten)
         unusable = len(profile.invalid) + sum(policy.invalid for policy in policies)
-        traits, judgement = check_profile(evidence), None
+        traits = check_profile(evidence)
+        judgement = None
         if judge:
             traits, judgement = judged(judge, opinion, traits)
             unusable += bool(judgement and judgement.unusable)
@@ -153,7 +154,7 @@ class AuditJob(CohortJob[AuditSpec, AuditUnit, AuditSummary]):
     def _unjudged(self, users: Sequence[str], engine: EngineSpec) -> list[str]:
         """The users on whose profile no stored call has the judge's answer."""
         session = self.context.session
-        rehearsal = Rehearsal(session.log, asks_again=session.asks_again)
+        rehearsal = DryRunSession(session.log, asks_again=session.asks_again)
         judge = Judge(self.dataset, rehearsal.model(engine))
 
         def answered(user: str) -> bool:
@@ -179,7 +180,8 @@ class AuditJob(CohortJob[AuditSpec, AuditUnit, AuditSummary]):
         if self._source == "apg":
             return self._profiler.policy(profile, task)
         # This policy is not stored, or it would guide the method's agent in later evaluations.
-        engine, settings = self._profiler.engine, self._profiler.settings
+        engine = self._profiler.engine
+        settings = self._profiler.settings
         apart = Profiler(
             self.dataset,
             engine,

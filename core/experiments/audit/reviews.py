@@ -141,7 +141,8 @@ def _check_wording(trait: Trait, action: Action, text: str, note: str) -> None:
 
 def _revised(profile: Profile, trait: Trait, action: Action, text: str, note: str) -> Profile:
     """Make the version of the profile that follows from one review."""
-    traits, dropped = profile.traits, profile.dropped
+    traits = profile.traits
+    dropped = profile.dropped
     change = f"{PAST_TENSE[action]} “{trait.text}”"
     if action == "rewrite":
         traits = tuple(replace(each, text=text) if each == trait else each for each in traits)

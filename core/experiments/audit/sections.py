@@ -74,7 +74,8 @@ def _how_to_read(summary: AuditSummary) -> str:
 
 def _trait_lists(summary: AuditSummary) -> list[Section]:
     """List the flagged and the unchecked traits, which the page shows as its queue."""
-    worst, rest = summary.flagged[:_WORST_SHOWN], summary.flagged[_WORST_SHOWN:]
+    worst = summary.flagged[:_WORST_SHOWN]
+    rest = summary.flagged[_WORST_SHOWN:]
     blocks: list[Block] = ["No trait was flagged."]
     if worst:
         blocks = [

@@ -14,7 +14,8 @@ from .results import BackTest, ConceptUnit, TrialCell
 from .unseen import identity
 
 USEFUL_RATIO = 1.5
-FEWEST_ITEMS, FEWEST_CHOICES = 5, 30
+FEWEST_ITEMS = 5
+FEWEST_CHOICES = 30
 
 
 def trial_items(dataset: Dataset, users: Sequence[str], count: int) -> list[Item]:
@@ -41,7 +42,8 @@ def back_test(
     if len(segments) < 2 or sizes["items"] < FEWEST_ITEMS or sizes["choices"] < FEWEST_CHOICES:
         return BackTest(agreement="untested", items=sizes["items"], choices=sizes["choices"])
 
-    expected, even_wins = _if_alike(real, users), _if_alike(wins, meetings)
+    expected = _if_alike(real, users)
+    even_wins = _if_alike(wins, meetings)
     favoured = wins > even_wins + 1e-9
     by_item = np.column_stack(
         [
@@ -86,7 +88,8 @@ def _if_alike(choices: np.ndarray, chances: np.ndarray) -> np.ndarray:
 def _ratio_with_interval(by_item: np.ndarray) -> tuple[float, float, float]:
     """Items are resampled. A few may agree by luck, so the error is at least that of the counts."""
     totals = by_item.sum(axis=0)
-    ratio, resampled = float(_ratio(totals)), _ratio(resampled_totals(by_item))
+    ratio = float(_ratio(totals))
+    resampled = _ratio(resampled_totals(by_item))
     logged = from_resamples(math.log(ratio), np.log(resampled), len(by_item))
     of_counts = math.sqrt((1 / (totals[::2] + 0.5)).sum())
     low, high = map(math.exp, replace(logged, least_error=of_counts).interval)

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ...agents.explaining.redeciding import Redecider
 from ...agents.explaining.shapley import standing
+from ...agents.what_if import Redecider
 from ...domain import Item, rng_for
 from ...reading import TraitReader
 from ...stats.intervals import mean_of
@@ -21,7 +21,8 @@ def taste_effects(again: Redecider, item: Item, reader: TraitReader) -> dict[str
 
     Each user has one random order, so the mean over users estimates the Shapley value.
     """
-    question, own = again.question, again.persona.traits
+    question = again.question
+    own = again.persona.traits
     traits = [own[n] for n in rng_for("orders", question.key).permutation(len(own))]
     ids = [trait.id for trait in traits]
     made = again.decide([(dict.fromkeys(ids[:off]), "") for off in range(len(ids) + 1)])

@@ -49,7 +49,8 @@ def traits_figure(effects: Sequence[TasteEffect]) -> go.Figure:
 
 
 def back_test_figure(test: BackTest) -> go.Figure:
-    cells, largest = test.cells, max(cell.expected for cell in test.cells)
+    cells = test.cells
+    largest = max(cell.expected for cell in test.cells)
     figure = go.Figure(
         go.Scatter(
             x=[cell.simulated for cell in cells],

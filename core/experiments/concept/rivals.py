@@ -16,8 +16,10 @@ from ...tasks import task_named
 
 TASK = "ranking"  # the agent's first place is its choice
 SHELF = 5  # the item, and the rivals that one agent sees with it
-RIVALS, _CLOSE = 16, 4
-_COMPARABLE, _FEWEST_COMPARABLE = 0.25, 100
+RIVALS = 16
+_CLOSE = 4
+_COMPARABLE = 0.25
+_FEWEST_COMPARABLE = 100
 
 
 @dataclass(frozen=True)

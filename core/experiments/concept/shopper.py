@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...agents.explaining.redeciding import Redecider
+from ...agents.what_if import Redecider
 from ...domain import Decision, Instance, Item, Persona, Question
 from ...engines import Engine
 from ...reading import TraitReader
@@ -21,8 +21,11 @@ class Shopper:
     def __init__(
         self, user: str, persona: Persona, train: Sequence[Item], spec: ConceptSpec
     ) -> None:
-        self._user, self._persona, self._spec = user, persona, spec
-        self._had, self._known = {item.id for item in train}, set(map(identity, train))
+        self._user = user
+        self._persona = persona
+        self._spec = spec
+        self._had = {item.id for item in train}
+        self._known = set(map(identity, train))
         self.made: list[Decision] = []
 
     def is_new(self, item: Item) -> bool:

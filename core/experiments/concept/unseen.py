@@ -19,12 +19,17 @@ class Unseen:
     """
 
     def __init__(self, whole: Catalogue, identities: Collection[str]) -> None:
-        self._whole, self._identities = whole, frozenset(identities)
-        self.description, self.fields = whole.description, whole.fields
-        self.scale, self.mean_rating = whole.scale, whole.mean_rating
-        self.top_categories, self.has_times = whole.top_categories, whole.has_times
+        self._whole = whole
+        self._identities = frozenset(identities)
+        self.description = whole.description
+        self.fields = whole.fields
+        self.scale = whole.scale
+        self.mean_rating = whole.mean_rating
+        self.top_categories = whole.top_categories
+        self.has_times = whole.has_times
         self.has_reviews = whole.has_reviews
-        self.lacks_item_vectors, self.one_person = whole.lacks_item_vectors, whole.one_person
+        self.lacks_item_vectors = whole.lacks_item_vectors
+        self.one_person = whole.one_person
 
     @cached_property
     def sample(self) -> Sequence[Item]:
@@ -36,7 +41,8 @@ class Unseen:
 
 class _Remaining:
     def __init__(self, whole: ItemVectors, identities: Collection[str]) -> None:
-        self._whole, titles = whole, whole.titles
+        self._whole = whole
+        titles = whole.titles
         self._rows = [n for n, title in enumerate(titles) if title.casefold() not in identities]
         self.titles = [titles[row] for row in self._rows]
         self.vectors = whole.vectors[self._rows]

@@ -146,7 +146,8 @@ def _swarm(scores: np.ndarray, spread: float) -> tuple[np.ndarray, np.ndarray]:
     step = spread / 110
     slots = np.round(scores / step)
     piles = pd.Series(scores).groupby(slots)
-    size, place = piles.transform("size").to_numpy(), piles.cumcount().to_numpy()
+    size = piles.transform("size").to_numpy()
+    place = piles.cumcount().to_numpy()
     room = int(np.clip(np.diff(np.unique(slots)).min(initial=9) - 2, 1, 7))
     columns = np.minimum(np.ceil(size / 6), room)
     height = np.ceil(size / columns)

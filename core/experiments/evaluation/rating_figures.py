@@ -19,7 +19,8 @@ def shown_ratings(ratings: RatingCounts) -> list[Confusion]:
 
 def distribution_figure(ratings: RatingCounts) -> go.Figure:
     """The true share of each rating as a wide bar, and each method's inside it."""
-    used, shown = _used_bins(ratings), shown_ratings(ratings)
+    used = _used_bins(ratings)
+    shown = shown_ratings(ratings)
     several = several_engines(ratings.methods)
     fullest = max((np.array(entry.counts) for entry in shown), key=np.sum)
     places = np.arange(len(used))
@@ -85,10 +86,12 @@ def confusion_figure(ratings: RatingCounts, entry: Confusion) -> go.Figure:
 
 def error_figure(results: Sequence[Score]) -> go.Figure:
     """RMSE against JSD. An agent can lower its error by rating everything near the mean."""
-    several, figure = several_engines(results), go.Figure()
+    several = several_engines(results)
+    figure = go.Figure()
     spread = {(r.engine, r.method): r for r in results if r.metric == "jsd"}
     for row in (row for row in results if row.metric == "rmse" and row.users > 1):
-        other, ink = spread[row.engine, row.method], colour(row.method)
+        other = spread[row.engine, row.method]
+        ink = colour(row.method)
         figure.add_scatter(
             x=[row.mean],
             y=[other.mean],

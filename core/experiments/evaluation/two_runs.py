@@ -59,7 +59,8 @@ def run_gaps(first: Cells, second: Cells, metric: str, *, same_data: bool) -> li
     Where the runs share at least half of the smaller one's users, the test is paired, and the
     means are those users'.
     """
-    ours, theirs = _of_metric(first, metric), _of_metric(second, metric)
+    ours = _of_metric(first, metric)
+    theirs = _of_metric(second, metric)
     tests = []
     for key, totals in ours.items():
         alike = [other for other in theirs if other.method == key.method]
@@ -121,7 +122,8 @@ def _whose_gaps(gaps: list[RunGap]) -> str:
 
 def differences(first: Json, second: Json) -> str:
     """What differs between two runs, from each one's settings by name."""
-    ours, theirs = _flat(first), _flat(second)
+    ours = _flat(first)
+    theirs = _flat(second)
     said = [
         f"{name} ({ours.get(name, 'not set')} here; {theirs.get(name, 'not set')} there)"
         for name in ours | theirs
@@ -196,6 +198,7 @@ def _of_metric(cells: Cells, metric: str) -> Mapping[Key, Totals]:
 
 def _unpaired(first: Totals, second: Totals, metric: str) -> Estimate:
     """The smaller run's degrees of freedom stand in for Welch's, which errs on the safe side."""
-    one, other = first.estimate(metric), second.estimate(metric)
+    one = first.estimate(metric)
+    other = second.estimate(metric)
     error = math.hypot(one.error, other.error)
     return Estimate(one.value - other.value, error, min(one.users, other.users))

@@ -24,7 +24,7 @@ from ...domain import (
     to_json,
 )
 from ...engines import Engine
-from ...llm import Session
+from ...llm import ModelSession
 from ...profiles import Profiler, ProfileSettings
 from ...runs.context import RunContext
 from ...runs.scoring.results import DecisionRecord
@@ -79,7 +79,8 @@ class UserDecision:
 
     def to_json(self) -> Json:
         """Write it as `traitscope explain --json` prints it."""
-        instance, decision = self.instance, self.decision
+        instance = self.instance
+        decision = self.decision
         rated = instance.question.output == "number"
         explanation = self.explanation.to_json() if self.explanation else {}
         return {
@@ -116,7 +117,7 @@ def explain(
     negatives: str | None = None,
     engine: EngineSpec | None = None,
     settings: ProfileSettings | None = None,
-    session: Session | None = None,
+    session: ModelSession | None = None,
 ) -> UserDecision:
     """Explain a user's decision on instance number `instance`, from 1.
 
@@ -307,6 +308,3 @@ def _usable(decision: Decision) -> Decision:
     if decision.invalid:
         raise InvalidReply(decision.invalid, decision.calls)
     return decision
-
-
-Wanted = DecisionQuery  # forward

@@ -143,7 +143,8 @@ class _RunProfiler(Profiler):
             context.documents,
             named=lambda: context.named,
         )
-        self._stored, self._spec = stored, spec
+        self._stored = stored
+        self._spec = spec
 
     def stored_profile(self, user: str, method: str | Method = "apg") -> Profile | None:
         method = self.method(method)

@@ -36,7 +36,8 @@ class ProfileJob:
         return self.spec.users
 
     def work(self, unit: str) -> ProfileUnit:
-        spec, profiler = self.spec, self.profiler
+        spec = self.spec
+        profiler = self.profiler
 
         def play(part: tuple[str, str]) -> tuple[str, tuple[str, ...]]:
             method, task = part

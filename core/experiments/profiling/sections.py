@@ -19,7 +19,8 @@ _PROFILES_UNFOLDED = 3
 
 def sections(results: ProfileResults) -> list[Part]:
     """Lay out a single profile in full, and several as a table of traits each."""
-    dataset, profiles = results.dataset, _profiles(results)
+    dataset = results.dataset
+    profiles = _profiles(results)
     if not (dataset and profiles):
         return []
     if len(profiles) == 1:

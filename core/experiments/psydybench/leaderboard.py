@@ -31,9 +31,6 @@ class LeaderboardEntry:
         return " · ".join([self.card.label, *run])
 
 
-Entrant = LeaderboardEntry  # forward
-
-
 def ranked(entries: Iterable[LeaderboardEntry]) -> list[LeaderboardEntry]:
     """Sort entries with the nearest to people first, and those without an error last."""
     return sorted(entries, key=lambda entry: (entry.error.mean is None, entry.error.mean))
@@ -43,7 +40,8 @@ def leaderboard_table(ranking: Sequence[LeaderboardEntry]) -> pd.DataFrame:
     """Tabulate ranked entries, with the run, texts and settings behind each."""
     rows = []
     for entry in ranking:
-        card, texts = entry.card, entry.texts
+        card = entry.card
+        texts = entry.texts
         own = not card.is_reference
         rows.append(
             {

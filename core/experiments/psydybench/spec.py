@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from ...domain import EngineSpec, TraitscopeError, choose
 from ...domain.settings import ALWAYS, Flag, OneOf
 from ...runs.spec import RunSpec
-from .personas.wording import phrases
+from .personas.templates import phrases
 from .raters.prompted import check_template
 
 OWN = "own"

@@ -90,7 +90,9 @@ def cultures_verdict(card: Scorecard) -> str:
 
 def search_verdict(search: PromptSearch) -> str:
     """Say which prompt won a search, and whether its gain holds on the held-out personas."""
-    start, winner, gain = search.start, search.winner, search.gain
+    start = search.start
+    winner = search.winner
+    gain = search.gain
     tuned = f"On {search.tuning_personas:,} personas"
     if winner == start:
         return f"{tuned}, no variant beat the {start} prompt for {search.engine}."

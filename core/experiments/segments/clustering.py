@@ -10,7 +10,8 @@ from ...domain import rng_for
 from .results import Structure
 from .tastes import unit_rows
 
-_USUAL, _FEWER = range(5, 9), range(2, 5)
+_USUAL = range(5, 9)
+_FEWER = range(2, 5)
 _SMALLEST = 8  # users to a segment, on average
 _OBVIOUS = 0.4  # the silhouette at which fewer than five segments may win
 _TRIALS = 19  # of shuffling and of resampling: beating 19 shuffles is a test at 5%
@@ -60,8 +61,11 @@ def check(tastes: np.ndarray, labels: np.ndarray, seed: int) -> tuple[Structure,
 
     if (count := len(np.unique(labels))) < 2:
         return Structure(verdict="untested"), np.full(count, np.nan)
-    rng, rows = rng_for(seed, "segments"), unit_rows(tastes)
-    shuffled, agreement, overlaps = [], [], []
+    rng = rng_for(seed, "segments")
+    rows = unit_rows(tastes)
+    shuffled = []
+    agreement = []
+    overlaps = []
     with _one_thread():
         points = _reduced(rows)
         for trial in range(_TRIALS):
@@ -73,7 +77,9 @@ def check(tastes: np.ndarray, labels: np.ndarray, seed: int) -> tuple[Structure,
             both = contingency_matrix(labels, again)
             either = both.sum(axis=0) + both.sum(axis=1, keepdims=True) - both
             overlaps.append((both / either).max(axis=1))
-    explained, chance, stability = _explained(rows, labels), np.mean(shuffled), np.mean(agreement)
+    explained = _explained(rows, labels)
+    chance = np.mean(shuffled)
+    stability = np.mean(agreement)
     real = explained > max(*shuffled, _MARGIN * chance) and stability >= _LOOSE
     low, high = np.quantile(agreement, [0.05, 0.95])
     structure = Structure(

@@ -21,7 +21,8 @@ def _colours(summary: SegmentsSummary) -> dict[str, str]:
 
 def user_map(summary: SegmentsSummary, *, by_score: bool = False) -> go.Figure:
     """Each point's `customdata` is its user."""
-    figure, colours = go.Figure(), _colours(summary)
+    figure = go.Figure()
+    colours = _colours(summary)
     places = {point.user: point for point in summary.points}
     for segment in summary.segments:
         own = [places[user] for user in segment.users]
@@ -54,9 +55,11 @@ def _name_segments(figure: go.Figure, summary: SegmentsSummary) -> None:
     if not summary.segments:
         return
     places = {point.user: (point.x, point.y) for point in summary.points}
-    points, colours = np.array(list(places.values())), _colours(summary)
+    points = np.array(list(places.values()))
+    colours = _colours(summary)
     span = np.maximum(np.ptp(points, axis=0), 1e-6)
-    low, size = points.min(axis=0) - _MARGIN * span, (1 + 2 * _MARGIN) * span
+    low = points.min(axis=0) - _MARGIN * span
+    size = (1 + 2 * _MARGIN) * span
     names = [escape(segment.name, 16) for segment in summary.segments]
     middles = np.array([np.median([places[u] for u in s.users], axis=0) for s in summary.segments])
     boxes = [
@@ -89,7 +92,8 @@ def _name_segments(figure: go.Figure, summary: SegmentsSummary) -> None:
 def scores_figure(summary: SegmentsSummary) -> go.Figure:
     """Only for a summary that has a `test`."""
     assert summary.test
-    panel, colours = "Real choices found", _colours(summary)
+    panel = "Real choices found"
+    colours = _colours(summary)
     marks = [
         Mark(
             panel,

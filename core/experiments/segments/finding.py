@@ -30,10 +30,8 @@ def find_users(
     firsts = np.flatnonzero(~pd.Index(every).duplicated())
     shown = firsts[:limit]
     reasons = np.concatenate([np.broadcast_to(np.array(w, object), len(at)) for at, w in matches])
-    users, segment_of = (
-        dataset.user_ids(every[shown]),
-        {u: s.name for s in segments for u in s.users},
-    )
+    users = dataset.user_ids(every[shown])
+    segment_of = {u: s.name for s in segments for u in s.users}
     table = {
         "User": users,
         "Events": (dataset.train_counts + dataset.held_out_counts)[every[shown]],

@@ -55,9 +55,11 @@ def assign(profile: Profile, centres: Centres, reader: TasteReader) -> str:
 
 def find_segments(profiles: Mapping[str, Profile], reader: TraitReader, seed: int = 0) -> Grouping:
     """Group users by their profiles, whichever method or engine wrote them, in whatever order."""
-    users, taste_reader = sorted(profiles), TasteReader(reader)
+    users = sorted(profiles)
+    taste_reader = TasteReader(reader)
     features, tastes = _tastes(users, profiles, taste_reader)
-    placed, ids = tastes.any(axis=1), np.array(users, object)
+    placed = tastes.any(axis=1)
+    ids = np.array(users, object)
     rows = unit_rows(tastes[placed])
     labels, structure, stabilities = _fit(rows, seed)
     order = np.argsort(-np.bincount(labels), kind="stable")

@@ -58,7 +58,8 @@ def differences(
     rows: np.ndarray, members: np.ndarray, features: Sequence[Feature]
 ) -> list[Difference]:
     """The tastes that members have more than others, largest lead first, without repeats."""
-    inside, outside = rows[members], rows[~members] if not members.all() else 0 * rows
+    inside = rows[members]
+    outside = rows[~members] if not members.all() else 0 * rows
     leads = inside.mean(axis=0) - outside.mean(axis=0)
     found: list[Difference] = []
     for at in np.argsort(-abs(leads), kind="stable"):
@@ -71,7 +72,8 @@ def differences(
 
 def _overlap(feature: Feature, earlier: Feature) -> bool:
     """The word "nail" adds nothing to the category Nails."""
-    ours, theirs = set(stems(feature.name)), set(stems(earlier.name))
+    ours = set(stems(feature.name))
+    theirs = set(stems(earlier.name))
     return "word" in (feature.kind, earlier.kind) and (ours <= theirs or theirs <= ours)
 
 

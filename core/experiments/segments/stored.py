@@ -42,9 +42,11 @@ def segments_of_run(workspace: Workspace, run_id: str, method: str = "") -> Segm
 
 
 def _grouped(workspace: Workspace, run: Run, method: str) -> SegmentsSummary:
-    dataset, settings = workspace.dataset_of(run), run.settings
+    dataset = workspace.dataset_of(run)
+    settings = run.settings
     assert dataset
-    context, seed = context_of(workspace, run, dataset), settings.profile.seed
+    context = context_of(workspace, run, dataset)
+    seed = settings.profile.seed
     stored = workspace.runs.lazy_units(run.id)
     if run.kind in ("evaluate", "study"):
         played = (name for name, unit in stored.items() if "plays" in unit)

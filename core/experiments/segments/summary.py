@@ -16,7 +16,8 @@ from .grouping import find_segments
 from .results import Centres, Hallmark, Point, Segment, SegmentScore, SegmentsSummary, SegmentTest
 from .verdict import verdict
 
-_ITEMS, _EXAMPLE_TRAITS = 5, 4
+_ITEMS = 5
+_EXAMPLE_TRAITS = 4
 _UNLIKELY = 0.01  # the chance that so many of an item's users would fall in one segment by luck
 
 
@@ -78,7 +79,8 @@ def of_evaluation(
         return summary
     # The fair test if there is one, then the setting with the most users, then the fewest picks.
     asked = max(reach, key=lambda key: (key[0] == FAIR, reach[key], -key[1].picks))
-    (condition, setting), found_by = asked, found[asked]
+    (condition, setting) = asked
+    found_by = found[asked]
     scores = {user: float(np.mean(found_by[user])) for user in sorted(found_by)}
     each = setting.picks * reach[asked] / len(scores)
     groups = [[scores[user] for user in s.users if user in scores] for s in summary.segments]
@@ -128,7 +130,8 @@ def _telling_items(
     everyone: Counter[str] = sum(counts, Counter())
     marks = []
     for segment, own in zip(segments, counts, strict=True):
-        size, others = len(segment.users), max(1, len(profiles) - len(segment.users))
+        size = len(segment.users)
+        others = max(1, len(profiles) - len(segment.users))
         shares = {i: (n / size, (everyone[i] - n) / others) for i, n in own.items() if n > 1}
         luck = hypergeom.sf(
             [own[i] - 1 for i in shares], len(profiles), [everyone[i] for i in shares], size

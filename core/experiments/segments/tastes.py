@@ -96,7 +96,8 @@ class TasteReader:
 
     def _eras(self, first: float, last: float) -> Iterator[tuple[Feature, float]]:
         """Each decade by its share of the training events in the span."""
-        years, shares = self._vocabulary.years, self._vocabulary.event_shares
+        years = self._vocabulary.years
+        shares = self._vocabulary.event_shares
         inside = (years >= first) & (years <= last)
         decades = years // 10 * 10
         for decade in np.unique(decades[inside]):

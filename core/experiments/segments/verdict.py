@@ -8,7 +8,8 @@ from .results import SegmentsSummary
 
 
 def verdict(summary: SegmentsSummary) -> str:
-    users, structure = len(summary.points), summary.structure
+    users = len(summary.points)
+    structure = summary.structure
     placed = [segment for segment in summary.segments if segment.id != UNPLACED]
     if structure.verdict == "untested":
         return (
@@ -29,7 +30,8 @@ def verdict(summary: SegmentsSummary) -> str:
     if not summary.test.differs:
         return f"{said} No segment's agents do clearly better than another's."
     scored = [(s.score.mean, s.name) for s in summary.segments if s.score and s.score.users > 1]
-    (least, worst), (most, best) = min(scored), max(scored)
+    (least, worst) = min(scored)
+    (most, best) = max(scored)
     return (
         f"{said} Agents find {most:.0%} of the real next choices of “{best}”, but {least:.0%} "
         f"for “{worst}”; guessing finds {summary.test.picks / summary.test.size:.0%}."

@@ -9,7 +9,7 @@ from ...agents.browsing import (
     Appraiser,
     Browser,
     Readiness,
-    WeighingBrowser,
+    RuleBrowser,
     calibrate,
     yardstick,
 )
@@ -71,7 +71,8 @@ class BrowsingAgents:
         """
         if isinstance(self.engine, BrowsingEngine):
             return None
-        data, documents = self._dataset, self._documents
+        data = self._dataset
+        documents = self._documents
         key = digest(
             data.fingerprint, data.n_users, self.engine.identity, self.fields, RULES_VERSION
         )
@@ -89,4 +90,4 @@ class BrowsingAgents:
             return partial(self.engine.browse, personas[0], key=agent_key(self._spec, user))
         others = yardstick(self._dataset, self.fields)
         appraiser = Appraiser(self.engine, self._dataset, others, personas[0], personas[-1])
-        return WeighingBrowser(appraiser, readiness or Readiness())
+        return RuleBrowser(appraiser, readiness or Readiness())

@@ -12,7 +12,7 @@ import pandas as pd
 from ...datasets import Source, Upload
 from ...domain import Result, TraitscopeError, Unavailable, derive_seed, digest
 from ...recommenders.built_in import BUILT_IN_ARMS, fit_arm
-from ...recommenders.protocol import Recommender
+from ...recommenders.serving import Recommender
 from ...recommenders.tables import Rankings, Truth, read_rankings, read_truth, table_name
 from ...runs.context import RunContext
 from ...runs.methods.own_methods import call_function, is_file, is_function
@@ -66,9 +66,10 @@ class Arms:
     """A spec's recommenders, each fitted or read on first use. Safe to share between threads."""
 
     def __init__(self, spec: SimulationSpec, context: RunContext) -> None:
-        self._spec, self._context = spec, context
+        self._spec = spec
+        self._context = context
         tables = (spec.truth, *(arm.table for arm in spec.arms))
-        context.brought |= {(_TABLES, table.key) for table in tables if table}
+        context.uploads |= {(_TABLES, table.key) for table in tables if table}
         self._made: dict[Arm, Recommender] = {}
         self._lock = threading.Lock()
 

@@ -10,7 +10,8 @@ from .spec import SimulationSpec
 
 def thin_tables(spec: SimulationSpec, context: RunContext) -> list[str]:
     """Write a warning for each table that covers fewer users than are to be tested."""
-    arms, wanted = Arms(spec, context), min(spec.users, context.dataset.n_users)
+    arms = Arms(spec, context)
+    wanted = min(spec.users, context.dataset.n_users)
     covered = {arm.label: set(users) for arm in spec.arms if (users := arms.users_of(arm))}
     if spec.truth and arms.truth:
         covered[Path(spec.truth.file).name] = set(arms.truth.ratings)

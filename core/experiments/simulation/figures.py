@@ -24,7 +24,8 @@ _PAIR_PIXELS = 32
 def gaps_figure(summary: SimulationSummary, gaps: Sequence[Gap]) -> go.Figure:
     """A row for each pair: the agents' gap, the real one, and the verdict on the two."""
     panels = ("Simulated: gap in satisfaction", f"Real: gap in {REAL_NAMES[summary.evidence]}")
-    marks, rows = [], []
+    marks = []
+    rows = []
     for gap in gaps:
         rows.append(f"{summary.arms[gap.arm]} over {summary.arms[gap.other]}")
         both = (
@@ -68,7 +69,8 @@ def groups_figure(
     summary: SimulationSummary, groups: Mapping[str, Sequence[Score]], metric: str
 ) -> go.Figure:
     """One metric in each group of users or each round, with a colour for each arm."""
-    figure, arms = go.Figure(), arm_order(summary)
+    figure = go.Figure()
+    arms = arm_order(summary)
     for place, arm in enumerate(arms):
         own = {
             at: score

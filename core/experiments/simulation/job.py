@@ -13,8 +13,7 @@ from ...domain import InvalidReply, Item, Memory, Page, Unavailable, Workload, m
 from ...domain.wording import count
 from ...engines import workload
 from ...profiles import Method
-from ...recommenders.limits import require_few_arms
-from ...recommenders.serving import Server
+from ...recommenders.serving import Server, require_few_arms
 from ...runs.context import RunContext
 from ...runs.job import CohortJob
 from ...tasks import available_tasks, settings_for
@@ -169,7 +168,8 @@ class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]
             page = server.page(self.spec.page_size, shown, picks)
             return [item.showing(self.browsing.fields) for item in page]
 
-        sessions, memory = [], Memory()
+        sessions = []
+        memory = Memory()
         for number in range(1, self.spec.rounds + 1):
             pages, ending = browse_session(browser, serve, memory, self.spec.pages)
             stored = [StoredPage(items=[i.id for i in p.items], reaction=p.reaction) for p in pages]
@@ -231,6 +231,3 @@ class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]
     def _table_users(self) -> list[set[str]]:
         """The users of each arm that is a table of recommendations."""
         return [set(users) for users in map(self.arms.users_of, self.spec.arms) if users]
-
-
-playable_methods = SimulationJob.method_names  # forward

@@ -25,8 +25,10 @@ def caveat(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> str:
             "only met what the old system showed them, which favours popular items."
         )
     trials = [trial for unit in units for trial in unit.trials.values()]
-    rated, served = sum(t.rated for t in trials), sum(t.served for t in trials)
-    file, share = Path(spec.truth.file).name, rated / max(served, 1)
+    rated = sum(t.rated for t in trials)
+    served = sum(t.served for t in trials)
+    file = Path(spec.truth.file).name
+    share = rated / max(served, 1)
     return (
         f"Real: the person's mean rating of a recommender's {first}, from {file}, "
         f"which covers {rated:,} of the {served:,} served ({share:.0%})."

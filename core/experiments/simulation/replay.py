@@ -34,7 +34,8 @@ class Replay:
         trial = self.unit.trials[arm]
         if not (session := self.session(arm, round)) or not session.pages:
             return f"The arm failed: {trial.failed}" if trial.failed else "No page was served."
-        last, count = session.pages[-1].reaction, len(session.pages)
+        last = session.pages[-1].reaction
+        count = len(session.pages)
         return {
             "left": f"Left after page {count}. {last.mood}",
             "limit": f"Still browsing at page {count}, the last that the test allows.",
@@ -52,7 +53,8 @@ class Replay:
         return self.unit.trials[arm].sessions_of(self.spec.method)
 
     def _pages(self, session: Session) -> tuple[Page, ...]:
-        known, fields = self.dataset.items(session.shown), shown_fields(self.spec, self.dataset)
+        known = self.dataset.items(session.shown)
+        fields = shown_fields(self.spec, self.dataset)
         return tuple(
             Page(tuple(known.get(i, Item(i)).showing(fields) for i in page.items), page.reaction)
             for page in session.pages

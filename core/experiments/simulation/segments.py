@@ -21,7 +21,8 @@ def by_segment(
     profiles = {user: profile for user, profile in found.items() if profile and profile.traits}
     if len(profiles) < FEWEST_USERS:
         return None
-    grouping, by_user = find_segments(profiles, context.reader, seed), {u.user: u for u in units}
+    grouping = find_segments(profiles, context.reader, seed)
+    by_user = {u.user: u for u in units}
     segments = []
     for segment in grouping.segments:
         own = outcomes([by_user[user] for user in segment.users])

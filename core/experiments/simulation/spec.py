@@ -12,7 +12,7 @@ from ...domain import EngineSpec, TraitscopeError, choose
 from ...domain.settings import Flag
 from ...profiles import ProfileSettings
 from ...recommenders.built_in import BUILT_IN_ARMS
-from ...recommenders.limits import MOST_ARMS
+from ...recommenders.serving import MOST_ARMS
 from ...runs.methods.own_methods import is_function, register_function
 from ...runs.spec import (
     DrawnFrom,

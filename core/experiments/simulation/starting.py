@@ -5,7 +5,7 @@ from typing import Any
 
 from ...datasets import Dataset, Source
 from ...llm import Limits
-from ...recommenders.limits import require_few_arms
+from ...recommenders.serving import require_few_arms
 from ...runs.run import Run
 from ...workspace.workspace import Workspace
 from .arms import GivenArm, add_arm, add_truth

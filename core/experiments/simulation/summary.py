@@ -35,7 +35,8 @@ class Outcomes:
         self, units: Sequence[SimulationUnit], arms: Sequence[str], method: str, n_items: int
     ) -> None:
         self.engine = units[0].engine if units else ""
-        self._method, self._n_items = method, n_items
+        self._method = method
+        self._n_items = n_items
         self._sessions: dict[str, dict[str, list[Session]]] = {arm: {} for arm in arms}
         self._real: dict[str, dict[str, float]] = {arm: {} for arm in arms}
         for unit in units:
@@ -47,7 +48,8 @@ class Outcomes:
         self._satisfaction = {arm: self.values(arm, "satisfaction") for arm in arms}
 
     def values(self, arm: str, metric: str, round: int | None = None) -> dict[str, float]:
-        measure, values = SESSION_METRICS[metric], {}
+        measure = SESSION_METRICS[metric]
+        values = {}
         for user, sessions in self._sessions[arm].items():
             if measured := [measure(s) for s in sessions if round in (None, s.round)]:
                 values[user] = fmean(measured)

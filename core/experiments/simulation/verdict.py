@@ -22,7 +22,8 @@ def warning(summary: SimulationSummary) -> str:
     if not wrong:
         return ""
     worst = oriented(max(wrong, key=lambda gap: abs(gap.real or 0)))
-    liked, other = summary.arms[worst.arm], summary.arms[worst.other]
+    liked = summary.arms[worst.arm]
+    other = summary.arms[worst.other]
     more = len(wrong) - 1
     others = f" They disagree on {count(more, 'more pair')}." if more else ""
     return (
@@ -36,7 +37,8 @@ def headline(summary: SimulationSummary, reality: Sequence[Gap] | None = None) -
     gaps = [gap for gap in reality or summary.reality if gap.simulated is not None]
     if not gaps:
         return "Fewer than two users finished a session in two arms, so nothing can be compared."
-    agents, people = _unbeaten(gaps, real=False), _unbeaten(gaps, real=True)
+    agents = _unbeaten(gaps, real=False)
+    people = _unbeaten(gaps, real=True)
     compared = len({arm for gap in gaps for arm in (gap.arm, gap.other)})
     tied = len(agents) in (0, compared)
 
@@ -139,7 +141,8 @@ def _really(summary: SimulationSummary) -> str:
 
 def _unbeaten(gaps: Sequence[Gap], *, real: bool) -> list[str]:
     """The arms that no other is clearly ahead of."""
-    arms, beaten = dict.fromkeys(arm for gap in gaps for arm in (gap.arm, gap.other)), set()
+    arms = dict.fromkeys(arm for gap in gaps for arm in (gap.arm, gap.other))
+    beaten = set()
     for gap in gaps:
         ends = (gap.real_low, gap.real_high) if real else (gap.simulated_low, gap.simulated_high)
         if ahead := direction(*ends):

@@ -45,7 +45,8 @@ def curve_figure(summary: StudySummary, varies: str) -> go.Figure:
     Methods often score alike, so each has a panel of its own, and no line can hide another.
     """
     results = summary.results
-    several, words = several_engines(results), metric_words(results[0].metric)
+    several = several_engines(results)
+    words = metric_words(results[0].metric)
     conditions = list(dict.fromkeys(row.condition for row in results))
     lines: dict[str, list[Score]] = {}
     for row in results:
@@ -62,7 +63,8 @@ def curve_figure(summary: StudySummary, varies: str) -> go.Figure:
     )
     beside = len(conditions) * 1.08
     for number, (name, rows) in enumerate(lines.items()):
-        ink, panel = colour(rows[0].method), (number // across + 1, number % across + 1)
+        ink = colour(rows[0].method)
+        panel = (number // across + 1, number % across + 1)
         if not (rows := [row for row in rows if row.users > 1]):
             figure.layout.annotations[number].text += f"<br>{LONE}"
             continue
@@ -97,7 +99,8 @@ def curve_figure(summary: StudySummary, varies: str) -> go.Figure:
 def passes_figure(summary: StudySummary) -> go.Figure:
     """Distinct traits by number of passes, under the count with repeats left in."""
     results = summary.results
-    figure, engines = go.Figure(), list(dict.fromkeys(row.engine for row in results))
+    figure = go.Figure()
+    engines = list(dict.fromkeys(row.engine for row in results))
     conditions = list(dict.fromkeys(row.condition for row in results))
     kinds = (("distinct_traits", "distinct", "solid"), ("raw_traits", "with repeats", "dot"))
     for number, engine in enumerate(engines):
@@ -116,7 +119,8 @@ def priors_figure(summary: StudySummary) -> go.Figure:
     results = summary.results
     several = several_engines(results)
     agents = {label(row, several) for row in results if row.method not in REFERENCES}
-    marks, shaded = {}, []
+    marks = {}
+    shaded = []
     for row in results:
         fields, _, sampler = row.condition.partition("/")
         name = fields.replace("+", " + ")

@@ -105,7 +105,8 @@ def _wrong_picks(done: Mapping[str, StudyUnit]) -> dict[tuple[str, str, str], np
         percentile = done[user].percentiles
         picks: dict[tuple[str, str, str], list[tuple[float, float]]] = defaultdict(list)
         for record in records(done[user]):
-            candidates, truth = record.instance.question.candidates, record.instance.positives
+            candidates = record.instance.question.candidates
+            truth = record.instance.positives
             offered = {item.id: percentile[item.id] for item in candidates if item.id not in truth}
             usual = sum(offered.values()) / len(offered)
             picks[record.engine, record.method, record.condition] += [
@@ -120,7 +121,8 @@ def _wrong_picks(done: Mapping[str, StudyUnit]) -> dict[tuple[str, str, str], np
 def _by_condition(cells: Cells, metric: str, labels: Iterable[str]) -> dict[_Who, np.ndarray]:
     """For each method, a user × condition matrix of the users who have every condition."""
     totals = {(k.engine, k.method, k.condition): cell.every for k, cell in cells.items()}
-    wanted, matrices = list(labels), {}
+    wanted = list(labels)
+    matrices = {}
     for entrant in dict.fromkeys((key.engine, key.method) for key in cells):
         columns = [totals[key] for label in wanted if (key := (*entrant, label)) in totals]
         if len(columns) == len(wanted):
@@ -136,7 +138,8 @@ def _named(entrant: _Who, effect: str, condition: str = "") -> Effect:
 
 def _tested(tests: _Tests, matters: Callable[[Gap], bool]) -> list[Finding]:
     """The tests as one family under Holm's correction."""
-    found, adjusted = [], holm([estimate.p for _, estimate in tests])
+    found = []
+    adjusted = holm([estimate.p for _, estimate in tests])
     for (effect, estimate), (p, level) in zip(tests, adjusted, strict=True):
         gap = tested_gap(estimate, p, level)
         found.append(Finding(**dict(effect), **dict(gap), flagged=gap.real and matters(gap)))

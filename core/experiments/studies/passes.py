@@ -84,7 +84,8 @@ class PassesJob(CohortJob[StudySpec, PassesUnit, StudySummary]):
             profiler = self.context.profiler(spec, settings)
             stored = sum(bool(profiler.stored_profile(user)) for user in users)
             if calls := PASSES * len(users) - stored * min(PASSES, settings.passes):
-                items, window = self.context.dataset, settings.window
+                items = self.context.dataset
+                window = settings.window
                 loads.append(workload(spec, "extract", calls, catalogue=items, window=window))
         return loads
 

@@ -3,7 +3,7 @@
 from ...domain import Result, method_name
 from ...recommenders.references import REFERENCE_ENGINE
 from ...runs.cohort import Tested
-from ...stats.draws import Number
+from ...stats.bootstrap import Number
 
 REAL = "real"
 METRICS = {

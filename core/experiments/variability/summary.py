@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...domain import Scale
 from ...recommenders.references import REFERENCE_ENGINE
-from ...stats.draws import estimate, number
+from ...stats.bootstrap import estimate, number
 from ...stats.lags import FEWEST_DAYS, lag_one
 from ...stats.panel import RESAMPLES, Association, Panel, Spread, log_ratio, ratio
 from ...tasks import BINS, bin_labels, rating_bin
@@ -25,7 +25,8 @@ def summarise(units: Mapping[str, VariabilityUnit], scale: Scale) -> Variability
     ):
         invalid = sum(answer.invalid for answer in answers)
         agents[f"agent{position}"] = answers[0].engine, answers[0].method, invalid
-    results, histograms = [], []
+    results = []
+    histograms = []
     for column, (engine, method, invalid) in agents.items():
         values = panel.values([column])
         measured = _measure(panel, values, scale) | {"lag1_excess": _lag(panel, values)}
@@ -76,8 +77,10 @@ def _measure(panel: Panel, values: np.ndarray, scale: Scale) -> dict[str, tuple[
     """Give each metric's bootstrap draws, with the number of users behind it."""
     seen = np.isfinite(values)
     truth = np.where(seen, panel.values([REAL]), np.nan)
-    own, real = Spread(panel, values), Spread(panel, truth)
-    sd, real_sd = np.sqrt(own.within), np.sqrt(real.within)
+    own = Spread(panel, values)
+    real = Spread(panel, truth)
+    sd = np.sqrt(own.within)
+    real_sd = np.sqrt(real.within)
     span = np.fmax.reduceat(values, panel.starts) - np.fmin.reduceat(values, panel.starts)
     spanned = np.where(own.days > 1, span / (scale.high - scale.low or 1), np.nan)
     at_ends = (values <= scale.low) | (values >= scale.high)

@@ -27,7 +27,8 @@ def change(step: Step, first: StepOutput, second: StepOutput, scale: Scale | Non
     if first.items == second.items:
         return 0.0
     if step.output == "set":
-        a, b = set(first.items), set(second.items)
+        a = set(first.items)
+        b = set(second.items)
         return len(a ^ b) / len(a | b)
     return _order_change(first.items, second.items)
 

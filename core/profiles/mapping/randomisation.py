@@ -55,7 +55,8 @@ def contrasts(probes: Sequence[Observed], trait: int, rng: np.random.Generator) 
     outputs = [_centred(probe.outputs) for probe in probes]
     found = []
     for n, precision in enumerate(_precisions(others, outputs)):
-        design, usable = probes[n].design, probes[n].usable
+        design = probes[n].design
+        usable = probes[n].usable
         allowed = alternatives(design, trait)
         drawn = allowed[rng.integers(len(allowed), size=_DRAWS)]
         columns = np.vstack([design[:, trait], drawn])[:, usable].astype(float)

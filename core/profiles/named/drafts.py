@@ -48,7 +48,8 @@ def renamed(text: str, name: str) -> str:
 def difference(method: NamedMethod) -> str:
     """Write a unified diff from the method's base. It is empty if the method changes nothing."""
     defaults = ProfileSettings().model_dump()
-    before, after = [], []
+    before = []
+    after = []
     for name, value in method.settings.items():
         if value != defaults[name]:
             before.append(f"{name} = {defaults[name]}")

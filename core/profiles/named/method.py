@@ -12,7 +12,6 @@ from ...domain import DocumentStore, Json, TraitscopeError, Wording, choose
 from ...engines import EDITABLE_PROMPTS, PROMPTS_VERSION, BrokenPrompt, check_prompt, shipped_prompt
 from ..decision_path import read_path, template_path
 from ..methods import AUDITED, METHODS, SETTINGS, NamedMethod
-from ..methods import parts_of as parts_of  # forward
 from ..settings import ProfileSettings
 
 BASES = tuple(name for name in METHODS if name != AUDITED)

@@ -83,7 +83,8 @@ class Agents:
     ) -> Decision:
         """Make the method's decision, which is invalid if its profile could not be built."""
         method = self._context.method(method)
-        user, question = instance.user, instance.question
+        user = instance.user
+        question = instance.question
         try:
             agent = agent or self.agent(user, method, question.task)
         except InvalidReply as error:
@@ -97,9 +98,6 @@ class Agents:
             return position_biased(question, engine.decide(agent.persona, question).ratings)
         assert isinstance(engine, ScoringEngine)
         return position_biased(question, engine.scores(agent.persona, question))
-
-
-method_names = RunContext.method_names  # forward
 
 
 def unbuilt(error: InvalidReply) -> Decision:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...domain import EngineSpec, Event, Json, TraitscopeError, Workload
 from ...engines import events_for
-from ...llm import Session
+from ...llm import ModelSession
 
 _TEXT = {
     "type": "object",
@@ -31,7 +31,7 @@ def assumed_workload(method: str, spec: EngineSpec, users: int) -> Workload:
 class OwnModel:
     """The run's profile engine, as a Python method gets it. Its calls are cached and capped."""
 
-    def __init__(self, session: Session, spec: EngineSpec) -> None:
+    def __init__(self, session: ModelSession, spec: EngineSpec) -> None:
         self.name = spec.name
         self._session = session
         self._spec = spec

@@ -103,7 +103,9 @@ def _published_marks(
 ) -> list[Mark]:
     marks = []
     for paper in published.to_dict("records"):
-        method, metric, value = paper["method"], paper["metric"], paper["value"]
+        method = paper["method"]
+        metric = paper["metric"]
+        value = paper["value"]
         if metric not in metrics or ("ndcg" in metric and ndcg != "release"):
             continue
         source = f"Published: {paper['model']} on {paper['dataset']}"

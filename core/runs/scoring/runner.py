@@ -92,7 +92,8 @@ class ScoringJob(CohortJob[Design, EvaluationUnit, Summary]):
         outcomes = self.pacing_engine.map(
             lambda assignment: self._play(unit, assignment), assignments
         )
-        plays, agents = [], []
+        plays = []
+        agents = []
         for assignment, outcome in zip(assignments, outcomes, strict=True):
             if isinstance(outcome, Unavailable):
                 skipped[assignment.method.name] = str(outcome)
@@ -170,7 +171,8 @@ class ScoringJob(CohortJob[Design, EvaluationUnit, Summary]):
 
     def _instances(self, user: str) -> tuple[_Asked, dict[str, str]]:
         """The user's instances, and the reason for each setting that they cannot take part in."""
-        asked, skipped = [], {}
+        asked = []
+        skipped = {}
         for condition in self.conditions:
             try:
                 asked += [
@@ -195,7 +197,8 @@ class ScoringJob(CohortJob[Design, EvaluationUnit, Summary]):
         return assignments
 
     def _play(self, user: str, assignment: _Assignment) -> _Played | Unavailable:
-        method, instances = assignment.method, assignment.instances
+        method = assignment.method
+        instances = assignment.instances
         agents = Agents(
             self.context,
             engine=assignment.engine,
@@ -228,6 +231,3 @@ class ScoringJob(CohortJob[Design, EvaluationUnit, Summary]):
                     reasons.append(error)
         if reasons:
             raise reasons[0]
-
-
-Runner = ScoringJob  # forward

@@ -117,7 +117,8 @@ def rating_counts(cells: Cells, methods: Sequence[Method]) -> RatingCounts:
 
 def notes(job: ScoringJob[Any], done: Mapping[str, EvaluationUnit], cells: Cells) -> list[str]:
     """Write what a reader must know about who took part, and about what was unusable."""
-    spec, dataset = job.spec, job.dataset
+    spec = job.spec
+    dataset = job.dataset
     lines = []
     if len(done) < len(job.cohort):
         lines.append(f"These results cover {len(done):,} of the {len(job.cohort):,} users.")

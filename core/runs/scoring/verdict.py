@@ -55,7 +55,8 @@ def verdict(summary: EvaluationSummary, metric: str | None = None) -> str:
         return unavailable(metric)
     rows = [row for row in rows if row.users > 1]
     methods = [row for row in rows if row.method not in REFERENCES] or rows
-    best, several = methods[0], several_engines(summary.results)
+    best = methods[0]
+    several = several_engines(summary.results)
     opening = f"{entrant_name(best, several)} {claim(best)}"
     rivals = _rivals(test.pairs, rows, methods, several)
     if (level := chance_level(metric, summary.ndcg)) is None:
@@ -72,7 +73,8 @@ def verdict(summary: EvaluationSummary, metric: str | None = None) -> str:
 
 def guessing_text(rows: Sequence[Score], metric: str, level: float) -> str:
     """What guessing scores on average and, where a small sample drew otherwise, what it drew."""
-    number, text = metric_words(metric).number, f"guessing {claim_again(metric, level)}"
+    number = metric_words(metric).number
+    text = f"guessing {claim_again(metric, level)}"
     drawn = next((number(row.mean) for row in rows if row.method == "chance"), number(level))
     return text if drawn == number(level) else f"{text} on average ({drawn} in this sample)"
 
@@ -110,7 +112,8 @@ def _rivals(
     ahead = rows[: rows.index(best)]
     reference = ahead or [r for r in rows if r.method in FREE_REFERENCES and r not in methods]
     if reference and (pair := find_pair(pairs, best, row := reference[0])):
-        name, score = entrant_name(row, several), claim_again(row.metric, row.mean)
+        name = entrant_name(row, several)
+        score = claim_again(row.metric, row.mean)
         if ahead and not pair.real and score == claim_again(best.metric, best.mean):
             said.insert(0, f"The reference {name} does as well.")
         elif ahead:

@@ -73,7 +73,8 @@ def claim_again(metric: str, value: float) -> str:
 
 def gap_text(test: Gap, metric: str = "") -> str:
     """A gap and its interval, with enough digits to show that it is not zero."""
-    values, percent = (test.gap, test.low, test.high), metric_words(metric).percent
+    values = (test.gap, test.low, test.high)
+    percent = metric_words(metric).percent
     digits = (0 if percent else 2) + (min(map(abs, values)) < 0.005)
     gap, low, high = (
         f"{round(value * (100 if percent else 1), digits) + 0.0:.{digits}f}".replace("-", "−")

@@ -77,7 +77,8 @@ class BatchSession(ModelSession):
         """Apply `work` to every input, so that all their missing calls go into one round."""
         if not self.limits.batch:
             return super().map(work, inputs)
-        results, errors = [], []
+        results = []
+        errors = []
         for value in inputs:
             try:
                 results.append(work(value))
@@ -179,7 +180,8 @@ class BatchSession(ModelSession):
         self._submit(number)
 
     def _submit(self, number: int) -> None:
-        missing, self._missing = self._missing, {}
+        missing = self._missing
+        self._missing = {}
         for spec, requests in missing.items():
             # One process at a time, so that each sees what the others have submitted.
             with self._holding(digest("batches", spec.name)):

@@ -181,7 +181,8 @@ class Submitter:
             length = len(json.dumps(body)) + 1
             if bodies and (len(bodies) == api.most_calls or size + length > api.most_bytes):
                 yield bodies, size
-                bodies, size = {}, 0
+                bodies = {}
+                size = 0
             bodies[key] = body
             size += length
         if bodies:

@@ -139,7 +139,8 @@ class RunPool:
             ) from error
 
     def _setup(self, units: Sequence[str]) -> WorkerSetup:
-        run, context = self._run, self._context
+        run = self._run
+        context = self._context
         first = self._job.units({})
         pins = StoredPins(self._db).get(run.id)
         earlier = {} if set(first).issuperset(units) else self._runs.lazy_units(run.id)
@@ -168,7 +169,8 @@ class RunPool:
 
     def _chunk(self, units: Sequence[str]) -> Chunk:
         """Gather what is stored about some units. In a run on a dataset, a unit is a user."""
-        dataset, store = self._run.dataset, self._context.store
+        dataset = self._run.dataset
+        store = self._context.store
         profiles, policies = self._profiles.packed_for(dataset, units)
         members = [
             (name, user, profile.id)

@@ -328,6 +328,3 @@ def deletion_warning(name: str, runs: int) -> str:
         "exported or traced to its decisions. Users' ids, profiles and prompts stay in the "
         "workspace until those runs are deleted too."
     )
-
-
-dependence = deletion_warning  # forward

@@ -106,7 +106,8 @@ def import_profiles(
         data = workspace.datasets.open(dataset or workspace.datasets.names()[0])
         texts = read_profile_texts(path, data, notes.append, encoding)
         entries = _from_texts(texts, name, data.fingerprint)
-    users, blank = [], []
+    users = []
+    blank = []
     with staging(workspace) as staged:
         for entry in entries:
             profile = entry.profile

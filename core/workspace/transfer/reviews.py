@@ -74,7 +74,8 @@ def _is_their_profile(workspace: Workspace, run: Run, theirs: list[Review]) -> b
 
 def _append(workspace: Workspace, run: Run, engine: str, theirs: list[Review], known: int) -> None:
     """Store one user's reviews after the first `known`, and move the user to the latest version."""
-    target, user = theirs[0].target, theirs[0].user
+    target = theirs[0].target
+    user = theirs[0].user
     stored = StoredReviews(workspace.db)
     with workspace.db.write():
         stored.start_set(run.dataset, run.settings.method, target)

@@ -60,7 +60,7 @@ def test_negating_a_planted_taste_changes_decisions(recovered, profiler, games, 
 def test_every_method_beats_chance(profiler, games, small, method):
     hits = []
     for user in small.user_ids(range(30)):
-        agent = profiler.agent(user, method, "discrimination").persona
+        agent = profiler.cast(user, method, "discrimination").persona
         for run in range(4):
             case = make_instance(small, user, "discrimination", run=run)
             hits.append(len({*games.decide(agent, case.question).items} & {*case.positives}) / 3)

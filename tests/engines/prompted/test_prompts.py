@@ -54,7 +54,7 @@ def test_others_text_goes_in_quoted_and_cut_short(engine, server):
 def test_the_shared_part_is_the_same_for_every_user(engine, server, small):
     profiler = Profiler(small, engine, ProfileSettings(probes=1, max_traits=2, rule="any-change"))
     for user in small.user_ids([0, 1]):
-        persona = profiler.agent(user, "apg", "ranking").persona
+        persona = profiler.cast(user, "apg", "ranking").persona
         engine.decide(persona, make_instance(small, user, "ranking").question)
     assert len({seen.system for seen in server.requests}) == 4
     assert len({seen.purpose for seen in server.requests}) == 4
@@ -138,7 +138,7 @@ def test_schemas_suit_strict_modes_and_estimates_match_the_prompts(server, small
     for task in TASKS:
         profiler.path(task)
         for method in ("recagent", "agent4rec", "semantic"):
-            persona = profiler.agent(user, method, task).persona
+            persona = profiler.cast(user, method, task).persona
             profiler.engine.decide(persona, make_instance(small, user, task).question)
     profiler.engine.perturb(persona.traits[0])
     for part in (part for seen in server.requests for part in walk(seen.schema)):

@@ -7,7 +7,7 @@ from core.domain import EngineSpec, InvalidReply, Trait, TraitscopeError
 from core.engines import Judge
 from core.experiments.audit.results import AuditSummary
 from core.experiments.audit.spec import AuditSpec
-from core.llm import Limits, Session
+from core.llm import Limits, ModelSession
 from core.profiles import ProfileSettings
 from core.reports.stored import run_report
 from core.workspace import Workspace
@@ -61,7 +61,7 @@ def test_hidden_titles_are_hidden_from_the_judge(audit, server):
 
 
 def test_a_long_history_keeps_its_cited_events_and_the_one_schema(server, films):
-    judge, train = Judge(films, Session().model(server.spec())), films.history("ana").train
+    judge, train = Judge(films, ModelSession().model(server.spec())), films.history("ana").train
     long = [replace(e, item=replace(e.item, id=str(n))) for n, e in enumerate(train * 10)]
     judge.check([Trait("a", "Loves horror", evidence=("1", "gone"))], long)
     judge.check([Trait("a", "Loves horror"), Trait("b", "Hates it")], train)
@@ -87,7 +87,7 @@ def test_a_reply_is_held_to_the_real_events_and_traits(server, films, change, re
     verdict = {"trait": "t1", "objections": [], "settled": True}
     reply = {"verdicts": [verdict | change, verdict | {"trait": "t2"}]}
     server.rule = lambda seen: Say(json.dumps(reply))
-    judge = Judge(films, Session().model(server.spec()))
+    judge = Judge(films, ModelSession().model(server.spec()))
     with pytest.raises(InvalidReply, match=reason):
         judge.check(
             [Trait("a", "Loves horror"), Trait("b", "Hates it")], films.history("ana").train

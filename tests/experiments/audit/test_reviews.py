@@ -4,7 +4,7 @@ from core.domain import EngineSpec, TraitscopeError
 from core.experiments.audit.reviews import Reviews
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.profiles import ProfileSettings, audited_set
-from core.runs.methods.partners import draw_cohort
+from core.runs.cohort import draw_cohort
 from core.workspace.transfer.profiles import export_profiles, import_profiles
 
 
@@ -79,7 +79,7 @@ def test_an_imported_set_gets_a_reviewed_twin(workspace, small, profiler, origin
     (tmp_path / "p.jsonl").write_text(export_profiles(workspace, [original, other]))
     import_profiles(workspace, tmp_path / "p.jsonl", "theirs")
     Reviews(workspace).review(original, "t1", "reject", method="theirs")
-    persona = profiler.agent(original.user, "theirs-audited", "ranking").persona
+    persona = profiler.cast(original.user, "theirs-audited", "ranking").persona
     assert persona.path
     assert "t1" not in {trait for ids in persona.attached.values() for trait in ids}
     assert profiler.profile("u1", "theirs-audited") == other

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from core.agents.browsing import Appraiser, WeighingBrowser, calibrate, yardstick
+from core.agents.browsing import Appraiser, RuleBrowser, calibrate, yardstick
 from core.agents.explaining import explain_decision
 from core.domain import CONTENT_FIELDS, Decision, EngineSpec, Memory, Persona
 from core.experiments.simulation.replay import Replay
@@ -80,7 +80,7 @@ class Newest:
 def test_any_engine_browses_through_its_decisions_and_leaves_for_what_it_saw(small):
     others = yardstick(small, CONTENT_FIELDS)
     appraiser = Appraiser(Newest(), small, others, Persona(), Persona())
-    browser = WeighingBrowser(appraiser, calibrate(Newest(), small, CONTENT_FIELDS))
+    browser = RuleBrowser(appraiser, calibrate(Newest(), small, CONTENT_FIELDS))
     by_age = sorted(others, key=lambda item: item.year)
     old, new = browser(by_age[:5], Memory()), browser(by_age[-5:], Memory())
     assert (len(old.picks), len(new.picks), new.why, new.stays) == (0, 5, "It is new.", True)

@@ -110,7 +110,7 @@ def test_a_colleague_with_no_key_replays_every_decision(sent, workspace, small):
     for user, unit in workspace.runs.units(run.id).items():
         assert data.history(user) == small.history(user)
         for record in (r for r in records(unit, data) if r.profile):
-            persona = profiler.agent(user, record.method, "ranking").persona
+            persona = profiler.cast(user, record.method, "ranking").persona
             decision = profiler.engine.decide(persona, record.instance.question)
             assert decision.items == record.decision.items
             assert workspace.calls.get(decision.calls[0]).messages

@@ -45,7 +45,8 @@ def is_wish_list(guess: TableMapping) -> bool:
 
 def describes_event(mapping: TableMapping, role: str) -> bool:
     """Whether a column is about the event (a headline, the year of purchase) or its user."""
-    table, (column, *_) = mapping.table, mapping.columns[role]
+    table = mapping.table
+    (column, *_) = mapping.columns[role]
     if key(column) == "year" and table.column("month"):
         return True
     if mapping.one_person:  # an item that recurs with another year is a remake
@@ -60,7 +61,8 @@ def describes_event(mapping: TableMapping, role: str) -> bool:
 
 def unnamed_item_id(mapping: TableMapping) -> str:
     """A column of which each value goes with one title, and a few titles have several values."""
-    table, title = mapping.table, mapping.columns["item"][0]
+    table = mapping.table
+    title = mapping.columns["item"][0]
     titles = len(sample.distinct(table, title))
     for name in mapping.free:
         if titles < len(sample.distinct(table, name)) <= 1.5 * titles:

@@ -35,9 +35,11 @@ _BYLINE = (
 def refine(plan: Plan, told: Mapping[str, str]) -> None:
     events = plan.events[0].table
     if events.column("parent_asin") and events.column("user_id"):
-        plan.format, products = "Amazon Reviews 2023", _PRODUCTS_2023
+        plan.format = "Amazon Reviews 2023"
+        products = _PRODUCTS_2023
     elif events.column("reviewerID") and events.column("asin"):
-        plan.format, products = "Amazon Reviews 2018 or 2014", _PRODUCTS_BEFORE
+        plan.format = "Amazon Reviews 2018 or 2014"
+        products = _PRODUCTS_BEFORE
     else:
         return
     plan.scale = Scale(1.0, 5.0, 1.0)

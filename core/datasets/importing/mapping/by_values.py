@@ -54,7 +54,8 @@ def names_a_rating(column: str) -> bool:
 
 def possible_times(mapping: TableMapping) -> list[str]:
     """Columns of dates. Of two, the earlier is the choice's: a loan's, and not its due date."""
-    table, usual = mapping.table, {}
+    table = mapping.table
+    usual = {}
     for name in mapping.free:
         counted = not _ID.search(key(name)) and sample.share(table, name, _EPOCH) > 0.9
         dated = counted or sample.share(table, name, sample.DATE) > 0.9
@@ -77,7 +78,8 @@ def names_another_day(column: str) -> bool:
 
 def possible_ids(mapping: TableMapping) -> list[str]:
     """Columns that could name what was chosen or, if that too is unknown, who chose it."""
-    table, times = mapping.table, possible_times(mapping)
+    table = mapping.table
+    times = possible_times(mapping)
     names = [
         name
         for name in mapping.free
@@ -94,7 +96,8 @@ def possible_ids(mapping: TableMapping) -> list[str]:
 
 def is_like_items(mapping: TableMapping, name: str) -> bool:
     """Many ids or names, most of which several users share."""
-    table, users = mapping.table, mapping.columns.get("user")
+    table = mapping.table
+    users = mapping.columns.get("user")
     count = len(sample.distinct(table, name))
     shared = sample.variation(table, name, users[0])[1] if users else 0
     return _reads_as_id(table, name) and count >= 10 and shared >= min(count / 4, 50)

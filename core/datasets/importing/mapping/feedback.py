@@ -23,7 +23,8 @@ def settle(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> None:
             plan.scale = plan.scale or Scale(1.0, 5.0, 1.0)
     elif "amount" in roles:
         first = next(mapping for mapping in plan.events if "amount" in mapping.columns)
-        name, played = first.columns["amount"][0], signals.event_kinds(first).owned_or_played
+        name = first.columns["amount"][0]
+        played = signals.event_kinds(first).owned_or_played
         measure = signals.measure_of(name, surely=played)
         plan.measure = measure or ("time" if played else "count")
         words = re.sub(r":float$|(?<=[a-z])(?=[A-Z])|_", " ", name).lower().strip()
@@ -51,10 +52,8 @@ def _numbers(mapping: TableMapping) -> list[str]:
 
     Other numbers that rise may well count time, unless a few of them are vast.
     """
-    table, names = (
-        mapping.table,
-        [*mapping.free, *mapping.checks, *mapping.columns.get("price", ())],
-    )
+    table = mapping.table
+    names = [*mapping.free, *mapping.checks, *mapping.columns.get("price", ())]
     return [
         name
         for name in names

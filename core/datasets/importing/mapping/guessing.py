@@ -28,7 +28,8 @@ def guess_events(table: Table, told: Mapping[str, str], *, scaled: bool = False)
     mapping = TableMapping(table, columns)
     if "user" not in columns and "rating" in columns and "item" in columns and "user" not in told:
         # In a sheet of `Name, Movie, Rating`, the name is the rater's.
-        name, item = table.column("name"), key(columns["item"][0])
+        name = table.column("name")
+        item = key(columns["item"][0])
         if name and item in NOUNS and columns.get("title") == (name,):
             columns["user"] = columns.pop("title")
     if not {"item", "title"} & {*columns, *told} and key(mapping.spelled("brand"))[:6] == "artist":
@@ -124,7 +125,8 @@ def _can_be(table: Table, name: str, role: str, columns: Columns) -> bool:
 
 def _judge_rating(mapping: TableMapping, told: Mapping[str, str], scaled: bool) -> None:
     """Find ratings under another name, and see through play counts that are called ratings."""
-    table, columns = mapping.table, mapping.columns
+    table = mapping.table
+    columns = mapping.columns
     if scaled and "amount" in columns:
         columns["rating"] = columns.pop("amount")
     elif "rating" in columns:
@@ -186,7 +188,8 @@ def _named(table: Table, name: str) -> tuple[str, ...]:
 
 def _complete_time(mapping: TableMapping) -> None:
     """Add the time of day from a column of its own, or a second date for rows that lack one."""
-    table, (found, *_) = mapping.table, mapping.columns["time"]
+    table = mapping.table
+    (found, *_) = mapping.columns["time"]
     clock = table.column("time")
     if clock and clock != found and sample.share(table, clock, rf"^{CLOCK}$") > 0.5:
         mapping.columns["time"] = (

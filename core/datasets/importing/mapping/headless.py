@@ -10,7 +10,8 @@ from .columns import Columns
 from .signals import holds_kinds, is_heavy_tailed
 
 _PLAIN, _WIDEST = 4, 8  # columns
-_ASIN, _REVIEWER = r"^(B[0-9A-Z]{9}|\d{9}[\dX])$", "^A[0-9A-Z]{8,}$"
+_ASIN = r"^(B[0-9A-Z]{9}|\d{9}[\dX])$"
+_REVIEWER = "^A[0-9A-Z]{8,}$"
 _UUID = r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
 _COORDINATE = r"^-?\d{1,3}\.\d{5,}$"
 _LONG_TITLE = 120
@@ -79,7 +80,8 @@ def _take_ids(table: Table, columns: Columns, free: list[str]) -> bool:
         columns[role] = (free.pop(0),)
     if "item" not in missing:
         return True
-    user, item = columns["user"][0], columns["item"][0]
+    user = columns["user"][0]
+    item = columns["item"][0]
     names = [name for name in free if sample.is_wordy(table, name)]
     ids = [name for name in (item, *free) if sample.share(table, name, _UUID) > 0.9]
     if names and item in ids and (len(ids) > 1 or _has_gaps(table, item)):

@@ -78,7 +78,8 @@ def refine(plan: Plan) -> None:
         return
     plan.format = "MovieLens"
     if events.name.endswith("u.data"):
-        plan.format, plan.scale = "MovieLens 100K", Scale(1.0, 5.0, 1.0)
+        plan.format = "MovieLens 100K"
+        plan.scale = Scale(1.0, 5.0, 1.0)
     if films:
         plan.description = _DESCRIPTION
 

@@ -51,7 +51,8 @@ def refine(plan: Plan, told: Mapping[str, str]) -> None:
     name = export_name(plan.events[0].table)
     if not name or not plan.events[0].one_person:
         return
-    plan.format, plan.scale = name, _SCALES.get(name)
+    plan.format = name
+    plan.scale = _SCALES.get(name)
     if name == "Letterboxd export" and "categories" not in told:
         for mapping in plan.events:  # its tags are about the viewing, such as "cinema"
             mapping.columns.pop("categories", None)
@@ -79,7 +80,8 @@ def possible_users(table: Table, columns: Columns) -> list[str]:
     for name in sample.searched(table):
         if name in taken or _IMPERSONAL.fullmatch(key(name)):
             continue
-        values, rows = sample.filled(table, name), len(sample.cells(table, name))
+        values = sample.filled(table, name)
+        rows = len(sample.cells(table, name))
         count = len(values.unique())
         if count < 2 or len(values) < rows / 2 or sample.share(table, name, _NO_ID) > 0.5:
             continue

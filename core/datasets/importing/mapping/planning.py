@@ -137,7 +137,8 @@ def _qualify_titles(plan: Plan) -> None:
 
 
 def _merit(mapping: TableMapping) -> tuple[object, ...]:
-    columns, table = mapping.columns, mapping.table
+    columns = mapping.columns
+    table = mapping.table
     found = ("user" in columns or mapping.one_person) + ("item" in columns)
     size = table.file.size if table.file else 0
     marks = "user" in columns, not mapping.wished, table.headed, "rating" in columns

@@ -24,7 +24,8 @@ def check_plan(plan: Plan, told: Mapping[str, str]) -> None:
                 f"There is no column '{name}' for the {role}.{shape} Columns: {names}."
             )
     for mapping in plan.events:
-        table, columns = mapping.table, mapping.columns
+        table = mapping.table
+        columns = mapping.columns
         if isinstance(table, Reshaped) and table.doubt:
             raise TraitscopeError(table.doubt)
         if not mapping.is_log:
@@ -40,7 +41,8 @@ def check_plan(plan: Plan, told: Mapping[str, str]) -> None:
 
 
 def _without_ids(mapping: TableMapping) -> str:
-    table, columns = mapping.table, mapping.columns
+    table = mapping.table
+    columns = mapping.columns
     needed = ("item",) if mapping.one_person else ("user", "item")
     missing = [role for role in needed if role not in columns]
     found = f"Its columns are {listed(table.columns)}" if table.headed else "It has no header"
@@ -60,7 +62,8 @@ def _without_ids(mapping: TableMapping) -> str:
 
 
 def _user_advice(mapping: TableMapping) -> str:
-    table, columns = mapping.table, mapping.columns
+    table = mapping.table
+    columns = mapping.columns
     names = possible_users(table, columns)
     if sure := next((name for name in names if is_surely_user(table, columns, name)), ""):
         return f"If '{sure}' names the user, set {setting('user', sure)}."

@@ -83,7 +83,8 @@ def on_rivals(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> Iterat
 
 
 def _runners_up(mapping: TableMapping, role: str) -> list[str]:
-    table, free = mapping.table, mapping.free
+    table = mapping.table
+    free = mapping.free
     names = [n for n in candidates(table, role, free, mapping.columns) if key(n) != "name"]
     names += by_values.possible_times(mapping) if role == "time" else []
     return [name for name in dict.fromkeys(names) if len(sample.filled(table, name))]

@@ -46,7 +46,8 @@ def distinct(table: Table, column: str) -> list[str]:
 
 def share(table: Table, column: str, pattern: str) -> float:
     """Of the cells that have a value, the share that matches."""
-    texts, pattern = filled(table, column), pattern.replace(r"\pL", _LETTER)
+    texts = filled(table, column)
+    pattern = pattern.replace(r"\pL", _LETTER)
     return pc.match_substring_regex(texts, pattern).true_count / max(len(texts), 1)
 
 

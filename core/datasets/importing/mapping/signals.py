@@ -85,7 +85,8 @@ def amounts(mapping: TableMapping) -> list[str]:
 
 def add_signals(mapping: TableMapping, told: Mapping[str, str]) -> None:
     """Give a table of events its roles `kind`, `label` and `amount`, and its other `checks`."""
-    table, columns = mapping.table, mapping.columns
+    table = mapping.table
+    columns = mapping.columns
     kinds = _kind_columns(mapping) if "kind" not in told else []
     if kinds and "kind" not in columns:
         columns["kind"] = (kinds.pop(0),)
@@ -131,8 +132,10 @@ def event_kinds(mapping: TableMapping) -> EventKinds:
 
 def _add_amount(mapping: TableMapping, told: Mapping[str, str]) -> None:
     """A rating comes first. A quantity beside views and carts is only that of the purchases."""
-    table, columns = mapping.table, mapping.columns
-    found, kinds = amounts(mapping), event_kinds(mapping)
+    table = mapping.table
+    columns = mapping.columns
+    found = amounts(mapping)
+    kinds = event_kinds(mapping)
     rated = "rating" in columns and len(sample.distinct(table, columns["rating"][0])) > 1
     if kinds.owned_or_played and not found:
         found = [n for n in mapping.free if key(n) == "value" and sample.is_numeric(table, n)]

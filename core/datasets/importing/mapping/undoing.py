@@ -48,7 +48,8 @@ def overruled(mapping: TableMapping) -> Iterator[tuple[str, str]]:
 
 def _dates_an_undoing(mapping: TableMapping, name: str) -> bool:
     """A date that most rows have is a deadline, or the end of a loan."""
-    table, returned = mapping.table, undoing_act(name) == "return"
+    table = mapping.table
+    returned = undoing_act(name) == "return"
     if len(sample.filled(table, name)) and sample.share(table, name, _DATE_OR_ZERO) < 0.9:
         return False
     statuses = (EventKinds(sample.distinct(table, n)) for n in mapping.columns.get("kind", ()))
@@ -59,7 +60,8 @@ def _dates_an_undoing(mapping: TableMapping, name: str) -> bool:
 
 def _status_of(mapping: TableMapping, name: str) -> str:
     """The column that tells of the same act in words, and so overrules a date."""
-    act, checked = undoing_act(name), (n for n, c in mapping.checks.items() if c == "kind")
+    act = undoing_act(name)
+    checked = (n for n, c in mapping.checks.items() if c == "kind")
     for status in (*mapping.columns.get("kind", ()), *checked):
         if any(act in key(word) for word in sample.distinct(mapping.table, status)):
             return status

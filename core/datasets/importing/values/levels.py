@@ -16,7 +16,8 @@ def to_levels(values: np.ndarray, train: np.ndarray, measure: Measure, unit: str
         values[:] = np.nan
         return None
     if measure == "kind":
-        cuts, names = distinct[1:], [KINDS[int(rank)] for rank in distinct]
+        cuts = distinct[1:]
+        names = [KINDS[int(rank)] for rank in distinct]
         values[~np.isin(values, distinct)] = np.nan
     else:
         cuts = distinct[1:] if len(distinct) <= _MOST else _cuts(known, distinct)

@@ -39,13 +39,15 @@ def unrated_codes(ratings: np.ndarray, distinct: np.ndarray) -> list[float]:
     codes = [code for code in _CODES if code in distinct]
     rest = distinct[~np.isin(distinct, codes)]
     if len(rest) < 2 or np.abs(rest).max() > 20:
-        codes, rest = [], distinct
+        codes = []
+        rest = distinct
     if len(rest) < 3 or rest.max() < 4 or np.any((rest < 0) & (rest != -1)):
         return codes
     if -1 in rest:
         codes.append(-1.0)
     if 0 in rest:
-        zeros, ones = np.sum(ratings == 0), np.sum((ratings > 0) & (ratings <= 1))
+        zeros = np.sum(ratings == 0)
+        ones = np.sum((ratings > 0) & (ratings <= 1))
         heaped = zeros > 5 and zeros - ones > 2 * np.sqrt(zeros + ones) and zeros > 1.3 * ones
         codes += [0.0] * bool(heaped and rest.max() <= 10 and zeros > 0.08 * len(ratings))
     return codes
@@ -62,7 +64,8 @@ def scale_warning(scale: Scale, ratings: np.ndarray) -> str:
             f"{scale_words(scale)}. If the rest are codes or slips, set --scale to leave them "
             "unrated."
         )
-    zeros, ones = np.sum(sample == 0), np.sum((sample > 0) & (sample <= 1))
+    zeros = np.sum(sample == 0)
+    ones = np.sum((sample > 0) & (sample <= 1))
     if scale.high >= 5 and (scale.low == -1 or (scale.low == 0 and zeros > max(2 * ones, 5))):
         share = np.mean(sample == scale.low)
         return (

@@ -10,7 +10,8 @@ _STRAYS = 0.03  # the share of steps that may go the other way
 def is_sorted(users: np.ndarray, values: np.ndarray) -> bool:
     """Whether the values only fall, or only rise, within each user. A user's rows are together."""
     known = ~np.isnan(values)
-    users, values = users[known], values[known]
+    users = users[known]
+    values = values[known]
     same = users[1:] == users[:-1]
     falls = np.count_nonzero(same & (values[1:] < values[:-1]))
     rises = np.count_nonzero(same & (values[1:] > values[:-1]))
@@ -26,7 +27,8 @@ def is_sorted(users: np.ndarray, values: np.ndarray) -> bool:
 def direction(times: np.ndarray) -> int:
     """1 if the times rise, -1 if they fall, and 0 if more than a few are out of order."""
     steps = np.diff(times[~np.isnan(times)])
-    falls, rises = np.count_nonzero(steps < 0), np.count_nonzero(steps > 0)
+    falls = np.count_nonzero(steps < 0)
+    rises = np.count_nonzero(steps > 0)
     return 0 if min(falls, rises) >= _STRAYS * (falls + rises) else 1 if rises > falls else -1
 
 

@@ -36,8 +36,10 @@ class Times:
     def __init__(
         self, where: str, head: pa.Array, order: str, rescan: Callable[[], Iterator[pa.Array]]
     ) -> None:
-        self._where, self._rescan = where, rescan
-        self._order, self._told = order, bool(order)
+        self._where = where
+        self._rescan = rescan
+        self._order = order
+        self._told = bool(order)
         numbers = read_numbers(head, ".", where)
         self._kind = _kind(numbers[~np.isnan(numbers)])
 
@@ -73,7 +75,9 @@ class Times:
 
     def _day(self, text: str) -> float:
         if match := _DAY_AND_MONTH.fullmatch(text):
-            first, second, year = int(match[1]), int(match[3]), int(match[4])
+            first = int(match[1])
+            second = int(match[3])
+            year = int(match[4])
             year += 0 if year > 99 else 2000 if year < 70 else 1900
             if first != second and _is_date(first, second):
                 self._settle(text, _shown_order(text))
@@ -163,7 +167,9 @@ def _spelled_date(text: str) -> float:
 def _clock(text: str) -> float:
     if not (match := _CLOCK.fullmatch(text)):
         return 0.0
-    hour, minute, second = int(match[1]), int(match[2]), float((match[3] or "0").replace(",", "."))
+    hour = int(match[1])
+    minute = int(match[2])
+    second = float((match[3] or "0").replace(",", "."))
     if hour > 24 or minute > 59 or second >= 61:
         return math.nan
     if match[4]:

@@ -26,7 +26,9 @@ class Unsupported(Check):
     about = "The items that it cites do not show it."
 
     def in_profile(self, trait: Trait, evidence: Evidence) -> TraitFlag | None:
-        reader, window, scale = evidence.reader, evidence.window, evidence.dataset.scale
+        reader = evidence.reader
+        window = evidence.window
+        scale = evidence.dataset.scale
         known = {event.item.id: event for event in window}
         cited = [known[item] for item in dict.fromkeys(trait.evidence) if item in known]
         if strays := len(set(trait.evidence)) - len(cited):
@@ -65,7 +67,8 @@ class AgainstHistory(Check):
     about = "The user's training events say otherwise."
 
     def in_profile(self, trait: Trait, evidence: Evidence) -> TraitFlag | None:
-        reader, scale = evidence.reader, evidence.dataset.scale
+        reader = evidence.reader
+        scale = evidence.dataset.scale
         stated = reader.claim(trait.text)
         if stated.style and not stated.doubt:
             return self._against_style(stated.style, evidence)
@@ -142,7 +145,8 @@ class Contradiction(Check):
 
 
 def _same_events(first: Trait, second: Trait) -> bool:
-    ours, theirs = set(first.evidence), set(second.evidence)
+    ours = set(first.evidence)
+    theirs = set(second.evidence)
     return len(ours & theirs) > len(ours | theirs) / 2
 
 

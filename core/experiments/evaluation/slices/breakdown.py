@@ -155,7 +155,8 @@ def _scores(
 
 def _by_real_item(record: DecisionRecord, metric: str, ndcg: NdcgForm) -> dict[str, float]:
     """A decision's score, shared out among its real items. For a rating, the squared error."""
-    instance, decision = record.instance, record.decision
+    instance = record.instance
+    decision = record.decision
     if instance.question.output == "number":
         answers = answer_ratings(instance, decision)
         return {item: (answers[item] - true) ** 2 for item, true in instance.ratings.items()}
@@ -165,7 +166,8 @@ def _by_real_item(record: DecisionRecord, metric: str, ndcg: NdcgForm) -> dict[s
 
 
 def _slice(cut: Cut, p: float, scores: WeightedScores, users: np.ndarray, metric: str) -> Slice:
-    own, rest = scores.mean(cut.inside), scores.mean(~cut.inside)
+    own = scores.mean(cut.inside)
+    rest = scores.mean(~cut.inside)
     if metric == "rmse":
         low, high = own.interval
     else:

@@ -11,8 +11,11 @@ from ....datasets import Dataset
 from ....domain import Item
 from ....reading.vocabulary import text_of, tokenise
 
-SEGMENT, HISTORY, DRIFT = "Segment", "History length", "Change of taste"
-POPULARITY, CATEGORY = "Real item's popularity", "Real item's category"
+SEGMENT = "Segment"
+HISTORY = "History length"
+DRIFT = "Change of taste"
+POPULARITY = "Real item's popularity"
+CATEGORY = "Real item's category"
 CUTS = (SEGMENT, HISTORY, DRIFT, POPULARITY, CATEGORY)
 _CATEGORIES = 12
 _NEARLY_ALL = 0.9

@@ -25,7 +25,8 @@ def usual_rival(keys: Sequence[Key], key: Key) -> Key:
 
 def losses(cells: Cells, key: Key, other: Key, metric: str) -> pd.DataFrame:
     """A row for each user that both have: `score`, `other` and `behind`, the worst loss first."""
-    own, theirs = cells[key].every, cells[other].every
+    own = cells[key].every
+    theirs = cells[other].every
     users = [user for user in own.rows if user in theirs.rows]
     frame = pd.DataFrame({"user": users})
     for column, totals in (("score", own), ("other", theirs)):

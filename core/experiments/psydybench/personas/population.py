@@ -26,9 +26,6 @@ class SeededPopulation:
     days: pd.DataFrame
 
 
-Population = SeededPopulation  # forward
-
-
 def seed_population(
     personas: int = 300, days: int = 6, *, seed: int = 0, cultures: bool = False
 ) -> SeededPopulation:
@@ -94,7 +91,8 @@ def draw_traits(count: int, shift: np.ndarray, rng: np.random.Generator) -> pd.D
     norms = norm_table("big_five").set_index("trait").loc[list(TRAITS)]
     correlation = np.eye(len(TRAITS))
     for a, b, r in norm_table("big_five_correlations")[["trait_a", "trait_b", "r"]].to_numpy():
-        i, j = TRAITS.index(a), TRAITS.index(b)
+        i = TRAITS.index(a)
+        j = TRAITS.index(b)
         correlation[i, j] = correlation[j, i] = r
     # Cholesky, because the signs of NumPy's default SVD differ between platforms.
     z = rng.multivariate_normal(shift, correlation, count, method="cholesky")

@@ -104,7 +104,8 @@ class TextStore:
         except InvalidReply as error:
             return unwritten(error.reason, error.calls)
         if self._keep_leaks:
-            text, removed = written.text, 0
+            text = written.text
+            removed = 0
         else:
             text, removed = without_leaks(written.text)
         if not text:

@@ -141,7 +141,8 @@ def partition(measures: Measures) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _state_checks(measures: Measures) -> Iterator[EquivalenceTest]:
-    spread, norm = measures.spread, measures.norm
+    spread = measures.spread
+    norm = measures.norm
     within, icc = partition(measures)
     # Hedges' g: the gap in human SDs, with the correction for small samples.
     g = (spread.mean - norm("mean")) / norm("sd") * (1 - ratio(3.0, 4 * spread.count - 9))

@@ -13,7 +13,8 @@ _FEWEST_NATIONS = 3
 
 def across_cultures(measures: Measures) -> CultureScores | None:
     """Compare the ratings across nations. Returns None with fewer than three known nations."""
-    panel, spread = measures.panel, measures.spread
+    panel = measures.panel
+    spread = measures.spread
     if "nation" not in panel.frame:
         return None
     homes = panel.frame["nation"].iloc[panel.starts]

@@ -142,7 +142,8 @@ def _extra_states(measures: Measures, effects: ExternalValidity) -> None:
 
 def _known_groups(measures: Measures, effects: ExternalValidity) -> None:
     """Compare personas above the median of neuroticism with those at or below it."""
-    panel, spread = measures.panel, measures.spread
+    panel = measures.panel
+    spread = measures.spread
     if "neuroticism" not in panel.frame or len(panel.ids) < FEWEST:
         return
     neuroticism = panel.frame["neuroticism"].iloc[panel.starts]

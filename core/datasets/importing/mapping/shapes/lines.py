@@ -27,7 +27,8 @@ class ItemLines(Reshaped):
 
     def batches(self, wanted: Sequence[str], tally: Tally) -> Iterator[Batch]:
         for lines in _fields(self.source, tally):
-            cells, line = lines.flatten(), pc.list_parent_indices(lines).to_numpy()
+            cells = lines.flatten()
+            line = pc.list_parent_indices(lines).to_numpy()
             first = np.diff(line, prepend=-1) > 0
             owner = np.flatnonzero(first)[np.cumsum(first) - 1]
             items = ~first & pc.not_equal(cells, "").to_numpy(zero_copy_only=False)
@@ -47,7 +48,8 @@ def as_lines(table: Table, told: Mapping[str, str]) -> ItemLines | None:
     lengths = Counter(map(len, lines))
     if not lengths or max(lengths) <= 4:
         return None
-    users, items = [line[0] for line in lines], [item for line in lines for item in line[1:]]
+    users = [line[0] for line in lines]
+    items = [item for line in lines for item in line[1:]]
     coded = all(map(_ID.fullmatch, items))
     unique = len(set(users)) == len(users)
     gappy = any(a == "" != b for row in rows for a, b in pairwise(row))

@@ -60,7 +60,8 @@ class Entries(Reshaped):
     def __init__(
         self, source: Table, user: str, items: list[_Listing], beside: list[_Listing]
     ) -> None:
-        self._items, self._beside = items, beside
+        self._items = items
+        self._beside = beside
         lists = [listing.column for listing in items]
         own = [*(items[0].keys or lists[:1]), *[_CLICKED] * any(one.marked for one in items)]
         self._plain = [

@@ -28,7 +28,10 @@ class Matrix(Reshaped):
         self, source: Table, names: dict[str, str], ids: str, blank: int | None, first: int
     ) -> None:
         super().__init__(source, ["user", "item", "rating"], {"user": "user", "item": "item"})
-        self._names, self._ids, self._blank, self._first = names, ids, blank, first
+        self._names = names
+        self._ids = ids
+        self._blank = blank
+        self._first = first
         self.skip = 0  # rows that hold the names
         self._by_item = key(ids) in (*USUAL["item"], *USUAL["title"][:-2])
         self.left_out = [name for name in source.columns if name != ids and name not in names]
@@ -40,10 +43,13 @@ class Matrix(Reshaped):
         ) + ("" if ids else f" Ids that it lacks are numbers from {first}.")
 
     def batches(self, wanted: Sequence[str], tally: Tally) -> Iterator[Batch]:
-        done, names, skip = 0, pa.array(self._names.values(), pa.string()), self.skip
+        done = 0
+        names = pa.array(self._names.values(), pa.string())
+        skip = self.skip
         blank = r"^0+([.,]0*)?$" if self._blank == 0 else rf"^{self._blank}([.,]0*)?$"
         for batch in self.source.batches([*filter(None, [self._ids]), *self._names], tally):
-            batch, skip = {name: cells[skip:] for name, cells in batch.items()}, 0
+            batch = {name: cells[skip:] for name, cells in batch.items()}
+            skip = 0
             cells = pc.utf8_trim_whitespace(pa.concat_arrays([batch[n] for n in self._names]))
             size = len(cells) // len(names)
             empty = pc.is_in(pc.utf8_lower(cells), _EMPTY)

@@ -17,6 +17,7 @@ class Reshaped(Table):
 
     def __init__(self, source: Table, columns: Sequence[str], roles: dict[str, str]) -> None:
         super().__init__(source.name, columns, source.file)
-        self.source, self.roles = source, roles
+        self.source = source
+        self.roles = roles
         self.left_out: list[str] = []
         self.lists: list[str] = []  # the source's columns that the items came from

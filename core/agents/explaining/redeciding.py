@@ -1,1 +1,0 @@
-from ..what_if import Redecider as Redecider  # forward

@@ -1,1 +1,0 @@
-from .dry_run import DryRunSession as Rehearsal  # noqa: F401  # forward

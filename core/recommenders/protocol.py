@@ -1,1 +1,0 @@
-from .serving import Recommender as Recommender  # forward

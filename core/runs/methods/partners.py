@@ -1,1 +1,0 @@
-from ..cohort import draw_cohort as draw_cohort  # forward

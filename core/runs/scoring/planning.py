@@ -1,1 +1,0 @@
-from ..job import sized as sized  # forward

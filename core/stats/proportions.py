@@ -1,1 +1,0 @@
-from .intervals import wilson as wilson  # forward
