@@ -1,7 +1,5 @@
 """Are these profiles right? A queue of flagged traits to accept, reject or rewrite."""
 
-import streamlit as st
-
 from components.audit.history import history, last_review
 from components.audit.queue import queue
 from components.audit.runs import open_audit, queue_of
@@ -13,8 +11,6 @@ from components.shell.router import route
 def render() -> None:
     """Draw the open audit, with its queue or its reviews."""
     chosen = choices.current()
-    if st.query_params.get("view") == "cohort":  # the manual gives this address
-        choices.redirect("segments", view="traits")
     results = open_audit(chosen)
     if results is None:
         return

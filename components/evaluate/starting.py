@@ -36,7 +36,7 @@ def evaluation_view(chosen: Choices) -> RunView:
             "evaluate",
             values,
             methods=_methods(chosen),
-            inputs=lambda: _visible_fields(chosen),
+            more_inputs=lambda: _visible_fields(chosen),
             build=_evaluation,
         ),
         presets={
@@ -84,7 +84,7 @@ def study_view(chosen: Choices, name: str) -> RunView:
             values,
             hidden,
             _methods(chosen),
-            inputs=lambda: {} if "fields" in study.fixed else _visible_fields(chosen),
+            more_inputs=lambda: {} if "fields" in study.fixed else _visible_fields(chosen),
             name=name,
         ),
         presets={f"Run this study: {values['users']} users": preset(chosen, "study", **values)},

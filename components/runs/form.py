@@ -33,9 +33,10 @@ class RunForm:
 
     The form starts from the spec's defaults, then the sidebar's choices, then `values`. It has a
     widget for each field with a title, but for the `hidden` ones. `methods` narrows the methods
-    on offer. `inputs` draws what is no plain setting, such as an upload, and returns the fields
-    that it sets; `build` then makes the spec, where the model alone cannot. Either may raise
-    `Unavailable` to say what is still missing. `review` draws remarks on the finished spec.
+    on offer. `inputs` draws what is no plain setting, such as an upload, above the settings, and
+    `more_inputs` below them. Each returns the fields that it sets. `build` then makes the spec,
+    where the model alone cannot. Any of them may raise `Unavailable` to say what is still missing.
+    `review` draws remarks on the finished spec.
     """
 
     kind: str
@@ -43,6 +44,7 @@ class RunForm:
     hidden: Collection[str] = ()
     methods: Sequence[str] | None = None
     inputs: Callable[[], Json] = dict
+    more_inputs: Callable[[], Json] = dict
     build: Callable[[Json], RunSpec] | None = None
     review: Callable[[Any], None] | None = None
     name: str = ""  # tells apart two forms of one kind, such as those of two studies
@@ -102,6 +104,7 @@ def draw_form(chosen: Choices, form: RunForm) -> Run | None:
         values |= _settings(chosen, form, spec_class.model_fields, values)
         with own_inputs:
             values |= form.inputs()
+        values |= form.more_inputs()
         spec = form.build(values) if form.build else spec_class.model_validate(values)
         if form.review:
             form.review(spec)

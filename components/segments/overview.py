@@ -32,7 +32,7 @@ def open_segments(chosen: Choices) -> SegmentResults | None:
         controls=_method_picker,
     )
     run = chosen.run
-    if run and run.kind != "segments" and run.summary and groupable_methods(run):
+    if run and run.kind != "segments" and run.done and not run.active and groupable_methods(run):
         browsed = Unstored(run_label(run), partial(segments_of, chosen.workspace, run))
         view = replace(view, unstored={run.id: browsed})
     return open_run(chosen, view)

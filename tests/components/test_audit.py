@@ -85,8 +85,6 @@ def test_weak_flags_are_accepted_in_bulk(page, workspace, tmp_path):
 
 
 def test_users_are_found_by_trait(page):
-    app = page(view="cohort")
-    assert "Which traits are common?" in words(app)
     app = page("segments", view="traits")
     assert len(app.get("plotly_chart")) == 2
     next(box for box in app.selectbox if box.label == "Trait").set_value("Drawn to Horror").run()

@@ -18,7 +18,9 @@ def items_figure(summary: ConceptSummary) -> go.Figure:
 
 def segments_figure(summary: ConceptSummary, overall: SegmentShare) -> go.Figure:
     def named(row: SegmentShare) -> tuple[str, Share, str]:
-        ink = GREY if not row.differs else GREEN if row.share > overall.share else VERMILION
+        ink = GREY
+        if row.differs:
+            ink = GREEN if row.share > overall.share else VERMILION
         name, ink = ("Everyone", BLUE) if row.segment == EVERYONE else (row.segment, ink)
         return f"{name} ({row.users:,})", row, ink
 
@@ -40,12 +42,21 @@ def traits_figure(effects: Sequence[TasteEffect]) -> go.Figure:
             row.places,
             row.low,
             row.high,
-            GREEN if (row.low or 0) > 0 else VERMILION if (row.high or 0) < 0 else GREY,
+            _effect_colour(row),
             f"{escape(row.taste, 60)}<br>{row.places:+.2f} places for {count(row.users, 'user')}",
         )
         for row in effects
     ]
     return interval_panels(marks, lines={panel: (0.0, "")}, signed=True)
+
+
+def _effect_colour(effect: TasteEffect) -> str:
+    """Green is clearly for the item, and red clearly against it."""
+    if effect.low is not None and effect.low > 0:
+        return GREEN
+    if effect.high is not None and effect.high < 0:
+        return VERMILION
+    return GREY
 
 
 def back_test_figure(test: BackTest) -> go.Figure:

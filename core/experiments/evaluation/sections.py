@@ -56,7 +56,7 @@ def _by_test(
 
 def _two_runs(test: OneTest) -> list[Part]:
     """The page fills this view, since the other runs come and go while these results stay."""
-    return [Section("Two runs", [Slot("two-runs", test)])]
+    return [Section("", [Slot("two-runs", test)])]
 
 
 def _table_parts(results: EvaluationResults) -> list[Part]:

@@ -37,7 +37,7 @@ def gaps_figure(summary: SimulationSummary, gaps: Sequence[Gap]) -> go.Figure:
             marks.append(
                 Mark(
                     *(panel, rows[-1], value or 0.0, low, high, _COLOURS[gap.verdict], hover),
-                    unavailable="Too few users" * (value is None),
+                    unavailable="Too few users" if value is None else "",
                     clicked=(gap.arm, gap.other),
                 )
             )
@@ -94,7 +94,9 @@ def groups_figure(
         )
     labels = [escape(name, 22) for name in groups]
     figure.update_xaxes(tickvals=list(range(len(groups))), ticktext=labels, zeroline=False)
-    figure.update_yaxes(title=metric_name(summary, metric), tickformat=".0%" * (metric in PERCENTS))
+    figure.update_yaxes(
+        title=metric_name(summary, metric), tickformat=".0%" if metric in PERCENTS else ""
+    )
     return style(figure, 340)
 
 

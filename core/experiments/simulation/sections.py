@@ -16,13 +16,14 @@ from ...charts.sections import (
     choice,
     page_only,
 )
+from ...domain.wording import count
 from ...workspace.results import Results
 from .figures import gaps_figure, rounds_figure, scores_figure, segments_figure
 from .results import Gap, SimulationSummary
 from .segments import FEWEST_USERS
 from .spec import SimulationSpec
 from .summary import SESSION_METRICS
-from .tables import AGREEMENTS, gap_table, metric_name, ordered_gaps, score_table, segment_table
+from .tables import AGREEMENTS, gap_table, metric_name, ordered_gaps, score_table
 from .verdict import headline, record, warning
 
 _PAIRS_DRAWN = 15
@@ -62,7 +63,7 @@ def _verdict(summary: SimulationSummary) -> list[Part]:
         labels["all"] = f"All {len(gaps)}"
     return [
         choice("pairs", "Pairs drawn", labels, lambda name: [_gaps(summary, drawn[name])]),
-        Section("Every pair", [Table("gaps", partial(gap_table, summary))], _PAIRS),
+        Section("Every pair", [Table("pairs", partial(gap_table, summary))], _PAIRS),
     ]
 
 
@@ -103,10 +104,13 @@ def _segments(summary: SimulationSummary) -> list[Part]:
         return [Section(f"{metric_name(summary, metric)} by segment", [chart], about)]
 
     metrics = list(dict.fromkeys(["satisfaction", "real", *SESSION_METRICS]))
-    verdicts = Table("segments", partial(segment_table, summary))
+    verdicts = [
+        f"{one.name} ({count(len(one.users), 'user')}): {headline(summary, one.reality)}"
+        for one in summary.by_segment.segments
+    ]
     return [
         _by_metric(summary, metrics, lay_out, reported=("satisfaction", "real")),
-        Section("Each segment's verdict", [verdicts]),
+        Section("Each segment's verdict", verdicts),
     ]
 
 

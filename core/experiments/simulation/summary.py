@@ -118,7 +118,9 @@ def agreement(simulated: Sequence[float], real: Sequence[float]) -> Agreement:
     agents, people = (direction(*_interval(gaps)) for gaps in (simulated, real))
     if agents and people:
         return "agrees" if agents == people else "disagrees"
-    return "simulated only" if agents else "real only" if people else "no difference"
+    if agents:
+        return "simulated only"
+    return "real only" if people else "no difference"
 
 
 def direction(low: float | None, high: float | None) -> int:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ...domain.wording import with_interval
 from .results import Agreement, Gap, Score, SimulationSummary
-from .verdict import headline, oriented
+from .verdict import oriented
 
 METRIC_NAMES = {
     "satisfaction": "Satisfaction",
@@ -72,12 +72,6 @@ def score_table(summary: SimulationSummary, scores: Sequence[Score]) -> pd.DataF
         row = rows.setdefault((score.arm, score.round), {k: v for k, v in first.items() if v})
         row[metric_name(summary, score.metric)] = score_text(score)
     return pd.DataFrame(list(rows.values())).fillna("–")
-
-
-def segment_table(summary: SimulationSummary) -> pd.DataFrame:
-    segments = summary.by_segment.segments if summary.by_segment else []
-    rows = [(s.name, len(s.users), headline(summary, s.reality)) for s in segments]
-    return pd.DataFrame(rows, columns=["Segment", "Users", "Verdict"])
 
 
 def metric_name(summary: SimulationSummary, metric: str) -> str:

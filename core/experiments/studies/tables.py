@@ -29,8 +29,14 @@ def finding_table(findings: Sequence[Finding]) -> pd.DataFrame:
             **({"condition": row.condition} if row.condition else {}),
             "effect": row.effect,
             **gap_columns(row),
-            "verdict": "flagged" if row.flagged else "real" if row.real else "not shown",
+            "verdict": _standing(row),
         }
         for row in findings
     ]
     return pd.DataFrame(lines)
+
+
+def _standing(finding: Finding) -> str:
+    if finding.flagged:
+        return "flagged"
+    return "real" if finding.real else "not shown"

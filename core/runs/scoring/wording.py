@@ -80,7 +80,9 @@ def gap_text(test: Gap, metric: str = "") -> str:
         f"{round(value * (100 if percent else 1), digits) + 0.0:.{digits}f}".replace("-", "−")
         for value in values
     )
-    unit = "" if not percent else " point" if gap == "1" else " points"
+    unit = ""
+    if percent:
+        unit = " point" if gap == "1" else " points"
     return f"{gap}{unit} (95% interval {low} to {high})"
 
 

@@ -53,7 +53,7 @@ def _of_method(test: OneTest, metric: str, keys: Mapping[str, Key], name: str) -
     if len(keys) > 1:
         parts.append(_by_rival(test, found, keys, key))
     if found.slices:
-        table = Table("slices", partial(_slice_table, found))
+        table = Table("every-slice", partial(_slice_table, found))
         parts.append(Section("Every slice", [table], "Those that differ come first.", folded=True))
     return parts
 
