@@ -42,7 +42,7 @@ def main() -> None:
     parser.add_argument("--negatives", default="contemporary")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        profiler = Workspace(home).context("movielens-small").profiler(EngineSpec())
+        profiler = Workspace(home).lab("movielens-small").profiler(EngineSpec())
         users = draw_cohort(profiler.dataset, options.users)
         lost = np.array(
             [np.mean(list(losses(profiler, u, options.runs, options.negatives)), 0) for u in users]

@@ -103,7 +103,7 @@ def main() -> None:
     given = parser.parse_args()
     workspace = Workspace()
     dataset = workspace.datasets.open(given.dataset)
-    profiler = None if given.no_profiles else workspace.context(dataset).profiler(EngineSpec())
+    profiler = None if given.no_profiles else workspace.lab(dataset).profiler(EngineSpec())
     users, missed = draw_cohort(dataset, given.users), False
     for negatives in given.negatives:
         print(f"{negatives} negatives, {len(users)} users × {given.runs}; chance is {CHANCE}")

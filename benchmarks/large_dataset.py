@@ -35,7 +35,7 @@ def _users(dataset: Dataset) -> list[str]:
 
 def _steps(workspace: Workspace, dataset: Dataset) -> dict[str, Callable[[str], object]]:
     def profile(user: str) -> object:
-        profiler = workspace.context(dataset).profiler(EngineSpec(), ProfileSettings())
+        profiler = workspace.lab(dataset).profiler(EngineSpec(), ProfileSettings())
         return profiler.cast(user, "apg", "discrimination")
 
     return {

@@ -20,7 +20,7 @@ import numpy as np
 
 from core.datasets import Dataset, planted
 from core.experiments.simulation.job import SimulationJob
-from core.experiments.simulation.results import Gap, SimulationSummary
+from core.experiments.simulation.results import ArmGap, SimulationSummary
 from core.experiments.simulation.spec import QUICK_ARMS, Arm, SimulationSpec
 from core.experiments.simulation.starting import simulate
 from core.experiments.simulation.summary import Outcomes, direction
@@ -67,12 +67,12 @@ def known() -> Iterator[str]:
     data = space.datasets.open("planted")
     graded = {f"{share:.0%} liked": of_quality(made, share) for share in np.linspace(0, 1, 5)}
     yield _table(_summary(space, data, arms=graded, users=60, control=False))
-    rigged = {"flatterer": flatterer(space.context(data)), "als": "als"}
+    rigged = {"flatterer": flatterer(space.lab(data)), "als": "als"}
     [gap] = _summary(space, data, arms=rigged, users=60, control=False).reality
 
     arms = tuple(Arm.of("random", f"draw {number}") for number in range(2 * TRIALS))
     spec = SimulationSpec(arms=arms, users=20, pages=1, control=False)
-    job, names = SimulationJob(spec, space.context(data)), [arm.name for arm in arms]
+    job, names = SimulationJob(spec, space.lab(data)), [arm.name for arm in arms]
     outcomes = Outcomes([job.work(user) for user in job.cohort], names, spec.method, data.n_items)
     gaps = outcomes.gaps(list(zip(names[::2], names[1::2], strict=True)))
     called = sum(bool(direction(gap.simulated_low, gap.simulated_high)) for gap in gaps)
@@ -117,7 +117,7 @@ def _table(summary: SimulationSummary) -> str:
     return markdown(score_table(summary, scores))
 
 
-def _ordered_rightly(gaps: Sequence[Gap]) -> tuple[int, int]:
+def _ordered_rightly(gaps: Sequence[ArmGap]) -> tuple[int, int]:
     real = [(gap, sign) for gap in gaps if (sign := direction(gap.real_low, gap.real_high))]
     return sum((gap.simulated or 0) * sign > 0 for gap, sign in real), len(real)
 

@@ -75,7 +75,7 @@ def evaluation_share(workspace: Workspace, engine: EngineSpec, users: int) -> fl
 def round_trips(workspace: Workspace, engine: EngineSpec) -> None:
     """One user's time from nothing to a policy, in units of the server's latency."""
     session = workspace.session(Limits(concurrency=CONCURRENCY, no_cap=True))
-    context = workspace.context(DATASET, session)
+    context = workspace.lab(DATASET, session)
     session.list_models(engine.provider, engine.base_url)
     profiler, [user] = context.profiler(engine), draw_cohort(context.dataset, 1, seed=1)
     start = time.perf_counter()

@@ -226,7 +226,7 @@ def paid(
     try:
         with st.spinner("Asking the model", show_time=True):
             session = space.session(limits, held_keys(), expected=expected)
-            result = work(space.context(chosen.dataset, session))
+            result = work(space.lab(chosen.dataset, session))
     except LimitReached as error:
         st.warning(plain(f"{error} The replies so far are kept: click again to go on."))
         return None

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from core.datasets import ImportOptions, Source, Upload
-from core.datasets.formats.table import Table
+from core.datasets.formats.table import SourceTable
 from core.datasets.importing.importer import open_sources
 from core.datasets.importing.preview import Preview, preview
 from core.datasets.importing.values.scales import scale_words
@@ -83,13 +83,13 @@ def _sources() -> tuple[list[Source], tuple[object, ...]]:
     return sources, token
 
 
-def _tables(sources: list[Source], token: object, settings: ImportOptions) -> list[Table]:
+def _tables(sources: list[Source], token: object, settings: ImportOptions) -> list[SourceTable]:
     """Opened once for each choice of files and of the way to read them."""
     kept: dict[str, Any] = st.session_state.setdefault("data-tables", {})
     if kept.get("key") != (key := (token, settings.hints)):
         with st.spinner("Looking at the files"):
             kept.update(tables=open_sources(sources, settings), key=key)
-    tables: list[Table] = kept["tables"]
+    tables: list[SourceTable] = kept["tables"]
     return tables
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.datasets.formats.table import Table
+from core.datasets.formats.table import SourceTable
 from core.datasets.importing.histories import ORDERS
 from core.datasets.importing.mapping.columns import EVENT_ROLES, SIGNAL_ROLES, is_demographic
 from core.datasets.importing.mapping.table_plan import Plan
@@ -107,7 +107,7 @@ def reading_controls(scale: Scale | None) -> None:
     places["sheet"].text_input("Sheet", key="data-set-sheet", placeholder="Automatic")
 
 
-def _names(tables: Iterable[Table]) -> list[str]:
+def _names(tables: Iterable[SourceTable]) -> list[str]:
     return list(dict.fromkeys(name for table in tables for name in table.columns))
 
 

@@ -12,6 +12,7 @@ from ..common.text import lead, plain, section
 
 
 def overview(audit: ReviewQueue) -> None:
+    """Draw the two charts of traits, and the search for users below them."""
     themes = audit.summary.themes
     users = len(audit.summary.users)
     if not themes:

@@ -157,11 +157,6 @@ def go(page: str, **params: str | None) -> NoReturn:
     st.stop()
 
 
-def redirect(page: str, **params: str | None) -> NoReturn:
-    """Send an address that has moved on to its page."""
-    st.switch_page(st.session_state["pages"][page], query_params=_carried(params))
-
-
 def link(page: str, label: str, *, icon: str | None = None, **params: str | None) -> None:
     """A link to another page with the same choices, except for `params`. `label` is Markdown."""
     target = st.session_state["pages"][page]

@@ -165,7 +165,7 @@ def _loaded_method(workspace: Workspace, dataset: Dataset, method: str) -> str:
         return load_function(method)
     if is_file(method):
         with workspace.db.write():
-            return add_profile_file(workspace.context(dataset), method, note)
+            return add_profile_file(workspace.lab(dataset), method, note)
     return method
 
 

@@ -15,7 +15,7 @@ _CATEGORIES = 6
 
 @dataclass(frozen=True)
 class Card:
-    """Ratings and popularity are of training events, like every statistic an agent may see."""
+    """The figures that describe a dataset. Ratings and popularity are of training events only."""
 
     median_events: int
     lengths: pd.DataFrame  # label, tick (a shorter label), users
@@ -28,6 +28,7 @@ class Card:
 
 
 def card_of(dataset: Dataset) -> Card:
+    """Compute a dataset's card."""
     counts = dataset.train_counts + dataset.held_out_counts
     popular = np.cumsum(np.sort(dataset.popularity)[::-1])
     shares = np.concatenate([[0], popular / max(int(popular[-1]), 1)])

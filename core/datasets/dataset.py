@@ -36,10 +36,10 @@ _opening = threading.Lock()
 
 
 class Dataset:
-    """Read-only, safe to share between threads, and quick to open at any size.
+    """A stored interaction log. It is read-only, safe to share between threads, and quick to open.
 
-    Users and items have *positions*, from 0, by which the arrays here are indexed. Only
-    `history`, `item_positions`, `held_out_events` and the counts of events know of held-out events.
+    Users and items have *positions*, from 0, by which the arrays here are indexed. Only `history`,
+    `item_positions`, `held_out_events` and the counts of events know of held-out events.
     """
 
     def __init__(self, folder: Path, name: str, description: str | None, facts: Json) -> None:
@@ -77,7 +77,7 @@ class Dataset:
 
     @classmethod
     def open(cls, folder: Path | str, *, name: str, description: str | None = None) -> "Dataset":
-        """`description` replaces the one stored at import."""
+        """Open the dataset in a folder. A `description` replaces the one stored at import."""
         try:
             return cls(Path(folder), name, description, layout.read_facts(Path(folder)))
         except (KeyError, TypeError) as error:
@@ -95,7 +95,7 @@ class Dataset:
         return index
 
     def set_origin(self, origin: Json) -> None:
-        """Two imports of the same data share a folder, but each has its own source and report."""
+        """Set the source and the report, which differ between two imports that share a folder."""
         self.source = origin["source"]
         self.report = ImportReport.from_json(origin["report"])
 
@@ -108,6 +108,7 @@ class Dataset:
 
     @cached_property
     def held_out_counts(self) -> np.ndarray:
+        """Each user's number of held-out events."""
         return np.diff(self._index.starts) - self.train_counts
 
     @cached_property
@@ -122,6 +123,7 @@ class Dataset:
         return tuple(self.items_at(self._index.sampled))
 
     def user_position(self, user: str) -> int:
+        """Find the position of a user's id."""
         position = self._index.user_position(user)
         if position is None:
             first = self.user_ids(range(min(self.n_users, 10)))
@@ -129,6 +131,7 @@ class Dataset:
         return position
 
     def user_ids(self, positions: Iterable[int]) -> list[str]:
+        """Look up the ids of the users at these positions."""
         return self._index.users.take(np.fromiter(positions, np.int64)).to_pylist()
 
     def search_users(self, query: str = "", limit: int = 50) -> pd.DataFrame:
@@ -166,6 +169,7 @@ class Dataset:
         return self._reviews.count() > 0
 
     def history(self, user: str) -> History:
+        """Read a user's events, split into training and held-out ones."""
         start, cut, end = self._span(self.user_position(user))
         columns = {name: values[start:end] for name, values in self._index.events.items()}
         events = tuple(
@@ -186,6 +190,7 @@ class Dataset:
         return items[start:cut].copy(), items[cut:end].copy()
 
     def items_at(self, positions: Iterable[int]) -> list[Item]:
+        """Read the items at these positions."""
         wanted = np.fromiter(positions, np.int64).tolist()
         known = self._items
         if len(known) > _ITEMS_KEPT:
@@ -229,7 +234,10 @@ class Dataset:
     def item_vectors(
         self, on_progress: Callable[[float, str], object] | None = None
     ) -> ItemVectors:
-        """Learnt from training events on first use, and stored. Without titles there are none."""
+        """Give the item vectors, which are learnt from training events on first use and stored.
+
+        A dataset without titles has none.
+        """
         if self._vectors is None:
             if "title" in self.fields and not self.partial:
                 learn_once(self.folder, self.training_events, on_progress)
@@ -243,11 +251,12 @@ class Dataset:
 
     @property
     def size_text(self) -> str:
+        """The dataset's size in words."""
         counts = {"user": self.n_users, "item": self.n_items, "event": self.n_events}
         return ", ".join(f"{n:,} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items())
 
     def subset(self, users: Iterable[str], folder: Path | str) -> "Dataset":
-        """A copy with these users only, and the same fingerprint, items and statistics."""
+        """Write a copy with these users only, and the same fingerprint, items and statistics."""
         # A dataset is never empty, so a subset of nobody holds the first user.
         owners = dict.fromkeys(list(users) or self.user_ids([0]), self)
         self.item_vectors()  # the part takes them along, since it could not learn them
@@ -255,7 +264,7 @@ class Dataset:
 
     @staticmethod
     def join(parts: Sequence["Dataset"], folder: Path) -> "Dataset":
-        """The users of several parts of one dataset. A user in two is taken from the earlier."""
+        """Join several subsets of one dataset. A user who is in two is taken from the earlier."""
         owners = {u: part for part in reversed(parts) for u in part.user_ids(range(part.n_users))}
         source = min(parts, key=lambda part: part.lacks_item_vectors)
         return source._part(owners, folder, all(part.partial for part in parts))
@@ -285,7 +294,7 @@ def close_datasets(folder: Path) -> None:
 
 
 def training_mask(counts: np.ndarray, train: np.ndarray) -> np.ndarray:
-    """Which events are for training, given each user's number of events and of training events."""
+    """Mark the training events, given each user's number of events and of training events."""
     runs = np.column_stack([train, counts - train]).ravel()
     return np.repeat(np.tile([True, False], len(counts)), runs)
 

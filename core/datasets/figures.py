@@ -8,7 +8,7 @@ from .card import Card
 
 
 def shape(card: Card) -> go.Figure:
-    """For one person, what they chose stands in place of the users and the long tail."""
+    """Plot a dataset's shape. For one person, what they chose replaces the users and the tail."""
     titles = ["History lengths", "The long tail"] if card.own is None else list(card.own)
     titles += [] if card.ratings.empty else ["Feedback" if card.levels else "Ratings"]
     figure = make_subplots(cols=len(titles), horizontal_spacing=0.09)

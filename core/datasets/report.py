@@ -12,7 +12,7 @@ _NAMES_SHOWN = 12
 
 @dataclass(slots=True)
 class Change:
-    """`count` rows of `table` (events or items) met the same fate for the same reason."""
+    """A number of rows of events or of items that met the same fate for the same reason."""
 
     action: Action
     table: str
@@ -84,7 +84,9 @@ class ImportReport:
 
     @property
     def unused_text(self) -> str:
-        return "; ".join(f"{listed(names, 40)} ({table})" for table, names in self.unused.items())
+        return "; ".join(
+            f"{names_text(names, 40)} ({table})" for table, names in self.unused.items()
+        )
 
     def to_json(self) -> Json:
         return asdict(self)
@@ -125,6 +127,7 @@ class Tally:
         self.report.remark(sentence)
 
 
-def listed(names: list[str], most: int = _NAMES_SHOWN) -> str:
+def names_text(names: list[str], most: int = _NAMES_SHOWN) -> str:
+    """List names from a user's file. Long ones are cut, and those past `most` only counted."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(name[:60] for name in names[:most]) + more

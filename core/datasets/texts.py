@@ -32,6 +32,7 @@ _MEMBER = re.compile(r'"((?:\\.|[^"\\])*)"|([^,{}"]+)')
 
 
 def tidy_ids(texts: pa.Array) -> pa.Array:
+    """Trim ids, and give each accented letter one spelling in Unicode."""
     texts = pc.utf8_trim_whitespace(texts)
     return _where(texts, pc.invert(pc.string_is_ascii(texts)), _composed)
 
@@ -63,6 +64,8 @@ def tidy_text(texts: pa.Array, role: str, repaired: Repaired) -> pa.Array:
 
 
 def mended(texts: pa.Array, role: str) -> pa.Array:
+    """Repair the usual faults in texts, such as stray markup and spacing."""
+
     def mend(some: pa.Array) -> pa.Array:
         for _, pattern, fix in _faults(role):
             some = _where(some, pc.match_substring_regex(some, pattern), fix)
@@ -106,6 +109,7 @@ def category_marks(head: pa.Array, *, spaced: bool) -> str:
 
 
 def read_categories(texts: pa.Array, marks: str, repaired: Repaired | None = None) -> pa.Array:
+    """Split each cell into its categories, at the pattern `marks`."""
     coded = texts.dictionary_encode()
     whole = [_categories(text, marks) for text in coded.dictionary.to_pylist()]
     lists = [_cut(names) for names in whole]

@@ -195,6 +195,6 @@ def _begun(workspace: Workspace, wanted: DemoRun) -> Run | None:
 
 def _build_example_user(workspace: Workspace) -> None:
     """Build the profile and policies of the user whom the guided tour opens first."""
-    profiler = workspace.context(_dataset(workspace)).profiler(EngineSpec())
+    profiler = workspace.lab(_dataset(workspace)).profiler(EngineSpec())
     for task in available_tasks(profiler.dataset):
         profiler.cast(example_user(profiler.dataset), "apg", task)

@@ -83,7 +83,7 @@ def user_report(
     With `run`, they are those that it stored.
     """
     engine, settings = engine or EngineSpec(), settings or ProfileSettings()
-    profiler = workspace.context(dataset).profiler(engine, settings)
+    profiler = workspace.lab(dataset).profiler(engine, settings)
     data, settings = profiler.dataset, profiler.settings
     if run:
         profiler = StoredUser(workspace, run, user, data).profiler(engine, settings)

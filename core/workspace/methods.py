@@ -66,7 +66,7 @@ class Methods:
         if "shared" in prompts:
             prompts += [part for part in parts_of(method.based_on) if part in EDITABLE_PROMPTS]
         if prompts:
-            context = self._workspace.context(dataset or _TRIED_ON)
+            context = self._workspace.lab(dataset or _TRIED_ON)
             profiler = context.profiler(EngineSpec())
             user = example_user(context.dataset)
             for prompt in dict.fromkeys(name for name in prompts if name != "shared"):

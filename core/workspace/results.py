@@ -124,5 +124,5 @@ def preview_results(workspace: Workspace, spec: RunSpec, dataset: Dataset | None
     units, summary = run_in_memory(job)
     engines = [engine.name for engine in job.engines]
     if dataset:  # an engine's name says whether it ran without its embedding model
-        engines = [workspace.context(dataset).engine(engine).name for engine in job.engines]
+        engines = [workspace.lab(dataset).engine(engine).name for engine in job.engines]
     return Results(workspace, spec, summary, units, engines, preview_dataset=dataset)

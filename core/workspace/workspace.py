@@ -132,10 +132,8 @@ class Workspace:
             session.allow(Allowance.of(expected))
         return session
 
-    def context(
-        self, dataset: Dataset | str | None, session: ModelSession | None = None
-    ) -> RunContext:
-        """Make a context for building profiles and agents, which are stored here.
+    def lab(self, dataset: Dataset | str | None, session: ModelSession | None = None) -> RunContext:
+        """Make the context in which to build profiles and agents, which are stored here.
 
         With no session, it only replays cached model calls.
         """
@@ -147,17 +145,15 @@ class Workspace:
         documents = StoredDocuments(self.db, fingerprint)
         return RunContext(data, session, self.profiles, documents, shared=self._shared_engines)
 
-    lab = context  # the released name
-
     def job(self, spec: RunSpec, dataset: Dataset | str | None = None) -> Job:
         """Validate a spec and return its job, without starting it or storing a run."""
-        return make_job(spec, self.context(dataset))
+        return make_job(spec, self.lab(dataset))
 
     def estimate(
         self, spec: RunSpec, dataset: Dataset | str | None = None, *, batch: bool | None = None
     ) -> CostEstimate:
         """Estimate a run's calls, tokens and cost. With `batch`, use batch prices."""
-        context = self.context(dataset)
+        context = self.lab(dataset)
         job = make_job(spec, context)
         if batch:
             require_batch_api(engine.name for engine in job.engines)
@@ -325,7 +321,7 @@ class Workspace:
             spec = spec.sending_reviews(lambda engine: True)
         require_consent_for_cluster(data, limits)
         spec = spec.on(data)
-        context = self.context(data)
+        context = self.lab(data)
         job = make_job(spec, context)
         engines = tuple(dict.fromkeys(engine.name for engine in job.engines))
         paid = any(engine.paid for engine in job.engines)
@@ -354,7 +350,7 @@ class Workspace:
     def _check(self, run: Run, session: ModelSession | None = None) -> PinnedRun:
         """Make a stored run's job, and raise unless it would continue the same experiment."""
         _refuse_imported(run)
-        pinned = PinnedRun(self.db, self.runs, run, self.context(self.dataset_of(run), session))
+        pinned = PinnedRun(self.db, self.runs, run, self.lab(self.dataset_of(run), session))
         pinned.check()
         return pinned
 

@@ -115,7 +115,7 @@ def test_nothing_about_its_users_is_left(ok, add, model, workspace, home, tmp_pa
     table.write_text(f"user,item,rank\n{user},{data.sample[0].id},1\n")
     ok("simulate", "--dataset", "shop", "--arms", f"random,{table}", "--pages", 1, *BRIEF)
     ok("segments", "--run", evaluate(ok, "shop", *BRIEF, "--users", 4)["id"])
-    profile = workspace.context(data).profiler(EngineSpec()).profile(user)
+    profile = workspace.lab(data).profiler(EngineSpec()).profile(user)
     Reviews(workspace).review(profile, "t1", "rewrite", text="Likes my shop knee")
     Uploads(home).keep(RatingsUpload("days", user.encode()))
     (home / "logs" / f"{run['id']}.log").write_text(user)
@@ -208,7 +208,7 @@ def test_a_call_that_a_full_disk_left_in_a_file_goes_too(add, workspace, home, m
         raise StorageError("The disk is full.")
 
     add("shop")
-    log = workspace.context("shop").session.log
+    log = workspace.lab("shop").session.log
     with monkeypatch.context() as patch, log.hold("k", lambda: None), pytest.raises(StorageError):
         patch.setattr(workspace.db, "insert_new", full)
         log.put(Call("k", "compatible:scripted", "extract", cost=0.5, reply="my shop knee"))

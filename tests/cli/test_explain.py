@@ -9,7 +9,7 @@ USER = ("explain", "--dataset", "planted", "--user", "u1")
 
 def test_it_explains_the_first_instance_and_its_flips_hold(cli, workspace):
     printed = cli(*USER, "--json").json
-    profiler = workspace.context("planted").profiler(EngineSpec())
+    profiler = workspace.lab("planted").profiler(EngineSpec())
     instance = make_instance(profiler.dataset, "u1", "discrimination")
     persona = profiler.cast("u1", "apg", "discrimination").persona
     assert printed["items"] == list(profiler.engine.decide(persona, instance.question).items)

@@ -56,7 +56,7 @@ def test_a_segment_is_shown_reported_and_run_on(cli, workspace, games):
 
 
 def test_users_are_found_by_id_taste_and_item(workspace, games):
-    reader = workspace.context(games).reader
+    reader = workspace.lab(games).reader
 
     def found(query):
         return list(find_users(games, query, reader)[0]["User"])

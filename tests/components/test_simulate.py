@@ -14,7 +14,7 @@ def stored(tmp_path_factory, small):
     space = Workspace(tmp_path_factory.mktemp("simulate"))
     space.datasets.install(small.folder, "small")
     arms = {
-        "rigged": flatterer(space.context("small")),
+        "rigged": flatterer(space.lab("small")),
         "content": "content",
         "*none*": lambda *_: [],
     }

@@ -42,7 +42,7 @@ def test_a_users_report_draws_offline_and_text_stays_text(workspace, small, tmp_
     traits = (Trait("t1", MARKUP), Trait("t2", "Loves Party"))
     profile = Profile("p", "u1", "mine", small.fingerprint, "supplied", traits)
     workspace.profiles.assign("mine", profile)
-    workspace.context(small).profiler(EngineSpec()).policy(profile, "ranking")
+    workspace.lab(small).profiler(EngineSpec()).policy(profile, "ranking")
     file = tmp_path / "user.html"
     file.write_text(user_report(workspace, small, "u1", method="mine"), encoding="utf-8")
     with driver.chromium() as browser:

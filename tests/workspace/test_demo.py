@@ -68,7 +68,7 @@ def test_every_kind_of_run_can_be_handed_over_and_reported(prepared, tmp_path):
 
 def test_whatever_changes_or_pays_is_refused_behind_the_pages(prepared, tmp_path):
     workspace, _ = prepared
-    profile = workspace.context("small").profiler(EngineSpec()).profile("u1")
+    profile = workspace.lab("small").profiler(EngineSpec()).profile("u1")
     file = tmp_path / "texts.csv"
     file.write_text("user,item,text\nu1,g1,Loves tea\n")
     with ScriptedServer() as server:
@@ -89,14 +89,14 @@ def test_whatever_changes_or_pays_is_refused_behind_the_pages(prepared, tmp_path
         ):
             with pytest.raises(Forbidden, match="demo mode"):
                 attempt()
-        context = workspace.context("small", workspace.session(keys={"COMPATIBLE_API_KEY": "k"}))
+        context = workspace.lab("small", workspace.session(keys={"COMPATIBLE_API_KEY": "k"}))
         with pytest.raises(LimitReached):
             context.profiler(server.spec()).profile("u1")
         assert not server.requests
 
 
 def test_a_free_what_if_still_works(prepared, small):
-    profiler = prepared[0].context("small").profiler(EngineSpec())
+    profiler = prepared[0].lab("small").profiler(EngineSpec())
     persona = profiler.cast("u1", "apg", "ranking").persona
     question = make_instance(small, "u1", "ranking").question
     blank = what_if(persona, {trait.id: None for trait in persona.traits})

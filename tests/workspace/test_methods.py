@@ -30,7 +30,7 @@ def spec(*methods, **more):
 
 
 def test_a_copy_changes_nothing_and_every_shipped_prompt_fills_in_alike(workspace, small):
-    profiler, user = workspace.context(small).profiler(EngineSpec()), example_user(small)
+    profiler, user = workspace.lab(small).profiler(EngineSpec()), example_user(small)
     for base in ("apg", "recagent", "agent4rec"):
         copy = read_method(draft("mine", base))
         edited = read_method(copy.text.replace("= '''\n", "= '''\n{# mine #}"))
@@ -87,7 +87,7 @@ def test_own_paths_and_settings_leave_the_original_alone(workspace, small):
         draft("mine", "apg").replace("# window = 15", "window = 4").replace("Demote near", "Drop")
     )
     Methods(workspace).add(text, small)
-    profiler, user = workspace.context(small).profiler(EngineSpec()), example_user(small)
+    profiler, user = workspace.lab(small).profiler(EngineSpec()), example_user(small)
     mine, original = (profiler.cast(user, name, "ranking") for name in ("mine", "apg"))
     assert len(mine.profile.window) == 4 < len(original.profile.window)
     assert mine.policy.path[1].name == "Drop misses" != original.policy.path[1].name

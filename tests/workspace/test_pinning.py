@@ -149,7 +149,7 @@ def test_a_run_keeps_its_users_and_its_set(old, tmp_path):
 def test_a_review_made_meanwhile_does_not_reach_the_run(old):
     run = stopped_after_one(old, EvaluationSpec(methods=("audited",), **FEW))
     user = StoredPins(old.db).get(run.id).users[-1]
-    profile = old.context("games").profiler(EngineSpec()).profile(user)
+    profile = old.lab("games").profiler(EngineSpec()).profile(user)
     Reviews(old).review(profile, profile.traits[0].id, "reject")
     assert profile in played(old, old.resume(run.id))
 

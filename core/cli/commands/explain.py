@@ -76,8 +76,8 @@ def explain(
         data = workspace.datasets.open(dataset)
         user = o.user_of(data, user)
         with suppress(LimitReached):
-            made = new_decision(workspace.context(data), user, wanted, spec, settings, builder)
-    replay = workspace.context(data)
+            made = new_decision(workspace.lab(data), user, wanted, spec, settings, builder)
+    replay = workspace.lab(data)
     loads = (
         made.workloads(spec) if made else forecast(replay, user, wanted, spec, settings, builder)
     )
@@ -87,7 +87,7 @@ def explain(
     expected = approve(
         workspace, lambda: estimate(loads, workspace.prices), data, spending, as_json
     )
-    context = workspace.context(data, workspace.session(spending.limits, expected=expected))
+    context = workspace.lab(data, workspace.session(spending.limits, expected=expected))
     try:
         made = made or new_decision(context, user, wanted, spec, settings, builder)
         made = made if made.explanation else made.explained(context, spec)

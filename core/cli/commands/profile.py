@@ -50,7 +50,7 @@ def profile(
         usage = run.usage
     else:
         approve(workspace, lambda: estimate, data, spending, as_json)
-    agent = workspace.context(data).profiler(spec.engine, settings).cast(user, method, task)
+    agent = workspace.lab(data).profiler(spec.engine, settings).cast(user, method, task)
     if as_json:
         print_json(
             {"dataset": data.name, "method": method, "task": task}

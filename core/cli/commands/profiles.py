@@ -74,7 +74,7 @@ def export_(
         raise TraitscopeError("With --json, name the file for the profiles with --out.")
     builder = engine_from(given)
     workspace = Workspace()
-    profiler = workspace.context(dataset).profiler(builder, settings_from(given))
+    profiler = workspace.lab(dataset).profiler(builder, settings_from(given))
     chosen = _users(workspace, profiler, method, user or [], users)
     spec = ProfileSpec(
         users=tuple(chosen),

@@ -17,6 +17,7 @@ _WESTERN = "cp1252"
 
 
 def check_encoding(name: str) -> None:
+    """Refuse the name of an encoding that Python does not know."""
     try:
         b"a".decode(name, "ignore")
     except (LookupError, ValueError) as error:
@@ -71,7 +72,7 @@ def _likely_encodings(sample: bytes) -> dict[str, str | None]:
 
 
 def text_blocks(file: SourceFile, given: str | None, tally: Tally | None = None) -> Iterator[str]:
-    """Whole lines, ending in line feeds. `given` is None where the user has no --encoding."""
+    """Decode a file in blocks of whole lines. `given` is None where there is no --encoding."""
     remedy = "save it as UTF-8" + ("." if given is None else ", or set --encoding.")
     if not (encoding := given or detected(file)):
         raise TraitscopeError(f"{file.name} seems to be a binary file. If it is text, {remedy}")
@@ -95,6 +96,7 @@ def text_blocks(file: SourceFile, given: str | None, tally: Tally | None = None)
 
 
 def whole_text(file: SourceFile, given: str | None, tally: Tally | None = None) -> str:
+    """Decode a whole file, which must be small enough to hold in memory."""
     return gathered(file.name, map(str.encode, text_blocks(file, given, tally))).decode()
 
 

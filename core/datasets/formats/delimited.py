@@ -13,7 +13,7 @@ from .decoding import text_blocks
 from .files import SourceFile, truncated
 from .header import HEADER_ROWS, find_header, find_separator, split_rows
 from .parser import parsing
-from .table import Batch, Hints, Table
+from .table import Batch, Hints, SourceTable
 
 _ASIDE = re.compile(r"\s*($|#|```|\x1a|\(?\d+ rows|(grand )?totals?\b|end of\b)", re.I)
 # Padding needs a serial scan, which must not be the only one: it overlooks a last, unclosed quote.
@@ -45,8 +45,8 @@ class _Reject(NamedTuple):
         return self.fault != _QUOTE and bool(_ASIDE.match(self.text))
 
 
-class Delimited(Table):
-    """`columns` names the columns of a format that is known to have no header."""
+class Delimited(SourceTable):
+    """A table of separated values. `columns` names those of a format that has no header."""
 
     def __init__(self, file: SourceFile, hints: Hints, columns: Sequence[str] = ()) -> None:
         self._file = file

@@ -26,12 +26,12 @@ _FOLDER_DEPTH = 3
 
 
 class DamagedFile(TraitscopeError):
-    """Not what was written: another copy may do."""
+    """A file is not as it was written, so another copy of it may work."""
 
 
 @dataclass(eq=False)
 class SourceFile:
-    """`chosen` is false for a file that only came along in a folder or an archive."""
+    """A file to import. It is not `chosen` if it only came along in a folder or an archive."""
 
     name: str
     size: int
@@ -44,7 +44,7 @@ class SourceFile:
 
     @property
     def plain_name(self) -> str:
-        """In lower case, without folders or `.gz`."""
+        """The name in lower case, without folders or `.gz`."""
         return PurePosixPath(self.name).name.lower().removesuffix(".gz")
 
     def blocks(self) -> Iterator[bytes]:
@@ -73,13 +73,16 @@ class SourceFile:
             raise TraitscopeError(f"Can't read {self.name}: {error.strerror or error}.") from error
 
     def start(self) -> bytes:
+        """Read the first bytes, which tell the format."""
         return next(self.blocks(), b"")
 
     def whole(self) -> bytes:
+        """Read the whole content into memory."""
         return gathered(self.name, self.blocks())
 
 
 def gathered(name: str, blocks: Iterable[bytes]) -> bytes:
+    """Join blocks into one, refusing a file that is too large to hold whole."""
     content = io.BytesIO()
     for block in blocks:
         content.write(block)
@@ -88,6 +91,7 @@ def gathered(name: str, blocks: Iterable[bytes]) -> bytes:
 
 
 def check_whole(name: str, size: int) -> None:
+    """Refuse a file that is too large to hold in memory."""
     if size > limits.WHOLE_FILE_BYTES:
         raise TraitscopeError(
             f"{name} has to be read whole, and holds more than the limit of "
@@ -97,6 +101,7 @@ def check_whole(name: str, size: int) -> None:
 
 
 def check_expansion(name: str, expanded: int, packed: int) -> None:
+    """Refuse a compressed file that expands far more than any real log does."""
     if expanded > max(limits.EXPANSION_GRACE, limits.EXPANSION * packed):
         raise TraitscopeError(
             f"{name} expands to more than {limits.EXPANSION} times its size, which no real log "
@@ -105,14 +110,17 @@ def check_expansion(name: str, expanded: int, packed: int) -> None:
 
 
 def truncated(name: str, sign: str) -> TraitscopeError:
+    """Make the error for a file that was cut short. `sign` says how that shows."""
     return DamagedFile(f"{name} is truncated: {sign}. Copy or download it again.")
 
 
 def from_bytes(name: str, content: bytes) -> list[SourceFile]:
+    """List the files in an upload: itself, or an archive's members."""
     return _unpacked(SourceFile(name, len(content), lambda _: io.BytesIO(content)))
 
 
 def from_path(path: Path) -> list[SourceFile]:
+    """List the files at a path: itself, or what a folder or an archive holds."""
     path = path.expanduser()
     if path.is_dir():
         return _in_folder(path)
@@ -124,7 +132,7 @@ def from_path(path: Path) -> list[SourceFile]:
 
 
 def single_file(path: Path) -> SourceFile:
-    """The file as it is, even an archive. A pipe is held in memory, as it can be read only once."""
+    """Take a file as it is, even an archive. A pipe is held in memory, as it reads only once."""
     try:
         if path.is_file():
             return _on_disk(path, path.name, chosen=True)
@@ -176,6 +184,7 @@ def _unpacked(file: SourceFile) -> list[SourceFile]:
 
 
 def checked_members(name: str, stream: IO[bytes]) -> list[zipfile.ZipInfo]:
+    """List a zip archive's files, refusing one that is damaged or past the limits."""
     try:
         members = [member for member in zipfile.ZipFile(stream).infolist() if not member.is_dir()]
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError) as error:

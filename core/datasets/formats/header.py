@@ -15,7 +15,7 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.WHOLE_FILE_BYTES))
 
 
 def split_rows(lines: list[str], separator: str) -> list[tuple[list[str], int]]:
-    """Rows of any width, each with the number of its last line."""
+    """Split lines into rows of any width, each with the number of its last line."""
     if separator == "::":
         return [(line.split("::") if line else [], n) for n, line in enumerate(lines, 1)]
     texts = (f"{' '.join(line.split()) if separator == ' ' else line}\n" for line in lines)
@@ -24,7 +24,10 @@ def split_rows(lines: list[str], separator: str) -> list[tuple[list[str], int]]:
 
 
 def find_separator(lines: list[str], hints: Hints) -> str:
-    """The one that is declared, or shows the most known names, or gives the most regular rows."""
+    """Find the separator: the declared one, or else the one that best splits the first lines.
+
+    The best shows the most known column names, and after that gives the most regular rows.
+    """
 
     def merit(separator: str) -> tuple[int, float]:
         rows = [row for row, _ in split_rows(lines, separator) if any(row)] or [[]]
@@ -32,20 +35,23 @@ def find_separator(lines: list[str], hints: Hints) -> str:
         headers = (row for row in rows[:HEADER_ROWS] if separator != " " or len(row) == width)
         known = max((known_names(row, hints) for row in headers), default=0)
         regular = round(sum(len(row) == width for row in rows) / len(rows), 1) + 0.1
-        return known * (known > 1), regular * (width > 1)
+        return (known if known > 1 else 0), (regular if width > 1 else 0)
 
     if declared := re.fullmatch(r'"?sep=(.)"?', lines[0]):
         return declared[1]
     best = max(("::", "\t", ";", "|", ","), key=merit)
-    return best if any(merit(best)) else " " if any(merit(" ")) else ","
+    if any(merit(best)):
+        return best
+    return " " if any(merit(" ")) else ","
 
 
 def known_names(row: Sequence[str], hints: Hints) -> int:
+    """Count the cells of a row that are known names of columns."""
     return len({key(cell) for cell in row if len(cell) < 80} & set(hints.names))
 
 
 def find_header(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool, list[str]]:
-    """Where the table starts, below any titles; whether that row is a header; and the columns."""
+    """Find the row where a table starts, whether it is a header, and the columns' names."""
     top, headed = _top(rows[:HEADER_ROWS], hints)
     names = list(rows[top])
     below = [row for row in rows[top + headed :][:HEADER_ROWS] if row]
@@ -54,7 +60,8 @@ def find_header(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool,
     if not headed:
         names = [""] * max(multimode(map(len, below)), default=1)
     elif all(row[0] == str(n) and len(row) == len(names) + 1 for n, row in enumerate(below, 1)):
-        names = [""] * any(row[-1] for row in below) + names  # R writes no name above its rows'
+        # R numbers its rows, and writes no name above those numbers.
+        names = ["", *names] if any(row[-1] for row in below) else names
     return top, headed, column_names(names)
 
 
@@ -77,6 +84,7 @@ def _top(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool]:
 
 
 def column_names(row: Sequence[str]) -> list[str]:
+    """Tidy a header's cells into names. An empty one is named by its number."""
     names = [" ".join(cell.split()).lstrip("#\ufeff ") for cell in row]
     return [name or str(number) for number, name in enumerate(names, 1)]
 

@@ -15,7 +15,7 @@ from .decoding import detected, text_blocks, whole_text
 from .files import BLOCK, SourceFile, truncated
 from .literals import json_line, record_in
 from .parser import parsing
-from .table import BATCH_ROWS, HEAD_ROWS, Batch, Hints, Table, key
+from .table import BATCH_ROWS, HEAD_ROWS, Batch, Hints, SourceTable, key
 
 _ASIDE = re.compile(r"\s*($|#|//|```|[\[\]],?\s*$)")
 _NESTED_COLUMNS = 200
@@ -31,8 +31,8 @@ class _Key(NamedTuple):
     inner: str = ""
 
 
-class JsonLines(Table):
-    """A key inside an object is the column `outer.inner`. Lists arrive as their JSON text."""
+class JsonLines(SourceTable):
+    """A table of JSON records. A nested key is the column `outer.inner`, and lists stay as JSON."""
 
     def __init__(self, file: SourceFile, hints: Hints) -> None:
         self._file = file

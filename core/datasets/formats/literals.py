@@ -12,7 +12,7 @@ _FAULTS = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, Over
 
 
 def literal(text: str) -> Any:
-    """The value of JSON or of a Python literal, or None."""
+    """Parse JSON or a Python literal. Anything else gives None."""
     with suppress(*_FAULTS):
         return json.loads(text, strict=False)
     with suppress(*_FAULTS), warnings.catch_warnings(action="ignore"):
@@ -20,7 +20,7 @@ def literal(text: str) -> Any:
 
 
 def record_in(line: str) -> dict[str, Any] | None:
-    """The object on a line, in either spelling. Like DuckDB, it takes `null` for an empty one."""
+    """Parse the object on a line, as JSON or Python. Like DuckDB, it takes `null` as empty."""
     line = re.sub(r",\s*}$", "}", line.strip().lstrip("\ufeff\x1e").removesuffix(","))
     if line == "null":
         return {}
@@ -29,4 +29,5 @@ def record_in(line: str) -> dict[str, Any] | None:
 
 
 def json_line(record: Any) -> str:
+    """Write a record as one line of JSON."""
     return json.dumps(record, default=str, skipkeys=True, ensure_ascii=False) + "\n"

@@ -19,7 +19,7 @@ from .files import ZIP, DamagedFile, SourceFile, from_bytes, from_path, single_f
 from .header import known_names
 from .json_lines import JsonLines
 from .sheets import read_sheets
-from .table import Hints, Table, key
+from .table import Hints, SourceTable, key
 from .typed import Parquet
 
 FORMATS = "CSV, TSV, JSON Lines, Parquet or Excel, alone or in a .zip or .gz"
@@ -29,7 +29,8 @@ _JSON = re.compile(r"(\s*(#|//|```).*\n)*[\s\x1e]*(\{|\[\s*(\{|\[|\]\s*$))")
 _MARKUP = re.compile(r"\s*<(!doctype|html|\?xml)", re.I)
 
 
-def open_tables(file: SourceFile, hints: Hints) -> list[Table]:
+def open_tables(file: SourceFile, hints: Hints) -> list[SourceTable]:
+    """Open the tables in a file, with the reader that its first bytes call for."""
     start = file.start()
     if start.startswith(_PARQUET):
         return [Parquet(file)]
@@ -54,14 +55,14 @@ def _reading(name: str) -> Iterator[Tally]:
 
 
 def read_text(source: str | Path | SourceFile, encoding: str | None = None) -> str:
-    """A user's text file. Pass `encoding`, even if empty, where they can set --encoding."""
+    """Read a user's text file. Pass `encoding`, even if empty, where they can set --encoding."""
     file = source if isinstance(source, SourceFile) else single_file(Path(source))
     with _reading(file.name) as tally:
         return whole_text(file, encoding, tally)
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """As `read_text`, for a file of any size. A workbook, an archive or Parquet has no lines."""
+    """Read a text file of any size line by line. `encoding` is as for `read_text`."""
     if not (file := single_file(path)).start().startswith((_PARQUET, ZIP, _OLD_EXCEL)):
         with _reading(file.name) as tally:
             for block in text_blocks(file, encoding, tally):
@@ -69,7 +70,7 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 
 def read_list(path: str | Path, headings: Sequence[str]) -> list[str]:
-    """A table's column with one of these headings, or else the first cell of every line."""
+    """Read a list: a table's column with one of these headings, or each line's first cell."""
     file = single_file(Path(path))
     keys = [key(heading) for heading in headings]
     if not file.start().strip():
@@ -84,7 +85,7 @@ def read_list(path: str | Path, headings: Sequence[str]) -> list[str]:
     return [row[at].strip() for row in rows if row[at:] and row[at].strip()]
 
 
-def _likeliest(files: list[SourceFile], hints: Hints) -> Table:
+def _likeliest(files: list[SourceFile], hints: Hints) -> SourceTable:
     tables = [table for file in files for table in open_tables(file, hints)]
     return max(tables, key=lambda table: known_names(table.columns, hints))
 

@@ -13,7 +13,7 @@ import fsspec
 
 @contextmanager
 def parsing(source: str | Path) -> Iterator[tuple[Any, str]]:
-    """A connection, and the name under which it finds this text or file."""
+    """Open a connection, and give it with the name under which it finds this text or file."""
     if isinstance(source, Path):
         with _connect() as sql:  # its own, as only closing gives the file's buffers back
             yield sql, glob.escape(str(source.resolve()))

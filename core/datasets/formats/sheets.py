@@ -12,12 +12,14 @@ from ..report import Tally
 from . import limits
 from .files import ZIP, SourceFile, check_whole, checked_members
 from .header import column_names, find_header
-from .table import BATCH_ROWS, Batch, Hints, Table, batch_of
+from .table import BATCH_ROWS, Batch, Hints, SourceTable, batch_of
 
 _CELL = re.compile(rb'<(?:\w+:)?c\b[^>]*?\br="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 
 
-class Worksheet(Table):
+class Worksheet(SourceTable):
+    """One sheet of a workbook, from its header down."""
+
     def __init__(self, name: str, rows: list[list[str]], file: SourceFile, hints: Hints) -> None:
         top, self.headed, columns = find_header(rows, hints)
         super().__init__(name, columns, file)
@@ -34,7 +36,8 @@ class Worksheet(Table):
         return self.headed and row[0] == self.columns[0] and column_names(row) == self.columns
 
 
-def read_sheets(file: SourceFile, hints: Hints) -> list[Table]:
+def read_sheets(file: SourceFile, hints: Hints) -> list[SourceTable]:
+    """Read each visible sheet of a workbook as a table."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     content = file.whole()
@@ -53,7 +56,7 @@ def read_sheets(file: SourceFile, hints: Hints) -> list[Table]:
             f"{file.name} is not a workbook that can be read ({error}). It may be damaged, "
             "protected by a password, or an archive inside an archive."
         ) from error
-    tables: list[Table] = []
+    tables: list[SourceTable] = []
     for name, grid in grids.items():
         rows = [[_text(cell) for cell in row] for row in grid]
         if any(map(any, rows)):

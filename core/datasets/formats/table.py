@@ -24,10 +24,10 @@ _TYPE_SUFFIX = re.compile(r":(token|float)(_seq)?$")
 
 @dataclass(frozen=True)
 class Hints:
-    """`names` are keys of columns that may well be there; they give the header row away.
+    """What the caller expects of a file, which helps to find its header.
 
-    `encoding` is None where the user has no way to give one. A `listing` has no header unless
-    one of the names shows it.
+    `names` are the keys of likely columns. `encoding` is None where the user has no way to give
+    one. A `listing` has no header unless one of the names shows it.
     """
 
     names: Collection[str] = ()
@@ -37,8 +37,11 @@ class Hints:
     listing: bool = False
 
 
-class Table(ABC):
-    """Every cell is text, empty if missing. Without a header, columns are named 1, 2, 3…"""
+class SourceTable(ABC):
+    """A table in a user's file. Every cell is text, and is empty if it is missing.
+
+    Without a header, the columns are named 1, 2, 3 and so on.
+    """
 
     headed = True
     ragged = False  # no header, and lines that differ in length: see `fields`
@@ -86,13 +89,14 @@ class Table(ABC):
 
 @lru_cache(4_096)
 def key(name: str) -> str:
-    """`User ID`, `userId` and `user_id:token` all give `userid`."""
+    """Reduce a column's name to its key: `User ID`, `userId` and `user_id:token` give `userid`."""
     name = _TYPE_SUFFIX.sub("", unicodedata.normalize("NFKC", name).strip())
     name = re.sub(r"(?<=\w)\s*[(\[].*[)\]]$", "", name)
     return re.sub(r"[\W_]", "", name).casefold()
 
 
 def batch_of(rows: Sequence[Sequence[str]], places: dict[str, int]) -> Batch:
+    """Turn rows into a batch of columns. `places` has each column's position by its name."""
     return {name: pa.array([row[at] for row in rows], pa.string()) for name, at in places.items()}
 
 

@@ -12,11 +12,11 @@ import pyarrow.parquet as pq
 from ...domain import TraitscopeError
 from ..report import Tally
 from .files import SourceFile
-from .table import BATCH_ROWS, Batch, Table
+from .table import BATCH_ROWS, Batch, SourceTable
 
 
-class Parquet(Table):
-    """A field of a struct is the column `outer.inner`."""
+class Parquet(SourceTable):
+    """A Parquet file. A field of a struct is the column `outer.inner`."""
 
     def __init__(self, file: SourceFile) -> None:
         on_disk = file.path and not file.name.lower().endswith(".gz")
@@ -48,8 +48,8 @@ class Parquet(Table):
         return TraitscopeError(f"{self._file.name} is a truncated or damaged Parquet file: {cause}")
 
 
-class Frame(Table):
-    """A named index counts as a column."""
+class Frame(SourceTable):
+    """A DataFrame. A named index counts as a column."""
 
     def __init__(self, name: str, frame: pd.DataFrame) -> None:
         named = [level for level in frame.index.names if level and level not in frame.columns]
@@ -65,6 +65,7 @@ class Frame(Table):
 
 
 def as_text(values: pa.Array) -> pa.Array:
+    """Write typed values as the text that a CSV file would hold."""
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
     if pa.types.is_timestamp(values.type):

@@ -33,7 +33,7 @@ class ItemSummary:
 def write_items(
     staging: Staging, statistics: pa.Table, fingerprint: Fingerprint, report: ImportReport
 ) -> ItemSummary:
-    """`statistics` has the `id`, `rating` and `popularity` of each item, in id order."""
+    """Write the items. `statistics` has each one's `id`, `rating` and `popularity`, by id."""
     sql = staging.sql
     sql.register("used", statistics)
     _choose_rows(staging)

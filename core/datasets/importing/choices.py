@@ -29,8 +29,8 @@ _FAULTS = {
 }
 
 
-class Choices:
-    """Reads the batches of one table, whose columns go by their own names."""
+class RowFilter:
+    """Finds the rows of a table that are no choice, such as returns, and ranks the others."""
 
     def __init__(self, mapping: TableMapping) -> None:
         self._mapping = mapping

@@ -13,7 +13,7 @@ from ..formats import limits
 from ..formats.table import Batch
 from ..report import ImportReport, Tally
 from ..texts import category_marks, read_categories, tidy_ids, tidy_text
-from .choices import Choices
+from .choices import RowFilter
 from .mapping.one_person import ONE_PERSON
 from .mapping.shapes.reshaped import Reshaped
 from .mapping.table_plan import TableMapping
@@ -61,7 +61,7 @@ class Cleaner:
         self._item_tally = Tally(report, "items", self._table.name)
         self.rows = self.kept = self.unchosen = 0
         self.ratings: set[float] = set()  # the lowest and highest of each batch
-        self._choices = Choices(mapping)
+        self._choices = RowFilter(mapping)
         self._keep_all = keep_all
         self._measure = measure
         self._read: dict[str, list[int]] = {role: [0, 0] for role in _FATES}
@@ -273,4 +273,6 @@ def _excerpt(text: str, pattern: str) -> str:
     found = re.search(pattern, text)
     start = max(found.start() - 20, 0) if found else 0
     shown = "".join(c if c.isprintable() else "�" for c in text[start : start + 50])
-    return f"{'…' * (start > 0)}{shown}{'…' * (len(text) > start + 50)}"
+    before = "…" if start > 0 else ""
+    after = "…" if len(text) > start + 50 else ""
+    return f"{before}{shown}{after}"

@@ -62,7 +62,7 @@ class Arrangement:
 
 @dataclass(slots=True)
 class Histories:
-    """Ids by position, and the columns of all events, by user and then in history order."""
+    """Every user's events, as columns in order of user and then of history."""
 
     users: pa.Array
     items: pa.Array
@@ -88,6 +88,7 @@ class Histories:
 def arrange(
     staging: Staging, selection: Selection, how: Arrangement, report: ImportReport
 ) -> Histories:
+    """Order the staged events into histories, merge repeats, and thin them as asked."""
     histories = _ordered(staging, how)
     events = histories.events
     untimed = not histories.has_times

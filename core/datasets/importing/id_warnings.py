@@ -14,6 +14,7 @@ _SERIAL = r"(?i)^((order|row|invoice|line)\W*)?[!-~]*\d[!-~]*$"  # as opposed to
 
 
 def id_warnings(histories: Histories) -> Iterator[str]:
+    """Warn of ids that look mistaken, such as one that stands for no user."""
     for role, ids in (("user", histories.users), ("item", histories.items)):
         for position in pc.indices_nonzero(pc.is_in(ids, _BLANKS)).to_pylist():
             count = np.count_nonzero(histories.events[role] == position)

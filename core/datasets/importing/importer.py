@@ -11,7 +11,7 @@ from ...domain import Scale, TraitscopeError
 from ..dataset import Dataset
 from ..formats import limits
 from ..formats.files import SourceFile, from_bytes, from_path
-from ..formats.table import Table
+from ..formats.table import SourceTable
 from ..formats.typed import Frame
 from ..report import ImportReport
 from .build import build
@@ -44,9 +44,10 @@ class Upload:
 Source: TypeAlias = str | Path | Upload | pd.DataFrame
 
 
-def open_sources(sources: Iterable[Source], options: ImportOptions) -> list[Table]:
+def open_sources(sources: Iterable[Source], options: ImportOptions) -> list[SourceTable]:
+    """Open the tables in some paths, uploads and DataFrames."""
     files: list[SourceFile] = []
-    frames: list[Table] = []
+    frames: list[SourceTable] = []
     for source in sources:
         if isinstance(source, pd.DataFrame):
             if source.empty and not len(source.columns):
@@ -113,7 +114,8 @@ def import_log(
     return Dataset.open(folder, name=Path(folder).name)
 
 
-def plan_for(tables: list[Table], options: ImportOptions) -> Plan:
+def plan_for(tables: list[SourceTable], options: ImportOptions) -> Plan:
+    """Guess how to read the tables, taking what the options say as given."""
     return draft_plan(tables, options.told, scaled=bool(options.scale))
 
 
@@ -125,6 +127,7 @@ def scale_of(plan: Plan, options: ImportOptions) -> Scale | None:
 def cleaner_for(
     mapping: TableMapping, plan: Plan, options: ImportOptions, report: ImportReport
 ) -> Cleaner:
+    """Make the cleaner for one of a plan's tables."""
     decimal = DECIMALS.get(options.decimal, "")
     return Cleaner(
         mapping,

@@ -38,7 +38,7 @@ def find_namesakes(plan: Plan, report: ImportReport) -> None:
 
 
 def told_apart(titles: pa.Array, batch: Batch, mapping: TableMapping) -> pa.Array:
-    """The ids of a batch: `Dune (2021)` for a shared title, and any other title as it is."""
+    """Make ids of a batch's titles: `Dune (2021)` for a shared title, and any other as it is."""
     titles = tidy_ids(titles)
     shared = pc.is_in(titles, pa.array(mapping.namesakes, pa.string()))
     for role, name in mapping.qualifiers.items():

@@ -17,7 +17,7 @@ _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon"
 
 @dataclass(frozen=True)
 class ImportOptions:
-    """Everything is optional. In `columns`, None or "none" leaves a role out."""
+    """The options of an import, all optional. In `columns`, None or "none" leaves a role out."""
 
     columns: Mapping[str, str | None] = field(default_factory=dict)
     scale: Scale | str | None = None

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ...domain import Scale, TraitscopeError
-from ..formats.table import Batch, Table
+from ..formats.table import Batch, SourceTable
 from ..report import ImportReport
 from ..texts import mended
 from .choices import NO_CHOICE
@@ -28,7 +28,10 @@ _LONGEST = 48
 
 @dataclass
 class Preview:
-    """`problem` is what would stop the import; `raw` then has the first rows as they are."""
+    """The first rows as an import would read them.
+
+    `problem` is what would stop the import, and `raw` then has the rows as the file has them.
+    """
 
     plan: Plan
     events: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -45,7 +48,8 @@ class Preview:
         return ImportReport(unused=self.plan.unused).unused_text
 
 
-def preview(tables: list[Table], options: ImportOptions) -> Preview:
+def preview(tables: list[SourceTable], options: ImportOptions) -> Preview:
+    """Read the first rows as an import with these options would."""
     plan = plan_for(tables, options)
     report = ImportReport(remarks=list(plan.remarks))
     try:
@@ -104,7 +108,7 @@ def _with_feedback(events: Batch, plan: Plan) -> Batch:
     return events | ({"kind": pa.array(kinds)} if len(set(kinds) - {None}) > 1 else {})
 
 
-def _raw(table: Table) -> pd.DataFrame:
+def _raw(table: SourceTable) -> pd.DataFrame:
     names = [name for name in table.columns if not is_demographic(name)][:_COLUMNS]
     head = table.head(names) if names else {}
     return pd.DataFrame({name: values[:_ROWS].to_pylist() for name, values in head.items()})

@@ -30,7 +30,7 @@ _MCAULEY_TERMS = "McAuley Lab (Hou et al. 2024). No licence is stated."
 
 @dataclass(frozen=True)
 class RemoteFile:
-    """`checksum` is `ALGORITHM:HEX`, or empty where none is published."""
+    """A file to download. `checksum` is `ALGORITHM:HEX`, or empty where none is published."""
 
     url: str
     checksum: str = ""
@@ -42,6 +42,8 @@ class RemoteFile:
 
 @dataclass(frozen=True)
 class Download:
+    """A public dataset that can be fetched by name, with its terms of use."""
+
     title: str
     about: str
     terms: str
@@ -49,6 +51,7 @@ class Download:
 
     @property
     def verification(self) -> str:
+        """A sentence on how the download is checked."""
         if all(file.checksum for file in self.files):
             return f"Checked against its known {self.files[0].checksum.partition(':')[0].upper()}."
         return "No checksum is published: only its length and gzip's own CRC are checked."
@@ -131,6 +134,7 @@ def fetch(file: RemoteFile, folder: Path, on_bytes: OnBytes, mirror: str = "") -
 
 
 def discard(path: Path) -> None:
+    """Delete a downloaded file, and the note of its version."""
     path.unlink(missing_ok=True)
     _version_file(path).unlink(missing_ok=True)
 

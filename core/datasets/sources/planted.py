@@ -45,7 +45,7 @@ class Planted:
 
 
 def planted(users: int = 300, items: int = 1200, seed: int = 0, kinds: int = 0) -> Planted:
-    """Each user has two strong likes, a strong dislike, a weak like and a weak dislike.
+    """Invent a log, in which each user has two strong likes, a strong dislike and two weak tastes.
 
     With `kinds`, users of one kind of player share the three strong tastes.
     """

@@ -61,6 +61,7 @@ def write_users(folder: Path, users: pa.Table, facts: Json) -> None:
 
 
 def read_facts(folder: Path) -> Json:
+    """Read the facts stored with a dataset, refusing a damaged one or a newer format."""
     try:
         facts = json.loads(pq.read_metadata(folder / USERS).metadata[_KEY])
         version = int(facts["format"])
@@ -75,4 +76,5 @@ def read_facts(folder: Path) -> Json:
 
 
 def damaged(folder: Path, cause: str) -> TraitscopeError:
+    """Make the error for a damaged dataset."""
     return TraitscopeError(f"The dataset in {folder} is damaged: {cause}. Import it again.")

@@ -75,7 +75,7 @@ class ReviewQueue:
 
     def objection(self, text: str) -> str | None:
         """Say what is wrong with a rewrite, if its words alone show it: a personal guess."""
-        return personal_guess(text, ClaimReader(self.workspace.context(self.dataset).reader))
+        return personal_guess(text, ClaimReader(self.workspace.lab(self.dataset).reader))
 
     def flagged_only(self, check: str) -> Sequence[CohortTrait]:
         """List the waiting traits whose only flag is this check's, unless it is a serious one."""

@@ -19,7 +19,7 @@ FEWEST_CHOICES = 30
 
 
 def trial_items(dataset: Dataset, users: Sequence[str], count: int) -> list[Item]:
-    """The items that most of the users chose for the first time in their held-out events."""
+    """Choose the items that the most users first met in their held-out events."""
     choosers: Counter[int] = Counter()
     for user in users if count else ():
         train, held_out = dataset.item_positions(user)
@@ -31,6 +31,7 @@ def trial_items(dataset: Dataset, users: Sequence[str], count: int) -> list[Item
 def back_test(
     units: Mapping[str, ConceptUnit], segments: Mapping[str, Sequence[str]], items: Sequence[Item]
 ) -> BackTest:
+    """Compare each item's simulated appeal in each segment with how often it was really chosen."""
     counts = np.zeros((4, len(items), len(segments)))
     for column, members in enumerate(segments.values()):
         for trials in (units[user].trials for user in members):

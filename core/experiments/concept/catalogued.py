@@ -27,7 +27,7 @@ def as_catalogued(new: NewItem, dataset: Dataset, fields: Collection[str]) -> It
 
 
 def twins(items: Sequence[NewItem], dataset: Dataset) -> set[str]:
-    """The identities that new items share with items that an engine knows."""
+    """Find the new items that an engine would take for real ones, and give their identities."""
     known = {*map(str.casefold, dataset.item_vectors().titles), *map(identity, dataset.sample)}
     return known.intersection(identity(new.as_item()) for new in items)
 

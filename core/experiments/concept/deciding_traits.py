@@ -17,7 +17,7 @@ _KEPT = 10
 
 
 def taste_effects(again: Redecider, item: Item, reader: TraitReader) -> dict[str, float]:
-    """By taste, the places that the item loses at its turn, as the traits are switched off in turn.
+    """Switch a user's traits off one by one, and note how many places the item loses each time.
 
     Each user has one random order, so the mean over users estimates the Shapley value.
     """
@@ -35,7 +35,7 @@ def taste_effects(again: Redecider, item: Item, reader: TraitReader) -> dict[str
 
 
 def strongest(item: str, users: Sequence[dict[str, float]]) -> list[TasteEffect]:
-    """The tastes that move the item furthest over all these users, those for it first."""
+    """List the tastes that move the item furthest over all these users, the helpful ones first."""
     places = defaultdict(list)
     for effects in users:
         for taste, moved in effects.items():

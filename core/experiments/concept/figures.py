@@ -13,10 +13,13 @@ _PANEL = "Share of first choices"
 
 
 def items_figure(summary: ConceptSummary) -> go.Figure:
+    """Plot the share of agents that choose each new item."""
     return _shares(summary, [(row.title, row, BLUE) for row in summary.overall])
 
 
 def segments_figure(summary: ConceptSummary, overall: SegmentShare) -> go.Figure:
+    """Plot the share that chooses one item in each segment. Those that stand out are coloured."""
+
     def named(row: SegmentShare) -> tuple[str, Share, str]:
         ink = GREY
         if row.differs:
@@ -28,12 +31,14 @@ def segments_figure(summary: ConceptSummary, overall: SegmentShare) -> go.Figure
 
 
 def rivals_figure(summary: ConceptSummary, overall: SegmentShare) -> go.Figure:
+    """Plot one new item's share among those of the real items that stood beside it."""
     rows: list[Share] = [overall, *(row for row in summary.rivals if row.beside == overall.item)]
     rows.sort(key=lambda row: -row.share)
     return _shares(summary, [(row.title, row, BLUE if row is overall else GREY) for row in rows])
 
 
 def traits_figure(effects: Sequence[TasteEffect]) -> go.Figure:
+    """Plot how many places each taste moves an item up its shelf."""
     panel = "Places up the shelf"
     marks = [
         Mark(
@@ -60,6 +65,7 @@ def _effect_colour(effect: TasteEffect) -> str:
 
 
 def back_test_figure(test: BackTest) -> go.Figure:
+    """Plot simulated against real appeal, with a dot for each item in each segment."""
     cells = test.cells
     largest = max(cell.expected for cell in test.cells)
     figure = go.Figure(

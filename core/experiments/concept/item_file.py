@@ -17,7 +17,7 @@ from .spec import NewItem
 def read_items(
     source: str | Path | bytes, name: str = "", encoding: str | None = None
 ) -> tuple[NewItem, ...]:
-    """A row for each item, in any format and with any column names that an import understands."""
+    """Read new items from a table, in any format and with any column names that an import knows."""
     name = name or ("The file" if isinstance(source, bytes) else Path(source).name)
     table = read_table(source, name, KNOWN_NAMES, encoding)
     columns = {role: usual_column(role, table.columns) for role in CONTENT_FIELDS}
@@ -57,7 +57,7 @@ def _items_of(texts: pd.DataFrame, name: str) -> tuple[NewItem, ...]:
 
 
 def item_table(items: Sequence[NewItem]) -> pd.DataFrame:
-    """As `read_items` reads it, without the columns that are empty."""
+    """Make a table of items that `read_items` can read back. Empty columns are left out."""
     rows = (
         item.model_dump(exclude_defaults=True)
         | ({"categories": "|".join(item.categories)} if item.categories else {})

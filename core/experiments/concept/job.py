@@ -16,7 +16,7 @@ from ..segments.grouping import find_segments
 from .back_test import back_test, trial_items
 from .catalogued import as_catalogued, remarks, twins
 from .deciding_traits import strongest
-from .results import ConceptSummary, ConceptUnit, Trial
+from .results import ConceptSummary, ConceptUnit, ItemTrial
 from .rivals import SHELF, TASK, Market, Offer, given_fields
 from .shopper import Shopper
 from .spec import ConceptSpec
@@ -81,7 +81,7 @@ class ConceptJob(CohortJob[ConceptSpec, ConceptUnit, ConceptSummary]):
         trials = {}
         for item, met in zip(tried, answers, strict=True):
             usable = [meeting for meeting in met if meeting.chosen is not None]
-            trials[item.id] = Trial(
+            trials[item.id] = ItemTrial(
                 wins=sum(meeting.chosen == 0 for meeting in usable),
                 meetings=len(usable),
                 really_chosen=identity(item) in really_chosen,

@@ -11,17 +11,17 @@ EVERYONE = "all"
 
 
 class Meeting(Result):
-    """One shelf: the ids on it, and the place of the one chosen; None if the reply was unusable.
+    """One shelf that an agent chose from, with the new item listed first.
 
-    The new item is listed first, whatever order the agent saw.
+    The place of the chosen item is None if the reply was unusable.
     """
 
     shelf: list[str]
     chosen: int | None
 
 
-class Trial(Result):
-    """A real item treated as new: `wins` in so many usable `meetings`, and the truth."""
+class ItemTrial(Result):
+    """A real item that one user's agent met as if it were new, and whether the user chose it."""
 
     wins: int
     meetings: int
@@ -29,10 +29,11 @@ class Trial(Result):
 
 
 class ConceptUnit(Result):
-    """One user. `meetings` and `effects` are by new item, and `trials` by real item's id.
+    """All that one user's agent did in a concept test.
 
-    `effects` has the places that each taste moved the item up its shelf. `skipped` says why the
-    user has no agent, and `unusable` counts the replies that could not be read.
+    `meetings` and `effects` are by new item, and `trials` by real item. `effects` has the places
+    that each taste moved the item up its shelf. `skipped` says why the user has no agent, and
+    `unusable` counts the replies that could not be read.
     """
 
     user: str
@@ -41,7 +42,7 @@ class ConceptUnit(Result):
     calls: list[str] = Field(default_factory=list)
     meetings: dict[str, list[Meeting]] = Field(default_factory=dict)
     effects: dict[str, dict[str, float]] = Field(default_factory=dict)
-    trials: dict[str, Trial] = Field(default_factory=dict)
+    trials: dict[str, ItemTrial] = Field(default_factory=dict)
     skipped: str = ""
     unusable: int = 0
 
@@ -58,8 +59,10 @@ class Share(Result):
 
 
 class SegmentShare(Share):
-    """`segment` is a name, or `all`. A segment that `differs` does so from the other users by more
-    than luck, allowing for the number of segments."""
+    """A new item's share in one segment, or in the segment `all`.
+
+    A segment that `differs` does so by more than luck, allowing for the number of segments.
+    """
 
     engine: str
     method: str
@@ -68,7 +71,7 @@ class SegmentShare(Share):
 
 
 class RivalShare(Share):
-    """A real item, on the shelves that it shared with the new item `beside`."""
+    """A real item's share, on the shelves that it shared with the new item `beside`."""
 
     beside: str
 
@@ -85,8 +88,11 @@ class TasteEffect(Result):
 
 
 class TrialCell(Result):
-    """A real item in a segment. `simulated` and `real` are 1 where the segment chose the item as
-    often as its size and its general appetite would have it; that is `expected` real choices."""
+    """The appeal of one back-tested item to one segment, as `simulated` and as `real`.
+
+    An appeal of 1 means that the segment chose the item as often as its size and its activity
+    predict. That prediction is `expected` real choices.
+    """
 
     title: str
     segment: str
@@ -99,8 +105,11 @@ class TrialCell(Result):
 
 
 class BackTest(Result):
-    """`ratio` is how many times as often the segments whose agents favoured an item really chose
-    it as the other segments did. An `untested` one had too little to go on, and has none."""
+    """The check of a concept test on real items that were treated as new.
+
+    `ratio` is how many times as often the segments whose agents favoured an item really chose it,
+    against the other segments. It is None if there was too little to go on.
+    """
 
     agreement: Literal["good", "poor", "untested"] = "untested"
     items: int = 0
@@ -112,8 +121,11 @@ class BackTest(Result):
 
 
 class ConceptSummary(Result):
-    """`even` is the share of an item that is no more liked than its rivals. `segments` has users
-    by name, and `unusable` counts the replies that were left out."""
+    """The results of a concept test.
+
+    `even` is the share of an item that is no more liked than its rivals. `segments` has each
+    segment's users, and `unusable` counts the replies that were left out.
+    """
 
     verdict: str = ""
     cohort: Tested | None = None
@@ -133,5 +145,6 @@ class ConceptSummary(Result):
         return sorted(rows, key=lambda row: -row.share)
 
     def by_segment(self, item: str) -> list[SegmentShare]:
+        """List one item's share in each segment."""
         rows = (row for row in self.results if row.item == item and row.segment != EVERYONE)
         return sorted(rows, key=lambda row: -row.share)

@@ -30,7 +30,7 @@ class Offer:
     rivals: tuple[Item, ...]
 
     def question(self, user: str, had: Collection[str], seed: int, number: int) -> Question:
-        """A shelf in a random order. Rivals that the user `had` in training are a last resort."""
+        """Draw a shelf in a random order, avoiding rivals that the user `had` in training."""
         rng = rng_for(seed, user, "shelf", number)
         drawn = (self.rivals[n] for n in rng.permutation(len(self.rivals)))
         shelf = [self.item, *sorted(drawn, key=lambda rival: rival.id in had)[: SHELF - 1]]
@@ -51,7 +51,7 @@ class Market:
         self._luck = rng_for(seed, "rivals").exponential(size=len(items)) / popularity
 
     def offer(self, item: Item, fields: Collection[str]) -> Offer:
-        """Of `fields`, only those that the item has are shown."""
+        """Choose an item's rivals. They show those of the `fields` that the item has."""
         shown = [name for name in given_fields(item) if name in fields]
         item = item.showing(shown)
         distance = np.zeros(len(self._items))
@@ -75,6 +75,7 @@ class Market:
 
 
 def given_fields(item: Item) -> list[str]:
+    """List the content fields for which an item has a value."""
     return [name for name in CONTENT_FIELDS if getattr(item, name) not in (None, "", ())]
 
 

@@ -16,7 +16,7 @@ from .unseen import identity
 
 
 class Shopper:
-    """`train` is the user's training items, and `made` collects the agent's decisions."""
+    """One user's agent, choosing from shelves. `made` collects its decisions."""
 
     def __init__(
         self, user: str, persona: Persona, train: Sequence[Item], spec: ConceptSpec
@@ -29,7 +29,7 @@ class Shopper:
         self.made: list[Decision] = []
 
     def is_new(self, item: Item) -> bool:
-        """Any training event can have shaped the agent: through the window, or as a probe."""
+        """Whether the item is in none of the training events, any of which may shape the agent."""
         return identity(item) not in self._known
 
     def question(self, offer: Offer, number: int) -> Question:
@@ -48,7 +48,7 @@ class Shopper:
         return meetings
 
     def explain(self, offer: Offer, engine: Engine, reader: TraitReader) -> dict[str, float]:
-        """What each taste did to the item on its first shelf."""
+        """Measure how far each taste moved the item on its first shelf."""
         again = Redecider(engine, self._persona, self.question(offer, 0))
         effects = taste_effects(again, offer.item, reader)
         _, *edited = again.made.values()  # the first is the meeting's own decision

@@ -22,6 +22,7 @@ def segment_shares(
     engine: str,
     method: str,
 ) -> list[SegmentShare]:
+    """Compute a new item's share of first choices, overall and in each segment."""
     wins = _wins(item, units).get("", {})
     groups = {name: [u for u in users if u in wins] for name, users in segments.items()}
     groups = {name: users for name, users in groups.items() if 0 < len(users) < len(wins)}
@@ -44,6 +45,7 @@ def segment_shares(
 def rival_shares(
     item: NewItem, offer: Offer, units: Mapping[str, ConceptUnit], titles: Mapping[str, str]
 ) -> list[RivalShare]:
+    """Compute the share of each real item that stood beside a new one, the highest first."""
     wins = _wins(item, units)
     rows = (
         RivalShare(

@@ -7,7 +7,7 @@ from ...domain import Catalogue, Item, ItemVectors
 
 
 def identity(item: Item) -> str:
-    """Engines know an item by its title, so all items with one title count as the same."""
+    """Give the key by which engines know an item, which is its title."""
     return item.title.casefold() or item.id
 
 

@@ -11,7 +11,7 @@ LIMIT = (
 
 
 def verdict(summary: ConceptSummary) -> str:
-    """The most chosen item, then how far to trust it."""
+    """Say how the most chosen item did, and how far to trust that."""
     if not summary.results:
         return "There are no results: no agent gave a usable answer."
     best, *others = summary.overall

@@ -32,14 +32,14 @@ def _figures() -> pd.DataFrame:
 
 
 def published(*tables: int, dataset: str | None = None) -> pd.DataFrame:
-    """The rows of the paper's numbered tables, for one of its datasets or for all."""
+    """Give the rows of the paper's numbered tables, for one of its datasets or for all."""
     figures = _figures()
     rows = figures[figures["table"].isin(tables)]
     return rows if dataset is None else rows[rows["dataset"] == dataset]
 
 
 def published_table(*tables: int, dataset: str | None = None) -> pd.DataFrame:
-    """The same with a column for each metric. Every row names its source, model and dataset."""
+    """Lay the paper's figures out by metric. Every row names its source, model and dataset."""
     rows = published(*tables, dataset=dataset)
     names = ["model", "dataset", "method"]
     names += [name for name in ("fields", "negatives") if rows[name].nunique() > 1]

@@ -13,12 +13,12 @@ from ...runs.scoring.wording import several_engines
 
 
 def shown_ratings(ratings: RatingCounts) -> list[Confusion]:
-    """Whose rating distributions to draw: the references only if there are no others."""
+    """Choose whose ratings to draw: the methods', or the references' if there are no methods."""
     return [entry for entry in ratings.methods if entry.method not in REFERENCES] or ratings.methods
 
 
 def distribution_figure(ratings: RatingCounts) -> go.Figure:
-    """The true share of each rating as a wide bar, and each method's inside it."""
+    """Plot the true share of each rating as a wide bar, and each method's share inside it."""
     used = _used_bins(ratings)
     shown = shown_ratings(ratings)
     several = several_engines(ratings.methods)
@@ -50,7 +50,7 @@ def distribution_figure(ratings: RatingCounts) -> go.Figure:
 
 
 def confusion_figure(ratings: RatingCounts, entry: Confusion) -> go.Figure:
-    """For each true rating (a row), how the method's simulated ratings are spread."""
+    """Plot how one method's ratings are spread, in a row for each true rating."""
     used = _used_bins(ratings)
     counts = np.array(entry.counts)[np.ix_(used, used)]
     totals = counts.sum(axis=1, keepdims=True)
@@ -85,7 +85,7 @@ def confusion_figure(ratings: RatingCounts, entry: Confusion) -> go.Figure:
 
 
 def error_figure(results: Sequence[Score]) -> go.Figure:
-    """RMSE against JSD. An agent can lower its error by rating everything near the mean."""
+    """Plot RMSE against JSD. An agent can lower its error by rating everything near the mean."""
     several = several_engines(results)
     figure = go.Figure()
     spread = {(r.engine, r.method): r for r in results if r.metric == "jsd"}

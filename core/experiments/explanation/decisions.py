@@ -129,9 +129,9 @@ def explain(
         made, spec = stored_decision(workspace, run, user, query, engine.name if engine else None)
     else:
         spec = engine or EngineSpec()
-        context = workspace.context(dataset, session)
+        context = workspace.lab(dataset, session)
         made = new_decision(context, user, query, spec, settings)
-    return made.explained(workspace.context(made.dataset, session), spec)
+    return made.explained(workspace.lab(made.dataset, session), spec)
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,7 +210,7 @@ def decision_sections(
     run: str | None = None,
 ) -> list[Section]:
     """Lay out the user's first decision of each task for a report, making no model call."""
-    replay = workspace.context(profiler.dataset)
+    replay = workspace.lab(profiler.dataset)
     sections = []
     for task in available_tasks(profiler.dataset) or [usual_task(profiler.dataset)]:
         query = DecisionQuery(task, method)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Literal
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def _one_thread() -> Iterator[None]:
 
 
 def cluster(tastes: np.ndarray, seed: int) -> np.ndarray:
-    """Each row's group, from 0. The number of groups is the one with the best silhouette."""
+    """Number each row's group from 0, using as many groups as give the best silhouette."""
     from sklearn.metrics import silhouette_score
 
     rows = unit_rows(tastes)
@@ -52,9 +53,10 @@ def cluster(tastes: np.ndarray, seed: int) -> np.ndarray:
 
 
 def check(tastes: np.ndarray, labels: np.ndarray, seed: int) -> tuple[Structure, np.ndarray]:
-    """Whether the groups are real, and how much of each one resampling finds again.
+    """Test whether the groups are real, and how much of each one resampling finds again.
 
-    Shuffling each taste between users keeps how common it is, and breaks what goes with it.
+    The comparison is with tastes shuffled between users. That keeps how common each taste is, and
+    breaks its links to the others.
     """
     from sklearn.metrics import adjusted_rand_score
     from sklearn.metrics.cluster import contingency_matrix
@@ -82,8 +84,9 @@ def check(tastes: np.ndarray, labels: np.ndarray, seed: int) -> tuple[Structure,
     stability = np.mean(agreement)
     real = explained > max(*shuffled, _MARGIN * chance) and stability >= _LOOSE
     low, high = np.quantile(agreement, [0.05, 0.95])
+    clarity: Literal["clear", "loose"] = "clear" if stability >= _CLEAR else "loose"
     structure = Structure(
-        verdict="none" if not real else "clear" if stability >= _CLEAR else "loose",
+        verdict=clarity if real else "none",
         explained=explained,
         shuffled=float(chance),
         stability=float(stability),
@@ -95,18 +98,19 @@ def check(tastes: np.ndarray, labels: np.ndarray, seed: int) -> tuple[Structure,
 
 
 def even_sample(count: int, most: int) -> np.ndarray:
-    """The places of all `count` rows, or of `most` of them at even steps."""
+    """Give the positions of all `count` rows, or of `most` of them at even steps."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
 def nearest(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Give the number of the nearest centre for each row."""
     return ((centres**2).sum(axis=1) - 2 * rows @ centres.T).argmin(axis=1)
 
 
 def lay_out(tastes: np.ndarray) -> np.ndarray:
-    """Two coordinates for each row, by t-SNE, which keeps alike users together.
+    """Place each row on a map by t-SNE, which keeps alike users together.
 
-    Of very many rows it lays out an even sample, and puts each other row among its nearest.
+    Of very many rows, only an even sample is laid out. The others go among their nearest.
     """
     from sklearn.manifold import TSNE
     from sklearn.neighbors import NearestNeighbors

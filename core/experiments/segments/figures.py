@@ -20,7 +20,7 @@ def _colours(summary: SegmentsSummary) -> dict[str, str]:
 
 
 def user_map(summary: SegmentsSummary, *, by_score: bool = False) -> go.Figure:
-    """Each point's `customdata` is its user."""
+    """Plot the users, coloured by segment or by score. A point's `customdata` is its user."""
     figure = go.Figure()
     colours = _colours(summary)
     places = {point.user: point for point in summary.points}
@@ -90,7 +90,7 @@ def _name_segments(figure: go.Figure, summary: SegmentsSummary) -> None:
 
 
 def scores_figure(summary: SegmentsSummary) -> go.Figure:
-    """Only for a summary that has a `test`."""
+    """Plot each segment's score. The summary must have a `test`."""
     assert summary.test
     panel = "Real choices found"
     colours = _colours(summary)

@@ -20,7 +20,7 @@ def find_users(
     segments: Sequence[Segment] = (),
     limit: int = 20_000,
 ) -> tuple[pd.DataFrame, int]:
-    """Up to `limit` users, best match first, and how many there are in all.
+    """Search for users. Return up to `limit`, the best match first, and how many match in all.
 
     Tastes and items are looked up in training events, so a user needs no profile to be found.
     """

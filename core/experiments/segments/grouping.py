@@ -19,8 +19,11 @@ _FITTED = 5000  # of more users, so many form the segments, and the rest join th
 
 @dataclass(frozen=True)
 class Grouping:
-    """`segments` has the largest first, and every user is in one. `tastes` has a row for each of
-    `users`, and a column for each of `features`; `centres` has a row for each placed segment."""
+    """A cohort divided into segments, the largest first. Every user is in one.
+
+    `tastes` has a row for each of the `users` and a column for each of the `features`. `centres`
+    has each segment's mean row.
+    """
 
     segments: list[Segment]
     structure: Structure
@@ -40,7 +43,7 @@ class Grouping:
         return {user: assign(profile, centres, self.reader) for user, profile in profiles.items()}
 
     def positions(self) -> dict[str, tuple[float, float]]:
-        """Each user's place on a map."""
+        """Give each user's place on the map."""
         places = lay_out(self.tastes).astype(float).round(3).tolist() if self.users else []
         return {user: (x, y) for user, (x, y) in zip(self.users, places, strict=True)}
 

@@ -21,7 +21,10 @@ _PRICES = {"low": "budget", "high": "premium"}
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """`lead` is the members' mean weight less the others'. It is negative for a dislike."""
+    """A taste in which a segment differs from the other users.
+
+    `lead` is the members' mean weight less the others', and is negative for a dislike.
+    """
 
     feature: Feature
     lead: float
@@ -45,7 +48,7 @@ def _words(feature: Feature) -> str:
 
 
 def favourites(profile: Profile, reader: TraitReader, most: int = 3) -> list[str]:
-    """What one profile speaks for most."""
+    """Name the tastes that one profile speaks for most."""
     weights = TasteReader(reader).weights(profile)
     found: list[Feature] = []
     for feature in sorted(weights, key=lambda feature: (-weights[feature], feature))[: 4 * most]:
@@ -57,7 +60,7 @@ def favourites(profile: Profile, reader: TraitReader, most: int = 3) -> list[str
 def differences(
     rows: np.ndarray, members: np.ndarray, features: Sequence[Feature]
 ) -> list[Difference]:
-    """The tastes that members have more than others, largest lead first, without repeats."""
+    """List the tastes that set a segment's members apart, the largest lead first."""
     inside = rows[members]
     outside = rows[~members] if not members.all() else 0 * rows
     leads = inside.mean(axis=0) - outside.mean(axis=0)
@@ -78,7 +81,7 @@ def _overlap(feature: Feature, earlier: Feature) -> bool:
 
 
 def names(segments: Sequence[Sequence[Difference]], people: str) -> list[str]:
-    """A different name for each segment. `people` is what users are called, such as "fans"."""
+    """Give each segment a name of its own. `people` is what users are called, such as fans."""
     given: list[str] = []
     for own in segments:
         likes = [d for d in own if d.lead > 0 and d.inside >= _NAMING_SHARE]

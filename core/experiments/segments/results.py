@@ -27,10 +27,10 @@ class SegmentScore(Result):
 
 
 class Segment(Result):
-    """`users` has the most typical first. `traits` are the labels of the `marks`.
+    """A group of users with alike profiles, the most typical user first.
 
-    `stability` is the mean Jaccard overlap with its best match among a resample's segments.
-    `example` has the most typical user's first traits.
+    `traits` are the labels of the `marks`, and `example` has the most typical user's first traits.
+    `stability` is the mean Jaccard overlap with the segment's best match in a resample.
     """
 
     id: str
@@ -62,6 +62,7 @@ class Structure(Result):
 
     @property
     def real(self) -> bool:
+        """Whether the users fall into groups, either clear or overlapping."""
         return self.verdict in ("clear", "loose")
 
 
@@ -99,7 +100,10 @@ class SegmentTest(Result):
 
 
 class SegmentsSummary(Result):
-    """`engine` wrote the profiles. `unprofiled` counts the users who got none."""
+    """A cohort's segments, with the map of its users.
+
+    `engine` wrote the profiles, and `unprofiled` counts the users who got none.
+    """
 
     verdict: str = ""
     method: str
@@ -113,4 +117,5 @@ class SegmentsSummary(Result):
     centres: Centres | None = None
 
     def segment_of(self, user: str) -> Segment | None:
+        """Find the segment that a user was grouped into."""
         return next((segment for segment in self.segments if user in segment.users), None)

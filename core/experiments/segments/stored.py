@@ -18,13 +18,13 @@ PREFIX = "segment:"
 
 
 def groupable_methods(run: Run) -> list[str]:
-    """The run's methods that write a profile of each user, the paper's first."""
+    """List the run's methods that write a profile of each user, beginning with `apg`."""
     named = run.settings.named_methods if run.dataset else ()
     return sorted((m for m in named if m not in ("none", *REFERENCES)), key=lambda m: m != "apg")
 
 
 def segments_of_run(workspace: Workspace, run_id: str, method: str = "") -> SegmentsSummary:
-    """The segments of any run's profiles. It calls no model, and is worked out once."""
+    """Group any run's users by their profiles. It calls no model, and the result is stored."""
     run = workspace.runs.get(run_id)
     if not (methods := groupable_methods(run)):
         raise TraitscopeError(f"The run {run_id} has no profiles to group.")
@@ -62,7 +62,10 @@ def _grouped(workspace: Workspace, run: Run, method: str) -> SegmentsSummary:
 
 
 def as_cohort(run: Run, summary: SegmentsSummary, segment: Segment) -> UserList:
-    """Commands name it as `segment:RUN:ID`, and then `:METHOD` unless that is the run's first."""
+    """Make a segment the cohort of another run.
+
+    Commands call it `segment:RUN:ID`, followed by `:METHOD` unless that is the run's first method.
+    """
     method = "" if summary.method == groupable_methods(run)[0] else f":{summary.method}"
     return UserList(
         users=tuple(segment.users),
@@ -72,7 +75,7 @@ def as_cohort(run: Run, summary: SegmentsSummary, segment: Segment) -> UserList:
 
 
 def segment_cohort(workspace: Workspace, name: str) -> UserList:
-    """The cohort that `segment:RUN:ID` names."""
+    """Look up the cohort that `segment:RUN:ID` names."""
     run_id, segment, method = [*name.removeprefix(PREFIX).split(":", 2), "", ""][:3]
     if not segment:
         raise TraitscopeError(f"Name a segment as {PREFIX}RUN:ID, such as {PREFIX}{run_id}:s1.")

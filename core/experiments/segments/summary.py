@@ -24,7 +24,7 @@ _UNLIKELY = 0.01  # the chance that so many of an item's users would fall in one
 def of_profiles(
     profiles: Mapping[str, Profile], context: RunContext, method: str, seed: int, asked: int = 0
 ) -> SegmentsSummary:
-    """Segments with no scores. `asked` is how many users were meant to have a profile."""
+    """Find segments that have no scores. `asked` is how many users were meant to have a profile."""
     grouping = find_segments(profiles, context.reader, seed)
     items = _telling_items(grouping.segments, profiles, context.dataset)
 
@@ -56,7 +56,7 @@ def of_profiles(
 def of_evaluation(
     units: ValuesView[EvaluationUnit], context: RunContext, method: str, seed: int, negatives: str
 ) -> SegmentsSummary:
-    """The method's segments on its first engine, scored on one of the run's questions."""
+    """Find a method's segments on its first engine, and score them on one of the run's tasks."""
     engine = next((p.engine for unit in units for p in unit.plays if p.method == method), "")
     ids: dict[str, str] = {}
     found: dict[tuple[str, Setting], dict[str, list[float]]] = defaultdict(dict)

@@ -8,6 +8,7 @@ from .results import Hallmark, SegmentsSummary
 
 
 def segments_table(summary: SegmentsSummary) -> pd.DataFrame:
+    """List the segments, leaving out the columns that none of them has."""
     rows = [
         {
             "Id": segment.id,
@@ -24,6 +25,7 @@ def segments_table(summary: SegmentsSummary) -> pd.DataFrame:
 
 
 def members_table(summary: SegmentsSummary) -> pd.DataFrame:
+    """List every user with their segment, their agent's score and their first trait."""
     points = {point.user: point for point in summary.points}
     rows = [
         (user, segment.name, points[user].score, points[user].trait)
@@ -34,5 +36,6 @@ def members_table(summary: SegmentsSummary) -> pd.DataFrame:
 
 
 def marks_table(marks: Sequence[Hallmark], heading: str) -> pd.DataFrame:
+    """List what sets a segment apart, with its share of the members and of the others."""
     rows = [(mark.label, f"{mark.inside:.0%}", f"{mark.outside:.0%}") for mark in marks]
     return pd.DataFrame(rows, columns=[heading, "Members", "Others"])

@@ -21,7 +21,10 @@ _PANEL = 300  # the items on which loose wording is tried
 
 
 class Feature(NamedTuple):
-    """An `era` is named by its decade's first year, and a `price` is "low" or "high"."""
+    """Something that a user can have a taste for, such as a category or a brand.
+
+    An `era` is named by its decade's first year, and a `price` is low or high.
+    """
 
     kind: Literal["category", "brand", "era", "price", "word"]
     name: str
@@ -31,7 +34,7 @@ Weights = dict[Feature, float]
 
 
 class TasteReader:
-    """Reads whoever's wording, so that every method and engine is grouped in the same way."""
+    """Turns any profile's words into numbers, so that every method is grouped in the same way."""
 
     def __init__(self, reader: TraitReader) -> None:
         self._reader = reader
@@ -40,7 +43,7 @@ class TasteReader:
         self._of_subject = lru_cache(maxsize=20_000)(lambda subject: list(self._named(subject)))
 
     def weights(self, profile: Profile) -> Weights:
-        """Positive for what the user is drawn to. A way of rating is not a taste."""
+        """Weigh each feature: positive if the user is drawn to it. Ways of rating are ignored."""
         total: Weights = defaultdict(float)
         for trait in profile.traits:
             event = read_event(trait.text)
@@ -119,14 +122,14 @@ class TasteReader:
 
 
 def shared_features(users: Sequence[Weights], most: int = 400) -> list[Feature]:
-    """The features that enough users have to be the mark of a group, commonest first."""
+    """List the features that enough users have to mark a group, the commonest first."""
     holders = Counter(feature for weights in users for feature in weights)
     shared = [feature for feature, count in holders.items() if count >= max(2, len(users) / 100)]
     return sorted(shared, key=lambda feature: (-holders[feature], feature))[:most]
 
 
 def taste_matrix(users: Iterable[Weights], features: Sequence[Feature]) -> np.ndarray:
-    """A row for each user."""
+    """Arrange the weights in a row for each user and a column for each feature."""
     numbers = array("d")
     count = 0
     for weights in users:
@@ -136,5 +139,5 @@ def taste_matrix(users: Iterable[Weights], features: Sequence[Feature]) -> np.nd
 
 
 def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    """So that users are compared by what they like, not by how much was written about them."""
+    """Scale each row to length 1, so that a longer profile does not count for more."""
     return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9)

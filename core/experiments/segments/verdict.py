@@ -8,6 +8,7 @@ from .results import SegmentsSummary
 
 
 def verdict(summary: SegmentsSummary) -> str:
+    """Say whether the users form segments, and whether agents do better on some than on others."""
     users = len(summary.points)
     structure = summary.structure
     placed = [segment for segment in summary.segments if segment.id != UNPLACED]
@@ -39,6 +40,7 @@ def verdict(summary: SegmentsSummary) -> str:
 
 
 def stability_note(summary: SegmentsSummary) -> str:
+    """Say how well the segments hold up under resampling, and how much they explain."""
     found = summary.structure
     if found.verdict == "untested":
         return ""
@@ -51,6 +53,7 @@ def stability_note(summary: SegmentsSummary) -> str:
 
 
 def score_note(summary: SegmentsSummary) -> str:
+    """Say what the segments' scores measure."""
     if not (test := summary.test):
         return "This run asked its agents to pick no items, so the segments have no scores."
     among = other_candidates(test.negatives, test.dated)
@@ -63,6 +66,7 @@ def score_note(summary: SegmentsSummary) -> str:
 
 
 def source_note(summary: SegmentsSummary) -> str:
+    """Say whose profiles were grouped."""
     lost = f" {summary.unprofiled:,} more got no usable profile." if summary.unprofiled else ""
     return (
         f"Grouped by the {method_name(summary.method)} profiles of {len(summary.points):,} of "

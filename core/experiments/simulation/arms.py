@@ -24,7 +24,7 @@ _TABLES = "simulation table"
 
 
 def add_arm(context: RunContext, given: GivenArm, name: str = "") -> list[Arm]:
-    """The arm, or all those of a table, which is stored so that its file may change or go."""
+    """Make an arm, or all the arms of a table. A table is stored, so its file may then change."""
     if callable(given):
         return [Arm.of(given, name)]
     if isinstance(given, str) and (is_function(given) or not _is_table(given)):
@@ -41,6 +41,7 @@ def add_arm(context: RunContext, given: GivenArm, name: str = "") -> list[Arm]:
 
 
 def add_truth(context: RunContext, given: Source) -> StoredTable:
+    """Read and store a table of real ratings."""
     file = table_name(given, "truth.csv")
     return _keep(context, given, file, *read_truth(given, file, context.dataset))
 
@@ -74,18 +75,20 @@ class Arms:
         self._lock = threading.Lock()
 
     def recommender(self, arm: Arm) -> Recommender:
+        """Give an arm's recommender."""
         with self._lock:
             if arm not in self._made:
                 self._made[arm] = self._make(arm)
             return self._made[arm]
 
     def users_of(self, arm: Arm) -> Iterable[str] | None:
-        """Those whom a table covers. None for an arm that may serve anyone."""
+        """List the users whom a table covers. It is None for an arm that can serve anyone."""
         found = self.recommender(arm) if arm.table else None
         return found.lists if isinstance(found, Rankings) else None
 
     @cached_property
     def truth(self) -> Truth | None:
+        """The real ratings that the test is checked against, if it has any."""
         table = self._spec.truth
         return Truth.model_validate(self._stored(table)) if table else None
 

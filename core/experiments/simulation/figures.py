@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from ...charts.intervals import Mark, interval_panels
 from ...charts.theme import BLUE, GREEN, GREY, ORANGE, PALETTE, VERMILION, escape, style
-from .results import Agreement, Gap, Score, SimulationSummary
+from .results import Agreement, ArmGap, ArmScore, SimulationSummary
 from .tables import PERCENTS, REAL_NAMES, arm_order, gap_text, metric_name, score_text
 
 _COLOURS: dict[Agreement, str] = {
@@ -21,8 +21,8 @@ _PAIR_WIDTH = 60
 _PAIR_PIXELS = 32
 
 
-def gaps_figure(summary: SimulationSummary, gaps: Sequence[Gap]) -> go.Figure:
-    """A row for each pair: the agents' gap, the real one, and the verdict on the two."""
+def gaps_figure(summary: SimulationSummary, gaps: Sequence[ArmGap]) -> go.Figure:
+    """Plot each pair's simulated gap beside its real one, with the verdict on the two."""
     panels = ("Simulated: gap in satisfaction", f"Real: gap in {REAL_NAMES[summary.evidence]}")
     marks = []
     rows = []
@@ -51,9 +51,9 @@ def gaps_figure(summary: SimulationSummary, gaps: Sequence[Gap]) -> go.Figure:
 
 
 def scores_figure(
-    summary: SimulationSummary, scores: Sequence[Score], metrics: Sequence[str]
+    summary: SimulationSummary, scores: Sequence[ArmScore], metrics: Sequence[str]
 ) -> go.Figure:
-    """A panel for each metric. `real` may be among them."""
+    """Plot the arms' scores in a panel for each metric, which may include `real`."""
     found = {(score.arm, score.metric): score for score in scores}
     return interval_panels(
         [
@@ -66,9 +66,9 @@ def scores_figure(
 
 
 def groups_figure(
-    summary: SimulationSummary, groups: Mapping[str, Sequence[Score]], metric: str
+    summary: SimulationSummary, groups: Mapping[str, Sequence[ArmScore]], metric: str
 ) -> go.Figure:
-    """One metric in each group of users or each round, with a colour for each arm."""
+    """Plot one metric in each group of users or each round, with a colour for each arm."""
     figure = go.Figure()
     arms = arm_order(summary)
     for place, arm in enumerate(arms):
@@ -101,26 +101,28 @@ def groups_figure(
 
 
 def rounds_figure(summary: SimulationSummary, metric: str) -> go.Figure:
+    """Plot how each arm's score changes from round to round."""
     numbers = sorted({score.round for score in summary.rounds if score.round})
     groups = {f"Round {n}": [s for s in summary.rounds if s.round == n] for n in numbers}
     return groups_figure(summary, groups, metric)
 
 
 def segments_figure(summary: SimulationSummary, metric: str) -> go.Figure:
+    """Plot each arm's score in each segment."""
     segments = summary.by_segment.segments if summary.by_segment else []
     return groups_figure(
         summary, {f"{s.name} ({len(s.users)})": s.results for s in segments}, metric
     )
 
 
-def _mark(summary: SimulationSummary, score: Score, panel: str, row: str) -> Mark:
+def _mark(summary: SimulationSummary, score: ArmScore, panel: str, row: str) -> Mark:
     look = (_colour(summary, score.arm), _hover(summary, score))
     return Mark(
         panel, row, score.mean, score.low, score.high, *look, percent=score.metric in PERCENTS
     )
 
 
-def _hover(summary: SimulationSummary, score: Score) -> str:
+def _hover(summary: SimulationSummary, score: ArmScore) -> str:
     return f"{escape(summary.arms[score.arm])}<br>{score_text(score)}<br>{score.users:,} users"
 
 

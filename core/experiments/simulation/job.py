@@ -20,7 +20,7 @@ from ...tasks import available_tasks, settings_for
 from .agents import CONTROL, BrowsingAgents
 from .arms import ArmFailed, Arms
 from .notes import caveat, notes, short_arms
-from .results import Control, Session, SimulationSummary, SimulationUnit, StoredPage, Trial
+from .results import ArmTrial, Control, Session, SimulationSummary, SimulationUnit, StoredPage
 from .segments import by_segment
 from .spec import Arm, SimulationSpec
 from .summary import Outcomes
@@ -126,7 +126,7 @@ class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]
             loads.append(replace(browsing, turns=spec.pages * spec.rounds))
         return loads
 
-    def _trial(self, user: str, arm: Arm, browsers: Mapping[str, Browser]) -> Trial:
+    def _trial(self, user: str, arm: Arm, browsers: Mapping[str, Browser]) -> ArmTrial:
         server = Server(self.dataset, self.arms.recommender(arm), user)
         try:
             served = [item.id for item in server.page(self.spec.pages * self.spec.page_size)]
@@ -135,7 +135,7 @@ class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]
                 list(browsers) if served else [],
             )
         except ArmFailed as error:
-            return Trial(failed=str(error))
+            return ArmTrial(failed=str(error))
         sessions = list(chain.from_iterable(by_method))
         facts = self._facts(user)
         values = [facts[item] for item in served if item in facts]
@@ -143,7 +143,7 @@ class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]
         if self.spec.truth:
             real = float(np.mean(values)) if values else None
         met = [*served, *(item for session in sessions for item in session.shown)]
-        return Trial(
+        return ArmTrial(
             served=len(served),
             rated=len(values),
             real=real if served else None,

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 
 def shortest_ending(path: str, paths: Collection[str]) -> str:
-    """The fewest last parts of a path that no other of `paths` ends in, such as `v1/rank.csv`."""
+    """Shorten a path to the fewest last parts that tell it from the others: `v1/rank.csv`."""
     parts = _parts(path)
     others = [other for other in map(_parts, paths) if other != parts]
     for length in range(1, len(parts)):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...domain.wording import count
 from ...recommenders.serving import Skip
-from .results import SimulationUnit, Trial
+from .results import ArmTrial, SimulationUnit
 from .spec import Arm, SimulationSpec
 
 _SKIPS: dict[Skip, str] = {
@@ -57,17 +57,17 @@ def notes(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> list[str]:
 
 
 def short_arms(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> list[str]:
-    """The arms that could not fill every page for some user, and so had fewer chances."""
+    """List the arms that could not fill every page for some user, and so had fewer chances."""
     trials = [trial for unit in units for trial in unit.trials.items()]
     return list(dict.fromkeys(name for name, trial in trials if _fell_short(spec, trial)))
 
 
-def _fell_short(spec: SimulationSpec, trial: Trial) -> bool:
+def _fell_short(spec: SimulationSpec, trial: ArmTrial) -> bool:
     ran_out = any(session.ending == "ran out" for session in trial.sessions)
     return ran_out or 0 < trial.served < spec.pages * spec.page_size
 
 
-def _arm_notes(spec: SimulationSpec, arm: Arm, trials: dict[str, Trial]) -> Iterator[str]:
+def _arm_notes(spec: SimulationSpec, arm: Arm, trials: dict[str, ArmTrial]) -> Iterator[str]:
     def of_all(users: int) -> str:
         return f"{users:,} of {count(len(trials), 'user')}"
 

@@ -15,22 +15,25 @@ from .spec import SimulationSpec
 
 @dataclass(frozen=True)
 class Replay:
+    """One user's part in a simulation, with the ids of its items turned back into items."""
+
     spec: SimulationSpec
     dataset: Dataset
     unit: SimulationUnit
 
     def session(self, arm: str, round: int) -> Session | None:
+        """Find the user's session in an arm. Rounds count from 1."""
         return next(iter(self._sessions(arm)[round - 1 :]), None)
 
     def pages(self, arm: str, round: int) -> Iterator[tuple[Page, Memory]]:
-        """Each page as the agent saw it, and its memory on arriving there."""
+        """Yield each page as the agent saw it, with what the agent remembered on arriving there."""
         every = [self._pages(session) for session in self._sessions(arm)]
         for pages in every[round - 1 : round]:
             for number, page in enumerate(pages):
                 yield page, Memory(pages[:number], tuple(every[: round - 1]))
 
     def ending(self, arm: str, round: int) -> str:
-        """How the session ended, or why there was none."""
+        """Say how the session ended, or why there was none."""
         trial = self.unit.trials[arm]
         if not (session := self.session(arm, round)) or not session.pages:
             return f"The arm failed: {trial.failed}" if trial.failed else "No page was served."
@@ -44,6 +47,7 @@ class Replay:
         }[session.ending]
 
     def revisit(self, engine: Engine, page: Page, memory: Memory) -> Revisit:
+        """Put a page to the engine again, so that its picks can be explained."""
         others = yardstick(self.dataset, shown_fields(self.spec, self.dataset))
         appraiser = Appraiser(engine, self.dataset, others, self.unit.persona, self.unit.persona)
         key = agent_key(self.spec, self.unit.user)

@@ -17,12 +17,14 @@ Evidence = Literal["held-out", "truth"]
 
 
 class StoredPage(Result):
+    """The ids of the items on one page, and the agent's reaction to them."""
+
     items: list[str]
     reaction: Reaction
 
 
 class Session(Result):
-    """`popularity` is the mean popularity percentile of what was shown."""
+    """One agent's visit to one arm. `popularity` is the mean percentile of what was shown."""
 
     method: str
     round: int
@@ -32,14 +34,16 @@ class Session(Result):
 
     @property
     def usable(self) -> bool:
+        """Whether the session counts in the scores."""
         return bool(self.pages) and self.ending != "unusable"
 
     @property
     def shown(self) -> list[str]:
+        """The ids of all the items on its pages."""
         return [item for page in self.pages for item in page.items]
 
 
-class Trial(Result):
+class ArmTrial(Result):
     """One user in one arm. It has no sessions if the arm had nothing for them, or `failed`.
 
     `served` counts the items on the arm's first pages before any pick, and `real` is their real
@@ -56,18 +60,20 @@ class Trial(Result):
     sessions: list[Session] = Field(default_factory=list)
 
     def sessions_of(self, method: str) -> list[Session]:
+        """List the sessions of one method's agent."""
         return [session for session in self.sessions if session.method == method]
 
 
 class SimulationUnit(Result):
-    """A user's `trials` by arm. `left_out` says why their agent could not be made.
+    """One user's part in a simulation, which is a trial in each arm.
 
-    `persona` is what the run's method picked by, and `profiles` and `policies` its versions.
+    `left_out` says why their agent could not be made. `persona` is what the agent picked by, and
+    `profiles` and `policies` have the ids of what it was made from.
     """
 
     user: str
     engine: str
-    trials: dict[str, Trial] = Field(default_factory=dict)
+    trials: dict[str, ArmTrial] = Field(default_factory=dict)
     left_out: str = ""
     persona: Persona = Persona()
     readiness: Readiness | None = None
@@ -75,7 +81,7 @@ class SimulationUnit(Result):
     policies: list[str] = Field(default_factory=list)
 
 
-class Score(Result):
+class ArmScore(Result):
     """A mean over users, with its 95% interval. `round` is set where it is of one round."""
 
     arm: str
@@ -89,10 +95,11 @@ class Score(Result):
     round: int | None = None
 
 
-class Gap(Result):
-    """`arm` less `other`: in the agents' satisfaction, and in real value, with 95% intervals.
+class ArmGap(Result):
+    """How far `arm` is ahead of `other`, in the agents' satisfaction and in real value.
 
-    Each is over the users who have it in both arms. It is None with fewer than two of them.
+    Each gap has a 95% interval, and is over the users who have it in both arms. With fewer than
+    two such users, it is None.
     """
 
     arm: str
@@ -111,8 +118,8 @@ class Gap(Result):
 class Control(Result):
     """The same test by the agent with no profile."""
 
-    results: list[Score]
-    reality: list[Gap]
+    results: list[ArmScore]
+    reality: list[ArmGap]
 
 
 class SegmentOutcome(Result):
@@ -121,21 +128,22 @@ class SegmentOutcome(Result):
     id: str
     name: str
     users: list[str]
-    results: list[Score]
-    reality: list[Gap]
+    results: list[ArmScore]
+    reality: list[ArmGap]
 
 
 class BySegment(Result):
-    """Unless `distinct`, the segments only slice a spread of tastes that has no real groups."""
+    """The test within each segment. Unless `distinct`, the users form no real groups."""
 
     distinct: bool
     segments: list[SegmentOutcome]
 
 
 class SimulationSummary(Result):
-    """`arms` maps each name to what people read. `real` has each arm's real value.
+    """The results of a simulated A/B test.
 
-    `verdict` is the `warning`, the `headline`, the `record` and the cohort, in that order.
+    `arms` has each arm's label by its name. `results` are the agents' scores, `real` each arm's
+    real value, and `reality` the gaps between the arms in both.
     """
 
     engine: str
@@ -143,10 +151,10 @@ class SimulationSummary(Result):
     arms: dict[str, str]
     evidence: Evidence
     cohort: Tested
-    results: list[Score]
-    rounds: list[Score]
-    real: list[Score]
-    reality: list[Gap]
+    results: list[ArmScore]
+    rounds: list[ArmScore]
+    real: list[ArmScore]
+    reality: list[ArmGap]
     control: Control | None
     by_segment: BySegment | None = None
     caveat: str

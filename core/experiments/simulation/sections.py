@@ -19,7 +19,7 @@ from ...charts.sections import (
 from ...domain.wording import count
 from ...workspace.results import Results
 from .figures import gaps_figure, rounds_figure, scores_figure, segments_figure
-from .results import Gap, SimulationSummary
+from .results import ArmGap, SimulationSummary
 from .segments import FEWEST_USERS
 from .spec import SimulationSpec
 from .summary import SESSION_METRICS
@@ -67,7 +67,7 @@ def _verdict(summary: SimulationSummary) -> list[Part]:
     ]
 
 
-def _gaps(summary: SimulationSummary, gaps: Sequence[Gap]) -> Section:
+def _gaps(summary: SimulationSummary, gaps: Sequence[ArmGap]) -> Section:
     met = {gap.verdict for gap in gaps}
     key = [f"“{name.capitalize()}”: {about}." for name, about in AGREEMENTS.items() if name in met]
     reading = "Right of the dotted line, the one named first is ahead. Bars are 95% intervals."

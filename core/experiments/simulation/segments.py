@@ -16,7 +16,7 @@ def by_segment(
     outcomes: Callable[[Sequence[SimulationUnit]], Outcomes],
     seed: int,
 ) -> BySegment | None:
-    """Users are grouped by the profiles that their agents read. None if too few have one."""
+    """Group users by their agents' profiles and score each group, unless too few have one."""
     found = {unit.user: context.store.find(unit.profiles[0]) for unit in units if unit.profiles}
     profiles = {user: profile for user, profile in found.items() if profile and profile.traits}
     if len(profiles) < FEWEST_USERS:

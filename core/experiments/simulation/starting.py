@@ -21,12 +21,13 @@ def simulation_spec(
     truth: Source | None = None,
     **settings: Any,
 ) -> SimulationSpec:
-    """A spec whose tables are stored in the workspace. A mapping gives the arms their names.
+    """Make a spec, and store its tables in the workspace.
 
     An arm is a built-in one's name, a file or DataFrame of rankings, or a function of the user,
-    their picks so far and a count. `settings` are the other fields of `SimulationSpec`.
+    their picks so far and a count. A mapping gives the arms their names. `settings` are the other
+    fields of `SimulationSpec`.
     """
-    context = workspace.context(dataset)
+    context = workspace.lab(dataset)
     listed = arms.split(",") if isinstance(arms, str) else arms
     named = listed.items() if isinstance(listed, Mapping) else [("", arm) for arm in listed]
     require_few_arms(len(named))

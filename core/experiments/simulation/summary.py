@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from ...stats.intervals import Estimate, mean_of
-from .results import Agreement, Gap, Score, Session, SimulationUnit
+from .results import Agreement, ArmGap, ArmScore, Session, SimulationUnit
 
 ByUser = Mapping[str, float]
 
@@ -29,7 +29,7 @@ _SHARES = ("satisfaction", "pick_rate", "popularity", "coverage")
 
 
 class Outcomes:
-    """One method's usable sessions. The user is the unit: their rounds are averaged first."""
+    """Computes scores from one method's usable sessions. A user's rounds are averaged first."""
 
     def __init__(
         self, units: Sequence[SimulationUnit], arms: Sequence[str], method: str, n_items: int
@@ -48,6 +48,7 @@ class Outcomes:
         self._satisfaction = {arm: self.values(arm, "satisfaction") for arm in arms}
 
     def values(self, arm: str, metric: str, round: int | None = None) -> dict[str, float]:
+        """Give each user's value of a metric in one arm, in one round or over all."""
         measure = SESSION_METRICS[metric]
         values = {}
         for user, sessions in self._sessions[arm].items():
@@ -55,7 +56,8 @@ class Outcomes:
                 values[user] = fmean(measured)
         return values
 
-    def scores(self) -> list[Score]:
+    def scores(self) -> list[ArmScore]:
+        """Score every arm on every metric."""
         rows = []
         for arm in filter(self._sessions.get, self._sessions):
             means = {m: _mean(self.values(arm, m)) for m in SESSION_METRICS}
@@ -63,7 +65,8 @@ class Outcomes:
             rows += [self._score(arm, metric, mean) for metric, mean in means.items()]
         return rows
 
-    def by_round(self) -> list[Score]:
+    def by_round(self) -> list[ArmScore]:
+        """Score every arm in each round."""
         return [
             self._score(arm, metric, _mean(self.values(arm, metric, number)), round=number)
             for arm, users in self._sessions.items()
@@ -71,11 +74,12 @@ class Outcomes:
             for metric in SESSION_METRICS
         ]
 
-    def real_scores(self) -> list[Score]:
+    def real_scores(self) -> list[ArmScore]:
+        """Score every arm by what people really did."""
         return [self._score(arm, "real", _mean(real)) for arm, real in self._real.items() if real]
 
-    def gaps(self, pairs: Iterable[tuple[str, str]] | None = None) -> list[Gap]:
-        """By default, of every pair of arms in the order given."""
+    def gaps(self, pairs: Iterable[tuple[str, str]] | None = None) -> list[ArmGap]:
+        """Test the gaps of some pairs of arms, by default of every pair."""
         gaps = []
         for arm, other in pairs or combinations(self._sessions, 2):
             simulated = _paired(self._satisfaction[arm], self._satisfaction[other])
@@ -83,7 +87,7 @@ class Outcomes:
             fields = _fields("simulated", simulated) | _fields("real", real)
             counts = {"users": len(simulated), "real_users": len(real)}
             found = {"arm": arm, "other": other, "verdict": agreement(simulated, real)}
-            gaps.append(Gap.model_validate(found | fields | counts))
+            gaps.append(ArmGap.model_validate(found | fields | counts))
         return gaps
 
     def _coverage(self, arm: str) -> Estimate:
@@ -94,11 +98,11 @@ class Outcomes:
         error = math.sqrt((len(shown) - 1) * alone.var())
         return Estimate(len(viewers) / self._n_items, error / self._n_items, len(shown))
 
-    def _score(self, arm: str, metric: str, mean: Estimate, **more: int) -> Score:
+    def _score(self, arm: str, metric: str, mean: Estimate, **more: int) -> ArmScore:
         low, high = mean.interval
         if mean.value >= 0:
             low, high = max(low, 0.0), min(high, 1.0 if metric in _SHARES else math.inf)
-        return Score(
+        return ArmScore(
             arm=arm,
             engine=self.engine,
             method=self._method,
@@ -112,7 +116,7 @@ class Outcomes:
 
 
 def agreement(simulated: Sequence[float], real: Sequence[float]) -> Agreement:
-    """From each user's two gaps. A gap counts where its 95% interval leaves out zero."""
+    """Judge whether a simulated and a real gap agree. One is clear if its interval leaves out 0."""
     if len(simulated) < 2 or len(real) < 2:
         return "unchecked"
     agents, people = (direction(*_interval(gaps)) for gaps in (simulated, real))
@@ -124,7 +128,7 @@ def agreement(simulated: Sequence[float], real: Sequence[float]) -> Agreement:
 
 
 def direction(low: float | None, high: float | None) -> int:
-    """1 or -1 for an interval that lies to one side of zero, else 0."""
+    """Give 1 for an interval above zero, -1 for one below it, and otherwise 0."""
     return 0 if low is None or high is None else (low > 0) - (high < 0)
 
 

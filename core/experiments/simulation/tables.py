@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ...domain.wording import with_interval
-from .results import Agreement, Gap, Score, SimulationSummary
+from .results import Agreement, ArmGap, ArmScore, SimulationSummary
 from .verdict import oriented
 
 METRIC_NAMES = {
@@ -29,19 +29,20 @@ AGREEMENTS: dict[Agreement, str] = {
 }
 
 
-def ordered_gaps(gaps: Sequence[Gap]) -> list[Gap]:
-    """Disagreements first, then by verdict and size, each with the agents' favourite first."""
+def ordered_gaps(gaps: Sequence[ArmGap]) -> list[ArmGap]:
+    """Sort the gaps by verdict, disagreements first. Each names the agents' favourite first."""
     order = list(AGREEMENTS)
     return sorted(map(oriented, gaps), key=lambda g: (order.index(g.verdict), -(g.simulated or 0)))
 
 
 def arm_order(summary: SimulationSummary) -> list[str]:
-    """The most satisfying first."""
+    """List the arms, the most satisfying first."""
     means = {row.arm: row.mean for row in summary.results if row.metric == "satisfaction"}
     return sorted(summary.arms, key=lambda arm: -means.get(arm, -1))
 
 
 def gap_table(summary: SimulationSummary) -> pd.DataFrame:
+    """List each pair's two gaps and its verdict, beside the verdict of the control."""
     control = summary.control.reality if summary.control else []
     without = {frozenset((gap.arm, gap.other)): gap.verdict for gap in control}
     rows = []
@@ -63,8 +64,8 @@ def gap_table(summary: SimulationSummary) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def score_table(summary: SimulationSummary, scores: Sequence[Score]) -> pd.DataFrame:
-    """A row for each arm, and round if the scores have one."""
+def score_table(summary: SimulationSummary, scores: Sequence[ArmScore]) -> pd.DataFrame:
+    """Lay the scores out in a row for each arm, and for each round if they have rounds."""
     rows: dict[tuple[str, int | None], dict[str, object]] = {}
     order = arm_order(summary)
     for score in sorted(scores, key=lambda score: order.index(score.arm)):
@@ -75,10 +76,11 @@ def score_table(summary: SimulationSummary, scores: Sequence[Score]) -> pd.DataF
 
 
 def metric_name(summary: SimulationSummary, metric: str) -> str:
+    """Name a metric in words. The name of `real` depends on the evidence."""
     return METRIC_NAMES.get(metric) or REAL_NAMES[summary.evidence].capitalize()
 
 
-def score_text(score: Score) -> str:
+def score_text(score: ArmScore) -> str:
     """Write a score with its interval."""
     form = ".3f" if score.metric == "satisfaction" else ".2f"
     if score.metric in PERCENTS:
@@ -87,6 +89,7 @@ def score_text(score: Score) -> str:
 
 
 def gap_text(value: float | None, low: float | None, high: float | None) -> str:
+    """Write a gap with its sign and its interval."""
     if value is None:
         return "–"
     return with_interval(value, low, high, "+.3f").replace("-", "−")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...domain.wording import count, listed
-from .results import Agreement, Gap, SimulationSummary
+from .results import Agreement, ArmGap, SimulationSummary
 from .summary import direction
 
 _NAMED = 3
@@ -17,7 +17,7 @@ def verdict(summary: SimulationSummary) -> str:
 
 
 def warning(summary: SimulationSummary) -> str:
-    """Empty unless agents and people prefer opposite arms. The widest real gap is named."""
+    """Warn if agents and people prefer opposite arms, and name the widest such gap."""
     wrong = [gap for gap in summary.reality if gap.verdict == "disagrees"]
     if not wrong:
         return ""
@@ -32,8 +32,8 @@ def warning(summary: SimulationSummary) -> str:
     )
 
 
-def headline(summary: SimulationSummary, reality: Sequence[Gap] | None = None) -> str:
-    """Whom the agents prefer, and whether people do. `reality` narrows it to a segment's gaps."""
+def headline(summary: SimulationSummary, reality: Sequence[ArmGap] | None = None) -> str:
+    """Say which arms the agents prefer, and whether people do. `reality` may be a segment's."""
     gaps = [gap for gap in reality or summary.reality if gap.simulated is not None]
     if not gaps:
         return "Fewer than two users finished a session in two arms, so nothing can be compared."
@@ -67,7 +67,7 @@ def headline(summary: SimulationSummary, reality: Sequence[Gap] | None = None) -
 
 
 def record(summary: SimulationSummary) -> str:
-    """How far the simulation was right, and which arms were at a disadvantage."""
+    """Say how far the simulation was right, and which arms were at a disadvantage."""
     short = [summary.arms[arm] for arm in summary.short_arms]
     handicap = f"Short lists count against {listed(short)}." if short else ""
     return " ".join(filter(None, (_found(summary), handicap)))
@@ -110,12 +110,12 @@ def _control_on_one_pair(found: Counter[Agreement], unaided: Counter[Agreement])
     return f"An agent with no profile finds the real difference{too}."
 
 
-def oriented(gap: Gap) -> Gap:
-    """The same gap, with the arm that the agents scored higher first."""
+def oriented(gap: ArmGap) -> ArmGap:
+    """Restate a gap so that the arm which the agents scored higher comes first."""
     return gap if (gap.simulated or 0) >= 0 else flipped(gap)
 
 
-def flipped(gap: Gap) -> Gap:
+def flipped(gap: ArmGap) -> ArmGap:
     """Restate a gap with its two arms exchanged."""
 
     def minus(value: float | None) -> float | None:
@@ -139,7 +139,7 @@ def _really(summary: SimulationSummary) -> str:
     return "gave better ratings to" if summary.evidence == "truth" else "chose more from"
 
 
-def _unbeaten(gaps: Sequence[Gap], *, real: bool) -> list[str]:
+def _unbeaten(gaps: Sequence[ArmGap], *, real: bool) -> list[str]:
     """The arms that no other is clearly ahead of."""
     arms = dict.fromkeys(arm for gap in gaps for arm in (gap.arm, gap.other))
     beaten = set()

@@ -17,7 +17,7 @@ from ...runs.scoring.results import Score
 from ...runs.scoring.scores import Cells
 from . import conditions, figures, findings, tables, verdict
 from .passes import PassesJob
-from .results import Finding, StudySummary, StudyUnit
+from .results import StudyFinding, StudySummary, StudyUnit
 from .spec import StudySpec
 
 _MakeJob = Callable[[StudySpec, RunContext], Job[Any, StudySummary]]
@@ -32,7 +32,7 @@ class Study:
     verdict: Callable[[StudySummary], str]
     figure: Callable[[StudySummary], go.Figure]
     conditions: Callable[[Dataset], Iterable[Condition]] = lambda dataset: ()
-    findings: Callable[[Cells, Mapping[str, StudyUnit]], list[Finding]] = lambda cells, done: []
+    findings: Callable[[Cells, Mapping[str, StudyUnit]], list[StudyFinding]] = lambda *_: []
     table: Callable[[Sequence[Score]], pd.DataFrame] | None = None  # in place of `score_table`
     job: _MakeJob | None = None  # where no agent decides
     methods: tuple[str, ...] = DEFAULT_METHODS

@@ -28,11 +28,13 @@ _PANELS_ACROSS = 4
 
 
 def backbones_figure(summary: StudySummary) -> go.Figure:
+    """Plot every method on every engine."""
     metrics = list(dict.fromkeys(row.metric for row in summary.results))
     return scores_figure(summary.results, metrics, summary.ndcg)
 
 
 def popularity_figure(summary: StudySummary) -> go.Figure:
+    """Plot the scores in a panel for each sampler."""
     tests: dict[str, list[Score]] = {}
     for row in summary.results:
         tests.setdefault(row.condition, []).append(row)
@@ -97,7 +99,7 @@ def curve_figure(summary: StudySummary, varies: str) -> go.Figure:
 
 
 def passes_figure(summary: StudySummary) -> go.Figure:
-    """Distinct traits by number of passes, under the count with repeats left in."""
+    """Plot the distinct traits after each pass, beside the count that includes repeats."""
     results = summary.results
     figure = go.Figure()
     engines = list(dict.fromkeys(row.engine for row in results))
@@ -115,7 +117,7 @@ def passes_figure(summary: StudySummary) -> go.Figure:
 
 
 def priors_figure(summary: StudySummary) -> go.Figure:
-    """Scores by visible fields, under both samplers. A reference ignores the fields."""
+    """Plot the scores by visible fields, under both samplers. A reference ignores the fields."""
     results = summary.results
     several = several_engines(results)
     agents = {label(row, several) for row in results if row.method not in REFERENCES}
@@ -137,7 +139,7 @@ def priors_figure(summary: StudySummary) -> go.Figure:
 
 
 def wrong_picks_figure(wrong_picks: Sequence[WrongPicks]) -> go.Figure:
-    """The popularity percentile of wrong picks, against that of the negatives on offer."""
+    """Plot the popularity percentile of wrong picks, against that of the negatives on offer."""
     several = several_engines(wrong_picks)
     titles = {row.condition: name_of_test(row.condition) for row in wrong_picks}
     marks = [

@@ -12,7 +12,7 @@ from ...runs.scoring.summary import rounded, tested_gap
 from ...stats.intervals import Estimate, holm, mean_of
 from ...tasks import FAIR, chance_level
 from .conditions import WINDOWS
-from .results import Effect, Finding, StudyUnit, WrongPicks
+from .results import Effect, StudyFinding, StudyUnit, WrongPicks
 
 # Tastes go with popularity a little, so a lean must be this many percentiles to be flagged.
 LEAN_FLAGGED = 0.10
@@ -29,16 +29,16 @@ _SHAPES = {
 }
 
 
-def position(cells: Cells, done: Mapping[str, StudyUnit]) -> list[Finding]:
-    """Whether the score slopes with the real item's position, or sags or peaks in the middle."""
+def position(cells: Cells, done: Mapping[str, StudyUnit]) -> list[StudyFinding]:
+    """Test whether the score slopes with the real item's place, or sags or peaks in the middle."""
     tests: _Tests = []
     for entrant, scores in _by_condition(cells, "ndcg@5", map(str, range(1, 11))).items():
         tests += [(_named(entrant, name), mean_of(scores @ w)) for name, w in _SHAPES.items()]
     return _tested(tests, lambda row: True)
 
 
-def popularity(cells: Cells, done: Mapping[str, StudyUnit]) -> list[Finding]:
-    """Whether wrong picks are more popular than the negatives offered, and what fairness costs."""
+def popularity(cells: Cells, done: Mapping[str, StudyUnit]) -> list[StudyFinding]:
+    """Test whether wrong picks lean to popular items, and how much harder other negatives are."""
     tests: _Tests = [
         (_named((engine, method), "lean"), mean_of(means[:, 0] - means[:, 1]))
         for (engine, method, condition), means in _wrong_picks(done).items()
@@ -53,8 +53,8 @@ def popularity(cells: Cells, done: Mapping[str, StudyUnit]) -> list[Finding]:
     return flagged + _tested(drops, lambda row: False)
 
 
-def history(cells: Cells, done: Mapping[str, StudyUnit]) -> list[Finding]:
-    """What the longest window gains over the shortest."""
+def history(cells: Cells, done: Mapping[str, StudyUnit]) -> list[StudyFinding]:
+    """Test what the longest window gains over the shortest."""
     ends = (str(WINDOWS[-1]), str(WINDOWS[0]))
     tests = [
         (_named(entrant, " minus ".join(ends)), mean_of(scores[:, 0] - scores[:, 1]))
@@ -64,8 +64,8 @@ def history(cells: Cells, done: Mapping[str, StudyUnit]) -> list[Finding]:
     return _tested(tests, lambda row: True)
 
 
-def priors(cells: Cells, done: Mapping[str, StudyUnit]) -> list[Finding]:
-    """Which fields lift the agent above chance."""
+def priors(cells: Cells, done: Mapping[str, StudyUnit]) -> list[StudyFinding]:
+    """Test which fields lift the agent above chance."""
     metric = "overlap@3:10"
     tests = [
         (
@@ -79,6 +79,7 @@ def priors(cells: Cells, done: Mapping[str, StudyUnit]) -> list[Finding]:
 
 
 def wrong_pick_rows(done: Mapping[str, StudyUnit]) -> list[WrongPicks]:
+    """Average the popularity of each method's wrong picks, under each sampler."""
     rows = []
     for (engine, method, condition), means in _wrong_picks(done).items():
         picked = mean_of(means[:, 0])
@@ -136,11 +137,11 @@ def _named(entrant: _Who, effect: str, condition: str = "") -> Effect:
     return Effect(engine=entrant[0], method=entrant[1], effect=effect, condition=condition)
 
 
-def _tested(tests: _Tests, matters: Callable[[Gap], bool]) -> list[Finding]:
+def _tested(tests: _Tests, matters: Callable[[Gap], bool]) -> list[StudyFinding]:
     """The tests as one family under Holm's correction."""
     found = []
     adjusted = holm([estimate.p for _, estimate in tests])
     for (effect, estimate), (p, level) in zip(tests, adjusted, strict=True):
         gap = tested_gap(estimate, p, level)
-        found.append(Finding(**dict(effect), **dict(gap), flagged=gap.real and matters(gap)))
+        found.append(StudyFinding(**dict(effect), **dict(gap), flagged=gap.real and matters(gap)))
     return found

@@ -17,7 +17,7 @@ from ...tasks import NdcgForm
 
 
 class StudyUnit(EvaluationUnit):
-    """`percentiles` has each candidate's popularity (0 to 1), where wrong picks are studied."""
+    """One user's decisions. `percentiles` has each candidate's popularity, where needed."""
 
     percentiles: UnlessEmpty[dict[str, float]] = Field(default_factory=dict)
 
@@ -32,6 +32,8 @@ class PassCounts(Result):
 
 
 class PassesUnit(UserUnit):
+    """One user's counts of traits in the `passes` study, on each engine."""
+
     passes: list[PassCounts]
     profiles: list[str] = Field(default_factory=list)
     policies: list[str] = Field(default_factory=list)
@@ -45,7 +47,7 @@ class Effect(Entrant):
     condition: UnlessEmpty[str] = ""
 
 
-class Finding(Gap, Effect):
+class StudyFinding(Gap, Effect):
     """A tested effect. It is `flagged` if it is real and matters."""
 
     flagged: bool
@@ -63,16 +65,19 @@ class WrongPicks(Entrant):
 
     @property
     def score(self) -> Score:
+        """The same as a `Score`, for drawing."""
         return Score(metric="percentile", **self.model_dump(exclude={"offered"}))
 
 
 class StudySummary(Result):
+    """The results of a study. A row's `condition` is the value of what the study varies."""
+
     study: str = ""
     verdict: str = ""
     cohort: Tested | None = None
     results: list[Score] = Field(default_factory=list)
     pairs: list[PairedTest] = Field(default_factory=list)
-    findings: list[Finding] = Field(default_factory=list)
+    findings: list[StudyFinding] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list)
     ndcg: NdcgForm = "standard"
     dated: bool = True
@@ -80,7 +85,7 @@ class StudySummary(Result):
 
     @property
     def available(self) -> bool:
-        """A study of one user shows nothing."""
+        """Whether there is anything to show, which takes at least two users."""
         return any(row.users > 1 for row in self.results)
 
     def to_json(self) -> Json:

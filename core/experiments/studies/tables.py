@@ -7,7 +7,7 @@ import pandas as pd
 from ...recommenders.references import REFERENCE_ENGINE
 from ...runs.scoring.results import Score
 from ...runs.scoring.tables import gap_columns, score_table
-from .results import Finding
+from .results import StudyFinding
 
 
 def priors_table(results: Sequence[Score]) -> pd.DataFrame:
@@ -21,7 +21,8 @@ def priors_table(results: Sequence[Score]) -> pd.DataFrame:
     return score_table(list(rows.values())).rename(columns={"condition": "fields"})
 
 
-def finding_table(findings: Sequence[Finding]) -> pd.DataFrame:
+def finding_table(findings: Sequence[StudyFinding]) -> pd.DataFrame:
+    """List the tested effects, and whether each is real."""
     lines = [
         {
             "method": row.method,
@@ -36,7 +37,7 @@ def finding_table(findings: Sequence[Finding]) -> pd.DataFrame:
     return pd.DataFrame(lines)
 
 
-def _standing(finding: Finding) -> str:
+def _standing(finding: StudyFinding) -> str:
     if finding.flagged:
         return "flagged"
     return "real" if finding.real else "not shown"

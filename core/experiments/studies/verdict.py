@@ -23,7 +23,7 @@ from ...runs.scoring.wording import (
     several_engines,
 )
 from ...tasks import FAIR
-from .results import Finding, StudySummary
+from .results import StudyFinding, StudySummary
 
 _Row = TypeVar("_Row", bound=Entrant)
 _MOST = 0.9
@@ -55,7 +55,7 @@ def position(summary: StudySummary) -> str:
     return " ".join(said)
 
 
-def _sway(row: Finding) -> str:
+def _sway(row: StudyFinding) -> str:
     better, worse = _PLACES[row.effect]
     if row.gap < 0:
         better, worse = worse, better
@@ -172,7 +172,7 @@ def backbones(summary: StudySummary) -> str:
     return f"Of each engine's best methods, {listed(leaders)}.{tested}"
 
 
-def _size(row: Finding, metric: str = "") -> str:
+def _size(row: StudyFinding, metric: str = "") -> str:
     """The gap without its sign, for a sentence that gives the direction in words."""
     turned = {"gap": -row.gap, "low": -row.high, "high": -row.low} if row.gap < 0 else {}
     return gap_text(row.model_copy(update=turned), metric)

@@ -14,16 +14,18 @@ from .scores import Cells
 
 
 def with_fair_test(conditions: Sequence[Condition]) -> list[Condition]:
+    """Add a fair copy of each condition that has negatives, and put those first."""
     fair = [replace(c, label=FAIR, negatives=FAIR) for c in conditions if has_negatives(c.setting)]
     return [*fair, *conditions]
 
 
 def has_negatives(setting: Setting) -> bool:
+    """Whether a setting's questions hide the real items among others."""
     return task_named(setting.task).negatives(setting.picks, setting.size) > 0
 
 
 def split_tests(summary: EvaluationSummary) -> dict[str, EvaluationSummary]:
-    """By condition, the fair one first: each test as the summary of a run that held it alone."""
+    """Split a summary into one for each test, by condition. The fair test comes first."""
     twice = {row.metric for row in summary.results if row.condition == FAIR}
     if not twice:
         return {"": summary}
@@ -43,6 +45,7 @@ def split_tests(summary: EvaluationSummary) -> dict[str, EvaluationSummary]:
 
 
 def cells_of_test(cells: Cells, condition: str) -> Cells:
+    """Keep the cells of one test, and those of tasks that the tests share."""
     return {
         key: cell
         for key, cell in cells.items()

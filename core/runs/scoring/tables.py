@@ -19,7 +19,7 @@ PAPER_TABLES = {
 
 
 def score_table(rows: Sequence[Score]) -> pd.DataFrame:
-    """Means with their intervals: a row for each method, and a column for each metric.
+    """Lay out means with their intervals, in a row for each method and a column for each metric.
 
     A study's conditions get a row each.
     """
@@ -57,7 +57,7 @@ class PaperTable(NamedTuple):
 
 
 def tables_by_test(summary: EvaluationSummary) -> list[PaperTable]:
-    """The paper's tables, each once for every test that it differs in, the fair one first."""
+    """Sort the scores into the paper's tables. One that differs between two tests comes twice."""
     tables = []
     for number, (title, metrics) in enumerate(PAPER_TABLES.items(), 1):
         twice = any(row.condition == FAIR and row.metric in metrics for row in summary.results)
@@ -70,7 +70,7 @@ def tables_by_test(summary: EvaluationSummary) -> list[PaperTable]:
 
 
 def pair_table(pairs: Sequence[PairedTest]) -> pd.DataFrame:
-    """Paired tests: which is ahead, by how much, and whether that is real."""
+    """List paired tests: which method is ahead, by how much, and whether that is real."""
     several = several_engines([*pairs, *(pair.rival for pair in pairs)])
     lines = [
         {

@@ -26,7 +26,7 @@ _HOPELESS = 20_000
 
 
 def headline_metric(results: Sequence[Score]) -> str:
-    """The metric to lead with: the paper's favourite, unless most users could not take part."""
+    """Choose the metric to lead with: the paper's favourite, unless it leaves out most users."""
     users = {row.metric: 0 for row in results}
     for row in results:
         users[row.metric] = max(users[row.metric], row.users)
@@ -38,14 +38,14 @@ def headline_metric(results: Sequence[Score]) -> str:
 
 
 def ranked(results: Sequence[Score], metric: str) -> list[Score]:
-    """The metric's rows, best first. A tie goes to `apg`; a score from one user ranks last."""
+    """Sort a metric's rows, the best first. A tie goes to `apg`, and one user's score is last."""
     sign = 1 if metric in LOWER_IS_BETTER else -1
     rows = (row for row in results if row.metric == metric)
     return sorted(rows, key=lambda row: (row.users < 2, sign * row.mean, row.method != "apg"))
 
 
 def verdict(summary: EvaluationSummary, metric: str | None = None) -> str:
-    """The best method against guessing, in the other test, and against its rivals."""
+    """Compare the best method with guessing, with its rivals, and with itself in the other test."""
     if not summary.results:
         return "There are no results yet."
     test, *others = split_tests(summary).values()
@@ -72,7 +72,7 @@ def verdict(summary: EvaluationSummary, metric: str | None = None) -> str:
 
 
 def guessing_text(rows: Sequence[Score], metric: str, level: float) -> str:
-    """What guessing scores on average and, where a small sample drew otherwise, what it drew."""
+    """Say what guessing scores on average, and what it scored here if that differs."""
     number = metric_words(metric).number
     text = f"guessing {claim_again(metric, level)}"
     drawn = next((number(row.mean) for row in rows if row.method == "chance"), number(level))
@@ -88,7 +88,7 @@ def _in_other_test(test: EvaluationSummary, row: Score, several: bool) -> str:
 
 
 def setting_text(test: EvaluationSummary) -> str:
-    """How a sentence on one test begins; empty for a summary that does not name its negatives."""
+    """Begin a sentence by naming the test, such as "In the fair test, among ..."."""
     if not test.negatives:
         return ""
     among = f"among {other_candidates(test.negatives, test.dated)}, "
@@ -98,6 +98,7 @@ def setting_text(test: EvaluationSummary) -> str:
 
 
 def unavailable(metric: str) -> str:
+    """Say that a metric has no score, because only one user took part."""
     return f"The score for “{metric_words(metric).title.lower()}” is unavailable: {ONE_USER}."
 
 
@@ -141,7 +142,7 @@ def pair_sentence(pair: PairedTest, several: bool = False) -> str:
 
 
 def find_pair(pairs: Sequence[PairedTest], first: Score, second: Score) -> PairedTest | None:
-    """The test between two results of one metric."""
+    """Find the paired test between two scores on one metric."""
     wanted = {first.who, second.who}
     alike = (pair for pair in pairs if pair.metric == first.metric)
     return next((pair for pair in alike if {pair.who, pair.rival.who} == wanted), None)

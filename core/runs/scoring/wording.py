@@ -23,7 +23,10 @@ _TESTS = {"contemporary": "Fair test", "uniform": "Paper's test"}
 
 @dataclass(frozen=True, slots=True)
 class MetricWords:
-    """`claim` says what a method does, and `again` says it a second time, around a score."""
+    """How sentences speak of a metric.
+
+    `claim` and `again` are templates around a score, for its first mention and for later ones.
+    """
 
     title: str
     claim: str
@@ -32,6 +35,7 @@ class MetricWords:
     digits: int = 2
 
     def number(self, value: float) -> str:
+        """Write a score as sentences give it."""
         return f"{value:.0%}" if self.percent else f"{value:.{self.digits}f}"
 
 
@@ -55,24 +59,26 @@ _METRICS = {
 
 
 def metric_words(metric: str) -> MetricWords:
+    """Look up the words for a metric. An unknown one is called by its id."""
     known = _METRICS.get(metric) or _METRICS.get(metric.partition("@")[0])
     return known or MetricWords(metric, f"scores {{}} on {metric}")
 
 
 def claim(row: Score) -> str:
-    """Such as "finds 43% of what people really chose next (95% interval 40% to 46%)"."""
+    """Say what a score means, such as "finds 43% of what people really chose next (...)"."""
     words = metric_words(row.metric)
     said = words.claim.format(words.number(row.mean))
     return with_interval(said, row.low, row.high, words.number, "sentence")
 
 
 def claim_again(metric: str, value: float) -> str:
+    """Give a second score on the same metric in short, such as "finds 30%"."""
     words = metric_words(metric)
     return words.again.format(words.number(value))
 
 
 def gap_text(test: Gap, metric: str = "") -> str:
-    """A gap and its interval, with enough digits to show that it is not zero."""
+    """Write a gap and its interval, with enough digits to show that it is not zero."""
     values = (test.gap, test.low, test.high)
     percent = metric_words(metric).percent
     digits = (0 if percent else 2) + (min(map(abs, values)) < 0.005)
@@ -87,13 +93,14 @@ def gap_text(test: Gap, metric: str = "") -> str:
 
 
 def other_candidates(negatives: str, dated: bool = True) -> str:
-    """What a sampler hides the real items among."""
+    """Say what a sampler hides the real items among."""
     if negatives == "contemporary" and not dated:
         return "what others chose at any time"
     return _OTHER_CANDIDATES.get(negatives, f"{negatives} negatives")
 
 
 def name_of_test(negatives: str) -> str:
+    """Name the test that a sampler makes, such as "Fair test"."""
     return _TESTS.get(negatives, f"{negatives.capitalize()} negatives")
 
 
@@ -104,7 +111,7 @@ def several_engines(rows: Iterable[Entrant]) -> bool:
 
 
 def entrant_name(entrant: Entrant, several: bool) -> str:
-    """A method as a sentence names it. Quotes keep "No profile" from reading as "no method"."""
+    """Name a method in a sentence. Quotes keep "No profile" from reading as "no method"."""
     name = method_name(entrant.method)
     name = f"“{name}”" if " " in name else name
     return f"{name} on {entrant.engine}" if several and entrant.engine != REFERENCE_ENGINE else name

@@ -19,7 +19,7 @@ def context_of(workspace: Workspace, run: Run | None, dataset: Dataset) -> RunCo
 
     The run's own methods, profiles and replies take precedence over the workspace's.
     """
-    context = workspace.context(dataset)
+    context = workspace.lab(dataset)
     if run and (pinned := StoredPins(workspace.db).get(run.id).named_methods()):
         context.named = context.named | pinned
     view = workspace.documents.get(IMPORTED_RUN, run.id) if run and run.imported else None

@@ -152,7 +152,7 @@ def _paths(workspace: Workspace, run: Run) -> list[Json]:
     settings = run.settings
     if settings.profile.path != "generated":
         return []
-    context = workspace.context(workspace.dataset_of(run))
+    context = workspace.lab(workspace.dataset_of(run))
     documents = _RecordingDocuments(workspace)
     for spec in filter(None, (*settings.agent_engines, settings.profile_engine)):
         engine = context.engine(spec)

@@ -11,7 +11,7 @@ from core.workspace.transfer.profiles import export_profiles, import_profiles
 @pytest.fixture
 def profiler(workspace, small):
     workspace.datasets.install(small.folder, "small")
-    return workspace.context(small).profiler(EngineSpec())
+    return workspace.lab(small).profiler(EngineSpec())
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_reviews_stack_as_versions_and_undo_in_turn(workspace, profiler, origina
 
 def test_regenerating_keeps_the_review(workspace, small, original):
     reviewed = Reviews(workspace).review(original, "t1", "reject")
-    again = workspace.context(small).profiler(EngineSpec(), ProfileSettings(seed=5, window=10))
+    again = workspace.lab(small).profiler(EngineSpec(), ProfileSettings(seed=5, window=10))
     assert again.profile(original.user).id != original.id
     assert again.profile(original.user, "audited") == reviewed
 
@@ -88,7 +88,7 @@ def test_an_imported_set_gets_a_reviewed_twin(workspace, small, profiler, origin
 
 @pytest.mark.parametrize("action", ["accept", "reject", "rewrite"])
 def test_a_double_click_is_one_review(workspace, small, action):
-    profile = workspace.context(small).profiler(EngineSpec()).profile("u1")
+    profile = workspace.lab(small).profiler(EngineSpec()).profile("u1")
     reviews = Reviews(workspace)
     first, second = (reviews.review(profile, "t1", action, text="Loves tea") for _ in range(2))
     assert first == second

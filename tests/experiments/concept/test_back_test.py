@@ -4,7 +4,7 @@ import numpy as np
 
 from core.domain import Item
 from core.experiments.concept.back_test import back_test
-from core.experiments.concept.results import ConceptUnit, Trial
+from core.experiments.concept.results import ConceptUnit, ItemTrial
 from core.experiments.concept.verdict import trust
 
 ITEMS = [Item(str(n)) for n in range(12)]
@@ -17,7 +17,7 @@ def outcome(seed, real_chance):
     for segment, users in enumerate(SEGMENTS.values()):
         for user in users:
             trials = {
-                item.id: Trial(
+                item.id: ItemTrial(
                     wins=int(rng.random() < 0.1 + 0.5 * (n % 4 == segment) + 0.3 * (segment == 0)),
                     meetings=1,
                     really_chosen=rng.random() < real_chance(n % 4 == segment, segment),

@@ -77,7 +77,7 @@ def test_nothing_learnt_about_a_hidden_item_reaches_the_engine(shop, monkeypatch
     item = learnt.item(0)
 
     def vector(hidden):
-        engine = shop.context(data).engine(EngineSpec(), Unseen(data, hidden))
+        engine = shop.lab(data).engine(EngineSpec(), Unseen(data, hidden))
         return engine.reader.matcher.knowledge.vector(item.showing(["title", "categories"]))
 
     known, new = vector([]), vector([identity(item)])

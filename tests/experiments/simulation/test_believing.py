@@ -34,7 +34,7 @@ def test_arms_of_known_quality_come_out_in_order_and_better_ones_keep_users(test
 
 
 def test_an_arm_that_pleases_only_the_agent_is_called_out_first(tested, space):
-    summary, _ = tested({"rigged": flatterer(space.context("small")), "content": "content"})
+    summary, _ = tested({"rigged": flatterer(space.lab("small")), "content": "content"})
     [gap] = summary.reality
     assert (gap.verdict, gap.simulated_low > 0, gap.real_high < 0) == ("disagrees", True, True)
     assert summary.verdict.startswith("Don't trust the simulation here: the agents prefer rigged")

@@ -89,7 +89,7 @@ def test_any_engine_browses_through_its_decisions_and_leaves_for_what_it_saw(sma
 
 def test_a_picks_contributions_add_up_to_what_the_profile_did_for_it(tested, space, small):
     _, run = tested(["content", "random"], users=3, profile={"max_traits": 4})
-    spec, engine = SimulationSpec(**run.spec), space.context("small").engine(EngineSpec())
+    spec, engine = SimulationSpec(**run.spec), space.lab("small").engine(EngineSpec())
     units = map(SimulationUnit.model_validate, space.runs.units(run.id).values())
     replays = [Replay(spec, small, unit) for unit in units]
     replay, page, memory = next(

@@ -115,7 +115,7 @@ def test_a_file_of_few_users_is_warned_of_before_the_start(workspace, small, tmp
     few, enough = (
         thin_tables(
             simulation_spec(workspace, data, [tmp_path / "mine.csv", "random"], users=users),
-            workspace.context(data),
+            workspace.lab(data),
         )
         for users in (20, 2)
     )

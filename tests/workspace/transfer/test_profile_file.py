@@ -56,7 +56,7 @@ def run(workspace, small, cli):
 
 def test_profiles_import_again_unchanged(run, workspace, small, tmp_path, monkeypatch):
     assert "--users N" in run("export").err
-    agent = workspace.context("small").profiler(EngineSpec()).cast("u1", "apg", "ranking")
+    agent = workspace.lab("small").profiler(EngineSpec()).cast("u1", "apg", "ranking")
     prompt = json.loads(run("export", "--format", "prompts").out)["system_prompt"]
     assert agent.persona.text in prompt
     file = tmp_path / "mine.jsonl"
@@ -67,7 +67,7 @@ def test_profiles_import_again_unchanged(run, workspace, small, tmp_path, monkey
     other.datasets.install(small.folder, "small")
     assert run("import", file, "--json").json["name"] == "mine"
     assert run("export", "--method", "mine").out == file.read_text()
-    assert other.context("small").profiler(EngineSpec()).cast("u1", "mine", "ranking") == agent
+    assert other.lab("small").profiler(EngineSpec()).cast("u1", "mine", "ranking") == agent
     listed = run("list", "--json").json["profiles"]
     assert [(row["method"], row["users"]) for row in listed] == [("apg", 1), ("mine", 1)]
 

@@ -15,7 +15,7 @@ def sent(request, workspace, small, tmp_path):
     (tmp_path / "p.csv").write_text("user,text\nu1,Loves Party. Hates Horror.\nu2,Loves Trivia.\n")
     import_profiles(workspace, tmp_path / "p.csv", "mine", "small")
     run = workspace.run(AuditSpec(method=method, users=2, seeds=0, tasks=("ranking",)), data)
-    profiler, reviews = workspace.context(data).profiler(EngineSpec()), Reviews(workspace)
+    profiler, reviews = workspace.lab(data).profiler(EngineSpec()), Reviews(workspace)
     first, second = (profiler.profile(user, method) for user in workspace.runs.units(run.id))
     target = reviewed_set(method, first.engine)
     reviews.review(first, "t1", "rewrite", text="Loves tea", note="Asked her", method=method)
@@ -44,7 +44,7 @@ def test_the_colleague_has_the_reviews_and_can_undo_them(sent, workspace, small,
     assert state(colleague, small, target) == state(workspace, small, target)
     Reviews(colleague).undo(small.fingerprint, target, second.user)
     played = "audited" if method == "audited" else target
-    assert colleague.context("small").profiler(EngineSpec()).profile(second.user, played) == second
+    assert colleague.lab("small").profiler(EngineSpec()).profile(second.user, played) == second
 
 
 def test_the_colleagues_own_review_stays_and_the_import_says_so(sent, small, tmp_path):

@@ -204,7 +204,7 @@ def test_our_own_profile_of_the_same_id_is_not_overwritten(sent, workspace):
     ours = workspace.profiles.keep(replace(theirs, traits=theirs.traits[:1]))
     run = import_run(workspace, io.BytesIO(sent.file)).run
     data = workspace.dataset_of(run)
-    assert workspace.context(data).profiler(sent.engine, SETTINGS).profile(user) == ours
+    assert workspace.lab(data).profiler(sent.engine, SETTINGS).profile(user) == ours
     agent = (
         context_of(workspace, run, data)
         .profiler(sent.engine, SETTINGS)

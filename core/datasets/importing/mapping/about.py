@@ -4,7 +4,7 @@ import re
 
 import pyarrow.compute as pc
 
-from ...formats.table import Table, key
+from ...formats.table import SourceTable, key
 from . import sample
 from .columns import PEOPLE, is_demographic
 from .one_person import export_name
@@ -16,7 +16,7 @@ _TITLE_LENGTH = 80
 
 
 def is_about_people(guess: TableMapping) -> bool:
-    """`users.csv` with `id` and `name` would otherwise pass for a table of items."""
+    """Whether a table lists users, as `users.csv` with `id` and `name` does, and not items."""
     table = guess.table
     if not table.headed:
         return bool(_PEOPLE_FILE.search(table.name))
@@ -27,7 +27,7 @@ def is_about_people(guess: TableMapping) -> bool:
 
 
 def is_catalogue(guess: TableMapping) -> bool:
-    """One titled row for each item, even if it names a user, such as the one who posted it."""
+    """Whether a table has one titled row for each item, even if it names a user who posted it."""
     columns = guess.columns
     if "rating" in columns or not {"item", "title"} <= set(columns):
         return False
@@ -38,7 +38,7 @@ def is_catalogue(guess: TableMapping) -> bool:
 
 
 def is_wish_list(guess: TableMapping) -> bool:
-    """Only its name tells Letterboxd's watchlist from its list of films watched."""
+    """Whether a table is a wish list. Only its name tells Letterboxd's from the films watched."""
     name = guess.table.name.lower().rpartition("/")[2]
     return bool(_WISH_LIST.search(name)) and not {"kind", "label", "amount"} & set(guess.columns)
 
@@ -60,7 +60,7 @@ def describes_event(mapping: TableMapping, role: str) -> bool:
 
 
 def unnamed_item_id(mapping: TableMapping) -> str:
-    """A column of which each value goes with one title, and a few titles have several values."""
+    """Find a column that identifies items: each value has one title, and a few titles have more."""
     table = mapping.table
     title = mapping.columns["item"][0]
     titles = len(sample.distinct(table, title))
@@ -72,7 +72,7 @@ def unnamed_item_id(mapping: TableMapping) -> str:
     return ""
 
 
-def reads_as_title(table: Table, column: str) -> bool:
-    """Shops' exports often call the product's name its description."""
+def reads_as_title(table: SourceTable, column: str) -> bool:
+    """Whether a column's values are titles, as a shop's column of descriptions often is."""
     lengths = pc.utf8_length(table.head([column])[column])
     return 0 < (pc.max(lengths).as_py() or 0) <= _TITLE_LENGTH

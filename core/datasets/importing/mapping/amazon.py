@@ -33,6 +33,7 @@ _BYLINE = (
 
 
 def refine(plan: Plan, told: Mapping[str, str]) -> None:
+    """Adjust a plan for Amazon's reviews, if that is what the files are."""
     events = plan.events[0].table
     if events.column("parent_asin") and events.column("user_id"):
         plan.format = "Amazon Reviews 2023"

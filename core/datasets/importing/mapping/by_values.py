@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ...formats.table import Table, key
+from ...formats.table import SourceTable, key
 from ..values.times import DATE_ORDERS, Times
 from . import sample
 from .columns import USUAL
@@ -68,11 +68,12 @@ def possible_times(mapping: TableMapping) -> list[str]:
 
 
 def is_another_day(mapping: TableMapping, name: str) -> bool:
-    """A deadline, or a date of the user or of the item."""
+    """Whether a column of dates is a deadline, or belongs to the user or to the item."""
     return names_another_day(name) or _is_fixed(mapping, name)
 
 
 def names_another_day(column: str) -> bool:
+    """Whether a column's name is that of a date other than the event's, such as a deadline."""
     return bool(_OTHER_DAY.search(key(column)))
 
 
@@ -95,7 +96,7 @@ def possible_ids(mapping: TableMapping) -> list[str]:
 
 
 def is_like_items(mapping: TableMapping, name: str) -> bool:
-    """Many ids or names, most of which several users share."""
+    """Whether a column has many ids or names, most of which several users share."""
     table = mapping.table
     users = mapping.columns.get("user")
     count = len(sample.distinct(table, name))
@@ -103,11 +104,11 @@ def is_like_items(mapping: TableMapping, name: str) -> bool:
     return _reads_as_id(table, name) and count >= 10 and shared >= min(count / 4, 50)
 
 
-def _reads_as_id(table: Table, name: str) -> bool:
+def _reads_as_id(table: SourceTable, name: str) -> bool:
     return bool(_ID.search(key(name))) or sample.is_wordy(table, name)
 
 
-def _is_on_a_scale(table: Table, name: str) -> bool:
+def _is_on_a_scale(table: SourceTable, name: str) -> bool:
     """Three or more whole or half points, from 0 to 10."""
     points = r"^(\d|10)([.,][05]0?)?( ?/ ?(5|10)| stars?)?$|^[★⭐]+½?☆*$"
     return sample.share(table, name, points) > 0.95 and len(sample.distinct(table, name)) >= 3
@@ -120,7 +121,7 @@ def _is_fixed(mapping: TableMapping, name: str) -> bool:
     return any(repeated >= 5 and not varying for repeated, varying in counts)
 
 
-def _median_time(table: Table, name: str) -> float:
+def _median_time(table: SourceTable, name: str) -> float:
     """NaN if the cells only look like dates, as telephone numbers do."""
     cells = sample.filled(table, name)[:_PARSED]
     readings = (Times(name, cells, order, lambda: iter(())).read(cells) for order in DATE_ORDERS)

@@ -116,6 +116,7 @@ _DEMOGRAPHIC = re.compile(
 
 
 def is_demographic(column: str) -> bool:
+    """Whether a column's name is that of a personal fact, such as age or gender."""
     return bool(_DEMOGRAPHIC.fullmatch(key(column)))
 
 

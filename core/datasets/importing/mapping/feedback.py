@@ -13,6 +13,7 @@ from .table_plan import Plan, TableMapping
 
 
 def settle(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> None:
+    """Decide what the plan's feedback is. `best` is its main table of events."""
     roles = plan.columns
     if "rating" in roles:
         for mapping in plan.events:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from ....domain import CONTENT_FIELDS
-from ...formats.table import Table, key
+from ...formats.table import SourceTable, key
 from ..values.numbers import are_verdicts
 from ..values.times import CLOCK
 from . import headless, sample
@@ -19,8 +19,10 @@ _CODE = r"^(\d+(\.0)?|[0-9a-fA-F-]{16,}|[A-Za-z_:-]{0,8}\d{3,}\w*|B0[0-9A-Z]{8})
 _PERHAPS_RATINGS = ("label", "feedback", "review", "like", "thumbs", "reaction", "preference")
 
 
-def guess_events(table: Table, told: Mapping[str, str], *, scaled: bool = False) -> TableMapping:
-    """A table of events, with any item fields that it carries. `scaled`: a scale was given."""
+def guess_events(
+    table: SourceTable, told: Mapping[str, str], *, scaled: bool = False
+) -> TableMapping:
+    """Guess the roles of the columns in a table of events. `scaled` says that a scale was given."""
     columns = _guess(table, (*EVENT_ROLES, *SIGNAL_ROLES, *CONTENT_FIELDS), told)
     if not table.headed:
         found = headless.event_columns(table, columns)
@@ -48,7 +50,8 @@ def guess_events(table: Table, told: Mapping[str, str], *, scaled: bool = False)
     return mapping
 
 
-def guess_items(table: Table, told: Mapping[str, str], events: TableMapping) -> Columns:
+def guess_items(table: SourceTable, told: Mapping[str, str], events: TableMapping) -> Columns:
+    """Guess the roles of the columns in a table of items."""
     item_key = _item_key(table, told, events)
     columns = _guess(table, CONTENT_FIELDS, told)
     if item_key and not table.headed:
@@ -57,7 +60,7 @@ def guess_items(table: Table, told: Mapping[str, str], events: TableMapping) -> 
     return columns | ({"item_key": (item_key,)} if item_key else {})
 
 
-def candidates(table: Table, role: str, free: Iterable[str], columns: Columns) -> list[str]:
+def candidates(table: SourceTable, role: str, free: Iterable[str], columns: Columns) -> list[str]:
     """Those of the `free` columns that could play a role, the likeliest first."""
     named = {key(name): name for name in reversed(list(free))}
     found = [named[name] for name in dict.fromkeys(USUAL.get(role, ())) if name in named]
@@ -67,7 +70,7 @@ def candidates(table: Table, role: str, free: Iterable[str], columns: Columns) -
     return sorted(found, key=lambda n: len(found) > 1 and is_unlikely(table, n, role, columns))
 
 
-def is_unlikely(table: Table, name: str, role: str, columns: Columns) -> bool:
+def is_unlikely(table: SourceTable, name: str, role: str, columns: Columns) -> bool:
     """Whether the values speak against a role that the name suggests."""
     values = sample.distinct(table, name)
     if not values or role not in ("rating", "time"):
@@ -82,11 +85,12 @@ def is_unlikely(table: Table, name: str, role: str, columns: Columns) -> bool:
     return fixed or sample.share(table, name, rf"^{CLOCK}$|^\pL+$|^\d{{1,3}}$") > 0.9
 
 
-def has_column(table: Table, name: str) -> bool:
+def has_column(table: SourceTable, name: str) -> bool:
+    """Whether a table has the column that a user named."""
     return bool(_named(table, name))
 
 
-def _guess(table: Table, roles: tuple[str, ...], told: Mapping[str, str]) -> Columns:
+def _guess(table: SourceTable, roles: tuple[str, ...], told: Mapping[str, str]) -> Columns:
     columns: Columns = {}
     for role in roles:
         if told.get(role) and (found := _named(table, told[role])):
@@ -107,7 +111,7 @@ def _guess(table: Table, roles: tuple[str, ...], told: Mapping[str, str]) -> Col
     return columns
 
 
-def _can_be(table: Table, name: str, role: str, columns: Columns) -> bool:
+def _can_be(table: SourceTable, name: str, role: str, columns: Columns) -> bool:
     if role == "title":
         # A few films are named by numbers, so a few rows don't tell.
         values = sample.distinct(table, name)
@@ -145,7 +149,7 @@ def _judge_rating(mapping: TableMapping, told: Mapping[str, str], scaled: bool) 
                 columns["rating"] = (found,)
 
 
-def _holds_ratings(table: Table, name: str) -> bool:
+def _holds_ratings(table: SourceTable, name: str) -> bool:
     if key(name) in ("label", "like") and sample.is_flag(table, name):
         return False
     if are_verdicts(sample.distinct(table, name)):
@@ -154,7 +158,7 @@ def _holds_ratings(table: Table, name: str) -> bool:
     return small and key(name) != "comments" and not is_heavy_tailed(table, name)
 
 
-def _item_key(table: Table, told: Mapping[str, str], events: TableMapping) -> str:
+def _item_key(table: SourceTable, told: Mapping[str, str], events: TableMapping) -> str:
     """The column with the usual name, unless another holds far more of the events' items."""
     if given := table.column(told.get("item_key", "")):
         return given
@@ -178,7 +182,7 @@ def _item_key(table: Table, told: Mapping[str, str], events: TableMapping) -> st
     return best if fits else named
 
 
-def _named(table: Table, name: str) -> tuple[str, ...]:
+def _named(table: SourceTable, name: str) -> tuple[str, ...]:
     """One column, or two joined by a plus: a date and a time of day."""
     if found := table.column(name):
         return (found,)

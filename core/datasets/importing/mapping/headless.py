@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from ...formats.table import Table
+from ...formats.table import SourceTable
 from ..values.event_kinds import EventKinds
 from . import sample
 from .columns import Columns
@@ -17,8 +17,8 @@ _COORDINATE = r"^-?\d{1,3}\.\d{5,}$"
 _LONG_TITLE = 120
 
 
-def event_columns(table: Table, given: Columns) -> Columns:
-    """User, item, then feedback and time: the order that logs without a header usually have."""
+def event_columns(table: SourceTable, given: Columns) -> Columns:
+    """Assign roles in the usual order of a log without a header: user, item, feedback, time."""
     columns = dict(given)
     taken = {name for names in given.values() for name in names}
     free = [name for name in sample.searched(table) if name not in taken]
@@ -39,8 +39,11 @@ def event_columns(table: Table, given: Columns) -> Columns:
     return columns if telling and len(table.columns) <= _WIDEST else given
 
 
-def item_columns(table: Table, item_key: str) -> Columns:
-    """Words that repeat are categories; the first that don't are the title, the next a summary."""
+def item_columns(table: SourceTable, item_key: str) -> Columns:
+    """Assign roles in a table of items that has no header.
+
+    Words that repeat are categories. The first that don't are the title, and the next a summary.
+    """
     columns: Columns = {}
     for name in sample.searched(table):
         if name == item_key or sample.share(table, name, r"^(https?:|[\[{])") > 0.5:
@@ -59,7 +62,7 @@ def item_columns(table: Table, item_key: str) -> Columns:
     return columns
 
 
-def _take_ids(table: Table, columns: Columns, free: list[str]) -> bool:
+def _take_ids(table: SourceTable, columns: Columns, free: list[str]) -> bool:
     """Move the user's and the item's column from `free` to `columns`, if there are such."""
     missing = [role for role in ("user", "item") if role not in columns]
     if (
@@ -93,7 +96,7 @@ def _take_ids(table: Table, columns: Columns, free: list[str]) -> bool:
     return not spaced or sample.repeats(table, user)
 
 
-def _role_of(table: Table, name: str, columns: Columns) -> str:
+def _role_of(table: SourceTable, name: str, columns: Columns) -> str:
     if sample.share(table, name, r"^\d{8,}(\.0+)?$") > 0.9:
         return "time"
     repeated, varying = sample.variation(table, columns["item"][0], name)
@@ -116,19 +119,19 @@ def _role_of(table: Table, name: str, columns: Columns) -> str:
     return "rating" if sample.share(table, name, r"^-?\d{1,3}([.,]\d+)?$") > 0.9 else ""
 
 
-def _holds_dates(table: Table, name: str) -> bool:
+def _holds_dates(table: SourceTable, name: str) -> bool:
     return sample.share(table, name, r"^(\d{4}[-/.]\d\d?[-/.]|\d\d?[-/.]\d\d?[-/.]\d\d)\d*\b") > 0.9
 
 
-def _is_time_before_item(table: Table, name: str, rest: list[str]) -> bool:
+def _is_time_before_item(table: SourceTable, name: str, rest: list[str]) -> bool:
     timed = [n for n in (name, *rest) if sample.share(table, n, r"^1[0-9]{9}(\d{3})?$") > 0.99]
     return timed == [name] and len(sample.distinct(table, rest[0])) > 20
 
 
-def _counts_rows(table: Table, name: str) -> bool:
+def _counts_rows(table: SourceTable, name: str) -> bool:
     steps = np.diff(sample.numbers(table, name))
     return len(steps) >= 10 and bool(np.all(steps == 1))
 
 
-def _has_gaps(table: Table, name: str) -> bool:
+def _has_gaps(table: SourceTable, name: str) -> bool:
     return len(sample.filled(table, name)) < len(sample.cells(table, name))

@@ -11,7 +11,7 @@ from ...formats.decoding import detected
 from ...formats.delimited import Delimited
 from ...formats.files import SourceFile
 from ...formats.opening import read_text
-from ...formats.table import Batch, Hints, Table, key
+from ...formats.table import Batch, Hints, SourceTable, key
 from ...report import Tally
 from .film_titles import natural_title
 from .table_plan import Plan
@@ -25,7 +25,7 @@ _GENRES = (
 _DESCRIPTION = "Film ratings from MovieLens. The categories are genres."
 
 
-class _FlaggedFilms(Table):
+class _FlaggedFilms(SourceTable):
     """`u.item`, with its 19 genre flags folded into one column."""
 
     def __init__(self, file: SourceFile, hints: Hints, genres: list[str]) -> None:
@@ -42,12 +42,12 @@ class _FlaggedFilms(Table):
             yield {name: batch[name] for name in wanted}
 
 
-def movielens_tables(files: list[SourceFile], hints: Hints) -> list[Table] | None:
+def movielens_tables(files: list[SourceFile], hints: Hints) -> list[SourceTable] | None:
     """The tables of a release, if these files are one."""
     named = {file.plain_name: file for file in files}
     if len(named) < len(files) and sum(f.plain_name.startswith("ratings.") for f in files) > 1:
         return None
-    tables: list[Table]
+    tables: list[SourceTable]
     if "u.data" in named:
         tables = [Delimited(named["u.data"], replace(hints, separator="\t"), _RATINGS)]
         if "u.item" in named:
@@ -69,6 +69,7 @@ def movielens_tables(files: list[SourceFile], hints: Hints) -> list[Table] | Non
 
 
 def refine(plan: Plan) -> None:
+    """Adjust a plan for MovieLens, if that is what the files are."""
     films = [mapping for mapping in plan.items if _has(mapping.table, _MOVIES)]
     for mapping in films:
         if "title" in mapping.columns:
@@ -84,7 +85,7 @@ def refine(plan: Plan) -> None:
         plan.description = _DESCRIPTION
 
 
-def _has(table: Table, names: Sequence[str]) -> bool:
+def _has(table: SourceTable, names: Sequence[str]) -> bool:
     return set(map(key, table.columns)) == set(map(key, names))
 
 

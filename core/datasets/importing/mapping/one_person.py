@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ....domain import Scale
-from ...formats.table import Table, key
+from ...formats.table import SourceTable, key
 from . import sample
 from .columns import KNOWN_NAMES, Columns, is_demographic
 from .table_plan import Plan
@@ -42,12 +42,14 @@ _EXPORTED = re.compile(
 _NO_ID = rf"{sample.DATE}|^-?\d+[.,]\d*[1-9]\d*$|^\d+:\d\d|^https?:|^(?i:true|false|yes|no)$"
 
 
-def export_name(table: Table) -> str:
+def export_name(table: SourceTable) -> str:
+    """Name the service that exported a table, going by its columns. It is empty if unknown."""
     keys = set() if _ASIDE.search(table.name) else set(map(key, table.columns))
     return next((name for name, telling in _EXPORTS.items() if telling <= keys), "")
 
 
 def refine(plan: Plan, told: Mapping[str, str]) -> None:
+    """Adjust a plan for a known service's export of one person's history."""
     name = export_name(plan.events[0].table)
     if not name or not plan.events[0].one_person:
         return
@@ -58,7 +60,7 @@ def refine(plan: Plan, told: Mapping[str, str]) -> None:
             mapping.columns.pop("categories", None)
 
 
-def is_one_persons(table: Table, columns: Columns) -> bool:
+def is_one_persons(table: SourceTable, columns: Columns) -> bool:
     """Whether the rows record what somebody did, and nothing suggests a second person."""
     if not table.headed or "item" not in columns:
         return False
@@ -72,7 +74,7 @@ def is_one_persons(table: Table, columns: Columns) -> bool:
     )
 
 
-def possible_users(table: Table, columns: Columns) -> list[str]:
+def possible_users(table: SourceTable, columns: Columns) -> list[str]:
     """The columns whose values could be users' ids, the likeliest first."""
     # An `author` may have written the review, and not the item.
     taken = {name for names in columns.values() for name in names if key(name) != "author"}
@@ -93,14 +95,14 @@ def possible_users(table: Table, columns: Columns) -> list[str]:
     return [name for *_, name in sorted(found)]
 
 
-def is_shared(table: Table, columns: Columns, name: str) -> bool:
+def is_shared(table: SourceTable, columns: Columns, name: str) -> bool:
     """Whether many items recur under several of a column's values, as they do among users."""
     item = columns["item"][0]
     return sample.variation(table, item, name)[1] > max(len(sample.distinct(table, item)) / 4, 1)
 
 
-def is_surely_user(table: Table, columns: Columns, name: str) -> bool:
-    """Items recur under several of its values, or each value has a long run of rows."""
+def is_surely_user(table: SourceTable, columns: Columns, name: str) -> bool:
+    """Whether a column must be the user: items recur under its values, or each has a long run."""
     repeated, varying = sample.variation(table, columns["item"][0], name)
     values = sample.filled(table, name)
     runs = 1 + pc.not_equal(values[1:], values[:-1]).true_count
@@ -108,7 +110,7 @@ def is_surely_user(table: Table, columns: Columns, name: str) -> bool:
     return in_runs or is_shared(table, columns, name) or varying >= max(3, 0.8 * repeated)
 
 
-def _has_events(table: Table, columns: Columns) -> bool:
+def _has_events(table: SourceTable, columns: Columns) -> bool:
     """A table of items has no times, and any ratings in it are averages."""
     if {"time", "amount", "kind", "label"} & set(columns):
         return True
@@ -118,6 +120,6 @@ def _has_events(table: Table, columns: Columns) -> bool:
     return not np.any(ratings * 4 % 1 > 0)
 
 
-def is_crowded(table: Table, columns: Columns) -> bool:
-    """One person seldom gives an item several ratings."""
+def is_crowded(table: SourceTable, columns: Columns) -> bool:
+    """Whether items get several ratings too often for the table to be one person's."""
     return "rating" in columns and is_shared(table, columns, columns["rating"][0])

@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 from ....domain import CONTENT_FIELDS, TraitscopeError
 from ...formats.files import SourceFile
 from ...formats.opening import FORMATS, open_tables
-from ...formats.table import Hints, Table, key
-from ...report import listed
+from ...formats.table import Hints, SourceTable, key
+from ...report import names_text
 from . import amazon, feedback, movielens, one_person, remarks
 from .about import (
     describes_event,
@@ -31,10 +31,11 @@ _PERHAPS_TABLES = {".txt", ".dat", ".data", ".json", ".ascii"}
 _ABOUT_USERS = ("users.dat", "u.user", ".user")
 
 
-def find_tables(files: list[SourceFile], hints: Hints) -> list[Table]:
+def find_tables(files: list[SourceFile], hints: Hints) -> list[SourceTable]:
+    """Open the files that may hold events or items. Files about users are never opened."""
     if release := movielens.movielens_tables(files, hints):
         return release
-    tables: list[Table] = []
+    tables: list[SourceTable] = []
     problems = []
     for file in files:
         suffix = PurePosixPath(file.plain_name).suffix
@@ -50,7 +51,7 @@ def find_tables(files: list[SourceFile], hints: Hints) -> list[Table]:
                     raise
                 problems.append(error)
     if not tables:
-        found = listed([file.name for file in files])
+        found = names_text([file.name for file in files])
         raise (
             problems[0]
             if problems
@@ -59,8 +60,8 @@ def find_tables(files: list[SourceFile], hints: Hints) -> list[Table]:
     return tables
 
 
-def draft_plan(tables: list[Table], told: Mapping[str, str], *, scaled: bool = False) -> Plan:
-    """The best guess, even if it lacks the user or the item: see `check_plan`."""
+def draft_plan(tables: list[SourceTable], told: Mapping[str, str], *, scaled: bool = False) -> Plan:
+    """Make the best guess at a plan, even one without a user or an item. See `check_plan`."""
     guesses = _guesses(tables, told, scaled)
     logs = [guess for guess in guesses if guess.is_log]
     if len({str(_shape(log)) for log in logs}) > 1 or not all(log.table.headed for log in logs):
@@ -97,11 +98,13 @@ def draft_plan(tables: list[Table], told: Mapping[str, str], *, scaled: bool = F
     return plan
 
 
-def _guesses(tables: list[Table], told: Mapping[str, str], scaled: bool) -> list[TableMapping]:
+def _guesses(
+    tables: list[SourceTable], told: Mapping[str, str], scaled: bool
+) -> list[TableMapping]:
     """Each table as if it held events."""
 
     @cache
-    def guess(table: Table) -> TableMapping:
+    def guess(table: SourceTable) -> TableMapping:
         given = dict(told)
         if isinstance(table, Reshaped):
             # A list that is named as the item has become the entries of one.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ....domain import TraitscopeError
-from ...report import listed
+from ...report import names_text
 from .by_values import is_like_items, possible_ids
 from .columns import is_demographic
 from .guessing import has_column
@@ -14,11 +14,12 @@ from .table_plan import Plan, TableMapping
 
 
 def check_plan(plan: Plan, told: Mapping[str, str]) -> None:
+    """Refuse a plan that can't be carried out, and say which option would mend it."""
     tables = [*(mapping.table for mapping in (*plan.events, *plan.items)), *plan.others]
     for role, name in told.items():
         lists = [column for t in tables if isinstance(t, Reshaped) for column in t.lists]
         if name and name not in lists and not any(has_column(table, name) for table in tables):
-            names = listed([column for table in tables for column in table.columns], 40)
+            names = names_text([column for table in tables for column in table.columns], 40)
             shape = "".join(f" {t.remark}" for t in tables[:1] if isinstance(t, Reshaped))
             raise TraitscopeError(
                 f"There is no column '{name}' for the {role}.{shape} Columns: {names}."
@@ -45,7 +46,7 @@ def _without_ids(mapping: TableMapping) -> str:
     columns = mapping.columns
     needed = ("item",) if mapping.one_person else ("user", "item")
     missing = [role for role in needed if role not in columns]
-    found = f"Its columns are {listed(table.columns)}" if table.headed else "It has no header"
+    found = f"Its columns are {names_text(table.columns)}" if table.headed else "It has no header"
     opening = (
         f"Can't tell which column of {table.name} holds the {' or the '.join(missing)}. {found}."
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from ....domain import CONTENT_FIELDS
 from ...formats.table import key
-from ...report import listed
+from ...report import names_text
 from . import by_values, sample, signals, undoing
 from .columns import EVENT_ROLES
 from .guessing import candidates
@@ -20,6 +20,7 @@ def setting(role: str, column: str) -> str:
 
 
 def on_layout(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> Iterator[str]:
+    """Remark on how the tables were understood, and on those that were not used."""
     for role, (name, *_) in best.columns.items():
         if role not in told and f"{name} (2)" in best.table.columns:
             yield f"Two columns are named '{name}'. The first was used; the other is '{name} (2)'."
@@ -36,11 +37,12 @@ def on_layout(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> Iterat
     if best.one_person and "user" not in told:
         yield f"No column names a user, so all events are one person's, called '{ONE_PERSON}'."
     if len(plan.events) > 1:
-        names = listed([mapping.table.name for mapping in plan.events])
+        names = names_text([mapping.table.name for mapping in plan.events])
         yield f"The events of {names} were joined into one log."
     if plan.others:
         yield (
-            f"Not used: {listed([table.name for table in plan.others])}. A table of items needs "
+            f"Not used: {names_text([table.name for table in plan.others])}. "
+            "A table of items needs "
             "the item's id (--columns item_key=NAME) and a field such as the title."
         )
 
@@ -125,4 +127,5 @@ def _in_order(mapping: TableMapping) -> list[str]:
 
 
 def quoted(names: list[str], joint: str = "or") -> str:
+    """Put names in quotes, and join them with a word."""
     return f" {joint} ".join(f"'{name}'" for name in names)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...formats.table import Table, key
+from ...formats.table import SourceTable, key
 from ..values.numbers import MISSING, read_numbers
 from .columns import is_demographic
 
@@ -23,7 +23,7 @@ _SEARCHED = 60
 _MISSING = pa.array(sorted(MISSING))
 
 
-def searched(table: Table) -> list[str]:
+def searched(table: SourceTable) -> list[str]:
     """The columns whose values may be looked at. They are read together, in one pass."""
     names = [name for name in table.columns[:_SEARCHED] if not is_demographic(name)]
     if names:
@@ -31,41 +31,47 @@ def searched(table: Table) -> list[str]:
     return names
 
 
-def cells(table: Table, column: str) -> pa.Array:
+def cells(table: SourceTable, column: str) -> pa.Array:
+    """Read a column's first cells, without surrounding spaces."""
     return pc.utf8_trim_whitespace(table.head([column])[column])
 
 
-def filled(table: Table, column: str) -> pa.Array:
+def filled(table: SourceTable, column: str) -> pa.Array:
+    """Read those of a column's first cells that have a value."""
     texts = cells(table, column)
     return texts.filter(pc.invert(pc.is_in(pc.utf8_lower(texts), _MISSING)))
 
 
-def distinct(table: Table, column: str) -> list[str]:
+def distinct(table: SourceTable, column: str) -> list[str]:
+    """List the different values among a column's first cells."""
     return list(filled(table, column).unique().to_pylist())
 
 
-def share(table: Table, column: str, pattern: str) -> float:
+def share(table: SourceTable, column: str, pattern: str) -> float:
     """Of the cells that have a value, the share that matches."""
     texts = filled(table, column)
     pattern = pattern.replace(r"\pL", _LETTER)
     return pc.match_substring_regex(texts, pattern).true_count / max(len(texts), 1)
 
 
-def numbers(table: Table, column: str) -> np.ndarray:
+def numbers(table: SourceTable, column: str) -> np.ndarray:
     """A number for each row, or NaN. Rough as to decimal marks, but enough to judge a column."""
     texts = pc.replace_substring_regex(cells(table, column), r"^(-?\d+),(\d\d?)$", r"\1.\2")
     return read_numbers(texts, ".", column, words=True)
 
 
-def is_numeric(table: Table, column: str) -> bool:
+def is_numeric(table: SourceTable, column: str) -> bool:
+    """Whether nearly all of a column's values are numbers."""
     return share(table, column, r"^[-+]?\d[\d.,]*([eE][-+]?\d+)?$") > 0.9
 
 
-def is_flag(table: Table, column: str) -> bool:
+def is_flag(table: SourceTable, column: str) -> bool:
+    """Whether nearly all of a column's values are words such as yes and no."""
     return share(table, column, _FLAG) > 0.98
 
 
-def dated(table: Table, column: str) -> pa.Array:
+def dated(table: SourceTable, column: str) -> pa.Array:
+    """Mark which of a column's first cells hold a date."""
     return are_dates(cells(table, column))
 
 
@@ -76,16 +82,17 @@ def are_dates(texts: pa.Array) -> pa.Array:
     return pc.and_not(dates, pc.match_substring_regex(texts, _NO_DATE))
 
 
-def is_wordy(table: Table, column: str) -> bool:
-    """Names such as `Alien`, as opposed to codes such as `i42`."""
+def is_wordy(table: SourceTable, column: str) -> bool:
+    """Whether a column holds names such as `Alien`, as opposed to codes such as `i42`."""
     return share(table, column, r"^\D*\pL{3}\D*$|\pL \S") > 0.7
 
 
-def repeats(table: Table, column: str) -> bool:
+def repeats(table: SourceTable, column: str) -> bool:
+    """Whether a column's values recur, as ids in a log do."""
     return len(distinct(table, column)) <= 0.8 * len(filled(table, column))
 
 
-def variation(table: Table, by: str, column: str) -> tuple[int, int]:
+def variation(table: SourceTable, by: str, column: str) -> tuple[int, int]:
     """How many ids recur in the first rows, and with how many of them the column varies."""
     head = table.head([by, column])
     seen = defaultdict(list)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ....domain import Measure
-from ...formats.table import Table, key
+from ...formats.table import SourceTable, key
 from ..values.event_kinds import NOT_CHOSEN, EventKinds, usual_rank
 from . import sample
 from .table_plan import TableMapping
@@ -55,20 +55,21 @@ _MOST_KINDS = 20
 
 
 def measure_of(column: str, *, surely: bool = False) -> Measure | None:
+    """Tell from a column's name what amount it holds. `surely` leaves out the doubtful names."""
     name = re.sub(r"^(total|num(berof)?|n(?=play|click|view|listen))", "", key(column))
     tables = (_AMOUNTS,) if surely else (_AMOUNTS, _PERHAPS_AMOUNTS)
     return next((m for t in tables for m, names in t.items() if re.fullmatch(names, name)), None)
 
 
-def holds_kinds(table: Table, column: str) -> bool:
-    """Going by its values alone: a few words, most of them known kinds of event."""
+def holds_kinds(table: SourceTable, column: str) -> bool:
+    """Whether a column has only a few words, most of which are known kinds of event."""
     words = sample.distinct(table, column)
     known = sum(usual_rank(word) is not None for word in words[:_MOST_KINDS])
     return known >= max(2, 0.6 * len(words))
 
 
-def is_heavy_tailed(table: Table, column: str) -> bool:
-    """Amounts are mostly small, with a few that are many times larger. Ratings are not."""
+def is_heavy_tailed(table: SourceTable, column: str) -> bool:
+    """Whether a column's numbers are mostly small with a few far larger, as amounts are."""
     values = sample.numbers(table, column)
     values = values[values > 0]
     return len(np.unique(values[values > 10])) >= 4 and values.max() > 8 * np.median(values)
@@ -126,6 +127,7 @@ def coded_kinds(mapping: TableMapping) -> list[str]:
 
 
 def event_kinds(mapping: TableMapping) -> EventKinds:
+    """Rank the kinds of event that a table holds."""
     names = mapping.columns.get("kind")
     return EventKinds(sample.distinct(mapping.table, names[0]) if names else ())
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ....domain import Measure, Scale
-from ...formats.table import Batch, Table
+from ...formats.table import Batch, SourceTable
 from . import sample
 from .columns import ROLES, Columns
 from .shapes.reshaped import Reshaped
@@ -17,12 +17,13 @@ Check = Literal[
 
 @dataclass
 class TableMapping:
-    """`columns` gives each role its columns, of which the first that has a value counts.
+    """How one table is read.
 
-    `adjust` puts a format's quirks right, in a batch of texts keyed by role.
+    `columns` gives each role its columns, of which the first that has a value counts. `adjust` puts
+    a format's quirks right, in a batch of texts keyed by role.
     """
 
-    table: Table
+    table: SourceTable
     columns: Columns
     adjust: Callable[[Batch], Batch] | None = None
     one_person: bool = False
@@ -71,7 +72,7 @@ class Plan:
     format: str
     events: list[TableMapping]
     items: list[TableMapping]
-    others: list[Table] = field(default_factory=list)
+    others: list[SourceTable] = field(default_factory=list)
     scale: Scale | None = None
     measure: Measure | None = None
     unit: str = ""

@@ -19,12 +19,13 @@ _DATE_OR_ZERO = rf"{sample.DATE}|^(0|\d{{5,}})(\.\d+)?$"
 
 
 def undoing_act(column: str) -> str:
-    """`cancel` for a column named `Cancelled at`, and nothing for one that undoes nothing."""
+    """Name what a column undoes, such as `cancel` for `Cancelled at`. Most undo nothing."""
     match = _NAME.fullmatch(key(column))
     return match["act"] if match else ""
 
 
 def undoing_checks(mapping: TableMapping) -> Iterator[tuple[str, Check]]:
+    """Yield each column that marks orders as undone, with how to read it."""
     table = mapping.table
     for name in filter(undoing_act, mapping.free):
         if sample.is_flag(table, name):

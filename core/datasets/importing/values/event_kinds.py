@@ -37,6 +37,7 @@ _LOAN = re.compile(r"borrow(ed)?|(on)?loan(ed)?|checkedout|overdue|renew(ed)?|re
 
 
 def usual_rank(word: str) -> int | None:
+    """Rank a word among the kinds of event. An unknown word gives None."""
     return next((n for n, words in enumerate(_PATTERNS) if words.fullmatch(key(word))), None)
 
 

@@ -38,7 +38,7 @@ def are_verdicts(values: Iterable[str]) -> bool:
 
 
 def check_one_scale(values: Iterable[str], where: str) -> None:
-    """Only the 5 of 5/5 is read, so it can't stand beside 9/10."""
+    """Refuse ratings out of different totals, such as 5/5 and 9/10: the totals are not read."""
     examples = {match[1]: text for text in values if (match := _OUT_OF.search(text))}
     if len(examples) > 1:
         first, second, *_ = examples.values()
@@ -55,7 +55,7 @@ def decimal_mark(values: Iterable[str]) -> str:
 
 
 def read_numbers(texts: pa.Array, decimal: str, where: str, *, words: bool = False) -> np.ndarray:
-    """NaN for what is not a finite number. With `words`, yes and no count as 1 and 0."""
+    """Read numbers, with NaN for anything else. With `words`, yes and no count as 1 and 0."""
     if decimal != ",":
         try:
             numbers = blank_to_null(texts).cast(pa.float64()).to_numpy(zero_copy_only=False)
@@ -66,7 +66,7 @@ def read_numbers(texts: pa.Array, decimal: str, where: str, *, words: bool = Fal
 
 
 def read_amounts(texts: pa.Array, decimal: str, where: str) -> np.ndarray:
-    """Numbers, without a unit such as `hrs`. A duration such as 01:30:00 is in minutes."""
+    """Read numbers without their unit, such as `hrs`. A duration such as 01:30:00 is in minutes."""
     if not pc.match_substring_regex(texts, r"[:\pL]").true_count:
         return read_numbers(texts, decimal, where)
 
@@ -86,12 +86,14 @@ def parse_numbers(series: pd.Series) -> pd.Series:
 
 
 def each_distinct(texts: pa.Array, read: Callable[[str], float]) -> np.ndarray:
+    """Read a column as numbers, calling `read` once for each different text."""
     coded = texts.dictionary_encode()
     values = np.array([read(text) for text in coded.dictionary.to_pylist()], np.float64)
     return values[coded.indices.to_numpy()]
 
 
 def blank_to_null(texts: pa.Array) -> pa.Array:
+    """Turn empty texts into missing values."""
     blank = pc.equal(pc.binary_length(texts), 0)
     return pc.if_else(blank, None, texts) if blank.true_count else texts
 
@@ -134,4 +136,6 @@ def _number(text: str, decimal: str, where: str, words: bool) -> float:
     except ValueError:
         return math.nan
     negative = match["before"] in ("-", "(") or "-" in (match["sign"], match["after"])
-    return math.nan if math.isinf(value) else -value if negative else value
+    if math.isinf(value):
+        return math.nan
+    return -value if negative else value

@@ -49,7 +49,8 @@ def unrated_codes(ratings: np.ndarray, distinct: np.ndarray) -> list[float]:
         zeros = np.sum(ratings == 0)
         ones = np.sum((ratings > 0) & (ratings <= 1))
         heaped = zeros > 5 and zeros - ones > 2 * np.sqrt(zeros + ones) and zeros > 1.3 * ones
-        codes += [0.0] * bool(heaped and rest.max() <= 10 and zeros > 0.08 * len(ratings))
+        if heaped and rest.max() <= 10 and zeros > 0.08 * len(ratings):
+            codes.append(0.0)
     return codes
 
 
@@ -76,10 +77,11 @@ def scale_warning(scale: Scale, ratings: np.ndarray) -> str:
 
 
 def parse_scale(text: str) -> Scale:
-    """`1:5`, or `0.5:5:0.5` with a step. A step of 0 means continuous ratings."""
+    """Read a scale such as `1:5`, or `0.5:5:0.5` with a step. A step of 0 means continuous."""
     if match := _TYPED.fullmatch(text.strip()):
         low, high = float(match[1]), float(match[2])
-        step = float(match[3]) if match[3] else 1.0 if low % 1 == high % 1 == 0 else 0.5
+        usual_step = 1.0 if low % 1 == high % 1 == 0 else 0.5
+        step = float(match[3]) if match[3] else usual_step
         if low < high and 0 <= step <= high - low:
             return Scale(low, high, step)
     raise TraitscopeError(
@@ -88,6 +90,7 @@ def parse_scale(text: str) -> Scale:
 
 
 def scale_words(scale: Scale) -> str:
+    """Describe a scale, such as "0.5 to 5 in steps of 0.5"."""
     if isinstance(scale, Levels):
         return scale.legend
     steps = {0.0: ", continuous", 1.0: ""}.get(scale.step, f" in steps of {scale.step:g}")

@@ -29,11 +29,13 @@ def direction(times: np.ndarray) -> int:
     steps = np.diff(times[~np.isnan(times)])
     falls = np.count_nonzero(steps < 0)
     rises = np.count_nonzero(steps > 0)
-    return 0 if min(falls, rises) >= _STRAYS * (falls + rises) else 1 if rises > falls else -1
+    if min(falls, rises) >= _STRAYS * (falls + rises):
+        return 0
+    return 1 if rises > falls else -1
 
 
 def is_sorted_within(ids: pa.Array, values: np.ndarray) -> bool:
-    """The same for rows as a file has them, where users may take turns."""
+    """Whether the values are sorted within each user, whose rows need not be together."""
     users = ids.dictionary_encode().indices.to_numpy()
     order = np.argsort(users, kind="stable")
     return is_sorted(users[order], values[order])

@@ -31,7 +31,7 @@ EARLIEST_DATE = 1e8
 
 
 class Times:
-    """Reads one column. `rescan` gives the column again, to settle the order of day and month."""
+    """Reads one column of times. `rescan` reads it again, to settle the order of day and month."""
 
     def __init__(
         self, where: str, head: pa.Array, order: str, rescan: Callable[[], Iterator[pa.Array]]
@@ -78,7 +78,8 @@ class Times:
             first = int(match[1])
             second = int(match[3])
             year = int(match[4])
-            year += 0 if year > 99 else 2000 if year < 70 else 1900
+            if year < 100:
+                year += 2000 if year < 70 else 1900
             if first != second and _is_date(first, second):
                 self._settle(text, _shown_order(text))
             day, month = (first, second) if self._order == "day-first" else (second, first)
@@ -122,7 +123,9 @@ def _shown_order(text: str) -> str:
     match = _DAY_AND_MONTH.fullmatch(text)
     if not match or not _is_date(int(match[1]), int(match[3])):
         return ""
-    return "day-first" if int(match[1]) > 12 else "month-first" if int(match[3]) > 12 else ""
+    if int(match[1]) > 12:
+        return "day-first"
+    return "month-first" if int(match[3]) > 12 else ""
 
 
 def _kind(numbers: np.ndarray) -> str:

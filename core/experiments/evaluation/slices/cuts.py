@@ -24,7 +24,7 @@ _DRIFTS = ("stayed close", "moved a little", "moved far")
 
 @dataclass(frozen=True, slots=True)
 class Cut:
-    """`inside` marks the scores in the slice, and `whom` names them in a sentence."""
+    """One way to divide a run's scores. `inside` marks the slice, and `whom` names it in words."""
 
     by: str
     name: str
@@ -39,7 +39,7 @@ def cuts(
     segments: Mapping[str, Collection[str]],
     window: int,
 ) -> Iterator[Cut]:
-    """`users` and `items` say whose each score is, and which real item it is about."""
+    """Yield every cut of a run's scores. `users` and `items` have an entry for each score."""
     for name, members in segments.items():
         yield Cut(SEGMENT, name, f"the segment “{name}”", np.isin(users, list(members)))
 
@@ -69,9 +69,10 @@ def cuts(
 
 
 def taste_drift(dataset: Dataset, user: str, window: int) -> float:
-    """1 minus the cosine between the categories of the window and those of the held-out events.
+    """Measure how far a user's taste moved between the window and the held-out events.
 
-    Items without categories count by the words of their titles. NaN if there are neither.
+    It is 1 minus the cosine between their counts of categories. Items without categories count by
+    the words of their titles, and with neither the result is NaN.
     """
     train, held_out = dataset.item_positions(user)
     before, after = (

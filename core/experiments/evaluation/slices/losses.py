@@ -11,20 +11,20 @@ from ....runs.scoring.verdict import ranked
 
 
 def contenders(rows: Sequence[Score], cells: Cells, metric: str) -> list[Key]:
-    """The cells of one test on a metric: methods before references, and the best first."""
+    """List one test's cells on a metric: methods before references, and the best first."""
     keys = {(key.engine, key.method): key for key in cells if metric in key.setting.metrics}
     order = sorted(ranked(rows, metric), key=lambda row: row.method in REFERENCES)
     return [keys[row.who] for row in order if row.who in keys]
 
 
 def usual_rival(keys: Sequence[Key], key: Key) -> Key:
-    """The best of the other `contenders` that knows something. There must be another."""
+    """Choose the best other contender, taking no profile or guessing only as a last resort."""
     others = [other for other in keys if other != key]
     return min(others, key=lambda other: other.method in ("none", "chance"))
 
 
 def losses(cells: Cells, key: Key, other: Key, metric: str) -> pd.DataFrame:
-    """A row for each user that both have: `score`, `other` and `behind`, the worst loss first."""
+    """Compare two methods on each user that they share, beginning with the worst loss."""
     own = cells[key].every
     theirs = cells[other].every
     users = [user for user in own.rows if user in theirs.rows]

@@ -53,7 +53,7 @@ def breakdown_of(results: EvaluationResults, key: Key, metric: str) -> Breakdown
     if results.run:
         context = context_of(results.workspace, results.run, dataset)
     else:
-        context = results.workspace.context(dataset)
+        context = results.workspace.lab(dataset)
     return break_down(
         results.units(EvaluationUnit).values(),
         context.dataset,

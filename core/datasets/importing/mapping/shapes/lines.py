@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ....formats.table import HEAD_ROWS, Batch, Table
+from ....formats.table import HEAD_ROWS, Batch, SourceTable
 from ....report import ImportReport, Tally
 from .reshaped import Reshaped
 
@@ -18,7 +18,9 @@ _WIDEST_LOG = 7
 
 
 class ItemLines(Reshaped):
-    def __init__(self, source: Table) -> None:
+    """A table with a line for each user, seen as a row for each of their items."""
+
+    def __init__(self, source: SourceTable) -> None:
         super().__init__(source, ["1", "2"], {"user": "1", "item": "2"})
         self.remark = (
             f"Each line of {self.name} was read as a user followed by their items. Each item "
@@ -39,7 +41,8 @@ class ItemLines(Reshaped):
             yield {name: batch[name] for name in wanted}
 
 
-def as_lines(table: Table, told: Mapping[str, str]) -> ItemLines | None:
+def as_lines(table: SourceTable, told: Mapping[str, str]) -> ItemLines | None:
+    """View a table as lines of items, if that is its shape."""
     if table.headed or (1 < len(table.columns) <= _WIDEST_LOG and not table.ragged):
         return None
     first = next(filter(len, _fields(table, Tally(ImportReport(), "rows", table.name))), None)
@@ -67,7 +70,7 @@ def as_lines(table: Table, told: Mapping[str, str]) -> ItemLines | None:
     return shaped
 
 
-def _fields(table: Table, tally: Tally) -> Iterator[pa.Array]:
+def _fields(table: SourceTable, tally: Tally) -> Iterator[pa.Array]:
     """Where no two lines are of one length, spaces may not have been taken for the separator."""
     whole = len(table.columns) == 1 and not table.ragged
     for lines in table.fields(tally):

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from .....domain import TraitscopeError
 from ....formats.literals import literal
-from ....formats.table import Batch, Table, key
+from ....formats.table import Batch, SourceTable, key
 from ....report import Tally
 from .. import sample
 from ..columns import KNOWN_NAMES, NOUNS, USUAL, usual_column
@@ -58,12 +58,14 @@ class Entries(Reshaped):
     """A row for each entry of the `items`, with that of each list `beside` it, such as ratings."""
 
     def __init__(
-        self, source: Table, user: str, items: list[_Listing], beside: list[_Listing]
+        self, source: SourceTable, user: str, items: list[_Listing], beside: list[_Listing]
     ) -> None:
         self._items = items
         self._beside = beside
         lists = [listing.column for listing in items]
-        own = [*(items[0].keys or lists[:1]), *[_CLICKED] * any(one.marked for one in items)]
+        own = list(items[0].keys or lists[:1])
+        if any(one.marked for one in items):
+            own.append(_CLICKED)
         self._plain = [
             n for n in source.columns if n not in (*lists, *own, *(b.column for b in beside))
         ]
@@ -123,10 +125,10 @@ class Entries(Reshaped):
         return rows, entries
 
 
-class _ByUser(Table):
+class _ByUser(SourceTable):
     """A JSON object with a list for each user, which opens as one row."""
 
-    def __init__(self, source: Table) -> None:
+    def __init__(self, source: SourceTable) -> None:
         super().__init__(source.name, ["user", "items"], source.file)
         self._source = source
 
@@ -137,7 +139,8 @@ class _ByUser(Table):
             yield {name: long[name] for name in wanted}
 
 
-def as_entries(table: Table, told: Mapping[str, str]) -> Entries | None:
+def as_entries(table: SourceTable, told: Mapping[str, str]) -> Entries | None:
+    """View a table as the entries of its lists of items, if it has such lists."""
     names = sample.searched(table)
     if (
         len(names) > 2
@@ -171,15 +174,15 @@ def as_entries(table: Table, told: Mapping[str, str]) -> Entries | None:
         and np.array_equal(rows, one.split(sample.cells(table, one.column))[0])
     ]
     entries = Entries(table, user, items, beside)
-    if not user:
+    if not user and "user" not in told:
         entries.doubt = (
             f"{table.name} has lists of items in '{items[0].column}', but no column seems to say "
             "whose they are. If one names the user, set --columns user=NAME."
-        ) * ("user" not in told)
+        )
     return entries
 
 
-def _of_items(table: Table, lists: list[_Listing]) -> list[_Listing]:
+def _of_items(table: SourceTable, lists: list[_Listing]) -> list[_Listing]:
     lists = [one for one in lists if one.marked or not _NOT_CHOSEN.search(key(one.column))]
     named = [
         one
@@ -195,7 +198,7 @@ def _of_items(table: Table, lists: list[_Listing]) -> list[_Listing]:
     return lists if any(one.marked for one in lists) else lists[:1]
 
 
-def _listing(table: Table, column: str) -> _Listing | None:
+def _listing(table: SourceTable, column: str) -> _Listing | None:
     """Titles hold commas and spaces too, so only ids, or a name such as `items`, make a list."""
     cells = sample.filled(table, column)[:_JUDGED].to_pylist()
     if not cells or (
@@ -231,7 +234,7 @@ def _listing(table: Table, column: str) -> _Listing | None:
     return None
 
 
-def _user(table: Table, lists: list[str]) -> str:
+def _user(table: SourceTable, lists: list[str]) -> str:
     """The last column of ids before the lists: MIND numbers its rows first."""
     before = table.columns[: table.columns.index(lists[0])] if lists else []
     ids = [name for name in before if sample.share(table, name, sample.DATE) < 0.5]

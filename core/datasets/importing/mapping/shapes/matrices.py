@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ....formats.table import Batch, Table, key
+from ....formats.table import Batch, SourceTable, key
 from ....report import Tally
 from ...values.numbers import MISSING
 from .. import sample
@@ -20,12 +20,15 @@ _EMPTY = pa.array(sorted(MISSING))
 
 
 class Matrix(Reshaped):
-    """`names` has the id of each column. Rows are named by `ids`, or counted from `first`."""
+    """A matrix of users by items, seen as a row for each filled cell.
+
+    `names` has the id of each column. Rows are named by `ids`, or counted from `first`.
+    """
 
     in_order = False
 
     def __init__(
-        self, source: Table, names: dict[str, str], ids: str, blank: int | None, first: int
+        self, source: SourceTable, names: dict[str, str], ids: str, blank: int | None, first: int
     ) -> None:
         super().__init__(source, ["user", "item", "rating"], {"user": "user", "item": "item"})
         self._names = names
@@ -66,8 +69,8 @@ class Matrix(Reshaped):
             yield {name: long[name] for name in wanted}
 
 
-def as_matrix(table: Table, told: Mapping[str, str], first: int) -> Matrix | None:
-    """`first` is the number of the first row and column, where they have no ids."""
+def as_matrix(table: SourceTable, told: Mapping[str, str], first: int) -> Matrix | None:
+    """View a table as a matrix, if it is one. Rows and columns without ids count from `first`."""
     seen = sample.searched(table)
     if table.ragged or len(seen) < 4:
         return None
@@ -103,7 +106,7 @@ def as_matrix(table: Table, told: Mapping[str, str], first: int) -> Matrix | Non
     return matrix
 
 
-def _has_names_on_top(table: Table, seen: list[str]) -> bool:
+def _has_names_on_top(table: SourceTable, seen: list[str]) -> bool:
     """A header of numeric ids passes for data, but for its corner: empty, or a word."""
     corner, *top = (
         cells[0].as_py().strip() if len(cells) else "" for cells in table.head(seen).values()
@@ -116,7 +119,7 @@ def _has_names_on_top(table: Table, seen: list[str]) -> bool:
     )
 
 
-def _leading(table: Table, seen: list[str], skip: int) -> list[str]:
+def _leading(table: SourceTable, seen: list[str], skip: int) -> list[str]:
     words = [n for n in seen[:_LEADING] if sample.share(table, n, r"\pL|\d[-/:]\d") > 0.5]
     leading = seen[: seen.index(words[-1]) + 1] if words else []
     values = sample.numbers(table, seen[0])
@@ -128,12 +131,12 @@ def _leading(table: Table, seen: list[str], skip: int) -> list[str]:
     )
 
 
-def _are_ids(table: Table, name: str) -> bool:
+def _are_ids(table: SourceTable, name: str) -> bool:
     values = sample.filled(table, name)
     return len(values.unique()) == len(values) and sample.share(table, name, sample.DATE) < 0.5
 
 
-def _are_cells(table: Table, body: list[str], skip: int) -> bool:
+def _are_cells(table: SourceTable, body: list[str], skip: int) -> bool:
     if table.headed and sum(key(name) in KNOWN_NAMES for name in body) > len(body) / 10:
         return False
     read = sum(np.count_nonzero(~np.isnan(sample.numbers(table, name)[skip:])) for name in body)
@@ -149,7 +152,7 @@ def _blank(grid: np.ndarray) -> int | None:
     return 0 if np.sum(grid == 0) > np.isnan(grid).sum() else None
 
 
-def _counts_ratings(table: Table, names: list[str]) -> bool:
+def _counts_ratings(table: SourceTable, names: list[str]) -> bool:
     """Jester's first column is how many jokes the user rated."""
     table.head(names)
     counts, *cells = (sample.numbers(table, name) for name in names)

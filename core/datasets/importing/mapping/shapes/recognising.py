@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from ....formats.table import Table
+from ....formats.table import SourceTable
 from .. import sample
 from .lines import ItemLines, as_lines
 from .lists import as_entries
@@ -12,9 +12,12 @@ _SPLITS = ("train", "val", "dev", "test")
 
 
 def reshape(
-    tables: list[Table], told: Mapping[str, str], is_log: Callable[[Table], bool]
-) -> list[Table]:
-    """Beside a plain log, a table of numbers or lists describes the items, so it stays as it is."""
+    tables: list[SourceTable], told: Mapping[str, str], is_log: Callable[[SourceTable], bool]
+) -> list[SourceTable]:
+    """Lay out again each table that holds many events in a row.
+
+    Beside a plain log, a table of numbers or lists describes the items, so it stays as it is.
+    """
     plain = [t for t in tables if t.headed and is_log(t) and not as_entries(t, told)]
     if plain:
         return [t if t in plain or not is_log(t) else as_entries(t, told) or t for t in tables]
@@ -33,7 +36,7 @@ def reshape(
     return sorted(shaped, key=_split)
 
 
-def _shaped(table: Table, told: Mapping[str, str], tables: list[Table]) -> Table:
+def _shaped(table: SourceTable, told: Mapping[str, str], tables: list[SourceTable]) -> SourceTable:
     others = (t for t in tables if t is not table and t.headed and sample.searched(t))
     first = 0 if any("0" in sample.distinct(t, sample.searched(t)[0]) for t in others) else 1
     return (
@@ -41,6 +44,6 @@ def _shaped(table: Table, told: Mapping[str, str], tables: list[Table]) -> Table
     )
 
 
-def _split(table: Table) -> int:
+def _split(table: SourceTable) -> int:
     name = table.name.rpartition("/")[2].lower()
     return next((n for n, split in enumerate(_SPLITS) if split in name), -1)

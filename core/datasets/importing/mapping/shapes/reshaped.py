@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ....formats.table import Table
+from ....formats.table import SourceTable
 
 
-class Reshaped(Table):
+class Reshaped(SourceTable):
     """A view of `source`. `roles` are the columns that its shape settles, and `remark` explains it.
 
     `left_out` are the source's columns that the view lacks. A `doubt` stops the import.
@@ -15,7 +15,7 @@ class Reshaped(Table):
     doubt = ""
     in_order = True  # whether the order of a user's rows may be that of time
 
-    def __init__(self, source: Table, columns: Sequence[str], roles: dict[str, str]) -> None:
+    def __init__(self, source: SourceTable, columns: Sequence[str], roles: dict[str, str]) -> None:
         super().__init__(source.name, columns, source.file)
         self.source = source
         self.roles = roles
