@@ -48,6 +48,22 @@ def test_a_paid_job_counts_the_profiles_of_the_users_still_to_do(small):
     assert {load.purpose: load.calls for load in loads} == {"extract": 6, "consolidate": 2}
 
 
+def summary_by_model(history, model):
+    return model("Describe this person.")
+
+
+def test_every_job_allows_for_a_python_method_that_asks_the_model(small):
+    method = f"{__name__}:summary_by_model"
+    spec = CountSpec(method=method, engine=EngineSpec("openai:gpt-4.1-mini"))
+    assert sum(load.calls for load in CountJob(spec, RunContext(small)).workloads({})) == 9
+
+
+def test_a_budget_plan_suggests_only_users_who_can_take_part(small):
+    longest = int(small.train_counts.max())
+    job = CountJob(CountSpec(), RunContext(small), min_train=longest)
+    assert job.most_users == (small.train_counts == longest).sum() < small.n_users
+
+
 def test_users_with_an_imported_profile_are_drawn_first(small):
     context = RunContext(small)
     last = CountJob(CountSpec(users=small.n_users), context).cohort[-1]
