@@ -5,6 +5,7 @@ from core.profiles import ProfileSettings
 from core.profiles.named.method import read_method
 from core.runs.context import RunContext
 from core.runs.job import CohortJob
+from core.runs.methods.own_methods import register_function
 from core.runs.spec import RunSpec
 
 
@@ -48,14 +49,14 @@ def test_a_paid_job_counts_the_profiles_of_the_users_still_to_do(small):
     assert {load.purpose: load.calls for load in loads} == {"extract": 6, "consolidate": 2}
 
 
-def summary_by_model(history, model):
-    return model("Describe this person.")
+def summary_by_model(user, window, model):
+    return model.ask("Describe this person.")
 
 
 def test_every_job_allows_for_a_python_method_that_asks_the_model(small):
-    method = f"{__name__}:summary_by_model"
+    method = register_function(summary_by_model)
     spec = CountSpec(method=method, engine=EngineSpec("openai:gpt-4.1-mini"))
-    assert sum(load.calls for load in CountJob(spec, RunContext(small)).workloads({})) == 9
+    assert sum(load.calls for load in CountJob(spec, RunContext(small)).workloads({})) == 3
 
 
 def test_a_budget_plan_suggests_only_users_who_can_take_part(small):
