@@ -1,4 +1,4 @@
-"""The exact prompt and reply behind a trait or a decision."""
+"""Shows the exact prompts and replies behind a trait or a decision."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from .text import plain, section
 
 
 def call_button(keys: Sequence[str], *, key: str, label: str = "Prompt and reply") -> None:
-    """A button that opens the calls. The embedded engine makes none, so it gets no button."""
+    """Draw a button that opens the model calls with these keys, if there are any."""
     if keys and st.button(label, key=key, type="tertiary", icon=":material/forum:"):
         open_calls(keys)
 
@@ -29,6 +29,7 @@ def _dialog(keys: Sequence[str]) -> None:
 
 
 def show_call(key: str) -> None:
+    """Show one stored model call: its cost, its prompt, its reply and its settings."""
     call = workspace().calls.get(key)
     if call is None:
         st.info("This call is not stored in this workspace.")

@@ -1,4 +1,4 @@
-"""Placing a figure."""
+"""Draws Plotly figures with the settings that all pages share."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What a page asks before a model is called: what is sent, how, and where the work stops."""
+"""Asks for confirmation before a model is called: what is sent, and the spending caps."""
 
 from dataclasses import replace
 from datetime import date
@@ -29,7 +29,8 @@ def confirm_sending(
     engines = needing_consent(expected.engines, dataset)
     if run or not (dataset and engines):
         return True
-    readers, names = review_readers(dataset), {engine.name for engine in engines}
+    readers = review_readers(dataset)
+    names = {engine.name for engine in engines}
     tick = f"{key}-reviews"
 
     def remember() -> None:
@@ -40,8 +41,9 @@ def confirm_sending(
 
     st.session_state[tick] = names <= readers
     agreed = st.checkbox("Send users' review texts too", key=tick, on_change=remember)
-    # The engine of a browsed run may be one that was given them then, which is no consent now.
-    return agreed or not any(e.reads_reviews and e.name not in readers for e in engines)
+    # A browsed run's engine may have been allowed to read reviews then. That is no consent now.
+    lacks_consent = any(engine.reads_reviews and engine.name not in readers for engine in engines)
+    return agreed or not lacks_consent
 
 
 def confirm_limits(
@@ -54,18 +56,18 @@ def confirm_limits(
         expected = expected.in_batches()
     sentence.markdown(plain(expected.sentence))
     limits = replace(ask_caps(expected, key, run, retry), batch=batch)
-    _what_it_buys(expected, limits.max_cost)
+    _show_budget(expected, limits.max_cost)
     return limits
 
 
 def ask_caps(
     expected: CostEstimate, key: str, run: Run | None = None, retry: bool = False
 ) -> Limits:
-    """Draw the fields for the caps, and say where the work will stop.
+    """Draw the fields for the caps on cost and calls, and return the limits that were entered.
 
     The fields start empty, and an empty one keeps the cap that the run has.
     """
-    last = (run and run.limits) or Limits()
+    last = run.limits if run and run.limits else Limits()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         lifted = st.session_state.get(f"{key}-no-cap", False)
         cost = st.number_input(
@@ -108,15 +110,19 @@ def _ask_price(engine: str, key: str) -> None:
                 "US$ a million tokens out", 0.0, value=None, key=f"{key}-out"
             )
             saved = st.button("Save the price", key=key)
-        if saved and (tokens_in is None or tokens_out is None):
+        if not saved:
+            return
+        if tokens_in is None or tokens_out is None:
             st.warning("Give both prices. Either may be 0.")
-        elif saved and tokens_in is not None and tokens_out is not None:
+        else:
             price = Price(engine, tokens_in, tokens_out, as_of=date.today().isoformat())
             add_price(workspace().prices, price)
             st.rerun()
 
 
 def _in_batches(expected: CostEstimate, key: str, run: Run | None) -> bool:
+    """Ask whether to make the calls now or through the provider's cheaper batch API."""
+
     def price(costs: CostEstimate, unknown: str) -> str:
         known = f"{dollars(costs.cost_low)} to {dollars(costs.cost_high)}"
         return plain(unknown if costs.unpriced else known)
@@ -137,11 +143,11 @@ def _in_batches(expected: CostEstimate, key: str, run: Run | None) -> bool:
     return bool(chosen)
 
 
-def _what_it_buys(expected: CostEstimate, budget: float | None) -> None:
+def _show_budget(expected: CostEstimate, budget: float | None) -> None:
     """Say how many users the cap, or else the estimate, pays for, and where the money goes."""
-    if bought := plan(expected, budget or expected.cost_high or 0):
+    if budget_plan := plan(expected, budget or expected.cost_high or 0):
         hint = "" if budget else " Enter a cap to try another sum."
-        st.caption(plain(bought.sentence + hint))
+        st.caption(plain(budget_plan.sentence + hint))
     rows = part_rows(expected)
     if len(rows) > 1:
         with st.expander("By method and stage"):

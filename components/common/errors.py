@@ -16,7 +16,10 @@ _log = logging.getLogger(__name__)
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """Show an error as a sentence. The router wraps each page in it; a fragment needs its own."""
+    """Catch any error in the block, and show it as a message instead of a traceback.
+
+    The router wraps each page in this. A fragment reruns on its own, so it needs its own wrapper.
+    """
     try:
         yield
     except Unavailable as error:

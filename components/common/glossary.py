@@ -1,4 +1,4 @@
-"""Explaining terms where they appear."""
+"""Explains technical terms and methods on the page where they appear."""
 
 from collections.abc import Iterable
 from html import escape
@@ -15,12 +15,12 @@ from .text import plain
 
 
 def define(*names: str) -> str:
-    """Definitions from the glossary, for a widget's or a column's `help`."""
+    """Return the terms' definitions as Markdown, for a widget's or a column's `help`."""
     return "\n\n".join(f"**{plain(name)}**: {plain(GLOSSARY[name])}" for name in names)
 
 
 def terms(*names: str) -> None:
-    """A line of terms that show their meaning when pointed at or focused."""
+    """Draw a line of terms, each of which shows its definition on hover or focus."""
     spans = "".join(
         f'<span class="ts-term" tabindex="0">{escape(name)}'
         f"<span>{escape(GLOSSARY[name])}</span></span>"
@@ -30,7 +30,7 @@ def terms(*names: str) -> None:
 
 
 def method_key(methods: Iterable[str]) -> None:
-    """What each of the built-in methods and references among these is."""
+    """Draw a legend that describes the built-in methods and references among `methods`."""
     about = {name: method.about for name, method in METHODS.items()} | REFERENCES
     lines = "".join(
         f'<li><i class="ts-dot" style="background:{colour(name)}"></i> '

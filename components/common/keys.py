@@ -1,4 +1,4 @@
-"""The keys that the dashboard holds: Streamlit's secrets, and what was typed into this session."""
+"""Finds the dashboard's API keys, in Streamlit's secrets or typed into this browser session."""
 
 import streamlit as st
 
@@ -10,25 +10,25 @@ _TYPED = "typed_keys"
 
 
 def held_keys() -> dict[str, str]:
-    """Keys by name, for a `Session` or a background run. There are none in demo mode."""
+    """Return the API keys by name, to pass to a run. There are none in demo mode."""
     if workspace().demo:
         return {}
     return _secret_keys() | typed_keys()
 
 
 def typed_keys() -> dict[str, str]:
-    """This browser session's keys. They live in the server's memory and nowhere else."""
+    """Return the keys typed in this browser session. They are kept only in memory."""
     keys: dict[str, str] = st.session_state.setdefault(_TYPED, {})
     return keys
 
 
 def key_name(provider: str, base_url: str) -> str:
-    """The name that a typed key is held under. A compatible server's includes its address."""
+    """Return the name that a typed key is kept under. A compatible server's has its address."""
     return bound_key_name(base_url) if provider == "compatible" else KEY_NAMES[provider]
 
 
 def key_source(provider: str, base_url: str) -> str:
-    """Where the key for this connection comes from: `typed`, `secrets`, `environment` or ''."""
+    """Say where a connection's key comes from: `typed`, `secrets`, `environment` or ''."""
     if typed_keys().get(key_name(provider, base_url)):
         return "typed"
     secrets = _secret_keys()

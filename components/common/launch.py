@@ -1,8 +1,8 @@
-"""Starting work from a page: nothing is paid for without an estimate and a click."""
+"""Starts, resumes and watches runs. Nothing is paid for without an estimate and a click."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import streamlit as st
 
@@ -25,59 +25,69 @@ from .text import plain
 
 T = TypeVar("T")
 
-_REST = "estimate-of-the-rest"
+_REMAINING = "estimate-of-the-rest"
 
 
 def launch(
     label: str, spec: RunSpec, dataset: Dataset | None, *, key: str, primary: bool = True
 ) -> Run | None:
-    """A button that starts the run in the background; for a model, after a confirmation.
+    """Draw a button that starts a run in the background, after a confirmation if it is paid.
 
-    Returns the run in the rerun that started it. Follow it with `watch`.
+    Returns the run on the Streamlit rerun that started it, and None otherwise. Use `watch` to show
+    its progress.
     """
     space = workspace()
     readers = review_readers(dataset) if dataset else set()
     spec = spec.sending_reviews(lambda engine: engine.name in readers)
-    limits = _confirmed(label, lambda: space.estimate(spec, dataset), key, primary, dataset)
+    limits = _start_button(
+        label, lambda: space.estimate(spec, dataset), key, primary=primary, dataset=dataset
+    )
     if limits is None:
         return None
     return space.start(spec, dataset, limits=limits, keys=held_keys())
 
 
 def resume(run: Run, *, key: str) -> bool:
-    """A button that continues an unfinished run. Returns whether it just did."""
+    """Draw a button that continues an unfinished run, and return whether it just did."""
     space = workspace()
     key = f"{key}-{run.id}"
     label = "Collect and continue" if run.waiting else "Resume"
-    limits = _confirmed(label, lambda: _rest(run, retry=False), key, True, run=run)
+    limits = _start_button(
+        label, lambda: _remaining_estimate(run, retry=False), key, primary=True, run=run
+    )
     if limits:
         space.resume_in_background(run.id, limits=limits, keys=held_keys())
     return limits is not None
 
 
 def retry(run: Run) -> None:
-    """A button that asks again for a run's unusable answers."""
-    if _from_command_line(run, "retry"):
+    """Draw a button that asks the model again wherever a run's answers were unusable."""
+    if _needs_command_line(run, "retry"):
         return
     space, key = workspace(), f"retry-{run.id}"
-    forecast = partial(_rest, run, retry=True)
-    if limits := _confirmed("Ask again", forecast, key, False, run=run, retry=True):
+    forecast = partial(_remaining_estimate, run, retry=True)
+    if limits := _start_button("Ask again", forecast, key, primary=False, run=run, retry=True):
         space.reopen(run.id)
         space.resume_in_background(run.id, limits=limits, keys=held_keys())
         st.rerun()
 
 
-def _rest(run: Run, *, retry: bool) -> CostEstimate:
-    """It replays stored calls, so it is kept while the caps are being filled in."""
+def _remaining_estimate(run: Run, *, retry: bool) -> CostEstimate:
+    """Estimate the cost of finishing a run.
+
+    Estimating replays the stored calls, which is slow, so the result is cached in the session.
+    """
     space = workspace()
     version = (run.id, run.revision, retry, load_prices(space.prices))
-    if st.session_state.get(_REST, (None,))[0] != version:
-        st.session_state[_REST] = version, space.estimate_rest(run.id, retry=retry, batch=False)
-    kept: CostEstimate = st.session_state[_REST][1]
-    return kept
+    cached_version, expected = st.session_state.get(_REMAINING, (None, None))
+    if cached_version != version:
+        expected = space.estimate_rest(run.id, retry=retry, batch=False)
+        st.session_state[_REMAINING] = (version, expected)
+    return cast(CostEstimate, expected)
 
 
-def _from_command_line(run: Run, command: str) -> bool:
+def _needs_command_line(run: Run, command: str) -> bool:
+    """Return whether the run uses Python functions. If so, show the command to use."""
     if needed := any(map(is_function, run.settings.code_names)):
         st.caption("A page never loads Python functions. Continue it from the command line:")
         st.code(f"traitscope runs {command} {run.id}", language=None)
@@ -85,22 +95,26 @@ def _from_command_line(run: Run, command: str) -> bool:
 
 
 def refused() -> bool:
-    """Whether no model may be called from here. If so, the page says why."""
+    """Return whether model calls are forbidden here. If so, show the reason."""
     if reason := current().refusal:
         st.info(reason, icon=":material/lock:")
     return bool(reason)
 
 
-def _confirmed(
+def _start_button(
     label: str,
     forecast: Callable[[], CostEstimate],
     key: str,
+    *,
     primary: bool,
     dataset: Dataset | None = None,
     run: Run | None = None,
     retry: bool = False,
 ) -> Limits | None:
-    """The limits that the user agreed to in this rerun, if they did."""
+    """Draw a start button and, if the work calls a model, the confirmation that follows it.
+
+    Returns the limits on the Streamlit rerun in which the user agreed, and None otherwise.
+    """
     asking = f"confirming-{key}"
     button, demo = st.empty(), workspace().demo
     clicked = button.button(
@@ -140,7 +154,7 @@ def _confirmed(
 @st.fragment(run_every=1)
 @clicks_win()
 def watch(run_id: str, extra: Callable[[], None] | None = None) -> None:
-    """An active run's live progress, with Cancel. The whole page reruns when the run ends."""
+    """Show an active run's live progress and a Cancel button. Reload the page when it ends."""
     with explained():
         run = workspace().runs.get(run_id, summary=False)
         if not run.active:
@@ -151,7 +165,7 @@ def watch(run_id: str, extra: Callable[[], None] | None = None) -> None:
 
 
 def _progress_card(run: Run, key: str) -> None:
-    """While the run waits, the bar is its batch's."""
+    """Draw a run's progress bar. While it waits for a batch, the bar shows the batch."""
     waiting = run.waiting
     share = (waiting.answered or 0) / waiting.calls if waiting else run.progress
     state = "starting" if run.status == "queued" else progress_text(run)
@@ -165,7 +179,10 @@ def _progress_card(run: Run, key: str) -> None:
 
 
 def _cancel_button(run: Run, key: str) -> None:
-    """Abandoning has a button of its own, so that a double click on Cancel loses no reply."""
+    """Draw Cancel, or Abandon if the run is already stopping and has calls in flight.
+
+    They are separate buttons, so that a double click on Cancel loses no reply.
+    """
     space = workspace()
     kept = "The provider stops the batch. The replies that it has by then are billed, and kept."
     if run.active and run.finishing:
@@ -184,12 +201,12 @@ def unfinished(run: Run, *, key: str = "resume") -> None:
     """Say why a run did not finish, and offer to resume it."""
     if run.waiting:
         _progress_card(run, f"{key}-cancel")
-        said = run.message
+        message = run.message
     else:
-        said = f"{run.title} is {unfinished_text(run)}. {run.message}"
-    if said:
-        st.warning(plain(said), icon=":material/pause:")
-    if not _from_command_line(run, "resume") and resume(run, key=key):
+        message = f"{run.title} is {unfinished_text(run)}. {run.message}"
+    if message:
+        st.warning(plain(message), icon=":material/pause:")
+    if not _needs_command_line(run, "resume") and resume(run, key=key):
         st.rerun()
 
 
@@ -201,9 +218,10 @@ def paid(
     key: str,
     capped: bool = False,
 ) -> T | None:
-    """The result of some calls: at once if they are free or stored, else after a click.
+    """Return the result of `work`, asking for confirmation first if it needs new model calls.
 
-    Where they are many, `capped` offers limits on them too.
+    Returns None until the user has agreed. `loads` gives the calls to estimate, and `capped` adds
+    fields for spending caps.
     """
     chosen = current()
     try:

@@ -1,4 +1,4 @@
-"""A table with its downloads."""
+"""Draws tables, with buttons to download them as CSV and LaTeX."""
 
 from typing import Any
 
@@ -21,6 +21,7 @@ def table(frame: pd.DataFrame, name: str, *, caption: str = "", **options: Any) 
 
 
 def downloads(frame: pd.DataFrame, name: str, caption: str = "") -> None:
+    """Draw the buttons that download `frame` as `NAME.csv` and `NAME.tex`."""
     files = (
         ("CSV", "csv", "text/csv", lambda: to_csv(frame).encode("utf-8-sig")),
         ("LaTeX", "tex", "application/x-tex", lambda: to_latex(with_method_names(frame), caption)),

@@ -1,4 +1,4 @@
-"""Putting words on a page so that users' and models' text stays text."""
+"""Puts text on a page, escaped so that what users and models wrote is never read as markup."""
 
 import re
 from collections.abc import Iterable
@@ -13,28 +13,29 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _STILL_SPECIAL = re.compile(
     r"(?<=:)(?=//|material|streamlit)|(?<=www)(?=\.)|(?<=\w)(?=@\w+\.[a-z])|(?<=[-<>])(?=[-=>])"
 )
-_JOINER = "\u2060"
+_JOINER = "\u2060"  # an invisible character, which breaks up those patterns
 
 
 def plain(text: object) -> str:
-    """Text for anything that reads Markdown: labels, captions, alerts, `help`."""
+    """Escape text, on one line, for anything that reads Markdown: labels, captions and alerts."""
     one_line = " ".join(str(text).split())
     return _PUNCTUATION.sub(r"\\\g<0>", _STILL_SPECIAL.sub(_JOINER, one_line))
 
 
 def header(question: str, context: str = "") -> None:
-    """The page's question as its title, and under it what is shown: the data and the engine."""
+    """Draw the page's title, and under it the `context`, such as the dataset and the engine."""
     st.html(
         f'<h1 class="ts-title">{escape(question)}</h1><p class="ts-context">{escape(context)}</p>'
     )
 
 
 def lead(sentence: str) -> None:
-    """The one plain sentence that answers the page's question."""
+    """Draw the prominent sentence that answers the page's question."""
     st.html(f'<p class="ts-lead">{escape(sentence)}</p>')
 
 
 def section(title: str, how_to_read: str = "") -> None:
+    """Draw a section's heading, with a line under it on how to read the section."""
     st.html(
         f'<h2 class="ts-section">{escape(title)}</h2>'
         f'<p class="ts-context">{escape(how_to_read)}</p>'
@@ -42,17 +43,17 @@ def section(title: str, how_to_read: str = "") -> None:
 
 
 def paragraph(text: str) -> None:
-    """Any text, as typed, with its line breaks."""
+    """Draw text exactly as it was typed, with its line breaks."""
     st.html(f'<p class="ts-paragraph">{escape(text)}</p>')
 
 
 def tag(text: str, tone: str = "") -> str:
-    """HTML for a small label. `tone` is `good`, `warn`, `bad`, `info` or nothing."""
+    """Return the HTML of a small label. `tone` is `good`, `warn`, `bad`, `info` or empty."""
     return f'<span class="ts-tag {tone}">{escape(text)}</span>'
 
 
 def rows_html(rows: Iterable[tuple[str, str]]) -> str:
-    """HTML for a list of (text, tags), where the tags come from `tag`."""
+    """Return the HTML of a list. Each row is some text, and HTML made by `tag`."""
     lines = "".join(
         f"<li><span>{escape(text)}</span><span>{tags}</span></li>" for text, tags in rows
     )
@@ -60,7 +61,7 @@ def rows_html(rows: Iterable[tuple[str, str]]) -> str:
 
 
 def item_details(item: Item) -> str:
-    """An item's visible fields, other than its title, on one line."""
+    """Describe an item's visible fields, other than its title, on one line."""
     parts = [
         str(item.year or ""),
         "" if item.rating is None else f"mean {item.rating:.1f}",

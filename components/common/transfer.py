@@ -1,6 +1,8 @@
-"""Downloads that take a run or a user away, and the upload that brings a run in.
+"""Offers downloads of a run or a user, and the upload of a run file.
 
-Files are made on the click, so a page pays nothing for offering them.
+A file is only built when its button is clicked, so offering it does not slow the page.
+
+Files are imported on the click, so a page pays nothing for offering them.
 """
 
 import re
@@ -26,7 +28,7 @@ _LARGE_RUN = 5000  # users, whose run file takes about 100 MB
 
 
 def run_downloads(run: Run) -> None:
-    """Controls in a row: the HTML report, its options, and the whole run as a file."""
+    """Draw a row of controls that download a run's HTML report or its run file."""
     space = workspace()
     words: dict[str, str] = st.session_state.setdefault(f"report-words-{run.id}", {})
 
@@ -44,7 +46,7 @@ def run_downloads(run: Run) -> None:
             key=f"name-users-{run.id}",
             help="Print users' ids in the report. Otherwise it calls them #1, #2 and so on.",
         )
-        _own_words(run, words)
+        _ask_title_and_conclusion(run, words)
         panel = st.popover(
             "Run file",
             icon=":material/folder_zip:",
@@ -57,8 +59,8 @@ def run_downloads(run: Run) -> None:
             _run_file(space, run, name)
 
 
-def _own_words(run: Run, words: dict[str, str]) -> None:
-    """Fills in `words`, which the report reads when it is downloaded."""
+def _ask_title_and_conclusion(run: Run, words: dict[str, str]) -> None:
+    """Ask for the report's title and conclusion, and store them in `words`."""
     key = f"own-words-{run.id}"
     panel = st.popover("Title and conclusion", icon=":material/edit:", key=key, on_change="rerun")
     if not panel.open:
@@ -82,7 +84,7 @@ def _run_file(space: Workspace, run: Run, name: str) -> None:
         return file.getvalue()
 
     st.markdown("One file that a colleague imports on the Runs page and browses with no key.")
-    st.caption(plain(_holds(space, str(space.home), run.id, run.revision)))
+    st.caption(plain(_contents_sentence(space, str(space.home), run.id, run.revision)))
     download("Download the run file", packed, f"{name}.zip")
     if run.done > _LARGE_RUN:
         st.caption("A download is held in memory. This command writes it straight to disk:")
@@ -90,14 +92,14 @@ def _run_file(space: Workspace, run: Run, name: str) -> None:
 
 
 @st.cache_data(max_entries=16, show_spinner="Counting what it holds")
-def _holds(_space: Workspace, home: str, run_id: str, revision: object) -> str:
+def _contents_sentence(_space: Workspace, home: str, run_id: str, revision: object) -> str:
     from core.workspace.transfer.runs import run_contents
 
     return run_contents(_space, run_id).sentence
 
 
 def run_upload() -> None:
-    """A place to drop a run file. The page then shows the imported run."""
+    """Draw an uploader that imports a run file, and then opens the imported run."""
     turn = st.session_state.get("run-uploads", 0)
     if outcome := st.session_state.pop("run-imported", ""):
         st.success(plain(outcome), icon=":material/check:")
@@ -110,19 +112,24 @@ def run_upload() -> None:
 
     with explained():
         with st.spinner("Checking and importing the run"):
-            made = import_run(workspace(), file)
-        outcome = f"Imported “{made.run.title}” as run {made.run.id}. {made.contents.sentence}"
+            imported = import_run(workspace(), file)
+        outcome = f"Imported “{imported.run.title}” as run {imported.run.id}. {imported.contents.sentence}"
         st.session_state.update({"run-uploads": turn + 1, "run-imported": outcome})
-        st.query_params["show"] = made.run.id
+        st.query_params["show"] = imported.run.id
     if "run-imported" in st.session_state:
         st.rerun()
 
 
 def user_downloads(chosen: Choices, method: str = "apg") -> None:
-    """The chosen user's report, profile file and system prompt. The profile must be stored."""
+    """Draw downloads of the chosen user's report, profile file and system prompt.
+
+    The user's profile must be stored already.
+    """
     space, profiler, user, task = chosen.workspace, chosen.profiler(), chosen.user, chosen.task
     if method == "apg" and profiler.stored_profile(user, AUDITED) != profiler.stored_profile(user):
-        method = AUDITED if st.toggle("Take the reviewed version", value=True) else method
+        take_reviewed = st.toggle("Take the reviewed version", value=True)
+        if take_reviewed:
+            method = AUDITED
 
     def report() -> str:
         from core.reports.stored import user_report
@@ -161,6 +168,7 @@ def user_downloads(chosen: Choices, method: str = "apg") -> None:
 
 
 def download(label: str, make: Callable[[], str | bytes], file: str, hint: str = "") -> None:
+    """Draw a download button for `file`, whose content `make` builds on the click."""
     st.download_button(
         label,
         make,

@@ -1,4 +1,4 @@
-"""The style sheets and scripts in `data/web`, and the custom components made of them."""
+"""Loads the style sheets and scripts in `data/web`, and draws custom components from them."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -11,16 +11,21 @@ from core.domain import DATA_DIR, Json
 
 
 def asset_path(name: str) -> Path:
+    """Return the path of a file in `data/web`."""
     return DATA_DIR / "web" / name
 
 
 @cache
 def asset(name: str) -> str:
+    """Return the text of a file in `data/web`."""
     return asset_path(name).read_text(encoding="utf-8")
 
 
 def draw(name: str, data: Json, *, key: str, reports: Sequence[str] = ()) -> Any:
-    """Place the component of `NAME.js` and `NAME.css`. The result has what it `reports`."""
+    """Draw the custom component made of `NAME.js` and `NAME.css`, passing it `data`.
+
+    `reports` names the values that the script sends back. They are attributes of the result.
+    """
     callbacks: dict[str, Any] = {f"on_{report}_change": lambda: None for report in reports}
     # Registering again is cheap, and a test's fresh runtime needs it.
     component = st.components.v2.component(

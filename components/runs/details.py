@@ -1,4 +1,4 @@
-"""One stored run: its state, what can be done with it, and the model calls that it made."""
+"""Shows one stored run: its state, its actions and the model calls that it made."""
 
 from datetime import datetime
 
@@ -22,22 +22,13 @@ _CALLS_LISTED = 500
 
 
 def started(run: Run) -> str:
+    """Format the time at which a run started, to the minute."""
     return datetime.fromtimestamp(run.created).isoformat(" ", "minutes")
 
 
 def run_details(space: Workspace, run: Run) -> None:
-    facts = [
-        run.dataset_name,
-        ", ".join(map(engine_label, run.engines)),
-        f"started {started(run)}",
-        f"took {duration_text(run.seconds)}"
-        if run.seconds and not (run.active or run.batched)
-        else "",
-        "in batches" if run.batched else "",
-        usage_text(run),
-        "imported" if run.imported else "",
-    ]
-    section(f"{run.title} ({run.id})", " · ".join(filter(None, facts)))
+    """Draw a run's summary, its buttons, its failures and its model calls."""
+    section(f"{run.title} ({run.id})", _subtitle(run))
     if run.resumable:
         unfinished(run)
     for caution in cautions(run):
@@ -65,6 +56,19 @@ def run_details(space: Workspace, run: Run) -> None:
     _calls(space, run)
 
 
+def _subtitle(run: Run) -> str:
+    engines = ", ".join(map(engine_label, run.engines))
+    facts = [run.dataset_name, engines, f"started {started(run)}"]
+    if run.batched:
+        facts.append("in batches")
+    elif run.seconds and not run.active:
+        facts.append(f"took {duration_text(run.seconds)}")
+    facts.append(usage_text(run))
+    if run.imported:
+        facts.append("imported")
+    return " · ".join(filter(None, facts))
+
+
 def _lacks_data(space: Workspace, run: Run) -> bool:
     try:
         space.dataset_of(run)
@@ -84,13 +88,16 @@ def _delete(space: Workspace, run: Run) -> None:
 
 def _results_link(run: Run) -> None:
     kind = kind_named(run.kind)
-    own = dict.fromkeys(("user", "task", "engine"))  # dropped, so that the run's own apply
-    place = own | {"dataset": run.dataset_name} if run.dataset else {}
-    params = {**place, **kind.address, "run": run.id}
+    params: dict[str, str | None] = {}
+    if run.dataset:
+        # None drops the visitor's choice, so that the run's own applies.
+        params = {"user": None, "task": None, "engine": None, "dataset": run.dataset_name}
+    params.update(kind.address, run=run.id)
     link(kind.page or run.kind, "Open the results", icon=":material/open_in_new:", **params)
 
 
 def _unusable(run: Run) -> None:
+    """List the run's unusable answers by reason, and offer to ask for them again."""
     may_retry = run.paid and not (run.active or run.imported or run.retrying or run.waiting)
     if not run.unusable:
         # Older runs, and those that reuse stored profiles, count them only in their results.

@@ -1,4 +1,4 @@
-"""Choices that live in the URL, so that a link reopens the same view."""
+"""Keeps widgets' values in the URL, so that a link reopens the same view."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,9 +13,10 @@ from ..common.text import plain
 def read(
     name: str, options: Sequence[str], default: str | None = None, *, elsewhere: Sequence[str] = ()
 ) -> str:
-    """The option that the URL names. An unknown one is reported, and the default is used.
+    """Return the option that the URL's parameter `name` selects, or else the default.
 
-    One that is valid `elsewhere`, such as for the run shown before, gives way without a word.
+    An unknown value is reported as an error, unless it is listed in `elsewhere`. That is for values
+    which were valid a moment ago, such as a method of the run that was shown before.
     """
     fallback = options[0] if default is None else default
     value = st.query_params.get(name, fallback)
@@ -27,7 +28,7 @@ def read(
 
 
 def read_many(name: str, options: Sequence[str], default: Sequence[str]) -> list[str]:
-    """The options that the URL lists, separated by commas."""
+    """Return the options that the URL's parameter `name` lists, separated by commas."""
     if name not in st.query_params:
         return list(default)
     values = list(dict.fromkeys(filter(None, st.query_params[name].split(","))))
@@ -39,6 +40,7 @@ def read_many(name: str, options: Sequence[str], default: Sequence[str]) -> list
 
 
 def reject(error: Exception, name: str, fallback: str) -> None:
+    """Show why a parameter is invalid and what is shown instead, and remove it from the URL."""
     instead = f" Showing {fallback} instead." if fallback else ""
     st.error(plain(f"{error}{instead}"), icon=":material/link_off:")
     st.query_params.pop(name, None)
@@ -47,9 +49,10 @@ def reject(error: Exception, name: str, fallback: str) -> None:
 def bound(
     name: str, value: object, clears: Sequence[str] = (), among: Sequence[str] = ()
 ) -> dict[str, Any]:
-    """Arguments that make a widget show `value` and write its changes to the URL.
+    """Return the keyword arguments that make a widget show `value` and write changes to the URL.
 
-    Pass options that can change unasked as `among`, or the old value would count as a choice.
+    A change also removes the parameters in `clears`. If the widget's options can change between
+    reruns, pass them as `among`. Otherwise Streamlit would take the old value for a new choice.
     """
     key = "-".join(["url", name, *among])
     st.session_state[key] = value
@@ -67,7 +70,7 @@ def bound(
 def view_switch(
     name: str, options: Sequence[str], label: Callable[[str], str] = str, default: str | None = None
 ) -> str:
-    """A row of buttons that picks one view of a page, and keeps it in the URL as `name`."""
+    """Draw a row of buttons that picks a view, and return the one that the URL selects."""
     value = read(name, options, default)
     st.segmented_control(
         name.capitalize(),

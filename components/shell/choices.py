@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NoReturn
 from urllib.parse import urlencode
 from uuid import uuid4
@@ -33,7 +33,11 @@ SETTINGS = ("window", "path", "seed", "hide_titles")
 
 @dataclass(frozen=True)
 class Choices:
-    """`run` is a run being browsed: its data, settings and profile engine then apply."""
+    """The visitor's current selection: a dataset, a user, a task, an engine and profile settings.
+
+    `run` is set while a stored run is being browsed. The dataset, the settings and the profile
+    engine are then that run's.
+    """
 
     workspace: Workspace
     dataset: Dataset
@@ -45,7 +49,7 @@ class Choices:
     run: Run | None = None
 
     def context(self) -> RunContext:
-        """A context that replays stored model calls and raises `LimitReached` rather than pay."""
+        """Return a context that replays stored calls, and raises `LimitReached` for new ones."""
         return context_of(self.workspace, self.run, self.dataset)
 
     @cached_property
@@ -56,28 +60,29 @@ class Choices:
         return StoredUser(self.workspace, self.run, self.user, self.dataset)
 
     def profiler(self) -> Profiler:
-        """It gives the browsed run's own profiles and policies, where the run has them."""
+        """Return a profiler, which prefers the browsed run's own profiles and policies."""
         if self.stored:
             return self.stored.profiler(self.profile_engine, self.settings)
         return self.context().profiler(self.profile_engine, self.settings)
 
     @property
     def run_users(self) -> list[str]:
+        """The browsed run's first users, or none if no run is being browsed."""
         return _users_of(self.workspace, self.run, self.dataset)
 
     def run_methods(self, among: Sequence[str]) -> list[str]:
-        """Those of the methods that the browsed run has."""
+        """Return the browsed run's methods that are also in `among`."""
         methods = self.run.settings.methods if self.run else ()
         return [method for method in methods if method in among]
 
     @property
     def refusal(self) -> str:
-        """Why no model may be called from here, if none may."""
+        """The reason why model calls are forbidden here, or "" if they are allowed."""
         if self.workspace.demo:
             return "This needs model calls that are not stored, and those are off in demo mode."
-        ours = [EngineSpec(), *self.workspace.engines.list()]
-        theirs = {replace(e, send_reviews=False) for e in (self.engine, self.profile_engine)}
-        if self.run and self.run.imported and theirs - set(ours):
+        own_engines = [EngineSpec(), *self.workspace.engines.list()]
+        used_engines = {replace(e, send_reviews=False) for e in (self.engine, self.profile_engine)}
+        if self.run and self.run.imported and used_engines - set(own_engines):
             return (
                 "The imported run does not hold this, and its sender's model is never called from "
                 "here. Choose one of its users, tasks and methods, or leave the run."
@@ -91,7 +96,7 @@ class Choices:
 
     @property
     def subtitle(self) -> str:
-        """What a page about one user is showing."""
+        """The line under the title of a page about one user, naming the user and engine."""
         text = f"{whose(self.dataset, self.user)} · {engine_label(self.engine_name)}"
         if self.profile_engine != self.engine:
             text += f" · profile by {self.profile_engine.name}"
@@ -123,7 +128,7 @@ class Choices:
 
 
 def workspace() -> Workspace:
-    """The workspace that the pages show. `traitscope app` sets the demo's variables."""
+    """Return the workspace that the pages show, which is read-only in demo mode."""
     demo = os.environ.get("TRAITSCOPE_DEMO") == "1"
     datasets = os.environ.get("TRAITSCOPE_DEMO_DATASETS", "").split(",")
     return _open_workspace(str(default_home()), demo, datasets)
@@ -141,7 +146,7 @@ def review_readers(dataset: Dataset) -> set[str]:
 
 
 def current() -> Choices:
-    """The choices of this rerun."""
+    """Return the choices that `read` found for this Streamlit rerun."""
     chosen: Choices = st.session_state["choices"]
     return chosen
 
@@ -158,12 +163,13 @@ def go(page: str, **params: str | None) -> NoReturn:
 
 
 def link(page: str, label: str, *, icon: str | None = None, **params: str | None) -> None:
-    """A link to another page with the same choices, except for `params`. `label` is Markdown."""
+    """Draw a link to a page with the same choices, except for `params`. `label` is Markdown."""
     target = st.session_state["pages"][page]
     st.page_link(target, label=label, icon=icon, query_params=_carried(params))
 
 
 def _carried(params: dict[str, str | None]) -> dict[str, str]:
+    """Return the query parameters for another page: the current choices, changed by `params`."""
     carried: dict[str, str | None] = dict(current().params)
     if params.get("dataset", carried["dataset"]) != carried["dataset"]:
         carried |= dict.fromkeys(current().of_dataset)
@@ -171,7 +177,7 @@ def _carried(params: dict[str, str | None]) -> dict[str, str]:
 
 
 def read() -> Choices:
-    """Read the URL. Whatever is unknown in it is reported, and replaced by its default."""
+    """Read the choices from the URL. An unknown value is reported, and its default is used."""
     space = workspace()
     run = _run(space)
     dataset = _dataset(space, run)
@@ -184,13 +190,15 @@ def read() -> Choices:
     }
     of_run = {spec.name: spec for spec in run.settings.agent_engines} if run else {}
     engines = known | of_run
-    engine = engines[address.read("engine", list(engines), next(iter(of_run or known)))]
-    tasks = [task for task in TASKS if run and task in run.settings.tasks]
+    default_engine = next(iter(of_run or known))
+    engine = engines[address.read("engine", list(engines), default_engine)]
+    run_tasks = [task for task in TASKS if run and task in run.settings.tasks]
+    default_task = run_tasks[0] if run_tasks else usual_task(dataset)
     chosen = Choices(
         workspace=space,
         dataset=dataset,
         user=_user(space, run, dataset),
-        task=address.read("task", list(TASKS), next(iter(tasks), usual_task(dataset))),
+        task=address.read("task", list(TASKS), default_task),
         engine=engine,
         settings=_settings().on(dataset),
         profile_engine=engine,
@@ -238,13 +246,20 @@ def _dataset(space: Workspace, run: Run | None) -> Dataset:
 
 
 def _learn_items(dataset: Dataset) -> None:
-    """The first visit to a dataset learns its item vectors, which takes a while if it is large."""
-    place = cache(st.empty)  # made only if there is progress to show
+    """Learn the dataset's item vectors if they are not stored yet, with a progress bar."""
+    bar = None  # created only if there is progress to show
+
+    def show_progress(share: float, text: str) -> None:
+        nonlocal bar
+        if bar is None:
+            bar = st.empty()
+        bar.progress(share, text)
+
     # A damaged file is reported by whichever page needs it.
     with suppress(TraitscopeError):
-        dataset.item_vectors(lambda share, words: place().progress(share, words))
-    if place.cache_info().currsize:
-        place().empty()
+        dataset.item_vectors(show_progress)
+    if bar is not None:
+        bar.empty()
 
 
 def _users_of(space: Workspace, run: Run | None, dataset: Dataset) -> list[str]:
@@ -255,7 +270,8 @@ def _users_of(space: Workspace, run: Run | None, dataset: Dataset) -> list[str]:
 def _user(space: Workspace, run: Run | None, dataset: Dataset) -> str:
     user = st.query_params.get("user")
     if user is None:
-        return next(iter(_users_of(space, run, dataset)), "") or example_user(dataset)
+        run_users = _users_of(space, run, dataset)
+        return run_users[0] if run_users else example_user(dataset)
     try:
         dataset.item_positions(user)
     except TraitscopeError as error:

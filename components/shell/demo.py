@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def ready(workspace: Workspace) -> bool:
-    """Whether every page has results. Until then, the progress stands in the page's place."""
+    """Return whether the demo's results are computed. Until they are, show the progress."""
     preparation = _preparation(workspace, str(workspace.home))
     if preparation.progress.over:
         for problem in preparation.progress.failed:
@@ -43,6 +43,7 @@ def _watch(preparation: "Preparation") -> None:
     if progress.over:
         st.rerun()
     st.progress(min(progress.share, 1.0), f"{progress.share:.0%} done")
-    marks = dict.fromkeys(progress.done, tag("done", "good")) | {progress.doing: tag("now", "info")}
+    marks = dict.fromkeys(progress.done, tag("done", "good"))
+    marks[progress.doing] = tag("now", "info")
     steps = rows_html((label, marks.get(label, "")) for label in preparation.labels)
     st.html(f'<div style="max-width:30rem">{steps}</div>')

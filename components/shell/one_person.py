@@ -1,4 +1,4 @@
-"""What stands in place of a page about many users, when the dataset is one person's history."""
+"""Replaces a page about many users when the dataset is one person's history."""
 
 import streamlit as st
 
@@ -11,7 +11,7 @@ from .choices import DEFAULT_DATASET, Choices, link
 
 
 def has_users_for(chosen: Choices, kind: str) -> bool:
-    """Whether the dataset supports this kind of run. If not, say why and where to go."""
+    """Return whether the dataset supports this kind of run. If not, show why, with links."""
     try:
         require_users(kind, chosen.dataset)
     except Unavailable as error:

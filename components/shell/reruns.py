@@ -16,7 +16,7 @@ _RESTARTING = "restarting-thread"
 
 @contextmanager
 def clicks_win() -> Iterator[None]:
-    """Wraps the router, and each fragment that polls.
+    """Give a click priority over `st.rerun`. This wraps the router and each polling fragment.
 
     Streamlit answers a click in a new thread and stops the old one. If that one has just called
     `st.rerun`, it still writes its page and query to the session before it stops. So the new

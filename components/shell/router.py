@@ -35,11 +35,13 @@ SECTIONS = {
         "runs": ("Runs", "history"),
     },
 }
-_OF_MANY = {"segments": "segments", "bias": "study", "simulate": "simulate"}  # their kinds of run
+# The pages that need many users, each with its kind of run.
+_MANY_USER_PAGES = {"segments": "segments", "bias": "study", "simulate": "simulate"}
 
 
 @clicks_win()
 def route() -> None:
+    """Register the pages with Streamlit, and run the one that the URL names."""
     # A Material icon for the tab, or for a page, would be fetched from Google.
     st.set_page_config(page_icon=asset("icon.svg"), layout="wide", initial_sidebar_state=250)
     pages = {
@@ -78,6 +80,7 @@ def _home() -> None:
 
 
 def _show(name: str) -> None:
+    """Draw a page inside the shared frame of styles, sidebar and error handling."""
     st.html(f"<style>{asset('app.css')}</style>")
     with st.container(key="scripts"):
         st.html(f"<script>{asset('save_charts.js')}</script>", unsafe_allow_javascript=True)
@@ -93,7 +96,7 @@ def _show(name: str) -> None:
 
             if not ready(chosen.workspace):
                 return
-        if name in _OF_MANY and not has_users_for(chosen, _OF_MANY[name]):
+        if name in _MANY_USER_PAGES and not has_users_for(chosen, _MANY_USER_PAGES[name]):
             return
         _render(name, chosen)
         views.remember(name, chosen)  # again, without what the page found unknown

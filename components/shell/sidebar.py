@@ -15,6 +15,7 @@ from .choices import USERS_LISTED, Choices, link
 
 
 def draw(chosen: Choices, sections: Mapping[str, Mapping[str, tuple[str, str]]]) -> None:
+    """Draw the sidebar. `sections` maps each heading to its pages' titles and icons."""
     with st.sidebar:
         _pickers(chosen)
         with st.container(gap=None, key="navigation"):

@@ -1,4 +1,4 @@
-"""The guided route for a newcomer: an example user, the merge, the decision, the scores."""
+"""A guided tour of the main pages, for a first-time visitor."""
 
 import streamlit as st
 
@@ -14,14 +14,17 @@ _STOPS = (
 
 
 def _stops() -> tuple[tuple[str, str], ...]:
+    """Return the stops of the tour that the current dataset supports."""
     dataset = current().dataset
     if not dataset.one_person:
         return _STOPS
-    return (*_STOPS[:3], _STOPS[4]) if dataset.scale else _STOPS[:3]
+    # One person has no segments, and can be evaluated only on their ratings.
+    skipped = {"segments"} if dataset.scale else {"segments", "evaluate"}
+    return tuple((page, label) for page, label in _STOPS if page not in skipped)
 
 
 def invitation() -> None:
-    """The route, on the first screen, until it is dismissed."""
+    """Draw a box with links to the tour's stops, unless the visitor has hidden it."""
     if st.session_state.get("tour-dismissed"):
         return
     with st.container(border=True, gap="xsmall"):
@@ -43,7 +46,7 @@ def invitation() -> None:
 
 
 def next_stop(page: str) -> None:
-    """A link to the stop after this page."""
+    """Draw a link to the tour's next stop after `page`."""
     stops = _stops()
     number = [name for name, _ in stops].index(page) + 1
     if number < len(stops) and not st.session_state.get("tour-dismissed"):

@@ -1,4 +1,4 @@
-"""The vocabulary that every other package speaks."""
+"""The basic types, errors and helpers that every other package uses."""
 
 from .browsing import Memory, Page, Reaction
 from .codec import Json, Result, from_json, to_json

@@ -1,11 +1,11 @@
-"""Telling an address on this machine from one elsewhere."""
+"""Tells an address on this machine from a remote one."""
 
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 
 def is_loopback(address: str) -> bool:
-    """Whether a URL, or a bare `HOST:PORT`, is on this machine's loopback interface."""
+    """Return whether a URL, or a bare `HOST:PORT`, is on the loopback interface."""
     try:
         host = urlsplit(address if "://" in address else f"//{address}").hostname or ""
         return host == "localhost" or ip_address(host).is_loopback

@@ -1,4 +1,4 @@
-"""Domain values to and from JSON, checked on the way in."""
+"""Converts dataclasses to and from JSON, validating what is read."""
 
 import json
 from contextlib import suppress
@@ -13,7 +13,7 @@ Json = dict[str, Any]
 
 
 class Result(BaseModel):
-    """A run's unit or summary, or a row of one.
+    """The base class of a run's stored results: its units, its summary and their rows.
 
     Its JSON holds the fields that it was given and no others. A key that a result lacks therefore
     stays absent, and a field added later needs only a default for stored runs to open.
@@ -22,6 +22,7 @@ class Result(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     def to_json(self) -> Json:
+        """Return the fields that were set, as plain dicts and lists."""
         return self.model_dump(mode="json", exclude_unset=True, by_alias=True)
 
 
@@ -31,13 +32,13 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
 
 
 def to_json(value: object, *, compact: bool = True) -> Any:
-    """Plain dicts and lists for a dataclass. `compact` leaves out fields at their default."""
+    """Convert a dataclass to plain dicts and lists. `compact` omits fields at their default."""
     kind: Any = type(value)
     return _adapter(kind).dump_python(value, mode="json", exclude_defaults=compact)
 
 
 def json_text(value: object) -> bytes:
-    """One line of compact ASCII JSON, for a dataclass or for plain dicts and lists."""
+    """Encode a dataclass, or plain dicts and lists, as one line of compact ASCII JSON."""
     if is_dataclass(value):
         kind: Any = type(value)
         # Three times as quick, but it refuses the half of a surrogate pair that a reply may hold.
@@ -48,7 +49,7 @@ def json_text(value: object) -> bytes:
 
 
 def from_json(kind: type[T], data: Any) -> T:
-    """The inverse of `to_json`. Raises pydantic's `ValidationError` on a wrong shape."""
+    """Build a `kind` from `to_json`'s output. Raises `ValidationError` on a wrong shape."""
     key: Any = kind
     value: T = _adapter(key).validate_python(data)
     return value

@@ -24,10 +24,10 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """An instance as the agent sees it: no user id, no truth, visible fields only.
+    """What an agent is asked: an instance without its user id, its answer or any hidden field.
 
-    `picks` is how many to choose in discrimination. `key` tells instances apart, so that ties
-    can break by a hash of item and instance; it does not change when candidates are reordered.
+    `picks` is how many candidates to choose in discrimination. `key` identifies the instance, so
+    that ties can be broken by a hash of item and key. Reordering the candidates does not change it.
     """
 
     task: str
@@ -42,12 +42,16 @@ class Question:
     @property
     def output(self) -> Output:
         """The form of the answer: a rating for each candidate, some of them, or their order."""
-        return "number" if self.scale else "set" if self.picks else "order"
+        if self.scale:
+            return "number"
+        if self.picks:
+            return "set"
+        return "order"
 
 
 @dataclass(frozen=True, slots=True)
 class Instance:
-    """A question with its truth: the held-out item ids, and for rating their true ratings."""
+    """A test case: a question with its held-out items and, for rating, their true ratings."""
 
     user: str
     run: int

@@ -13,13 +13,12 @@ EFFORTS = ("none", "low", "medium", "high")
 
 @dataclass(frozen=True, slots=True)
 class EngineKind:
-    """What callers may ask about an engine, so that none of them tests its name.
+    """The properties of a kind of engine. Code checks these instead of the engine's name.
 
-    `module` is the package under `engines/` whose `build` makes it. A `prompted` engine is a
+    `module` is the package under `engines/` whose `build` creates it. A `prompted` engine is a
     language model, named as `PROVIDER:MODEL`. A `paid` one is estimated and confirmed first. An
-    `addressed` one is reached at an address that the user gives, and may need no key. One with
-    `batches` has a batch API.
-    `note` goes beside its name wherever it could be taken for something else.
+    `addressed` one is reached at a URL that the user gives, and may need no key. One with `batches`
+    has a batch API. `note` is shown beside its name, where that could be misread.
     """
 
     module: str
@@ -45,29 +44,29 @@ FALLBACKS = {
 
 
 def engine_kind(name: str) -> EngineKind | None:
-    """The kind behind a name in a result, such as `openai:gpt-6-luna` or `embedded-vocabulary`.
+    """Look up the kind of an engine named in a result, such as `openai:gpt-6-luna`.
 
-    None for what is no engine, such as a reference or a file of ratings.
+    Returns None for a name that is not an engine's, such as a reference or a file of ratings.
     """
     return ENGINES.get(name.partition(":")[0]) or ENGINES.get(name.partition("-")[0])
 
 
 def engine_note(name: str) -> str:
-    """What to say beside a name in a result, if anything."""
+    """Return the note to show beside an engine's name, or "" if it needs none."""
     if name in FALLBACKS:
         return FALLBACKS[name][1]
     return ENGINES[name].note if name in ENGINES else ""
 
 
 def engine_label(name: str) -> str:
-    """Name an engine for a heading, with what it is where that could be mistaken."""
+    """Name an engine for a heading, followed by its note if it has one."""
     note = engine_note(name)
     return f"{name} engine ({note})" if note else f"engine {name}"
 
 
 @dataclass(frozen=True, slots=True)
 class EngineSpec:
-    """An engine by name: `embedded`, or `PROVIDER:MODEL`. It never holds a key.
+    """An engine's name (`embedded` or `PROVIDER:MODEL`) and options. It never holds a key.
 
     `base_url` is the address of a `compatible` server. `max_tokens` caps the length of replies.
     `reasoning` is one of `EFFORTS`, or empty for the model's own default.
@@ -82,7 +81,7 @@ class EngineSpec:
     send_reviews: Annotated[bool | None, Field(exclude_if=lambda send: send is None)] = None
 
     def __post_init__(self) -> None:
-        if self.provider not in ENGINES or (not self.model if self.prompted else ":" in self.name):
+        if not self._has_valid_name():
             forms = [f"{name}:MODEL" if kind.prompted else name for name, kind in ENGINES.items()]
             raise UnknownChoice("engine", self.name, forms)
         if self.reasoning:
@@ -94,6 +93,13 @@ class EngineSpec:
             raise TraitscopeError(
                 f"The engine '{self.name}' needs its address: add --base-url URL."
             )
+
+    def _has_valid_name(self) -> bool:
+        if self.provider not in ENGINES:
+            return False
+        if self.prompted:
+            return bool(self.model)
+        return ":" not in self.name
 
     @property
     def provider(self) -> str:
@@ -117,7 +123,7 @@ class EngineSpec:
 
     @property
     def effort_key(self) -> tuple[str, ...]:
-        """What the effort adds to a key: nothing by default, so that stored work is still found."""
+        """What the reasoning effort adds to a cache key. The default effort adds nothing."""
         return (self.reasoning,) if self.reasoning else ()
 
     @property
@@ -135,11 +141,11 @@ class EngineSpec:
 
 @dataclass(frozen=True, slots=True)
 class Workload:
-    """Calls of one purpose that work is expected to make: from `calls` up to `most`.
+    """A forecast of the model calls for one purpose: `calls` are expected, and `most` possible.
 
-    The token counts are per call and leave out reasoning, which the estimate adds. `methods`
-    are those that share the calls, and `note` is what whoever pays should know about them.
-    `turns` is how many of them, at most, must each wait for the reply to the last.
+    The token counts are per call and exclude reasoning, which the cost estimate adds. `methods` are
+    the methods that share the calls, and `note` is shown with the estimate. `turns` is the longest
+    chain of calls in which each must wait for the previous reply.
     """
 
     engine: EngineSpec

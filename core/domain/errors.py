@@ -1,4 +1,4 @@
-"""The one error family that the command line and the pages show as a sentence."""
+"""The errors that the command line and the pages show as a message, without a traceback."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,7 @@ _CHOICES_SHOWN = 20
 
 
 class TraitscopeError(Exception):
-    """Something the user can put right. The message names the cause and, if any, the remedy."""
+    """An error that the user can fix. The message names the cause and any remedy."""
 
 
 class UnknownChoice(TraitscopeError):
@@ -44,7 +44,7 @@ class CallFailed(TraitscopeError):
 
 
 class RunStopped(TraitscopeError):
-    """Ends a whole run, resumably. Never caught as one user's failure."""
+    """An error that stops the whole run, which can be resumed. It never fails just one user."""
 
 
 class Cancelled(RunStopped):
@@ -60,7 +60,7 @@ class ProviderRefused(RunStopped):
 
 
 class NothingUsable(RunStopped):
-    """A model has given only unusable answers, so more of them would be money lost."""
+    """A model has given only unusable answers, so further calls would waste money."""
 
 
 class StorageError(RunStopped):

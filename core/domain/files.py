@@ -1,4 +1,4 @@
-"""Writing a file all or nothing."""
+"""Writes files atomically, so that a crash never leaves half of one."""
 
 import errno
 import os
@@ -18,7 +18,10 @@ _DRAFT = re.compile(r"\..+\.traitscope-(\d{1,9})-[0-9a-f]{8}\.part")
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes `path`'s place once it is whole. Until then, what was there stays."""
+    """Open a temporary file that replaces `path` when the block ends without an error.
+
+    Until then, any existing file is untouched. A pipe or a device is written directly.
+    """
     if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout
         with path.open("wb") as file:
             yield file
@@ -47,8 +50,9 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _clear_abandoned_drafts(folder: Path) -> None:
-    """A killed process cannot remove its own."""
+    """Delete the temporary files that killed processes left in `folder`."""
     with suppress(OSError):
         for path in folder.glob(".*.part"):
-            if (named := _DRAFT.fullmatch(path.name)) and not psutil.pid_exists(int(named[1])):
+            match = _DRAFT.fullmatch(path.name)
+            if match and not psutil.pid_exists(int(match[1])):
                 path.unlink()

@@ -17,5 +17,5 @@ _VERDICT_NAMES = {"verified": "moves decisions", "inconclusive": "unclear"}
 
 
 def verdict_name(verdict: str) -> str:
-    """What people read for an experiment's stored verdict."""
+    """Return the display name of an experiment's stored verdict."""
     return _VERDICT_NAMES.get(verdict, verdict)

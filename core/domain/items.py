@@ -11,7 +11,7 @@ FIELDS = (*CONTENT_FIELDS, "rating", "popularity")
 
 
 def user_name(user: str, *, capital: bool = False) -> str:
-    """What a sentence calls a user. The one person of a personal export is imported as "me"."""
+    """Name a user in a sentence. A personal export's only user, "me", is "this person"."""
     name = "this person" if user == "me" else f"user {user}"
     return name[0].upper() + name[1:] if capital else name
 
@@ -38,12 +38,12 @@ class Item:
         return hash(self.id)  # items key many caches, and all fields take ten times as long
 
     def showing(self, fields: Collection[str]) -> "Item":
-        """A copy that holds only the named fields."""
+        """Return a copy that has only the id and the named fields."""
         return Item(self.id, **{name: getattr(self, name) for name in fields})
 
     @property
     def label(self) -> str:
-        """What to call the item in front of a person."""
+        """The item's display name: its title, or else its id."""
         return self.title or f"Item {self.id}"
 
 
@@ -56,7 +56,7 @@ class Scale:
     step: float = 1.0
 
     def snap(self, value: float) -> float:
-        """The nearest rating a user could have given."""
+        """Round a value to the nearest rating on the scale."""
         if self.step:
             value = self.low + round((value - self.low) / self.step) * self.step
         return round(min(self.high, max(self.low, value)), 6)
@@ -86,12 +86,12 @@ class History:
     held_out: tuple[Event, ...]
 
     def window(self, size: int) -> tuple[Event, ...]:
-        """The latest training events, oldest first."""
+        """Return the latest `size` training events, oldest first."""
         return self.train[-size:]
 
 
 class ItemVectors(Protocol):
-    """Unit vectors learnt from who chose what: a row for each item, the most chosen first."""
+    """Item embeddings learnt from interactions: unit vectors, the most popular item first."""
 
     @property
     def titles(self) -> Sequence[str]: ...
@@ -134,10 +134,10 @@ class Catalogue(Protocol):
 
     @property
     def one_person(self) -> bool:
-        """True of one person's own history: every item is their choice, and nobody else's."""
+        """Whether the dataset is one person's history, so that they chose every item in it."""
 
     @property
     def lacks_item_vectors(self) -> bool:
-        """True of a part of a dataset that came without them, and has too few users to learn."""
+        """Whether this is an extract with no item vectors and too few users to learn them."""
 
     def item_vectors(self) -> ItemVectors: ...

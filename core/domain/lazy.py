@@ -6,15 +6,15 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_KEPT = 256
+_CACHE_SIZE = 256
 
 
 class LazyMapping(Mapping[str, T]):
-    """Holds its keys, in order. A value is read when asked for, and the latest few are kept."""
+    """A mapping with known keys, whose values are read on demand and cached for a while."""
 
     def __init__(self, keys: Iterable[str], read: Callable[[str], T]) -> None:
         self._keys = dict.fromkeys(keys)
-        self._read = lru_cache(_KEPT)(read)
+        self._read = lru_cache(_CACHE_SIZE)(read)
 
     def __getitem__(self, key: str) -> T:
         if key not in self._keys:

@@ -1,4 +1,4 @@
-"""What people read in place of a method's id. Ids stay in JSON, addresses and flags."""
+"""The display names of methods. JSON, URLs and flags use the methods' ids instead."""
 
 _NAMES = {
     "none": "No profile",
@@ -19,5 +19,5 @@ _NAMES = {
 
 
 def method_name(method: str) -> str:
-    """The display name of a built-in method or reference. Any other keeps its own name."""
+    """Return the display name of a built-in method or reference, or any other name as is."""
     return _NAMES.get(method, method)

@@ -1,6 +1,6 @@
-"""JSON as compressed bytes: how profiles, policies and units are stored.
+"""Compresses JSON to bytes, which is how profiles, policies and units are stored.
 
-These are pure functions, so a worker can pack what it made and leave only the writing to the owner.
+These are pure functions, so workers can compress their results before the main process stores them.
 """
 
 import json

@@ -18,7 +18,7 @@ class Trial:
 
 @dataclass(frozen=True, slots=True)
 class Attribution:
-    """One cell of the trait × step table.
+    """How much one trait affects one step of the decision path.
 
     `effect` is the mean change of the step's output (0 to 1) when the trait is perturbed, and
     `placebo` the mean change between reruns of the unchanged profile. `changed` is the share of
@@ -59,7 +59,7 @@ class Counterfactual:
 
 @dataclass(frozen=True, slots=True)
 class Policy:
-    """Stage 3's result for one profile version and one task.
+    """Which traits drive each decision step, for one profile and task. It is stage 3's result.
 
     `before` holds the unchanged profile's decision on each probe. `attached` maps a step id to
     the ids of its traits. `invalid` counts every unusable reply met on the way.

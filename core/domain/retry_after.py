@@ -1,4 +1,4 @@
-"""How long a server has asked to be left alone."""
+"""Reads the HTTP headers in which a server says how long to wait before a retry."""
 
 import math
 import time
@@ -7,11 +7,16 @@ from email.utils import parsedate_to_datetime
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
-    """Seconds to wait, from a header in milliseconds, in seconds or as a date."""
+    """Return the seconds to wait, or None if no header gives a valid time.
+
+    `retry-after-ms` holds milliseconds, and `retry-after` holds seconds or a date.
+    """
+    milliseconds = headers.get("retry-after-ms")
+    text = headers.get("retry-after", "")
     try:
-        if milliseconds := headers.get("retry-after-ms"):
+        if milliseconds:
             seconds = float(milliseconds) / 1000
-        elif (text := headers.get("retry-after", ""))[:1].isalpha():
+        elif text[:1].isalpha():  # a date starts with the day's name
             seconds = parsedate_to_datetime(text).timestamp() - time.time()
         else:
             seconds = float(text)

@@ -9,16 +9,16 @@ _as_json = json.JSONEncoder(sort_keys=True, default=str, check_circular=False).e
 
 
 def digest(*parts: object) -> str:
-    """A stable 20-character key for JSON-like parts."""
+    """Hash JSON-like values to a 20-character key that is the same in every process."""
     text = _as_json(parts)
     return hashlib.blake2b(text.encode(), digest_size=10).hexdigest()
 
 
 def derive_seed(*parts: object) -> int:
-    """A stable non-negative 60-bit integer for JSON-like parts."""
+    """Hash JSON-like values to a non-negative 60-bit seed."""
     return int(digest(*parts)[:15], 16)
 
 
 def rng_for(*parts: object) -> np.random.Generator:
-    """The generator for one piece of work, such as `rng_for(seed, user, task, run)`."""
+    """Return a random generator seeded by `parts`, as in `rng_for(seed, user, task, run)`."""
     return np.random.default_rng(derive_seed(*parts))

@@ -8,7 +8,7 @@ from .decisions import Step
 
 @dataclass(frozen=True, slots=True)
 class RawTrait:
-    """One pass's explanation of the window. `evidence` holds item ids."""
+    """A trait as one extraction pass wrote it, before merging. `evidence` holds item ids."""
 
     id: str
     text: str
@@ -45,7 +45,7 @@ class Consolidation:
 
 @dataclass(frozen=True, slots=True)
 class Profile:
-    """One immutable version of what a method made of one user.
+    """A user's traits, as one method built them. An edit makes a new version.
 
     `dataset` is a fingerprint and `window` the ids of the items it was built from. An edited
     version names its `parent`. `invalid` holds the reasons of passes whose reply was unusable.
@@ -87,6 +87,7 @@ class Persona:
     wording: Wording | None = None
 
     def traits_at(self, step: Step) -> tuple[Trait, ...]:
+        """Return the traits that the agent applies at a step of its decision path."""
         if self.attached is None:
             return self.traits
         ids = self.attached.get(step.id, ())
@@ -102,7 +103,7 @@ class Persona:
 
     @property
     def text(self) -> str:
-        """The persona in words."""
+        """The persona as text for a prompt: its traits, then its decision path."""
         background = self.background
         main = [trait for trait in self.traits if trait not in background]
         parts = [
@@ -116,7 +117,8 @@ class Persona:
         line = f"{number}. {step.name}: {step.instruction}"
         if self.attached is None:
             return line
-        return f"{line} Traits to apply: {', '.join(t.id for t in self.traits_at(step)) or 'none'}."
+        trait_ids = ", ".join(trait.id for trait in self.traits_at(step))
+        return f"{line} Traits to apply: {trait_ids or 'none'}."
 
 
 def _section(heading: str, lines: list[str]) -> str:
