@@ -30,6 +30,7 @@ _MOST = 6
 
 
 def render() -> None:
+    """Draw the Compare page."""
     chosen = choices.current()
     header("How do the methods see this user?", chosen.subtitle)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -71,7 +72,7 @@ def render() -> None:
 
 
 def _pick(chosen: Choices, by: str) -> tuple[list[str], str]:
-    """The methods or engines to compare and, for engines, the one method."""
+    """Draw the pickers. Return the methods or engines to compare, and the method for engines."""
     methods = methods_for(chosen)
     options = methods if by == "methods" else list(_known(chosen))
     of_run = chosen.run_methods(methods)[-_MOST:]

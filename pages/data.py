@@ -13,6 +13,7 @@ _VIEWS = {"card": "This dataset", "import": "Import your own", "download": "Down
 
 
 def render() -> None:
+    """Draw the Data page."""
     chosen = choices.current()
     header("What data do I have?", f"Chosen: {chosen.dataset.name} · {chosen.dataset.source}")
     view = view_switch("view", list(_VIEWS), _VIEWS.__getitem__)

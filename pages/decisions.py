@@ -14,7 +14,7 @@ from components.user.deciding import instance_picker, task_is_open
 from components.user.explanation import explanation_panel
 from components.user.lanes import path_lanes
 from components.user.outcome import outcome
-from components.user.shown import Shown, again_switch, method_options, shown_decision
+from components.user.shown import ShownDecision, again_switch, method_options, shown_decision
 from components.user.what_if import load_edits, what_if_panel
 from core.domain import Decision, Instance, Persona, method_name
 from core.experiments.explanation.stored_user import UNEXPLAINED
@@ -26,6 +26,7 @@ _QUESTION = "Why did the agent choose that?"
 
 
 def render() -> None:
+    """Draw the Decisions page."""
     chosen = choices.current()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width="stretch"):
@@ -38,7 +39,8 @@ def render() -> None:
     about.caption(plain(_who(chosen, method) + source))
     if not shown:
         return
-    agent, decision = shown.agent, shown.decision
+    agent = shown.agent
+    decision = shown.decision
     if shown.changed:
         again_switch()
     if decision and decision.invalid:
@@ -74,8 +76,9 @@ def _who(chosen: Choices, method: str) -> str:
     return chosen.subtitle
 
 
-def _decision(chosen: Choices, method: str, shown: Shown, decision: Decision) -> None:
-    agent, instance = shown.agent, shown.instance
+def _decision(chosen: Choices, method: str, shown: ShownDecision, decision: Decision) -> None:
+    agent = shown.agent
+    instance = shown.instance
     explanation_panel(
         chosen.engine,
         agent.persona if agent else Persona(),
@@ -102,12 +105,15 @@ def _decision(chosen: Choices, method: str, shown: Shown, decision: Decision) ->
 
 
 def _legend(agent: Agent, instance: Instance) -> str:
-    traits = " Filled traits act at that step; outlined ones carry over from an earlier one."
-    truth = " Green is what the user really did, which the agent is never told."
-    return (
-        f"The same decision along the agent's path.{truth if instance.positives else ''}"
-        f"{traits if agent.policy else ''} Point at a candidate to follow it."
-    )
+    sentences = ["The same decision along the agent's path."]
+    if instance.positives:
+        sentences.append("Green is what the user really did, which the agent is never told.")
+    if agent.policy:
+        sentences.append(
+            "Filled traits act at that step; outlined ones carry over from an earlier one."
+        )
+    sentences.append("Point at a candidate to follow it.")
+    return " ".join(sentences)
 
 
 if __name__ == "__main__":

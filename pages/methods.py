@@ -16,6 +16,7 @@ _VIEWS = {"edit": "Edit", "try": "Try it on this user", "list": "All methods"}
 
 
 def render() -> None:
+    """Draw the Methods page."""
     chosen = choices.current()
     library = Methods(chosen.workspace)
     saved = library.latest()

@@ -19,6 +19,7 @@ from core.llm import Price, load_prices
 
 
 def render() -> None:
+    """Draw the Models page."""
     chosen = choices.current()
     space = chosen.workspace
     specs = space.engines.list()

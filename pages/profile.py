@@ -18,6 +18,7 @@ from core.profiles.wording import EMPTY_PROFILE
 
 
 def render() -> None:
+    """Draw the Profile page."""
     chosen = choices.current()
     header("Where did these traits come from?", chosen.subtitle)
     profile = built(chosen, lambda profiler: profiler.profile(chosen.user))

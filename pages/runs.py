@@ -17,10 +17,13 @@ from core.workspace.storage.spending import Spending, total_spending
 
 # In pixels, for a window 1280 wide. Streamlit wraps a cell's text only in rows taller than 4rem.
 _WIDTHS = {"Id": 85, "Status": 115, "Cost": 70, "Dataset": 115, "Engine": 150, "Started": 120}
-_TITLE_WIDTH, _LETTER_WIDTH, _WRAPPING_ROW = 285, 5.7, 66
+_TITLE_WIDTH = 285
+_LETTER_WIDTH = 5.7
+_WRAPPING_ROW = 66
 
 
 def render() -> None:
+    """Draw the Runs page."""
     chosen = choices.current()
     space = chosen.workspace
     runs = space.runs.list()
@@ -98,12 +101,12 @@ def _list(runs: list[Run], shown: str) -> None:
         for run in runs
     ]
     frame = pd.DataFrame(rows)
-    # Columns that say the same of every run give their room to the titles. Downloads keep them.
+    # A column with one value for all runs is hidden to widen the titles. Downloads keep it.
     same = [name for name in ("Cost", "Engine") if len(rows) > 1 and frame[name].nunique() == 1]
-    room = _TITLE_WIDTH + sum(_WIDTHS[name] for name in same)
-    wraps = _LETTER_WIDTH * max(len(run.title) for run in runs) > room
+    title_width = _TITLE_WIDTH + sum(_WIDTHS[name] for name in same)
+    wraps = _LETTER_WIDTH * max(len(run.title) for run in runs) > title_width
     height = _WRAPPING_ROW if wraps else 35
-    widths = _WIDTHS | {"Run": room}
+    widths = _WIDTHS | {"Run": title_width}
     table(
         frame,
         "runs",

@@ -21,6 +21,7 @@ _LATEST = 8
 
 
 def render() -> None:
+    """Draw the Users page."""
     chosen = choices.current()
     history = chosen.dataset.history(chosen.user)
     grouped = known_segments(chosen)
@@ -33,16 +34,7 @@ def render() -> None:
     brief, latest = st.columns([3, 2], gap="large")
     with latest:
         section("Latest choices", "Newest first, before the held-out part.")
-        scale = chosen.dataset.scale
-        st.html(
-            rows_html(
-                (
-                    event.item.label,
-                    "" if event.rating is None else tag(feedback_words(event.rating, scale)),
-                )
-                for event in history.train[-_LATEST:][::-1]
-            )
-        )
+        _latest_choices(history, chosen.dataset.scale)
     with brief:
         section("The profile in brief", "What the window says about this user, and nothing else.")
         profile = built(chosen, lambda profiler: profiler.profile(chosen.user))
@@ -67,14 +59,20 @@ def render() -> None:
     history_table(history, chosen.settings.window, chosen.dataset.scale)
 
 
+def _latest_choices(history: History, scale: Scale | None) -> None:
+    rows = []
+    for event in reversed(history.train[-_LATEST:]):
+        feedback = "" if event.rating is None else tag(feedback_words(event.rating, scale))
+        rows.append((event.item.label, feedback))
+    st.html(rows_html(rows))
+
+
 def _summary(history: History, window: int, scale: Scale | None) -> str:
     events = [*history.train, *history.held_out]
     ratings = [event.rating for event in events if event.rating is not None]
-    mean = (
-        f", rated {sum(ratings) / len(ratings):.1f} on average"
-        if ratings and not isinstance(scale, Levels)
-        else ""
-    )
+    mean = ""
+    if ratings and not isinstance(scale, Levels):
+        mean = f", rated {sum(ratings) / len(ratings):.1f} on average"
     return (
         f"We know of {count(len(events), 'choice')} by {user_name(history.user)}{mean}. We "
         f"hide the latest {len(history.held_out):,} to test the agent on, and write the profile "

@@ -64,7 +64,8 @@ def retry(run: Run) -> None:
     """Draw a button that asks the model again wherever a run's answers were unusable."""
     if _needs_command_line(run, "retry"):
         return
-    space, key = workspace(), f"retry-{run.id}"
+    space = workspace()
+    key = f"retry-{run.id}"
     forecast = partial(_remaining_estimate, run, retry=True)
     if limits := _start_button("Ask again", forecast, key, primary=False, run=run, retry=True):
         space.reopen(run.id)
@@ -116,7 +117,8 @@ def _start_button(
     Returns the limits on the Streamlit rerun in which the user agreed, and None otherwise.
     """
     asking = f"confirming-{key}"
-    button, demo = st.empty(), workspace().demo
+    button = st.empty()
+    demo = workspace().demo
     clicked = button.button(
         label,
         key=key,
@@ -231,7 +233,8 @@ def paid(
     space = chosen.workspace
     if refused():
         return None
-    offer, expected = st.empty(), estimate(loads(), space.prices)
+    offer = st.empty()
+    expected = estimate(loads(), space.prices)
     with offer.container(border=capped):
         st.caption(plain(expected.sentence))
         limits = ask_caps(expected, key) if capped else None

@@ -1,8 +1,6 @@
 """Offers downloads of a run or a user, and the upload of a run file.
 
 A file is only built when its button is clicked, so offering it does not slow the page.
-
-Files are imported on the click, so a page pays nothing for offering them.
 """
 
 import re
@@ -113,9 +111,10 @@ def run_upload() -> None:
     with explained():
         with st.spinner("Checking and importing the run"):
             imported = import_run(workspace(), file)
-        outcome = f"Imported “{imported.run.title}” as run {imported.run.id}. {imported.contents.sentence}"
+        run = imported.run
+        outcome = f"Imported “{run.title}” as run {run.id}. {imported.contents.sentence}"
         st.session_state.update({"run-uploads": turn + 1, "run-imported": outcome})
-        st.query_params["show"] = imported.run.id
+        st.query_params["show"] = run.id
     if "run-imported" in st.session_state:
         st.rerun()
 
@@ -125,7 +124,10 @@ def user_downloads(chosen: Choices, method: str = "apg") -> None:
 
     The user's profile must be stored already.
     """
-    space, profiler, user, task = chosen.workspace, chosen.profiler(), chosen.user, chosen.task
+    space = chosen.workspace
+    profiler = chosen.profiler()
+    user = chosen.user
+    task = chosen.task
     if method == "apg" and profiler.stored_profile(user, AUDITED) != profiler.stored_profile(user):
         take_reviewed = st.toggle("Take the reviewed version", value=True)
         if take_reviewed:
@@ -134,7 +136,8 @@ def user_downloads(chosen: Choices, method: str = "apg") -> None:
     def report() -> str:
         from core.reports.stored import user_report
 
-        engine, settings = chosen.profile_engine, chosen.settings
+        engine = chosen.profile_engine
+        settings = chosen.settings
         return user_report(
             space,
             chosen.dataset,

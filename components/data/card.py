@@ -42,16 +42,16 @@ _TONES = {"dropped": "bad", "merged": "warn", "repaired": "good"}
 
 
 def card(dataset: Dataset, beside: Callable[[], None]) -> None:
-    """`beside` fills the column next to the tasks."""
-    facts, figure, tasks, small = _computed(dataset, str(dataset.folder))
+    """Draw a dataset's card. `beside` draws the column next to the list of tasks."""
+    facts, figure, tasks, warnings = _computed(dataset, str(dataset.folder))
     if message := st.session_state.pop("data-done", ""):
         st.success(plain(message), icon=":material/check:")
     lead(_sentence(dataset, facts))
     st.html(_STYLE + _facts_html(dataset, facts))
     if figure:
         show(figure, "shape")
-    if small:
-        st.info(plain(" ".join(small)), icon=":material/info:")
+    if warnings:
+        st.info(plain(" ".join(warnings)), icon=":material/info:")
     left, right = st.columns(2, gap="large")
     with left:
         if dataset.one_person:
@@ -71,6 +71,7 @@ def card(dataset: Dataset, beside: Callable[[], None]) -> None:
 
 @st.cache_resource(max_entries=8, show_spinner="Measuring the dataset")
 def _computed(_dataset: Dataset, folder: str) -> tuple[Card, go.Figure | None, str, list[str]]:
+    """Compute the card's slow parts: its statistics, its figure, its tasks and its warnings."""
     facts = card_of(_dataset)
     bare = facts.own == {} and facts.ratings.empty
     return facts, None if bare else shape(facts), _tasks_html(_dataset), shortfalls(_dataset)
@@ -120,19 +121,26 @@ def _facts_html(dataset: Dataset, facts: Card) -> str:
 
 
 def _tasks_html(dataset: Dataset) -> str:
-    counts, rows = qualifying(dataset), []
+    counts = qualifying(dataset)
+    rows = []
     for setting in settings_for(TASKS):
-        task, name = TASKS[setting.task], setting.task.capitalize()
+        task = TASKS[setting.task]
+        name = setting.task.capitalize()
         if task.output == "set":
             name += f", {setting.picks} of {setting.size}"
         users = counts.get(setting.label)
         lacking = task.lacks(dataset)
         need = f"the log has no {lacking}" if lacking else f"{events_needed(setting)}+ events"
-        shown = "Available" if dataset.one_person and users else f"{users or 0:,}"
+        if users is None:
+            shown = "Unavailable"
+        elif dataset.one_person and users:
+            shown = "Available"
+        else:
+            shown = f"{users:,}"
         rows.append(
             f"<span>{name}<small>{need}</small></span>"
             f'<i style="--share:{(users or 0) / dataset.n_users:.1%}"></i>'
-            f"<b>{'Unavailable' if users is None else shown}</b>"
+            f"<b>{shown}</b>"
         )
     return f'<div class="ts-share">{"".join(rows)}</div>'
 

@@ -8,10 +8,11 @@ from core.datasets.sources.downloads import DOWNLOADS
 from core.workspace import Workspace
 
 from ..common.text import lead, plain, section
-from .options import finish
+from .options import name_and_import
 
 
 def download_view(space: Workspace) -> None:
+    """Draw the list of public datasets, and the controls that download and import one."""
     lead(
         "The first three are the datasets of the APG4RecSim paper. Each is fetched from its "
         "publisher, and an interrupted download resumes where it stopped."
@@ -27,4 +28,4 @@ def download_view(space: Workspace) -> None:
     )
     offer = DOWNLOADS[source]
     section(offer.title, f"{offer.terms} {offer.verification}")
-    finish(space, source, "Download and import", partial(space.datasets.download, source))
+    name_and_import(space, source, "Download and import", partial(space.datasets.download, source))

@@ -17,8 +17,8 @@ from core.domain.wording import count
 from core.workspace import Workspace
 
 from ..common.text import lead, plain, rows_html, section, tag
-from .mapping import column_pickers, reading_controls, reading_options, told_columns
-from .options import finish, for_page, worded
+from .mapping import column_pickers, corrected_columns, reading_controls, reading_options
+from .options import explained_for_page, for_page, name_and_import
 
 _FORMATS = (
     ("Any table with a column for the user and one for the item", "CSV TSV JSONL Parquet Excel"),
@@ -32,6 +32,7 @@ _FORMATS = (
 
 
 def import_view(space: Workspace) -> None:
+    """Draw the import form: the files, a preview, corrections and the Import button."""
     if space.demo:
         st.info("Importing is switched off in demo mode.", icon=":material/lock:")
         _formats()
@@ -45,7 +46,7 @@ def import_view(space: Workspace) -> None:
         for key in [key for key in st.session_state if str(key).startswith("data-set-")]:
             del st.session_state[key]
         st.session_state["data-token"] = token
-    options: dict[str, Any] = reading_options() | {"columns": told_columns()}
+    options: dict[str, Any] = reading_options() | {"columns": corrected_columns()}
     try:
         settings = ImportOptions(**options)
         seen = preview(_tables(sources, token, settings), settings)
@@ -59,14 +60,17 @@ def import_view(space: Workspace) -> None:
     column_pickers(seen.plan)
     reading_controls(seen.scale)
     section("Import")
-    with worded():
+    with explained_for_page():
         work = partial(space.datasets.add, *sources, **options)
-        finish(space, _suggested_name(sources[0]), "Import", work, ready=not seen.problem)
+        name_and_import(space, _suggested_name(sources[0]), "Import", work, ready=not seen.problem)
 
 
 def _sources() -> tuple[list[Source], tuple[object, ...]]:
+    """Draw the file pickers. Return the sources, and a token that changes whenever they do."""
     upload, typed = st.columns([3, 2], gap="medium")
-    files = upload.file_uploader("Your events, and your items if you have them", None, True)
+    files = upload.file_uploader(
+        "Your events, and your items if you have them", accept_multiple_files=True
+    )
     path = typed.text_input(
         "Or a file or folder on this computer",
         placeholder="~/data/reviews",
@@ -84,9 +88,10 @@ def _sources() -> tuple[list[Source], tuple[object, ...]]:
 
 
 def _tables(sources: list[Source], token: object, settings: ImportOptions) -> list[SourceTable]:
-    """Opened once for each choice of files and of the way to read them."""
+    """Open the sources as tables, cached until the files or the way of reading them change."""
     kept: dict[str, Any] = st.session_state.setdefault("data-tables", {})
-    if kept.get("key") != (key := (token, settings.hints)):
+    key = (token, settings.hints)
+    if kept.get("key") != key:
         with st.spinner("Looking at the files"):
             kept.update(tables=open_sources(sources, settings), key=key)
     tables: list[SourceTable] = kept["tables"]
@@ -119,8 +124,10 @@ def _sentence(seen: Preview) -> str:
     text += f", items from {plan.items[0].table.name}. " if plan.items else ". "
     if seen.scale:
         text += f"Ratings seem to run from {scale_words(seen.scale)}."
-    elif measured := next((name for name in ("amount", "kind") if name in seen.events), ""):
-        text += f"The feedback is {plan.unit if measured == 'amount' else 'the kind of event'}."
+    elif "amount" in seen.events:
+        text += f"The feedback is {plan.unit}."
+    elif "kind" in seen.events:
+        text += "The feedback is the kind of event."
     else:
         text += "No ratings were found, so the rating task will be unavailable."
     order = "each user's events are shuffled" if seen.shuffled else "file order is used"

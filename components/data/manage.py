@@ -8,10 +8,11 @@ from core.workspace.storage.datasets import deletion_warning
 
 from ..common.text import paragraph, plain, section
 from ..shell.choices import DEFAULT_DATASET
-from .options import open_card, worded
+from .options import explained_for_page, open_card
 
 
 def manage(space: Workspace, dataset: Dataset) -> None:
+    """Draw a dataset's description, and the buttons that edit, rename and delete it."""
     section("Description", "Consolidation reads this, to word traits in the dataset's terms.")
     paragraph(dataset.description)
     if not space.datasets.is_current(dataset):
@@ -37,7 +38,7 @@ def _describe(space: Workspace, dataset: Dataset) -> None:
         st.caption("New profiles use the new text. Runs already made keep the one they used.")
         saved = st.form_submit_button("Save", type="primary")
     if saved:
-        with worded():
+        with explained_for_page():
             space.datasets.describe(dataset.name, text)
             open_card(dataset.name, "Saved the description.")
 
@@ -49,7 +50,7 @@ def _rename(space: Workspace, dataset: Dataset) -> None:
         st.caption("Its runs and profiles stay with it. Runs list the name they began with.")
         saved = st.form_submit_button("Save", type="primary")
     if saved:
-        with worded():
+        with explained_for_page():
             space.datasets.rename(dataset.name, name)
             open_card(name, f"Renamed '{dataset.name}' to '{name}'.")
 
@@ -64,6 +65,6 @@ def _delete(space: Workspace, dataset: Dataset) -> None:
     if runs:
         st.warning(plain(deletion_warning(dataset.name, len(runs))), icon=":material/warning:")
     if st.button("Delete anyway" if runs else "Delete it", type="primary"):
-        with worded():
+        with explained_for_page():
             space.datasets.delete(dataset.name, force=bool(runs))
             open_card(DEFAULT_DATASET, f"Deleted '{dataset.name}'.")

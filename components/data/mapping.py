@@ -1,4 +1,4 @@
-"""The controls that correct an import's guesses: its columns, its scale, its spelling."""
+"""The controls that correct an import's guesses about its columns, scale and file format."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -14,7 +14,7 @@ from core.datasets.importing.values.numbers import DECIMALS
 from core.datasets.importing.values.times import DATE_ORDERS
 from core.domain import CONTENT_FIELDS, Scale
 
-_TOLD = "data-set-columns"
+_CORRECTED = "data-set-columns"
 _NONE = "none"
 _LABELS = {"item_key": "Id in the item table", "brand": "Brand or author", "kind": "Kind of event"}
 _HELP = {
@@ -22,25 +22,33 @@ _HELP = {
     "kind": "Such as view, cart and purchase, or a status such as returned.",
     "label": "1 for a choice, and 0 for an item that was only shown.",
 }
-_ALONE = "One person"
-_SPELLING = ("scale", "dates", "decimal", "separator", "encoding", "sheet")
+_ONE_PERSON = "One person"
+_READING_OPTIONS = ("scale", "dates", "decimal", "separator", "encoding", "sheet")
 
 
-def told_columns() -> dict[str, str]:
-    """Only the roles that the person has changed; the rest stay guesses."""
-    return dict(st.session_state.get(_TOLD, {}))
+def corrected_columns() -> dict[str, str]:
+    """Return the columns that the visitor chose, by role. Other roles are still guessed."""
+    return dict(st.session_state.get(_CORRECTED, {}))
 
 
 def reading_options() -> dict[str, Any]:
-    texts = {name: st.session_state.get(f"data-set-{name}") or "" for name in (*_SPELLING, "order")}
+    """Return the import options that the controls hold. An empty one means "guess"."""
+    texts = {
+        name: st.session_state.get(f"data-set-{name}") or ""
+        for name in (*_READING_OPTIONS, "order")
+    }
     return texts | {"keep_all": bool(st.session_state.get("data-set-keep-all"))}
 
 
 def column_pickers(plan: Plan) -> None:
+    """Draw a picker for each role, such as user or rating, set to the column in use."""
     events = [name for name in _names(r.table for r in plan.events) if not is_demographic(name)]
     items = _names([*(mapping.table for mapping in plan.items), *plan.others])
+    first_row = dict.fromkeys(EVENT_ROLES, events)
+    if items:
+        first_row["item_key"] = items
     rows = (
-        dict.fromkeys(EVENT_ROLES, events) | ({"item_key": items} if items else {}),
+        first_row,
         dict.fromkeys(CONTENT_FIELDS, items + events),
         dict.fromkeys(SIGNAL_ROLES, events),
     )
@@ -49,17 +57,18 @@ def column_pickers(plan: Plan) -> None:
             [1, 1, 1, 1, 2.08] if "label" in row else 6, vertical_alignment="bottom"
         )
         for place, (role, names) in zip(places, row.items(), strict=False):
-            current, key = plan.columns.get(role, _NONE), f"data-set-role-{role}"
+            current = plan.columns.get(role, _NONE)
+            key = f"data-set-role-{role}"
             if role == "user":
-                names = [*names, _ALONE]
-                current = _ALONE if plan.events[0].one_person else current
+                names = [*names, _ONE_PERSON]
+                current = _ONE_PERSON if plan.events[0].one_person else current
             st.session_state[key] = current
             place.selectbox(
                 _LABELS.get(role, role.capitalize()),
                 list(dict.fromkeys([_NONE, *names, current])),
                 format_func=lambda name: "–" if name == _NONE else name,
                 key=key,
-                on_change=_tell,
+                on_change=_correct,
                 args=(role, key),
                 help=_HELP.get(role),
             )
@@ -83,9 +92,9 @@ def _row_controls(order: DeltaGenerator, keep: DeltaGenerator) -> None:
 
 
 def reading_controls(scale: Scale | None) -> None:
-    """Empty controls leave the matter to the import."""
+    """Draw the controls for the scale, dates, decimals, separator, encoding and sheet."""
     guess = f"{scale.low:g}:{scale.high:g}:{scale.step:g}" if scale else "None"
-    places = dict(zip(_SPELLING, st.columns(6), strict=True))
+    places = dict(zip(_READING_OPTIONS, st.columns(6), strict=True))
     places["scale"].text_input(
         "Scale", key="data-set-scale", placeholder=guess, help="LOW:HIGH or LOW:HIGH:STEP."
     )
@@ -111,6 +120,8 @@ def _names(tables: Iterable[SourceTable]) -> list[str]:
     return list(dict.fromkeys(name for table in tables for name in table.columns))
 
 
-def _tell(role: str, key: str) -> None:
+def _correct(role: str, key: str) -> None:
     chosen = st.session_state[key]
-    st.session_state[_TOLD] = told_columns() | {role: _NONE if chosen == _ALONE else chosen}
+    st.session_state[_CORRECTED] = corrected_columns() | {
+        role: _NONE if chosen == _ONE_PERSON else chosen
+    }

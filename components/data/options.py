@@ -36,13 +36,15 @@ _CONTROLS = (
 
 
 def for_page(message: str) -> str:
+    """Reword a message so that it names the page's controls instead of command-line flags."""
     for pattern, control in _CONTROLS:
         message = re.sub(pattern, control, message)
     return message
 
 
 @contextmanager
-def worded() -> Iterator[None]:
+def explained_for_page() -> Iterator[None]:
+    """Show any error in the block as a message, reworded by `for_page`."""
     with explained():
         try:
             yield
@@ -51,7 +53,7 @@ def worded() -> Iterator[None]:
 
 
 def open_card(name: str, message: str) -> NoReturn:
-    """Show the card of a dataset, with a word on what was just done."""
+    """Switch to a dataset's card, and show `message` above it."""
     st.session_state["data-done"] = message
     # The task is not kept, since the new dataset may be unable to do it.
     kept = {key: value for key, value in st.query_params.items() if key == "engine"}
@@ -59,10 +61,10 @@ def open_card(name: str, message: str) -> NoReturn:
     st.rerun()
 
 
-def finish(
+def name_and_import(
     space: Workspace, suggested: str, verb: str, work: Callable[..., Dataset], *, ready: bool = True
 ) -> None:
-    """The last step: a name, what to keep, and the button that calls `work` with them."""
+    """Ask for a name and for what to keep, and draw the button that passes them to `work`."""
     name_box, users, items, sample, seed = st.columns([2.2, 1.3, 1.3, 1.3, 0.9])
     name = name_box.text_input("Name", suggested, key=f"data-name-{suggested}").strip()
     options: dict[str, Any] = {
@@ -82,7 +84,7 @@ def finish(
     def on_progress(share: float, words: str) -> None:
         bar.progress(share, plain(words))
 
-    with worded():
+    with explained_for_page():
         try:
             dataset = work(name=name, replace=replace, on_progress=on_progress, **options)
         except TraitscopeError:

@@ -1,4 +1,4 @@
-"""Editing a method's file beside its difference and its filled-in prompts, and listing methods."""
+"""The editor of a method's file, with its diff and prompt preview, and the list of methods."""
 
 import pandas as pd
 import streamlit as st
@@ -22,13 +22,17 @@ _PANES = {"difference": "Difference", "prompt": "Filled-in prompt"}
 
 
 def editor(chosen: Choices, library: Methods, drafts: dict[str, str], source: str) -> None:
-    """`drafts` keeps each method's unsaved text while other views are open."""
+    """Draw the editor for the method `source`, with a diff or a filled-in prompt beside it.
+
+    `drafts` keeps each method's unsaved text while other views are open.
+    """
     key = f"method-text-{source}"
     st.session_state.setdefault(key, drafts[source])
     left, right = st.columns(2)
-    text = drafts[source] = left.text_area(
+    text = left.text_area(
         "The method's file (Ctrl+Enter applies an edit)", key=key, height=_HEIGHT + 40
     )
+    drafts[source] = text
     try:
         method = library.check(text, chosen.dataset)
     except BrokenMethod as error:
@@ -63,7 +67,8 @@ def _save(
         pair = f"{method.based_on},{method.name}"
         choices.link("compare", "Compare", icon=":material/view_column:", methods=pair)
         return
-    label, demo = "Save version" if stored else "Save", chosen.workspace.demo
+    label = "Save version" if stored else "Save"
+    demo = chosen.workspace.demo
     hint = "Saving is off in demo mode." if demo else None
     if st.button(label, type="primary", key="save-method", disabled=demo, help=hint):
         library.add(method.text, chosen.dataset)
@@ -89,6 +94,7 @@ def _preview(chosen: Choices, method: NamedMethod) -> None:
 
 
 def listing(library: Methods) -> None:
+    """Draw a table of all methods, and controls that download or delete a saved one."""
     saved = library.latest()
     rows = [
         (name, m.about, method_name(m.based_on), ", ".join(m.changes) or "nothing", m.version)

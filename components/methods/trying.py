@@ -1,4 +1,4 @@
-"""An unsaved method and its original, on the chosen user."""
+"""Tries an unsaved method on the chosen user, beside the method that it is based on."""
 
 from dataclasses import replace
 
@@ -19,11 +19,14 @@ from ..user.side_by_side import Contender, answers, profile_columns
 
 
 def side_by_side(chosen: Choices, method: NamedMethod) -> None:
+    """Show both methods' profiles of the user, and their answers to one instance."""
     if not task_is_open(chosen, "methods"):
         return
-    for note in () if chosen.engine.prompted else method.notes:
-        st.info(plain(note), icon=":material/info:")
-    above, names = st.container(), (method.based_on, method.name)
+    if not chosen.engine.prompted:
+        for note in method.notes:
+            st.info(plain(note), icon=":material/info:")
+    above = st.container()
+    names = (method.based_on, method.name)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width="stretch"):
             section("The same instance, put to both", "One instance is an anecdote: see Evaluate.")
@@ -39,9 +42,12 @@ def side_by_side(chosen: Choices, method: NamedMethod) -> None:
         return [(agent, engine.decide(agent.persona, instance.question)) for agent in agents]
 
     def loads() -> list[Workload]:
-        builder, engine = profiler(chosen.context()), chosen.engine
+        builder = profiler(chosen.context())
+        engine = chosen.engine
         built = builder.workloads(chosen.profile_engine, [chosen.user], names, [chosen.task])
-        return built + [workload(engine, "decide", 2, catalogue=chosen.dataset)] * engine.paid
+        if not engine.paid:
+            return built
+        return [*built, workload(engine, "decide", 2, catalogue=chosen.dataset)]
 
     with above:
         if not (played := paid("Try both", work, loads, key="try-method", capped=True)):

@@ -23,6 +23,11 @@ _WORKSPACE = "models-anthropic-workspace"
 
 @dataclass(frozen=True, slots=True)
 class Service:
+    """A service that the form offers, with its provider and its usual address.
+
+    `hint` is the command that starts a local server, and `form` is the address field's placeholder.
+    """
+
     provider: str
     address: str = ""
     hint: str = ""
@@ -52,11 +57,13 @@ _FOUND = {
 
 
 def connection_form(space: Workspace) -> None:
+    """Draw the form that lists a service's models, tests one and saves the connection."""
     label = st.pills(
         "Service", list(SERVICES), default="OpenAI", required=True, label_visibility="collapsed"
     )
     service = SERVICES[label or "OpenAI"]
-    provider, address = service.provider, ""
+    provider = service.provider
+    address = ""
     fields = st.container(horizontal=True)
     if ENGINES[provider].addressed:
         typed = fields.text_input(
@@ -98,6 +105,7 @@ def connection_form(space: Workspace) -> None:
 
 
 def effort_field(effort: str, *, key: str, labelled: bool = True) -> str:
+    """Draw a picker for a model's reasoning effort, and return it ("" for the default)."""
     efforts = ["", *EFFORTS]
     return st.selectbox(
         "Reasoning",
@@ -128,7 +136,7 @@ def _model_field(names: dict[str, str], key: str) -> str:
 
 
 def _key_field(provider: str, address: str) -> None:
-    """The field is emptied once its key is held, so a key never follows a change of address."""
+    """Draw the key field. It is emptied at once, so a key never follows a change of address."""
     name = key_name(provider, address)
 
     def hold() -> None:
@@ -149,7 +157,7 @@ def _key_field(provider: str, address: str) -> None:
 
 
 def _workspace_field() -> None:
-    """Anthropic's workspace ID. It is held with the typed keys, and goes wherever they do."""
+    """Draw the field for Anthropic's workspace ID, which is kept with the typed keys."""
 
     def hold() -> None:
         typed_keys().pop(ANTHROPIC_WORKSPACE, None)
@@ -167,7 +175,7 @@ def _workspace_field() -> None:
 
 
 def tried(space: Workspace, spec: EngineSpec) -> str:
-    """Make one call, and say how it went. A model that does not work raises."""
+    """Make one test call, and describe the result. Raises an error if the model is unreachable."""
     space.forbid_in_demo("Testing a model")
     try:
         with st.spinner(plain(f"Asking {spec.name}")):
@@ -184,7 +192,7 @@ def tried(space: Workspace, spec: EngineSpec) -> str:
 
 
 def _session(space: Workspace) -> ModelSession:
-    """Someone is waiting, so it gives up sooner than a run would."""
+    """Create a session that retries less than a run does, since someone is waiting."""
     retry_policy = RetryPolicy(attempts=2, longest_wait=10, timeout=min(RetryPolicy().timeout, 120))
     return ModelSession(
         space.calls, keys=held_keys(), prices=space.prices, retry_policy=retry_policy

@@ -33,6 +33,7 @@ _STYLE = """<style>
 def cost_ranges(
     space: Workspace, dataset: Dataset, connected: Sequence[str], priced: Sequence[str]
 ) -> None:
+    """Draw a bar of each model's estimated cost range, with connected models first."""
     if not available_tasks(dataset):  # nothing can be evaluated, so nothing has a cost
         return
     loads = _workloads(space, dataset, dataset.fingerprint)
@@ -62,13 +63,14 @@ def _workloads(_space: Workspace, _dataset: Dataset, fingerprint: str) -> Sequen
 
 
 def _spec(name: str) -> EngineSpec:
-    """An estimate needs no address, but some engines cannot be named without one."""
+    """Make a spec for an estimate, with a dummy address if the engine requires one."""
     kind = engine_kind(name)
     return EngineSpec(name, "unused" if kind and kind.addressed else "")
 
 
 def _row(name: str, cost: CostEstimate, own: bool, span: tuple[float, float]) -> str:
-    bar, words = "", "price unknown" if cost.unpriced else "free"
+    bar = ""
+    words = "price unknown" if cost.unpriced else "free"
     if cost.cost_low and cost.cost_high:
         left, right = (
             100 * (log10(x) - span[0]) / (span[1] - span[0])

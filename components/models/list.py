@@ -24,6 +24,7 @@ _KEY_TAGS = {
 
 
 def engine_rows(space: Workspace, specs: Sequence[EngineSpec], prices: Mapping[str, Price]) -> None:
+    """Draw a row for the embedded engine and for each connected model."""
     with _row():
         about = "A statistical model that runs on this machine. It is not an LLM."
         _describe(EngineSpec().name, about, tag("no key needed", "good") + tag("free", "good"))
@@ -70,9 +71,10 @@ def _price_tag(price: Price | None) -> str:
 
 
 def _actions(space: Workspace, spec: EngineSpec, source: str) -> bool:
-    """Returns whether Test was clicked."""
+    """Draw a model's controls, and return whether Test was clicked."""
     key = f"reasoning-{spec.name}-{spec.reasoning}"
-    if (effort := effort_field(spec.reasoning, key=key, labelled=False)) != spec.reasoning:
+    effort = effort_field(spec.reasoning, key=key, labelled=False)
+    if effort != spec.reasoning:
         space.engines.add(replace(spec, reasoning=effort))
         st.rerun()
     if source == "typed" and st.button("Forget key", key=f"forget-{spec.name}", type="tertiary"):

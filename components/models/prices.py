@@ -17,7 +17,7 @@ _SAVES = "models-price-saves"
 
 
 def price_table(space: Workspace, specs: Sequence[EngineSpec], prices: Mapping[str, Price]) -> None:
-    """Connected models come first; one without a price has an empty row to fill in."""
+    """Draw the price table, with connected models first. An unpriced one has an empty row."""
     names = dict.fromkeys([*(spec.name for spec in specs), *prices])
     rows = [asdict(prices[n]) if n in prices else {"engine": n, "reasons": True} for n in names]
     frame = pd.DataFrame(rows, columns=_COLUMNS).astype({"cached_input": float})

@@ -22,7 +22,8 @@ def clicks_win() -> Iterator[None]:
     `st.rerun`, it still writes its page and query to the session before it stops. So the new
     thread waits for it, and then writes its own again.
     """
-    context, earlier = get_script_run_ctx(), st.session_state.get(_RESTARTING)
+    context = get_script_run_ctx()
+    earlier = st.session_state.get(_RESTARTING)
     if context and context.script_requests and earlier not in (None, current_thread()):
         earlier.join()
         click = context.script_requests._rerun_data  # the one record that is this thread's own

@@ -28,7 +28,8 @@ def draw(chosen: Choices, sections: Mapping[str, Mapping[str, tuple[str, str]]])
 
 
 def _pickers(chosen: Choices) -> None:
-    space, name = chosen.workspace, chosen.dataset.name
+    space = chosen.workspace
+    name = chosen.dataset.name
     datasets = list(dict.fromkeys([*space.datasets.names(), name]))
     st.selectbox(
         "Dataset", datasets, **bound("dataset", name, clears=(*chosen.of_dataset, "instance"))

@@ -37,11 +37,14 @@ _TONES = {"verified": "good", "inconclusive": "warn", "no effect": ""}
 
 
 def practice_experiments(profile: Profile, policy: Policy) -> None:
+    """Draw the section on the counterfactual experiments that made the policy."""
     questions = count(len(policy.probes), "practice question")
-    beyond = " beyond chance" * (policy.probing == "joint")
-    how = f"each trait was negated in turn on {questions}"
     if policy.probing == "joint":
         how = f"half of the traits were negated at a time, in {CALLS} ways on each of {questions}"
+        beyond = " beyond chance"
+    else:
+        how = f"each trait was negated in turn on {questions}"
+        beyond = ""
     section(
         "Practice decisions: which trait drives which step?",
         f"Not the decision above. While the profile was built, {how} made from the user's earlier "
@@ -72,6 +75,7 @@ def practice_experiments(profile: Profile, policy: Policy) -> None:
 
 @st.fragment
 def attribution_map(profile: Profile, policy: Policy) -> None:
+    """Draw the trait × step heat map, and beside it the experiment of the selected cell."""
     with explained():
         cells = {(cell.trait, cell.step): cell for cell in policy.attributions}
         if not cells:
@@ -90,37 +94,43 @@ def attribution_map(profile: Profile, policy: Policy) -> None:
 
 
 def _heat(profile: Profile, policy: Policy, chosen: Attribution) -> Json:
+    """Build the data that `heat.js` draws."""
     texts = {trait.id: trait.text for trait in profile.traits}
     names = {step.id: step.name for step in policy.path}
-    joint = policy.probing == "joint"  # there the other traits' moves put a floor under every cell
+
+    def cell_data(cell: Attribution, tested: Counterfactual) -> Json:
+        effect = cell.effect
+        if policy.probing == "joint":
+            # Other traits are negated at the same time, which adds noise to every cell.
+            effect = max(cell.effect - cell.placebo, 0)
+        return {
+            "step": cell.step,
+            "effect": effect,
+            "direct": cell.direct > 0,
+            "hint": f"{names[cell.step]}: {_finding(policy, cell, tested)}",
+        }
+
+    def row_data(tested: Counterfactual) -> Json:
+        cells = [cell for cell in policy.attributions if cell.trait == tested.trait]
+        return {
+            "id": tested.trait,
+            "text": texts[tested.trait],
+            "verdict": verdict_name(tested.verdict),
+            "tone": _TONES[tested.verdict],
+            "hint": _verdict(tested),
+            "cells": [cell_data(cell, tested) for cell in cells],
+        }
+
     return {
         "version": policy.id,
         "steps": list(names.values()),
         "chosen": [chosen.trait, chosen.step],
-        "rows": [
-            {
-                "id": tested.trait,
-                "text": texts[tested.trait],
-                "verdict": verdict_name(tested.verdict),
-                "tone": _TONES[tested.verdict],
-                "hint": _verdict(tested),
-                "cells": [
-                    {
-                        "step": cell.step,
-                        "effect": max(cell.effect - cell.placebo, 0) if joint else cell.effect,
-                        "direct": cell.direct > 0,
-                        "hint": f"{names[cell.step]}: {_finding(policy, cell, tested)}",
-                    }
-                    for cell in policy.attributions
-                    if cell.trait == tested.trait
-                ],
-            }
-            for tested in policy.counterfactuals
-        ],
+        "rows": [row_data(tested) for tested in policy.counterfactuals],
     }
 
 
 def _experiment(profile: Profile, policy: Policy, cell: Attribution) -> None:
+    """Show one cell's trait, its perturbed wording, and the step's output under each."""
     [trait] = (trait for trait in profile.traits if trait.id == cell.trait)
     [tested] = (tested for tested in policy.counterfactuals if tested.trait == cell.trait)
     [(at, step)] = ((n, step) for n, step in enumerate(policy.path) if step.id == cell.step)
@@ -136,10 +146,10 @@ def _experiment(profile: Profile, policy: Policy, cell: Attribution) -> None:
         st.warning(plain(f"The model's reply was unusable: {unusable.invalid}."))
         call_button(unusable.calls, key="pair-calls")
         return
-    alone = " The rest of the profile is as it was, so this pair may differ less." * (
-        policy.probing == "joint"
-    )
-    st.caption(f"Below is that step on probe {probe + 1}.{alone}")
+    caption = f"Below is that step on probe {probe + 1}."
+    if policy.probing == "joint":
+        caption += " The rest of the profile is as it was, so this pair may differ less."
+    st.caption(caption)
     change_lanes(
         Instance(profile.user, probe, policy.probes[probe], positives=()),
         step,
@@ -154,7 +164,11 @@ def _experiment(profile: Profile, policy: Policy, cell: Attribution) -> None:
 def _pair(
     profile: Profile, policy: Policy, cell: Attribution, tested: Counterfactual
 ) -> list[Decision] | None:
-    """The cell's before and after. Joint probing made none, so they are asked for."""
+    """Return the decisions before and after the cell's trait was perturbed.
+
+    Joint probing stores no such pair, so it is requested from the engine. Returns None while that
+    waits for the user's confirmation, or if the engine is not connected.
+    """
     if policy.probing != "joint":
         [trial] = (trial for trial in tested.trials if trial.probe == cell.example)
         return [policy.before[trial.probe], trial.after]
@@ -173,16 +187,18 @@ def _pair(
 
 
 def _finding(policy: Policy, cell: Attribution, tested: Counterfactual) -> str:
+    """Describe how a step responded to a trait, as a sentence that lacks only its subject."""
     if cell.p is not None:
-        origin = ", and was the first to" if cell.direct else ", after an earlier step"
-        seen = (
-            f"moved with this trait{origin}"
-            if cell.changed
-            else "did not clearly move with this trait"
-        )
+        if not cell.changed:
+            seen = "did not clearly move with this trait"
+        elif cell.direct:
+            seen = "moved with this trait, and was the first to"
+        else:
+            seen = "moved with this trait, after an earlier step"
         sizes = f"Effect {cell.effect:.2f} less {cell.placebo:.2f} by chance"
         return f"{seen}. {sizes} (p = {cell.p:.3f})."
-    moved, first = (round(share * tested.probes) for share in (cell.changed, cell.direct))
+    moved = round(cell.changed * tested.probes)
+    first = round(cell.direct * tested.probes)
     if not moved:
         [step] = (step for step in policy.path if step.id == cell.step)
         scale = policy.probes[0].scale if step.output == "number" else None

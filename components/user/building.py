@@ -1,7 +1,6 @@
-"""Getting a user's profile onto a page: at once if it is free or stored, else by a paid run."""
+"""Gets a user's profile for a page: at once if it is free or stored, or else by a paid run."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -26,7 +25,11 @@ def built(
     methods: Sequence[str] = ("apg",),
     tasks: Sequence[str] = (),
 ) -> T | None:
-    """What `get` takes from the profiler, or None while an offer or a run stands in its place."""
+    """Return what `get` takes from the profiler, or None if the profile is not available yet.
+
+    If building it needs new model calls, this draws an offer to start a run for `methods` and
+    `tasks`, or that run's progress.
+    """
     try:
         with st.spinner("Building the profile"):
             made = get(chosen.profiler())
@@ -50,6 +53,7 @@ def built(
 
 
 def _offer(chosen: Choices, spec: ProfileSpec) -> None:
+    """Offer to start the profile run, or show its progress if it has been started."""
     runs = chosen.workspace.runs.list("profile", chosen.dataset.fingerprint)
     latest = next((run for run in runs if run.spec == spec.model_dump(mode="json")), None)
     if latest and latest.active:
@@ -70,15 +74,15 @@ def _offer(chosen: Choices, spec: ProfileSpec) -> None:
 
 
 def _arriving_pools(chosen: Choices) -> None:
+    """Show each extraction pass's raw traits as soon as its reply is stored."""
     profiler = chosen.profiler()
     for number, column in enumerate(st.columns(chosen.settings.passes, border=True), 1):
         column.markdown(f"**Pass {number}**")
-        with suppress(LimitReached):
-            try:
-                column.html(
-                    rows_html((raw.text, "") for raw in profiler.raw_pool(chosen.user, number))
-                )
-            except InvalidReply as error:
-                column.caption(plain(error))
-            continue
-        column.caption("Reading the history…")
+        try:
+            pool = profiler.raw_pool(chosen.user, number)
+        except InvalidReply as error:
+            column.caption(plain(error))
+        except LimitReached:  # the reply has not arrived yet
+            column.caption("Reading the history…")
+        else:
+            column.html(rows_html((raw.text, "") for raw in pool))

@@ -1,6 +1,6 @@
-"""One instance for the chosen user, the agents that play them, and their decisions.
+"""Picks a test instance for the chosen user, and gets the agents' decisions on it.
 
-Whatever the browsed run holds is read from it. Only the rest is made now.
+Anything that the browsed run stored is read from it. Only the rest is computed.
 """
 
 from collections.abc import Callable, Sequence
@@ -56,7 +56,7 @@ class Draw:
 
 
 def instance_picker(chosen: Choices) -> Draw:
-    """Controls for all that tells the task's instances apart."""
+    """Draw the controls that select one of the task's instances, and return the choice."""
     stored = chosen.stored.of_task(chosen.task) if chosen.stored else []
     if chosen.stored and stored:
         stored = _narrow(stored, "condition", chosen.stored.condition)
@@ -69,18 +69,23 @@ def instance_picker(chosen: Choices) -> Draw:
         held_out = max(1, len(chosen.dataset.item_positions(chosen.user)[1]))
         picks = int(_pick("picks", [str(n) for n in PICKS if n <= held_out], str(picks)))
     runs = _run_settings(chosen).runs or _INSTANCES
-    return Draw(int(_pick("instance", [str(n) for n in range(1, runs + 1)])) - 1, picks)
+    number = int(_pick("instance", [str(n) for n in range(1, runs + 1)]))
+    return Draw(number - 1, picks)
 
 
 def _narrow(
     stored: list[DecisionRecord], name: str, of: Callable[[DecisionRecord], object], usual: str = ""
 ) -> list[DecisionRecord]:
+    """Let the visitor pick one value of `of(record)`, and keep the records that have it."""
     value = _pick(name, list(dict.fromkeys(str(of(record)) for record in stored)), usual)
     return [record for record in stored if str(of(record)) == value]
 
 
 def _pick(name: str, options: list[str], usual: str = "") -> str:
-    """With one option there is no control. What only another user or task has gives way."""
+    """Return the option that the URL selects, and draw a control if there are several.
+
+    A value that is valid only for another user or task falls back to the default without an error.
+    """
     elsewhere = {"picks": [str(n) for n in PICKS], "condition": list(SAMPLERS)}.get(name, [])
     value = address.read(name, options, usual if usual in options else None, elsewhere=elsewhere)
     if len(options) > 1:
@@ -96,7 +101,7 @@ def _pick(name: str, options: list[str], usual: str = "") -> str:
 
 
 def task_is_open(chosen: Choices, page: str) -> bool:
-    """Whether the dataset supports the chosen task. If not, say why and offer another."""
+    """Return whether the dataset supports the chosen task. If not, link to another task."""
     if is_unscored(chosen.dataset, chosen.task):
         st.info(NOTE, icon=":material/info:")
         return True
@@ -111,7 +116,7 @@ def task_is_open(chosen: Choices, page: str) -> bool:
 
 
 def sampler_for(chosen: Choices) -> str:
-    """Where a new instance's negatives come from: the address, the browsed run, or the default."""
+    """Name the sampler of a new instance's negatives: the URL's, the run's, or the default."""
     negatives = usual_negatives(chosen.dataset)
     if chosen.run and not chosen.dataset.partial:
         negatives = chosen.run.spec.get("negatives", negatives)
@@ -119,17 +124,18 @@ def sampler_for(chosen: Choices) -> str:
 
 
 def among(chosen: Choices, draw: Draw) -> str:
-    """In words, what a new instance hides the real items among. Empty if it has no negatives."""
+    """Describe a new instance's negatives as "among ...", or return "" if it has none."""
     if draw.stored or task_named(chosen.task).output == "number" or chosen.dataset.one_person:
         return ""
     return f"among {other_candidates(sampler_for(chosen), chosen.dataset.has_times)}"
 
 
 def instance_for(chosen: Choices, draw: Draw) -> Instance:
-    """The stored instance, or the one that an evaluation with these settings would draw."""
+    """Return the stored instance, or the one that an evaluation would draw."""
     if draw.stored:
         return draw.stored[0].instance
-    run, settings = _run_settings(chosen), chosen.settings
+    run = _run_settings(chosen)
+    settings = chosen.settings
     if is_unscored(chosen.dataset, chosen.task):
         fields = visible_fields(chosen.dataset, chosen.task, settings.fields, settings.hide_titles)
         return unscored_instance(chosen.dataset, chosen.user, draw.number, settings.seed, fields)
@@ -147,22 +153,25 @@ def instance_for(chosen: Choices, draw: Draw) -> Instance:
 
 
 def methods_for(chosen: Choices) -> list[str]:
-    """The methods with a profile of this user. A page never calls a run's Python methods."""
+    """List the methods that can profile this user, and those stored in the browsed run."""
     played = [record.method for record in chosen.stored.records] if chosen.stored else []
     own = [method for method in played if method not in REFERENCES]
     return list(dict.fromkeys([*chosen.profiler().methods(), *own]))
 
 
 def recalled(chosen: Choices, method: str, draw: Draw) -> Recalled | None:
-    """The method's decision as the browsed run stored it, if it did."""
+    """Return the method's decision as the browsed run stored it, or None if it did not."""
     record = record_of(draw.stored, method, chosen.engine)
     return chosen.stored.recall(record, chosen.engine) if chosen.stored and record else None
 
 
 def agents_for(chosen: Choices, methods: Sequence[str], draw: Draw) -> list[Agent] | None:
-    """What each method's agent is told, or None while an offer to build it stands in its place."""
+    """Return each method's agent, or None while their profiles have yet to be built."""
     records = {method: record_of(draw.stored, method, chosen.engine) for method in methods}
-    stored = {m: chosen.stored.agent(r) for m, r in records.items() if r and chosen.stored}
+    stored = {}
+    for method, record in records.items():
+        if record and chosen.stored:
+            stored[method] = chosen.stored.agent(record)
     if _run_settings(chosen).rebuild:
         seed = chosen.settings.seed + draw.number
         chosen = replace(chosen, settings=chosen.settings.model_copy(update={"seed": seed}))
@@ -181,7 +190,7 @@ def _run_settings(chosen: Choices) -> SharedSettings:
 def decided(
     agents: Sequence[tuple[EngineSpec, Persona]], instance: Instance, *, label: str, key: str
 ) -> list[Decision] | None:
-    """Each agent's decision, or None while an offer to pay for them stands in their place."""
+    """Return each agent's decision, or None while the model calls await confirmation."""
 
     def work(context: RunContext) -> list[Decision]:
         asks = [
@@ -199,7 +208,7 @@ def decided(
 def decisions_for(
     chosen: Choices, agents: Sequence[tuple[str, EngineSpec, Persona]], draw: Draw
 ) -> list[Decision] | None:
-    """For each method, engine and persona: the stored decision, or else a new one."""
+    """Return a decision for each (method, engine, persona), from the run if it has one."""
     stored = [record_of(draw.stored, method, engine) for method, engine, _ in agents]
     new = [agent for agent, record in zip(agents, stored, strict=True) if not record]
     asks = [(engine, persona) for _, engine, persona in new]

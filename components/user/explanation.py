@@ -1,4 +1,4 @@
-"""Any decision with its explanation: the candidates, what each trait did to them, and the flips."""
+"""Shows a decision with its explanation: how each trait helped or hurt each candidate."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -50,13 +50,15 @@ def explanation_panel(
     through: Callable[[Engine], Engine] = lambda engine: engine,
     wording: Callable[[Instance, Persona, Decision, Explanation | None], Explained] = Explained,
 ) -> None:
-    """A lead sentence, and under it the usable `decision` that `engine` made, explained.
+    """Draw a valid `decision` that `engine` made, with a headline and its explanation.
 
-    `item` is the candidate to show first. An `obstacle` is shown in place of an explanation.
-    `on_try` is given the changes of a flip that the visitor wants to try. A question that is no
-    task's is put `through` an adapter of the engine, and may have a `wording` of its own.
+    `item` is the candidate to select first. An `obstacle` is a reason to show instead of an
+    explanation. `on_try` is called with the trait changes that would flip a candidate, when the
+    visitor asks to try them. A question that belongs to no task, such as a browsing page, needs
+    `through` to adapt the engine, and may have its own `wording`.
     """
-    instance, sentence = as_instance(asked), st.container()
+    instance = as_instance(asked)
+    sentence = st.container()
     found = None
     if not persona.traits:
         obstacle = obstacle or "This agent has no traits, so none can have helped or hurt."
@@ -104,50 +106,77 @@ def _explained(
     decision: Decision,
     context: RunContext,
 ) -> Explanation:
-    chosen, decider = current(), through(context.engine(engine))
-    source = str(chosen.dataset.folder), chosen.dataset.description, chosen.run and chosen.run.id
+    """Explain a decision, or return the explanation that was cached for it."""
+    chosen = current()
+    decider = through(context.engine(engine))
+    run_id = chosen.run.id if chosen.run else None
+    source = (str(chosen.dataset.folder), chosen.dataset.description, run_id)
     key = digest(source, decider.identity, repr((persona, instance, decision)))
-    return _once(key, partial(explain_decision, decider, persona, instance, decision))
+    return _cached(key, partial(explain_decision, decider, persona, instance, decision))
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)
-def _once(key: str, _make: Callable[[], Explanation]) -> Explanation:
+def _cached(key: str, _make: Callable[[], Explanation]) -> Explanation:
     return _make()
 
 
 def _candidate(explained: Explained, item: Item, missing: str) -> Json:
-    instance, decision, found = explained.instance, explained.decision, explained.explanation
-    real, picked = item.id in instance.positives, item.id in decision.items
-    if instance.question.scale:
-        mark = {"value": f"{decision.ratings[item.id]:.1f}", "tone": "good"}
-        mark["tag"] = f"true {instance.ratings[item.id]:g}" if real else "picked" * picked
-        real = False
-    elif instance.question.picks:
-        tag = ("found" if picked else "missed") if real else "wrong" * picked
-        mark = {"value": "✓" * picked, "tag": tag if instance.positives else ""}
-        mark["tone"] = "good" if tag == "found" else "warn"
+    """Build one candidate's data for `explanation.js`. `missing` replaces an explanation."""
+    found = explained.explanation
+    contributions = found.of_item(item.id) if found else []
+    shown = [one for one in contributions if abs(one.value) >= SMALLEST_SHOWN]
+    if shown:
+        rest = explained.unaided(item.id)
+        if hidden := len(explained.persona.traits) - len(shown):
+            rest = f"{count(hidden, 'other trait')} made next to no difference. {rest}"
+    elif found:
+        rest = explained.reason(item.id)
     else:
-        place = decision.items.index(item.id) + 1
-        mark, picked = {"value": str(place), "tag": "real" * real, "tone": "good"}, place == 1
-    shown = [c for c in found.of_item(item.id) if abs(c.value) >= SMALLEST_SHOWN] if found else []
-    hidden = len(explained.persona.traits) - len(shown)
-    rest = f"{count(hidden, 'other trait')} made next to no difference. " if hidden else ""
-    rest += explained.unaided(item.id)
-    return mark | {
+        rest = missing
+    return _marks(explained.instance, explained.decision, item.id) | {
         "id": item.id,
         "title": item.label,
         "details": item_details(item),
-        "real": real,
-        "picked": picked,
         "status": explained.status(item.id),
         "remedy": explained.remedy(item.id),
         "flips": bool(found and found.flip_of(item.id)),
         "bars": [_bar(one, explained.texts[one.trait]) for one in shown],
-        "rest": rest if shown else explained.reason(item.id) if found else missing,
+        "rest": rest,
     }
 
 
+def _marks(instance: Instance, decision: Decision, item: str) -> Json:
+    """Mark a candidate with the agent's answer (`value`) and how it compares with the truth."""
+    real = item in instance.positives
+    picked = item in decision.items
+    tag = ""
+    tone = "good"
+    if instance.question.scale:
+        value = f"{decision.ratings[item]:.1f}"
+        if real:
+            tag = f"true {instance.ratings[item]:g}"
+        elif picked:
+            tag = "picked"
+        real = False  # every rated item is real, so none is highlighted
+    elif instance.question.picks:
+        value = "✓" if picked else ""
+        if real:
+            tag = "found" if picked else "missed"
+        elif picked and instance.positives:
+            tag = "wrong"
+        if tag != "found":
+            tone = "warn"
+    else:
+        place = decision.items.index(item) + 1
+        value = str(place)
+        picked = place == 1
+        if real:
+            tag = "real"
+    return {"value": value, "tag": tag, "tone": tone, "real": real, "picked": picked}
+
+
 def _bar(found: TraitContribution, text: str) -> Json:
+    """Build the data of the bar that shows one trait's contribution."""
     spread = found.low is not None and found.low != found.high
     interval = f", with a 95% interval of {found.low:+.2f} to {found.high:+.2f}" if spread else ""
     return found.to_json() | {

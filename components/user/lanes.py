@@ -1,4 +1,4 @@
-"""Candidates moving through columns: the steps of a path, or one output before and after."""
+"""Draws candidates in linked columns: one for each decision step, or a before and an after."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,29 +13,31 @@ from ..shell.choices import current
 
 
 def answer_step(instance: Instance) -> Step:
-    """The whole decision, taken as one step."""
+    """Return a step that stands for the whole decision, for an agent that has no path."""
     return Step("answer", "Answer", "", instance.question.output)
 
 
 def answer_of(decision: Decision) -> StepOutput:
+    """Return a decision's final answer as the output of `answer_step`."""
     return StepOutput("answer", decision.items, decision.ratings, decision.why)
 
 
 def path_lanes(
     instance: Instance, persona: Persona, policy: Policy | None, decision: Decision
 ) -> None:
-    """One column for each step, under the traits that are attached to it."""
-    stages = list(zip(persona.path, decision.steps, strict=False)) or [
-        (answer_step(instance), answer_of(decision))
-    ]
+    """Draw one column of candidates for each step, under the traits attached to it."""
+    stages = list(zip(persona.path, decision.steps, strict=False))
+    if not stages:
+        stages = [(answer_step(instance), answer_of(decision))]
     playing = [item.id for item in instance.question.candidates]
     columns: list[Json] = []
     for number, (step, output) in enumerate(stages, 1):
         last = number == len(stages)
         rows = _rows(step, output, playing, final=last)
         playing = [row["id"] for row in rows if not row["out"]]
-        for row in rows if last else ():
-            row |= _truth(instance, row["id"])
+        if last:
+            for row in rows:
+                row |= _truth(instance, row["id"])
         columns.append(
             {
                 "title": f"{number}. {step.name}" if persona.path else step.name,
@@ -46,7 +48,7 @@ def path_lanes(
                 "calls": decision.calls if last else (),
             }
         )
-    # A set has no order of its own, so it takes the next step's and no line crosses for nothing.
+    # A set has no order. It takes the next step's, so that the lines between them do not cross.
     for at in reversed(range(len(stages) - 1)):
         if stages[at][0].output == "set":
             later = [row["id"] for row in columns[at + 1]["rows"]]
@@ -68,7 +70,7 @@ def change_lanes(
     *,
     key: str,
 ) -> None:
-    """Two outputs of one step side by side, with what moved between them marked."""
+    """Draw two outputs of one step side by side, and mark the candidates that moved."""
     everything = [item.id for item in instance.question.candidates]
     before = _rows(step, outputs[0], everything, final=True)
     after = _rows(step, outputs[1], [row["id"] for row in before], final=True)
@@ -99,7 +101,7 @@ def _draw(instance: Instance, columns: list[Json], key: str) -> None:
 
 
 def _rows(step: Step, output: StepOutput, playing: Sequence[str], *, final: bool) -> list[Json]:
-    """The step's candidates in its own order, then those of `playing` that it left out."""
+    """List the step's candidates in its own order, then those of `playing` that it dropped."""
     if step.output == "number":
         rated = sorted(
             (i for i in playing if i in output.ratings), key=lambda i: -output.ratings[i]
@@ -111,10 +113,10 @@ def _rows(step: Step, output: StepOutput, playing: Sequence[str], *, final: bool
         members = [i for i in dict.fromkeys([*playing, *output.items]) if i in output.items]
         kept = [{"id": i, "value": "✓"} for i in members]
     inside = {row["id"] for row in kept}
-    return [
-        *({**row, "out": False, "picked": final and step.output == "set"} for row in kept),
-        *({"id": i, "value": "✕", "out": True} for i in playing if i not in inside),
-    ]
+    picked = final and step.output == "set"
+    rows: list[Json] = [{**row, "out": False, "picked": picked} for row in kept]
+    dropped: list[Json] = [{"id": i, "value": "✕", "out": True} for i in playing if i not in inside]
+    return rows + dropped
 
 
 def _truth(instance: Instance, item: str) -> Json:
@@ -132,6 +134,7 @@ def _too_small(instance: Instance, step: Step, outputs: Sequence[StepOutput], it
 
 
 def _move(step: Step, before: Json, after: Json) -> str:
+    """Label how a candidate's row changed, such as "out", "+0.5" or "▲2". Empty if it did not."""
     if before["out"] != after["out"]:
         return "out" if after["out"] else "in"
     if before["value"] == after["value"]:
@@ -143,9 +146,9 @@ def _move(step: Step, before: Json, after: Json) -> str:
 
 
 def _chips(persona: Persona, policy: Policy | None, step: Step, why: str) -> list[Json]:
-    """The step's traits: first those that it is the first to feel, strongest first.
+    """List a step's traits, strongest first, starting with those that act directly on it.
 
-    Those that the step's reason names are `named`, and are never folded away.
+    A trait that the step's justification mentions is marked `named`, and is always visible.
     """
     reader = current().context().reader
     cells = {c.trait: c for c in policy.attributions if c.step == step.id} if policy else {}

@@ -1,4 +1,4 @@
-"""The playable diagram of a profile's making: history, raw pools, clusters, traits."""
+"""An animated diagram of how a profile was built: history, raw traits, clusters and traits."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -12,27 +12,29 @@ from ..common.calls import open_calls
 from ..common.text import item_details
 
 _POOL_COLOURS = (SKY, ORANGE, PINK, GREEN, VIOLET, VERMILION, GREY)
-_MOST_DRAWN, _SAMPLED = 40, 18
+_MOST_DRAWN = 40
+_SAMPLED = 18
 
 
 def merge_diagram(profile: Profile, window: Sequence[Event], scale: Scale | None) -> None:
+    """Draw the diagram of how `profile` was built from the events in `window`."""
     shown = web.draw("merge", merge_data(profile, window, scale), key="merge", reports=["calls"])
     open_calls(shown.calls)
 
 
 def merge_data(profile: Profile, window: Sequence[Event], scale: Scale | None) -> Json:
+    """Build the data that `merge.js` draws."""
     raw = [trait for pool in profile.raw_pools for trait in pool]
     passes = {t.id: n for n, pool in enumerate(profile.raw_pools, 1) for t in pool}
     fates = {gone.id: f"Dropped: {gone.reason}" for gone in profile.dropped}
     for source in raw:
         if into := [f"“{t.text}”" for t in profile.traits if source.id in t.merged_from]:
-            fates[source.id] = f"{'Split' if into[1:] else 'Merged'} into {' and '.join(into)}."
+            verb = "Split" if len(into) > 1 else "Merged"
+            fates[source.id] = f"{verb} into {' and '.join(into)}."
     shown = _sample(window, raw)
-    heading = (
-        "History, latest first"
-        if len(shown) == len(window)
-        else f"History: {len(shown)} of {len(window)} events"
-    )
+    heading = "History, latest first"
+    if len(shown) != len(window):
+        heading = f"History: {len(shown)} of {len(window)} events"
     return {
         "headings": [heading, "Raw traits", "Consolidated traits"],
         "stages": _stages(profile, len(window), len(raw)),
@@ -52,12 +54,13 @@ def merge_data(profile: Profile, window: Sequence[Event], scale: Scale | None) -
 
 
 def _sample(window: Sequence[Event], raw: Sequence[RawTrait]) -> Sequence[Event]:
-    """Of a window too long to draw, the latest events that each trait cites, in turns."""
+    """Choose the events to draw. In a long window, each trait in turn gets its latest evidence."""
     if len(window) <= _MOST_DRAWN:
         return window
     turns = zip_longest(*(trait.evidence[::-1] for trait in raw))
     cited = dict.fromkeys(item for turn in turns for item in turn if item)
-    kept = list(cited | dict.fromkeys(event.item.id for event in reversed(window)))[:_SAMPLED]
+    latest = dict.fromkeys(event.item.id for event in reversed(window))
+    kept = list(cited | latest)[:_SAMPLED]
     return [event for event in window if event.item.id in kept]
 
 
@@ -77,7 +80,8 @@ def _stages(profile: Profile, events: int, raw: int) -> list[Json]:
 
 
 def _event(event: Event, raw: Sequence[RawTrait], scale: Scale | None) -> Json:
-    item, rating = event.item, ""
+    item = event.item
+    rating = ""
     if event.rating is not None:
         rating = scale.name(event.rating) if isinstance(scale, Levels) else f"★ {event.rating:g}"
     citing = sum(item.id in trait.evidence for trait in raw)

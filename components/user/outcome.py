@@ -6,6 +6,7 @@ from core.tasks import fault, score
 
 
 def outcome(instance: Instance, decision: Decision) -> str:
+    """Describe in a sentence how a decision compares with what the user really did."""
     question = instance.question
     size = len(question.candidates)
     if reason := fault(instance, decision):
@@ -28,7 +29,7 @@ def outcome(instance: Instance, decision: Decision) -> str:
 
 
 def brief(instance: Instance, decision: Decision) -> str:
-    """The decision's score in a few words."""
+    """Give the decision's score in a few words, such as "place 2 of 10"."""
     question = instance.question
     if fault(instance, decision):
         return "unusable"
@@ -42,7 +43,7 @@ def brief(instance: Instance, decision: Decision) -> str:
 
 
 def difference(instance: Instance, before: Decision, after: Decision) -> str:
-    """What a change to the profile did to the answer. Empty if it did nothing."""
+    """Describe how editing the profile changed the answer, or return "" if it did not."""
     output = instance.question.output
     if output == "set":
         moved = len(set(after.items) - set(before.items))
@@ -57,5 +58,8 @@ def difference(instance: Instance, before: Decision, after: Decision) -> str:
         return ""
     if not instance.positives:
         return f"{change}."
-    was, now = brief(instance, before), brief(instance, after)
-    return f"{change}. Against the truth: " + (f"still {now}." if was == now else f"{was} → {now}.")
+    was = brief(instance, before)
+    now = brief(instance, after)
+    if was == now:
+        return f"{change}. Against the truth: still {now}."
+    return f"{change}. Against the truth: {was} → {now}."

@@ -1,8 +1,7 @@
 """A user in one sentence."""
 
-from collections.abc import Sequence
-
 from core.domain import History, Profile, user_name
+from core.domain.wording import listed
 from core.experiments.segments.naming import favourites
 from core.reading import TraitReader
 from core.reading.vocabulary import short_title
@@ -11,25 +10,25 @@ _RECENT = 3
 
 
 def portrait(history: History, profile: Profile | None, reader: TraitReader, segment: str) -> str:
-    """What they like, their segment, and their latest items before the held-out part."""
+    """Describe what a user likes, their segment, and their latest training items."""
     choose = _own_favourites if reader.catalogue.one_person else favourites
     likes = choose(profile, reader) if profile else []
-    facts = [f"goes for {_listed(likes)}"] if likes else []
-    facts += [segment] if segment else []
-    items = [event.item for event in history.train[-_RECENT:] or history.held_out][::-1]
-    lately = f"recently chose {_listed([f'“{short_title(item.label, 48)}”' for item in items])}."
+    facts = []
+    if likes:
+        facts.append(f"goes for {listed(likes)}")
+    if segment:
+        facts.append(segment)
+    recent = history.train[-_RECENT:] or history.held_out
+    titles = [f"“{short_title(event.item.label, 48)}”" for event in reversed(recent)]
+    name = user_name(history.user, capital=True)
     if not facts:
-        return f"{user_name(history.user, capital=True)} {lately}"
-    return f"{user_name(history.user, capital=True)} {', and '.join(facts)}. They {lately}"
+        return f"{name} recently chose {listed(titles)}."
+    return f"{name} {', and '.join(facts)}. They recently chose {listed(titles)}."
 
 
 def _own_favourites(profile: Profile, reader: TraitReader) -> list[str]:
-    """What one person chooses most or rates best, short of what they rate low."""
+    """Name the top three tastes in a one-person dataset, except those rated low."""
     tastes = [taste for trait in profile.traits for taste in reader.read(trait.text).tastes]
     liked = [taste for taste in tastes if taste.liking >= 0 and not taste.subject.example]
     liked.sort(key=lambda taste: -taste.affinity - taste.liking)
     return list(dict.fromkeys(taste.subject.label for taste in liked))[:3]
-
-
-def _listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))

@@ -1,4 +1,4 @@
-"""How the embedded engine reads an edited trait, and the wording that each correction gives."""
+"""Shows how the embedded engine understands an edited trait, with controls to correct it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,10 +11,10 @@ _LEVELS = {"generous": 1, "harsh": -1}
 
 
 def reading_of(text: str, reader: TraitReader) -> Json:
-    """For the editor: a line of controls for each statement, a note, and a plainer wording.
+    """Build the editor's data for one trait: controls, a note and a plainer wording.
 
-    A control's options each carry the text that the trait becomes, so the words stay the only
-    thing that the agent is given.
+    Each option of a control carries the text that the trait would become. A correction therefore
+    only rewrites the trait, whose text is all that the agent is given.
     """
     reading = reader.read(text)
     if reading.style:
@@ -37,6 +37,7 @@ def reading_of(text: str, reader: TraitReader) -> Json:
 
 
 def _line(statements: Sequence[Statement], n: int, categories: Sequence[str]) -> Json:
+    """Build the controls for the direction, strength and subject of statement `n`."""
     own = statements[n]
 
     def option(label: str, corrected: Statement) -> Json:
@@ -65,12 +66,12 @@ def _note(reading: Reading) -> str:
         return f"A way of rating: {reading.style.gist}. {reading.doubt}".strip()
     if not reading.tastes:
         return f"{reading.doubt or 'It names nothing to be for or against.'} It changes nothing."
-    loose = ", ".join(
-        dict.fromkeys(f"“{t.subject.loose}”" for t in reading.tastes if t.subject.loose)
-    )
-    notes = (
-        reading.doubt and f"{reading.doubt} That part changes nothing.",
-        "No word gives a direction, so it is taken as a liking." if reading.assumed else "",
-        loose and f"Matched by meaning: {loose}.",
-    )
-    return " ".join(filter(None, notes))
+    notes = []
+    if reading.doubt:
+        notes.append(f"{reading.doubt} That part changes nothing.")
+    if reading.assumed:
+        notes.append("No word gives a direction, so it is taken as a liking.")
+    loose = [f"“{taste.subject.loose}”" for taste in reading.tastes if taste.subject.loose]
+    if loose:
+        notes.append(f"Matched by meaning: {', '.join(dict.fromkeys(loose))}.")
+    return " ".join(notes)

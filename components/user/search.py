@@ -16,8 +16,9 @@ from ..shell.choices import Choices
 
 
 def user_search(chosen: Choices, grouped: SegmentResults | None) -> None:
-    """The table is shown for a search, or when all users are asked for."""
-    query, dataset = st.query_params.get("search", ""), chosen.dataset
+    """Draw the search box, and a table of users if there is a query or all are asked for."""
+    query = st.query_params.get("search", "")
+    dataset = chosen.dataset
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text_input(
             "Search users",
@@ -50,8 +51,10 @@ def user_search(chosen: Choices, grouped: SegmentResults | None) -> None:
         on_select=open_user,
         selection_mode="single-cell",
     )
-    cut = f" The table holds, and sorts, only the first {len(found):,}." * (len(found) < total)
-    st.caption(f"{count(total, 'user')}. Pick a row to open one.{cut}")
+    caption = f"{count(total, 'user')}. Pick a row to open one."
+    if len(found) < total:
+        caption += f" The table holds, and sorts, only the first {len(found):,}."
+    st.caption(caption)
 
 
 @st.cache_resource(max_entries=8, show_spinner="Searching")

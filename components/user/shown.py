@@ -28,10 +28,12 @@ from .deciding import (
 
 
 @dataclass(frozen=True)
-class Shown:
-    """`decision` is None while an offer to pay for it stands in its place.
+class ShownDecision:
+    """The decision that the Decisions page shows, with its instance and its agent.
 
-    `source` says where it came from, and `obstacle` why it can't be explained, if it can't.
+    `decision` is None while its model call awaits confirmation. `source` says where it came from,
+    and `obstacle` why it cannot be explained, if so. `changed` is true if the engine has changed
+    since the run stored it.
     """
 
     instance: Instance
@@ -43,21 +45,22 @@ class Shown:
 
 
 def method_options(chosen: Choices) -> list[str]:
-    """Every method, then the references that are stored or cost nothing."""
+    """List every method, then the references that are stored or cost nothing."""
     played = [r.method for r in chosen.stored.of_task(chosen.task)] if chosen.stored else []
     free = FREE_REFERENCES if chosen.engine.paid or chosen.profile_engine.paid else REFERENCES
     fitting = references_for(chosen.dataset) if available_tasks(chosen.dataset) else []
     return [*methods_for(chosen), *(name for name in fitting if name in (*free, *played))]
 
 
-def shown_decision(chosen: Choices, method: str, draw: Draw) -> Shown | None:
-    """The stored decision, or a new one. None while an offer to build the profile is shown."""
+def shown_decision(chosen: Choices, method: str, draw: Draw) -> ShownDecision | None:
+    """Return the stored decision or a new one, or None if the profile is not built yet."""
     rule = f"{REFERENCES[method]} It has no traits to switch off." if method in UNEXPLAINED else ""
-    instance, stored = instance_for(chosen, draw), recalled(chosen, method, draw)
+    instance = instance_for(chosen, draw)
+    stored = recalled(chosen, method, draw)
     if stored and not (stored.changed and _asks_again()):
         source = _stored_source(chosen, record_of(draw.stored, method, chosen.engine))
         obstacle = rule or stored.changed
-        return Shown(
+        return ShownDecision(
             instance, stored.agent, stored.decision, source, obstacle, bool(stored.changed)
         )
     source = among(chosen, draw)
@@ -70,17 +73,17 @@ def shown_decision(chosen: Choices, method: str, draw: Draw) -> Shown | None:
         partners = {chosen.user: st.query_params.get("partner", "")}
         agents = Agents(chosen.context(), settings=settings, seed=settings.seed, partners=partners)
         agent = agents.agent(chosen.user, method, chosen.task)
-        return Shown(instance, agent, agents.decide(method, instance, agent), source, rule)
+        return ShownDecision(instance, agent, agents.decide(method, instance, agent), source, rule)
     if not agent:
         if not (built := agents_for(chosen, [method], draw)):
             return None
         [agent] = built
     made = decided([(chosen.engine, agent.persona)], instance, label="Ask the agent", key="decide")
-    return Shown(instance, agent, made[0] if made else None, source, changed=bool(stored))
+    return ShownDecision(instance, agent, made[0] if made else None, source, changed=bool(stored))
 
 
 def again_switch() -> None:
-    """For a decision whose engine has changed: the choice to see today's decision instead."""
+    """Draw a toggle that replaces a stored decision with that of the current engine."""
     st.toggle(
         "Put the same profile and candidates to today's engine, and explain that decision",
         **address.bound("again", _asks_again()),
@@ -92,7 +95,7 @@ def _asks_again() -> bool:
 
 
 def _stored_source(chosen: Choices, record: DecisionRecord | None) -> str:
-    """The decision's score, and the user's mean score as the run's results have it."""
+    """Describe a stored decision's score, and the user's mean score in the run."""
     assert chosen.run and chosen.stored and record
     alike = [
         other
@@ -100,9 +103,12 @@ def _stored_source(chosen: Choices, record: DecisionRecord | None) -> str:
         if (other.method, other.engine, other.condition, other.setting)
         == (record.method, record.engine, record.condition, record.setting)
     ]
-    ndcg, metrics = chosen.run.spec.get("ndcg", "standard"), record.setting.metrics
+    ndcg = chosen.run.spec.get("ndcg", "standard")
+    metrics = record.setting.metrics
     own = score(record.instance, record.decision, ndcg)
-    metric = wanted if (wanted := st.query_params.get("metric")) in own else metrics[0]
+    metric = st.query_params.get("metric", "")
+    if metric not in own:
+        metric = metrics[0]
     number = metric_words(metric).number
     text = f"as run {chosen.run.id} scored it: {metric} {number(own[metric])}"
     if len(alike) == 1 or record.instance.question.scale:  # errors are pooled, not averaged

@@ -15,11 +15,13 @@ from ..common.tables import downloads
 from ..common.text import item_details, plain, tag
 from .outcome import brief
 
-_ROOMY = 4
+_MOST_WIDE_COLUMNS = 4
 
 
 @dataclass(frozen=True)
 class Contender:
+    """One of the agents being compared, with the name, description and colour of its column."""
+
     name: str
     about: str
     colour: str
@@ -28,7 +30,10 @@ class Contender:
 
 
 def profile_columns(contenders: Sequence[Contender], shared: Sequence[Sequence[set[int]]]) -> None:
-    """`shared` has, for each contender's each trait, the other contenders that say the same."""
+    """Draw each contender's traits in a column, marking those that others share.
+
+    `shared[i][j]` holds the indices of the contenders that also have contender i's trait j.
+    """
     columns = []
     for contender, others in zip(contenders, shared, strict=True):
         rows = "".join(
@@ -40,14 +45,14 @@ def profile_columns(contenders: Sequence[Contender], shared: Sequence[Sequence[s
             f'<h3>{escape(contender.name)}</h3><p class="ts-context">{escape(contender.about)}</p>'
             f'<ul class="ts-rows">{rows or "<li>No traits.</li>"}</ul></div>'
         )
-    narrow = "narrow" if len(contenders) > _ROOMY else ""
+    narrow = "narrow" if len(contenders) > _MOST_WIDE_COLUMNS else ""
     st.html(f'{_legend(contenders)}<div class="ts-columns {narrow}">{"".join(columns)}</div>')
 
 
 def answers(
     contenders: Sequence[Contender], instance: Instance, decisions: Sequence[Decision]
 ) -> None:
-    """Candidates down the side, the real ones first, and one column for each contender."""
+    """Draw a table of answers: a row for each candidate, and a column for each contender."""
     items = sorted(
         instance.question.candidates,
         key=lambda item: (item.id not in instance.positives, -instance.ratings.get(item.id, 0)),
@@ -115,16 +120,24 @@ def _truth(instance: Instance, item: str) -> str:
 
 
 def _answer(instance: Instance, decision: Decision, item: str) -> tuple[str, str]:
-    """What the agent said of one item, and a tone for how right that was."""
-    question, real = instance.question, item in instance.positives
+    """Return the agent's answer for one item, and a tone that shows how right it was."""
+    question = instance.question
+    real = item in instance.positives
     if decision.invalid:
         return "", ""
     if question.scale:
         miss = abs(decision.ratings[item] - instance.ratings[item]) / question.scale.noticeable
-        return f"{decision.ratings[item]:g}", "good" if miss <= 2 else "" if miss < 6 else "bad"
+        rating = f"{decision.ratings[item]:g}"
+        if miss <= 2:
+            return rating, "good"
+        if miss < 6:
+            return rating, ""
+        return rating, "bad"
     if question.output == "order":
         rank = decision.items.index(item) + 1
-        return str(rank), ("good" if rank <= 3 else "bad") if real else ""
+        if not real:
+            return str(rank), ""
+        return str(rank), "good" if rank <= 3 else "bad"
     if item not in decision.items:
         return "", ""
     return ("✓ picked", "good") if real else ("✕ picked", "bad")

@@ -11,6 +11,7 @@ from ..common.text import item_details
 
 
 def history_table(history: History, window: int, scale: Scale | None) -> None:
+    """Draw an expander that lists all of a user's events, latest first."""
     panel = st.expander("All of this user's events", key="all-events", on_change="rerun")
     if not panel.open:
         return

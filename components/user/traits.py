@@ -10,6 +10,7 @@ from ..common.text import rows_html, tag
 
 
 def trait_list(profile: Profile) -> None:
+    """List a profile's traits, each with the number of items that support it."""
     if not profile.traits:
         st.info(EMPTY_PROFILE)
     st.html(

@@ -25,8 +25,12 @@ _LONGEST = 400
 
 
 class _Edits(BaseModel):
-    """`parked` keeps a trait's new words while it is switched off. `loaded` names the call of
-    `load_edits` that these edits began from, if any."""
+    """The visitor's edits to a profile.
+
+    `changes` maps a trait's id to its new text, or to None if it is switched off. `parked` keeps
+    the new text of a trait while it is off. `loaded` identifies the call of `load_edits` that the
+    edits began from, if any.
+    """
 
     changes: dict[str, str | None] = {}
     added: list[str] = []
@@ -44,7 +48,7 @@ def load_edits(agent: Agent, changes: Mapping[str, str | None], added: Sequence[
 
 
 def _edits(agent: Agent, editor: str) -> _Edits:
-    """Streamlit forgets what the editor reported once it leaves the screen, so a copy is kept."""
+    """Return the current edits. They are copied, as Streamlit forgets a hidden editor's state."""
     key = f"edits-{agent.profile.id}"
     edits = _Edits.model_validate(st.session_state.get(key, {}))
     reported = st.session_state.get(editor, {}).get("edits")
@@ -56,7 +60,10 @@ def _edits(agent: Agent, editor: str) -> _Edits:
 
 @st.fragment
 def what_if_panel(chosen: Choices, agent: Agent, instance: Instance, original: Decision) -> None:
-    """The edits last while the profile is the same, across tasks, instances and pages."""
+    """Draw the trait editor, and beside it the original and the new decision.
+
+    The edits belong to the profile, so they last across tasks, instances and pages.
+    """
     with explained():
         key = f"editor-{agent.profile.id}"
         edits = _edits(agent, key)
@@ -75,7 +82,7 @@ def _editor(chosen: Choices, agent: Agent, edits: _Edits) -> Json:
         {"id": t.id, "text": t.text, "negated": tested.get(t.id) or negate(t.text)}
         for t in agent.persona.traits
     ]
-    # A language model reads the words for itself.
+    # Only the embedded engine can show how it understands a trait.
     typed = [] if chosen.engine.prompted else [*edits.added, *filter(None, edits.changes.values())]
     return {
         "readings": [[text, reading_of(text, chosen.context().reader)] for text in typed],

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from ..domain import Catalogue, EngineSpec, Wording
-from ..llm import ModelSession as Session
+from ..llm import ModelSession
 from .prompted.auditing import Judge, Objection, Verdict
 from .prompted.engine import PromptedEngine
 from .prompted.preview import first_prompt
@@ -52,26 +52,28 @@ __all__ = [
 
 
 def make_engine(
-    spec: EngineSpec, catalogue: Catalogue, session: Session, cache_dir: Path | None = None
+    spec: EngineSpec, catalogue: Catalogue, session: ModelSession, cache_dir: Path | None = None
 ) -> Engine:
-    """The engine that `spec` names. A prompted one makes its calls through `session`."""
+    """Create the engine that `spec` names. A prompted one calls its model through `session`."""
     module = import_module(f".{spec.kind.module}", __name__)
     engine: Engine = module.build(spec, catalogue, session, cache_dir)
     return engine
 
 
 def reworded(engine: Engine, wording: Wording) -> Engine:
-    """The engine with a named method's prompts. One that reads no prompts is left as it is."""
+    """Return the engine with a named method's prompts. One without prompts is unchanged."""
     return engine.reworded(wording) if isinstance(engine, PromptedEngine) else engine
 
 
 class SharedEngines:
-    """The last few engines that make no model calls, kept so that their indexes are built once."""
+    """A thread-safe cache of engines that call no model, so their indexes are built once."""
 
     def __init__(self, cache_dir: Path | None = None) -> None:
         self._lock = threading.Lock()
         self._engine: Callable[..., Engine] = lru_cache(maxsize=4)(
-            lambda name, catalogue: make_engine(EngineSpec(name), catalogue, Session(), cache_dir)
+            lambda name, catalogue: make_engine(
+                EngineSpec(name), catalogue, ModelSession(), cache_dir
+            )
         )
 
     def __call__(self, spec: EngineSpec, catalogue: Catalogue) -> Engine:

@@ -28,7 +28,7 @@ Form = Literal["recagent", "agent4rec"]
 
 @dataclass(frozen=True, slots=True)
 class TaskContext:
-    """A task, or the family of all three, in words and by one example made of training events."""
+    """A description of a task, or of all three, with an example made of training events."""
 
     task: str
     description: str
@@ -44,28 +44,33 @@ class Variant:
 
 
 class Engine(Protocol):
-    """An engine is made for one `Catalogue`, and is safe to share between threads.
+    """The judgements that build a profile and play a user, by a language or statistical model.
 
-    `decide` reports an unusable reply in `Decision.invalid`; the other judgements raise
-    `InvalidReply`.
+    An engine is made for one `Catalogue`, and is safe to share between threads. `decide` reports an
+    unusable reply in `Decision.invalid`, while the other methods raise `InvalidReply`.
     """
 
     @property
     def name(self) -> str:
-        """What results call it: `embedded`, `embedded-vocabulary` or `PROVIDER:MODEL`."""
+        """The name in results: `embedded`, `embedded-vocabulary` or `PROVIDER:MODEL`."""
 
     @property
     def identity(self) -> str:
-        """All that changes its answers (name, version, address, prompts), for profile keys."""
+        """A key of all that affects its answers: its name, version, address and prompts."""
 
     @property
-    def deterministic(self) -> bool: ...
+    def deterministic(self) -> bool:
+        """Whether the same question always gets the same answer."""
 
     def map(self, work: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
         """Apply `work` to every input, side by side where that helps. Calls may nest."""
 
     def extract(self, window: Sequence[Event], *, number: int, seed: int) -> tuple[RawTrait, ...]:
-        """Pass `number` (from 1) over the window. Ids are `r{number}.{n}`, n from 1."""
+        """Extract raw traits from the window, in one of several independent passes.
+
+        `number` counts the passes from 1. The traits' ids are `r{number}.1`, `r{number}.2` and so
+        on.
+        """
 
     def consolidate(
         self, raw: Sequence[RawTrait], window: Sequence[Event], context: TaskContext, *, limit: int
@@ -73,15 +78,16 @@ class Engine(Protocol):
         """Merge the pools into at most `limit` traits with ids `t1`, `t2`, ..."""
 
     def plan_path(self, context: TaskContext) -> tuple[Step, ...]:
-        """A path whose last output is the task's: a set, an order or a number."""
+        """Plan a decision path, whose last step gives the task's form of answer."""
 
-    def perturb(self, trait: Trait) -> Variant: ...
+    def perturb(self, trait: Trait) -> Variant:
+        """Negate or weaken a trait, changing as few words as possible."""
 
     def decide(self, persona: Persona, question: Question, *, repeat: str = "") -> Decision:
         """Role-play the persona. `repeat` tells deliberate repeats of one question apart."""
 
     def fill_form(self, form: Form, window: Sequence[Event], *, seed: int) -> tuple[Trait, ...]:
-        """A baseline's profile, one trait for each line of its form."""
+        """Build a baseline's profile, with one trait for each line of its form."""
 
 
 @runtime_checkable
@@ -89,7 +95,7 @@ class ScoringEngine(Protocol):
     """An engine that can also give the scores behind a decision."""
 
     def scores(self, persona: Persona, question: Question) -> dict[str, float]:
-        """By item id: a candidate's log-odds of being chosen, or its rating if one is asked for."""
+        """Map each candidate's id to its log-odds of being chosen, or to its rating."""
 
 
 @runtime_checkable
@@ -98,12 +104,12 @@ class BrowsingEngine(Protocol):
 
     @property
     def browsing_version(self) -> str:
-        """Changes with whatever changes its reactions and is not in its `identity`."""
+        """A key of whatever affects its reactions and is not in its `identity`."""
 
     def browse(
         self, persona: Persona, page: Sequence[Item], memory: Memory, *, key: str
     ) -> Reaction:
-        """`key` tells apart agents that are asked the very same thing."""
+        """React to a page. `key` tells apart agents that are shown the very same thing."""
 
 
 class ReadingEngine(Protocol):

@@ -37,7 +37,7 @@ def run_report(
     conclusion: str = "",
     name_users: bool = False,
 ) -> str:
-    """A run's results as one HTML document that opens offline.
+    """Return a run's results as one HTML document that opens offline.
 
     A `conclusion` is marked as the author's own, and follows the computed verdict. Users are called
     #1, #2 and so on, unless `name_users` asks for their ids.
@@ -78,13 +78,15 @@ def user_report(
     settings: ProfileSettings | None = None,
     run: Run | None = None,
 ) -> str:
-    """One user's profile, decisions and experiments as an HTML document. It makes no model call.
+    """Return one user's profile, decisions and experiments as an HTML document.
 
-    With `run`, they are those that it stored.
+    It makes no model call. With `run`, it shows what that run stored.
     """
-    engine, settings = engine or EngineSpec(), settings or ProfileSettings()
+    engine = engine or EngineSpec()
+    settings = settings or ProfileSettings()
     profiler = workspace.lab(dataset).profiler(engine, settings)
-    data, settings = profiler.dataset, profiler.settings
+    data = profiler.dataset
+    settings = profiler.settings
     if run:
         profiler = StoredUser(workspace, run, user, data).profiler(engine, settings)
     try:
@@ -108,18 +110,23 @@ def user_report(
     decisions = decision_sections(
         workspace, profiler, engine, user, method, run.id if run else None
     )
+    title = user_name(user, capital=True)
+    if profile.parent:
+        title += ", as reviewed"
+    facts: dict[str, object] = {
+        "Dataset": f"{data.name} (fingerprint {data.fingerprint})",
+        "Method": method,
+        "Profile version": profile.id,
+        "Seed": settings.seed,
+    }
+    if profile.note:
+        facts["Latest edit"] = profile.note
     return HtmlReport(
-        title=user_name(user, capital=True) + ", as reviewed" * bool(profile.parent),
+        title=title,
         verdict=user_verdict(profile, found),
         engines=[profile.engine],
         sections=user_sections(data, profile, found, decisions),
-        facts={
-            "Dataset": f"{data.name} (fingerprint {data.fingerprint})",
-            "Method": method,
-            "Profile version": profile.id,
-            "Seed": settings.seed,
-        }
-        | ({"Latest edit": profile.note} if profile.note else {}),
+        facts=facts,
         settings=settings.model_dump(mode="json"),
         command=shlex.join([*words, "--out", "report.html"]),
         dataset=data.name,
@@ -128,7 +135,7 @@ def user_report(
 
 
 def _users(workspace: Workspace, run: Run) -> list[str]:
-    """Everyone whom the run worked on, failed on or was asked for."""
+    """List every user whom the run worked on, failed on or was asked for."""
     users = [*workspace.runs.unit_names(run.id), *run.failures]
     if run.kind == "profile":
         users += run.spec["users"]
@@ -138,7 +145,7 @@ def _users(workspace: Workspace, run: Run) -> list[str]:
 
 
 def _settings(run: Run, name_users: bool) -> Json:
-    """The run's spec. Unless users are named, a list of them gives way to its length."""
+    """Return the run's spec. Unless users are named, a list of them is replaced by its length."""
     settings = {name: value for name, value in run.spec.items() if name != "kind"}
     if name_users:
         return settings
@@ -163,9 +170,10 @@ def _stored_policies(workspace: Workspace, profile: Profile) -> list[Policy]:
 def _facts(run: Run) -> dict[str, object]:
     started = datetime.fromtimestamp(run.created, UTC)
     settings = run.settings
+    status = f"{run.status}, imported" if run.imported else run.status
     facts: dict[str, object] = {
-        "Run": f"{run.id}, {run.status}" + ", imported" * run.imported,
-        "Dataset": run.dataset and f"{run.dataset_name} (fingerprint {run.dataset})",
+        "Run": f"{run.id}, {status}",
+        "Dataset": f"{run.dataset_name} (fingerprint {run.dataset})" if run.dataset else "",
         "Seed": settings.profile.seed if settings.seed is None else settings.seed,
         "Started": f"{started:%Y-%m-%d %H:%M} UTC",
         "Took": duration_text(run.seconds),

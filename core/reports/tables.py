@@ -1,4 +1,4 @@
-"""Tables as CSV and LaTeX, in which text stays text."""
+"""Writes tables as CSV and LaTeX, escaped so that no text is run as a formula or a command."""
 
 import re
 
@@ -33,7 +33,7 @@ _LATEX = str.maketrans(
 
 
 def with_method_names(table: pd.DataFrame) -> pd.DataFrame:
-    """The table as people read it, with display names in place of methods' ids."""
+    """Return the table with methods' display names in place of their ids."""
 
     def named(cell: object) -> str:
         method, comma, remark = str(cell).partition(", ")
@@ -44,12 +44,12 @@ def with_method_names(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def to_csv(table: pd.DataFrame) -> str:
-    """CSV in which an apostrophe guards any text that a spreadsheet would run as a formula."""
+    """Write CSV, with an apostrophe before any text that a spreadsheet would run as a formula."""
     return str(table.map(_inert).rename(columns=_inert).to_csv(index=False, lineterminator="\n"))
 
 
 def to_latex(table: pd.DataFrame, caption: str = "") -> str:
-    """A booktabs table."""
+    """Write a LaTeX table in the booktabs style. With a `caption`, it is a float."""
     numeric = pd.api.types.is_numeric_dtype
     alignment = "".join("r" if numeric(dtype) else "l" for dtype in table.dtypes)
     header, *rows = (
@@ -71,6 +71,7 @@ def _inert(value: object) -> object:
 
 
 def latex_text(value: object) -> str:
+    """Write one cell for LaTeX: text escaped, floats to three decimals, and "--" if missing."""
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return "--"
     return f"{value:.3f}" if isinstance(value, float) else str(value).translate(_LATEX)

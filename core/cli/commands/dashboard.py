@@ -35,7 +35,8 @@ def app(
     workspace = Workspace()  # a damaged or newer one is reported here, before a browser opens
     shown = [choose("dataset", name, workspace.datasets.names()) for name in datasets or ()]
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(PACKAGE_DIR / "app.py")]
-    command += [f"--server.port={port}"] if port else []
+    if port:
+        command.append(f"--server.port={port}")
     if demo:
         os.environ["TRAITSCOPE_DEMO"] = "1"
         os.environ["TRAITSCOPE_DEMO_DATASETS"] = ",".join(shown)

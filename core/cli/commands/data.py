@@ -185,6 +185,7 @@ def delete(
 
 
 def _roles(options: list[str]) -> dict[str, str]:
+    """Parse `--columns` values, such as `user=id,item=title`, into columns by role."""
     roles: dict[str, str] = {}
     for option in options:
         role = ""
@@ -216,7 +217,7 @@ def _print(dataset: Dataset, as_json: bool, **extra: str) -> None:
             "fingerprint": dataset.fingerprint,
             "description": dataset.description,
             "fields": dataset.fields,
-            "scale": dataset.scale and asdict(dataset.scale),
+            "scale": asdict(dataset.scale) if dataset.scale else None,
             "has_times": dataset.has_times,
             "columns": dataset.report.columns,
             "unused_columns": dataset.report.unused,
@@ -229,20 +230,20 @@ def _print(dataset: Dataset, as_json: bool, **extra: str) -> None:
         return
     say(f"{dataset.name}: {dataset.size_text}")
     feedback = "Feedback" if isinstance(dataset.scale, Levels) else "Ratings"
+    qualified = ""
+    if not dataset.one_person:
+        qualified = ", ".join(f"{task} {users:,}" for task, users in qualifying(dataset).items())
     lines = {
         "Source": dataset.source,
         "Columns": ", ".join(f"{role}={name}" for role, name in dataset.report.columns.items()),
         "Columns not used": dataset.report.unused_text,
         "Rows": dataset.report.balance,
         feedback: scale_words(dataset.scale) if dataset.scale else "none",
-        "Users who qualify": ", ".join(f"{k} {n:,}" for k, n in qualifying(dataset).items())
-        if not dataset.one_person
-        else "",
+        "Users who qualify": qualified,
         "Description": dataset.description,
     }
-    for label, text in (
-        lines | {label.capitalize(): text for label, text in extra.items()}
-    ).items():
+    lines |= {label.capitalize(): text for label, text in extra.items()}
+    for label, text in lines.items():
         if text:
             say(f"{label}: {text}")
     for warning in warnings:

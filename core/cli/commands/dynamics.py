@@ -77,7 +77,8 @@ def export(
     spec = DynamicsSpec.model_validate(stored.spec)
     tables = exported_frames(spec, map(PersonaUnit.model_validate, runs.units(run_id).values()))
     files = {name: to_csv(table) for name, table in tables.items()}
-    files |= {"prompt.txt": spec.template} if spec.template else {}
+    if spec.template:
+        files["prompt.txt"] = spec.template
     write_files(out, files)
     written = [str(out / name) for name in files]
     print_outcome(as_json, {"files": written}, f"Wrote {', '.join(files)} to {out}.")

@@ -60,63 +60,73 @@ def explain(
 
     if condition and not run:
         raise TraitscopeError("--condition names a part of a stored study: add --run ID.")
-    workspace, spending, settings = Workspace(), spending_from(given), settings_from(given)
+    workspace = Workspace()
+    spending = spending_from(given)
+    settings = settings_from(given)
     wanted = DecisionQuery(task, method, instance, picks, condition, negatives)
-    made = None
+    decision = None
     if run:
         # The run has its engines' addresses, so a name is enough.
         named = None if given["engine"] == "embedded" else given["engine"]
         of_run = workspace.dataset_of(workspace.runs.get(run, summary=False))
-        user = o.user_of(of_run, user) if of_run else user or ""
-        made, spec = stored_decision(workspace, run, user, wanted, named)
-        spec = replace(spec, send_reviews=given["send_reviews"]) if spec.send_reviews else spec
-        data, builder = made.dataset, None
+        user = o.user_of(of_run, user) if of_run else (user or "")
+        decision, spec = stored_decision(workspace, run, user, wanted, named)
+        if spec.send_reviews:  # the run's consent to send reviews does not carry over
+            spec = replace(spec, send_reviews=given["send_reviews"])
+        data = decision.dataset
+        builder = None
     else:
         (spec,), builder = engines_from(given, given["profile_engine"])
         data = workspace.datasets.open(dataset)
         user = o.user_of(data, user)
         with suppress(LimitReached):
-            made = new_decision(workspace.lab(data), user, wanted, spec, settings, builder)
+            decision = new_decision(workspace.lab(data), user, wanted, spec, settings, builder)
     replay = workspace.lab(data)
-    loads = (
-        made.workloads(spec) if made else forecast(replay, user, wanted, spec, settings, builder)
-    )
-    if made and loads:
+    if decision:
+        loads = decision.workloads(spec)
+    else:
+        loads = forecast(replay, user, wanted, spec, settings, builder)
+    if decision and loads:
         with suppress(LimitReached):
-            made, loads = made.explained(replay, spec), []
+            decision = decision.explained(replay, spec)
+            loads = []  # every call was stored already
     expected = approve(
         workspace, lambda: estimate(loads, workspace.prices), data, spending, as_json
     )
     context = workspace.lab(data, workspace.session(spending.limits, expected=expected))
     try:
-        made = made or new_decision(context, user, wanted, spec, settings, builder)
-        made = made if made.explanation else made.explained(context, spec)
+        decision = decision or new_decision(context, user, wanted, spec, settings, builder)
+        if not decision.explanation:
+            decision = decision.explained(context, spec)
     except LimitReached as error:
         note(f"{error} The replies so far are kept: repeat the command to go on.")
         raise typer.Exit(1) from None
     if as_json:
-        print_json(made.to_json() | {"usage": to_json(context.session.usage(), compact=False)})
+        print_json(decision.to_json() | {"usage": to_json(context.session.usage(), compact=False)})
     else:
-        _print(made)
+        _print(decision)
 
 
-def _print(made: "UserDecision") -> None:
-    words, instance = made.words, made.instance
-    about = [made.method, instance.question.task, f"instance {instance.run + 1}"]
-    if made.negatives:
-        about.append(f"{made.negatives} negatives")
-    say(f"{whose(made.dataset, instance.user)} · {' · '.join(about)} · engine: {made.engine}")
+def _print(decision: "UserDecision") -> None:
+    words = decision.words
+    instance = decision.instance
+    about = [decision.method, instance.question.task, f"instance {instance.run + 1}"]
+    if decision.negatives:
+        about.append(f"{decision.negatives} negatives")
+    about.append(f"engine: {decision.engine}")
+    say(" · ".join([whose(decision.dataset, instance.user), *about]))
     if not instance.positives:
         say(NOTE)
     say(f"\n{words.headline()}\n")
     for item in words.ordered:
         say(f"{words.labels[item]}: {words.status(item)}")
-        for line in filter(None, [made.explanation and words.reason(item), words.remedy(item)]):
+        reason = words.reason(item) if decision.explanation else ""
+        for line in filter(None, [reason, words.remedy(item)]):
             say(f"    {line}")
-    if made.explanation and (rows := made.explanation.of_item(words.focus)):
+    if decision.explanation and (rows := decision.explanation.of_item(words.focus)):
         print_table(
-            ["Trait", "Words", made.explanation.unit.capitalize(), "Low", "High"],
+            ["Trait", "Words", decision.explanation.unit.capitalize(), "Low", "High"],
             ([c.trait, words.texts[c.trait], c.value, c.low, c.high] for c in rows),
             f"\nWhat each trait did to “{words.labels[words.focus]}”",
         )
-    say(words.method or made.note)
+    say(words.method or decision.note)

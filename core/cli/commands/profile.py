@@ -33,7 +33,8 @@ def profile(
 
     workspace = Workspace()
     data = workspace.datasets.open(dataset)
-    user, task = o.user_of(data, user), choose("task", task or usual_task(data, "ranking"), TASKS)
+    user = o.user_of(data, user)
+    task = choose("task", task or usual_task(data, "ranking"), TASKS)
     (engine,), builder = engines_from(given, given["profile_engine"])
     settings = settings_from(given)
     spec = ProfileSpec(
@@ -64,6 +65,7 @@ def profile(
 
 
 def _document(agent: Agent) -> Json:
+    """Return the profile and its policy as `--json` prints them."""
     profile = to_json(agent.profile, compact=False)
     policy = to_json(agent.policy, compact=False) if agent.policy else {}
     kept = (

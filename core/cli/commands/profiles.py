@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -87,12 +88,15 @@ def export_(
     estimate = workspace.estimate(spec, dataset, batch=spending.limits.batch)
     if not estimate.most_calls:
         approve(workspace, lambda: estimate, profiler.dataset, spending, as_json)
-    elif (run := carry_out(workspace, spec, profiler.dataset, spending, as_json)).resumable:
-        if as_json:
-            print_json(run_fields(run))
-        conclude(run)
-    free = not builder.paid and method in METHODS  # so each goes with all its paths
-    tasks = spec.tasks or (available_tasks(profiler.dataset) if free else ())
+    else:
+        run = carry_out(workspace, spec, profiler.dataset, spending, as_json)
+        if run.resumable:
+            if as_json:
+                print_json(run_fields(run))
+            conclude(run)
+    tasks: Sequence[str] = spec.tasks
+    if not tasks and not builder.paid and method in METHODS:
+        tasks = available_tasks(profiler.dataset)  # they cost nothing, so export every task's path
     for one in chosen:  # whatever can fail does so before a line is written
         profiler.profile(one, method)
         for each in tasks:
@@ -127,7 +131,8 @@ def import_(
     from ...workspace.transfer.profiles import import_profiles
 
     stem = re.sub(r"[\W_]+", "-", file.stem).strip("-")[:30] or "imported"
-    name = name or (f"{stem}-imported" if stem in METHODS else stem)
+    if not name:
+        name = f"{stem}-imported" if stem in METHODS else stem
     made = import_profiles(Workspace(), file, name, dataset, replace_set=replace, encoding=encoding)
     for warning in made.warnings:
         note(warning)
@@ -161,13 +166,13 @@ def report_user(
 def _users(
     workspace: Workspace, profiler: Profiler, method: str, named: list[str], drawn: int | None
 ) -> list[str]:
+    """Choose whose profiles to export: those named or drawn, or else all that are stored."""
     from ...runs.cohort import draw_cohort
 
     data = profiler.dataset
-    if choose("method", method, profiler.methods()) not in (
-        *METHODS,
-        *latest_methods(workspace.documents),
-    ):
+    choose("method", method, profiler.methods())
+    is_imported_set = method not in METHODS and method not in latest_methods(workspace.documents)
+    if is_imported_set:
         return named or sorted(workspace.profiles.members(data.fingerprint, method))[:drawn]
     if named or drawn:
         cohort = draw_cohort(data, drawn, profiler.settings.seed) if drawn else []

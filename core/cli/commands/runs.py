@@ -39,7 +39,8 @@ def list_runs(as_json: o.AsJson = False) -> None:
 def _row(run: Run) -> list[str]:
     status = f"{run.status} ({batch_text(run)})" if run.waiting else run.status
     engines = ", ".join(run.engines)
-    done, cost = f"{run.done}/{run.total}", cost_text(run.usage["cost"])
+    done = f"{run.done}/{run.total}"
+    cost = cost_text(run.usage["cost"])
     return [run.id, _when(run), run.title, run.dataset_name, engines, status, done, cost]
 
 
@@ -73,6 +74,7 @@ def retry(run_id: RunId, as_json: o.AsJson = False, **given: Any) -> None:
 
 
 def _continue(run_id: str, spending: SpendingOptions, as_json: bool, *, retry: bool) -> None:
+    """Resume a run, or with `retry` ask again for its unusable answers, after confirmation."""
     workspace = Workspace()
     stored = workspace.runs.get(run_id, summary=False)
     if not stored.imported:
@@ -185,7 +187,8 @@ def import_whole_run(
     from ...workspace.transfer.runs import import_run
 
     made = import_run(Workspace(), file)
-    run, contents = made.run, made.contents
+    run = made.run
+    contents = made.contents
     if as_json:
         print_json(run_fields(run) | {"contents": asdict(contents), "user_data": contents.sentence})
     else:

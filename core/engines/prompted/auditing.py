@@ -20,7 +20,9 @@ _CATEGORIES = 30
 _EVENTS_CITED = 6
 _TOKENS_A_TRAIT = 250
 # For estimates: the instructions, a trait as it goes in, and its usual verdict.
-_FIXED_IN, _TRAIT_IN, _TRAIT_OUT = 850, 50, 35
+_FIXED_IN = 850
+_TRAIT_IN = 50
+_TRAIT_OUT = 35
 
 # One schema for every profile, since providers compile each new one. Ids are checked on reading.
 _OBJECTION = record(
@@ -39,7 +41,10 @@ _SCHEMA = record(verdicts={"type": "array", "items": _VERDICT, "minItems": 1})
 
 @dataclass(frozen=True, slots=True)
 class Objection:
-    """`items` are those of the events that show it, and `opposite` the trait it conflicts with."""
+    """A judge's objection to a trait: the `check` that it fails, and the `reason`.
+
+    `items` are the ids of the items that show it. `opposite` is the trait that it conflicts with.
+    """
 
     check: str
     reason: str
@@ -49,14 +54,14 @@ class Objection:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """A trait is `settled` if the events let the judge tell whether it holds."""
+    """A judge's findings on one trait. It is `settled` if the events show whether it holds."""
 
     objections: tuple[Objection, ...]
     settled: bool
 
 
 class Judge:
-    """Knows nothing of a user but the `history` that it is handed, oldest event first."""
+    """A language model that checks a profile's traits against the user's history."""
 
     def __init__(self, catalogue: Catalogue, model: Model) -> None:
         self.spec = model.spec
@@ -66,7 +71,10 @@ class Judge:
     def check(
         self, traits: Sequence[Trait], history: Sequence[Event]
     ) -> Answer[dict[str, Verdict]]:
-        """A verdict for each trait, by its id. Raises `InvalidReply`."""
+        """Return a verdict for each trait, by its id. Raises `InvalidReply`.
+
+        `history` is all that the model learns of the user, oldest event first.
+        """
         history = events_for(self.spec, history)
         named = short_ids("t", traits)
         events = _shown(history, {item for trait in traits for item in trait.evidence})
@@ -97,7 +105,7 @@ class Judge:
         return self._asker.ask("audit", values, _SCHEMA, read, tokens=tokens)
 
     def workload(self, calls: int, traits: int, histories: Sequence[Sequence[Event]]) -> Workload:
-        """Calls on profiles of so many traits, for users with histories like these."""
+        """Forecast `calls` checks of profiles with this many traits and histories like these."""
         histories = [events_for(self.spec, history) for history in histories]
         sizes = [count_tokens(_totals(h) + brief_event_lines(_shown(h, set()))) for h in histories]
         tokens = _FIXED_IN + traits * _TRAIT_IN + round(fmean(sizes or [0]))
@@ -106,12 +114,13 @@ class Judge:
 
 
 def _shown(history: Sequence[Event], cited: set[str]) -> dict[str, Event]:
+    """Choose the events for the prompt: the latest ones, and earlier ones that are cited."""
     earlier = [event for event in history[:-_LATEST] if event.item.id in cited]
     return short_ids("e", [*earlier, *history[-_LATEST:]])
 
 
 def _totals(history: Sequence[Event]) -> str:
-    """Models count and average badly, so that is done for them: overall, then by category."""
+    """Count and average the events, overall and by category, since models do that badly."""
     groups: dict[str, list[Event]] = defaultdict(list)
     for event in history:
         for name in category_names(event.item.categories):
@@ -132,12 +141,13 @@ def _verdict(
     objections: dict[str, Objection] = {}
     for raised in read_list(entry, "objections", least=0):
         check = read_name(part(raised, "check"), _CHECKS, "check")
-        cited = read_names(raised, "events", events, least=int(check == "history"))
+        cited = read_names(raised, "events", events, least=1 if check == "history" else 0)
         opposite = None
         if check == "conflict":
             opposite = traits[read_name(part(raised, "opposite"), {*traits} - {own}, "opposite")]
         items = tuple(dict.fromkeys(events[name].item.id for name in cited))
         objections.setdefault(check, Objection(check, read_text(raised, "reason"), items, opposite))
-    if not isinstance(settled := part(entry, "settled"), bool):
+    settled = part(entry, "settled")
+    if not isinstance(settled, bool):
         raise ValueError('"settled" must be true or false')
     return Verdict(tuple(objections.values()), settled)

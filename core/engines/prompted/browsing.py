@@ -19,10 +19,14 @@ _PICKS_RECALLED = 10  # of each earlier session
 def browse(
     asker: Asker, persona: Persona, page: Sequence[Item], memory: Memory, key: str
 ) -> Reaction:
-    items, scale = short_ids("c", page), asker.catalogue.scale
+    """Ask the model how the persona reacts to a page, given what it remembers."""
+    items = short_ids("c", page)
+    scale = asker.catalogue.scale
     tokens = 300 + 20 * len(items)
     words = sentence(asker.fit(WHY_LENGTH, tokens, least=24))
-    pick = record(id=one_of(items), **({"rating": rating_schema(scale)} if scale else {}))
+    pick = record(id=one_of(items))
+    if scale:
+        pick = record(id=one_of(items), rating=rating_schema(scale))
     schema = record(
         why=words,
         picks=listing(pick, 0, len(items)),
@@ -67,7 +71,7 @@ def browse(
 
 
 def _habits(persona: Persona) -> list[str]:
-    """The decision path, less its last step, whose answer has another task's form."""
+    """Describe the decision path as habits. Its last step answers another task, so is omitted."""
     habits = []
     for step in persona.path[:-1]:
         habit = quote(clip(f"{step.name}: {step.instruction}", TRAIT_LENGTH))
@@ -84,15 +88,19 @@ def _recalled(page: Page) -> Json:
 
 
 def _picked(pages: Sequence[Page]) -> list[Json]:
-    return [
-        {"item": _name(item)}
-        | ({"your_rating": page.reaction.ratings[item.id]} if page.reaction.ratings else {})
-        for page in pages
-        for item in page.picked
-    ]
+    picked = []
+    for page in pages:
+        for item in page.picked:
+            entry: Json = {"item": _name(item)}
+            if page.reaction.ratings:
+                entry["your_rating"] = page.reaction.ratings[item.id]
+            picked.append(entry)
+    return picked
 
 
 def _name(item: Item) -> str:
-    """Never its id, which could give away an item whose title is hidden."""
-    kinds = f" ({', '.join(item.categories[-3:])})" * bool(item.categories)
-    return clip((item.title or "An item") + kinds, NAME_LENGTH)
+    """Name an item for the prompt. Its id is never used, as that could reveal a hidden title."""
+    name = item.title or "An item"
+    if item.categories:
+        name += f" ({', '.join(item.categories[-3:])})"
+    return clip(name, NAME_LENGTH)

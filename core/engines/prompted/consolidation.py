@@ -27,13 +27,18 @@ _RAW_ID = re.compile(r"r(\d+)\.")
 def consolidate(
     asker: Asker, raw: Sequence[RawTrait], window: Sequence[Event], context: TaskContext, limit: int
 ) -> Consolidation:
-    """The reply has a required key for each raw trait, so a schema leaves none unaccounted for."""
+    """Ask the model to merge the raw traits into at most `limit` traits.
+
+    The schema requires a "fate" for each raw trait: the traits that it went into, or the reason for
+    dropping it. So none can be left out silently.
+    """
     if not raw:
         return Consolidation((), ())
     events = short_ids("e", window)
     cited = {event.item.id: name for name, event in events.items()}
     most = min(limit, len(raw))
-    ids, raw_ids = list(short_ids("t", range(most))), [trait.id for trait in raw]
+    ids = list(short_ids("t", range(most)))
+    raw_ids = [trait.id for trait in raw]
     tokens = 200 + 80 * most + 20 * len(raw)
     one_fate = one_of([*ids, *REASONS])
     trait = record(id=one_of(ids), text=sentence(asker.fit(240, tokens, 100)))
@@ -64,7 +69,7 @@ def consolidate(
             "most": most,
         },
         schema(raw_ids),
-        lambda data: _read(data, ids, raw_ids, possible, REASONS),
+        lambda data: _read(data, ids, raw_ids, possible),
         tokens=tokens,
         sent_schema=schema(possible, description='An id that is not in the pool gets "minor".'),
     )
@@ -75,12 +80,12 @@ def consolidate(
         evidence = tuple(dict.fromkeys(item for source in sources for item in source.evidence))
         merged_from = tuple(source.id for source in sources)
         traits.append(Trait(f"t{number}", text, merged_from, evidence, answer.calls))
-    dropped = (Dropped(name, REASONS[why]) for name, (why, *_) in fate.items() if why in REASONS)
+    dropped = [Dropped(name, REASONS[to[0]]) for name, to in fate.items() if to[0] in REASONS]
     return Consolidation(tuple(traits), tuple(dropped))
 
 
 def _possible_ids(raw_ids: Sequence[str], per_pass: int) -> list[str]:
-    """Every id that so many passes could give, so that users share one schema."""
+    """List every raw id that these passes could give, so that users share one schema."""
     passes = max((int(found[1]) for found in map(_RAW_ID.match, raw_ids) if found), default=0)
     grid = [f"r{p}.{n}" for p in range(1, passes + 1) for n in range(1, per_pass + 1)]
     return list(dict.fromkeys([*grid, *raw_ids]))
@@ -91,11 +96,10 @@ def _read(
     ids: Sequence[str],
     raw_ids: Sequence[str],
     spare: Collection[str],
-    REASONS: Collection[str],
 ) -> tuple[dict[str, str], dict[str, list[str]]]:
-    """Texts by trait id, and by raw id the traits that it went into, or else why it was dropped.
+    """Read the reply as the traits' texts by id, and each raw trait's fate by id.
 
-    Traits in the same words are one trait. One with no source is the model's invention.
+    Traits with the same text are merged. A trait with no source is an invention, and is dropped.
     """
     listed = read_list(data, "traits")
     if len(listed) > len(ids):
@@ -108,7 +112,8 @@ def _read(
     for raw, fate in read_mapping(data, "fates", raw_ids, spare).items():
         parts = fate if isinstance(fate, list) else [fate]
         names = read_names({"fates": parts}, "fates", [*texts, *REASONS])
-        fates[raw] = [first[texts[name].casefold()] for name in names if name in texts] or names
+        merged_into = [first[texts[name].casefold()] for name in names if name in texts]
+        fates[raw] = merged_into or names  # if it went into no trait, the names are reasons
     used = {name for names in fates.values() for name in names}
     sourced = {name: text for name, text in texts.items() if name in used}
     if not sourced:

@@ -33,7 +33,7 @@ from .quoting import (
 )
 from .shapes import part, read_mapping, read_names
 
-# Version 1 words each form of answer under the name of the paper's task with that form.
+# A prompt's `task` variable names the paper's task that has this form of answer.
 _WORDING = {"set": "discrimination", "order": "ranking", "number": "rating"}
 _UNRATED_SCALE = Scale(1, 5)  # for a step that scores candidates in a task without ratings
 _LISTED_RATINGS = 21
@@ -51,6 +51,7 @@ class Shape:
 
 
 def decide(asker: Asker, persona: Persona, question: Question, repeat: str) -> Decision:
+    """Ask the model to answer a question as the persona, following its decision path."""
     items = short_ids("c", question.candidates)
     scale = question.scale or _UNRATED_SCALE
     shapes = _shapes(persona, question)
@@ -100,9 +101,11 @@ def decide(asker: Asker, persona: Persona, question: Question, repeat: str) -> D
 
 
 def _shapes(persona: Persona, question: Question) -> list[Shape]:
+    """Work out the shape of each step's output. The last one is the answer's."""
     count = len(question.candidates)
     picks = question.picks if question.output == "set" else 0
-    shapes, narrowed = [], False
+    shapes = []
+    narrowed = False
     for step in persona.path[:-1]:
         narrowed = narrowed or step.output == "set"
         whole = step.output == "number" or not (narrowed or picks)
@@ -111,7 +114,7 @@ def _shapes(persona: Persona, question: Question) -> list[Shape]:
 
 
 def persona_values(persona: Persona, shapes: Mapping[str, Shape]) -> Json:
-    """The persona for the prompt, with the words of users and models made into quoted data."""
+    """Return the persona's values for a prompt, with all its text quoted as data."""
 
     def quoted(traits: Iterable[Trait]) -> dict[str, str]:
         return {clip(t.id, NAME_LENGTH): quote(clip(t.text, TRAIT_LENGTH)) for t in traits}
@@ -143,7 +146,7 @@ def _step_schema(shape: Shape, items: Mapping[str, Item], why: Json) -> Json:
 
 
 def rating_schema(scale: Scale) -> Json:
-    """The scale's values, where they are few: more servers enforce a list than a range."""
+    """Return a rating's schema. A short scale is an enum, which more servers enforce."""
     count = round((scale.high - scale.low) / scale.step) + 1 if scale.step else 0
     if not 0 < count <= _LISTED_RATINGS:
         return {"type": "number", "minimum": scale.low, "maximum": scale.high}
@@ -170,6 +173,7 @@ def _read_step(
 
 
 def read_rating(name: str, value: Any, scale: Scale) -> float:
+    """Read the rating of `name` as a number. Raises `ValueError` unless it is on the scale."""
     try:
         rating = float(str(value))
     except ValueError:
@@ -180,7 +184,7 @@ def read_rating(name: str, value: Any, scale: Scale) -> float:
 
 
 def read_why(data: Json, items: Mapping[str, Item], key: str = "why") -> str:
-    """The justification, with names in place of the short ids, which mean nothing to a reader."""
+    """Read a justification, replacing short ids such as `c3` with the items' names."""
     why = data.get(key)
     if not isinstance(why, str):
         return ""

@@ -33,7 +33,7 @@ _FORMS = {"recagent": forms.recagent, "agent4rec": forms.agent4rec}
 
 
 class PromptedEngine:
-    """Each judgement is one call through `session`, and one more if the reply is unusable."""
+    """An engine that makes each judgement with one model call, retried once if unusable."""
 
     deterministic = False
 
@@ -48,11 +48,12 @@ class PromptedEngine:
             parts.append("without reviews")
         self.identity = digest(*parts)
         self._asker = Asker(catalogue, model, prompts)
-        self._session, self._model = session, model
+        self._session = session
+        self._model = model
         self._reworded: dict[Wording, PromptedEngine] = {}
 
     def reworded(self, wording: Wording | None) -> "PromptedEngine":
-        """The same model, with a named method's prompts."""
+        """Return an engine on the same model that uses a named method's prompts."""
         if not (wording and wording.replaced):
             return self
         if wording not in self._reworded:

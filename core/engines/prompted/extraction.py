@@ -1,4 +1,4 @@
-"""Stage 1: one pass that explains the window in raw traits."""
+"""Stage 1: extracting raw traits from a user's latest events."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -59,19 +59,20 @@ def extract(
 
 
 def most_traits(asker: Asker) -> int:
-    """How many raw traits one pass may give."""
+    """Return the most raw traits that one pass may give."""
     return asker.fit(_TRAITS, _TOKENS, least=2)
 
 
 def evidence_shape(events: Mapping[str, Event]) -> Json:
+    """Return the schema of a list that cites some of these events."""
     return listing(one_of(events), 1, min(_EVIDENCE, len(events)))
 
 
 def shared_evidence_shape(events: Mapping[str, Event]) -> Json:
-    """The same for short histories as for full ones."""
+    """Return an evidence schema that is the same for short and full windows."""
     return listing(one_of(padded_ids("e", len(events), _USUAL_WINDOW)), 1, _EVIDENCE)
 
 
 def read_evidence(entry: Any, events: Mapping[str, Event]) -> tuple[str, ...]:
-    """The ids of the cited items. Citing one twice says nothing new, and is no fault."""
+    """Read the ids of the items that an entry cites, ignoring repeats."""
     return tuple(dict.fromkeys(events[n].item.id for n in read_names(entry, "evidence", events)))

@@ -11,9 +11,22 @@ from .quoting import category_names, event_lines, quote, short_ids, window_facts
 from .shapes import read_list, read_names, read_text
 
 ADJECTIVES = (
-    *("adventurous", "ambitious", "analytical", "caring", "compassionate", "creative"),
-    *("empathetic", "energetic", "fun-loving", "independent", "introspective", "meticulous"),
-    *("optimistic", "outgoing", "patient", "practical"),
+    "adventurous",
+    "ambitious",
+    "analytical",
+    "caring",
+    "compassionate",
+    "creative",
+    "empathetic",
+    "energetic",
+    "fun-loving",
+    "independent",
+    "introspective",
+    "meticulous",
+    "optimistic",
+    "outgoing",
+    "patient",
+    "practical",
 )
 ROLES = {
     "watcher": "takes up recommended items and rates them",
@@ -29,7 +42,10 @@ _TASTES_TOKENS = 900
 
 
 def recagent(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, ...]:
-    """Interests are the dataset's largest categories, or the model's own where it has none."""
+    """Ask the model to fill in RecAgent's form: personality, interests and roles.
+
+    Interests are chosen from the dataset's largest categories, or are free text if it has none.
+    """
     broad = category_names(asker.catalogue.top_categories[:_BROAD_CATEGORIES])
 
     def read(data: Any) -> tuple[list[str], list[str], list[str]]:
@@ -53,7 +69,11 @@ def recagent(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, .
     }
     answer = asker.ask("recagent", values, schema, read, tokens=300, repeat=f"seed {seed}")
     personality, interests, roles = answer.value
-    of_interest = (e.item.id for e in window if {*category_names(e.item.categories)} & {*interests})
+    of_interest = [
+        event.item.id
+        for event in window
+        if set(interests).intersection(category_names(event.item.categories))
+    ]
     form = {
         f"Personality: {', '.join(personality)}": (),
         f"Interests: {', '.join(interests)}": tuple(dict.fromkeys(of_interest)),
@@ -66,17 +86,19 @@ def recagent(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, .
 
 
 def _entries(data: Any, key: str, allowed: Collection[str]) -> list[str]:
-    """One line of the form. With nothing `allowed`, its entries are free text."""
+    """Read one line of the form. If `allowed` is empty, its entries are free text."""
     if allowed:
         entries = read_names(data, key, allowed)
     else:
         entries = [read_text({key: entry}, key) for entry in read_list(data, key)]
-    if len(distinct := list(dict.fromkeys(entries))) > _MOST:
+    distinct = list(dict.fromkeys(entries))
+    if len(distinct) > _MOST:
         raise ValueError(f'"{key}" lists more than {_MOST}')
     return distinct
 
 
 def agent4rec(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, ...]:
+    """Ask the model for Agent4Rec's profile: tastes inferred from events grouped by rating."""
     events = short_ids("e", window)
     ratings = sorted({e.rating for e in window}, key=lambda r: (r is None, -(r or 0)))
     groups = {
@@ -115,4 +137,6 @@ def agent4rec(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, 
 
 def _taste(entry: Any) -> str:
     taste = read_text(entry, "taste")
-    return f"{taste}{'' if taste[-1] in '.!?…。' else '.'} {read_text(entry, 'rationale')}"
+    if taste[-1] not in ".!?…。":
+        taste += "."
+    return f"{taste} {read_text(entry, 'rationale')}"

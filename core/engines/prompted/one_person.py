@@ -1,4 +1,4 @@
-"""The prompts as they are put for one person's own history, which has nobody to compare with.
+"""Adapts the prompts to one person's own history, where there is nobody to compare with.
 
 The shipped prompts are part of profiles' keys, so their few mentions of others are reworded here.
 """
@@ -19,6 +19,7 @@ _NOTE = (
 
 
 def for_one_person(system: str) -> str:
+    """Reword a system message so that it mentions no other users."""
     for usual, own in _REWORDED.items():
         system = system.replace(usual, own)
     return f"{system}\n\n{_NOTE}"

@@ -17,7 +17,10 @@ _VARIANT_LENGTH = 300  # a variant's limit is a multiple of this, so that traits
 
 
 def plan_path(asker: Asker, context: TaskContext) -> tuple[Step, ...]:
-    """The model words the last step; its output is the task's, and not the model's to choose."""
+    """Ask the model for a task's decision path.
+
+    The model words the last step too, but that step's form of output is fixed by the task.
+    """
     final = context.example.question.output
     outputs = ["number"] if final == "number" else ["set", "order"]
     words = {
@@ -52,6 +55,7 @@ def plan_path(asker: Asker, context: TaskContext) -> tuple[Step, ...]:
 
 
 def perturb(asker: Asker, trait: Trait) -> Variant:
+    """Ask the model for a minimally negated or weakened version of a trait."""
     text = clip(trait.text, TRAIT_LENGTH)
 
     def read(data: Any) -> str:

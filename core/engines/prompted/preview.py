@@ -1,4 +1,4 @@
-"""Seeing what a model would be sent, without a model."""
+"""Previews the prompt that a model would be sent, without calling one."""
 
 from collections.abc import Callable
 from typing import Any, NoReturn, cast
@@ -14,7 +14,10 @@ class _Caught(Exception):
 
 
 class _Catcher:
-    spec, address = EngineSpec("openai:preview"), ""
+    """A stand-in for a model, which raises the first prompt that it is given."""
+
+    spec = EngineSpec("openai:preview")
+    address = ""
 
     def ask(self, *, system: str, user: str, **_: Any) -> NoReturn:
         raise _Caught(system, user)
@@ -23,7 +26,7 @@ class _Catcher:
 def first_prompt(
     catalogue: Catalogue, wording: Wording, work: Callable[[Engine], object]
 ) -> tuple[str, str]:
-    """The system and user messages of the first call that `work` would make."""
+    """Return the system and user messages of the first call that `work` would make."""
     try:
         work(PromptedEngine(catalogue, cast(Model, _Catcher()), ModelSession()).reworded(wording))
     except _Caught as caught:

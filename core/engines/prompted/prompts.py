@@ -1,4 +1,4 @@
-"""The prompt files in `data/prompts`, and asking a model with one."""
+"""Loads and renders the prompt templates in `data/prompts`, and sends them to a model."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -16,10 +16,16 @@ from .reviews import prompt_for
 
 T = TypeVar("T")
 
-# Those on which profiles and decisions depend, in the order in which they enter the digest.
+# The prompts that profiles and decisions depend on, in the order in which they enter the digest.
 OF_PROFILES = (
-    *("shared", "extract", "consolidate", "plan"),
-    *("perturb", "decide", "recagent", "agent4rec"),
+    "shared",
+    "extract",
+    "consolidate",
+    "plan",
+    "perturb",
+    "decide",
+    "recagent",
+    "agent4rec",
 )
 
 EDITABLE = (*OF_PROFILES, "browse")
@@ -60,7 +66,8 @@ class Prompts:
         return sandbox.compiled(name, own) if own else _compiled(self.source(name))
 
     def _render(self, name: str, values: Json) -> tuple[str, str]:
-        template, shared = self._template(name), self._template(self.shared).module
+        template = self._template(name)
+        shared = self._template(self.shared).module
         context = template.new_context({"shared": shared, **values})
         system, user = ("".join(template.blocks[b](context)).strip() for b in ("system", "user"))
         return system, user
@@ -104,7 +111,7 @@ def digest_of(names: Iterable[str], prompts: Prompts = SHIPPED) -> str:
 
 
 class Asker:
-    """Puts prompts about one catalogue to one model."""
+    """Sends prompts about one catalogue to one model."""
 
     def __init__(self, catalogue: Catalogue, model: Model, prompts: Prompts = SHIPPED) -> None:
         self.prompts = prompts
@@ -113,12 +120,15 @@ class Asker:
         self._facts = dataset_facts(catalogue)
 
     def fit(self, usual: int, tokens: int, least: int = 1) -> int:
-        """A count or length that shrinks when the engine's cap leaves less than `tokens`.
+        """Scale down a `usual` count or length if the engine's token cap is below `tokens`.
 
-        A reply that is asked to be short is usable; one that is cut off is not.
+        Asking for a shorter reply keeps it usable, whereas one that the cap cuts off is not.
         """
         cap = self._model.spec.max_tokens or tokens
-        return usual if cap >= tokens else max(min(least, usual), int(usual * (cap / tokens) ** 2))
+        if cap >= tokens:
+            return usual
+        scaled = int(usual * (cap / tokens) ** 2)
+        return max(min(least, usual), scaled)
 
     def ask(
         self,
@@ -131,7 +141,12 @@ class Asker:
         repeat: str = "",
         sent_schema: Json | None = None,
     ) -> Answer[T]:
-        """`tokens` is ample room for the answer."""
+        """Render the named prompt with `values`, send it, and parse the reply with `read`.
+
+        `tokens` is a generous limit on the reply's length. `repeat` tells apart deliberate repeats
+        of one prompt. `sent_schema` is a more general schema to send instead, so that calls can
+        share it.
+        """
         system, user = self.prompts.render(prompt, {"data": self._facts, **values})
         system = prompt_for(self._model.spec, system)
         return self._model.ask(

@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from math import ceil
 from statistics import fmean
 from typing import TypeVar
 
 from ...domain import CONTENT_FIELDS, Catalogue, Event, Instance, Item, Json, Levels, Scale
+from ...domain.wording import listed
 
 T = TypeVar("T")
 
@@ -17,9 +19,11 @@ REVIEW_LENGTH = 400
 TRAIT_LENGTH = 2000
 _CATEGORY_LENGTH = 60
 _CATEGORIES = 10
-_REVIEW_START, _REVIEW_END = 300, 400
+_REVIEW_START = 300
+_REVIEW_END = 400
 # A change of taste needs time, and more than a sitting or two.
-_DRIFT_DAYS, _DRIFT_DATES = 30, 3
+_DRIFT_DAYS = 30
+_DRIFT_DATES = 3
 # A model borrows the labels that it is shown, so they are everyday words.
 _PLAIN_LABELS = {
     "mean_rating": "average rating",
@@ -31,35 +35,41 @@ _FIELD_NAMES = {"rating": "mean_rating", "popularity": "times_chosen"}
 
 
 def clip(text: str, limit: int) -> str:
-    """`text` on one line, in at most `limit` characters."""
+    """Put `text` on one line, and cut it to at most `limit` characters."""
     line = " ".join(text.split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
 def quote(value: object) -> str:
+    """Write a value as JSON, so that a model reads it as data and not as instructions."""
     return json.dumps(value, ensure_ascii=False)
 
 
 def lines(records: Iterable[Json]) -> str:
+    """Write records as JSON, one to a line."""
     return "\n".join(map(quote, records))
 
 
 def short_ids(prefix: str, values: Iterable[T]) -> dict[str, T]:
-    """Ids for one prompt. A dataset's own are long, and may give away an item's age or name."""
+    """Number values as `{prefix}1`, `{prefix}2` and so on, for use in one prompt.
+
+    A dataset's own ids are long, and may reveal an item's age or name.
+    """
     return {f"{prefix}{number}": value for number, value in enumerate(values, 1)}
 
 
 def padded_ids(prefix: str, count: int, block: int) -> list[str]:
-    """Short ids up to the next multiple of `block`, so that calls of unlike size share a schema."""
-    return list(short_ids(prefix, range(-(-count // block) * block)))
+    """List short ids up to the next multiple of `block`, so that calls can share a schema."""
+    return list(short_ids(prefix, range(ceil(count / block) * block)))
 
 
 def category_names(categories: Sequence[str]) -> list[str]:
+    """Shorten category names for a prompt, and drop any repeats."""
     return list(dict.fromkeys(clip(name, _CATEGORY_LENGTH) for name in categories))
 
 
 def item_record(item: Item) -> Json:
-    """The fields that the item shows."""
+    """Return the item's non-empty fields, shortened for a prompt."""
     record = {
         "title": clip(item.title, NAME_LENGTH),
         "categories": category_names(item.categories[:_CATEGORIES]),
@@ -86,18 +96,18 @@ def event_lines(events: Mapping[str, Event], *, means: bool = True) -> str:
 
 def brief_event_lines(events: Mapping[str, Event]) -> str:
     """Write the events with no counts and shorter reviews, for the judge, who reads many."""
-    return lines({"id": name, **_brief_record(event, True)} for name, event in events.items())
+    return lines({"id": name, **_brief_record(event, means=True)} for name, event in events.items())
 
 
 def window_facts(window: Sequence[Event], *, means: bool = True) -> Json:
-    """What these events show, so that a prompt announces that and no more."""
+    """Summarise what the events contain, so that a prompt mentions only what it shows."""
     shown = {name for event in window for name in item_record(event.item)}
-    *others, last = [name for name in CONTENT_FIELDS if name in shown] or ["id"]
+    fields = [name for name in CONTENT_FIELDS if name in shown] or ["id"]
     days = sorted({int(event.time // 86_400) for event in window if event.time is not None})
     ratings = [event.rating for event in window if event.rating is not None]
     span = days[-1] - days[0] + 1 if days else None
     return {
-        "agent": f"{', '.join(others)} and {last}" if others else last,
+        "agent": listed(fields),
         "averages": means and "mean_rating" in shown,
         "mean": round(fmean(ratings), 1) if ratings else None,
         "reviews": any(event.review for event in window),
@@ -111,7 +121,7 @@ def _plainly(record: Json) -> Json:
 
 
 def _event_record(event: Event, means: bool) -> Json:
-    """A mean comes with its count, and a long review keeps its end, where the verdict is."""
+    """Describe an event in full. A long review keeps its end, where the verdict usually is."""
     record = {}
     for name, value in _brief_record(event, means).items():
         record[name] = value
@@ -140,6 +150,7 @@ def _brief_record(event: Event, means: bool) -> Json:
 
 
 def scale_words(scale: Scale) -> str:
+    """Describe a rating scale for a prompt, such as "from 1 to 5 in steps of 1"."""
     steps = f" in steps of {scale.step:g}" if scale.step else ""
     words = f"from {scale.low:g} to {scale.high:g}{steps}"
     if isinstance(scale, Levels):
@@ -151,6 +162,7 @@ def scale_words(scale: Scale) -> str:
 
 
 def dataset_facts(catalogue: Catalogue) -> Json:
+    """Return the facts about a dataset that every prompt can use, as `data`."""
     categories = category_names(catalogue.top_categories)
     return {
         "description": quote(clip(catalogue.description, TRAIT_LENGTH)),
@@ -161,7 +173,7 @@ def dataset_facts(catalogue: Catalogue) -> Json:
 
 
 def instance_facts(instance: Instance) -> Json:
-    """An example instance and its true answer."""
+    """Describe an example instance and its true answer, for a prompt."""
     items = short_ids("x", instance.question.candidates)
     chosen = [name for name, item in items.items() if item.id in instance.positives]
     answer = f"the user chose {', '.join(chosen)}."

@@ -1,4 +1,7 @@
-"""Jinja for templates that users wrote: they reach only their values, and their work is bounded."""
+"""A Jinja sandbox for prompt templates that users wrote.
+
+A template can read only the values that it is given, and its size and its work are limited.
+"""
 
 import re
 import traceback
@@ -27,34 +30,85 @@ _TOO_DEEP = (
 
 # None of these can make one value much longer than what it was given.
 _FILTERS = (
-    *("abs", "capitalize", "count", "default", "first", "float", "int", "items", "last"),
-    *("length", "list", "lower", "map", "max", "min", "reject", "rejectattr", "reverse", "select"),
-    *("selectattr", "sort", "string", "title", "trim", "truncate", "unique", "upper"),
+    "abs",
+    "capitalize",
+    "count",
+    "default",
+    "first",
+    "float",
+    "int",
+    "items",
+    "last",
+    "length",
+    "list",
+    "lower",
+    "map",
+    "max",
+    "min",
+    "reject",
+    "rejectattr",
+    "reverse",
+    "select",
+    "selectattr",
+    "sort",
+    "string",
+    "title",
+    "trim",
+    "truncate",
+    "unique",
+    "upper",
 )
 # These use their arguments once for each element.
 _PER_ELEMENT = (
-    *("map", "max", "min", "reject", "rejectattr"),
-    *("select", "selectattr", "sort", "unique"),
+    "map",
+    "max",
+    "min",
+    "reject",
+    "rejectattr",
+    "select",
+    "selectattr",
+    "sort",
+    "unique",
 )
 _METHODS = (
-    *("items", "keys", "values", "get", "lower", "upper", "capitalize"),
-    *("strip", "lstrip", "rstrip", "split", "startswith", "endswith"),
+    "items",
+    "keys",
+    "values",
+    "get",
+    "lower",
+    "upper",
+    "capitalize",
+    "strip",
+    "lstrip",
+    "rstrip",
+    "split",
+    "startswith",
+    "endswith",
 )
 _REFUSED = (nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport, nodes.Pow)
 _METERED = (
-    *(nodes.BinExpr, nodes.Call, nodes.Concat, nodes.Const, nodes.Getattr, nodes.Getitem),
-    *(nodes.Filter, nodes.Literal, nodes.Name),
+    nodes.BinExpr,
+    nodes.Call,
+    nodes.Concat,
+    nodes.Const,
+    nodes.Getattr,
+    nodes.Getitem,
+    nodes.Filter,
+    nodes.Literal,
+    nodes.Name,
 )
 _UNPADDED = re.compile(r"([^%]|%(\.\d)?[dfgs%])*")
 _work_left: ContextVar[int] = ContextVar("work_left")
 
 
 class BrokenPrompt(TraitscopeError):
-    """`line` counts from the template's first."""
+    """A user's template cannot be compiled or rendered. `line` counts from its first line."""
 
     def __init__(self, prompt: str, line: int, reason: str) -> None:
         super().__init__(f"The prompt '{prompt}' is broken at its line {line}: {reason}")
-        self.prompt, self.line, self.reason = prompt, line, reason
+        self.prompt = prompt
+        self.line = line
+        self.reason = reason
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -87,6 +141,7 @@ class _Meter(NodeTransformer):
 
 
 def _charge(characters: int) -> None:
+    """Deduct from the current rendering's budget of work, and raise once it is used up."""
     _work_left.set(_work_left.get() - characters)
     if _work_left.get() < 0:
         raise SecurityError(
@@ -113,7 +168,7 @@ def _spend(context: Context, value: Any) -> Any:
 
 
 def _per_element(apply: Callable[..., Any]) -> Callable[..., Any]:
-    """The filter, charged for its arguments at each element that it reads."""
+    """Wrap a filter so that its arguments are charged for each element that it reads."""
 
     def elements(values: Iterable[Any], cost: int) -> Iterator[Any]:
         for value in values:
@@ -129,7 +184,7 @@ def _per_element(apply: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _charge_stripping(text: str, characters: str | None) -> None:
-    """Each character of the text may be looked for among all of `characters`, if quickly."""
+    """Charge for a `strip`, which may search `characters` for each character of `text`."""
     _charge(len(text) * len(characters or "") // 100)
 
 
@@ -153,6 +208,7 @@ _SANDBOX.filters = _kept | {"spend": _spend, "join": _join, "trim": _trim}
 
 @lru_cache(maxsize=64)
 def compiled(prompt: str, source: str) -> jinja2.Template:
+    """Compile a user's template in the sandbox. Raises `BrokenPrompt` if it is not allowed."""
     try:
         tree = _SANDBOX.parse(source)
         _require_small(prompt, tree)
@@ -174,7 +230,8 @@ def compiled(prompt: str, source: str) -> jinja2.Template:
 
 
 def _require_small(prompt: str, tree: nodes.Node) -> None:
-    level, parts = [tree], 0
+    level = [tree]
+    parts = 0
     for _ in range(_DEEPEST):
         level = [child for node in level for child in node.iter_child_nodes()]
         parts += len(level)
@@ -191,7 +248,10 @@ def _with_meter(tree: nodes.Template) -> nodes.Template:
 
 
 def variables(source: str) -> set[str]:
-    """The names that a template reads. Without the meter, Jinja would work out its constants."""
+    """Return the names of the variables that a template reads.
+
+    The meter is added first, as Jinja would otherwise evaluate constant expressions with no limit.
+    """
     return meta.find_undeclared_variables(_with_meter(_SANDBOX.parse(source)))
 
 
@@ -217,7 +277,8 @@ def bounded(prompt: str) -> Iterator[None]:
         for frame, number in traceback.walk_tb(error.__traceback__):
             template = frame.f_globals.get("__jinja_template__")
             if template and template.environment is _SANDBOX:
-                prompt, line = template.name, template.get_corresponding_lineno(number)
+                prompt = template.name
+                line = template.get_corresponding_lineno(number)
         raise BrokenPrompt(prompt, line, str(error)) from error
     finally:
         _work_left.reset(token)

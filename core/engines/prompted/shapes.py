@@ -14,12 +14,14 @@ _TEXT_LENGTH = 600
 
 
 def part(data: Any, key: str) -> Any:
+    """Return the value under `key` in a reply's object. It must be present and not null."""
     if not isinstance(data, dict) or data.get(key) is None:
         raise ValueError(f'"{key}" is missing')
     return data[key]
 
 
 def read_text(data: Any, key: str, limit: int = _TEXT_LENGTH) -> str:
+    """Read non-empty text under `key`, cut to `limit` characters."""
     value = part(data, key)
     if not isinstance(value, str) or not value.strip():
         raise ValueError(f'"{key}" must be some text')
@@ -27,6 +29,7 @@ def read_text(data: Any, key: str, limit: int = _TEXT_LENGTH) -> str:
 
 
 def read_list(data: Any, key: str, least: int = 1) -> list[Any]:
+    """Read a list of at least `least` entries under `key`."""
     value = part(data, key)
     if not isinstance(value, list):
         raise ValueError(f'"{key}" must be a list')
@@ -36,7 +39,7 @@ def read_list(data: Any, key: str, least: int = 1) -> list[Any]:
 
 
 def read_name(value: Any, names: Collection[str], where: str) -> str:
-    """The one of `names` that `value` is, whatever its case."""
+    """Return the one of `names` that `value` matches, ignoring case. `where` is for the error."""
     if isinstance(value, str):
         if value in names:
             return value
@@ -47,13 +50,15 @@ def read_name(value: Any, names: Collection[str], where: str) -> str:
 
 
 def read_names(data: Any, key: str, names: Collection[str], least: int = 1) -> list[str]:
+    """Read a list under `key` in which every entry is one of `names`."""
     return [read_name(value, names, key) for value in read_list(data, key, least)]
 
 
 def read_mapping(data: Any, key: str, names: Collection[str], spare: Collection[str] = ()) -> Json:
-    """An object with exactly one value for each of `names`, in their order.
+    """Read an object that has exactly one value for each of `names`, in their order.
 
-    Any other key must be `spare`: one that a shared schema demands, and that is passed over.
+    Keys in `spare` are ignored, since a schema that calls share may require them. Any other key is
+    an error.
     """
     value = part(data, key)
     if not isinstance(value, dict):

@@ -30,10 +30,15 @@ def workload(
     window: int = 15,
     candidates: int | None = None,
 ) -> Workload:
-    """From `calls` up to `most` calls of one purpose. A `catalogue` gives its items' real size."""
+    """Forecast the tokens of between `calls` and `most` calls for one purpose.
+
+    With a `catalogue`, the size of an item is measured on its items instead of assumed.
+    """
     fixed, usual, windowed, output = _SIZES[choose("purpose", purpose, _SIZES)]
     item = _item_tokens(catalogue) if catalogue else _ITEM_TOKENS
-    tokens = fixed + (candidates or usual) * item + windowed * window * (item + _FEEDBACK_TOKENS)
+    tokens = fixed + (candidates or usual) * item
+    if windowed:
+        tokens += window * (item + _FEEDBACK_TOKENS)
     output = min(output, spec.max_tokens or output)
     return Workload(spec, purpose, calls, max(calls, most or 0), tokens, output)
 
