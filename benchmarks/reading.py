@@ -16,7 +16,7 @@ A row is *right* if the reading moves its subject as expected (a limit must also
 figure), and *inverted* if it moves it the other way, or at all where none was meant. Otherwise it
 is *unsure* if the reader said so, and *missed* if it did not. Intervals are Wilson's, at 95%.
 
-With no file it scores those in `wordings/`. The reader has since been mended on all of them, so
+With no file it scores those in `wordings/`. The reader has since been fixed on all of them, so
 only a file that it has not seen measures it.
 """
 
@@ -38,6 +38,7 @@ _SIGNS = {"for": 1, "against": -1, "generous": 1, "harsh": -1, "unsure": 0}
 
 
 def outcome(reader: TraitReader, text: str, subject: str, expected: str) -> str:
+    """Grade the reading of one labelled text as right, inverted, unsure or missed."""
     reading = reader.read(text)
     side, _, number = expected.rpartition(" ")
     wanted = {"at most": -1, "at least": 1}[side] if side else _SIGNS[expected]
@@ -47,7 +48,8 @@ def outcome(reader: TraitReader, text: str, subject: str, expected: str) -> str:
     elif subject in _FIELDS:
         moved, exact = _limit_effect(reading, _FIELDS[subject], figure)
     else:
-        moved, exact = sum(map(_pull, _tastes_about(reader, reading, subject))), True
+        moved = sum(map(_pull, _tastes_about(reader, reading, subject)))
+        exact = True
     sign = (moved > 0) - (moved < 0)
     if sign == wanted and (exact or not wanted):
         return "right"
@@ -57,6 +59,7 @@ def outcome(reader: TraitReader, text: str, subject: str, expected: str) -> str:
 
 
 def _pull(taste: Taste) -> float:
+    """A taste's effect on choices and ratings as one signed number."""
     return taste.affinity + taste.liking / 2
 
 
@@ -71,7 +74,8 @@ def _tastes_about(reader: TraitReader, reading: Reading, subject: str) -> list[T
 
 def _limit_effect(reading: Reading, field: str, figure: float | None) -> tuple[float, bool]:
     """How much more high values are preferred than low ones, and whether the edge is the figure."""
-    moved, exact = 0.0, False
+    moved = 0.0
+    exact = False
     for taste in reading.tastes:
         low, high = dict(taste.subject.spans).get(field, (0, 0))
         upwards = (high == float("inf")) - (low == float("-inf"))
@@ -82,6 +86,7 @@ def _limit_effect(reading: Reading, field: str, figure: float | None) -> tuple[f
 
 
 def _style_effect(reader: TraitReader, style: Style, figure: float | None) -> tuple[float, bool]:
+    """The direction in which a style moves ratings, and whether it has the expected figure."""
     limited = (style.floor is not None) - (style.ceiling is not None)
     if figure is not None and figure in (style.floor, style.ceiling):
         return (1 if figure == style.floor else -1), True
@@ -104,7 +109,8 @@ def main() -> None:
         counts: Counter[str] = Counter()
         for row in rows:
             reader = reader_of(row["dataset"])
-            counts[found := outcome(reader, row["text"], row["subject"], row["expected"])] += 1
+            found = outcome(reader, row["text"], row["subject"], row["expected"])
+            counts[found] += 1
             if options.show and found != "right":
                 print(f"{found}: {row['text']} [{row['subject']}] {reader.read(row['text']).gist}")
         print(f"{path.name}: {len(rows)} model-labelled rows")

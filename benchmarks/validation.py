@@ -47,6 +47,7 @@ def validation_slice(dataset: Dataset, folder: Path) -> Dataset:
 
 
 def cohort(dataset: Dataset, size: int) -> list[str]:
+    """A fixed random sample of the users who have enough held-out events to be scored."""
     able = np.flatnonzero(dataset.held_out_counts >= PICKS)
     return dataset.user_ids(rng_for("validation").permutation(able)[:size])
 
@@ -57,7 +58,8 @@ def overlap(
     """`overlap@3:10` with half the width of its 95% interval over users."""
     means = []
     for user in users:
-        persona, hits = profiler.cast(user, method, "discrimination").persona, 0
+        persona = profiler.cast(user, method, "discrimination").persona
+        hits = 0
         for run in range(runs):
             case = make_instance(
                 profiler.dataset, user, "discrimination", run=run, picks=PICKS, negatives=negatives
@@ -70,6 +72,7 @@ def overlap(
 def rating_errors(
     profiler: Profiler, users: Sequence[str], method: str, runs: int
 ) -> dict[str, str]:
+    """The RMSE of a method's ratings, and the JS distance between their spread and the true one."""
     scale = profiler.dataset.scale
     assert scale
     pairs = []
@@ -89,7 +92,8 @@ def rating_errors(
 
 def recovered(profiler: Profiler, reader: TraitReader, users: Sequence[str]) -> float:
     """The share of strong planted tastes that a trait states, in the right direction."""
-    tastes, found = planted().tastes, []
+    tastes = planted().tastes
+    found = []
     for user in users:
         said = [
             t for trait in profiler.profile(user).traits for t in reader.read(trait.text).tastes
@@ -116,7 +120,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         dataset = validation_slice(Workspace().datasets.open(options.dataset), Path(folder))
         engine = EmbeddedEngine(dataset, embeddings=not options.vocabulary)
-        profiler, users = Profiler(dataset, engine), cohort(dataset, options.users)
+        profiler = Profiler(dataset, engine)
+        users = cohort(dataset, options.users)
         table: dict[str, dict[str, str]] = defaultdict(dict)
         for method in options.methods.split(","):
             for negatives in ("contemporary", "uniform"):

@@ -1,10 +1,15 @@
-"""Sentence embeddings, made on demand and remembered."""
+"""Sentence embeddings from a small local model, which is downloaded on first use.
+
+Each text is embedded once, and its vector is cached in memory and on disk.
+"""
 
 import hashlib
 import logging
 import os
+import sqlite3
 import threading
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,8 +17,6 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
-
-from .vector_file import VectorFile
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 WIDTH = 384
@@ -28,15 +31,16 @@ _SHA256 = {
 }
 _MAX_CHARACTERS = 200
 _MAX_IN_MEMORY = 60_000
+_MAX_ON_DISK = 200_000
 _TIMEOUT_SECONDS = 4.0
 
 _log = logging.getLogger(__name__)
-_fetching = threading.Lock()
-_running = threading.Lock()
+_download_lock = threading.Lock()
+_model_lock = threading.Lock()
 
 
 class Embedder:
-    """Unit vectors for texts. A text's vector never depends on what else was embedded."""
+    """Turns texts into unit vectors. A text's vector never depends on what else was embedded."""
 
     def __init__(self, folder: Path, cache_dir: Path | None) -> None:
         self._folder = folder
@@ -44,40 +48,45 @@ class Embedder:
         self._vectors: dict[str, np.ndarray] = {}
 
     def vector(self, text: str) -> np.ndarray:
-        known = self._vectors.get(text)
-        if known is None:
+        """Return the embedding of a text. Only its first 200 characters count."""
+        vector = self._vectors.get(text)
+        if vector is None:
             if len(self._vectors) > _MAX_IN_MEMORY:
                 self._vectors = {}
-            known = self._vectors[text] = self._make(
-                text[:_MAX_CHARACTERS].encode(errors="replace").decode()
-            )
-        return known
+            valid_text = text[:_MAX_CHARACTERS].encode(errors="replace").decode()
+            vector = self._load_or_embed(valid_text)
+            self._vectors[text] = vector
+        return vector
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        """Return a matrix with the embedding of each text as a row."""
         return np.array([self.vector(text) for text in texts], np.float32).reshape(-1, WIDTH)
 
-    def _make(self, text: str) -> np.ndarray:
-        with _running:
+    def _load_or_embed(self, text: str) -> np.ndarray:
+        with _model_lock:
             vector = self._file.get(text) if self._file else None
             if vector is None:
                 # One at a time: the quantised model scales its activations over the whole batch.
                 vector = np.asarray(next(iter(_open(self._folder).embed([text]))), np.float32)
                 if self._file:
-                    self._file.keep(text, vector)
+                    self._file.put(text, vector)
             return vector
 
 
 def find_embedder(cache_dir: Path | None = None) -> Embedder | None:
-    """None if the model is neither intact nor within reach. A process tries to fetch it once."""
+    """Return an embedder, downloading the model if needed, or None if it cannot be had.
+
+    A process tries the download only once. With `cache_dir`, vectors are also cached on disk.
+    """
     root = os.environ.get("TRAITSCOPE_MODELS") or user_cache_path("traitscope") / "models"
     folder = Path(root) / MODEL.partition("/")[2]
-    with _fetching:
-        if _lacking(folder):
-            _fetch(folder)
-        return None if _lacking(folder) else Embedder(folder, cache_dir)
+    with _download_lock:
+        if _missing_files(folder):
+            _download(folder)
+        return None if _missing_files(folder) else Embedder(folder, cache_dir)
 
 
-def _lacking(folder: Path) -> list[str]:
+def _missing_files(folder: Path) -> list[str]:
     """The model's files that are missing or damaged."""
     return [name for name, expected in _SHA256.items() if _checksum(folder / name) != expected]
 
@@ -92,12 +101,13 @@ def _checksum(path: Path) -> str:
 
 @cache
 def _checksum_at(path: Path, size: int, changed: int) -> str:
+    """A file's SHA-256. Its size and time of change are arguments so that they key the cache."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache
-def _fetch(folder: Path) -> None:
+def _download(folder: Path) -> None:
     try:
         from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
@@ -106,11 +116,11 @@ def _fetch(folder: Path) -> None:
         get_hf_file_metadata(address, timeout=_TIMEOUT_SECONDS)
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "download.lock"):
-            for name in _lacking(folder):
+            for name in _missing_files(folder):
                 hf_hub_download(
                     MODEL, name, revision=_REVISION, local_dir=folder, force_download=True
                 )
-        if damaged := _lacking(folder):
+        if damaged := _missing_files(folder):
             raise ValueError(f"{damaged[0]} does not match its checksum")
     except Exception as error:  # The hub's client raises many unrelated kinds.
         _log.warning("Matching by vocabulary alone: %s could not be fetched (%s).", MODEL, error)
@@ -118,6 +128,7 @@ def _fetch(folder: Path) -> None:
 
 @cache
 def _open(folder: Path) -> Any:
+    """Load the model from its folder."""
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 
@@ -126,3 +137,64 @@ def _open(folder: Path) -> Any:
             MODEL, PoolingType.MEAN, True, ModelSource(hf=MODEL), WIDTH, model_file=_MODEL_FILE
         )
     return TextEmbedding(MODEL, cache_dir=str(folder), specific_model_path=str(folder), threads=1)
+
+
+class VectorFile:
+    """An SQLite cache of embeddings. A locked, full or damaged file is a miss, never an error.
+
+    It holds hashes of texts, not the texts. It is not thread-safe: callers hold a lock.
+    """
+
+    def __init__(self, path: Path, width: int) -> None:
+        self._bytes = 4 * width
+        self._db: sqlite3.Connection | None = None
+        with suppress(OSError, sqlite3.Error):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            db = sqlite3.connect(path, timeout=0.2, isolation_level=None, check_same_thread=False)
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("PRAGMA synchronous = OFF")
+            db.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB UNIQUE, vector BLOB)")
+            db.execute(
+                "DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?",
+                [_MAX_ON_DISK],
+            )
+            self._db = db
+
+    def __del__(self) -> None:
+        if self._db:
+            self._db.close()
+
+    def get(self, text: str) -> np.ndarray | None:
+        """Return a text's cached vector, or None."""
+        with suppress(sqlite3.Error):
+            if self._db:
+                query = "SELECT vector FROM vectors WHERE key = ?"
+                for (vector,) in self._db.execute(query, [_key(text)]).fetchall():
+                    if len(vector) == self._bytes:
+                        return np.frombuffer(vector, np.float32)
+        return None
+
+    def put(self, text: str, vector: np.ndarray) -> None:
+        """Cache a text's vector, if the file can be written."""
+        with suppress(sqlite3.Error):
+            if self._db:
+                row = [_key(text), vector.tobytes()]
+                self._db.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?)", row)
+
+
+def empty_vector_files(folder: Path) -> None:
+    """Remove every vector cached in the folder, since a vector gives away much of its text."""
+    for path in folder.glob("*.sqlite"):
+        try:
+            # Emptied in place: other processes may have the file open.
+            with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as db:
+                db.execute("DELETE FROM vectors")
+                db.execute("VACUUM")
+                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        except sqlite3.Error:
+            for part in folder.glob(f"{path.name}*"):
+                part.unlink(missing_ok=True)
+
+
+def _key(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()

@@ -1,4 +1,4 @@
-"""One event as one line of a profile, and back."""
+"""Writes an event as a line of text and parses it back, for profiles that are a raw history."""
 
 import re
 from functools import lru_cache
@@ -6,7 +6,7 @@ from functools import lru_cache
 from ..domain import Event, Item, Scale
 from .words import quoted
 
-_REVIEW_SHOWN = 200
+_REVIEW_SHOWN = 200  # characters
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?"
 _LINE = re.compile(
     rf"^(?:Rated|Chose) (?:“(?P<title>[^”]*)”|an item)"
@@ -17,35 +17,53 @@ _FACT = re.compile(rf"(year|price|average rating) ({_NUMBER})|(by|in) (.+)")
 
 
 def describe_event(event: Event, scale: Scale | None) -> str:
-    """Such as: Rated “Heat” 4 out of 5 (year 1995; in Action | Crime; average rating 3.9)."""
-    item = event.item
-    name = quoted(item.title) if item.title else "an item"
-    line = f"Chose {name}"
-    if event.rating is not None:
-        line = f"Rated {name} {event.rating:g}" + (f" out of {scale.high:g}" if scale else "")
-    facts = [
-        f"year {item.year}" if item.year is not None else "",
-        f"in {' | '.join(item.categories)}" if item.categories else "",
-        f"by {item.brand}" if item.brand else "",
-        f"price {item.price:g}" if item.price is not None else "",
-        f"average rating {item.rating:.3g}" if item.rating is not None else "",
-    ]
-    if any(facts):
-        line += f" ({'; '.join(' '.join(f.replace(';', ',').split()) for f in facts if f)})"
+    """Write an event as one line.
+
+    For example: Rated “Heat” 4 out of 5 (year 1995; in Action | Crime; average rating 3.9)
+    """
+    name = quoted(event.item.title) if event.item.title else "an item"
+    if event.rating is None:
+        line = f"Chose {name}"
+    else:
+        line = f"Rated {name} {event.rating:g}"
+        if scale:
+            line += f" out of {scale.high:g}"
+    if facts := _facts(event.item):
+        line += f" ({'; '.join(facts)})"
     if event.review.strip():
-        cut = "…" if len(event.review) > _REVIEW_SHOWN else ""
-        line += f", saying {quoted(event.review[:_REVIEW_SHOWN] + cut)}"
+        review = event.review[:_REVIEW_SHOWN]
+        if len(event.review) > _REVIEW_SHOWN:
+            review += "…"
+        line += f", saying {quoted(review)}"
     return line
+
+
+def _facts(item: Item) -> list[str]:
+    """The item's known fields in words, with no semicolon or line break inside any."""
+    facts = []
+    if item.year is not None:
+        facts.append(f"year {item.year}")
+    if item.categories:
+        facts.append(f"in {' | '.join(item.categories)}")
+    if item.brand:
+        facts.append(f"by {item.brand}")
+    if item.price is not None:
+        facts.append(f"price {item.price:g}")
+    if item.rating is not None:
+        facts.append(f"average rating {item.rating:.3g}")
+    return [" ".join(fact.replace(";", ",").split()) for fact in facts]
 
 
 @lru_cache(maxsize=5_000)
 def read_event(text: str) -> Event | None:
-    """The event that `describe_event` put into these words, if it did."""
+    """Parse a line that `describe_event` wrote, without its review. Any other text gives None."""
     line = _LINE.match(text)
     if not line:
         return None
-    matches = (_FACT.fullmatch(fact) for fact in (line["facts"] or "").split("; "))
-    facts = {m[1] or m[3]: m[2] or m[4] for m in matches if m}
+    facts = {}
+    for part in (line["facts"] or "").split("; "):
+        if fact := _FACT.fullmatch(part):
+            facts[fact[1] or fact[3]] = fact[2] or fact[4]
     item = Item(
         id=text,
         title=line["title"] or "",

@@ -1,18 +1,25 @@
-"""Grounding: linking the words of a stance to the catalogue's categories, brands and ranges."""
+"""Grounding: links the words of a trait to the catalogue's categories, brands and ranges.
+
+It turns "1990s comedy" into a `Subject` with the category Comedy and the years 1990 to 1999.
+"""
 
 import re
 from dataclasses import replace
 from typing import Any
 
-from .cues import MASK
+from .grammar.cues import MASK
 from .subjects import ANYTHING, OPEN, Span, Subject
 from .vocabulary import Vocabulary, name_key
 from .words import empty_stems, names_something, quoted, stem, word_list
 
+_Conditions = dict[str, Any]  # values for some of the fields of a `Subject`
+_Name = tuple[str, str]  # "category" or "brand", and the name as the catalogue has it
+
 _YEAR = r"(1[5-9]\d\d|20\d\d)"
 _MONEY = r"[$€£]?(\d+(?:\.\d+)?)"
 _PRICED = r"(?:(?:priced|prices?|costing|costs?) |(?=(?:\w+ )?[$€£]))"
-_RANGES = re.compile(
+# Whatever is parsed as a whole: a quotation, a price, a decade, a year, or "well known".
+_PHRASES = re.compile(
     rf"“(?P<quote>[^”]*)”|\"(?P<plain>[^\"]*)\"|"
     rf"(?P<price>{_PRICED}(?:(?:from|between) )?(?:(?:under|below|over|above|around) )?{_MONEY}"
     rf"(?: ?(?:to|and|-|–) ?{_MONEY})?)|"
@@ -24,6 +31,7 @@ _RANGES = re.compile(
     r"(?:rated|reviewed)|high[- ]end)\b",
     re.I,
 )
+# For each column of the vocabulary, the words for its low end and for its high end.
 _RELATIVE = {
     "years": (
         "old older classic classics vintage",
@@ -48,80 +56,101 @@ _SEPARATORS = frozenset((",", "/", "and", "or", "nor", "plus"))
 _RESEMBLES = re.compile(r"\b(?:like|similar to|such as|resembling|as in)\b", re.I)
 _QUOTED = re.compile(r"“[^”]*”")
 _JOINED = re.compile(r"\band\b|[&,/+|]", re.I)
-_LONGEST_NAME = 9
+_LONGEST_NAME = 9  # tokens
+_PARTS_OF_DECADE = {"ear": (0, 4), "mid": (3, 6), "lat": (5, 9)}  # early, mid and late
 
 
 def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
-    """One subject for each member of a list: "1990s comedy and horror" gives two."""
-    parts: list[tuple[str, dict[str, Any]]] = []
-
-    # Quotations and ranges are parsed first, and each leaves one placeholder among the tokens.
-    def set_aside(match: re.Match[str]) -> str:
-        parts.append((match[0], _condition(match, about, vocabulary)))
-        return f" {MASK} "
-
+    """Return the subjects that some words name: "1990s comedy and horror" gives two."""
     about = about.replace(MASK, " ").replace("’", "'")
-    about = re.sub("|".join(_DECADES), lambda m: f"{_DECADES[m[0]]}s", about)
-    tokens = _TOKEN.findall(_RANGES.sub(set_aside, about))
-    conditions = iter(parts)
-    subjects: list[Subject] = []
-    said: list[str] = []
-    current = ANYTHING
+    about = re.sub("|".join(_DECADES), lambda decade: f"{_DECADES[decade[0]]}s", about)
+    # Quotations and ranges are parsed first, and each leaves one placeholder among the tokens.
+    phrases = _PHRASES.finditer(about)
+    tokens = _TOKEN.findall(_PHRASES.sub(f" {MASK} ", about))
+
+    builder = _SubjectBuilder()
     position = 0
-    described = ANYTHING  # in "crime like “A” and “B”", the words that describe both titles
-    while position <= len(tokens):
-        token = tokens[position] if position < len(tokens) else ","
+    while position < len(tokens):
+        token = tokens[position]
         length, named = _name_at(tokens, position, vocabulary)
-        change: dict[str, Any] = {}
         if length == 1 and (title := _title_at(tokens, position, vocabulary)):
             length = 2
-            token = title
-            change = {"phrase": title}
+            builder.add(title, {"phrase": title})
         elif named:
-            field, token = named
-            change = {"categories": (token,)} if field == "category" else {"brand": token}
+            builder.add(named[1], _name_condition(named))
         elif token == MASK:
-            token, change = next(conditions)
+            phrase = next(phrases)
+            builder.add(phrase[0], _phrase_condition(phrase, about, vocabulary))
         elif token.lower() in _SEPARATORS:
-            if current != ANYTHING:
-                subjects.append(replace(current, label=_trimmed(said)))
-            current = ANYTHING
-            said = []
-            token = ""
+            builder.end_subject()
         elif relative := _relative(token, vocabulary):
-            change = relative
+            builder.add(token, relative)
         elif names_something(token) and not token.isdigit():
-            change = {"loose": f"{current.loose} {token}".strip()}
-        if "categories" in change:
-            change = {"categories": tuple(sorted({*current.categories, *change["categories"]}))}
-        if "example" in change:
-            if current != ANYTHING and said[-1].lower() == "like" and not current.example:
-                described = replace(current, label=f"{_trimmed(said)} like")
-            elif current != ANYTHING:
-                subjects.append(replace(current, label=_trimmed(said)))
-                described = ANYTHING
-            elif said:
-                described = Subject(label="items like")
-            current = described
-            said = [described.label or "items like"]
-        if change:
-            current = replace(current, **change)
-        said += [token] if token else []
+            builder.add(token, {"loose": token})
+        else:
+            builder.add(token, {})
         position += length
-    return list(dict.fromkeys(subjects))
+    builder.end_subject()
+    return list(dict.fromkeys(builder.subjects))
 
 
-def _trimmed(said: list[str]) -> str:
+class _SubjectBuilder:
+    """Collects conditions into one subject after another, as a list is read from left to right."""
+
+    def __init__(self) -> None:
+        self.subjects: list[Subject] = []
+        self._current = ANYTHING
+        self._words: list[str] = []
+        # In "crime like “A” and “B”", what describes both titles.
+        self._description = ANYTHING
+
+    def add(self, word: str, conditions: _Conditions) -> None:
+        """Add a word to the current subject, with the conditions that it stands for."""
+        if "categories" in conditions:
+            categories = {*self._current.categories, *conditions["categories"]}
+            conditions = {"categories": tuple(sorted(categories))}
+        elif "loose" in conditions:
+            conditions = {"loose": f"{self._current.loose} {conditions['loose']}".strip()}
+        elif "example" in conditions:
+            self._start_example()
+        if conditions:
+            self._current = replace(self._current, **conditions)
+        if word:
+            self._words.append(word)
+
+    def end_subject(self) -> None:
+        """Keep the current subject, unless it has no condition, and start the next."""
+        if self._current != ANYTHING:
+            self.subjects.append(replace(self._current, label=_label(self._words)))
+        self._current = ANYTHING
+        self._words = []
+
+    def _start_example(self) -> None:
+        """Start a subject for a quoted title. The words before "like" become its description."""
+        current = self._current
+        if current != ANYTHING and self._words[-1].lower() == "like" and not current.example:
+            self._description = replace(current, label=f"{_label(self._words)} like")
+        elif current != ANYTHING:
+            self.end_subject()
+            self._description = ANYTHING
+        elif self._words:
+            self._description = Subject(label="items like")
+        self._current = self._description
+        self._words = [self._description.label or "items like"]
+
+
+def _label(words: list[str]) -> str:
+    """The words joined, without the fillers at either end."""
     fillers = word_list("fillers")
-    kept = [n for n, word in enumerate(said) if word.lower() not in fillers]
-    return " ".join(said[kept[0] : kept[-1] + 1] if kept else said)
+    kept = [n for n, word in enumerate(words) if word.lower() not in fillers]
+    if kept:
+        words = words[kept[0] : kept[-1] + 1]
+    return " ".join(words)
 
 
-def _name_at(
-    tokens: list[str], start: int, vocabulary: Vocabulary
-) -> tuple[int, tuple[str, str] | None]:
-    """The longest category or brand that starts here, and how many tokens it takes."""
-    best: tuple[int, tuple[str, str] | None] = (1, None)
+def _name_at(tokens: list[str], start: int, vocabulary: Vocabulary) -> tuple[int, _Name | None]:
+    """How many tokens the longest category or brand that starts here takes, and which it is."""
+    best: tuple[int, _Name | None] = (1, None)
     key: tuple[str, ...] = ()
     after_by = not {"by", "brand", "brands"}.isdisjoint(tokens[:start])
     for length, token in enumerate(tokens[start : start + _LONGEST_NAME], 1):
@@ -130,35 +159,59 @@ def _name_at(
                 break
             continue
         key += (stem(token),)
-        if not (options := vocabulary.names.get(key)):
+        if key not in vocabulary.names:
             continue
-        said = tokens[start : start + length]
-        if all(root in empty_stems() for root in key) and not said[0][0].isupper():
+        written = tokens[start : start + length]
+        if all(root in empty_stems() for root in key) and not written[0][0].isupper():
             continue
-        # A brand that is also a plain word counts only where it is written as a name.
-        named = after_by or len(key) > 1 or token[0].isupper() or key[0] not in vocabulary.terms
-        brands = [
-            o for o in options if o[0] == "brand" and (named or _only_a_brand(o[1], vocabulary))
-        ]
-        categories = [o for o in options if o[0] == "category"]
-        options = brands + categories if after_by else categories + brands
-        # "Eyes and Makeup" lists two names. It is not "Eye Makeup".
-        if any(word.lower() in ("and", ",") for word in said):
-            options = [o for o in options if _JOINED.search(o[1])]
-        if options:
-            exact = [o for o in options if o[0] == options[0][0] and _TOKEN.findall(o[1]) == said]
-            best = (length, (exact or options)[0])
+        if name := _likeliest_name(key, written, after_by, vocabulary):
+            best = (length, name)
     return best
 
 
+def _likeliest_name(
+    key: tuple[str, ...], written: list[str], after_by: bool, vocabulary: Vocabulary
+) -> _Name | None:
+    """Of the categories and brands with these stems, the one that the words mean, if any.
+
+    A category comes before a brand, except after "by".
+    """
+    # A brand that is also a plain word counts only where it is written as a name.
+    as_name = after_by or len(key) > 1 or written[-1][0].isupper() or key[0] not in vocabulary.terms
+    categories = []
+    brands = []
+    for field, name in vocabulary.names[key]:
+        if field == "category":
+            categories.append((field, name))
+        elif as_name or _only_a_brand(name, vocabulary):
+            brands.append((field, name))
+    options = brands + categories if after_by else categories + brands
+    # "Eyes and Makeup" lists two names. It is not "Eye Makeup".
+    if any(word.lower() in ("and", ",") for word in written):
+        options = [(field, name) for field, name in options if _JOINED.search(name)]
+    if not options:
+        return None
+    for field, name in options:
+        if field == options[0][0] and _TOKEN.findall(name) == written:
+            return field, name
+    return options[0]
+
+
+def _name_condition(named: _Name) -> _Conditions:
+    field, name = named
+    return {"categories": (name,)} if field == "category" else {"brand": name}
+
+
 def _title_at(tokens: list[str], start: int, vocabulary: Vocabulary) -> str:
-    """Two capitalised words that titles have side by side: "Star Wars" is not about war."""
+    """The two capitalised words here, if they are part of a title: "Star Wars" is not about war."""
     pair = tokens[start : start + 2]
-    roots = [stem(token) for token in pair]
     if len(pair) < 2 or not all(token.istitle() for token in pair):
         return ""
-    named = all((root,) in vocabulary.names for root in roots)
-    return "" if named or " ".join(roots) not in vocabulary.terms else " ".join(pair)
+    roots = [stem(token) for token in pair]
+    both_are_names = all((root,) in vocabulary.names for root in roots)
+    if both_are_names or " ".join(roots) not in vocabulary.terms:
+        return ""
+    return " ".join(pair)
 
 
 def _only_a_brand(brand: str, vocabulary: Vocabulary) -> bool:
@@ -166,7 +219,8 @@ def _only_a_brand(brand: str, vocabulary: Vocabulary) -> bool:
     return len(vocabulary.terms.get(stem(brand), ())) <= 2 * len(vocabulary.brands[brand])
 
 
-def _condition(match: re.Match[str], about: str, vocabulary: Vocabulary) -> dict[str, Any]:
+def _phrase_condition(match: re.Match[str], about: str, vocabulary: Vocabulary) -> _Conditions:
+    """The condition that a match of `_PHRASES` in the text `about` stands for."""
     text = match[0].lower()
     if match["quote"] is not None or match["plain"] is not None:
         inner = quoted(match[0][1:-1])[1:-1]
@@ -174,50 +228,81 @@ def _condition(match: re.Match[str], about: str, vocabulary: Vocabulary) -> dict
     if match["relative"]:
         return _relative(text.replace(" ", "-"), vocabulary)
     numbers = [float(number) for number in re.findall(r"\d+(?:\.\d+)?", text)]
-    low, high = min(numbers), max(numbers)
     if match["price"]:
-        if len(numbers) == 1:
-            below = re.search("under|below", text)
-            above = re.search("over|above", text)
-            low, high = (-OPEN, low) if below else (low, OPEN) if above else (low * 0.7, low * 1.4)
-        return {"prices": (low, high)}
+        return {"prices": _price_range(text, numbers)}
+    low = min(numbers)
+    high = max(numbers)
     if match["decade"]:
-        low += 0 if low > 100 else 1900 if low >= 30 else 2000
-        first, last = {"ear": (0, 4), "mid": (3, 6), "lat": (5, 9)}.get(text[:3], (0, 9))
-        low, high = low + first, low + last
-    return {"years": _era(text, low, high)}
+        low, high = _decade(text, low)
+    return {"years": _year_range(text, low, high)}
 
 
-def _quotation(text: str, before: str, vocabulary: Vocabulary) -> dict[str, Any]:
-    """An example after "like", wording after "titles with", or else a name if it is one."""
+def _price_range(text: str, prices: list[float]) -> Span:
+    if len(prices) > 1:
+        return min(prices), max(prices)
+    price = prices[0]
+    if re.search("under|below", text):
+        return -OPEN, price
+    if re.search("over|above", text):
+        return price, OPEN
+    return price * 0.7, price * 1.4
+
+
+def _decade(text: str, start: float) -> Span:
+    """The years of "the 1980s" or "late 90s". With two digits, the 30s to 90s are in the 1900s."""
+    if start < 30:
+        start += 2000
+    elif start <= 100:
+        start += 1900
+    first, last = _PARTS_OF_DECADE.get(text[:3], (0, 9))
+    return start + first, start + last
+
+
+def _quotation(text: str, before: str, vocabulary: Vocabulary) -> _Conditions:
+    """The condition for a quotation, which depends on the words before it.
+
+    It is an example after "like", and a phrase after "titles with". Otherwise it is a category or
+    brand if there is one of that name, an example if it is long, and a phrase if it is short.
+    """
     before = _QUOTED.sub("", before)
     if _RESEMBLES.search(before):
         return {"example": text}
     if "titles with" in before.lower():
         return {"phrase": text}
-    options = vocabulary.names.get(name_key(text), [])
-    wanted = "brand" if re.search(r"\bby\b", before) else "category"
-    for field, name in sorted(options, key=lambda o: (o[0] != wanted, quoted(o[1])[1:-1] != text)):
-        return {"categories": (name,)} if field == "category" else {"brand": name}
-    return {"example" if len(text.split()) > 3 else "phrase": text}
+    if options := vocabulary.names.get(name_key(text)):
+        wanted = "brand" if re.search(r"\bby\b", before) else "category"
+
+        def mismatches(option: _Name) -> tuple[bool, bool]:
+            field, name = option
+            return field != wanted, quoted(name)[1:-1] != text
+
+        return _name_condition(min(options, key=mismatches))
+    if len(text.split()) > 3:
+        return {"example": text}
+    return {"phrase": text}
 
 
-def _era(text: str, low: float, high: float) -> Span:
+def _year_range(text: str, low: float, high: float) -> Span:
+    """The years that a text means, given those that it names and a word such as "before"."""
     if text.startswith(("before", "pre")):
         return -OPEN, low - 1
     if text.startswith(("after", "post")):
         return high + 1, OPEN
     if text.startswith("around"):
         return low - 2, high + 2
-    return (-OPEN if text.startswith("until") else low, OPEN if text.startswith("since") else high)
+    if text.startswith("until"):
+        return -OPEN, high
+    if text.startswith("since"):
+        return low, OPEN
+    return low, high
 
 
-def _relative(word: str, vocabulary: Vocabulary) -> dict[str, Any]:
-    """ "Cheap" and "classic" mean this catalogue's lowest quartile of prices or years."""
-    for name, (low, high) in _RELATIVE.items():
-        lower = word.lower() in low.split()
-        if lower or word.lower() in high.split():
-            cut = vocabulary.quantile(name, 0.25 if lower else 0.75)
-            if cut is not None:
-                return {name: (-OPEN, cut) if lower else (cut, OPEN)}
+def _relative(word: str, vocabulary: Vocabulary) -> _Conditions:
+    """The range for a word such as "cheap" or "recent": a quartile of this catalogue's items."""
+    for column, (low_words, high_words) in _RELATIVE.items():
+        is_low = word.lower() in low_words.split()
+        if is_low or word.lower() in high_words.split():
+            quartile = vocabulary.quantile(column, 0.25 if is_low else 0.75)
+            if quartile is not None:
+                return {column: (-OPEN, quartile) if is_low else (quartile, OPEN)}
     return {}

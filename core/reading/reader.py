@@ -10,24 +10,25 @@ from pathlib import Path
 import numpy as np
 
 from ..domain import Catalogue
-from .attitudes import Stance
-from .cues import find_cues, masked
-from .doubts import hides_a_verb
 from .embeddings import find_embedder
 from .events import read_event
+from .grammar.attitudes import Stance
+from .grammar.cues import find_cues, masked
+from .grammar.limits import split_rating_limit
+from .grammar.stances import read_stances
 from .grounding import ground
-from .limits import split_rating_limit
 from .matching import Matcher
-from .stances import read_stances
 from .statements import Statement, statement_of
 from .style import RATES, STYLE_WORDS, Style, generosity_on, read_style
 from .subjects import Subject
+from .unknown_verbs import hides_a_verb
 from .vocabulary import Vocabulary
 from .words import empty_stems, stems
 
 # Raise it whenever a text is read or matched differently: stored profiles are keyed by it.
 VERSION = 2
 _MAX_CHARACTERS = 2_000
+# Shows that a sentence about rating is about all items.
 _EVERYTHING = re.compile(
     r"\b(?:everything|anything|by default|rater|critic|reviewer|^rates (?:\w+ly|most))\b", re.I
 )
@@ -49,10 +50,13 @@ class Taste:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """What a text says: tastes, a rating style, or neither. The other fields sum up its first
-    stance: `direction` is 1 for or -1 against, and `assumed` if no word gave one. `doubt` says
-    what was left out because it could not be read with confidence. `statements` has all of its
-    stances, as a person would correct them."""
+    """What a trait says: some tastes, a rating style, or neither.
+
+    `direction` (1 for, -1 against), `strength` and `subject` sum up its first stance, and
+    `assumed` is set if no word gave that a direction. `doubt` is a sentence that says what could
+    not be read with confidence, and was left out. `statements` has all the stances, in the form
+    in which a person can correct them.
+    """
 
     direction: int = 0
     strength: float = 0.0
@@ -65,7 +69,7 @@ class Reading:
 
     @property
     def understood(self) -> bool:
-        """Whether all of the text was read with nothing guessed.  says what was not."""
+        """Whether all of the text was read, with nothing guessed and nothing left out."""
         return bool(self.tastes or self.style) and not self.assumed and not self.doubt
 
     @property
@@ -73,26 +77,23 @@ class Reading:
         """The reading in a few words, so that whoever typed the text can check it."""
         if self.style:
             return f"a way of rating ({self.style.gist})"
-        sides = {
-            f"{'a dislike of' if taste.affinity < 0 else 'a liking for'} {taste.subject.label}"
-            + (" (matched by meaning)" if taste.subject.loose else ""): None
-            for taste in self.tastes
-        }
-        guess = ", since no word gives a direction" if self.assumed else ""
-        return "; ".join(sides) + guess if sides else "unclear" if self.doubt else "naming nothing"
-
-
-def _is_topic(tastes: tuple[Taste, ...]) -> bool:
-    """Whether "rates X highly" names a subject, though X is not one of the catalogue's names."""
-    judged = [taste.subject.loose for taste in tastes if abs(taste.affinity) < 0.06]
-    return any(not STYLE_WORDS.search(words) for words in judged)
+        if not self.tastes:
+            return "unclear" if self.doubt else "naming nothing"
+        parts = []
+        for taste in self.tastes:
+            attitude = "a dislike of" if taste.affinity < 0 else "a liking for"
+            note = " (matched by meaning)" if taste.subject.loose else ""
+            parts.append(f"{attitude} {taste.subject.label}{note}")
+        gist = "; ".join(dict.fromkeys(parts))
+        return f"{gist}, since no word gives a direction" if self.assumed else gist
 
 
 class TraitReader:
-    """Reads traits against one catalogue, whoever wrote them. It is free and safe to share.
+    """Reads traits against one catalogue, whether an engine or a person wrote them.
 
-    With `embeddings=False`, or when the embedding model cannot be had, `embedder` is None and
-    words match only by their stems. `cache_dir` keeps embeddings between processes.
+    It calls no paid model, and threads can share it. With `embeddings=False`, or when the
+    embedding model cannot be had, `embedder` is None and words match only by their stems.
+    `cache_dir` keeps embeddings between processes.
     """
 
     def __init__(
@@ -106,19 +107,23 @@ class TraitReader:
 
     @property
     def matcher(self) -> Matcher:
-        """Built on first use, since indexing the catalogue takes a moment."""
+        """The catalogue's `Matcher`. It is built on first use, since indexing takes a moment."""
         with self._lock:
             if self._matcher is None:
                 self._matcher = Matcher(Vocabulary(self.catalogue), self.embedder)
             return self._matcher
 
     def read(self, text: str) -> Reading:
-        """The tastes or the rating style that a text states. Any text can be read."""
+        """Return the tastes or the rating style that a text states. Any text can be read."""
         return self._readings(text)
 
     def similarity(self, texts_a: Sequence[str], texts_b: Sequence[str]) -> np.ndarray:
-        """How alike the subjects of two lists of traits are, from 0 to 1. Direction is left out."""
-        first, second = ([self._topic(text) for text in texts] for texts in (texts_a, texts_b))
+        """Return a matrix of how alike the subjects of two lists of traits are, from 0 to 1.
+
+        Direction is ignored, so "Loves horror" and "Hates horror" are alike.
+        """
+        first = [self._topic(text) for text in texts_a]
+        second = [self._topic(text) for text in texts_b]
         alike = np.array([[_jaccard(a, b) for b in second] for a in first], float)
         alike = alike.reshape(len(first), len(second))
         if self.embedder:
@@ -131,9 +136,10 @@ class TraitReader:
         return f"rating {reading.style.aspect}" if reading.style else reading.subject or text
 
     def _on_scale(self, stance: Stance) -> Stance:
-        """Whether "gives it 4" is praise depends on the scale."""
-        scale = self.matcher.vocabulary.scale
-        mean = self.matcher.vocabulary.mean_rating
+        """Turn a figure into an attitude: whether "gives it 4" is praise depends on the scale."""
+        vocabulary = self.matcher.vocabulary
+        scale = vocabulary.scale
+        mean = vocabulary.mean_rating
         if stance.rating is None or scale is None or mean is None or scale.high == scale.low:
             return stance
         liking = max(-1.2, min(1.2, 5 * (stance.rating - mean) / (scale.high - scale.low)))
@@ -147,77 +153,128 @@ class TraitReader:
             return Reading(1, taste.affinity, title, (taste,) if title else ())
         if text.startswith(("Personality:", "Role:", "Roles:")):
             return Reading(subject="rating style", style=read_style(text))
-        grounded = [(s, self._subjects(s)) for s in map(self._on_scale, read_stances(text))]
+
+        stances = [self._on_scale(stance) for stance in read_stances(text)]
+        grounded = [(stance, self._subjects(stance)) for stance in stances]
         sure = [(stance, subjects) for stance, subjects in grounded if not stance.unsure]
-        every = tuple(Taste(s, st.affinity, st.liking) for st, subjects in sure for s in subjects)
-        if style := self._style(text, every):
-            return self._reconciled(style)
+        tastes = [_taste(stance, subject) for stance, subjects in sure for subject in subjects]
+        if style := self._general_style(text, tastes):
+            return self._style_reading(style)
+
         vocabulary = self.matcher.vocabulary
-        kept = [
-            (stance, subject)
-            for stance, subjects in sure
-            for n, subject in enumerate(subjects)
-            if not hides_a_verb(stance, subjects, n, vocabulary)
-        ]
-        missed = [s for _, own in grounded for s in own if all(s != other for _, other in kept)]
-        named = [_plain_name(s) for s in missed if s != Subject(loose=s.loose)]
-        unclear = ", ".join(dict.fromkeys(named))
-        doubt = f"Cannot tell whether it is for or against {unclear}." if unclear else ""
-        if missed and not doubt:
-            doubt = f"Cannot tell what {'part of ' if kept else ''}it is for or against."
-        open_question = [Statement(0, "clear", unclear)] if unclear or not kept else []
-        if not kept:
-            return Reading(subject=unclear, doubt=doubt, statements=tuple(open_question))
-        said = dict.fromkeys(statement_of(stance) for stance, _ in kept)
-        statements = (*said, *open_question)
-        tastes = tuple(Taste(subject, st.affinity, st.liking) for st, subject in kept)
-        first = kept[0][0]
-        labels = dict.fromkeys(t.subject.label for t in tastes if t.affinity == first.affinity)
-        direction = 1 if first.polarity > 0 else -1
-        subject = ", ".join(labels) or first.about
-        strength = abs(first.polarity)
-        return Reading(direction, strength, subject, tastes, None, first.assumed, doubt, statements)
+        kept = []
+        for stance, subjects in sure:
+            for n, subject in enumerate(subjects):
+                if not hides_a_verb(stance, subjects, n, vocabulary):
+                    kept.append((stance, subject))
+        understood = [subject for _, subject in kept]
+        named = [subject for _, subjects in grounded for subject in subjects]
+        return _taste_reading(kept, [subject for subject in named if subject not in understood])
 
     def _subjects(self, stance: Stance) -> list[Subject]:
+        """The subjects of a stance, each within its limit on mean ratings if it has one."""
         about, limit = split_rating_limit(stance.about)
         subjects = ground(about, self.matcher.vocabulary)
         if not limit:
             return subjects
-        limited = [
-            replace(s, ratings=limit.ratings, label=f"{s.label} {limit.label}") for s in subjects
+        if not subjects:
+            return [replace(limit, label=f"items {limit.label}")]
+        return [
+            replace(subject, ratings=limit.ratings, label=f"{subject.label} {limit.label}")
+            for subject in subjects
         ]
-        return limited or [replace(limit, label=f"items {limit.label}")]
 
-    def _style(self, text: str, tastes: tuple[Taste, ...]) -> Style | None:
+    def _general_style(self, text: str, tastes: Sequence[Taste]) -> Style | None:
         """The text's rating style, unless it is about rating some items: "Rates horror low"."""
         style = read_style(text)
         if not style:
             return None
-        mask = masked(text)
-        rates = RATES.search(mask)
-        leading = [cue for cue in find_cues(mask)[:1] if rates and cue.start <= rates.start()]
-        if tastes and style.aspect == "level" and any(cue.kind != "verdict" for cue in leading):
+        if tastes and style.aspect == "level" and _opens_with_attitude(text):
             return None
-        named = any(t.subject.kind != "loose" or t.subject.categories for t in tastes)
-        stated = style.offset is not None or style.aspect != "level"
-        general = not named and (not _is_topic(tastes) or _EVERYTHING.search(text))
-        return style if general or stated else None
+        if style.offset is not None or style.aspect != "level":
+            return style
+        if any(taste.subject.kind != "loose" or taste.subject.categories for taste in tastes):
+            return None
+        if _names_a_topic(tastes) and not _EVERYTHING.search(text):
+            return None
+        return style
 
-    def _reconciled(self, style: Style) -> Reading:
-        """Whoever changes "generous" to "harsh" means it, whatever figures they left standing."""
+    def _style_reading(self, style: Style) -> Reading:
+        """The reading of a style. If its words and its figures disagree, the words win.
+
+        Whoever edits "generous" to "harsh" means it, whatever figures they left standing.
+        """
+        if self._figures_agree(style):
+            return Reading(subject="rating style", style=style)
+        return Reading(
+            subject="rating style",
+            style=replace(style, usual=None, offset=None),
+            doubt="Its words and its figures disagree, so the figures are left out.",
+        )
+
+    def _figures_agree(self, style: Style) -> bool:
         scale = self.catalogue.scale
         mean = self.catalogue.mean_rating
+        if self.catalogue.one_person and scale and style.generosity and style.usual is not None:
+            return generosity_on(scale, style.usual) == style.generosity
         gap = style.offset or 0.0
         if style.offset is None and style.usual is not None and scale and mean is not None:
             far = abs(style.usual - mean) > (scale.high - scale.low) / 8
             gap = style.usual - mean if far else 0.0
-        agree = gap * style.generosity >= 0
-        if self.catalogue.one_person and scale and style.generosity and style.usual is not None:
-            agree = generosity_on(scale, style.usual) == style.generosity
-        if agree:
-            return Reading(subject="rating style", style=style)
-        doubt = "Its words and its figures disagree, so the figures are left out."
-        return Reading(subject="rating style", style=style.words_alone(), doubt=doubt)
+        return gap * style.generosity >= 0
+
+
+def _taste(stance: Stance, subject: Subject) -> Taste:
+    return Taste(subject, stance.affinity, stance.liking)
+
+
+def _taste_reading(kept: list[tuple[Stance, Subject]], missed: list[Subject]) -> Reading:
+    """The reading of a text's tastes. `missed` has the subjects whose direction is not known."""
+    names = [_plain_name(subject) for subject in missed if subject != Subject(loose=subject.loose)]
+    unclear = ", ".join(dict.fromkeys(names))
+    if unclear:
+        doubt = f"Cannot tell whether it is for or against {unclear}."
+    elif missed and kept:
+        doubt = "Cannot tell what part of it is for or against."
+    elif missed:
+        doubt = "Cannot tell what it is for or against."
+    else:
+        doubt = ""
+    undecided = Statement(0, "clear", unclear)
+    if not kept:
+        return Reading(subject=unclear, doubt=doubt, statements=(undecided,))
+
+    statements = list(dict.fromkeys(statement_of(stance) for stance, _ in kept))
+    if unclear:
+        statements.append(undecided)
+    tastes = tuple(_taste(stance, subject) for stance, subject in kept)
+    first = kept[0][0]
+    labels = [taste.subject.label for taste in tastes if taste.affinity == first.affinity]
+    return Reading(
+        direction=1 if first.polarity > 0 else -1,
+        strength=abs(first.polarity),
+        subject=", ".join(dict.fromkeys(labels)) or first.about,
+        tastes=tastes,
+        assumed=first.assumed,
+        doubt=doubt,
+        statements=tuple(statements),
+    )
+
+
+def _opens_with_attitude(text: str) -> bool:
+    """Whether an attitude comes before any word of rating: "Loves horror, and rates it highly"."""
+    mask = masked(text)
+    rates = RATES.search(mask)
+    cues = find_cues(mask)
+    if not rates or not cues:
+        return False
+    return cues[0].start <= rates.start() and cues[0].kind != "verdict"
+
+
+def _names_a_topic(tastes: Sequence[Taste]) -> bool:
+    """Whether "rates X highly" names a subject, though X is not one of the catalogue's names."""
+    rated = [taste.subject.loose for taste in tastes if abs(taste.affinity) < 0.06]
+    return any(not STYLE_WORDS.search(words) for words in rated)
 
 
 def _plain_name(subject: Subject) -> str:
@@ -225,5 +282,9 @@ def _plain_name(subject: Subject) -> str:
 
 
 def _jaccard(first: str, second: str) -> float:
-    a, b = (set(stems(text)) - empty_stems() for text in (first, second))
-    return len(a & b) / len(a | b) if a | b else float(first == second)
+    """The share of two texts' stems that they have in common, leaving out stop words."""
+    a = set(stems(first)) - empty_stems()
+    b = set(stems(second)) - empty_stems()
+    if not a and not b:
+        return float(first == second)
+    return len(a & b) / len(a | b)

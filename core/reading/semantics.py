@@ -1,4 +1,4 @@
-"""Sentence embeddings centred on one catalogue.
+"""Compares words and titles by meaning, with sentence embeddings centred on one catalogue.
 
 Any two titles of one shop are alike. Subtracting the mean embedding leaves what sets them apart.
 """
@@ -13,16 +13,23 @@ from .knowledge import unit
 from .vocabulary import Vocabulary, text_of
 from .words import stems
 
+# Embedding is slow, so every mean is taken over a sample of about this size.
 _TITLES_AVERAGED = 96
 _WORDS_AVERAGED = 48
 _TITLES_PER_TERM = 8
-_THEME_CANDIDATES = 200
-_THEME_REFERENCE = 288
+_THEME_REFERENCE = 288  # titles that a theme is compared with
+
+_THEME_CANDIDATES = 200  # the commonest terms, among which themes are looked for
 _THEMES = 70
 
 
 class SemanticSpace:
-    """`title`, `word` and `theme` each give the centred unit vector of such a text."""
+    """The embeddings of one catalogue's titles, words and themes.
+
+    A theme is a word that describes a kind of item, such as "vampire". `title`, `word` and `theme`
+    each give a text's centred unit vector. They and `topicality` are the cached forms of the
+    methods of those names.
+    """
 
     def __init__(self, vocabulary: Vocabulary, embedder: Embedder) -> None:
         self._vocabulary = vocabulary
@@ -34,11 +41,12 @@ class SemanticSpace:
         self.topicality = lru_cache(maxsize=20_000)(self._topicality)
 
     def closeness(self, vector: np.ndarray, titles: Sequence[str]) -> list[float]:
+        """Return the cosine between a unit vector and each title."""
         # Summed row by row, so that a title's place in the matrix cannot change the last digit.
         return list((self._stacked(tuple(titles)) * vector).sum(axis=1).tolist())
 
     def baseline_sd(self, theme: str) -> float:
-        """The standard deviation of the theme's cosine with the catalogue's titles."""
+        """Return the standard deviation of a theme's cosine with the catalogue's titles."""
         return float((self._reference[1] @ self.theme(theme)).std())
 
     @cached_property
@@ -53,25 +61,25 @@ class SemanticSpace:
 
     @cached_property
     def themes(self) -> dict[str, np.ndarray]:
-        """Common title words that also describe titles in which they do not occur."""
+        """The catalogue's themes and their vectors.
+
+        They are the common title words that also describe titles in which they do not occur.
+        """
         vocabulary = self._vocabulary
-        terms = [t for t in vocabulary.common_terms if vocabulary.is_informative(t)][
-            :_THEME_CANDIDATES
-        ]
+        terms = [term for term in vocabulary.common_terms if vocabulary.is_informative(term)]
         positions, titles = self._reference
         scores = {}
-        for term in terms:
-            spelt = vocabulary.spelling(term)
-            others = titles[~np.isin(positions, vocabulary.terms[term])]
+        for term in terms[:_THEME_CANDIDATES]:
+            word = vocabulary.spelling(term)
+            containing = vocabulary.terms[term]
+            others = titles[~np.isin(positions, containing)]
             if len(others) > 20:
                 # For a real theme, titles near the word are also near the titles that contain it.
-                to_word = others @ self.word(spelt)
+                to_word = others @ self.word(word)
                 to_titles = others @ self._centroid(term)
-                scores[spelt] = (
-                    float(np.mean(to_word * to_titles)) * len(vocabulary.terms[term]) ** 0.35
-                )
-        best = sorted(scores, key=lambda spelt: -scores[spelt])[:_THEMES]
-        return {spelt: self.theme(spelt) for spelt in best}
+                scores[word] = float(np.mean(to_word * to_titles)) * len(containing) ** 0.35
+        best = sorted(scores, key=lambda word: -scores[word])[:_THEMES]
+        return {word: self.theme(word) for word in best}
 
     def _theme(self, text: str) -> np.ndarray:
         """The mean of the words' own embedding and that of the titles that contain them."""

@@ -1,16 +1,17 @@
-"""Reading what a text says about how someone rates, whatever the item."""
+"""Reads a rating style: what a text says about how someone rates, whatever the item."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from statistics import fmean
 
 from ..domain import Scale
-from .cues import masked
 from .engagement import as_ratings
-from .limits import plain_limits
+from .grammar.cues import masked
+from .grammar.limits import normalise_limits
 
 _NUMBER = r"(-?\d+(?:\.\d+)?)"
+# A word that shows a text to be about rating.
 RATES = re.compile(
     r"\b(rat(?:er|es?|ings?)|scores?|scorer|stars?|marks|scale|critic|reviewer|grader|(?:over|under)rates|"
     r"please|impress|"
@@ -50,23 +51,29 @@ _WIDE = re.compile(
 )
 _NARROW = re.compile(r"\b(narrow|middle|much the same|consistent|close together)\b", re.I)
 _WHOLE = re.compile(r"\bwhole (?:numbers|stars|points)\b", re.I)
+# The beginnings of words that describe a way of rating, and so are not the name of a subject.
 STYLE_WORDS = re.compile(
     r"\b(generous|lenient|harsh|strict|tough|critic|rater|scale|half|whole|point|number|"
     r"impress|kind|refus|default|usual|mean|crowd|drop|cap|top|high|low|hand|dip|stingy|best|max|ceiling|floor)",
     re.I,
 )
 _LIMIT = re.compile(r"\b(over|under) (\d+(?:\.\d+)?)(?!\d| (?:above|below))", re.I)
+# A word for a highest rating (group 1), or for a lowest.
 _CAP = re.compile(
     r"\b(?:(caps?|capped|tops? out|max\w*|highest|ceiling|the most|best)|lowest|floor)\b", re.I
 )
-_LEVEL = re.compile(r"\bin line with the crowd\b", re.I)
+_NO_OFFSET = re.compile(r"\bin line with the crowd\b", re.I)
 
 
 @dataclass(frozen=True, slots=True)
 class Style:
-    """`usual` is a typical rating, `offset` a distance from other users', and `whole` whether only
-    whole numbers are given. `generosity` and `spread` are -1, 0 or 1. No rating is above
-    `ceiling` or below `floor`."""
+    """How someone uses the rating scale, whatever the item.
+
+    `usual` is their typical rating, and `offset` how far they rate above other users.
+    `generosity` is 1 for generous and -1 for harsh, and `spread` is 1 for the whole scale and -1
+    for a narrow band; 0 means that the text does not say. With `whole` they give only whole
+    numbers. They never rate above `ceiling` or below `floor`.
+    """
 
     usual: float | None = None
     offset: float | None = None
@@ -78,47 +85,60 @@ class Style:
 
     @property
     def gist(self) -> str:
-        """Such as "harsh, never above 3"."""
-        parts = (
-            {-1: "harsh", 0: "", 1: "generous"}[self.generosity],
-            "" if self.usual is None else f"usually {self.usual:g}",
-            "" if self.offset is None else f"{self.offset:+g} against the crowd",
-            "" if self.ceiling is None else f"never above {self.ceiling:g}",
-            "" if self.floor is None else f"never below {self.floor:g}",
-            {-1: "in a narrow band", 0: "", 1: "over the whole scale"}[self.spread],
-            "in whole numbers" if self.whole else "",
-        )
-        return ", ".join(filter(None, parts))
-
-    def words_alone(self) -> "Style":
-        return replace(self, usual=None, offset=None)
+        """The style in a few words, such as "harsh, never above 3"."""
+        parts = []
+        if self.generosity:
+            parts.append("generous" if self.generosity > 0 else "harsh")
+        if self.usual is not None:
+            parts.append(f"usually {self.usual:g}")
+        if self.offset is not None:
+            parts.append(f"{self.offset:+g} against the crowd")
+        if self.ceiling is not None:
+            parts.append(f"never above {self.ceiling:g}")
+        if self.floor is not None:
+            parts.append(f"never below {self.floor:g}")
+        if self.spread:
+            parts.append("over the whole scale" if self.spread > 0 else "in a narrow band")
+        if self.whole:
+            parts.append("in whole numbers")
+        return ", ".join(parts)
 
     @property
     def aspect(self) -> str:
-        return "spread" if self.spread else "steps" if self.whole else "level"
+        """What the style is mainly about: the `spread` of ratings, their `steps` or `level`."""
+        if self.spread:
+            return "spread"
+        if self.whole:
+            return "steps"
+        return "level"
 
 
 @lru_cache(maxsize=2_000)
 def read_style(text: str) -> Style | None:
-    """None if the text says nothing of rating. "Rates horror low" also gives a style here."""
-    text = plain_limits(masked(as_ratings(text)))
+    """Return the rating style that a text states, or None if it states none.
+
+    "Rates horror low" also gives a style here. `TraitReader` tells that from a general habit.
+    """
+    text = normalise_limits(masked(as_ratings(text)))
     if not RATES.search(text):
         return None
-    offset = _OFFSET.search(text)
-    usual = _USUAL.search(_LIMIT.sub(";", _OFFSET.sub("", text)))
-    ceiling, floor = _limits(text)
+    ceiling, floor = _ceiling_and_floor(text)
+    # The figures of an offset or a limit must not be taken for the usual rating.
+    figures = _USUAL.search(_LIMIT.sub(";", _OFFSET.sub("", text)))
+    states_usual = figures and _asserted(_USUAL, text) > 0
+    usual = None
+    if figures and states_usual and not _WIDE.search(text):
+        usual = fmean(float(figure) for figure in figures.groups() if figure)
+
     generosity = _asserted(_GENEROUS, text) - _asserted(_HARSH, text)
-    stated = usual and _asserted(_USUAL, text) > 0
-    if not (generosity or stated) and (ceiling, floor) == (None, None):
+    if not generosity and not states_usual and ceiling is None and floor is None:
         generosity = _asserted(_HIGH, text) - _asserted(_LOW, text)
-    shift = float(offset[1]) * (1 if offset[2].lower() == "above" else -1) if offset else None
+    spread = _asserted(_WIDE, text) - _asserted(_NARROW, text)
     style = Style(
-        usual=fmean(float(n) for n in usual.groups() if n)
-        if usual and stated and not _WIDE.search(text)
-        else None,
-        offset=0.0 if _LEVEL.search(text) else shift,
+        usual=usual,
+        offset=_offset(text),
         generosity=max(-1, min(1, generosity)),
-        spread=max(-1, min(1, _asserted(_WIDE, text) - _asserted(_NARROW, text))),
+        spread=max(-1, min(1, spread)),
         whole=_asserted(_WHOLE, text) > 0,
         ceiling=ceiling,
         floor=floor,
@@ -127,24 +147,49 @@ def read_style(text: str) -> Style | None:
 
 
 def generosity_on(scale: Scale, usual: float) -> int:
-    """1, 0 or -1 for a usual rating, where there is only the scale to hold it against."""
+    """Judge a usual rating by the scale alone, for when there are no other users to compare with.
+
+    It is generous (1) in the top quarter of the scale, harsh (-1) in the lower half, and else 0.
+    """
     level = (usual - scale.low) / (scale.high - scale.low or 1)
-    return (level >= 0.75) - (level < 0.5)
+    if level >= 0.75:
+        return 1
+    if level < 0.5:
+        return -1
+    return 0
 
 
-def _limits(text: str) -> tuple[float | None, float | None]:
-    """The ceiling and the floor. "Never over 3" and "always under 3" both give a ceiling of 3."""
-    found: dict[bool, float] = {}
+def _offset(text: str) -> float | None:
+    """The stated distance from other users' ratings: -0.4 for "0.4 below the crowd"."""
+    if _NO_OFFSET.search(text):
+        return 0.0
+    offset = _OFFSET.search(text)
+    if not offset:
+        return None
+    distance = float(offset[1])
+    return distance if offset[2].lower() == "above" else -distance
+
+
+def _ceiling_and_floor(text: str) -> tuple[float | None, float | None]:
+    """The highest and lowest ratings given. "Never over 3" and "always under 3" are ceilings."""
+    ceiling = floor = None
     for limit in _LIMIT.finditer(text):
-        found[(limit[1].lower() == "over") == _is_denied(text, limit.start())] = float(limit[2])
-    cap = _CAP.search(text)
-    figures = re.findall(_NUMBER, text)
-    if cap and not found and len(figures) == 1:
-        found[bool(cap[1])] = float(figures[0])
-    return found.get(True), found.get(False)
+        is_over = limit[1].lower() == "over"
+        if is_over == _is_denied(text, limit.start()):
+            ceiling = float(limit[2])
+        else:
+            floor = float(limit[2])
+    if ceiling is None and floor is None:
+        cap = _CAP.search(text)
+        figures = re.findall(_NUMBER, text)
+        if cap and len(figures) == 1:
+            figure = float(figures[0])
+            return (figure, None) if cap[1] else (None, figure)
+    return ceiling, floor
 
 
 def _is_denied(text: str, place: int) -> bool:
+    """Whether a negation comes before this position in the same clause."""
     return bool(_NOT.search(re.split(r"[,;:]| and | but ", text[:place])[-1]))
 
 
@@ -154,7 +199,3 @@ def _asserted(pattern: re.Pattern[str], text: str) -> int:
     if not match:
         return 0
     return -1 if _is_denied(text, match.start()) else 1
-
-
-def sounds_like_style(text: str) -> bool:
-    return read_style(text) is not None

@@ -4,18 +4,23 @@ import math
 from dataclasses import dataclass, field
 
 Span = tuple[float, float]
+"""A range of numbers, with both ends included. An end that has no limit is `OPEN` or `-OPEN`."""
+
 OPEN = math.inf
 _RANGED = ("year", "price", "rating", "popularity")
 
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """The items that meet all the conditions given.
+    """A set of items that a trait is about: those that meet all the conditions given.
 
-    `phrase` is wording to find in an item's text, `example` a title that items should resemble,
-    and `loose` whatever words the catalogue has no name for. `label` is how a sentence says it.
-    Beside an example the other conditions only describe it, as in "crime like “Fargo”".
-    `kind` names the main condition; it is `pair` for a category with another, or with a range.
+    `phrase` is wording to find in an item's text, and `example` a title that items should
+    resemble. `loose` holds the words that match no name in the catalogue, and so are matched by
+    meaning. Beside an example the other conditions only describe it, as in "crime like “Fargo”".
+    `label` is the subject as a sentence would say it.
+
+    Two fields are derived. `spans` lists the ranges that are set, each with the name of its item
+    field. `kind` names the main condition, and is `pair` for a category with another or a range.
     """
 
     categories: tuple[str, ...] = ()
@@ -33,14 +38,15 @@ class Subject:
 
     def __post_init__(self) -> None:
         ranges = (self.years, self.prices, self.ratings, self.popularity)
-        named = zip(_RANGED, ranges, strict=True)
-        spans = tuple(pair for pair in named if pair[1]) if any(ranges) else ()
+        spans: tuple[tuple[str, Span], ...] = ()
+        if any(ranges):
+            spans = tuple((name, span) for name, span in zip(_RANGED, ranges, strict=True) if span)
         object.__setattr__(self, "spans", spans)
         object.__setattr__(self, "kind", self._kind())
 
     @property
     def is_era(self) -> bool:
-        """A span of years with both ends, and nothing else."""
+        """Whether it is a range of years with both a start and an end, such as the 1990s."""
         return self.kind == "year" and OPEN not in map(abs, self.years or ())
 
     def _kind(self) -> str:
@@ -52,4 +58,4 @@ class Subject:
         return self.spans[0][0] if self.spans else ""
 
 
-ANYTHING = Subject()
+ANYTHING = Subject()  # has no condition, so every item meets it

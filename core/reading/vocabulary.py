@@ -1,4 +1,7 @@
-"""What a catalogue calls things, and how common each thing is."""
+"""Indexes a catalogue's categories, brands and title words, and counts how common each is.
+
+A *term* is the stem of a word, or the stems of two adjacent words joined by a space.
+"""
 
 import math
 import re
@@ -13,13 +16,13 @@ import numpy as np
 from ..domain import Catalogue, Item
 from .words import empty_stems, quoted, stem, stems, stems_of, word_list, words
 
-_OPENING = 160
+_OPENING = 160  # characters of a description that stand in for a missing title
 _BREAK = re.compile(r"[,:;()\[\]/|]| - ")
 
 
 @dataclass(frozen=True, slots=True)
 class Tokens:
-    """`terms` maps each stem, and each bigram of stems joined by a space, to its spelling."""
+    """The terms of a text, each with its spelling there, and the stems that follow a number."""
 
     terms: dict[str, str]
     after_numbers: frozenset[str]
@@ -27,6 +30,7 @@ class Tokens:
 
 @lru_cache(maxsize=60_000)
 def tokenise(text: str) -> Tokens:
+    """Find the terms of a text, leaving out stop words and numbers. No pair spans punctuation."""
     terms: dict[str, str] = {}
     after_numbers: set[str] = set()
     empty = empty_stems()
@@ -35,29 +39,30 @@ def tokenise(text: str) -> Tokens:
         for root, word in tokens:
             if len(root) > 1 and root not in empty and not root[0].isdigit():
                 terms.setdefault(root, word)
-        for (a, first), (b, second) in pairwise(tokens):
-            if a in terms and b in terms:
-                terms.setdefault(f"{a} {b}", f"{first} {second}")
-            elif a[:1].isdigit():
-                after_numbers.add(b)
+        for (root, word), (next_root, next_word) in pairwise(tokens):
+            if root in terms and next_root in terms:
+                terms.setdefault(f"{root} {next_root}", f"{word} {next_word}")
+            elif root[:1].isdigit():
+                after_numbers.add(next_root)
     return Tokens(terms, frozenset(after_numbers))
 
 
 def text_of(item: Item) -> str:
-    """The words that say what an item is: its title, or else how its description opens."""
+    """Return the words that say what an item is: its title, or else its description's start."""
     return item.title or item.description[:_OPENING]
 
 
 def main_title(title: str) -> str:
-    """The title without its subtitle, or what follows it in brackets."""
+    """Return a title without its subtitle, or anything in brackets after it."""
     return re.split(r": | \(| \[| - ", title)[0]
 
 
 def short_title(title: str, longest: int = 32) -> str:
-    """As much of a title as a trait can quote."""
+    """Shorten a title for a trait to quote: drop its subtitle, then cut it short with "…"."""
     title = quoted(title)[1:-1]
     main = main_title(title)
-    title = main if len(main) > 3 and len(title) > longest else title
+    if len(title) > longest and len(main) > 3:
+        title = main
     if len(title) <= longest:
         return title.rstrip(" :;")
     kept = (title[:longest].rpartition(" ")[0] or title[:longest]).split()
@@ -67,7 +72,12 @@ def short_title(title: str, longest: int = 32) -> str:
 
 
 class Vocabulary:
-    """Inverted indexes and columns over the catalogue's sample. It has no held-out events."""
+    """Inverted indexes and numeric columns over the catalogue's sample of items.
+
+    An index (`categories`, `brands`, `terms`) maps a name to positions in `items`. A column
+    (`years`, `prices`, `ratings`, `popularity`) has one value for each item, or NaN. Nothing here
+    depends on a held-out event.
+    """
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
@@ -85,8 +95,9 @@ class Vocabulary:
         self.event_shares = counts / max(counts.sum(), 1.0)
         self.quantile = lru_cache(maxsize=32)(self._quantile)
         self.spelling = lru_cache(maxsize=20_000)(self._spelling)
-        # With fewer categories than this, themes must come from the titles.
-        self.categorised = sum(len(own) < 0.9 * self.size for own in self.categories.values()) > 3
+        # Unless a few categories tell items apart, themes have to be found in the titles.
+        distinctive = sum(len(members) < 0.9 * self.size for members in self.categories.values())
+        self.categorised = distinctive > 3
 
     @cached_property
     def terms(self) -> dict[str, list[int]]:
@@ -95,20 +106,25 @@ class Vocabulary:
 
     @cached_property
     def common_terms(self) -> list[str]:
-        """Terms that at least five items have, the commonest first."""
-        terms = self.terms
-        return sorted((t for t in terms if len(terms[t]) >= 5), key=lambda t: (-len(terms[t]), t))
+        """The terms that at least five items have, the commonest first."""
+        counts = {term: len(items) for term, items in self.terms.items() if len(items) >= 5}
+        return sorted(counts, key=lambda term: (-counts[term], term))
 
     @cached_property
     def units(self) -> frozenset[str]:
-        """Stems that mostly follow a number, as units do."""
-        counts = Counter(s for i in self.items for s in tokenise(text_of(i)).after_numbers)
-        terms = self.terms
-        return frozenset(s for s, n in counts.items() if n > 2 and n > 0.6 * len(terms.get(s, ())))
+        """The stems that mostly follow a number, and so are units such as "oz" or "pack"."""
+        counts: Counter[str] = Counter()
+        for item in self.items:
+            counts.update(tokenise(text_of(item)).after_numbers)
+        return frozenset(
+            root
+            for root, count in counts.items()
+            if count > 2 and count > 0.6 * len(self.terms.get(root, ()))
+        )
 
     @cached_property
     def names(self) -> dict[tuple[str, ...], list[tuple[str, str]]]:
-        """Categories and brands by their stems, as (field, name), the commonest first."""
+        """Categories and brands by `name_key`, as (field, name) pairs, the commonest first."""
         found = defaultdict(list)
         for field, index in (("category", self.categories), ("brand", self.brands)):
             for name in sorted(index, key=lambda name: (-len(index[name]), name)):
@@ -117,14 +133,15 @@ class Vocabulary:
 
     @cached_property
     def main_categories(self) -> list[str]:
-        """The categories that loose wording is compared with."""
-        return sorted(self.categories, key=lambda c: (-len(self.categories[c]), c))[:300]
+        """Up to 300 categories, the largest first."""
+        return sorted(self.categories, key=lambda name: (-len(self.categories[name]), name))[:300]
 
     def idf(self, term: str) -> float:
+        """Return a term's inverse document frequency, which is higher the fewer items have it."""
         return math.log((self.size + 1) / (len(self.terms.get(term, ())) + 1))
 
     def is_informative(self, term: str) -> bool:
-        """Whether a term could be a taste: "hair dryer" could; "oz", "best" and "kindle" not."""
+        """Whether a term could name a taste, like "hair dryer" and unlike "oz" or "best"."""
         parts = term.split()
         if len(term) < 3 or not (self.units | stems_of("listing")).isdisjoint(parts):
             return False
@@ -137,19 +154,20 @@ class Vocabulary:
         return spellings.most_common(1)[0][0]
 
     def _quantile(self, name: str, share: float) -> float | None:
+        """A quantile of the column of this name, or None if no item has a value in it."""
         column = getattr(self, name)
         known = column[~np.isnan(column)]
         return float(np.quantile(known, share)) if len(known) else None
 
 
 def is_format(category: str) -> bool:
-    """Whether it says how an item is delivered, not what it is: "IMAX", "Kindle eBooks"."""
+    """Whether a category says how an item is delivered, not what it is: "IMAX", "Kindle eBooks"."""
     return stems_of("formats").issuperset(name_key(category))
 
 
 @lru_cache(maxsize=60_000)
 def name_key(name: str) -> tuple[str, ...]:
-    """The same for "Bath & Body" and "bath and body"."""
+    """Return the stems by which names are compared, so that "Bath & Body" is "bath and body"."""
     return tuple(root for root in stems(name) if root != "and")
 
 

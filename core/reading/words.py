@@ -1,4 +1,4 @@
-"""Words, word lists and stems, by which "comedies" matches "Comedy"."""
+"""Words, stems and word lists. Stemming is what lets "comedies" match "Comedy"."""
 
 import json
 import re
@@ -17,39 +17,43 @@ _STEMMER = SnowballStemmer("english")
 
 @cache
 def lexicon() -> dict[str, Any]:
-    """The English phrases and word lists that the reader knows. None is about one domain."""
+    """Load the English phrases and word lists that the reader knows. None is about one domain."""
     text = (DATA_DIR / "embedded" / "wording.json").read_text(encoding="utf-8")
     return dict(json.loads(text))
 
 
 @cache
 def word_list(name: str) -> frozenset[str]:
+    """Return one of the lexicon's word lists, such as "negators"."""
     return frozenset(lexicon()[name].split("|"))
 
 
 @cache
 def stems_of(name: str) -> frozenset[str]:
+    """Return the stems of one of the lexicon's word lists."""
     return frozenset(map(stem, word_list(name)))
 
 
 @cache
 def empty_stems() -> frozenset[str]:
-    """Stems that name no subject: "the", "items"."""
+    """Return the stop words: the stems that name no subject, such as "the" and "item"."""
     return stems_of("fillers") | stems_of("generic")
 
 
 def names_something(word: str) -> bool:
-    """False of "the" and "items", and of words about the attitude itself: "reliably"."""
+    """Whether a word can be part of a subject, unlike "the", "items" or "reliably"."""
     root = stem(word)
     return root not in empty_stems() and root not in stems_of("attitude")
 
 
 def words(text: str) -> list[str]:
+    """Split a text into words, keeping apostrophes and dropping other punctuation."""
     return _WORD.findall(text.replace("’", "'"))
 
 
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
+    """Return a word's Snowball stem, in lower case and without accents."""
     word = word.casefold()
     if not word.isascii():
         word = "".join(
@@ -59,21 +63,21 @@ def stem(word: str) -> str:
 
 
 def stems(text: str) -> tuple[str, ...]:
+    """Return the stem of each word of a text."""
     return tuple(map(stem, words(text)))
 
 
-def listed(names: list[str], joint: str = "and") -> str:
-    """Such as "a, b and c"."""
-    return f" {joint} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 def quoted(text: str) -> str:
-    """In quotation marks. Any inside the text become apostrophes, so it reads back as one quote."""
+    """Put a text in quotation marks. Any inside become apostrophes, so it stays one quotation."""
     return "“" + re.sub(r"[“”\"]", "'", " ".join(text.split())) + "”"
 
 
 def category_words(categories: Sequence[str], decade: str = "") -> str:
-    """A category named after people must not read as those people: "the Children category"."""
-    said = decade + " with ".join(categories)
-    people = any(stems_of("people").intersection(stems(name)[-1:]) for name in categories)
-    return f"the {said} category" if people else said
+    """Name a combination of categories in a sentence, such as "1990s Crime with Drama".
+
+    One that is named after people becomes "the Children category", so that a taste for it is not
+    taken for a statement about children.
+    """
+    text = decade + " with ".join(categories)
+    names_people = any(stems_of("people").intersection(stems(name)[-1:]) for name in categories)
+    return f"the {text} category" if names_people else text

@@ -9,8 +9,8 @@ from core import Simulator
 from core.domain import Levels
 from core.engines.prompted.quoting import dataset_facts
 from core.reading.engagement import as_levels, as_ratings
+from core.reading.grammar.stances import read_stances
 from core.reading.negation import negate
-from core.reading.stances import read_stances
 from tests.datasets.logs import as_csv
 from tests.datasets.test_cases import case
 

@@ -1,17 +1,21 @@
-"""Picking and ordering: each step adds some tastes' log-odds to the candidates' running scores."""
+"""Picks or ranks candidates. Each step of the path adds some tastes' log-odds to their scores.
+
+A candidate is referred to by its position in the question. Counterfactual experiments run this
+code thousands of times for each user, which is why its inner loops use `map`.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import filterfalse, repeat
 from operator import add, itemgetter, mul
 
 from ...domain import Decision, Persona, Step, StepOutput
-from ...reading.words import listed
+from ...domain.wording import listed
 from . import tuning
 from .paths import roles
 from .scoring import CandidateScorer, Contribution, PersonaReader
 
 SPECIFIC_KINDS = ("brand", "phrase", "example")
-_CLEAR_AVERSION = -0.8
+_CLEAR_AVERSION = -0.8  # the log-odds at which a step that filters by dislikes drops a candidate
 # The tastes that a step of each role weighs. A role that is not here weighs them all.
 _WEIGHED_BY: dict[str, Callable[[Contribution], bool]] = {
     "aversions": lambda c: c.taste.affinity < 0,
@@ -23,23 +27,26 @@ _WEIGHED_BY: dict[str, Callable[[Contribution], bool]] = {
 
 
 def scores(personas: PersonaReader, persona: Persona, scorer: CandidateScorer) -> list[float]:
-    """Each candidate's log-odds with every trait counted at once, as when there is no path."""
+    """Return each candidate's log-odds with every trait counted at once, as with no path."""
     background = scorer.contributions(trait.text for trait in persona.background)
     attached = [
         contribution
         for contribution in scorer.contributions(personas.texts(persona))
         if contribution not in background
     ]
-    return _added(_added(scorer.priors, attached, 1), background, tuning.BACKGROUND_WEIGHT)
+    totals = _added(scorer.priors, attached, 1)
+    return _added(totals, background, tuning.BACKGROUND_WEIGHT)
 
 
 def choose(personas: PersonaReader, persona: Persona, scorer: CandidateScorer) -> Decision:
-    every = scorer.contributions(personas.texts(persona))
+    """Answer a question that asks for some of the candidates, or for their order."""
+    all_tastes = scorer.contributions(personas.texts(persona))
     if persona.attached is not None:
-        return _choose(personas, persona, scorer, every)
-    # Changing a trait that no candidate meets changes nothing, as in many a counterfactual.
-    if (key := (persona.path, *every)) not in scorer.decided:
-        scorer.decided[key] = _choose(personas, persona, scorer, every)
+        return _choose(personas, persona, scorer, all_tastes)
+    # Many counterfactuals change a trait that no candidate matches, and so have the same answer.
+    key = (persona.path, *all_tastes)
+    if key not in scorer.decided:
+        scorer.decided[key] = _choose(personas, persona, scorer, all_tastes)
     return scorer.decided[key]
 
 
@@ -47,7 +54,7 @@ def _choose(
     personas: PersonaReader,
     persona: Persona,
     scorer: CandidateScorer,
-    every: list[Contribution],
+    all_tastes: list[Contribution],
 ) -> Decision:
     question = scorer.question
     ids = scorer.ids
@@ -55,23 +62,23 @@ def _choose(
     if not persona.path:
         totals = scores(personas, persona, scorer)
         order = _ordered(range(len(ids)), totals, scorer)[:needed]
-        return Decision(tuple(ids[n] for n in order), why=_why_first(order, every, scorer))
+        return Decision(tuple(ids[n] for n in order), why=_why_first(order, all_tastes, scorer))
 
     totals = [0.0] * len(ids)
     remaining = list(range(len(ids)))
     counted: set[Contribution] = set()
     outputs: list[StepOutput] = []
     for step, role in zip(persona.path, roles(persona.path), strict=True):
-        visible = (
-            every
-            if persona.attached is None
-            else scorer.contributions(personas.texts(persona, step))
-        )
-        new = list(filter(_WEIGHED_BY.get(role), filterfalse(counted.__contains__, visible)))
+        visible = all_tastes
+        if persona.attached is not None:
+            visible = scorer.contributions(personas.texts(persona, step))
+        uncounted = filterfalse(counted.__contains__, visible)
+        new = list(filter(_WEIGHED_BY.get(role), uncounted))
         totals = _added(totals, new, 1)
         counted.update(new)
         if role == "conclude":
-            rest = [contribution for contribution in every if contribution not in counted]
+            # The tastes that no step has weighed count now, but for less.
+            rest = [contribution for contribution in all_tastes if contribution not in counted]
             totals = _added(totals, rest, tuning.BACKGROUND_WEIGHT)
             totals = list(map(add, totals, scorer.priors))
             counted.update(rest)
@@ -80,7 +87,7 @@ def _choose(
             remaining = _ordered(remaining, totals, scorer)
         if role == "conclude":
             remaining = remaining[:needed]
-            why = _why_first(remaining, visible, scorer, unshown=counted)
+            why = _why_first(remaining, visible, scorer, hidden=counted)
         elif step.output == "set":
             remaining = _kept(role, remaining, totals, visible, needed)
             why = _why_kept(role, before, remaining, new)
@@ -124,16 +131,22 @@ def _kept(
 def _added(
     totals: list[float], contributions: Sequence[Contribution], weight: float
 ) -> list[float]:
+    """Each candidate's total, plus `weight` times the log-odds that the contributions give it."""
     if not contributions:
         return totals
-    sums = map(sum, zip(*[contribution.log_odds for contribution in contributions], strict=True))
-    return list(map(add, totals, sums if weight == 1 else map(mul, sums, repeat(weight))))
+    rows = [contribution.log_odds for contribution in contributions]
+    sums = map(sum, zip(*rows, strict=True))
+    if weight != 1:
+        sums = map(mul, sums, repeat(weight))
+    return list(map(add, totals, sums))
 
 
 def _ordered(remaining: Iterable[int], totals: list[float], scorer: CandidateScorer) -> list[int]:
-    # Rounded, so that floating-point noise cannot break a tie.
+    """The candidates from the highest total to the lowest, with ties in a fixed random order."""
+    # Rounded to nine decimals, so that floating-point noise cannot break a tie.
     keys = list(map(round, map(mul, totals, repeat(-1e9))))
-    return sorted(sorted(remaining, key=scorer.tie_breakers.__getitem__), key=keys.__getitem__)
+    shuffled = sorted(remaining, key=scorer.tie_breakers.__getitem__)
+    return sorted(shuffled, key=keys.__getitem__)
 
 
 def _total(contribution: Contribution, among: list[int]) -> float:
@@ -141,30 +154,34 @@ def _total(contribution: Contribution, among: list[int]) -> float:
 
 
 def top_subjects(weighed: Iterable[tuple[float, Contribution]]) -> str:
-    """The labels of the three subjects with the largest positive weights, as a phrase.
+    """Name the three subjects with the largest positive weights, as "a, b and c".
 
-    A neighbourhood is named once, by the title that counted most.
+    Titles of one neighbourhood are named once, by the title that counted most.
     """
-    liked = [(-w, c.taste.subject.label, c.taste.subject) for w, c in weighed if w > 0]
+    positive = [
+        (-weight, contribution.taste.subject.label, contribution.taste.subject)
+        for weight, contribution in weighed
+        if weight > 0
+    ]
     labels: dict[object, str] = {}
-    for _, label, subject in sorted(liked, key=itemgetter(0, 1))[:3]:
+    for _, label, subject in sorted(positive, key=itemgetter(0, 1))[:3]:
         labels.setdefault(subject.categories if subject.example else label, label)
-    return listed(list(labels.values()))
+    return listed(labels.values())
 
 
 def _why_first(
     order: list[int],
     contributions: Iterable[Contribution],
     scorer: CandidateScorer,
-    unshown: Iterable[Contribution] = (),
+    hidden: Iterable[Contribution] = (),
 ) -> str:
-    """`unshown` counted too, but are never named: the reader would look for them in vain."""
+    """Explain the first choice. The `hidden` tastes counted too, but this step cannot name them."""
     if not order:
         return "There is nothing to choose from."
     item = scorer.items[order[0]]
     if liked := top_subjects((c.log_odds[order[0]], c) for c in contributions):
         return f"{item.label} is the favourite, for {liked}."
-    if any(contribution.log_odds[order[0]] > 0 for contribution in unshown):
+    if any(contribution.log_odds[order[0]] > 0 for contribution in hidden):
         return f"{item.label} is the favourite, on traits that are not attached to this step."
     if item.popularity is not None or item.rating is not None:
         return f"{item.label} is the favourite, on its standing with other users."
@@ -176,14 +193,16 @@ def _why_kept(role: str, before: list[int], kept: list[int], new: list[Contribut
     if not dropped:
         return "Nothing here is clearly unwanted." if role == "aversions" else "All stay in play."
     if role == "aversions":
-        against = top_subjects((-_total(c, dropped), c) for c in new)
-        return f"Set aside {len(dropped)}" + (f", for {against}." if against else ".")
-    liked = top_subjects((_total(c, kept), c) for c in new)
-    return f"Kept {len(kept)}" + (f", for {liked}." if liked else ".")
+        outcome = f"Set aside {len(dropped)}"
+        reasons = top_subjects((-_total(c, dropped), c) for c in new)
+    else:
+        outcome = f"Kept {len(kept)}"
+        reasons = top_subjects((_total(c, kept), c) for c in new)
+    return f"{outcome}, for {reasons}." if reasons else f"{outcome}."
 
 
 def _why_reordered(role: str, new: list[Contribution], remaining: list[int]) -> str:
     named = new and top_subjects([(abs(_total(c, remaining)), c) for c in new])
     if not named:
         return "Nothing new bears on these, so the order stands."
-    return f"{'Moved down' if role == 'aversions' else 'Ordered by'} {named}."
+    return f"Moved down {named}." if role == "aversions" else f"Ordered by {named}."

@@ -1,4 +1,8 @@
-"""Stage 2: group raw traits by subject, measure each on the whole window, keep the strongest."""
+"""The second stage of building a profile: merges the raw traits of all passes into a short list.
+
+Raw traits are grouped by subject, each group is measured again on the whole window, and the
+strongest groups become traits. Every raw trait that is dropped gets a reason.
+"""
 
 import math
 from collections.abc import Sequence
@@ -15,19 +19,27 @@ from .findings import Finding, WindowStatistics
 from .neighbourhoods import best_neighbourhoods, measure_neighbourhood
 from .phrasing import describe_style, opening, readable, sentence, subject_words
 
-_LISTABLE = ("category", "brand", "phrase", "loose")
-_SECTIONS = {"example": -1, "year": 1, "price": 2, "style": 3}
+_LISTABLE = ("category", "brand", "phrase", "loose")  # kinds that one trait can list several of
+_SECTIONS = {"example": -1, "year": 1, "price": 2, "style": 3}  # any other kind is in section 0
+# The weight of each aspect of rating style. That of the level is set in `_select`.
 _STYLE_WEIGHT = {"level": math.inf, "spread": 0.06, "steps": 0.04}
 
 
 @dataclass(eq=False)
-class _Group:
-    """Raw traits that say one thing. `text`, if set, is used instead of phrasing `findings`."""
+class _TraitGroup:
+    """Raw traits that say the same thing, and may become one trait.
+
+    It is worded from its `findings` unless `text` is set. One about rating style has no findings.
+    """
 
     weight: float
     findings: list[Finding] = field(default_factory=list)
     text: str = ""
     raw: list[RawTrait] = field(default_factory=list)
+
+    @property
+    def subject(self) -> Subject:
+        return self.findings[0].subject
 
     @property
     def wording(self) -> str:
@@ -40,18 +52,18 @@ class _Group:
 
     @property
     def kind(self) -> str:
-        return self.findings[0].subject.kind if self.findings else "style"
+        return self.subject.kind if self.findings else "style"
 
     @property
     def section(self) -> tuple[int, bool]:
-        """Titles come first, then other tastes, era, price and style; in each, likes lead."""
+        """Its place in the profile: titles, other tastes, era, price, style. Likes come first."""
         return _SECTIONS.get(self.kind, 0), bool(self.findings) and self.findings[0].against
 
     @property
     def strength(self) -> float:
         return abs(self.findings[0].affinity) if self.findings else self.weight
 
-    def merge(self, other: "_Group") -> None:
+    def merge(self, other: "_TraitGroup") -> None:
         self.raw += other.raw
         self.findings += other.findings
         self.weight += other.weight
@@ -60,10 +72,13 @@ class _Group:
 def consolidate(
     raw: Sequence[RawTrait], window: WindowStatistics, reader: TraitReader, limit: int
 ) -> Consolidation:
-    groups: dict[object, _Group] = {}
+    """Merge raw traits into at most `limit` traits, and say why the others were dropped."""
     titled = {trait: names for trait in raw if (names := _titles(reader.read(trait.text)))}
     neighbourhoods, dropped = _neighbourhoods(titled, window)
-    for trait in (trait for trait in raw if trait not in titled):
+    groups: dict[object, _TraitGroup] = {}
+    for trait in raw:
+        if trait in titled:
+            continue
         grouped = _group_for(trait, reader.read(trait.text), window)
         if isinstance(grouped, str):
             dropped.append(Dropped(trait.id, grouped))
@@ -74,30 +89,29 @@ def consolidate(
         if measured.weight > group.weight:
             group.findings = measured.findings
             group.weight = measured.weight
-    kept, left = _select([*neighbourhoods, *groups.values()], window, limit)
-    for group in left:
+
+    kept, left_out = _select([*neighbourhoods, *groups.values()], window, limit)
+    for group in left_out:
         if broader := next((other for other in kept if _is_special_case(group, other)), None):
             broader.raw += group.raw
         else:
-            dropped += [Dropped(t.id, _why_cut(group, kept, window)) for t in group.raw]
+            dropped += [Dropped(trait.id, _why_cut(group, kept, window)) for trait in group.raw]
     _mark_general(kept, reader)
-    scale = reader.catalogue.scale
-    traits = tuple(
-        Trait(
-            f"t{n}",
-            as_levels(group.wording, scale),
-            tuple(trait.id for trait in group.raw),
-            group.evidence,
-        )
-        for n, group in enumerate(kept, 1)
-    )
-    return Consolidation(traits, tuple(dropped))
+
+    traits = []
+    for n, group in enumerate(kept, 1):
+        text = as_levels(group.wording, reader.catalogue.scale)
+        sources = tuple(trait.id for trait in group.raw)
+        traits.append(Trait(f"t{n}", text, sources, group.evidence))
+    return Consolidation(tuple(traits), tuple(dropped))
 
 
-def _mark_general(kept: list[_Group], reader: TraitReader) -> None:
-    """Beside "Crime like “Fargo”", a taste for all crime is for "Crime in general"."""
-    described = {g.findings[0].subject.categories for g in kept if g.kind == "example"}
-    for group in (g for g in kept if g.kind == "category" and not g.text):
+def _mark_general(kept: list[_TraitGroup], reader: TraitReader) -> None:
+    """Reword a taste for Crime as "Crime in general" if another is for "Crime like “Fargo”"."""
+    described = {group.subject.categories for group in kept if group.kind == "example"}
+    for group in kept:
+        if group.kind != "category" or group.text:
+            continue
         if any(finding.subject.categories in described for finding in group.findings):
             text = sentence(group.findings, 0, " in general")
             if reader.read(text).tastes == reader.read(group.wording).tastes:
@@ -112,15 +126,13 @@ def _titles(reading: Reading) -> tuple[str, ...]:
 
 def _neighbourhoods(
     titled: dict[RawTrait, tuple[str, ...]], window: WindowStatistics
-) -> tuple[list[_Group], list[Dropped]]:
+) -> tuple[list[_TraitGroup], list[Dropped]]:
     """Keep the sets of titles that best cover the window. Each other set joins the most alike."""
     measured = {names: measure_neighbourhood(names, window) for names in titled.values()}
-    offered = sorted(
-        (one for one in measured.values() if one.findings[0].hits),
-        key=lambda one: -one.findings[0].weight,
-    )
+    offered = [one for one in measured.values() if one.findings[0].hits]
+    offered.sort(key=lambda one: -one.weight)
     best = best_neighbourhoods(offered[: tuning.MAX_OFFERED], window)
-    kept = {one.names: _Group(one.findings[0].weight, one.findings) for one in best}
+    kept = {one.names: _TraitGroup(one.weight, one.findings) for one in best}
     dropped = []
     for trait, names in titled.items():
         own = measured[names]
@@ -135,36 +147,46 @@ def _neighbourhoods(
 
 
 def _select(
-    groups: list[_Group], window: WindowStatistics, limit: int
-) -> tuple[list[_Group], list[_Group]]:
-    """The groups that become traits, in their order, and the others."""
+    groups: list[_TraitGroup], window: WindowStatistics, limit: int
+) -> tuple[list[_TraitGroup], list[_TraitGroup]]:
+    """The groups that become traits, in the profile's order, and those that are left out."""
+    top_weight = max((group.weight for group in groups if group.findings), default=1.0)
     for group in groups:
         if group.weight == _STYLE_WEIGHT["level"]:
             # Every predicted rating needs the user's level, so it ranks just below the top taste.
-            group.weight = 0.999 * max((g.weight for g in groups if g.findings), default=1.0)
+            group.weight = 0.999 * top_weight
     groups.sort(key=lambda group: -group.weight)
+    redundant = _redundant(groups, window)
+    ranked = [group for group in groups if group not in redundant]
+    _merge_year_limits(ranked)
+    _merge_into_lists(ranked, limit, window.reader)
+    kept = sorted(ranked[:limit], key=lambda group: (group.section, -group.strength))
+    return kept, ranked[limit:] + redundant
+
+
+def _redundant(groups: list[_TraitGroup], window: WindowStatistics) -> list[_TraitGroup]:
+    """Of groups ranked by weight, those that add nothing to the others."""
     pairs = [group for group in groups if group.kind == "pair" and not group.text]
-    singles = {g.findings[0].subject.categories[0] for g in groups if g.kind == "category"}
+    singles = {group.subject.categories[0] for group in groups if group.kind == "category"}
     # Beside "Crime and Drama", "Crime with Drama" would read as a repeat.
     informative = [
         group
         for group in pairs
-        if singles.isdisjoint(group.findings[0].subject.categories)
-        and window.has_interaction(group.findings[0].subject)
+        if singles.isdisjoint(group.subject.categories) and window.has_interaction(group.subject)
     ]
-    spare = [group for group in pairs if group not in informative[: tuning.MAX_PAIRS]]
-    firsts = [(group, group.findings[0]) for group in groups if group.findings]
-    repeats = (b for (_, x), (b, y) in combinations(firsts, 2) if window.repeats(x, y))
-    spare += dict.fromkeys(repeats)
-    ranked = _joined([group for group in groups if group not in spare], limit, window.reader)
-    kept = sorted(ranked[:limit], key=lambda group: (group.section, -group.strength))
-    return kept, ranked[limit:] + spare
+    surplus_pairs = [group for group in pairs if group not in informative[: tuning.MAX_PAIRS]]
+    tastes = [group for group in groups if group.findings]
+    repeats = []
+    for stronger, weaker in combinations(tastes, 2):
+        if weaker not in repeats and window.repeats(stronger.findings[0], weaker.findings[0]):
+            repeats.append(weaker)
+    return surplus_pairs + repeats
 
 
 def _group_for(
     trait: RawTrait, reading: Reading, window: WindowStatistics
-) -> tuple[object, _Group] | str:
-    """The trait's group with its key, or the reason to drop it."""
+) -> tuple[object, _TraitGroup] | str:
+    """Measure a raw trait. Return a key for its subject and a new group, or a reason to drop it."""
     catalogue = window.catalogue
     if reading.style:
         if catalogue.scale is None or catalogue.mean_rating is None:
@@ -173,7 +195,7 @@ def _group_for(
         text = describe_style(window.events, catalogue).get(aspect)
         if not text:
             return "The ratings in the window do not show it."
-        return aspect, _Group(_STYLE_WEIGHT[aspect], text=text)
+        return aspect, _TraitGroup(_STYLE_WEIGHT[aspect], text=text)
     if not reading.tastes:
         return "Names nothing that could tell items apart."
     subjects = list(dict.fromkeys(taste.subject for taste in reading.tastes))
@@ -188,11 +210,14 @@ def _group_for(
     key = ("era", first.affinity > 0) if first.subject.is_era else frozenset(subjects)
     restated = len(subjects) == 1 and _can_phrase(first.subject)
     weight = sum(finding.weight for finding in findings)
-    return key, _Group(weight, findings, "" if restated else trait.text)
+    return key, _TraitGroup(weight, findings, "" if restated else trait.text)
 
 
 def _agrees(reading: Reading, finding: Finding, one_person: bool) -> bool:
-    """In one person's history, "picks it, but rates it low" also agrees with a plain dislike."""
+    """Whether a raw trait has the same direction as what the whole window shows.
+
+    In one person's history, "picks it, but rates it low" also agrees with a plain dislike.
+    """
     signs = {value > 0 for value in (finding.affinity, finding.liking) if value}
     likings = (taste.liking for taste in reading.tastes if taste.subject == finding.subject)
     rated_alike = one_person and any(liking * finding.liking > 0 for liking in likings)
@@ -200,74 +225,96 @@ def _agrees(reading: Reading, finding: Finding, one_person: bool) -> bool:
 
 
 def _can_phrase(subject: Subject) -> bool:
-    """Whether it has one of the shapes that `sentence` can word."""
-    parts = (subject.brand, subject.phrase, subject.example, subject.loose, subject.prices)
+    """Whether `sentence` can word a subject: it has one condition, or categories and a decade."""
     if subject.ratings or subject.popularity:
         return False
     if subject.categories and subject.years and subject.years[1] - subject.years[0] != 9:
         return False
-    return sum(map(bool, parts)) + bool(subject.categories or subject.years) == 1
+    conditions = (
+        subject.brand,
+        subject.phrase,
+        subject.example,
+        subject.loose,
+        subject.prices,
+        subject.categories or subject.years,
+    )
+    return sum(map(bool, conditions)) == 1
 
 
-def _joined(groups: list[_Group], limit: int, reader: TraitReader) -> list[_Group]:
-    """Join "before X" with "after Y"; then traits that open alike, if weak or over the limit."""
-    bounds = [g for g in groups if g.kind == "year"]
-    bounds = [g for g in bounds if g.findings[0].affinity < 0 and not g.findings[0].subject.is_era]
-    if len(bounds) == 2 and not any(group.text for group in bounds):
-        early, late = sorted(bounds, key=lambda group: group.findings[0].subject.years or ())
-        early.merge(late)
-        affinity = sum(f.affinity * f.weight for f in early.findings) / early.weight
-        early.findings[0] = replace(early.findings[0], affinity=affinity)
-        groups.remove(late)
+def _merge_year_limits(groups: list[_TraitGroup]) -> None:
+    """Merge the aversions to "anything before X" and "anything after Y" into one group."""
+    limits = [
+        group
+        for group in groups
+        if group.kind == "year" and group.findings[0].affinity < 0 and not group.subject.is_era
+    ]
+    if len(limits) != 2 or any(group.text for group in limits):
+        return
+    early, late = sorted(limits, key=lambda group: group.subject.years or ())
+    early.merge(late)
+    affinity = sum(finding.affinity * finding.weight for finding in early.findings) / early.weight
+    early.findings[0] = replace(early.findings[0], affinity=affinity)
+    groups.remove(late)
+
+
+def _merge_into_lists(groups: list[_TraitGroup], limit: int, reader: TraitReader) -> None:
+    """Merge groups that open alike, as in "Often picks Crime and Drama", and sort by weight.
+
+    Any may be merged while there are more than `limit`. After that, only weak ones are.
+    """
     while True:
         groups.sort(key=lambda group: -group.weight)
-        pairs = [pair for pair in combinations(groups, 2) if _joinable(*pair)]
+        pairs = [(a, b) for a, b in combinations(groups, 2) if _can_merge(a, b)]
         if len(groups) <= limit:
-            pairs = [pair for pair in pairs if _weak(pair[0].findings[0])]
+            pairs = [(a, b) for a, b in pairs if _is_weak(a.findings[0])]
+        # The lightest pairs are tried first, and those that share most of their evidence.
         pairs.sort(key=lambda pair: pair[0].weight - _overlap(*pair))
         best = next(((a, b) for a, b in pairs if readable(a.findings + b.findings, reader)), None)
         if not best:
-            return groups
+            return
         kept, other = best
         kept.merge(other)
         groups.remove(other)
 
 
-def _weak(finding: Finding) -> bool:
+def _is_weak(finding: Finding) -> bool:
     return finding.affinity < 0.085 or bool(finding.subject.loose)
 
 
-def _joinable(a: _Group, b: _Group) -> bool:
+def _can_merge(a: _TraitGroup, b: _TraitGroup) -> bool:
+    """Whether two groups differ only in their subjects, and fit in one short sentence."""
     if a.text or b.text or len(a.findings) + len(b.findings) > tuning.MAX_LISTED:
         return False
-    x, y = a.findings[0], b.findings[0]
-    if x.subject.kind not in _LISTABLE or (x.subject.kind, x.liking) != (y.subject.kind, y.liking):
+    if a.kind not in _LISTABLE or a.kind != b.kind:
         return False
-    return (
-        opening(x) == opening(y)
-        and len(sentence(a.findings + b.findings)) <= tuning.MAX_TRAIT_LENGTH
-    )
+    first = a.findings[0]
+    second = b.findings[0]
+    if first.liking != second.liking or opening(first) != opening(second):
+        return False
+    return len(sentence(a.findings + b.findings)) <= tuning.MAX_TRAIT_LENGTH
 
 
-def _overlap(a: _Group, b: _Group) -> float:
-    x, y = set(a.evidence), set(b.evidence)
-    return len(x & y) / max(len(x | y), 1)
+def _overlap(a: _TraitGroup, b: _TraitGroup) -> float:
+    """The Jaccard similarity of two groups' evidence."""
+    first = set(a.evidence)
+    second = set(b.evidence)
+    return len(first & second) / max(len(first | second), 1)
 
 
-def _is_special_case(group: _Group, broader: _Group) -> bool:
-    """Whether the group is a special case of the other: 1990s comedy, of comedy."""
+def _is_special_case(group: _TraitGroup, broader: _TraitGroup) -> bool:
+    """Whether one group is a special case of another, as 1990s comedy is of comedy."""
     if not group.findings or not broader.findings:
         return False
     own = group.findings[0]
     return any(
-        other.against == own.against
-        and set() < {*other.subject.categories} <= {*own.subject.categories}
+        other.against == own.against and other.subject.categories[0] in own.subject.categories
         for other in broader.findings
         if other.subject.kind == "category"
     )
 
 
 def _why_unsupported(subject: Subject, window: WindowStatistics) -> str:
+    """The reason for dropping a raw trait whose subject does not stand out in the window."""
     count = len(window.hits(subject))
     total = len(window.events)
     if subject.loose or subject.example:
@@ -282,7 +329,8 @@ def _why_unsupported(subject: Subject, window: WindowStatistics) -> str:
     )
 
 
-def _why_cut(group: _Group, kept: list[_Group], window: WindowStatistics) -> str:
+def _why_cut(group: _TraitGroup, kept: list[_TraitGroup], window: WindowStatistics) -> str:
+    """The reason for dropping a group that the window supports, but that was not selected."""
     if not group.findings:
         return "A lesser point of rating style, which did not make the cut."
     first = group.findings[0]
@@ -292,8 +340,9 @@ def _why_cut(group: _Group, kept: list[_Group], window: WindowStatistics) -> str
     share = window.shares(first.subject)[0]
     if first.affinity < 0 and not first.liking:
         return f"A weak aversion: {first.hits} of {total}, where {share * total:.1f} is usual."
-    tastes = [other for other in kept if other.section in ((-1, False), (0, False))]
-    covering = [other for other in tastes if set(group.evidence) <= set(other.evidence)]
+    # The likings for titles and other tastes, but not those for an era or a price.
+    likings = [other for other in kept if other.section in ((-1, False), (0, False))]
+    covering = [other for other in likings if set(group.evidence) <= set(other.evidence)]
     if covering and not first.against:
         wording = as_levels(covering[-1].wording, window.catalogue.scale)
         return f"Its items are covered by {quoted(wording)}."

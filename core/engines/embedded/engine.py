@@ -20,7 +20,7 @@ from ...domain import (
 )
 from ...reading import TraitReader, negate
 from ..protocol import Form, TaskContext, Variant
-from . import choosing, forms
+from . import baselines, choosing
 from .consolidation import consolidate
 from .extraction import extract
 from .own_history import statistics_of
@@ -33,14 +33,14 @@ R = TypeVar("R")
 
 # Part of every stored profile's key: raise it whenever an answer changes.
 VERSION = 10
-_FORMS = {"recagent": forms.recagent, "agent4rec": forms.agent4rec}
+_FORMS = {"recagent": baselines.recagent, "agent4rec": baselines.agent4rec}
 
 
 class EmbeddedEngine:
-    """A statistical engine that needs no key. It decides from words and visible fields alone.
+    """A statistical engine that needs no API key. It decides from traits and visible fields alone.
 
     With `embeddings=False`, or when the embedding model cannot be had, it matches by vocabulary
-    only and is named `embedded-vocabulary`.
+    only and is named `embedded-vocabulary`. `Engine` documents the methods.
     """
 
     deterministic = True
@@ -53,8 +53,10 @@ class EmbeddedEngine:
         self.name = "embedded" if self.reader.embedder else "embedded-vocabulary"
         # Neither version ever falls, so raising either gives a sum that was never used.
         self.identity = f"{self.name}/{VERSION + reading.VERSION}"
-        self.identity += "/no-item-vectors" * catalogue.lacks_item_vectors
-        self.identity += "/one-person" * catalogue.one_person
+        if catalogue.lacks_item_vectors:
+            self.identity += "/no-item-vectors"
+        if catalogue.one_person:
+            self.identity += "/one-person"
         self._personas = PersonaReader(self.reader)
         self._scorer = lru_cache(maxsize=128)(partial(CandidateScorer, reader=self.reader))
 

@@ -1,4 +1,8 @@
-"""Stage 1: a pass over a randomly reweighted window. Passes differ in focus and in wording."""
+"""The first stage of building a profile: each pass over the window proposes raw traits.
+
+Passes differ as a language model's samples would. Each weights the events at random, has its own
+focus, and uses its own wording.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,12 +23,13 @@ _FOCUSES: tuple[dict[str, float], ...] = (
     {"brand": 3.0, "phrase": 3.0, "pair": 4.0, "open range": 0.3},
     {"price": 2.0, "attitude": 3.0, "weak": 3.0},
 )
-_ASPECTS = ("level", "steps", "spread")
+_ASPECTS = ("level", "steps", "spread")  # the aspect of rating style that each pass describes
 
 
 def extract(
     events: Sequence[Event], reader: TraitReader, number: int, seed: int
 ) -> tuple[RawTrait, ...]:
+    """Return the raw traits of the pass with this `number`, which counts from 1."""
     if not events:
         return ()
     variant = (number - 1) % len(_FOCUSES)
@@ -34,13 +39,18 @@ def extract(
     findings = window.findings(every_era=True)
     eras = [finding for finding in findings if finding.subject.is_era]
     others = [finding for finding in findings if not finding.subject.is_era]
-    picked = _diverse(others + eras[variant % max(len(eras), 1) :][:1], _FOCUSES[variant])
-    said = [*(one.findings for one in find_neighbourhoods(window)), *([f] for f in picked)]
-    said = [one for one in said[: tuning.TASTES_PER_PASS] if readable(one, reader, variant)]
-    traits = [(sentence(findings, variant), findings[0].evidence) for findings in said]
+    if eras:  # they overlap, so each pass takes a different one
+        others.append(eras[variant % len(eras)])
+    groups = [neighbourhood.findings for neighbourhood in find_neighbourhoods(window)]
+    groups += [[finding] for finding in _diverse(others, _FOCUSES[variant])]
+
+    traits = []
+    for group in groups[: tuning.TASTES_PER_PASS]:
+        if readable(group, reader, variant):
+            traits.append((sentence(group, variant), group[0].evidence))
     if style := describe_style(events, reader.catalogue, brief=variant > 0):
-        rated = tuple(dict.fromkeys(e.item.id for e in events if e.rating is not None))
-        traits += [(style.get(_ASPECTS[variant], style["level"]), rated)]
+        rated = tuple(dict.fromkeys(event.item.id for event in events if event.rating is not None))
+        traits.append((style.get(_ASPECTS[variant], style["level"]), rated))
     return tuple(
         RawTrait(f"r{number}.{n}", as_levels(text, reader.catalogue.scale), evidence)
         for n, (text, evidence) in enumerate(traits, 1)
@@ -61,12 +71,14 @@ def _diverse(findings: list[Finding], focus: dict[str, float]) -> list[Finding]:
         }
         value = finding.weight * tuning.REPEAT_DISCOUNT ** kinds[subject.kind]
         for name, applies in tags.items():
-            value *= focus.get(name, 1.0) if applies else 1.0
+            if applies:
+                value *= focus.get(name, 1.0)
         return value
 
     picked: list[Finding] = []
     while findings and len(picked) < tuning.TASTES_PER_PASS:
-        picked.append(best := max(findings, key=priority))
+        best = max(findings, key=priority)
+        picked.append(best)
         findings = [finding for finding in findings if finding is not best]
         kinds[best.subject.kind] += 1
     return picked

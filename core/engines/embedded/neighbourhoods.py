@@ -1,4 +1,8 @@
-"""Taste neighbourhoods: a few of the window's own titles that together point where it all does."""
+"""Finds the titles for traits such as "Drawn to crime like “Fargo” and “Heat”".
+
+A *neighbourhood* is a few similar titles from the user's window. They are chosen so that the sum
+of their item vectors points the same way as the window as a whole.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,124 +22,156 @@ from .phrasing import readable
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Neighbourhood:
-    """One trait: a finding for each title, all of one strength. `vector` is the titles' sum."""
+    """The titles of one trait: a finding for each, all of one strength, and their summed vector."""
 
     findings: list[Finding]
     vector: np.ndarray
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The titles, as the trait quotes them."""
         return tuple(finding.subject.example for finding in self.findings)
 
+    @property
+    def weight(self) -> float:
+        """Its rank among other findings."""
+        return self.findings[0].weight
+
     def likeness(self, other: "Neighbourhood") -> float:
+        """Return the cosine between two neighbourhoods."""
         return float(unit(self.vector) @ unit(other.vector))
 
 
 def find_neighbourhoods(window: WindowStatistics) -> list[Neighbourhood]:
-    """None where titles are hidden, or where nothing is known of the window's items."""
+    """Return a window's neighbourhoods, the strongest first.
+
+    There are none where titles are hidden, or where nothing is known of the window's items.
+    """
     if isinstance(window, OwnHistory):
-        return [measure_neighbourhood(names, window) for names in window.quotable()]
+        return [measure_neighbourhood(names, window) for names in window.notable_titles()]
     knowledge = window.matcher.knowledge
     names = dict.fromkeys(knowledge.name(item) for item in window.items[::-1] if item.title)
-    singles = [_Titles((name,), knowledge.named(name)) for name in names if name]
+    singles = [_Cluster((name,), knowledge.named(name)) for name in names if name]
     singles = [single for single in singles if single.vector.any()]
     chosen = _closest([single.vector for single in singles], window, tuning.MAX_EXAMPLES)
-    groups = _grouped([singles[n] for n in chosen], window)
-    found = _measured_together([group.names for group in groups], window)
-    return sorted(found, key=lambda one: -one.findings[0].weight)
+    clusters = _clustered([singles[n] for n in chosen], window)
+    found = _measured_together([cluster.names for cluster in clusters], window)
+    return sorted(found, key=lambda neighbourhood: -neighbourhood.weight)
 
 
 def measure_neighbourhood(
     names: Sequence[str], window: WindowStatistics, rivals: Sequence[str] = ()
 ) -> Neighbourhood:
-    gloss = _gloss(names, window)
-    findings = window.resembling([Subject(gloss, example=name) for name in names], rivals)
-    # With a stand-in for the titles, the reader checks each category's wordings only once.
-    stand_in = [replace(findings[0], subject=Subject(gloss, example="A title"))]
-    if not all(readable(stand_in, window.reader, variant) for variant in range(3)):
-        findings = [replace(f, subject=Subject(example=f.subject.example)) for f in findings]
-    return Neighbourhood(findings, np.sum([window.matcher.knowledge.named(n) for n in names], 0))
+    """Measure how well some titles stand for the window. `rivals` are other traits' titles."""
+    category = _describing_category(names, window)
+    findings = window.resembling([Subject(category, example=name) for name in names], rivals)
+    # The category is dropped if it would be misread. That is tried with a placeholder for the
+    # titles, so that the reader's cache answers for every neighbourhood of the category.
+    trial = [replace(findings[0], subject=Subject(category, example="A title"))]
+    if not all(readable(trial, window.reader, variant) for variant in range(3)):
+        findings = [
+            replace(finding, subject=Subject(example=finding.subject.example))
+            for finding in findings
+        ]
+    vectors = [window.matcher.knowledge.named(name) for name in names]
+    return Neighbourhood(findings, np.sum(vectors, axis=0))
 
 
 def best_neighbourhoods(
     offered: Sequence[Neighbourhood], window: WindowStatistics
 ) -> list[Neighbourhood]:
-    """Of those that the passes found, the set that best adds up to the window, no title twice."""
-    aim = _direction(window)
-    sets = [
-        chosen
-        for size in range(1, tuning.MAX_NEIGHBOURHOODS + 1)
-        for chosen in combinations(offered, size)
-        if all({*a.names}.isdisjoint(b.names) for a, b in combinations(chosen, 2))
-    ]
-    best = max(sets, key=lambda s: unit(np.sum([n.vector for n in s], 0)) @ aim, default=())
+    """Choose the neighbourhoods whose sum is closest to the window, with no title in two."""
+    target = _direction(window)
+
+    def fit(chosen: tuple[Neighbourhood, ...]) -> float:
+        return float(unit(np.sum([one.vector for one in chosen], axis=0)) @ target)
+
+    options = []
+    for size in range(1, tuning.MAX_NEIGHBOURHOODS + 1):
+        for chosen in combinations(offered, size):
+            if all(set(a.names).isdisjoint(b.names) for a, b in combinations(chosen, 2)):
+                options.append(chosen)
+    best = max(options, key=fit, default=())
     return _measured_together([one.names for one in best], window)
 
 
 def _measured_together(
     groups: Sequence[tuple[str, ...]], window: WindowStatistics
 ) -> list[Neighbourhood]:
-    quoted = [name for names in groups for name in names]
-    return [measure_neighbourhood(g, window, [n for n in quoted if n not in g]) for g in groups]
+    """Measure each group of titles with the others as rivals, so that no event counts twice."""
+    all_names = [name for names in groups for name in names]
+    measured = []
+    for names in groups:
+        rivals = [name for name in all_names if name not in names]
+        measured.append(measure_neighbourhood(names, window, rivals))
+    return measured
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class _Titles:
+class _Cluster:
+    """Some titles, and the sum of their vectors."""
+
     names: tuple[str, ...]
     vector: np.ndarray
 
 
 def _direction(window: WindowStatistics) -> np.ndarray:
-    """The mean of the window's items. What comes next is most like what came last."""
+    """The unit mean of the window's item vectors. Recent items predict best, so weigh most."""
     vectors = np.array([window.matcher.knowledge.vector(item) for item in window.items])
     recency = tuning.OLDEST_EXAMPLE_WEIGHT ** np.linspace(1, 0, len(vectors))
-    if isinstance(window.catalogue.scale, Levels):  # and like what they had most of
+    if isinstance(window.catalogue.scale, Levels):  # so do the items with most engagement
         recency *= np.square([event.rating or 1 for event in window.events])
     return unit((recency * window.weights) @ vectors) if len(vectors) else vectors
 
 
 def _closest(vectors: list[np.ndarray], window: WindowStatistics, count: int) -> list[int]:
-    """Greedily, the positions of the vectors whose sum is closest to the window's direction."""
-    aim = _direction(window)
-    chosen = list[int]()
-    total = np.zeros_like(aim)
+    """Choose greedily the positions of the vectors whose sum is closest to the window."""
+    target = _direction(window)
+    total = np.zeros_like(target)
+    chosen: list[int] = []
     for _ in range(min(count, len(vectors))):
         free = (n for n in range(len(vectors)) if n not in chosen)
-        chosen.append(best := max(free, key=lambda n: unit(total + vectors[n]) @ aim))
+        best = max(free, key=lambda n: unit(total + vectors[n]) @ target)
+        chosen.append(best)
         total = total + vectors[best]
     return chosen
 
 
-def _grouped(groups: list[_Titles], window: WindowStatistics) -> list[_Titles]:
-    """Join the two most alike, while they are close or while there are too many groups."""
+def _clustered(clusters: list[_Cluster], window: WindowStatistics) -> list[_Cluster]:
+    """Agglomerative clustering: merge the two most alike, while they are close or too many."""
     categorised = window.matcher.vocabulary.categorised
 
-    def likeness(pair: tuple[_Titles, _Titles]) -> float:
-        """Less where no category describes them all: such a trait is harder to read."""
+    def likeness(pair: tuple[_Cluster, _Cluster]) -> float:
         a, b = pair
-        mixed = categorised and not _shared_categories(a.names + b.names, window)
         cosine = float(a.vector @ b.vector) / (len(a.names) * len(b.names))
-        return cosine - tuning.MIXED_PENALTY * mixed
+        # A trait is harder to read if no category describes all its titles.
+        if categorised and not _shared_categories(a.names + b.names, window):
+            return cosine - tuning.MIXED_PENALTY
+        return cosine
 
     most = tuning.EXAMPLES_PER_TRAIT
-    while pairs := [(a, b) for a, b in combinations(groups, 2) if len(a.names + b.names) <= most]:
+    while pairs := [(a, b) for a, b in combinations(clusters, 2) if len(a.names + b.names) <= most]:
         a, b = max(pairs, key=likeness)
-        if len(groups) <= tuning.MAX_NEIGHBOURHOODS and likeness((a, b)) < tuning.THEME_MATCH:
+        if len(clusters) <= tuning.MAX_NEIGHBOURHOODS and likeness((a, b)) < tuning.THEME_MATCH:
             break
-        joined = _Titles(a.names + b.names, a.vector + b.vector)
-        groups = [joined if group is a else group for group in groups if group is not b]
-    return groups
+        merged = _Cluster(a.names + b.names, a.vector + b.vector)
+        clusters = [merged if cluster is a else cluster for cluster in clusters if cluster is not b]
+    return clusters
 
 
 def _shared_categories(names: Sequence[str], window: WindowStatistics) -> list[str]:
-    items = map(window.matcher.knowledge.find, names)
-    shared = set.intersection(*({*item.categories} if item else set() for item in items))
-    names = [name for name in sorted(shared) if not is_format(name)]
-    return [name for name in names if 0 < window.matcher.share(Subject((name,)))[0] < 0.9]
+    """The categories that all these titles have, except formats and those of nearly every item."""
+    items = [window.matcher.knowledge.find(name) for name in names]
+    categories = [set(item.categories) if item else set() for item in items]
+    return [
+        category
+        for category in sorted(set.intersection(*categories))
+        if not is_format(category) and 0 < window.matcher.share(Subject((category,)))[0] < 0.9
+    ]
 
 
-def _gloss(names: Sequence[str], window: WindowStatistics) -> tuple[str, ...]:
-    """Of the categories that all the titles have, the one that best marks their neighbourhood."""
+def _describing_category(names: Sequence[str], window: WindowStatistics) -> tuple[str, ...]:
+    """The shared category that is closest to these titles, in a tuple that is empty if none is."""
     knowledge = window.matcher.knowledge
     middle = np.sum([knowledge.named(name) for name in names], axis=0)
 

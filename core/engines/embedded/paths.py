@@ -1,10 +1,22 @@
-"""Decision paths: planning one, and recognising the role of each step in anybody's."""
+"""Plans the engine's decision paths, and works out what each step of any path is for.
+
+A step's *role* says what it weighs:
+
+- `main`: the strongest or broadest tastes
+- `likes`: every liking
+- `particulars`: tastes for a brand, a phrase or a title
+- `aversions`: dislikes
+- `style`: the rating style
+- `everything`: all tastes
+- `conclude`: whatever is left. The last step has this role, and gives the answer.
+"""
 
 import re
 from functools import lru_cache
 
 from ...domain import Catalogue, Output, Step
 
+# The words that suggest each role. The first role that fits is taken.
 _ROLES = {
     "aversions": r"rule|set aside|eliminat|exclu|filter|discard|demot|dislik|avoid|screen|drop",
     "style": r"style|generous|calibrat|habit|harsh",
@@ -17,23 +29,30 @@ _ROLES = {
 
 @lru_cache(maxsize=256)
 def roles(path: tuple[Step, ...]) -> tuple[str, ...]:
-    """What each step weighs, guessed from its name, else its instruction, else its position."""
+    """Return the role of each step, guessed from its name, else its instruction, else its place."""
     found = []
     for place, step in enumerate(path[:-1]):
-        texts = (step.name, step.instruction)
-        named = (r for text in texts for r, words in _ROLES.items() if re.search(words, text, re.I))
-        found.append(next(named, "everything" if place else "main"))
+        default = "everything" if place else "main"
+        found.append(_role_in(step.name) or _role_in(step.instruction) or default)
     return (*found, "conclude")
 
 
+def _role_in(text: str) -> str | None:
+    for role, words in _ROLES.items():
+        if re.search(words, text, re.I):
+            return role
+    return None
+
+
 def plan_path(output: Output, catalogue: Catalogue) -> tuple[Step, ...]:
-    """Broad tastes, then particulars, in the terms of the fields that the dataset has."""
+    """Return a path from broad tastes to details, which names only the dataset's own fields."""
     broad = _having(catalogue, categories="category", year="era", price="price")
     fine = _having(catalogue, brand="maker", title="title", description="description")
     by_broad = broad or "your strongest tastes"
-    by_fine = fine or "lesser tastes"
     if output == "number":
-        by_fine += " and reputation" * (not catalogue.one_person)
+        by_fine = fine or "lesser tastes"
+        if not catalogue.one_person:
+            by_fine += " and reputation"
         return (
             Step("broad_fit", "Broad fit", f"Rate each item by {by_broad}.", "number"),
             Step("details", "Details", f"Adjust for {by_fine}.", "number"),
@@ -57,4 +76,5 @@ def plan_path(output: Output, catalogue: Catalogue) -> tuple[Step, ...]:
 
 
 def _having(catalogue: Catalogue, **words: str) -> str:
+    """Join the words for those of the given fields that the catalogue has."""
     return " and ".join(word for field, word in words.items() if field in catalogue.fields)

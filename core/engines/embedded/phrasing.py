@@ -1,17 +1,18 @@
-"""Findings as sentences. What is written here must read back as the same finding."""
+"""Writes findings as sentences. `TraitReader` must read each one back as the same finding."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 from statistics import fmean, pstdev
 
-from ...domain import Catalogue, Event, Levels
+from ...domain import Catalogue, Event, Levels, Scale
+from ...domain.wording import listed
 from ...reading import TraitReader
-from ...reading.stances import read_stances
+from ...reading.grammar.stances import read_stances
 from ...reading.style import generosity_on
 from ...reading.subjects import OPEN, Subject
-from ...reading.words import category_words, listed, quoted
-from .findings import Finding, crowd_rating
+from ...reading.words import category_words, quoted
+from .findings import Finding, ratings_and_offsets
 
 # Each row has the affinity that a finding must exceed, then three wordings: one for each pass.
 _OPENINGS = (
@@ -25,86 +26,126 @@ _OPENINGS = (
     (-0.7, "Rarely picks", "Seldom picks", "Rarely chooses"),
     (-1.1, "Almost never picks", "Almost never chooses", "Almost never picks"),
 )
-_DISLIKES = (
-    ("Dislikes", "Is let down by", "Is disappointed by"),
-    ("Strongly dislikes", "Is always let down by", "Is deeply disappointed by"),
-)
+_DISLIKES = ("Dislikes", "Is let down by", "Is disappointed by")
+_STRONGLY_DISLIKES = ("Strongly dislikes", "Is always let down by", "Is deeply disappointed by")
 _ENJOYS = ("Especially enjoys", "Is pleased by", "Is impressed by")
 _LEADS = {"brand": "items by ", "example": "items like ", "phrase": "titles with "}
+_RATERS = {1: "A generous", 0: "An even", -1: "A harsh"}
+# A capitalised name of up to six words, with no digits and no unusual punctuation.
 _PLAIN_NAME = re.compile(r"[^\W\d_a-z][^\W\d_]*(?:(?:[ '-]|,? & |, )[^\W\d_]+){0,5}")
 
 
 def opening(finding: Finding, variant: int = 0) -> str:
+    """Return the words that open a finding's sentence, in one of three wordings (`variant`)."""
     if finding.liking < 0 and finding.affinity <= 0:
-        return _DISLIKES[finding.liking <= -1][variant]
+        return _STRONGLY_DISLIKES[variant] if finding.liking <= -1 else _DISLIKES[variant]
     if not finding.affinity:
         return _ENJOYS[variant]
     return next(variants[variant] for least, *variants in _OPENINGS if finding.affinity > least)
 
 
 def sentence(findings: Sequence[Finding], variant: int = 0, scope: str = "") -> str:
-    """One trait for findings of one kind and strength. `scope` follows their subjects."""
+    """Write findings of one kind and strength as a trait. `scope` is put after their subjects."""
     first = findings[0]
     subjects = [finding.subject for finding in findings]
     about = subject_words(subjects, "or" if first.affinity < 0 else "and")
     text = f"{opening(first, variant)} {about}{scope}"
     very = "very " if abs(first.liking) >= 1 else ""
     if first.liking > 0 and first.affinity:
-        return f"{text}, {'and' if first.affinity > 0 else 'but'} rates them {very}highly"
-    return f"{text}, but rates them {very}low" if first.liking < 0 < first.affinity else text
+        conjunction = "and" if first.affinity > 0 else "but"
+        return f"{text}, {conjunction} rates them {very}highly"
+    if first.liking < 0 < first.affinity:
+        return f"{text}, but rates them {very}low"
+    return text
 
 
 def readable(findings: Sequence[Finding], reader: TraitReader, variant: int = 0) -> bool:
-    """Whether the sentence names just these subjects. "Bath and Body" may read as one category."""
+    """Whether the findings' sentence is read back as naming exactly their subjects.
+
+    It may not be: the two categories Bath and Body could be read as one, "Bath & Body".
+    """
     tastes = reader.read(sentence(findings, variant)).tastes
     return {taste.subject for taste in tastes} == {finding.subject for finding in findings}
 
 
-def subject_words(subjects: Sequence[Subject], joint: str = "and") -> str:
+def subject_words(subjects: Sequence[Subject], conjunction: str = "and") -> str:
+    """Name subjects of one kind in a phrase, such as "items by Acme and Zenith"."""
     first = subjects[0]
-    said = listed([_name(subject) for subject in subjects], joint)
+    names = listed(map(_name, subjects), conjunction)
     if first.kind == "year":
-        return f"{'releases' if first.is_era else 'anything'} from {said}"
+        return f"releases from {names}" if first.is_era else f"anything from {names}"
     if first.example and first.categories:
-        return f"{_name(Subject(first.categories))} like {said}"
-    return f"{said} themes" if first.loose else _LEADS.get(first.kind, "") + said
+        return f"{_name(Subject(first.categories))} like {names}"
+    if first.loose:
+        return f"{names} themes"
+    return _LEADS.get(first.kind, "") + names
 
 
 def describe_style(
     events: Sequence[Event], catalogue: Catalogue, brief: bool = False
 ) -> dict[str, str]:
-    """A sentence for each aspect of rating that stands out: level, spread and steps."""
+    """Describe how a user rates, with a sentence for each aspect (see `Style.aspect`).
+
+    The `level` is always there, unless there are no ratings. The `spread` and the `steps` are
+    there only if they stand out. A `brief` level gives just the usual rating.
+    """
     scale = catalogue.scale
     mean = catalogue.mean_rating
     if scale is None or mean is None:
         return {}
-    rated = [(e.rating, crowd_rating(e, mean)) for e in events if e.rating is not None]
-    if not rated:
+    ratings, offsets = ratings_and_offsets(events, mean)
+    if not ratings:
         return {}
-    ratings = [rating for rating, _ in rated]
-    span = scale.high - scale.low
-    digits = 0 if span > 40 else 1 if span > 2 else 2
-    offset = round(fmean(rating - crowd for rating, crowd in rated), digits)
-    usual = f"averages {fmean(ratings):.{digits}f}"
-    kind = "A generous" if offset > span / 16 else "A harsh" if offset < -span / 16 else "An even"
-    gap = f"{abs(offset):.{digits}f} {'above' if offset > 0 else 'below'} the crowd"
-    said = {"level": f"{kind} rater: {usual}, {gap if offset else 'in line with the crowd'}"}
-    if catalogue.one_person:
-        kind = ("An even", "A generous", "A harsh")[
-            generosity_on(scale, round(fmean(ratings), digits))
-        ]
-        said["level"] = f"{kind} rater: {usual} out of {scale.high:g}"
     if brief:
-        said["level"] = f"Usually gives a rating of about {scale.snap(fmean(ratings)):g}"
+        level = f"Usually gives a rating of about {scale.snap(fmean(ratings)):g}"
+    elif catalogue.one_person:
+        level = _level_on_scale(fmean(ratings), scale)
+    else:
+        level = _level_against_crowd(fmean(ratings), fmean(offsets), scale)
+
+    sentences = {"level": level}
+    span = scale.high - scale.low
     if len(ratings) >= 5 and not isinstance(scale, Levels):
         spread = pstdev(ratings) / span
         if spread > 0.26:
-            said["spread"] = "Uses the whole rating scale"
+            sentences["spread"] = "Uses the whole rating scale"
         elif spread < 0.13:
-            said["spread"] = "Keeps ratings in a narrow band"
-    if len(ratings) >= 8 and 0 < scale.step < 1 < span and all(r % 1 == 0 for r in ratings):
-        said["steps"] = "Rates in whole numbers"
-    return said
+            sentences["spread"] = "Keeps ratings in a narrow band"
+    has_fractions = 0 < scale.step < 1 < span
+    if len(ratings) >= 8 and has_fractions and all(rating % 1 == 0 for rating in ratings):
+        sentences["steps"] = "Rates in whole numbers"
+    return sentences
+
+
+def _level_against_crowd(usual: float, offset: float, scale: Scale) -> str:
+    decimals = _decimals(scale)
+    offset = round(offset, decimals)
+    if offset > 0:
+        generosity = 1
+        gap = f"{offset:.{decimals}f} above the crowd"
+    elif offset < 0:
+        generosity = -1
+        gap = f"{-offset:.{decimals}f} below the crowd"
+    else:
+        generosity = 0
+        gap = "in line with the crowd"
+    if abs(offset) <= (scale.high - scale.low) / 16:
+        generosity = 0
+    return f"{_RATERS[generosity]} rater: averages {usual:.{decimals}f}, {gap}"
+
+
+def _level_on_scale(usual: float, scale: Scale) -> str:
+    decimals = _decimals(scale)
+    generosity = generosity_on(scale, round(usual, decimals))
+    return f"{_RATERS[generosity]} rater: averages {usual:.{decimals}f} out of {scale.high:g}"
+
+
+def _decimals(scale: Scale) -> int:
+    """How many decimals a mean rating is written with: the wider the scale, the fewer."""
+    span = scale.high - scale.low
+    if span > 40:
+        return 0
+    return 1 if span > 2 else 2
 
 
 def _name(subject: Subject) -> str:
@@ -122,14 +163,15 @@ def _name(subject: Subject) -> str:
         return f"the {low:g}s" if (low % 10, high - low) == (0, 9) else f"{low:g} to {high:g}"
     if subject.prices:
         low, high = subject.prices
-        amount = f"{high if low == -OPEN else low:f}".rstrip("0").rstrip(".")
-        return f"items priced {'under' if low == -OPEN else 'over'} {amount}"
+        side, limit = ("under", high) if low == -OPEN else ("over", low)
+        amount = f"{limit:f}".rstrip("0").rstrip(".")
+        return f"items priced {side} {amount}"
     return subject.loose or subject.label
 
 
 @lru_cache(maxsize=20_000)
 def _quoted_if_ambiguous(name: str) -> str:
-    """In quotation marks if a reader could take part of it for something else: “Never Too Late”."""
+    """Quote a name if part of it could be read as an attitude, as in “Never Too Late”."""
     stances = read_stances(f"Likes {name}")
     plain = _PLAIN_NAME.fullmatch(name) and [s.about for s in stances] == [name]
     return name if plain else quoted(name)

@@ -1,4 +1,4 @@
-"""The subjects worth measuring in a window: whatever its items have, and what they lack."""
+"""Proposes the subjects worth measuring in a window: what its items have, and what they lack."""
 
 import math
 import re
@@ -17,15 +17,18 @@ from ...reading.words import empty_stems, stems, stems_of, word_list, words
 from . import tuning
 
 _LARGEST = 20  # categories measured even when absent, to find aversions
-_THEMES = 8
+_THEMES = 8  # the most that are proposed for one window
 _NAMING_WORDS = 12  # a title's first words say what the item is; any more are there to sell it
-_ONE_MAKER = 0.6  # the share of a term's titles that makes it one maker's product line
+_ONE_BRAND = 0.6  # the share of a term's titles that makes it one brand's product line
 _ERA_COVERAGE = (0.6, 0.8)  # an era is the shortest span of years with this share of the items
 
 
 @lru_cache(maxsize=16)
 def propose_subjects(items: tuple[Item, ...], matcher: Matcher) -> list[Subject]:
-    """Cached, because every pass over one window starts from the same subjects."""
+    """Return the categories, brands, eras, prices and phrases to measure for a window's items.
+
+    It is cached, because every pass over one window starts from the same subjects.
+    """
     return list(dict.fromkeys(_subjects(items, matcher)))
 
 
@@ -38,7 +41,7 @@ def _subjects(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
                 yield Subject(categories=(name,))
         yield from _pairs(items, matcher)
     for brand in (item.brand for item in items if item.brand in vocabulary.brands):
-        # Sellers with no maker to name put "Unknown", or the category.
+        # Sellers with no brand to name put "Unknown", or the category.
         if brand.casefold() not in word_list("nobody") and brand not in vocabulary.categories:
             yield Subject(brand=brand)
     yield from _eras(items)
@@ -47,6 +50,7 @@ def _subjects(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
 
 
 def _pairs(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
+    """Pairs of categories that at least three of the items have together."""
     known = matcher.vocabulary.categories
     counts: Counter[Subject] = Counter()
     for item in items:
@@ -57,29 +61,31 @@ def _pairs(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
     for subject, count in counts.items():
         if count > 2:
             share = matcher.share(subject)[0]
-            total = matcher.vocabulary.size
-            parts = [len(known[name]) / total for name in subject.categories]
+            parts = [len(known[name]) / matcher.vocabulary.size for name in subject.categories]
             # Names that nearly imply each other, as in a hierarchy, say nothing new together.
             if share < 0.55 * min(parts) and share < 3.5 * math.prod(parts):
                 yield subject
 
 
 def _eras(items: Sequence[Item]) -> Iterator[Subject]:
+    """The spans and the decade that hold most of the items, and the years beyond either end."""
     years = sorted(item.year for item in items if item.year and 1500 <= item.year < 2100)
     if len(years) < 3:
         return
     for share in _ERA_COVERAGE:
-        reach = max(2, round(share * len(years))) - 1
-        spans = zip(years, years[reach:], strict=False)
+        covered = max(2, round(share * len(years)))
+        spans = zip(years, years[covered - 1 :], strict=False)
         low, high = min(spans, key=lambda span: (span[1] - span[0], -span[1]))
         yield Subject(years=(min(low, high - 2), high))
     decade = Counter(year // 10 * 10 for year in years).most_common(1)[0][0]
     yield Subject(years=(decade, decade + 9))
     yield Subject(years=(years[-1] + tuning.YEARS_AHEAD, OPEN))
-    yield Subject(years=(-OPEN, (years[len(years) // 10] - tuning.YEARS_BEHIND) // 5 * 5 - 1))
+    earliest = years[len(years) // 10] - tuning.YEARS_BEHIND
+    yield Subject(years=(-OPEN, earliest // 5 * 5 - 1))  # before a multiple of five
 
 
 def _prices(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
+    """The cheapest and the dearest third of the catalogue, cut at a round price."""
     vocabulary = matcher.vocabulary
     if sum(item.price is not None for item in items) >= 3:
         low, high = (vocabulary.quantile("prices", share) for share in (0.33, 0.67))
@@ -89,86 +95,109 @@ def _prices(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
 
 
 def _phrases(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
-    """Terms that recur in the titles more than by chance: the best one for each set of titles."""
-    vocabulary = matcher.vocabulary
-    semantics = matcher.semantics
+    """Phrases that recur in the titles more than by chance: the best one for each set of titles."""
     items = list({item.id: item for item in items}.values())
-    containing: dict[str, list[int]] = {}
-    # Makers and categories have traits of their own, which these must not repeat.
-    makers = {root for item in items for root in stems(item.brand)}
-    named = {root for item in items for name in item.categories for root in stems(name)}
-    for n, item in enumerate(items):
+    # Brands and categories have traits of their own, which these must not repeat.
+    brand_stems = {root for item in items for root in stems(item.brand)}
+    category_stems = {root for item in items for name in item.categories for root in stems(name)}
+    containing: dict[str, list[Item]] = {}
+    for item in items:
         naming = " ".join(item.title.split()[:_NAMING_WORDS]) or text_of(item)
         for term in tokenise(naming).terms:
-            if makers.isdisjoint(term.split()) and not named.issuperset(term.split()):
-                containing.setdefault(term, []).append(n)
-    recurring = []
-    for term, own in containing.items():
-        known = len(vocabulary.terms.get(term, ()))
-        if len(own) < 2 or known <= len(own) or not vocabulary.is_informative(term):
-            continue
-        expected = len(items) * known / vocabulary.size
-        if len(own) < tuning.MIN_TITLES_WITH_WORD and (
-            " " not in term or expected > tuning.MAX_EXPECTED_TITLES
-        ):
-            continue
-        if _is_product_line(term, [items[n] for n in own], matcher):
-            continue
-        topical = semantics.topicality(term) if semantics else 1.0
-        if topical > tuning.MIN_TOPICALITY:
-            recurring.append((-len(own), " " not in term, -topical, term))
-    taken: list[tuple[set[str], list[int]]] = []
-    for *_, term in sorted(recurring):
+            roots = term.split()
+            if brand_stems.isdisjoint(roots) and not category_stems.issuperset(roots):
+                containing.setdefault(term, []).append(item)
+
+    used_stems: set[str] = set()
+    used_items: list[list[Item]] = []
+    for term in _recurring_terms(containing, len(items), matcher):
         own = containing[term]
-        if any(own == held for _, held in taken):
+        if own in used_items:
             continue
-        name = _full_name(term, [text_of(items[n]) for n in own], matcher)
+        name = _full_name(term, [text_of(item) for item in own], matcher)
         parts = set(stems(name)) - empty_stems()
-        if parts.isdisjoint(makers) and not any(parts & others for others, _ in taken):
-            taken.append((parts, own))
+        if parts.isdisjoint(brand_stems) and parts.isdisjoint(used_stems):
+            used_stems |= parts
+            used_items.append(own)
             yield Subject(phrase=name)
 
 
-def _is_product_line(term: str, own: list[Item], matcher: Matcher) -> bool:
-    """Whether the term only repeats a maker: here it is on one maker's items alone.
+def _recurring_terms(containing: dict[str, list[Item]], total: int, matcher: Matcher) -> list[str]:
+    """The terms that could be a taste, given which of the window's `total` items have each.
 
-    Two words may still name a kind of item, if other makers mostly use them.
+    Those in most titles come first, then pairs of words, then the most topical.
     """
     vocabulary = matcher.vocabulary
-    makers = {item.brand for item in own} - {""}
-    if len(makers) != 1:
+    semantics = matcher.semantics
+    ranked = []
+    for term, own in containing.items():
+        in_catalogue = len(vocabulary.terms.get(term, ()))
+        if len(own) < 2 or in_catalogue <= len(own) or not vocabulary.is_informative(term):
+            continue
+        single_word = " " not in term
+        expected = total * in_catalogue / vocabulary.size
+        could_be_chance = single_word or expected > tuning.MAX_EXPECTED_TITLES
+        if len(own) < tuning.MIN_TITLES_WITH_WORD and could_be_chance:
+            continue
+        if _is_product_line(term, own, matcher):
+            continue
+        topicality = semantics.topicality(term) if semantics else 1.0
+        if topicality > tuning.MIN_TOPICALITY:
+            ranked.append((-len(own), single_word, -topicality, term))
+    return [term for *_, term in sorted(ranked)]
+
+
+def _is_product_line(term: str, own: list[Item], matcher: Matcher) -> bool:
+    """Whether a term only repeats a brand, because the user's items with it are all of one brand.
+
+    A pair of words may still name a kind of item, if other brands often use it too.
+    """
+    own_brands = {item.brand for item in own if item.brand}
+    if len(own_brands) != 1:
         return False
+    if " " not in term:
+        return True
+    vocabulary = matcher.vocabulary
     brands = [brand for n in vocabulary.terms[term] if (brand := vocabulary.items[n].brand)]
-    return " " not in term or brands.count(*makers) >= _ONE_MAKER * len(brands)
+    return brands.count(own_brands.pop()) >= _ONE_BRAND * len(brands)
 
 
 def _full_name(term: str, titles: list[str], matcher: Matcher) -> str:
-    """The longer name that a term belongs to, if it seldom occurs without: "Men of Inked".
+    """A term as the user's titles write it, extended to the name that it is part of, if any.
 
-    A single word takes any name that all the user's titles give it: "Lord of the Rings".
+    The name must be in all these titles, as "Lord of the Rings" may be for "ring". For a pair of
+    words, it must also be in at least half of the catalogue's titles that have the pair.
     """
     vocabulary = matcher.vocabulary
     wanted = tuple(term.split())
     tokens = words(titles[0])
     roots = stems(titles[0])
-    containing = vocabulary.terms[term][:40]
-    everywhere = [f" {' '.join(stems(text_of(vocabulary.items[n])))} " for n in containing]
-    own = [f" {' '.join(stems(title))} " for title in titles]
+    in_window = [_spaced(stems(title)) for title in titles]
+    in_catalogue = [
+        _spaced(stems(text_of(vocabulary.items[n]))) for n in vocabulary.terms[term][:40]
+    ]
     at = next(n for n in range(len(roots)) if roots[n : n + len(wanted)] == wanted)
+    # Try each run of up to four words around the term, the longest first.
     for size in range(4, len(wanted), -1):
         for start in range(max(0, at + len(wanted) - size), min(at, len(roots) - size) + 1):
-            run = f" {' '.join(roots[start : start + size])} "
-            spelt = tokens[start : start + size]
+            run = _spaced(roots[start : start + size])
             ends = (roots[start], roots[start + size - 1])
             whole = all(end in vocabulary.terms and end not in stems_of("listing") for end in ends)
-            usual = sum(run in text for text in everywhere) >= 0.5 * len(everywhere)
-            if whole and (usual or len(wanted) == 1) and all(run in text for text in own):
-                return _as_written(spelt, titles[0])
+            usual = sum(run in text for text in in_catalogue) >= 0.5 * len(in_catalogue)
+            if whole and (usual or len(wanted) == 1) and all(run in text for text in in_window):
+                return _as_written(tokens[start : start + size], titles[0])
+
     name = _as_written(tokenise(titles[0]).terms[term].split(), titles[0])
     # Half of a compound may say the opposite of the whole: "Sulfate-Free".
     compound = re.search(rf"(?:\w+-)*{re.escape(name)}(?:-\w+)*", titles[0])
-    meant = compound and all(f" {' '.join(stems(compound[0]))} " in text for text in own)
-    return compound[0] if compound and meant else name
+    if compound and all(_spaced(stems(compound[0])) in text for text in in_window):
+        return compound[0]
+    return name
+
+
+def _spaced(roots: Sequence[str]) -> str:
+    """Stems with a space around each, so that `in` finds only runs of whole stems."""
+    return f" {' '.join(roots)} "
 
 
 def _as_written(tokens: list[str], title: str) -> str:
@@ -177,9 +206,12 @@ def _as_written(tokens: list[str], title: str) -> str:
 
 
 def propose_themes(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
-    """The themes that best add up to the mean of the titles' embeddings, by matching pursuit."""
+    """Yield the themes that best add up to the mean of the titles' embeddings.
+
+    They are chosen by matching pursuit: take the closest theme, subtract it, and repeat.
+    """
     semantics = matcher.semantics
-    titles = [text for item in items if (text := text_of(item))]
+    titles = [text for text in map(text_of, items) if text]
     if not semantics or not titles or not semantics.themes:
         return
     names = list(semantics.themes)

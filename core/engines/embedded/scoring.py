@@ -1,4 +1,4 @@
-"""From a persona's words to what each of its tastes adds to each candidate's score."""
+"""Reads a persona's traits, and works out what each taste adds to each candidate's score."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ from .phrasing import describe_style, sentence
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Contribution:
-    """For one taste, how well each candidate matches its subject and the log-odds that adds."""
+    """One taste's effect on a question: each candidate's match, and the log-odds that it adds."""
 
     taste: Taste
     matches: list[float]
@@ -22,7 +22,11 @@ class Contribution:
 
 
 class CandidateScorer:
-    """One question's candidates. Scores are cached, since counterfactuals repeat the question."""
+    """Scores the candidates of one question against traits.
+
+    Everything is cached, because counterfactuals ask the same question many times with one trait
+    changed. `decided` holds the decisions that `choosing` has made.
+    """
 
     def __init__(self, question: Question, reader: TraitReader) -> None:
         self.question = question
@@ -37,7 +41,7 @@ class CandidateScorer:
         self._by_text: dict[str, list[Contribution]] = {}
 
     def contributions(self, texts: Iterable[str]) -> list[Contribution]:
-        """One for each taste that matches any candidate. A repeated text counts once."""
+        """Return one for each taste that matches any candidate. A repeated text counts once."""
         known = self._by_text
         found: list[Contribution] = []
         for text in dict.fromkeys(texts):
@@ -46,18 +50,19 @@ class CandidateScorer:
 
     @cached_property
     def priors(self) -> list[float]:
-        """The scores that owe nothing to a persona: from popularity and mean rating, if visible."""
+        """Each candidate's score before any trait: from its popularity and rating, if visible."""
         scale = self.catalogue.scale
         mean = self.catalogue.mean_rating
         totals = [math.log1p(max(item.popularity or 0, 0)) for item in self.items]
         if scale and mean is not None:
             span = scale.high - scale.low or 1.0
             for n, item in enumerate(self.items):
-                totals[n] += 0 if item.rating is None else 2 * (item.rating - mean) / span
+                if item.rating is not None:
+                    totals[n] += 2 * (item.rating - mean) / span
         return totals
 
     def popularity(self, item: Item) -> int | None:
-        """How often the item was chosen, if that is shown or the agent knows it by its title."""
+        """Return how often an item was chosen, if that is shown or it is known by its title."""
         return item.popularity or (self._matcher.knowledge.known(item) or item).popularity
 
     def _score(self, text: str) -> list[Contribution]:
@@ -71,7 +76,7 @@ class CandidateScorer:
         return self._by_text.setdefault(text, found)
 
     def _log_odds(self, taste: Taste, matches: list[float]) -> list[float]:
-        """Of each candidate being chosen, relative to an item that the subject does not match.
+        """The log-odds of choosing each candidate, against an item that does not match.
 
         An affinity of 0.3 means that three choices in ten are made among the subject's items and
         the rest at random. So the rarer the subject, the more a match raises the odds.
@@ -91,19 +96,25 @@ class CandidateScorer:
 
 
 class PersonaReader:
-    """Gives a persona's texts. Raw events among them are also summarised into traits."""
+    """Gives the texts that a persona decides from.
+
+    Where the persona is a raw history, its events are also summarised into traits, as a language
+    model would do for itself.
+    """
 
     def __init__(self, reader: TraitReader) -> None:
         self._reader = reader
         self._summary = lru_cache(maxsize=512)(self._summarise)
 
     def texts(self, persona: Persona, step: Step | None = None) -> list[str]:
-        """What the agent reads at one step or, with no step given, at any."""
-        texts = [t.text for t in (persona.traits_at(step) if step else persona.traits)]
-        lines = tuple(filter(read_event, texts))
-        return [*texts, *self._summary(lines)] if lines else texts
+        """Return the texts that are visible at one step, or all of them if no step is given."""
+        traits = persona.traits_at(step) if step else persona.traits
+        texts = [trait.text for trait in traits]
+        event_lines = tuple(filter(read_event, texts))
+        return [*texts, *self._summary(event_lines)] if event_lines else texts
 
     def styles(self, texts: Sequence[str]) -> list[Style]:
+        """Return the rating styles that the texts state."""
         return [style for text in texts if (style := self._reader.read(text).style)]
 
     def _summarise(self, lines: tuple[str, ...]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The engine's constants, set with `python -m benchmarks.validation` on training events."""
+"""The engine's hyperparameters, tuned on training events with `python -m benchmarks.validation`."""
 
 # Scoring candidates. Kinds of subject are correlated, so each one's log-odds are weighted.
 KIND_WEIGHT = {
@@ -31,7 +31,7 @@ ABSENCE_RATE = 1.0  # how fast an absence becomes credible as the expected count
 
 # Proposing subjects.
 YEARS_AHEAD = 3  # "anything after" starts this long after the window's newest item
-NEW_FOR = 3  # years: an era that ends this near the last visit is only the date of that visit
+NEW_FOR = 3  # years: an era that ends this near the last event only shows when the user came
 YEARS_BEHIND = 6  # "anything before" ends this long before its tenth percentile of years
 MIN_TITLES_WITH_WORD = 3  # a single word recurs in two titles by luck
 MAX_EXPECTED_TITLES = 0.3  # a phrase in just two titles is kept if chance would put it in fewer
@@ -42,13 +42,13 @@ THEME_SHRINKAGE = 0.4  # the share of a chosen theme that is subtracted before c
 
 # Writing traits.
 BOOTSTRAP_SHAPE = 3.0  # of the gamma that reweights events: higher makes passes more alike
-TASTES_PER_PASS = 10
+TASTES_PER_PASS = 10  # the most raw traits of one pass, besides one about rating style
 NEIGHBOURHOOD_WEIGHT = 10.0  # ranks titles above other tastes, since they say the most
 REPEAT_DISCOUNT = 0.88  # multiplies a finding's weight for each of its kind already picked
 MAX_PAIRS = 2  # traits about a combination, such as "1990s comedy"
 MAX_EXAMPLES = 6  # titles that one pass quotes
-EXAMPLES_PER_TRAIT = 3
-MAX_NEIGHBOURHOODS = 3
+EXAMPLES_PER_TRAIT = 3  # titles that one trait quotes
+MAX_NEIGHBOURHOODS = 3  # traits that quote titles
 MIXED_PENALTY = 0.5  # taken from the cosine of titles that share no category, when grouping
 MAX_OFFERED = 15  # sets of titles that consolidation chooses among
 OLDEST_EXAMPLE_WEIGHT = 0.2  # multiplies `OLDEST_WEIGHT` when titles are chosen

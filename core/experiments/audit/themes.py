@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...reading import category_words
-from ...reading.cues import find_cues, masked
+from ...reading.grammar.cues import find_cues, masked
 from ...reading.words import stem, stems_of, words
 from .claims import Claim, ClaimReader, broad
 

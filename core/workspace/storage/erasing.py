@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...reading.vector_file import empty_vector_files
+from ...reading.embeddings import empty_vector_files
 from ...runs.pins import strings_under
 from .calls import StoredCalls
 from .database import Store, encode

@@ -5,7 +5,7 @@ import pytest
 
 from core.datasets import from_frames
 from core.domain import rng_for
-from core.engines.embedded import EmbeddedEngine, consolidation, extraction, forms, phrasing
+from core.engines.embedded import EmbeddedEngine, baselines, consolidation, extraction, phrasing
 from core.profiles import Profiler
 
 # Names that run into each other, or that hold words of the grammar.
@@ -54,7 +54,7 @@ def meant(monkeypatch):
 
     for module in (extraction, consolidation):
         monkeypatch.setattr(module, "sentence", recorded(phrasing.sentence))
-    monkeypatch.setattr(forms, "_taste", recorded(forms._taste))
+    monkeypatch.setattr(baselines, "_taste", recorded(baselines._taste))
     return written
 
 

@@ -1,17 +1,18 @@
-"""What each clause of a trait is for or against, given the others. Needs no catalogue."""
+"""Reads what a whole trait is for and against, by reading each clause in its context."""
 
 import re
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 
-from .attitudes import Stance, has_subject, of_sentiment, read_attitude
+from ..engagement import as_ratings
+from .attitudes import Stance, from_sentiment, has_subject, read_attitude
 from .clauses import COMPARISONS, EXCEPTIONS, REASONS, Clause, split_clauses
 from .cues import masked
-from .engagement import as_ratings
 from .paraphrase import paraphrase
 
-# What was once so, only seems so, or is so of others, is not the person's taste today.
+# Marks a background clause: one about the past, a pretence or other people. It does not state the
+# person's present taste.
 _BACKGROUND = re.compile(
     r"\b(?:used? to(?= \w)|formerly|former|previously|at first|initially|originally|in the past|"
     r"once(?! (?:a|in|again|more)\b)|years ago|back (?:then|in the day)|growing up|grew up|"
@@ -29,6 +30,7 @@ _PAST = re.compile(
 _PRESENT = re.compile(r"\b(?:now|nowadays|these days|today|lately|any ?more|no longer)\b", re.I)
 _ENDED = re.compile(r"\b(?:stopped|quit|gave up|went off|outgrew|lost|fell|since|ever)\b", re.I)
 _STILL = re.compile(r"\b(?:still|always) (?:do|does|is|am|will)\W*$", re.I)
+# Indecision, a question or sarcasm, any of which makes the whole trait unsure.
 _UNDECIDED = re.compile(
     r"\b(?:not sure|unsure|undecided|(?:can't|hasn't) decided?|whether|mixed feelings|"
     r"on the fence|depends|(?:may|might) (?:or|not)|take (?:it )?or leave|love.hate|loves? to hate|"
@@ -44,11 +46,14 @@ _STATE = re.compile(r"\s*(?:i'm|he's|she's|they're) (?!not|never)", re.I)
 _LESSER = re.compile(r"\b(?:less|fewer|worse|lower)\b", re.I)
 _TITLE = re.compile("“[^”]*”")
 _NUMBERED = re.compile(r"“(\d+)”")
-_RUNNER_UP = (-0.2, -0.2)
+_RUNNER_UP = -0.2  # the affinity and the liking for B in "prefers A over B"
 
 
 def read_stances(text: str) -> tuple[Stance, ...]:
-    """ "Likes X but not Y" gives two stances. A bare subject is a mild liking."""
+    """Return a stance for each thing that a text is for or against.
+
+    "Likes X but not Y" gives two. A subject that is named with no attitude is a mild liking.
+    """
     titles = [] if '"' in text else _TITLE.findall(text)
     if not titles:
         return _stances(text)
@@ -71,7 +76,7 @@ def _stances(text: str) -> tuple[Stance, ...]:
     background: Stance | None = None
     last: tuple[Clause, Stance] | None = None
     for n, clause in enumerate(clauses):
-        aside = _is_background(clause, clauses[n + 1 :])
+        is_background = _is_background(clause, clauses[n + 1 :])
         stance, denial = read_attitude(_without_background(clause))
         if last and not denial:
             stance = _in_context(clause, stance, *last)
@@ -79,59 +84,69 @@ def _stances(text: str) -> tuple[Stance, ...]:
             # "He doesn't" denies whatever came before.
             stance = replace(last[1].negated(), about="", assumed=False)
         last = clause, stance
-        if aside and has_subject(stance.about):
+        if is_background and has_subject(stance.about):
             background = stance
             stances.append(replace(stance, unsure=True))
         elif clause.connective in REASONS and stances and not stance.assumed and clause.cues:
-            continue
+            continue  # a reason explains a taste, and is not another one
         elif has_subject(stance.about):
             stances.append(stance)
-        elif stances and clause.connective not in (*COMPARISONS, *REASONS) and not aside:
+        elif stances and clause.connective not in (*COMPARISONS, *REASONS) and not is_background:
+            # "Used to love horror, and still does" brings the background stance back.
             if background and _STILL.search(clause.mask):
                 stance = background
             _refer_back(stances, stance)
         elif not stances and not stance.assumed:
             stances.append(stance)
-    return _settled(stances)
+    return _finalised(stances)
 
 
 def _is_background(clause: Clause, later: list[Clause]) -> bool:
-    overtaken = any(_PRESENT.search(other.mask) for other in later)
+    """Whether a clause is about something other than the person's present taste."""
     if _PRESENT.search(clause.mask) or _ENDED.search(clause.mask):
         return False
-    return bool(_BACKGROUND.search(clause.mask) or (overtaken and _PAST.match(clause.mask)))
+    if _BACKGROUND.search(clause.mask):
+        return True
+    # The past tense is background only in contrast: "Liked horror, but now prefers comedy".
+    return bool(_PAST.match(clause.mask)) and any(_PRESENT.search(other.mask) for other in later)
 
 
 def _without_background(clause: Clause) -> Clause:
-    """Words of time are neither subject nor attitude."""
+    """Blank out words such as "used to", which are part of neither subject nor attitude."""
     text = clause.text
     mask = clause.mask
     for match in (*_BACKGROUND.finditer(mask), *re.finditer(r"\bthese days\b", mask, re.I)):
-        blank = " " * len(match[0])
-        text, mask = (t[: match.start()] + blank + t[match.end() :] for t in (text, mask))
+        start, end = match.span()
+        blank = " " * (end - start)
+        text = text[:start] + blank + text[end:]
+        mask = mask[:start] + blank + mask[end:]
     return replace(clause, text=text, mask=mask)
 
 
 def _in_context(clause: Clause, stance: Stance, before: Clause, previous: Stance) -> Stance:
-    """An exception, the far side of a comparison and a list's tail lean on the clause before."""
-    leaning = replace(previous, about=stance.about, assumed=False, rating=None)
-    own = any(cue.kind != "act" for cue in clause.cues)
+    """Correct the stance of a clause that takes its attitude from the clause before.
+
+    That is an exception ("except horror"), the second half of a comparison ("rather than horror"),
+    a reason, or the rest of a list.
+    """
+    inherited = replace(previous, about=stance.about, assumed=False, rating=None)
+    has_own_attitude = any(cue.kind != "act" for cue in clause.cues)
     if clause.connective in COMPARISONS:
         if previous.polarity > 0:
-            return replace(leaning, affinity=_RUNNER_UP[0], liking=_RUNNER_UP[1])
+            return replace(inherited, affinity=_RUNNER_UP, liking=_RUNNER_UP)
         if clause.connective == "less-than" or _LESSER.search(before.mask):
-            return leaning.negated()
+            return inherited.negated()
         # "Hates horror more than drama" does not say what the person makes of drama.
-        return replace(leaning, about="")
-    if clause.connective in EXCEPTIONS and not own:
+        return replace(inherited, about="")
+    if clause.connective in EXCEPTIONS and not has_own_attitude:
         if previous.rating is not None:
             return replace(stance, unsure=True)
-        return leaning.negated()
+        return inherited.negated()
     if stance.unsure and not clause.cues and _STATE.match(clause.mask):
-        return of_sentiment(clause.mask)
+        return from_sentiment(clause.mask)
     if stance.assumed and has_subject(stance.about):
         if clause.connective in REASONS:
-            return leaning.scaled(0.3)
+            return inherited.scaled(0.3)
         if clause.connective == "":
             return replace(previous, about=stance.about)
         if clause.connective != ".":
@@ -140,7 +155,7 @@ def _in_context(clause: Clause, stance: Stance, before: Clause, previous: Stance
 
 
 def _refer_back(stances: list[Stance], stance: Stance) -> None:
-    """A clause with no subject of its own is about the last one's: "... but rates them low"."""
+    """Apply a stance with no subject to the previous subject: "... but rates them low"."""
     earlier = stances[-1]
     if stance.assumed:
         return
@@ -151,12 +166,15 @@ def _refer_back(stances: list[Stance], stance: Stance) -> None:
     stances.append(replace(stance, about=earlier.about))
 
 
-def _settled(stances: list[Stance]) -> tuple[Stance, ...]:
-    """An attitude that opens a trait takes the next subject: "Never again; horror". A bare
-    subject may be denied by words that were not understood: "Horror? Pull the other one"."""
+def _finalised(stances: list[Stance]) -> tuple[Stance, ...]:
+    """Make the corrections that need the whole trait, and drop stances that have no subject."""
+    # An attitude that opens the trait takes the next subject: "Never again; horror".
     if len(stances) > 1 and not has_subject(stances[0].about):
         first, second, *others = stances
-        stances = [replace(first, about=second.about) if second.assumed else second, *others]
+        if second.assumed:
+            second = replace(first, about=second.about)
+        stances = [second, *others]
+    # Words that were not understood may deny a bare subject: "Horror? Pull the other one".
     if len(stances) > 1 and all(stance.assumed or stance.unsure for stance in stances):
         stances = [replace(stance, assumed=False, unsure=True) for stance in stances]
     return tuple(stance for stance in stances if has_subject(stance.about))

@@ -1,15 +1,17 @@
-"""Constructions whose words mislead one by one, restated plainly before a trait is parsed.
+"""Rewrites idioms in plain words before a trait is parsed.
 
-In "likes nothing more than a thriller" nothing is denied, and in "too scared to watch horror"
-something is, with no word that says so.
+Read word by word, an idiom misleads. "Likes nothing more than a thriller" has a negation but
+denies nothing, and "too scared to watch horror" is a denial with no negation. Each rule below is a
+pattern and its replacement, and they are applied in order.
 """
 
 import re
 
 from .cues import QUOTED
-from .limits import plain_budget, plain_limits
+from .limits import normalise_budget, normalise_limits
 
-_HELD = 0xE100  # quotations wait as private-use characters from here on
+# While the rules run, each quotation is replaced by one of these private-use characters.
+_PLACEHOLDERS = range(0xE100, 0xF100)
 _NOT = r"(?:\bnot|\bnever|n't)"
 _REST = r"[^,.;!?]+"
 _WHO = r"(?:i|he|she|they|we|you)"
@@ -84,6 +86,7 @@ _SUPERLATIVES = (
     ),
     (r"\b(?:could|can) (?:\w+ly )?live without\b", "avoids"),
 )
+# Negative in meaning, though most have no "not".
 _DENIALS = (
     (r"\b(?:is|am|are) (?:anything but|far from|the last person to|the opposite of)\b", "is not"),
     (r"\b(?:has )?los(?:t|es|ing) (?:all|any|much|most)(?: of)?\b", "has no"),
@@ -121,6 +124,7 @@ _DENIALS = (
     (r"\b(?:free (?:of|from)|minus)\b", "without"),
     (r"\bnon-(?=\w)(?!fiction|greasy|toxic|stick|slip)", "items without "),
 )
+# Ways to put one thing before another. Most become "prefers A over B".
 _COMPARISONS = (
     (rf"^(?:instead of|rather than) ({_REST}), ([^.;]+)", r"\2 rather than \1"),
     (rf"(\b(?:watch|pick|choose|buy|read)\w* {_REST}?) before (?=an? |any )", r"\1 rather than "),
@@ -160,6 +164,7 @@ _COMPARISONS = (
     (rf"({_NOT}) (?:as|so) ({_REST}?) as\b", r"\1 \2 less-than"),
     (r",? (?:any|every) (?:day|time)(?: of the week)?\W*$", ""),
 )
+# Ways to leave something out. Most become "A except B".
 _EXCEPTIONS = (
     (
         rf", (?:with )?({_REST}?) (?:aside|apart|excepted|(?:being |as |is |are )?the (?:\w+ )?"
@@ -199,15 +204,17 @@ _RULES = tuple(
 
 
 def paraphrase(text: str) -> str:
-    """The text in the few constructions that the parser knows. Quotations are left as they are."""
-    text = "".join(c for c in text if not _HELD <= ord(c) < _HELD + 0x1000)
+    """Rewrite a text in the few constructions that the parser knows, leaving quotations alone."""
+    text = "".join(character for character in text if ord(character) not in _PLACEHOLDERS)
     quotations: dict[int, str] = {}
 
-    def hold(match: re.Match[str]) -> str:
-        quotations[place := _HELD + len(quotations)] = match[0]
-        return chr(place)
+    def set_aside(match: re.Match[str]) -> str:
+        placeholder = _PLACEHOLDERS.start + len(quotations)
+        quotations[placeholder] = match[0]
+        return chr(placeholder)
 
-    text = plain_budget(plain_limits(QUOTED.sub(hold, text).replace("’", "'").strip()))
+    text = QUOTED.sub(set_aside, text).replace("’", "'").strip()
+    text = normalise_budget(normalise_limits(text))
     for pattern, plain in _RULES:
         text = pattern.sub(plain, text)
     return re.sub(" +", " ", text).strip(" ,").translate(quotations)

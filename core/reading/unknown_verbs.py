@@ -1,9 +1,13 @@
-"""Telling "dark horror", a bare subject, from "bins horror", whose verb is not known."""
+"""Tells a bare subject ("dark horror") from a sentence with an unknown verb ("bins horror").
+
+The parser finds no cue in either, and would take both as a mild liking. The catalogue's vocabulary
+helps to tell which words are nouns.
+"""
 
 import re
 
-from .attitudes import Stance
-from .cues import sentiment
+from .grammar.attitudes import Stance
+from .grammar.cues import sentiment
 from .subjects import Subject
 from .vocabulary import Vocabulary
 from .words import stem, stems_of, words
@@ -15,7 +19,7 @@ _COMMON = 8  # a word in this many titles is taken for a noun
 
 
 def hides_a_verb(stance: Stance, subjects: list[Subject], n: int, vocabulary: Vocabulary) -> bool:
-    """Whether words that the catalogue lacks may be what gives the nth subject its direction."""
+    """Whether the nth subject of a stance may hold an unknown verb that changes its direction."""
     if stance.assumed:
         return any(_is_sentence(subject, vocabulary) for subject in subjects)
     subject = subjects[n]
@@ -32,7 +36,10 @@ def _opens_with_verb(subject: Subject, vocabulary: Vocabulary) -> bool:
 
 
 def _is_sentence(subject: Subject, vocabulary: Vocabulary) -> bool:
-    """A bare subject ends on what it names, or goes on from there with a preposition."""
+    """Whether a subject's words are more than a noun phrase.
+
+    A noun phrase ends on what it names, or goes on from there with a preposition.
+    """
     if _opens_with_verb(subject, vocabulary):
         return True
     if subject == Subject(loose=subject.loose) or subject.example:

@@ -1,13 +1,17 @@
-"""Cues: the phrases, such as "loves" or "steers clear of", that give direction and strength."""
+"""Finds cues: the phrases, such as "loves" or "steers clear of", that state an attitude.
+
+The phrases and their strengths are listed in `data/embedded/wording.json`.
+"""
 
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from .words import lexicon, names_something, word_list, words
+from ..words import lexicon, names_something, word_list, words
 
 QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"")
 _SENTENCE_START = re.compile(r"(?:^|[.!?;:]\s+|\n)\W*$")
+# Text after which an ambiguous word is a verb: "I like", but not "films like".
 _VERB_FOLLOWS = re.compile(
     r"(?:^|[.!?;:,]|\b(?:i|we|they|you|not|don't|doesn't|didn't|to|really|also|and|but|would|"
     r"can't|won't|couldn't|wouldn't|will|only|now|still|he|she|does|did|longer|just|more|"
@@ -15,10 +19,12 @@ _VERB_FOLLOWS = re.compile(
     re.I,
 )
 _OPENING = re.compile(r"(?<![\w-])[a-zA-Z]{2}")
+# A word that opens a relative or other subordinate clause.
 RELATIVE = re.compile(r"\b(?:that|which|who|whose|where|when|if|what|how)\b", re.I)
 # A verb's pattern also fits these nouns: that for "hate" and "hating" fits "hat".
 _NOT_VERBS = ("hat", "hats")
-MASK = "\ue000"
+_ALWAYS_AMBIGUOUS = ("like", "stand", "handle", "bear", "mind")
+MASK = "\ue000"  # a private-use character, which stands for each character of a quotation
 
 _PRONOUN = r"(?:me|my|him|his|her|them|their|us|our|you|your|its?|th(?:is|e) user|\w+sel(?:f|ves))"
 _PERSON = re.compile(_PRONOUN, re.I)
@@ -44,7 +50,7 @@ class Cue:
 
 
 def masked(text: str) -> str:
-    """The text at the same length, with quotations blanked: a title holds no cue."""
+    """Replace each quotation by as many `MASK` characters, so that no title is read as a cue."""
     return QUOTED.sub(lambda m: MASK * len(m[0]), text.replace("’", "'"))
 
 
@@ -58,31 +64,33 @@ def is_name(text: str, start: int, end: int) -> bool:
 
 
 def find_cues(text: str) -> list[Cue]:
-    """The cues of a masked text, in order."""
+    """Return the cues of a masked text, in order."""
     found: list[Cue] = []
     end = 0
     for opening in _OPENING.finditer(text):
-        pattern, rows = _table(opening[0].lower(), bool(_PERSON.match(text, opening.start())))
-        match = pattern.match(text, opening.start()) if rows and opening.start() >= end else None
+        if opening.start() < end:
+            continue
+        is_pronoun = bool(_PERSON.match(text, opening.start()))
+        pattern, meanings = _phrases_opening_with(opening[0].lower(), is_pronoun)
+        match = pattern.match(text, opening.start()) if meanings else None
         if not match:
             continue
         start, end = match.span()
         word = match[0].lower()
         if is_name(text, start, end) and (found or word in word_list("ambiguous")):
             continue
-        ambiguous = word in ("like", "stand", "handle", "bear", "mind") or (
-            found and word in word_list("ambiguous")
-        )
+        ambiguous = word in _ALWAYS_AMBIGUOUS or (found and word in word_list("ambiguous"))
         if word in _NOT_VERBS or (ambiguous and not _VERB_FOLLOWS.search(text[:start])):
             continue
-        cue = Cue(start, end, *rows[(match.lastindex or 1) - 1])
-        if not _describes_subject(text, cue, found[-1] if found else None):
+        cue = Cue(start, end, *meanings[(match.lastindex or 1) - 1])
+        previous = found[-1] if found else None
+        if not _describes_subject(text, cue, previous):
             found.append(cue)
     return found
 
 
 def _describes_subject(text: str, cue: Cue, previous: Cue | None) -> bool:
-    """As the second cue does in "loves terrible horror" and "likes tools that they can use"."""
+    """Whether a cue only describes the subject, as "terrible" does in "loves terrible horror"."""
     if not previous:
         praise = cue.kind == "verdict" and cue.affinity > 0 and " " not in text[cue.start : cue.end]
         return praise and cue.start > 0 and _is_attributive(text, cue, 0)
@@ -97,45 +105,49 @@ def _describes_subject(text: str, cue: Cue, previous: Cue | None) -> bool:
 
 
 def _is_attributive(text: str, cue: Cue, since: int) -> bool:
+    """Whether a cue is an adjective before its noun, with no linking verb from `since` up to it."""
     following = _NEXT_WORDS.match(text, cue.end)
     named = following and any(map(names_something, words(following[0])))
     return bool(named) and not _LINK.search(text, since, cue.start)
 
 
 @lru_cache(maxsize=2_000)
-def _table(
-    opening: str, pronoun: bool
+def _phrases_opening_with(
+    letters: str, is_pronoun: bool
 ) -> tuple[re.Pattern[str], list[tuple[float, float, str, str]]]:
-    """The phrases that open with these two letters, or with a pronoun, the longest first."""
-    phrases = [
-        (phrase, (affinity, liking, opposite, "".join(kind)))
-        for affinity, liking, opposite, group, *kind in lexicon()["cues"]
-        for phrase in group.split("|")
-        if phrase.startswith(opening) or (pronoun and phrase.startswith("~"))
-    ]
+    """A pattern for the cues that open with these two letters, and the meaning of each group.
+
+    A meaning is a cue's affinity, liking, opposite and kind. Longer phrases are tried first. In
+    the lexicon, "*" stands for a verb's ending and "~" for a pronoun.
+    """
+    phrases = []
+    for affinity, liking, opposite, synonyms, *kind in lexicon()["cues"]:
+        for phrase in synonyms.split("|"):
+            if phrase.startswith(letters) or (is_pronoun and phrase.startswith("~")):
+                phrases.append((phrase, (affinity, liking, opposite, "".join(kind))))
     phrases.sort(key=lambda pair: -len(pair[0]))
     forms = (
         phrase.replace("*", "(?:e|es|s|ed|ing)?").replace(" ", r"[\s-]+").replace("~", _PRONOUN)
         for phrase, _ in phrases
     )
     pattern = re.compile(r"\b(?:" + "|".join(f"({form})" for form in forms) + r")(?![\w'-])", re.I)
-    return pattern, [row for _, row in phrases]
+    return pattern, [meaning for _, meaning in phrases]
 
 
-def sentiment(said: str) -> int:
-    """1 or -1 if all the words that are clearly positive or negative agree, or else 0.
+def sentiment(text: str) -> int:
+    """Return 1 if the words are positive, -1 if they are negative, and 0 if neutral or mixed.
 
-    "Horror" and "murder" have sentiment of their own, so give only the words around a subject.
+    "Horror" and "murder" have a sentiment of their own, so pass only the words around a subject.
     """
     ignored = word_list("two_sided") | word_list("negators")
-    valences = [_valences().get(word, 0.0) for word in words(said.lower()) if word not in ignored]
+    valences = [_valences().get(word, 0.0) for word in words(text.lower()) if word not in ignored]
     signs = {1 if valence > 0 else -1 for valence in valences if abs(valence) >= _MIN_VALENCE}
     return signs.pop() if len(signs) == 1 else 0
 
 
 @cache
 def _valences() -> dict[str, float]:
-    """VADER's words, and those of taste that it lacks or takes otherwise."""
+    """The VADER sentiment lexicon, with words of taste that it lacks or scores differently."""
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
     own = dict.fromkeys(word_list("praise"), 2.0) | dict.fromkeys(word_list("scorn"), -2.0)
