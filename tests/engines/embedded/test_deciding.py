@@ -45,7 +45,7 @@ def test_a_trait_about_something_absent_changes_nothing(games, small, task, text
 @pytest.mark.parametrize("method", ["none", "recent", "apg"])
 @pytest.mark.parametrize("task", TASKS)
 def test_position_plays_no_part(games, small, task, method):
-    agent = Profiler(small, games).agent("u2", method, task).persona
+    agent = Profiler(small, games).cast("u2", method, task).persona
     asked = make_instance(small, "u2", task).question
     first = games.decide(agent, asked)
     second = games.decide(agent, replace(asked, candidates=asked.candidates[::-1]))

@@ -21,7 +21,7 @@ def test_a_taste_that_the_method_finds_is_open_to_the_baselines(tmp_path, field,
     rows += [(f"u{u}", (n * 7 + u) % 60) for u in range(30) for n in range(10)]
     data = from_frames(pd.DataFrame(rows, columns=["user", "item"]), items, folder=tmp_path / "d")
     engine = EmbeddedEngine(data, embeddings=False)
-    persona = Profiler(data, engine).agent("fan", method, "ranking").persona
+    persona = Profiler(data, engine).cast("fan", method, "ranking").persona
     candidates = (Item("liked", **{field: liked}), Item("usual", **{field: usual}))
     scores = engine.scores(persona, Question("ranking", candidates, "key"))
     assert scores["liked"] > scores["usual"] + 0.2
