@@ -125,7 +125,7 @@ def test_a_part_of_a_larger_dataset_is_not_one_person(small, tmp_path):
 
 
 def test_calling_them_harsh_lowers_the_ratings(rater):
-    persona = rater.agent("me", "semantic", "rating").persona
+    persona = rater.cast("me", "semantic", "rating").persona
     [level] = (trait for trait in persona.traits if "rater" in trait.text)
     harsh = what_if(persona, {level.id: re.sub(r"An? \w+", "A harsh", level.text)}, [])
     question = make_instance(rater.dataset, "me", "rating").question
