@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -31,9 +30,12 @@ PLANTED = {
 @pytest.mark.parametrize("case", PLANTED)
 def test_a_violation_breaks_its_contract_and_no_other(case, tmp_path):
     files, expected = PLANTED[case]
-    settings = tomllib.loads((PACKAGE_DIR / "pyproject.toml").read_text())
-    packages = [Path(*name.split(".")[1:]) for name in settings["tool"]["setuptools"]["packages"]]
-    skeleton = {package / "__init__.py": "" for package in packages if package.parts}
+    packages = [
+        path.relative_to(PACKAGE_DIR)
+        for top in ("core", "components", "pages")
+        for path in (PACKAGE_DIR / top).rglob("__init__.py")
+    ]
+    skeleton = dict.fromkeys(packages, "")
     for name, text in (
         skeleton | {"core/dynamics.py": "", "core/version.py": "", "tests/__init__.py": ""} | files
     ).items():

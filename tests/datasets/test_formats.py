@@ -14,7 +14,8 @@ def lines(*records, spell=json.dumps):
 def test_movielens_1m_and_10m(load, encoding, low):
     movies = '1::Misérables, Les (1995)::Drama|Musical\n2::"Great" Wars: IV (1977)::Sci-Fi\n'
     files = {
-        "ml/ratings.dat": f"1::1::{low}::978300760\n1::2::5::978300761\n2::2::4::978300762\n",
+        "ml/ratings.dat": f"1::1::{low}::978300760\n1::2::5::978300761\n"
+        "2::2::5::978300762\n2::1::4::978300763\n",
         "ml/movies.dat": movies.encode(encoding),
         "ml/users.dat": b"\0 would be refused, were it opened",
         "ml/tags.dat": "1::2::fun::978300769\n",
@@ -27,7 +28,7 @@ def test_movielens_1m_and_10m(load, encoding, low):
         ("Drama", "Musical"),
     )
     assert item(dataset, "2").title == '"Great" Wars: IV'
-    assert (dataset.n_events, dataset.scale.low, dataset.report.warnings) == (3, float(low), [])
+    assert (dataset.n_events, dataset.scale.low, dataset.report.warnings) == (4, float(low), [])
 
 
 def test_movielens_100k_from_a_folder(load, tmp_path):

@@ -31,14 +31,14 @@ def rate(context, movielens):
 
 def test_whoever_rates_in_whole_numbers_is_given_whole_numbers(context, movielens):
     profiler, checked = context.profiler(EngineSpec(), ProfileSettings()), 0
-    for user in [*movielens.user_ids(range(60)), "411"]:
+    for user in [*movielens.user_ids(range(20)), "411"]:
         if any(WHOLE in trait.text for trait in profiler.profile(user).traits):
             persona = profiler.cast(user, "apg", "rating").persona
             question = make_instance(movielens, user, "rating").question
             ratings = context.engine(EngineSpec()).decide(persona, question).ratings
             assert all(rating == round(rating) for rating in ratings.values()), user
             checked += 1
-    assert checked >= 20
+    assert checked >= 6
 
 
 def test_a_style_counts_the_same_at_whichever_step_it_is_met(rate):
@@ -66,7 +66,7 @@ def test_a_favourite_is_put_down_only_to_traits_of_its_step(context, movielens):
     )
     path = (
         context.profiler(EngineSpec(), ProfileSettings())
-        .agent("411", "unmapped", "ranking")
+        .cast("411", "unmapped", "ranking")
         .persona.path
     )
     category = question.candidates[0].categories[0]

@@ -208,7 +208,7 @@ def test_our_own_profile_of_the_same_id_is_not_overwritten(sent, workspace):
     agent = (
         context_of(workspace, run, data)
         .profiler(sent.engine, SETTINGS)
-        .agent(user, "apg", "ranking")
+        .cast(user, "apg", "ranking")
     )
     assert agent.profile == theirs
     assert agent.policy.attached == sent.author.profiles.find_policy(unit["policies"][0]).attached
