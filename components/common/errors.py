@@ -6,9 +6,10 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from core.domain import Unavailable
+from core.domain import Fixable, Unavailable
 from core.workspace.problems import user_message
 
+from .remedies import for_page
 from .text import plain
 
 _log = logging.getLogger(__name__)
@@ -32,4 +33,6 @@ def explained() -> Iterator[None]:
                 f"Something went wrong in Traitscope itself ({type(error).__name__}: {error}). "
                 "Nothing stored was lost. The details are in the terminal."
             )
+        if isinstance(error, Fixable):
+            message = for_page(error.advice)
         st.error(plain(message), icon=":material/error:")

@@ -10,8 +10,8 @@ import streamlit as st
 from core.datasets import Dataset
 from core.datasets.card import Card, card_of
 from core.datasets.figures import shape
-from core.datasets.importing.values.scales import scale_words
 from core.datasets.report import ImportReport
+from core.datasets.values.scales import scale_words
 from core.domain import CONTENT_FIELDS, Levels
 from core.domain.wording import count
 from core.tasks import TASKS, qualifying, settings_for

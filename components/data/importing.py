@@ -11,13 +11,13 @@ from core.datasets import ImportOptions, Source, Upload
 from core.datasets.formats.table import SourceTable
 from core.datasets.importing.importer import open_sources
 from core.datasets.importing.preview import Preview, preview
-from core.datasets.importing.values.scales import scale_words
+from core.datasets.values.scales import scale_words
 from core.domain import TraitscopeError
 from core.domain.wording import count
 from core.workspace import Workspace
 
 from ..common.text import lead, plain, rows_html, section, tag
-from .mapping import column_pickers, corrected_columns, reading_controls, reading_options
+from .mapping import KEY, column_pickers, import_options, reading_controls
 from .options import explained_for_page, for_page, name_and_import
 
 _FORMATS = (
@@ -43,10 +43,10 @@ def import_view(space: Workspace) -> None:
         return
     # Corrections belong to one choice of files.
     if st.session_state.get("data-token") != token:
-        for key in [key for key in st.session_state if str(key).startswith("data-set-")]:
+        for key in [key for key in st.session_state if str(key).startswith(f"{KEY}-")]:
             del st.session_state[key]
         st.session_state["data-token"] = token
-    options: dict[str, Any] = reading_options() | {"columns": corrected_columns()}
+    options: dict[str, Any] = import_options()
     try:
         settings = ImportOptions(**options)
         seen = preview(_tables(sources, token, settings), settings)
@@ -90,7 +90,7 @@ def _sources() -> tuple[list[Source], tuple[object, ...]]:
 def _tables(sources: list[Source], token: object, settings: ImportOptions) -> list[SourceTable]:
     """Open the sources as tables, cached until the files or the way of reading them change."""
     kept: dict[str, Any] = st.session_state.setdefault("data-tables", {})
-    key = (token, settings.hints)
+    key = (token, settings.hints(()))
     if kept.get("key") != key:
         with st.spinner("Looking at the files"):
             kept.update(tables=open_sources(sources, settings), key=key)

@@ -8,36 +8,30 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.datasets.formats.table import SourceTable
 from core.datasets.importing.histories import ORDERS
-from core.datasets.importing.mapping.columns import EVENT_ROLES, SIGNAL_ROLES, is_demographic
+from core.datasets.importing.mapping.event_roles import EVENT_ROLES, SIGNAL_ROLES
 from core.datasets.importing.mapping.table_plan import Plan
-from core.datasets.importing.values.numbers import DECIMALS
-from core.datasets.importing.values.times import DATE_ORDERS
+from core.datasets.tables.names import is_demographic
+from core.datasets.values.times import DATE_ORDERS
 from core.domain import CONTENT_FIELDS, Scale
 
-_CORRECTED = "data-set-columns"
-_NONE = "none"
-_LABELS = {"item_key": "Id in the item table", "brand": "Brand or author", "kind": "Kind of event"}
+from ..common.reading_controls import corrected_columns, file_controls, file_options, role_picker
+from ..common.remedies import CONTROLS, WITHOUT
+
+KEY = "data-set"  # starts the key of each control
 _HELP = {
     "amount": "Plays, hours or a quantity. Without ratings, this is the feedback.",
     "kind": "Such as view, cart and purchase, or a status such as returned.",
     "label": "1 for a choice, and 0 for an item that was only shown.",
 }
-_ONE_PERSON = "One person"
-_READING_OPTIONS = ("scale", "dates", "decimal", "separator", "encoding", "sheet")
 
 
-def corrected_columns() -> dict[str, str]:
-    """Return the columns that the visitor chose, by role. Other roles are still guessed."""
-    return dict(st.session_state.get(_CORRECTED, {}))
-
-
-def reading_options() -> dict[str, Any]:
+def import_options() -> dict[str, Any]:
     """Return the import options that the controls hold. An empty one means "guess"."""
-    texts = {
-        name: st.session_state.get(f"data-set-{name}") or ""
-        for name in (*_READING_OPTIONS, "order")
+    own = {
+        name: st.session_state.get(f"{KEY}-{name}") or "" for name in ("scale", "dates", "order")
     }
-    return texts | {"keep_all": bool(st.session_state.get("data-set-keep-all"))}
+    keep_all = bool(st.session_state.get(f"{KEY}-keep-all"))
+    return own | file_options(KEY) | {"columns": corrected_columns(KEY), "keep_all": keep_all}
 
 
 def column_pickers(plan: Plan) -> None:
@@ -57,36 +51,26 @@ def column_pickers(plan: Plan) -> None:
             [1, 1, 1, 1, 2.08] if "label" in row else 6, vertical_alignment="bottom"
         )
         for place, (role, names) in zip(places, row.items(), strict=False):
-            current = plan.columns.get(role, _NONE)
-            key = f"data-set-role-{role}"
+            current = plan.columns.get(role, "")
             if role == "user":
-                names = [*names, _ONE_PERSON]
-                current = _ONE_PERSON if plan.events[0].one_person else current
-            st.session_state[key] = current
-            place.selectbox(
-                _LABELS.get(role, role.capitalize()),
-                list(dict.fromkeys([_NONE, *names, current])),
-                format_func=lambda name: "–" if name == _NONE else name,
-                key=key,
-                on_change=_correct,
-                args=(role, key),
-                help=_HELP.get(role),
-            )
+                names = [*names, WITHOUT[role]]
+                current = WITHOUT[role] if plan.events[0].one_person else current
+            role_picker(place, KEY, role, names, current, _HELP.get(role, ""))
     _row_controls(*places[3:])
 
 
 def _row_controls(order: DeltaGenerator, keep: DeltaGenerator) -> None:
     order.selectbox(
-        "Order of rows",
+        CONTROLS["order"],
         ORDERS,
         index=None,
-        key="data-set-order",
+        key=f"{KEY}-order",
         placeholder="Automatic",
         help="For a log without times. Rows that are sorted by their feedback are shuffled.",
     )
     keep.checkbox(
-        "Keep rows that are no choice",
-        key="data-set-keep-all",
+        CONTROLS["keep_all"],
+        key=f"{KEY}-keep-all",
         help="Returns, cancellations, zero labels, unclicked impressions and to-read shelves.",
     )
 
@@ -94,34 +78,15 @@ def _row_controls(order: DeltaGenerator, keep: DeltaGenerator) -> None:
 def reading_controls(scale: Scale | None) -> None:
     """Draw the controls for the scale, dates, decimals, separator, encoding and sheet."""
     guess = f"{scale.low:g}:{scale.high:g}:{scale.step:g}" if scale else "None"
-    places = dict(zip(_READING_OPTIONS, st.columns(6), strict=True))
-    places["scale"].text_input(
-        "Scale", key="data-set-scale", placeholder=guess, help="LOW:HIGH or LOW:HIGH:STEP."
+    scale_place, dates_place, *places = st.columns(6)
+    scale_place.text_input(
+        CONTROLS["scale"], key=f"{KEY}-scale", placeholder=guess, help="LOW:HIGH or LOW:HIGH:STEP."
     )
-    choices = (
-        ("dates", "Order of dates", DATE_ORDERS),
-        ("decimal", "Decimal mark", list(DECIMALS)),
-        ("separator", "Separator", ["comma", "semicolon", "tab", "bar", "space", "::"]),
-        ("encoding", "Encoding", ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "shift_jis"]),
+    dates_place.selectbox(
+        CONTROLS["dates"], DATE_ORDERS, index=None, key=f"{KEY}-dates", placeholder="Automatic"
     )
-    for name, label, options in choices:
-        places[name].selectbox(
-            label,
-            options,
-            index=None,
-            key=f"data-set-{name}",
-            placeholder="Automatic",
-            accept_new_options=name in ("separator", "encoding"),
-        )
-    places["sheet"].text_input("Sheet", key="data-set-sheet", placeholder="Automatic")
+    file_controls(places, KEY)
 
 
 def _names(tables: Iterable[SourceTable]) -> list[str]:
     return list(dict.fromkeys(name for table in tables for name in table.columns))
-
-
-def _correct(role: str, key: str) -> None:
-    chosen = st.session_state[key]
-    st.session_state[_CORRECTED] = corrected_columns() | {
-        role: _NONE if chosen == _ONE_PERSON else chosen
-    }

@@ -5,11 +5,15 @@ from functools import partial
 import streamlit as st
 
 from core.datasets import Dataset
+from core.datasets.tables.reader import read
 from core.domain import CONTENT_FIELDS, Json, Unavailable
-from core.experiments.concept.item_file import item_table, read_items
+from core.domain.wording import count
+from core.experiments.concept.item_file import NEW_ITEMS, item_table, items_in
 from core.experiments.concept.spec import NewItem
 
+from ..common.text import plain
 from ..runs.form import RunForm, remembered, remembered_uploads
+from ..runs.table_previews import table_previews
 from ..runs.view import RunView
 from ..shell.choices import Choices
 
@@ -36,11 +40,11 @@ def _items(dataset: Dataset) -> Json:
     with typing:
         typed = _typed(dataset)
     with uploading:
-        uploaded, file = _uploaded(dataset)
+        uploaded = _uploaded(dataset)
     if typed:
-        return {"items": (typed, *uploaded)}
+        return {"items": (typed, *uploaded.get("items", ()))}
     if uploaded:
-        return {"items": uploaded, "file": file}
+        return uploaded
     raise Unavailable("Give an item a title, or upload a list, and it can be tested.")
 
 
@@ -69,14 +73,18 @@ def _typed(dataset: Dataset) -> NewItem | None:
     return NewItem.model_validate(fields) if fields["title"] else None
 
 
-def _uploaded(dataset: Dataset) -> tuple[tuple[NewItem, ...], str]:
-    """Ask for a file, and return its items and its name."""
+def _uploaded(dataset: Dataset) -> Json:
+    """Ask for a file, and return the settings that it gives."""
     others = ", ".join(name for name in CONTENT_FIELDS[1:] if name in dataset.fields)
     columns = f"a title and any of: {others}" if others else "a title"
     label = f"A table with a row for each item, and {columns}"
     files = remembered_uploads(label, "new-items", max_upload_size=5)
     if not files:
-        return (), ""
-    items = read_items(files[0].content, files[0].name)
+        return {}
+    [file] = files
+    options = table_previews([(file, NEW_ITEMS)], "concept")
+    reading = read(file, file.name, NEW_ITEMS, options)
+    items = items_in(reading)
+    st.caption(plain(" ".join([f"{count(len(items), 'new item')} to test.", *reading.notes])))
     st.dataframe(item_table(items).fillna("").astype(str), hide_index=True)
-    return items, files[0].name
+    return {"items": items, "file": file.name, "read_with": options.words}

@@ -1,5 +1,6 @@
 """The form and the preset that start a simulated A/B test."""
 
+from dataclasses import asdict
 from functools import partial
 
 import streamlit as st
@@ -10,15 +11,17 @@ from core.experiments.simulation.job import SimulationJob
 from core.experiments.simulation.spec import QUICK_ARMS, SimulationSpec
 from core.experiments.simulation.starting import simulation_spec
 from core.recommenders.built_in import BUILT_IN_ARMS
+from core.recommenders.table_roles import rankings_kind, truth_kind
 
 from ..common.text import plain
 from ..runs.form import RunForm, preset, remembered, remembered_uploads
+from ..runs.table_previews import table_previews
 from ..runs.view import RunView
 from ..shell.choices import Choices
 
 _ARMS_FILE = (
-    "A table of user, item and rank, or of user, item and score. With an arm column, it can "
-    "hold several. A Python function needs the command line."
+    "A table of user, item and rank or score, or a file as TREC, LensKit, Spark and other tools "
+    "write it. It can hold several arms. A Python function needs the command line."
 )
 _TRUTH_FILE = (
     "A table of user, item and rating, for items that people were shown at random. Without one, "
@@ -63,7 +66,10 @@ def _arms_and_truth(chosen: Choices) -> Json:
         files = uploads("Your own rankings", "arms", accept_multiple_files=True, help=_ARMS_FILE)
     with right:
         truths = uploads("Real ratings (optional)", "truth", help=_TRUTH_FILE)
-    return {"arms": [*built_in, *files], "truth": truths[0] if truths else None}
+    tables = [(file, rankings_kind(chosen.dataset)) for file in files]
+    tables += [(file, truth_kind(chosen.dataset)) for file in truths]
+    options = table_previews(tables, "simulate")
+    return {"arms": [*built_in, *files], "truth": truths[0] if truths else None, **asdict(options)}
 
 
 def _remark_on_tables(chosen: Choices, spec: SimulationSpec) -> None:

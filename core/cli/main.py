@@ -1,6 +1,7 @@
 """The command line's entry, and the one place where errors become messages."""
 
 import io
+import shlex
 import sys
 from typing import Annotated
 
@@ -27,7 +28,10 @@ def traitscope(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run a command. A user's mistake gives one message and exit code 2."""
+    """Run a command. A user's mistake gives one message and exit code 2.
+
+    Below a refusal stands the command again, with each option that would settle it.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # "?" for what the console can't show
     try:
@@ -35,6 +39,7 @@ def main(arguments: list[str] | None = None) -> None:
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except Exception as error:
+        from ..domain import Fixable
         from ..workspace import problems
         from .output import note
 
@@ -42,4 +47,9 @@ def main(arguments: list[str] | None = None) -> None:
         if message is None:
             raise
         note(f"Error: {message}")
+        if isinstance(error, Fixable):
+            typed = sys.argv[1:] if arguments is None else arguments
+            for remedy in error.advice.remedies:
+                if remedy.value:
+                    note(f"  {shlex.join(['traitscope', *typed, *remedy.words])}")
         sys.exit(2)

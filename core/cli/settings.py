@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from typer import Argument
 
-from ..datasets import Dataset
+from ..datasets import Dataset, ReadOptions
 from ..domain import FIELDS, EngineSpec, Json, TraitscopeError, choose
 from ..domain.settings import bounds_of, flag_name, flag_of
 from ..profiles import ProfileSettings
@@ -21,6 +21,7 @@ from ..runs.spec import RunSpec
 from ..workspace import Workspace
 from . import options as o
 from .output import note
+from .reading import reading_from, reading_options
 
 _PROFILE_GROUP = "Profile"
 
@@ -47,6 +48,8 @@ def options_of_spec(spec_class: type[RunSpec]) -> o.Options:
         options["profile_seed"] = o.option(
             int | None, None, _PROFILE_GROUP, "Seeds the profiles alone.", show_default="--seed"
         )
+    if "cohort" in options:
+        options |= reading_options()
     return {**options, **o.SPENDING}
 
 
@@ -70,7 +73,8 @@ def spec_values(
             raise TraitscopeError(f"--{name} needs at least one name.")
     values |= _engines(spec_class, given)
     if "cohort" in values:
-        values["cohort"] = _cohort(workspace, values["cohort"])
+        several = bool({"arms", "file"} & set(fields))
+        values["cohort"] = _cohort(workspace, values["cohort"], reading_from(given), several)
     if dataset and "method" in values:
         values["method"] = _loaded_method(workspace, dataset, values["method"])
     if dataset and "methods" in values:
@@ -148,10 +152,15 @@ def _engines(spec_class: type[RunSpec], given: Json) -> Json:
     return values
 
 
-def _cohort(workspace: Workspace, given: str) -> Rule | UserList:
-    """Read `--cohort`: a rule, a file of ids, or a segment of a stored run."""
+def _cohort(
+    workspace: Workspace, given: str, options: ReadOptions, several: bool
+) -> Rule | UserList:
+    """Read `--cohort`: a rule, a file of ids, or a segment of a stored run.
+
+    The `options` are for its file or, in a command that takes `several`, for any of them.
+    """
     if not given.startswith("segment:"):
-        return read_cohort(given)
+        return read_cohort(given, options, several=several)
     from ..experiments.segments.stored import segment_cohort
 
     return segment_cohort(workspace, given)

@@ -1,19 +1,22 @@
 """Interaction logs: reading, cleaning, splitting and storing them."""
 
 from .dataset import Dataset
-from .formats.opening import read_lines, read_list, read_table, read_text
+from .formats.opening import read_lines, read_table, read_text
 from .importing.frames import from_frames
-from .importing.importer import Source, Upload, import_log
+from .importing.importer import import_log
 from .importing.options import ImportOptions
-from .importing.values.numbers import parse_numbers
 from .sources.built_in import BUILT_IN
 from .sources.planted import Planted, planted
+from .tables.options import ReadOptions
+from .tables.sources import Source, Upload
+from .values.numbers import parse_numbers
 
 __all__ = [
     "BUILT_IN",
     "Dataset",
     "ImportOptions",
     "Planted",
+    "ReadOptions",
     "Source",
     "Upload",
     "from_frames",
@@ -21,7 +24,6 @@ __all__ = [
     "parse_numbers",
     "planted",
     "read_lines",
-    "read_list",
     "read_table",
     "read_text",
 ]

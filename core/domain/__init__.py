@@ -33,6 +33,7 @@ from .items import (
 from .levels import Levels, Measure, feedback_words
 from .method_names import method_name
 from .policies import Attribution, Counterfactual, Policy, Trial, Verdict
+from .remedies import Advice, Fixable, Remedy
 from .seeds import derive_seed, digest, rng_for
 from .shipped import DATA_DIR, PACKAGE_DIR, VERSION
 from .traits import Consolidation, Dropped, Persona, Profile, RawTrait, Trait, Wording
@@ -45,6 +46,7 @@ __all__ = [
     "PACKAGE_DIR",
     "PROVIDERS",
     "VERSION",
+    "Advice",
     "Attribution",
     "CallFailed",
     "Cancelled",
@@ -56,6 +58,7 @@ __all__ = [
     "Dropped",
     "EngineSpec",
     "Event",
+    "Fixable",
     "Forbidden",
     "History",
     "Instance",
@@ -76,6 +79,7 @@ __all__ = [
     "Question",
     "RawTrait",
     "Reaction",
+    "Remedy",
     "Result",
     "RunStopped",
     "Scale",

@@ -1,24 +1,20 @@
 """Reading tables that users bring: a recommender's rankings, and real ratings to check against."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
 
-from ..datasets import Dataset, Source, Upload, parse_numbers, read_table
-from ..domain import Result, TraitscopeError
+from ..datasets import Dataset
+from ..datasets.tables.asking import columns_text
+from ..datasets.tables.parts import PART
+from ..datasets.tables.reader import Reading
+from ..domain import Fixable, Result, TraitscopeError
 from .serving import require_few_arms
 
-_SPELLINGS = {
-    "user": ("user", "user_id", "customer_id", "uid"),
-    "item": ("item", "item_id", "movie_id", "product_id", "asin", "iid"),
-    "rank": ("rank", "position"),
-    "score": ("score", "prediction"),
-    "rating": ("rating", "stars"),
-    "arm": ("arm", "variant", "recommender"),
-}
+_MOSTLY = 0.5  # of a column's cells are empty where a spreadsheet has merged them
+_TIES = 1 / 3  # of a list's ranks may repeat before it is taken for two lists
 
 
 class Rankings(Result):
@@ -36,104 +32,163 @@ class Truth(Result):
     ratings: dict[str, dict[str, float]]
 
 
-@dataclass(frozen=True)
-class _Rows:
-    """A table's usable rows, with its `number` column parsed as `value`."""
-
-    frame: pd.DataFrame
-    number: str
-    notes: list[str]
-
-
-def table_name(source: Source, otherwise: str) -> str:
-    """Return the file name of a table's source, or `otherwise` for a DataFrame."""
-    if isinstance(source, pd.DataFrame):
-        return otherwise
-    return Path(source.name if isinstance(source, Upload) else source).name
-
-
-def read_rankings(
-    source: Source, name: str, dataset: Dataset
-) -> tuple[dict[str, Rankings], list[str]]:
-    """Read a `user,item,rank` or `user,item,score` table as arms, with notes on skipped rows.
+def rankings_in(reading: Reading, dataset: Dataset) -> tuple[dict[str, Rankings], list[str]]:
+    """Make arms of a table of `rankings_kind`, with notes on how it was read.
 
     A table without an `arm` column is one arm, whose name is empty. Ties keep the table's order.
     """
-    table = _columns(source, name)
-    if "arm" in table:
-        require_few_arms(table["arm"].nunique(), name)
-    rows = _read(table, name, dataset, ("rank", "score"))
-    frame = rows.frame if "arm" in rows.frame else rows.frame.assign(arm="")
-    arms: dict[str, dict[str, list[str]]] = {arm: {} for arm in frame["arm"].unique()}
-    ordered = frame.sort_values("value", ascending=rows.number == "rank", kind="stable")
-    columns = [ordered[column].tolist() for column in ("arm", "user", "item")]
+    reading.check()
+    name = reading.table.name
+    notes = list(reading.notes)
+    rows = _ids(reading).assign(arm=_arm_names(reading, notes))
+    require_few_arms(rows["arm"].nunique(), name)
+    for role in ("score", "rank"):
+        if role in reading:
+            rows[role] = reading.numbers(role)
+    order = next((role for role in ("rank", "score") if role in reading), "")
+    rows = _usable(rows, reading, order, dataset, notes)
+    if order == "rank":
+        _require_one_list_each(rows, reading)
+    if order == "score":
+        notes += _on_tied_scores(rows, name)
+    arms: dict[str, dict[str, list[str]]] = {arm: {} for arm in rows["arm"].unique()}
+    if order:
+        rows = rows.sort_values(order, ascending=order == "rank", kind="stable")
+    columns = [rows[column].tolist() for column in ("arm", "user", "item")]
     for arm, user, item in zip(*columns, strict=True):
         arms[arm].setdefault(user, []).append(item)
-    return {arm: Rankings(lists=lists) for arm, lists in arms.items()}, rows.notes
+    return {arm: Rankings(lists=lists) for arm, lists in arms.items()}, notes
 
 
-def read_truth(source: Source, name: str, dataset: Dataset) -> tuple[Truth, list[str]]:
-    """Read a `user,item,rating` table, with notes on the rows that were skipped or averaged."""
-    rows = _read(_columns(source, name), name, dataset, ("rating",))
-    means = rows.frame.groupby(["user", "item"])["value"].mean()
+def truth_in(reading: Reading, dataset: Dataset) -> tuple[Truth, list[str]]:
+    """Collect the ratings in a table of `truth_kind`, with notes on how it was read."""
+    reading.check()
+    notes = list(reading.notes)
+    rows = _ids(reading).assign(rating=reading.numbers("rating", words=True))
+    rows = _usable(rows, reading, "rating", dataset, notes)
+    means = rows.groupby(["user", "item"])["rating"].mean()
     ratings: dict[str, dict[str, float]] = {}
     for (user, item), rating in means.items():
         ratings.setdefault(user, {})[item] = rating
-    repeats = len(rows.frame) - len(means)
-    averaged = [f"{name}: repeated ratings were averaged ({repeats:,})."] if repeats else []
-    return Truth(ratings=ratings), rows.notes + averaged
+    if repeats := len(rows) - len(means):
+        notes.append(f"{reading.table.name}: repeated ratings were averaged ({repeats:,}).")
+    return Truth(ratings=ratings), notes
 
 
-def _read(frame: pd.DataFrame, name: str, dataset: Dataset, numbers: Sequence[str]) -> _Rows:
-    """Check a table and keep its usable rows. The first of `numbers` that it has gives `value`."""
-    number = next((column for column in numbers if column in frame), "")
-    if not number or "user" not in frame or "item" not in frame:
-        raise TraitscopeError(
-            f"{name} needs the columns user, item and {' or '.join(numbers)}. "
-            f"It has: {', '.join(frame.columns)}."
-        )
-    if frame.empty:
-        raise TraitscopeError(f"{name} has no rows.")
-    frame["value"] = parse_numbers(frame[number])
-    users = [user for user in frame["user"].unique() if user in dataset]
-    items = list(dataset.items(frame["item"].unique()))
-    for column, known, like in (
+def _ids(reading: Reading) -> pd.DataFrame:
+    return pd.DataFrame({"user": _stated_once(reading.ids("user")), "item": reading.ids("item")})
+
+
+def _stated_once(cells: pd.Series) -> pd.Series:
+    """What a list states in its first row holds for the rest, as in a sheet with merged cells."""
+    empty = cells == ""
+    if empty.iloc[0] or empty.mean() < _MOSTLY:
+        return cells
+    return cells.mask(empty).ffill()
+
+
+def _arm_names(reading: Reading, notes: list[str]) -> pd.Series | str:
+    """Each row's arm. Names that differ only in case or spacing take their commonest spelling."""
+    if "arm" not in reading:
+        return ""
+    cells = reading.table.cells
+    first, *others = (
+        _file_names(cells[name]) if name == PART else _stated_once(cells[name])
+        for name in reading.columns["arm"]
+    )
+    names = first.str.cat(others, sep=" ") if others else first
+    usual: dict[str, str] = {}
+    spellings = {}
+    for spelling in names.value_counts().index:
+        spellings[spelling] = usual.setdefault("".join(spelling.casefold().split()), spelling)
+        if spellings[spelling] != spelling:
+            notes.append(
+                f"{reading.table.name}: the arm '{spelling}' was taken as '{spellings[spelling]}'."
+            )
+    return names.map(spellings)
+
+
+def _file_names(parts: pd.Series) -> pd.Series:
+    """Name each part by its file, or by its path if two files have one name."""
+    paths = parts.unique()
+    stems = {path: PurePosixPath(path).name.partition(".")[0] for path in paths}
+    return parts.map(stems) if len(set(stems.values())) == len(paths) else parts
+
+
+def _usable(
+    rows: pd.DataFrame, reading: Reading, number: str, dataset: Dataset, notes: list[str]
+) -> pd.DataFrame:
+    """Keep the rows whose ids the dataset has, and whose `number` is one. Note the others."""
+    name = reading.table.name
+    users = [user for user in rows["user"].unique() if user in dataset]
+    items = list(dataset.items(rows["item"].unique()))
+    for role, known, like in (
         ("user", users, dataset.user_ids([0])[0]),
         ("item", items, dataset.items_at([0])[0].id),
     ):
         if not known:
-            raise TraitscopeError(
-                f"No {column} in {name}, such as '{frame[column].iloc[0]}', is in "
-                f"'{dataset.name}', whose {column} ids are like '{like}'."
+            raise _unknown_ids(
+                reading, role, f"'{dataset.name}', whose {role} ids are like '{like}'"
             )
-    checks = [
-        (number, np.isfinite(frame["value"]), "is not a number"),
-        ("user", frame["user"].isin(users), "is unknown to the dataset"),
-        ("item", frame["item"].isin(items), "is unknown to the dataset"),
-    ]
-    kept = pd.Series(True, frame.index)
-    notes = []
-    for column, passes, fault in checks:
-        bad = frame[column][kept & ~passes]
+    checks = [(number, np.isfinite(rows[number]), "is not a number")] if number else []
+    checks.append(("user", rows["user"].isin(users), "is unknown to the dataset"))
+    checks.append(("item", rows["item"].isin(items), "is unknown to the dataset"))
+    if "arm" in reading:
+        checks.append(("arm", rows["arm"] != "", "is empty"))
+    kept = pd.Series(True, rows.index)
+    faults = []
+    for role, passes, fault in checks:
+        bad = reading.texts(role)[kept & ~passes]
         if len(bad):
-            notes.append(
-                f"{name}: left out {len(bad):,} of {len(frame):,} rows, whose {column} {fault} "
-                f"(such as '{bad.iloc[0]}')."
+            example = f" (such as '{bad.iloc[0][:60]}')" if bad.iloc[0] else ""
+            faults.append(
+                f"{name}: left out {len(bad):,} of {len(rows):,} rows, whose {role} {fault}"
+                f"{example}."
             )
         kept &= passes
     if not kept.any():
-        raise TraitscopeError(" ".join([f"{name} has no usable row.", *notes]))
-    return _Rows(frame[kept], number, notes)
+        raise TraitscopeError(" ".join([f"{name} has no usable row.", *faults]))
+    notes += faults
+    return rows[kept]
 
 
-def _columns(source: Source, name: str) -> pd.DataFrame:
-    """Read the table as text, and give the columns that matter their standard names."""
-    if isinstance(source, pd.DataFrame):
-        source = Upload(name, source.convert_dtypes().to_csv(index=False).encode())
-    expected = [spelling for spellings in _SPELLINGS.values() for spelling in spellings]
-    frame = read_table(source.content if isinstance(source, Upload) else source, name, expected)
-    renamed = {}
-    for standard, spellings in _SPELLINGS.items():
-        found = next((spelling for spelling in spellings if spelling in frame), "")
-        renamed[found] = standard
-    return frame.rename(columns=renamed)
+def _unknown_ids(reading: Reading, role: str, dataset_text: str) -> Fixable:
+    """Refuse a column that has none of the dataset's ids, and offer another that has."""
+    table = reading.table
+    others = {other: names for other, names in reading.columns.items() if other != role}
+    found = reading.kind.by_values(table, others).get(role, reading.columns[role])
+    better = table.headed and found != reading.columns[role]
+    return Fixable(
+        f"No {role} in {table.name}, such as '{reading.texts(role).iloc[0][:60]}', is in "
+        f"{dataset_text}. {columns_text(table.shape)}",
+        *([reading.remedy({role: found[0]})] if better else []),
+    )
+
+
+def _require_one_list_each(rows: pd.DataFrame, reading: Reading) -> None:
+    """A rank repeats for a user where there are two lists, unless the rows only tie or repeat."""
+    place = ["arm", "user", "rank"]
+    rows = rows.drop_duplicates([*place, "item"])
+    if "score" in rows:
+        rows = rows.drop_duplicates([*place, "score"])
+    lists = rows.assign(again=rows.duplicated(place)).groupby(["arm", "user"], sort=False)
+    shares = lists["again"].mean()
+    if shares.max() > _TIES:
+        _, user = shares.idxmax()
+        raise Fixable(
+            f"{reading.table.name} seems to hold several lists for user '{user}', as their "
+            f"'{reading.column('rank')}' repeats, and no column tells the lists apart. "
+            f"{columns_text(reading.table.shape)} Add a column named arm, or give each list as a "
+            "file of its own."
+        )
+
+
+def _on_tied_scores(rows: pd.DataFrame, name: str) -> list[str]:
+    scores = rows.groupby(["arm", "user"])["score"]
+    tied = int(((scores.nunique() == 1) & (scores.size() > 1)).sum())
+    if not tied:
+        return []
+    return [
+        f"{name}: all the scores tie in {tied:,} of {scores.ngroups:,} lists, so the order of the "
+        "rows ranks those."
+    ]

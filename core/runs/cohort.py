@@ -2,14 +2,20 @@
 
 import math
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from ..datasets import Dataset, read_list
+from ..datasets import Dataset, ReadOptions
+from ..datasets.formats.files import EmptyFile
+from ..datasets.tables import sample
+from ..datasets.tables.parts import Whole
+from ..datasets.tables.reader import TableKind, read
+from ..datasets.tables.roles import Columns
+from ..datasets.tables.usual_roles import USER
 from ..domain import Result, TraitscopeError, Unavailable, choose, rng_for
 from ..domain.wording import count
 from ..tasks import Setting
@@ -19,7 +25,24 @@ from ..tasks.settings import PICKS, events_needed, qualifies
 # `longest` takes users with 21 events first, then 11, then 2, whatever the run asks of them.
 Rule = Literal["qualified", "everyone", "longest"]
 RULES: tuple[Rule, ...] = get_args(Rule)
-_HEADINGS = ("user", "user_id", "userid", "id")
+# The words of a command that say how a user's file was read. They are stored only if there are any.
+ReadWith = Annotated[tuple[str, ...], Field(exclude_if=lambda words: not words)]
+
+
+def _first_ids(table: Whole, columns: Columns) -> Columns:
+    """A list of users starts with their ids, unless it numbers its rows first."""
+    names = [name for name in table.columns if not sample.is_empty(table, name)]
+    if len(names) > 1 and sample.counts_rows(table, names[0]):
+        del names[0]
+    return {"user": tuple(names[:1])} | columns if names else columns
+
+
+_USER_LIST = TableKind(
+    roles=[replace(USER, names=[*USER.names, "id", "users", "userids", "ids"])],
+    needs=[("user",)],
+    by_values=_first_ids,
+    listing=True,
+)
 
 
 class UserList(BaseModel):
@@ -30,25 +53,45 @@ class UserList(BaseModel):
     users: tuple[str, ...] = Field(min_length=1)
     label: str = "the list"
     file: str = ""
+    options: ReadWith = ()
 
     @classmethod
-    def read(cls, path: str | Path) -> "UserList":
-        """Read a file with one id on each line, or a table with a `user` column."""
-        if not (users := dict.fromkeys(read_list(path, _HEADINGS))):
-            raise TraitscopeError(f"{path} holds no user ids. Write one on each line.")
-        return cls(users=tuple(users), label=Path(path).name, file=str(path))
+    def read(
+        cls, path: str | Path, options: ReadOptions | None = None, *, several: bool = False
+    ) -> "UserList":
+        """Read a file with one id on each line, or a table with a column of users.
+
+        With `several`, the `options` are also for a command's other files.
+        """
+        name = Path(path).name
+        nobody = TraitscopeError(f"{path} holds no user ids. Write one on each line.")
+        try:
+            reading = read(path, name, _USER_LIST, options, several=several)
+        except EmptyFile:
+            raise nobody from None
+        if reading.table.cells.empty:
+            raise nobody
+        reading.check()
+        users = tuple(dict.fromkeys(filter(None, reading.ids("user"))))
+        if not users:
+            raise nobody
+        return cls(
+            users=users, label=name, file=str(path), options=options.words if options else ()
+        )
 
     def __str__(self) -> str:
         return self.file or self.label
 
 
-def read_cohort(given: str) -> Rule | UserList:
+def read_cohort(
+    given: str, options: ReadOptions | None = None, *, several: bool = False
+) -> Rule | UserList:
     """Read a command's `--cohort`, which is a rule or a file of ids."""
     if given in RULES:
         return given
     if not Path(given).exists():
         raise TraitscopeError(f"The cohort '{given}' is not qualified, everyone or a file of ids.")
-    return UserList.read(given)
+    return UserList.read(given, options, several=several)
 
 
 def _checked(given: Any) -> Any:

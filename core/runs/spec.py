@@ -11,7 +11,7 @@ from ..datasets import Dataset
 from ..domain import EngineSpec
 from ..domain.settings import ALWAYS, Flag, flag_name, flag_of, option_words
 from ..profiles import ProfileSettings
-from .cohort import Cohort, users_for_list
+from .cohort import Cohort, UserList, users_for_list
 from .methods.own_methods import register_function
 
 
@@ -114,7 +114,13 @@ class RunSpec(BaseModel):
             first += ["--dataset", dataset.name if isinstance(dataset, Dataset) else dataset or ""]
         if isinstance(dataset, Dataset) and (profile := getattr(self, "profile", None)):
             rest += profile.window_flags(dataset)
+        rest += self._reading_words()
         return shlex.join(["traitscope", *(self.command_name or self.kind).split(), *first, *rest])
+
+    def _reading_words(self) -> tuple[str, ...]:
+        """Write the options with which the user's files were read."""
+        cohort = getattr(self, "cohort", None)
+        return cohort.options if isinstance(cohort, UserList) else ()
 
     def _words(self, name: str) -> list[str]:
         """Write one setting as words of the command. A spec overrides this for an unusual one."""

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 
@@ -17,6 +18,22 @@ def commands(group, words=()):
         yield (*words, name)
         if hasattr(command, "commands"):
             yield from commands(command.commands, (*words, name))
+
+
+def test_the_commands_below_refusals_settle_one_file_after_another(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("wer,was,platz\nu1,g1,1\nu1,g2,2\nu2,g3,1\nu2,g1,2\n")
+    (tmp_path / "b.csv").write_text("who,item,rank\nu1,g5,1\nu1,g6,2\nu2,g7,1\nu2,g8,2\n")
+    (tmp_path / "vip.csv").write_text("Stammgast,seit\nu1,2020\nu2,2021\n")
+    arms = f"{tmp_path / 'a.csv'},{tmp_path / 'b.csv'}"
+    words = ["simulate", "--dataset", "planted", "--arms", arms, "--cohort", tmp_path / "vip.csv"]
+    words += ["--pages", "1", "--no-control", "--json"]
+    for file in ("vip.csv", "a.csv", "b.csv"):
+        refusal = cli(*words)
+        assert refusal.code == 2 and f"column of {file}" in refusal.err
+        words = shlex.split(refusal.err.splitlines()[-1])[1:]
+    done = cli(*words).json
+    assert done["cohort"]["users"] == 2
+    assert "--columns vip.csv:user=Stammgast,a.csv:user=wer,a.csv:item=was," in done["command"]
 
 
 def test_every_command_has_help_and_is_in_the_manual(cli):

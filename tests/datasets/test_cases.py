@@ -29,7 +29,8 @@ def test_the_command_keeps_a_to_read_shelf_on_request_and_accounts_for_rows_and_
         main(["import", library, "--name", "books", "--keep-all", "--json"])
     made = json.loads(capsys.readouterr().out)
     assert made["rows"] == {"read": 60, "dropped": 0, "merged": 0, "kept": 60}
-    assert made["unused_columns"] == {"library.csv": ["ISBN", "Average Rating", "Bookshelves"]}
+    unused = ["ISBN", "Average Rating", "Bookshelves", "My Review"]  # the last is empty
+    assert made["unused_columns"] == {"library.csv": unused}
 
 
 def test_hours_are_feedback_and_their_order_is_no_time(load):

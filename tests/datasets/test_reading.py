@@ -6,10 +6,11 @@ import pytest
 
 from core.datasets.formats import decoding
 from core.datasets.formats.files import from_bytes, from_path
-from core.datasets.formats.opening import open_tables, read_list, read_table, read_text
+from core.datasets.formats.opening import open_tables, read_table, read_text
 from core.datasets.formats.table import Hints
 from core.datasets.report import ImportReport, Tally
 from core.domain import TraitscopeError
+from core.runs.cohort import UserList
 
 
 def opened(source, **hints):
@@ -152,8 +153,15 @@ def test_a_bad_line_after_many_good_ones_loses_and_repeats_nothing(tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["Ann Lee\nid|7\n", "user\nAnn Lee\nid|7", "Ann Lee,3\nid|7\n", "n;User ID\n1;Ann Lee\n2;id|7"],
+    [
+        "Ann Lee\nid|7\n",
+        "user\nAnn Lee\nid|7",
+        "Ann Lee,3\nid|7\n",
+        "n;User ID\n1;Ann Lee\n2;id|7",
+        '["Ann Lee", "id|7"]',
+        "customer\nAnn Lee\nid|7\nTotal: 2",
+    ],
 )
 def test_a_list_with_or_without_a_heading(tmp_path, text):
     (path := tmp_path / "ids.txt").write_text(text, "utf-16")
-    assert read_list(path, ["user", "user_id"]) == ["Ann Lee", "id|7"]
+    assert UserList.read(path).users == ("Ann Lee", "id|7")

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.datasets.importing.mapping.film_titles import natural_title
-from core.datasets.importing.values.numbers import read_numbers
-from core.datasets.importing.values.scales import guess_scale, parse_scale, scale_warning
-from core.datasets.importing.values.times import Times
 from core.datasets.texts import mended, read_categories, tidy_text
+from core.datasets.values.numbers import read_numbers
+from core.datasets.values.scales import guess_scale, parse_scale, scale_warning
+from core.datasets.values.times import Times
 from core.domain import Scale, TraitscopeError
 
 MOMENT = datetime(2020, 1, 31, 14, 30, tzinfo=UTC).timestamp()

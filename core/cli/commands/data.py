@@ -2,22 +2,24 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from ...datasets import Dataset
-from ...datasets.importing.mapping.columns import ROLES
-from ...datasets.importing.values.scales import scale_words
+from ...datasets.importing.mapping.event_roles import ROLES
 from ...datasets.sources.downloads import DOWNLOADS
+from ...datasets.values.scales import scale_words
 from ...domain import Json, Levels, TraitscopeError
 from ...tasks import qualifying
 from ...tasks.settings import shortfalls
 from ...workspace import Workspace
 from .. import options as o
+from ..options import taking
 from ..output import print_json, print_outcome, print_table, say
 from ..progress import dataset_progress
+from ..reading import GROUP, reading_options, reading_values
 
 datasets = typer.Typer(
     help="List, show, rename, describe and delete datasets.", no_args_is_help=True
@@ -25,7 +27,7 @@ datasets = typer.Typer(
 
 
 def _reading(flag: str, words: str) -> typer.models.OptionInfo:
-    return Option(flag, help=words, show_default=False, rich_help_panel="If a guess is wrong")
+    return Option(flag, help=words, show_default=False, rich_help_panel=GROUP)
 
 
 def _keeping(flag: str, words: str) -> typer.models.OptionInfo:
@@ -44,19 +46,12 @@ MinItem = Annotated[int, _keeping("--min-item-events", "Drop items with fewer ev
 Sample = Annotated[int | None, _keeping("--sample-users", "Keep this many users, drawn by --seed.")]
 
 
+@taking(reading_options(", ".join(ROLES)))
 def import_(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Files, folders, .zip or .gz.")],
     name: Annotated[str, Option("--name", help="What to call the dataset.")],
-    columns: Annotated[
-        list[str] | None,
-        _reading("--columns", f"ROLE=COLUMN,… or ROLE=none. Roles: {', '.join(ROLES)}."),
-    ] = None,
     scale: Annotated[str, _reading("--scale", "LOW:HIGH or LOW:HIGH:STEP.")] = "",
     dates: Annotated[str, _reading("--dates", "day-first or month-first.")] = "",
-    decimal: Annotated[str, _reading("--decimal", "point or comma.")] = "",
-    separator: Annotated[str, _reading("--separator", "One character, tab or space.")] = "",
-    encoding: Annotated[str, _reading("--encoding", "For example cp1252 or shift_jis.")] = "",
-    sheet: Annotated[str, _reading("--sheet", "Read only this sheet of a workbook.")] = "",
     order: Annotated[str, _reading("--order", "Of a log without times: file or shuffled.")] = "",
     keep_all: Annotated[
         bool,
@@ -73,6 +68,7 @@ def import_(
     description: Description = "",
     replace: Replace = False,
     as_json: o.AsJson = False,
+    **reading: Any,
 ) -> None:
     """Import an interaction log. Its format and columns are recognised."""
     with dataset_progress() as on_progress:
@@ -81,13 +77,8 @@ def import_(
             name=name,
             replace=replace,
             on_progress=on_progress,
-            columns=_roles(columns or []),
             scale=scale,
             dates=dates,
-            decimal=decimal,
-            separator=separator,
-            encoding=encoding,
-            sheet=sheet,
             order=order,
             keep_all=keep_all,
             min_user_events=min_user_events,
@@ -95,6 +86,7 @@ def import_(
             sample_users=sample_users,
             seed=seed,
             description=description,
+            **reading_values(reading),
         )
     _print(dataset, as_json)
 
@@ -182,22 +174,6 @@ def delete(
     say(f"Deleted '{name}'.")
     if runs:
         say(f"To erase its users' ids, profiles and prompts, delete its runs: {', '.join(runs)}.")
-
-
-def _roles(options: list[str]) -> dict[str, str]:
-    """Parse `--columns` values, such as `user=id,item=title`, into columns by role."""
-    roles: dict[str, str] = {}
-    for option in options:
-        role = ""
-        for part in option.split(","):
-            if "=" in part:
-                role, _, column = (text.strip() for text in part.partition("="))
-                roles[role] = column
-            elif role:  # a comma inside a column's name
-                roles[role] += f",{part}"
-            else:
-                raise TraitscopeError(f"Write --columns as ROLE=COLUMN, not '{option}'.")
-    return roles
 
 
 def _counts(dataset: Dataset) -> Json:

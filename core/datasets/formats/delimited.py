@@ -7,10 +7,9 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...domain import TraitscopeError
 from ..report import Tally
 from .decoding import text_blocks
-from .files import SourceFile, truncated
+from .files import EmptyFile, SourceFile, truncated
 from .header import HEADER_ROWS, find_header, find_separator, split_rows
 from .parser import parsing
 from .table import Batch, Hints, SourceTable
@@ -55,7 +54,7 @@ class Delimited(SourceTable):
         self._header = ""
         lines = next(text_blocks(file, hints.encoding), "").split("\n")[: 5 * HEADER_ROWS]
         if not any(map(str.strip, lines)):
-            raise TraitscopeError(f"{file.name} is empty.")
+            raise EmptyFile(f"{file.name} is empty.")
         self._separator = hints.separator or find_separator(lines, hints)
         if not columns:
             rows, ends = zip(*split_rows(lines, self._separator), strict=True)

@@ -29,6 +29,10 @@ class DamagedFile(TraitscopeError):
     """A file is not as it was written, so another copy of it may work."""
 
 
+class EmptyFile(TraitscopeError):
+    """A file holds nothing, which is no fault in one of many parts."""
+
+
 @dataclass(eq=False)
 class SourceFile:
     """A file to import. It is not `chosen` if it only came along in a folder or an archive."""
@@ -126,9 +130,9 @@ def from_path(path: Path) -> list[SourceFile]:
         return _in_folder(path)
     if not path.exists():
         raise TraitscopeError(f"There is no file or folder at {path}.")
-    if not path.is_file():
+    if not (path.is_file() or path.is_fifo()):
         raise TraitscopeError(f"{path} is not a regular file. Save its content to a file first.")
-    return _unpacked(_on_disk(path, path.name, chosen=True))
+    return _unpacked(single_file(path))
 
 
 def single_file(path: Path) -> SourceFile:

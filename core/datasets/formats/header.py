@@ -10,6 +10,8 @@ from . import limits
 from .table import Hints, key
 
 HEADER_ROWS = 60
+_LIST_HEADER_ROWS = 4  # further down a list, a word such as "Book" is an entry
+_NO_SEPARATOR = "\x1f"
 _VALUE = re.compile(r"[-+]?\d[\d.,:/ T-]*")
 csv.field_size_limit(max(csv.field_size_limit(), limits.WHOLE_FILE_BYTES))
 
@@ -40,9 +42,30 @@ def find_separator(lines: list[str], hints: Hints) -> str:
     if declared := re.fullmatch(r'"?sep=(.)"?', lines[0]):
         return declared[1]
     best = max(("::", "\t", ";", "|", ","), key=merit)
+    if hints.listing and not merit(best)[0]:
+        return _separator_of_list(lines, best, hints)
     if any(merit(best)):
         return best
     return " " if any(merit(" ")) else ","
+
+
+def _separator_of_list(lines: list[str], likeliest: str, hints: Hints) -> str:
+    """A list may have one column, whose titles hold spaces, and commas with a space after them."""
+    filled = [line for line in lines if line.strip()]
+    rows = [row for row, _ in split_rows(filled, likeliest)]
+    width = mode(map(len, rows))
+    first = [row for row in rows[:_LIST_HEADER_ROWS] if len(row) in (1, width)]
+    if any(len(row) > 1 and known_names(row, hints) for row in first):
+        return likeliest
+    if likeliest != "," and width > 1:
+        return likeliest
+    if any(known_names(row, hints) for row in first):
+        return _NO_SEPARATOR
+    words = [line.split() for line in filled]
+    if known_names(words[0], hints) and "_" in filled[0] and len(set(map(len, words))) == 1:
+        return " "
+    text = "\n".join(filled)
+    return _NO_SEPARATOR if ", " in text and not re.search(r",\S", text) else ","
 
 
 def known_names(row: Sequence[str], hints: Hints) -> int:
@@ -67,8 +90,11 @@ def find_header(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool,
 
 def _top(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool]:
     scores = [known_names(row, hints) for row in rows]
-    if max(scores) >= 2 or hints.listing:
-        return scores.index(max(scores)), any(scores)
+    if max(scores) >= 2:
+        return scores.index(max(scores)), True
+    if hints.listing and max(map(len, rows)) == 1:
+        first = [n for n, row in enumerate(rows) if any(row)][:_LIST_HEADER_ROWS]
+        return next(((n, True) for n in first if scores[n]), (0, False))
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     usual = max(multimode(filter(None, filled)), default=0)
     top = next(n for n, count in enumerate(filled) if count >= usual)

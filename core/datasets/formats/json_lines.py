@@ -12,6 +12,7 @@ import pyarrow as pa
 from ...domain import TraitscopeError
 from ..report import Tally
 from .decoding import detected, text_blocks, whole_text
+from .documents import records_of
 from .files import BLOCK, SourceFile, truncated
 from .literals import json_line, record_in
 from .parser import parsing
@@ -41,8 +42,9 @@ class JsonLines(SourceTable):
         blocks = islice(text_blocks(file, hints.encoding), 3)
         lines = (start := next(blocks)).split("\n")[:HEAD_ROWS]
         first = [record_in(line) for line in lines if not _ASIDE.match(line)]
-        if first.count(None) * 2 > len(first) or (len(first) == 1 and _unwrapped(first[0])):
-            self._document = start = _as_lines(file.name, whole_text(file, hints.encoding))
+        wrapped = len(first) == 1 and records_of(first[0] or {}, hints.names)
+        if wrapped or first.count(None) * 2 > len(first):
+            self._document = start = _as_lines(file.name, whole_text(file, hints.encoding), hints)
             lines = start.split("\n", HEAD_ROWS)[:HEAD_ROWS]
             first = [record_in(line) for line in lines]
         later = iter(()) if self._document else blocks
@@ -154,14 +156,7 @@ def _mended(block: str, before: int, tally: Tally) -> Iterator[str]:
             tally.unreadable("something other than a JSON object", f"line {number}")
 
 
-def _unwrapped(record: dict[str, Any] | None) -> list[Any]:
-    """The records of `{"data": [...]}`."""
-    values = (record or {}).values()
-    lists = [v for v in values if v and isinstance(v, list) and isinstance(v[0], dict)]
-    return max(lists, key=len) if lists and len(values) - len(lists) < 4 else []
-
-
-def _as_lines(name: str, document: str) -> str:
+def _as_lines(name: str, document: str, hints: Hints) -> str:
     """An array, or objects that span lines, as JSON Lines."""
     import duckdb
 
@@ -174,6 +169,6 @@ def _as_lines(name: str, document: str) -> str:
         except duckdb.InvalidInputException as error:
             cause = str(error).rpartition(f'{path}"')[2].strip(", .").split(". ")[0]
             raise TraitscopeError(f"{name} is not valid JSON: {cause}.") from error
-    if len(rows) == 1 and (records := _unwrapped(record_in(rows[0][0]))):
+    if len(rows) == 1 and (records := records_of(record_in(rows[0][0]) or {}, hints.names)):
         return "".join(map(json_line, records))
     return "".join(f"{line}\n" for (line,) in rows)

@@ -3,7 +3,7 @@
 import io
 import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,9 +18,10 @@ from .delimited import Delimited
 from .files import ZIP, DamagedFile, SourceFile, from_bytes, from_path, single_file
 from .header import known_names
 from .json_lines import JsonLines
+from .literals import literal
 from .sheets import read_sheets
 from .table import Hints, SourceTable, key
-from .typed import Parquet
+from .typed import Frame, Parquet
 
 FORMATS = "CSV, TSV, JSON Lines, Parquet or Excel, alone or in a .zip or .gz"
 _PARQUET = b"PAR1"
@@ -41,7 +42,16 @@ def open_tables(file: SourceFile, hints: Hints) -> list[SourceTable]:
     text = next(text_blocks(file, hints.encoding), "")
     if _MARKUP.match(text):
         raise DamagedFile(f"{file.name} is a web page or XML, not a table. Use {FORMATS}.")
+    if hints.listing and (entries := _plain_list(text)):
+        return [Frame(file.name, pd.DataFrame(entries))]
     return [JsonLines(file, hints) if _JSON.match(text[:4096]) else Delimited(file, hints)]
+
+
+def _plain_list(text: str) -> list[object]:
+    """The entries of a JSON array of names or ids."""
+    entries = literal(text) if text.lstrip().startswith("[") else None
+    plain = isinstance(entries, list) and all(isinstance(one, str | int) for one in entries)
+    return entries if plain and entries else []
 
 
 @contextmanager
@@ -67,22 +77,6 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
         with _reading(file.name) as tally:
             for block in text_blocks(file, encoding, tally):
                 yield from io.StringIO(block, newline="\n")
-
-
-def read_list(path: str | Path, headings: Sequence[str]) -> list[str]:
-    """Read a list: a table's column with one of these headings, or each line's first cell."""
-    file = single_file(Path(path))
-    keys = [key(heading) for heading in headings]
-    if not file.start().strip():
-        return []
-    table = _likeliest([file], Hints(keys, None))
-    if not known_names(table.columns, Hints(keys)):
-        table = _likeliest([file], Hints(keys, None, ",", listing=True))
-    name = next(filter(None, map(table.column, headings)), table.columns[0])
-    at = table.columns.index(name)
-    with _reading(table.name) as tally:
-        rows = [row for batch in table.fields(tally) for row in batch.to_pylist()]
-    return [row[at].strip() for row in rows if row[at:] and row[at].strip()]
 
 
 def _likeliest(files: list[SourceFile], hints: Hints) -> SourceTable:

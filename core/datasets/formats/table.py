@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...domain import TraitscopeError
 from ..report import ImportReport, Tally
@@ -27,7 +28,7 @@ class Hints:
     """What the caller expects of a file, which helps to find its header.
 
     `names` are the keys of likely columns. `encoding` is None where the user has no way to give
-    one. A `listing` has no header unless one of the names shows it.
+    one. A `listing` may be one column of entries, with no header unless one of the names shows it.
     """
 
     names: Collection[str] = ()
@@ -56,6 +57,7 @@ class SourceTable(ABC):
         self.columns = _distinct(columns)
         self.file = file
         self._head: Batch = {}
+        self._blank_columns: dict[str, bool] = {}
         self.head_report = ImportReport()  # of the rows that `head` had to leave out or mend
 
     @abstractmethod
@@ -79,6 +81,16 @@ class SourceTable(ABC):
                 cells = first.get(name, pa.array([], pa.string()))[:HEAD_ROWS]
                 self._head[name] = pa.concat_arrays([cells])  # a slice would keep the whole batch
         return {name: self._head[name] for name in wanted}
+
+    def is_blank(self, column: str) -> bool:
+        """Whether a column has no text in any row. It is read only as far as its first text."""
+        if column not in self._blank_columns:
+            batches = self.batches([column], Tally(ImportReport(), "rows", self.name))
+            texts = (pc.utf8_trim_whitespace(batch[column]) for batch in batches)
+            self._blank_columns[column] = not any(
+                pc.not_equal(some, "").true_count for some in texts
+            )
+        return self._blank_columns[column]
 
     def column(self, name: str) -> str | None:
         """The column of this name, in any case or spacing."""

@@ -13,13 +13,13 @@ from ..report import ImportReport
 from ..storage import layout
 from ..storage.fingerprint import Fingerprint
 from ..storage.review_texts import copy_used
+from ..values.levels import to_levels
+from ..values.scales import guess_scale, scale_warning, scale_words, unrated_codes
+from ..values.times import EARLIEST_DATE
 from .catalogue import training_statistics, write_items
 from .histories import Arrangement, Histories, Selection, arrange
 from .id_warnings import id_warnings
 from .staging import Staging
-from .values.levels import to_levels
-from .values.scales import guess_scale, scale_warning, scale_words, unrated_codes
-from .values.times import EARLIEST_DATE
 
 # Rewriting the reviews is the dearest step, so it waits until this share of them is unused.
 _UNUSED_REVIEWS = 0.05

@@ -12,8 +12,8 @@ from ...domain import CONTENT_FIELDS, TraitscopeError
 from ..report import ImportReport
 from ..storage import layout
 from ..storage.fingerprint import Fingerprint
+from ..values.spellings import Spellings
 from .staging import Staging, stable_hash
-from .values.spellings import Spellings
 
 SAMPLE_SIZE = 12_000
 _TOP_CATEGORIES = 40

@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..formats.table import Batch, key
-from .mapping import sample
+from ..tables import sample
+from ..values.event_kinds import CHOSEN, NOT_CHOSEN, PLAYED, EventKinds, usual_rank
+from ..values.numbers import each_distinct
 from .mapping.signals import AUTOPLAY, measure_of
 from .mapping.table_plan import TableMapping
-from .values.event_kinds import CHOSEN, NOT_CHOSEN, PLAYED, EventKinds, usual_rank
-from .values.numbers import each_distinct
 
 NO_CHOICE = "no choice"
 _SET = r"(?i)^\s*(1([.,]0+)?|true|yes|y|t)\s*$"

@@ -12,14 +12,10 @@ from ...domain import CONTENT_FIELDS, Measure, TraitscopeError
 from ..formats import limits
 from ..formats.table import Batch
 from ..report import ImportReport, Tally
+from ..tables.shapes.reshaped import Reshaped
 from ..texts import category_marks, read_categories, tidy_ids, tidy_text
-from .choices import RowFilter
-from .mapping.one_person import ONE_PERSON
-from .mapping.shapes.reshaped import Reshaped
-from .mapping.table_plan import TableMapping
-from .namesakes import told_apart
-from .values.event_kinds import NOT_CHOSEN
-from .values.numbers import (
+from ..values.event_kinds import NOT_CHOSEN
+from ..values.numbers import (
     MISSING,
     blank_to_null,
     check_one_scale,
@@ -27,7 +23,11 @@ from .values.numbers import (
     read_amounts,
     read_numbers,
 )
-from .values.times import Times
+from ..values.times import Times
+from .choices import RowFilter
+from .mapping.one_person import ONE_PERSON
+from .mapping.table_plan import TableMapping
+from .namesakes import told_apart
 
 _MISSING = pa.array(sorted(MISSING))
 _NOTHING = pa.array(["", "[]"])

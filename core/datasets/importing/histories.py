@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from ...domain import TraitscopeError, rng_for
 from ..report import Action, ImportReport
+from ..values.sorting import direction, is_sorted
 from .staging import Staging, stable_hash
-from .values.sorting import direction, is_sorted
 
 ORDERS = ("file", "shuffled")
 Repeats = Literal["latest", "known", "sum", "max"]

@@ -1,69 +1,42 @@
 """Files or DataFrames in, a stored dataset out."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
-
-import pandas as pd
 
 from ...domain import Scale, TraitscopeError
 from ..dataset import Dataset
 from ..formats import limits
-from ..formats.files import SourceFile, from_bytes, from_path
 from ..formats.table import SourceTable
-from ..formats.typed import Frame
 from ..report import ImportReport
+from ..tables.names import KNOWN_NAMES
+from ..tables.shapes.lists import Entries
+from ..tables.shapes.reshaped import Reshaped
+from ..tables.sources import Source, frames_and_files, tables_in
+from ..values.numbers import DECIMALS
 from .build import build
 from .choices import NO_CHOICE
 from .cleaning import Cleaner
 from .histories import Arrangement, Repeats
-from .mapping.planning import draft_plan, find_tables
+from .mapping.movielens import movielens_tables
+from .mapping.planning import draft_plan
 from .mapping.refusals import check_plan
-from .mapping.shapes.lists import Entries
-from .mapping.shapes.reshaped import Reshaped
 from .mapping.table_plan import Plan, TableMapping
 from .namesakes import find_namesakes
 from .options import ImportOptions
 from .staging import Staging
-from .values.numbers import DECIMALS
 
 OnProgress = Callable[[float, str], None]
 _READING_SHARE = 0.75
 _TELLING_ROWS = 10  # fewer may have the same rating by chance
 
 
-@dataclass(frozen=True)
-class Upload:
-    """A file that is held in memory."""
-
-    name: str
-    content: bytes
-
-
-Source: TypeAlias = str | Path | Upload | pd.DataFrame
-
-
 def open_sources(sources: Iterable[Source], options: ImportOptions) -> list[SourceTable]:
     """Open the tables in some paths, uploads and DataFrames."""
-    files: list[SourceFile] = []
-    frames: list[SourceTable] = []
-    for source in sources:
-        if isinstance(source, pd.DataFrame):
-            if source.empty and not len(source.columns):
-                raise TraitscopeError("The DataFrame is empty.")
-            frames.append(Frame(f"DataFrame {len(frames) + 1}", source))
-        elif isinstance(source, Upload):
-            files += from_bytes(source.name, source.content)
-        elif isinstance(source, str | Path):
-            files += from_path(Path(source))
-        else:
-            raise TraitscopeError(
-                f"Can't import a {type(source).__name__}: give paths or DataFrames."
-            )
+    frames, files = frames_and_files(sources)
     if not files and not frames:
         raise TraitscopeError("There is nothing to import: give a file, a folder or a DataFrame.")
-    return [*frames, *(find_tables(files, options.hints) if files else [])]
+    hints = options.hints(KNOWN_NAMES)
+    return [*frames, *(movielens_tables(files, hints) or tables_in(files, hints))]
 
 
 def import_log(

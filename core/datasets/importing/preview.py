@@ -9,17 +9,17 @@ import pyarrow as pa
 from ...domain import Scale, TraitscopeError
 from ..formats.table import Batch, SourceTable
 from ..report import ImportReport
+from ..tables.names import is_demographic
 from ..texts import mended
+from ..values.event_kinds import KINDS
+from ..values.scales import guess_scale, scale_warning, unrated_codes
+from ..values.sorting import is_sorted_within
+from ..values.times import EARLIEST_DATE
 from .choices import NO_CHOICE
 from .importer import cleaner_for, order_of, plan_for, scale_of
-from .mapping.columns import is_demographic
 from .mapping.refusals import check_plan
 from .mapping.table_plan import Plan, TableMapping
 from .options import ImportOptions
-from .values.event_kinds import KINDS
-from .values.scales import guess_scale, scale_warning, unrated_codes
-from .values.sorting import is_sorted_within
-from .values.times import EARLIEST_DATE
 
 _ROWS = 4
 _COLUMNS = 30

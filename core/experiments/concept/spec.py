@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from ...domain import EngineSpec, Item, TraitscopeError
 from ...domain.settings import ALWAYS, Flag
 from ...profiles import ProfileSettings
+from ...runs.cohort import ReadWith
 from ...runs.spec import DrawnFrom, OneMethod, RunSpec, Users
 
 MOST_ITEMS = 50
@@ -39,7 +40,7 @@ class NewItem(BaseModel):
 class ConceptSpec(RunSpec):
     """The settings of a concept test, in which each agent meets new items among real ones.
 
-    `file` is what the run's command calls the list of `items`.
+    `file` is what the run's command calls the list of `items`, and `read_with` how it reads it.
     """
 
     kind: Literal["concept"] = "concept"
@@ -48,6 +49,7 @@ class ConceptSpec(RunSpec):
         default="new-items.csv",
         description="A table with a title for each item, and any of its other fields.",
     )
+    read_with: ReadWith = ()
     users: Users = 200
     method: OneMethod = "apg"
     engine: Annotated[EngineSpec, ALWAYS] = EngineSpec()
@@ -74,3 +76,6 @@ class ConceptSpec(RunSpec):
                 f"{count} new items are called '{name}'. Give each a title or an id of its own."
             )
         return items
+
+    def _reading_words(self) -> tuple[str, ...]:
+        return self.read_with or super()._reading_words()

@@ -9,54 +9,52 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from ...datasets import Source, Upload
-from ...domain import Result, TraitscopeError, Unavailable, derive_seed, digest
+from ...datasets import Source
+from ...datasets.tables.sources import source_name
+from ...domain import TraitscopeError, Unavailable, derive_seed
 from ...recommenders.built_in import BUILT_IN_ARMS, fit_arm
 from ...recommenders.serving import Recommender
-from ...recommenders.tables import Rankings, Truth, read_rankings, read_truth, table_name
+from ...recommenders.table_roles import rankings_kind, truth_kind
+from ...recommenders.tables import Rankings, Truth, rankings_in, truth_in
 from ...runs.context import RunContext
 from ...runs.methods.own_methods import call_function, is_file, is_function
 from .spec import Arm, SimulationSpec, StoredTable
+from .tables_given import STORED_TABLES, GivenTables
 
 GivenArm: TypeAlias = Source | Callable[..., object]
 
-_TABLES = "simulation table"
 
-
-def add_arm(context: RunContext, given: GivenArm, name: str = "") -> list[Arm]:
+def add_arm(tables: GivenTables, given: GivenArm, name: str = "") -> list[Arm]:
     """Make an arm, or all the arms of a table. A table is stored, so its file may then change."""
-    if callable(given):
+    if callable(given) or (isinstance(given, str) and not is_table(given)):
         return [Arm.of(given, name)]
-    if isinstance(given, str) and (is_function(given) or not _is_table(given)):
-        return [Arm.of(given, name)]
-    file = table_name(given, f"{name or 'rankings'}.csv")
-    found, notes = read_rankings(given, file, context.dataset)
+    dataset = tables.context.dataset
+    file = source_name(given, f"{name or 'rankings'}.csv")
+    found, notes = rankings_in(tables.read(given, file, rankings_kind(dataset)), dataset)
     return [
         Arm(
             name=(name if len(found) == 1 else "") or own or Path(file).stem,
-            table=_keep(context, given, file, rankings, notes),
+            table=tables.keep(given, file, rankings, notes),
         )
         for own, rankings in found.items()
     ]
 
 
-def add_truth(context: RunContext, given: Source) -> StoredTable:
+def add_truth(tables: GivenTables, given: Source) -> StoredTable:
     """Read and store a table of real ratings."""
-    file = table_name(given, "truth.csv")
-    return _keep(context, given, file, *read_truth(given, file, context.dataset))
+    dataset = tables.context.dataset
+    file = source_name(given, "truth.csv")
+    truth, notes = truth_in(tables.read(given, file, truth_kind(dataset)), dataset)
+    return tables.keep(given, file, truth, notes)
 
 
-def _is_table(given: str) -> bool:
-    return given not in BUILT_IN_ARMS and (is_file(given) or Path(given).exists())
-
-
-def _keep(
-    context: RunContext, given: Source, file: str, table: Result, notes: list[str]
-) -> StoredTable:
-    body = table.to_json()
-    context.documents.keep(_TABLES, key := digest(body), body)
-    typed = file if isinstance(given, Upload | pd.DataFrame) else str(given)
-    return StoredTable(file=typed, key=key, notes=tuple(notes))
+def is_table(given: GivenArm) -> bool:
+    """Whether an arm is given as a table, and not as a function or a built-in arm's name."""
+    if not isinstance(given, str):
+        return not callable(given)
+    if given in BUILT_IN_ARMS or is_function(given):
+        return False
+    return is_file(given) or Path(given).exists()
 
 
 class ArmFailed(TraitscopeError):
@@ -70,7 +68,7 @@ class Arms:
         self._spec = spec
         self._context = context
         tables = (spec.truth, *(arm.table for arm in spec.arms))
-        context.uploads |= {(_TABLES, table.key) for table in tables if table}
+        context.uploads |= {(STORED_TABLES, table.key) for table in tables if table}
         self._made: dict[Arm, Recommender] = {}
         self._lock = threading.Lock()
 
@@ -107,7 +105,7 @@ class Arms:
         return recommend
 
     def _stored(self, table: StoredTable) -> object:
-        if (body := self._context.documents.get(_TABLES, table.key)) is None:
+        if (body := self._context.documents.get(STORED_TABLES, table.key)) is None:
             raise Unavailable(f"This workspace has no copy of {table.file}. Give the file again.")
         return body
 

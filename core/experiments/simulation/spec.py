@@ -13,6 +13,7 @@ from ...domain.settings import Flag
 from ...profiles import ProfileSettings
 from ...recommenders.built_in import BUILT_IN_ARMS
 from ...recommenders.serving import MOST_ARMS
+from ...runs.cohort import ReadWith
 from ...runs.methods.own_methods import is_function, register_function
 from ...runs.spec import (
     DrawnFrom,
@@ -30,13 +31,17 @@ QUICK_ARMS = ("random", "popular", "content", "als")  # one of each kind
 
 
 class StoredTable(BaseModel):
-    """A user's table, kept in the workspace under `key`. `notes` say what was left out of it."""
+    """A user's table, kept in the workspace under `key`.
+
+    `notes` say what was left out of it, and `options` are the command's words for how it was read.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     file: str
     key: str
     notes: tuple[str, ...] = ()
+    options: ReadWith = ()
 
     def __str__(self) -> str:
         return self.file
@@ -191,3 +196,7 @@ class SimulationSpec(RunSpec):
             if not arm.table or repeats[key] > words.count(arm.origin):
                 words.append(arm.origin)
         return ["--arms", ",".join(words)]
+
+    def _reading_words(self) -> tuple[str, ...]:
+        tables = filter(None, [*(arm.table for arm in self.arms), self.truth])
+        return next((table.options for table in tables), ()) or super()._reading_words()

@@ -45,7 +45,7 @@ def test_what_a_file_gets_wrong_is_counted_and_explained(tested, small, tmp_path
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("user,item\nu1,g1", "needs the columns user, item and rank or score. It has: user, item"),
+        ("user,item\nu1,g1", r"holds the rank or score. .* 'user' \(u1\) and 'item' \(g1\)"),
         ("user,item,rank\n7,g1,1", "No user in bad.csv, such as '7', is in 'small'"),
         ("user,item,rank\nu1,7,1", "No item in bad.csv"),
         ("user,item,rank\nu1,g1,top", "has no usable row"),

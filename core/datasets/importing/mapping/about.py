@@ -5,8 +5,8 @@ import re
 import pyarrow.compute as pc
 
 from ...formats.table import SourceTable, key
-from . import sample
-from .columns import PEOPLE, is_demographic
+from ...tables import sample
+from ...tables.names import PEOPLE, is_demographic
 from .one_person import export_name
 from .table_plan import TableMapping
 

@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from ...formats.table import SourceTable, key
-from ..values.times import DATE_ORDERS, Times
-from . import sample
-from .columns import USUAL
+from ...tables import sample
+from ...tables.names import USUAL
+from ...values.times import DATE_ORDERS, Times
 from .signals import measure_of
 from .table_plan import TableMapping
 from .undoing import undoing_act

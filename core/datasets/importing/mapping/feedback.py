@@ -7,8 +7,9 @@ import pyarrow as pa
 
 from ....domain import Scale
 from ...formats.table import key
-from ..values.sorting import is_sorted_within
-from . import sample, signals
+from ...tables import sample
+from ...values.sorting import is_sorted_within
+from . import signals
 from .table_plan import Plan, TableMapping
 
 

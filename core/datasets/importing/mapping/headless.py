@@ -1,12 +1,9 @@
-"""The roles of columns that have no names, told by their places and their values."""
-
-import numpy as np
-import pyarrow.compute as pc
+"""The roles of the columns of a log that have no names, told by their places and their values."""
 
 from ...formats.table import SourceTable
-from ..values.event_kinds import EventKinds
-from . import sample
-from .columns import Columns
+from ...tables import sample
+from ...tables.roles import Columns
+from ...values.event_kinds import EventKinds
 from .signals import holds_kinds, is_heavy_tailed
 
 _PLAIN, _WIDEST = 4, 8  # columns
@@ -14,7 +11,6 @@ _ASIN = r"^(B[0-9A-Z]{9}|\d{9}[\dX])$"
 _REVIEWER = "^A[0-9A-Z]{8,}$"
 _UUID = r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
 _COORDINATE = r"^-?\d{1,3}\.\d{5,}$"
-_LONG_TITLE = 120
 
 
 def event_columns(table: SourceTable, given: Columns) -> Columns:
@@ -39,35 +35,12 @@ def event_columns(table: SourceTable, given: Columns) -> Columns:
     return columns if telling and len(table.columns) <= _WIDEST else given
 
 
-def item_columns(table: SourceTable, item_key: str) -> Columns:
-    """Assign roles in a table of items that has no header.
-
-    Words that repeat are categories. The first that don't are the title, and the next a summary.
-    """
-    columns: Columns = {}
-    for name in sample.searched(table):
-        if name == item_key or sample.share(table, name, r"^(https?:|[\[{])") > 0.5:
-            continue
-        texts = sample.filled(table, name)
-        if sample.share(table, name, r"^(19|20)\d\d$") > 0.9:
-            columns.setdefault("year", (name,))
-        elif sample.share(table, name, r"^\pL[^\d]*$|\pL \S") > 0.7:
-            short = pc.mean(pc.utf8_length(texts)).as_py() < _LONG_TITLE
-            if len(texts.unique()) < len(texts) / 2 or sample.share(table, name, r"\|") > 0.2:
-                columns.setdefault("categories", (name,))
-            elif short and "title" not in columns:
-                columns["title"] = (name,)
-            elif sample.share(table, name, r"\S \S+ \S+ \S") > 0.7:
-                columns.setdefault("description", (name,))
-    return columns
-
-
 def _take_ids(table: SourceTable, columns: Columns, free: list[str]) -> bool:
     """Move the user's and the item's column from `free` to `columns`, if there are such."""
     missing = [role for role in ("user", "item") if role not in columns]
     if (
         len(free) > len(missing) == 2
-        and _counts_rows(table, free[0])
+        and sample.counts_rows(table, free[0])
         and sample.repeats(table, free[1])
     ):
         del free[0]
@@ -126,11 +99,6 @@ def _holds_dates(table: SourceTable, name: str) -> bool:
 def _is_time_before_item(table: SourceTable, name: str, rest: list[str]) -> bool:
     timed = [n for n in (name, *rest) if sample.share(table, n, r"^1[0-9]{9}(\d{3})?$") > 0.99]
     return timed == [name] and len(sample.distinct(table, rest[0])) > 20
-
-
-def _counts_rows(table: SourceTable, name: str) -> bool:
-    steps = np.diff(sample.numbers(table, name))
-    return len(steps) >= 10 and bool(np.all(steps == 1))
 
 
 def _has_gaps(table: SourceTable, name: str) -> bool:

@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 
 from ....domain import Scale
 from ...formats.table import SourceTable, key
-from . import sample
-from .columns import KNOWN_NAMES, Columns, is_demographic
+from ...tables import sample
+from ...tables.names import KNOWN_NAMES, is_demographic
+from ...tables.roles import Columns
 from .table_plan import Plan
 
 ONE_PERSON = "me"  # their user id

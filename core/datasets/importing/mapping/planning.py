@@ -2,13 +2,10 @@
 
 from collections.abc import Mapping
 from functools import cache
-from pathlib import PurePosixPath
 
-from ....domain import CONTENT_FIELDS, TraitscopeError
-from ...formats.files import SourceFile
-from ...formats.opening import FORMATS, open_tables
-from ...formats.table import Hints, SourceTable, key
-from ...report import names_text
+from ....domain import CONTENT_FIELDS
+from ...formats.table import SourceTable, key
+from ...tables.shapes.reshaped import Reshaped
 from . import amazon, feedback, movielens, one_person, remarks
 from .about import (
     describes_event,
@@ -20,44 +17,8 @@ from .about import (
 )
 from .guessing import guess_events, guess_items, has_column
 from .one_person import export_name, is_one_persons
-from .shapes.recognising import reshape
-from .shapes.reshaped import Reshaped
+from .reshaping import reshape
 from .table_plan import Plan, TableMapping
-
-_TABLES = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", ".pq", ".inter", ".item"}
-_TABLES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-# Found in a folder, these may as well be notes or settings.
-_PERHAPS_TABLES = {".txt", ".dat", ".data", ".json", ".ascii"}
-_ABOUT_USERS = ("users.dat", "u.user", ".user")
-
-
-def find_tables(files: list[SourceFile], hints: Hints) -> list[SourceTable]:
-    """Open the files that may hold events or items. Files about users are never opened."""
-    if release := movielens.movielens_tables(files, hints):
-        return release
-    tables: list[SourceTable] = []
-    problems = []
-    for file in files:
-        suffix = PurePosixPath(file.plain_name).suffix
-        if file.plain_name.endswith(_ABOUT_USERS):
-            continue
-        if file.chosen or suffix in _TABLES:
-            tables += open_tables(file, hints)
-        elif suffix in _PERHAPS_TABLES and not file.plain_name.startswith(("readme", "licen")):
-            try:
-                tables += open_tables(file, hints)
-            except TraitscopeError as error:
-                if file.size > 100_000:  # too large for a note: a table that is broken
-                    raise
-                problems.append(error)
-    if not tables:
-        found = names_text([file.name for file in files])
-        raise (
-            problems[0]
-            if problems
-            else TraitscopeError(f"There is no table of events among {found}. Use {FORMATS}.")
-        )
-    return tables
 
 
 def draft_plan(tables: list[SourceTable], told: Mapping[str, str], *, scaled: bool = False) -> Plan:

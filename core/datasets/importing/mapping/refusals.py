@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from ....domain import TraitscopeError
 from ...report import names_text
+from ...tables.names import is_demographic
+from ...tables.shapes.reshaped import Reshaped
 from .by_values import is_like_items, possible_ids
-from .columns import is_demographic
 from .guessing import has_column
 from .one_person import is_crowded, is_surely_user, possible_users
 from .remarks import quoted, setting
-from .shapes.reshaped import Reshaped
 from .table_plan import Plan, TableMapping
 
 
@@ -28,7 +28,9 @@ def check_plan(plan: Plan, told: Mapping[str, str]) -> None:
         table = mapping.table
         columns = mapping.columns
         if isinstance(table, Reshaped) and table.doubt:
-            raise TraitscopeError(table.doubt)
+            raise table.doubt
+        if isinstance(table, Reshaped) and "user" not in {*columns, *told}:
+            raise TraitscopeError(_without_ids(mapping))
         if not mapping.is_log:
             raise TraitscopeError(_without_ids(mapping))
         if columns.get("user") == columns["item"]:

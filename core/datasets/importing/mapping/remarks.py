@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from ....domain import CONTENT_FIELDS
 from ...formats.table import key
 from ...report import names_text
-from . import by_values, sample, signals, undoing
-from .columns import EVENT_ROLES
-from .guessing import candidates
+from ...tables import sample
+from ...tables.shapes.reshaped import Reshaped
+from . import by_values, signals, undoing
+from .event_roles import EVENT_ROLES, ROLE_NAMED
 from .one_person import ONE_PERSON, export_name
-from .shapes.reshaped import Reshaped
 from .table_plan import Plan, TableMapping
 
 
@@ -87,7 +87,9 @@ def on_rivals(plan: Plan, best: TableMapping, told: Mapping[str, str]) -> Iterat
 def _runners_up(mapping: TableMapping, role: str) -> list[str]:
     table = mapping.table
     free = mapping.free
-    names = [n for n in candidates(table, role, free, mapping.columns) if key(n) != "name"]
+    names = [
+        n for n in ROLE_NAMED[role].candidates(table, free, mapping.columns) if key(n) != "name"
+    ]
     names += by_values.possible_times(mapping) if role == "time" else []
     return [name for name in dict.fromkeys(names) if len(sample.filled(table, name))]
 

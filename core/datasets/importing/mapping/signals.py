@@ -7,8 +7,8 @@ import numpy as np
 
 from ....domain import Measure
 from ...formats.table import SourceTable, key
-from ..values.event_kinds import NOT_CHOSEN, EventKinds, usual_rank
-from . import sample
+from ...tables import sample
+from ...values.event_kinds import NOT_CHOSEN, EventKinds, usual_rank
 from .table_plan import TableMapping
 from .undoing import undoing_checks
 

@@ -6,9 +6,10 @@ from typing import Literal
 
 from ....domain import Measure, Scale
 from ...formats.table import Batch, SourceTable
-from . import sample
-from .columns import ROLES, Columns
-from .shapes.reshaped import Reshaped
+from ...tables import sample
+from ...tables.roles import Columns
+from ...tables.shapes.reshaped import Reshaped
+from .event_roles import ROLES
 
 Check = Literal[
     "kind", "quantity", "money", "undone", "undone on", "invoice", "trailer", "autoplay"

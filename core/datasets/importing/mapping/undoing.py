@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ...formats.table import key
-from ..values.event_kinds import NOT_CHOSEN, EventKinds, usual_rank
-from . import sample
+from ...tables import sample
+from ...values.event_kinds import NOT_CHOSEN, EventKinds, usual_rank
 from .table_plan import Check, TableMapping
 
 _NAME = re.compile(
