@@ -63,6 +63,8 @@ def evaluation(workspace: Workspace, dataset: str, users: int) -> Iterator[str]:
         for row in (row for row in table.rows if row.metric in OTHER_METRICS):
             column = " ".join([row.metric, *re.findall(r"\(.*\)", table.title)])
             rows.setdefault(row.method, {"method": row.method})[column] = score_text(row)
+    for row in summary.personal:
+        rows[row.method][row.metric] = score_text(row)
     yield markdown(pd.DataFrame(rows.values()))
 
 

@@ -2,11 +2,12 @@
 
 python -m benchmarks.simulation order DATASET   the built-in arms, simulated against real
 python -m benchmarks.simulation coat FOLDER     against ratings from random exposure
+python -m benchmarks.simulation jester FOLDER   the same, where only liking counts
 python -m benchmarks.simulation planted         arms of known quality, and A/A tests
 python -m benchmarks.simulation scaling         20 users against 200
 
 Datasets and profiles are those of the workspace in $TRAITSCOPE_HOME. `coat` reads events.csv,
-items.csv, arms.csv and random-exposure.csv.
+items.csv, arms.csv and random-exposure.csv, and `jester` events.csv, items.csv and truth.csv.
 """
 
 import sys
@@ -28,6 +29,7 @@ from core.experiments.simulation.tables import score_table
 from core.stats.intervals import wilson
 from core.workspace import Workspace
 
+from .jester_rankers import rankings
 from .known_arms import flatterer, of_quality
 from .results import MOVIELENS, PAGE, markdown, replace_part
 
@@ -50,6 +52,16 @@ def coat(folder: str) -> Iterator[str]:
     yield from against_truth(
         _summary(space, data, **given, users=data.n_users, pages=1, page_size=3)
     )
+
+
+def jester(folder: str) -> Iterator[str]:
+    space = Workspace()
+    files = Path(folder)
+    if "jester" not in space.datasets.names():
+        space.datasets.add(files / "events.csv", files / "items.csv", name="jester")
+    data = space.datasets.open("jester")
+    given = {"arms": [rankings(data, length=5)], "truth": files / "truth.csv"}
+    yield from against_truth(_summary(space, data, **given, users=USERS, pages=1, page_size=5))
 
 
 def against_truth(summary: SimulationSummary) -> Iterator[str]:
@@ -124,7 +136,7 @@ def _ordered_rightly(gaps: Sequence[ArmGap]) -> tuple[int, int]:
 
 def main(part: str = "", *given: str) -> None:
     parts: dict[str, Callable[..., Iterator[str]]] = {"order": order, "coat": coat}
-    parts |= {"planted": known, "scaling": scaling}
+    parts |= {"jester": jester, "planted": known, "scaling": scaling}
     if part not in parts:
         sys.exit(__doc__)
     blocks = list(parts[part](*given))

@@ -19,8 +19,10 @@ import pandas as pd
 from core.datasets import Dataset, from_frames, planted
 from core.domain import CONTENT_FIELDS, rng_for
 from core.engines.embedded import EmbeddedEngine
+from core.experiments.evaluation.personal import user_sums
 from core.profiles import Profiler
 from core.reading import TraitReader
+from core.stats.personal import personal_correlation
 from core.tasks import available_tasks, js_distance, make_instance, rating_bin
 from core.workspace import Workspace
 
@@ -29,17 +31,29 @@ PICKS = 3
 
 def validation_slice(dataset: Dataset, folder: Path) -> Dataset:
     """A dataset made of the other's training events alone."""
-    users, positions, ratings = dataset.training_events()
+    events = event_table(dataset)
+    return with_events(dataset, events[events.pop("train")], folder)
+
+
+def event_table(dataset: Dataset) -> pd.DataFrame:
+    """All the dataset's events, with a column that says which are for training."""
+    ids = np.array([item.id for item in dataset.items_at(range(dataset.n_items))])
+    tables = []
+    for position, user in enumerate(dataset.user_ids(range(dataset.n_users))):
+        columns = dataset.stored_events(user)[0]
+        table = {"user": user, "item": ids[columns["item"]]}
+        table["train"] = np.arange(len(columns["item"])) < dataset.train_counts[position]
+        if dataset.has_times:
+            table["time"] = columns["time"]
+        if dataset.scale:
+            table["rating"] = columns["rating"]
+        tables.append(pd.DataFrame(table))
+    return pd.concat(tables, ignore_index=True)
+
+
+def with_events(dataset: Dataset, events: pd.DataFrame, folder: Path) -> Dataset:
+    """A dataset with the other's items and these events."""
     items = pd.DataFrame(map(asdict, dataset.items_at(range(dataset.n_items))))
-    events = pd.DataFrame(
-        {"user": dataset.user_ids(users), "item": items["id"].to_numpy()[positions]}
-    )
-    if dataset.has_times:
-        histories = map(dataset.stored_events, dataset.user_ids(range(dataset.n_users)))
-        parts = zip(histories, dataset.train_counts, strict=True)
-        events["time"] = np.concatenate([columns["time"][:n] for (columns, _), n in parts])
-    if ratings is not None:
-        events["rating"] = ratings
     fields = [name for name in CONTENT_FIELDS if name in dataset.fields]
     return from_frames(
         events, items[["id", *fields]], folder=folder, name=dataset.name, scale=dataset.scale
@@ -76,16 +90,23 @@ def rating_errors(
     scale = profiler.dataset.scale
     assert scale
     pairs = []
+    personal = []
     for user in users:
         persona = profiler.cast(user, method, "rating").persona
+        answers = []
         for run in range(runs):
             case = make_instance(profiler.dataset, user, "rating", run=run)
             given = profiler.engine.decide(persona, case.question).ratings
-            pairs += [(given[item], truth) for item, truth in case.ratings.items()]
+            answers += [(item, given[item], truth) for item, truth in case.ratings.items()]
+        pairs += [answer[1:] for answer in answers]
+        personal.append(user_sums(answers, profiler.dataset))
     said, true = np.array(pairs).T
     counts = [np.bincount([rating_bin(r, scale) for r in x], minlength=5) for x in (said, true)]
     return {
         "rmse": f"{np.sqrt(np.mean((said - true) ** 2)):.3f}",
+        "personal correlation": "{:.3f} ({:.3f} to {:.3f})".format(
+            *personal_correlation(np.array(personal))
+        ),
         "js_distance": f"{js_distance(*counts):.3f}",
     }
 

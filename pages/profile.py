@@ -36,7 +36,7 @@ def render() -> None:
             methods=f"apg,{AUDITED}",
         )
     merge_diagram(profile, profiler.window(chosen.user), chosen.dataset.scale)
-    terms("window", "pass", "consolidation")
+    terms("window", "standout", "pass", "consolidation")
     tour.next_stop("profile")
 
     section("Take it away")
@@ -51,10 +51,11 @@ def _summary(profile: Profile) -> str:
     pools = profile.raw_pools
     if not any(pools) and not profile.invalid:
         return EMPTY_PROFILE
+    read = len(profile.window) + len(profile.standouts)
     passes = {raw.id: number for number, pool in enumerate(pools) for raw in pool}
     agreed = sum(len({passes[s] for s in trait.merged_from}) > 1 for trait in profile.traits)
     return (
-        f"Reading {len(profile.window)} of this user's choices {count(len(pools), 'time')} gave "
+        f"Reading {read} of this user's choices {count(len(pools), 'time')} gave "
         f"{count(len(profile.traits), 'trait')}, and {agreed} came up in more than one reading. "
         f"Of the {count(len(passes), 'raw trait')} first noted, {len(profile.dropped) or 'none'} "
         f"{'were' if len(profile.dropped) > 1 else 'was'} dropped."

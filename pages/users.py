@@ -1,5 +1,7 @@
 """Who is this? What a user likes, their segment, their profile in brief and their history."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from components.common.charts import show
@@ -14,10 +16,16 @@ from components.user.search import user_search
 from components.user.tables import history_table
 from components.user.traits import trait_list
 from core.charts.timeline import timeline
-from core.domain import History, Levels, Scale, feedback_words, user_name
+from core.domain import Event, History, Levels, Profile, Scale, feedback_words, user_name
 from core.domain.wording import count
+from core.profiles import ProfileSettings
+from core.profiles.window import window_of
+from core.profiles.wording import standouts_text
+from core.reading.liking import extremes
 
 _LATEST = 8
+_IN_A_COLUMN = 5
+_NEWEST_FIRST = "Newest first, before the held-out part."
 
 
 def render() -> None:
@@ -31,10 +39,14 @@ def render() -> None:
     sentence = st.container()
     tour.invitation()
 
-    brief, latest = st.columns([3, 2], gap="large")
-    with latest:
-        section("Latest choices", "Newest first, before the held-out part.")
-        _latest_choices(history, chosen.dataset.scale)
+    scale = chosen.dataset.scale
+    if scale and history.train:
+        _likes_and_dislikes(chosen, history, scale)
+        brief = st.container()
+    else:
+        brief, latest = st.columns([3, 2], gap="large")
+        with latest:
+            _event_list("Lately", _NEWEST_FIRST, history.train[::-1][:_LATEST], scale)
     with brief:
         section("The profile in brief", "What the window says about this user, and nothing else.")
         profile = built(chosen, lambda profiler: profiler.profile(chosen.user))
@@ -51,23 +63,46 @@ def render() -> None:
     with sentence:
         lead(portrait(history, profile, chosen.context().reader, standing))
 
-    section("The whole history", _summary(history, chosen.settings.window, chosen.dataset.scale))
-    show(timeline(history, chosen.settings.window, chosen.dataset.scale), "timeline")
+    section("The whole history", _summary(history, chosen.settings.window, scale, profile))
+    standouts = profile.standouts if profile else ()
+    show(timeline(history, chosen.settings.window, scale, standouts), "timeline")
     if not chosen.dataset.has_times:
         st.caption("This dataset has no times. The Data page says how its events were ordered.")
-    terms("window", "held out")
+    terms("window", "standout", "held out")
     history_table(history, chosen.settings.window, chosen.dataset.scale)
 
 
-def _latest_choices(history: History, scale: Scale | None) -> None:
+def _likes_and_dislikes(chosen: choices.Choices, history: History, scale: Scale) -> None:
+    """Draw the best, the latest and the worst of the events that the profile is built from."""
+    window = window_of(chosen.dataset, history.train, _with_titles(chosen))
+    loved, let_down = extremes(window, chosen.dataset)
+    best, worst = ("Most", "Least") if isinstance(scale, Levels) else ("Loves", "Dislikes")
+    lists = (
+        (best, "The best of the window and its standouts.", loved),
+        ("Lately", _NEWEST_FIRST, history.train[::-1]),
+        (worst, "The worst of the window and its standouts.", let_down),
+    )
+    for column, (title, about, events) in zip(st.columns(3, gap="medium"), lists, strict=True):
+        with column:
+            _event_list(title, about, events[:_IN_A_COLUMN], scale)
+
+
+def _with_titles(chosen: choices.Choices) -> ProfileSettings:
+    """Hiding titles is a control for the engine, and not for the visitor."""
+    return chosen.settings.in_effect(chosen.dataset).model_copy(update={"hide_titles": False})
+
+
+def _event_list(title: str, about: str, events: Sequence[Event], scale: Scale | None) -> None:
+    section(title, about)
     rows = []
-    for event in reversed(history.train[-_LATEST:]):
+    for event in events:
         feedback = "" if event.rating is None else tag(feedback_words(event.rating, scale))
         rows.append((event.item.label, feedback))
-    st.html(rows_html(rows))
+    st.html(rows_html(rows or [("Nothing stands out.", "")]))
 
 
-def _summary(history: History, window: int, scale: Scale | None) -> str:
+def _summary(history: History, window: int, scale: Scale | None, profile: Profile | None) -> str:
+    standouts = standouts_text(profile) if profile else ""
     events = [*history.train, *history.held_out]
     ratings = [event.rating for event in events if event.rating is not None]
     mean = ""
@@ -76,7 +111,7 @@ def _summary(history: History, window: int, scale: Scale | None) -> str:
     return (
         f"We know of {count(len(events), 'choice')} by {user_name(history.user)}{mean}. We "
         f"hide the latest {len(history.held_out):,} to test the agent on, and write the profile "
-        f"from the {len(history.window(window))} before."
+        f"from the {len(history.window(window))} before{standouts}."
     )
 
 

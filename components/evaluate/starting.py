@@ -104,11 +104,13 @@ def _methods(chosen: Choices) -> Sequence[str]:
 
 
 def _papers_protocol(chosen: Choices) -> EvaluationSpec:
-    """On a paid engine, it has the 20 users and the single probing of the paper's released code."""
+    """It has no standouts. On a paid engine it has the released code's 20 users and probing."""
     values: Json = {"methods": PAPER_METHODS, "users": 200, "runs": 5, "negatives": PAPER}
+    settings: Json = {"standouts": 0}
     if _is_paid(chosen):
         values["users"] = 20
-        values["profile"] = chosen.settings.model_copy(update={"probing": "single"})
+        settings["probing"] = "single"
+    values["profile"] = chosen.settings.model_copy(update=settings)
     spec: EvaluationSpec = preset(chosen, "evaluate", **values)
     return spec
 

@@ -28,7 +28,7 @@ from . import address
 
 DEFAULT_DATASET = "movielens-small"
 USERS_LISTED = 1000
-SETTINGS = ("window", "path", "seed", "hide_titles")
+SETTINGS = ("window", "standouts", "path", "seed", "hide_titles")
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,13 @@ def _settings(chosen: Choices) -> None:
             help="How many of the latest training events a profile is built from.",
             **bound("window", settings.window),
         )
+        st.number_input(
+            "Standouts",
+            0,
+            20,
+            help="How many earlier best and worst ratings are added to the window.",
+            **bound("standouts", settings.standouts),
+        )
         st.radio(
             "Decision path",
             ["template", "generated"],

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from core.charts.theme import GREEN, GREY, ORANGE, PINK, SKY, VERMILION, VIOLET
-from core.domain import Event, Json, Levels, Profile, RawTrait, Scale, Trait
+from core.domain import Event, Json, Levels, Profile, RawTrait, Scale, Trait, latest_events
 from core.domain.wording import count
+from core.profiles.wording import standouts_text
 
 from ..common import web
 from ..common.calls import open_calls
@@ -37,7 +38,7 @@ def merge_data(profile: Profile, window: Sequence[Event], scale: Scale | None) -
         heading = f"History: {len(shown)} of {len(window)} events"
     return {
         "headings": [heading, "Raw traits", "Consolidated traits"],
-        "stages": _stages(profile, len(window), len(raw)),
+        "stages": _stages(profile, len(latest_events(window)), len(raw)),
         "events": [_event(event, raw, scale) for event in reversed(shown)],
         "pools": [
             {
@@ -67,8 +68,8 @@ def _sample(window: Sequence[Event], raw: Sequence[RawTrait]) -> Sequence[Event]
 def _stages(profile: Profile, events: int, raw: int) -> list[Json]:
     passes = count(len(profile.raw_pools), "pass")
     captions = {
-        "History": f"The engine is shown the {count(events, 'latest training event')}, and "
-        "nothing that is held out.",
+        "History": f"The engine is shown the {count(events, 'latest training event')}"
+        f"{standouts_text(profile)}. It sees nothing that is held out.",
         "Passes": f"{passes} explain the same history, each on its own, citing the items behind "
         f"each trait: {count(raw, 'raw trait')}, repetitive on purpose.",
         "Clusters": f"Raw traits that say the same thing gather in "
@@ -85,12 +86,17 @@ def _event(event: Event, raw: Sequence[RawTrait], scale: Scale | None) -> Json:
     if event.rating is not None:
         rating = scale.name(event.rating) if isinstance(scale, Levels) else f"★ {event.rating:g}"
     citing = sum(item.id in trait.evidence for trait in raw)
+    details = item_details(item.showing(("year", "brand", "categories", "price")))
+    story = f"“{item.label}” is cited by {count(citing, 'raw trait')}."
+    if event.standout:
+        details = f"Earlier standout · {details}"
+        story += " It is from before the latest events, and was added for its telling rating."
     return {
         "id": item.id,
         "title": item.label,
-        "details": item_details(item.showing(("year", "brand", "categories", "price"))),
+        "details": details,
         "rating": rating,
-        "story": f"“{item.label}” is cited by {count(citing, 'raw trait')}.",
+        "story": story,
     }
 
 

@@ -30,7 +30,7 @@ def reading_of(text: str, reader: TraitReader) -> Json:
         plainer = worded(reading.statements)
     return {
         "lines": lines,
-        "note": _note(reading),
+        "note": _note(reading, reader),
         "unsure": bool(reading.doubt) or not (reading.tastes or reading.style),
         "plainer": "" if plainer.casefold() == text.strip().casefold() else plainer,
     }
@@ -61,7 +61,7 @@ def _option(label: str, text: str, chosen: bool) -> Json:
     return {"label": label, "text": text, "chosen": chosen}
 
 
-def _note(reading: Reading) -> str:
+def _note(reading: Reading, reader: TraitReader) -> str:
     if reading.style:
         return f"A way of rating: {reading.style.gist}. {reading.doubt}".strip()
     if not reading.tastes:
@@ -71,7 +71,9 @@ def _note(reading: Reading) -> str:
         notes.append(f"{reading.doubt} That part changes nothing.")
     if reading.assumed:
         notes.append("No word gives a direction, so it is taken as a liking.")
-    loose = [f"“{taste.subject.loose}”" for taste in reading.tastes if taste.subject.loose]
-    if loose:
-        notes.append(f"Matched by meaning: {', '.join(dict.fromkeys(loose))}.")
+    loose = [taste.subject for taste in reading.tastes if taste.subject.loose]
+    for opening, known in (("Matched by meaning", True), ("Not found in the catalogue", False)):
+        named = [f"“{s.loose}”" for s in loose if reader.matcher.knows(s) == known]
+        if named:
+            notes.append(f"{opening}: {', '.join(dict.fromkeys(named))}.")
     return " ".join(notes)

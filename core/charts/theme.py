@@ -32,6 +32,7 @@ _METHODS = {
     "chance": "#A9AEB6",
     "popularity": "#A6761D",
     "item-knn": "#6B7F99",
+    "tuned": "#7A5C99",
     "swapped": "#B3A23A",
     "position-biased": VERMILION,
 }

@@ -26,11 +26,14 @@ def parts(history: History, window: int) -> dict[str, tuple[Event, ...]]:
     }
 
 
-def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
+def timeline(
+    history: History, window: int, scale: Scale | None, standouts: Sequence[str] = ()
+) -> go.Figure:
     """Plot a user's events, evenly spaced in time order, since many log hundreds in one sitting.
 
     A dot's height is the rating or, in a dataset without ratings, the item's popularity. Where that
-    is unknown too, as in one person's history, it is the number of events on that day.
+    is unknown too, as in one person's history, it is the number of events on that day. The
+    `standouts` are item ids, and are ringed.
     """
     days = Counter(map(_day, (*history.train, *history.held_out)))
     popular = all(event.item.popularity is not None for event in history.held_out)
@@ -76,6 +79,17 @@ def timeline(history: History, window: int, scale: Scale | None) -> go.Figure:
                 **span,
             )
         start += len(events)
+
+    if ringed := {n: e for n, e in enumerate(history.train[:-window], 1) if e.item.id in standouts}:
+        figure.add_scatter(
+            x=list(ringed),
+            y=[event.rating for event in ringed.values()],
+            name=f"Standouts ({len(ringed)})",
+            mode="markers",
+            marker={"color": BLUE, "symbol": "circle-open-dot", "size": 13, "line_width": 2},
+            hovertext=[_hover(event, scale) for event in ringed.values()],
+            hoverinfo="text",
+        )
 
     events = (*history.train, *history.held_out)
     ticks = np.unique(np.linspace(0, len(events) - 1, 7).astype(int))

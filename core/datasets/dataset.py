@@ -15,7 +15,6 @@ from ..domain import (
     Event,
     History,
     Item,
-    ItemVectors,
     Json,
     Levels,
     Scale,
@@ -27,7 +26,7 @@ from .storage import layout
 from .storage.index import Index
 from .storage.parts import write_part
 from .storage.review_texts import ReviewReader
-from .storage.vectors import StoredVectors, learn_once
+from .storage.vectors import StoredVectors, learn_once, needed
 
 _ITEMS_KEPT = 60_000
 
@@ -60,7 +59,7 @@ class Dataset:
         self._reviews = ReviewReader(folder / layout.REVIEWS)
         self._items: dict[int, Item] = {}
         self._positions: dict[str, int] = {}
-        self._vectors: ItemVectors | None = None
+        self._vectors: StoredVectors | None = None
         self.train_counts = self._index.train_counts
         self.popularity = self._index.popularity
         self.item_ratings = self._index.item_ratings
@@ -233,21 +232,30 @@ class Dataset:
 
     def item_vectors(
         self, on_progress: Callable[[float, str], object] | None = None
-    ) -> ItemVectors:
+    ) -> StoredVectors:
         """Give the item vectors, which are learnt from training events on first use and stored.
 
         A dataset without titles has none.
         """
         if self._vectors is None:
             if "title" in self.fields and not self.partial:
-                learn_once(self.folder, self.training_events, on_progress)
+                learn_once(self.folder, self.training_events, self.scale, on_progress)
             self._vectors = StoredVectors(self.folder, self._index, self.items_at)
         return self._vectors
 
+    def liking_vectors(self, ids: Sequence[str]) -> np.ndarray:
+        """Give these items' liking vectors, which are learnt from training ratings."""
+        return self.item_vectors().liking_at(self.positions_of(ids))
+
     @property
     def lacks_item_vectors(self) -> bool:
-        stored = (self.folder / layout.VECTORS).exists()
-        return self.partial and "title" in self.fields and not stored
+        return bool(self._missing_vector_files())
+
+    def _missing_vector_files(self) -> list[str]:
+        """A whole dataset lacks none, since it can learn them."""
+        if not (self.partial and "title" in self.fields):
+            return []
+        return [name for name in needed(self.scale) if not (self.folder / name).exists()]
 
     @property
     def size_text(self) -> str:
@@ -266,7 +274,7 @@ class Dataset:
     def join(parts: Sequence["Dataset"], folder: Path) -> "Dataset":
         """Join several subsets of one dataset. A user who is in two is taken from the earlier."""
         owners = {u: part for part in reversed(parts) for u in part.user_ids(range(part.n_users))}
-        source = min(parts, key=lambda part: part.lacks_item_vectors)
+        source = min(parts, key=lambda part: len(part._missing_vector_files()))
         return source._part(owners, folder, all(part.partial for part in parts))
 
     def _part(self, owners: dict[str, "Dataset"], folder: Path, partial: bool) -> "Dataset":

@@ -3,7 +3,7 @@
 They are the leading singular vectors of the degree-normalised matrix of histories × items.
 """
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -12,18 +12,13 @@ _MOST_ITEMS = 50_000  # the most chosen; content stands in for the rest
 _MOST_EVENTS = 500_000  # beyond this, an even sample of the users is enough
 _STRETCH = 40  # events in a row of the matrix: choices made years apart say little of each other
 _DAMPING = 4  # added to each degree, so that a few items with one chooser cannot claim a dimension
-_ROUNDS = 16
-_SPARE = 16  # extra dimensions, which make the leading ones converge sooner
-_BLOCK = 100_000
 
 
-def learn_vectors(
-    users: np.ndarray, items: np.ndarray, tell: Callable[[float], None]
-) -> tuple[np.ndarray, np.ndarray]:
+def learn_vectors(users: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Item positions, the most chosen first, and a unit vector for each.
 
     The events are in order of user, then of time. An item that was never chosen beside another
-    has a vector of zeros. `tell` is given the share of the work that is done.
+    has a vector of zeros.
     """
     from scipy.sparse import csr_array
 
@@ -37,24 +32,30 @@ def learn_vectors(
     degrees = (np.bincount(rows)[rows] + _DAMPING) * (np.bincount(columns)[columns] + _DAMPING)
     shape = (rows.max() + 1, len(positions))
     matrix = csr_array(((degrees**-0.5).astype(np.float32), (rows, columns)), shape=shape)
-    blocks = [matrix[start : start + _BLOCK] for start in range(0, shape[0], _BLOCK)]
-
-    # Subspace iteration from a fixed start: a known amount of work, and the same answer each time.
-    basis = np.random.default_rng(0).standard_normal((shape[1], WIDTH + _SPARE), np.float32)
-    for done in range(_ROUNDS):
-        tell(done / _ROUNDS)
-        product = np.sum([block.T @ (block @ basis) for block in blocks], axis=0)
-        squares, axes = np.linalg.eigh(product.T.astype(float) @ product)
-        kept = np.flatnonzero(squares > 1e-8 * squares[-1])[::-1]
-        scaled = product @ axes[:, kept].astype(np.float32)
-        basis = scaled / np.sqrt(squares[kept]).astype(np.float32)
-
+    values, axes = leading_axes(matrix, WIDTH)
     vectors = np.zeros((shape[1], WIDTH), np.float32)
-    vectors[:, : len(kept)] = scaled[:, :WIDTH]
+    vectors[:, : len(values)] = axes * values**2
     vectors = _unit(vectors)
     # What all items share only says that they were chosen, so it is taken away.
     middle = np.average(vectors, axis=0, weights=counts[positions]).astype(np.float32)
     return positions, _unit(vectors - middle) * vectors.any(axis=1, keepdims=True)
+
+
+def leading_axes(matrix: Any, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """Give a sparse matrix's largest singular values, and a column vector for each.
+
+    They are solved to convergence, so that a few more events move them only a little.
+    """
+    from scipy.sparse.linalg import svds
+
+    size = min(matrix.shape)
+    if size <= 2 * most:
+        _, values, axes = np.linalg.svd(matrix.toarray(), full_matrices=False)
+    else:
+        _, values, axes = svds(matrix, most, v0=np.random.default_rng(0).standard_normal(size))
+    order = np.argsort(-values, kind="stable")[:most]
+    order = order[values[order] > 1e-4 * values.max()]
+    return values[order], axes[order].T
 
 
 def _stretches(users: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,8 @@
 """Items, and what users did with them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Protocol
 
 import numpy as np
@@ -69,12 +70,63 @@ class Scale:
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """One interaction. `time` is in Unix seconds."""
+    """One interaction. `time` is in Unix seconds.
+
+    In a window, a `standout` is an earlier event that was added for its very high or low rating.
+    """
 
     item: Item
     rating: float | None = None
     time: float | None = None
     review: str = ""
+    standout: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class CategoryTotal:
+    """How many of a person's events are in a category, and their mean rating there.
+
+    The total of all their events has no `category`.
+    """
+
+    category: str
+    events: int
+    rating: float | None
+
+
+def category_totals(events: Sequence[Event]) -> tuple[CategoryTotal, ...]:
+    """Total all the events, and then those of each category, the largest first."""
+    groups: dict[str, list[Event]] = {"": list(events)}
+    for event in events:
+        for category in event.item.categories:
+            groups.setdefault(category, []).append(event)
+    totals = []
+    for category, own in groups.items():
+        ratings = [event.rating for event in own if event.rating is not None]
+        totals.append(CategoryTotal(category, len(own), fmean(ratings) if ratings else None))
+    return tuple(sorted(totals, key=lambda total: -total.events))
+
+
+class Window(tuple[Event, ...]):
+    """The events that a profile is built from, oldest first: any standouts, and then the latest.
+
+    `totals` sum up all of the person's training events. It is empty if the window has them all, or
+    if no standouts were asked for.
+    """
+
+    totals: tuple[CategoryTotal, ...]
+
+    def __new__(
+        cls, events: Iterable[Event] = (), totals: Iterable[CategoryTotal] = ()
+    ) -> "Window":
+        window = super().__new__(cls, events)
+        window.totals = tuple(totals)
+        return window
+
+
+def latest_events(window: Sequence[Event]) -> list[Event]:
+    """Leave out a window's standouts, which are no fair sample of how a person chooses or rates."""
+    return [event for event in window if not event.standout]
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +150,10 @@ class ItemVectors(Protocol):
 
     @property
     def vectors(self) -> np.ndarray: ...
+
+    @property
+    def liking(self) -> np.ndarray:
+        """For the same rows, vectors learnt from who liked what. Without feedback they are zero."""
 
     def item(self, row: int) -> Item: ...
 

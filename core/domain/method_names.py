@@ -12,6 +12,7 @@ _NAMES = {
     "chance": "Guessing",
     "popularity": "Most popular",
     "item-knn": "Similar items",
+    "tuned": "Tuned recommender",
     "own-average": "Their own average",
     "swapped": "Another user's profile",
     "position-biased": "Position-biased agent",

@@ -47,8 +47,9 @@ class Consolidation:
 class Profile:
     """A user's traits, as one method built them. An edit makes a new version.
 
-    `dataset` is a fingerprint and `window` the ids of the items it was built from. An edited
-    version names its `parent`. `invalid` holds the reasons of passes whose reply was unusable.
+    `dataset` is a fingerprint. It was built from the latest items, whose ids are in `window`, and
+    from the earlier `standouts`. An edited version names its `parent`. `invalid` holds the reasons
+    of passes whose reply was unusable.
     """
 
     id: str
@@ -64,6 +65,7 @@ class Profile:
     invalid: tuple[str, ...] = ()
     parent: str = ""
     note: str = ""
+    standouts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,7 +41,7 @@ class StageKeys:
     @property
     def extraction(self) -> Hashable:
         """The key of an extraction pass."""
-        return self.settings.window, self.prompts("extract")
+        return self.settings.window, self.settings.standouts, self.prompts("extract")
 
     @property
     def traits(self) -> Hashable:
@@ -51,7 +51,7 @@ class StageKeys:
         if source == "none":
             return source, self.prompts(source)
         if source != "apg":
-            return source, settings.window, self.prompts(source)
+            return source, settings.window, settings.standouts, self.prompts(source)
         return self.extraction, settings.passes, settings.max_traits, self.prompts("consolidate")
 
     def plans(self, task: str) -> bool:
@@ -101,7 +101,7 @@ class PlannedCalls:
 def profile_calls(keys: StageKeys, user: str, stored: bool) -> Iterator[PlannedCalls]:
     """List the calls that build a user's profile."""
     source = keys.method.source
-    window = keys.settings.window
+    window = keys.settings.window + keys.settings.standouts
     calls = 0 if stored else 1
     if source == "apg":
         for number in range(keys.settings.passes):

@@ -19,10 +19,10 @@ SETTINGS = tuple(
 )
 # The prompts and settings that each source of traits uses, and those that policies use.
 _OF_TRAITS = {
-    "apg": ("extract", "consolidate", "window", "passes", "max_traits"),
-    "recagent": ("recagent", "window"),
-    "agent4rec": ("agent4rec", "window"),
-    "recent": ("window",),
+    "apg": ("extract", "consolidate", "window", "standouts", "passes", "max_traits"),
+    "recagent": ("recagent", "window", "standouts"),
+    "agent4rec": ("agent4rec", "window", "standouts"),
+    "recent": ("window", "standouts"),
     "none": (),
 }
 _OF_POLICY = ("perturb", *(s for s in SETTINGS if s not in _OF_TRAITS["apg"]))

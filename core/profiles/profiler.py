@@ -19,10 +19,12 @@ from ..domain import (
     Step,
     Trait,
     Unavailable,
+    Window,
     Workload,
     choose,
     derive_seed,
     digest,
+    latest_events,
     to_json,
     user_name,
 )
@@ -46,6 +48,7 @@ from .store import (
     imported_sets,
 )
 from .supplied import traits_from_text
+from .window import window_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +82,7 @@ class Profiler:
     ) -> None:
         self.dataset = dataset
         self.engine = engine
-        self.settings = (settings or ProfileSettings()).on(dataset)
+        self.settings = (settings or ProfileSettings()).in_effect(dataset)
         self.store = store or MemoryStore()
         self.documents = documents or MemoryDocuments()
         self._named = named
@@ -160,15 +163,9 @@ class Profiler:
         """Run one extraction pass on its own, just as `profile` would run it."""
         return self.engine.extract(self.window(user), number=number, seed=self.seed(user))
 
-    def window(self, user: str) -> tuple[Event, ...]:
+    def window(self, user: str) -> Window:
         """Get the training events that a profile is built from, as the engine sees them."""
-        events = self._train(user)[-self.settings.window :]
-        if not self.settings.hide_titles:
-            return events
-        # Descriptions and reviews name the item too.
-        return tuple(
-            replace(e, item=replace(e.item, title="", description=""), review="") for e in events
-        )
+        return window_of(self.dataset, self._train(user), self.settings)
 
     def path(self, task: str) -> tuple[Step, ...]:
         """Get the task's decision path: a named method's own, the template, or a planned one."""
@@ -261,7 +258,8 @@ class Profiler:
             engine=self.engine.name,
             traits=(),
             settings=settings.for_traits(),
-            window=tuple(event.item.id for event in window),
+            window=tuple(event.item.id for event in latest_events(window)),
+            standouts=tuple(event.item.id for event in window if event.standout),
         )
         if source != "apg":
             return replace(profile, traits=self._baseline(source, window, self.seed(user)))

@@ -28,6 +28,9 @@ class ProfileSettings(BaseModel):
     window: Annotated[int, Flag(default_help="15; for one person's history, 200")] = Field(
         default=15, ge=1, le=500, description="Latest training events to read."
     )
+    standouts: int = Field(
+        default=6, ge=0, le=20, description="Earlier best and worst ratings to add to the window."
+    )
     passes: int = Field(default=3, ge=1, le=10, description="Extraction passes.")
     seed: int = Field(default=0, description="Seeds every draw: the same seed, the same result.")
     path: Literal["template", "generated"] = Field(
@@ -78,6 +81,16 @@ class ProfileSettings(BaseModel):
         events = int(dataset.train_counts[0])
         return self.model_copy(update={"window": max(self.window, min(events, OWN_WINDOW))})
 
+    def in_effect(self, dataset: Dataset) -> Self:
+        """Copy the settings as they act on this dataset.
+
+        Standouts need feedback. One person's history needs none, since far more of it is read.
+        """
+        settings = self.on(dataset)
+        if dataset.scale and not dataset.one_person:
+            return settings
+        return settings.model_copy(update={"standouts": 0})
+
     def is_joint(self, deterministic: bool) -> bool:
         """Whether several traits are negated in one call, on such an engine."""
         if self.probing:
@@ -104,14 +117,15 @@ class ProfileSettings(BaseModel):
 
     def for_traits(self) -> Json:
         """The settings that stages 1 and 2 depend on."""
-        return self.model_dump(include={"window", "passes", "seed", "max_traits", "hide_titles"})
+        used = self.model_dump(include={"window", "passes", "seed", "max_traits", "hide_titles"})
+        return used | {"standouts": self.standouts} if self.standouts else used
 
     def for_policy(self, deterministic: bool) -> Json:
         """The settings in a policy's key.
 
         Defaults are left out, so that adding a setting does not change the keys of stored policies.
         """
-        changed = self.model_dump(exclude_defaults=True, exclude={"probing"})
+        changed = self.model_dump(exclude_defaults=True, exclude={"probing", "standouts"})
         if self.is_joint(deterministic):
             changed["probing"] = "joint"
             if statistic.VERSION > 1:

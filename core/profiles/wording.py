@@ -1,6 +1,8 @@
 """Sentences about a profile that the command line and the pages share."""
 
 from ..datasets import Dataset
+from ..domain import Profile
+from ..domain.wording import count
 
 EMPTY_PROFILE = (
     "The profile is empty: nothing stands out in this history. That is usual for a very short one, "
@@ -13,3 +15,10 @@ def whose(dataset: Dataset, user: str) -> str:
     if dataset.one_person:
         return f"One person's history, {dataset.name}"
     return f"User {user} of {dataset.name}"
+
+
+def standouts_text(profile: Profile) -> str:
+    """Write what follows a count of the latest events: ", and 6 earlier standouts", or nothing."""
+    if not profile.standouts:
+        return ""
+    return f", and {count(len(profile.standouts), 'earlier standout')}"

@@ -9,7 +9,7 @@ from .words import quoted
 _REVIEW_SHOWN = 200  # characters
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?"
 _LINE = re.compile(
-    rf"^(?:Rated|Chose) (?:“(?P<title>[^”]*)”|an item)"
+    rf"^(?:Rated|Chose|(?P<standout>Earlier rated)) (?:“(?P<title>[^”]*)”|an item)"
     rf"(?: (?P<rating>{_NUMBER})(?: out of {_NUMBER})?)?"
     r"(?: \((?P<facts>.*?)\))?(?:, saying “[^”]*”)?$"
 )
@@ -25,7 +25,7 @@ def describe_event(event: Event, scale: Scale | None) -> str:
     if event.rating is None:
         line = f"Chose {name}"
     else:
-        line = f"Rated {name} {event.rating:g}"
+        line = f"{'Earlier rated' if event.standout else 'Rated'} {name} {event.rating:g}"
         if scale:
             line += f" out of {scale.high:g}"
     if facts := _facts(event.item):
@@ -73,4 +73,5 @@ def read_event(text: str) -> Event | None:
         price=float(facts["price"]) if "price" in facts else None,
         rating=float(facts["average rating"]) if "average rating" in facts else None,
     )
-    return Event(item, float(line["rating"]) if line["rating"] else None)
+    rating = float(line["rating"]) if line["rating"] else None
+    return Event(item, rating, standout=bool(line["standout"]))

@@ -4,7 +4,7 @@ It turns "1990s comedy" into a `Subject` with the category Comedy and the years 
 """
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .grammar.cues import MASK
@@ -60,7 +60,16 @@ _LONGEST_NAME = 9  # tokens
 _PARTS_OF_DECADE = {"ear": (0, 4), "mid": (3, 6), "lat": (5, 9)}  # early, mid and late
 
 
-def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One subject of a list, with the words that lead up to it (", and") and those after it."""
+
+    subject: Subject
+    link: str = ""
+    tail: str = ""
+
+
+def ground(about: str, vocabulary: Vocabulary) -> list[Entry]:
     """Return the subjects that some words name: "1990s comedy and horror" gives two."""
     about = about.replace(MASK, " ").replace("’", "'")
     about = re.sub("|".join(_DECADES), lambda decade: f"{_DECADES[decade[0]]}s", about)
@@ -83,6 +92,7 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
             builder.add(phrase[0], _phrase_condition(phrase, about, vocabulary))
         elif token.lower() in _SEPARATORS:
             builder.end_subject()
+            builder.link.append(token)
         elif relative := _relative(token, vocabulary):
             builder.add(token, relative)
         elif names_something(token) and not token.isdigit():
@@ -91,14 +101,16 @@ def ground(about: str, vocabulary: Vocabulary) -> list[Subject]:
             builder.add(token, {})
         position += length
     builder.end_subject()
-    return list(dict.fromkeys(builder.subjects))
+    return list(builder.entries.values())
 
 
 class _SubjectBuilder:
     """Collects conditions into one subject after another, as a list is read from left to right."""
 
     def __init__(self) -> None:
-        self.subjects: list[Subject] = []
+        self.entries: dict[Subject, Entry] = {}
+        self.link: list[str] = []
+        self._tail: list[str] = []
         self._current = ANYTHING
         self._words: list[str] = []
         # In "crime like “A” and “B”", what describes both titles.
@@ -115,13 +127,21 @@ class _SubjectBuilder:
             self._start_example()
         if conditions:
             self._current = replace(self._current, **conditions)
+            self._tail = []
+        elif self._current == ANYTHING:
+            self.link.append(word)
+        else:
+            self._tail.append(word)
         if word:
             self._words.append(word)
 
     def end_subject(self) -> None:
         """Keep the current subject, unless it has no condition, and start the next."""
         if self._current != ANYTHING:
-            self.subjects.append(replace(self._current, label=_label(self._words)))
+            subject = replace(self._current, label=_label(self._words))
+            entry = Entry(subject, " ".join(self.link).lower(), " ".join(self._tail))
+            self.entries.setdefault(subject, entry)
+            self.link = []
         self._current = ANYTHING
         self._words = []
 

@@ -11,7 +11,8 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..domain import Item, ItemVectors
+from ..domain import Item, ItemVectors, derive_seed
+from ..stats.taste import direction
 from .vocabulary import Vocabulary, main_title, short_title, tokenise
 from .words import words
 
@@ -69,6 +70,20 @@ class ItemKnowledge:
         # However dense its surroundings, an item is still like itself and its near twins.
         return list(np.minimum(np.maximum(cosines / density, cosines**4), 1).tolist())
 
+    def liking(self, item: Item) -> np.ndarray:
+        """Return an item's liking vector, which is all zeros if its title is hidden or unknown."""
+        row = self._row(item)
+        vectors = self._learnt.liking
+        return np.zeros(vectors.shape[1], np.float32) if row is None else vectors[row]
+
+    def shared_liking(self, name: str, items: Sequence[Item]) -> list[float]:
+        """Return how far each item pleases those who liked a title, as a share of the scale."""
+        named = self.find(name)
+        if named is None:
+            return [0.0] * len(items)
+        taste = direction(self.liking(named))
+        return [float(self.liking(item) @ taste) for item in items]
+
     def known(self, item: Item) -> Item | None:
         """Return the catalogue's item of the same title, with all its fields, or None."""
         row = self._row(item)
@@ -117,8 +132,8 @@ class ItemKnowledge:
         """The standard deviation of an item's cosines with typical items, relative to the usual."""
         if not (vector := self.vector(item)).any():
             return 1.0
-        typical, usual = self._typical_vectors
-        spread = float((typical @ vector).std())
+        covariance, usual = self._typical_spread
+        spread = float(np.sqrt(max(vector @ covariance @ vector, 0)))
         return max(spread / usual, _MIN_DENSITY) if usual else 1.0
 
     def _vector(self, item: Item) -> np.ndarray:
@@ -172,22 +187,36 @@ class ItemKnowledge:
         return vectors, trust * vectors.any(axis=1)
 
     @cached_property
-    def _typical_items(self) -> list[Item]:
-        """A systematic sample of items, each drawn in proportion to how often it was chosen."""
-        points = (np.arange(_TYPICAL_ITEMS) + 0.5) / _TYPICAL_ITEMS
-        positions = np.searchsorted(np.cumsum(self._vocabulary.event_shares)[:-1], points)
-        return [self._vocabulary.items[n] for n in positions]
+    def _typical_items(self) -> tuple[list[Item], np.ndarray]:
+        """A sample that stands for what people choose, and a weight for each of its items.
+
+        Each item has a fixed lot, which is held against its share of the events. So a few more
+        events leave the sample nearly as it was.
+        """
+        items = self._vocabulary.items
+        shares = self._vocabulary.event_shares
+        chances = np.minimum(shares * _TYPICAL_ITEMS, 1)
+        lots = np.array([derive_seed("typical", item.id) for item in items]) / 2**60
+        drawn = np.flatnonzero(lots < chances)
+        weights = shares[drawn] / chances[drawn]
+        return [items[n] for n in drawn.tolist()], weights / weights.sum()
 
     @cached_property
     def _mean_vector(self) -> np.ndarray:
         """The mean of the typical items. Unless it is subtracted, all items are a little alike."""
-        return np.asarray(np.mean([self._blend(item) for item in self._typical_items], axis=0))
+        items, weights = self._typical_items
+        blends = np.reshape([self._blend(item) for item in items], (-1, len(self._zero)))
+        return np.asarray(weights @ blends, np.float32)
 
     @cached_property
-    def _typical_vectors(self) -> tuple[np.ndarray, float]:
-        """The typical items' vectors, and the median standard deviation of their cosines."""
-        vectors = np.array([self.vector(item) for item in self._typical_items])
-        return vectors, float(np.median((vectors @ vectors.T).std(axis=1)))
+    def _typical_spread(self) -> tuple[np.ndarray, float]:
+        """The covariance of typical items' vectors, and the usual deviation of their cosines."""
+        items, weights = self._typical_items
+        vectors = np.reshape([self.vector(item) for item in items], (-1, len(self._zero)))
+        centred = vectors - weights @ vectors
+        covariance = (centred.T * weights) @ centred
+        variances = np.maximum(((vectors @ covariance) * vectors).sum(axis=1), 0)
+        return covariance, float(weights @ np.sqrt(variances))
 
     @cached_property
     def _keys(self) -> list[tuple[str, int]]:

@@ -75,6 +75,12 @@ class Matcher:
             values = _product(values, self._mentions(subject.phrase, items))
         return values
 
+    def knows(self, subject: Subject) -> bool:
+        """Whether a subject means anything in this catalogue, as a made-up word does not."""
+        if replace(subject, loose="") != ANYTHING or self._related(subject.loose):
+            return True
+        return any(term in self.vocabulary.terms for term in self._idf_vector(subject.loose))
+
     def members(self, subject: Subject) -> np.ndarray:
         """Return a boolean mask of the sample's items that meet a subject's exact conditions."""
         vocabulary = self.vocabulary

@@ -1,6 +1,7 @@
 """Negates a trait by changing as few words as possible, for counterfactual experiments."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from .engagement import as_ratings, worded_like
@@ -8,6 +9,7 @@ from .grammar.attitudes import Stance
 from .grammar.clauses import RATING_PHRASE, rating_word_group
 from .grammar.cues import Cue, find_cues, masked
 from .grammar.stances import read_stances
+from .opinions import read_opinion
 from .statements import Statement, statement_of, worded
 from .style import read_style
 
@@ -64,6 +66,8 @@ def negate(text: str) -> str:
     trait is written anew.
     """
     text = text.strip()
+    if opinion := read_opinion(text):
+        return replace(opinion, liked=not opinion.liked).text
     about_ratings = as_ratings(text)
     if about_ratings != text:
         return worded_like(negate(about_ratings), text)

@@ -10,29 +10,32 @@ from pathlib import Path
 import numpy as np
 
 from ..domain import Catalogue
+from ..domain.wording import listed
 from .embeddings import find_embedder
 from .events import read_event
 from .grammar.attitudes import Stance
 from .grammar.cues import find_cues, masked
 from .grammar.limits import split_rating_limit
 from .grammar.stances import read_stances
-from .grounding import ground
+from .grounding import Entry, ground
 from .matching import Matcher
+from .opinions import Opinion, read_opinion
+from .reach import reached
 from .statements import Statement, statement_of
 from .style import RATES, STYLE_WORDS, Style, generosity_on, read_style
 from .subjects import Subject
-from .unknown_verbs import hides_a_verb
 from .vocabulary import Vocabulary
-from .words import empty_stems, stems
+from .words import empty_stems, quoted, stems
 
 # Raise it whenever a text is read or matched differently: stored profiles are keyed by it.
-VERSION = 2
+VERSION = 3
 _MAX_CHARACTERS = 2_000
 # Shows that a sentence about rating is about all items.
 _EVERYTHING = re.compile(
     r"\b(?:everything|anything|by default|rater|critic|reviewer|^rates (?:\w+ly|most))\b", re.I
 )
 _EVENT_AFFINITY = 0.08  # one past event is read as a faint liking for similar items
+_FAINT_AFFINITY = 0.002  # of an opinion or a standout, which is about liking and not choosing
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,40 +152,55 @@ class TraitReader:
         text = text[:_MAX_CHARACTERS]
         if event := read_event(text):
             title = event.item.title
-            taste = Taste(Subject(example=title, label=title), _EVENT_AFFINITY, 0.0)
+            affinity = _FAINT_AFFINITY if event.standout else _EVENT_AFFINITY
+            taste = Taste(Subject(example=title, label=title), affinity, 0.0)
             return Reading(1, taste.affinity, title, (taste,) if title else ())
+        if opinion := read_opinion(text):
+            return _opinion_reading(opinion)
         if text.startswith(("Personality:", "Role:", "Roles:")):
             return Reading(subject="rating style", style=read_style(text))
 
         stances = [self._on_scale(stance) for stance in read_stances(text)]
-        grounded = [(stance, self._subjects(stance)) for stance in stances]
-        sure = [(stance, subjects) for stance, subjects in grounded if not stance.unsure]
-        tastes = [_taste(stance, subject) for stance, subjects in sure for subject in subjects]
+        grounded = [(stance, self._entries(stance)) for stance in stances]
+        sure = [(stance, entries) for stance, entries in grounded if not stance.unsure]
+        tastes = [_taste(stance, entry.subject) for stance, entries in sure for entry in entries]
         if style := self._general_style(text, tastes):
             return self._style_reading(style)
 
-        vocabulary = self.matcher.vocabulary
         kept = []
-        for stance, subjects in sure:
-            for n, subject in enumerate(subjects):
-                if not hides_a_verb(stance, subjects, n, vocabulary):
-                    kept.append((stance, subject))
+        for stance, entries in sure:
+            subjects = reached(stance, entries, self.matcher)
+            if len(subjects) < len(entries):
+                stance = replace(stance, about=listed(subject.label for subject in subjects))
+            kept += [(stance, subject) for subject in subjects]
         understood = [subject for _, subject in kept]
-        named = [subject for _, subjects in grounded for subject in subjects]
+        named = [entry.subject for _, entries in grounded for entry in entries]
         return _taste_reading(kept, [subject for subject in named if subject not in understood])
 
-    def _subjects(self, stance: Stance) -> list[Subject]:
+    def _entries(self, stance: Stance) -> list[Entry]:
         """The subjects of a stance, each within its limit on mean ratings if it has one."""
         about, limit = split_rating_limit(stance.about)
-        subjects = ground(about, self.matcher.vocabulary)
-        if not limit:
-            return subjects
-        if not subjects:
-            return [replace(limit, label=f"items {limit.label}")]
-        return [
-            replace(subject, ratings=limit.ratings, label=f"{subject.label} {limit.label}")
-            for subject in subjects
-        ]
+        entries = []
+        for entry in ground(about, self.matcher.vocabulary):
+            subject = entry.subject
+            if "titles with" not in about.lower():
+                subject = self._as_title(subject, about)
+            if limit:
+                label = f"{subject.label} {limit.label}"
+                subject = replace(subject, ratings=limit.ratings, label=label)
+            entries.append(replace(entry, subject=subject))
+        if limit and not entries:
+            return [Entry(replace(limit, label=f"items {limit.label}"))]
+        return entries
+
+    def _as_title(self, subject: Subject, about: str) -> Subject:
+        """A quotation that is an item's whole title means that item, and those like it."""
+        is_quoted = f"“{subject.phrase}”" in about or f'"{subject.phrase}"' in about
+        if not is_quoted or subject != Subject(phrase=subject.phrase):
+            return subject
+        if self.matcher.knowledge.find(subject.phrase) is None:
+            return subject
+        return _like(subject.phrase)
 
     def _general_style(self, text: str, tastes: Sequence[Taste]) -> Style | None:
         """The text's rating style, unless it is about rating some items: "Rates horror low"."""
@@ -222,6 +240,17 @@ class TraitReader:
             far = abs(style.usual - mean) > (scale.high - scale.low) / 8
             gap = style.usual - mean if far else 0.0
         return gap * style.generosity >= 0
+
+
+def _like(title: str) -> Subject:
+    return Subject(example=title, label=f"items like {quoted(title)}")
+
+
+def _opinion_reading(opinion: Opinion) -> Reading:
+    sign = 1 if opinion.liked else -1
+    tastes = tuple(Taste(_like(title), sign * _FAINT_AFFINITY, sign) for title in opinion.titles)
+    titles = listed(map(quoted, opinion.titles))
+    return Reading(sign, 0.5, titles, tastes, statements=(Statement(sign, "strong", titles),))
 
 
 def _taste(stance: Stance, subject: Subject) -> Taste:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .grammar.attitudes import Stance, has_subject
+from .grammar.attitudes import Stance
+from .grammar.clauses import has_subject
 from .grammar.limits import STAR
 
 STRENGTHS = ("slight", "clear", "strong")

@@ -8,14 +8,13 @@ import numpy as np
 
 from ..datasets import Dataset
 from ..domain import Unavailable, method_name, rng_for
-from ..reading.vocabulary import tokenise
+from .content import content_vectors
 from .neighbours import neighbours
 from .serving import Recommender
 
 # From a user, and the positions of their training items and picks, to a score for every item.
 Scorer = Callable[[str, np.ndarray], np.ndarray]
 
-_CONTENT_ITEMS = 50_000  # the content arm covers only this many of the most popular items
 _ALS = {"factors": 32, "regularization": 10.0, "alpha": 10.0, "iterations": 12}
 
 
@@ -34,23 +33,7 @@ def _item_knn(dataset: Dataset, seed: int) -> Scorer:
 
 def _content(dataset: Dataset, seed: int) -> Scorer:
     """Score by the cosine between TF-IDF vectors of categories, brand and title words."""
-    from scipy.sparse import csr_array
-
-    positions = np.argsort(-dataset.popularity, kind="stable")[:_CONTENT_ITEMS]
-    positions = positions[dataset.popularity[positions] > 0]
-    columns: dict[tuple[str, str], int] = {}
-    cells: list[tuple[int, int]] = []
-    for position, item in zip(positions.tolist(), dataset.items_at(positions), strict=True):
-        features = [("category", name) for name in item.categories]
-        if item.brand:
-            features.append(("brand", item.brand))
-        features += [("term", term) for term in sorted(tokenise(item.title).terms)]
-        for feature in dict.fromkeys(features):
-            cells.append((position, columns.setdefault(feature, len(columns))))
-    rows, features_at = np.array(cells, np.int64).reshape(-1, 2).T
-    weights = np.log1p(len(positions) / np.bincount(features_at)[features_at])
-    weights /= np.sqrt(np.bincount(rows, weights**2)[rows])
-    vectors = csr_array((weights, (rows, features_at)), shape=(dataset.n_items, len(columns)))
+    vectors = content_vectors(dataset, least_events=1)
     return lambda user, known: vectors @ vectors[known].sum(axis=0)
 
 

@@ -10,9 +10,11 @@ import numpy as np
 from ..datasets import Dataset
 from ..domain import Decision, Question, Unavailable, derive_seed
 from .neighbours import neighbours
+from .tuned.choices import choice_model
+from .tuned.ratings import rating_model
 
 OWN_AVERAGE = "own-average"
-FREE_REFERENCES = ("chance", "popularity", "item-knn", OWN_AVERAGE)
+FREE_REFERENCES = ("chance", "popularity", "item-knn", "tuned", OWN_AVERAGE)
 REFERENCE_ENGINE = "reference"
 POSITION_BONUS = 2.0
 RATING_BONUS = 0.25
@@ -23,6 +25,10 @@ REFERENCES = {
     "item-knn": (
         "Prefers items often seen with the user's training items (cosine), and rates each at its "
         "mean plus the user's offset."
+    ),
+    "tuned": (
+        "A conventional recommender, fitted on training events: a blend of item similarities with "
+        "recency for choices, and of means and matrix factorisation for ratings."
     ),
     OWN_AVERAGE: "Gives every item the person's average training rating.",
     "swapped": "APG4RecSim with another user's profile: whatever it scores is not personal.",
@@ -54,14 +60,15 @@ def reference_decision(dataset: Dataset, name: str, user: str, question: Questio
             return _rated(question, averages)
         return _best(question, averages.tolist())
     positions = dataset.positions_of(ids)
+    if name == "tuned":
+        return _tuned(dataset, user, question, positions)
     if question.output == "number":
         means = np.nan_to_num(dataset.item_ratings[positions], nan=dataset.mean_rating or 0.0)
         offset = _offset(dataset, user) if name == "item-knn" else 0.0
         return _rated(question, means + offset)
     if name == "popularity":
         return _best(question, dataset.popularity[positions].tolist())
-    if dataset.partial:
-        raise Unavailable(f"item-knn needs all of '{dataset.name}', and only a part is here.")
+    _require_whole(dataset, name)
     return _best(question, neighbours(dataset).scores(dataset.item_positions(user)[0], positions))
 
 
@@ -73,6 +80,20 @@ def position_biased(question: Question, fair: Mapping[str, float]) -> Decision:
         moved = values + RATING_BONUS * (scale.high - scale.low) * (earliness - earliness.mean())
         return _rated(question, np.array([scale.snap(value) for value in moved.tolist()]))
     return _best(question, (values + POSITION_BONUS * (values.std() or 1) * earliness).tolist())
+
+
+def _tuned(dataset: Dataset, user: str, question: Question, positions: Sequence[int]) -> Decision:
+    _require_whole(dataset, "tuned")
+    history = dataset.item_positions(user)[0]
+    if question.output != "number":
+        return _best(question, choice_model(dataset).scores(history, positions))
+    given = dataset.stored_events(user)[0]["rating"][: len(history)].tolist()
+    return _rated(question, rating_model(dataset).ratings(history, given, positions))
+
+
+def _require_whole(dataset: Dataset, name: str) -> None:
+    if dataset.partial:
+        raise Unavailable(f"{name} needs all of '{dataset.name}', and only a part is here.")
 
 
 def _random_scores(question: Question, purpose: str) -> list[float]:

@@ -47,7 +47,7 @@ Methods = Annotated[
         title="Methods",
         description="Comma-separated: none, recent, recagent, agent4rec, semantic, unmapped, apg, "
         "audited, swapped, position-biased, a stored set, a CSV or JSON Lines file, or "
-        "module:function. chance, popularity and item-knn are always reported.",
+        "module:function. chance, popularity, item-knn and tuned are always reported.",
     ),
     ALWAYS,
 ]

@@ -22,7 +22,7 @@ def test_the_printed_command_gives_the_same_results_in_a_new_process(command, tm
     )
     assert first.code == 0
     assert {row["method"] for row in first.json["results"]} == {
-        *("none", "semantic", "apg", "chance", "popularity", "item-knn")
+        *("none", "semantic", "apg", "chance", "popularity", "item-knn", "tuned")
     }
     assert [first.json["usage"][name] for name in ("calls", "cached", "cost")] == [0, 0, 0]
     again = subprocess.run(

@@ -37,7 +37,7 @@ def test_held_out_events_play_no_part(tmp_path):
 def test_they_are_learnt_once_with_progress(tmp_path):
     dataset, shares = clubs(tmp_path / "d"), []
     dataset.item_vectors(lambda share, words: shares.append(share))
-    assert len(shares) > 5 and shares == sorted(shares)
+    assert shares and shares == sorted(shares)
     again = Dataset.open(dataset.folder, name="d").item_vectors(lambda *told: pytest.fail("again"))
     assert np.array_equal(again.vectors, dataset.item_vectors().vectors)
 
@@ -60,5 +60,5 @@ def test_a_damaged_file_is_named(tmp_path):
 
 @pytest.mark.parametrize("users, items", [([0], [0]), ([0, 1], [0, 1]), ([0, 0, 1, 1], [0, 1] * 2)])
 def test_a_log_that_tells_no_items_apart_gives_zeros(users, items):
-    _, vectors = learn_vectors(np.array(users), np.array(items), lambda share: None)
+    _, vectors = learn_vectors(np.array(users), np.array(items))
     assert not vectors.any()

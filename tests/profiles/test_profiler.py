@@ -50,7 +50,10 @@ def test_every_raw_trait_is_merged_or_dropped_with_a_reason(small, profiler):
         placed += [gone.id for gone in profile.dropped]
         assert Counter(placed) == Counter(trait.id for trait in raw)
         assert all(gone.reason for gone in profile.dropped)
-        assert {item for trait in raw for item in trait.evidence} <= set(profile.window)
+        assert {item for trait in raw for item in trait.evidence} <= {
+            *profile.window,
+            *profile.standouts,
+        }
         assert len({tuple(t.text for t in pool) for pool in profile.raw_pools}) == 3
 
 
@@ -60,7 +63,7 @@ def test_only_apg_is_given_a_policy(profiler):
     assert {m for m, p in personas.items() if p.path} == {"apg", "audited", "unmapped"}
     assert personas["semantic"].traits == personas["apg"].traits
     assert personas["none"].text == ""
-    assert len(personas["recent"].traits) == 15
+    assert len(personas["recent"].traits) == len(profiler.window("u2")) > 15
 
 
 @pytest.mark.parametrize("task", TASKS)

@@ -22,6 +22,39 @@ def test_idioms_are_mostly_read_and_never_inverted(films):
     assert found.count("right") > 0.9 * len(rows)
 
 
+def test_a_direction_crosses_no_comma_that_it_should_not(films):
+    for row in film_rows("lists.csv"):
+        found = outcome(films, row["text"], row["subject"], row["expected"])
+        assert found == "right" or (found == "unsure" and films.read(row["text"]).doubt), row
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "wants more comedy and less horror",
+        "less horror and more comedy",
+        "loves comedy, horror not so much",
+        "no horror, only comedy",
+        "comedy yes, horror no",
+        "never horror, always comedy",
+        "doesn't watch horror, mostly comedies",
+    ],
+)
+def test_each_side_of_a_contrast_keeps_its_direction(films, text):
+    assert outcome(films, text, "Comedy", "for") == "right"
+    assert outcome(films, text, "Horror", "against") == "right"
+
+
+def test_a_closed_list_shares_its_direction(films):
+    reading = films.read("Doesn't like horror, romance or westerns")
+    assert [taste.affinity < 0 for taste in reading.tastes] == [True] * 3
+
+
+def test_a_made_up_word_is_no_liking(films):
+    reading = films.read("blorp")
+    assert (reading.tastes, worded(reading.statements)) == ((), "")
+
+
 def test_every_development_wording_is_read_rightly(films):
     outcomes = {r["text"]: outcome(films, r["text"], r["subject"], r["expected"]) for r in ROWS}
     assert {text: found for text, found in outcomes.items() if found != "right"} == {}

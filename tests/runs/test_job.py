@@ -34,7 +34,10 @@ class CountJob(CohortJob):
 
 
 def test_a_job_needs_only_its_title_work_and_summary(small):
-    job = CountJob(CountSpec(method="recent", profile=ProfileSettings(window=4)), RunContext(small))
+    job = CountJob(
+        CountSpec(method="recent", profile=ProfileSettings(window=4, standouts=0)),
+        RunContext(small),
+    )
     first, *rest = job.units({})
     done = {first: job.work(first)}
     assert done[first].traits == 4

@@ -21,6 +21,7 @@ def old(folder, home):
 def test_the_workspace_holds_all_that_it_held(folder, old):
     held, found = json.loads((folder / "contents.json").read_text()), contents(old)
     for run in found["runs"].values():  # an upgrade spells out what used to be the default
+        run["record"][2] = run["record"][2].removesuffix(" --standouts 0")
         run["record"][2] = run["record"][2].removesuffix(" --negatives uniform")
     assert found == held
 

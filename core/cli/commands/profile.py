@@ -74,6 +74,7 @@ def _document(agent: Agent) -> Json:
         "engine",
         "settings",
         "window",
+        "standouts",
         "raw_pools",
         "traits",
         "dropped",

@@ -16,7 +16,9 @@ FORMAT = 1
 USERS, ITEMS, EVENTS, REVIEWS = (f"{n}.parquet" for n in ("users", "items", "events", "reviews"))
 # An item's position and its vector. Made when first needed, and no part of the fingerprint.
 VECTORS = "vectors.parquet"
-FILES = (ITEMS, EVENTS, REVIEWS, USERS, VECTORS)
+LIKING = "liking.parquet"
+LEARNT = (VECTORS, LIKING)
+FILES = (ITEMS, EVENTS, REVIEWS, USERS, *LEARNT)
 _KEY = b"traitscope"
 
 # One review is read by decoding its row group, so the groups are small.

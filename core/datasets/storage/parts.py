@@ -45,8 +45,9 @@ def write_part(
     events = {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
     pq.write_table(pa.table(events, schema=layout.EVENT_SCHEMA), folder / layout.EVENTS)
     shutil.copyfile(source / layout.ITEMS, folder / layout.ITEMS)
-    if (source / layout.VECTORS).exists():
-        shutil.copyfile(source / layout.VECTORS, folder / layout.VECTORS)
+    for name in layout.LEARNT:
+        if (source / name).exists():
+            shutil.copyfile(source / name, folder / name)
     table = pa.table({"id": users, "events": [len(row["user"]) for row in rows], "train": train})
     # The report's examples quote rows of other users, so it stays behind.
     changed = {"partial": partial, "description": description, "report": ImportReport().to_json()}

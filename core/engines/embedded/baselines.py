@@ -4,6 +4,7 @@ They use the same measurements as the engine's own traits, so only the form diff
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean, pstdev
 
 from ...domain import Trait
@@ -19,6 +20,7 @@ from .proposals import propose_themes
 _BROAD_CATEGORIES = 8  # RecAgent chooses its interests among this many
 _INTERESTS = 5
 _TASTES = 5
+_MOST_LINES = 6
 # Agent4Rec's verbs, each with the affinity that a finding must exceed.
 _VERBS = ((0.45, "I love"), (0.24, "I enjoy"), (0.15, "I often pick"), (0.0, "I sometimes pick"))
 
@@ -81,16 +83,18 @@ def _interests(window: WindowStatistics) -> list[tuple[str, tuple[str, ...]]]:
 
 
 def agent4rec(window: WindowStatistics) -> tuple[Trait, ...]:
-    """Return Agent4Rec's profile: the five strongest tastes, in the first person with reasons."""
+    """Return Agent4Rec's profile: a few tastes and any opinions, in the first person."""
     groups = [neighbourhood.findings for neighbourhood in find_neighbourhoods(window)]
     for finding in window.findings():
         if finding.subject.kind != "pair" or window.has_interaction(finding.subject):
             groups.append([finding])
     groups = [findings for findings in groups if readable(findings, window.reader)]
-    return tuple(
-        Trait(f"t{n}", _taste(findings, window), evidence=findings[0].evidence)
-        for n, findings in enumerate(groups[:_TASTES], 1)
-    )
+    room = min(_TASTES, _MOST_LINES - len(window.opinions))
+    lines = [(_taste(findings, window), findings[0].evidence) for findings in groups[:room]]
+    for held in window.opinions:
+        form = "first person" if held.opinion.form == "rating" else held.opinion.form
+        lines.append((replace(held.opinion, form=form).text, held.evidence))
+    return tuple(Trait(f"t{n}", text, evidence=cited) for n, (text, cited) in enumerate(lines, 1))
 
 
 def _taste(findings: Sequence[Finding], window: WindowStatistics) -> str:
@@ -114,7 +118,8 @@ def _taste(findings: Sequence[Finding], window: WindowStatistics) -> str:
     else:
         text = f"I really dislike {about}"
 
-    cited = [item for item in window.items if item.id in first.evidence and item.title]
+    items = window.items if first.liking < 0 else window.examples
+    cited = [item for item in items if item.id in first.evidence and item.title]
     names = [window.matcher.knowledge.name(item) for item in cited]
     titles = list(dict.fromkeys(name for name in names if name))
     if not titles or first.subject.example:

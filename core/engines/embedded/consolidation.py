@@ -12,6 +12,7 @@ from itertools import combinations
 from ...domain import Consolidation, Dropped, RawTrait, Trait
 from ...reading import Reading, TraitReader
 from ...reading.engagement import as_levels
+from ...reading.opinions import read_opinion
 from ...reading.subjects import Subject
 from ...reading.words import quoted
 from . import tuning
@@ -19,6 +20,7 @@ from .findings import Finding, WindowStatistics
 from .neighbourhoods import best_neighbourhoods, measure_neighbourhood
 from .phrasing import describe_style, opening, readable, sentence, subject_words
 
+_TRAITS_PER_OPINION = 4  # so a very short profile is all about choices
 _LISTABLE = ("category", "brand", "phrase", "loose")  # kinds that one trait can list several of
 _SECTIONS = {"example": -1, "year": 1, "price": 2, "style": 3}  # any other kind is in section 0
 # The weight of each aspect of rating style. That of the level is set in `_select`.
@@ -73,8 +75,11 @@ def consolidate(
     raw: Sequence[RawTrait], window: WindowStatistics, reader: TraitReader, limit: int
 ) -> Consolidation:
     """Merge raw traits into at most `limit` traits, and say why the others were dropped."""
+    opinions, raw, unheld = _opinions(raw, window, limit // _TRAITS_PER_OPINION)
+    limit -= len(opinions)
     titled = {trait: names for trait in raw if (names := _titles(reader.read(trait.text)))}
     neighbourhoods, dropped = _neighbourhoods(titled, window)
+    dropped += unheld
     groups: dict[object, _TraitGroup] = {}
     for trait in raw:
         if trait in titled:
@@ -90,32 +95,73 @@ def consolidate(
             group.findings = measured.findings
             group.weight = measured.weight
 
-    kept, left_out = _select([*neighbourhoods, *groups.values()], window, limit)
+    others = _not_yet_said(list(groups.values()), neighbourhoods)
+    kept, left_out = _select([*neighbourhoods, *others], window, limit)
     for group in left_out:
         if broader := next((other for other in kept if _is_special_case(group, other)), None):
             broader.raw += group.raw
         else:
             dropped += [Dropped(trait.id, _why_cut(group, kept, window)) for trait in group.raw]
-    _mark_general(kept, reader)
 
     traits = []
-    for n, group in enumerate(kept, 1):
+    for n, group in enumerate([*kept, *opinions], 1):
         text = as_levels(group.wording, reader.catalogue.scale)
         sources = tuple(trait.id for trait in group.raw)
         traits.append(Trait(f"t{n}", text, sources, group.evidence))
     return Consolidation(tuple(traits), tuple(dropped))
 
 
-def _mark_general(kept: list[_TraitGroup], reader: TraitReader) -> None:
-    """Reword a taste for Crime as "Crime in general" if another is for "Crime like “Fargo”"."""
-    described = {group.subject.categories for group in kept if group.kind == "example"}
-    for group in kept:
-        if group.kind != "category" or group.text:
+def _opinions(
+    raw: Sequence[RawTrait], window: WindowStatistics, most: int
+) -> tuple[list[_TraitGroup], list[RawTrait], list[Dropped]]:
+    """Merge the raw opinions into at most `most`. Return those, the other traits, and the cut."""
+    held = {one.opinion.liked: one.opinion for one in window.opinions[:most]}
+    groups = {liked: _TraitGroup(0.0, text=opinion.text) for liked, opinion in held.items()}
+    others = []
+    dropped = []
+    for trait in raw:
+        opinion = read_opinion(trait.text)
+        if opinion is None:
+            others.append(trait)
+        elif opinion.liked in groups:
+            groups[opinion.liked].raw.append(trait)
+        else:
+            dropped.append(Dropped(trait.id, "The profile is too short to name single titles."))
+    return [group for group in groups.values() if group.raw], others, dropped
+
+
+def _not_yet_said(
+    groups: list[_TraitGroup], neighbourhoods: list[_TraitGroup]
+) -> list[_TraitGroup]:
+    """Say each category once: fold a plain taste for Crime into "Crime like “Fargo”".
+
+    Where the plain taste is clearly the stronger, or says that the category is rarely chosen, it
+    stays, and the titles go without the category.
+    """
+    others = []
+    for group in groups:
+        alike = [one for one in neighbourhoods if _describes(group, one)]
+        strongest = max(alike, key=lambda one: one.strength, default=None)
+        most = strongest.strength + tuning.CLEARLY_STRONGER if strongest else 0.0
+        if strongest and 0 < group.findings[0].affinity <= most:
+            strongest.raw += group.raw
             continue
-        if any(finding.subject.categories in described for finding in group.findings):
-            text = sentence(group.findings, 0, " in general")
-            if reader.read(text).tastes == reader.read(group.wording).tastes:
-                group.text = text
+        for one in alike:
+            one.findings = [
+                replace(finding, subject=Subject(example=finding.subject.example))
+                for finding in one.findings
+            ]
+        others.append(group)
+    return others
+
+
+def _describes(group: _TraitGroup, neighbourhood: _TraitGroup) -> bool:
+    """Whether the group says no more than how often the neighbourhood's category is chosen."""
+    if group.kind != "category" or len(group.findings) > 1:
+        return False
+    [finding] = group.findings
+    same = finding.subject.categories == neighbourhood.subject.categories
+    return same and not finding.liking
 
 
 def _titles(reading: Reading) -> tuple[str, ...]:
@@ -203,7 +249,7 @@ def _group_for(
     if not findings:
         return _why_unsupported(subjects[0], window)
     first = findings[0]
-    if not _agrees(reading, first, catalogue.one_person):
+    if not _agrees(reading, first):
         verdict = as_levels(f"{opening(first)} {subject_words([first.subject])}", catalogue.scale)
         return f"Contradicted by the whole window: {verdict[0].lower()}{verdict[1:]}."
     # Passes find slightly different spans of years, which are merged into one era.
@@ -213,14 +259,14 @@ def _group_for(
     return key, _TraitGroup(weight, findings, "" if restated else trait.text)
 
 
-def _agrees(reading: Reading, finding: Finding, one_person: bool) -> bool:
+def _agrees(reading: Reading, finding: Finding) -> bool:
     """Whether a raw trait has the same direction as what the whole window shows.
 
-    In one person's history, "picks it, but rates it low" also agrees with a plain dislike.
+    "Picks it, but rates it low" also agrees with a plain dislike.
     """
     signs = {value > 0 for value in (finding.affinity, finding.liking) if value}
     likings = (taste.liking for taste in reading.tastes if taste.subject == finding.subject)
-    rated_alike = one_person and any(liking * finding.liking > 0 for liking in likings)
+    rated_alike = any(liking * finding.liking > 0 for liking in likings)
     return (reading.direction > 0) in signs or rated_alike
 
 

@@ -32,7 +32,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # Part of every stored profile's key: raise it whenever an answer changes.
-VERSION = 10
+VERSION = 11
 _FORMS = {"recagent": baselines.recagent, "agent4rec": baselines.agent4rec}
 
 

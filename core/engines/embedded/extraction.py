@@ -7,7 +7,7 @@ focus, and uses its own wording.
 from collections import Counter
 from collections.abc import Sequence
 
-from ...domain import Event, RawTrait, rng_for
+from ...domain import Event, RawTrait, latest_events, rng_for
 from ...reading import TraitReader
 from ...reading.engagement import as_levels
 from . import tuning
@@ -27,15 +27,16 @@ _ASPECTS = ("level", "steps", "spread")  # the aspect of rating style that each 
 
 
 def extract(
-    events: Sequence[Event], reader: TraitReader, number: int, seed: int
+    given: Sequence[Event], reader: TraitReader, number: int, seed: int
 ) -> tuple[RawTrait, ...]:
     """Return the raw traits of the pass with this `number`, which counts from 1."""
+    events = latest_events(given)
     if not events:
         return ()
     variant = (number - 1) % len(_FOCUSES)
     # A Bayesian bootstrap: every event keeps some weight, so a pass never invents an absence.
     bootstrap = rng_for(seed, "extract", number).gamma(tuning.BOOTSTRAP_SHAPE, size=len(events))
-    window = statistics_of(events, reader, bootstrap.tolist())
+    window = statistics_of(given, reader, bootstrap.tolist())
     findings = window.findings(every_era=True)
     eras = [finding for finding in findings if finding.subject.is_era]
     others = [finding for finding in findings if not finding.subject.is_era]
@@ -48,6 +49,7 @@ def extract(
     for group in groups[: tuning.TASTES_PER_PASS]:
         if readable(group, reader, variant):
             traits.append((sentence(group, variant), group[0].evidence))
+    traits += [(held.opinion.text, held.evidence) for held in window.opinions]
     if style := describe_style(events, reader.catalogue, brief=variant > 0):
         rated = tuple(dict.fromkeys(event.item.id for event in events if event.rating is not None))
         traits.append((style.get(_ASPECTS[variant], style["level"]), rated))

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from statistics import fmean
 
-from ...domain import Event
+from ...domain import Event, Item, latest_events
 from ...reading import Subject, TraitReader, stems
+from ...reading.liking import crowd_rating, is_disliked
 from ...reading.subjects import OPEN
 from ...reading.vocabulary import short_title, text_of, tokenise
 from . import tuning
+from .opinions import HeldOpinion, find_opinions
 from .proposals import propose_subjects
 
 _NESTED = 0.9  # the share of a category that lies inside a broader one
@@ -45,14 +47,16 @@ class WindowStatistics:
     """Compares one window of a user's events with the catalogue.
 
     Recent events weigh more. `bootstrap` multiplies each event's weight, so that passes differ.
+    Standouts are no fair sample of choices, so they count only towards liking.
     """
 
     min_noise = 0.19  # the least standard deviation assumed of ratings, as a share of the scale
 
     def __init__(
-        self, events: Sequence[Event], reader: TraitReader, bootstrap: Sequence[float] = ()
+        self, window: Sequence[Event], reader: TraitReader, bootstrap: Sequence[float] = ()
     ) -> None:
-        self.events = events
+        self._window = window
+        self.events = events = latest_events(window)
         self.items = [event.item for event in events]
         self.reader = reader
         self.catalogue = reader.catalogue
@@ -61,6 +65,21 @@ class WindowStatistics:
         self.residuals = self._residuals()
         self.last_year = self._last_year()
         self._resemblance = cache(partial(self.matcher.resemblance, items=self.items))
+
+    @cached_property
+    def opinions(self) -> list[HeldOpinion]:
+        """The titles that the person loved, and those that let them down."""
+        return find_opinions(self._window, self.reader)
+
+    @cached_property
+    def examples(self) -> list[Item]:
+        """The items that may stand for an attraction, which are those that were not disliked."""
+        scale = self.catalogue.scale
+        disliked = {event.item.id for event in self.events if is_disliked(event, scale)}
+        for held in self.opinions:
+            if not held.opinion.liked:
+                disliked.update(held.evidence)
+        return [item for item in self.items if item.id not in disliked]
 
     def subjects(self) -> list[Subject]:
         """Return the subjects that are worth measuring in this window."""
@@ -85,9 +104,15 @@ class WindowStatistics:
     def repeats(self, finding: Finding, other: Finding) -> bool:
         """Whether two findings say the same of nested categories, such as Irons and Flat Irons.
 
-        They must also have the same evidence, or one name must contain the other.
+        They must also have the same evidence, or one name must contain the other. A category and
+        a phrase with its name, such as Black and “black coat”, are the same if their evidence is.
         """
         kinds = {finding.subject.kind, other.subject.kind}
+        if kinds == {"category", "phrase"} and finding.evidence == other.evidence:
+            category = (finding.subject.categories or other.subject.categories)[0]
+            return set(stems(category)) <= set(
+                stems(finding.subject.phrase or other.subject.phrase)
+            )
         if kinds != {"category"} or finding.against != other.against:
             return False
         name = set(stems(finding.subject.categories[0]))
@@ -109,6 +134,8 @@ class WindowStatistics:
         hits = self.hits(subject)
         affinity, gain = self._affinity(subject, hits)
         liking, z = self._liking(hits) if subject.kind != "year" else (0.0, 0.0)
+        if liking and len(hits) == 1 and not self._standout_agrees(subject, liking):
+            liking = z = 0.0  # one rating is an opinion of a title, and not of its kind
         if not affinity and not liking:
             return None
         if liking < 0 and affinity < 0.15:
@@ -253,7 +280,7 @@ class WindowStatistics:
             return [None] * len(self.events)
         span = scale.high - scale.low
         return [
-            None if event.rating is None else (event.rating - _crowd_rating(event, mean)) / span
+            None if event.rating is None else (event.rating - crowd_rating(event, mean)) / span
             for event in self.events
         ]
 
@@ -265,6 +292,16 @@ class WindowStatistics:
             gap, z = _contrast(self._dominant_category[1], hits, self.min_noise)
         size = self._strength(gap, z) if z > _SIGNIFICANT_Z else 0.0
         return (math.copysign(size, gap), z) if size else (0.0, 0.0)
+
+    def _standout_agrees(self, subject: Subject, liking: float) -> bool:
+        """Whether an earlier standout of this subject was rated in the same direction."""
+        usual = fmean(event.rating for event in self.events if event.rating is not None)
+        alike = [
+            event.item
+            for event in self._window
+            if event.standout and ((event.rating or 0) - usual) * liking > 0
+        ]
+        return 1.0 in self.matcher.match(subject, alike)
 
     def _strength(self, gap: float, z: float) -> float:
         """The size of the liking that a significant gap in ratings stands for."""
@@ -293,7 +330,7 @@ def ratings_and_offsets(events: Sequence[Event], mean: float) -> tuple[list[floa
     for event in events:
         if event.rating is not None:
             ratings.append(event.rating)
-            offsets.append(event.rating - _crowd_rating(event, mean))
+            offsets.append(event.rating - crowd_rating(event, mean))
     return ratings, offsets
 
 
@@ -306,18 +343,6 @@ def _event_weights(bootstrap: Sequence[float]) -> list[float]:
     ]
     total = sum(weights)
     return [weight * count / total for weight in weights]
-
-
-def _crowd_rating(event: Event, mean: float) -> float:
-    """The item's mean rating without this event, shrunk towards the dataset's `mean`."""
-    item = event.item
-    if item.rating is None or event.rating is None:
-        return mean
-    if item.popularity is None:
-        return item.rating
-    others = max(item.popularity - 1, 0)
-    total = item.rating * item.popularity - event.rating if others else 0.0
-    return (total + 2 * mean) / (others + 2)
 
 
 def _contrast(

@@ -50,20 +50,28 @@ def find_neighbourhoods(window: WindowStatistics) -> list[Neighbourhood]:
     if isinstance(window, OwnHistory):
         return [measure_neighbourhood(names, window) for names in window.notable_titles()]
     knowledge = window.matcher.knowledge
-    names = dict.fromkeys(knowledge.name(item) for item in window.items[::-1] if item.title)
+    names = dict.fromkeys(knowledge.name(item) for item in window.examples[::-1] if item.title)
     singles = [_Cluster((name,), knowledge.named(name)) for name in names if name]
     singles = [single for single in singles if single.vector.any()]
     chosen = _closest([single.vector for single in singles], window, tuning.MAX_EXAMPLES)
     clusters = _clustered([singles[n] for n in chosen], window)
-    found = _measured_together([cluster.names for cluster in clusters], window)
+    latest_first = list(names).index
+    groups = [tuple(sorted(cluster.names, key=latest_first)) for cluster in clusters]
+    found = _measured_together(groups, window)
     return sorted(found, key=lambda neighbourhood: -neighbourhood.weight)
 
 
 def measure_neighbourhood(
-    names: Sequence[str], window: WindowStatistics, rivals: Sequence[str] = ()
+    names: Sequence[str],
+    window: WindowStatistics,
+    rivals: Sequence[str] = (),
+    said: Sequence[str] = (),
 ) -> Neighbourhood:
-    """Measure how well some titles stand for the window. `rivals` are other traits' titles."""
-    category = _describing_category(names, window)
+    """Measure how well some titles stand for the window.
+
+    `rivals` are other traits' titles, and `said` the categories that those traits already name.
+    """
+    category = _describing_category(names, window, said)
     findings = window.resembling([Subject(category, example=name) for name in names], rivals)
     # The category is dropped if it would be misread. That is tried with a placeholder for the
     # titles, so that the reader's cache answers for every neighbourhood of the category.
@@ -73,6 +81,10 @@ def measure_neighbourhood(
             replace(finding, subject=Subject(example=finding.subject.example))
             for finding in findings
         ]
+    elif category:  # a trait cites only the items that its category fits
+        fitting = {item.id for item in window.items if category[0] in item.categories}
+        evidence = tuple(item for item in findings[0].evidence if item in fitting)
+        findings = [replace(finding, evidence=evidence) for finding in findings]
     vectors = [window.matcher.knowledge.named(name) for name in names]
     return Neighbourhood(findings, np.sum(vectors, axis=0))
 
@@ -101,9 +113,11 @@ def _measured_together(
     """Measure each group of titles with the others as rivals, so that no event counts twice."""
     all_names = [name for names in groups for name in names]
     measured = []
+    said: list[str] = []
     for names in groups:
         rivals = [name for name in all_names if name not in names]
-        measured.append(measure_neighbourhood(names, window, rivals))
+        measured.append(measure_neighbourhood(names, window, rivals, said))
+        said += measured[-1].findings[0].subject.categories
     return measured
 
 
@@ -125,13 +139,18 @@ def _direction(window: WindowStatistics) -> np.ndarray:
 
 
 def _closest(vectors: list[np.ndarray], window: WindowStatistics, count: int) -> list[int]:
-    """Choose greedily the positions of the vectors whose sum is closest to the window."""
+    """Choose greedily the positions of the vectors whose sum is closest to the window.
+
+    The vectors come newest first. A near tie goes to the newer, so that a profile does not change
+    whenever other people's events move the vectors a little.
+    """
     target = _direction(window)
+    ages = tuning.AGE_PENALTY * np.linspace(0, 1, len(vectors))
     total = np.zeros_like(target)
     chosen: list[int] = []
     for _ in range(min(count, len(vectors))):
         free = (n for n in range(len(vectors)) if n not in chosen)
-        best = max(free, key=lambda n: unit(total + vectors[n]) @ target)
+        best = max(free, key=lambda n: unit(total + vectors[n]) @ target - ages[n])
         chosen.append(best)
         total = total + vectors[best]
     return chosen
@@ -170,7 +189,9 @@ def _shared_categories(names: Sequence[str], window: WindowStatistics) -> list[s
     ]
 
 
-def _describing_category(names: Sequence[str], window: WindowStatistics) -> tuple[str, ...]:
+def _describing_category(
+    names: Sequence[str], window: WindowStatistics, said: Sequence[str]
+) -> tuple[str, ...]:
     """The shared category that is closest to these titles, in a tuple that is empty if none is."""
     knowledge = window.matcher.knowledge
     middle = np.sum([knowledge.named(name) for name in names], axis=0)
@@ -178,4 +199,5 @@ def _describing_category(names: Sequence[str], window: WindowStatistics) -> tupl
     def fit(category: str) -> float:
         return float(unit(knowledge.centroid(("category", category))) @ middle)
 
-    return tuple(sorted(_shared_categories(names, window), key=fit)[-1:])
+    unsaid = [name for name in _shared_categories(names, window) if name not in said]
+    return tuple(sorted(unsaid, key=fit)[-1:])

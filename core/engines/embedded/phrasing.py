@@ -44,12 +44,12 @@ def opening(finding: Finding, variant: int = 0) -> str:
     return next(variants[variant] for least, *variants in _OPENINGS if finding.affinity > least)
 
 
-def sentence(findings: Sequence[Finding], variant: int = 0, scope: str = "") -> str:
-    """Write findings of one kind and strength as a trait. `scope` is put after their subjects."""
+def sentence(findings: Sequence[Finding], variant: int = 0) -> str:
+    """Write findings of one kind and strength as a trait."""
     first = findings[0]
     subjects = [finding.subject for finding in findings]
     about = subject_words(subjects, "or" if first.affinity < 0 else "and")
-    text = f"{opening(first, variant)} {about}{scope}"
+    text = f"{opening(first, variant)} {about}"
     very = "very " if abs(first.liking) >= 1 else ""
     if first.liking > 0 and first.affinity:
         conjunction = "and" if first.affinity > 0 else "but"

@@ -126,13 +126,13 @@ class _RunningRatings:
             # Squared, so that "loves" counts for far more than "often picks".
             liking = contribution.taste.liking * abs(contribution.taste.liking)
             size = weight * tuning.LIKING_SHIFT * self.span * liking
-            pairs = zip(self.values, contribution.matches, strict=True)
-            self.values = [value + size * match for value, match in pairs]
+            pairs = zip(self.values, contribution.pleasing, strict=True)
+            self.values = [value + size * pleasing for value, pleasing in pairs]
         mentioned = [c for c in new if abs(c.taste.liking) >= _MIN_MENTIONED]
         notes = []
-        if up := top_subjects((c.taste.liking * sum(c.matches), c) for c in mentioned):
+        if up := top_subjects((c.taste.liking * sum(c.pleasing), c) for c in mentioned):
             notes.append(f"Up for {up}.")
-        if down := top_subjects((-c.taste.liking * sum(c.matches), c) for c in mentioned):
+        if down := top_subjects((-c.taste.liking * sum(c.pleasing), c) for c in mentioned):
             notes.append(f"Down for {down}.")
         return " ".join(notes)
 

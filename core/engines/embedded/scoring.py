@@ -14,11 +14,15 @@ from .phrasing import describe_style, sentence
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Contribution:
-    """One taste's effect on a question: each candidate's match, and the log-odds that it adds."""
+    """One taste's effect on a question: each candidate's match, and the log-odds that it adds.
+
+    `pleasing` is how far each candidate's rating follows the taste's liking. It can be negative.
+    """
 
     taste: Taste
     matches: list[float]
     log_odds: list[float]
+    pleasing: list[float]
 
 
 class CandidateScorer:
@@ -71,9 +75,20 @@ class CandidateScorer:
             if (matches := self._matches.get(taste.subject)) is None:
                 matches = self._matcher.match(taste.subject, self.items)
                 self._matches[taste.subject] = matches
-            if any(matches):
-                found.append(Contribution(taste, matches, self._log_odds(taste, matches)))
+            pleasing = self._pleasing(taste.subject, matches)
+            if any(matches) or any(pleasing):
+                found.append(Contribution(taste, matches, self._log_odds(taste, matches), pleasing))
         return self._by_text.setdefault(text, found)
+
+    def _pleasing(self, subject: Subject, matches: list[float]) -> list[float]:
+        """A liking for a title carries over to the items that please the same people."""
+        if not subject.example or self.question.output != "number" or self.catalogue.one_person:
+            return matches
+        shared = self._matcher.knowledge.shared_liking(subject.example, self.items)
+        return [
+            tuning.SHARED_LIKING_WEIGHT * liking + tuning.SHARED_CHOICE_WEIGHT * match
+            for liking, match in zip(shared, matches, strict=True)
+        ]
 
     def _log_odds(self, taste: Taste, matches: list[float]) -> list[float]:
         """The log-odds of choosing each candidate, against an item that does not match.
@@ -119,6 +134,7 @@ class PersonaReader:
 
     def _summarise(self, lines: tuple[str, ...]) -> list[str]:
         events = [event for line in lines if (event := read_event(line))]
-        findings = statistics_of(events, self._reader).findings()
-        texts = [sentence([finding]) for finding in findings]
-        return [*texts, *describe_style(events, self._reader.catalogue).values()]
+        window = statistics_of(events, self._reader)
+        texts = [sentence([finding]) for finding in window.findings()]
+        texts += [held.opinion.text for held in window.opinions]
+        return [*texts, *describe_style(window.events, self._reader.catalogue).values()]

@@ -48,19 +48,25 @@ REPEAT_DISCOUNT = 0.88  # multiplies a finding's weight for each of its kind alr
 MAX_PAIRS = 2  # traits about a combination, such as "1990s comedy"
 MAX_EXAMPLES = 6  # titles that one pass quotes
 EXAMPLES_PER_TRAIT = 3  # titles that one trait quotes
+CLEARLY_STRONGER = 0.1  # a gap in affinity that makes a different wording
+TITLES_PER_OPINION = 3
 MAX_NEIGHBOURHOODS = 3  # traits that quote titles
 MIXED_PENALTY = 0.5  # taken from the cosine of titles that share no category, when grouping
 MAX_OFFERED = 15  # sets of titles that consolidation chooses among
 OLDEST_EXAMPLE_WEIGHT = 0.2  # multiplies `OLDEST_WEIGHT` when titles are chosen
+AGE_PENALTY = 0.06  # taken from the fit of the window's oldest title, and less from newer ones
 MAX_LISTED = 4  # subjects in one trait
 MAX_TRAIT_LENGTH = 68  # characters in a trait that lists subjects
 
 # Predicting ratings. Shifts are shares of the rating scale.
-ITEM_MEAN_WEIGHT = 1.2  # of an item's distance from the dataset's mean rating
+ITEM_MEAN_WEIGHT = 1.0  # of an item's distance from the dataset's mean rating
 MAX_ITEM_SHIFT = 0.25  # the most that an item's mean can move a rating
 PRIOR_RATINGS = 3  # pseudo-ratings at the dataset's mean, which shrink a little-known item's
 ASSUMED_RATINGS = 10  # behind the mean of an item that the agent does not know
 OFFSET_WEIGHT = 0.9  # of a rater's stated distance from the crowd
 LIKING_SHIFT = 0.1  # for a liking of 1
+# A title's liking carries over to items that please the same people, or that the same people chose.
+SHARED_LIKING_WEIGHT = 3.5
+SHARED_CHOICE_WEIGHT = 0.35
 GENEROSITY_SHIFT = 0.11  # for "generous" or "harsh" with no figure
 STRETCH = {-1: 1.1, 0: 1.2, 1: 1.3}  # multiplies distances from the mean, by `Style.spread`

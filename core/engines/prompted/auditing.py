@@ -1,22 +1,20 @@
 """A model as an audit's judge: one call checks one profile against the user's events."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from ...domain import Catalogue, Event, Json, Trait, Workload
+from ...domain import Catalogue, Event, Profile, Trait, Workload, category_totals
 from ...llm import Answer, Model, count_tokens
 from ...llm.schemas import listing, one_of, record, sentence
 from .prompts import Asker, Prompts, digest_of
-from .quoting import TRAIT_LENGTH, brief_event_lines, category_names, clip, lines, short_ids
+from .quoting import TRAIT_LENGTH, brief_event_lines, clip, lines, short_ids, total_lines
 from .reviews import events_for
 from .shapes import part, read_list, read_name, read_names, read_text
 
 _CHECKS = ("sensitive", "unsupported", "history", "conflict")
 _LATEST = 60  # events shown besides the cited ones; the totals stand in for the rest
-_CATEGORIES = 30
 _EVENTS_CITED = 6
 _TOKENS_A_TRAIT = 250
 # For estimates: the instructions, a trait as it goes in, and its usual verdict.
@@ -68,16 +66,16 @@ class Judge:
         self.version = digest_of(("audit_shared", "audit"))
         self._asker = Asker(catalogue, model, Prompts(shared="audit_shared"))
 
-    def check(
-        self, traits: Sequence[Trait], history: Sequence[Event]
-    ) -> Answer[dict[str, Verdict]]:
+    def check(self, profile: Profile, history: Sequence[Event]) -> Answer[dict[str, Verdict]]:
         """Return a verdict for each trait, by its id. Raises `InvalidReply`.
 
         `history` is all that the model learns of the user, oldest event first.
         """
         history = events_for(self.spec, history)
+        traits = profile.traits
         named = short_ids("t", traits)
-        events = _shown(history, {item for trait in traits for item in trait.evidence})
+        cited = {item for trait in traits for item in trait.evidence}
+        events = _shown(history, cited | set(profile.standouts))
         event_ids = {event.item.id: name for name, event in events.items()}
 
         def read(data: Any) -> dict[str, Verdict]:
@@ -91,6 +89,8 @@ class Judge:
             "totals": _totals(history),
             "events": brief_event_lines(events),
             "left_out": len(history) - len(events),
+            "window": len(profile.window),
+            "standouts": [event_ids[item] for item in profile.standouts if item in event_ids],
             "traits": lines(
                 {
                     "id": name,
@@ -121,18 +121,7 @@ def _shown(history: Sequence[Event], cited: set[str]) -> dict[str, Event]:
 
 def _totals(history: Sequence[Event]) -> str:
     """Count and average the events, overall and by category, since models do that badly."""
-    groups: dict[str, list[Event]] = defaultdict(list)
-    for event in history:
-        for name in category_names(event.item.categories):
-            groups[name].append(event)
-
-    def total(events: Sequence[Event]) -> Json:
-        ratings = [event.rating for event in events if event.rating is not None]
-        mean = {"mean_user_rating": round(fmean(ratings), 2)} if ratings else {}
-        return {"events": len(events), **mean}
-
-    largest = sorted(groups, key=lambda name: -len(groups[name]))[:_CATEGORIES]
-    return lines([total(history), *({"category": n, **total(groups[n])} for n in largest)])
+    return total_lines(category_totals(history))
 
 
 def _verdict(

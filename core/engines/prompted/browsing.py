@@ -8,7 +8,16 @@ from ...domain import InvalidReply, Item, Json, Memory, Page, Persona, Reaction,
 from ...llm.schemas import listing, one_of, record, sentence
 from .deciding import WHY_LENGTH, persona_values, rating_schema, read_rating, read_why
 from .prompts import Asker
-from .quoting import NAME_LENGTH, TRAIT_LENGTH, clip, item_lines, quote, scale_words, short_ids
+from .quoting import (
+    NAME_LENGTH,
+    TRAIT_LENGTH,
+    clip,
+    item_categories,
+    item_lines,
+    quote,
+    scale_words,
+    short_ids,
+)
 from .shapes import part, read_list, read_name
 
 _SCORE = Scale(0, 10)
@@ -100,7 +109,7 @@ def _picked(pages: Sequence[Page]) -> list[Json]:
 
 def _name(item: Item) -> str:
     """Name an item for the prompt. Its id is never used, as that could reveal a hidden title."""
-    name = item.title or "An item"
+    name = clip(item.title or "An item", NAME_LENGTH)
     if item.categories:
-        name += f" ({', '.join(item.categories[-3:])})"
-    return clip(name, NAME_LENGTH)
+        name += f" ({', '.join(item_categories(item))})"
+    return name

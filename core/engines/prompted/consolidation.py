@@ -1,15 +1,22 @@
 """Stage 2: merging the raw pool into canonical traits."""
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from ...domain import Consolidation, Dropped, Event, Json, RawTrait, Trait
+from ...domain import Consolidation, Dropped, Event, RawTrait, Trait
 from ...llm.schemas import listing, one_of, record, sentence
 from ..protocol import TaskContext
-from .extraction import most_traits
 from .prompts import Asker
-from .quoting import TRAIT_LENGTH, clip, event_lines, instance_facts, lines, short_ids, window_facts
+from .quoting import (
+    TRAIT_LENGTH,
+    clip,
+    event_lines,
+    instance_facts,
+    lines,
+    partial_history,
+    short_ids,
+    window_facts,
+)
 from .shapes import read_list, read_mapping, read_name, read_names, read_text
 
 REASONS = {
@@ -20,8 +27,6 @@ REASONS = {
     "personal": "It describes the person, not their taste.",
 }
 _MOST_PARTS = 3
-
-_RAW_ID = re.compile(r"r(\d+)\.")
 
 
 def consolidate(
@@ -42,13 +47,9 @@ def consolidate(
     tokens = 200 + 80 * most + 20 * len(raw)
     one_fate = one_of([*ids, *REASONS])
     trait = record(id=one_of(ids), text=sentence(asker.fit(240, tokens, 100)))
-    possible = _possible_ids(raw_ids, most_traits(asker))
-
-    def schema(names: Sequence[str], **notes: str) -> Json:
-        fates = record(**{name: {"$ref": "#/$defs/fate"} for name in names}) | notes
-        shape = record(traits=listing(trait, 1, most), fates=fates)
-        return shape | {"$defs": {"fate": listing(one_fate, 1, _MOST_PARTS)}}
-
+    fates = record(**{name: {"$ref": "#/$defs/fate"} for name in raw_ids})
+    schema = record(traits=listing(trait, 1, most), fates=fates)
+    schema["$defs"] = {"fate": listing(one_fate, 1, _MOST_PARTS)}
     pool = lines(
         {
             "id": trait.id,
@@ -63,15 +64,14 @@ def consolidate(
             "reasons": REASONS,
             "task": context.description,
             "instance": instance_facts(context.example),
-            "events": event_lines(events),
+            "events": event_lines(events) + partial_history(window),
             "seen": window_facts(window),
             "raw": pool,
             "most": most,
         },
-        schema(raw_ids),
-        lambda data: _read(data, ids, raw_ids, possible),
+        schema,
+        lambda data: _read(data, ids, raw_ids),
         tokens=tokens,
-        sent_schema=schema(possible, description='An id that is not in the pool gets "minor".'),
     )
     texts, fate = answer.value
     traits = []
@@ -84,18 +84,8 @@ def consolidate(
     return Consolidation(tuple(traits), tuple(dropped))
 
 
-def _possible_ids(raw_ids: Sequence[str], per_pass: int) -> list[str]:
-    """List every raw id that these passes could give, so that users share one schema."""
-    passes = max((int(found[1]) for found in map(_RAW_ID.match, raw_ids) if found), default=0)
-    grid = [f"r{p}.{n}" for p in range(1, passes + 1) for n in range(1, per_pass + 1)]
-    return list(dict.fromkeys([*grid, *raw_ids]))
-
-
 def _read(
-    data: Any,
-    ids: Sequence[str],
-    raw_ids: Sequence[str],
-    spare: Collection[str],
+    data: Any, ids: Sequence[str], raw_ids: Sequence[str]
 ) -> tuple[dict[str, str], dict[str, list[str]]]:
     """Read the reply as the traits' texts by id, and each raw trait's fate by id.
 
@@ -109,7 +99,7 @@ def _read(
         raise ValueError('"traits" repeats an id')
     first = {text.casefold(): name for name, text in reversed(texts.items())}
     fates = {}
-    for raw, fate in read_mapping(data, "fates", raw_ids, spare).items():
+    for raw, fate in read_mapping(data, "fates", raw_ids).items():
         parts = fate if isinstance(fate, list) else [fate]
         names = read_names({"fates": parts}, "fates", [*texts, *REASONS])
         merged_into = [first[texts[name].casefold()] for name in names if name in texts]

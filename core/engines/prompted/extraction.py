@@ -6,7 +6,7 @@ from typing import Any
 from ...domain import Event, Json, RawTrait, rng_for
 from ...llm.schemas import listing, one_of, record, sentence
 from .prompts import Asker
-from .quoting import event_lines, padded_ids, short_ids, window_facts
+from .quoting import event_lines, padded_ids, partial_history, short_ids, window_facts
 from .shapes import read_list, read_names, read_text
 
 _TRAITS = 12
@@ -14,6 +14,7 @@ _EVIDENCE = 8
 _TOKENS = 1200
 _ANGLES = 3
 _USUAL_WINDOW = 15
+_USUAL_STANDOUTS = 6
 
 
 def extract(
@@ -23,7 +24,7 @@ def extract(
     if not window:
         return ()
     events = short_ids("e", window)
-    most = most_traits(asker)
+    most = _most_traits(asker)
     shown = list(events.items())
     if number > 1:
         shown = [shown[n] for n in rng_for(seed, "pass", number).permutation(len(shown))]
@@ -39,7 +40,7 @@ def extract(
     answer = asker.ask(
         "extract",
         {
-            "events": event_lines(dict(shown)),
+            "events": event_lines(dict(shown)) + partial_history(window),
             "seen": window_facts(window),
             "reading": number,
             "angle": (number - 1) % _ANGLES + 1,
@@ -58,7 +59,7 @@ def extract(
     )
 
 
-def most_traits(asker: Asker) -> int:
+def _most_traits(asker: Asker) -> int:
     """Return the most raw traits that one pass may give."""
     return asker.fit(_TRAITS, _TOKENS, least=2)
 
@@ -70,7 +71,9 @@ def evidence_shape(events: Mapping[str, Event]) -> Json:
 
 def shared_evidence_shape(events: Mapping[str, Event]) -> Json:
     """Return an evidence schema that is the same for short and full windows."""
-    return listing(one_of(padded_ids("e", len(events), _USUAL_WINDOW)), 1, _EVIDENCE)
+    has_standouts = any(event.standout for event in events.values())
+    usual = _USUAL_WINDOW + _USUAL_STANDOUTS if has_standouts else _USUAL_WINDOW
+    return listing(one_of(padded_ids("e", len(events), usual)), 1, _EVIDENCE)
 
 
 def read_evidence(entry: Any, events: Mapping[str, Event]) -> tuple[str, ...]:

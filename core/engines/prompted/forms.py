@@ -7,7 +7,7 @@ from ...domain import Event, Json, Trait
 from ...llm.schemas import listing, one_of, record, sentence
 from .extraction import evidence_shape, read_evidence, shared_evidence_shape
 from .prompts import Asker
-from .quoting import category_names, event_lines, quote, short_ids, window_facts
+from .quoting import category_names, event_lines, partial_history, quote, short_ids, window_facts
 from .shapes import read_list, read_names, read_text
 
 ADJECTIVES = (
@@ -61,7 +61,7 @@ def recagent(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, .
         roles=listing(one_of(ROLES), 1, len(ROLES)),
     )
     values = {
-        "events": event_lines(short_ids("e", window)),
+        "events": event_lines(short_ids("e", window)) + partial_history(window),
         "seen": window_facts(window),
         "adjectives": ADJECTIVES,
         "interests": quote(broad) if broad else "",
@@ -108,6 +108,7 @@ def agent4rec(asker: Asker, window: Sequence[Event], seed: int) -> tuple[Trait, 
         )
         for rating in ratings
     }
+    groups[ratings[-1]] += partial_history(window)
     about = asker.fit(_MOST, _TASTES_TOKENS, least=1)
     words = sentence(asker.fit(240, _TASTES_TOKENS, 80))
 

@@ -8,7 +8,19 @@ from math import ceil
 from statistics import fmean
 from typing import TypeVar
 
-from ...domain import CONTENT_FIELDS, Catalogue, Event, Instance, Item, Json, Levels, Scale
+from ...domain import (
+    CONTENT_FIELDS,
+    Catalogue,
+    CategoryTotal,
+    Event,
+    Instance,
+    Item,
+    Json,
+    Levels,
+    Scale,
+    Window,
+    latest_events,
+)
 from ...domain.wording import listed
 
 T = TypeVar("T")
@@ -19,6 +31,7 @@ REVIEW_LENGTH = 400
 TRAIT_LENGTH = 2000
 _CATEGORY_LENGTH = 60
 _CATEGORIES = 10
+_TOTALS = 30  # the largest categories of a person's history
 _REVIEW_START = 300
 _REVIEW_END = 400
 # A change of taste needs time, and more than a sitting or two.
@@ -63,6 +76,11 @@ def padded_ids(prefix: str, count: int, block: int) -> list[str]:
     return list(short_ids(prefix, range(ceil(count / block) * block)))
 
 
+def item_categories(item: Item) -> list[str]:
+    """List an item's categories as every prompt shows them."""
+    return category_names(item.categories[:_CATEGORIES])
+
+
 def category_names(categories: Sequence[str]) -> list[str]:
     """Shorten category names for a prompt, and drop any repeats."""
     return list(dict.fromkeys(clip(name, _CATEGORY_LENGTH) for name in categories))
@@ -72,7 +90,7 @@ def item_record(item: Item) -> Json:
     """Return the item's non-empty fields, shortened for a prompt."""
     record = {
         "title": clip(item.title, NAME_LENGTH),
-        "categories": category_names(item.categories[:_CATEGORIES]),
+        "categories": item_categories(item),
         "year": item.year,
         "brand": clip(item.brand, NAME_LENGTH),
         "price": item.price,
@@ -94,6 +112,43 @@ def event_lines(events: Mapping[str, Event], *, means: bool = True) -> str:
     return lines({"id": name, **_event_record(event, means)} for name, event in events.items())
 
 
+def partial_history(window: Sequence[Event]) -> str:
+    """Write what follows the events of a window that is only a part of the history, or else "".
+
+    It is no template, so that a method with prompts of its own gets it too.
+    """
+    if not (isinstance(window, Window) and window.totals):
+        return ""
+    latest = len(latest_events(window))
+    said = (
+        f"This is only a part of the history. It has the latest {latest} events, and any average "
+        "or span of days that is given beside it covers only those."
+    )
+    if latest < len(window):
+        said += (
+            ' Those marked "earlier" are older ones, added because they are among the best and the '
+            "worst that the user rated. They show what the user loves and dislikes, and not how "
+            "often they choose something or how they usually rate."
+        )
+    return (
+        f"\n\n{said} Never say that the user does not choose something, or does not give some "
+        "rating, only because these lines lack it. The whole history, in totals, with its largest "
+        f"categories:\n{total_lines(window.totals)}"
+    )
+
+
+def total_lines(totals: Sequence[CategoryTotal]) -> str:
+    """Write a history's totals, one to a line. Models count and average badly."""
+    return lines(
+        {
+            "category": clip(total.category, _CATEGORY_LENGTH) or "all",
+            "events": total.events,
+            "their average rating": None if total.rating is None else round(total.rating, 1),
+        }
+        for total in totals[: _TOTALS + 1]
+    )
+
+
 def brief_event_lines(events: Mapping[str, Event]) -> str:
     """Write the events with no counts and shorter reviews, for the judge, who reads many."""
     return lines({"id": name, **_brief_record(event, means=True)} for name, event in events.items())
@@ -103,8 +158,9 @@ def window_facts(window: Sequence[Event], *, means: bool = True) -> Json:
     """Summarise what the events contain, so that a prompt mentions only what it shows."""
     shown = {name for event in window for name in item_record(event.item)}
     fields = [name for name in CONTENT_FIELDS if name in shown] or ["id"]
-    days = sorted({int(event.time // 86_400) for event in window if event.time is not None})
-    ratings = [event.rating for event in window if event.rating is not None]
+    latest = latest_events(window)
+    days = sorted({int(event.time // 86_400) for event in latest if event.time is not None})
+    ratings = [event.rating for event in latest if event.rating is not None]
     span = days[-1] - days[0] + 1 if days else None
     return {
         "agent": listed(fields),
@@ -122,7 +178,7 @@ def _plainly(record: Json) -> Json:
 
 def _event_record(event: Event, means: bool) -> Json:
     """Describe an event in full. A long review keeps its end, where the verdict usually is."""
-    record = {}
+    record: Json = {"earlier": True} if event.standout else {}
     for name, value in _brief_record(event, means).items():
         record[name] = value
         if name == "mean_rating" and event.item.popularity is not None:

@@ -14,6 +14,7 @@ import numpy as np
 
 from ...domain import Event, Item
 from ...reading import Style, Subject, TraitReader, empty_stems, stems
+from ...reading.vocabulary import main_title
 
 _SAMPLE = 400
 _TITLES_NEEDED = 5
@@ -110,6 +111,25 @@ class ClaimReader:
         """Pick the events whose items match the claim's subjects by `least` or more (0 to 1)."""
         degrees = self._degrees(claim, [event.item for event in events])
         return [event for event, degree in zip(events, degrees, strict=True) if degree >= least]
+
+    def praised(self, text: str, events: Sequence[Event]) -> list[Event]:
+        """Pick the events whose titles a trait names with approval, in quotation marks or not.
+
+        "Often picks films like “42”, but rates them low" approves of nothing.
+        """
+        tastes = self._reader.read(text).tastes
+        blamed = {t.subject for t in tastes if t.affinity <= 0 or t.liking < 0}
+        subjects = [taste.subject for taste in tastes if taste.subject not in blamed]
+        return [e for e in events if any(self._is_named(subject, e.item) for subject in subjects)]
+
+    def _is_named(self, subject: Subject, item: Item) -> bool:
+        if subject.example:
+            found = self._reader.matcher.knowledge.find(subject.example)
+            return bool(found and (found.title, found.year) == (item.title, item.year))
+        # Unquoted, a title shows by its capitals.
+        title = main_title(item.title)
+        in_words = title and (subject.loose or subject.phrase)
+        return bool(in_words and re.search(rf"(?<!\w){re.escape(title)}(?!\w)", subject.label))
 
     def same_subject(self, first: Claim, second: Claim, *, broadly: bool = False) -> bool:
         """Tell whether two claims share a subject. If `broadly`, any two kinds of thriller do."""

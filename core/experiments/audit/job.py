@@ -163,7 +163,7 @@ class AuditJob(CohortJob[AuditSpec, AuditUnit, AuditSummary]):
                 return False
             try:
                 with suppress(InvalidReply):
-                    judge.check(profile.traits, self._history(user))
+                    judge.check(profile, self._history(user))
             except LimitReached:
                 return False
             return True

@@ -22,7 +22,7 @@ def opinion_of(judge: Judge, profile: Profile, history: Sequence[Event]) -> Opin
     if not (profile.traits and history):
         return None
     try:
-        return judge.check(profile.traits, history)
+        return judge.check(profile, history)
     except InvalidReply as error:
         return error
 
@@ -44,7 +44,7 @@ def judged(
 
 def _with_verdict(trait: CheckedTrait, verdict: Verdict, engine: str) -> CheckedTrait:
     flags = trait.flags + [_flag(objection, engine) for objection in verdict.objections]
-    unchecked = _UNSETTLED if trait.unchecked and not verdict.settled else ""
+    unchecked = "" if verdict.settled else _UNSETTLED
     return trait.model_copy(update={"flags": flags, "unchecked": unchecked})
 
 

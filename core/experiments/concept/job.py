@@ -152,7 +152,7 @@ class ConceptJob(CohortJob[ConceptSpec, ConceptUnit, ConceptSummary]):
                 stored = None
                 if self.methods[0].kind != "python":
                     stored = self.profiler.stored_profile(user, spec.method)
-                longest = max(spec.profile.max_traits, spec.profile.window)
+                longest = max(spec.profile.max_traits, spec.profile.window + spec.profile.standouts)
                 fewest += len(spec.items) * (len(stored.traits) if stored else 1)
                 most += len(spec.items) * (len(stored.traits) if stored else longest)
         deciding = workload(

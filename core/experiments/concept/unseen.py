@@ -46,6 +46,7 @@ class _Remaining:
         self._rows = [n for n, title in enumerate(titles) if title.casefold() not in identities]
         self.titles = [titles[row] for row in self._rows]
         self.vectors = whole.vectors[self._rows]
+        self.liking = whole.liking[self._rows]
 
     def item(self, row: int) -> Item:
         return self._whole.item(self._rows[row])

@@ -14,6 +14,7 @@ from ...runs.scoring.verdict import verdict
 from ...runs.scoring.wording import other_candidates
 from ...tasks import FAIR, PAPER, available_tasks, settings_for
 from . import one_person
+from .personal import personal_rows
 from .spec import EvaluationSpec
 
 
@@ -50,9 +51,11 @@ class EvaluationJob(ScoringJob[EvaluationSummary]):
         cells = tally(done.values(), self.spec.ndcg)
         tested = self.tested(done)
         groups = list(reported(cells, self.conditions, self.methods))
+        results = [row for group in groups for row in score_rows(*group)]
         summary = EvaluationSummary(
             cohort=tested,
-            results=[row for group in groups for row in score_rows(*group)],
+            results=results,
+            personal=personal_rows(done.values(), self.dataset, results),
             pairs=[row for group in groups for row in pair_rows(*group)],
             ratings=rating_counts(cells, self.methods),
             notes=notes(self, done, cells) + self._easy_negatives_note(),

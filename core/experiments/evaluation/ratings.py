@@ -7,13 +7,19 @@ import pandas as pd
 
 from ...charts.sections import Chart, Lead, Part, Section, Table, choice
 from ...recommenders.references import REFERENCES
-from ...runs.scoring.figures import engine_suffix, label
+from ...runs.scoring.figures import engine_suffix, label, scores_figure
 from ...runs.scoring.results import Confusion, RatingCounts, Score
 from ...runs.scoring.verdict import ranked, unavailable
 from ...runs.scoring.wording import claim, claim_again, entrant_name, several_engines
 from .one_test import EvaluationResults
+from .personal import METRIC
 from .rating_figures import confusion_figure, distribution_figure, error_figure, shown_ratings
 
+PERSONAL_CAPTION = (
+    "The correlation between simulated and real ratings within users, once each item's mean rating "
+    "and popularity are taken out. “Similar items” knows only how generous each user is, so a "
+    "method shows personal taste only if it beats that."
+)
 _ERROR_CAPTION = (
     "Best is bottom left, and squares are references. Rating everything near the mean lowers the "
     "error and spoils the spread, so neither number is enough alone."
@@ -32,6 +38,7 @@ def rating_parts(results: EvaluationResults) -> list[Part]:
     last = shown_ratings(ratings)[-1]
     return [
         Section(title, [Lead(_closest(rows)), distribution_chart(ratings)]),
+        *_personal(results.summary.personal),
         Section(
             "Error against spread", [Chart("error", partial(error_figure, rows), _ERROR_CAPTION)]
         ),
@@ -49,6 +56,13 @@ def distribution_chart(ratings: RatingCounts) -> Chart:
     """Chart how often each rating is given, by people and by each method."""
     caption = "A faithful agent's bars are as tall as the true ones behind them."
     return Chart("spread", partial(distribution_figure, ratings), caption)
+
+
+def _personal(rows: Sequence[Score]) -> list[Section]:
+    if not rows:
+        return []
+    chart = Chart("personal", partial(scores_figure, rows, [METRIC]))
+    return [Section("Is anything in the ratings personal?", [chart], PERSONAL_CAPTION)]
 
 
 def _confusion(ratings: RatingCounts, entry: Confusion, several: bool) -> Section:

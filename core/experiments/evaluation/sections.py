@@ -15,7 +15,7 @@ from .gaps import gap_parts
 from .one_person import one_person_parts
 from .one_test import EvaluationResults, OneTest, tests_of
 from .published import CAVEAT, OFF, by_source, published_table
-from .ratings import rating_parts
+from .ratings import PERSONAL_CAPTION, rating_parts
 from .scores import score_parts
 from .slices.sections import slice_parts
 
@@ -70,7 +70,12 @@ def _table_parts(results: EvaluationResults) -> list[Part]:
 
 def _paper_tables(results: EvaluationResults, source: str) -> list[Part]:
     opening = Section("", [Lead(verdict(results.summary)), Slot("paper-table")])
-    return [opening, *(_paper_table(table, source) for table in tables_by_test(results.summary))]
+    parts: list[Part] = [opening]
+    parts += [_paper_table(table, source) for table in tables_by_test(results.summary)]
+    if rows := results.summary.personal:
+        table = Table("personal", partial(score_table, rows))
+        parts.append(Section("Personal correlation", [table], PERSONAL_CAPTION))
+    return parts
 
 
 def _paper_table(table: PaperTable, source: str) -> Section:

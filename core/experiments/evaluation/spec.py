@@ -17,7 +17,7 @@ class EvaluationSpec(Design):
     """The settings of an evaluation, which scores methods on the three tasks.
 
     A method is a built-in one, a reference, a stored set's name or a Python function. The
-    references `chance`, `popularity` and `item-knn` always take part.
+    references `chance`, `popularity`, `item-knn` and `tuned` always take part.
 
     The negatives are `contemporary` by default, which is the fair test. `fair_test` asks every
     question twice: under those, which lead, and under `negatives`, by default the paper's then.

@@ -12,6 +12,7 @@ from ...datasets import Dataset
 from ...domain import Policy, Profile, Trait, user_name
 from ...profiles import agent_of
 from ...profiles.figures import effect_map
+from ...profiles.wording import standouts_text
 
 _TITLES_SHOWN = 4
 
@@ -19,6 +20,7 @@ _TITLES_SHOWN = 4
 def user_verdict(profile: Profile, policies: Sequence[Policy]) -> str:
     """Say how many traits a profile has, and which of them moves decisions most."""
     source = f", from the latest {len(profile.window)} training events" if profile.window else ""
+    source += standouts_text(profile)
     who = user_name(profile.user, capital=True)
     text = f"{who}'s profile has {len(profile.traits)} traits{source}."
     cells = [cell for policy in policies for cell in policy.attributions if cell.effect]
@@ -47,7 +49,18 @@ def user_sections(
     sections = [
         Section(
             "History",
-            [Chart("history", partial(timeline, history, len(profile.window) or 1, dataset.scale))],
+            [
+                Chart(
+                    "history",
+                    partial(
+                        timeline,
+                        history,
+                        len(profile.window) or 1,
+                        dataset.scale,
+                        profile.standouts,
+                    ),
+                )
+            ],
             "The profile is built from the window alone. Held out events never reach it.",
         ),
         Section(

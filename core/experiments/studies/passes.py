@@ -85,7 +85,7 @@ class PassesJob(CohortJob[StudySpec, PassesUnit, StudySummary]):
             stored = sum(bool(profiler.stored_profile(user)) for user in users)
             if calls := PASSES * len(users) - stored * min(PASSES, settings.passes):
                 items = self.context.dataset
-                window = settings.window
+                window = settings.window + profiler.settings.standouts
                 loads.append(workload(spec, "extract", calls, catalogue=items, window=window))
         return loads
 

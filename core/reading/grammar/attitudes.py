@@ -6,13 +6,11 @@ marked as unsure.
 
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from statistics import fmean
 
-from ..words import names_something, word_list, words
-from .clauses import LINKING_VERB, RATING_PHRASE, Clause, rating_word_group
-from .cues import MASK, RELATIVE, Cue, is_name, sentiment
-from .limits import STAR
+from ..words import word_list
+from .clauses import LINKING_VERB, RATING_PHRASE, Clause, has_subject, rating_word_group
+from .cues import RELATIVE, Cue, is_name, sentiment
 
 TextSpan = tuple[int, int]
 """Where some words start and end in a text."""
@@ -81,6 +79,7 @@ class Stance:
     `affinity` is its effect on choices and `liking` its effect on ratings, as in `Taste`.
     `rating` is a figure that the text names, whose meaning depends on the dataset's scale. The
     stance is `assumed` if no word gave a direction, and `unsure` if unknown words may have.
+    It is `denied` if it has a negation, and `trails` if it follows its subject ("Horror is dull").
     """
 
     about: str
@@ -89,6 +88,8 @@ class Stance:
     rating: float | None = None
     assumed: bool = False
     unsure: bool = False
+    denied: bool = False
+    trails: bool = False
 
     @property
     def polarity(self) -> float:
@@ -112,14 +113,6 @@ class Stance:
         affinity = size if self.affinity > 0 else -size
         liking = max(-1.2, min(1.2, self.liking * intensity))
         return replace(self, affinity=round(affinity, 4), liking=round(liking, 4))
-
-
-@lru_cache(maxsize=20_000)
-def has_subject(text: str) -> bool:
-    """Whether the text names anything: a title, a price, a rating limit or a content word."""
-    if any(sign in text for sign in (MASK, "“", STAR, "$", "€", "£")):
-        return True
-    return any(map(names_something, words(text)))
 
 
 def read_attitude(clause: Clause) -> tuple[Stance, bool]:
@@ -159,7 +152,13 @@ def read_attitude(clause: Clause) -> tuple[Stance, bool]:
 
     about = " ".join(_blanked(clause.text, used).split()).strip(" ,.:")
     denial = stance.assumed and bool(negations % 2)
-    stance = replace(stance, about=about, assumed=stance.assumed and not negations)
+    stance = replace(
+        stance,
+        about=about,
+        assumed=stance.assumed and not negations,
+        denied=bool(negations),
+        trails=bool(used) and has_subject(mask[: min(used)[0]]),
+    )
     return stance.scaled(intensity), denial
 
 
@@ -322,7 +321,9 @@ def _from_cues_in_context(
         return from_sentiment(before), [(0, first.start)]
     dependent = before.rstrip().endswith(" to") or mask[: first.end].endswith("ing")
     at_odds = sentiment(before) * stance.polarity < 0
-    return replace(stance, unsure=stance.unsure or dependent or at_odds), []
+    # Each side may have a direction of its own: "comedy yes horror no".
+    two_sided = bool(negations) and not _FLAT_DENIAL.search(mask, 0, first.start)
+    return replace(stance, unsure=stance.unsure or dependent or at_odds or two_sided), []
 
 
 def _from_cues(mask: str, cues: list[Cue]) -> Stance:

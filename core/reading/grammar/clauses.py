@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
-from .cues import RELATIVE, Cue, find_cues, masked
+from ..words import names_something, word_list, words
+from .cues import MASK, RELATIVE, Cue, find_cues, masked
+from .limits import STAR
 
 # Connectives, by what they introduce. "less-than" is how `paraphrase` writes "not as much as".
 EXCEPTIONS = ("except", "unless", "apart from", "other than", "without", "with no")
@@ -30,6 +33,16 @@ _BREAK = re.compile(
     r"(?:not|never|no|now|nowadays|these days|still|i'm|he's|she's|they're)\b)"
 )
 _CONJUNCTION = re.compile(r",|\b(?:and|or|so|then)\b")
+_SEPARATOR = re.compile(r"(?:,? ?(?:\b(?:and|or|plus)\b|&)|,|(?<= )/) ?")
+# Sets a part of a list apart from what went before: "no horror, only comedy".
+_HOW_MUCH = "only|just|always|often|usually|mostly|mainly|more|lots"
+QUANTIFIER = re.compile(rf"\W*(?:{_HOW_MUCH})\b(?!-)", re.I)
+# Two parts with the comma left out: "less horror more comedy". Group 1 is the space between.
+_RUN_ON = re.compile(
+    rf"\W*(?:no|not|never|less|fewer|{_HOW_MUCH}) (?:[\w-]+ )??[\w-]+( )"
+    rf"(?:no|not|never|less|fewer|{_HOW_MUCH}) \w",
+    re.I,
+)
 # The "over" or "to" in "prefers comedy to horror" (group 1), or a lone "over" (group 2).
 _PREFERS = re.compile(
     r"\b(?:prefer\w*|favou?rs?)\b(?!\s+(?:not\s+)?to\b).+?\b(over|to)\b(?! \W?\d)|"
@@ -72,6 +85,14 @@ class Clause:
     connective: str
 
 
+@lru_cache(maxsize=20_000)
+def has_subject(text: str) -> bool:
+    """Whether the text names anything: a title, a price, a rating limit or a content word."""
+    if any(sign in text for sign in (MASK, "“", STAR, "$", "€", "£")):
+        return True
+    return any(map(names_something, words(text)))
+
+
 def rating_word_group(phrase: re.Match[str]) -> str:
     """Name the group of a `RATING_PHRASE` match that holds the word for how high the rating is."""
     return "adverb" if phrase["adverb"] else "adjective"
@@ -83,6 +104,7 @@ def split_clauses(text: str) -> Iterator[Clause]:
     cues = find_cues(mask)
     cuts = _cuts_at_connectives(mask, cues)
     _cut_between_attitudes(mask, cues, cuts)
+    _cut_lists(mask, cues, cuts)
 
     position = 0
     connective = "."
@@ -141,3 +163,36 @@ def _cut_between_attitudes(mask: str, cues: list[Cue], cuts: list[_Cut]) -> None
         conjunctions = list(_CONJUNCTION.finditer(mask, left, max(left, right)))
         if conjunctions and not any(left <= cut[0] < right for cut in cuts):
             cuts.append((*conjunctions[-1].span(), ""))
+
+
+def _cut_lists(mask: str, cues: list[Cue], cuts: list[_Cut]) -> None:
+    """Add a cut before each part of a list that has a direction of its own.
+
+    "Likes comedy | horror less so" is two clauses. "Comedy and horror are not for me" is one,
+    because its first part has no direction, and the "and" joins it to the second.
+    """
+    for separator in _SEPARATOR.finditer(mask):
+        start, end = separator.span()
+        taken = [cut[:2] for cut in cuts] + [(cue.start, cue.end) for cue in cues]
+        if any(left < end and start < right for left, right in taken):
+            continue
+        opening = max((cut[1] for cut in cuts if cut[1] <= start), default=0)
+        close = min((cut[0] for cut in cuts if cut[0] >= end), default=len(mask))
+        before = mask[opening:start]
+        part = _SEPARATOR.split(mask[end:close])[0]
+        if not (has_subject(before) and has_subject(part)) or RELATIVE.search(before):
+            continue
+        is_directed = _is_negated(before) or any(opening <= cue.start < start for cue in cues)
+        stands_apart = is_directed or separator[0].strip() == ","
+        opens_anew = QUANTIFIER.match(part) or _is_negated(part.split()[0])
+        has_cue = any(end <= cue.start < end + len(part) for cue in cues)
+        if opens_anew or (stands_apart and _is_negated(part)) or (is_directed and has_cue):
+            cuts.append((start, end, ""))
+    if not (cuts or cues) and (run_on := _RUN_ON.match(mask)):
+        cuts.append((*run_on.span(1), ""))
+
+
+def _is_negated(text: str) -> bool:
+    """Whether a text has a negation, outside any relative clause or hyphenated word."""
+    main_clause = re.sub(r"\w+-\w+", "", RELATIVE.split(text)[0])
+    return not word_list("negators").isdisjoint(words(main_clause.lower()))

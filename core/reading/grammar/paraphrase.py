@@ -21,7 +21,6 @@ _SPELLINGS = (
     (r"\b(could|would) not\b", r"\1n't"),
     (r"\bmean_rating\b", "average"),
     (r" ?= ?", " is "),
-    (r", (?=(?:more|less|fewer) \w+\W*$)", "; "),
     (r"\b(keen|fond)er\b", r"more \1"),
     (r"\bwill not\b", "won't"),
     (r"(?<=\w)'d (?=rather|sooner)", " would "),
@@ -32,12 +31,8 @@ _SPELLINGS = (
 _EMPHASIS = (
     (r"\bcan't help(?: but)?\b|\bnever fails? to\b|\bwithout (?:fail|exception)\b", "always"),
     (r"\b(?:no|without a|without) (?:doubt|question|hesitation)\b|\bnot gonna lie\b", ""),
-    (r"\b(?:makes no secret of|it's no secret|can't deny|won't lie|hates? to admit)\b", ""),
     (rf",? ?\b(?:no matter|regardless of|even (?:if|when|though)|whatever the)\b{_REST}", ""),
     (rf"\b(?:not|n't) (?:only|just) ({_REST}?),? but(?: also)?\b", r"\1 and"),
-    (r"\b(?:like the plague|at all costs|with a passion|like nothing else|to death)\b(?! of)", ""),
-    (r",? (?:even )?(?:if|unless) (?:you |someone |they )?(?:were |was )?paid\b[^,.;]*", ""),
-    (r" with a (?:ten.foot |barge ?)pole\b", ""),
     (r"\b(?:more|better) than (?:anything|everything|ever|life|any other)(?: else)?\b", "really"),
     (r"\bmore than (?=happy|willing|glad|keen)", ""),
     (rf"\b(?:like|as|than|the way) {_WHO} (?:once did|used to|did before)\b", ""),
@@ -54,8 +49,6 @@ _SUPERLATIVES = (
     (r"^(?:why (?:would|does)|how (?:can|could)) any(?:one|body) (.+)\?$", r"Never \1"),
     (r"\bcouldn't be less\b", "is not"),
     (rf"\bcan't (?:imagine|think of) (?:anything|a) ({_REST}?) than ({_REST})", r"\2 is \1"),
-    (rf"\bwouldn't (?:trade|swap|give up|be without) ({_REST}?)(?: for .+)?$", r"loves \1"),
-    (r"\b(?:never|rarely|seldom)(?: seen)? without\b", "loves"),
     (r"^.*\b(?:nothing|few things) (?:is )?worse than\b", "Hates"),
     (
         r"^.*\b(?:nothing|few things|can't) (?:\w+ )?(?:beats?|tops|compares? (?:to|with)|"
@@ -63,15 +56,12 @@ _SUPERLATIVES = (
         "Loves",
     ),
     (r"^(?:there(?:'s| is) |thinks )*nothing (?:is )?better than\b", "Loves"),
-    (r"^(?:there(?:'s| is| are) )?(?:nothing|few things) (.+?) (?:more|better) than\b", r"\1"),
     (r"^(?:nothing|few things) (.+?) (?:like|\w+er than|as much as)\b", r"\1"),
     (r"\b(?:nothing|few things|little) (?:more|better|so much) (?:than|as)\b", ""),
     (r"\b(?:nothing|little|none) (?:else )?(?:but|except|besides|other than)\b", "only"),
     (r"\bit's all(?: about)?\b", "loves"),
     (r"\bonly considers\b", "only picks"),
     (r"\bnothing against\b", "tolerates"),
-    (rf"^.*{_NOT} (?:met|seen|found) an? (.+?) (?:that )?{_WHO} (?:did|does|do) ?n[o']t", r"\1:"),
-    (rf"^no ({_REST}?) (?:is|are) (?:ever )?too\b.*", r"Loves \1"),
     (
         r"(?:\bcan't|\bnever) (?:have|has|get|gets|watch|own|buy) (?:too \w+|enough)(?: of)?",
         "loves",
@@ -90,9 +80,7 @@ _SUPERLATIVES = (
 _DENIALS = (
     (r"\b(?:is|am|are) (?:anything but|far from|the last person to|the opposite of)\b", "is not"),
     (r"\b(?:has )?los(?:t|es|ing) (?:all|any|much|most)(?: of)?\b", "has no"),
-    (r"\b(?:phase|days|era) (?:is|are) (?:\w+ )?(?:over|done|gone)\b", "is a thing of the past"),
     (r"\bwish(?:es)? (?:there (?:were|was)|they made)\b", "wants"),
-    (rf"\bwish(?:es)? ({_REST}?) (?:didn't exist|would (?:go away|die|disappear))", r"hates \1"),
     (r"\b(?:done|finished|through) (?=(?:buy|watch|read|us|wear|play)ing)", "not "),
     (r"\bfar from\b|\bby no means\b|\bless than (?=[a-z]+(?:ed|ic) |keen|fond)", "not "),
     (
@@ -115,7 +103,6 @@ _DENIALS = (
     (r"\b(is|are|finds? \w+(?: \w+)?) (?:\w+ )?too (?!good)\w+(?: for [\w ]+)?", r"\1 tiresome"),
     (r"^(?:(?:i|he|she) ?)?(?:is|am|'m|'s) (?:so |totally |completely )?(?:over|off)\b", "Avoids"),
     (r"^(?:you )?(?:couldn't pay \w+ to|(?:would )?ha(?:ve|s) to be (?:paid|dragged) to)", "Won't"),
-    (rf"\bgives? ({_REST}?) (?:a (?:miss|pass|wide berth)|the cold shoulder)\b", r"avoids \1"),
     (rf"\b(?:keeps?|leaves?) ({_REST}?) (?:away|at arm's length|on the shelf)\b.*", r"avoids \1"),
     (
         r"\b(?:turns?|switch(?:es)?|shuts?) (?!me|h[ie][mr]|them)((?:\w+ ){1,3})off\b",
@@ -162,7 +149,6 @@ _COMPARISONS = (
     ),
     (rf"({_NOT}{_REST}?) (?:as|so) (?:much|\w+) as\b", r"\1 less-than"),
     (rf"({_NOT}) (?:as|so) ({_REST}?) as\b", r"\1 \2 less-than"),
-    (r",? (?:any|every) (?:day|time)(?: of the week)?\W*$", ""),
 )
 # Ways to leave something out. Most become "A except B".
 _EXCEPTIONS = (
@@ -184,7 +170,7 @@ _EXCEPTIONS = (
     ),
     (
         r"\b(?:as|so) long as (?:it|they)(?:'s|'re| is| are)?(?: not|n't)|"
-        r"\b(?:provided|if|[as][so] long as) "
+        r"(?<=.)\b(?:provided|if|[as][so] long as) "
         r"(?:it|there)(?:'s not?| isn't| is not?)\b",
         "except",
     ),
@@ -194,7 +180,6 @@ _EXCEPTIONS = (
         "without",
     ),
     (r"\b(?:aside from|with the exception of|excluding|barring|outside of)\b", "except"),
-    (rf"^(?:if|when|whenever) (?:it|there)(?:'s| is| has) ({_REST}), ", r"\1: "),
 )
 _RULES = tuple(
     (re.compile(pattern, re.I), plain)

@@ -6,8 +6,16 @@ from functools import lru_cache
 from itertools import count
 
 from ..engagement import as_ratings
-from .attitudes import Stance, from_sentiment, has_subject, read_attitude
-from .clauses import COMPARISONS, EXCEPTIONS, REASONS, Clause, split_clauses
+from .attitudes import Stance, from_sentiment, read_attitude
+from .clauses import (
+    COMPARISONS,
+    EXCEPTIONS,
+    QUANTIFIER,
+    REASONS,
+    Clause,
+    has_subject,
+    split_clauses,
+)
 from .cues import masked
 from .paraphrase import paraphrase
 
@@ -30,12 +38,13 @@ _PAST = re.compile(
 _PRESENT = re.compile(r"\b(?:now|nowadays|these days|today|lately|any ?more|no longer)\b", re.I)
 _ENDED = re.compile(r"\b(?:stopped|quit|gave up|went off|outgrew|lost|fell|since|ever)\b", re.I)
 _STILL = re.compile(r"\b(?:still|always) (?:do|does|is|am|will)\W*$", re.I)
-# Indecision, a question or sarcasm, any of which makes the whole trait unsure.
+# Indecision, a question, sarcasm or a denied condition, any of which makes the whole trait unsure.
 _UNDECIDED = re.compile(
     r"\b(?:not sure|unsure|undecided|(?:can't|hasn't) decided?|whether|mixed feelings|"
     r"on the fence|depends|(?:may|might) (?:or|not)|take (?:it )?or leave|love.hate|loves? to hate|"
     r"hit (?:and|or) miss|neither (?:\w+s|for) nor (?:\w+s|against)(?= \w)|"
     r"^(?:who|why|what|how|does|do|is|would)\b[^.;!?]*\?$|"
+    r"^(?:if|when|whenever)\b[^,.;]*(?:\bnot?|n't)|"
     r"no (?:strong )?(?:opinion|feelings|view)|"
     r"neutral|yeah,? right|as if|said no ?one|oh,? (?:great|joy|good|sure)|just what|"
     r"either way|sometimes \w+ and sometimes)\b",
@@ -148,10 +157,23 @@ def _in_context(clause: Clause, stance: Stance, before: Clause, previous: Stance
         if clause.connective in REASONS:
             return inherited.scaled(0.3)
         if clause.connective == "":
-            return replace(previous, about=stance.about)
+            return _continued(clause, stance, before, previous)
         if clause.connective != ".":
             return replace(stance, assumed=False, unsure=True)
     return stance
+
+
+def _continued(clause: Clause, stance: Stance, before: Clause, previous: Stance) -> Stance:
+    """The stance of a part that follows a comma or an "and", and states no attitude itself.
+
+    After a liking it is liked too. After a plain denial, a quantifier turns the direction: "no
+    horror, only comedy". Anything else could go either way.
+    """
+    if previous.polarity > 0:
+        return replace(previous, about=stance.about)
+    plainly_denied = previous.denied and all(cue.kind == "act" for cue in before.cues)
+    is_contrast = plainly_denied and not previous.unsure and bool(QUANTIFIER.match(clause.mask))
+    return replace(stance, assumed=False, unsure=not is_contrast)
 
 
 def _refer_back(stances: list[Stance], stance: Stance) -> None:
@@ -163,7 +185,9 @@ def _refer_back(stances: list[Stance], stance: Stance) -> None:
     overruled = (stance.polarity > 0) != (earlier.polarity > 0) and not of_ratings
     if earlier.assumed or earlier.unsure or (overruled and not stance.unsure):
         stances.pop()
-    stances.append(replace(stance, about=earlier.about))
+    # In "comedy, yes, horror, no" it is not clear how far back the last word reaches.
+    in_doubt = overruled and "," in masked(earlier.about) and not earlier.unsure
+    stances.append(replace(stance, about=earlier.about, unsure=stance.unsure or in_doubt))
 
 
 def _finalised(stances: list[Stance]) -> tuple[Stance, ...]:

@@ -43,11 +43,12 @@ class Condition:
 
     def profile_settings(self, spec: Design, run: int) -> ProfileSettings:
         """Get the settings that profiles are built with, for the repeat numbered `run`."""
-        window = self.window or spec.profile.window
-        seed = spec.profile.seed + (run if spec.rebuild else 0)
-        if (window, seed) == (spec.profile.window, spec.profile.seed):
-            return spec.profile
-        return spec.profile.model_copy(update={"window": window, "seed": seed})
+        changes = {}
+        if self.window:  # standouts would give a short window what a long one has
+            changes = {"window": self.window, "standouts": 0}
+        if spec.rebuild and run:
+            changes["seed"] = spec.profile.seed + run
+        return spec.profile.model_copy(update=changes) if changes else spec.profile
 
 
 def _placed(instance: Instance, position: int) -> Instance:

@@ -33,7 +33,8 @@ def engine_suffix(row: Entrant, several: bool) -> str:
 def metric_title(metric: str, between: str = "\n") -> str:
     """Name a metric in words and by its id, with `between` between the two."""
     lower = ", lower is better" if metric in LOWER_IS_BETTER else ""
-    return between.join(dict.fromkeys([metric_words(metric).title, f"{metric}{lower}"]))
+    title = metric_words(metric).title
+    return title if title.lower() == metric else f"{title}{between}{metric}{lower}"
 
 
 def hover(row: Score) -> str:

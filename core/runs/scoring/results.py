@@ -305,7 +305,7 @@ class EvaluationSummary(Result):
     """An evaluation's results: scores, paired tests, rating counts, and the verdict on them.
 
     `negatives` is the sampler of the rows that have no condition. `dated` says whether the log has
-    times.
+    times. `personal` has each entrant's personal correlation in the rating task.
     """
 
     verdict: str = ""
@@ -315,6 +315,7 @@ class EvaluationSummary(Result):
     results: list[Score] = Field(default_factory=list)
     pairs: list[PairedTest] = Field(default_factory=list)
     ratings: RatingCounts = Field(default_factory=RatingCounts)
+    personal: UnlessEmpty[list[Score]] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list)
     ndcg: NdcgForm = "standard"
     one_person: UnlessEmpty[bool] = False

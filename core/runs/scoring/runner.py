@@ -63,7 +63,10 @@ class ScoringJob(CohortJob[Design, EvaluationUnit, Summary]):
     ) -> None:
         self.conditions = conditions
         if any(condition.window for condition in conditions):  # it overrides a method's own
-            context.named = {name: m.without("window") for name, m in context.named.items()}
+            context.named = {
+                name: method.without("window").without("standouts")
+                for name, method in context.named.items()
+            }
         settings = [condition.setting for condition in conditions]
         for setting in settings:
             require_task(context.dataset, setting.task)

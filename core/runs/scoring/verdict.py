@@ -105,25 +105,36 @@ def unavailable(metric: str) -> str:
 def _rivals(
     pairs: Sequence[PairedTest], rows: Sequence[Score], methods: Sequence[Score], several: bool
 ) -> list[str]:
-    """The best method against the next, and against the best reference."""
+    """The best method against the tuned reference, any other that leads, and the next method."""
     best, *rest = methods
     # Where it does not lead, the paper's method is still the one that people ask about.
     rival = ([row for row in rest if row.method == "apg" != best.method] or rest)[:1]
     said = [pair_sentence(pair, several) for row in rival if (pair := find_pair(pairs, best, row))]
     ahead = rows[: rows.index(best)]
-    reference = ahead or [r for r in rows if r.method in FREE_REFERENCES and r not in methods]
-    if reference and (pair := find_pair(pairs, best, row := reference[0])):
-        name = entrant_name(row, several)
-        score = claim_again(row.metric, row.mean)
-        if ahead and not pair.real and score == claim_again(best.metric, best.mean):
-            said.insert(0, f"The reference {name} does as well.")
-        elif ahead:
-            sure = "" if pair.real else ", though that may be luck"
-            said.insert(0, f"The reference {name} does better{sure}: it {score}.")
-        elif row.method != "chance":
-            close = "" if pair.real else ", too close to tell apart"
-            said.insert(0, f"The best reference, {name}, {score}{close}.")
-    return said
+    free = [row for row in rows if row.method in FREE_REFERENCES and row not in methods]
+    tuned = [row for row in free if row.method == "tuned"]
+    leading = [row for row in ahead[:1] if row not in tuned]
+    compared = []
+    for row in [*leading, *tuned] or free[:1]:
+        pair = find_pair(pairs, best, row)
+        if pair and (row in ahead or row.method != "chance"):
+            compared.append(_against_reference(best, row, row in ahead, pair.real, several))
+    return [*compared, *said]
+
+
+def _against_reference(best: Score, row: Score, is_ahead: bool, real: bool, several: bool) -> str:
+    """Say how a reference did beside the best method, and whether the gap is `real`."""
+    name = f"The reference {entrant_name(row, several)}"
+    if row.method == "tuned":
+        name = "A tuned recommender"
+    score = claim_again(row.metric, row.mean)
+    if not real and score == claim_again(best.metric, best.mean):
+        return f"{name} does as well."
+    if is_ahead:
+        sure = "" if real else ", though that may be luck"
+        return f"{name} does better{sure}: it {score}."
+    close = "" if real else ", too close to tell apart"
+    return f"{name} {score}{close}."
 
 
 def pair_sentence(pair: PairedTest, several: bool = False) -> str:

@@ -53,6 +53,7 @@ _METRICS = {
     ),
     "ndcg": MetricWords("Ranking score", _RANKING),
     "rmse": MetricWords("Rating error", "typically misses a rating by {}", "misses by {}"),
+    "personal correlation": MetricWords("Personal correlation", "has a personal correlation of {}"),
     "jsd": MetricWords("Mismatch of rating spread", _SPREAD, digits=3),
     "js_distance": MetricWords("Mismatch of rating spread", _SPREAD),
 }

@@ -39,7 +39,7 @@ def upgraded_run(run: Json, pins: Json | None, sets: Mapping[str, Json]) -> tupl
     """Upgrade a run's record and its pins. `sets` are its dataset's profile sets, by name."""
     spec = _MISSING_SETTINGS.get(run["kind"], {}) | run["spec"]
     if "profile" in spec:
-        spec["profile"] = {"probing": "single"} | spec["profile"]
+        spec["profile"] = {"probing": "single", "standouts": 0} | spec["profile"]
     engines = [*spec.get("engines", ()), *filter(None, map(spec.get, _ENGINE_SETTINGS))]
     if pins is None:
         pins = _first_pins(run, spec, sets)
@@ -106,8 +106,12 @@ def _retired_version(run: Json, spec: Json, pins: Json) -> int | None:
 
 
 def _command(command: str, spec: Json) -> str:
-    """Respell a run's command, which left out `uniform` negatives while they were the default."""
+    """Respell a run's command, which left out the settings that were then the default."""
     command = re.sub(r" --prompts \d", "", command)
-    if command and spec.get("negatives") == "uniform" and " --negatives " not in command:
-        return f"{command} --negatives uniform"
+    if not command:
+        return ""
+    if spec.get("negatives") == "uniform" and " --negatives " not in command:
+        command += " --negatives uniform"
+    if spec.get("profile", {}).get("standouts") == 0 and " --standouts " not in command:
+        command += " --standouts 0"
     return command

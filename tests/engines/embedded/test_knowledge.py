@@ -110,7 +110,7 @@ def test_sets_of_titles_merge_and_the_reason_names_them(films):
     assert "like “Aladdin”" in films.decide(Persona(merged.traits), asked).why
 
 
-def test_a_neighbourhood_is_named_once_and_told_from_its_whole_category(films):
+def test_a_neighbourhood_is_and_its_category_are_named_once(films):
     find = films.reader.matcher.knowledge.find
     asked = Question("ranking", (find("Memento"), find("Beauty and the Beast")), "key")
     assert films.decide(Persona((Trait("t1", TOYS),)), asked).why.count("Animation like") == 1
@@ -118,7 +118,8 @@ def test_a_neighbourhood_is_named_once_and_told_from_its_whole_category(films):
     [titles] = films.consolidate([RawTrait("r1.1", TOYS)], window, None, limit=12).traits
     category = films.reader.read(titles.text).tastes[0].subject.categories[0]
     raw = [RawTrait("r1.1", TOYS), RawTrait("r1.2", f"Likes {category}")]
-    assert films.consolidate(raw, window, None, limit=12).traits[1].text.endswith(" in general")
+    [merged] = films.consolidate(raw, window, None, limit=12).traits
+    assert (merged.text, merged.merged_from) == (titles.text, ("r1.1", "r1.2"))
 
 
 def test_a_run_files_part_of_the_data_decides_as_the_whole_does(games, small, tmp_path):
@@ -136,7 +137,8 @@ def test_a_run_files_part_of_the_data_decides_as_the_whole_does(games, small, tm
 
 def test_a_part_without_vectors_still_decides_under_another_identity(games, small, tmp_path):
     part = small.subset(["u4"], tmp_path / "part")
-    (part.folder / layout.VECTORS).unlink()
+    for name in layout.LEARNT:
+        (part.folder / name).unlink()
     engine, asked = EmbeddedEngine(part), make_instance(small, "u4", "ranking").question
     assert engine.identity != games.identity
     assert Profiler(part, engine).profile("u4").traits

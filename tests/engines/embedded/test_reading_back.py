@@ -7,6 +7,7 @@ from core.datasets import from_frames
 from core.domain import rng_for
 from core.engines.embedded import EmbeddedEngine, baselines, consolidation, extraction, phrasing
 from core.profiles import Profiler
+from core.reading.opinions import read_opinion
 
 # Names that run into each other, or that hold words of the grammar.
 WORDS = ("Eyes", "Eye", "Makeup", "Bath", "Body", "Love", "Not", "Kids", "Cheap", "1990s", "Like")
@@ -65,6 +66,12 @@ def check(engine, users, meant):
         raw = [trait for pool in profile.raw_pools for trait in pool]
         for trait in (*raw, *profile.traits, *profiler.profile(user, "agent4rec").traits):
             reading = engine.reader.read(trait.text)
+            if read_opinion(trait.text):
+                named = (
+                    engine.reader.matcher.knowledge.find(t.subject.example) for t in reading.tastes
+                )
+                assert tuple(item.id for item in named) == trait.evidence, trait.text
+                continue
             if trait.text not in meant:
                 assert reading.style, trait.text
                 continue

@@ -55,6 +55,22 @@ def test_a_trait_is_held_against_the_events(written, raised, text, cited, expect
 
 
 @pytest.mark.parametrize(
+    ("text", "is_wrong"),
+    [
+        ("Loved “Film H1”", True),
+        ("Drawn to films like “Film C1” and “Film H1”", True),
+        ("Was let down by “Film C1”", True),
+        ("Loved “Film C1”", False),
+        ("Was let down by “Film H1”", False),
+        ("Often picks items like “Film H1”, but rates them low", False),
+    ],
+)
+def test_praise_for_a_disliked_title_is_flagged(written, raised, text, is_wrong):
+    [checks] = raised(written((text, ())))
+    assert ("history" in checks) == is_wrong
+
+
+@pytest.mark.parametrize(
     ("text", "cited", "expected", "why"),
     [
         ("Dislikes cringeworthy comedies", (), set(), "cringeworthy"),

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from core.domain import EngineSpec, InvalidReply, Trait, TraitscopeError
+from core.domain import EngineSpec, InvalidReply, Profile, Trait, TraitscopeError
 from core.engines import Judge
 from core.experiments.audit.results import AuditSummary
 from core.experiments.audit.spec import AuditSpec
@@ -14,6 +14,13 @@ from core.workspace import Workspace
 from core.workspace.transfer.runs import export_run, import_run
 from tests.doubles.judges import IDIOM, ORDER, import_ana, objecting, objection, records
 from tests.doubles.server import Say, ScriptedServer
+
+
+def profile_of(*traits, **fields):
+    return Profile("p", "ana", "mine", "films", "imported", traits, **fields)
+
+
+TWO_TRAITS = profile_of(Trait("a", "Loves horror"), Trait("b", "Hates it"))
 
 
 @pytest.fixture
@@ -52,7 +59,27 @@ def test_the_judge_sees_training_events_only_and_traits_as_data(audit, server, f
     assert "Western" not in seen.user
     assert len(records(seen, "e")) == len(films.history("ana").train)
     assert records(seen, "t")[-1]["text"] == ORDER
-    assert '{"category": "Horror", "events": 8, "mean_user_rating": 1.0}' in seen.user
+    assert '{"category": "Horror", "events": 8, "their average rating": 1.0}' in seen.user
+
+
+def test_the_judge_is_told_what_the_writer_saw(server, films):
+    train = films.history("ana").train
+    ids = [event.item.id for event in train]
+    profile = replace(TWO_TRAITS, window=tuple(ids[-4:]), standouts=(ids[1],))
+    Judge(films, ModelSession().model(server.spec())).check(profile, train)
+    assert "only the latest 4 of these events, and the earlier e2." in server.requests[0].user
+
+
+def test_a_trait_that_the_judge_cannot_settle_does_not_pass(audit, server):
+    def undecided(seen):
+        ids = [trait["id"] for trait in records(seen, "t")]
+        verdicts = [{"trait": name, "objections": [], "settled": False} for name in ids]
+        return Say(json.dumps({"verdicts": verdicts}))
+
+    server.rule = undecided
+    _, summary = audit()
+    assert all(trait.unchecked for trait in summary.traits)
+    assert "every check" not in summary.verdict
 
 
 def test_hidden_titles_are_hidden_from_the_judge(audit, server):
@@ -63,8 +90,8 @@ def test_hidden_titles_are_hidden_from_the_judge(audit, server):
 def test_a_long_history_keeps_its_cited_events_and_the_one_schema(server, films):
     judge, train = Judge(films, ModelSession().model(server.spec())), films.history("ana").train
     long = [replace(e, item=replace(e.item, id=str(n))) for n, e in enumerate(train * 10)]
-    judge.check([Trait("a", "Loves horror", evidence=("1", "gone"))], long)
-    judge.check([Trait("a", "Loves horror"), Trait("b", "Hates it")], train)
+    judge.check(profile_of(Trait("a", "Loves horror", evidence=("1", "gone"))), long)
+    judge.check(TWO_TRAITS, train)
     first, second = server.requests
     assert (first.schema, first.system) == (second.schema, second.system)
     assert len(records(first, "e")) == 61
@@ -89,9 +116,7 @@ def test_a_reply_is_held_to_the_real_events_and_traits(server, films, change, re
     server.rule = lambda seen: Say(json.dumps(reply))
     judge = Judge(films, ModelSession().model(server.spec()))
     with pytest.raises(InvalidReply, match=reason):
-        judge.check(
-            [Trait("a", "Loves horror"), Trait("b", "Hates it")], films.history("ana").train
-        )
+        judge.check(TWO_TRAITS, films.history("ana").train)
 
 
 def test_an_unusable_reply_is_counted_and_can_be_asked_again(workspace, small, server):

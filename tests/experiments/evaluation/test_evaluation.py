@@ -38,12 +38,12 @@ def decisions(units, method, setting):
 
 def test_every_method_and_metric_has_an_interval_and_an_engine(done):
     summary = json.loads(json.dumps(done[0].to_json(), allow_nan=False))
-    assert len(summary["results"]) == 4 * 9
+    assert len(summary["results"]) == 5 * 9
     assert {r["method"]: r["engine"] for r in summary["results"]} == {
         "none": "double"
-    } | dict.fromkeys(("chance", "popularity", "item-knn"), "reference")
+    } | dict.fromkeys(("chance", "popularity", "item-knn", "tuned"), "reference")
     assert all(r["low"] <= r["mean"] <= r["high"] and r["users"] for r in summary["results"])
-    assert len(summary["pairs"]) == 6 * 9
+    assert len(summary["pairs"]) == 10 * 9
 
 
 def test_the_results_follow_from_the_stored_decisions(done, small):
@@ -70,7 +70,7 @@ def test_the_results_follow_from_the_stored_decisions(done, small):
 def test_records_give_back_the_instances_that_every_method_saw(done, small):
     user, unit = next(iter(done[1].items()))
     stored = list(records(json.loads(json.dumps(unit.to_json())), small))
-    assert len(stored) == 4 * 5 * 3
+    assert len(stored) == 5 * 5 * 3
     for record in stored:
         task, picks, run = record.setting.task, record.setting.picks, record.instance.run
         assert record.instance == make_instance(small, user, task, run=run, picks=picks)

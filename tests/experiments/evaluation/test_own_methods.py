@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from core.domain import RunStopped, TraitscopeError
+from core.domain import RunStopped, TraitscopeError, latest_events
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.runs.context import RunContext
 from core.runs.methods.own_methods import add_profile_file, load_function
@@ -30,7 +30,10 @@ def test_a_function_sees_the_window_and_may_skip_users(small):
     job = job_for(EvaluationSpec(methods=["none", every_other], users=6, runs=1), small)
     summary, units = carry_out(job)
     name = job.spec.methods[1]
-    assert all(window == small.history(user).window(15) for user, window in seen.items())
+    assert all(
+        tuple(latest_events(w)) == small.history(user).window(15) for user, w in seen.items()
+    )
+    assert any(event.standout for window in seen.values() for event in window)
     assert row(summary.results, method=name, metric="hr@3").users == 3
     assert {p.users for p in summary.pairs if name in (p.method, p.other)} == {3}
     assert any(note.startswith(f"{name} lacks 3 of 6 users") for note in summary.notes)

@@ -95,7 +95,7 @@ def test_priors_show_only_the_named_fields(small):
         item = record.instance.question.candidates[0]
         assert item == small.items([item.id])[item.id].showing(named)
     table = priors_table(summary.results)
-    assert len(table) == 7 + 3 and "overlap@3:6 matched" in table
+    assert len(table) == 7 + 4 and "overlap@3:6 matched" in table
 
 
 @pytest.mark.parametrize("name", STUDIES)

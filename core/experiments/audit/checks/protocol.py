@@ -48,8 +48,13 @@ class Evidence:
 
     @cached_property
     def window(self) -> Sequence[Event]:
-        """The events that the profile was built from."""
+        """The latest events that the profile was built from."""
         return [e for e in self.train if e.item.id in self.profile.window] or self.train
+
+    @cached_property
+    def standouts(self) -> Sequence[Event]:
+        """The earlier events that it was also built from."""
+        return [event for event in self.train if event.item.id in self.profile.standouts]
 
 
 @dataclass(frozen=True, slots=True)

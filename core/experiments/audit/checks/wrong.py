@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean, pstdev
 
-from ....domain import Event, Scale, Trait
+from ....domain import Event, Scale, Trait, feedback_words
+from ....domain.wording import listed
 from ....reading import Style
+from ....reading.liking import extremes, is_disliked
+from ....reading.opinions import read_opinion
 from ..claims import Claim
 from .protocol import Check, Evidence, TraitFlag
 
@@ -29,7 +33,7 @@ class Unsupported(Check):
         reader = evidence.reader
         window = evidence.window
         scale = evidence.dataset.scale
-        known = {event.item.id: event for event in window}
+        known = {event.item.id: event for event in (*evidence.standouts, *window)}
         cited = [known[item] for item in dict.fromkeys(trait.evidence) if item in known]
         if strays := len(set(trait.evidence)) - len(cited):
             share = f"{strays} of {strays + len(cited)}"
@@ -72,6 +76,10 @@ class AgainstHistory(Check):
         stated = reader.claim(trait.text)
         if stated.style and not stated.doubt:
             return self._against_style(stated.style, evidence)
+        if flag := self._against_own_rating(trait, evidence):
+            return flag
+        if read_opinion(trait.text):  # it speaks of its titles alone, not of similar ones
+            return None
         exact = reader.checkable(stated)
         claim = exact or reader.kinds(stated)
         if not claim:
@@ -100,6 +108,23 @@ class AgainstHistory(Check):
             )
             return self.flag(reason, _item_ids(fitting))
         return None
+
+    def _against_own_rating(self, trait: Trait, evidence: Evidence) -> TraitFlag | None:
+        """Flag praise for a title that was rated low, or blame for one that was among the best."""
+        dataset = evidence.dataset
+        opinion = read_opinion(trait.text)
+        if opinion and not opinion.liked:
+            loved = extremes(evidence.train, dataset)[0]
+            wrong = evidence.reader.praised(replace(opinion, liked=True).text, loved)
+        else:
+            disliked = [event for event in evidence.train if is_disliked(event, dataset.scale)]
+            wrong = evidence.reader.praised(trait.text, disliked)
+        if not wrong:
+            return None
+        given = (f"“{e.item.label}” {feedback_words(e.rating or 0, dataset.scale)}" for e in wrong)
+        return self.flag(
+            f"The user's own ratings say otherwise: {listed(given)}.", _item_ids(wrong)
+        )
 
     def _against_style(self, style: Style, evidence: Evidence) -> TraitFlag | None:
         """Hold a way of rating, such as "rates harshly", against the user's mean rating."""
