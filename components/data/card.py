@@ -18,8 +18,8 @@ from core.tasks import TASKS, qualifying, settings_for
 from core.tasks.settings import events_needed, shortfalls
 
 from ..common.charts import show
+from ..common.remedies import for_page
 from ..common.text import lead, plain, section, tag
-from .options import for_page
 
 _STYLE = """<style>
 .ts-facts { display: flex; flex-wrap: wrap; gap: 0.5rem 2.4rem; margin: 0.2rem 0 0;
@@ -148,11 +148,11 @@ def _tasks_html(dataset: Dataset) -> str:
 def _report_html(report: ImportReport) -> str:
     totals = {"rows": report.balance, "not used": report.unused_text}
     rows = [f"{tag(label)}<p>{escape(text)}</p>" for label, text in totals.items() if text]
-    rows += [f"{tag('note', 'info')}<p>{escape(for_page(text))}</p>" for text in report.remarks]
+    rows += [f"{tag('note', 'info')}<p>{escape(for_page(one))}</p>" for one in report.advice]
     rows += [
         f"{tag(change.action, _TONES.get(change.action, ''))}"
         f"<b>{escape(count(change.count, change.table.removesuffix('s')))}</b>"
-        f"<span>{escape(for_page(change.reason[:1].upper() + change.reason[1:]))}"
+        f"<span>{escape(change.reason[:1].upper() + change.reason[1:])}"
         f"<small>For example {escape(change.example)}</small></span>"
         for change in report.changes
     ]

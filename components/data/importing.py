@@ -13,12 +13,15 @@ from core.datasets.importing.importer import open_sources
 from core.datasets.importing.preview import Preview, preview
 from core.datasets.values.scales import scale_words
 from core.domain import TraitscopeError
+from core.domain.remedies import advice_in
 from core.domain.wording import count
 from core.workspace import Workspace
 
+from ..common.errors import explained
+from ..common.remedies import for_page
 from ..common.text import lead, plain, rows_html, section, tag
 from .mapping import KEY, column_pickers, import_options, reading_controls
-from .options import explained_for_page, for_page, name_and_import
+from .options import name_and_import
 
 _FORMATS = (
     ("Any table with a column for the user and one for the item", "CSV TSV JSONL Parquet Excel"),
@@ -51,7 +54,7 @@ def import_view(space: Workspace) -> None:
         settings = ImportOptions(**options)
         seen = preview(_tables(sources, token, settings), settings)
     except TraitscopeError as error:
-        st.error(plain(for_page(str(error))), icon=":material/error:")
+        st.error(plain(for_page(advice_in(error))), icon=":material/error:")
         reading_controls(None)
         return
     _show(seen)
@@ -60,7 +63,7 @@ def import_view(space: Workspace) -> None:
     column_pickers(seen.plan)
     reading_controls(seen.scale)
     section("Import")
-    with explained_for_page():
+    with explained():
         work = partial(space.datasets.add, *sources, **options)
         name_and_import(space, _suggested_name(sources[0]), "Import", work, ready=not seen.problem)
 
@@ -113,7 +116,7 @@ def _show(seen: Preview) -> None:
         with st.expander(
             label, expanded=bool(seen.plan.remarks) or seen.unchosen, icon=":material/info:"
         ):
-            st.html(rows_html((for_page(text), "") for text in seen.warnings))
+            st.html(rows_html((for_page(advice), "") for advice in seen.warnings))
 
 
 def _sentence(seen: Preview) -> str:

@@ -6,9 +6,10 @@ from core.datasets import BUILT_IN, Dataset
 from core.workspace import Workspace
 from core.workspace.storage.datasets import deletion_warning
 
+from ..common.errors import explained
 from ..common.text import paragraph, plain, section
 from ..shell.choices import DEFAULT_DATASET
-from .options import explained_for_page, open_card
+from .options import open_card
 
 
 def manage(space: Workspace, dataset: Dataset) -> None:
@@ -38,7 +39,7 @@ def _describe(space: Workspace, dataset: Dataset) -> None:
         st.caption("New profiles use the new text. Runs already made keep the one they used.")
         saved = st.form_submit_button("Save", type="primary")
     if saved:
-        with explained_for_page():
+        with explained():
             space.datasets.describe(dataset.name, text)
             open_card(dataset.name, "Saved the description.")
 
@@ -50,7 +51,7 @@ def _rename(space: Workspace, dataset: Dataset) -> None:
         st.caption("Its runs and profiles stay with it. Runs list the name they began with.")
         saved = st.form_submit_button("Save", type="primary")
     if saved:
-        with explained_for_page():
+        with explained():
             space.datasets.rename(dataset.name, name)
             open_card(name, f"Renamed '{dataset.name}' to '{name}'.")
 
@@ -65,6 +66,6 @@ def _delete(space: Workspace, dataset: Dataset) -> None:
     if runs:
         st.warning(plain(deletion_warning(dataset.name, len(runs))), icon=":material/warning:")
     if st.button("Delete anyway" if runs else "Delete it", type="primary"):
-        with explained_for_page():
+        with explained():
             space.datasets.delete(dataset.name, force=bool(runs))
             open_card(DEFAULT_DATASET, f"Deleted '{dataset.name}'.")

@@ -1,8 +1,6 @@
 """What importing and downloading share: the name, what to keep, progress and messages."""
 
-import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 import streamlit as st
@@ -13,43 +11,6 @@ from core.workspace import Workspace
 
 from ..common.errors import explained
 from ..common.text import plain
-
-# The library's messages name the command line's options; here they name the page's controls.
-_CONTROLS = (
-    (r"--dates day-first or --dates month-first", "“Order of dates”"),
-    (r"--decimal comma or --decimal point", "“Decimal mark”"),
-    (r"set --columns user=none", "choose “One person” as the User"),
-    (
-        r"set --columns (?:'(\w+)=([^']+)'|(\w+)=(?!NAME|NUMBER)(\S+?)(?=\.(?: |$)))",
-        lambda m: f"choose “{m[2] or m[4]}” as the {(m[1] or m[3]).capitalize()}",
-    ),
-    (r"set --order (\w+)", r"set “Order of rows” to \1"),
-    (r"set --keep-all", "tick “Keep rows that are no choice”"),
-    (r" \(--columns \S+\)", ""),
-    (r",? or do without with --columns \S+=none", ""),
-    (r"(with )?--columns( [\w=,]+[^.]*)?", lambda m: "under “Columns”" if m[1] else "“Columns”"),
-    (r"--(scale|separator|encoding|sheet)", lambda m: f"“{m[1].capitalize()}”"),
-    (r"--min-user-events or --min-item-events", "the minimums"),
-    (r"import (it again )?with --replace", "import with “Replace” ticked"),
-    (r"use `traitscope import`", "import it under “Import your own”"),
-)
-
-
-def for_page(message: str) -> str:
-    """Reword a message so that it names the page's controls instead of command-line flags."""
-    for pattern, control in _CONTROLS:
-        message = re.sub(pattern, control, message)
-    return message
-
-
-@contextmanager
-def explained_for_page() -> Iterator[None]:
-    """Show any error in the block as a message, reworded by `for_page`."""
-    with explained():
-        try:
-            yield
-        except TraitscopeError as error:
-            raise TraitscopeError(for_page(str(error))) from error
 
 
 def open_card(name: str, message: str) -> NoReturn:
@@ -84,7 +45,7 @@ def name_and_import(
     def on_progress(share: float, words: str) -> None:
         bar.progress(share, plain(words))
 
-    with explained_for_page():
+    with explained():
         try:
             dataset = work(name=name, replace=replace, on_progress=on_progress, **options)
         except TraitscopeError:

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
-from ..domain import Json
+from ..domain import Advice, Json, Remedy
 
 Action = Literal["dropped", "merged", "repaired"]
 _EXAMPLE_LENGTH = 160
@@ -34,7 +34,7 @@ class ImportReport:
     """Changes to rows, and remarks on how the input as a whole was understood."""
 
     changes: list[Change] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
+    advice: list[Advice] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)  # the column that each role came from
     unused: dict[str, list[str]] = field(default_factory=dict)  # columns, by table
     rows_read: int | None = None  # of events; not known for a dataset from an earlier version
@@ -52,9 +52,15 @@ class ImportReport:
             example = example[:_EXAMPLE_LENGTH] + "…"
         self.changes.append(Change(action, table, reason, int(count), example))
 
-    def remark(self, sentence: str) -> None:
-        if sentence not in self.remarks:
-            self.remarks.append(sentence)
+    def remark(self, text: str, *remedies: Remedy) -> None:
+        """Note something once, with any options that would change it."""
+        if (advice := Advice(text, remedies)) not in self.advice:
+            self.advice.append(advice)
+
+    @property
+    def remarks(self) -> list[str]:
+        """The advice in the words of the command line."""
+        return list(map(str, self.advice))
 
     @property
     def warnings(self) -> list[str]:
@@ -89,14 +95,23 @@ class ImportReport:
         )
 
     def to_json(self) -> Json:
-        return asdict(self)
+        body = asdict(self)
+        advice = body.pop("advice")
+        body["remarks"] = [one["text"] for one in advice]
+        body["remedies"] = [list(one["remedies"]) for one in advice]
+        return body
 
     @classmethod
     def from_json(cls, body: Json) -> "ImportReport":
         changes = [Change(**change) for change in body["changes"]]
         columns = dict(body.get("columns", {}))
         unused = dict(body.get("unused", {}))
-        return cls(changes, list(body["remarks"]), columns, unused, body.get("rows_read"))
+        remedies = body.get("remedies") or [[] for _ in body["remarks"]]
+        advice = [
+            Advice(text, tuple(Remedy(**remedy) for remedy in own))
+            for text, own in zip(body["remarks"], remedies, strict=True)
+        ]
+        return cls(changes, advice, columns, unused, body.get("rows_read"))
 
 
 @dataclass(slots=True)
@@ -123,8 +138,8 @@ class Tally:
         self.n_unreadable += 1
         self.first_unreadable = self.first_unreadable or f"{where} has {reason}"
 
-    def remark(self, sentence: str) -> None:
-        self.report.remark(sentence)
+    def remark(self, text: str, *remedies: Remedy) -> None:
+        self.report.remark(text, *remedies)
 
 
 def names_text(names: list[str], most: int = _NAMES_SHOWN) -> str:

@@ -64,3 +64,8 @@ class Fixable(TraitscopeError):
     def __init__(self, cause: str, *remedies: Remedy) -> None:
         self.advice = Advice(cause, remedies)
         super().__init__(str(self.advice))
+
+
+def advice_in(error: TraitscopeError) -> Advice:
+    """Give an error as advice, which has remedies only if the error is `Fixable`."""
+    return error.advice if isinstance(error, Fixable) else Advice(str(error))

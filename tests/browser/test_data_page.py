@@ -24,7 +24,7 @@ def test_a_file_is_corrected_imported_renamed_and_deleted(app, tab):
     tab.get_by_role("option", name="Leser").click()
     tab.get_by_text("are ambiguous").wait_for()
     settle(tab)
-    assert "Set “Order of dates”" in main_text(tab)
+    assert "set “Order of dates” to day-first" in main_text(tab)
     choose(tab, "Order of dates", "day-first")
     tab.get_by_text("from 1 to 5 in steps of 0.5").wait_for()
     settle(tab)

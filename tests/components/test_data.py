@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from components.data.options import for_page
+from components.common.remedies import for_page
 from core.datasets import Upload
+from core.domain import Advice, Remedy
 from tests.datasets.logs import as_csv
 
 APP = str(Path(__file__).parents[2] / "app.py")
@@ -64,7 +65,13 @@ def test_returns_are_left_out_and_counted_unless_kept(page, workspace, tmp_path)
 
 
 def test_messages_name_the_controls_instead_of_the_flags():
-    message = "Choose one with --columns time=NAME, or do without with --columns time=none."
-    assert for_page(message) == "Choose one under “Columns”."
-    assert for_page("Set --columns user=NAME,item=NAME.") == "Set “Columns”."
-    assert for_page("Or set --columns 'time=Date Read'.") == "Or choose “Date Read” as the Time."
+    advice = Advice.of(
+        "A title says: set --keep-all.",
+        Remedy.columns("If so", time="Date Read", user="none"),
+        Remedy("keep_all", True),
+    )
+    assert str(advice).endswith("set --columns 'time=Date Read,user=none'. Set --keep-all.")
+    assert for_page(advice) == (
+        "A title says: set --keep-all. If so, choose “Date Read” as the Time and “One person” as "
+        "the User. Tick “Keep rows that are no choice”."
+    )

@@ -27,18 +27,22 @@ def test_other_small_numbers_are_offered_if_they_are_the_events_own(load):
     assert dataset.scale is None and "rating=" not in said(load(text, columns={"rating": None}))
 
 
-@pytest.mark.parametrize(
-    ("later", "earlier", "form"),
-    [("due_date", "checkout_date", "2022-{:02}-{}"), ("期限", "日付", "2022年{:02}月{}日")],
-)
-def test_every_column_of_dates_is_named_and_the_likeliest_offered(load, later, earlier, form):
-    text = log(
+def dated(later, earlier, form):
+    return log(
         f"user,item,phone,{later},{earlier}",
         lambda u, i, n, t: [
             u, i, f"555-{i}-12{n}4", form.format(3, 10 + n), form.format(2, 10 + n)
         ],
     )  # fmt: skip
-    assert f"dates in '{earlier}' and '{later}'. If '{earlier}' holds" in said(load(text))
+
+
+def test_the_only_dates_that_can_be_the_events_are_their_times(load):
+    assert load(dated("due_date", "checkout_date", "2022-{:02}-{}")).has_times
+
+
+def test_of_two_columns_of_dates_the_likelier_is_offered(load):
+    remarks = said(load(dated("期限", "日付", "2022年{:02}月{}日")))
+    assert "dates in '日付' and '期限'. If '日付' holds" in remarks
 
 
 def test_a_deadline_is_not_offered_as_the_time(load):
@@ -58,9 +62,13 @@ def test_only_codes_may_be_order_numbers(load, item, warned):
     ("header", "cells", "advice"),
     [
         ("ad_id,position,clk", lambda u, i, n: [i, n, n % 2], "set --columns item=ad_id.$"),
-        ("note,titre", lambda u, i, n: [n, f"La Grève {i}"], "set --columns item=titre.$"),
-        ("ad_id,site_id", lambda u, i, n: [i, n], "are 'ad_id' and 'site_id'.*item=NAME"),
-        ("order_id,city_id", lambda u, i, n: [f"{u}{n}", u], "city_id. If it has one row"),
+        (
+            "note,titre",
+            lambda u, i, n: [n, f"La Grève {i}"],
+            "set --columns item=titre,rating=note.$",
+        ),
+        ("ad_id,site_id", lambda u, i, n: [i, n], "item=ad_id. If .* item=site_id.$"),
+        ("order_id,city_id", lambda u, i, n: [f"{u}{n}", u], r"\(u0\). If it has one row"),
     ],
     ids=["an id", "titles", "two candidates", "none"],
 )

@@ -196,7 +196,7 @@ def test_a_column_that_differs_within_an_item_is_not_an_item_field(load):
 
 def test_columns_can_be_named_or_left_out(load):
     text = "Bericht\nwer;was;punkte;time\nu;a;7;1\nu;b;10;0\nu;c;2;2\n"
-    with pytest.raises(TraitscopeError, match=r"wer, was.*--columns user=NAME,item=NAME"):
+    with pytest.raises(TraitscopeError, match=r"--columns user=wer,item=was,rating=punkte"):
         load(text)
     dataset = load(text, columns={"user": "WER", "item": "was", "rating": "punkte", "time": None})
     assert [event.rating for event in events_of(dataset, "u")] == [7, 10, 2]

@@ -9,7 +9,7 @@ from core.datasets.formats.files import from_bytes, from_path
 from core.datasets.formats.opening import open_tables, read_table, read_text
 from core.datasets.formats.table import Hints
 from core.datasets.report import ImportReport, Tally
-from core.domain import TraitscopeError
+from core.domain import Fixable, TraitscopeError
 from core.runs.cohort import UserList
 
 
@@ -58,11 +58,15 @@ def test_a_few_western_accents_are_not_taken_for_another_script():
     assert [title for _, title in read(content)[0][:3]] == ["Caffè", "Tè verde", "Così"]
 
 
-def test_too_few_accents_to_go_by_are_refused_rather_than_misread():
-    content = ("user,item\n" + "u,Černý Petr\n" * 3).encode("cp1250")
-    with pytest.raises(TraitscopeError, match=r"too few accents .* set --encoding"):
+@pytest.mark.parametrize(
+    ("encoding", "title"), [("cp1250", "Černý"), ("cp1254", "Çay Şeker Yoğurt"), ("gbk", "红楼梦")]
+)
+def test_too_few_accents_to_go_by_are_refused_with_each_reading(encoding, title):
+    content = ("user,item\n" + f"u,{title}\n" * 3).encode(encoding)
+    with pytest.raises(Fixable, match=r"too few accents .* set --encoding") as refusal:
         read(content)
-    assert read(content, encoding="cp1250")[0][0] == ("u", "Černý Petr")
+    [right] = [remedy for remedy in refusal.value.advice.remedies if title in remedy.when]
+    assert read(content, encoding=right.value)[0][0] == ("u", title)
 
 
 def test_a_character_that_the_first_megabyte_cuts_in_two_is_still_utf_8():
@@ -74,7 +78,7 @@ def test_a_character_that_the_first_megabyte_cuts_in_two_is_still_utf_8():
 def test_a_guessed_encoding_shows_each_accent_and_can_be_overridden():
     content = "user,item\nu,Größe\nu,Niño\n".encode("cp1252")
     rows, tally = read(content)
-    assert f"'Größe {rows[1][1]}' looks wrong" in tally.report.remarks[0]
+    assert f"'Größe {rows[1][1]}'. If it is in another" in tally.report.remarks[0]
     rows, tally = read(content, encoding="cp1252")
     assert (rows[1][1], tally.report.remarks) == ("Niño", [])
 
@@ -89,7 +93,7 @@ def test_text_that_cannot_be_decoded_names_the_file_and_the_remedy(tmp_path):
 
 def test_a_guess_is_told_outside_an_import_too(caplog):
     read_table("title\nВойна и мир\n".encode("cp1251"), "new.csv")
-    assert "new.csv was read as cp1251. If any of 'Война и мир' looks wrong" in caplog.text
+    assert "new.csv was read as cp1251: 'Война и мир'" in caplog.text
 
 
 def test_blocks_end_between_rows(small_blocks):

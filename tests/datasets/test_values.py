@@ -114,7 +114,7 @@ def test_guessed_scales(values, scale):
 
 def test_a_code_among_the_ratings_is_pointed_out():
     ratings = np.array([1, 2, 3, 4, 5] * 10 + [99], float)
-    assert "--scale" in scale_warning(guess_scale(ratings), ratings)
+    assert "--scale" in str(scale_warning(guess_scale(ratings), ratings))
     assert not scale_warning(Scale(1, 5), ratings[:-1])
     with pytest.raises(TraitscopeError, match="LOW:HIGH"):
         parse_scale("5:1")

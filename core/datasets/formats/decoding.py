@@ -6,14 +6,19 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import IO
 
-from ...domain import TraitscopeError
+from ...domain import Fixable, Remedy, TraitscopeError
 from ..report import Tally
 from . import limits
 from .files import BLOCK, FIRST_BLOCK, SourceFile, check_whole, gathered
 
 _LONGEST_ROW = 2_000  # lines
 _CELL_BORDER = re.compile(rb'[\r\n\t,;"]')
-_WESTERN = "cp1252"
+# No word has a Latin letter beside one of Greek, Cyrillic, Hebrew, Arabic or Thai.
+_MIXED_SCRIPTS = re.compile(r"[a-z][\u0370-\u0e7f]|[\u0370-\u0e7f][a-z]")
+_SURE = 0.2  # the confidence from which chardet itself trusts a guess
+_CLOSE = 0.4  # of the best guess's confidence
+_MOST_OFFERED = 3
+_ANOTHER = Remedy("encoding", when="If it is in another encoding")
 
 
 def check_encoding(name: str) -> None:
@@ -24,27 +29,20 @@ def check_encoding(name: str) -> None:
         raise TraitscopeError(f"Unknown encoding '{name}'. Try utf-8, cp1252 or sjis.") from error
 
 
-def detected(file: SourceFile) -> str:
-    """The encoding of the first megabyte; empty if that is not text.
+def likely_encodings(file: SourceFile) -> list[str]:
+    """List the encodings that the first megabyte may be in, which each give another text.
 
-    With few accents, chardet finds several encodings about as likely. If Western European is one
-    of them, it is taken, as few accents are usual there. Otherwise the file is marked `doubtful`.
+    chardet is sure if there is one, and there are none if the file is not text.
     """
-    if file.encoding is None:
+    if file.encodings is None:
         sample = _accented_cells(file.start())
-        likely = _likely_encodings(sample)
-        if _WESTERN in likely:
-            file.encoding = _WESTERN
-        elif likely:
-            best = next(iter(likely))
-            file.encoding = "utf-8" if best == "ascii" else best
-            # Variants for one language, such as those of Shift JIS, differ in a few signs only.
-            rivals = [name for name in likely if likely[name] != likely[best]]
-            text = sample.decode(best, "replace")
-            file.doubtful = any(sample.decode(name, "replace") != text for name in rivals)
-        else:
-            file.encoding = ""
-    return file.encoding
+        file.encodings = _guesses(sample)
+    return file.encodings
+
+
+def detected(file: SourceFile) -> str:
+    """The likeliest encoding of a file, which is empty if it is not text."""
+    return next(iter(likely_encodings(file)), "")
 
 
 def _accented_cells(start: bytes) -> bytes:
@@ -55,8 +53,8 @@ def _accented_cells(start: bytes) -> bytes:
     return b" ".join(cell for cell in cells if not cell.isascii())
 
 
-def _likely_encodings(sample: bytes) -> dict[str, str | None]:
-    """chardet's best guess, then those at least half as likely, each with its language."""
+def _guesses(sample: bytes) -> list[str]:
+    """chardet's best guess, then each rival of another language that is about as likely."""
     import chardet
 
     guesses = chardet.detect_all(
@@ -66,33 +64,67 @@ def _likely_encodings(sample: bytes) -> dict[str, str | None]:
         max_bytes=FIRST_BLOCK,
         compat_names=False,
     )
-    least = guesses[0]["confidence"] / 2
-    close = [guess for guess in guesses if guess["confidence"] >= least]
-    return {guess["encoding"]: guess["language"] for guess in close if guess["encoding"]}
+    best = guesses[0]["encoding"]
+    if best is None or best.startswith(("utf", "ascii")):
+        return [best.replace("ascii", "utf-8")] if best else []
+    texts = {
+        name: sample.decode(name, "replace") for guess in guesses if (name := guess["encoding"])
+    }
+    wordlike = [
+        one for one in guesses if not _MIXED_SCRIPTS.search(texts.get(one["encoding"] or "", ""))
+    ]
+    guesses = wordlike or guesses
+    if guesses[0]["confidence"] >= _SURE:
+        guesses = guesses[:1]
+    likely: dict[str, str] = {}
+    languages = set()
+    for guess in guesses:
+        name = guess["encoding"]
+        close = guess["confidence"] >= guesses[0]["confidence"] * _CLOSE
+        # Variants for one language, such as those of Shift JIS, differ in a few signs only.
+        if name and close and guess["language"] not in languages:
+            likely.setdefault(texts[name], name)
+            languages.add(guess["language"])
+    return list(likely.values())
 
 
 def text_blocks(file: SourceFile, given: str | None, tally: Tally | None = None) -> Iterator[str]:
     """Decode a file in blocks of whole lines. `given` is None where there is no --encoding."""
-    remedy = "save it as UTF-8" + ("." if given is None else ", or set --encoding.")
     if not (encoding := given or detected(file)):
-        raise TraitscopeError(f"{file.name} seems to be a binary file. If it is text, {remedy}")
-    if not given and file.doubtful:
-        raise TraitscopeError(
-            f"{file.name} is not UTF-8, and has too few accents to tell whether it is {encoding}: "
-            f"{remedy}"
+        raise _refusal(f"{file.name} seems to be a binary file.", given, [_ANOTHER])
+    if not given and len(likely := likely_encodings(file)) > 1:
+        start = _accented_cells(file.start())
+        raise _refusal(
+            f"{file.name} is not UTF-8, and has too few accents to tell its encoding.",
+            given,
+            [
+                Remedy("encoding", name, f"If it says '{_accented(start.decode(name, 'replace'))}'")
+                for name in likely[:_MOST_OFFERED]
+            ],
         )
     check_encoding(encoding)
-    uncertain = not given and not encoding.startswith("utf")
+    unremarked = not given and not encoding.startswith("utf")
     try:
         for block in file.read(lambda stream: _blocks(file.name, stream, encoding)):
-            if tally and uncertain:
-                words = {m[1]: m[0] for m in re.finditer(r"\w{0,12}([^\0-\x7f])\w{0,12}", block)}
-                examples = f"If any of '{' '.join(islice(words.values(), 8))}' looks wrong"
-                tally.remark(f"{file.name} was read as {encoding}. {examples}, {remedy}")
-                uncertain = False
+            if tally and unremarked:
+                remedies = [] if given is None else [_ANOTHER]
+                words = _accented(block)
+                tally.remark(f"{file.name} was read as {encoding}: '{words}'.", *remedies)
+                unremarked = False
             yield block
     except UnicodeError as error:
-        raise TraitscopeError(f"{file.name} is not {encoding} text throughout: {remedy}") from error
+        cause = f"{file.name} is not {encoding} text throughout."
+        raise _refusal(cause, given, [_ANOTHER]) from error
+
+
+def _refusal(cause: str, given: str | None, remedies: list[Remedy]) -> Fixable:
+    return Fixable(f"{cause} Save it as UTF-8.", *([] if given is None else remedies))
+
+
+def _accented(text: str) -> str:
+    """A word for each of the first few accents in a text."""
+    words = {match[1]: match[0] for match in re.finditer(r"\w{0,12}([^\0-\x7f])\w{0,12}", text)}
+    return " ".join(islice(words.values(), 8))
 
 
 def whole_text(file: SourceFile, given: str | None, tally: Tally | None = None) -> str:

@@ -43,8 +43,7 @@ class SourceFile:
     chosen: bool = True
     path: Path | None = None
     share_read: float = 0.0
-    encoding: str | None = None  # once detected; empty if it is not text
-    doubtful: bool = False  # whether the detected encoding is too weak a guess to use
+    encodings: list[str] | None = None  # those that it may be in, once they are detected
 
     @property
     def plain_name(self) -> str:

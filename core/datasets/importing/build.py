@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...domain import CONTENT_FIELDS, Levels, Measure, Scale, TraitscopeError
+from ...domain import CONTENT_FIELDS, Fixable, Levels, Measure, Remedy, Scale
 from ..dataset import training_mask
 from ..report import ImportReport
 from ..storage import layout
@@ -19,6 +19,7 @@ from ..values.times import EARLIEST_DATE
 from .catalogue import training_statistics, write_items
 from .histories import Arrangement, Histories, Selection, arrange
 from .id_warnings import id_warnings
+from .splitting import training_counts
 from .staging import Staging
 
 # Rewriting the reviews is the dearest step, so it waits until this share of them is unused.
@@ -60,11 +61,10 @@ def build(
         events["time"][:] = np.nan
         histories.has_times = False
 
-    for warning in id_warnings(histories):
-        report.remark(warning)
+    report.advice += id_warnings(histories)
 
     counts = np.bincount(events["user"])
-    train_counts = counts * 4 // 5
+    train_counts = training_counts(histories)
     train = training_mask(counts, train_counts)
     levels = to_levels(events["rating"], train, *measure) if measure else None
     scale = levels or _settle_scale(histories, train, scale, report)
@@ -119,9 +119,10 @@ def _settle_scale(
         first = int(outside.argmax())
         # One or two codes, such as 0 for "not rated", may well be most of a log.
         if outside.mean() > 0.5 and len(_distinct(ratings[outside])) > 2:
-            raise TraitscopeError(
+            raise Fixable(
                 f"Most ratings, such as {ratings[first]:g}, lie outside the scale of "
-                f"{scale_words(given)}. Correct --scale, or leave it out."
+                f"{scale_words(given)}.",
+                Remedy("scale", when="If the ratings are on another"),
             )
         reason = f"a rating outside {given.low:g} to {given.high:g}; kept as unrated"
         example = f"{histories.example(first)}: {ratings[first]:g}"
@@ -141,7 +142,8 @@ def _settle_scale(
         ratings[:] = np.nan
         report.remark(
             f"Every training rating is {trained[0]:g}, so the log is taken to have none and the "
-            "rating task is unavailable. To keep them, set --scale."
+            "rating task is unavailable.",
+            Remedy("scale", when="To keep them"),
         )
         return None
     # The scale is in every profile's words, so held-out ratings have no say in it.
@@ -150,10 +152,11 @@ def _settle_scale(
         report.remark(
             f"Training ratings give a scale of {scale_words(scale)}. Held-out ratings outside it "
             f"({int(outside.sum()):,}, such as {ratings[outside.argmax()]:g}) are kept, but no "
-            "agent can match them. Set --scale to widen the scale, or to leave them unrated."
+            "agent can match them.",
+            Remedy("scale", when="To widen the scale, or to leave them unrated"),
         )
     if scale and (warning := scale_warning(scale, ratings)):
-        report.remark(warning)
+        report.advice.append(warning)
     return scale
 
 
@@ -165,7 +168,7 @@ def _clear_codes(
     codes = unrated_codes(ratings[train], trained)
     for code in codes:
         coded = ratings == code
-        reason = f"a rating of {code:g}, taken to mean unrated unless --scale is set"
+        reason = f"a rating of {code:g}, taken to mean unrated unless a scale is given"
         report.count(
             "repaired", "events", reason, int(coded.sum()), histories.example(int(coded.argmax()))
         )

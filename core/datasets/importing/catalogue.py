@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ...domain import CONTENT_FIELDS, TraitscopeError
+from ...domain import CONTENT_FIELDS, Fixable, Remedy
 from ..report import ImportReport
 from ..storage import layout
 from ..storage.fingerprint import Fingerprint
@@ -133,10 +133,10 @@ def _report_join(staging: Staging, report: ImportReport) -> None:
     report.count("dropped", "items", "no event mentions them", *unused)
     bare = tally("count(*)", "used ANTI JOIN chosen USING (id)")
     if bare[0] == staging.sql.execute("SELECT count(*) FROM used").fetchall()[0][0]:
-        raise TraitscopeError(
+        raise Fixable(
             f"The table of items has none of the ids in the events: it has {unused[1]}, and they "
-            f"have {bare[1]}. Check that the files belong together, or name the columns with "
-            "--columns item=NAME,item_key=NAME."
+            f"have {bare[1]}. Check that the files belong together.",
+            Remedy.columns("If they do, and other columns hold the item and the item_key"),
         )
     report.count("repaired", "items", "not in the table of items, so known by id alone", *bare)
 

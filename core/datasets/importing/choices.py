@@ -1,5 +1,6 @@
 """Which rows are no choice, and how far each of the others went."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,8 +9,8 @@ import pyarrow.compute as pc
 
 from ..formats.table import Batch, key
 from ..tables import sample
-from ..values.event_kinds import CHOSEN, NOT_CHOSEN, PLAYED, EventKinds, usual_rank
-from ..values.numbers import each_distinct
+from ..values.event_kinds import BOUGHT, CHOSEN, NOT_CHOSEN, PLAYED, EventKinds, usual_rank
+from ..values.numbers import decimal_mark, each_distinct, read_amounts
 from .mapping.signals import AUTOPLAY, measure_of
 from .mapping.table_plan import TableMapping
 
@@ -18,6 +19,8 @@ _SET = r"(?i)^\s*(1([.,]0+)?|true|yes|y|t)\s*$"
 _UNSET = r"(?i)^\s*((-1|0)([.,]0+)?|false|no|n|f)\s*$"
 _NEGATIVE = r"^\s*[-−(].*[1-9]|[1-9].*-\s*$"
 _ZERO = r"^\s*0+([.,]0*)?\s*$"
+_RETURN = r"(?i)return|refund|cancel|chargeback"
+_STATUS = re.compile(r"status|state|result|outcome")
 # For each kind of check, the cells that fail it, and why.
 _FAULTS = {
     "quantity": (_NEGATIVE, "is negative, as for a return"),
@@ -32,7 +35,13 @@ _FAULTS = {
 class RowFilter:
     """Finds the rows of a table that are no choice, such as returns, and ranks the others."""
 
-    def __init__(self, mapping: TableMapping) -> None:
+    def __init__(self, mapping: TableMapping, decimal: str = "") -> None:
+        self._decimal = decimal
+        amounts = mapping.columns.get("amount", ())[:1]
+        self._checks = {**mapping.checks, **dict.fromkeys(amounts, "quantity")}
+        counted = [name for name, check in self._checks.items() if check == "quantity"]
+        self._quantities = [name for name in counted if measure_of(name) == "quantity"]
+        self._money = [name for name, check in self._checks.items() if check == "money"]
         self._mapping = mapping
         self._labels = mapping.columns.get("label", ())
         self._kind = mapping.spelled("kind")
@@ -57,6 +66,44 @@ class RowFilter:
             ranks = np.where(_matching(batch[name], _SET), np.fmax(ranks, rank), ranks)
         return ranks
 
+    def units(self, batch: Batch, size: int) -> np.ndarray:
+        """How much each row bought: less than 0 for a return, and 0 for a view or the like.
+
+        A row whose status is "returned" is the purchase itself, so it undoes no other.
+        """
+        mapping = self._mapping
+        measured = self._quantities or self._money
+        units = np.ones(size)
+        if measured:
+            texts = pc.utf8_trim_whitespace(batch[measured[0]])
+            mark = self._decimal or decimal_mark(texts.unique().to_pylist()) or "."
+            units = np.abs(read_amounts(texts, mark, measured[0]))
+            units[np.isnan(units)] = 1
+        returned = np.full(size, mapping.returned)
+        for name, check in self._checks.items():
+            if check in ("money", "invoice") or name in self._quantities:
+                returned |= _matching(batch[name], _FAULTS[check][0])
+        if self._kind and BOUGHT in self._kinds[self._kind].ranks:
+            if not _STATUS.search(key(self._kind)):
+                returned |= _matching(batch[self._kind], _RETURN)
+            browsed = self._ranks(self._kind, batch) < BOUGHT
+            units[browsed & ~returned] = 0
+        return np.where(returned, -units, units)
+
+    @property
+    def counts_units(self) -> bool:
+        """Whether the amount that is the table's feedback is also its number of units."""
+        return bool(self._quantities) and self._quantities[0] in self._mapping.columns.get(
+            "amount", ()
+        )
+
+    @property
+    def may_show_returns(self) -> bool:
+        """Whether any of the table's rows could be a return of another."""
+        buys = bool(self._kind) and BOUGHT in self._kinds[self._kind].ranks
+        signs = self._quantities or self._money or "invoice" in self._checks.values()
+        return bool(buys or signs or self._mapping.returned)
+
     def unplayed(self, batch: Batch) -> np.ndarray | None:
         """The rows whose amount only holds a place: a game's purchase, beside its hours of play."""
         owned = self._kind and self._kinds[self._kind].owned_or_played
@@ -68,6 +115,8 @@ class RowFilter:
             rating = mapping.columns.get("rating")
             rated = _matching(batch[rating[0] if rating else mapping.wanted[0]], "[1-9]")
             yield "it is only on a list for later", ~(rated & bool(rating))
+        if mapping.returned:
+            yield "it is in a file of returns", np.ones(len(batch[mapping.wanted[0]]), bool)
         for name, kinds in self._kinds.items():
             for word in batch[name].unique().to_pylist():
                 if kinds.rank(word) == NOT_CHOSEN:
@@ -78,7 +127,7 @@ class RowFilter:
             named = " and ".join(f"'{name}'" for name in self._labels)
             yield f"{named} {'is' if len(self._labels) == 1 else 'are'} 0 or false", unset
         amounts = mapping.columns.get("amount", ())[:1]
-        for name, check in (mapping.checks | dict.fromkeys(amounts, "quantity")).items():
+        for name, check in self._checks.items():
             if check in _FAULTS:
                 pattern, fault = _FAULTS[check]
                 yield f"'{name}' {fault}", _matching(batch[name], pattern)

@@ -8,10 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...domain import CONTENT_FIELDS, Measure, TraitscopeError
+from ...domain import CONTENT_FIELDS, Fixable, Measure, Remedy
 from ..formats import limits
 from ..formats.table import Batch
 from ..report import ImportReport, Tally
+from ..tables.asking import columns_text
+from ..tables.facts import YEAR
+from ..tables.rows import TOTAL, are_floats, totals, without_point
 from ..tables.shapes.reshaped import Reshaped
 from ..texts import category_marks, read_categories, tidy_ids, tidy_text
 from ..values.event_kinds import NOT_CHOSEN
@@ -31,7 +34,6 @@ from .namesakes import told_apart
 
 _MISSING = pa.array(sorted(MISSING))
 _NOTHING = pa.array(["", "[]"])
-_YEAR = r"(?:^|\D)(?P<year>1\d{3}|20\d\d)(?:\D|$)"
 _FATES = {
     "rating": "a rating that is not a number; kept as unrated",
     "amount": "an amount that is not a number; kept without one",
@@ -42,7 +44,10 @@ _FATES = {
 
 
 class Cleaner:
-    """Cleans the batches of one table. What holds for a whole column is learnt from its head."""
+    """Cleans the batches of one table. What holds for a whole column is learnt from its head.
+
+    In a `netted` log, events have the `units` that they bought, and `returns` are collected.
+    """
 
     def __init__(
         self,
@@ -53,6 +58,7 @@ class Cleaner:
         decimal: str,
         keep_all: bool,
         measure: Measure | None,
+        netted: bool = False,
     ) -> None:
         self._mapping = mapping
         self._table = mapping.table
@@ -61,7 +67,9 @@ class Cleaner:
         self._item_tally = Tally(report, "items", self._table.name)
         self.rows = self.kept = self.unchosen = 0
         self.ratings: set[float] = set()  # the lowest and highest of each batch
-        self._choices = RowFilter(mapping)
+        self._choices = RowFilter(mapping, decimal)
+        self._netted = netted and not keep_all
+        self.returns: list[pa.Table] = []
         self._keep_all = keep_all
         self._measure = measure
         self._read: dict[str, list[int]] = {role: [0, 0] for role in _FATES}
@@ -92,16 +100,23 @@ class Cleaner:
     def clean(self, batch: Batch) -> tuple[Batch, Batch]:
         texts = self._by_role(batch)
         rejected = dict(self._choices.rejected(batch))
+        if self._netted:
+            texts["units"] = pa.array(self._choices.units(batch, len(texts["item"])))
         if self._measure == "kind" and self._key == "item":
             ranks = self._choices.ranks(batch, len(texts["item"]))
             ranks[np.any([*rejected.values(), np.zeros(len(ranks))], axis=0)] = NOT_CHOSEN
             texts["rank"] = pa.array(ranks)
         elif "amount" in texts and (unplayed := self._choices.unplayed(batch)) is not None:
             texts["amount"] = pc.if_else(pa.array(unplayed), "0", texts["amount"])
-        texts = self._identified(texts, {} if self._keep_all else rejected)
+        texts |= {
+            role: self._ids(role, texts[role]) for role in ("user", self._key) if role in texts
+        }
+        if self._netted:
+            self._collect_returns(texts)
+        texts = self._identified(texts, totals(batch), {} if self._keep_all else rejected)
         if self._key != "item":
             return {}, self._items(texts)
-        events = {role: texts[role] for role in ("user", "item")}
+        events: Batch = {role: texts[role] for role in ("user", "item", "units") if role in texts}
         for role in ("rating", "time", "review"):
             if role in texts:
                 events[role] = self._value(role, texts, self.tally)
@@ -138,27 +153,42 @@ class Cleaner:
             texts["user"] = pa.repeat(ONE_PERSON, len(texts["item"]))
         return self._mapping.adjust(texts) if self._mapping.adjust else texts
 
-    def _identified(self, texts: Batch, rejected: dict[str, np.ndarray]) -> Batch:
-        """Without the rows that lack an id or are `rejected`. Each counts for one reason."""
+    def _ids(self, role: str, texts: pa.Array) -> pa.Array:
+        ids = tidy_ids(texts)
+        longest = pc.max(pc.binary_length(ids)).as_py() or 0
+        if longest > limits.ID_LENGTH:
+            raise Fixable(
+                f"The {self._where(role)} holds an id of {longest:,} bytes; the limit is "
+                f"{limits.ID_LENGTH}.",
+                Remedy.columns("If it is the wrong column"),
+            )
+        return without_point(ids) if role in self._pointed else ids
+
+    def _collect_returns(self, texts: Batch) -> None:
+        returned = pc.less(texts["units"], 0)
+        if not returned.true_count:
+            return
+        rows = {role: texts[role].filter(returned) for role in ("user", "item")}
+        rows["units"] = pc.negate(texts["units"].filter(returned))
+        times = np.full(returned.true_count, np.nan)
+        if "time" in texts:
+            times = self._times.read(pc.utf8_trim_whitespace(texts["time"].filter(returned)))
+        self.returns.append(pa.table(rows | {"time": times}))
+
+    def _identified(
+        self, texts: Batch, summed: np.ndarray, rejected: dict[str, np.ndarray]
+    ) -> Batch:
+        """Without the rows that lack an id, are totals or are `rejected`. Each counts once."""
         roles = [role for role in ("user", self._key) if role in texts]
-        lacking = {}
-        for role in roles:
-            texts[role] = tidy_ids(texts[role])
-            if role in self._pointed:
-                texts[role] = pc.replace_substring_regex(texts[role], r"^(\d+)\.0$", r"\1")
-            lengths = pc.binary_length(texts[role]).to_numpy()
-            lacking[role] = lengths == 0
-            if len(lengths) and lengths.max() > limits.ID_LENGTH:
-                raise TraitscopeError(
-                    f"The {self._where(role)} holds an id of {lengths.max():,} bytes; the limit is "
-                    f"{limits.ID_LENGTH}. If it is the wrong column, set --columns {role}=NAME."
-                )
+        lacking = {role: pc.binary_length(texts[role]).to_numpy() == 0 for role in roles}
         before = self.rows
         self.rows = self.rows + len(texts[self._key])
         unwanted = np.logical_or.reduce(list(lacking.values()))
         blank = np.logical_and.reduce(list(lacking.values()))
         reasons = {"a blank row, or one with no id": blank}
         reasons |= {f"no {role}": lacking[role] & ~blank for role in roles}
+        reasons[TOTAL] = summed & ~unwanted
+        unwanted = summed | unwanted
         for reason, rows in rejected.items():
             reasons[reason] = rows & ~unwanted
             unwanted = rows | unwanted
@@ -220,7 +250,7 @@ class Cleaner:
         if role == "time":
             return self._times.read(texts)
         if role == "year":
-            years = pc.struct_field(pc.extract_regex(texts, _YEAR), "year")
+            years = pc.struct_field(pc.extract_regex(texts, YEAR), "year")
             return years.cast(pa.float64()).to_numpy(zero_copy_only=False)
         mark = self._decimals[role]
         where = self._where(role)
@@ -240,7 +270,7 @@ class Cleaner:
                 f"The {self._where(role)} holds ids such as '{rounded[0]}'. A spreadsheet rounded "
                 "them, so different ids may have become one. Export that column as text."
             )
-        return 0 < pc.match_substring_regex(ids, r"^\d+\.0$").true_count == len(ids)
+        return are_floats(ids)
 
     def _all_times(self) -> Iterator[pa.Array]:
         name = self._mapping.columns["time"][0]
@@ -250,18 +280,18 @@ class Cleaner:
     def conclude(self) -> None:
         """Refuse the table if most of its rows, ratings or times so far were unreadable."""
         if self.tally.n_unreadable > self.kept + self.unchosen:
-            raise TraitscopeError(
+            raise Fixable(
                 f"Most rows of {self._table.name} can't be read: {self.tally.first_unreadable}. "
-                "Check that texts and numbers with the separator in them are quoted, or set "
-                "--separator."
+                "Check that texts and numbers with the separator in them are quoted.",
+                Remedy("separator", when="If the separator was misread"),
             )
         for role in ("rating", "amount", "time"):
             read, failed = self._read[role]
             if failed > read:
-                raise TraitscopeError(
+                raise Fixable(
                     f"Most values in {self._where(role)} can't be read as {role}s, such as "
-                    f"'{self._failed[role]}'. Choose another column with --columns {role}=NAME, "
-                    f"or do without with --columns {role}=none."
+                    f"'{self._failed[role]}'. {columns_text(self._table)}",
+                    Remedy.columns(f"If none of them holds the {role}", **{role: "none"}),
                 )
 
     def _where(self, role: str) -> str:

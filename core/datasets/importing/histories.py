@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...domain import TraitscopeError, rng_for
+from ...domain import Fixable, Remedy, TraitscopeError, rng_for
 from ..report import Action, ImportReport
 from ..values.sorting import direction, is_sorted
+from .returns import units_left
 from .staging import Staging, stable_hash
 
 ORDERS = ("file", "shuffled")
@@ -58,6 +59,7 @@ class Arrangement:
     feedback: str = "rating"
     listed: bool = False
     one_person: bool = False
+    in_units: bool = False  # whether the feedback is the quantity bought
 
 
 @dataclass(slots=True)
@@ -90,6 +92,8 @@ def arrange(
 ) -> Histories:
     """Order the staged events into histories, merge repeats, and thin them as asked."""
     histories = _ordered(staging, how)
+    if staging.ledger.returns:
+        _undo_purchases(staging, histories, how, report)
     events = histories.events
     untimed = not histories.has_times
     by_feedback = untimed and is_sorted(events["user"], events["rating"])
@@ -122,7 +126,28 @@ def _ordered(staging: Staging, how: Arrangement) -> Histories:
         events[name] = staging.event_column(name).to_numpy()[order]
     for rows in staging.unrated:
         events["rating"][(order >= rows.start) & (order < rows.stop)] = np.nan
+    if staging.ledger.returns:
+        events["units"] = staging.ledger.units(staging.n_events)[order]
     return histories
+
+
+def _undo_purchases(
+    staging: Staging, histories: Histories, how: Arrangement, report: ImportReport
+) -> None:
+    """Drop the purchases that were returned whole, and lessen the amounts of the others."""
+    events = histories.events
+    units = events.pop("units")
+    returns = pa.concat_tables(staging.ledger.returns)
+    left = units_left(events, units, returns, histories.users, histories.items)
+    lessened = (left < units) & (left > 0)
+    if how.in_units and lessened.any():
+        events["rating"][lessened] = left[lessened]
+        example = histories.example(int(lessened.argmax()))
+        reason = "a part was returned; the amount is what was kept"
+        report.count("repaired", "events", reason, int(lessened.sum()), example)
+    histories.drop((units > 0) & (left == 0), report, "dropped", "a purchase that a return undoes")
+    if not len(events["user"]):
+        raise Fixable("Every purchase was returned.", Remedy("keep_all", True, "To keep them"))
 
 
 def _order_without_times(
@@ -138,19 +163,23 @@ def _order_without_times(
         report.remark("The log has no times, so each user's events are taken in file order.")
         if not how.order and _follows_ids(histories):
             report.remark(
-                "Each user's rows follow the items' ids. If that is not the order in which they "
-                "happened, set --order shuffled."
+                "Each user's rows follow the items' ids.",
+                Remedy("order", "shuffled", "If that is not the order in which they happened"),
             )
         return
     order = np.arange(len(histories.events["user"]))
     _break_ties(staging, histories, order, untimed=True)
     for name in ("rating", "review", "review_hash"):
         histories.events[name] = histories.events[name][order]
+    if how.order:
+        report.remark(
+            "The log has no times, so each user's events are shuffled, the same way every time."
+        )
+        return
     report.remark(
-        "The log has no times, so each user's events are shuffled, the same way every time."
-        if how.order
-        else f"The rows are sorted by '{column}', which is no order of time, so each user's events "
-        "are shuffled. To keep the file's order, set --order file."
+        f"The rows are sorted by '{column}', which is no order of time, so each user's events are "
+        "shuffled.",
+        Remedy("order", "file", "To keep the file's order"),
     )
 
 
@@ -266,9 +295,14 @@ def _require_minimums(histories: Histories, selection: Selection, report: Import
             reason = f"the {column} has fewer than {least} events"
             changed |= histories.drop(sparse, report, "dropped", reason)
     if not len(histories.events["user"]):
-        raise TraitscopeError(
+        raise Fixable(
             f"No events are left once every user needs {minimums['user']} and every item "
-            f"{minimums['item']}. Lower --min-user-events or --min-item-events."
+            f"{minimums['item']}.",
+            *(
+                Remedy(f"min_{column}_events", when=f"To ask less of each {column}")
+                for column, least in minimums.items()
+                if least > 1
+            ),
         )
 
 

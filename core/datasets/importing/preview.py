@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ...domain import Scale, TraitscopeError
+from ...domain import Advice, Scale, TraitscopeError
+from ...domain.remedies import advice_in
 from ..formats.table import Batch, SourceTable
 from ..report import ImportReport
 from ..tables.names import is_demographic
@@ -16,7 +17,8 @@ from ..values.scales import guess_scale, scale_warning, unrated_codes
 from ..values.sorting import is_sorted_within
 from ..values.times import EARLIEST_DATE
 from .choices import NO_CHOICE
-from .importer import cleaner_for, order_of, plan_for, scale_of
+from .importer import order_of, plan_for, scale_of
+from .loading import cleaner_for
 from .mapping.refusals import check_plan
 from .mapping.table_plan import Plan, TableMapping
 from .options import ImportOptions
@@ -38,8 +40,8 @@ class Preview:
     items: pd.DataFrame = field(default_factory=pd.DataFrame)
     raw: pd.DataFrame = field(default_factory=pd.DataFrame)
     scale: Scale | None = None
-    warnings: list[str] = field(default_factory=list)
-    problem: str = ""
+    warnings: list[Advice] = field(default_factory=list)
+    problem: Advice | None = None
     shuffled: bool = False  # were there no times
     unchosen: bool = False  # whether some rows are no choice
 
@@ -51,14 +53,14 @@ class Preview:
 def preview(tables: list[SourceTable], options: ImportOptions) -> Preview:
     """Read the first rows as an import with these options would."""
     plan = plan_for(tables, options)
-    report = ImportReport(remarks=list(plan.remarks))
+    report = ImportReport(advice=list(plan.remarks))
     try:
         check_plan(plan, options.told)
         events, items = _head(plan.events[0], plan, options, report)
         if plan.items:
             items = _head(plan.items[0], plan, options, report)[1]
     except TraitscopeError as error:
-        return Preview(plan, raw=_raw(plan.events[0].table), problem=str(error))
+        return Preview(plan, raw=_raw(plan.events[0].table), problem=advice_in(error))
     scale = None
     order = order_of(plan, options)
     feedback = events["rating"].to_numpy(zero_copy_only=False) if "rating" in events else None
@@ -70,18 +72,19 @@ def preview(tables: list[SourceTable], options: ImportOptions) -> Preview:
         every = events["rating"].to_numpy(zero_copy_only=False)
         ratings = events["rating"].drop_null().unique().to_numpy()
         codes = [] if scale_of(plan, options) else unrated_codes(every, ratings)
-        report.remarks += [f"A rating of {code:g} seems to mean unrated." for code in codes]
+        for code in codes:
+            report.remark(f"A rating of {code:g} seems to mean unrated.")
         ratings = ratings[~np.isin(ratings, codes)]
         every = every[~np.isin(every, codes)]
         scale = scale_of(plan, options) or (guess_scale(ratings) if len(ratings) > 1 else None)
         if scale and not scale_of(plan, options):
-            report.remarks += filter(None, [scale_warning(scale, every)])
+            report.advice += filter(None, [scale_warning(scale, every)])
     return Preview(
         plan,
         _shown(events),
         _shown(items),
         scale=scale,
-        warnings=report.warnings,
+        warnings=[*report.advice, *(Advice(change.sentence) for change in report.changes)],
         shuffled=shuffled,
         unchosen=any(c.reason.startswith(NO_CHOICE) for c in report.changes),
     )
@@ -94,7 +97,7 @@ def _head(
     cleaned = cleaner.clean(mapping.table.head(mapping.wanted))
     cleaner.conclude()
     report.changes += mapping.table.head_report.changes
-    report.remarks += mapping.table.head_report.remarks
+    report.advice += mapping.table.head_report.advice
     return cleaned
 
 

@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 from ...domain import TraitscopeError
 from ..storage import layout
 from ..storage.review_texts import ReviewWriter
+from .returns import Ledger
 
 _SQL_MEMORY = "600MB"
 _BATCH = 250_000
@@ -61,6 +62,7 @@ class Staging:
         self.n_events = 0
         self.n_items = 0
         self.items_repeat = False
+        self.ledger = Ledger()
         self.unrated: list[slice] = []  # rows whose ratings proved to be none
 
     def __enter__(self) -> Self:
@@ -80,7 +82,12 @@ class Staging:
             ) from error
 
     def add_events(self, columns: dict[str, pa.Array]) -> None:
-        """Columns `user` and `item`, and any of `rating`, `time` and `review`."""
+        """Columns `user` and `item`, and any of `rating`, `time` and `review`.
+
+        A column `units` says how much each event bought, which a return may undo.
+        """
+        if "units" in columns:
+            self.ledger.bought.append((self.n_events, np.asarray(columns["units"], np.float32)))
         self.n_events += len(columns["user"])
         self._wait()
         self._writing = self._writer.submit(self._write_events, columns)

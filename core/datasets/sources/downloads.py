@@ -125,8 +125,8 @@ def fetch(file: RemoteFile, folder: Path, on_bytes: OnBytes, mirror: str = "") -
             discard(part)
             raise TraitscopeError(
                 f"{file.name} does not match its checksum ({file.checksum}), so it was discarded. "
-                f"Try again. If the publisher has changed the file, get it from {url} and use "
-                "`traitscope import`."
+                f"Try again. If the publisher has changed the file, get it from {url} and "
+                "import it."
             )
         part.replace(target)
         discard(part)
@@ -186,7 +186,7 @@ def _span(reply: "httpx2.Response", url: str, part: Path) -> tuple[int, int]:
 
 def _failed(url: str, part: Path, cause: str) -> TraitscopeError:
     kept = f" The {_size(part) / 1e6:,.1f} MB so far are kept: try again to resume."
-    other = " Try again later, or get the file yourself and use `traitscope import`."
+    other = " Try again later, or get the file yourself and import it."
     return TraitscopeError(f"Can't download {url}: {cause}.{kept if _size(part) else other}")
 
 

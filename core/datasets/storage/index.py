@@ -1,5 +1,6 @@
 """Memory-mapped views of a stored dataset, so that opening a large one costs next to nothing."""
 
+import errno
 import shutil
 import tempfile
 from bisect import bisect_left
@@ -12,10 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ...domain import TraitscopeError
+from ...domain import StorageError, TraitscopeError
 from . import layout
 
 _FOLDER = "index-1"
+_LEAST_FREE = 1 << 20  # bytes
 _LAST_CHARACTER = chr(0x10FFFF)
 
 
@@ -117,10 +119,24 @@ def _make(source: Path, target: Path) -> None:
         scratch.chmod(0o755)
         scratch.rename(target)
     except (OSError, pa.ArrowException, KeyError, ValueError, IndexError) as error:
-        if not target.is_dir():  # otherwise another process got there first
-            raise layout.damaged(source, str(error).splitlines()[0]) from error
+        if target.is_dir():  # another process got there first
+            return
+        if _is_full(source, error):
+            raise StorageError(
+                f"The disk that holds {source} is full. Free some space and try again."
+            ) from error
+        raise layout.damaged(source, str(error).splitlines()[0]) from error
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _is_full(folder: Path, error: Exception) -> bool:
+    """NumPy reports a short write with no error number, so the free space has to tell."""
+    if not isinstance(error, OSError):
+        return False
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return True
+    return error.errno is None and shutil.disk_usage(folder).free < _LEAST_FREE
 
 
 def _write(source: Path, target: Path) -> None:

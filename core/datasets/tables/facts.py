@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ..formats.table import SourceTable, key
 from ..values.times import CLOCK
@@ -59,6 +60,15 @@ def names_another_thing(one: str, other: str) -> bool:
     """Whether two columns are named for different things, as `album` and `track_id` are."""
     nouns = [match[0] if (match := _NOUN.match(key(name))) else "" for name in (one, other)]
     return nouns[0] != nouns[1] and not set(nouns) & set(_ANY_THING)
+
+
+def fills_gaps(table: SourceTable, title: str, item: str) -> bool:
+    """Whether some items have a title and no id, as a shop's products without a SKU do."""
+    lacking = pc.equal(sample.cells(table, item), "")
+    titles = sample.cells(table, title)
+    without_id = set(titles.filter(lacking).to_pylist()) - {""}
+    # A title that has an id in other rows has only lost it in this one.
+    return bool(without_id - set(titles.filter(pc.invert(lacking)).to_pylist()))
 
 
 def is_no_average(table: SourceTable, name: str, columns: Columns) -> bool:

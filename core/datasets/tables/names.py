@@ -72,7 +72,7 @@ USUAL = {
         *_names("categories category genres genre class", ""),
         *_names(_THINGS, "categories", "category", "genres", "genre"),
         *_names("categoryname categorycode maincategory tags producttype style cuisine", ""),
-        *_names("topics kategorie", ""),
+        *_names("topics kategorie department aisle", ""),
     ],
     "year": [
         # A work's own year comes before that of an edition.
@@ -99,6 +99,13 @@ USUAL = {
     ],
 }
 KNOWN_NAMES = frozenset({"id", *(name for names in USUAL.values() for name in names)})
+
+# What several events belong to.
+OCCASION = re.compile(
+    r"order|session|invoice|transaction|basket|cart|receipt|booking|event|request|impression|"
+    r"bestell|rechnung|commande|pedido"
+)
+ID_ENDING = re.compile(r"(id|no|nr|number|nummer|key|code|sku|ref)$")
 
 _DEMOGRAPHIC = re.compile(
     r"(user|customer|reviewer|member)?(age|agegroup|agerange|gender|sex|occupation|job|profession|"

@@ -17,13 +17,14 @@ from ..report import names_text
 from ..texts import tidy_ids
 from ..values.numbers import DECIMALS, decimal_mark, read_numbers
 from .asking import cannot_tell, if_so, no_such_column
+from .joins import Joined, joined
 from .options import ReadOptions
 from .parts import Whole, gather
 from .roles import Columns, Role, assign, columns_named
 from .rows import are_floats, without_point
 from .shapes.lists import ListNames
 from .shapes.recognising import shaped
-from .shapes.reshaped import Reshaped
+from .shapes.reshaped import Reshaped, view_remarks
 from .sources import Source, frames_and_files, tables_in
 
 Guess = Callable[[Whole, Columns], Columns]
@@ -159,12 +160,15 @@ def read(
     names = {usual for role in kind.roles for usual in role.names}
     frames, files = frames_and_files([source])
     tables = frames or tables_in(files, options.hints(names, listing=kind.listing))
+    tables = joined(tables, options.told, on_items=kind.listing)
     if kind.lists:
         tables = [shaped(table, options.told, kind.lists, kind.first_id) for table in tables]
     table = gather(name, tables, lambda one: _fitness(one, kind, options.told))
     told = _told_of(table, options.told, lenient=several)
     columns = assign(table, kind.roles, _settled(table.shape) | told)
     notes = list(table.notes)
+    if isinstance(table.shape, Joined):
+        notes += view_remarks(table.shape)
     if not table.headed and not table.cells.empty:
         guessed = kind.by_values(table, columns)
         guessed = {role: found for role, found in guessed.items() if told.get(role) != ""}

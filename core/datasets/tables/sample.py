@@ -20,7 +20,7 @@ _FLAG = r"(?i)^(-?[01]([.,]0+)?|true|false|yes|no|y|n|t|f)$"
 # Far quicker to compile than Unicode's class of letters, and near enough.
 _LETTER = r"[A-Za-z\x{c0}-\x{10ffff}]"
 _SEARCHED = 60
-_NULLS = pa.array(["", "NULL", "null", "NaN", "nan", "N/A", "#N/A", "\\N", "None"])
+NULLS = pa.array(["", "NULL", "null", "NaN", "nan", "N/A", "#N/A", "\\N", "None"])
 _MISSING = pa.array(sorted(MISSING))
 
 
@@ -51,7 +51,7 @@ def has_rows(table: SourceTable) -> bool:
 def is_empty(table: SourceTable, column: str) -> bool:
     """Whether a table has rows, and none of them has a value in this column."""
     first = cells(table, column)
-    if not len(first) or pc.is_in(first, _NULLS).false_count:
+    if not len(first) or pc.is_in(first, NULLS).false_count:
         return False
     return len(first) < HEAD_ROWS or table.is_blank(column)
 
@@ -115,6 +115,13 @@ def is_wordy(table: SourceTable, column: str) -> bool:
 def repeats(table: SourceTable, column: str) -> bool:
     """Whether a column's values recur, as ids in a log do."""
     return len(distinct(table, column)) <= 0.8 * len(filled(table, column))
+
+
+def comes_in_runs(table: SourceTable, column: str) -> bool:
+    """Whether each of a column's values has one long run of rows, as users often have."""
+    values = filled(table, column)
+    runs = 1 + pc.not_equal(values[1:], values[:-1]).true_count
+    return bool(runs == len(values.unique()) <= len(values) / 3)
 
 
 def variation(table: SourceTable, by: str, column: str) -> tuple[int, int]:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ...domain import Levels, Scale, TraitscopeError
+from ...domain import Advice, Levels, Remedy, Scale, TraitscopeError
 
 _STEPS = (1.0, 0.5, 0.25, 0.1)
 _USUAL = ((0, 1), (-1, 1), (1, 5), (0, 5), (1, 7), (1, 10), (0, 10), (-10, 10), (0, 100))
@@ -54,26 +54,26 @@ def unrated_codes(ratings: np.ndarray, distinct: np.ndarray) -> list[float]:
     return codes
 
 
-def scale_warning(scale: Scale, ratings: np.ndarray) -> str:
+def scale_warning(scale: Scale, ratings: np.ndarray) -> Advice | None:
     """A warning when a few odd ratings, such as 99 for "no answer", have stretched the scale."""
     sample = ratings[:: max(1, len(ratings) // 100_000)]
     sample = sample[~np.isnan(sample)]
     low, high = np.quantile(sample, [0.05, 0.95], method="nearest")
     if len(sample) >= 20 and 0 < high - low < (scale.high - scale.low) / 4:
-        return (
+        return Advice.of(
             f"Nine in ten ratings lie from {low:g} to {high:g}, but the scale was taken as "
-            f"{scale_words(scale)}. If the rest are codes or slips, set --scale to leave them "
-            "unrated."
+            f"{scale_words(scale)}.",
+            Remedy("scale", when="If the rest are codes or slips, which should be left unrated"),
         )
     zeros = np.sum(sample == 0)
     ones = np.sum((sample > 0) & (sample <= 1))
     if scale.high >= 5 and (scale.low == -1 or (scale.low == 0 and zeros > max(2 * ones, 5))):
         share = np.mean(sample == scale.low)
-        return (
-            f"{share:.0%} of the ratings are {scale.low:g}. If that means unrated, set --scale "
-            f"1:{scale.high:g} to leave them so."
+        return Advice.of(
+            f"{share:.0%} of the ratings are {scale.low:g}.",
+            Remedy("scale", f"1:{scale.high:g}", "If that means unrated"),
         )
-    return ""
+    return None
 
 
 def parse_scale(text: str) -> Scale:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from dateutil import parser
 
-from ...domain import TraitscopeError
+from ...domain import Fixable, Remedy
 from .numbers import blank_to_null, each_distinct, read_numbers
 
 DATE_ORDERS = ("day-first", "month-first")
@@ -92,10 +92,13 @@ class Times:
         if not self._order:
             self._order = shown or self._look_ahead(text)
         if shown and shown != self._order and not self._told:
-            raise TraitscopeError(
+            raise Fixable(
                 f"The dates in {self._where} mix two orders: '{text}' is {shown}, but others are "
-                f"{self._order}. Correct the file, or set --dates day-first or --dates "
-                "month-first to keep one kind and leave the other without a time."
+                f"{self._order}. Correct the file.",
+                *(
+                    Remedy("dates", order, f"To keep only the times that are {order}")
+                    for order in DATE_ORDERS
+                ),
             )
 
     def _look_ahead(self, text: str) -> str:
@@ -105,9 +108,11 @@ class Times:
                     return shown
         if "." in text[:3]:  # nobody writes the month first with dots
             return "day-first"
-        raise TraitscopeError(
+        raise Fixable(
             f"The dates in {self._where} are ambiguous: '{text}' may have the day or the month "
-            "first, and no date in the column tells. Set --dates day-first or --dates month-first."
+            "first, and no date in the column tells.",
+            Remedy("dates", "day-first", "If the day comes first"),
+            Remedy("dates", "month-first", "If the month does"),
         )
 
 

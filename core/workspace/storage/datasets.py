@@ -12,8 +12,8 @@ from filelock import FileLock, Timeout
 
 from ...datasets import BUILT_IN, Dataset, ImportOptions, Source, import_log
 from ...datasets.formats.files import DamagedFile
-from ...datasets.importing.importer import OnProgress
-from ...domain import Json, StorageError, TraitscopeError, UnknownChoice
+from ...datasets.importing.loading import OnProgress
+from ...domain import Fixable, Json, Remedy, StorageError, TraitscopeError, UnknownChoice
 from ...runs.run import Run
 from .database import Guard, Store
 from .documents import StoredDocuments
@@ -62,9 +62,10 @@ class DatasetStore:
         if found is not None:
             return found
         if name in self.names():
-            raise TraitscopeError(
+            raise Fixable(
                 f"The files of the dataset '{name}' are missing from {self._folders.root}. "
-                "Import it again with --replace."
+                "Import it again.",
+                Remedy("replace", when="To take over its name"),
             )
         raise UnknownChoice("dataset", name, self.names())
 
@@ -239,9 +240,9 @@ class DatasetStore:
         if name in BUILT_IN:
             raise TraitscopeError(f"'{name}' is a built-in dataset. Choose another name.")
         if not replace and name in self.names():
-            raise TraitscopeError(
-                f"There is already a dataset named '{name}'. Choose another name, or import with "
-                "--replace: runs already made keep the data they used."
+            raise Fixable(
+                f"There is already a dataset named '{name}'. Choose another name.",
+                Remedy("replace", True, "To take over this one, while old runs keep their data"),
             )
 
     def _check_own(self, name: str, fate: str) -> None:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Collection
 from pathlib import Path
 
-from ...datasets.importing.importer import OnProgress
+from ...datasets.importing.loading import OnProgress
 from ...datasets.sources.downloads import DOWNLOADS, fetch
 from ...domain import choose
 

@@ -7,11 +7,12 @@ import pyarrow.compute as pc
 from ...formats.table import SourceTable, key
 from ...tables import sample
 from ...tables.names import PEOPLE, is_demographic
-from .one_person import export_name
+from .layouts import is_export
 from .table_plan import TableMapping
 
 _PEOPLE_FILE = re.compile(rf"(?<![a-z])({'|'.join(PEOPLE.split())}|people)s?\W*(\.\w+)*$", re.I)
 _WISH_LIST = re.compile(r"(watch|wish)[ _-]?list|(?<![a-z])to[ _-]?(read|watch)|watch[ _-]?later")
+_RETURNS = re.compile(r"(?<![a-z])(returns|returned|refunds|cancellations)(?![a-z])")
 _TITLE_LENGTH = 80
 
 
@@ -31,7 +32,7 @@ def is_catalogue(guess: TableMapping) -> bool:
     columns = guess.columns
     if "rating" in columns or not {"item", "title"} <= set(columns):
         return False
-    if export_name(guess.table):
+    if is_export(guess.table):
         return False
     ids = sample.cells(guess.table, columns["item"][0] if guess.table.headed else "1")
     return len(ids.unique()) == len(ids) and not (guess.one_person and "time" in columns)
@@ -41,6 +42,13 @@ def is_wish_list(guess: TableMapping) -> bool:
     """Whether a table is a wish list. Only its name tells Letterboxd's from the films watched."""
     name = guess.table.name.lower().rpartition("/")[2]
     return bool(_WISH_LIST.search(name)) and not {"kind", "label", "amount"} & set(guess.columns)
+
+
+def is_of_returns(guess: TableMapping) -> bool:
+    """Whether a table's name says that it lists returns, and no column says otherwise."""
+    name = guess.table.name.lower().rpartition("/")[2]
+    mixed = re.search(r"sales|orders?[ _-]*(and|with|&)|purchases|with", name)
+    return bool(_RETURNS.search(name)) and not mixed and "kind" not in guess.columns
 
 
 def describes_event(mapping: TableMapping, role: str) -> bool:

@@ -1,24 +1,22 @@
 """Amazon Reviews 2023, 2018 and 2014, with their product files."""
 
 import re
-from collections.abc import Mapping
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ....domain import CONTENT_FIELDS, Scale
-from ...formats.json_lines import JsonLines
 from ...formats.table import Batch
-from .table_plan import Plan, TableMapping
 
-_PRODUCTS_2023 = {
+PRODUCTS_2023 = {
+    "title": ("title",),
     "categories": ("categories", "main_category"),
     "year": ("details.Publication date", "details.Release date", "details.Publisher"),
     "brand": ("author.name", "details.Brand", "store"),
     "price": ("price",),
     "description": ("description", "features"),
 }
-_PRODUCTS_BEFORE = {
+PRODUCTS_BEFORE = {
+    "title": ("title",),
     "categories": ("categories", "category", "main_cat"),
     "brand": ("brand",),
     "price": ("price",),
@@ -32,41 +30,8 @@ _BYLINE = (
 )
 
 
-def refine(plan: Plan, told: Mapping[str, str]) -> None:
-    """Adjust a plan for Amazon's reviews, if that is what the files are."""
-    events = plan.events[0].table
-    if events.column("parent_asin") and events.column("user_id"):
-        plan.format = "Amazon Reviews 2023"
-        products = _PRODUCTS_2023
-    elif events.column("reviewerID") and events.column("asin"):
-        plan.format = "Amazon Reviews 2018 or 2014"
-        products = _PRODUCTS_BEFORE
-    else:
-        return
-    plan.scale = Scale(1.0, 5.0, 1.0)
-    plan.description = f"Product reviews from Amazon{_department(events.name)}."
-    for mapping in plan.events:
-        # A review's `title` is its headline.
-        if events.column("text") or events.column("reviewText"):
-            for role in set(CONTENT_FIELDS) - set(told):
-                mapping.columns.pop(role, None)
-    for mapping in plan.items:
-        _read_products(mapping, products, told)
-
-
-def _read_products(
-    mapping: TableMapping, products: Mapping[str, tuple[str, ...]], told: Mapping[str, str]
-) -> None:
-    table = mapping.table
-    for role, names in {"title": ("title",), **products}.items():
-        if isinstance(table, JsonLines):
-            table.expect(*names)
-        if role not in told and (found := tuple(filter(None, map(table.column, names)))):
-            mapping.columns[role] = found
-    mapping.adjust = _tidy_products
-
-
-def _tidy_products(batch: Batch) -> Batch:
+def tidy_products(batch: Batch) -> Batch:
+    """Take the bylines out of brands, and pieces of web pages out of other fields."""
     batch = dict(batch)
     if "brand" in batch:
         for pattern, replacement in _BYLINE:
@@ -81,8 +46,10 @@ def _tidy_products(batch: Batch) -> Batch:
     return batch
 
 
-def _department(file_name: str) -> str:
+def describe(file_name: str) -> str:
+    """Describe a file of reviews, whose name may give their department."""
     match = re.fullmatch(
         r"(?:.*/)?(?:reviews_)?([A-Z][a-zA-Z_]+?)(?:_5)?\.jsonl?(?:\.gz)?", file_name
     )
-    return f", in {match[1].replace('_', ' ')}" if match else ""
+    department = f", in {match[1].replace('_', ' ')}" if match else ""
+    return f"Product reviews from Amazon{department}."

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from ...formats.table import SourceTable, key
-from ...tables import sample
-from ...tables.names import USUAL
+from ...tables import facts, sample
+from ...tables.names import ID_ENDING, OCCASION, USUAL
 from ...values.times import DATE_ORDERS, Times
 from .signals import measure_of
 from .table_plan import TableMapping
@@ -18,19 +18,22 @@ _VERDICT = re.compile(
     r"calificaci[óo]n|avalia[çc][ãa]o|voto|ocena|betyg|оценка|評価|評点|评分|評分|평점|별점)"
 )
 _PERHAPS_VERDICT = re.compile("rating|score|stars|overall")
-_ID = re.compile(r"(id|no|number|key|code|sku|ref)$|^id")
+_ID = re.compile(rf"{ID_ENDING.pattern}|^id")
 # Small numbers, or a few words, that describe the occasion.
 _CIRCUMSTANCE = re.compile(
     r"(pos|position|rank|slot|index|order|seq|sequence|step|page|hour|day|week|month|quarter|"
     r"season|episode|count|size|type|status|device|platform|channel|source|version)$|^num"
 )
-_OF_AN_OCCASION = re.compile(r"order|session|invoice|transaction|basket|event|request|impression")
 _OF_THE_CROWD = re.compile(r"avg|average|mean|predict|helpful|votes")
 _OTHER_DAY = re.compile(
     r"^due|due(date|at|on)?$|expir|deadline|until|releas|publi|birth|signup|regist|joined|export"
 )
 _LATER_DAY = re.compile(r"ship|deliver|updat|modif")
+_MOMENT = re.compile(r"time|date|stamp|utc")
+_COUNT_OF_ORDERS = re.compile(r"(order|visit|basket|session|purchase)(number|num|no|seq\w*|index)")
+_TELLING_ROWS = 10
 _EPOCH = r"^1\d{9}(\d{3})?(\.\d+)?$"
+_MEASURED = rf"{sample.DATE}|^-?\d+[.,]\d*[1-9]|^\d+:\d\d"
 _PARSED = 200  # cells of a column of dates
 
 
@@ -42,7 +45,7 @@ def possible_ratings(mapping: TableMapping) -> list[str]:
         if _is_on_a_scale(mapping.table, name)
         and not any(words.search(key(name)) for words in (_ID, _CIRCUMSTANCE, _OF_THE_CROWD))
         and not measure_of(name)
-        and not _is_fixed(mapping, name)
+        and not facts.is_fixed(mapping.table, name, mapping.columns)
     ]
     return sorted(names, key=lambda n: (not names_a_rating(n), not _PERHAPS_VERDICT.search(key(n))))
 
@@ -67,9 +70,26 @@ def possible_times(mapping: TableMapping) -> list[str]:
     )
 
 
+def sure_time(mapping: TableMapping) -> str:
+    """Find the column that must hold the events' times, though its name is not a usual one."""
+    table = mapping.table
+    dates = [name for name in possible_times(mapping) if not is_another_day(mapping, name)]
+    if dates and len(sample.distinct(table, dates[0])) > 1:
+        alone = len(dates) == 1 and len(sample.filled(table, dates[0])) >= _TELLING_ROWS
+        complete = len(sample.filled(table, dates[0])) > len(sample.cells(table, dates[0])) / 2
+        return dates[0] if complete and (alone or _MOMENT.search(key(dates[0]))) else ""
+    for name in mapping.free if "user" in mapping.columns else ():
+        if _COUNT_OF_ORDERS.fullmatch(key(name)) and sample.is_numeric(table, name):
+            # Each user has a first order, whereas an order's id belongs to one user.
+            repeated, varying = sample.variation(table, name, mapping.columns["user"][0])
+            if varying > repeated / 2:
+                return name
+    return ""
+
+
 def is_another_day(mapping: TableMapping, name: str) -> bool:
     """Whether a column of dates is a deadline, or belongs to the user or to the item."""
-    return names_another_day(name) or _is_fixed(mapping, name)
+    return names_another_day(name) or facts.is_fixed(mapping.table, name, mapping.columns)
 
 
 def names_another_day(column: str) -> bool:
@@ -78,24 +98,27 @@ def names_another_day(column: str) -> bool:
 
 
 def possible_ids(mapping: TableMapping) -> list[str]:
-    """Columns that could name what was chosen or, if that too is unknown, who chose it."""
+    """Columns that could name who chose or what was chosen, those most like items first."""
     table = mapping.table
     times = possible_times(mapping)
-    names = [
-        name
-        for name in mapping.free
-        if len(sample.distinct(table, name)) > 2
-        and len(sample.filled(table, name)) > len(sample.cells(table, name)) / 2
-        and (_ID.search(key(name)) or not _is_on_a_scale(table, name))
-        and sample.share(table, name, rf"{sample.DATE}|^-?\d+[.,]\d*[1-9]|^\d+:\d\d") < 0.5
-        and not (name in times or measure_of(name) or _is_fixed(mapping, name))
-        and not (_CIRCUMSTANCE.search(key(name)) or _OF_AN_OCCASION.match(key(name)))
-        and (sample.repeats(table, name) or _reads_as_id(table, name))
-    ]
-    return sorted(names, key=lambda n: (not is_like_items(mapping, n), not _reads_as_id(table, n)))
+    names = []
+    for name in mapping.free:
+        mostly_filled = len(sample.filled(table, name)) > len(sample.cells(table, name)) / 2
+        measured = name in times or measure_of(name) or sample.share(table, name, _MEASURED) > 0.5
+        circumstance = _CIRCUMSTANCE.search(key(name)) or OCCASION.match(key(name))
+        small = (_is_on_a_scale(table, name) or sample.is_flag(table, name)) and not _ID.search(
+            key(name)
+        )
+        numbering = sample.is_numeric(table, name) and sample.counts_rows(table, name)
+        if mostly_filled and not (measured or circumstance or small or numbering):
+            names.append(name)
+    names = [name for name in names if not facts.is_fixed(table, name, mapping.columns)]
+    return sorted(
+        names, key=lambda name: (not _is_like_items(mapping, name), not _reads_as_id(table, name))
+    )
 
 
-def is_like_items(mapping: TableMapping, name: str) -> bool:
+def _is_like_items(mapping: TableMapping, name: str) -> bool:
     """Whether a column has many ids or names, most of which several users share."""
     table = mapping.table
     users = mapping.columns.get("user")
@@ -112,13 +135,6 @@ def _is_on_a_scale(table: SourceTable, name: str) -> bool:
     """Three or more whole or half points, from 0 to 10."""
     points = r"^(\d|10)([.,][05]0?)?( ?/ ?(5|10)| stars?)?$|^[★⭐]+½?☆*$"
     return sample.share(table, name, points) > 0.95 and len(sample.distinct(table, name)) >= 3
-
-
-def _is_fixed(mapping: TableMapping, name: str) -> bool:
-    """Whether each user, or each item, always has the same value."""
-    owners = (mapping.columns[role][0] for role in ("user", "item") if role in mapping.columns)
-    counts = (sample.variation(mapping.table, owner, name) for owner in owners)
-    return any(repeated >= 5 and not varying for repeated, varying in counts)
 
 
 def _median_time(table: SourceTable, name: str) -> float:

@@ -12,7 +12,7 @@ from ...tables.usual_roles import ITEM_FIELDS, TITLE
 from ...values.numbers import are_verdicts
 from ...values.times import CLOCK
 from . import headless
-from .by_values import names_a_rating, possible_ratings
+from .by_values import names_a_rating, possible_ratings, sure_time
 from .event_roles import OF_EVENTS, TIME
 from .signals import add_signals, is_heavy_tailed
 from .table_plan import TableMapping
@@ -30,21 +30,14 @@ def guess_events(
         found = headless.event_columns(table, columns)
         columns = {role: names for role, names in found.items() if told.get(role) != ""}
     mapping = TableMapping(table, columns)
-    if "user" not in columns and "rating" in columns and "item" in columns and "user" not in told:
-        # In a sheet of `Name, Movie, Rating`, the name is the rater's.
-        name = table.column("name")
-        item = key(columns["item"][0])
-        if name and item in NOUNS and columns.get("title") == (name,):
-            columns["user"] = columns.pop("title")
-    if not {"item", "title"} & {*columns, *told} and key(mapping.spelled("brand"))[:6] == "artist":
-        columns["item"] = columns.pop("brand")
+    _find_rater(mapping, told)
+    if "item" not in told:
+        _find_item(mapping, told)
     untitled = "item" in columns and "title" not in columns and "title" not in told
     if untitled and sample.is_wordy(table, columns["item"][0]):
         columns["title"] = columns["item"]
-    if "item" not in columns and "title" in columns and "item" not in told:
-        columns["item"] = columns["title"]
-    if "time" in columns and "time" not in told:
-        _complete_time(mapping)
+    if "time" not in told:
+        _find_time(mapping)
     if "item" in columns:
         if not {"rating", "amount"} & set(told):
             _judge_rating(mapping, told, scaled)
@@ -76,6 +69,45 @@ def _guess(table: SourceTable, roles: Sequence[Role], told: Mapping[str, str]) -
     if nouns and vague and told.get("title") != "":
         columns["title"] = (nouns[0],)
     return columns
+
+
+def _find_rater(mapping: TableMapping, told: Mapping[str, str]) -> None:
+    """In a sheet of `Name, Movie, Rating`, the name is the rater's."""
+    columns = mapping.columns
+    if "user" in {*columns, *told} or not {"rating", "item"} <= set(columns):
+        return
+    name = mapping.table.column("name")
+    if name and key(columns["item"][0]) in NOUNS and columns.get("title") == (name,):
+        columns["user"] = columns.pop("title")
+
+
+def _find_item(mapping: TableMapping, told: Mapping[str, str]) -> None:
+    """The item is the finest thing that the rows name, and its title stands in for a missing id."""
+    table = mapping.table
+    columns = mapping.columns
+    if "item" not in columns:
+        if "title" in columns:
+            columns["item"] = columns["title"]
+        elif "title" not in told and key(mapping.spelled("brand")).startswith("artist"):
+            columns["item"] = columns.pop("brand")
+        return
+    if "title" not in columns:
+        return
+    item = columns["item"][0]
+    title = columns["title"][0]
+    repeated, varying = sample.variation(table, item, title)
+    if facts.names_another_thing(item, title) and varying > repeated / 2:
+        columns["item"] = (title,)  # such as a track, beside its album
+    elif facts.fills_gaps(table, title, item):
+        columns["item"] = (item, title)
+
+
+def _find_time(mapping: TableMapping) -> None:
+    """Without a usual name, the time is a column of dates, or else the count of a user's orders."""
+    if "time" in mapping.columns:
+        _complete_time(mapping)
+    elif "item" in mapping.columns and mapping.table.headed and (found := sure_time(mapping)):
+        mapping.columns["time"] = (found,)
 
 
 def _judge_rating(mapping: TableMapping, told: Mapping[str, str], scaled: bool) -> None:

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from ....domain import Scale
 from ...formats.decoding import detected
 from ...formats.delimited import Delimited
 from ...formats.files import SourceFile
@@ -14,7 +13,6 @@ from ...formats.opening import read_text
 from ...formats.table import Batch, Hints, SourceTable, key
 from ...report import Tally
 from .film_titles import natural_title
-from .table_plan import Plan
 
 _RATINGS = ("userId", "movieId", "rating", "timestamp")
 _MOVIES = ("movieId", "title", "genres")
@@ -22,7 +20,7 @@ _GENRES = (
     "unknown Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy "
     "Film-Noir Horror Musical Mystery Romance Sci-Fi Thriller War Western"
 )
-_DESCRIPTION = "Film ratings from MovieLens. The categories are genres."
+DESCRIPTION = "Film ratings from MovieLens. The categories are genres."
 
 
 class _FlaggedFilms(SourceTable):
@@ -68,28 +66,22 @@ def movielens_tables(files: list[SourceFile], hints: Hints) -> list[SourceTable]
     return None
 
 
-def refine(plan: Plan) -> None:
-    """Adjust a plan for MovieLens, if that is what the files are."""
-    films = [mapping for mapping in plan.items if _has(mapping.table, _MOVIES)]
-    for mapping in films:
-        if "title" in mapping.columns:
-            mapping.adjust = _natural_titles
-    events = plan.events[0].table
-    if not _has(events, _RATINGS) or not (films or events.name.endswith(("u.data", ".dat"))):
-        return
-    plan.format = "MovieLens"
-    if events.name.endswith("u.data"):
-        plan.format = "MovieLens 100K"
-        plan.scale = Scale(1.0, 5.0, 1.0)
-    if films:
-        plan.description = _DESCRIPTION
+def is_ratings(table: SourceTable) -> bool:
+    """Whether a table has the columns of MovieLens's ratings."""
+    return _has(table, _RATINGS)
+
+
+def is_films(table: SourceTable) -> bool:
+    """Whether a table has the columns of MovieLens's films."""
+    return _has(table, _MOVIES)
 
 
 def _has(table: SourceTable, names: Sequence[str]) -> bool:
     return set(map(key, table.columns)) == set(map(key, names))
 
 
-def _natural_titles(batch: Batch) -> Batch:
+def natural_titles(batch: Batch) -> Batch:
+    """Put the articles of a batch's titles in front, and their years in a column."""
     pairs = [natural_title(title) for title in batch["title"].to_pylist()]
     titles = pa.array(["" if title == "unknown" else title for title, _ in pairs], pa.string())
     years = pa.array([str(year or "") for _, year in pairs], pa.string())

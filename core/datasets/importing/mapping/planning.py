@@ -3,60 +3,95 @@
 from collections.abc import Mapping
 from functools import cache
 
-from ....domain import CONTENT_FIELDS
+from ....domain import CONTENT_FIELDS, Advice, Remedy
 from ...formats.table import SourceTable, key
+from ...tables import sample
+from ...tables.joins import joined
+from ...tables.orders import with_orders
 from ...tables.shapes.reshaped import Reshaped
-from . import amazon, feedback, movielens, one_person, remarks
+from . import feedback, remarks
 from .about import (
     describes_event,
     is_about_people,
     is_catalogue,
+    is_of_returns,
     is_wish_list,
     reads_as_title,
     unnamed_item_id,
 )
 from .guessing import guess_events, guess_items, has_column
-from .one_person import export_name, is_one_persons
+from .layouts import apply_layout, is_export
+from .one_person import is_one_persons
 from .reshaping import reshape
 from .table_plan import Plan, TableMapping
 
 
 def draft_plan(tables: list[SourceTable], told: Mapping[str, str], *, scaled: bool = False) -> Plan:
-    """Make the best guess at a plan, even one without a user or an item. See `check_plan`."""
-    guesses = _guesses(tables, told, scaled)
-    logs = [guess for guess in guesses if guess.is_log]
-    if len({str(_shape(log)) for log in logs}) > 1 or not all(log.table.headed for log in logs):
-        logs = [log for log in logs if not is_catalogue(log)] or logs
+    """Make the best guess at a plan, even one without a user or an item. See `check_plan`.
+
+    `scaled` says that the user gave a scale, and so that the log has ratings.
+    """
+    guesses = _guesses(_laid_out(tables, told), told, scaled)
+    logs = _logs(guesses)
     best = max(logs or guesses, key=_merit)
     events = [log for log in logs if log is best or _belongs(log, best)] or [best]
     plan = Plan("Table", events, [])
     for guess in guesses:
-        if guess not in events:
-            columns = guess_items(guess.table, told, best)
-            named = bool(told.get("item_key")) and has_column(guess.table, told["item_key"])
-            fits = not is_about_people(guess) and (named or guess not in logs)
-            if fits and "item_key" in columns and len(columns) > 1 and not export_name(guess.table):
-                plan.items.append(TableMapping(guess.table, columns))
-            else:
-                plan.others.append(guess.table)
-    if any(name.endswith(":token") for name in best.table.columns):
-        plan.format = "RecBole atomic files"
-    one_person.refine(plan, told)
-    movielens.refine(plan)
-    amazon.refine(plan, told)
+        if guess in events:
+            guess.returned = guess is not best and is_of_returns(guess)
+        elif items := _as_items(guess, best, told, is_log=guess in logs):
+            plan.items.append(items)
+        else:
+            plan.others.append(guess.table)
+    apply_layout(plan, told)
     _qualify_titles(plan)
     for mapping in events:
         _keep_item_fields(mapping, plan, told)
-    for mapping in plan.items or events:
-        text = mapping.columns.get("description")
-        untitled = "title" not in plan.columns and not {"title", "description"} & set(told)
-        if text and untitled and reads_as_title(mapping.table, text[0]):
-            mapping.columns["title"] = mapping.columns.pop("description")
+    _title_from_description(plan, told)
     feedback.settle(plan, best, told)
     plan.remarks += remarks.on_layout(plan, best, told)
     if not plan.format.startswith(("Amazon", "MovieLens")):
         plan.remarks += remarks.on_rivals(plan, best, told)
     return plan
+
+
+def _laid_out(tables: list[SourceTable], told: Mapping[str, str]) -> list[SourceTable]:
+    """The tables that have rows, joined where they share a key, with each order's lines filled."""
+    tables = list(filter(sample.has_rows, tables)) or tables
+    if any(map(is_export, tables)):
+        return tables
+    return [with_orders(table, told) for table in joined(tables, told)]
+
+
+def _logs(guesses: list[TableMapping]) -> list[TableMapping]:
+    """The tables that may hold events. Among unlike ones, that of the items is none."""
+    logs = [guess for guess in guesses if guess.is_log]
+    alike = len({str(_shape(log)) for log in logs}) == 1 and all(log.table.headed for log in logs)
+    return logs if alike else [log for log in logs if not is_catalogue(log)] or logs
+
+
+def _as_items(
+    guess: TableMapping, events: TableMapping, told: Mapping[str, str], *, is_log: bool
+) -> TableMapping | None:
+    """Take a table as that of the items, if it has their ids and says something of them."""
+    table = guess.table
+    named = bool(told.get("item_key")) and has_column(table, told["item_key"])
+    if is_about_people(guess) or is_export(table):
+        return None
+    # An export's other files are lists of the same kind, and never a catalogue.
+    if not named and (is_log or is_export(events.table)):
+        return None
+    columns = guess_items(table, told, events)
+    return TableMapping(table, columns) if "item_key" in columns and len(columns) > 1 else None
+
+
+def _title_from_description(plan: Plan, told: Mapping[str, str]) -> None:
+    """Where no column holds titles, short descriptions serve as them."""
+    for mapping in plan.items or plan.events:
+        text = mapping.columns.get("description")
+        untitled = "title" not in plan.columns and not {"title", "description"} & set(told)
+        if text and untitled and reads_as_title(mapping.table, text[0]):
+            mapping.columns["title"] = mapping.columns.pop("description")
 
 
 def _guesses(
@@ -75,12 +110,12 @@ def _guesses(
         mapping.wished = is_wish_list(mapping)
         return mapping
 
-    exported = any(map(export_name, tables))
+    exported = any(map(is_export, tables))
     shaped = tables if exported else reshape(tables, told, lambda table: guess(table).is_log)
     guesses = [guess(table) for table in shaped]
     if not any(guess.is_log for guess in guesses) and not told.get("user"):
         for one in guesses:
-            if bool(export_name(one.table)) == exported:
+            if is_export(one.table) == exported:
                 one.one_person = "user" in told or is_one_persons(one.table, one.columns)
         people = [one for one in guesses if one.one_person and one.is_log]
         for one in people if len(people) > 1 and not exported else ():
@@ -105,7 +140,12 @@ def _merit(mapping: TableMapping) -> tuple[object, ...]:
     table = mapping.table
     found = ("user" in columns or mapping.one_person) + ("item" in columns)
     size = table.file.size if table.file else 0
-    marks = "user" in columns, not mapping.wished, table.headed, "rating" in columns
+    marks = (
+        "user" in columns,
+        not (mapping.wished or is_of_returns(mapping)),
+        table.headed,
+        "rating" in columns,
+    )
     return found, *marks, "time" in columns, size
 
 
@@ -115,7 +155,9 @@ def _belongs(mapping: TableMapping, best: TableMapping) -> bool:
         return False
     file = mapping.table.file
     named = file is not None and file.chosen and file is not best.table.file
-    return named or bool(export_name(mapping.table)) or _shape(mapping) == _shape(best)
+    if is_of_returns(mapping):
+        return True
+    return named or is_export(mapping.table) or _shape(mapping) == _shape(best)
 
 
 def _shape(mapping: TableMapping) -> dict[str, str]:
@@ -137,7 +179,10 @@ def _keep_item_fields(mapping: TableMapping, plan: Plan, told: Mapping[str, str]
             del columns[role]
         elif describes_event(mapping, role):
             del columns[role]
-            plan.remarks.append(
+            text = (
                 f"The column '{name}' seems to describe the event or the user, so it was not "
-                f"taken as the item's {role}. To take it anyway, set {remarks.setting(role, name)}."
+                f"taken as the item's {role}."
+            )
+            plan.remarks.append(
+                Advice.of(text, Remedy.columns("To take it anyway", **{role: name}))
             )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ....domain import Measure, Scale
+from ....domain import Advice, Measure, Scale
 from ...formats.table import Batch, SourceTable
 from ...tables import sample
 from ...tables.roles import Columns
@@ -29,6 +29,7 @@ class TableMapping:
     adjust: Callable[[Batch], Batch] | None = None
     one_person: bool = False
     wished: bool = False  # the whole file is a watchlist or the like
+    returned: bool = False  # the whole file lists returns, beside a file of purchases
     spare_time: str = ""  # the column for rows that lack a time
     # Columns without a role that can still show a row to be no choice.
     checks: dict[str, Check] = field(default_factory=dict)
@@ -79,7 +80,7 @@ class Plan:
     unit: str = ""
     sorted_by: str = ""  # a column other than the feedback that the rows' order follows
     description: str = ""
-    remarks: list[str] = field(default_factory=list)
+    remarks: list[Advice] = field(default_factory=list)
 
     @property
     def columns(self) -> dict[str, str]:
