@@ -10,6 +10,9 @@ from ..datasets import Dataset
 from ..datasets.tables.asking import columns_text
 from ..datasets.tables.parts import PART
 from ..datasets.tables.reader import Reading
+from ..datasets.tables.rows import respelled
+from ..datasets.texts import mended
+from ..datasets.values.spellings import plain_spelling
 from ..domain import Fixable, Result, TraitscopeError
 from .serving import require_few_arms
 
@@ -40,7 +43,7 @@ def rankings_in(reading: Reading, dataset: Dataset) -> tuple[dict[str, Rankings]
     reading.check()
     name = reading.table.name
     notes = list(reading.notes)
-    rows = _ids(reading).assign(arm=_arm_names(reading, notes))
+    rows = _ids(reading, dataset, notes).assign(arm=_arm_names(reading, notes))
     require_few_arms(rows["arm"].nunique(), name)
     for role in ("score", "rank"):
         if role in reading:
@@ -64,7 +67,7 @@ def truth_in(reading: Reading, dataset: Dataset) -> tuple[Truth, list[str]]:
     """Collect the ratings in a table of `truth_kind`, with notes on how it was read."""
     reading.check()
     notes = list(reading.notes)
-    rows = _ids(reading).assign(rating=reading.numbers("rating", words=True))
+    rows = _ids(reading, dataset, notes).assign(rating=reading.numbers("rating", words=True))
     rows = _usable(rows, reading, "rating", dataset, notes)
     means = rows.groupby(["user", "item"])["rating"].mean()
     ratings: dict[str, dict[str, float]] = {}
@@ -75,8 +78,22 @@ def truth_in(reading: Reading, dataset: Dataset) -> tuple[Truth, list[str]]:
     return Truth(ratings=ratings), notes
 
 
-def _ids(reading: Reading) -> pd.DataFrame:
-    return pd.DataFrame({"user": _stated_once(reading.ids("user")), "item": reading.ids("item")})
+def _ids(reading: Reading, dataset: Dataset, notes: list[str]) -> pd.DataFrame:
+    """The users and the items, spelled as the dataset spells them."""
+    rows = pd.DataFrame({"user": _stated_once(reading.ids("user")), "item": reading.ids("item")})
+    tests = {"user": dataset.__contains__, "item": lambda id_: bool(dataset.items([id_]))}
+    for role, like in _example_ids(dataset).items():
+        if spellings := respelled(rows[role].unique(), tests[role], like):
+            rows[role] = rows[role].map(spellings).fillna(rows[role])
+            written, known = next(iter(spellings.items()))
+            notes.append(
+                f"{reading.table.name}: {role} ids such as '{written}' were taken as '{known}'."
+            )
+    return rows
+
+
+def _example_ids(dataset: Dataset) -> dict[str, str]:
+    return {"user": dataset.user_ids([0])[0], "item": dataset.items_at([0])[0].id}
 
 
 def _stated_once(cells: pd.Series) -> pd.Series:
@@ -93,19 +110,24 @@ def _arm_names(reading: Reading, notes: list[str]) -> pd.Series | str:
         return ""
     cells = reading.table.cells
     first, *others = (
-        _file_names(cells[name]) if name == PART else _stated_once(cells[name])
+        _file_names(cells[name]) if name == PART else _stated_once(_tidy(reading, name))
         for name in reading.columns["arm"]
     )
     names = first.str.cat(others, sep=" ") if others else first
     usual: dict[str, str] = {}
     spellings = {}
     for spelling in names.value_counts().index:
-        spellings[spelling] = usual.setdefault("".join(spelling.casefold().split()), spelling)
+        plain = "".join(plain_spelling(spelling).casefold().split())
+        spellings[spelling] = usual.setdefault(plain, spelling)
         if spellings[spelling] != spelling:
             notes.append(
                 f"{reading.table.name}: the arm '{spelling}' was taken as '{spellings[spelling]}'."
             )
     return names.map(spellings)
+
+
+def _tidy(reading: Reading, column: str) -> pd.Series:
+    return pd.Series(mended(reading.table.array(column), "description"), dtype="str")
 
 
 def _file_names(parts: pd.Series) -> pd.Series:
@@ -122,14 +144,9 @@ def _usable(
     name = reading.table.name
     users = [user for user in rows["user"].unique() if user in dataset]
     items = list(dataset.items(rows["item"].unique()))
-    for role, known, like in (
-        ("user", users, dataset.user_ids([0])[0]),
-        ("item", items, dataset.items_at([0])[0].id),
-    ):
+    for role, known in (("user", users), ("item", items)):
         if not known:
-            raise _unknown_ids(
-                reading, role, f"'{dataset.name}', whose {role} ids are like '{like}'"
-            )
+            raise _unknown_ids(reading, role, dataset)
     checks = [(number, np.isfinite(rows[number]), "is not a number")] if number else []
     checks.append(("user", rows["user"].isin(users), "is unknown to the dataset"))
     checks.append(("item", rows["item"].isin(items), "is unknown to the dataset"))
@@ -152,7 +169,7 @@ def _usable(
     return rows[kept]
 
 
-def _unknown_ids(reading: Reading, role: str, dataset_text: str) -> Fixable:
+def _unknown_ids(reading: Reading, role: str, dataset: Dataset) -> Fixable:
     """Refuse a column that has none of the dataset's ids, and offer another that has."""
     table = reading.table
     others = {other: names for other, names in reading.columns.items() if other != role}
@@ -160,21 +177,24 @@ def _unknown_ids(reading: Reading, role: str, dataset_text: str) -> Fixable:
     better = table.headed and found != reading.columns[role]
     return Fixable(
         f"No {role} in {table.name}, such as '{reading.texts(role).iloc[0][:60]}', is in "
-        f"{dataset_text}. {columns_text(table.shape)}",
+        f"'{dataset.name}', whose {role} ids are like '{_example_ids(dataset)[role]}'. "
+        f"{columns_text(table.shape)}",
         *([reading.remedy({role: found[0]})] if better else []),
     )
 
 
 def _require_one_list_each(rows: pd.DataFrame, reading: Reading) -> None:
     """A rank repeats for a user where there are two lists, unless the rows only tie or repeat."""
-    place = ["arm", "user", "rank"]
-    rows = rows.drop_duplicates([*place, "item"])
-    if "score" in rows:
-        rows = rows.drop_duplicates([*place, "score"])
-    lists = rows.assign(again=rows.duplicated(place)).groupby(["arm", "user"], sort=False)
-    shares = lists["again"].mean()
-    if shares.max() > _TIES:
-        _, user = shares.idxmax()
+    rows = rows.drop_duplicates(["arm", "user", "rank", "item"])
+    ranks = rows.groupby(["arm", "user", "rank"], sort=False)
+    # Items of one rank and one score only tie, unless every rank of the list has several.
+    rivals = ranks["score"].nunique() if "score" in rows else ranks.size()
+    places = pd.DataFrame({"items": ranks.size(), "again": (rivals - 1).clip(lower=0)})
+    lists = places.groupby(["arm", "user"], sort=False)
+    doubled = (lists["items"].min() > 1) & (lists.size() > 1)
+    blended = doubled | (lists["again"].sum() > _TIES * lists["items"].sum())
+    if blended.any():
+        _, user = blended.idxmax()
         raise Fixable(
             f"{reading.table.name} seems to hold several lists for user '{user}', as their "
             f"'{reading.column('rank')}' repeats, and no column tells the lists apart. "

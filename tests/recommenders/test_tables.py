@@ -183,7 +183,7 @@ SEVERAL = {
     "scores alone": two("user,item,score,which", lambda a, u, i, r, s: [u, i, s, a]),
     "TREC's tags": two("", lambda a, u, i, r, s: [u, "Q0", i, r, s, a]),
     "another letter case": two(
-        "arm,user,item,rank", lambda a, u, i, r, s: [a.upper() if r == 2 else a, u, i, r]
+        "arm,user,item,rank", lambda a, u, i, r, s: [f"{a.upper()}." if r == 2 else a, u, i, r]
     ),
     "a file each": files("{}.csv", "user,item,score", lambda u, i, r, s: [u, i, s]),
     "Spark's partitions": files("algo={}/part-0.csv", "user,item,rank", lambda *c: c[:3]),
@@ -208,7 +208,7 @@ def test_two_columns_may_name_an_arm_together(data):
 
 def test_lists_that_nothing_tells_apart_are_refused(data):
     with pytest.raises(TraitscopeError, match="several lists for user '1'"):
-        arms_of(data, two("user,item,rank", lambda a, u, i, r, s: [u, i, r]))
+        arms_of(data, two("user,item,rank,score", lambda a, u, i, r, s: [u, i, r, s]))
 
 
 def test_tied_scores_and_unused_columns_are_noted(data):
@@ -233,6 +233,14 @@ def test_a_refusal_shows_the_columns_and_its_remedy_gives_the_ranking(data, text
     [remedy] = refusal.value.advice.remedies
     assert shown in str(refusal.value)
     assert arms_of(data, text, columns=remedy.value)[0] == {"": LISTS}
+
+
+def test_ids_that_a_spreadsheet_took_for_numbers_are_the_datasets(tmp_path):
+    events = pd.DataFrame({"user": "1000", "item": ["0108", "0212", "1097"]})
+    shop = import_log([events], tmp_path / "shop")
+    text = "user;item;rank\n1.000;108;1\n1.000;1.097;2\n"
+    reading = read(Upload("a.csv", text.encode()), "a.csv", rankings_kind(shop))
+    assert rankings_in(reading, shop)[0][""].lists == {"1000": ["0108", "1097"]}
 
 
 RATINGS = {"1": {"7": 4, "31": 2}, "2": {"7": 5, "9": 1}}

@@ -92,7 +92,7 @@ def _top(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool]:
     scores = [known_names(row, hints) for row in rows]
     if max(scores) >= 2:
         return scores.index(max(scores)), True
-    if hints.listing and max(map(len, rows)) == 1:
+    if hints.listing and mode(len(row) for row in reversed(rows) if row) == 1:
         first = [n for n, row in enumerate(rows) if any(row)][:_LIST_HEADER_ROWS]
         return next(((n, True) for n in first if scores[n]), (0, False))
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]

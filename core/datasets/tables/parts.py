@@ -14,7 +14,7 @@ from ..formats.table import SourceTable, key
 from ..formats.typed import Frame
 from ..report import ImportReport, Tally, names_text
 from . import sample
-from .rows import TOTAL, totals
+from .rows import TOTAL, asides, totals
 from .shapes.reshaped import Reshaped
 
 PART = "(file)"  # the column that names each row's part, where there are several
@@ -101,6 +101,6 @@ def _cells(part: SourceTable, first: SourceTable, report: ImportReport) -> pd.Da
         columns[name] = pc.utf8_trim_whitespace(cells.combine_chunks())
     filled = np.any([pc.not_equal(cells, "") for cells in columns.values()], axis=0)
     columns = {name: cells.filter(pa.array(filled, pa.bool_())) for name, cells in columns.items()}
-    summed = totals(columns)
+    summed = totals(columns) | asides(columns)
     tally.count("dropped", TOTAL, summed.sum())
     return pa.table(columns).filter(pa.array(~summed)).to_pandas()

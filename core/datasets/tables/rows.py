@@ -1,6 +1,7 @@
-"""What the rows of any table may need: ids that a spreadsheet changed, and totals."""
+"""What the rows of any table may need: ids that a spreadsheet changed, notes and totals."""
 
 import re
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -15,20 +16,37 @@ _TOTAL = re.compile(
     r"\s*(\(.*\)|:\s*(\d.*)?)?",
     re.I,
 )
+_FORMATTED = re.compile(r"\d+|\d{1,3}([.,'\s]\d{3})+")
+_UNIT = re.compile(r"[(\[][^\d'\",]{1,12}[)\]]")
 _EDGE = 4  # rows at either end, where totals stand
 
 
 def are_floats(ids: pa.Array) -> bool:
     """Whether ids are whole numbers that were saved as `12.0`, as pandas does beside a gap."""
     ids = ids.filter(pc.match_substring_regex(ids, r"^\s*\d"))
-    pointed = pc.match_substring_regex(ids, r"^\s*\d+[.,]0+\s*$").true_count
+    pointed = pc.match_substring_regex(ids, r"^\s*\d+[.,]00?\s*$").true_count
     whole = pc.match_substring_regex(ids, r"^\s*\d+\s*$").true_count
     return pointed > 0 and pointed + whole == len(ids)
 
 
 def without_point(ids: pa.Array) -> pa.Array:
     """Write `12.0` as `12`."""
-    return pc.replace_substring_regex(ids, r"^(\d+)[.,]0+$", r"\1")
+    return pc.replace_substring_regex(ids, r"^(\d+)[.,]00?$", r"\1")
+
+
+def respelled(ids: Iterable[str], is_known: Callable[[str], bool], like: str) -> dict[str, str]:
+    """Find the known id for each unknown one that a spreadsheet has formatted as a number.
+
+    That may have grouped its digits, or dropped the zeros that ids `like` this one start with.
+    """
+    found = {}
+    for id_ in ids:
+        if _FORMATTED.fullmatch(id_) and not is_known(id_):
+            digits = re.sub(r"\D", "", id_)
+            spellings = (digits, digits.zfill(len(like)), digits.lstrip("0"))
+            if known := next(filter(is_known, spellings), ""):
+                found[id_] = known
+    return found
 
 
 def totals(batch: Batch) -> np.ndarray:
@@ -53,6 +71,18 @@ def totals(batch: Batch) -> np.ndarray:
         )
         last = at == max(rows) and len(labelled) == 1
         marked[at] = lacking or last
+    return marked
+
+
+def asides(batch: Batch) -> np.ndarray:
+    """Mark the rows that are a comment, a code fence, or units in brackets below the header."""
+    first, *others = batch.values()
+    marked = np.array(pc.match_substring_regex(first, "^(```|# )"), bool)
+    for cells in others:
+        marked &= np.asarray(pc.equal(cells, ""))
+    if others and len(first):
+        top = [cells[0].as_py() for cells in batch.values()]
+        marked[0] |= all(_UNIT.fullmatch(cell) for cell in top if cell)
     return marked
 
 

@@ -18,7 +18,7 @@ class Spellings:
     def __init__(self, what: str, counted: Iterable[tuple[str, int]], report: ImportReport) -> None:
         groups = defaultdict(list)
         for name, count in counted:
-            groups[_plain(name).casefold()].append((count, name))
+            groups[plain_spelling(name).casefold()].append((count, name))
         changes = {}
         for group in sorted(
             sorted(group, key=_rank) for group in groups.values() if len(group) > 1
@@ -43,7 +43,8 @@ class Spellings:
         return pa.array([list(dict.fromkeys(row)) for row in respelled.to_pylist()], names.type)
 
 
-def _plain(name: str) -> str:
+def plain_spelling(name: str) -> str:
+    """Spell a name without the variations that typing gives it, such as a final full stop."""
     if not name.isascii():
         name = unicodedata.normalize("NFKC", name).translate(_QUOTES)
     return name.removesuffix(".")
@@ -51,4 +52,4 @@ def _plain(name: str) -> str:
 
 def _rank(entry: tuple[int, str]) -> tuple[object, ...]:
     count, name = entry
-    return -count, name != _plain(name), name.isupper() or name.islower(), name
+    return -count, name != plain_spelling(name), name.isupper() or name.islower(), name

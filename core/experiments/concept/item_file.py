@@ -33,7 +33,10 @@ def _by_values(table: Whole, columns: Columns) -> Columns:
     if len(free) == 1 and "title" not in columns:
         return columns | {"title": (free[0],)}
     guessed = item_columns(table, "")
-    return {role: names for role, names in guessed.items() if names[0] in free} | columns
+    guessed = {role: names for role, names in guessed.items() if names[0] in free} | columns
+    if "title" not in guessed and table.headed and "description" in columns:
+        guessed["title"] = columns["description"]  # as a shop's stock list has it
+    return guessed
 
 
 NEW_ITEMS = TableKind(
