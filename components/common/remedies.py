@@ -21,7 +21,7 @@ CONTROLS = {
     "replace": "Replace",
 }
 # Leaving out one of these roles says something of the table, so its picker has an entry for that.
-WITHOUT = {"user": "One person", "rank": "Order of the rows"}
+WITHOUT = {"user": "One person", "rank": "Row order"}
 _ROLES = {"item_key": "Id in the item table", "brand": "Brand or author", "kind": "Kind of event"}
 
 

@@ -9,10 +9,11 @@ from core.datasets import ReadOptions, Upload
 from core.datasets.tables.names import is_demographic
 from core.datasets.tables.options import NO_COLUMN
 from core.datasets.tables.reader import Reading, TableKind, read
-from core.domain import TraitscopeError
+from core.domain import TraitscopeError, Unavailable
+from core.domain.remedies import advice_in
 
 from ..common.reading_controls import corrected_columns, file_controls, file_options, role_picker
-from ..common.remedies import WITHOUT
+from ..common.remedies import WITHOUT, for_page
 from ..common.text import plain
 
 _ROWS = 3
@@ -22,7 +23,7 @@ _PICKERS_IN_A_ROW = 7
 def table_previews(tables: Sequence[tuple[Upload, TableKind]], form: str) -> ReadOptions:
     """Draw a preview of each upload, and return the options that the visitor has set.
 
-    A file that can't be read has no preview here. The form reports that when it reads the file.
+    Raises `Unavailable` while a file can't be read, having said why beside it.
     """
     if not tables:
         return ReadOptions()
@@ -36,16 +37,19 @@ def table_previews(tables: Sequence[tuple[Upload, TableKind]], form: str) -> Rea
         corrected = corrected_columns(key)
         prefix = f"{upload.name}:" if len(tables) > 1 else ""
         columns |= {prefix + role: name for role, name in corrected.items()}
-        try:
-            options = ReadOptions(corrected, **file_options(shared_key))
-            reading = read(upload, upload.name, kind, options, several=True)
-        except TraitscopeError:
-            unread = True
-            continue
         with previews:
-            _preview(reading, key)
+            try:
+                options = ReadOptions(corrected, **file_options(shared_key))
+                reading = read(upload, upload.name, kind, options, several=True)
+                _preview(reading, key)
+                reading.check()
+            except TraitscopeError as error:
+                st.warning(plain(for_page(advice_in(error))), icon=":material/help:")
+                unread = True
     with st.expander("If a file is misread", expanded=unread):
         file_controls(st.columns(4), shared_key)
+    if unread:
+        raise Unavailable("The run can start once the file above can be read.")
     return ReadOptions(columns, **file_options(shared_key))
 
 

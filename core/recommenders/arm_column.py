@@ -83,7 +83,16 @@ def _tells_lists_apart(
         return not all(map(_PART_NAME.fullmatch, stems))
     if names[-1] in ARM.named(names) or isinstance(table.shape, Reshaped):
         return not facts.is_fixed_for(table, columns["item"][0], names[-1])
-    return bool(sizes.nunique() == 1 and cells[user].nunique() > 2)
+    return bool(sizes.nunique() == 1 and cells[user].nunique() > 2) and not _runs_on(table, columns)
+
+
+def _runs_on(table: Whole, columns: Columns) -> bool:
+    """Whether each user's rows stand together with falling scores, as those of one list do."""
+    users = table.cells[columns["user"][0]]
+    if "score" not in columns or (users != users.shift()).sum() > users.nunique():
+        return False
+    scores = pd.to_numeric(table.cells[columns["score"][0]], errors="coerce")
+    return not (scores.groupby(users).diff() > 0).any()
 
 
 def _repeats(lists: list[pd.Series], values: pd.Series) -> int:

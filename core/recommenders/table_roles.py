@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..datasets import Dataset
-from ..datasets.formats.table import SourceTable
+from ..datasets.formats.table import SourceTable, key
 from ..datasets.tables import facts, sample
 from ..datasets.tables.parts import PART, Whole
 from ..datasets.tables.reader import TableKind
@@ -34,6 +34,7 @@ _RANKED = ListNames(
     only_lists=True,
 )
 _RATED = ListNames(wanted=re.compile(f".*{PLURAL}"), unwanted=re.compile("recommend|predict"))
+_LEAST_FIRST = re.compile(r"dist|loss|cost|error")
 _JUDGED = 200  # ids of a column
 
 
@@ -85,6 +86,7 @@ def _rankings_by_values(dataset: Dataset, table: Whole, columns: Columns) -> Col
         return columns
     numbers = _free_numbers(table, columns)
     ranks = [name for name in numbers if _counts_up(table, columns["user"][0], name)]
+    ranks += [name for name in numbers if _LEAST_FIRST.search(key(name))]
     if ranks:
         columns.setdefault("rank", (ranks[0],))
     if scores := [name for name in numbers if name not in ranks]:

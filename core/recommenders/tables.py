@@ -1,5 +1,6 @@
 """Reading tables that users bring: a recommender's rankings, and real ratings to check against."""
 
+import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
@@ -131,9 +132,12 @@ def _tidy(reading: Reading, column: str) -> pd.Series:
 
 
 def _file_names(parts: pd.Series) -> pd.Series:
-    """Name each part by its file, or by its path if two files have one name."""
+    """Name each part by its sheet or its file, or by its path if two have one name."""
     paths = parts.unique()
-    stems = {path: PurePosixPath(path).name.partition(".")[0] for path in paths}
+    stems = {}
+    for path in paths:
+        sheet = re.fullmatch(r".*\.\w+ \((.*)\)", path)
+        stems[path] = sheet[1] if sheet else PurePosixPath(path).name.partition(".")[0]
     return parts.map(stems) if len(set(stems.values())) == len(paths) else parts
 
 

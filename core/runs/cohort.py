@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -10,16 +10,11 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ..datasets import Dataset, ReadOptions
-from ..datasets.formats.files import EmptyFile
-from ..datasets.tables import sample
-from ..datasets.tables.parts import Whole
-from ..datasets.tables.reader import TableKind, read
-from ..datasets.tables.roles import Columns
-from ..datasets.tables.usual_roles import USER
 from ..domain import Result, TraitscopeError, Unavailable, choose, rng_for
 from ..domain.wording import count
 from ..tasks import Setting
 from ..tasks.settings import PICKS, events_needed, qualifies
+from .cohort_file import read_user_ids
 
 # Whom a cohort is drawn from. `qualified` users have enough events for every setting of the run.
 # `longest` takes users with 21 events first, then 11, then 2, whatever the run asks of them.
@@ -27,22 +22,6 @@ Rule = Literal["qualified", "everyone", "longest"]
 RULES: tuple[Rule, ...] = get_args(Rule)
 # The words of a command that say how a user's file was read. They are stored only if there are any.
 ReadWith = Annotated[tuple[str, ...], Field(exclude_if=lambda words: not words)]
-
-
-def _first_ids(table: Whole, columns: Columns) -> Columns:
-    """A list of users starts with their ids, unless it numbers its rows first."""
-    names = [name for name in table.columns if not sample.is_empty(table, name)]
-    if len(names) > 1 and sample.counts_rows(table, names[0]):
-        del names[0]
-    return {"user": tuple(names[:1])} | columns if names else columns
-
-
-_USER_LIST = TableKind(
-    roles=[replace(USER, names=[*USER.names, "id", "users", "userids", "ids"])],
-    needs=[("user",)],
-    by_values=_first_ids,
-    listing=True,
-)
 
 
 class UserList(BaseModel):
@@ -63,21 +42,10 @@ class UserList(BaseModel):
 
         With `several`, the `options` are also for a command's other files.
         """
-        name = Path(path).name
-        nobody = TraitscopeError(f"{path} holds no user ids. Write one on each line.")
-        try:
-            reading = read(path, name, _USER_LIST, options, several=several)
-        except EmptyFile:
-            raise nobody from None
-        if reading.table.cells.empty:
-            raise nobody
-        reading.check()
-        users = tuple(dict.fromkeys(filter(None, reading.ids("user"))))
-        if not users:
-            raise nobody
-        return cls(
-            users=users, label=name, file=str(path), options=options.words if options else ()
-        )
+        if not (users := dict.fromkeys(read_user_ids(Path(path), options, several=several))):
+            raise TraitscopeError(f"{path} holds no user ids. Write one on each line.")
+        words = options.words if options else ()
+        return cls(users=tuple(users), label=Path(path).name, file=str(path), options=words)
 
     def __str__(self) -> str:
         return self.file or self.label

@@ -123,12 +123,25 @@ def in_parts():
     return {"shop.zip": zipped(parts)}
 
 
+def by_order():
+    orders = frame("orders-and-lines", "orders.csv")
+    orders = orders.assign(customer_id="c" + orders["order_id"], customer_unique_id=orders.user_id)
+    return {
+        "orders.csv": orders[["order_id", "customer_id"]].to_csv(index=False),
+        "customers.csv": orders[["customer_id", "customer_unique_id"]].to_csv(index=False),
+    }
+
+
 JOINS = {
     "as exported": lambda: CASES / "orders-and-lines",
     "the order's own id": lambda: orders_and_lines({"order_id": "id"}),
     "a key of any name": lambda: orders_and_lines({"order_id": "Beleg"}, {"order_id": "Beleg"}),
     "sessions": lambda: orders_and_lines({"order_id": "session_id"}, {"order_id": "session_id"}),
     "both in parts": in_parts,
+    "beside the users": lambda: orders_and_lines(
+        **{"users.csv": "id,name,email\n1,Ann Lee,a@x.org\n2,Bo Ek,b@x.org\n"}
+    ),
+    "a customer for each order": lambda: orders_and_lines() | by_order(),
 }
 
 
@@ -175,6 +188,34 @@ def test_a_row_number_is_no_user(load):
 def test_of_two_usual_names_the_one_that_repeats_is_the_user(load):
     text = log("customer_id,email,sku", lambda u, i, n, t: [f"{u}-{n}", f"{u}@x.org", i])
     assert load(text).n_users == 6
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "item", "title"),
+    [
+        ("item_id,product_id", lambda u, i, n: [f"{u}{n}", i], "product_id", None),
+        ("Item #,Item Name", lambda u, i, n: [n % 3, f"Mug {i}"], "Item Name", "Item Name"),
+        ("show,episode_title", lambda u, i, n: [i % 3, f"Ep {i}"], *["episode_title"] * 2),
+        ("sku,description", lambda u, i, n: ["", f"Mug {i}"], "description", "description"),
+        ("sku,product_name", lambda u, i, n: [i, f"Shirt {i % 4}"], "sku", "product_name"),
+        ("book,name", lambda u, i, n: [f"The {i}", f"Ann {i % 3}"], "book", "book"),
+        ("movie,title", lambda u, i, n: [f"The {i}", f"So good {u}{n}"], "movie", "movie"),
+    ],
+)
+def test_a_title_belongs_to_one_item_and_does_not_vary_within_it(load, header, cells, item, title):
+    columns = load(log(f"user,{header}", lambda u, i, n, t: [u, *cells(u, i, n)])).report.columns
+    assert (columns["item"], columns.get("title")) == (item, title)
+
+
+@pytest.mark.parametrize("header", [False, True], ids=["no header", "an empty column of users"])
+def test_scrobbles_that_may_not_be_one_persons_are_asked_about(load, header):
+    rows = frame("wrong-item-or-title", "scrobbles.csv")[["artist", "album", "track", "utc_time"]]
+    text = (rows.assign(user="") if header else rows).to_csv(index=False, header=header)
+    with pytest.raises(Fixable) as refusal:
+        load(text)
+    [remedy] = refusal.value.advice.remedies
+    dataset = load(text, columns=remedy.value)
+    assert (dataset.n_users, dataset.n_items, dataset.has_times) == (1, 12, True)
 
 
 SCROBBLES = {

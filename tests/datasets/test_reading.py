@@ -139,6 +139,14 @@ def test_a_header_with_an_empty_corner(names):
     assert table.columns[1:] == names
 
 
+@pytest.mark.parametrize(
+    "text", [",user_id\n0,5\n1,7\n", "members\n5.0\n7.0\n", "5, 7", '{"users": [5, 7]}']
+)
+def test_a_cohort_is_the_same_in_any_form(tmp_path, text):
+    (path := tmp_path / "ids").write_text(text)
+    assert UserList.read(path).users == ("5", "7")
+
+
 def test_a_file_name_is_no_pattern_and_a_key_no_sql(tmp_path):
     (tmp_path / "a1'x.jsonl").write_text('{"user": "other"}\n')
     (path := tmp_path / "a[1]'*.jsonl").write_text('{"user": "u", "\\"\'{}$1": {"/~\'": 2}}\n')

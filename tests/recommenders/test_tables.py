@@ -87,6 +87,16 @@ FORMS = {
         "userId,recommendations",
         lambda items: f"[{', '.join(f'{{{i}, {s}}}' for i, s in scored(items))}]",
     ),
+    "Mahout": "".join(
+        f"{user}\t[{','.join(f'{i}:{s}' for i, s in scored(items))}]\n"
+        for user, items in LISTS.items()
+    ),
+    "an object in a cell": cells("user,recs", lambda items: json.dumps(dict(scored(items)))),
+    "Kaggle's Id": cells("Id,Predicted", lambda items: " ".join(map(str, items))),
+    "a wrapped object": json.dumps({"made": "today", "recommendations": LISTS}),
+    "a column that only labels places": table(
+        "user,item,score,slot", lambda u, i, r, s: [u, i, s, "top" if r < 3 else "low"]
+    ),
     "NumPy's arrays": cells("user,top_k", lambda items: f"[{' '.join(map(str, items))}]"),
     "NumPy's numbers": cells(
         "user,recs", lambda items: f"[{', '.join(f'np.int64({i})' for i in items)}]"
@@ -185,6 +195,7 @@ SEVERAL = {
     "another letter case": two(
         "arm,user,item,rank", lambda a, u, i, r, s: [f"{a.upper()}." if r == 2 else a, u, i, r]
     ),
+    "an object for each": json.dumps({"a": LISTS, "b": OTHER}),
     "a file each": files("{}.csv", "user,item,score", lambda u, i, r, s: [u, i, s]),
     "Spark's partitions": files("algo={}/part-0.csv", "user,item,rank", lambda *c: c[:3]),
     "a list in each row": as_csv(
@@ -224,8 +235,9 @@ def test_tied_scores_and_unused_columns_are_noted(data):
         (table("user,item,w", lambda u, i, r, s: [u, i, s], -1), "'w' (0.25)"),
         (table("user,item", lambda u, i, r, s: [u, i]), "'item' (524)"),
         (table("user,item,ref,rank", lambda u, i, r, s: [u, f"A {i}", i, r]), "'ref' (524)"),
+        (table("user,item,distance", lambda u, i, r, s: [u, i, 1 - s], -1), "'distance' (0.75)"),
     ],
-    ids=["no known name", "a score", "only an order", "the ids in another column"],
+    ids=["no known name", "a score", "only an order", "the ids in another column", "a distance"],
 )
 def test_a_refusal_shows_the_columns_and_its_remedy_gives_the_ranking(data, text, shown):
     with pytest.raises(Fixable) as refusal:

@@ -21,10 +21,13 @@ def records_of(document: Record, names: Collection[str]) -> list[Record]:
         return [dict(zip(map(str, document["columns"]), row, strict=False)) for row in rows]
     named = [name for name in document if key(str(name)) in names]
     tables = [value for value in values if _is_records(value)]
-    if named and len(values) > 1 and (records := _from_columns(document)):
+    if named and (records := _from_columns(document)):
         return records
     if len(named) <= len(values) / 10 and _is_keyed(document) and not _is_nested(document, names):
         return [record for pair in document.items() for record in _from_entry(*pair, names)]
+    groups = [value for value in values if isinstance(value, dict | list)]
+    if not named and len(groups) == 1 and isinstance(groups[0], dict) and _is_keyed(groups[0]):
+        return records_of(groups[0], names)
     if not tables or len(values) - len(tables) > _MOST_REMARKS:
         return []
     # `{"user": 1, "items": [...]}` is one user's record, and `{"data": [...]}` only a wrapper.
@@ -55,7 +58,7 @@ def _from_columns(document: Record) -> list[Record]:
 def _is_keyed(document: Record) -> bool:
     """Whether an object's keys are ids: each has a list or an object, and none is a wrapper's."""
     values = list(document.values())
-    if not (_all(list, values) or _all(dict, values)):
+    if not values or not (_all(list, values) or _all(dict, values)):
         return False
     numbered = all(any(map(str.isdigit, str(name))) for name in document)
     records = any(map(_is_records, values))
@@ -70,9 +73,12 @@ def _is_nested(document: Record, names: Collection[str]) -> bool:
 
 
 def _from_entry(id_: str, value: Any, names: Collection[str]) -> list[Record]:
-    """A user's list, a user's score for each item, or the record of an id."""
+    """A user's list, a user's score for each item, the record of an id, or an arm's users."""
     if isinstance(value, list):
         return [{"user": id_, "items": value}]
     if any(key(str(name)) in names for name in value):
         return [{"id": id_} | value]
+    if value and _is_keyed(value):
+        rankings = (record for pair in value.items() for record in _from_entry(*pair, names))
+        return [{"arm": id_} | record for record in rankings]
     return [{"user": id_, "item": item, "score": score} for item, score in value.items()]

@@ -92,9 +92,12 @@ def _top(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[int, bool]:
     scores = [known_names(row, hints) for row in rows]
     if max(scores) >= 2:
         return scores.index(max(scores)), True
-    if hints.listing and mode(len(row) for row in reversed(rows) if row) == 1:
+    if hints.listing:
+        width = mode(len(row) for row in reversed(rows) if row)
         first = [n for n, row in enumerate(rows) if any(row)][:_LIST_HEADER_ROWS]
-        return next(((n, True) for n in first if scores[n]), (0, False))
+        headers = [n for n in first if scores[n] and len(rows[n]) == width]
+        if width == 1 or 0 in headers:
+            return (headers[0], True) if headers else (0, False)
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     usual = max(multimode(filter(None, filled)), default=0)
     top = next(n for n, count in enumerate(filled) if count >= usual)

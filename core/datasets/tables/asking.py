@@ -30,7 +30,8 @@ def cannot_tell(
     table: SourceTable, missing: Sequence[str], *remedies: Remedy, reason: str = ""
 ) -> Fixable:
     """Make the refusal for a table in which these roles have no column."""
-    opening = f"Can't tell which column of {table.name} holds the {' or the '.join(missing)}."
+    roles = listed((f"the {role}" for role in missing), "or")
+    opening = f"Can't tell which column of {table.name} holds {roles}."
     return Fixable(" ".join(filter(None, [opening, columns_text(table), reason])), *remedies)
 
 

@@ -50,16 +50,44 @@ def names_one_item(table: SourceTable, name: str, columns: Columns) -> bool:
 
     A column that is named for the same kind of thing may repeat, as a shirt's does for its sizes.
     """
-    if "item" not in columns or not names_another_thing(name, columns["item"][0]):
+    if "item" not in columns:
         return True
-    items = len(sample.distinct(table, columns["item"][0]))
-    return len(sample.distinct(table, name)) >= 0.8 * items
+    item = columns["item"][0]
+    vague = key(name) == "name" and "user" in columns and _noun(item) == key(item)
+    if not names_another_thing(name, item) and not (vague and sample.is_wordy(table, item)):
+        return True
+    return len(sample.distinct(table, name)) >= 0.8 * len(sample.distinct(table, item))
+
+
+def is_finer(table: SourceTable, title: str, item: str) -> bool:
+    """A title doesn't vary within its item. If a thing's name does, the item's column is wrong.
+
+    That column then holds a group, such as the album of a track, or numbers an order's lines.
+    """
+    repeated, varying = sample.variation(table, item, title)
+    if not _noun(title) or varying <= repeated / 2:
+        return False
+    titles, shared = sample.variation(table, title, item)
+    return names_another_thing(item, title) or shared > titles / 2
+
+
+def is_no_line_id(table: SourceTable, name: str, columns: Columns) -> bool:
+    """An `item_id` that differs in every row, beside a `product_id` that recurs, is the line's."""
+    if key(name) not in ("itemid", "lineitemid") or not differs_in_every_row(table, name, columns):
+        return True
+    products = filter(None, map(table.column, ("product_id", "sku")))
+    return all(sample.is_unique(table, product) for product in products)
 
 
 def names_another_thing(one: str, other: str) -> bool:
     """Whether two columns are named for different things, as `album` and `track_id` are."""
-    nouns = [match[0] if (match := _NOUN.match(key(name))) else "" for name in (one, other)]
-    return nouns[0] != nouns[1] and not set(nouns) & set(_ANY_THING)
+    nouns = {_noun(one), _noun(other)}
+    return len(nouns) == 2 and nouns.isdisjoint(_ANY_THING)
+
+
+def _noun(name: str) -> str:
+    match = _NOUN.match(key(name))
+    return match[0] if match else ""
 
 
 def fills_gaps(table: SourceTable, title: str, item: str) -> bool:

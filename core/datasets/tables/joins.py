@@ -13,7 +13,12 @@ from .roles import Role
 from .shapes.reshaped import View
 from .usual_roles import ITEM, TITLE, USER
 
-_VAGUE = ("id", "name", "title")  # these need their table's noun to mean anything elsewhere
+_VAGUE = (
+    "id",
+    "name",
+    "title",
+    "description",
+)  # these need their table's noun to mean anything elsewhere
 
 
 class Joined(View):
@@ -98,7 +103,10 @@ def _shared_keys(
         is_key = ID_ENDING.search(key(on)) or OCCASION.fullmatch(key(on))
         if not ((same and needed) or (is_key and (same or _refers_to(on, other, lookup)))):
             continue
-        person = USER.named([on]) and not OCCASION.match(key(on))
+        # A session, or an id that a shop gives out with each order, leads on to the real user.
+        users = USER.named(lookup.columns)
+        leads_on = bool(users) and users[0] != other and not sample.is_unique(lookup, users[0])
+        person = USER.named([on]) and not (OCCASION.match(key(on)) or leads_on)
         named = any(key(on) == key(told.get(role, "")) for role in ("user", "item"))
         is_id = person or named or ITEM.named([on])
         if (on_items or not is_id) and sample.is_unique(lookup, other):

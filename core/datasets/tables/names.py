@@ -25,7 +25,7 @@ NOUNS = [noun for noun in _THINGS.split() if noun not in ("artist", "content")]
 # In order of preference.
 USUAL = {
     "user": [
-        *_names(PEOPLE, "id", "", "idx", "key", "no", "number", "code", "name"),
+        *_names(PEOPLE, "uniqueid", "id", "", "idx", "key", "no", "number", "code", "name"),
         *_names("uid iduser steamid nutzer benutzer kunde utilisateur usuario sessionid", ""),
         *_names("customeremail useremail email", ""),
     ],
@@ -71,7 +71,8 @@ USUAL = {
     "categories": [
         *_names("categories category genres genre class", ""),
         *_names(_THINGS, "categories", "category", "genres", "genre"),
-        *_names("categoryname categorycode maincategory tags producttype style cuisine", ""),
+        *_names("categoryname productcategoryname genrename", ""),
+        *_names("categorycode maincategory tags producttype style cuisine", ""),
         *_names("topics kategorie department aisle", ""),
     ],
     "year": [

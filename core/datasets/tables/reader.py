@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ...domain import Fixable, Remedy, TraitscopeError
+from ...domain import Remedy, TraitscopeError
 from ...domain.wording import count
 from ..formats.table import HEAD_ROWS, SourceTable, key
 from ..report import names_text
@@ -18,11 +18,11 @@ from ..texts import tidy_ids
 from ..values.numbers import DECIMALS, decimal_mark, read_numbers
 from .asking import cannot_tell, if_so, no_such_column
 from .joins import Joined, joined
-from .options import ReadOptions
+from .options import NO_COLUMN, ReadOptions
 from .parts import Whole, gather
 from .roles import Columns, Role, assign, columns_named
 from .rows import are_floats, without_point
-from .shapes.lists import ListNames
+from .shapes.lists import ListNames, list_columns
 from .shapes.recognising import shaped
 from .shapes.reshaped import Reshaped, view_remarks
 from .sources import Source, frames_and_files, tables_in
@@ -122,23 +122,26 @@ class Reading:
         if table.cells.empty:
             raise TraitscopeError(f"{table.name} has no rows.")
         if missing := self.missing:
-            raise self._asking(missing)
+            roles = [" or ".join(need) for need in missing]
+            raise cannot_tell(table.shape, roles, *self._remedies())
 
-    def _asking(self, missing: list[Sequence[str]]) -> Fixable:
-        """A remedy is offered only if it meets every need."""
+    def _remedies(self) -> list[Remedy]:
+        """Offer the columns that the values suggest, but only if they meet every need."""
+        lists = list_columns(self.table, self.kind.lists) if self.kind.lists else []
+        if lists and "item" not in self and "user" in self:
+            return [self.remedy({"item": name}) for name in lists]
         guessed = self.kind.by_values(self.table, self.columns)
         offered = {role: names[0] for role, names in guessed.items() if role not in self.columns}
         offered = {role: name for role, name in offered.items() if self._is_needed(role)}
-        remedy = self.remedy(offered)
         unmet = replace(self, columns=guessed).missing
-        if len(unmet) == 1 and len(unmet[0]) > 1:
-            role = unmet[0][0]
-            condition = f"{remedy.when}, and" if offered else "If"
-            when = f"{condition} the order of the rows is the {role}"
-            remedy = self.remedy(offered | {role: "none"}, when)
-        elif unmet:
-            return cannot_tell(self.table.shape, [" or ".join(need) for need in missing])
-        return cannot_tell(self.table.shape, [" or ".join(need) for need in missing], remedy)
+        if not unmet:
+            return [self.remedy(offered)]
+        [role, *alternatives] = unmet[0]
+        if len(unmet) > 1 or not alternatives:
+            return []
+        condition = f"{self.remedy(offered).when}, and" if offered else "If"
+        when = f"{condition} the order of the rows is the {role}"
+        return [self.remedy(offered | {role: NO_COLUMN}, when)]
 
     def _is_needed(self, role: str) -> bool:
         return any(role in need for need in self.kind.needs)

@@ -17,7 +17,7 @@ _TOTAL = re.compile(
     re.I,
 )
 _FORMATTED = re.compile(r"\d+|\d{1,3}([.,'\s]\d{3})+")
-_UNIT = re.compile(r"[(\[][^\d'\",]{1,12}[)\]]")
+_UNIT = re.compile(r"[(\[][^\d'\",]{1,12}[)\]]|[^\d\s]{1,3}")
 _EDGE = 4  # rows at either end, where totals stand
 
 
@@ -75,15 +75,19 @@ def totals(batch: Batch) -> np.ndarray:
 
 
 def asides(batch: Batch) -> np.ndarray:
-    """Mark the rows that are a comment, a code fence, or units in brackets below the header."""
+    """Mark the rows that are a comment, a code fence, or the units below the header."""
     first, *others = batch.values()
     marked = np.array(pc.match_substring_regex(first, "^(```|# )"), bool)
     for cells in others:
         marked &= np.asarray(pc.equal(cells, ""))
-    if others and len(first):
-        top = [cells[0].as_py() for cells in batch.values()]
-        marked[0] |= all(_UNIT.fullmatch(cell) for cell in top if cell)
+    if others and len(first) > 1:
+        pairs = [(cells[0].as_py(), cells[1].as_py()) for cells in batch.values()]
+        marked[0] |= all(_is_unit(cell, below) for cell, below in pairs if cell)
     return marked
+
+
+def _is_unit(cell: str, below: str) -> bool:
+    return bool(_UNIT.fullmatch(cell)) and (is_number(below) or cell[0] in "([")
 
 
 def _is_labelled_total(row: list[str]) -> bool:

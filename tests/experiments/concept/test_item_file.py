@@ -54,7 +54,7 @@ TITLES = ["Dune Kart", "Total Recall", "Moss, Maze"]
         "Dune Kart\nTotal Recall\nMoss, Maze\n",
         "```csv\ntitle\nDune Kart\nTotal Recall\nMoss, Maze\n```\n",
         "sep=;\ntitle\nDune Kart\nTotal Recall\nMoss, Maze\n",
-        "title;price\n;(EUR)\nDune Kart;1\nTotal Recall;2\nMoss, Maze;3\n",
+        "title;price\n;EUR\nDune Kart;1\nTotal Recall;2\nMoss, Maze;3\n",
         "title;price\nDune Kart;1,50\nTotal Recall;2\nMoss, Maze;3\nTotal;6,50\n",
         "id;title;genre\nGrand total:;;\na;Dune Kart;x\nb;Total Recall;y\nc;Moss, Maze;z\n",
         "Dune Kart\t2020\nTotal Recall\t1990\nMoss, Maze\t2021\n",

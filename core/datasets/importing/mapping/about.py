@@ -5,8 +5,8 @@ import re
 import pyarrow.compute as pc
 
 from ...formats.table import SourceTable, key
-from ...tables import sample
-from ...tables.names import PEOPLE, is_demographic
+from ...tables import facts, sample
+from ...tables.names import ID_ENDING, PEOPLE, is_demographic
 from .layouts import is_export
 from .table_plan import TableMapping
 
@@ -25,6 +25,20 @@ def is_about_people(guess: TableMapping) -> bool:
         return False
     personal = sum(map(is_demographic, table.columns)) > 1 or table.column("email")
     return bool("user" in guess.columns or personal or _PEOPLE_FILE.search(table.name))
+
+
+def lists_people(guess: TableMapping) -> bool:
+    """Whether a table only passes for a log because each of its users has a name."""
+    users = guess.columns.get("user")
+    if not users or key(guess.spelled("item")) != "name":
+        return False
+    return sample.is_unique(guess.table, users[0])
+
+
+def is_of_other_things(item_key: str, item: str) -> bool:
+    """Whether a table's ids are of another kind than the items: albums' ids may match tracks'."""
+    ids = all(ID_ENDING.search(key(name)) for name in (item_key, item))
+    return ids and facts.names_another_thing(item_key, item)
 
 
 def is_catalogue(guess: TableMapping) -> bool:

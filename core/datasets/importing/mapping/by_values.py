@@ -44,7 +44,7 @@ def possible_ratings(mapping: TableMapping) -> list[str]:
         for name in mapping.free
         if _is_on_a_scale(mapping.table, name)
         and not any(words.search(key(name)) for words in (_ID, _CIRCUMSTANCE, _OF_THE_CROWD))
-        and not measure_of(name)
+        and not (measure_of(name) or OCCASION.match(key(name)))
         and not facts.is_fixed(mapping.table, name, mapping.columns)
     ]
     return sorted(names, key=lambda n: (not names_a_rating(n), not _PERHAPS_VERDICT.search(key(n))))

@@ -17,7 +17,7 @@ ROLES = (*EVENT_ROLES, *SIGNAL_ROLES, "item_key", *CONTENT_FIELDS)
 TIME = Role("time", USUAL["time"], unlikely=facts.dates_no_event)
 OF_EVENTS = (
     replace(USER, unlikely=facts.differs_in_every_row),
-    ITEM,
+    replace(ITEM, facts=[facts.is_no_line_id]),
     replace(RATING, facts=[facts.is_no_average]),
     TIME,
     Role("review", USUAL["review"], [facts.is_text], facts.starts_empty),

@@ -8,7 +8,7 @@ from ...tables import facts, sample
 from ...tables.headless import item_columns
 from ...tables.names import NOUNS, USUAL
 from ...tables.roles import Columns, Role, assign, columns_named, free_columns
-from ...tables.usual_roles import ITEM_FIELDS, TITLE
+from ...tables.usual_roles import ITEM, ITEM_FIELDS, TITLE
 from ...values.numbers import are_verdicts
 from ...values.times import CLOCK
 from . import headless
@@ -27,7 +27,7 @@ def guess_events(
     """Guess the roles of the columns in a table of events. `scaled` says that a scale was given."""
     columns = _guess(table, OF_EVENTS, told)
     if not table.headed:
-        found = headless.event_columns(table, columns)
+        found = headless.event_columns(table, columns, alone=told.get("user") == "")
         columns = {role: names for role, names in found.items() if told.get(role) != ""}
     mapping = TableMapping(table, columns)
     _find_rater(mapping, told)
@@ -90,14 +90,15 @@ def _find_item(mapping: TableMapping, told: Mapping[str, str]) -> None:
             columns["item"] = columns["title"]
         elif "title" not in told and key(mapping.spelled("brand")).startswith("artist"):
             columns["item"] = columns.pop("brand")
+        elif "description" in columns and ITEM.named(table.columns):  # whose ids are all empty
+            columns["item"] = columns.pop("description")
         return
     if "title" not in columns:
         return
     item = columns["item"][0]
     title = columns["title"][0]
-    repeated, varying = sample.variation(table, item, title)
-    if facts.names_another_thing(item, title) and varying > repeated / 2:
-        columns["item"] = (title,)  # such as a track, beside its album
+    if facts.is_finer(table, title, item):
+        columns["item"] = (title,)
     elif facts.fills_gaps(table, title, item):
         columns["item"] = (item, title)
 

@@ -10,11 +10,15 @@ _PLAIN, _WIDEST = 4, 8  # columns
 _ASIN = r"^(B[0-9A-Z]{9}|\d{9}[\dX])$"
 _REVIEWER = "^A[0-9A-Z]{8,}$"
 _UUID = r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
+_DATE = r"^(\d{4}[-/.]\d\d?[-/.]|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d? \pL{3,9},? \d{4})\d*\b"
 _COORDINATE = r"^-?\d{1,3}\.\d{5,}$"
 
 
-def event_columns(table: SourceTable, given: Columns) -> Columns:
-    """Assign roles in the usual order of a log without a header: user, item, feedback, time."""
+def event_columns(table: SourceTable, given: Columns, *, alone: bool = False) -> Columns:
+    """Assign roles in the usual order of a log without a header: user, item, feedback, time.
+
+    A log that is one person's `alone` has no user.
+    """
     columns = dict(given)
     taken = {name for names in given.values() for name in names}
     free = [name for name in sample.searched(table) if name not in taken]
@@ -24,6 +28,10 @@ def event_columns(table: SourceTable, given: Columns) -> Columns:
                 columns.setdefault(role, (found,))
                 free.remove(found)
     free = [name for name in free if sample.share(table, name, _COORDINATE) < 0.9]
+    if "user" not in given and (nested := _nested_names(table, free)):
+        return {"brand": nested[:1], "item": nested[-1:]} | columns
+    if alone:
+        return {"item": (free[0],)} | columns if free else columns
     if not _take_ids(table, columns, free):
         return given
     for name in free:
@@ -33,6 +41,15 @@ def event_columns(table: SourceTable, given: Columns) -> Columns:
         return columns
     telling = {"time", "kind"} & set(columns) and sample.repeats(table, columns["user"][0])
     return columns if telling and len(table.columns) <= _WIDEST else given
+
+
+def _nested_names(table: SourceTable, free: list[str]) -> tuple[str, ...]:
+    """Names that each belong to the one before, as artist, album and track do, name no user."""
+    if len(free) < 3 or not all(sample.is_wordy(table, name) for name in free):
+        return ()
+    repeated, varying = sample.variation(table, free[1], free[0])
+    spaced = sample.share(table, free[0], r"\S \S") > 0.2
+    return tuple(free) if spaced and repeated and varying <= repeated / 10 else ()
 
 
 def _take_ids(table: SourceTable, columns: Columns, free: list[str]) -> bool:
@@ -93,7 +110,7 @@ def _role_of(table: SourceTable, name: str, columns: Columns) -> str:
 
 
 def _holds_dates(table: SourceTable, name: str) -> bool:
-    return sample.share(table, name, r"^(\d{4}[-/.]\d\d?[-/.]|\d\d?[-/.]\d\d?[-/.]\d\d)\d*\b") > 0.9
+    return sample.share(table, name, _DATE) > 0.9
 
 
 def _is_time_before_item(table: SourceTable, name: str, rest: list[str]) -> bool:

@@ -8,6 +8,7 @@ from ...formats.table import SourceTable, key
 from ...tables import facts, sample
 from ...tables.names import KNOWN_NAMES, is_demographic
 from ...tables.roles import Columns
+from ...tables.usual_roles import USER
 from .layouts import is_export
 
 ONE_PERSON = "me"  # their user id
@@ -29,6 +30,8 @@ _NO_ID = rf"{sample.DATE}|^-?\d+[.,]\d*[1-9]\d*$|^\d+:\d\d|^https?:|^(?i:true|fa
 def is_one_persons(table: SourceTable, columns: Columns) -> bool:
     """Whether the rows record what somebody did, and nothing suggests a second person."""
     if not table.headed or "item" not in columns:
+        return False
+    if USER.named(table.columns) and not is_export(table):  # its users' ids are missing
         return False
     if is_export(table):  # unless several people's were joined
         return all(_EXPORTED.fullmatch(key(name)) for name in possible_users(table, columns))

@@ -14,8 +14,10 @@ from .about import (
     describes_event,
     is_about_people,
     is_catalogue,
+    is_of_other_things,
     is_of_returns,
     is_wish_list,
+    lists_people,
     reads_as_title,
     unnamed_item_id,
 )
@@ -66,6 +68,7 @@ def _laid_out(tables: list[SourceTable], told: Mapping[str, str]) -> list[Source
 def _logs(guesses: list[TableMapping]) -> list[TableMapping]:
     """The tables that may hold events. Among unlike ones, that of the items is none."""
     logs = [guess for guess in guesses if guess.is_log]
+    logs = [log for log in logs if not lists_people(log)] or logs
     alike = len({str(_shape(log)) for log in logs}) == 1 and all(log.table.headed for log in logs)
     return logs if alike else [log for log in logs if not is_catalogue(log)] or logs
 
@@ -82,7 +85,11 @@ def _as_items(
     if not named and (is_log or is_export(events.table)):
         return None
     columns = guess_items(table, told, events)
-    return TableMapping(table, columns) if "item_key" in columns and len(columns) > 1 else None
+    if "item_key" not in columns or len(columns) < 2:
+        return None
+    if not named and is_of_other_things(columns["item_key"][0], events.spelled("item")):
+        return None
+    return TableMapping(table, columns)
 
 
 def _title_from_description(plan: Plan, told: Mapping[str, str]) -> None:
@@ -179,6 +186,8 @@ def _keep_item_fields(mapping: TableMapping, plan: Plan, told: Mapping[str, str]
             del columns[role]
         elif describes_event(mapping, role):
             del columns[role]
+            if role == "title" and sample.is_wordy(mapping.table, columns["item"][0]):
+                columns[role] = columns["item"]
             text = (
                 f"The column '{name}' seems to describe the event or the user, so it was not "
                 f"taken as the item's {role}."

@@ -54,6 +54,7 @@ def _without_item(mapping: TableMapping) -> Fixable:
     """Offer the likeliest items, each with the user if that is unknown too."""
     table = mapping.table
     names = possible_ids(mapping)
+    names += mapping.columns.get("description", ())
     items = [name for name in names if len(sample.distinct(table, name)) > 1]
     if "user" in mapping.columns or mapping.one_person:
         missing = ["item"]
@@ -96,7 +97,7 @@ def _with_rating(mapping: TableMapping, offer: dict[str, str]) -> dict[str, str]
 def _without_user(mapping: TableMapping) -> Fixable:
     table = mapping.table
     columns = mapping.columns
-    found = possible_users(table, columns)
+    found = possible_users(table, columns) if table.headed else []
     orders = [name for name in found if OCCASION.match(key(name)) and ID_ENDING.search(key(name))]
     # An order has one user.
     names = [

@@ -27,6 +27,7 @@ PLURAL = rf"({'|'.join(NOUNS)}|sku|asin|artist)(id)?(s|list|seq|sequence)"
 # Spark prints a struct as `Row(item=7, rating=0.9)` or `{7, 0.9}`, and NumPy a number as a call.
 _ROW = re.compile(r"Row\(([^()]*)\)")
 _STRUCT = re.compile(r"\{([^{}:]*)\}")
+_SCORED = re.compile(r"""["']?([\w./-]+)["']?:\s*(-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)""")
 _NUMPY = re.compile(r"np\.\w+\(([^()]*)\)")
 _JUDGED, _AT_ONCE = 500, 10_000  # rows
 
@@ -51,6 +52,7 @@ class _Listing:
     mark: str = ""
     keys: tuple[str, ...] = ()
     marked: bool = False
+    scored: bool = False  # each entry is written as `item:score`
 
     def split(self, cells: pa.Array) -> tuple[np.ndarray, Batch]:
         """The row of each entry, and the entries: under the column's name, or under each key."""
@@ -60,11 +62,16 @@ class _Listing:
             real = pc.not_equal(entries, "")
             rows = pc.list_parent_indices(lists).filter(real).to_numpy()
             return rows, {self.column: entries.filter(real)}
-        arrays = [_array(cell) for cell in cells.to_pylist()]
+        read = _SCORED.findall if self.scored else _array
+        arrays: list[list[Any]] = [read(cell) for cell in cells.to_pylist()]
         rows = np.repeat(np.arange(len(arrays)), [len(array) for array in arrays])
         flat = [entry for array in arrays for entry in array]
         if not self.keys:
             return rows, {self.column: _texts(flat)}
+        if self.scored:
+            return rows, {
+                name: _texts([one[n] for one in flat]) for n, name in enumerate(self.keys)
+            }
         objects = [_named_parts(entry) for entry in flat]
         return rows, {name: _texts([entry.get(name) for entry in objects]) for name in self.keys}
 
@@ -150,11 +157,10 @@ def as_entries(table: SourceTable, told: Mapping[str, str], named: ListNames) ->
         return None
     lists = [found for name in names if name != user and (found := _listing(table, name, named))]
     items = [one for one in lists if one.column == given] or _of_items(table, lists, named)
-    user = user or (
-        table.column("session") or ""
-        if table.headed
-        else _user(table, [one.column for one in lists])
-    )
+    if not user and table.headed:
+        user = table.column("id" if named.only_lists else "session") or ""
+    elif not user:
+        user = _user(table, [one.column for one in lists])
     if not items:
         return None
     items = items[:1] if any(one.keys for one in items) else items
@@ -198,6 +204,8 @@ def _listing(table: SourceTable, column: str, names: ListNames) -> _Listing | No
         and not any(";" in c or "|" in c for c in cells)
     ):
         return None
+    if names.only_lists and np.mean(list(map(_is_scored, cells))) > 0.5:
+        return _Listing(column, keys=("item", "score"), scored=True)
     if sum(cell[0] + cell[-1] in ("[]", "{}", "()") for cell in cells) > 0.9 * len(cells):
         entries = [entry for cell in cells for entry in _array(cell)]
         keys = tuple(dict.fromkeys(str(k) for e in entries for k in _named_parts(e)))
@@ -224,6 +232,19 @@ def _listing(table: SourceTable, column: str, names: ListNames) -> _Listing | No
             )
             return _Listing(column, mark, marked=marked)
     return None
+
+
+def _is_scored(cell: str) -> bool:
+    """Mahout writes `[7:0.9,4:0.5]`, and JSON `{"7": 0.9, "4": 0.5}`."""
+    entries = _SCORED.findall(cell)
+    only_entries = not _SCORED.sub("", cell).strip("[]{},;| ") and cell.count("{") <= 1
+    return only_entries and len(entries) > 1
+
+
+def list_columns(table: SourceTable, names: ListNames) -> list[str]:
+    """Name the columns whose cells are lists that may be of items."""
+    columns = (name for name in sample.searched(table) if not names.unwanted.search(key(name)))
+    return [name for name in columns if _listing(table, name, names)]
 
 
 def _user(table: SourceTable, lists: list[str]) -> str:
