@@ -86,9 +86,9 @@ def _ids(reading: Reading, dataset: Dataset, notes: list[str]) -> pd.DataFrame:
     for role, like in _example_ids(dataset).items():
         if spellings := respelled(rows[role].unique(), tests[role], like):
             rows[role] = rows[role].map(spellings).fillna(rows[role])
-            written, known = next(iter(spellings.items()))
             notes.append(
-                f"{reading.table.name}: {role} ids such as '{written}' were taken as '{known}'."
+                f"{reading.table.name}: {role} ids that were formatted as numbers were matched to "
+                f"the dataset's ({len(spellings):,})."
             )
     return rows
 

@@ -40,3 +40,18 @@ def test_a_file_is_corrected_imported_renamed_and_deleted(app, tab):
     press(tab, "Delete", until="will be removed")
     press(tab, "Delete it", until="Deleted")
     assert "dataset=movielens-small" in tab.url and not problems(tab)
+
+
+def test_a_role_is_corrected_in_the_preview_of_an_upload(app, tab):
+    visit(tab, app, "segments", view="new-item", dataset="planted")
+    tab.get_by_role("tab", name="Upload a list").click()
+    content = b"Nr,<b>Ware</b>,Preis\n1,Dune Kart,3\n2,Moss Maze,4\n"
+    file = {"name": "new.csv", "mimeType": "text/csv", "buffer": content}
+    tab.locator("input[type=file]").set_input_files(file)
+    tab.get_by_text("holds the title").wait_for()
+    settle(tab)
+    assert "choose “<b>Ware</b>” as the Title" in main_text(tab)
+    choose(tab, "Title", "<b>Ware</b>")
+    tab.get_by_text("2 new items to test").wait_for()
+    settle(tab)
+    assert "--columns 'title=<b>Ware</b>'" in main_text(tab) and not problems(tab)

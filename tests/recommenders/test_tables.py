@@ -93,7 +93,7 @@ FORMS = {
     ),
     "an object in a cell": cells("user,recs", lambda items: json.dumps(dict(scored(items)))),
     "Kaggle's Id": cells("Id,Predicted", lambda items: " ".join(map(str, items))),
-    "a wrapped object": json.dumps({"made": "today", "recommendations": LISTS}),
+    "a wrapped object": json.dumps({"model": "als", "recommendations": LISTS}),
     "a column that only labels places": table(
         "user,item,score,slot", lambda u, i, r, s: [u, i, s, "top" if r < 3 else "low"]
     ),

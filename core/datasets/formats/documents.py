@@ -24,10 +24,10 @@ def records_of(document: Record, names: Collection[str]) -> list[Record]:
     if named and (records := _from_columns(document)):
         return records
     if len(named) <= len(values) / 10 and _is_keyed(document) and not _is_nested(document, names):
-        return [record for pair in document.items() for record in _from_entry(*pair, names)]
+        return _from_entries(document, names)
     groups = [value for value in values if isinstance(value, dict | list)]
-    if not named and len(groups) == 1 and isinstance(groups[0], dict) and _is_keyed(groups[0]):
-        return records_of(groups[0], names)
+    if len(groups) == 1 and isinstance(groups[0], dict) and _is_numbered(groups[0]):
+        return _from_entries(groups[0], names) if _is_keyed(groups[0]) else []
     if not tables or len(values) - len(tables) > _MOST_REMARKS:
         return []
     # `{"user": 1, "items": [...]}` is one user's record, and `{"data": [...]}` only a wrapper.
@@ -60,9 +60,12 @@ def _is_keyed(document: Record) -> bool:
     values = list(document.values())
     if not values or not (_all(list, values) or _all(dict, values)):
         return False
-    numbered = all(any(map(str.isdigit, str(name))) for name in document)
     records = any(map(_is_records, values))
-    return numbered or not records or len(values) > _MOST_REMARKS
+    return _is_numbered(document) or not records or len(values) > _MOST_REMARKS
+
+
+def _is_numbered(document: Record) -> bool:
+    return all(any(map(str.isdigit, str(name))) for name in document)
 
 
 def _is_nested(document: Record, names: Collection[str]) -> bool:
@@ -72,13 +75,22 @@ def _is_nested(document: Record, names: Collection[str]) -> bool:
     return named and not any(a.keys() & b.keys() for a, b in pairwise(groups))
 
 
-def _from_entry(id_: str, value: Any, names: Collection[str]) -> list[Record]:
-    """A user's list, a user's score for each item, the record of an id, or an arm's users."""
-    if isinstance(value, list):
-        return [{"user": id_, "items": value}]
-    if any(key(str(name)) in names for name in value):
-        return [{"id": id_} | value]
-    if value and _is_keyed(value):
-        rankings = (record for pair in value.items() for record in _from_entry(*pair, names))
-        return [{"arm": id_} | record for record in rankings]
-    return [{"user": id_, "item": item, "score": score} for item, score in value.items()]
+def _from_entries(document: Record, names: Collection[str]) -> list[Record]:
+    """Each key has the record of that id, the items of that user, or the users of that arm."""
+    records = []
+    for id_, value in document.items():
+        if isinstance(value, dict) and any(key(str(name)) in names for name in value):
+            records.append({"id": id_} | value)
+        elif isinstance(value, dict) and _is_keyed(value):
+            for user, items in value.items():
+                records += [{"arm": id_} | record for record in _of_user(user, items)]
+        else:
+            records += _of_user(id_, value)
+    return records
+
+
+def _of_user(user: str, items: list[Any] | Record) -> list[Record]:
+    """A user has a list of items, or a score for each."""
+    if isinstance(items, list):
+        return [{"user": user, "items": items}]
+    return [{"user": user, "item": item, "score": score} for item, score in items.items()]
