@@ -40,7 +40,7 @@ def embeddings_made_once():
     from core.reading import embeddings
 
     model = embeddings._open
-    embed = cache(lambda folder, text: next(iter(model(folder).embed([text]))))
+    embed = cache(lambda folder, text: model(folder).embed([text])[0])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
             embeddings,

@@ -8,30 +8,28 @@ import logging
 import os
 import sqlite3
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from .encoder import MODEL_FILE, TOKENIZER_FILE, Encoder
+
 MODEL = "Xenova/all-MiniLM-L6-v2"
 WIDTH = 384
-_MODEL_FILE = "onnx/model_quantized.onnx"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _SHA256 = {
-    _MODEL_FILE: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
-    "config.json": "7135149f7cffa1a573466c6e4d8423ed73b62fd2332c575bf738a0d033f70df7",
-    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-    "tokenizer_config.json": "9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3",
-    "special_tokens_map.json": "b6d346be366a7d1d48332dbc9fdf3bf8960b5d879522b7799ddba59e76237ee3",
+    MODEL_FILE: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    TOKENIZER_FILE: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 }
 _MAX_CHARACTERS = 200
 _MAX_IN_MEMORY = 60_000
 _MAX_ON_DISK = 200_000
+_BATCH = 256  # texts that are looked up, embedded and stored together
 _TIMEOUT_SECONDS = 4.0
 
 _log = logging.getLogger(__name__)
@@ -50,27 +48,34 @@ class Embedder:
     def vector(self, text: str) -> np.ndarray:
         """Return the embedding of a text. Only its first 200 characters count."""
         vector = self._vectors.get(text)
-        if vector is None:
-            if len(self._vectors) > _MAX_IN_MEMORY:
-                self._vectors = {}
-            valid_text = text[:_MAX_CHARACTERS].encode(errors="replace").decode()
-            vector = self._load_or_embed(valid_text)
-            self._vectors[text] = vector
-        return vector
+        return self.load([text])[text] if vector is None else vector
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         """Return a matrix with the embedding of each text as a row."""
-        return np.array([self.vector(text) for text in texts], np.float32).reshape(-1, WIDTH)
+        known = self.load(texts)
+        return np.array([known[text] for text in texts], np.float32).reshape(-1, WIDTH)
 
-    def _load_or_embed(self, text: str) -> np.ndarray:
+    def load(self, texts: Iterable[str]) -> Mapping[str, np.ndarray]:
+        """Bring texts' embeddings into memory, in batches. Return all that are there, by text."""
+        if len(self._vectors) > _MAX_IN_MEMORY:
+            self._vectors = {}  # replaced, not cleared: other threads may be reading it
+        known = self._vectors
+        new = list({text: None for text in texts if text not in known})
+        for start in range(0, len(new), _BATCH):
+            batch = new[start : start + _BATCH]
+            known.update(zip(batch, self._load_or_embed(batch), strict=True))
+        return known
+
+    def _load_or_embed(self, texts: Sequence[str]) -> list[np.ndarray]:
+        valid = [text[:_MAX_CHARACTERS].encode(errors="replace").decode() for text in texts]
         with _model_lock:
-            vector = self._file.get(text) if self._file else None
-            if vector is None:
-                # One at a time: the quantised model scales its activations over the whole batch.
-                vector = np.asarray(next(iter(_open(self._folder).embed([text]))), np.float32)
+            found = self._file.get(valid) if self._file else {}
+            if missing := [text for text in valid if text not in found]:
+                embedded = dict(zip(missing, _open(self._folder).embed(missing), strict=True))
                 if self._file:
-                    self._file.put(text, vector)
-            return vector
+                    self._file.put(embedded)
+                found |= embedded
+        return [found[text] for text in valid]
 
 
 def find_embedder(cache_dir: Path | None = None) -> Embedder | None:
@@ -112,7 +117,7 @@ def _download(folder: Path) -> None:
         from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
         # One short request first, because a download waits and retries for minutes when offline.
-        address = hf_hub_url(MODEL, "config.json", revision=_REVISION)
+        address = hf_hub_url(MODEL, TOKENIZER_FILE, revision=_REVISION)
         get_hf_file_metadata(address, timeout=_TIMEOUT_SECONDS)
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "download.lock"):
@@ -127,16 +132,8 @@ def _download(folder: Path) -> None:
 
 
 @cache
-def _open(folder: Path) -> Any:
-    """Load the model from its folder."""
-    from fastembed import TextEmbedding
-    from fastembed.common.model_description import ModelSource, PoolingType
-
-    if all(known["model"] != MODEL for known in TextEmbedding.list_supported_models()):
-        TextEmbedding.add_custom_model(
-            MODEL, PoolingType.MEAN, True, ModelSource(hf=MODEL), WIDTH, model_file=_MODEL_FILE
-        )
-    return TextEmbedding(MODEL, cache_dir=str(folder), specific_model_path=str(folder), threads=1)
+def _open(folder: Path) -> Encoder:
+    return Encoder(folder)
 
 
 class VectorFile:
@@ -164,22 +161,25 @@ class VectorFile:
         if self._db:
             self._db.close()
 
-    def get(self, text: str) -> np.ndarray | None:
-        """Return a text's cached vector, or None."""
+    def get(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
+        """Return the vectors of those of the texts that are cached."""
+        by_key = {_key(text): text for text in texts}
+        query = f"SELECT key, vector FROM vectors WHERE key IN ({', '.join('?' * len(by_key))})"
+        found = {}
         with suppress(sqlite3.Error):
             if self._db:
-                query = "SELECT vector FROM vectors WHERE key = ?"
-                for (vector,) in self._db.execute(query, [_key(text)]).fetchall():
+                for key, vector in self._db.execute(query, list(by_key)).fetchall():
                     if len(vector) == self._bytes:
-                        return np.frombuffer(vector, np.float32)
-        return None
+                        found[by_key[key]] = np.frombuffer(vector, np.float32)
+        return found
 
-    def put(self, text: str, vector: np.ndarray) -> None:
-        """Cache a text's vector, if the file can be written."""
+    def put(self, vectors: Mapping[str, np.ndarray]) -> None:
+        """Cache texts' vectors in one statement, if the file can be written."""
+        cells = [cell for text in vectors for cell in (_key(text), vectors[text].tobytes())]
+        rows = ", ".join(["(?, ?)"] * len(vectors))
         with suppress(sqlite3.Error):
             if self._db:
-                row = [_key(text), vector.tobytes()]
-                self._db.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?)", row)
+                self._db.execute(f"INSERT OR REPLACE INTO vectors VALUES {rows}", cells)
 
 
 def empty_vector_files(folder: Path) -> None:

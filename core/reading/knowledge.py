@@ -37,7 +37,7 @@ class ItemKnowledge:
     the items that share its brand, categories, year and words. The rarer the item, the more its
     content counts. An item whose title is hidden has a vector of zeros.
 
-    `find`, `vector`, `named` and `centroid` are the cached forms of the methods of those names.
+    `find`, `named` and `centroid` are the cached forms of the methods of those names.
     """
 
     def __init__(self, learnt: ItemVectors, vocabulary: Vocabulary) -> None:
@@ -49,11 +49,17 @@ class ItemKnowledge:
             if title and len(self._rows[title]) < _MAX_PER_TITLE:
                 self._rows[title].append(row)
         self.find = lru_cache(maxsize=20_000)(self._find)
-        self.vector = lru_cache(maxsize=30_000)(self._vector)
+        self._item_at = lru_cache(maxsize=30_000)(learnt.item)
+        self._vector = lru_cache(maxsize=30_000)(self._place)
         self.named = lru_cache(maxsize=20_000)(self._named)
         self.centroid = lru_cache(maxsize=10_000)(self._centroid)
         self._density = lru_cache(maxsize=30_000)(self._measure_density)
         self._stacked = lru_cache(maxsize=64)(self._stack)
+        self._stacked_liking = lru_cache(maxsize=64)(self._stack_liking)
+
+    def vector(self, item: Item) -> np.ndarray:
+        """Return an item's unit vector, centred on the catalogue."""
+        return self._vector(self._identity(item))
 
     def likeness(self, name: str, items: Sequence[Item]) -> list[float]:
         """Return each item's similarity to the named title, from 0 to 1.
@@ -82,12 +88,12 @@ class ItemKnowledge:
         if named is None:
             return [0.0] * len(items)
         taste = direction(self.liking(named))
-        return [float(self.liking(item) @ taste) for item in items]
+        return list(np.vecdot(self._stacked_liking(tuple(items)), taste).tolist())
 
     def known(self, item: Item) -> Item | None:
         """Return the catalogue's item of the same title, with all its fields, or None."""
         row = self._row(item)
-        return None if row is None else self._learnt.item(row)
+        return None if row is None else self._item_at(row)
 
     def name(self, item: Item) -> str:
         """Return the shortest form of an item's title that means no other item, or else ""."""
@@ -118,36 +124,48 @@ class ItemKnowledge:
             if not rows:
                 titles = self._learnt.titles
                 rows = [row for _, row in with_prefix if _title_key(main_title(titles[row])) == key]
-        return self._learnt.item(min(rows)) if rows else None
+        return self._item_at(min(rows)) if rows else None
 
     def _named(self, name: str) -> np.ndarray:
         """The vector of a title. One that is not in the catalogue gets a vector from its words."""
         return self.vector(self.find(name) or Item("", name))
 
-    def _stack(self, items: tuple[Item, ...]) -> tuple[np.ndarray, np.ndarray]:
-        vectors = np.array([self.vector(item) for item in items]).reshape(-1, len(self._zero))
-        return vectors, np.array([self._density(item) for item in items])
+    def _identity(self, item: Item) -> int | Item:
+        """The key of an item's vector: its row, whichever fields are shown, or else the item."""
+        row = self._row(item)
+        return item if row is None else row
 
-    def _measure_density(self, item: Item) -> float:
+    def _stack(self, items: tuple[Item, ...]) -> tuple[np.ndarray, np.ndarray]:
+        identities = list(map(self._identity, items))
+        vectors = np.array(list(map(self._vector, identities))).reshape(-1, len(self._zero))
+        return vectors, np.array(list(map(self._density, identities)))
+
+    def _stack_liking(self, items: tuple[Item, ...]) -> np.ndarray:
+        return np.array(list(map(self.liking, items))).reshape(-1, self._learnt.liking.shape[1])
+
+    def _measure_density(self, identity: int | Item) -> float:
         """The standard deviation of an item's cosines with typical items, relative to the usual."""
-        if not (vector := self.vector(item)).any():
+        if not (vector := self._vector(identity)).any():
             return 1.0
         covariance, usual = self._typical_spread
         spread = float(np.sqrt(max(vector @ covariance @ vector, 0)))
         return max(spread / usual, _MIN_DENSITY) if usual else 1.0
 
-    def _vector(self, item: Item) -> np.ndarray:
-        """An item's unit vector, centred on the catalogue."""
-        blend = self._blend(item) if item.title else self._zero
+    def _place(self, identity: int | Item) -> np.ndarray:
+        if isinstance(identity, Item) and not identity.title:
+            return self._zero
+        blend = self._blend(identity)
         return unit(blend - self._mean_vector) if blend.any() else blend
 
-    def _blend(self, item: Item) -> np.ndarray:
+    def _blend(self, identity: int | Item) -> np.ndarray:
         """The weighted mean of an item's learnt vector and of the vector of its content."""
-        learnt = self._zero
-        trust = 0.0
-        if (row := self._row(item)) is not None:
-            item = self._learnt.item(row)
-            learnt = self._learnt.vectors[row]
+        if isinstance(identity, Item):
+            item = identity
+            learnt = self._zero
+            trust = 0.0
+        else:
+            item = self._item_at(identity)
+            learnt = self._learnt.vectors[identity]
             trust = _trust(item.popularity or 0)
         content = self._zero
         for feature in _features(item):
@@ -156,8 +174,10 @@ class ItemKnowledge:
 
     def _row(self, item: Item) -> int | None:
         """The row of an item's learnt vector. Year and brand tell a remake from its original."""
-        rows = self._rows.get(item.title, ())
-        return next((row for row in rows if _is_same(item, self._learnt.item(row))), None)
+        for row in self._rows.get(item.title, ()):
+            if _is_same(item, self._item_at(row)):
+                return row
+        return None
 
     def _centroid(self, feature: ContentFeature) -> np.ndarray:
         """The mean vector of the sample's items that have the feature."""
@@ -205,8 +225,8 @@ class ItemKnowledge:
     def _mean_vector(self) -> np.ndarray:
         """The mean of the typical items. Unless it is subtracted, all items are a little alike."""
         items, weights = self._typical_items
-        blends = np.reshape([self._blend(item) for item in items], (-1, len(self._zero)))
-        return np.asarray(weights @ blends, np.float32)
+        blends = [self._blend(self._identity(item)) for item in items]
+        return np.asarray(weights @ np.reshape(blends, (-1, len(self._zero))), np.float32)
 
     @cached_property
     def _typical_spread(self) -> tuple[np.ndarray, float]:

@@ -57,6 +57,7 @@ class SemanticSpace:
         return positions, self._stack(tuple(self._text(n) for n in positions.tolist()))
 
     def _stack(self, titles: tuple[str, ...]) -> np.ndarray:
+        self.embedder.load(filter(None, titles))
         return np.array([self.title(title) for title in titles], np.float32).reshape(-1, WIDTH)
 
     @cached_property
@@ -89,7 +90,7 @@ class SemanticSpace:
         return unit(self.word(text) + self._centroid(term))
 
     def _centroid(self, term: str) -> np.ndarray:
-        return unit(np.sum([self.title(title) for title in self._titles_with(term)], axis=0))
+        return unit(self._stack(tuple(self._titles_with(term))).sum(axis=0))
 
     def _titles_with(self, term: str) -> list[str]:
         containing = self._vocabulary.terms.get(term, [])

@@ -22,7 +22,7 @@ from ..domain.glossary import GLOSSARY
 from ..runs.anonymity import Names
 from .tables import with_method_names
 
-_LIBRARIES = ("numpy", "pandas", "scipy", "plotly", "fastembed", "openai", "anthropic")
+_LIBRARIES = ("numpy", "pandas", "scipy", "plotly", "onnxruntime", "openai", "anthropic")
 _SPELLINGS = {"JSD": ("jsd", "js_distance", "js distance"), "95% interval": ("interval",)}
 
 

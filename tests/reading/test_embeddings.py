@@ -24,6 +24,15 @@ def test_a_vector_does_not_depend_on_its_company(films):
     assert np.array_equal(alone[0], embeddings.find_embedder().vectors(TEXTS[::-1])[1])
 
 
+def test_a_batch_gives_each_text_the_vector_that_it_has_alone(embedder, monkeypatch):
+    monkeypatch.setattr(embeddings, "_BATCH", 3)
+    texts = [*TEXTS, "Alien", "", "Heat", "x" * 300, "x" * 301, "half a pair: \ud83d"]
+    embedder().vector("Heat")  # so that one batch is partly stored already
+    alone = [embeddings.find_embedder().vector(text) for text in texts]
+    assert np.array_equal(embedder().vectors(texts), alone)
+    assert np.allclose(np.linalg.norm(alone, axis=1), 1)
+
+
 def test_stored_vectors_spare_the_model(embedder, monkeypatch):
     first = embedder().vectors(TEXTS)
     monkeypatch.setattr(embeddings, "_open", None)
