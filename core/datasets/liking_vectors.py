@@ -61,23 +61,45 @@ def _factorise(values: Any, present: Any, noise: float) -> np.ndarray:
     item_moments = _outer(items)
     variances = np.full(WIDTH, noise / WIDTH)
     total = float((values.data**2).sum())
+    # Many rare items have the very same raters, and so one covariance, which is slow to invert.
+    distinct, kinds = _distinct_columns(present)
     for _ in range(_ROUNDS):
-        users, user_moments = _posterior(values @ items, present @ item_moments, 1.0, noise)
+        covariance = _covariance(present @ item_moments, 1.0, noise)
+        users, user_moments = _posterior(values @ items, covariance, noise)
         linear = values.T @ users
         quadratic = present.T @ user_moments
-        items, item_moments = _posterior(linear, quadratic, variances, noise)
+        covariance = _covariance(quadratic[distinct], variances, noise)[kinds]
+        items, item_moments = _posterior(linear, covariance, noise)
         variances = item_moments[:, :: WIDTH + 1].mean(axis=0)
         misfit = total - 2 * (items * linear).sum() + (item_moments * quadratic).sum()
         noise = max(misfit / present.nnz, 1e-6)
     return items
 
 
+def _distinct_columns(matrix: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Give the positions of a sparse matrix's distinct columns, and which of them each equals."""
+    by_column = matrix.tocsc()
+    numbers: dict[bytes, int] = {}
+    kinds = [
+        numbers.setdefault(rows.tobytes() + values.tobytes(), len(numbers))
+        for rows, values in zip(
+            np.split(by_column.indices, by_column.indptr[1:-1]),
+            np.split(by_column.data, by_column.indptr[1:-1]),
+            strict=True,
+        )
+    ]
+    return np.unique(kinds, return_index=True)[1], np.array(kinds)
+
+
+def _covariance(quadratic: np.ndarray, prior: np.ndarray | float, noise: float) -> np.ndarray:
+    """Give each row's posterior covariance, from its sum of second moments over the other side."""
+    return np.linalg.inv(quadratic.reshape(-1, WIDTH, WIDTH) / noise + np.eye(WIDTH) / prior)
+
+
 def _posterior(
-    linear: np.ndarray, quadratic: np.ndarray, prior: np.ndarray | float, noise: float
+    linear: np.ndarray, covariance: np.ndarray, noise: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Give each row's mean and its flattened second moments, from its sums over the other side."""
-    precision = quadratic.reshape(-1, WIDTH, WIDTH) / noise + np.eye(WIDTH) / prior
-    covariance = np.linalg.inv(precision)
+    """Give each row's mean and its flattened second moments."""
     means = np.einsum("nij,nj->ni", covariance, linear / noise)
     return means, covariance.reshape(len(means), -1) + _outer(means)
 

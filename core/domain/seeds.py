@@ -2,15 +2,21 @@
 
 import hashlib
 import json
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 _as_json = json.JSONEncoder(sort_keys=True, default=str, check_circular=False).encode
+_string_as_json: Callable[[Any], str] = json.encoder.encode_basestring_ascii
 
 
 def digest(*parts: object) -> str:
     """Hash JSON-like values to a 20-character key that is the same in every process."""
-    text = _as_json(parts)
+    try:  # most are all text, for which this is the same JSON in a third of the time
+        text = f"[{', '.join(map(_string_as_json, parts))}]"
+    except TypeError:
+        text = _as_json(parts)
     return hashlib.blake2b(text.encode(), digest_size=10).hexdigest()
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import cast
 
 import numpy as np
@@ -90,6 +91,7 @@ class Profiler:
         self._versions = VersionChain(retry)
         self._edits: NamedMethod | None = None  # set by `for_method`
         self._contexts: dict[str, TaskContext] = {}
+        self._history = lru_cache(maxsize=4)(dataset.history)  # each stage and task reads it
 
     def methods(self) -> list[str]:
         """List the built-in methods, the dataset's imported sets and the named methods."""
@@ -281,7 +283,7 @@ class Profiler:
         return self.engine.fill_form(cast(Form, source), window, seed=seed)
 
     def _train(self, user: str) -> tuple[Event, ...]:
-        history = self.dataset.history(user)
+        history = self._history(user)
         if not history.train:
             raise Unavailable(
                 f"{user_name(user, capital=True)} has only one event. "

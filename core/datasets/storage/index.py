@@ -35,6 +35,7 @@ class Index:
         self._item_starts = np.cumsum([0, *(len(batch) for batch in self._items)])
         self._item_ids = pa.chunked_array([batch.column("id") for batch in self._items])
         self._by_id = self._array("users_by_id")
+        self._latest_user: tuple[str, int | None] | None = None
         self.starts = self._array("starts")
         # Callers keep these three, so they are read whole: a mapping would hold its file open.
         self.train_counts = self._copy("train")
@@ -57,6 +58,12 @@ class Index:
         return pc.indices_nonzero(pc.or_kleene(titled, pc.equal(self._item_ids, text))).to_numpy()
 
     def user_position(self, user: str) -> int | None:
+        latest = self._latest_user  # the work on one user asks for their position many times
+        if latest is None or latest[0] != user:
+            latest = self._latest_user = user, self._find_user(user)
+        return latest[1]
+
+    def _find_user(self, user: str) -> int | None:
         folded = _fold(user)
         for position in self._by_id[self._bisect(folded) :]:
             found = self.users[position].as_py()

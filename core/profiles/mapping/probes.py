@@ -47,18 +47,20 @@ def make_probes(
     sources = train[:-window] or train
     sample = catalogue.sample
     barred = () if catalogue.one_person else seen
-    concerned = [cycle(_concerning(catalogue, trait, seen, rng)) for trait in traits]
+    relevant = _relevant_items(catalogue, tuple(traits), tuple(seen.values()))
+    concerned = [cycle(own.drawn(catalogue, rng)) for own in relevant]
     turns = cycle(concerned)
     targeted = max(_TARGETED, math.ceil(len(traits) / min(count, within)))
     probes = []
     for number in range(count):
         positives = [sources[i] for i in rng.permutation(len(sources))[: asked.probe_positives]]
         aimed = chain.from_iterable(islice(items, 1) for items in islice(turns, targeted))
-        drawn = (sample[i] for i in rng.choice(len(sample), min(len(sample), 60), replace=False))
+        at_random = rng.choice(len(sample), min(len(sample), 60), replace=False)
+        drawn = (sample[i] for i in at_random.tolist())
         pool = chain((e.item for e in positives), aimed, (i for i in drawn if i.id not in barred))
         items = list(islice(_distinct(pool), SIZE))
         question = asked.question(
-            (items[i].showing(fields) for i in rng.permutation(len(items))),
+            (items[i].showing(fields) for i in rng.permutation(len(items)).tolist()),
             key=digest(seed, user, task, "probe", number),
             picks=len(positives),
             scale=catalogue.scale,
@@ -79,30 +81,55 @@ def _distinct(items: Iterator[Item]) -> Iterator[Item]:
             yield item
 
 
+class _Relevant(NamedTuple):
+    """What a trait concerns: the sample's items that share its subject, and those that it cites."""
+
+    positions: np.ndarray
+    evidence: list[Item]
+
+    def drawn(self, catalogue: Catalogue, rng: np.random.Generator) -> list[Item]:
+        """Draw items new to the user that share the subject, or else give those that are cited."""
+        if not len(self.positions):
+            return self.evidence
+        return [catalogue.sample[i] for i in rng.permutation(self.positions)[:SIZE].tolist()]
+
+
+def _relevant_items(
+    catalogue: Catalogue, traits: tuple[Trait, ...], seen: tuple[Item, ...]
+) -> list[_Relevant]:
+    """Find what each trait concerns. The latest answer is kept, since every task asks the same."""
+    index = _index_of(catalogue)
+    found = index.latest.get((traits, seen))
+    if found is None:
+        by_id = {item.id: item for item in seen}
+        barred = np.array([index.ids[item] for item in by_id if item in index.ids], int)
+        found = [_concerning(index, trait, by_id, barred) for trait in traits]
+        index.latest.clear()
+        index.latest[traits, seen] = found
+    return found
+
+
 def _concerning(
-    catalogue: Catalogue, trait: Trait, seen: dict[str, Item], rng: np.random.Generator
-) -> list[Item]:
-    """List items new to the user that share the trait's subject, or else those that it cites."""
+    index: "_Index", trait: Trait, seen: dict[str, Item], barred: np.ndarray
+) -> _Relevant:
     evidence = [seen[item] for item in trait.evidence if item in seen]
     words = _words(trait.text)
     if evidence:
         # The words that the evidence shares are the subject; the others only say how much.
         words &= set().union(*map(_item_words, evidence))
-    index, places = _index_of(catalogue)
-    sample = catalogue.sample
-    holders = [index[word] for word in sorted(words & index.keys())]
-    weights = np.zeros(len(sample))
-    first_word = np.zeros(len(sample), int)
+    size = len(index.ids)
+    holders = [index.words[word] for word in sorted(words) if word in index.words]
+    weights = np.zeros(size)
+    first_word = np.zeros(size, int)
     for number, positions in enumerate(holders):
         first_word[positions[weights[positions] == 0]] = number
-        weights[positions] += math.log(1 + len(sample) / len(positions))
-    weights[[places[item] for item in seen if item in places]] = 0
+        weights[positions] += math.log(1 + size / len(positions))
+    weights[barred] = 0
     best = weights.max(initial=0)
     if not best:
-        return evidence
+        return _Relevant(np.zeros(0, int), evidence)
     matches = np.flatnonzero(weights >= best - 1e-9)
-    matches = matches[first_word[matches].argsort(kind="stable")]
-    return [sample[i] for i in rng.permutation(matches)[:SIZE]]
+    return _Relevant(matches[first_word[matches].argsort(kind="stable")], evidence)
 
 
 def _words(text: str) -> set[str]:
@@ -120,6 +147,7 @@ class _Index(NamedTuple):
 
     words: dict[str, np.ndarray]
     ids: dict[str, int]
+    latest: dict[object, list[_Relevant]]
 
 
 _indexes: WeakKeyDictionary[Catalogue, _Index] = WeakKeyDictionary()
@@ -136,5 +164,6 @@ def _index_of(catalogue: Catalogue) -> _Index:
             _indexes[catalogue] = _Index(
                 {word: np.array(positions) for word, positions in words.items()},
                 {item.id: position for position, item in enumerate(catalogue.sample)},
+                latest={},
             )
         return _indexes[catalogue]

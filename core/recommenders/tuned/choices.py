@@ -5,6 +5,7 @@ stretch of 20 events, and by content. Each comparison is made with and without r
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ...tasks.samplers.protocol import once_per_dataset
 from ..content import content_vectors
 from .practice import Learner, practice_split, recency
 
+_BLOCKS = 3  # the ways to compare items: by user, by stretch and by content
 _STRETCH = 20
 _NEGATIVES = 30  # for each user that the mix is fitted on
 _RIDGE = 1.0
@@ -27,18 +29,51 @@ class Similarities:
         place = np.arange(len(users)) - np.searchsorted(users, users)
         stretches = np.cumsum(place % _STRETCH == 0) - 1
         count = content.shape[0]
-        self._matrices = (
-            _unit_rows(items, users, count),
-            _unit_rows(items, stretches, count),
-            content,
-        )
+        blocks = [_unit_rows(items, users, count), _unit_rows(items, stretches, count), content]
+        self._cells = _Cells(blocks)
+        self._means = lru_cache(maxsize=4)(self._mean_rows)  # a user is asked many questions
 
     def features(self, history: np.ndarray, candidates: Sequence[int]) -> np.ndarray:
         """Give each candidate's six mean cosines. Their roots are taken, as most are tiny."""
+        rows, columns, values = self._cells.of(np.asarray(candidates))
+        count = _BLOCKS * len(candidates)
+        means = self._means(tuple(history.tolist()))
+        cosines = [np.bincount(rows, values * mean[columns], count) for mean in means]
+        return np.sqrt(np.column_stack(cosines).reshape(len(candidates), 2 * _BLOCKS))
+
+    def _mean_rows(self, history: tuple[int, ...]) -> list[np.ndarray]:
+        """The mean of the history's rows in all the blocks, without and with recency."""
         weights = np.column_stack([np.ones(len(history)), recency(len(history))])
         weights /= np.maximum(weights.sum(axis=0), 1)
-        cosines = [rows[list(candidates)] @ (rows[history].T @ weights) for rows in self._matrices]
-        return np.sqrt(np.hstack(cosines))
+        rows, columns, values = self._cells.of(np.array(history, int))
+        events = rows // _BLOCKS
+        return [np.bincount(columns, values * own[events], self._cells.width) for own in weights.T]
+
+
+class _Cells:
+    """Sparse matrices with a row for each item, set side by side so that one pass reads them all.
+
+    Taking a few rows through SciPy costs far more in checks than in arithmetic.
+    """
+
+    def __init__(self, blocks: Sequence[Any]) -> None:
+        first_cells = np.cumsum([0, *(block.nnz for block in blocks)])
+        first_columns = np.cumsum([0, *(block.shape[1] for block in blocks)])
+        self.width = int(first_columns[-1])
+        self._starts = np.column_stack([block.indptr[:-1] for block in blocks]) + first_cells[:-1]
+        self._lengths = np.column_stack([np.diff(block.indptr) for block in blocks])
+        self._values = np.concatenate([block.data for block in blocks])
+        self._columns = np.concatenate(
+            [block.indices + int(first_columns[n]) for n, block in enumerate(blocks)]
+        )
+
+    def of(self, items: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Give the row, column and value of the items' cells. An item has a row in each block."""
+        lengths = self._lengths[items].ravel()
+        rows = np.repeat(np.arange(len(lengths)), lengths)
+        offsets = self._starts[items].ravel() - (np.cumsum(lengths) - lengths)
+        cells = np.arange(len(rows)) + offsets[rows]
+        return rows, self._columns[cells], self._values[cells]
 
 
 class ChoiceModel:

@@ -12,9 +12,10 @@ They are drawn as the positives were, so that only the person tells them apart:
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
-from itertools import chain, cycle, islice
+from itertools import chain, cycle, filterfalse, islice
 
 import numpy as np
 
@@ -56,7 +57,7 @@ def _item_groups(request: NegativesRequest) -> Iterator[list[int]]:
         if offer is None:
             return
         asked.add(offer[0])
-        if group := _untaken(offer[1], taken)[:picks]:
+        if group := _untaken(offer[1], taken, picks):
             taken.update(group)
             yield group
 
@@ -67,10 +68,14 @@ def _as_popular_first(request: NegativesRequest, groups: list[list[int]]) -> lis
     Taking the nearest in popularity instead would make the positives the median.
     """
     every = [*groups, request.positives.tolist()]
-    levels = [np.log1p(request.dataset.popularity[group]).mean() for group in every]
+    levels = np.zeros(len(every))
+    for size in set(map(len, every)):
+        places = [at for at, group in enumerate(every) if len(group) == size]
+        popularity = request.dataset.popularity[[every[at] for at in places]]
+        levels[places] = np.log1p(popularity).sum(axis=1) / size
     ranks = np.lexsort((request.rng.random(len(levels)), levels)).argsort()
     upper = ranks >= len(levels) / 2
-    return [groups[at] for at in np.argsort(upper[:-1] != upper[-1], kind="stable")]
+    return [groups[at] for at in (upper[:-1] != upper[-1]).argsort(kind="stable").tolist()]
 
 
 class Timeline:
@@ -82,7 +87,7 @@ class Timeline:
     def __init__(self, events: tuple[np.ndarray, ...], counts: np.ndarray, picks: int) -> None:
         self._users, self._items, self._times = events
         self._counts = counts
-        self._starts = np.cumsum(counts) - counts
+        self._bounds = [0, *np.cumsum(counts).tolist()]
         eligible = counts >= picks
         if eligible.sum() <= 2 * NEIGHBOURS:
             eligible = counts >= 1
@@ -92,6 +97,7 @@ class Timeline:
         dated = rng_for("timeline").permutation(dated)
         self._by_time = dated[np.argsort(self._times[dated], kind="stable")]
         self._sorted_times = self._times[self._by_time]
+        self._sorted_users = self._users[self._by_time]
 
     def moment(self, user: int, item: int) -> float:
         """Return when the user chose this held-out item, or NaN if the log does not say."""
@@ -101,42 +107,56 @@ class Timeline:
     def near(self, moment: float, rng: np.random.Generator) -> Iterator[_Offer]:
         """Yield people with their items: the nearest in time (shuffled), then further, then any."""
         wanted = NEIGHBOURS + 1
-        events = self._by_time[:0]
-        while not np.isnan(moment) and len(events) < len(self._by_time):
-            events = self._around(moment, wanted, rng)
+        covered = 0
+        while not math.isnan(moment) and covered < len(self._by_time):
+            users, span = self._around(moment, wanted, rng)
+            covered = len(users)
             wanted *= 2
-            span = np.abs(self._times[events] - moment).max()
-            people, present = np.unique(self._users[events], return_counts=True)
+            people, present = np.array(sorted(Counter(users).items())).T
             # Each person is as likely as a random one of their events is to fall in the span.
-            waits = rng.exponential(self._counts[people] / present)
-            for person in people[np.argsort(waits)].tolist():
-                own = rng.permutation(self._events_of(person))
-                gaps = np.maximum(np.abs(self._times[own] - moment), span)
-                yield person, self._items[own[np.argsort(gaps, kind="stable")]]
+            waits = rng.standard_exponential(len(people)) * (self._counts[people] / present)
+            for person in people[waits.argsort()].tolist():
+                yield person, self._nearest_first(person, moment, span, rng)
         for size in (min(10 * NEIGHBOURS, len(self._people)), len(self._people)):
             for person in rng.choice(self._people, size, replace=False).tolist():
-                yield person, self._items[rng.permutation(self._events_of(person))]
+                yield person, rng.permutation(self._items[self._events_of(person)])
 
-    def _around(self, moment: float, people: int, rng: np.random.Generator) -> np.ndarray:
-        """Return the events nearest to the moment that belong to at most `people` people."""
+    def _nearest_first(
+        self, person: int, moment: float, span: float, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Order a person's items by nearness to the moment, and those within the span at random."""
+        own = np.arange(self._bounds[person], self._bounds[person + 1])
+        rng.shuffle(own)
+        gaps = np.maximum(np.abs(self._times[own] - moment), span)
+        return np.asarray(self._items[own[gaps.argsort(kind="stable")]])
+
+    def _around(
+        self, moment: float, people: int, rng: np.random.Generator
+    ) -> tuple[list[int], float]:
+        """Find the events nearest to the moment that belong to at most `people` people.
+
+        Return each event's user, and how far in time the furthest event is.
+        """
         times = self._sorted_times
         first = times.searchsorted(moment)
         last = times.searchsorted(moment, "right")
         centre = int(rng.integers(first, last + 1))
         reach = 4 * people
         while True:
-            places = np.arange(max(0, centre - reach), min(len(times), centre + reach))
-            gaps = np.abs(times[places] - moment)
-            events = self._by_time[places[np.lexsort((np.abs(places - centre), gaps))][:reach]]
-            arrivals = np.sort(np.unique(self._users[events], return_index=True)[1])
+            low = max(0, centre - reach)
+            gaps = np.abs(times[low : centre + reach] - moment)
+            steps = np.abs(np.arange(low - centre, low - centre + len(gaps)))
+            nearest = np.lexsort((steps, gaps))[:reach]
+            users = self._sorted_users[low + nearest].tolist()
+            arrivals = list(dict.fromkeys(users))
             if len(arrivals) > people:
-                return np.asarray(events[: arrivals[people]])
-            if len(events) == len(times):
-                return np.asarray(events)
+                users = users[: users.index(arrivals[people])]
+            if len(arrivals) > people or len(users) == len(times):
+                return users, float(gaps[nearest[len(users) - 1]])
             reach *= 4
 
-    def _events_of(self, user: int) -> np.ndarray:
-        return np.arange(self._starts[user], self._starts[user] + self._counts[user])
+    def _events_of(self, user: int) -> slice:
+        return slice(self._bounds[user], self._bounds[user + 1])
 
 
 _timelines = once_per_dataset(
@@ -144,8 +164,8 @@ _timelines = once_per_dataset(
 )
 
 
-def _untaken(items: np.ndarray, taken: set[int]) -> list[int]:
-    return [item for item in dict.fromkeys(items.tolist()) if item not in taken]
+def _untaken(items: np.ndarray, taken: set[int], most: int | None = None) -> list[int]:
+    return list(islice(filterfalse(taken.__contains__, dict.fromkeys(items.tolist())), most))
 
 
 def _from_any_event(request: NegativesRequest, drawn: list[int]) -> list[int]:
