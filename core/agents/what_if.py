@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..domain import Decision, Persona, Question, Trait
-from ..engines import Engine
+from ..engines import ArrayEngine, Engine, Outcomes
 
 
 def what_if(
@@ -21,7 +21,7 @@ def what_if(
     for trait in persona.traits:
         text = changes.get(trait.id, trait.text)
         if text:
-            kept.append(replace(trait, text=text))
+            kept.append(trait if text == trait.text else replace(trait, text=text))
         if text is not None and text != trait.text:
             reworded.append(trait.id)
     new = [Trait(f"new{n}", text) for n, text in enumerate(added, 1)]
@@ -33,7 +33,7 @@ def what_if(
 
 
 Changes = Mapping[str, str | None]  # an edit, as `what_if` takes it
-_Request = tuple[Changes, str]  # an edit, and a label that tells its deliberate repeats apart
+Request = tuple[Changes, str]  # an edit, and a label that tells its deliberate repeats apart
 
 
 class Redecider:
@@ -47,8 +47,14 @@ class Redecider:
         self.persona = persona
         self.question = question
         self.made: dict[object, Decision] = {}
+        self._made_in_arrays: set[object] = set()
 
-    def decide(self, requests: Sequence[_Request]) -> list[Decision]:
+    @property
+    def decisions(self) -> int:
+        """How many distinct decisions it has asked for, one by one or in arrays."""
+        return len(self.made.keys() | self._made_in_arrays)
+
+    def decide(self, requests: Sequence[Request]) -> list[Decision]:
         """Return a decision for each edit and repeat label, asking only for those not cached."""
         keys = [self._key(request) for request in requests]
         by_key = dict(zip(keys, requests, strict=True))
@@ -56,10 +62,16 @@ class Redecider:
         self.made.update(zip(new, self.engine.map(self._ask, list(new.values())), strict=True))
         return [self.made[key] for key in keys]
 
-    def _key(self, request: _Request) -> object:
+    def outcomes(self, engine: ArrayEngine, requests: Sequence[Request]) -> Outcomes:
+        """Decide all the edits at once, on its engine as one that `decides_in_arrays`."""
+        self._made_in_arrays.update(map(self._key, requests))
+        personas = [what_if(self.persona, changes) for changes, _ in requests]
+        return engine.outcomes(personas, [self.question])
+
+    def _key(self, request: Request) -> object:
         changes, repeat = request
         return frozenset(changes.items()), "" if self.engine.deterministic else repeat
 
-    def _ask(self, request: _Request) -> Decision:
+    def _ask(self, request: Request) -> Decision:
         changes, repeat = request
         return self.engine.decide(what_if(self.persona, changes), self.question, repeat=repeat)

@@ -1,6 +1,6 @@
 """Traits, the profiles made of them, and the persona that an agent reads."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .decisions import Step
@@ -94,6 +94,11 @@ class Persona:
             return self.traits
         ids = self.attached.get(step.id, ())
         return tuple(trait for trait in self.traits if trait.id in ids)
+
+    def reworded(self, trait_id: str, text: str) -> "Persona":
+        """Return a copy in which one trait says something else."""
+        traits = tuple(replace(t, text=text) if t.id == trait_id else t for t in self.traits)
+        return replace(self, traits=traits)
 
     @property
     def background(self) -> tuple[Trait, ...]:

@@ -17,24 +17,29 @@ from .prompted.reviews import events_for
 from .prompted.sandbox import BrokenPrompt
 from .prompted.workloads import workload
 from .protocol import (
+    ArrayEngine,
     BrowsingEngine,
     Engine,
     Form,
+    Outcomes,
     ReadingEngine,
     ScoringEngine,
     TaskContext,
     Variant,
+    decides_in_arrays,
 )
 
 __all__ = [
     "EDITABLE_PROMPTS",
     "PROMPTS_VERSION",
+    "ArrayEngine",
     "BrokenPrompt",
     "BrowsingEngine",
     "Engine",
     "Form",
     "Judge",
     "Objection",
+    "Outcomes",
     "ReadingEngine",
     "ScoringEngine",
     "SharedEngines",
@@ -42,6 +47,7 @@ __all__ = [
     "Variant",
     "Verdict",
     "check_prompt",
+    "decides_in_arrays",
     "events_for",
     "first_prompt",
     "make_engine",

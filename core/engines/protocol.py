@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeVar, runtime_checkable
+from typing import Literal, Protocol, TypeGuard, TypeVar, runtime_checkable
+
+import numpy as np
 
 from ..domain import (
     Consolidation,
@@ -41,6 +43,30 @@ class Variant:
 
     text: str
     calls: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Outcomes:
+    """Many decisions without their reasons, as arrays indexed by persona, question and candidate.
+
+    There is an array for each step of the path, and one for the `answers`. It holds a candidate's
+    rating where the output is a number, and otherwise its place, from 0. NaN marks a candidate that
+    is out of play, or that pads a shorter question.
+    """
+
+    steps: tuple[np.ndarray, ...]
+    answers: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: Sequence[tuple[list[int], "Outcomes"]]) -> "Outcomes":
+        """Put together the outcomes of groups of questions, each given with their numbers."""
+        first = parts[0][1]
+        questions = sum(len(numbers) for numbers, _ in parts)
+        candidates = max(part.answers.shape[2] for _, part in parts)
+        arrays = np.full((len(first.steps) + 1, len(first.answers), questions, candidates), np.nan)
+        for numbers, part in parts:
+            arrays[:, :, numbers, : part.answers.shape[2]] = [*part.steps, part.answers]
+        return cls(tuple(arrays[:-1]), arrays[-1])
 
 
 class Engine(Protocol):
@@ -96,6 +122,26 @@ class ScoringEngine(Protocol):
 
     def scores(self, persona: Persona, question: Question) -> dict[str, float]:
         """Map each candidate's id to its log-odds of being chosen, or to its rating."""
+
+
+class ArrayEngine(Engine, Protocol):
+    """A deterministic engine that can make many decisions at once, far sooner than one by one."""
+
+    def outcomes(self, personas: Sequence[Persona], questions: Sequence[Question]) -> Outcomes:
+        """Give what `decide` would, for each persona on each question. They share one path."""
+
+    def expect(self, questions: Sequence[Question]) -> None:
+        """Prepare together for questions that `decide` is about to be asked. No answer changes."""
+
+
+def decides_in_arrays(engine: Engine) -> TypeGuard[ArrayEngine]:
+    """Whether an engine is an `ArrayEngine`.
+
+    A subclass or a wrapper with a `decide` of its own is not, since the `outcomes` that it inherits
+    would be another engine's.
+    """
+    deciders = (kind for kind in type(engine).__mro__ if "decide" in vars(kind))
+    return "outcomes" in vars(next(deciders, object))
 
 
 @runtime_checkable

@@ -35,7 +35,7 @@ def explain_decision(
         baseline=_baseline(redecider) if engine.deterministic else None,
         mistakes=wrong,
         flips=[flip for flip in found if flip],
-        decisions=len(redecider.made),
+        decisions=redecider.decisions,
         invalid=sum(bool(made.invalid) for made in redecider.made.values()),
     )
 

@@ -6,14 +6,16 @@ values add up to the difference between the whole profile and an empty one. Two 
 same share the credit, where switching off either alone would show nothing.
 """
 
+from collections.abc import Sequence
 from itertools import combinations
 from math import comb
 
 import numpy as np
 
 from ...domain import Decision, Question, rng_for
+from ...engines import decides_in_arrays
 from ...stats.intervals import mean_of
-from ..what_if import Redecider
+from ..what_if import Redecider, Request
 from .results import TraitContribution
 
 EXACT_UP_TO = 8  # traits, on a deterministic engine: 256 decisions
@@ -38,7 +40,29 @@ def standing(question: Question, decision: Decision) -> np.ndarray:
     stages = [*(step.items for step in decision.steps), decision.items]
     last = {item: number for number, items in enumerate(stages) for item in items}
     reached = np.array([last.get(item, -1) for item in ids])
-    return np.asarray((np.sign(reached[:, None] - reached).sum(axis=1) + len(ids) - 1) / 2)
+    return _outlasted(reached)
+
+
+def standings(redecider: Redecider, requests: Sequence[Request]) -> np.ndarray:
+    """Give a row of `standing` for each edit of the persona, in arrays if the engine can."""
+    question = redecider.question
+    if not decides_in_arrays(redecider.engine):
+        return np.array([standing(question, made) for made in redecider.decide(requests)])
+    outcomes = redecider.outcomes(redecider.engine, requests)
+    answers = outcomes.answers[:, 0]
+    if question.output == "number":
+        return answers
+    if question.output == "order":
+        return len(question.candidates) - 1.0 - answers
+    steps = zip(redecider.persona.path, outcomes.steps, strict=True)
+    stages = [values[:, 0] for step, values in steps if step.output != "number"]
+    return _outlasted(np.sum(~np.isnan([*stages, answers]), axis=0))
+
+
+def _outlasted(reached: np.ndarray) -> np.ndarray:
+    """Count the candidates that each one outlasted, from how far each got. A tie counts half."""
+    wins = np.sign(reached[..., None] - reached[..., None, :]).sum(axis=-1)
+    return np.asarray((wins + reached.shape[-1] - 1) / 2)
 
 
 def is_exact(traits: int, deterministic: bool) -> bool:
@@ -85,8 +109,8 @@ def _every_subset(redecider: Redecider, traits: list[str]) -> list[np.ndarray]:
     """Compute the exact values from every subset of traits. Each trait gets a single row."""
     count = len(traits)
     subsets = [frozenset(off) for size in range(count + 1) for off in combinations(traits, size)]
-    made = redecider.decide([(dict.fromkeys(off), "") for off in subsets])
-    value = {off: standing(redecider.question, one) for off, one in zip(subsets, made, strict=True)}
+    rows = standings(redecider, [(dict.fromkeys(off), "") for off in subsets])
+    value = dict(zip(subsets, rows, strict=True))
     by_trait = []
     for trait in traits:
         weighted_losses = [
@@ -108,14 +132,12 @@ def _sampled_orders(redecider: Redecider, traits: list[str]) -> list[np.ndarray]
     rng = rng_for("orders", redecider.question.key)
     drawn = [rng.permutation(count) for _ in range(_pairs(count, redecider.engine.deterministic))]
     orders = [order for forward in drawn for order in (forward, forward[::-1])]
-    made = redecider.decide(
-        [
-            (dict.fromkeys(traits[n] for n in order[:off]), f"draw {number // 2}")
-            for number, order in enumerate(orders)
-            for off in range(count + 1)
-        ]
-    )
-    values = np.array([standing(redecider.question, one) for one in made])
+    requests = [
+        (dict.fromkeys(traits[n] for n in order[:off]), f"draw {number // 2}")
+        for number, order in enumerate(orders)
+        for off in range(count + 1)
+    ]
+    values = standings(redecider, requests)
     lost = -np.diff(values.reshape(len(orders), count + 1, -1), axis=1)
     by_trait = np.array([turns[np.argsort(o)] for turns, o in zip(lost, orders, strict=True)])
     return list(((by_trait[::2] + by_trait[1::2]) / 2).swapaxes(0, 1))

@@ -1,21 +1,24 @@
 """Picks or ranks candidates. Each step of the path adds some tastes' log-odds to their scores.
 
-A candidate is referred to by its position in the question. Counterfactual experiments run this
-code thousands of times for each user, which is why its inner loops use `map`.
+A candidate is referred to by its position in the question. This module makes one decision, with its
+reasons. `arrays.py` makes many at once without them, and the two must agree.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import filterfalse, repeat
 from operator import add, itemgetter, mul
 
 from ...domain import Decision, Persona, Step, StepOutput
 from ...domain.wording import listed
 from . import tuning
+from .contributions import Contribution, Contributions
 from .paths import roles
-from .scoring import CandidateScorer, Contribution, PersonaReader
+from .personas import PersonaReader
+from .scoring import CandidateScorer
 
 SPECIFIC_KINDS = ("brand", "phrase", "example")
-_CLEAR_AVERSION = -0.8  # the log-odds at which a step that filters by dislikes drops a candidate
+CLEAR_AVERSION = -0.8  # the log-odds at which a step that filters by dislikes drops a candidate
 # The tastes that a step of each role weighs. A role that is not here weighs them all.
 _WEIGHED_BY: dict[str, Callable[[Contribution], bool]] = {
     "aversions": lambda c: c.taste.affinity < 0,
@@ -26,74 +29,91 @@ _WEIGHED_BY: dict[str, Callable[[Contribution], bool]] = {
 }
 
 
+@dataclass(slots=True)
+class Weighing:
+    """What one step of a choice weighs, among the tastes that are `visible` at it.
+
+    `new` are those that it adds in full. The last step also adds the `background`, for less: the
+    tastes that no step has weighed.
+    """
+
+    step: Step
+    role: str
+    visible: list[Contribution]
+    new: list[Contribution]
+    background: list[Contribution]
+
+
+def weighings(
+    personas: PersonaReader, persona: Persona, contributions: Contributions
+) -> list[Weighing]:
+    """Share out a persona's tastes among the steps of its path, so that each counts once."""
+    all_tastes = contributions.of(personas.texts(persona))
+    counted: set[Contribution] = set()
+    found = []
+    for step, role in zip(persona.path, roles(persona.path), strict=True):
+        visible = all_tastes
+        if persona.attached is not None:
+            visible = contributions.of(personas.texts(persona, step))
+        uncounted = filterfalse(counted.__contains__, visible)
+        new = list(filter(_WEIGHED_BY.get(role), uncounted))
+        counted.update(new)
+        background = []
+        if role == "conclude":
+            background = list(filterfalse(counted.__contains__, all_tastes))
+        found.append(Weighing(step, role, visible, new, background))
+    return found
+
+
+def main_and_background(
+    personas: PersonaReader, persona: Persona, contributions: Contributions
+) -> tuple[list[Contribution], list[Contribution]]:
+    """Split a persona's tastes into those that count in full, and those attached to no step."""
+    background = contributions.of(trait.text for trait in persona.background)
+    all_tastes = contributions.of(personas.texts(persona))
+    return [taste for taste in all_tastes if taste not in background], background
+
+
 def scores(personas: PersonaReader, persona: Persona, scorer: CandidateScorer) -> list[float]:
     """Return each candidate's log-odds with every trait counted at once, as with no path."""
-    background = scorer.contributions(trait.text for trait in persona.background)
-    attached = [
-        contribution
-        for contribution in scorer.contributions(personas.texts(persona))
-        if contribution not in background
-    ]
-    totals = _added(scorer.priors, attached, 1)
+    main, background = main_and_background(personas, persona, scorer.contributions)
+    totals = _added(scorer.priors, main, 1)
     return _added(totals, background, tuning.BACKGROUND_WEIGHT)
 
 
 def choose(personas: PersonaReader, persona: Persona, scorer: CandidateScorer) -> Decision:
     """Answer a question that asks for some of the candidates, or for their order."""
-    all_tastes = scorer.contributions(personas.texts(persona))
-    if persona.attached is not None:
-        return _choose(personas, persona, scorer, all_tastes)
-    # Many counterfactuals change a trait that no candidate matches, and so have the same answer.
-    key = (persona.path, *all_tastes)
-    if key not in scorer.decided:
-        scorer.decided[key] = _choose(personas, persona, scorer, all_tastes)
-    return scorer.decided[key]
-
-
-def _choose(
-    personas: PersonaReader,
-    persona: Persona,
-    scorer: CandidateScorer,
-    all_tastes: list[Contribution],
-) -> Decision:
-    question = scorer.question
     ids = scorer.ids
-    needed = min(question.picks, len(ids)) if question.output == "set" else len(ids)
+    needed = scorer.needed
     if not persona.path:
-        totals = scores(personas, persona, scorer)
-        order = _ordered(range(len(ids)), totals, scorer)[:needed]
+        order = _ordered(range(len(ids)), scores(personas, persona, scorer), scorer)[:needed]
+        all_tastes = scorer.contributions.of(personas.texts(persona))
         return Decision(tuple(ids[n] for n in order), why=_why_first(order, all_tastes, scorer))
 
     totals = [0.0] * len(ids)
     remaining = list(range(len(ids)))
-    counted: set[Contribution] = set()
+    counted: list[Contribution] = []
     outputs: list[StepOutput] = []
-    for step, role in zip(persona.path, roles(persona.path), strict=True):
-        visible = all_tastes
-        if persona.attached is not None:
-            visible = scorer.contributions(personas.texts(persona, step))
-        uncounted = filterfalse(counted.__contains__, visible)
-        new = list(filter(_WEIGHED_BY.get(role), uncounted))
+    for weighing in weighings(personas, persona, scorer.contributions):
+        role = weighing.role
+        new = weighing.new
+        counted += new + weighing.background
         totals = _added(totals, new, 1)
-        counted.update(new)
         if role == "conclude":
-            # The tastes that no step has weighed count now, but for less.
-            rest = [contribution for contribution in all_tastes if contribution not in counted]
-            totals = _added(totals, rest, tuning.BACKGROUND_WEIGHT)
+            totals = _added(totals, weighing.background, tuning.BACKGROUND_WEIGHT)
             totals = list(map(add, totals, scorer.priors))
-            counted.update(rest)
         before = remaining
         if new or not outputs or role == "conclude":
             remaining = _ordered(remaining, totals, scorer)
         if role == "conclude":
             remaining = remaining[:needed]
-            why = _why_first(remaining, visible, scorer, hidden=counted)
-        elif step.output == "set":
-            remaining = _kept(role, remaining, totals, visible, needed)
+            why = _why_first(remaining, weighing.visible, scorer, hidden=counted)
+        elif weighing.step.output == "set":
+            remaining = _kept(role, remaining, totals, weighing.visible, needed)
             why = _why_kept(role, before, remaining, new)
         else:
             why = _why_reordered(role, new, remaining)
-        outputs.append(_output(step, remaining, totals, ids, why))
+        outputs.append(_output(weighing.step, remaining, totals, ids, why))
     return Decision(
         tuple(map(ids.__getitem__, remaining)), steps=tuple(outputs), why=outputs[-1].why
     )
@@ -115,10 +135,10 @@ def _kept(
     """The candidates that survive a filtering step, never fewer than must be chosen."""
     if role == "aversions":
         # A strong liking can save an item that also has something against it.
-        if min(totals, default=0) > _CLEAR_AVERSION:
+        if min(totals, default=0) > CLEAR_AVERSION:
             return order
         net = _added([0.0] * len(totals), visible, 1)
-        kept = [n for n in order if totals[n] > _CLEAR_AVERSION or net[n] > 0]
+        kept = [n for n in order if totals[n] > CLEAR_AVERSION or net[n] > 0]
         spare = sorted((n for n in order if n not in kept), key=lambda n: -net[n])
         kept += spare[: max(0, needed + 1 - len(kept))]
         return [n for n in order if n in kept]
@@ -134,7 +154,7 @@ def _added(
     """Each candidate's total, plus `weight` times the log-odds that the contributions give it."""
     if not contributions:
         return totals
-    rows = [contribution.log_odds for contribution in contributions]
+    rows = [contribution.row for contribution in contributions]
     sums = map(sum, zip(*rows, strict=True))
     if weight != 1:
         sums = map(mul, sums, repeat(weight))
@@ -150,7 +170,7 @@ def _ordered(remaining: Iterable[int], totals: list[float], scorer: CandidateSco
 
 
 def _total(contribution: Contribution, among: list[int]) -> float:
-    return sum(map(contribution.log_odds.__getitem__, among))
+    return sum(map(contribution.row.__getitem__, among))
 
 
 def top_subjects(weighed: Iterable[tuple[float, Contribution]]) -> str:
@@ -179,9 +199,9 @@ def _why_first(
     if not order:
         return "There is nothing to choose from."
     item = scorer.items[order[0]]
-    if liked := top_subjects((c.log_odds[order[0]], c) for c in contributions):
+    if liked := top_subjects((c.row[order[0]], c) for c in contributions):
         return f"{item.label} is the favourite, for {liked}."
-    if any(contribution.log_odds[order[0]] > 0 for contribution in hidden):
+    if any(contribution.row[order[0]] > 0 for contribution in hidden):
         return f"{item.label} is the favourite, on traits that are not attached to this step."
     if item.popularity is not None or item.rating is not None:
         return f"{item.label} is the favourite, on its standing with other users."

@@ -1,7 +1,6 @@
 """The `Engine` protocol, answered by counting and matching rather than by a language model."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,14 +18,16 @@ from ...domain import (
     choose,
 )
 from ...reading import TraitReader, negate
-from ..protocol import Form, TaskContext, Variant
+from ..protocol import Form, Outcomes, TaskContext, Variant
 from . import baselines, choosing
+from .arrays import Batch
 from .consolidation import consolidate
 from .extraction import extract
 from .own_history import statistics_of
 from .paths import plan_path
+from .personas import PersonaReader
 from .rating import rate
-from .scoring import CandidateScorer, PersonaReader
+from .scoring import Scorers
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -58,7 +59,7 @@ class EmbeddedEngine:
         if catalogue.one_person:
             self.identity += "/one-person"
         self._personas = PersonaReader(self.reader)
-        self._scorer = lru_cache(maxsize=128)(partial(CandidateScorer, reader=self.reader))
+        self._scorers = Scorers(self.reader)
 
     def map(self, work: Callable[[T], R], inputs: Sequence[T]) -> list[R]:
         return [work(value) for value in inputs]
@@ -79,7 +80,18 @@ class EmbeddedEngine:
 
     def decide(self, persona: Persona, question: Question, *, repeat: str = "") -> Decision:
         answer = rate if question.output == "number" else choosing.choose
-        return answer(self._personas, persona, self._scorer(question))
+        return answer(self._personas, persona, self._scorers.of(question))
+
+    def outcomes(self, personas: Sequence[Persona], questions: Sequence[Question]) -> Outcomes:
+        parts = []
+        for numbers in _alike(questions):
+            scorers, contributions = self._scorers.together([questions[n] for n in numbers])
+            batch = Batch(self._personas, personas, scorers, contributions)
+            parts.append((numbers, batch.outcomes()))
+        return Outcomes.joined(parts)
+
+    def expect(self, questions: Sequence[Question]) -> None:
+        self._scorers.expect(questions)
 
     def fill_form(self, form: Form, window: Sequence[Event], *, seed: int) -> tuple[Trait, ...]:
         return _FORMS[choose("form", form, _FORMS)](statistics_of(window, self.reader))
@@ -87,5 +99,15 @@ class EmbeddedEngine:
     def scores(self, persona: Persona, question: Question) -> dict[str, float]:
         if question.output == "number":
             return self.decide(persona, question).ratings
-        totals = choosing.scores(self._personas, persona, self._scorer(question))
+        totals = choosing.scores(self._personas, persona, self._scorers.of(question))
         return {item.id: total for item, total in zip(question.candidates, totals, strict=True)}
+
+
+def _alike(questions: Sequence[Question]) -> list[list[int]]:
+    """The questions' numbers, in groups that have enough in common to be one `Batch`."""
+    groups: dict[object, list[int]] = {}
+    for number, question in enumerate(questions):
+        shows_means = any(item.rating is not None for item in question.candidates)
+        form = (len(question.candidates), question.picks, question.scale, shows_means)
+        groups.setdefault(form, []).append(number)
+    return list(groups.values())

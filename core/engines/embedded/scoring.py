@@ -1,56 +1,42 @@
-"""Reads a persona's traits, and works out what each taste adds to each candidate's score."""
+"""What the engine works out once for a question, whichever personas then answer it."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+import threading
+from collections.abc import Sequence
+from functools import cached_property
 
-from ...domain import Decision, Item, Persona, Question, Step, derive_seed
-from ...reading import Style, Subject, Taste, TraitReader, read_event
+from ...domain import Item, Question, Scale, derive_seed
+from ...reading import TraitReader
 from . import tuning
-from .own_history import statistics_of
-from .phrasing import describe_style, sentence
+from .contributions import Contributions, MatchedContributions, SlicedContributions
 
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Contribution:
-    """One taste's effect on a question: each candidate's match, and the log-odds that it adds.
-
-    `pleasing` is how far each candidate's rating follows the taste's liking. It can be negative.
-    """
-
-    taste: Taste
-    matches: list[float]
-    log_odds: list[float]
-    pleasing: list[float]
+_QUESTIONS_KEPT = 128
 
 
 class CandidateScorer:
-    """Scores the candidates of one question against traits.
+    """The candidates of one question: what each trait adds to them, and what counts without any."""
 
-    Everything is cached, because counterfactuals ask the same question many times with one trait
-    changed. `decided` holds the decisions that `choosing` has made.
-    """
-
-    def __init__(self, question: Question, reader: TraitReader) -> None:
+    def __init__(
+        self, question: Question, reader: TraitReader, contributions: Contributions
+    ) -> None:
         self.question = question
+        self.contributions = contributions
         self.catalogue = reader.catalogue
         self.items: Sequence[Item] = question.candidates
         self.ids = [item.id for item in self.items]
-        self.decided: dict[tuple[object, ...], Decision] = {}
-        self.tie_breakers = [derive_seed(item.id, question.key) for item in self.items]
         self._reader = reader
-        self._matcher = reader.matcher
-        self._matches: dict[Subject, list[float]] = {}
-        self._by_text: dict[str, list[Contribution]] = {}
 
-    def contributions(self, texts: Iterable[str]) -> list[Contribution]:
-        """Return one for each taste that matches any candidate. A repeated text counts once."""
-        known = self._by_text
-        found: list[Contribution] = []
-        for text in dict.fromkeys(texts):
-            found += known[text] if text in known else self._score(text)
-        return found
+    @property
+    def needed(self) -> int:
+        """How many candidates the answer to a choice has."""
+        if self.question.output == "set":
+            return min(self.question.picks, len(self.ids))
+        return len(self.ids)
+
+    @cached_property
+    def tie_breakers(self) -> list[int]:
+        """A fixed random number for each candidate. Among equals, the lowest comes first."""
+        return [derive_seed(item, self.question.key) for item in self.ids]
 
     @cached_property
     def priors(self) -> list[float]:
@@ -65,76 +51,88 @@ class CandidateScorer:
                     totals[n] += 2 * (item.rating - mean) / span
         return totals
 
-    def popularity(self, item: Item) -> int | None:
-        """Return how often an item was chosen, if that is shown or it is known by its title."""
-        return item.popularity or (self._matcher.knowledge.known(item) or item).popularity
+    @cached_property
+    def scale(self) -> Scale:
+        """The scale to rate on."""
+        return self.question.scale or self.catalogue.scale or Scale(1, 5)
 
-    def _score(self, text: str) -> list[Contribution]:
-        found = []
-        for taste in self._reader.read(text).tastes:
-            if (matches := self._matches.get(taste.subject)) is None:
-                matches = self._matcher.match(taste.subject, self.items)
-                self._matches[taste.subject] = matches
-            pleasing = self._pleasing(taste.subject, matches)
-            if any(matches) or any(pleasing):
-                found.append(Contribution(taste, matches, self._log_odds(taste, matches), pleasing))
-        return self._by_text.setdefault(text, found)
+    @cached_property
+    def mean(self) -> float:
+        """The rating that every candidate starts from."""
+        if self.catalogue.mean_rating is None:
+            return (self.scale.low + self.scale.high) / 2
+        return self.catalogue.mean_rating
 
-    def _pleasing(self, subject: Subject, matches: list[float]) -> list[float]:
-        """A liking for a title carries over to the items that please the same people."""
-        if not subject.example or self.question.output != "number" or self.catalogue.one_person:
-            return matches
-        shared = self._matcher.knowledge.shared_liking(subject.example, self.items)
-        return [
-            tuning.SHARED_LIKING_WEIGHT * liking + tuning.SHARED_CHOICE_WEIGHT * match
-            for liking, match in zip(shared, matches, strict=True)
-        ]
+    @cached_property
+    def shows_item_means(self) -> bool:
+        """Whether the mean rating of any candidate is visible."""
+        return any(item.rating is not None for item in self.items)
 
-    def _log_odds(self, taste: Taste, matches: list[float]) -> list[float]:
-        """The log-odds of choosing each candidate, against an item that does not match.
+    @cached_property
+    def mean_shifts(self) -> list[float]:
+        """How far each item's mean moves its rating: the further, the more ratings it rests on."""
+        limit = tuning.MAX_ITEM_SHIFT * (self.scale.high - self.scale.low) or 1.0
+        shifts = [0.0] * len(self.items)
+        for n, item in enumerate(self.items):
+            if item.rating is not None:
+                count = self._popularity(item) or tuning.ASSUMED_RATINGS
+                gap = (item.rating - self.mean) * count / (count + tuning.PRIOR_RATINGS)
+                shifts[n] = limit * math.tanh(tuning.ITEM_MEAN_WEIGHT * gap / limit)
+        return shifts
 
-        An affinity of 0.3 means that three choices in ten are made among the subject's items and
-        the rest at random. So the rarer the subject, the more a match raises the odds.
-        """
-        subject = taste.subject
-        affinity = taste.affinity
-        weight = tuning.KIND_WEIGHT[subject.kind]
-        if affinity < 0:
-            weight = max(weight, 0.7) * tuning.AVERSION_WEIGHT * math.log(1 + max(affinity, -0.97))
-            return [weight * match for match in matches]
-        share = self._matcher.share(subject)[0]
-        odds = affinity / (1 - affinity) / (share + tuning.SHARE_SMOOTHING)
-        if subject.loose or subject.example:
-            weight *= math.log1p(odds)
-            return [weight * match for match in matches]
-        return [weight * math.log1p(odds * match) if match else 0.0 for match in matches]
+    def _popularity(self, item: Item) -> int | None:
+        """How often an item was chosen, if that is shown or it is known by its title."""
+        return item.popularity or (self._reader.matcher.knowledge.known(item) or item).popularity
 
 
-class PersonaReader:
-    """Gives the texts that a persona decides from.
-
-    Where the persona is a raw history, its events are also summarised into traits, as a language
-    model would do for itself.
-    """
+class Scorers:
+    """The scorers of the latest questions, since many personas are asked the same one."""
 
     def __init__(self, reader: TraitReader) -> None:
         self._reader = reader
-        self._summary = lru_cache(maxsize=512)(self._summarise)
+        self._kept: dict[Question, CandidateScorer] = {}
+        self._lock = threading.Lock()
 
-    def texts(self, persona: Persona, step: Step | None = None) -> list[str]:
-        """Return the texts that are visible at one step, or all of them if no step is given."""
-        traits = persona.traits_at(step) if step else persona.traits
-        texts = [trait.text for trait in traits]
-        event_lines = tuple(filter(read_event, texts))
-        return [*texts, *self._summary(event_lines)] if event_lines else texts
+    def of(self, question: Question) -> CandidateScorer:
+        """Return the scorer of one question."""
+        if known := self._kept.get(question):
+            return known
+        return self._keep(question, self._contributions([question]))
 
-    def styles(self, texts: Sequence[str]) -> list[Style]:
-        """Return the rating styles that the texts state."""
-        return [style for text in texts if (style := self._reader.read(text).style)]
+    def expect(self, questions: Sequence[Question]) -> None:
+        """Have those of the questions that are new share the work of matching their candidates."""
+        new = [question for question in questions[:_QUESTIONS_KEPT] if question not in self._kept]
+        for rating in (False, True):
+            if alike := [question for question in new if (question.output == "number") == rating]:
+                self.together(alike)
 
-    def _summarise(self, lines: tuple[str, ...]) -> list[str]:
-        events = [event for line in lines if (event := read_event(line))]
-        window = statistics_of(events, self._reader)
-        texts = [sentence([finding]) for finding in window.findings()]
-        texts += [held.opinion.text for held in window.opinions]
-        return [*texts, *describe_style(window.events, self._reader.catalogue).values()]
+    def together(
+        self, questions: Sequence[Question]
+    ) -> tuple[list[CandidateScorer], Contributions]:
+        """Return the questions' scorers, and the contributions to all their candidates in turn.
+
+        The questions must all ask for ratings, or none of them.
+        """
+        if len(questions) == 1:
+            scorer = self.of(questions[0])
+            return [scorer], scorer.contributions
+        whole = self._contributions(questions)
+        scorers = []
+        start = 0
+        for question in questions:
+            end = start + len(question.candidates)
+            scorers.append(self._keep(question, SlicedContributions(whole, slice(start, end))))
+            start = end
+        return scorers, whole
+
+    def _contributions(self, questions: Sequence[Question]) -> Contributions:
+        items = [item for question in questions for item in question.candidates]
+        return MatchedContributions(items, self._reader, rating=questions[0].output == "number")
+
+    def _keep(self, question: Question, contributions: Contributions) -> CandidateScorer:
+        scorer = CandidateScorer(question, self._reader, contributions)
+        with self._lock:
+            self._kept[question] = scorer
+            if len(self._kept) > _QUESTIONS_KEPT:
+                del self._kept[next(iter(self._kept))]
+        return scorer

@@ -1,7 +1,7 @@
 """Mapping traits to steps (stage 3b): negate one trait, decide again, and see what moves."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -20,9 +20,11 @@ from ...domain import (
     Verdict,
     rng_for,
 )
-from ...engines import Engine, Variant
+from ...engines import Engine, Variant, decides_in_arrays
 from ..settings import ProfileSettings
+from .attribution import attributions_of, example_probes, moved_steps
 from .change import step_changes
+from .in_arrays import map_in_arrays
 from .joint import map_jointly
 from .placebo import ALPHA, placebo_p
 
@@ -36,17 +38,19 @@ def map_traits(
 ) -> Policy:
     """Test every trait on the probes, and attach each to the steps that it moves.
 
-    Joint probing is handed to `map_jointly`. In single probing, all traits get the first probes,
-    and those that are still inconclusive get the rest in a second round. The caller fills in the
-    policy's `id` and `profile`.
+    Joint probing is handed to `map_jointly`, and an engine that decides in arrays to
+    `map_in_arrays`. Otherwise all traits get the first probes, and those that are still
+    inconclusive get the rest in a second round. The caller fills in the policy's `id` and
+    `profile`.
     """
     if settings.is_joint(engine.deterministic):
         return map_jointly(engine, traits, path, probes, settings)
     first, most = (min(n, len(probes)) for n in settings.probe_counts(engine.deterministic))
+    persona = Persona(tuple(traits), path)
+    if traits and decides_in_arrays(engine):
+        return map_in_arrays(engine, persona, probes[:first])
     rounds = [span for span in (range(first), range(first, most)) if span]
-    experiment = _SingleExperiment(
-        engine, Persona(tuple(traits), path), probes, settings, len(rounds)
-    )
+    experiment = _SingleExperiment(engine, persona, probes, settings, len(rounds))
     subjects = engine.map(experiment.subject, traits)
     pending = [subject for subject in subjects if subject.variant]
     for span in rounds:
@@ -108,7 +112,6 @@ class _Subject:
     p: float | None = None
 
     def record(self, cells: Sequence[Attribution]) -> Counterfactual:
-        examples = sorted({cell.example for cell in cells if cell.example is not None})
         return Counterfactual(
             trait=self.trait.id,
             variant=self.variant.text if self.variant else "",
@@ -116,7 +119,7 @@ class _Subject:
             p=self.p,
             probes=len(self.after),
             invalid=self.invalid,
-            trials=tuple(Trial(probe, self.after[probe]) for probe in examples),
+            trials=tuple(Trial(probe, self.after[probe]) for probe in example_probes(cells)),
             calls=self.calls,
         )
 
@@ -148,7 +151,8 @@ class _SingleExperiment:
         reruns = range(self.settings.unchanged_runs(self.engine.deterministic))
         asks = [(self.persona, p, f"placebo {n}") for p in span for n in reruns]
         for subject in subjects:
-            persona = self._perturbed(subject)
+            assert subject.variant
+            persona = self.persona.reworded(subject.trait.id, subject.variant.text)
             asks += [(persona, p, "counterfactual") for p in span]
         decisions = iter(self.engine.map(self._decide, asks))
         for probe in span:
@@ -164,27 +168,13 @@ class _SingleExperiment:
         probes = list(subject.distances)
         if not probes:
             return []
-        effect = np.mean([np.add.reduce(d) / len(d) for d in subject.distances.values()], axis=0)
+        effects = np.array([np.add.reduce(d) / len(d) for d in subject.distances.values()])
         placebo = np.mean([self.controls[p].noise for p in probes], axis=0)
         moves = self._moves(subject)
-        moved = moves > 0
-        first = moved & (moved.cumsum(axis=1) == 1)
-        # A change is at most 1, so adding `first` prefers a probe where the effect was direct.
-        best = (moves + first).argmax(axis=0)
-        changed = moved.mean(axis=0)
-        direct = first.mean(axis=0)
-        return [
-            Attribution(
-                trait=subject.trait.id,
-                step=step.id,
-                effect=round(float(effect[n]), 4),
-                placebo=round(float(placebo[n]), 4),
-                changed=round(float(changed[n]), 4),
-                direct=round(float(direct[n]), 4),
-                example=probes[best[n]],
-            )
-            for n, step in enumerate(path)
-        ]
+        [row] = attributions_of(
+            [subject.trait.id], path, probes, moves[None], effects[None], placebo
+        )
+        return row
 
     def steps_of(self, subject: _Subject, cells: Sequence[Attribution]) -> list[str]:
         """List the steps to attach a trait to. An inconclusive trait goes to all of them."""
@@ -192,15 +182,7 @@ class _SingleExperiment:
             return []
         if subject.verdict == "inconclusive":
             return [step.id for step in self.persona.path]
-        moved = [cell for cell in cells if cell.changed]
-        above_noise = [cell for cell in moved if cell.effect > cell.placebo]
-        return [cell.step for cell in above_noise or moved]
-
-    def _perturbed(self, subject: _Subject) -> Persona:
-        assert subject.variant
-        changed = replace(subject.trait, text=subject.variant.text)
-        traits = tuple(changed if t.id == changed.id else t for t in self.persona.traits)
-        return replace(self.persona, traits=traits)
+        return moved_steps(cells)
 
     def _decide(self, ask: tuple[Persona, int, str]) -> Decision:
         persona, probe, repeat = ask

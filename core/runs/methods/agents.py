@@ -1,11 +1,20 @@
 """Making agents and their decisions, for any kind of method."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from ...domain import Decision, EngineSpec, Instance, InvalidReply, Persona, Profile, Unavailable
-from ...engines import ScoringEngine
+from ...domain import (
+    Decision,
+    EngineSpec,
+    Instance,
+    InvalidReply,
+    Persona,
+    Profile,
+    Question,
+    Unavailable,
+)
+from ...engines import ScoringEngine, decides_in_arrays
 from ...profiles import Agent, Method, Profiler, ProfileSettings
 from ...recommenders.references import REFERENCE_ENGINE, position_biased, reference_decision
 from ..cohort import partner
@@ -77,6 +86,11 @@ class Agents:
             profile = profiler.profile(user, method)
         with _lock_for(profiler, profile.id, task, method.guidance):
             return profiler.cast(user, method, task)
+
+    def expect(self, method: Method, questions: Sequence[Question]) -> None:
+        """Let the method's engine prepare for all these questions at once, if it can."""
+        if method.uses_engine and decides_in_arrays(engine := self._context.engine(self._engine)):
+            engine.expect(questions)
 
     def decide(
         self, method: str | Method, instance: Instance, agent: Agent | None = None

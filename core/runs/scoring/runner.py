@@ -213,6 +213,7 @@ class ScoringJob(CohortJob[Design, EvaluationUnit, Summary]):
         agent = None
         try:
             agent = agents.agent(user, method, assignment.task)
+            agents.expect(method, [instance.question for instance in instances.values()])
             decide = partial(agents.decide, method, agent=agent)
             decisions = self.pacing_engine.map(decide, list(instances.values()))
         except InvalidReply as error:

@@ -1,0 +1,58 @@
+"""Single probing on an engine that decides in arrays: all negations on all probes at once.
+
+It gives the policy that `counterfactual.py` would. Only the few decisions that a policy keeps as
+examples are made one at a time, since those need their reasons.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...domain import Counterfactual, Persona, Policy, Question, Trial
+from ...engines import ArrayEngine
+from .attribution import attributions_of, example_probes, moved_steps
+from .change import array_changes
+
+
+def map_in_arrays(engine: ArrayEngine, persona: Persona, probes: Sequence[Question]) -> Policy:
+    """Negate each of the persona's traits in turn, and attach it to the steps that change."""
+    path = persona.path
+    traits = [trait.id for trait in persona.traits]
+    variants = [engine.perturb(trait) for trait in persona.traits]
+    negated = [persona.reworded(t, v.text) for t, v in zip(traits, variants, strict=True)]
+    outcomes = engine.outcomes([persona, *negated], probes)
+    scales = [probe.scale for probe in probes]
+    changes = [
+        array_changes(step.output, values[:1], values[1:], scales)
+        for step, values in zip(path, outcomes.steps, strict=True)
+    ]
+    moves = np.stack(changes, axis=-1)
+    rows = attributions_of(traits, path, range(len(probes)), moves, moves, np.zeros(len(path)))
+
+    counterfactuals = []
+    for n, trait in enumerate(traits):
+        trials = [Trial(p, engine.decide(negated[n], probes[p])) for p in example_probes(rows[n])]
+        counterfactuals.append(
+            Counterfactual(
+                trait=trait,
+                variant=variants[n].text,
+                verdict="verified" if moves[n].any() else "no effect",
+                p=None,
+                probes=len(probes),
+                trials=tuple(trials),
+                calls=variants[n].calls,
+            )
+        )
+    steps = {trait: moved_steps(row) for trait, row in zip(traits, rows, strict=True)}
+    return Policy(
+        id="",
+        profile="",
+        task=probes[0].task,
+        engine=engine.name,
+        path=path,
+        attached={step.id: tuple(t for t in steps if step.id in steps[t]) for step in path},
+        attributions=tuple(cell for row in rows for cell in row),
+        counterfactuals=tuple(counterfactuals),
+        probes=tuple(probes),
+        before=tuple(engine.decide(persona, probe) for probe in probes),
+    )
