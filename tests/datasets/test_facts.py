@@ -270,6 +270,11 @@ def test_a_refusal_shows_each_column_with_a_value_and_one_remedy_is_enough(load)
     assert (dataset.n_users, dataset.n_events, dataset.scale.high) == (6, 60, 5)
 
 
+def test_two_lists_of_titles_are_one_persons_once_that_is_said(load):
+    files = {"a.csv": "title\nAlien\nHeat\n", "b.csv": "title\nUp\n"}
+    assert load(files, columns={"user": "none"}).n_events == 3
+
+
 def test_a_full_disk_is_no_damaged_dataset(load, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -65,9 +65,7 @@ def gather(
             f"{name} holds tables with different columns: {names_text(rivals)}. Give each as a "
             "file of its own."
         )
-    # `split` leaves the header in the first part alone.
-    rest = groups.get((False, frozenset(map(str, range(1, len(parts[0].columns) + 1)))), [])
-    parts = parts if rest is parts else [*parts, *rest]
+    parts = [*parts, *(table for table in filled if _continues(table, parts[0]))]
 
     report = ImportReport()
     frames = [_cells(part, parts[0], report) for part in parts]
@@ -82,6 +80,12 @@ def gather(
     if len(filled) == 1:
         parts[0].name = name
     return Whole(name, pd.concat(frames, ignore_index=True), parts[0], notes)
+
+
+def _continues(table: SourceTable, first: SourceTable) -> bool:
+    """`split` leaves the header in the first part alone, and names all the parts alike."""
+    alike = len(table.name) == len(first.name) and len(table.columns) == len(first.columns)
+    return alike and first.headed and not table.headed
 
 
 def _cells(part: SourceTable, first: SourceTable, report: ImportReport) -> pd.DataFrame:

@@ -127,7 +127,8 @@ class Reading:
 
     def _remedies(self) -> list[Remedy]:
         """Offer the columns that the values suggest, but only if they meet every need."""
-        lists = list_columns(self.table, self.kind.lists) if self.kind.lists else []
+        names = self.kind.lists
+        lists = list_columns(self.table, names) if names and names.only_lists else []
         if lists and "item" not in self and "user" in self:
             return [self.remedy({"item": name}) for name in lists]
         guessed = self.kind.by_values(self.table, self.columns)

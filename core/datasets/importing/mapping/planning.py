@@ -125,8 +125,11 @@ def _guesses(
             if is_export(one.table) == exported:
                 one.one_person = "user" in told or is_one_persons(one.table, one.columns)
         people = [one for one in guesses if one.one_person and one.is_log]
-        for one in people if len(people) > 1 and not exported else ():
-            one.one_person = bool({"rating", "time", "amount"} & set(one.columns))
+        # Beside one person's history, a table with no sign of events is that of the items.
+        histories = [one for one in people if {"rating", "time", "amount"} & set(one.columns)]
+        if len(people) > 1 and not exported and (histories or "user" not in told):
+            for one in people:
+                one.one_person = one in histories
     return guesses
 
 
