@@ -9,7 +9,6 @@ from .sources.built_in import BUILT_IN
 from .sources.planted import Planted, planted
 from .tables.options import ReadOptions
 from .tables.sources import Source, Upload
-from .values.numbers import parse_numbers
 
 __all__ = [
     "BUILT_IN",
@@ -21,7 +20,6 @@ __all__ = [
     "Upload",
     "from_frames",
     "import_log",
-    "parse_numbers",
     "planted",
     "read_lines",
     "read_table",

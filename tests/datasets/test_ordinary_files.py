@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 import pandas as pd
 import pytest
 
-from core.datasets import Upload, import_log, parse_numbers, read_table
+from core.datasets import Upload, import_log, read_table
 from core.domain import Item, Scale, TraitscopeError
 from tests.datasets.logs import HEADER, ROWS, as_csv, changed, counted, events_of, item, zipped
 
@@ -214,6 +214,5 @@ def test_a_file_without_a_header_is_taken_in_the_usual_order_and_says_so(load):
 def test_read_table_gives_text_under_tidy_names():
     frame = read_table("My export\n\nUser ID;Mean Score\n007;4,5\n\nNA;\n".encode("utf-16"))
     assert frame.to_dict("list") == {"user_id": ["007", "NA"], "mean_score": ["4,5", ""]}
-    assert parse_numbers(frame["mean_score"]).fillna(-1).tolist() == [4.5, -1]
     with pytest.raises(TraitscopeError, match="line 3 has more cells"):
         read_table(b"user,text\n1,a\n2,b,c\n", expect=("user", "text"))

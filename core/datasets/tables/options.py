@@ -1,8 +1,7 @@
 """What a person can tell the reader that it would otherwise work out."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import Self
+from dataclasses import dataclass, field, fields
 
 from ...domain import Remedy, TraitscopeError, choose
 from ..formats.decoding import check_encoding
@@ -57,10 +56,6 @@ class ReadOptions:
         named = {key(name) for name in self.told.values() if name and not name.isdigit()}
         separator = SEPARATORS.get(self.separator, self.separator)
         return Hints(frozenset(names) | named, self.encoding, separator, self.sheet, listing)
-
-    def with_columns(self, columns: Mapping[str, str]) -> Self:
-        """Copy the options, with these roles given as well."""
-        return replace(self, columns={**self.columns, **columns})
 
 
 READ_OPTIONS = tuple(option.name for option in fields(ReadOptions))

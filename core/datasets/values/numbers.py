@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Callable, Iterable
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -82,13 +81,6 @@ def read_amounts(texts: pa.Array, decimal: str, where: str) -> np.ndarray:
         return _number(re.sub(r"(?<=\d) ?[a-z]+$", "", text), decimal, where, False)
 
     return each_distinct(texts, read)
-
-
-def parse_numbers(series: pd.Series) -> pd.Series:
-    """A column of `read_table` as floats, NaN where a cell is not a number."""
-    texts = pa.array(series.fillna("").astype("str").tolist(), pa.string())
-    mark = decimal_mark(texts.unique().to_pylist())
-    return pd.Series(read_numbers(texts, mark, f"'{series.name}'"), series.index, name=series.name)
 
 
 def each_distinct(texts: pa.Array, read: Callable[[str], float]) -> np.ndarray:
