@@ -1,7 +1,5 @@
 """The workspace: storing datasets, profiles and runs, executing runs, and sharing them."""
 
-from ..domain import StorageError
-from ..runs.run import Run
-from .workspace import REPLAY, Workspace, default_home
+import lazy_loader
 
-__all__ = ["REPLAY", "Run", "StorageError", "Workspace", "default_home"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,14 +11,10 @@ Starting a run has three steps:
 Resuming is the last two steps again, in this process or in a background one.
 """
 
-import os
 import threading
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-
-from platformdirs import user_data_path
 
 from ..datasets import Dataset
 from ..domain import Forbidden, StorageError, TraitscopeError
@@ -42,10 +38,10 @@ from .batches.attempts import (
     require_batch_api,
 )
 from .execution import Execution, OnProgress
+from .home import open_store, recover_calls
 from .pinning import PinnedRun, pin
 from .pool.owner import RunPool, why_no_workers
 from .storage.calls import StoredCalls
-from .storage.database import Store
 from .storage.datasets import DatasetStore
 from .storage.documents import StoredDocuments
 from .storage.engines import KnownEngines
@@ -56,11 +52,6 @@ Keys = Mapping[str, str]
 _FULL_DISK_SECONDS = 1.0  # between attempts to store that a run has stopped
 REPLAY = Limits(max_calls=0)
 """The limits of a session that answers from the cache and makes no call."""
-
-
-def default_home() -> Path:
-    """Return the workspace's folder: $TRAITSCOPE_HOME, or else the user's data folder."""
-    return Path(os.environ.get("TRAITSCOPE_HOME") or user_data_path("traitscope"))
 
 
 def _refuse_imported(run: Run) -> None:
@@ -80,16 +71,9 @@ class Workspace:
     """
 
     def __init__(self, home: str | Path | None = None, demo: bool = False) -> None:
-        self.home = Path(home or default_home()).expanduser().absolute()
+        self.db = open_store(home)
+        self.home = self.db.path.parent
         self.demo = demo
-        try:
-            self.home.mkdir(parents=True, exist_ok=True)
-            self.db = Store(self.home / "workspace.sqlite")
-        except OSError as error:
-            raise StorageError(
-                f"Can't use {self.home} as the workspace: {error.strerror}. "
-                "Free some space, or set TRAITSCOPE_HOME to a folder you own."
-            ) from error
         self.prices = self.home / "prices.csv"
         self.profiles = StoredProfiles(self.db)
         self.calls = StoredCalls(self.db)
@@ -99,7 +83,7 @@ class Workspace:
         self.datasets = DatasetStore(self.home, self.db, self.runs, self.forbid_in_demo)
         self.batching = Batching(self.db, self.runs, self.prices)
         self._shared_engines = SharedEngines(self.home / "cache")
-        self._recover_calls()
+        recover_calls(self.calls)
 
     def forbid_in_demo(self, action: str) -> None:
         """Raise `Forbidden` in demo mode. `action` names what was tried, such as "Importing"."""
@@ -120,7 +104,7 @@ class Workspace:
         With no cap, it stops a quarter above the `expected` estimate, or at $5 without one. In demo
         mode it can only replay cached calls.
         """
-        self._recover_calls()
+        recover_calls(self.calls)
         if self.demo:
             limits = REPLAY
             keys = None
@@ -214,7 +198,7 @@ class Workspace:
         Any batches that are still with the provider are collected first. The run's caps count all
         its attempts, and stay in force unless `limits` replace or lift them.
         """
-        self._recover_calls()
+        recover_calls(self.calls)
         run = self.runs.get(run_id)
         if run.status == "finished":
             return run
@@ -393,10 +377,6 @@ class Workspace:
             later = threading.Timer(_FULL_DISK_SECONDS, self._store_stop, (run_id, message))
             later.daemon = True
             later.start()
-
-    def _recover_calls(self) -> None:
-        with suppress(StorageError):  # the disk is still full, and they stay where they are
-            self.calls.recover()
 
     def _dataset(self, dataset: Dataset | str | None) -> Dataset | None:
         return self.datasets.open(dataset) if isinstance(dataset, str) else dataset

@@ -78,7 +78,7 @@ class StoredBatches:
             body = encode(to_json(batch))
             db.execute("INSERT INTO batches VALUES (?, ?, ?)", [batch.id, batch.run, body])
             db.execute("INSERT INTO batch_waits VALUES (?, ?)", [batch.run, batch.id])
-            db.conn.executemany("INSERT INTO batch_lines VALUES (?, ?, ?)", rows)
+            db.executemany("INSERT INTO batch_lines VALUES (?, ?, ?)", rows)
         return True
 
     def update(self, batch: Batch, **changes: Any) -> Batch:

@@ -62,7 +62,7 @@ class StoredCalls:
         for row in self._pending.kept():
             with self._db.write() as db:
                 self._db.insert_new("calls", row)
-                for run in list(db.query("SELECT body FROM runs WHERE id = ?", [row["run"]])):
+                for run in db.query("SELECT body FROM runs WHERE id = ?", [row["run"]]):
                     body = json.loads(run["body"])
                     [totals] = db.query(_TOTALS, [row["run"]])
                     body["usage"] = body.get("usage", {"cached": 0}) | totals

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from sqlite_utils import Database
 
 from ...domain import VERSION, StorageError
 from ...domain.packing import unpack, unpacked_text
-from .migrations import known_migrations, migrations
+from .connection import Connection
+from .migrations import is_newer, migrate
 from .permissions import make_private
 
 _BUSY_SECONDS = 120
@@ -43,17 +43,16 @@ class Store:
             make_private(path)
             self._writer = self._connect()
             self._refuse_newer()
-            self._writer.enable_wal()
+            self._writer.execute("PRAGMA journal_mode = WAL")
             self._writer.execute("PRAGMA synchronous = NORMAL")
             self._writer.execute("PRAGMA secure_delete = ON")
-            if migrations.pending(self._writer):
-                migrations.apply(self._writer)
+            migrate(self._writer)
             self._reader = self._connect()
 
     def read(self, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
         """Run a query, and return its rows as dicts."""
         with self._explained(), self._reading:
-            return list(self._reader.query(sql, parameters))
+            return self._reader.query(sql, parameters)
 
     def body(self, sql: str, parameters: Sequence[object] = ()) -> Any:
         """Run a query, and return the decoded `body` column of its first row, or None."""
@@ -74,21 +73,10 @@ class Store:
             return unpacked_text(body)
 
     @contextmanager
-    def write(self) -> Iterator[Database]:
+    def write(self) -> Iterator[Connection]:
         """Open a transaction: all of it is stored, or none. A nested one joins the outer."""
-        with self._explained(), self._writing:
-            db = self._writer
-            if db.conn.in_transaction:
-                yield db
-                return
-            # A deferred BEGIN would fail at once, without waiting, when another writer came first.
-            db.execute("BEGIN IMMEDIATE")
-            try:
-                yield db
-                db.execute("COMMIT")
-            except BaseException:
-                db.rollback()
-                raise
+        with self._explained(), self._writing, self._writer.transaction():
+            yield self._writer
 
     def insert_new(self, table: str, row: dict[str, object]) -> bool:
         """Insert a row unless its key is taken, and say whether it was inserted."""
@@ -109,11 +97,13 @@ class Store:
                     raise StorageError(self._locked())
                 time.sleep(0.05)
 
-    def _connect(self) -> Database:
-        return Database(sqlite3.connect(self.path, timeout=_BUSY_SECONDS, check_same_thread=False))
+    def _connect(self) -> Connection:
+        return Connection(
+            self.path, timeout=_BUSY_SECONDS, check_same_thread=False, isolation_level=None
+        )
 
     def _refuse_newer(self) -> None:
-        if {applied.name for applied in migrations.applied(self._writer)} - known_migrations():
+        if is_newer(self._writer):
             raise StorageError(
                 f"The workspace in {self.path.parent} was written by a newer Traitscope than this "
                 f"one ({VERSION}). Upgrade Traitscope to open it. Nothing was changed."

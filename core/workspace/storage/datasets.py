@@ -18,7 +18,8 @@ from ...runs.run import Run
 from .database import Guard, Store
 from .documents import StoredDocuments
 from .downloads import fetch_files, remove_downloads
-from .erasing import erase_if_requested, request_erasure, requested_erasures
+from .erasing import erase_if_requested
+from .erasure_requests import request_erasure, requested_erasures
 from .folders import Folders
 from .runs import StoredRuns
 

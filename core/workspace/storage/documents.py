@@ -4,6 +4,7 @@ from ...domain import Json
 from .database import Store, encode
 
 IMPORTED_RUN = "imported run"  # the kind of document that each imported run has, under its id
+PINS = "pins"  # the kind of document that holds a run's pins; its key is the run's id
 
 
 class StoredDocuments:

@@ -14,18 +14,16 @@ from ...reading.embeddings import empty_vector_files
 from ...runs.pins import strings_under
 from .calls import StoredCalls
 from .database import Store, encode
-from .documents import IMPORTED_RUN, StoredDocuments
-from .pins import PINS
+from .documents import IMPORTED_RUN, PINS
+from .erasure_requests import IN_USE, REQUEST, requested_erasures
 from .spending import PAID_HERE
 from .uploads import Uploads
 
-_REQUEST = "erasure"
 _ROWS_AT_ONCE = 200
 _CITES_CALLS = re.compile(rb'"calls": ?[\[{](?![\]}])')
 
-_IN_USE = "SELECT fingerprint FROM datasets UNION SELECT dataset FROM runs UNION SELECT ''"
 # A call of unknown origin may quote the deleted data, so it goes too, unless something cites it.
-_UNUSED_CALL = f"""(dataset IS NULL OR dataset NOT IN ({_IN_USE}))
+_UNUSED_CALL = f"""(dataset IS NULL OR dataset NOT IN ({IN_USE}))
                    AND run NOT IN (SELECT id FROM runs)"""
 # The tables whose bodies cite calls, and the dataset of each one's row.
 _CITING = {
@@ -36,25 +34,18 @@ _CITING = {
 }
 _DELETIONS = (
     f"DELETE FROM calls WHERE key IN (SELECT key FROM calls WHERE {_UNUSED_CALL})",
-    f"DELETE FROM profiles WHERE dataset NOT IN ({_IN_USE})",
+    f"DELETE FROM profiles WHERE dataset NOT IN ({IN_USE})",
     "DELETE FROM policies WHERE profile NOT IN (SELECT id FROM profiles)",
-    f"DELETE FROM profile_sets WHERE dataset NOT IN ({_IN_USE})",
-    f"DELETE FROM reviews WHERE dataset NOT IN ({_IN_USE})",
+    f"DELETE FROM profile_sets WHERE dataset NOT IN ({IN_USE})",
+    f"DELETE FROM reviews WHERE dataset NOT IN ({IN_USE})",
     # An uploaded table of recommendations is stored once, for every run whose spec has its key.
     f"""DELETE FROM documents
-        WHERE (dataset NOT IN ({_IN_USE}) OR (dataset IS NULL AND kind = 'simulation table'))
+        WHERE (dataset NOT IN ({IN_USE}) OR (dataset IS NULL AND kind = 'simulation table'))
         AND NOT EXISTS (SELECT 1 FROM runs WHERE instr(runs.body, documents.key))""",
     f"""DELETE FROM documents
         WHERE kind IN ('{PINS}', '{IMPORTED_RUN}') AND key NOT IN (SELECT id FROM runs)""",
     "DELETE FROM documents WHERE kind = 'segments'",  # free to work out again
 )
-
-
-def request_erasure(db: Store, fingerprint: str) -> None:
-    """Ask for an erasure if nothing uses the fingerprint. Call it in the deleting transaction."""
-    with db.write() as writer:
-        if writer.execute(f"SELECT ? NOT IN ({_IN_USE})", [fingerprint]).fetchone()[0]:
-            StoredDocuments(db).put(_REQUEST, fingerprint, {})
 
 
 def erase_if_requested(db: Store) -> None:
@@ -76,18 +67,13 @@ def erase_if_requested(db: Store) -> None:
     db.compact()
     with db.write() as writer:
         sql = "DELETE FROM documents WHERE kind = ? AND key IN (SELECT value FROM json_each(?))"
-        writer.execute(sql, [_REQUEST, encode(requests)])
-
-
-def requested_erasures(db: Store) -> list[str]:
-    """List the fingerprints whose erasure has been requested and not finished."""
-    return [row["key"] for row in db.read("SELECT key FROM documents WHERE kind = ?", [_REQUEST])]
+        writer.execute(sql, [REQUEST, encode(requests)])
 
 
 def _erase_rows(db: Store) -> None:
     cited = _still_cited(db)
     with db.write() as writer:
-        writer.conn.executemany("UPDATE calls SET dataset = ? WHERE key = ?", cited)
+        writer.executemany("UPDATE calls SET dataset = ? WHERE key = ?", cited)
         writer.execute(
             f"""INSERT INTO erased_calls SELECT count(*), count(*) - count(cost), total(cost)
                 FROM calls WHERE {_UNUSED_CALL} AND {PAID_HERE}"""
@@ -113,7 +99,7 @@ def _still_cited(db: Store) -> list[tuple[str, str]]:
 def _citing_rows(db: Store) -> Iterator[dict[str, Any]]:
     for table, dataset in _CITING.items():
         sql = f"""SELECT rowid AS position, {dataset} AS cited_for, body FROM {table}
-                  WHERE rowid > ? AND cited_for IN ({_IN_USE}) ORDER BY rowid LIMIT ?"""
+                  WHERE rowid > ? AND cited_for IN ({IN_USE}) ORDER BY rowid LIMIT ?"""
         last = 0
         while rows := db.read(sql, [last, _ROWS_AT_ONCE]):
             yield from rows

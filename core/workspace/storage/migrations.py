@@ -1,14 +1,17 @@
-"""The workspace's tables. A released migration never changes: add a new one below it."""
+"""The workspace's tables. A released migration never changes: add a new one to `_MIGRATIONS`."""
 
 import json
-
-from sqlite_utils import Database, Migrations
+from datetime import UTC, datetime
 
 from ...domain import Json, digest
 from ...domain.packing import pack_text
+from .connection import Connection
 from .upgrades import upgraded_method, upgraded_run, upgraded_summary
 
-migrations = Migrations("traitscope")
+# The record of the migrations that have been applied. Every released version reads it.
+_APPLIED = """CREATE TABLE IF NOT EXISTS _sqlite_migrations (
+    id INTEGER PRIMARY KEY, migration_set TEXT, name TEXT, applied_at TEXT)"""
+_SET = "traitscope"
 
 _TABLES = (
     """CREATE TABLE datasets (
@@ -43,15 +46,13 @@ _TABLES = (
 )
 
 
-@migrations()
-def m001_tables(db: Database) -> None:
+def m001_tables(db: Connection) -> None:
     """Create the first tables."""
     for statement in _TABLES:
         db.execute(statement)
 
 
-@migrations()
-def m002_packed_bodies(db: Database) -> None:
+def m002_packed_bodies(db: Connection) -> None:
     """New profiles, policies and units are packed, which SQL can't read. Old ones stay as text."""
     db.execute("ALTER TABLE profiles ADD COLUMN settings TEXT")
     db.execute(
@@ -60,8 +61,7 @@ def m002_packed_bodies(db: Database) -> None:
     )
 
 
-@migrations()
-def m003_batches(db: Database) -> None:
+def m003_batches(db: Connection) -> None:
     """Batches sent to providers, their unanswered lines, and the runs that wait for each."""
     for statement in (
         "CREATE TABLE batches (id TEXT PRIMARY KEY, run TEXT NOT NULL, body TEXT NOT NULL)",
@@ -72,8 +72,7 @@ def m003_batches(db: Database) -> None:
         db.execute(statement)
 
 
-@migrations()
-def m004_erasing(db: Database) -> None:
+def m004_erasing(db: Connection) -> None:
     """What calls and documents were made for, and the totals of erased calls.
 
     `dataset` is a fingerprint, '' for none, or NULL if unknown. A run's calls may lack `dataset`
@@ -93,19 +92,18 @@ def m004_erasing(db: Database) -> None:
         db.execute(statement)
 
 
-@migrations()
-def m005_one_form(db: Database) -> None:
+def m005_one_form(db: Connection) -> None:
     """Upgrade runs, connections and methods, and pack the bodies that m002 left as text."""
-    for row in list(db.query("SELECT * FROM runs")):
+    for row in db.query("SELECT * FROM runs"):
         _upgrade_run(db, row)
     db.execute("UPDATE engines SET body = json_remove(body, '$.prompts')")
     _upgrade_methods(db)
-    db.conn.create_function("packed", 1, lambda text: pack_text(text.encode()))
+    db.create_function("packed", 1, lambda text: pack_text(text.encode()))
     for table in ("profiles", "policies", "units"):
         db.execute(f"UPDATE {table} SET body = packed(body) WHERE typeof(body) = 'text'")
 
 
-def _upgrade_run(db: Database, row: Json) -> None:
+def _upgrade_run(db: Connection, row: Json) -> None:
     body = json.loads(row["body"])
     sets: dict[str, Json] = {}
     for member in db.query("SELECT * FROM profile_sets WHERE dataset = ?", [row["dataset"]]):
@@ -117,12 +115,12 @@ def _upgrade_run(db: Database, row: Json) -> None:
     db.execute("UPDATE runs SET body = ? WHERE id = ?", [json.dumps(body), row["id"]])
     _put_document(db, "pins", row["id"], pins)
     sql = "SELECT body FROM summaries WHERE run = ? AND json_valid(body)"
-    for stored in list(db.query(sql, [row["id"]])):
+    for stored in db.query(sql, [row["id"]]):
         summary = json.dumps(upgraded_summary(run, json.loads(stored["body"])))
         db.execute("UPDATE summaries SET body = ? WHERE run = ?", [summary, row["id"]])
 
 
-def _upgrade_methods(db: Database) -> None:
+def _upgrade_methods(db: Connection) -> None:
     """Add a version to each saved method that needs one. The earlier ones stay."""
     index = _document(db, "methods", "methods") or {}
     for versions in index.values():
@@ -134,16 +132,40 @@ def _upgrade_methods(db: Database) -> None:
             _put_document(db, "methods", "methods", index)
 
 
-def _document(db: Database, kind: str, key: str) -> Json | None:
-    rows = list(db.query("SELECT body FROM documents WHERE kind = ? AND key = ?", [kind, key]))
+def _document(db: Connection, kind: str, key: str) -> Json | None:
+    rows = db.query("SELECT body FROM documents WHERE kind = ? AND key = ?", [kind, key])
     return json.loads(rows[0]["body"]) if rows else None
 
 
-def _put_document(db: Database, kind: str, key: str, body: Json) -> None:
+def _put_document(db: Connection, kind: str, key: str, body: Json) -> None:
     sql = "REPLACE INTO documents (kind, key, body) VALUES (?, ?, ?)"
     db.execute(sql, [kind, key, json.dumps(body)])
 
 
-def known_migrations() -> set[str]:
-    """List the names of this version's migrations."""
-    return {migration.name for migration in migrations.pending(Database(memory=True))}
+_MIGRATIONS = (m001_tables, m002_packed_bodies, m003_batches, m004_erasing, m005_one_form)
+
+
+def migrate(db: Connection) -> None:
+    """Apply the migrations that a database lacks, each in one transaction with its record."""
+    applied = _applied(db)
+    for migration in _MIGRATIONS:
+        if migration.__name__ not in applied:
+            with db.transaction():
+                db.execute(_APPLIED)
+                migration(db)
+                db.execute(
+                    "INSERT INTO _sqlite_migrations VALUES (NULL, ?, ?, ?)",
+                    [_SET, migration.__name__, str(datetime.now(UTC))],
+                )
+
+
+def is_newer(db: Connection) -> bool:
+    """Whether a database has had a migration that this version does not know."""
+    return bool(_applied(db) - {migration.__name__ for migration in _MIGRATIONS})
+
+
+def _applied(db: Connection) -> set[str]:
+    if not db.query("SELECT 1 FROM sqlite_master WHERE name = '_sqlite_migrations'"):
+        return set()
+    rows = db.query("SELECT name FROM _sqlite_migrations WHERE migration_set = ?", [_SET])
+    return {row["name"] for row in rows}

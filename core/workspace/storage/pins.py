@@ -5,10 +5,8 @@ from collections.abc import Collection
 from ...domain import Profile, from_json, to_json
 from ...runs.pins import Pins
 from .database import Store
-from .documents import StoredDocuments
+from .documents import PINS, StoredDocuments
 from .profiles import StoredProfiles
-
-PINS = "pins"  # the kind of document; its key is the run's id
 
 
 class StoredPins:

@@ -15,10 +15,9 @@ from ...llm.batches.records import Batch
 from ...runs.run import Run, Waiting
 from .batches import awaited
 from .database import Guard, Store, encode
-from .documents import IMPORTED_RUN
-from .erasing import request_erasure
+from .documents import IMPORTED_RUN, PINS
+from .erasure_requests import request_erasure
 from .owners import Owners, this_process
-from .pins import PINS
 
 INTERRUPTED = "Its process ended before the run did."
 
@@ -127,7 +126,7 @@ class StoredRuns:
         """Give the run to an owner, by default this process. Raise if a live one has it."""
         self._owners.hold()
         with self._db.write() as db:
-            rows = list(db.query("SELECT * FROM runs WHERE id = ?", [run_id]))
+            rows = db.query("SELECT * FROM runs WHERE id = ?", [run_id])
             run = self._run(rows[0]) if rows else self.get(run_id)
             if run.status == "running" or (run.active and rows[0]["owner"] != this_process()):
                 raise TraitscopeError(f"The run {run_id} is already running.")

@@ -9,7 +9,6 @@ import tomllib
 from collections.abc import Mapping
 
 from ...domain import EngineSpec, Json, digest
-from ...engines import PROMPTS_VERSION, shipped_prompt
 
 # The settings that the first specs lacked, with the values that give their behaviour.
 _MISSING_SETTINGS: dict[str, Json] = {
@@ -67,6 +66,8 @@ def upgraded_method(text: str) -> str:
 
     A prompt that its author edited is theirs, and stays as it is.
     """
+    from ...engines import PROMPTS_VERSION, shipped_prompt  # opening a workspace does without
+
     try:
         prompts = tomllib.loads(text).get("prompts", {})
         retired = {
@@ -92,6 +93,8 @@ def _first_pins(run: Json, spec: Json, sets: Mapping[str, Json]) -> Json:
 
 def _retired_version(run: Json, spec: Json, pins: Json) -> int | None:
     """Find the retired version of the prompts that a run's models or methods used, if any."""
+    from ...engines import PROMPTS_VERSION
+
     # The judge and PsyDyBench have prompts of their own, which had no versions.
     engines = [*spec.get("engines", ()), spec.get("engine"), spec.get("profile_engine")]
     models = [engine for engine in engines if engine and engine["name"] != "embedded"]

@@ -13,8 +13,7 @@ from ...profiles.packed import PackedPolicy, PackedProfile
 from ...runs.kinds import load_spec
 from ...runs.pins import Pins
 from ...runs.run import Run
-from ..storage.documents import IMPORTED_RUN
-from ..storage.pins import PINS
+from ..storage.documents import IMPORTED_RUN, PINS
 from ..storage.upgrades import upgraded_run, upgraded_summary
 from .merge import StagedImport
 from .reviews import REVIEWS, CarriedReviews

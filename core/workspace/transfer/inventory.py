@@ -11,7 +11,8 @@ from ...profiles import MemoryDocuments, Profiler
 from ...runs.pins import strings_under
 from ...runs.run import Run
 from ...tasks import TASKS
-from ..storage.pins import PINS, PinnedProfiles, StoredPins, method_of
+from ..storage.documents import PINS
+from ..storage.pins import PinnedProfiles, StoredPins, method_of
 from ..workspace import Workspace
 from .reviews import REVIEWS, reviews_of
 from .run_file import RunContents
