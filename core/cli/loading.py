@@ -1,5 +1,6 @@
 """Importing only the command that is called: the libraries behind them take a second to load."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
@@ -7,6 +8,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from . import commands
+from .help import lay_out_help
 from .start import exiting_on_ctrl_c
 
 
@@ -17,41 +19,38 @@ class LazyGroup(TyperGroup):
         super().__init__(**settings)
         for name, listed in commands.listed_commands().items():
             self.add_command(TyperCommand(name, help=listed.summary))
-        _show_flags_bare(self)
+        lay_out_help(self)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
         name, _, rest = super().resolve_command(ctx, args)
-        return name, load(name) if name else None, rest
+        return name, load(name, rest) if name else None, rest
 
 
-def load(name: str) -> Any:
+def load(name: str, arguments: Sequence[str] = ()) -> Any:
     """Import a command, or a group of commands, and return it as Typer runs it."""
     with exiting_on_ctrl_c():
-        found = _imported(name)
-    parent = typer.Typer(pretty_exceptions_enable=False)
+        found = _imported(name, arguments)
+    parent = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
     if isinstance(found, typer.Typer):
         parent.add_typer(found, name=name)
     else:
         parent.command(name)(found)
     command = typer.main.get_group(parent).commands[name]
-    _show_flags_bare(command)
+    lay_out_help(command)
     return command
 
 
-def _imported(name: str) -> Any:
+def _imported(name: str, arguments: Sequence[str]) -> Any:
+    if [name, *arguments[:1]] == ["runs", "list"]:
+        from .run_list import list_runs
+
+        only_list = typer.Typer()
+        only_list.command("list")(list_runs)
+        return only_list
     source = commands.listed_commands()[name].source
     if not source:
-        from .starting import run_command
+        from .run_command import run_command
 
         return run_command(name)
     module, _, attribute = source.partition(":")
     return getattr(import_module(f".{module}", commands.__name__), attribute)
-
-
-def _show_flags_bare(command: Any) -> None:
-    """Keep Typer from showing a flag as `--json <bool>`, as if it took a value."""
-    for parameter in command.get_params(typer.Context(command)):
-        if getattr(parameter, "is_flag", False):
-            parameter.metavar = ""
-    for inner in getattr(command, "commands", {}).values():
-        _show_flags_bare(inner)

@@ -11,7 +11,9 @@ from ..version import VERSION
 from .loading import LazyGroup, load
 from .start import INTERRUPTED
 
-cli = typer.Typer(cls=LazyGroup, add_completion=False, pretty_exceptions_enable=False)
+cli = typer.Typer(
+    cls=LazyGroup, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 
 
 @cli.callback(invoke_without_command=True)

@@ -1,7 +1,6 @@
 """The options that say how to read a user's table, which every command that takes one shares."""
 
-from ..datasets import ReadOptions
-from ..datasets.tables.options import READ_OPTIONS
+from .. import datasets  # its names load on first use, and so not for `--help`
 from ..domain import Json, TraitscopeError
 from . import options as o
 
@@ -25,12 +24,12 @@ def reading_options(roles: str = "user, for a --cohort file") -> o.Options:
 
 def reading_values(given: Json) -> Json:
     """Collect the values of those options, as the fields of `ReadOptions`."""
-    return {name: given[name] for name in READ_OPTIONS} | {"columns": _columns(given["columns"])}
+    return {name: given[name] for name in _ABOUT} | {"columns": _columns(given["columns"])}
 
 
-def reading_from(given: Json) -> ReadOptions:
+def reading_from(given: Json) -> "datasets.ReadOptions":
     """Make the `ReadOptions` that a command was given."""
-    return ReadOptions(**reading_values(given))
+    return datasets.ReadOptions(**reading_values(given))
 
 
 def _columns(options: list[str] | None) -> dict[str, str]:

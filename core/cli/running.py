@@ -155,17 +155,6 @@ def _confirm() -> None:
         raise typer.Exit(1)
 
 
-def run_fields(run: Run) -> Json:
-    """Give the facts that the JSON document of every run has."""
-    names = ("id", "kind", "title", "status", "message", "engines", "command", "usage", "failures")
-    return {name: getattr(run, name) for name in names} | {
-        "dataset": run.dataset_name or None,
-        "unusable_answers": [asdict(entry) for entry in run.unusable],
-        "warnings": cautions(run),
-        "waiting": run.waiting and asdict(run.waiting),
-    }
-
-
 def say_faults(run: Run) -> None:
     """Print a run's warnings, and its unusable answers by reason."""
     for caution in cautions(run):

@@ -1,19 +1,14 @@
-"""Turning a spec's fields into a command's options, and the options' values into a spec.
+"""Turning the values of a command's options into a spec.
 
 An option whose value is None leaves its setting at the spec's default.
 """
 
-from inspect import Parameter
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Literal, get_args, get_origin
 
 from pydantic import BaseModel
-from pydantic.fields import FieldInfo
-from typer import Argument
 
 from ..datasets import Dataset, ReadOptions
 from ..domain import FIELDS, EngineSpec, Json, TraitscopeError, choose
-from ..domain.settings import bounds_of, flag_name, flag_of
 from ..profiles import ProfileSettings
 from ..runs.cohort import Rule, UserList, read_cohort
 from ..runs.methods.own_methods import add_profile_file, is_file, is_function, load_function
@@ -21,36 +16,8 @@ from ..runs.spec import RunSpec
 from ..workspace import Workspace
 from . import options as o
 from .output import note
-from .reading import reading_from, reading_options
-
-_PROFILE_GROUP = "Profile"
-
-
-def options_of_fields(model: type[BaseModel], group: str | None = None) -> o.Options:
-    """Make an option, or an argument, of each of the model's fields that has a description."""
-    return {
-        name: _option(name, field, group)
-        for name, field in model.model_fields.items()
-        if field.description is not None
-    }
-
-
-def options_of_spec(spec_class: type[RunSpec]) -> o.Options:
-    """List all the options of a command that starts a run with such a spec."""
-    fields = spec_class.model_fields
-    options = dict(options_of_fields(spec_class))
-    options["as_json"] = (o.AsJson, False)
-    options |= o.ENGINES if "engines" in fields else o.ENGINE
-    if spec_class.uses_dataset():
-        options["dataset"] = (o.DatasetName, o.DEFAULT_DATASET)
-        options |= {name: entry for name, entry in PROFILE.items() if name not in options}
-    if spec_class.uses_dataset() and "seed" in fields:
-        options["profile_seed"] = o.option(
-            int | None, None, _PROFILE_GROUP, "Seeds the profiles alone.", show_default="--seed"
-        )
-    if "cohort" in options:
-        options |= reading_options()
-    return {**options, **o.SPENDING}
+from .reading import reading_from
+from .spec_options import type_of
 
 
 def settings_from(given: Json) -> ProfileSettings:
@@ -84,52 +51,11 @@ def spec_values(
     return values
 
 
-def _option(name: str, field: FieldInfo, group: str | None) -> tuple[Any, Any]:
-    flag, about, kind = flag_of(field), field.description or "", _type_of(field)
-    if flag.argument:
-        return Annotated[str, Argument(help=about, metavar=flag.names[0])], Parameter.empty
-    spellings = flag.names or (flag_name(name, field),)
-    default, settings = None, _default_help(field)
-    if type(field.default) in (int, float, str) and not flag.default_help:
-        default, settings = field.default, {}
-    if kind in (int, float):
-        settings["min"], settings["max"] = bounds_of(field)
-    elif kind is bool and field.default and not flag.names:
-        spellings = (f"{spellings[0]}/--no-{spellings[0].removeprefix('--')}",)
-    elif kind is EngineSpec:
-        group = o.ENGINE_GROUP
-    typed = kind if kind in (int, float, bool) else str
-    return o.option(typed | None, default, flag.group or group, about, *spellings, **settings)
-
-
-def _type_of(field: FieldInfo) -> Any:
-    """Give the type of a field's value, leaving aside that it may be None."""
-    if get_origin(field.annotation) in (Union, UnionType):
-        others = [kind for kind in get_args(field.annotation) if kind is not NoneType]
-        if len(others) == 1:
-            return others[0]
-    return field.annotation
-
-
-def _default_help(field: FieldInfo) -> Json:
-    """Give Typer the words for a default that the option itself does not hold."""
-    default = field.default
-    if words := flag_of(field).default_help:
-        return {"show_default": words.format(default)}
-    if default is True:
-        return {"show_default": "yes"}
-    if default and isinstance(default, tuple):
-        return {"show_default": ",".join(default)}
-    if isinstance(default, EngineSpec):
-        return {"show_default": default.name}
-    return {"show_default": False}
-
-
 def _values(model: type[BaseModel], given: Json) -> Json:
     """Collect the values that were given for a model's fields, with lists split."""
     values = {}
     for name, field in model.model_fields.items():
-        value, kind = given.get(name), _type_of(field)
+        value, kind = given.get(name), type_of(field)
         if value is None or field.description is None:
             continue
         if get_origin(kind) is Literal:
@@ -141,7 +67,7 @@ def _values(model: type[BaseModel], given: Json) -> Json:
 def _engines(spec_class: type[RunSpec], given: Json) -> Json:
     """Make the spec's engines: those of `--engine`, and any that has an option of its own."""
     fields = spec_class.model_fields
-    others = [name for name in fields if name != "engine" and _type_of(fields[name]) is EngineSpec]
+    others = [name for name in fields if name != "engine" and type_of(fields[name]) is EngineSpec]
     other = next((name for name in others if given[name]), None)
     engines, second = o.engines_from(given, given[other] if other else None)
     values: Json = {other: second} if other else {}
@@ -176,7 +102,3 @@ def _loaded_method(workspace: Workspace, dataset: Dataset, method: str) -> str:
         with workspace.db.write():
             return add_profile_file(workspace.lab(dataset), method, note)
     return method
-
-
-PROFILE = options_of_fields(ProfileSettings, _PROFILE_GROUP)
-"""The options of the profile settings."""

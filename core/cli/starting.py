@@ -1,33 +1,19 @@
-"""The command that starts a run, for any kind of run."""
+"""Starting a run from a command's options, for any kind of run."""
 
 from collections.abc import Callable
-from typing import Any
 
 from ..datasets import Dataset
 from ..domain import Json
-from ..runs.kinds import kind_named
 from ..runs.spec import RunSpec
 from ..workspace import Run, Workspace
-from .options import taking
 from .output import print_json
-from .running import carry_out, conclude, run_fields, spending_from
+from .run_list import run_fields
+from .running import carry_out, conclude, spending_from
 from .sections import print_run_results
-from .settings import options_of_spec, spec_values
+from .settings import spec_values
 
 SpecMaker = Callable[[Json, Workspace, Dataset | None], RunSpec]
 """Makes a spec from the values of its fields, where that takes more than the model itself."""
-
-
-def run_command(kind_name: str) -> Callable[..., None]:
-    """Make the command of a kind of run that needs nothing but its spec."""
-    kind = kind_named(kind_name)
-
-    @taking(options_of_spec(kind.spec_class))
-    def command(**given: Any) -> None:
-        start_run(kind.spec_class, given)
-
-    command.__doc__ = kind.purpose
-    return command
 
 
 def start_run(

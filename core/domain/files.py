@@ -10,8 +10,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-import psutil
-
 # A hidden draft is named for its target and for the process that is writing it.
 _DRAFT = re.compile(r"\..+\.traitscope-(\d{1,9})-[0-9a-f]{8}\.part")
 
@@ -51,6 +49,8 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 def _clear_abandoned_drafts(folder: Path) -> None:
     """Delete the temporary files that killed processes left in `folder`."""
+    import psutil  # only a command that writes a file waits for it
+
     with suppress(OSError):
         for path in folder.glob(".*.part"):
             match = _DRAFT.fullmatch(path.name)

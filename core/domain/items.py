@@ -1,11 +1,15 @@
 """Items, and what users did with them."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-import numpy as np
+if TYPE_CHECKING:
+    import numpy as np
+
 
 CONTENT_FIELDS = ("title", "categories", "year", "brand", "price", "description")
 FIELDS = (*CONTENT_FIELDS, "rating", "popularity")
@@ -38,7 +42,7 @@ class Item:
     def __hash__(self) -> int:
         return hash(self.id)  # items key many caches, and all fields take ten times as long
 
-    def showing(self, fields: Collection[str]) -> "Item":
+    def showing(self, fields: Collection[str]) -> Item:
         """Return a copy that has only the id and the named fields."""
         return Item(self.id, **{name: getattr(self, name) for name in fields})
 
@@ -116,9 +120,7 @@ class Window(tuple[Event, ...]):
 
     totals: tuple[CategoryTotal, ...]
 
-    def __new__(
-        cls, events: Iterable[Event] = (), totals: Iterable[CategoryTotal] = ()
-    ) -> "Window":
+    def __new__(cls, events: Iterable[Event] = (), totals: Iterable[CategoryTotal] = ()) -> Window:
         window = super().__new__(cls, events)
         window.totals = tuple(totals)
         return window

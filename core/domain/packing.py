@@ -1,12 +1,11 @@
 """Compresses JSON to bytes, which is how profiles, policies and units are stored.
 
 These are pure functions, so workers can compress their results before the main process stores them.
+Arrow is loaded on first use, since listing runs reads nothing that is compressed.
 """
 
 import json
 from typing import Any
-
-import pyarrow as pa
 
 from .codec import json_text
 
@@ -21,6 +20,8 @@ def pack(value: object) -> bytes:
 
 def pack_text(text: bytes) -> bytes:
     """Compress JSON that is written already."""
+    import pyarrow as pa
+
     return bytes(pa.Codec(_FORMAT, _LEVEL).compress(text, asbytes=True))
 
 
@@ -33,6 +34,8 @@ def unpacked_text(stored: bytes | str) -> bytes:
     """Give a stored body's JSON. A `str` comes from one of the tables that are not packed."""
     if isinstance(stored, str):
         return stored.encode()
+    import pyarrow as pa
+
     try:
         return bytes(pa.input_stream(pa.py_buffer(stored), compression=_FORMAT).read())
     except OSError as error:

@@ -1,11 +1,15 @@
 """Seeds and keys derived from names, so that results never depend on order or process."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+if TYPE_CHECKING:
+    import numpy as np
+
 
 _as_json = json.JSONEncoder(sort_keys=True, default=str, check_circular=False).encode
 _string_as_json: Callable[[Any], str] = json.encoder.encode_basestring_ascii
@@ -27,4 +31,6 @@ def derive_seed(*parts: object) -> int:
 
 def rng_for(*parts: object) -> np.random.Generator:
     """Return a random generator seeded by `parts`, as in `rng_for(seed, user, task, run)`."""
+    import numpy as np  # here, so that a command that draws nothing starts without it
+
     return np.random.default_rng(derive_seed(*parts))

@@ -5,8 +5,6 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-import json_repair
-
 from ..domain import Json
 
 _THOUGHT_OPENS = re.compile(r"\s*<(think|thinking|reasoning)>", re.IGNORECASE)
@@ -89,6 +87,8 @@ def _parse(span: str) -> Any:
         tidy = _TRAILING_COMMA.sub(lambda match: match.group(1) or "", span)
         return json.loads(tidy, object_pairs_hook=_once_each, strict=False)
     except json.JSONDecodeError:
+        import json_repair
+
         return json_repair.loads(span, skip_json_loads=True)
 
 

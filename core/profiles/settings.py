@@ -1,13 +1,17 @@
 """The settings that change a profile or its policies, besides the data and the engine."""
 
-from typing import Annotated, Literal, Self
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from ..datasets import Dataset
 from ..domain import FIELDS, Json
 from ..domain.settings import Flag, flag_name, option_words
 from .mapping import statistic
+
+if TYPE_CHECKING:
+    from ..datasets import Dataset
 
 OWN_WINDOW = 200  # the window for one person's history
 # The probes that every trait gets, and the most that an inconclusive one may reach.

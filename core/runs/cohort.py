@@ -1,20 +1,23 @@
 """Which users a run is about: how they are drawn, and how a result says who they were."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from ..datasets import Dataset, ReadOptions
 from ..domain import Result, TraitscopeError, Unavailable, choose, rng_for
 from ..domain.wording import count
 from ..tasks import Setting
 from ..tasks.settings import PICKS, events_needed, qualifies
-from .cohort_file import read_user_ids
+
+if TYPE_CHECKING:
+    from ..datasets import Dataset, ReadOptions
 
 # Whom a cohort is drawn from. `qualified` users have enough events for every setting of the run.
 # `longest` takes users with 21 events first, then 11, then 2, whatever the run asks of them.
@@ -37,11 +40,13 @@ class UserList(BaseModel):
     @classmethod
     def read(
         cls, path: str | Path, options: ReadOptions | None = None, *, several: bool = False
-    ) -> "UserList":
+    ) -> UserList:
         """Read a file with one id on each line, or a table with a column of users.
 
         With `several`, the `options` are also for a command's other files.
         """
+        from .cohort_file import read_user_ids  # it loads pandas, which `--help` does without
+
         if not (users := dict.fromkeys(read_user_ids(Path(path), options, several=several))):
             raise TraitscopeError(f"{path} holds no user ids. Write one on each line.")
         words = options.words if options else ()
@@ -133,7 +138,7 @@ class Population:
         seed: int = 0,
         settings: Iterable[Setting] = (),
         min_train: int = 1,
-    ) -> "Population":
+    ) -> Population:
         """Find and shuffle the users who may be drawn: those with `min_train` training events.
 
         The cohort `qualified` must also qualify for all the `settings`. A setting that nobody

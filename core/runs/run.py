@@ -1,14 +1,19 @@
 """The record of a run: its spec, its state and its results."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ..domain import Json, TraitscopeError, engine_kind
 from ..domain.engines import FALLBACKS
 from ..llm import Allowance, CostEstimate, Limits, Unusable
 from ..llm.batches.records import Batch
-from .spec import SharedSettings
+
+if TYPE_CHECKING:
+    from .spec import SharedSettings
 
 
 def _no_usage() -> Json:
@@ -35,7 +40,7 @@ class Waiting:
     note: str
 
     @classmethod
-    def on(cls, batches: Sequence[Batch], *, attended: bool) -> "Waiting":
+    def on(cls, batches: Sequence[Batch], *, attended: bool) -> Waiting:
         """Sum up the state of these batches."""
         counts = [batch.answered for batch in batches if batch.answered is not None]
         return cls(
@@ -109,6 +114,8 @@ class Run:
     @cached_property
     def settings(self) -> SharedSettings:
         """The settings that every kind of run has, read from `spec`."""
+        from .spec import SharedSettings  # listing runs does without it, and without NumPy
+
         return SharedSettings.model_validate(self.spec)
 
     @property
@@ -123,7 +130,7 @@ class Run:
             return None
         return Allowance(self.most_calls, self.most_tokens, self.most_cost)
 
-    def expecting(self, rest: CostEstimate) -> "Run":
+    def expecting(self, rest: CostEstimate) -> Run:
         """Return the run with a new allowance: its spending so far, plus the top of `rest`."""
         tokens = self.usage.get("input_tokens", 0) + self.usage.get("output_tokens", 0)
         top = Allowance.of(rest).plus(self.usage["calls"], tokens, self.usage["cost"])

@@ -1,23 +1,30 @@
 """A run's settings, the types that specs share, and the command that repeats a run."""
 
+from __future__ import annotations
+
 import shlex
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from ..datasets import Dataset
 from ..domain import EngineSpec
 from ..domain.settings import ALWAYS, Flag, flag_name, flag_of, option_words
 from ..profiles import ProfileSettings
 from .cohort import Cohort, UserList, users_for_list
-from .methods.own_methods import register_function
+
+if TYPE_CHECKING:
+    from ..datasets import Dataset
 
 
 def _named(method: Any) -> Any:
     """Let a Python function stand for a method, under the name that it is registered by."""
-    return register_function(method) if callable(method) else method
+    if not callable(method):
+        return method
+    from .methods.own_methods import register_function  # which `--help` should not wait for
+
+    return register_function(method)
 
 
 MethodName = Annotated[str, BeforeValidator(_named)]
@@ -104,6 +111,7 @@ class RunSpec(BaseModel):
 
     def command(self, dataset: Dataset | str | None = "") -> str:
         """Write the command line that repeats the run on the dataset."""
+        dataset = dataset or ""
         first: list[str] = []
         rest: list[str] = []
         for name, field in type(self).model_fields.items():
@@ -111,8 +119,8 @@ class RunSpec(BaseModel):
             place = first if flag.first or flag.argument else rest
             place += self._words(name)
         if self.uses_dataset():
-            first += ["--dataset", dataset.name if isinstance(dataset, Dataset) else dataset or ""]
-        if isinstance(dataset, Dataset) and (profile := getattr(self, "profile", None)):
+            first += ["--dataset", dataset if isinstance(dataset, str) else dataset.name]
+        if not isinstance(dataset, str) and (profile := getattr(self, "profile", None)):
             rest += profile.window_flags(dataset)
         rest += self._reading_words()
         return shlex.join(["traitscope", *(self.command_name or self.kind).split(), *first, *rest])

@@ -1,11 +1,16 @@
 """The discrimination task: pick the user's held-out items from among negatives."""
 
-from collections.abc import Iterable
+from __future__ import annotations
 
-from ..datasets import Dataset
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
 from ..domain import Decision, Instance, Output
 from .instances import among_negatives, fault
 from .protocol import SIZE, InstanceSpec, NdcgForm, Task, shipped_path
+
+if TYPE_CHECKING:
+    from ..datasets import Dataset
 
 
 class Discrimination(Task):

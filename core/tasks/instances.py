@@ -1,11 +1,16 @@
 """What the tasks share: placing held-out items among negatives, and checking an answer's form."""
 
-import math
+from __future__ import annotations
 
-from ..datasets import Dataset
+import math
+from typing import TYPE_CHECKING
+
 from ..domain import Decision, Instance, TraitscopeError, Unavailable, digest, rng_for, user_name
 from .protocol import InstanceSpec, Task
 from .samplers import NegativesRequest, draw_negatives
+
+if TYPE_CHECKING:
+    from ..datasets import Dataset
 
 
 def among_negatives(task: Task, dataset: Dataset, spec: InstanceSpec, count: int) -> Instance:

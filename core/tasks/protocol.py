@@ -1,11 +1,12 @@
 """The `Task` protocol: all that profiles, engines and experiments need to know about a task."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
-from ..datasets import Dataset
 from ..domain import (
     CONTENT_FIELDS,
     DATA_DIR,
@@ -18,6 +19,9 @@ from ..domain import (
     Scale,
     Step,
 )
+
+if TYPE_CHECKING:
+    from ..datasets import Dataset
 
 SIZE = 10  # candidates in an instance, as in the paper
 

@@ -1,11 +1,16 @@
 """The ranking task: order the candidates, one of which is a held-out item of the user."""
 
-import math
+from __future__ import annotations
 
-from ..datasets import Dataset
+import math
+from typing import TYPE_CHECKING
+
 from ..domain import Decision, Instance, Output
 from .instances import among_negatives, fault
 from .protocol import InstanceSpec, NdcgForm, Task, shipped_path
+
+if TYPE_CHECKING:
+    from ..datasets import Dataset
 
 NDCG_FORMS = {
     "standard": "Discounts by log2(rank + 1).",

@@ -1,8 +1,10 @@
 """The rating task: predict the rating that the user gave each held-out item."""
 
-import math
+from __future__ import annotations
 
-from ..datasets import Dataset
+import math
+from typing import TYPE_CHECKING
+
 from ..domain import (
     CONTENT_FIELDS,
     Decision,
@@ -15,6 +17,9 @@ from ..domain import (
 )
 from .instances import fault, require_history
 from .protocol import InstanceSpec, NdcgForm, Task, shipped_path
+
+if TYPE_CHECKING:
+    from ..datasets import Dataset
 
 
 class Rating(Task):

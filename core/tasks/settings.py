@@ -1,14 +1,19 @@
 """The sizes at which each task is run, and which users have enough history for them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..datasets import Dataset
 from ..domain.wording import count
 from .protocol import SIZE
 from .table import TASKS, available_tasks, task_named
+
+if TYPE_CHECKING:
+    from ..datasets import Dataset
 
 PICKS = (1, 3, 5)
 

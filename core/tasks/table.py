@@ -1,14 +1,19 @@
 """The table of tasks, and the functions that draw and score an instance of a task by its name."""
 
-from collections.abc import Collection
+from __future__ import annotations
 
-from ..datasets import Dataset
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
 from ..domain import FIELDS, Catalogue, Decision, Instance, Unavailable, choose
 from .discrimination import Discrimination
 from .protocol import InstanceSpec, NdcgForm, Task
 from .ranking import Ranking
 from .rating import Rating
 from .samplers import FAIR
+
+if TYPE_CHECKING:
+    from ..datasets import Dataset
 
 TASKS: dict[str, Task] = {task.name: task for task in (Discrimination(), Ranking(), Rating())}
 

@@ -13,7 +13,7 @@ from core.workspace.transfer.profiles import import_profiles
 CTRL_C_WHILE_LOADING = """
 import signal, sys
 def interrupt(event, arguments):
-    if event == "import" and arguments[0] == "numpy":
+    if event == "import" and arguments[0] == "sqlite3":
         signal.raise_signal(signal.SIGINT)
 sys.addaudithook(interrupt)
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -27,10 +27,28 @@ def python(*words, **environment):
     return subprocess.run(command, cwd=PACKAGE_DIR, env=env, capture_output=True, check=False)
 
 
+def loaded_by(*words):
+    ended = python("-X", "importtime", "-m", "core.cli", *words)
+    return ended, {line.rpartition("|")[2].strip() for line in ended.stderr.decode().splitlines()}
+
+
+def test_a_runs_help_loads_nothing_that_only_the_run_needs():
+    ended, loaded = loaded_by("evaluate", "--help")
+    assert b"Money and time:\n  --concurrency" in ended.stdout.replace(b"\r", b"")
+    assert "typer" in loaded
+    assert not loaded & {"pandas", "scipy", "pyarrow", "jinja2", "rich.markdown"}
+
+
+def test_listing_runs_loads_no_large_library(workspace):
+    run = workspace.runs.create(kind="evaluate", title="A stored run", spec={})
+    ended, loaded = loaded_by("runs", "list")
+    assert run.id in ended.stdout.decode() and "typer" in loaded
+    assert not loaded & {"pandas", "scipy", "numpy", "pyarrow", "jinja2"}
+
+
 @pytest.mark.parametrize(("flag", "printed"), [("--help", "evaluate"), ("--version", VERSION)])
 def test_help_and_version_load_no_large_library(flag, printed):
-    ended = python("-X", "importtime", "-m", "core.cli", flag)
-    loaded = {line.rpartition("|")[2].strip() for line in ended.stderr.decode().splitlines()}
+    ended, loaded = loaded_by(flag)
     assert ended.returncode == 0 and "typer" in loaded
     assert printed in ended.stdout.decode() and b"<bool>" not in ended.stdout
     large = {"pandas", "numpy", "pyarrow", "plotly", "duckdb", "openai", "anthropic"}

@@ -32,19 +32,20 @@ def flags(recording):
 
 def _flags_in(help_text):
     rows = []
-    for line in help_text.splitlines():
-        if re.match(r"│ {1,6}\S", line):
-            rows.append(line.strip("│* "))
-        elif line.startswith("│"):
-            rows[-1] += " " + line.strip("│ ")
+    entries = help_text.partition("\nArguments:")[2] or help_text.partition("\nOptions:")[2]
+    for line in entries.splitlines():
+        if re.match(r"  \S", line):
+            rows.append(line.strip())
+        elif line.startswith(" "):
+            rows[-1] += " " + line.strip()
     found = {}
     for row in rows:
         words = row.split()
         found[words[0]] = {
-            "spellings": re.findall(r"-[\w-]+", re.match(r"(-[\w-]+[ ,]*)*", row)[0]),
-            "range": re.findall(r"\[[\d.<=>]*x[\d.<=>]+\]", row),
-            "default": re.findall(r"\[default: (.*)\]", " ".join(words)),
-            "required": "[required]" in row,
+            "spellings": re.findall(r"-[\w-]+", re.match(r"(-[\w-]+[ ,/]*)*", row)[0]),
+            "range": re.findall(r"([\d.<=>]*x[\d.<=>]+)[;\]]", row),
+            "default": re.findall(r"\[default: ([^;\]]*)", " ".join(words)),
+            "required": "required]" in row,
         }
     return found
 

@@ -10,7 +10,7 @@ from ...experiments.concept.spec import ConceptSpec
 from ..options import taking
 from ..output import note
 from ..reading import reading_from, reading_options
-from ..settings import options_of_spec
+from ..spec_options import options_of_spec
 from ..starting import start_run
 
 

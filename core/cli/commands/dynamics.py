@@ -14,7 +14,7 @@ from .. import options as o
 from ..options import RunId, taking
 from ..output import print_json, print_outcome, write_files
 from ..sections import print_results
-from ..settings import options_of_spec
+from ..spec_options import options_of_spec
 from ..starting import start_run
 
 dynamics = typer.Typer(help="Do personas vary over time as people do?", no_args_is_help=True)

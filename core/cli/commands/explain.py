@@ -15,7 +15,8 @@ from .. import options as o
 from ..options import ENGINE, PROFILE_ENGINE, SPENDING, engines_from, taking
 from ..output import note, print_json, print_table, say
 from ..running import approve, spending_from
-from ..settings import PROFILE, settings_from
+from ..settings import settings_from
+from ..spec_options import PROFILE
 
 if TYPE_CHECKING:
     from ...experiments.explanation.decisions import UserDecision

@@ -13,8 +13,10 @@ from ...workspace import Workspace
 from .. import options as o
 from ..options import ENGINE, PROFILE_ENGINE, SPENDING, engines_from, taking
 from ..output import print_json, print_table, say
-from ..running import approve, carry_out, conclude, run_fields, spending_from
-from ..settings import PROFILE, settings_from
+from ..run_list import run_fields
+from ..running import approve, carry_out, conclude, spending_from
+from ..settings import settings_from
+from ..spec_options import PROFILE
 
 
 @taking(ENGINE, PROFILE_ENGINE, PROFILE, SPENDING)

@@ -18,8 +18,10 @@ from ...workspace import Workspace
 from .. import options as o
 from ..options import ENGINE, SPENDING, engine_from, taking
 from ..output import note, print_json, print_table, say, write_file
-from ..running import approve, carry_out, conclude, run_fields, spending_from
-from ..settings import PROFILE, settings_from
+from ..run_list import run_fields
+from ..running import approve, carry_out, conclude, spending_from
+from ..settings import settings_from
+from ..spec_options import PROFILE
 
 profiles = typer.Typer(help="List, export and import profiles.", no_args_is_help=True)
 

@@ -1,7 +1,6 @@
 """`traitscope runs`: list, show, resume, cancel, delete, report, export and import."""
 
 from dataclasses import asdict
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,13 +8,14 @@ from typing import Annotated, Any
 import typer
 
 from ...runs.methods.own_methods import load_functions
-from ...runs.wording import batch_text, cost_text, progress_text, usage_text, waiting_text
+from ...runs.wording import progress_text, usage_text, waiting_text
 from ...workspace import Run, Workspace
 from .. import options as o
 from ..options import SPENDING, RunId, taking
-from ..output import note, print_json, print_outcome, print_table, say, write_file
+from ..output import note, print_json, print_outcome, say, write_file
 from ..progress import run_progress
-from ..running import SpendingOptions, approve, conclude, run_fields, say_faults, spending_from
+from ..run_list import list_runs, run_fields
+from ..running import SpendingOptions, approve, conclude, say_faults, spending_from
 from ..sections import print_run_results
 
 runs = typer.Typer(
@@ -23,25 +23,7 @@ runs = typer.Typer(
 )
 
 
-@runs.command("list")
-def list_runs(as_json: o.AsJson = False) -> None:
-    """List the runs, latest first."""
-    stored = Workspace().runs.list()
-    if as_json:
-        print_json({"runs": [run_fields(run) | {"created": _when(run)} for run in stored]})
-    elif not stored:
-        say("There are no runs yet. Start one with: traitscope evaluate")
-    else:
-        columns = ["Id", "Started", "Run", "Dataset", "Engine", "Status", "Done", "Cost"]
-        print_table(columns, map(_row, stored))
-
-
-def _row(run: Run) -> list[str]:
-    status = f"{run.status} ({batch_text(run)})" if run.waiting else run.status
-    engines = ", ".join(run.engines)
-    done = f"{run.done}/{run.total}"
-    cost = cost_text(run.usage["cost"])
-    return [run.id, _when(run), run.title, run.dataset_name, engines, status, done, cost]
+runs.command("list")(list_runs)
 
 
 @runs.command()
@@ -193,10 +175,6 @@ def import_whole_run(
         print_json(run_fields(run) | {"contents": asdict(contents), "user_data": contents.sentence})
     else:
         say(f"Imported “{run.title}” as run {run.id}. {contents.sentence}")
-
-
-def _when(run: Run) -> str:
-    return datetime.fromtimestamp(run.created).isoformat(" ", "minutes")
 
 
 def _print_run(run: Run, as_json: bool, *, state: bool = True) -> None:

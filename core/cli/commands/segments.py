@@ -11,9 +11,9 @@ from ...workspace import Run, Workspace
 from ...workspace.results import Results
 from ..options import taking
 from ..output import print_json
-from ..running import run_fields
+from ..run_list import run_fields
 from ..sections import print_results
-from ..settings import options_of_spec
+from ..spec_options import options_of_spec
 from ..starting import start_run
 
 

@@ -13,7 +13,7 @@ from ...runs.methods.own_methods import load_functions
 from ...workspace import Workspace
 from ..options import taking
 from ..reading import reading_options, reading_values
-from ..settings import options_of_spec
+from ..spec_options import options_of_spec
 from ..starting import start_run
 
 _ROLES = f"{', '.join(TABLE_ROLES)}. FILE:ROLE is for one file"

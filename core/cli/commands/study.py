@@ -7,7 +7,7 @@ from ...experiments.studies.designs import STUDIES
 from ...experiments.studies.spec import StudySpec
 from ...experiments.variability.spec import VariabilitySpec
 from ..options import taking
-from ..settings import options_of_spec
+from ..spec_options import options_of_spec
 from ..starting import start_run
 
 

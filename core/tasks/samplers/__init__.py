@@ -4,11 +4,17 @@ Each draws distinct item positions that the user never touched. A draw takes tim
 its size, because the orderings behind it are computed once per dataset.
 """
 
-from ...datasets import Dataset
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from ...domain import Unavailable, choose
 from .catalogue import matched, niche, popular, uniform
 from .contemporaries import contemporary
 from .protocol import NegativesRequest, Sampler
+
+if TYPE_CHECKING:
+    from ...datasets import Dataset
 
 FAIR = "contemporary"  # the default: popularity and recency do not give the positives away
 PAPER = "uniform"  # what the paper uses

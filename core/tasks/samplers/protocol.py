@@ -1,14 +1,18 @@
 """What a negative sampler is given, and a cache for what it computes once per dataset."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...datasets import Dataset
+if TYPE_CHECKING:
+    from ...datasets import Dataset
+
 
 T = TypeVar("T")
 

@@ -1,0 +1,31 @@
+# The package's names. `__init__.py` reads this list, and loads each on first use.
+
+from .budget import Allowance as Allowance
+from .budget import Limits as Limits
+from .budget import Usage as Usage
+from .calls import Call as Call
+from .calls import CallLog as CallLog
+from .calls import MemoryLog as MemoryLog
+from .calls import Message as Message
+from .calls import count_tokens as count_tokens
+from .connection import try_model as try_model
+from .estimates import CostEstimate as CostEstimate
+from .estimates import dollars as dollars
+from .estimates import estimate as estimate
+from .keys import KEY_NAMES as KEY_NAMES
+from .keys import KEY_VARIABLES as KEY_VARIABLES
+from .keys import Keyring as Keyring
+from .keys import bound_key_name as bound_key_name
+from .keys import clean_address as clean_address
+from .model import Answer as Answer
+from .model import Model as Model
+from .prices import Price as Price
+from .prices import edited_prices as edited_prices
+from .prices import load_prices as load_prices
+from .prices import save_prices as save_prices
+from .prices import shipped_prices as shipped_prices
+from .retirements import retirement_text as retirement_text
+from .retries import RetryPolicy as RetryPolicy
+from .session import ModelSession as ModelSession
+from .unusable import Unusable as Unusable
+from .unusable import by_reason as by_reason
