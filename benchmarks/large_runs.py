@@ -1,9 +1,9 @@
-"""What a large embedded evaluation takes: processor time, cores, database and memory.
+"""What a large embedded evaluation takes: time, cores, database and memory.
 
-    python -m benchmarks.large_runs PART --data BEAUTY [--users 2000] [--against CHECKOUT]
+    python -m benchmarks.large_runs PART --data BEAUTY [--users 2000]
 
-`released`  One worker, side by side with the checkout of a release. It may take half that
-            one's processor time, and 25 KB of database a user.
+`memory`    One evaluation of `apg` on one worker, with one ranking question for each user, must
+            stay under 1 GB. Its growth is extrapolated to 100,000 users.
 `workers`   Two workers must be at least 1.7 times as fast as one, with the same results.
 `growth`    With ten times the users, a run, its export and its import may each take eleven
             times as long, and 1 GB. Both cohorts are drawn from everyone: of those who qualify
@@ -19,7 +19,6 @@ import os
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,17 +28,25 @@ import psutil
 
 _HERE = Path(__file__).parent.parent
 _SAMPLE_SECONDS = 0.25
-_AS_RELEASED = ("--cohort", "longest")  # the users that the release draws
+_LONGEST_FIRST = ("--cohort", "longest")
+_ONE_QUESTION = ("--methods", "apg", "--tasks", "ranking", "--runs", 1)
+_EXTRAPOLATED_USERS = 100_000
 
 Check = tuple[str, float, bool]  # what was measured, its value, and whether it meets its target
 
 
 @dataclass(frozen=True)
 class Measure:
+    """What a command took. `memory` has its gigabytes at even steps of time."""
+
     seconds: float
     processor_seconds: float
-    gigabytes: float
+    memory: list[float]
     printed: str
+
+    @property
+    def gigabytes(self) -> float:
+        return max(self.memory, default=0.0)
 
     @property
     def json(self) -> Any:
@@ -55,37 +62,35 @@ def _memory(process: psutil.Process) -> int:
     return total
 
 
-def _command(label: str, home: Path, *words: object, checkout: Path = _HERE) -> Measure:
+def _command(label: str, home: Path, *words: object) -> Measure:
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        start, peak = time.perf_counter(), 0
+        start, memory = time.perf_counter(), []
         child = psutil.Popen(
             [sys.executable, "-m", "core.cli", *map(str, words)],
-            cwd=checkout,
+            cwd=_HERE,
             env=os.environ | {"TRAITSCOPE_HOME": str(home), "OPENBLAS_NUM_THREADS": "1"},
             stdout=out,
             stderr=err,
         )
         while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
-            peak = max(peak, _memory(child))
+            memory.append(_memory(child) / 1e9)
             time.sleep(_SAMPLE_SECONDS)
         seconds, (_, status, usage) = time.perf_counter() - start, ended
         out.seek(0)
         err.seek(0)
         if status:
             sys.exit(f"{words} failed:\n{err.read()[-2000:]}")
-        found = Measure(seconds, usage.ru_utime + usage.ru_stime, peak / 1e9, out.read())
+        found = Measure(seconds, usage.ru_utime + usage.ru_stime, memory, out.read())
     if label:
         used = f"{found.processor_seconds:.0f} s of processor time"
         print(f"{label}: {seconds:.1f} s ({used}), {found.gigabytes:.2f} GB", flush=True)
     return found
 
 
-def _evaluate(
-    label: str, home: Path, data: Path, *options: object, checkout: Path = _HERE
-) -> Measure:
-    _command("", home, "import", data, "--name", "data", checkout=checkout)
+def _evaluate(label: str, home: Path, data: Path, *options: object) -> Measure:
+    _command("", home, "import", data, "--name", "data")
     words = ("evaluate", "--dataset", "data", "--json", *options)
-    return _command(label, home, *words, checkout=checkout)
+    return _command(label, home, *words)
 
 
 def _require_users(users: int, *runs: Measure) -> None:
@@ -99,25 +104,27 @@ def _kilobytes(home: Path) -> float:
     return sum(path.stat().st_size for path in home.glob("workspace.sqlite*")) / 1e3
 
 
-def released(folder: Path, given: argparse.Namespace) -> list[Check]:
-    users, ours, theirs = ("--users", given.users), folder / "ours", folder / "theirs"
-    with ThreadPoolExecutor() as pool:
-        release = pool.submit(
-            _evaluate, "The release", theirs, given.data, *users, checkout=given.against
-        )
-        now = _evaluate("This checkout", ours, given.data, *users, *_AS_RELEASED, "--workers", 1)
-        _require_users(given.users, now, release.result())
-        share = now.processor_seconds / release.result().processor_seconds
-    print(f"The release's database: {_kilobytes(theirs) / given.users:.1f} KB a user")
-    size = _kilobytes(ours) / given.users
-    return [
-        ("processor time against the release (at most 0.5)", share, share <= 0.5),
-        ("KB of database a user (at most 25)", size, size <= 25),
-    ]
+def memory(folder: Path, given: argparse.Namespace) -> list[Check]:
+    options = ("--users", given.users, "--cohort", "everyone", "--workers", 1, *_ONE_QUESTION)
+    run = _evaluate(f"Run of {given.users:,}", folder / "home", given.data, *options)
+    _require_users(given.users, run)
+    halfway = max(run.memory[: len(run.memory) // 2])
+    # All that the peak gains after halfway, the summary included, is taken to grow with the users.
+    per_user = (run.gigabytes - halfway) / (given.users / 2)
+    expected = run.gigabytes + per_user * (_EXTRAPOLATED_USERS - given.users)
+    times = _EXTRAPOLATED_USERS / given.users
+    megabytes = _kilobytes(folder / "home") / 1e3
+    print(f"Halfway it had taken {halfway:.2f} GB. The database has {megabytes:.0f} MB.")
+    print(
+        f"Extrapolated to {_EXTRAPOLATED_USERS:,} users: {expected:.2f} GB, "
+        f"{times * run.processor_seconds / 60:.0f} minutes of processor time "
+        f"and {times * megabytes:.0f} MB of database"
+    )
+    return [("GB of memory (under 1)", run.gigabytes, run.gigabytes < 1)]
 
 
 def workers(folder: Path, given: argparse.Namespace) -> list[Check]:
-    users = ("--users", given.users, *_AS_RELEASED)
+    users = ("--users", given.users, *_LONGEST_FIRST)
     one, two = (
         _evaluate(f"Workers: {n}", folder / n, given.data, *users, "--workers", n) for n in "12"
     )
@@ -151,15 +158,12 @@ def growth(folder: Path, given: argparse.Namespace) -> list[Check]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (released, workers, growth)}
+    parts = {part.__name__: part for part in (memory, workers, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--data", type=lambda path: Path(path).resolve(), required=True)
     parser.add_argument("--users", type=int, default=2000)
-    parser.add_argument("--against", type=Path, help="a checkout of the release")
     given = parser.parse_args()
-    if given.part == "released" and not given.against:
-        parser.error("`released` needs --against")
     with tempfile.TemporaryDirectory() as folder:
         checks = parts[given.part](Path(folder), given)
     for label, value, met in checks:
