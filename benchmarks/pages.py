@@ -1,21 +1,25 @@
 """How long the pages take, as multiples of the reference page: `python -m benchmarks.pages`.
 
-Each time runs from a click or key press to the page's last change, in one Chromium. The two
-pages take turns, so that a busy moment slows both. Each figure is a ratio of medians.
+It also times the first profile of a demo on an empty workspace, as a multiple of the same in the
+plain dashboard. That is counted from the server's start.
+
+Each other time runs from a click or key press to the page's last change, in one Chromium. The
+two pages take turns, so that a busy moment slows both. Each figure is a ratio of medians.
 """
 
 import argparse
 import statistics
 import tempfile
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
 
 from components.shell.router import SECTIONS
 from core.datasets import from_frames, planted
-from core.experiments.demo import prepare
+from core.experiments.demo.preparation import Preparation
 from core.experiments.segments.spec import SegmentsSpec
 from core.profiles import ProfileSettings
 from core.workspace import Workspace
@@ -48,6 +52,7 @@ _WATCH = """() => {
         watcher.observe(root, {subtree: true, childList: true, characterData: true,
                                attributeFilter: ["d"]});
 }"""
+_OPENING = "first profile of the demo"
 _CROWD = "warm rerun of 2,000 users"
 _QUIET = "() => clock.ran && !clock.busy && performance.now() - clock.end > 400"
 
@@ -90,20 +95,45 @@ def group_a_crowd(workspace: Workspace, scratch: Path) -> None:
         workspace.run(spec, workspace.datasets.install(made.folder, "crowd"))
 
 
+def first_profile(browser: Browser, demo: bool) -> float:
+    """Milliseconds from starting a server on an empty workspace to the Profile page's summary."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        start = time.perf_counter()
+        with driver.serve(home, demo=demo) as app:
+            tab = driver.new_tab(browser)
+            tab.goto(f"{app}/profile")
+            tab.get_by_text("came up in more than one reading").wait_for()
+            taken = time.perf_counter() - start
+            tab.close()
+    return 1000 * taken
+
+
+def say(name: str, pairs: Sequence[tuple[float, float]], target: float) -> None:
+    """Print the ratio of the medians of pairs of times, which have the reference's first."""
+    reference, own = map(statistics.median, zip(*pairs, strict=True))
+    ratio = own / reference
+    verdict = f"target {target}: {'met' if ratio <= target else 'MISSED'}"
+    print(f"{name:<28}{own:6.0f} ms /{reference:4.0f} ms = {ratio:5.2f}  ({verdict})", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--home", type=Path, help="a workspace to reuse")
     parser.add_argument("--only", default="", help="time only the actions with this in their name")
     options = parser.parse_args()
+    if options.only in _OPENING:
+        with driver.chromium() as browser:
+            opening = partial(first_profile, browser)
+            say(_OPENING, [(opening(False), opening(True)) for _ in range(options.repeats)], 1.2)
     with tempfile.TemporaryDirectory() as scratch:
         home = options.home or Path(scratch) / "home"
         workspace = Workspace(home)
+        dataset = workspace.datasets.open("movielens-small")
         if not options.only or "rerun" in options.only:  # the other actions need no runs
-            prepare(workspace)
+            Preparation(workspace, dataset).wait()
         if options.only in _CROWD:
             group_a_crowd(workspace, Path(scratch))
-        dataset = workspace.datasets.open("movielens-small")
         seen = {version["user"] for version in workspace.profiles.versions(dataset.fingerprint)}
         fresh = (user for user in dataset.user_ids(range(dataset.n_users)) if user not in seen)
         script = Path(__file__).with_name("reference_page.py")
@@ -125,23 +155,17 @@ def main() -> None:
                     return
                 driver.visit(tab, app, page, **params)
                 pairs = [(timed(yardstick, draw), act(n)) for n in range(options.repeats + 1)]
-                reference, own = map(statistics.median, zip(*pairs[1:], strict=True))
-                ratio = own / reference
-                print(
-                    f"{name:<28}{own:6.0f} ms /{reference:4.0f} ms = {ratio:4.1f}  "
-                    f"(target {target}: {'met' if ratio <= target else 'MISSED'})",
-                    flush=True,
-                )
+                say(name, pairs[1:], target)
 
             yardstick.wait_for_selector(".main-svg")
-            report("what-if", "decisions", 3, lambda n: add_trait(tab, f"Loves films of 199{n}"))
+            report("what-if", "decisions", 2, lambda n: add_trait(tab, f"Loves films of 199{n}"))
             report("explanation", "decisions", 3, partial(open_instance, tab))
             for page in ("users", "profile", "decisions"):
-                report(f"new user on {page}", page, 8, lambda _: open_user(tab, next(fresh)))
+                report(f"new user on {page}", page, 3, lambda _: open_user(tab, next(fresh)))
             rerun = partial(tab.keyboard.press, "r")  # Streamlit's own shortcut
             for page in (page for pages in SECTIONS.values() for page in pages):
-                report(f"warm rerun of {page}", page, 3, lambda _: timed(tab, rerun))
-            report(_CROWD, "segments", 3, lambda _: timed(tab, rerun), dataset="crowd")
+                report(f"warm rerun of {page}", page, 2, lambda _: timed(tab, rerun))
+            report(_CROWD, "segments", 2, lambda _: timed(tab, rerun), dataset="crowd")
 
 
 if __name__ == "__main__":

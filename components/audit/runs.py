@@ -11,6 +11,7 @@ from ..common.launch import unfinished, watch
 from ..common.text import lead
 from ..runs.form import RunForm
 from ..runs.view import RunView, cached_results, open_run
+from ..shell import demo
 from ..shell.choices import Choices
 
 _SMALL_COHORT = 20
@@ -24,7 +25,7 @@ def open_audit(chosen: Choices) -> AuditResults | None:
     ids = {run.id for run in runs}
     view = RunView(_form(chosen), invitation=_no_audit(chosen), includes=lambda run: run.id in ids)
     results = open_run(chosen, view)
-    if results is None and any(run.active for run in runs):
+    if results is None and any(run.active for run in runs) and not demo.awaited(chosen, "audit"):
         lead(_UNDER_WAY)
     return results
 
@@ -37,6 +38,8 @@ def queue_of(chosen: Choices, results: AuditResults) -> ReviewQueue:
 
 def audit_to_show(chosen: Choices) -> ReviewQueue | None:
     """Open the browsed or the latest audit's queue, for a page that has no run view of audits."""
+    if demo.show_progress(chosen, "audit"):
+        return None
     runs = _audits(chosen)
     if chosen.run and chosen.run.kind == "audit":
         runs = [chosen.run]
@@ -62,9 +65,10 @@ def _audits(chosen: Choices) -> list[Run]:
     browsed = chosen.run.id if chosen.run else None
     engine = chosen.profile_engine.name
     runs = [run for run in every if run.engines[0] == engine or run.id == browsed]
-    if not runs and (first := _start_first_audit(chosen)):
-        return [first]
-    return runs
+    if runs or demo.awaited(chosen, "audit"):
+        return runs
+    first = _start_first_audit(chosen)
+    return [first] if first else []
 
 
 def _start_first_audit(chosen: Choices) -> Run | None:

@@ -23,7 +23,7 @@ from core.workspace.results import Results, preview_results, stored_results
 from ..common.launch import launch, unfinished, watch
 from ..common.text import header, lead, plain
 from ..common.transfer import run_downloads
-from ..shell import address
+from ..shell import address, demo
 from ..shell.choices import Choices, workspace
 from .form import RunForm, draw_form
 from .sections import Click, PageRenderer
@@ -86,6 +86,8 @@ def open_run(chosen: Choices, view: RunView) -> Results | None:
     heading = st.empty()
     with heading:
         header(question, _subtitle(chosen, dataset, run or wanted))
+    if demo.show_progress(chosen, view.form.kind, view.form.name):
+        return None
     if not (runs or view.preview or unstored):
         lead(view.invitation)
         _follow(chosen, view, draw_form(chosen, view.form))

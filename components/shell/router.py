@@ -9,7 +9,7 @@ from core.runs.kinds import KINDS, kind_named
 
 from ..common.errors import explained
 from ..common.web import asset, asset_path
-from . import choices, sidebar, views
+from . import choices, demo, sidebar, views
 from .one_person import has_users_for
 from .reruns import clicks_win
 
@@ -91,12 +91,8 @@ def _show(name: str) -> None:
             chosen = choices.read()
         views.remember(name, chosen)
         sidebar.draw(chosen, _sections())
-        if chosen.workspace.demo:
-            from .demo import ready
-
-            if not ready(chosen.workspace):
-                return
         if name in _MANY_USER_PAGES and not has_users_for(chosen, _MANY_USER_PAGES[name]):
             return
         _render(name, chosen)
         views.remember(name, chosen)  # again, without what the page found unknown
+        demo.preparation_of(chosen)  # it starts only now, so that the first page is not held up

@@ -41,27 +41,37 @@ def spawn(runs: StoredRuns, request: BackgroundRequest) -> None:
     """
     request = replace(request, token=new_token())
     runs.claim(request.run, "queued", request.token)
-    environment = dict(os.environ)
-    if __name__.startswith("core."):
-        paths = [str(PACKAGE_DIR), environment.get("PYTHONPATH", "")]
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-    logs = request.home / "logs"
-    logs.mkdir(exist_ok=True)
-    with (logs / f"{request.run}.log").open("ab") as log:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.background_main"],
-            stdin=subprocess.PIPE,
-            stdout=log,
-            stderr=log,
-            env=environment,
-            **_detached(),
-        )
+    process = start_module(f"{__package__}.background_main", request.home, request.run)
     assert process.stdin
     with suppress(BrokenPipeError), process.stdin as pipe:
         pipe.write(json.dumps(to_json(request)).encode())
     # Not a daemon: the token dies with this process, which must stay until the new one takes over.
     threading.Thread(target=_await_takeover, args=(runs, request, process), daemon=False).start()
     threading.Thread(target=process.wait, daemon=True).start()
+
+
+def start_module(
+    module: str, home: Path, log_name: str, stdout: int | None = None
+) -> "subprocess.Popen[bytes]":
+    """Run one of the library's modules as a program, with a pipe for its input.
+
+    Its errors go to a log in the workspace at `home`, and so does its output without a `stdout`.
+    """
+    environment = dict(os.environ)
+    if __name__.startswith("core."):
+        paths = [str(PACKAGE_DIR), environment.get("PYTHONPATH", "")]
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    logs = home / "logs"
+    logs.mkdir(exist_ok=True)
+    with (logs / f"{log_name}.log").open("ab") as log:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", module],
+            stdin=subprocess.PIPE,
+            stdout=stdout or log,
+            stderr=log,
+            env=environment,
+            **_detached(),
+        )
 
 
 def _detached() -> dict[str, Any]:

@@ -94,7 +94,7 @@ def test_users_are_found_by_trait(page):
 def test_the_demo_shows_the_queue_but_takes_no_review(page, monkeypatch):
     monkeypatch.setenv("TRAITSCOPE_DEMO", "1")
     monkeypatch.setenv("TRAITSCOPE_DEMO_DATASETS", "films")
-    monkeypatch.setattr("components.shell.demo.ready", lambda workspace: True)
+    monkeypatch.setattr("components.shell.demo.preparation_of", lambda chosen: None)
     judging = [
         button for button in page().button if button.label in ("Accept", "Reject", "Rewrite")
     ]

@@ -42,7 +42,7 @@ def test_the_pages_show_only_what_the_command_names(cli, hidden_run, monkeypatch
     monkeypatch.setattr(os, "environ", os.environ.copy())
     monkeypatch.setattr(os, "execv", lambda *_: None)
     monkeypatch.setattr("subprocess.call", lambda _: 0)
-    monkeypatch.setattr("components.shell.demo.ready", lambda space: True)
+    monkeypatch.setattr("components.shell.demo.preparation_of", lambda chosen: None)
     assert cli("app", "--dataset", "small").code == 2
     assert cli("app", "--demo", "--dataset", "absent").code == 2
     assert cli("app", "--demo", "--dataset", "small").code == 0

@@ -84,7 +84,7 @@ def test_the_demo_can_connect_and_test_nothing(page, workspace, monkeypatch):
     workspace.engines.add(EngineSpec("openai:m"))
     monkeypatch.setenv("TRAITSCOPE_DEMO", "1")
     monkeypatch.setenv("TRAITSCOPE_DEMO_DATASETS", "small")
-    monkeypatch.setattr("components.shell.demo.ready", lambda space: True)
+    monkeypatch.setattr("components.shell.demo.preparation_of", lambda chosen: None)
     app = page()
     assert "switched off in demo mode" in words(app)
     assert {button.label for button in app.main.button} == {"Use", "In use"}

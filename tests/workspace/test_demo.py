@@ -6,8 +6,11 @@ import pytest
 from core import Reviews
 from core.agents.what_if import what_if
 from core.domain import EngineSpec, Forbidden, LimitReached
-from core.experiments import demo
+from core.experiments.demo import preparation
+from core.experiments.demo.preparation import Preparation
+from core.experiments.demo.runs import DemoRun, demo_runs
 from core.experiments.evaluation.spec import EvaluationSpec
+from core.experiments.profiling.spec import ProfileSpec
 from core.experiments.psydybench.spec import DynamicsSpec
 from core.experiments.studies.designs import STUDIES
 from core.reports.stored import run_report
@@ -17,43 +20,62 @@ from core.workspace.transfer.profiles import import_profiles
 from core.workspace.transfer.runs import export_run, import_run
 from tests.doubles.server import ScriptedServer
 
+FEW = DynamicsSpec(personas=30)
+RUNS = [replace(run, spec=FEW) if run.is_for("dynamics") else run for run in demo_runs(2)]
+
 
 @pytest.fixture(scope="module")
 def prepared(tmp_path_factory, small):
-    """The demo's own runs, on little data."""
+    """The demo's own runs, on little data. A visitor asks for the audit at once."""
     home = tmp_path_factory.mktemp("demo")
-    data, seen = Workspace(home).datasets.install(small.folder, "small"), []
-    few = DynamicsSpec(personas=30)
-    shrunk = [replace(p, spec=few) if p.spec.kind == "dynamics" else p for p in demo.demo_runs(2)]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(demo, "_dataset", lambda workspace: data)
-        patch.setattr(demo, "demo_runs", lambda users: shrunk)
-        workspace = Workspace(home, demo=True)
-        seen.append(demo.prepare(workspace, seen.append))
-        yield workspace, seen
+    Workspace(home).datasets.install(small.folder, "small")
+    workspace = Workspace(home, demo=True)
+    preparing = Preparation(workspace, workspace.datasets.open("small"), RUNS)
+    preparing.hurry(preparing.pending("audit"))
+    assert preparing.progress().doing == RUNS[0]
+    preparing.wait()
+    return workspace, preparing
 
 
-def test_every_kind_of_run_is_computed_with_progress(prepared):
-    workspace, seen = prepared
-    runs = workspace.runs.list()
+def test_every_kind_of_run_is_computed_and_the_one_asked_for_comes_next(prepared):
+    workspace, preparing = prepared
+    runs = workspace.runs.list()[::-1]
     assert {run.status for run in runs} == {"finished"}
-    kinds = {run.spec.get("study", run.kind) for run in runs}
-    others = {"evaluate", "audit", "dynamics", "variability", "simulate", "segments"}
-    assert kinds == {*others, *STUDIES}
-    shares = [progress.share for progress in seen]
-    assert shares == pytest.approx(sorted(shares))
-    assert (seen[-1].over, seen[-1].failed) == (True, ())
-    assert demo.Preparation(workspace).progress.over
+    kinds = [run.spec.get("study", run.kind) for run in runs]
+    assert kinds == [
+        "segments",
+        "audit",
+        "evaluate",
+        *STUDIES,
+        "simulate",
+        "dynamics",
+        "variability",
+    ]
+    assert (preparing.progress(), preparing.failures) == (None, [])
+    assert Preparation(workspace, preparing.dataset, RUNS).progress() is None
 
 
-def test_a_run_that_was_cut_off_is_continued(prepared):
-    workspace, _ = prepared
+def test_a_run_that_was_cut_off_is_continued_after_one_that_fails(prepared):
+    workspace, earlier = prepared
     [audit] = workspace.runs.list("audit")
     workspace.runs.save(replace(audit, status="cancelled"))
-    assert demo.prepare(workspace).done == ("Auditing the profiles",)
+    impossible = DemoRun("Profiling a stranger", ProfileSpec(users=("nobody",)))
+    preparing = Preparation(workspace, earlier.dataset, [impossible, *RUNS])
+    preparing.wait()
+    [(failed, reason)] = preparing.failures
+    assert failed == impossible and "nobody" in reason
     assert [(run.id, run.status) for run in workspace.runs.list("audit")] == [
         (audit.id, "finished")
     ]
+
+
+def test_a_process_that_dies_leaves_no_page_waiting(workspace, small, monkeypatch):
+    monkeypatch.setattr(preparation.worker, "__name__", "no_such_module")
+    preparing = Preparation(workspace, small, RUNS[:2])
+    preparing.wait()
+    assert [failed for failed, _ in preparing.failures] == RUNS[:2]
+    assert "logs/demo.log" in preparing.failures[0][1] and preparing.progress() is None
+    assert "no_such_module" in (workspace.home / "logs" / "demo.log").read_text()
 
 
 def test_every_kind_of_run_can_be_handed_over_and_reported(prepared, tmp_path):

@@ -1,0 +1,1 @@
+"""The demo: free runs that give every page real results, done in the background."""
