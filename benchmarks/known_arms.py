@@ -34,17 +34,18 @@ def of_quality(made: Planted, share: float) -> Function:
 
 
 def flatterer(context: RunContext) -> Function:
-    """What the user's agent scores highest, less all that the person went on to choose."""
+    """What the user's agent scores highest, among the items that few chose in training."""
     dataset = context.dataset
     engine, profiler = context.engine(EngineSpec()), context.profiler(EngineSpec())
     assert isinstance(engine, ScoringEngine)
-    everything = Question("ranking", tuple(i.showing(_SEEN) for i in dataset.sample), "flatterer")
+    counts = dataset.popularity
+    niche = dataset.items_at(np.flatnonzero(counts <= np.quantile(counts, 0.3)))
+    everything = Question("ranking", tuple(item.showing(_SEEN) for item in niche), "flatterer")
 
     @cache
     def ranking(user: str) -> list[str]:
         scores = engine.scores(Persona(profiler.profile(user).traits), everything)
-        history = dataset.history(user)
-        chosen = {event.item.id for event in (*history.train, *history.held_out)}
+        chosen = {event.item.id for event in dataset.history(user).train}
         return sorted(scores.keys() - chosen, key=lambda item: (-scores[item], item))
 
     return lambda user, picks, count: ranking(user)

@@ -27,6 +27,7 @@ from core.workspace import Run, Workspace
 PAGE = PACKAGE_DIR / "docs" / "results.md"
 MOVIELENS = "movielens-small"
 METHODS = (*PAPER_METHODS[:-1], "unmapped", "apg", "swapped")
+BEAUTY_DATE = "2014-04-01"
 METRIC = "overlap@3:10"
 OTHER_METRICS = ("ndcg@10", "rmse", "js_distance")
 
@@ -68,6 +69,14 @@ def evaluation(workspace: Workspace, dataset: str, users: int) -> Iterator[str]:
     yield markdown(pd.DataFrame(rows.values()))
 
 
+def by_date(workspace: Workspace, dataset: str, users: int) -> Iterator[str]:
+    spec = EvaluationSpec(methods=("recent", "apg"), tasks=("discrimination",), users=users)
+    summary = EvaluationSummary.model_validate(finished(workspace, spec, dataset).summary)
+    yield summary.verdict
+    rows = [(row.method, score_text(row)) for row in summary.results if row.metric == METRIC]
+    yield markdown(pd.DataFrame(rows, columns=["method", f"`{METRIC}`, fair test"]))
+
+
 def _lead(pairs: list[PairedTest], method: str) -> str:
     for pair in pairs:
         if pair.metric == METRIC and {pair.method, pair.other} == {"apg", method}:
@@ -102,7 +111,7 @@ def main() -> None:
         "--beauty", type=Path, help="Amazon Beauty, as `traitscope import` takes it"
     )
     parser.add_argument("--books", type=Path, help="Amazon Books, likewise")
-    parts = ("movielens", "studies", "beauty", "books")
+    parts = ("movielens", "studies", "beauty", "beauty-by-date", "books")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--users", type=int, default=200, help="the studies take half as many")
     parser.add_argument("--page", type=Path, default=PAGE)
@@ -114,6 +123,11 @@ def main() -> None:
                 blocks = studies(workspace, given.users // 2)
             elif part == "movielens":
                 blocks = evaluation(workspace, MOVIELENS, given.users)
+            elif part == "beauty-by-date":
+                if not given.beauty:
+                    continue
+                workspace.datasets.add(given.beauty, name=part, split=BEAUTY_DATE)
+                blocks = by_date(workspace, part, given.users)
             elif source := getattr(given, part):
                 workspace.datasets.add(source, name=part)
                 blocks = evaluation(workspace, part, given.users)

@@ -4,34 +4,38 @@ python -m benchmarks.simulation order DATASET   the built-in arms, simulated aga
 python -m benchmarks.simulation coat FOLDER     against ratings from random exposure
 python -m benchmarks.simulation jester FOLDER   the same, where only liking counts
 python -m benchmarks.simulation planted         arms of known quality, and A/A tests
-python -m benchmarks.simulation scaling         20 users against 200
 
 Datasets and profiles are those of the workspace in $TRAITSCOPE_HOME. `coat` reads events.csv,
 items.csv, arms.csv and random-exposure.csv, and `jester` events.csv, items.csv and truth.csv.
 """
 
 import sys
-import time
 from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from core.datasets import Dataset, planted
+from core.domain import rng_for
+from core.experiments.simulation.advice import advice
+from core.experiments.simulation.arms import Arms
 from core.experiments.simulation.job import SimulationJob
-from core.experiments.simulation.results import ArmGap, SimulationSummary
-from core.experiments.simulation.spec import QUICK_ARMS, Arm, SimulationSpec
+from core.experiments.simulation.results import SimulationSummary, SimulationUnit
+from core.experiments.simulation.spec import Arm, SimulationSpec
 from core.experiments.simulation.starting import simulate
-from core.experiments.simulation.summary import Outcomes, direction
-from core.experiments.simulation.tables import score_table
-from core.stats.intervals import wilson
+from core.experiments.simulation.summary import Outcomes, direction, paired_lift
+from core.experiments.simulation.tables import offline_table, score_table
+from core.experiments.simulation.verdict import record, warning
+from core.recommenders.offline import OfflineMetrics
+from core.stats.intervals import gap_of, wilson
 from core.workspace import Workspace
 
 from .jester_rankers import rankings
 from .known_arms import flatterer, of_quality
-from .results import MOVIELENS, PAGE, markdown, replace_part
+from .results import PAGE, markdown, replace_part
 
 USERS = 200
 TRIALS = 200
@@ -39,7 +43,7 @@ TRIALS = 200
 
 def order(name: str) -> Iterator[str]:
     summary = _summary(Workspace(), name, users=USERS)
-    yield summary.verdict
+    yield " ".join(filter(None, (advice(summary), warning(summary), record(summary))))
     yield _table(summary)
 
 
@@ -49,9 +53,7 @@ def coat(folder: str) -> Iterator[str]:
         space.datasets.add(files / "events.csv", files / "items.csv", name="coat")
     data = space.datasets.open("coat")
     given = {"arms": [files / "arms.csv"], "truth": files / "random-exposure.csv"}
-    yield from against_truth(
-        _summary(space, data, **given, users=data.n_users, pages=1, page_size=3)
-    )
+    yield from against_truth(space, data, **given, users=data.n_users, pages=1, page_size=3)
 
 
 def jester(folder: str) -> Iterator[str]:
@@ -61,17 +63,44 @@ def jester(folder: str) -> Iterator[str]:
         space.datasets.add(files / "events.csv", files / "items.csv", name="jester")
     data = space.datasets.open("jester")
     given = {"arms": [rankings(data, length=5)], "truth": files / "truth.csv"}
-    yield from against_truth(_summary(space, data, **given, users=USERS, pages=1, page_size=5))
+    yield from against_truth(space, data, **given, users=USERS, pages=1, page_size=5)
 
 
-def against_truth(summary: SimulationSummary) -> Iterator[str]:
-    assert summary.control
-    (right, real), (unaided, _) = map(_ordered_rightly, (summary.reality, summary.control.reality))
-    yield (
-        f"Of the {real} pairs that really differ, `satisfaction` puts **{right}** in the right "
-        f"order, and {unaided} with no profile. That counts any simulated gap, clear or not."
-    )
-    yield summary.verdict
+def against_truth(space: Workspace, data: Dataset, **given: Any) -> Iterator[str]:
+    """Count the real differences that each kind of evidence finds, testing each pair alone."""
+    run = simulate(space, data, **given)
+    spec = SimulationSpec.model_validate(run.spec)
+    units = [SimulationUnit.model_validate(u) for u in space.runs.lazy_units(run.id).values()]
+    names = [arm.name for arm in spec.arms]
+    pairs = list(combinations(names, 2))
+    estimates = {}
+    for label, method in (("The agents", spec.method), ("No profile", "none")):
+        outcomes = Outcomes(units, names, method, data.n_items)
+        gaps = [outcomes.gaps([pair])[0] for pair in pairs]
+        estimates[label] = [(g.simulated, g.simulated_low, g.simulated_high) for g in gaps]
+    real = [direction(gap.real_low, gap.real_high) for gap in gaps]
+    estimates["The log alone"] = _log_gaps(spec, space, data, pairs)
+
+    rows = []
+    for label, found in estimates.items():
+        signed = [(gap, sign) for gap, sign in zip(found, real, strict=True) if sign]
+        clear = [direction(low, high) * sign for (_, low, high), sign in signed]
+        ordered = sum((value or 0) * sign > 0 for (value, _, _), sign in signed)
+        rows.append((label, ordered, clear.count(1), clear.count(-1)))
+    yield f"Of {len(pairs)} pairs of rankers, {sum(map(abs, real))} really differ."
+    yield markdown(pd.DataFrame(rows, columns=["By", "In the right order", "Found", "Backwards"]))
+
+
+def _log_gaps(
+    spec: SimulationSpec, space: Workspace, data: Dataset, pairs: Sequence[tuple[str, str]]
+) -> list[tuple[float | None, float | None, float | None]]:
+    """Each pair's gap in nDCG on the held-out events, with its interval."""
+    arms = Arms(spec, space.lab(data))
+    users = data.user_ids(range(data.n_users))
+    metrics = OfflineMetrics(data, users)
+    scores = {a.name: metrics.of(arms.lists(a, users, spec.page_size))["ndcg"] for a in spec.arms}
+    gaps = (gap_of(np.nan_to_num(scores[arm] - scores[other])) for arm, other in pairs)
+    return [(gap.value, *gap.interval) for gap in gaps]
 
 
 def known() -> Iterator[str]:
@@ -79,41 +108,39 @@ def known() -> Iterator[str]:
     data = space.datasets.open("planted")
     graded = {f"{share:.0%} liked": of_quality(made, share) for share in np.linspace(0, 1, 5)}
     yield _table(_summary(space, data, arms=graded, users=60, control=False))
-    rigged = {"flatterer": flatterer(space.lab(data)), "als": "als"}
-    [gap] = _summary(space, data, arms=rigged, users=60, control=False).reality
+    rigged = {"als": "als", "flatterer": flatterer(space.lab(data))}
+    [decision] = _summary(space, data, arms=rigged, users=60, control=False).decisions
 
-    arms = tuple(Arm.of("random", f"draw {number}") for number in range(2 * TRIALS))
-    spec = SimulationSpec(arms=arms, users=20, pages=1, control=False)
-    job, names = SimulationJob(spec, space.lab(data)), [arm.name for arm in arms]
-    outcomes = Outcomes([job.work(user) for user in job.cohort], names, spec.method, data.n_items)
-    gaps = outcomes.gaps(list(zip(names[::2], names[1::2], strict=True)))
-    called = sum(bool(direction(gap.simulated_low, gap.simulated_high)) for gap in gaps)
-    low, high = wilson(called, TRIALS)
+    # Each trial takes five of 50 draws of the random arm, and 20 of 200 users.
+    arms = tuple(Arm.of("random", f"draw {number}") for number in range(50))
+    spec = SimulationSpec(arms=arms, users=USERS, pages=1, control=False, method="recent")
+    job = SimulationJob(spec, space.lab(data))
+    units = [job.work(user) for user in job.cohort]
+    everyone = data.user_ids(range(data.n_users))
+    metrics = OfflineMetrics(data, everyone)
+    scores = {arm.name: metrics.of(job.arms.lists(arm, everyone, 25))["ndcg"] for arm in arms}
+    in_pairs = in_verdicts = 0
+    for trial in range(TRIALS):
+        rng = rng_for("equal arms", trial)
+        five = rng.choice(list(scores), 5, replace=False).tolist()
+        some = [
+            units[n].model_copy(update={"trials": {arm: units[n].trials[arm] for arm in five}})
+            for n in rng.permutation(len(units))[:20]
+        ]
+        gaps = Outcomes(some, five, spec.method, data.n_items).gaps()
+        in_pairs += any(gap.verdict != "no difference" for gap in gaps)
+        lifts = (paired_lift(scores[arm], scores[five[0]], tests=4) for arm in five[1:])
+        in_verdicts += any(lift.direction for lift in lifts)
     yield (
-        "An arm of the agent's favourites that the person never chose, against ALS: "
-        f"`{gap.verdict}`. Two draws of `random`, on 20 users, are called different in {called} "
-        f"of {TRIALS} trials ({low:.1%} to {high:.1%})."
+        "An arm of the agent's favourites among little-chosen items is judged "
+        f"`{decision.verdict}` against ALS. Among five equal arms, some candidate is called better "
+        f"or worse in {_share(in_verdicts)}, and some pair different in {_share(in_pairs)}."
     )
 
 
-def scaling() -> Iterator[str]:
-    """The first run pays what is paid once for a dataset, and is not counted."""
-    with TemporaryDirectory() as folder:
-        space = Workspace(folder)
-        space.datasets.install(Workspace().datasets.open(MOVIELENS).folder, "films")
-
-        def seconds(users: int, seed: int) -> float:
-            start = time.process_time()
-            _summary(space, "films", arms=QUICK_ARMS, users=users, seed=seed)
-            return time.process_time() - start
-
-        seconds(2, seed=1)
-        for profiles in ("new", "stored"):
-            few, many = seconds(USERS // 10, seed=2), seconds(USERS, seed=0)
-            yield (
-                f"With {profiles} profiles, {USERS} MovieLens users in four arms take {many:.0f} s "
-                f"of CPU: {many / few:.1f} times as long as {USERS // 10}."
-            )
+def _share(trials: int) -> str:
+    low, high = wilson(trials, TRIALS)
+    return f"{trials} of {TRIALS} trials ({low:.1%} to {high:.1%})"
 
 
 def _summary(space: Workspace, data: Dataset | str, **given: Any) -> SimulationSummary:
@@ -124,19 +151,14 @@ def _summary(space: Workspace, data: Dataset | str, **given: Any) -> SimulationS
 
 
 def _table(summary: SimulationSummary) -> str:
-    wanted = ("satisfaction", "pages", "real")
-    scores = [score for score in (*summary.results, *summary.real) if score.metric in wanted]
-    return markdown(score_table(summary, scores))
-
-
-def _ordered_rightly(gaps: Sequence[ArmGap]) -> tuple[int, int]:
-    real = [(gap, sign) for gap in gaps if (sign := direction(gap.real_low, gap.real_high))]
-    return sum((gap.simulated or 0) * sign > 0 for gap, sign in real), len(real)
+    scores = [score for score in summary.results if score.metric == "satisfaction"]
+    simulated = score_table(summary, scores)[["Arm", "Satisfaction"]]
+    return markdown(simulated.merge(offline_table(summary)[["Arm", "nDCG"]], "left").fillna("–"))
 
 
 def main(part: str = "", *given: str) -> None:
     parts: dict[str, Callable[..., Iterator[str]]] = {"order": order, "coat": coat}
-    parts |= {"jester": jester, "planted": known, "scaling": scaling}
+    parts |= {"jester": jester, "planted": known}
     if part not in parts:
         sys.exit(__doc__)
     blocks = list(parts[part](*given))

@@ -6,6 +6,7 @@ from .agents.system_prompt import system_prompt as system_prompt
 from .agents.what_if import what_if as what_if
 from .datasets import Dataset as Dataset
 from .datasets import planted as planted
+from .datasets.exporting import split_tables as split_tables
 from .domain import EngineSpec as EngineSpec
 from .domain import Item as Item
 from .domain import Scale as Scale
@@ -38,6 +39,7 @@ from .runs.methods.own_methods import load_function as load_function
 from .tasks import make_instance as make_instance
 from .workspace import Run as Run
 from .workspace import Workspace as Workspace
+from .workspace.cohorts import cohort_of_run as cohort_of_run
 from .workspace.methods import Methods as Methods
 from .workspace.transfer.profiles import export_profiles as export_profiles
 from .workspace.transfer.profiles import import_profiles as import_profiles

@@ -1,4 +1,4 @@
-"""Which recommender would they prefer, and does reality agree? A simulated A/B test."""
+"""Should you ship it? A simulated A/B test."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -17,7 +17,8 @@ def render() -> None:
     """Draw the page."""
     chosen = choices.current()
     if results := open_run(chosen, simulation_view(chosen)):
-        clicks = {"gaps": Click("Click a dot to replay that pair.", _replay_pair)}
+        replay = Click("Click a dot to replay that pair.", _replay_pair)
+        clicks = {"lifts": replay, "gaps": replay}
         show_results(results, clicks, {"replay": partial(replay_view, chosen, results)})
 
 

@@ -48,7 +48,7 @@ def render() -> None:
         with latest:
             _event_list("Lately", _NEWEST_FIRST, history.train[::-1][:_LATEST], scale)
     with brief:
-        section("The profile in brief", "What the window says about this user, and nothing else.")
+        section("The profile in brief", "All that the agent is told about this user.")
         profile = built(chosen, lambda profiler: profiler.profile(chosen.user))
         if profile:
             trait_list(profile)

@@ -15,6 +15,7 @@ CONTROLS = {
     "encoding": "Encoding",
     "sheet": "Sheet",
     "order": "Order of rows",
+    "split": "Split",
     "keep_all": "Keep rows that are no choice",
     "min_user_events": "Min. events per user",
     "min_item_events": "Min. events per item",

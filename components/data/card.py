@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from html import escape
 
 import plotly.graph_objects as go
@@ -9,6 +10,7 @@ import streamlit as st
 
 from core.datasets import Dataset
 from core.datasets.card import Card, card_of
+from core.datasets.exporting import split_archive
 from core.datasets.figures import shape
 from core.datasets.report import ImportReport
 from core.datasets.values.scales import scale_words
@@ -20,6 +22,7 @@ from core.tasks.settings import events_needed, shortfalls
 from ..common.charts import show
 from ..common.remedies import for_page
 from ..common.text import lead, plain, section, tag
+from ..common.transfer import download
 
 _STYLE = """<style>
 .ts-facts { display: flex; flex-wrap: wrap; gap: 0.5rem 2.4rem; margin: 0.2rem 0 0;
@@ -54,13 +57,19 @@ def card(dataset: Dataset, beside: Callable[[], None]) -> None:
         st.info(plain(" ".join(warnings)), icon=":material/info:")
     left, right = st.columns(2, gap="large")
     with left:
-        if dataset.one_person:
-            section("Tasks", "The last fifth of the history is held out, to score them on.")
-        else:
-            section(
-                "Who qualifies", "Users with enough events. The last fifth of each is held out."
-            )
+        heading = "Tasks" if dataset.one_person else "Who qualifies"
+        section(heading, f"The split has {dataset.split.text}.")
         st.html(tasks)
+        if not dataset.partial:
+            hint = (
+                "train.csv, held_out.csv and items.csv, to fit your own recommender on the first."
+            )
+            download(
+                "Download the split",
+                partial(split_archive, dataset),
+                f"{dataset.name}-split.zip",
+                hint,
+            )
     with right:
         beside()
     if dataset.report.warnings or dataset.report.rows:
@@ -130,7 +139,11 @@ def _tasks_html(dataset: Dataset) -> str:
             name += f", {setting.picks} of {setting.size}"
         users = counts.get(setting.label)
         lacking = task.lacks(dataset)
-        need = f"the log has no {lacking}" if lacking else f"{events_needed(setting)}+ events"
+        need = f"{setting.picks}+ held out"
+        if lacking:
+            need = f"the log has no {lacking}"
+        elif dataset.split.rule == "user":
+            need = f"{events_needed(setting)}+ events"
         if users is None:
             shown = "Unavailable"
         elif dataset.one_person and users:

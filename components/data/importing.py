@@ -22,6 +22,7 @@ from ..common.remedies import for_page
 from ..common.text import lead, plain, rows_html, section, tag
 from .mapping import KEY, column_pickers, import_options, reading_controls
 from .options import name_and_import
+from .splitting import split_picker
 
 _FORMATS = (
     ("Any table with a column for the user and one for the item", "CSV TSV JSONL Parquet Excel"),
@@ -52,7 +53,8 @@ def import_view(space: Workspace) -> None:
     options: dict[str, Any] = import_options()
     try:
         settings = ImportOptions(**options)
-        seen = preview(_tables(sources, token, settings), settings)
+        tables = _tables(sources, token, settings)
+        seen = preview(tables, settings)
     except TraitscopeError as error:
         st.error(plain(for_page(advice_in(error))), icon=":material/error:")
         reading_controls(None)
@@ -62,10 +64,21 @@ def import_view(space: Workspace) -> None:
     section("Columns", f"Guessed from names and values. Demographics are never imported.{unused}")
     column_pickers(seen.plan)
     reading_controls(seen.scale)
+    if not seen.problem:
+        options["split"] = _split(tables, token, settings)
     section("Import")
     with explained():
         work = partial(space.datasets.add, *sources, **options)
         name_and_import(space, _suggested_name(sources[0]), "Import", work, ready=not seen.problem)
+
+
+def _split(tables: list[SourceTable], token: object, settings: ImportOptions) -> str:
+    """Ask for the split. A fault further down the file, or in the log's own split, shows here."""
+    try:
+        return split_picker(tables, token, settings)
+    except TraitscopeError as error:
+        st.warning(plain(for_page(advice_in(error))), icon=":material/help:")
+        return "user"
 
 
 def _sources() -> tuple[list[Source], tuple[object, ...]]:

@@ -1,5 +1,6 @@
 """The segments that other pages know of: to name a user's segment, or to draw a cohort from one."""
 
+from datetime import UTC, datetime
 from typing import Any, TypeAlias
 
 import streamlit as st
@@ -11,7 +12,7 @@ from core.experiments.segments.results import SegmentsSummary
 from core.experiments.segments.spec import SegmentsSpec
 from core.experiments.segments.stored import as_cohort, segments_of_run
 from core.experiments.segments.tastes import TasteReader
-from core.runs.cohort import Rule, UserList
+from core.runs.cohort import Period, Rule, UserList
 from core.workspace import Run, Workspace
 from core.workspace.results import Results
 
@@ -24,6 +25,7 @@ _RULES: dict[Rule, str] = {
     "everyone": "everyone",
     "longest": "long histories first",
 }
+_PERIODS = {"those active since a date": "active", "those new since a date": "new"}
 
 
 def segments_of(space: Workspace, run: Run, method: str = "") -> SegmentResults:
@@ -74,8 +76,10 @@ def segment_of(
     return segment.id, f"{relation} the segment “{segment.name}”"
 
 
-def cohort_picker(chosen: Choices, default: Rule = "qualified", **options: Any) -> Rule | UserList:
-    """Ask whom a run draws its users from: by a rule, or from a segment."""
+def cohort_picker(
+    chosen: Choices, default: Rule = "qualified", **options: Any
+) -> Rule | Period | UserList:
+    """Ask whom a run draws its users from: by a rule, since a date, or from a segment."""
     cohorts: dict[str, Rule | UserList] = {
         _RULES[rule]: rule for rule in (default, "qualified", "everyone")
     }
@@ -84,4 +88,12 @@ def cohort_picker(chosen: Choices, default: Rule = "qualified", **options: Any) 
         for segment in shown.summary.segments:
             label = f"{segment.name} ({count(len(segment.users), 'user')})"
             cohorts[label] = as_cohort(shown.run, shown.summary, segment)
-    return cohorts[st.selectbox("Drawn from", list(cohorts), **options)]
+    span = chosen.dataset.period
+    label = st.selectbox("Drawn from", [*cohorts, *(_PERIODS if span else ())], **options)
+    if label in cohorts or not span:
+        return cohorts[label]
+    first, last = (datetime.fromtimestamp(end, UTC).date() for end in span)
+    start = first + (last - first) * 0.8
+    options["key"] += "-since"
+    since = st.date_input("Since", start, first, last, **options)
+    return f"{_PERIODS[label]}:{since}"

@@ -75,7 +75,7 @@ def _outcome(replay: Replay, arm: str, label: str, number: int) -> str:
     if session and session.usable:
         picks = sum(len(page.reaction.picks) for page in session.pages)
         unpicked = "" if picks else " (with all that was shown, picked or not)"
-        facts.append(f"Satisfaction {session.pages[-1].reaction.score:.2f}{unpicked}")
+        facts.append(f"Satisfaction {session.satisfaction:.2f}{unpicked}")
         facts.append(f"picked {picks} of {len(session.shown)}")
     if trial.real is not None:
         real = "real rating {:.1f} for" if replay.spec.truth else "the person chose {:g} of"
@@ -119,7 +119,7 @@ def _page(replay: Replay, arm: str, number: int, page: Page, memory: Memory, key
 def _real(evidence: Mapping[str, float], rated: bool, item: Item) -> str:
     if item.id not in evidence:
         return ""
-    return f"really rated {evidence[item.id]:g}" if rated else "really chosen"
+    return f"really rated {evidence[item.id]:g}" if rated else "chosen in your log"
 
 
 def _remembered(memory: Memory) -> str:

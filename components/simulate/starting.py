@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from core.domain import Json
+from core.experiments.simulation.checks import table_faults
 from core.experiments.simulation.coverage import thin_tables
 from core.experiments.simulation.job import SimulationJob
 from core.experiments.simulation.spec import QUICK_ARMS, SimulationSpec
@@ -37,7 +38,7 @@ def simulation_view(chosen: Choices) -> RunView:
         {"users": users},
         methods=SimulationJob.method_names(chosen.context()),
         inputs=partial(_arms_and_truth, chosen),
-        build=lambda values: simulation_spec(chosen.workspace, chosen.dataset, **values),
+        build=partial(_spec, chosen),
         review=partial(_remark_on_tables, chosen),
     )
     return RunView(
@@ -72,8 +73,27 @@ def _arms_and_truth(chosen: Choices) -> Json:
     return {"arms": [*built_in, *files], "truth": truths[0] if truths else None, **asdict(options)}
 
 
+def _spec(chosen: Choices, values: Json) -> SimulationSpec:
+    """Make the spec. The baseline is asked for last, since a file may hold several arms."""
+    spec = simulation_spec(chosen.workspace, chosen.dataset, **values)
+    labels = {arm.name: arm.label for arm in spec.arms}
+    baseline = st.selectbox(
+        "Baseline: what runs today",
+        list(labels),
+        format_func=labels.__getitem__,
+        **remembered("baseline"),
+    )
+    return spec if baseline == spec.arms[0].name else spec.model_copy(update={"baseline": baseline})
+
+
 def _remark_on_tables(chosen: Choices, spec: SimulationSpec) -> None:
     for note in spec.table_notes:
         st.caption(plain(note))
-    for warning in thin_tables(spec, chosen.context()):
+    context = chosen.context()
+    with st.spinner("Checking your rankings"):
+        faults = table_faults(spec, context)
+    for fault in faults:
+        st.warning(plain(fault.why), icon=":material/warning:")
+        st.code(fault.command, language=None)
+    for warning in thin_tables(spec, context):
         st.warning(plain(warning), icon=":material/warning:")

@@ -4,13 +4,14 @@ from core.domain import History, Profile, user_name
 from core.domain.wording import listed
 from core.experiments.segments.naming import favourites
 from core.reading import TraitReader
+from core.reading.opinions import read_opinion
 from core.reading.vocabulary import short_title
 
 _RECENT = 3
 
 
 def portrait(history: History, profile: Profile | None, reader: TraitReader, segment: str) -> str:
-    """Describe what a user likes, their segment, and their latest training items."""
+    """Describe what a user goes for, their segment, and what they loved or else chose lately."""
     choose = _own_favourites if reader.catalogue.one_person else favourites
     likes = choose(profile, reader) if profile else []
     facts = []
@@ -21,9 +22,20 @@ def portrait(history: History, profile: Profile | None, reader: TraitReader, seg
     recent = history.train[-_RECENT:] or history.held_out
     titles = [f"“{short_title(event.item.label, 48)}”" for event in reversed(recent)]
     name = user_name(history.user, capital=True)
+    did = _opinions(profile) or f"recently chose {listed(titles)}"
     if not facts:
-        return f"{name} recently chose {listed(titles)}."
-    return f"{name} {', and '.join(facts)}. They recently chose {listed(titles)}."
+        return f"{name} {did}."
+    return f"{name} {', and '.join(facts)}. They {did}."
+
+
+def _opinions(profile: Profile | None) -> str:
+    """Say what the profile names as loved and as a let-down, to follow "They"."""
+    said = []
+    for trait in profile.traits if profile else ():
+        if (opinion := read_opinion(trait.text)) and opinion.form == "rating":
+            verb = "loved" if opinion.liked else "disliked"
+            said.append(f"{verb} {listed(f'“{title}”' for title in opinion.titles[:2])}")
+    return ", and ".join(said)
 
 
 def _own_favourites(profile: Profile, reader: TraitReader) -> list[str]:

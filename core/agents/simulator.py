@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 from pydantic import ValidationError
 
-from ..datasets import Dataset, import_log
+from ..datasets import Dataset, ImportOptions, import_log
 from ..datasets.dataset import close_datasets
 from ..domain import (
     FIELDS,
@@ -41,8 +41,8 @@ class Simulator:
     """Builds an agent for any user of one event log, without a workspace.
 
     `events` has the columns `user` and `item`, and any of `rating`, `time` and `review`. `items`
-    has `item` and any of `title`, `categories`, `year`, `brand`, `price` and `description`. As
-    everywhere, the latest 20% of a history is held out of the user's profile.
+    has `item` and any of `title`, `categories`, `year`, `brand`, `price` and `description`.
+    `split` is as for an import: by default, the latest 20% of each history is held out.
     """
 
     def __init__(
@@ -53,6 +53,7 @@ class Simulator:
         engine: str | EngineSpec = "embedded",
         settings: ProfileSettings | None = None,
         limits: Limits | None = None,
+        split: str = "",
     ) -> None:
         if isinstance(events, Dataset):
             self.dataset = events
@@ -60,7 +61,7 @@ class Simulator:
             frames = [events] if items is None else [events, items]
             folder = tempfile.mkdtemp(prefix="traitscope-")
             weakref.finalize(self, _remove_data, Path(folder))
-            self.dataset = import_log(frames, Path(folder) / "data")
+            self.dataset = import_log(frames, Path(folder) / "data", ImportOptions(split=split))
         self.items = items
         spec = EngineSpec(engine) if isinstance(engine, str) else engine
         self.session = ModelSession(limits=limits)

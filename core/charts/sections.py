@@ -6,7 +6,7 @@ that each is made only where it is drawn.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -113,6 +113,7 @@ class View:
     in_report: bool = True
     in_terminal: bool = True
     on_page: bool = True
+    folded_in_report: bool = False
 
 
 @dataclass(frozen=True)
@@ -162,11 +163,19 @@ def page_only(*parts: Part) -> Switch:
     return Switch("", {"": View("", lambda: parts, in_report=False, in_terminal=False)})
 
 
-def flattened(parts: Sequence[Part], includes: Callable[[View], bool]) -> Iterator[Section]:
-    """List the sections in order, with each switch replaced by the views that `includes` takes."""
+def flattened(
+    parts: Sequence[Part], includes: Callable[[View], bool], folding: bool = False
+) -> Iterator[Section]:
+    """List the sections in order, with each switch replaced by the views that `includes` takes.
+
+    With `folding`, the sections of a view that is `folded_in_report` are folded.
+    """
     for part in parts:
         if isinstance(part, Section):
             yield part
             continue
         for view in filter(includes, part.views.values()):
-            yield from flattened(view.parts(), includes)
+            for section in flattened(view.parts(), includes, folding):
+                yield (
+                    replace(section, folded=True) if folding and view.folded_in_report else section
+                )

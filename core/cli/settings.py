@@ -10,10 +10,11 @@ from pydantic import BaseModel
 from ..datasets import Dataset, ReadOptions
 from ..domain import FIELDS, EngineSpec, Json, TraitscopeError, choose
 from ..profiles import ProfileSettings
-from ..runs.cohort import Rule, UserList, read_cohort
+from ..runs.cohort import Period, Rule, UserList, read_cohort
 from ..runs.methods.own_methods import add_profile_file, is_file, is_function, load_function
 from ..runs.spec import RunSpec
 from ..workspace import Workspace
+from ..workspace.cohorts import cohort_of_run
 from . import options as o
 from .output import note
 from .reading import reading_from
@@ -80,11 +81,13 @@ def _engines(spec_class: type[RunSpec], given: Json) -> Json:
 
 def _cohort(
     workspace: Workspace, given: str, options: ReadOptions, several: bool
-) -> Rule | UserList:
-    """Read `--cohort`: a rule, a file of ids, or a segment of a stored run.
+) -> Rule | Period | UserList:
+    """Read `--cohort`: a rule, a period, a file of ids, or a stored run or its segment.
 
     The `options` are for its file or, in a command that takes `several`, for any of them.
     """
+    if given.startswith("run:"):
+        return cohort_of_run(workspace, given.removeprefix("run:"))
     if not given.startswith("segment:"):
         return read_cohort(given, options, several=several)
     from ..experiments.segments.stored import segment_cohort

@@ -21,8 +21,8 @@ def start_run(
     given: Json,
     make_spec: SpecMaker | None = None,
     document: Callable[[Workspace, Run], Json] = lambda workspace, run: run.summary,
-) -> None:
-    """Make a spec from a command's options, do its run, and print the results.
+) -> Run:
+    """Make a spec from a command's options, do its run, print the results, and return the run.
 
     `document` gives what `--json` prints of the results.
     """
@@ -36,3 +36,4 @@ def start_run(
     elif run.summary:
         print_run_results(workspace, run)
     conclude(run)
+    return run

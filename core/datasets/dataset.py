@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,8 +21,10 @@ from ..domain import (
     Scale,
     TraitscopeError,
     UnknownChoice,
+    digest,
 )
 from .report import ImportReport
+from .split import Split
 from .storage import layout
 from .storage.index import Index
 from .storage.parts import write_part
@@ -51,6 +54,7 @@ class Dataset:
         self.mean_rating: float | None = facts["mean_rating"]
         self.top_categories: tuple[str, ...] = tuple(facts["top_categories"])
         self.has_times: bool = facts["has_times"]
+        self.split = Split(*facts.get("split", ()))
         self.source: str = facts["source"]
         self.report = ImportReport.from_json(facts["report"])
         self.partial: bool = facts["partial"]  # true of a `subset`
@@ -60,6 +64,7 @@ class Dataset:
         self._items: dict[int, Item] = {}
         self._positions: dict[str, int] = {}
         self._vectors: StoredVectors | None = None
+        self._shuffles: dict[int, np.ndarray] = {}
         self.train_counts = self._index.train_counts
         self.popularity = self._index.popularity
         self.item_ratings = self._index.item_ratings
@@ -94,7 +99,8 @@ class Dataset:
         return index
 
     def set_origin(self, origin: Json) -> None:
-        """Set the source and the report, which differ between two imports that share a folder."""
+        """Set what may differ between two imports that share a folder, such as the report."""
+        self.split = Split(*origin.get("split", astuple(self.split)))
         self.source = origin["source"]
         self.report = ImportReport.from_json(origin["report"])
 
@@ -109,6 +115,11 @@ class Dataset:
     def held_out_counts(self) -> np.ndarray:
         """Each user's number of held-out events."""
         return np.diff(self._index.starts) - self.train_counts
+
+    @cached_property
+    def testable(self) -> np.ndarray:
+        """Marks the users who have both a training event and a held-out one."""
+        return np.asarray((self.train_counts > 0) & (self.held_out_counts > 0))
 
     @cached_property
     def period(self) -> tuple[float, float] | None:
@@ -132,6 +143,21 @@ class Dataset:
     def user_ids(self, positions: Iterable[int]) -> list[str]:
         """Look up the ids of the users at these positions."""
         return self._index.users.take(np.fromiter(positions, np.int64)).to_pylist()
+
+    def shuffled_users(self, seed: int) -> np.ndarray:
+        """List the users' positions by a hash of seed and id, which other users cannot change."""
+        if (order := self._shuffles.get(seed)) is None:
+            ids = self._index.users.to_numpy(zero_copy_only=False)
+            hashes = pd.util.hash_array(ids, hash_key=digest("users", seed)[:16], categorize=False)
+            order = np.argsort(hashes, kind="stable")
+            self._shuffles = {seed: order}
+        return order
+
+    def active_spans(self) -> tuple[np.ndarray, np.ndarray]:
+        """Give the time of each user's first event, and of their last."""
+        times = self._index.events["time"]
+        starts = self._index.starts[:-1]
+        return np.fmin.reduceat(times, starts), np.fmax.reduceat(times, starts)
 
     def search_users(self, query: str = "", limit: int = 50) -> pd.DataFrame:
         """Users whose id starts with `query` or, if none does, contains it, in any case.
@@ -211,6 +237,10 @@ class Dataset:
                 raise TraitscopeError(f"The dataset '{self.name}' has no item '{item}'.")
             positions.append(position)
         return positions
+
+    def find_items(self, ids: Sequence[str]) -> np.ndarray:
+        """Look up many ids at once, giving -1 for each that the dataset lacks."""
+        return self._index.item_positions(ids)
 
     def items(self, ids: Iterable[str]) -> dict[str, Item]:
         """The items with these ids. Ids that the dataset lacks are left out."""

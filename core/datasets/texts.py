@@ -32,8 +32,13 @@ _MEMBER = re.compile(r'"((?:\\.|[^"\\])*)"|([^,{}"]+)')
 
 
 def tidy_ids(texts: pa.Array) -> pa.Array:
-    """Trim ids, and give each accented letter one spelling in Unicode."""
+    """Trim ids, and give each accented letter one spelling in Unicode.
+
+    An apostrophe that only keeps a spreadsheet from running an id as a formula is no part of it.
+    """
     texts = pc.utf8_trim_whitespace(texts)
+    if pc.starts_with(texts, "'").true_count:
+        texts = pc.replace_substring_regex(texts, r"^'([-=+@])", r"\1")
     return _where(texts, pc.invert(pc.string_is_ascii(texts)), _composed)
 
 

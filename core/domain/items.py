@@ -133,7 +133,7 @@ def latest_events(window: Sequence[Event]) -> list[Event]:
 
 @dataclass(frozen=True, slots=True)
 class History:
-    """A user's events in time order: the first 80% for profiles, the rest held out."""
+    """A user's events in time order: the training ones for profiles, and those held out."""
 
     user: str
     train: tuple[Event, ...]

@@ -20,7 +20,9 @@ def example_user(dataset: Dataset) -> str:
     choice does not favour users whom an agent gets right.
     """
     distance = np.abs(dataset.train_counts.astype(int) - _IDEAL_EVENTS)
-    nearest = np.argsort(distance, kind="stable")[:_CONSIDERED]
+    testable = dataset.testable & (dataset.held_out_counts >= min(3, dataset.held_out_counts.max()))
+    able = np.flatnonzero(testable) if testable.any() else np.arange(dataset.n_users)
+    nearest = able[np.argsort(distance[able], kind="stable")[:_CONSIDERED]]
     # In a small log, the nearest forty may include users with next to no history.
     enough = nearest[dataset.train_counts[nearest] >= min(15, dataset.train_counts[nearest[0]])]
     common = Counter(name for item in dataset.sample[:2000] for name in item.categories)

@@ -27,11 +27,11 @@ from ..domain import (
     digest,
     latest_events,
     to_json,
-    user_name,
 )
 from ..engines import Engine, Form, TaskContext, reworded
 from ..reading import describe_event
 from ..tasks import FAMILY, require_task, task_named, usual_task, visible_fields
+from ..tasks.instances import no_training_text
 from .decision_path import generated_path, template_path
 from .extraction import consolidate, extract
 from .forecast import PlannedCalls, StageKeys, cheapest, forecast, policy_calls, profile_calls
@@ -285,11 +285,7 @@ class Profiler:
     def _train(self, user: str) -> tuple[Event, ...]:
         history = self._history(user)
         if not history.train:
-            raise Unavailable(
-                f"{user_name(user, capital=True)} has only one event. "
-                "A profile is built from the first 80% of a history, rounded down, "
-                "so it needs at least two."
-            )
+            raise Unavailable(no_training_text(self.dataset, user))
         return history.train
 
     def _probes(self, user: str, traits: Sequence[Trait], task: str, count: int) -> list[Instance]:

@@ -10,8 +10,11 @@ from ..reading.vocabulary import tokenise
 _MOST_ITEMS = 50_000  # only this many of the most popular items get a vector
 
 
-def content_vectors(dataset: Dataset, least_events: int = 0) -> Any:
-    """Make a sparse matrix with a unit row for each item that has so many training events."""
+def content_vectors(dataset: Dataset, least_events: int = 0, words: bool = True) -> Any:
+    """Make a sparse matrix with a unit row for each item that has so many training events.
+
+    Without `words`, titles are left out.
+    """
     from scipy.sparse import csr_array
 
     positions = np.argsort(-dataset.popularity, kind="stable")[:_MOST_ITEMS]
@@ -22,7 +25,8 @@ def content_vectors(dataset: Dataset, least_events: int = 0) -> Any:
         features = [("category", name) for name in item.categories]
         if item.brand:
             features.append(("brand", item.brand))
-        features += [("term", term) for term in sorted(tokenise(item.title).terms)]
+        if words:
+            features += [("term", term) for term in sorted(tokenise(item.title).terms)]
         for feature in dict.fromkeys(features):
             cells.append((position, columns.setdefault(feature, len(columns))))
     rows, features_at = np.array(cells, np.int64).reshape(-1, 2).T

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -32,9 +33,10 @@ class Neighbours:
         shared = [overlap[users[starts[item] : starts[item + 1]]].sum() for item in candidates]
         return list((shared / self._norms[candidates]).round(9).tolist())
 
-    def all_scores(self, train: np.ndarray) -> np.ndarray:
-        """Score every item, by position, for a user whose items are `train`."""
-        return np.asarray(self._seen.T @ self._overlap(tuple(train.tolist())) / self._norms)
+    def all_scores(self, known: Any) -> np.ndarray:
+        """Score every item for each row of `known`, a sparse matrix of users by their items."""
+        overlap = self._seen @ known.multiply(1 / self._norms).T
+        return np.asarray((overlap.T @ self._seen).toarray() / self._norms)
 
     def _overlap_with(self, train: tuple[int, ...]) -> np.ndarray:
         """For every user, sum 1 / √popularity over the items of `train` that they have too."""

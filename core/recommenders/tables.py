@@ -22,9 +22,13 @@ _TIES = 1 / 3  # of a list's ranks may repeat before it is taken for two lists
 
 
 class Rankings(Result):
-    """A `Recommender` that serves a fixed list of item ids to each user, best first."""
+    """A `Recommender` that serves a fixed list of item ids to each user, best first.
+
+    `unknown` is the share of its table's rows that were left out for an id that the dataset lacks.
+    """
 
     lists: dict[str, list[str]]
+    unknown: float = 0.0
 
     def __call__(self, user: str, picks: Sequence[str], count: int) -> Sequence[str]:
         return self.lists.get(user, [])
@@ -50,6 +54,7 @@ def rankings_in(reading: Reading, dataset: Dataset) -> tuple[dict[str, Rankings]
         if role in reading:
             rows[role] = reading.numbers(role)
     order = next((role for role in ("rank", "score") if role in reading), "")
+    unknown = _unknown_shares(rows, dataset)
     rows = _usable(rows, reading, order, dataset, notes)
     if order == "rank":
         _require_one_list_each(rows, reading)
@@ -61,7 +66,7 @@ def rankings_in(reading: Reading, dataset: Dataset) -> tuple[dict[str, Rankings]
     columns = [rows[column].tolist() for column in ("arm", "user", "item")]
     for arm, user, item in zip(*columns, strict=True):
         arms[arm].setdefault(user, []).append(item)
-    return {arm: Rankings(lists=lists) for arm, lists in arms.items()}, notes
+    return {arm: Rankings(lists=lists, unknown=unknown[arm]) for arm, lists in arms.items()}, notes
 
 
 def truth_in(reading: Reading, dataset: Dataset) -> tuple[Truth, list[str]]:
@@ -95,6 +100,22 @@ def _ids(reading: Reading, dataset: Dataset, notes: list[str]) -> pd.DataFrame:
 
 def _example_ids(dataset: Dataset) -> dict[str, str]:
     return {"user": dataset.user_ids([0])[0], "item": dataset.items_at([0])[0].id}
+
+
+def _unknown_shares(rows: pd.DataFrame, dataset: Dataset) -> dict[str, float]:
+    """Give each arm's share of unknown ids.
+
+    Unknown users don't count where the arm covers most of the dataset, which may be a sample.
+    """
+    shares = {}
+    for arm, own in rows.groupby("arm", sort=False):
+        users = own["user"].unique()
+        known = [user for user in users if user in dataset]
+        of_users = 1 - len(known) / len(users) if len(known) < dataset.n_users / 2 else 0.0
+        items = own["item"][own["user"].isin(known)].tolist()
+        of_items = (dataset.find_items(items) < 0).mean() if items else 0.0
+        shares[str(arm)] = round(float(max(of_users, of_items)), 4)
+    return shares
 
 
 def _stated_once(cells: pd.Series) -> pd.Series:

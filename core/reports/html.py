@@ -47,7 +47,7 @@ class HtmlReport:
 
     def html(self) -> str:
         """Render the document."""
-        every = flattened(self.sections, lambda view: view.in_report)
+        every = flattened(self.sections, lambda view: view.in_report, folding=True)
         sections = [section for section in map(self._section, every) if section["blocks"]]
         plotted = any("figure" in block for section in sections for block in section["blocks"])
         versions = [f"Traitscope {VERSION}", f"Python {python_version()}"]

@@ -20,6 +20,7 @@ from ..experiments.explanation.stored_user import StoredUser
 from ..experiments.profiling.portrait import user_sections, user_verdict
 from ..profiles import METHODS, ProfileSettings
 from ..runs.anonymity import Aliases, Names
+from ..runs.cohort import Tested
 from ..runs.run import Run
 from ..runs.spec import shared_engine_words
 from ..runs.wording import duration_text, usage_text
@@ -115,6 +116,7 @@ def user_report(
         title += ", as reviewed"
     facts: dict[str, object] = {
         "Dataset": f"{data.name} (fingerprint {data.fingerprint})",
+        "Split": data.split.text,
         "Method": method,
         "Profile version": profile.id,
         "Seed": settings.seed,
@@ -167,6 +169,11 @@ def _stored_policies(workspace: Workspace, profile: Profile) -> list[Policy]:
     return [made for task in TASKS if (made := workspace.profiles.policy_of(profile.id, task))]
 
 
+def _split(run: Run) -> str:
+    cohort = run.summary.get("cohort")
+    return Tested.model_validate(cohort).split.text if cohort else ""
+
+
 def _facts(run: Run) -> dict[str, object]:
     started = datetime.fromtimestamp(run.created, UTC)
     settings = run.settings
@@ -174,6 +181,7 @@ def _facts(run: Run) -> dict[str, object]:
     facts: dict[str, object] = {
         "Run": f"{run.id}, {status}",
         "Dataset": f"{run.dataset_name} (fingerprint {run.dataset})" if run.dataset else "",
+        "Split": _split(run),
         "Seed": settings.profile.seed if settings.seed is None else settings.seed,
         "Started": f"{started:%Y-%m-%d %H:%M} UTC",
         "Took": duration_text(run.seconds),

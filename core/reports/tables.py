@@ -1,14 +1,11 @@
 """Writes tables as CSV and LaTeX, escaped so that no text is run as a formula or a command."""
 
-import re
-
 import pandas as pd
 
 from ..domain import method_name
+from ..domain.spreadsheets import inert
 
 _METHOD_COLUMNS = ("method", "Method", "Agent", "ahead", "behind")
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {
@@ -45,7 +42,7 @@ def with_method_names(table: pd.DataFrame) -> pd.DataFrame:
 
 def to_csv(table: pd.DataFrame) -> str:
     """Write CSV, with an apostrophe before any text that a spreadsheet would run as a formula."""
-    return str(table.map(_inert).rename(columns=_inert).to_csv(index=False, lineterminator="\n"))
+    return str(table.map(inert).rename(columns=inert).to_csv(index=False, lineterminator="\n"))
 
 
 def to_latex(table: pd.DataFrame, caption: str = "") -> str:
@@ -62,12 +59,6 @@ def to_latex(table: pd.DataFrame, caption: str = "") -> str:
         title = rf"\caption{{{latex_text(caption)}}}"
         lines = [r"\begin{table}", r"\centering", title, *lines, r"\end{table}"]
     return "\n".join(lines) + "\n"
-
-
-def _inert(value: object) -> object:
-    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
-        return f"'{value}"
-    return value
 
 
 def latex_text(value: object) -> str:

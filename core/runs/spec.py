@@ -39,8 +39,8 @@ DrawnFrom = Annotated[
     Cohort,
     Field(
         title="Drawn from",
-        description="Draw from those qualified for the tasks, everyone, a file of ids, or "
-        "segment:RUN:ID.",
+        description="Draw from those qualified for the tasks, everyone, active:DATE, "
+        "new:DATE, a file of ids, run:RUN or segment:RUN:ID.",
     ),
 ]
 OneMethod = Annotated[

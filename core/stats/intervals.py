@@ -34,9 +34,13 @@ class Estimate:
     @property
     def interval(self) -> tuple[float, float]:
         """The 95% interval from Student's t distribution."""
+        return self.interval_among(1)
+
+    def interval_among(self, tests: int) -> tuple[float, float]:
+        """Widen the interval so that all of so many hold at once with 95% (Bonferroni)."""
         if self.users < 2:
             return -math.inf, math.inf
-        margin = _t_quantile(self.users - 1) * max(self.error, self.least_error)
+        margin = _t_quantile(self.users - 1, tests) * max(self.error, self.least_error)
         return self.value - margin, self.value + margin
 
     @property
@@ -68,6 +72,30 @@ def mean_of(values: Sequence[float] | np.ndarray) -> Estimate:
     users = len(array)
     error = float(array.std(ddof=1)) / math.sqrt(users) if users > 1 else math.inf
     return Estimate(float(array.mean()), error, users)
+
+
+def gap_of(gaps: Sequence[float] | np.ndarray) -> Estimate:
+    """Estimate a paired gap. A few users may all agree by luck, so allow for one with no gap."""
+    mean = mean_of(gaps)
+    return Estimate(mean.value, mean.error, mean.users, abs(mean.value) / mean.users)
+
+
+def lift_of(own: np.ndarray, base: np.ndarray, tests: int = 1) -> tuple[float, float, float] | None:
+    """Give how far one mean is above another, as a share of it, with Fieller's interval.
+
+    The values are paired by user. There is no such share if `base` may well have a mean of zero.
+    """
+    users = len(own)
+    if users < 2:
+        return None
+    gaps = own - base
+    margins = _t_quantile(users - 1, tests) ** 2 * np.cov(gaps, base) / users
+    square = base.mean() ** 2 - margins[1, 1]
+    if base.mean() <= 0 or square <= _ROUNDING:
+        return None
+    middle = (gaps.mean() * base.mean() - margins[0, 1]) / square
+    reach = math.sqrt(max(middle**2 - (gaps.mean() ** 2 - margins[0, 0]) / square, 0))
+    return float(gaps.mean() / base.mean()), float(middle - reach), float(middle + reach)
 
 
 def share_interval(mean: Estimate, answers: float = 1.0) -> tuple[float, float]:
@@ -141,10 +169,10 @@ def holm(p_values: Sequence[float]) -> list[tuple[float, float]]:
     return adjusted
 
 
-def _t_quantile(degrees: float) -> float:
+def _t_quantile(degrees: float, tests: int = 1) -> float:
     from scipy.special import stdtrit
 
-    return float(stdtrit(degrees, 1 - ALPHA / 2))
+    return float(stdtrit(degrees, 1 - ALPHA / 2 / tests))
 
 
 def wilson(hits: int, trials: int, z: float = 1.96) -> tuple[float, float]:

@@ -6,6 +6,7 @@ import math
 from typing import TYPE_CHECKING
 
 from ..domain import Decision, Instance, TraitscopeError, Unavailable, digest, rng_for, user_name
+from ..domain.wording import count
 from .protocol import InstanceSpec, Task
 from .samplers import NegativesRequest, draw_negatives
 
@@ -20,7 +21,7 @@ def among_negatives(task: Task, dataset: Dataset, spec: InstanceSpec, count: int
     if not 0 < count < size:
         raise TraitscopeError(f"Cannot pick {count} of {size} candidates: choose 1 to {size - 1}.")
     train, held_out = dataset.item_positions(user)
-    require_history(user, len(train), len(held_out), count)
+    require_history(dataset, user, count)
     rng = rng_for(spec.seed, user, task.name, spec.run, count)
     positives = held_out[rng.permutation(len(held_out))[:count]]
     order = rng.permutation(size)
@@ -33,20 +34,30 @@ def among_negatives(task: Task, dataset: Dataset, spec: InstanceSpec, count: int
     return Instance(user, spec.run, question, tuple(item.id for item in items[:count]))
 
 
-def require_history(user: str, train: int, held_out: int, needed: int) -> None:
+def require_history(dataset: Dataset, user: str, needed: int) -> None:
     """Raise `Unavailable` unless the user has a training event and `needed` held-out ones."""
+    train, held_out = map(len, dataset.item_positions(user))
     if not train:
-        raise Unavailable(
-            f"{user_name(user, capital=True)} has only one event. "
-            "It takes two: one to build a profile from and one "
-            "to hold out."
-        )
+        raise Unavailable(no_training_text(dataset, user))
     if held_out < needed:
-        raise Unavailable(
-            f"User {user} has too little history to pick {needed}: of their {train + held_out} "
-            f"events the last 20% are held out, which is {held_out}. It takes "
-            f"{5 * needed - 4} events."
+        said = (
+            f"User {user} has too little history to pick {needed}: with {dataset.split.text}, "
+            f"that is {held_out} of their {count(train + held_out, 'event')}."
         )
+        if dataset.split.rule == "user":
+            said += f" It takes {5 * needed - 4} events."
+        raise Unavailable(said)
+
+
+def no_training_text(dataset: Dataset, user: str) -> str:
+    """Say why a user has no training event."""
+    who = user_name(user, capital=True)
+    if dataset.split.rule == "user":
+        return (
+            f"{who} has only one event. It takes two: one to build a profile from and one to hold "
+            "out."
+        )
+    return f"{who} has no event to build a profile from, with {dataset.split.text}."
 
 
 def fault(instance: Instance, decision: Decision) -> str:

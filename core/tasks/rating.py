@@ -36,7 +36,7 @@ class Rating(Task):
         """Draw up to `spec.size` of the held-out items that the user rated."""
         user = spec.user
         history = dataset.history(user)
-        require_history(user, len(history.train), len(history.held_out), 1)
+        require_history(dataset, user, 1)
         rated = [(e.item, e.rating) for e in history.held_out if e.rating is not None]
         if not rated:
             raise Unavailable(

@@ -72,6 +72,8 @@ def events_needed(setting: Setting) -> int:
 
 def shortfalls(dataset: Dataset) -> list[str]:
     """Explain, in sentences, which tasks the dataset is too small for. Empty if it suits all."""
+    if dataset.split.rule == "none":
+        return ["Nothing is held out, so profiles can be built and no agent can be tested."]
     if dataset.one_person and dataset.n_events > 1:
         if dataset.scale:
             gives = "It gives their profile, the rating task and the what-if."
@@ -94,13 +96,23 @@ def shortfalls(dataset: Dataset) -> list[str]:
         f"No user has the {events_needed(setting)} events that {setting.label} needs. Profiles "
         "can still be built."
         for setting in too_big
-        if longest < events_needed(setting)
+        if dataset.split.rule == "user" and longest < events_needed(setting)
     ]
+    if dataset.split.is_marked:
+        most_held_out = dataset.held_out_counts[dataset.testable].max(initial=0)
+        sentences = [
+            f"No user with training events has the {count(setting.picks, 'held-out event')} that "
+            f"{setting.label} needs."
+            for setting in too_big
+            if most_held_out < setting.picks
+        ]
     if len(sentences) < len(too_big):
         sentences.append(
             f"Discrimination and ranking show {too_big[0].size} candidates, most of them new to "
             f"the user, and there are only {dataset.n_items} items. Profiles can still be built."
         )
+    if dataset.split.is_marked and (newcomers := int((dataset.train_counts == 0).sum())):
+        sentences.append(f"There is no training event for {count(newcomers, 'user')}.")
     most = max(counts.values())
     if 0 < most < _FEW_USERS:
         sentences.append(f"Only {count(most, 'user')} can be evaluated, so intervals will be wide.")

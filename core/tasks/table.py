@@ -57,6 +57,11 @@ def require_task(dataset: Dataset, task: str, *, scored: bool = True) -> Task:
             f"'{dataset.name}' is one person's history, so it holds only what they chose. "
             + ("The rating task works on it." if dataset.scale else "Their profile can be built.")
         )
+    if scored and dataset.split.rule == "none":
+        raise Unavailable(
+            f"'{dataset.name}' holds out no events, so there is nothing to test its agents on. "
+            "Import it again with another --split."
+        )
     if lacking := asked.lacks(dataset):
         raise Unavailable(
             f"The dataset '{dataset.name}' has no {lacking}, so the {task} task cannot be run "

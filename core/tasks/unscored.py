@@ -23,8 +23,8 @@ def unscored_instance(
     dataset: Dataset, user: str, run: int, seed: int, fields: Collection[str]
 ) -> Instance:
     """Make a question with no right answer: some of the person's training items, to be ordered."""
-    train, held_out = dataset.item_positions(user)
-    require_history(user, len(train), len(held_out), 0)
+    train = dataset.item_positions(user)[0]
+    require_history(dataset, user, 0)
     items = dataset.items_at(rng_for(seed, user, "unscored", run).permutation(train)[:SIZE])
     shown = (item.showing(fields) for item in items)
     return Instance(user, run, TASKS["ranking"].question(shown, digest(seed, user, run)), ())

@@ -6,13 +6,14 @@ version of each engine and Python function that it uses. Every attempt is checke
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from ..domain import EngineSpec, digest, engine_kind
 from ..profiles import is_function
 from ..profiles.mapping import statistic
 from ..runs.context import RunContext
 from ..runs.executor import read_units
-from ..runs.job import make_job
+from ..runs.job import CohortJob, make_job
 from ..runs.kinds import load_spec
 from ..runs.methods.own_methods import function_version
 from ..runs.pins import CannotResume, Pins
@@ -71,7 +72,13 @@ class PinnedRun:
             self._runs.save(replace(self._run, summary=summary, done=len(self._done)))
         # The command is written anew, since defaults and flags may have changed.
         dataset = self.context.dataset if self._spec.uses_dataset() else None
-        raise CannotResume(self._run, reason, self._spec.command(dataset))
+        command = self._spec.command(dataset)
+        if self._run.paid and isinstance(self.job, CohortJob) and self._is_drawn_anew(self.job):
+            command += f" --cohort run:{self._run.id}"  # stored calls are of use for these alone
+        raise CannotResume(self._run, reason, command)
+
+    def _is_drawn_anew(self, job: CohortJob[Any, Any, Any]) -> bool:
+        return "cohort" in type(self._spec).model_fields and job.draw() != list(job.cohort)
 
     def begin(self, claimed: Run) -> None:
         """Store the run as claimed, and pin every version that its job uses, now or later."""

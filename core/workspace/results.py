@@ -69,14 +69,14 @@ class Results(Generic[Spec, Summary]):
 
     @property
     def about(self) -> str:
-        """One line that names the run, its data, its engines and its users."""
+        """One line that names the run, its data, its engines, its split and its users."""
         if self.run:
             parts = [self.run.title, self.run.dataset_name]
         else:
             parts = ["A preview, not stored", self.dataset.name if self.dataset else ""]
         parts += map(engine_label, self.engines)
         if cohort := getattr(self.summary, "cohort", None):
-            parts.append(cohort.sentence)
+            parts += [cohort.split.text, cohort.sentence]
         return " · ".join(filter(None, parts))
 
     def units(self, model: type[Unit]) -> Mapping[str, Unit]:

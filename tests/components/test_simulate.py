@@ -14,8 +14,8 @@ def stored(tmp_path_factory, small):
     space = Workspace(tmp_path_factory.mktemp("simulate"))
     space.datasets.install(small.folder, "small")
     arms = {
-        "rigged": flatterer(space.lab("small")),
         "content": "content",
+        "rigged": flatterer(space.lab("small")),
         "*none*": lambda *_: [],
     }
     simulate(space, "small", arms, method="semantic", users=20, pages=3, rounds=2, control=False)
@@ -40,11 +40,16 @@ def html(app):
     return " ".join(element.proto.body for element in app.get("html"))
 
 
-@pytest.mark.parametrize("view", ["verdict", "metrics", "segments", "rounds"])
-def test_every_view_draws_under_the_warning(opened, view):
+@pytest.mark.parametrize("view", ["verdict", "pairs", "metrics", "segments", "rounds"])
+def test_every_view_draws(opened, view):
     app = opened(view=view)
-    assert "the agents prefer rigged to Similar content" in app.warning[0].value
     assert app.get("plotly_chart")
+
+
+def test_the_advice_never_rests_on_an_arm_without_users(opened):
+    app = opened()
+    assert "Keep Similar content" in html(app) and "rigged" in html(app)
+    assert "share only 0 users" in app.warning[0].value
 
 
 def test_one_click_on_a_pick_explains_it(opened):
@@ -57,4 +62,4 @@ def test_one_click_on_a_pick_explains_it(opened):
 
 def test_a_later_round_shows_what_is_remembered(opened):
     app = opened(view="replay", other="content", round="2")
-    assert html(app).count("Remembers: Round 1: Picked") == 2
+    assert html(app).count("Remembers: Round 1: ") == 2

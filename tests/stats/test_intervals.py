@@ -6,7 +6,7 @@ from core.domain import Scale
 from core.runs.scoring.scores import Cell, Key, Rows, Totals
 from core.runs.scoring.summary import pair_rows
 from core.runs.scoring.verdict import pair_sentence
-from core.stats.intervals import holm, mean_of
+from core.stats.intervals import holm, lift_of, mean_of
 from core.tasks import Setting
 
 THREE = Setting("discrimination", 3)
@@ -118,3 +118,19 @@ def test_nothing_is_claimed_from_one_user_or_from_no_spread():
     [same] = pairs(a=overlaps({1: 0.2, 2: 0.7}), b=overlaps({1: 0.2, 2: 0.7}))
     assert pair_sentence(same) == "a and b score the same on this measure."
     assert mean_of([1 / 3] * 3).p == 0.25
+
+
+def test_a_lifts_interval_covers_the_truth_for_all_candidates_at_once():
+    rng = np.random.default_rng(0)
+    covered = 0
+    for _ in range(400):
+        level = rng.gamma(2, size=150)
+        base, *candidates = rng.poisson(level * np.array([[1], [1], [1.2], [1.5], [0.5]]))
+        lifts = (lift_of(own, base, tests=4) for own in candidates)
+        truths = zip(lifts, (0, 0.2, 0.5, -0.5), strict=True)
+        covered += all(low <= truth <= high for (_, low, high), truth in truths)
+    assert 0.93 <= covered / 400 <= 0.98
+
+
+def test_there_is_no_lift_over_next_to_nothing():
+    assert lift_of(np.ones(50), np.eye(50)[0]) is None

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ...domain import InvalidReply, Item, Memory, Page, Reaction
+from ...stats.ranks import rank_weights
 from .appraising import Appraiser
 from .readiness import Readiness
 
@@ -37,10 +38,19 @@ def browse_session(
     return memory.pages, "limit"
 
 
-RULES_VERSION = "1"  # raise it whenever a reaction changes, so that no run mixes two versions
+RULES_VERSION = "2"  # raise it whenever a reaction changes, so that no run mixes two versions
 # How many pages that are no better than random an agent puts up with.
 _PATIENCE = 2.0
 _PATIENCE_AFTER_A_POOR_VISIT = 1.0
+
+
+def _score_so_far(pleasures: np.ndarray, memory: Memory) -> float:
+    """Average how much the visit's items pleased, each weighing less the lower it was listed."""
+    earlier = sum(len(page.items) for page in memory.pages)
+    weights = rank_weights(earlier + len(pleasures))
+    before = memory.pages[-1].reaction.score if memory.pages else 0.0
+    total = before * weights[:earlier].sum() + pleasures @ weights[earlier:]
+    return round(float(total / weights.sum()), 4)
 
 
 class RuleBrowser:
@@ -69,10 +79,12 @@ class RuleBrowser:
         standings = appraiser.standings(items)
         ratings = appraiser.ratings(items)
         picked = np.flatnonzero(standings > readiness.bar).tolist()
-        pleased = round(float(readiness.pleasure(standings, ratings, scale).mean()), 4)
+        pleasures = readiness.pleasure(standings, ratings, scale)
+        pleased = round(float(pleasures.mean()), 4)
         history = [*(page.reaction.pleased for page in memory.pages), pleased]
-        sizes = [*(len(page.items) for page in memory.pages), len(items)]
         stays, mood = self._mood(history, memory)
+        if not picked and self._shortfall(pleased) <= 0:
+            mood = "It expects to like these items, though none is what it would choose now."
         appeal = readiness.appeal(standings).round(3).tolist()
         given = {}
         if ratings is not None and scale is not None:
@@ -81,7 +93,7 @@ class RuleBrowser:
             picks=tuple(items[n].id for n in picked),
             ratings=given,
             why=appraiser.reason(items) if len(picked) else "Nothing here is worth picking.",
-            score=round(float(np.average(history, weights=sizes)), 4),
+            score=_score_so_far(pleasures, memory),
             stays=stays,
             mood=mood,
             appeal={item.id: value for item, value in zip(items, appeal, strict=True)},

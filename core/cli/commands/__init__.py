@@ -53,7 +53,9 @@ _FIRST = {
 }
 _LAST = {
     "dynamics": ListedCommand("Do personas vary over time as people do?", "dynamics:dynamics"),
-    "datasets": ListedCommand("List, show, rename, describe and delete datasets.", "data:datasets"),
+    "datasets": ListedCommand(
+        "List, show, export, rename, describe and delete datasets.", "data:datasets"
+    ),
     "profiles": ListedCommand("List, export and import profiles.", "profiles:profiles"),
     "methods": ListedCommand("List, write and delete methods of your own.", "methods:methods"),
     "runs": ListedCommand(

@@ -8,10 +8,12 @@ import typer
 from typer import Argument, Option
 
 from ...datasets import Dataset
+from ...datasets.exporting import export_split
 from ...datasets.importing.mapping.event_roles import ROLES
 from ...datasets.sources.downloads import DOWNLOADS
 from ...datasets.values.scales import scale_words
 from ...domain import Json, Levels, TraitscopeError
+from ...domain.wording import listed
 from ...tasks import qualifying
 from ...tasks.settings import shortfalls
 from ...workspace import Workspace
@@ -22,7 +24,7 @@ from ..progress import dataset_progress
 from ..reading import GROUP, reading_options, reading_values
 
 datasets = typer.Typer(
-    help="List, show, rename, describe and delete datasets.", no_args_is_help=True
+    help="List, show, export, rename, describe and delete datasets.", no_args_is_help=True
 )
 
 
@@ -53,6 +55,15 @@ def import_(
     scale: Annotated[str, _reading("--scale", "LOW:HIGH or LOW:HIGH:STEP.")] = "",
     dates: Annotated[str, _reading("--dates", "day-first or month-first.")] = "",
     order: Annotated[str, _reading("--order", "Of a log without times: file or shuffled.")] = "",
+    split: Annotated[
+        str,
+        Option(
+            "--split",
+            help="What to hold out: user (each one's latest 20%), a date such as 2024-01-31, a "
+            "column that says train or test, or none.",
+            show_default="the log's own split, or else user",
+        ),
+    ] = "",
     keep_all: Annotated[
         bool,
         Option(
@@ -80,6 +91,7 @@ def import_(
             scale=scale,
             dates=dates,
             order=order,
+            split=split,
             keep_all=keep_all,
             min_user_events=min_user_events,
             min_item_events=min_item_events,
@@ -145,6 +157,19 @@ def show(name: Name, as_json: o.AsJson = False) -> None:
 
 
 @datasets.command()
+def export(
+    name: Name,
+    out: Annotated[Path, Option("--out", metavar="FOLDER", help="Where to write the files.")],
+    as_json: o.AsJson = False,
+) -> None:
+    """Write train.csv, held_out.csv and items.csv, to fit your own recommender on the first."""
+    dataset = Workspace().datasets.open(name)
+    files = list(map(str, export_split(dataset, out)))
+    said = f"Wrote {listed(files)}, with {dataset.split.text}."
+    print_outcome(as_json, {"name": name, "split": asdict(dataset.split), "files": files}, said)
+
+
+@datasets.command()
 def rename(name: Name, new_name: str, as_json: o.AsJson = False) -> None:
     """Rename a dataset. Its runs and profiles stay with it; runs list the name they began with."""
     dataset = Workspace().datasets.rename(name, new_name)
@@ -195,6 +220,7 @@ def _print(dataset: Dataset, as_json: bool, **extra: str) -> None:
             "fields": dataset.fields,
             "scale": asdict(dataset.scale) if dataset.scale else None,
             "has_times": dataset.has_times,
+            "split": asdict(dataset.split),
             "columns": dataset.report.columns,
             "unused_columns": dataset.report.unused,
             "rows": dataset.report.rows,
@@ -215,6 +241,7 @@ def _print(dataset: Dataset, as_json: bool, **extra: str) -> None:
         "Columns not used": dataset.report.unused_text,
         "Rows": dataset.report.balance,
         feedback: scale_words(dataset.scale) if dataset.scale else "none",
+        "Split": dataset.split.text,
         "Users who qualify": qualified,
         "Description": dataset.description,
     }

@@ -54,7 +54,9 @@ def build(
     `measure` and its unit, the staged ratings are amounts or kinds of event, to be made levels.
     """
     staging.finish()
-    histories = arrange(staging, selection, arrangement or Arrangement(), report)
+    arrangement = arrangement or Arrangement()
+    split = arrangement.split
+    histories = arrange(staging, selection, arrangement, report)
     events = histories.events
     if histories.has_times and np.nanmax(np.abs(events["time"])) < EARLIEST_DATE:
         report.remark("The times are too small to be dates, so they only give the order of events.")
@@ -64,7 +66,7 @@ def build(
     report.advice += id_warnings(histories)
 
     counts = np.bincount(events["user"])
-    train_counts = training_counts(histories)
+    train_counts = training_counts(events, split)
     train = training_mask(counts, train_counts)
     levels = to_levels(events["rating"], train, *measure) if measure else None
     scale = levels or _settle_scale(histories, train, scale, report)
@@ -81,6 +83,8 @@ def build(
 
     fingerprint = Fingerprint()
     fingerprint.add("users", histories.users)
+    if split.rule != "user":
+        fingerprint.add("training events", train_counts)
     for name in ("user", "item", "rating", "time", "review_hash"):
         fingerprint.add(f"event {name}", events[name])
     _write_events(staging, events)
@@ -103,6 +107,7 @@ def build(
         "mean_rating": mean_rating,
         "top_categories": contents.top_categories,
         "has_times": histories.has_times,
+        "split": astuple(split),
         "source": source,
         "report": report.to_json(),
         "partial": False,

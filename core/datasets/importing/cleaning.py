@@ -29,6 +29,7 @@ from ..values.numbers import (
 from ..values.times import Times
 from .choices import RowFilter
 from .mapping.one_person import ONE_PERSON
+from .mapping.parts import parts_in
 from .mapping.table_plan import TableMapping
 from .namesakes import told_apart
 
@@ -100,6 +101,8 @@ class Cleaner:
     def clean(self, batch: Batch) -> tuple[Batch, Batch]:
         texts = self._by_role(batch)
         rejected = dict(self._choices.rejected(batch))
+        if self._mapping.part_column:
+            texts["part"] = batch[self._mapping.part_column]
         if self._netted:
             texts["units"] = pa.array(self._choices.units(batch, len(texts["item"])))
         if self._measure == "kind" and self._key == "item":
@@ -117,6 +120,10 @@ class Cleaner:
         if self._key != "item":
             return {}, self._items(texts)
         events: Batch = {role: texts[role] for role in ("user", "item", "units") if role in texts}
+        if "part" in texts:
+            events["part"] = pa.array(parts_in(texts["part"], self._mapping.part_column))
+        elif self._mapping.part is not None:
+            events["part"] = pa.array(np.full(len(texts["item"]), self._mapping.part, np.int8))
         for role in ("rating", "time", "review"):
             if role in texts:
                 events[role] = self._value(role, texts, self.tally)

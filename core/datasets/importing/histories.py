@@ -1,6 +1,6 @@
 """From staged events to histories: ordered, one event per user and item, thinned as asked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -9,8 +9,10 @@ import pyarrow.compute as pc
 
 from ...domain import Fixable, Remedy, TraitscopeError, rng_for
 from ..report import Action, ImportReport
+from ..split import Split
 from ..values.sorting import direction, is_sorted
 from .returns import units_left
+from .splitting import held_out_marks, repeats_training, training_first
 from .staging import Staging, stable_hash
 
 ORDERS = ("file", "shuffled")
@@ -60,6 +62,7 @@ class Arrangement:
     listed: bool = False
     one_person: bool = False
     in_units: bool = False  # whether the feedback is the quantity bought
+    split: Split = field(default_factory=Split)
 
 
 @dataclass(slots=True)
@@ -91,9 +94,11 @@ def arrange(
     staging: Staging, selection: Selection, how: Arrangement, report: ImportReport
 ) -> Histories:
     """Order the staged events into histories, merge repeats, and thin them as asked."""
-    histories = _ordered(staging, how)
+    histories = ordered(staging, how)
     if staging.ledger.returns:
         _undo_purchases(staging, histories, how, report)
+    if how.split.is_marked:
+        _mark_held_out(histories, how.split, report)
     events = histories.events
     untimed = not histories.has_times
     by_feedback = untimed and is_sorted(events["user"], events["rating"])
@@ -102,6 +107,8 @@ def arrange(
         by_feedback |= untimed and is_sorted(events["user"], events["rating"])
     if untimed:
         _order_without_times(staging, histories, how, by_feedback, report)
+    if how.split.is_marked:
+        training_first(events)
     _require_minimums(histories, selection, report)
     _draw_users(histories, selection, report)
     histories.users = _renumber(histories.events, "user", histories.users)
@@ -109,8 +116,22 @@ def arrange(
     return histories
 
 
-def _ordered(staging: Staging, how: Arrangement) -> Histories:
-    """One column at a time is in memory, and the sorting is done on numbers."""
+def _mark_held_out(histories: Histories, split: Split, report: ImportReport) -> None:
+    """Mark the held-out events, before merging could let one alter a training event."""
+    events = histories.events
+    if split.rule == "date":
+        reason = "no time, so it belongs to neither side of the date"
+        histories.drop(np.isnan(events["time"]), report, "dropped", reason)
+    events["held_out"] = held_out_marks(events, split, report)
+    reason = "held out, but the user already has the item among their training events"
+    histories.drop(repeats_training(events, len(histories.items)), report, "merged", reason)
+
+
+def ordered(staging: Staging, how: Arrangement) -> Histories:
+    """Put the staged events in order of user and time.
+
+    One column at a time is in memory, and the sorting is done on numbers.
+    """
     user_ids, users = _numbered(staging, "user", _NATURAL)
     item_ids, items = _numbered(staging, "item", "id")
     times = staging.event_column("time").to_numpy()
@@ -124,6 +145,8 @@ def _ordered(staging: Staging, how: Arrangement) -> Histories:
         _break_ties(staging, histories, order, untimed=not how.listed)
     for name in ("rating", "review", "review_hash"):
         events[name] = staging.event_column(name).to_numpy()[order]
+    if how.split.rule in ("column", "files"):
+        events["part"] = staging.event_column("part").to_numpy()[order]
     for rows in staging.unrated:
         events["rating"][(order >= rows.start) & (order < rows.stop)] = np.nan
     if staging.ledger.returns:
@@ -138,7 +161,8 @@ def _undo_purchases(
     events = histories.events
     units = events.pop("units")
     returns = pa.concat_tables(staging.ledger.returns)
-    left = units_left(events, units, returns, histories.users, histories.items)
+    barrier = how.split.start if how.split.rule == "date" else np.inf
+    left = units_left(events, units, returns, histories.users, histories.items, barrier)
     lessened = (left < units) & (left > 0)
     if how.in_units and lessened.any():
         events["rating"][lessened] = left[lessened]
@@ -169,7 +193,7 @@ def _order_without_times(
         return
     order = np.arange(len(histories.events["user"]))
     _break_ties(staging, histories, order, untimed=True)
-    for name in ("rating", "review", "review_hash"):
+    for name in histories.events.keys() - {"user", "item", "time"}:
         histories.events[name] = histories.events[name][order]
     if how.order:
         report.remark(
@@ -284,14 +308,18 @@ def _combine(
 
 
 def _require_minimums(histories: Histories, selection: Selection, report: ImportReport) -> None:
-    """Drop sparse users and items in turn until both minimums hold (the k-core)."""
+    """Drop sparse users and items in turn until both minimums hold (the k-core).
+
+    Events that are marked as held out don't count, or they would decide what stays in training.
+    """
     minimums = {"user": selection.min_user_events, "item": selection.min_item_events}
     changed = max(minimums.values()) > 1
     while changed:
         changed = False
         for column, least in minimums.items():
             positions = histories.events[column]
-            sparse = (np.bincount(positions) < least)[positions]
+            counted = ~histories.events["held_out"] if "held_out" in histories.events else None
+            sparse = (np.bincount(positions, counted) < least)[positions] & (least > 1)
             reason = f"the {column} has fewer than {least} events"
             changed |= histories.drop(sparse, report, "dropped", reason)
     if not len(histories.events["user"]):

@@ -16,6 +16,7 @@ from .choices import RowFilter
 from .histories import Arrangement, Repeats
 from .loading import READING_SHARE, OnProgress, clean_into
 from .mapping.movielens import movielens_tables
+from .mapping.parts import assign_split
 from .mapping.planning import draft_plan
 from .mapping.refusals import check_plan
 from .mapping.table_plan import Plan
@@ -56,7 +57,10 @@ def open_sources(sources: Iterable[Source], options: ImportOptions) -> list[Sour
 
 def plan_for(tables: list[SourceTable], options: ImportOptions) -> Plan:
     """Guess how to read the tables, taking what the options say as given."""
-    return draft_plan(tables, options.told, scaled=bool(options.scale))
+    plan = draft_plan(tables, options.told, scaled=bool(options.scale))
+    if plan.events[0].is_log:
+        assign_split(plan, str(options.split).strip())
+    return plan
 
 
 def scale_of(plan: Plan, options: ImportOptions) -> Scale | None:
@@ -103,4 +107,5 @@ def _arrangement(plan: Plan, options: ImportOptions, staging: Staging) -> Arrang
         listed=isinstance(plan.events[0].table, Entries),
         one_person=alone,
         in_units=RowFilter(plan.events[0]).counts_units,
+        split=plan.split,
     )

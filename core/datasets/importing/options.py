@@ -22,6 +22,7 @@ class ImportOptions(ReadOptions):
     seed: int = 0
     description: str = ""
     keep_all: bool = False  # also the rows that are no choice, such as returns
+    split: str = ""  # user, none, a date or a column; by default the log's own, or else user
     order: str = ""  # of a log without times: one of `ORDERS`
 
     def __post_init__(self) -> None:

@@ -119,7 +119,9 @@ def _raw(table: SourceTable) -> pd.DataFrame:
 
 def _shown(batch: Batch) -> pd.DataFrame:
     filled = {
-        role: values[:_ROWS] for role, values in batch.items() if values.null_count < len(values)
+        role: values[:_ROWS]
+        for role, values in batch.items()
+        if values.null_count < len(values) and role != "part"
     }
     if "review" in filled:
         filled["review"] = mended(filled["review"], "review")

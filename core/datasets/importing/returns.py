@@ -34,10 +34,12 @@ def units_left(
     returns: pa.Table,
     users: pa.Array,
     items: pa.Array,
+    barrier: float,
 ) -> np.ndarray:
     """Take each return from the latest purchases of its user and item that came before it.
 
-    `events` are in order of history, and refer to the `users` and `items` by position.
+    `events` are in order of history, and refer to the `users` and `items` by position. A return
+    from the time `barrier` on undoes no purchase before it, which nobody knew of at that time.
     """
     user_places = pc.index_in(returns["user"], users).fill_null(-1).to_numpy().astype(np.int64)
     item_places = pc.index_in(returns["item"], items).fill_null(-1).to_numpy()
@@ -52,7 +54,8 @@ def units_left(
     for number in np.argsort(times, stable=True):
         owed = amounts[number]
         for at in reversed(purchases[returned[number]]):
-            if events["time"][at] > times[number]:
+            bought = events["time"][at]
+            if bought > times[number] or bought < barrier <= times[number]:
                 continue
             taken = min(owed, left[at])
             left[at] -= taken

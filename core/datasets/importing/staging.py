@@ -26,6 +26,7 @@ _EVENTS = pa.schema(
         ("time", pa.float64()),
         ("review", pa.int32()),
         ("review_hash", pa.uint64()),
+        ("part", pa.int8()),
     ]
 )
 
@@ -82,7 +83,7 @@ class Staging:
             ) from error
 
     def add_events(self, columns: dict[str, pa.Array]) -> None:
-        """Columns `user` and `item`, and any of `rating`, `time` and `review`.
+        """Columns `user` and `item`, and any of `rating`, `time`, `review` and `part`.
 
         A column `units` says how much each event bought, which a return may undo.
         """

@@ -78,6 +78,11 @@ class Index:
         at = bisect_left(range(len(ids)), item, key=lambda position: ids[position].as_py())
         return at if at < len(ids) and ids[at].as_py() == item else None
 
+    def item_positions(self, items: Sequence[str]) -> np.ndarray:
+        """The position of each of many ids, or -1."""
+        found = pc.index_in(pa.array(items, pa.string()), self._item_ids.combine_chunks())
+        return np.asarray(found.fill_null(-1))
+
     def item_rows(self, positions: Sequence[int]) -> dict[int, tuple[Any, ...]]:
         """The columns of `ITEM_SCHEMA` for each position."""
         wanted = np.unique(np.asarray(positions, dtype=np.int64))

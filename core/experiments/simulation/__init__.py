@@ -4,10 +4,8 @@ from ...runs.kinds import RunKind
 
 KIND = RunKind(
     package=__name__,
-    purpose=(
-        "Let agents browse two or more recommenders, and check their preference against real data."
-    ),
-    question="Which recommender would they prefer, and does reality agree?",
+    purpose="Compare recommenders with a baseline, by your log and by agents who browse them.",
+    question="Should you ship it?",
     spec="spec:SimulationSpec",
     job="job:SimulationJob",
     summary="results:SimulationSummary",

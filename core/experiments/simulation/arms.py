@@ -1,18 +1,19 @@
 """From what a user gives as arms and truth to what a spec stores, and back to recommenders."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from ...datasets import Source
 from ...datasets.tables.sources import source_name
 from ...domain import TraitscopeError, Unavailable, derive_seed
-from ...recommenders.built_in import BUILT_IN_ARMS, fit_arm
+from ...recommenders.built_in import BUILT_IN_ARMS, FittedArm
 from ...recommenders.serving import Recommender
 from ...recommenders.table_roles import rankings_kind, truth_kind
 from ...recommenders.tables import Rankings, Truth, rankings_in, truth_in
@@ -22,6 +23,9 @@ from .spec import Arm, SimulationSpec, StoredTable
 from .tables_given import STORED_TABLES, GivenTables
 
 GivenArm: TypeAlias = Source | Callable[..., object]
+
+MOSTLY_UNKNOWN = 0.5
+_USERS_TRIED = 50  # to see whether a function gives ids that the dataset knows
 
 
 def add_arm(tables: GivenTables, given: GivenArm, name: str = "") -> list[Arm]:
@@ -70,6 +74,7 @@ class Arms:
         tables = (spec.truth, *(arm.table for arm in spec.arms))
         context.uploads |= {(STORED_TABLES, table.key) for table in tables if table}
         self._made: dict[Arm, Recommender] = {}
+        self._unknown: dict[Arm, float] = {}
         self._lock = threading.Lock()
 
     def recommender(self, arm: Arm) -> Recommender:
@@ -79,10 +84,51 @@ class Arms:
                 self._made[arm] = self._make(arm)
             return self._made[arm]
 
-    def users_of(self, arm: Arm) -> Iterable[str] | None:
+    def users_of(self, arm: Arm) -> Collection[str] | None:
         """List the users whom a table covers. It is None for an arm that can serve anyone."""
         found = self.recommender(arm) if arm.table else None
         return found.lists if isinstance(found, Rankings) else None
+
+    def lists(self, arm: Arm, users: Sequence[str], count: int) -> list[np.ndarray]:
+        """Give the positions of the items that an arm ranks first for each user, before any pick.
+
+        A list is long enough to hold `count` new items, and keeps any that the user already has.
+        """
+        recommender = self.recommender(arm)
+        if isinstance(recommender, FittedArm):
+            return recommender.top(users, count)
+        ranked = [self._ranked(recommender, user, count) for user in users]
+        positions = self._context.dataset.find_items([item for own in ranked for item in own])
+        lists = np.split(positions, np.cumsum([len(own) for own in ranked], dtype=int))
+        return [own[own >= 0] for own in lists[:-1]]
+
+    def unknown_share(self, arm: Arm) -> float:
+        """Give the share of an arm's ids that the dataset lacks."""
+        if arm.built_in:
+            return 0.0
+        recommender = self.recommender(arm)
+        if isinstance(recommender, Rankings):
+            return recommender.unknown
+        if arm not in self._unknown:
+            dataset = self._context.dataset
+            users = dataset.user_ids(dataset.shuffled_users(0)[:_USERS_TRIED])
+            ids = [item for user in users for item in self._ranked(recommender, user, 10)]
+            self._unknown[arm] = float((dataset.find_items(ids) < 0).mean()) if ids else 0.0
+        return self._unknown[arm]
+
+    def sets_depth(self, arm: Arm) -> bool:
+        """Whether other lists are cut to this arm's length, which a broken arm must not cause."""
+        return self.unknown_share(arm) <= MOSTLY_UNKNOWN
+
+    def _ranked(self, recommender: Recommender, user: str, count: int) -> list[str]:
+        """A user's distinct ids, or none if the arm fails for them, which sessions report."""
+        dataset = self._context.dataset
+        wanted = count + int(dataset.train_counts[dataset.user_position(user)])
+        try:
+            ids = recommender(user, [], min(wanted, dataset.n_items))
+        except ArmFailed:
+            return []
+        return list(dict.fromkeys(ids[: 2 * wanted]))
 
     @cached_property
     def truth(self) -> Truth | None:
@@ -95,7 +141,9 @@ class Arms:
         if arm.table:
             return Rankings.model_validate(self._stored(arm.table))
         if arm.built_in:
-            return fit_arm(arm.built_in, dataset, derive_seed(self._spec.seed, arm.name))
+            # A table can't answer to picks, so beside one the built-in arms don't either.
+            adapts = not any(other.table for other in self._spec.arms)
+            return FittedArm(arm.built_in, dataset, derive_seed(self._spec.seed, arm.name), adapts)
 
         def recommend(user: str, picks: Sequence[str], count: int) -> list[str]:
             return call_function(

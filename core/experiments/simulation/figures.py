@@ -23,7 +23,7 @@ _PAIR_PIXELS = 32
 
 def gaps_figure(summary: SimulationSummary, gaps: Sequence[ArmGap]) -> go.Figure:
     """Plot each pair's simulated gap beside its real one, with the verdict on the two."""
-    panels = ("Simulated: gap in satisfaction", f"Real: gap in {REAL_NAMES[summary.evidence]}")
+    panels = ("Agents: gap in satisfaction", f"Gap in {REAL_NAMES[summary.evidence]}")
     marks = []
     rows = []
     for gap in gaps:
@@ -37,7 +37,7 @@ def gaps_figure(summary: SimulationSummary, gaps: Sequence[ArmGap]) -> go.Figure
             marks.append(
                 Mark(
                     *(panel, rows[-1], value or 0.0, low, high, _COLOURS[gap.verdict], hover),
-                    unavailable="Too few users" if value is None else "",
+                    unavailable="Unchecked" if value is None else "",
                     clicked=(gap.arm, gap.other),
                 )
             )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
@@ -19,8 +20,20 @@ from ...runs.job import CohortJob
 from ...tasks import available_tasks, settings_for
 from .agents import CONTROL, BrowsingAgents
 from .arms import ArmFailed, Arms
-from .notes import caveat, notes, short_arms
-from .results import ArmTrial, Control, Session, SimulationSummary, SimulationUnit, StoredPage
+from .checks import faults_of
+from .decisions import decide
+from .example import example_of
+from .notes import caveat, notes, offline_notes
+from .offline import offline_test
+from .results import (
+    ArmTrial,
+    Control,
+    Offline,
+    Session,
+    SimulationSummary,
+    SimulationUnit,
+    StoredPage,
+)
 from .segments import by_segment
 from .spec import Arm, SimulationSpec
 from .summary import Outcomes
@@ -60,6 +73,15 @@ class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]
         return f"Simulated A/B test of {arms}: {who}"
 
     def work(self, unit: str) -> SimulationUnit:
+        offline = self._offline if unit == self.cohort[0] else None
+        return self._browse(unit).model_copy(update={"offline": offline})
+
+    @cached_property
+    def _offline(self) -> Offline:
+        faults = list(faults_of(self.spec, self.context, self.arms))
+        return offline_test(self.spec, self.dataset, self.arms, self.population.order, faults)
+
+    def _browse(self, unit: str) -> SimulationUnit:
         engine = self.browsing.engine
         try:
             played = [self.browsing.agents(unit, method) for method in self.methods]
@@ -70,7 +92,8 @@ class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]
             method.name: self.browsing.browser(unit, [agent.persona for agent in agents], readiness)
             for method, agents in zip(self.methods, played, strict=True)
         }
-        trials = engine.map(lambda arm: self._trial(unit, arm, browsers), self.spec.arms)
+        depth = self._depth(unit)
+        trials = engine.map(lambda arm: self._trial(unit, arm, browsers, depth), self.spec.arms)
         return SimulationUnit(
             user=unit,
             engine=engine.name,
@@ -85,27 +108,50 @@ class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]
         spec = self.spec
         units = list(done.values())
         names = [arm.name for arm in spec.arms]
-        outcomes = partial(Outcomes, arms=names, method=spec.method, n_items=self.dataset.n_items)
+        offline = next((unit.offline for unit in units if unit.offline), None)
+        # Until the arms are checked, none of the user's own has a real value.
+        faulty = [arm.name for arm in spec.arms if not arm.built_in]
+        if offline:
+            faulty = [fault.arm for fault in offline.faults]
+        outcomes = partial(
+            Outcomes, arms=names, method=spec.method, n_items=self.dataset.n_items, faulty=faulty
+        )
+        baseline = spec.baseline_arm.name
         own, *others = (outcomes(units, method=method.name) for method in self.methods)
         controls = [Control(results=other.scores(), reality=other.gaps()) for other in others]
         complete = len(units) == len(self.cohort)  # grouping is slow, and would change meanwhile
         tested = [unit.user for unit in units if any(t.sessions for t in unit.trials.values())]
+        segments = (
+            by_segment(self.context, units, outcomes, spec.seed, baseline) if complete else None
+        )
         summary = SimulationSummary(
             engine=own.engine,
             method=spec.method,
             arms={arm.name: arm.label for arm in spec.arms},
-            evidence="truth" if spec.truth else "held-out",
+            evidence=spec.evidence,
             cohort=self.tested(tested),
             results=own.scores(),
             rounds=own.by_round() if spec.rounds > 1 else [],
             real=own.real_scores(),
             reality=own.gaps(),
             control=next(iter(controls), None),
-            by_segment=by_segment(self.context, units, outcomes, spec.seed) if complete else None,
+            by_segment=segments,
             caveat=caveat(spec, units),
-            short_arms=short_arms(spec, units),
             notes=notes(spec, units) + self.population.notes(spec.users),
         )
+        if offline:
+            control = others[0].lifts(baseline) if others else {}
+            found = {
+                "decisions": decide(spec, offline, own.lifts(baseline), control),
+                "offline": offline.scores,
+                "depth": offline.depth,
+                "faults": offline.faults,
+                "notes": summary.notes + offline_notes(spec, offline),
+            }
+            summary = summary.model_copy(update=found)
+            summary = summary.model_copy(
+                update={"example": example_of(summary, units, self.dataset)}
+            )
         return summary.model_copy(update={"verdict": verdict(summary)})
 
     def workloads(self, done: Mapping[str, SimulationUnit]) -> Sequence[Workload]:
@@ -126,12 +172,24 @@ class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]
             loads.append(replace(browsing, turns=spec.pages * spec.rounds))
         return loads
 
-    def _trial(self, user: str, arm: Arm, browsers: Mapping[str, Browser]) -> ArmTrial:
+    def _depth(self, user: str) -> int:
+        """How many items every arm shows the user in all: as many as the shortest list has."""
+        spec = self.spec
+        depth = spec.pages * spec.page_size * spec.rounds
+        for arm in spec.arms:
+            if self.arms.sets_depth(arm):
+                with suppress(ArmFailed):
+                    server = Server(self.dataset, self.arms.recommender(arm), user)
+                    depth = len(server.page(depth)) or depth
+        return depth
+
+    def _trial(self, user: str, arm: Arm, browsers: Mapping[str, Browser], depth: int) -> ArmTrial:
         server = Server(self.dataset, self.arms.recommender(arm), user)
         try:
-            served = [item.id for item in server.page(self.spec.pages * self.spec.page_size)]
+            first = min(depth, self.spec.pages * self.spec.page_size)
+            served = [item.id for item in server.page(first)]
             by_method = self.browsing.engine.map(
-                lambda method: self._sessions(server, method, browsers[method]),
+                lambda method: self._sessions(server, method, browsers[method], depth),
                 list(browsers) if served else [],
             )
         except ArmFailed as error:
@@ -139,7 +197,7 @@ class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]
         sessions = list(chain.from_iterable(by_method))
         facts = self._facts(user)
         values = [facts[item] for item in served if item in facts]
-        real: float | None = len(values)
+        real: float | None = len(values) if facts else None
         if self.spec.truth:
             real = float(np.mean(values)) if values else None
         met = [*served, *(item for session in sessions for item in session.shown)]
@@ -160,12 +218,13 @@ class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]
             item.id: 1.0 for item in self.dataset.items_at(self.dataset.item_positions(user)[1])
         }
 
-    def _sessions(self, server: Server, method: str, browser: Browser) -> list[Session]:
+    def _sessions(self, server: Server, method: str, browser: Browser, depth: int) -> list[Session]:
         def serve(memory: Memory) -> list[Item]:
             seen = [page for pages in (*memory.earlier, memory.pages) for page in pages]
             shown = {item.id for page in seen for item in page.items}
             picks = [item for page in seen for item in page.reaction.picks]
-            page = server.page(self.spec.page_size, shown, picks)
+            size = min(self.spec.page_size, depth - len(shown))
+            page = server.page(size, shown, picks) if size else []
             return [item.showing(self.browsing.fields) for item in page]
 
         sessions = []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...domain.wording import count
 from ...recommenders.serving import Skip
-from .results import ArmTrial, SimulationUnit
+from .results import ArmTrial, Offline, SimulationUnit
 from .spec import Arm, SimulationSpec
 
 _SKIPS: dict[Skip, str] = {
@@ -18,10 +18,10 @@ _SKIPS: dict[Skip, str] = {
 
 def caveat(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> str:
     """Say what the real evidence is, and what limits it."""
-    first = f"first {spec.pages * spec.page_size} items"
+    first = "listed items"
     if not spec.truth:
         return (
-            f"Real: how many of a recommender's {first} the person went on to choose. People "
+            f"Your log: how many of a recommender's {first} the person went on to choose. People "
             "only met what the old system showed them, which favours popular items."
         )
     trials = [trial for unit in units for trial in unit.trials.values()]
@@ -30,9 +30,26 @@ def caveat(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> str:
     file = Path(spec.truth.file).name
     share = rated / max(served, 1)
     return (
-        f"Real: the person's mean rating of a recommender's {first}, from {file}, "
+        f"Real people: the person's mean rating of a recommender's {first}, from {file}, "
         f"which covers {rated:,} of the {served:,} served ({share:.0%})."
     )
+
+
+def offline_notes(spec: SimulationSpec, offline: Offline) -> list[str]:
+    """Note where lists were cut short, or only a sample of the users was measured."""
+    lines = []
+    full = spec.pages * spec.page_size
+    if 0 < offline.depth < full:
+        lines.append(
+            f"Each user's lists were cut to their shortest, which typically has "
+            f"{count(offline.depth, 'item')} and not {full:,}."
+        )
+    if offline.users < offline.covered:
+        lines.append(
+            f"The offline metrics are of a random {offline.users:,} of the {offline.covered:,} "
+            "users. With only files as arms, they are of all."
+        )
+    return lines
 
 
 def notes(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> list[str]:
@@ -56,17 +73,6 @@ def notes(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> list[str]:
     return lines
 
 
-def short_arms(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> list[str]:
-    """List the arms that could not fill every page for some user, and so had fewer chances."""
-    trials = [trial for unit in units for trial in unit.trials.items()]
-    return list(dict.fromkeys(name for name, trial in trials if _fell_short(spec, trial)))
-
-
-def _fell_short(spec: SimulationSpec, trial: ArmTrial) -> bool:
-    ran_out = any(session.ending == "ran out" for session in trial.sessions)
-    return ran_out or 0 < trial.served < spec.pages * spec.page_size
-
-
 def _arm_notes(spec: SimulationSpec, arm: Arm, trials: dict[str, ArmTrial]) -> Iterator[str]:
     def of_all(users: int) -> str:
         return f"{users:,} of {count(len(trials), 'user')}"
@@ -81,12 +87,6 @@ def _arm_notes(spec: SimulationSpec, arm: Arm, trials: dict[str, ArmTrial]) -> I
         yield (
             f"{arm.label} had nothing to show {of_all(len(empty))} (such as '{empty[0]}'), who "
             "are left out of that arm: it listed no item for them that was both known and new."
-        )
-    full = spec.pages * spec.page_size
-    if short := sum(_fell_short(spec, trial) for trial in trials.values()):
-        yield (
-            f"{arm.label} had too short a list for {of_all(short)}: it takes "
-            f"{full * spec.rounds:,} items. That lowers its pages, picks and real hits."
         )
     for reason, words in _SKIPS.items():
         skipped = [item for trial in trials.values() for item in trial.skipped.get(reason, ())]

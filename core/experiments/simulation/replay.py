@@ -42,7 +42,7 @@ class Replay:
         return {
             "left": f"Left after page {count}. {last.mood}",
             "limit": f"Still browsing at page {count}, the last that the test allows.",
-            "ran out": f"The arm had nothing more to show after page {count}.",
+            "ran out": f"This list, or a shorter one in the test, ends after page {count}.",
             "unusable": f"The model's reply to page {count} was unusable: {last.invalid}.",
         }[session.ending]
 

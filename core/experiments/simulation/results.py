@@ -1,6 +1,6 @@
 """What a simulated A/B test stores: each user's sessions, and their summary."""
 
-from collections.abc import Sequence
+from statistics import fmean
 from typing import Literal
 
 from pydantic import Field
@@ -14,6 +14,7 @@ Agreement = Literal[
     "agrees", "disagrees", "simulated only", "real only", "no difference", "unchecked"
 ]
 Evidence = Literal["held-out", "truth"]
+Verdict = Literal["better", "worse", "unclear", "unchecked"]
 
 
 class StoredPage(Result):
@@ -36,6 +37,18 @@ class Session(Result):
     def usable(self) -> bool:
         """Whether the session counts in the scores."""
         return bool(self.pages) and self.ending != "unusable"
+
+    @property
+    def satisfaction(self) -> float:
+        """The agent's score of the visit, in which the top of the list weighs most.
+
+        The rules of browsing weigh each item by its rank. A model scores the visit so far after
+        each page, so the mean of those scores counts the first pages most often.
+        """
+        reactions = [page.reaction for page in self.pages]
+        if reactions[-1].appeal:
+            return reactions[-1].score
+        return fmean(reaction.score for reaction in reactions)
 
     @property
     def shown(self) -> list[str]:
@@ -64,11 +77,80 @@ class ArmTrial(Result):
         return [session for session in self.sessions if session.method == method]
 
 
+class Fault(Result):
+    """Why an arm can't be judged: its ids are `unknown`, or it has a `Leak`.
+
+    `command` exports the training events.
+    """
+
+    arm: str
+    cause: str
+    why: str
+    command: str
+
+    @property
+    def text(self) -> str:
+        """The reason and the command, in one line."""
+        return f"{self.why} `{self.command}`."
+
+
+class Lift(Result):
+    """How far a candidate is above the baseline, in per cent, over the `users` who have both.
+
+    `direction` is 1 or -1 if the gap is clear. There is no `lift` if the baseline scores next to
+    nothing.
+    """
+
+    users: int
+    direction: int = 0
+    lift: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+class OfflineScore(Result):
+    """The mean of an offline metric, with its 95% interval."""
+
+    arm: str
+    metric: str
+    mean: float
+    low: float
+    high: float
+    users: int
+
+
+class Comparison(Result):
+    """A candidate against the baseline by the evidence from people, overall and in `groups`.
+
+    `unfelt` has the direction of each clear gap in variety or novelty.
+    """
+
+    arm: str
+    overall: Lift
+    groups: dict[str, Lift]
+    unfelt: dict[str, int]
+
+
+class Offline(Result):
+    """The part of a test that needs no agent, on `users` of the `covered` ones.
+
+    `depth` is the median length at which lists were compared.
+    """
+
+    depth: int
+    users: int
+    covered: int
+    scores: list[OfflineScore]
+    faults: list[Fault]
+    comparisons: list[Comparison]
+
+
 class SimulationUnit(Result):
     """One user's part in a simulation, which is a trial in each arm.
 
     `left_out` says why their agent could not be made. `persona` is what the agent picked by, and
-    `profiles` and `policies` have the ids of what it was made from.
+    `profiles` and `policies` have the ids of what it was made from. The first user's unit also
+    holds the `offline` part, which is done once for the whole test.
     """
 
     user: str
@@ -79,6 +161,7 @@ class SimulationUnit(Result):
     readiness: Readiness | None = None
     profiles: list[str] = Field(default_factory=list)
     policies: list[str] = Field(default_factory=list)
+    offline: Offline | None = None
 
 
 class ArmScore(Result):
@@ -98,8 +181,8 @@ class ArmScore(Result):
 class ArmGap(Result):
     """How far `arm` is ahead of `other`, in the agents' satisfaction and in real value.
 
-    Each gap has a 95% interval, and is over the users who have it in both arms. With fewer than
-    two such users, it is None.
+    Each gap has a 95% interval that allows for the number of pairs, and is over the users who have
+    it in both arms. With fewer than two such users, or an arm that fails a check, it is None.
     """
 
     arm: str
@@ -115,6 +198,33 @@ class ArmGap(Result):
     verdict: Agreement
 
 
+class ArmDecision(Result):
+    """A candidate's verdict against the baseline, with its lift in per cent over `users` users.
+
+    The interval allows for the number of candidates. `agents` is the lift in satisfaction, and
+    `control` the same with no profile.
+    """
+
+    arm: str
+    baseline: str
+    verdict: Verdict
+    lift: float | None
+    low: float | None
+    high: float | None
+    users: int
+    why: str
+    agents: Lift
+    control: Lift | None
+    groups: dict[str, Lift]
+
+
+class Example(Result):
+    """The top of one user's lists in two arms, as titles with what the person made of each."""
+
+    user: str
+    lists: dict[str, list[str]]
+
+
 class Control(Result):
     """The same test by the agent with no profile."""
 
@@ -123,13 +233,17 @@ class Control(Result):
 
 
 class SegmentOutcome(Result):
-    """The test among one segment's users. `results` also has the metric `real`."""
+    """The test among one segment's users. `results` also has the metric `real`.
+
+    `lifts` has each candidate's lift in satisfaction, unless the segment is too small.
+    """
 
     id: str
     name: str
     users: list[str]
     results: list[ArmScore]
     reality: list[ArmGap]
+    lifts: dict[str, Lift] = Field(default_factory=dict)
 
 
 class BySegment(Result):
@@ -143,7 +257,8 @@ class SimulationSummary(Result):
     """The results of a simulated A/B test.
 
     `arms` has each arm's label by its name. `results` are the agents' scores, `real` each arm's
-    real value, and `reality` the gaps between the arms in both.
+    real value, and `reality` the gaps between the arms in both. `decisions` judge each candidate,
+    and `offline` has the metrics of lists of `depth` items.
     """
 
     engine: str
@@ -158,6 +273,16 @@ class SimulationSummary(Result):
     control: Control | None
     by_segment: BySegment | None = None
     caveat: str
-    short_arms: Sequence[str] = ()
+    decisions: list[ArmDecision] = Field(default_factory=list)
+    offline: list[OfflineScore] = Field(default_factory=list)
+    depth: int = 0
+    faults: list[Fault] = Field(default_factory=list)
+    example: Example | None = None
     notes: list[str]
     verdict: str = ""
+
+    @property
+    def passes_gate(self) -> bool:
+        """Whether every candidate was judged, and none is worse than the baseline."""
+        verdicts = {decision.verdict for decision in self.decisions}
+        return bool(verdicts) and verdicts.isdisjoint({"worse", "unchecked"})

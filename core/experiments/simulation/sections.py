@@ -1,6 +1,7 @@
 """A simulated A/B test, laid out: its verdict, the numbers behind it, and a place for a replay."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ...charts.sections import (
@@ -18,18 +19,24 @@ from ...charts.sections import (
 )
 from ...domain.wording import count
 from ...workspace.results import Results
+from .advice import advice_parts
 from .figures import gaps_figure, rounds_figure, scores_figure, segments_figure
 from .results import ArmGap, SimulationSummary
-from .segments import FEWEST_USERS
+from .segments import FEWEST_USERS, SMALLEST_JUDGED
 from .spec import SimulationSpec
 from .summary import SESSION_METRICS
-from .tables import AGREEMENTS, gap_table, metric_name, ordered_gaps, score_table
+from .tables import AGREEMENTS, gap_table, metric_name, offline_table, ordered_gaps, score_table
 from .verdict import headline, record, warning
 
 _PAIRS_DRAWN = 15
 _PAIRS = (
     "Each gap is over the same users in both arms, and is clear where its 95% interval leaves out "
-    "zero. Pairs are judged one by one, so about one in twenty equal pairs looks different."
+    "zero. The intervals are widened to allow for the number of pairs."
+)
+_OFFLINE = (
+    "Means over all the users whom the arms cover, with 95% intervals. Recall is the share of a "
+    "user's held-out items that the list holds, and nDCG counts them more the higher they stand. "
+    "Variety is how unlike one another a list's items are, and novelty how little known they are."
 )
 _SCORES = (
     "Means per session, with 95% intervals. Satisfaction is the agent's own score, from 0 to 1, of "
@@ -39,23 +46,27 @@ _SCORES = (
 
 
 def sections(results: Results[SimulationSpec, SimulationSummary]) -> list[Part]:
-    """Lay out the test. A warning against believing it stands above every view."""
+    """Lay out the test. A report has the advice, and keeps the other views folded away."""
     summary = results.summary
     if not summary.results:
         return []
     views = {
-        "verdict": View("Verdict", partial(_verdict, summary)),
+        "verdict": View("Advice", partial(advice_parts, summary)),
+        "pairs": View("All pairs", partial(_pairs, summary), in_terminal=not summary.decisions),
         "metrics": View("Metrics", partial(_metrics, summary)),
         "segments": View("By segment", partial(_segments, summary), in_terminal=False),
         "rounds": View("By round", partial(_rounds, summary), in_terminal=False),
         "replay": View("Replay", lambda: [Section("", [Slot("replay")])]),
     }
-    if caution := warning(summary):
-        return [Section("", [Alert(caution)]), Switch("view", views)]
+    if not summary.decisions:
+        views["verdict"] = views.pop("pairs")
+        return [Switch("view", views, default="verdict")]
+    for name in ("pairs", "metrics", "segments", "rounds"):
+        views[name] = replace(views[name], folded_in_report=True)
     return [Switch("view", views)]
 
 
-def _verdict(summary: SimulationSummary) -> list[Part]:
+def _pairs(summary: SimulationSummary) -> list[Part]:
     gaps = ordered_gaps(summary.reality)
     drawn = {"first": gaps[:_PAIRS_DRAWN], "all": gaps}
     labels = {"first": f"The first {_PAIRS_DRAWN}"}
@@ -73,7 +84,8 @@ def _gaps(summary: SimulationSummary, gaps: Sequence[ArmGap]) -> Section:
     reading = "Right of the dotted line, the one named first is ahead. Bars are 95% intervals."
     chart = Chart("gaps", partial(gaps_figure, summary, gaps), " ".join([reading, *key]))
     lead = Lead(f"{headline(summary)} {record(summary)}".strip())
-    return Section("Simulated beside real", [lead, chart, summary.caveat])
+    alerts = map(Alert, filter(None, [warning(summary)]))
+    return Section("The agents beside the evidence", [lead, *alerts, chart, summary.caveat])
 
 
 def _metrics(summary: SimulationSummary) -> list[Part]:
@@ -84,7 +96,14 @@ def _metrics(summary: SimulationSummary) -> list[Part]:
         Chart("others", partial(figure, ("picks", "pick_rate", "popularity", "coverage"))),
         Table("metrics", partial(score_table, summary, scores), folded=True),
     )
-    return [Section("Each arm", blocks, _SCORES)]
+    simulated = Section("What the agents did", blocks, _SCORES)
+    if not summary.offline:
+        return [simulated]
+    table = Table("offline", partial(offline_table, summary))
+    return [
+        Section(f"Offline metrics of the first {count(summary.depth, 'item')}", [table], _OFFLINE),
+        simulated,
+    ]
 
 
 def _segments(summary: SimulationSummary) -> list[Part]:
@@ -107,10 +126,11 @@ def _segments(summary: SimulationSummary) -> list[Part]:
     verdicts = [
         f"{one.name} ({count(len(one.users), 'user')}): {headline(summary, one.reality)}"
         for one in summary.by_segment.segments
+        if len(one.users) >= SMALLEST_JUDGED
     ]
     return [
         _by_metric(summary, metrics, lay_out, reported=("satisfaction", "real")),
-        Section("Each segment's verdict", verdicts),
+        Section(f"Verdicts in the segments of {SMALLEST_JUDGED} or more users", verdicts),
     ]
 
 

@@ -8,6 +8,7 @@ from .results import BySegment, SegmentOutcome, SimulationUnit
 from .summary import Outcomes
 
 FEWEST_USERS = 20
+SMALLEST_JUDGED = 10  # users of a segment that gets a verdict of its own
 
 
 def by_segment(
@@ -15,6 +16,7 @@ def by_segment(
     units: Sequence[SimulationUnit],
     outcomes: Callable[[Sequence[SimulationUnit]], Outcomes],
     seed: int,
+    baseline: str,
 ) -> BySegment | None:
     """Group users by their agents' profiles and score each group, unless too few have one."""
     found = {unit.user: context.store.find(unit.profiles[0]) for unit in units if unit.profiles}
@@ -26,6 +28,7 @@ def by_segment(
     segments = []
     for segment in grouping.segments:
         own = outcomes([by_user[user] for user in segment.users])
+        lifts = own.lifts(baseline, len(grouping.segments))
         segments.append(
             SegmentOutcome(
                 id=segment.id,
@@ -33,6 +36,7 @@ def by_segment(
                 users=segment.users,
                 results=[*own.scores(), *own.real_scores()],
                 reality=own.gaps(),
+                lifts={arm: lift for arm, lift in lifts.items() if lift.users >= SMALLEST_JUDGED},
             )
         )
     return BySegment(distinct=grouping.structure.real, segments=segments)

@@ -3,12 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
+from operator import attrgetter
 from pathlib import PurePath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from ...domain import EngineSpec, TraitscopeError, choose
+from ...domain import EngineSpec, TraitscopeError, UnknownChoice, choose
 from ...domain.settings import Flag
 from ...profiles import ProfileSettings
 from ...recommenders.built_in import BUILT_IN_ARMS
@@ -25,9 +26,10 @@ from ...runs.spec import (
     seed_the_profiles,
 )
 from .naming import shortest_ending
+from .results import Evidence
 
-DEFAULT_ARMS = ("random", "popular", "item-knn", "content", "als")
-QUICK_ARMS = ("random", "popular", "content", "als")  # one of each kind
+DEFAULT_ARMS = ("popular", "random", "item-knn", "content", "als")
+QUICK_ARMS = ("popular", "random", "content", "als")  # one of each kind
 
 
 class StoredTable(BaseModel):
@@ -119,6 +121,9 @@ class SimulationSpec(RunSpec):
         "user,item,rank or user,item,score (with an arm column for several), or module:function. "
         f"At most {MOST_ARMS}.",
     )
+    baseline: Annotated[str, Flag(default_help="the first arm")] = Field(
+        default="", description="The arm that runs today, with which the others are compared."
+    )
     method: OneMethod = "apg"
     users: Users = 100
     pages: int = Field(
@@ -171,6 +176,32 @@ class SimulationSpec(RunSpec):
             taken |= {arm.name, arm.label}
             arms.append(arm)
         return tuple(arms)
+
+    @model_validator(mode="after")
+    def _knows_its_baseline(self) -> Self:
+        _ = self.baseline_arm
+        return self
+
+    @property
+    def baseline_arm(self) -> Arm:
+        """The arm that `baseline` means, by its name, its label or its file."""
+        if not self.baseline:
+            return self.arms[0]
+        for spelling in (attrgetter("name"), attrgetter("label"), attrgetter("origin")):
+            for arm in self.arms:
+                if spelling(arm) == self.baseline:
+                    return arm
+        raise UnknownChoice("baseline", self.baseline, [arm.name for arm in self.arms])
+
+    @property
+    def candidates(self) -> list[Arm]:
+        """The arms other than the baseline."""
+        return [arm for arm in self.arms if arm != self.baseline_arm]
+
+    @property
+    def evidence(self) -> Evidence:
+        """What the test knows of real people's choices."""
+        return "truth" if self.truth else "held-out"
 
     @property
     def table_notes(self) -> list[str]:

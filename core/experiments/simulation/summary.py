@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
 
 import numpy as np
 
-from ...stats.intervals import Estimate, mean_of
-from .results import Agreement, ArmGap, ArmScore, Session, SimulationUnit
+from ...stats.intervals import Estimate, gap_of, lift_of, mean_of
+from .results import Agreement, ArmGap, ArmScore, Lift, Session, SimulationUnit
 
 ByUser = Mapping[str, float]
 
@@ -19,7 +19,7 @@ def _picks(session: Session) -> int:
 
 
 SESSION_METRICS: dict[str, Callable[[Session], float]] = {
-    "satisfaction": lambda session: session.pages[-1].reaction.score,
+    "satisfaction": lambda session: session.satisfaction,
     "picks": _picks,
     "pick_rate": lambda session: _picks(session) / len(session.shown),
     "pages": lambda session: len(session.pages),
@@ -29,10 +29,18 @@ _SHARES = ("satisfaction", "pick_rate", "popularity", "coverage")
 
 
 class Outcomes:
-    """Computes scores from one method's usable sessions. A user's rounds are averaged first."""
+    """Computes scores from one method's usable sessions. A user's rounds are averaged first.
+
+    The arms that are `faulty` have no real value.
+    """
 
     def __init__(
-        self, units: Sequence[SimulationUnit], arms: Sequence[str], method: str, n_items: int
+        self,
+        units: Sequence[SimulationUnit],
+        arms: Sequence[str],
+        method: str,
+        n_items: int,
+        faulty: Collection[str] = (),
     ) -> None:
         self.engine = units[0].engine if units else ""
         self._method = method
@@ -43,7 +51,7 @@ class Outcomes:
             for arm, trial in unit.trials.items():
                 if usable := [s for s in trial.sessions_of(method) if s.usable]:
                     self._sessions[arm][unit.user] = usable
-                if trial.real is not None:
+                if trial.real is not None and arm not in faulty:
                     self._real[arm][unit.user] = trial.real
         self._satisfaction = {arm: self.values(arm, "satisfaction") for arm in arms}
 
@@ -79,16 +87,32 @@ class Outcomes:
         return [self._score(arm, "real", _mean(real)) for arm, real in self._real.items() if real]
 
     def gaps(self, pairs: Iterable[tuple[str, str]] | None = None) -> list[ArmGap]:
-        """Test the gaps of some pairs of arms, by default of every pair."""
+        """Test the gaps of some pairs of arms, by default of all, allowing for their number."""
+        pairs = list(pairs or combinations(self._sessions, 2))
+        tests = len(pairs)
         gaps = []
-        for arm, other in pairs or combinations(self._sessions, 2):
+        for arm, other in pairs:
             simulated = _paired(self._satisfaction[arm], self._satisfaction[other])
             real = _paired(self._real[arm], self._real[other])
-            fields = _fields("simulated", simulated) | _fields("real", real)
+            fields = _fields("simulated", simulated, tests) | _fields("real", real, tests)
             counts = {"users": len(simulated), "real_users": len(real)}
-            found = {"arm": arm, "other": other, "verdict": agreement(simulated, real)}
+            found = {"arm": arm, "other": other, "verdict": agreement(simulated, real, tests)}
             gaps.append(ArmGap.model_validate(found | fields | counts))
         return gaps
+
+    def lifts(self, baseline: str, families: int = 1) -> dict[str, Lift]:
+        """Give each other arm's lift in satisfaction, as one of so many `families` of lifts."""
+        base = self._satisfaction[baseline]
+        tests = families * (len(self._satisfaction) - 1)
+        return {
+            arm: paired_lift(
+                np.array([own.get(user, np.nan) for user in base]),
+                np.array([*base.values()]),
+                tests,
+            )
+            for arm, own in self._satisfaction.items()
+            if arm != baseline
+        }
 
     def _coverage(self, arm: str) -> Estimate:
         """Its error is the jackknife's: leaving a user out loses the items only they were shown."""
@@ -115,11 +139,11 @@ class Outcomes:
         )
 
 
-def agreement(simulated: Sequence[float], real: Sequence[float]) -> Agreement:
+def agreement(simulated: Sequence[float], real: Sequence[float], tests: int = 1) -> Agreement:
     """Judge whether a simulated and a real gap agree. One is clear if its interval leaves out 0."""
     if len(simulated) < 2 or len(real) < 2:
         return "unchecked"
-    agents, people = (direction(*_interval(gaps)) for gaps in (simulated, real))
+    agents, people = (direction(*gap_of(gaps).interval_among(tests)) for gaps in (simulated, real))
     if agents and people:
         return "agrees" if agents == people else "disagrees"
     if agents:
@@ -132,14 +156,25 @@ def direction(low: float | None, high: float | None) -> int:
     return 0 if low is None or high is None else (low > 0) - (high < 0)
 
 
-def _interval(gaps: Sequence[float]) -> tuple[float, float]:
-    """A few users may all have the same gap by luck, so the error allows for one with none."""
-    mean = mean_of(gaps)
-    return Estimate(mean.value, mean.error, mean.users, abs(mean.value) / mean.users).interval
+def paired_lift(own: np.ndarray, base: np.ndarray, tests: int) -> Lift:
+    """Give a lift in per cent over the users who have both values, as one of so many `tests`."""
+    both = ~(np.isnan(own) | np.isnan(base))
+    own = own[both].round(9)
+    base = base[both].round(9)
+    if len(own) < 2:
+        return Lift(users=len(own))
+    sign = direction(*gap_of(own - base).interval_among(tests))
+    found = lift_of(own, base, tests)
+    if found is None:
+        return Lift(users=len(own), direction=sign)
+    lift, low, high = (round(100 * share, 3) for share in found)
+    return Lift(users=len(own), direction=sign, lift=lift, low=low, high=high)
 
 
-def _fields(name: str, gaps: Sequence[float]) -> dict[str, float | None]:
-    values = (fmean(gaps), *_interval(gaps)) if len(gaps) > 1 else (None, None, None)
+def _fields(name: str, gaps: Sequence[float], tests: int) -> dict[str, float | None]:
+    values: tuple[float | None, ...] = (None, None, None)
+    if len(gaps) > 1:
+        values = (fmean(gaps), *gap_of(gaps).interval_among(tests))
     return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
 
 

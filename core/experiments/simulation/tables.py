@@ -17,15 +17,22 @@ METRIC_NAMES = {
     "coverage": "Catalogue shown",
 }
 PERCENTS = ("pick_rate", "popularity", "coverage")
-REAL_NAMES = {"held-out": "items really chosen", "truth": "real rating"}
+REAL_NAMES = {"held-out": "hits in your log", "truth": "real rating"}
+OFFLINE_NAMES = {
+    "rating": "Real rating",
+    "ndcg": "nDCG",
+    "recall": "Recall",
+    "variety": "Variety",
+    "novelty": "Novelty",
+}
 # The most pressing first.
 AGREEMENTS: dict[Agreement, str] = {
     "disagrees": "both gaps are clear, and opposite",
     "agrees": "both gaps are clear, and point the same way",
-    "real only": "people differ, and the agents miss it",
-    "simulated only": "the agents differ, and the real data can't confirm it",
-    "no difference": "neither gap is clear",
-    "unchecked": "too few users have both gaps",
+    "real only": "the evidence shows a gap, and the agents miss it",
+    "simulated only": "the agents differ, and the evidence can't confirm it",
+    "no difference": "neither gap is clear, though the lists may differ in variety or novelty",
+    "unchecked": "an arm failed a check, or too few users have both gaps",
 }
 
 
@@ -49,12 +56,14 @@ def gap_table(summary: SimulationSummary) -> pd.DataFrame:
     for gap in ordered_gaps(summary.reality):
         users = f"{gap.users:,}"
         if gap.real_users != gap.users:
-            users += f" ({gap.real_users:,} real)"
+            users += f" ({gap.real_users:,} with evidence)"
         row = {
             "Arm": summary.arms[gap.arm],
             "Against": summary.arms[gap.other],
             "Simulated gap": gap_text(gap.simulated, gap.simulated_low, gap.simulated_high),
-            "Real gap": gap_text(gap.real, gap.real_low, gap.real_high),
+            f"Gap in {REAL_NAMES[summary.evidence]}": gap_text(
+                gap.real, gap.real_low, gap.real_high
+            ),
             "Users": users,
             "Verdict": gap.verdict,
         }
@@ -72,6 +81,16 @@ def score_table(summary: SimulationSummary, scores: Sequence[ArmScore]) -> pd.Da
         first = {"Arm": summary.arms[score.arm], "Round": score.round, "Users": score.users}
         row = rows.setdefault((score.arm, score.round), {k: v for k, v in first.items() if v})
         row[metric_name(summary, score.metric)] = score_text(score)
+    return pd.DataFrame(list(rows.values())).fillna("–")
+
+
+def offline_table(summary: SimulationSummary) -> pd.DataFrame:
+    """Lay the offline metrics out in a row for each arm."""
+    rows: dict[str, dict[str, object]] = {}
+    for metric, name in OFFLINE_NAMES.items():
+        for score in (score for score in summary.offline if score.metric == metric):
+            row = rows.setdefault(score.arm, {"Arm": summary.arms[score.arm], "Users": score.users})
+            row[name] = with_interval(score.mean, score.low, score.high, ".3f")
     return pd.DataFrame(list(rows.values())).fillna("–")
 
 

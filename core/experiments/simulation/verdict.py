@@ -1,9 +1,12 @@
-"""The summary in plain words: any warning, the answer, and how far the simulation was right."""
+"""The summary in plain words: the advice, and how far the agents and the evidence agree."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from ...domain.wording import count, listed
+from .advice import advice, leading, unjudged
+from .decisions import EACH_MAY_BE_WRONG
+from .offline import FEWEST_USERS
 from .results import Agreement, ArmGap, SimulationSummary
 from .summary import direction
 
@@ -11,13 +14,23 @@ _NAMED = 3
 
 
 def verdict(summary: SimulationSummary) -> str:
-    """Join any warning, the answer, how far the simulation was right, and who was tested."""
-    parts = (warning(summary), headline(summary), record(summary), summary.cohort.sentence)
-    return " ".join(filter(None, parts))
+    """Join the advice, the reason for any missing verdict, and whom the agents played."""
+    if not summary.decisions:
+        return " ".join(filter(None, (headline(summary), summary.cohort.sentence)))
+    doubts = [
+        f"{summary.arms[d.arm]}: {d.why}"
+        for d in summary.decisions
+        if d.why.endswith(EACH_MAY_BE_WRONG)
+    ]
+    parts = (advice(summary), *unjudged(summary), *doubts[:1])
+    best = leading(summary)
+    rests_on = f"The advice rests on {count(best.users, 'user')}." if best else ""
+    agents = f"The agents were {summary.cohort.sentence[0].lower()}{summary.cohort.sentence[1:]}"
+    return " ".join(filter(None, (*parts, rests_on, agents)))
 
 
 def warning(summary: SimulationSummary) -> str:
-    """Warn if agents and people prefer opposite arms, and name the widest such gap."""
+    """Warn if the agents and the evidence prefer opposite arms, and name the widest such gap."""
     wrong = [gap for gap in summary.reality if gap.verdict == "disagrees"]
     if not wrong:
         return ""
@@ -26,9 +39,14 @@ def warning(summary: SimulationSummary) -> str:
     other = summary.arms[worst.other]
     more = len(wrong) - 1
     others = f" They disagree on {count(more, 'more pair')}." if more else ""
+    if summary.evidence == "truth":
+        return (
+            f"Don't trust the agents here: they prefer {liked} to {other}, but real people gave "
+            f"better ratings to {other}.{others}"
+        )
     return (
-        f"Don't trust the simulation here: the agents prefer {liked} to {other}, but real people "
-        f"{_really(summary)} {other}.{others}"
+        f"The agents prefer {liked} to {other}, but your log favours {other}, so a live test is "
+        f"needed.{others} {EACH_MAY_BE_WRONG}"
     )
 
 
@@ -37,6 +55,10 @@ def headline(summary: SimulationSummary, reality: Sequence[ArmGap] | None = None
     gaps = [gap for gap in reality or summary.reality if gap.simulated is not None]
     if not gaps:
         return "Fewer than two users finished a session in two arms, so nothing can be compared."
+    # An arm that covers only a handful of the users can't decide which is best for all.
+    enough = min(FEWEST_USERS, max(gap.users for gap in gaps) / 2)
+    gaps = [gap for gap in gaps if gap.users >= enough]
+    source = "the real ratings" if summary.evidence == "truth" else "your log"
     agents = _unbeaten(gaps, real=False)
     people = _unbeaten(gaps, real=True)
     compared = len({arm for gap in gaps for arm in (gap.arm, gap.other)})
@@ -50,31 +72,22 @@ def headline(summary: SimulationSummary, reality: Sequence[ArmGap] | None = None
     opening = (
         "The agents show no clear preference" if tied else f"The agents prefer {names(agents)}"
     )
-    if all(gap.real is None for gap in gaps):
-        return f"{opening}. The real data covers too few of these users and items to check that."
+    if any(gap.real is None for gap in gaps):
+        return f"{opening}. That can't be checked against {source}."
     if len(people) in (0, compared):
         if tied:
-            return f"{opening}, and neither do real people. More users might show one."
-        return f"{opening}, but the real data shows no clear difference, so that is unconfirmed."
+            return f"{opening}, and there is none in {source} for these users."
+        return f"{opening}, which is not confirmed by {source} for these users."
     if set(agents) == set(people):
-        return f"{opening}, and real people agree."
+        return f"{opening}, in agreement with {source}."
     if not tied and set(agents) < set(people):
         rest = [arm for arm in people if arm not in agents]
-        return f"{opening}. Real data allows that, but can't rule out {names(rest)} as the best."
-    if not tied and set(people) < set(agents):
-        return f"{opening}. Of those, real people {_really(summary)} {names(people)}."
-    return f"{opening}, but real people {_really(summary)} {names(people)}."
+        return f"{opening}. By {source}, {names(rest)} may be as good."
+    return f"{opening}. By {source}, the best is {names(people)}."
 
 
 def record(summary: SimulationSummary) -> str:
-    """Say how far the simulation was right, and which arms were at a disadvantage."""
-    short = [summary.arms[arm] for arm in summary.short_arms]
-    handicap = f"Short lists count against {listed(short)}." if short else ""
-    return " ".join(filter(None, (_found(summary), handicap)))
-
-
-def _found(summary: SimulationSummary) -> str:
-    """How many of the real differences the simulation found, beside the control."""
+    """Say how many of the evidence's clear differences the agents and the control found."""
     found = Counter(gap.verdict for gap in summary.reality)
     real = found["agrees"] + found["disagrees"] + found["real only"]
     if not real:
@@ -91,8 +104,9 @@ def _found(summary: SimulationSummary) -> str:
         clauses.append(f"get {found['disagrees']} backwards")
     if found["real only"] and found["real only"] < real:
         clauses.append(f"miss {found['real only']}")
+    shows = "Real ratings show" if summary.evidence == "truth" else "Your log shows"
     said = (
-        f"Real data shows {count(real, 'clear difference')} between these recommenders, and the "
+        f"{shows} {count(real, 'clear difference')} between these recommenders, and the "
         f"agents {listed(clauses)}."
     )
     if unaided is None:
@@ -103,11 +117,11 @@ def _found(summary: SimulationSummary) -> str:
 
 def _control_on_one_pair(found: Counter[Agreement], unaided: Counter[Agreement]) -> str:
     if unaided["disagrees"]:
-        return "An agent with no profile gets the real difference backwards."
+        return "An agent with no profile gets the difference backwards."
     if not unaided["agrees"]:
-        return "An agent with no profile does not find the real difference."
+        return "An agent with no profile does not find the difference."
     too = " too, so that needed no profile" if found["agrees"] else ""
-    return f"An agent with no profile finds the real difference{too}."
+    return f"An agent with no profile finds the difference{too}."
 
 
 def oriented(gap: ArmGap) -> ArmGap:
@@ -133,10 +147,6 @@ def flipped(gap: ArmGap) -> ArmGap:
             "real_high": minus(gap.real_low),
         }
     )
-
-
-def _really(summary: SimulationSummary) -> str:
-    return "gave better ratings to" if summary.evidence == "truth" else "chose more from"
 
 
 def _unbeaten(gaps: Sequence[ArmGap], *, real: bool) -> list[str]:

@@ -5,12 +5,14 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from ...datasets import BUILT_IN, Dataset, ImportOptions, Source, import_log
+from ...datasets.exporting import export_split
 from ...datasets.formats.files import DamagedFile
 from ...datasets.importing.loading import OnProgress
 from ...domain import Fixable, Json, Remedy, StorageError, TraitscopeError, UnknownChoice
@@ -110,7 +112,8 @@ class DatasetStore:
         checked_description(settings.description)
         with self._folders.draft() as draft:
             made = import_log(sources, draft, settings, on_progress)
-            origin = {"source": made.source, "report": made.report.to_json()}
+            origin: Json = {"source": made.source, "report": made.report.to_json()}
+            origin["split"] = astuple(made.split)
             with self._folders.lock:
                 self.check_name(name, replace=replace)
                 self._folders.keep(draft, made.fingerprint)
@@ -118,6 +121,10 @@ class DatasetStore:
                 with suppress(OSError):  # the replaced data is in use, and goes at a later sweep
                     self._remove_unused_folders()
         return self.open(name)
+
+    def export(self, name: str, folder: Path | str) -> list[Path]:
+        """Write a dataset's `train.csv`, `held_out.csv` and `items.csv` into a folder."""
+        return export_split(self.open(name), folder)
 
     def download(
         self,

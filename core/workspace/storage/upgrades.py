@@ -45,6 +45,8 @@ def upgraded_run(run: Json, pins: Json | None, sets: Mapping[str, Json]) -> tupl
     if version := _retired_version(run, spec, pins):
         gone = f"it used version {version} of the prompts, which Traitscope no longer has"
         pins = pins | {"obstacle": gone}
+    if any(not arm.get("built_in") for arm in spec.get("arms", ())):
+        pins = {"obstacle": "its arms were not checked, or cut to the same length"} | pins
     usage = run.get("usage", {})
     has_sent = bool(usage.get("calls") or usage.get("cached") or run.get("waiting"))
     for engine in engines:

@@ -23,8 +23,16 @@ def summary_of(dataset, **given):
 
 def test_those_who_qualify_depend_on_the_tasks_and_are_named(uneven):
     every = summary_of(uneven, users=5)
-    assert every.to_json()["cohort"] == {"users": 2, "eligible": 2, "total": 50, "min_events": 21}
-    assert every.verdict.endswith("Tested on 2 of the 2 users (4%) with 21 or more events.")
+    assert every.to_json()["cohort"] == {
+        "users": 2,
+        "eligible": 2,
+        "total": 50,
+        "min_events": 21,
+        "split": {"rule": "user", "value": ""},
+    }
+    assert every.verdict.endswith(
+        "Tested on 2 of the 2 users with 21 or more events (of 50 in all)."
+    )
     assert any("'everyone'" in note for note in every.notes)
     ranking = summary_of(uneven, users=5, tasks=["ranking"]).cohort
     assert (ranking.users, ranking.eligible, ranking.min_events) == (5, 49, 2)
@@ -54,7 +62,7 @@ def test_a_bad_cohort_is_refused_with_its_cause(uneven, tmp_path):
     (tmp_path / "empty.txt").write_text("user\n\n")
     with pytest.raises(TraitscopeError, match="holds no user ids"):
         UserList.read(tmp_path / "empty.txt")
-    with pytest.raises(TraitscopeError, match="not qualified, everyone or a file"):
+    with pytest.raises(TraitscopeError, match="not qualified, everyone, .* or a file"):
         read_cohort("everybody")
     with pytest.raises(TraitscopeError, match="No id in the list, such as 'x'"):
         summary_of(uneven, cohort=["x"])

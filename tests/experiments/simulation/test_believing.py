@@ -26,18 +26,19 @@ def test_arms_of_known_quality_come_out_in_order_and_better_ones_keep_users(test
     for metric in ("satisfaction", "pick_rate", "pages"):
         assert np.diff(means(summary, metric)).min() > 0, metric
     assert summary.reality[1].verdict == "agrees"
-    assert summary.verdict.startswith("The agents prefer q1")
+    assert summary.verdict.startswith("Ship q1: it beats q0")
     assert {row.method for row in summary.control.results} == {"none"}
     assert sum(len(segment.users) for segment in summary.by_segment.segments) == 20
     sections = printed_sections(SimulationSpec(), summary, ["By segment"])
     assert "Satisfaction by segment" in [section.title for section in sections]
 
 
-def test_an_arm_that_pleases_only_the_agent_is_called_out_first(tested, space):
-    summary, _ = tested({"rigged": flatterer(space.lab("small")), "content": "content"})
-    [gap] = summary.reality
-    assert (gap.verdict, gap.simulated_low > 0, gap.real_high < 0) == ("disagrees", True, True)
-    assert summary.verdict.startswith("Don't trust the simulation here: the agents prefer rigged")
+def test_an_arm_that_pleases_only_the_agent_is_not_shipped(tested, space):
+    summary, _ = tested({"popular": "popular", "rigged": flatterer(space.lab("small"))}, users=25)
+    [decision] = summary.decisions
+    assert (decision.verdict, decision.agents.direction) == ("worse", 1)
+    assert "a live test is needed" in decision.why
+    assert "real people" not in summary.verdict.lower()
 
 
 def test_an_arm_has_no_gap_with_itself(tested):

@@ -31,13 +31,12 @@ def test_what_a_file_gets_wrong_is_counted_and_explained(tested, small, tmp_path
         "whose user is unknown to the dataset (such as 'nobody')",
         "whose item is unknown to the dataset (such as 'nothing')",
         "mine had nothing to show 1 of 3 users",
-        "mine had too short a list for 2 of 3 users",
         f"already listed, which were skipped (1, such as '{first}')",
         f"training events, which were skipped (1, such as '{old}')",
         "The arms cover different users",
     ):
         assert words in notes
-    assert "Short lists count against mine." in summary.verdict
+    assert "share only 2 users" in summary.verdict
     assert [gap.users for gap in summary.reality] == [2, 2, 3]
     assert f"--arms {tmp_path / 'mine.csv'},popular,random" in run.command
 
@@ -84,7 +83,7 @@ def test_a_run_with_a_function_is_handed_over_and_reported(tested, space, tmp_pa
     colleague = Workspace(tmp_path / "colleague")
     assert import_run(colleague, file).run.summary == run.summary
     report = run_report(colleague, run.id)
-    assert "Simulated beside real" in report
+    assert "The agents beside the evidence" in report
     assert "<b>none</b>" not in report
 
 

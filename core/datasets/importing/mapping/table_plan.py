@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Literal
 
 from ....domain import Advice, Measure, Scale
 from ...formats.table import Batch, SourceTable
+from ...split import Split
 from ...tables import sample
 from ...tables.roles import Columns
 from ...tables.shapes.reshaped import Reshaped
@@ -14,6 +16,14 @@ from .event_roles import ROLES
 Check = Literal[
     "kind", "quantity", "money", "undone", "undone on", "invoice", "trailer", "autoplay"
 ]
+
+
+class Part(IntEnum):
+    """A part of a log that came split."""
+
+    TRAIN = 0
+    VALIDATION = 1
+    TEST = 2
 
 
 @dataclass
@@ -30,6 +40,8 @@ class TableMapping:
     one_person: bool = False
     wished: bool = False  # the whole file is a watchlist or the like
     returned: bool = False  # the whole file lists returns, beside a file of purchases
+    part: Part | None = None  # of the log's own split, which the whole file is
+    part_column: str = ""  # names each row's part
     spare_time: str = ""  # the column for rows that lack a time
     # Columns without a role that can still show a row to be no choice.
     checks: dict[str, Check] = field(default_factory=dict)
@@ -44,7 +56,9 @@ class TableMapping:
     @property
     def wanted(self) -> list[str]:
         names = [name for names in self.columns.values() for name in names]
-        more = filter(None, [self.spare_time, *self.checks, *self.qualifiers.values()])
+        more = filter(
+            None, [self.part_column, self.spare_time, *self.checks, *self.qualifiers.values()]
+        )
         return list(dict.fromkeys([*names, *more]))
 
     @property
@@ -80,6 +94,7 @@ class Plan:
     unit: str = ""
     sorted_by: str = ""  # a column other than the feedback that the rows' order follows
     description: str = ""
+    split: Split = field(default_factory=Split)
     remarks: list[Advice] = field(default_factory=list)
 
     @property
