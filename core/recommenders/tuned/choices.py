@@ -1,7 +1,8 @@
-"""Predicting choices by a logistic mix of six similarities to the user's history.
+"""Predicting choices by a logistic mix of nine similarities to the user's history.
 
 An item is compared with the history by who chose both, by whether they were chosen within the same
-stretch of 20 events, and by content. Each comparison is made with and without recency.
+stretch of 20 events, and by content. Each comparison is made with all of the history,
+with its recent events, and with its last few.
 """
 
 from collections.abc import Sequence
@@ -27,23 +28,27 @@ class Similarities:
 
     def __init__(self, users: np.ndarray, items: np.ndarray, content: Any) -> None:
         place = np.arange(len(users)) - np.searchsorted(users, users)
-        stretches = np.cumsum(place % _STRETCH == 0) - 1
+        # Stretches overlap by half, so each event is in two.
+        starts = [(place == 0) | (place % _STRETCH == shift) for shift in (0, _STRETCH // 2)]
+        stretches = np.cumsum(np.concatenate(starts)) - 1
         count = content.shape[0]
-        blocks = [_unit_rows(items, users, count), _unit_rows(items, stretches, count), content]
-        self._cells = _Cells(blocks)
+        by_user = _unit_rows(items, users, count)
+        by_stretch = _unit_rows(np.tile(items, 2), stretches, count)
+        self._cells = _Cells([by_user, by_stretch, content])
         self._means = lru_cache(maxsize=4)(self._mean_rows)  # a user is asked many questions
 
     def features(self, history: np.ndarray, candidates: Sequence[int]) -> np.ndarray:
-        """Give each candidate's six mean cosines. Their roots are taken, as most are tiny."""
+        """Give each candidate's nine mean cosines. Their roots are taken, as most are tiny."""
         rows, columns, values = self._cells.of(np.asarray(candidates))
         count = _BLOCKS * len(candidates)
         means = self._means(tuple(history.tolist()))
         cosines = [np.bincount(rows, values * mean[columns], count) for mean in means]
-        return np.sqrt(np.column_stack(cosines).reshape(len(candidates), 2 * _BLOCKS))
+        return np.sqrt(np.column_stack(cosines).reshape(len(candidates), 3 * _BLOCKS))
 
     def _mean_rows(self, history: tuple[int, ...]) -> list[np.ndarray]:
-        """The mean of the history's rows in all the blocks, without and with recency."""
-        weights = np.column_stack([np.ones(len(history)), recency(len(history))])
+        """The mean of the history's rows in all the blocks: of all, the recent and the last few."""
+        recent = recency(len(history))
+        weights = np.column_stack([np.ones(len(history)), recent, recent**3])
         weights /= np.maximum(weights.sum(axis=0), 1)
         rows, columns, values = self._cells.of(np.array(history, int))
         events = rows // _BLOCKS
@@ -92,7 +97,7 @@ class ChoiceModel:
             features.append(own - own.mean(axis=0))  # a question compares one user's candidates
             chosen.append(np.arange(len(candidates)) < len(learner.targets))
         self._weights = (
-            _logistic(np.vstack(features), np.hstack(chosen)) if learners else np.ones(6)
+            _logistic(np.vstack(features), np.hstack(chosen)) if learners else np.ones(9)
         )
         self._similarities = Similarities(users, items, content)
 
