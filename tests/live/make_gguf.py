@@ -1,6 +1,6 @@
-"""Write SmolLM2-135M-Instruct as a GGUF file that llama.cpp's `llama-server` can load.
+"""Write a SmolLM2-Instruct model as a GGUF file that llama.cpp's `llama-server` can load.
 
-Usage: python tests/live/make_gguf.py OUT.gguf
+Usage: python tests/live/make_gguf.py OUT.gguf [135M|360M|1.7B]
 """
 
 import json
@@ -13,7 +13,7 @@ import numpy as np
 from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODEL = "HuggingFaceTB/SmolLM2-{}-Instruct"
 
 
 def interleave_rotary_halves(weight: np.ndarray, heads: int) -> np.ndarray:
@@ -37,15 +37,16 @@ def write_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
     writer.add_add_bos_token(False)
 
 
-def main(out: Path) -> None:
-    folder = Path(snapshot_download(MODEL, allow_patterns=["*.json", "*.txt", "model.safetensors"]))
+def main(out: Path, size: str = "135M") -> None:
+    model = MODEL.format(size)
+    folder = Path(snapshot_download(model, allow_patterns=["*.json", "*.txt", "model.safetensors"]))
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
     heads, kv_heads = config["num_attention_heads"], config["num_key_value_heads"]
 
     out.parent.mkdir(parents=True, exist_ok=True)
     draft = out.with_suffix(".draft")
     writer = gguf.GGUFWriter(draft, "llama")
-    writer.add_name(MODEL)
+    writer.add_name(model)
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_block_count(config["num_hidden_layers"])
@@ -77,6 +78,6 @@ def main(out: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *sys.argv[2:])
