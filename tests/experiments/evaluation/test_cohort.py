@@ -62,7 +62,7 @@ def test_a_bad_cohort_is_refused_with_its_cause(uneven, tmp_path):
     (tmp_path / "empty.txt").write_text("user\n\n")
     with pytest.raises(TraitscopeError, match="holds no user ids"):
         UserList.read(tmp_path / "empty.txt")
-    with pytest.raises(TraitscopeError, match="not qualified, everyone, .* or a file"):
+    with pytest.raises(TraitscopeError, match=r"not qualified, everyone, .* or a file"):
         read_cohort("everybody")
     with pytest.raises(TraitscopeError, match="No id in the list, such as 'x'"):
         summary_of(uneven, cohort=["x"])

@@ -34,11 +34,23 @@ def test_arms_of_known_quality_come_out_in_order_and_better_ones_keep_users(test
 
 
 def test_an_arm_that_pleases_only_the_agent_is_not_shipped(tested, space):
-    summary, _ = tested({"popular": "popular", "rigged": flatterer(space.lab("small"))}, users=25)
+    summary, _ = tested({"als": "als", "rigged": flatterer(space.lab("small"))}, users=25)
     [decision] = summary.decisions
-    assert (decision.verdict, decision.agents.direction) == ("worse", 1)
-    assert "a live test is needed" in decision.why
+    assert (decision.verdict, decision.agents.direction) == ("unclear", 1)
+    assert "only a live test can confirm" in decision.why
     assert "real people" not in summary.verdict.lower()
+
+
+def test_the_same_items_satisfy_less_with_the_best_last(tested, space):
+    favourites = flatterer(space.lab("small"))
+
+    def best_first(user, picks, count):
+        ranking = favourites(user, picks, count)
+        return [*ranking[:2], *ranking[-3:]]
+
+    arms = {"first": best_first, "last": lambda *asked: best_first(*asked)[::-1]}
+    summary, _ = tested(arms, users=25, pages=1)
+    assert summary.decisions[0].agents.direction == -1
 
 
 def test_an_arm_has_no_gap_with_itself(tested):
