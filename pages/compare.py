@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from components.common.kept import kept
 from components.common.text import header, lead, section
 from components.shell import address, choices
 from components.shell.choices import Choices
@@ -59,8 +60,10 @@ def render() -> None:
             contenders = _engines(chosen, names, method, draw)
         if len(contenders) < len(names):
             return
-        shared = shared_traits(
-            chosen.context().reader, [c.agent.persona.traits for c in contenders]
+        traits = [contender.agent.persona.traits for contender in contenders]
+        reader = chosen.context().reader
+        shared = kept(
+            "shared traits", chosen.dataset, traits, lambda: shared_traits(reader, traits)
         )
         lead(_summary(contenders, shared))
         profile_columns(contenders, shared)

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from components.common.glossary import terms
+from components.common.kept import kept
 from components.common.tables import table
 from components.common.text import header, lead, plain, section
 from components.common.transfer import user_downloads
@@ -35,7 +36,9 @@ def render() -> None:
             icon=":material/fact_check:",
             methods=f"apg,{AUDITED}",
         )
-    merge_diagram(profile, profiler.window(chosen.user), chosen.dataset.scale)
+    inputs = (chosen.user, profiler.settings)
+    window = kept("window", chosen.dataset, inputs, lambda: profiler.window(chosen.user))
+    merge_diagram(profile, window, chosen.dataset.scale)
     terms("window", "standout", "pass", "consolidation")
     tour.next_stop("profile")
 

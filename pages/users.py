@@ -1,11 +1,13 @@
 """Who is this? What a user likes, their segment, their profile in brief and their history."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from components.common.charts import show
 from components.common.glossary import terms
+from components.common.kept import kept
 from components.common.text import header, lead, rows_html, section, tag
 from components.segments.known import known_segments, segment_of
 from components.shell import choices, tour
@@ -31,7 +33,8 @@ _NEWEST_FIRST = "Newest first, before the held-out part."
 def render() -> None:
     """Draw the Users page."""
     chosen = choices.current()
-    history = chosen.dataset.history(chosen.user)
+    dataset = chosen.dataset
+    history = kept("history", dataset, chosen.user, partial(dataset.history, chosen.user))
     grouped = known_segments(chosen)
     header("Who is this?", chosen.subtitle)
     if not chosen.dataset.one_person:
@@ -61,11 +64,15 @@ def render() -> None:
             if not chosen.dataset.one_person:
                 choices.link("segments", label, icon=":material/bubble_chart:", segment=segment)
     with sentence:
-        lead(portrait(history, profile, chosen.context().reader, standing))
+        inputs = (chosen.user, profile.id if profile else None, standing)
+        describe = partial(portrait, history, profile, chosen.context().reader, standing)
+        lead(kept("portrait", dataset, inputs, describe))
 
     section("The whole history", _summary(history, chosen.settings.window, scale, profile))
     standouts = profile.standouts if profile else ()
-    show(timeline(history, chosen.settings.window, scale, standouts), "timeline")
+    plot = partial(timeline, history, chosen.settings.window, scale, standouts)
+    figure = kept("timeline", dataset, (chosen.user, chosen.settings.window, standouts), plot)
+    show(figure, "timeline")
     if not chosen.dataset.has_times:
         st.caption("This dataset has no times. The Data page says how its events were ordered.")
     terms("window", "standout", "held out")
@@ -74,8 +81,14 @@ def render() -> None:
 
 def _likes_and_dislikes(chosen: choices.Choices, history: History, scale: Scale) -> None:
     """Draw the best, the latest and the worst of the events that the profile is built from."""
-    window = window_of(chosen.dataset, history.train, _with_titles(chosen))
-    loved, let_down = extremes(window, chosen.dataset)
+    dataset = chosen.dataset
+    settings = _with_titles(chosen)
+    loved, let_down = kept(
+        "extremes",
+        dataset,
+        (chosen.user, settings),
+        lambda: extremes(window_of(dataset, history.train, settings), dataset),
+    )
     best, worst = ("Most", "Least") if isinstance(scale, Levels) else ("Loves", "Dislikes")
     lists = (
         (best, "The best of the window and its standouts.", loved),

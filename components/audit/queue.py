@@ -17,6 +17,7 @@ from core.experiments.audit.tables import NOT_CHECKED, queue_table
 from core.workspace.reviews import Action
 
 from ..common.calls import call_button
+from ..common.kept import kept
 from ..common.tables import downloads
 from ..common.text import item_details, paragraph, plain, rows_html, tag
 from ..shell import address
@@ -137,14 +138,15 @@ def card(audit: ReviewQueue, trait: CohortTrait, place: str) -> None:
     if judgement and judgement.unusable:
         why = escape(judgement.unusable)
         flags += f'<p class="ts-context">The judge gave no usable reply: {why}.</p>'
+    inputs = (audit.run.id, trait.user, trait.trait, trait.flags)
+    evidence = kept("evidence", audit.dataset, inputs, lambda: audit.evidence(trait))
     with st.container(border=True, gap="small"):
         st.html(
             f'<p class="ts-context">{escape(user_name(trait.user, capital=True))} · '
             f"{place} · influence "
             f"{trait.influence or 0:.2f}</p>"
             f'<p class="ts-paragraph" style="font-size:1.15rem;font-weight:650">'
-            f"{escape(trait.text)}</p>{flags}"
-            + _evidence(audit.evidence(trait), audit.dataset.scale)
+            f"{escape(trait.text)}</p>{flags}" + _evidence(evidence, audit.dataset.scale)
         )
         if made := audit.review_of(trait):
             st.caption(plain(f"{PAST_TENSE[made.action]} in review. {made.new_text} {made.note}"))

@@ -10,10 +10,11 @@ import streamlit as st
 from core.datasets import Dataset
 from core.domain import EngineSpec, Workload, engine_kind
 from core.domain.wording import count
-from core.llm import CostEstimate, dollars, estimate, retirement_text
+from core.llm import CostEstimate, dollars, estimate, load_prices, retirement_text
 from core.tasks import available_tasks
 from core.workspace import Workspace
 
+from ..common.kept import kept
 from ..common.text import section
 
 _UNUSED = EngineSpec("openai:for-an-estimate")  # nothing is stored under it, so all is counted
@@ -38,10 +39,15 @@ def cost_ranges(
         return
     loads = _workloads(space, dataset, dataset.fingerprint)
     specs = {name: _spec(name) for name in priced} | {s.name: s for s in space.engines.list()}
-    costs = {
-        name: estimate([replace(load, engine=specs[name]) for load in loads], space.prices)
-        for name in dict.fromkeys([*connected, *priced])
-    }
+    shown = {name: specs[name] for name in (*connected, *priced)}
+
+    def estimates() -> dict[str, CostEstimate]:
+        return {
+            name: estimate([replace(load, engine=spec) for load in loads], space.prices)
+            for name, spec in shown.items()
+        }
+
+    costs = kept("costs", dataset, (shown, load_prices(space.prices)), estimates)
     size = estimate(loads)
     section(
         "What would an evaluation cost?",

@@ -1,6 +1,7 @@
 """The segments that other pages know of: to name a user's segment, or to draw a cohort from one."""
 
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, TypeAlias
 
 import streamlit as st
@@ -16,6 +17,7 @@ from core.runs.cohort import Period, Rule, UserList
 from core.workspace import Run, Workspace
 from core.workspace.results import Results
 
+from ..common.kept import kept
 from ..shell.choices import Choices
 
 SegmentResults: TypeAlias = Results[SegmentsSpec, SegmentsSummary]
@@ -68,7 +70,10 @@ def segment_of(
     segment = summary.segment_of(chosen.user)
     relation = "is in"
     if not segment and profile and summary.centres:
-        nearest = assign(profile, summary.centres, TasteReader(chosen.context().reader))
+        place = partial(assign, profile, summary.centres, TasteReader(chosen.context().reader))
+        grouping = (shown.run.id, shown.run.revision) if shown.run else None
+        inputs = (profile.id, grouping, summary.method)
+        nearest = kept("nearest segment", chosen.dataset, inputs, place)
         segment = next((s for s in summary.segments if s.id == nearest), None)
         relation = "is closest to"
     if not segment or segment.id == UNPLACED:

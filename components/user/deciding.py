@@ -31,6 +31,7 @@ from core.tasks import (
 from core.tasks.settings import PICKS
 from core.tasks.unscored import NOTE, is_unscored, unscored_instance
 
+from ..common.kept import kept
 from ..common.launch import paid
 from ..common.text import plain
 from ..shell import address
@@ -139,7 +140,8 @@ def instance_for(chosen: Choices, draw: Draw) -> Instance:
     if is_unscored(chosen.dataset, chosen.task):
         fields = visible_fields(chosen.dataset, chosen.task, settings.fields, settings.hide_titles)
         return unscored_instance(chosen.dataset, chosen.user, draw.number, settings.seed, fields)
-    return make_instance(
+    make = partial(
+        make_instance,
         chosen.dataset,
         chosen.user,
         chosen.task,
@@ -150,6 +152,7 @@ def instance_for(chosen: Choices, draw: Draw) -> Instance:
         fields=settings.fields,
         hide_titles=settings.hide_titles,
     )
+    return kept("instance", chosen.dataset, (chosen.user, chosen.task, make.keywords), make)
 
 
 def methods_for(chosen: Choices) -> list[str]:
@@ -193,9 +196,7 @@ def decided(
     """Return each agent's decision, or None while the model calls await confirmation."""
 
     def work(context: RunContext) -> list[Decision]:
-        asks = [
-            partial(context.engine(e).decide, persona, instance.question) for e, persona in agents
-        ]
+        asks = [_asking(context, engine, persona, instance) for engine, persona in agents]
         return context.session.map(lambda ask: ask(), asks)
 
     def loads() -> list[Workload]:
@@ -203,6 +204,18 @@ def decided(
         return [workload(e, "decide", 1, catalogue=dataset) for e, _ in agents if e.paid]
 
     return paid(label, work, loads, key=key)
+
+
+def _asking(
+    context: RunContext, spec: EngineSpec, persona: Persona, instance: Instance
+) -> Callable[[], Decision]:
+    """Give a call that returns an agent's decision. A model's comes from the cache of calls."""
+    engine = context.engine(spec)
+    decide = partial(engine.decide, persona, instance.question)
+    if spec.prompted:
+        return decide
+    made = kept("decision", context.dataset, (engine.identity, persona, instance.question), decide)
+    return lambda: made
 
 
 def decisions_for(

@@ -23,13 +23,13 @@ from core.domain import (
     LimitReached,
     Persona,
     Question,
-    digest,
 )
 from core.domain.wording import count
 from core.engines import Engine
 from core.runs.context import RunContext
 
 from ..common import web
+from ..common.kept import kept
 from ..common.launch import paid
 from ..common.tables import downloads
 from ..common.text import item_details, lead, plain
@@ -110,14 +110,9 @@ def _explained(
     chosen = current()
     decider = through(context.engine(engine))
     run_id = chosen.run.id if chosen.run else None
-    source = (str(chosen.dataset.folder), chosen.dataset.description, run_id)
-    key = digest(source, decider.identity, repr((persona, instance, decision)))
-    return _cached(key, partial(explain_decision, decider, persona, instance, decision))
-
-
-@st.cache_resource(max_entries=64, show_spinner=False)
-def _cached(key: str, _make: Callable[[], Explanation]) -> Explanation:
-    return _make()
+    inputs = (run_id, decider.identity, persona, instance, decision)
+    explain = partial(explain_decision, decider, persona, instance, decision)
+    return kept("explanation", chosen.dataset, inputs, explain)
 
 
 def _candidate(explained: Explained, item: Item, missing: str) -> Json:

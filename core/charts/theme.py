@@ -52,7 +52,9 @@ def tint(hex_colour: str, opacity: float) -> str:
 
 def escape(text: object, width: int = 0) -> str:
     """Escape text so that a Plotly label or hover shows it as typed. `width` wraps it."""
-    lines = textwrap.wrap(str(text), width) if width else [str(text)]
+    words = str(text)
+    fits = len(words) <= width and words.isprintable() and words == words.strip()
+    lines = textwrap.wrap(words, width) if width and not fits else [words]  # wrapping is slow
     # Plotly reads $…$ as TeX and %{…} as a template field.
     escaped = (html.escape(line, quote=False) for line in lines)
     return "<br>".join(line.replace("$", "&#36;").replace("%{", "&#37;{") for line in escaped)

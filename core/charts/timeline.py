@@ -35,7 +35,7 @@ def timeline(
     is unknown too, as in one person's history, it is the number of events on that day. The
     `standouts` are item ids, and are ringed.
     """
-    days = Counter(map(_day, (*history.train, *history.held_out)))
+    days = Counter(map(_day, () if scale else (*history.train, *history.held_out)))
     popular = all(event.item.popularity is not None for event in history.held_out)
 
     def height(event: Event) -> float | None:
