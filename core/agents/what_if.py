@@ -36,6 +36,9 @@ Changes = Mapping[str, str | None]  # an edit, as `what_if` takes it
 Request = tuple[Changes, str]  # an edit, and a label that tells its deliberate repeats apart
 
 
+LOTS = 32  # the draws that a deterministic engine's ties are averaged over
+
+
 class Redecider:
     """Puts one question to edited versions of one persona, and caches the decisions in `made`.
 
@@ -54,6 +57,23 @@ class Redecider:
         """How many distinct decisions it has asked for, one by one or in arrays."""
         return len(self.made.keys() | self._made_in_arrays)
 
+    @property
+    def draws(self) -> list[Question]:
+        """The question, and then copies in which a deterministic engine settles ties otherwise."""
+        question = self.question
+        if question.scale or not self.engine.deterministic:
+            return [question]
+        return [question, *(replace(question, key=f"{question.key}/{n}") for n in range(1, LOTS))]
+
+    def in_each_draw(self, requests: Sequence[Request]) -> list[list[Decision]]:
+        """Return a row of decisions for each edit, with one for each of the `draws`."""
+        others = self.draws[1:]
+        rows = []
+        for (changes, _), first in zip(requests, self.decide(requests), strict=True):
+            persona = what_if(self.persona, changes)
+            rows.append([first, *(self.engine.decide(persona, draw) for draw in others)])
+        return rows
+
     def decide(self, requests: Sequence[Request]) -> list[Decision]:
         """Return a decision for each edit and repeat label, asking only for those not cached."""
         keys = [self._key(request) for request in requests]
@@ -63,10 +83,10 @@ class Redecider:
         return [self.made[key] for key in keys]
 
     def outcomes(self, engine: ArrayEngine, requests: Sequence[Request]) -> Outcomes:
-        """Decide all the edits at once, on its engine as one that `decides_in_arrays`."""
+        """Decide all the edits in all the `draws` at once, if its engine `decides_in_arrays`."""
         self._made_in_arrays.update(map(self._key, requests))
         personas = [what_if(self.persona, changes) for changes, _ in requests]
-        return engine.outcomes(personas, [self.question])
+        return engine.outcomes(personas, self.draws)
 
     def _key(self, request: Request) -> object:
         changes, repeat = request

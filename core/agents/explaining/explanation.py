@@ -40,10 +40,12 @@ def explain_decision(
     )
 
 
-def _baseline(redecider: Redecider) -> Decision:
-    """Decide with every trait switched off."""
+def _baseline(redecider: Redecider) -> Decision | None:
+    """Decide with every trait switched off. There is no answer if a lot would settle it."""
     all_off = dict.fromkeys(trait.id for trait in redecider.persona.traits)
-    [made] = redecider.decide([(all_off, "")])
+    [[made, *others]] = redecider.in_each_draw([(all_off, "")])
+    if any(other.items != made.items for other in others):
+        return None
     return Decision(made.items, made.ratings)
 
 

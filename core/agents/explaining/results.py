@@ -39,7 +39,7 @@ class Flip(Result):
 class Explanation(Result):
     """What each trait did to each candidate in one decision, and what would fix its mistakes.
 
-    `baseline` is the decision with every trait off, given only on a deterministic engine.
+    `baseline` is the decision with every trait off, unless chance would have a part in it.
     `mistakes` are the wrong picks and the missed real items; one without a flip resisted every edit
     tried. `decisions` counts how often the agent decided again, and `invalid` the unusable replies
     among those, which are left out.

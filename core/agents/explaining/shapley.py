@@ -13,7 +13,7 @@ from math import comb
 import numpy as np
 
 from ...domain import Decision, Question, rng_for
-from ...engines import decides_in_arrays
+from ...engines import Outcomes, decides_in_arrays
 from ...stats.intervals import mean_of
 from ..what_if import Redecider, Request
 from .results import TraitContribution
@@ -44,19 +44,29 @@ def standing(question: Question, decision: Decision) -> np.ndarray:
 
 
 def standings(redecider: Redecider, requests: Sequence[Request]) -> np.ndarray:
-    """Give a row of `standing` for each edit of the persona, in arrays if the engine can."""
+    """Give a row of `standing` for each edit of the persona, in arrays if the engine can.
+
+    It is the mean over several draws of the lot that settles ties. With few traits most candidates
+    tie, and a trait would otherwise be blamed for undoing a candidate's luck.
+    """
     question = redecider.question
-    if not decides_in_arrays(redecider.engine):
-        return np.array([standing(question, made) for made in redecider.decide(requests)])
-    outcomes = redecider.outcomes(redecider.engine, requests)
-    answers = outcomes.answers[:, 0]
+    if decides_in_arrays(redecider.engine):
+        by_draw = _standing_in_arrays(redecider, redecider.outcomes(redecider.engine, requests))
+    else:
+        rows = redecider.in_each_draw(requests)
+        by_draw = np.array([[standing(question, made) for made in row] for row in rows])
+    return np.asarray(by_draw.mean(axis=1))
+
+
+def _standing_in_arrays(redecider: Redecider, outcomes: Outcomes) -> np.ndarray:
+    question = redecider.question
     if question.output == "number":
-        return answers
+        return outcomes.answers
     if question.output == "order":
-        return len(question.candidates) - 1.0 - answers
+        return len(question.candidates) - 1.0 - outcomes.answers
     steps = zip(redecider.persona.path, outcomes.steps, strict=True)
-    stages = [values[:, 0] for step, values in steps if step.output != "number"]
-    return _outlasted(np.sum(~np.isnan([*stages, answers]), axis=0))
+    stages = [values for step, values in steps if step.output != "number"]
+    return _outlasted(np.sum(~np.isnan([*stages, outcomes.answers]), axis=0))
 
 
 def _outlasted(reached: np.ndarray) -> np.ndarray:

@@ -112,7 +112,7 @@ def choose(personas: PersonaReader, persona: Persona, scorer: CandidateScorer) -
             remaining = _kept(role, remaining, totals, weighing.visible, needed)
             why = _why_kept(role, before, remaining, new)
         else:
-            why = _why_reordered(role, new, remaining)
+            why = _why_reordered(new, remaining)
         outputs.append(_output(weighing.step, remaining, totals, ids, why))
     return Decision(
         tuple(map(ids.__getitem__, remaining)), steps=tuple(outputs), why=outputs[-1].why
@@ -221,8 +221,14 @@ def _why_kept(role: str, before: list[int], kept: list[int], new: list[Contribut
     return f"{outcome}, for {reasons}." if reasons else f"{outcome}."
 
 
-def _why_reordered(role: str, new: list[Contribution], remaining: list[int]) -> str:
-    named = new and top_subjects([(abs(_total(c, remaining)), c) for c in new])
-    if not named:
-        return "Nothing new bears on these, so the order stands."
-    return f"Moved down {named}." if role == "aversions" else f"Ordered by {named}."
+def _why_reordered(new: list[Contribution], remaining: list[int]) -> str:
+    """Name the likings whose candidates now lead, and the dislikes whose candidates trail."""
+    middle = (len(remaining) - 1) / 2
+
+    def agreement(contribution: Contribution) -> float:
+        return sum(contribution.row[n] * (middle - place) for place, n in enumerate(remaining))
+
+    raised = top_subjects((agreement(c), c) for c in new if c.taste.affinity > 0)
+    lowered = top_subjects((agreement(c), c) for c in new if c.taste.affinity < 0)
+    moves = [raised and f"Moved up {raised}.", lowered and f"Moved down {lowered}."]
+    return " ".join(filter(None, moves)) or "Nothing new bears on these, so the order stands."

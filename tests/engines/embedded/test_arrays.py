@@ -97,7 +97,8 @@ def test_probing_in_arrays_gives_the_same_policy(engines, movielens, task):
 
 
 @pytest.mark.parametrize("task", ["discrimination", "ranking", "rating"])
-def test_explaining_in_arrays_gives_the_same_explanation(engines, movielens, task):
+def test_explaining_in_arrays_gives_the_same_explanation(engines, movielens, task, monkeypatch):
+    monkeypatch.setattr("core.agents.what_if.LOTS", 2)
     exact = set()
     for seed in range(15):
         rng = rng_for("explanation", task, seed)
