@@ -6,6 +6,8 @@ from ..domain import method_name
 from ..domain.spreadsheets import inert
 
 _METHOD_COLUMNS = ("method", "Method", "Agent", "ahead", "behind")
+_MOST_LETTERS = 60  # that surely fit across a page
+_SHRUNK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{% needs graphicx"
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {
@@ -46,7 +48,7 @@ def to_csv(table: pd.DataFrame) -> str:
 
 
 def to_latex(table: pd.DataFrame, caption: str = "") -> str:
-    """Write a LaTeX table in the booktabs style. With a `caption`, it is a float."""
+    """Write a booktabs table, which shrinks to the page. With a `caption`, it is a float."""
     numeric = pd.api.types.is_numeric_dtype
     alignment = "".join("r" if numeric(dtype) else "l" for dtype in table.dtypes)
     header, *rows = (
@@ -55,10 +57,17 @@ def to_latex(table: pd.DataFrame, caption: str = "") -> str:
     )
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows]
     lines += [r"\bottomrule", r"\end{tabular}"]
+    if _letters_across(table) > _MOST_LETTERS:
+        lines = [_SHRUNK, *lines, "}"]
     if caption:
         title = rf"\caption{{{latex_text(caption)}}}"
         lines = [r"\begin{table}", r"\centering", title, *lines, r"\end{table}"]
     return "\n".join(lines) + "\n"
+
+
+def _letters_across(table: pd.DataFrame) -> int:
+    columns = ([name, *cells] for name, cells in table.items())
+    return sum(max(len(latex_text(cell)) for cell in column) + 2 for column in columns)
 
 
 def latex_text(value: object) -> str:

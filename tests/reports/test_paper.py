@@ -2,9 +2,11 @@ import shutil
 import subprocess
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 
 from core.reports.paper import paper_table
+from core.reports.tables import to_latex
 
 
 def run(dataset, p):
@@ -42,3 +44,13 @@ def test_it_compiles(tmp_path):
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_a_wide_table_stays_on_the_page(tmp_path):
+    table = to_latex(pd.DataFrame({f"metric {n}": ["0.500 (0.400 to 0.600)"] for n in range(6)}))
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\noindent"
+    (tmp_path / "wide.tex").write_text(f"{start}\n{table}\\end{{document}}", encoding="utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "wide.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.returncode == 0 and "Overfull" not in done.stdout, done.stdout
