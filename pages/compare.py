@@ -5,13 +5,14 @@ from dataclasses import replace
 import streamlit as st
 
 from components.common.kept import kept
-from components.common.text import header, lead, section
+from components.common.text import header, lead, paragraph, section
 from components.shell import address, choices
 from components.shell.choices import Choices
 from components.shell.router import route
 from components.user.deciding import (
     Draw,
     agents_for,
+    all_instances,
     among,
     decisions_for,
     instance_for,
@@ -21,10 +22,12 @@ from components.user.deciding import (
 )
 from components.user.side_by_side import Contender, answers, profile_columns
 from core.charts.theme import PALETTE, colour
-from core.domain import EngineSpec, method_name
+from core.domain import EngineSpec, digest, method_name
 from core.domain.engines import engine_label
 from core.domain.wording import count
+from core.experiments.explanation.standings import who_did_best
 from core.profiles import METHODS, shared_traits
+from core.tasks.unscored import is_unscored
 
 _DEFAULT = ("recagent", "agent4rec", "apg")
 _MOST = 6
@@ -48,11 +51,11 @@ def render() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         heading = st.container(width="stretch")
         draw = instance_picker(chosen)
-    hint = "One instance is an anecdote. The Evaluate page measures the gaps, with intervals."
+    hint = "One question is an anecdote. The Evaluate page measures the gaps, with intervals."
     if others := among(chosen, draw):
         hint = f"The real choices are hidden {others}. {hint}"
     with heading:
-        section(f"The same {chosen.task} instance, put to each", hint)
+        section("The same question, put to each", hint)
     with above:
         if by == "methods":
             contenders = _methods(chosen, names, draw)
@@ -65,7 +68,11 @@ def render() -> None:
         shared = kept(
             "shared traits", chosen.dataset, traits, lambda: shared_traits(reader, traits)
         )
-        lead(_summary(contenders, shared))
+        if best := _best(chosen, contenders, draw):
+            lead(best)
+            paragraph(_summary(contenders, shared))
+        else:
+            lead(_summary(contenders, shared))
         profile_columns(contenders, shared)
     instance = instance_for(chosen, draw)
     methods = names if by == "methods" else [method] * len(names)
@@ -131,6 +138,27 @@ def _engines(chosen: Choices, names: list[str], method: str, draw: Draw) -> list
             about = f"{method_name(method)}, by the {engine_label(own.engine_name)}"
             contenders.append(Contender(own.engine_name, about, hue, spec, agent))
     return contenders
+
+
+def _best(chosen: Choices, contenders: list[Contender], draw: Draw) -> str:
+    """Say who did best over all the user's questions, unless answering them would cost money."""
+    if any(c.engine.paid for c in contenders) or is_unscored(chosen.dataset, chosen.task):
+        return ""
+    agents = [(c.name, c.agent.profile.id) for c in contenders]
+    asked = [st.query_params.get(name) for name in ("negatives", "condition", "size")]
+    key = digest(str(chosen.dataset.folder), chosen.params, draw.picks, asked, agents)
+    return _cached_best(key, chosen, contenders, draw)
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _cached_best(key: str, _chosen: Choices, _contenders: list[Contender], _draw: Draw) -> str:
+    instances = all_instances(_chosen, _draw)
+    decisions = {}
+    for contender in _contenders:
+        engine = _chosen.context().engine(contender.engine)
+        persona = contender.agent.persona
+        decisions[contender.name] = [engine.decide(persona, one.question) for one in instances]
+    return who_did_best(instances, decisions)
 
 
 def _summary(contenders: list[Contender], shared: list[list[set[int]]]) -> str:

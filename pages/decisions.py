@@ -10,11 +10,18 @@ from components.shell import address, choices, tour
 from components.shell.choices import Choices
 from components.shell.router import route
 from components.user.attribution import practice_experiments
-from components.user.deciding import instance_picker, task_is_open
+from components.user.deciding import instance_picker, methods_for, task_is_open
 from components.user.explanation import explanation_panel
 from components.user.lanes import path_lanes
 from components.user.outcome import outcome
-from components.user.shown import ShownDecision, again_switch, method_options, shown_decision
+from components.user.own_candidates import own_candidates
+from components.user.shown import (
+    ShownDecision,
+    again_switch,
+    method_options,
+    own_decision,
+    shown_decision,
+)
 from components.user.what_if import load_edits, what_if_panel
 from core.domain import Decision, Instance, Persona, method_name
 from core.experiments.explanation.stored_user import UNEXPLAINED
@@ -31,10 +38,19 @@ def render() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width="stretch"):
             header(_QUESTION)
-        method = _method_picker(chosen)
-        draw = instance_picker(chosen)
+        pickers = st.container(horizontal=True, width="content", vertical_alignment="bottom")
     about = st.empty()
-    shown = shown_decision(chosen, method, draw) if task_is_open(chosen, "decisions") else None
+    own = own_candidates(chosen.dataset)
+    with pickers:
+        method = _method_picker(chosen, own=bool(own))
+        draw = None if own else instance_picker(chosen)
+    shown = None
+    if draw:
+        shown = shown_decision(chosen, method, draw) if task_is_open(chosen, "decisions") else None
+    elif len(own) > 1 or chosen.dataset.scale:
+        shown = own_decision(chosen, method, own)
+    else:
+        lead("Add another item, and the agent will say which it prefers.")
     source = f" · {shown.source}" if shown and shown.source else ""
     about.caption(plain(_who(chosen, method) + source))
     if not shown:
@@ -60,10 +76,12 @@ def render() -> None:
     tour.next_stop("decisions")
 
 
-def _method_picker(chosen: Choices) -> str:
-    methods = method_options(chosen)
+def _method_picker(chosen: Choices, *, own: bool) -> str:
+    """Offer the methods. The references play only in tests, and not on one's `own` candidates."""
+    methods = methods_for(chosen) if own else method_options(chosen)
     of_run = chosen.run_methods(methods) or ["apg"]
-    method = address.read("method", methods, "apg" if "apg" in of_run else of_run[-1])
+    usual = "apg" if "apg" in of_run else of_run[-1]
+    method = address.read("method", methods, usual, elsewhere=list(REFERENCES) if own else ())
     st.selectbox(
         "Method", methods, format_func=method_name, width=190, **address.bound("method", method)
     )

@@ -75,13 +75,14 @@ def history(audit: ReviewQueue) -> None:
 
 
 def _offer_evaluation(audit: ReviewQueue) -> None:
-    changed = len({review.user for review in audit.in_force if review.action != "accept"})
+    edited = {review.user for review in audit.in_force if review.action != "accept"}
+    changed = len(edited.intersection(trait.user for trait in audit.summary.traits))
     comparison = audit.comparison()
     original, reviewed = map(method_name, comparison.methods)
     section(
         "Did the review help?",
         f"The method “{reviewed}” plays the reviewed versions, and “{original}” the originals, on "
-        f"the same users and instances. Reviews changed {changed:,} of the "
+        f"the same users and questions. Reviews changed {changed:,} of the "
         f"{count(len(audit.summary.users), 'profile')}; the others will score the same.",
     )
     if run := launch("Evaluate against the originals", comparison, audit.dataset, key="rescore"):

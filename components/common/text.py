@@ -14,12 +14,20 @@ _STILL_SPECIAL = re.compile(
     r"(?<=:)(?=//|material|streamlit)|(?<=www)(?=\.)|(?<=\w)(?=@\w+\.[a-z])|(?<=[-<>])(?=[-=>])"
 )
 _JOINER = "\u2060"  # an invisible character, which breaks up those patterns
+# A command's option is set as code instead, because with that character it would fail when pasted.
+_OPTION = re.compile(r"(?<!\S)(--[a-z][a-z-]*)(?=[.,;:]?(?:\s|$))")
 
 
 def plain(text: object) -> str:
     """Escape text, on one line, for anything that reads Markdown: labels, captions and alerts."""
-    one_line = " ".join(str(text).split())
-    return _PUNCTUATION.sub(r"\\\g<0>", _STILL_SPECIAL.sub(_JOINER, one_line))
+    pieces = _OPTION.split(" ".join(str(text).split()))
+    pieces[::2] = map(_escaped, pieces[::2])
+    pieces[1::2] = (f"`{option}`" for option in pieces[1::2])
+    return "".join(pieces)
+
+
+def _escaped(text: str) -> str:
+    return _PUNCTUATION.sub(r"\\\g<0>", _STILL_SPECIAL.sub(_JOINER, text))
 
 
 def header(question: str, context: str = "") -> None:

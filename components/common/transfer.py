@@ -15,6 +15,7 @@ from core.domain import TraitscopeError
 from core.profiles import AUDITED, agent_of
 from core.tasks import available_tasks
 from core.workspace import Run, Workspace
+from core.workspace.storage.documents import REPORT_WORDS
 
 from ..shell.choices import Choices, workspace
 from .errors import explained
@@ -58,16 +59,20 @@ def run_downloads(run: Run) -> None:
 
 
 def _ask_title_and_conclusion(run: Run, words: dict[str, str]) -> None:
-    """Ask for the report's title and conclusion, and store them in `words`."""
+    """Ask for the report's title and conclusion, and keep them in `words` and with the run."""
     key = f"own-words-{run.id}"
     panel = st.popover("Title and conclusion", icon=":material/edit:", key=key, on_change="rerun")
     if not panel.open:
         return
+    space = workspace()
+    kept = words or space.documents.get(REPORT_WORDS, run.id) or {}
     with panel, st.form(f"{key}-form", border=False, width=420):
-        title = st.text_input("The report's title", words.get("title", ""), placeholder=run.title)
-        conclusion = st.text_area("Your conclusion", words.get("conclusion", ""))
+        title = st.text_input("The report's title", kept.get("title", ""), placeholder=run.title)
+        conclusion = st.text_area("Your conclusion", kept.get("conclusion", ""))
         if st.form_submit_button("Put them in the report"):
             words.update(title=title, conclusion=conclusion)
+            if not space.demo:  # there they last for the visit, and no other visitor sees them
+                space.documents.put(REPORT_WORDS, run.id, words)
             st.caption("Done. Download the HTML report to get them.")
 
 

@@ -19,7 +19,7 @@ from ..runs.form import RunForm, remembered
 from ..runs.view import RunView, Unstored, open_run
 from ..shell import address
 from ..shell.choices import Choices
-from .upload import UPLOAD, upload_button, uploaded
+from .upload import UPLOAD, earlier_uploads, upload_button, uploaded
 
 EXAMPLE = "example"
 _EXAMPLE_SPEC = DynamicsSpec(cultures=True)
@@ -32,6 +32,7 @@ def open_benchmark(chosen: Choices) -> DynamicsResults | None:
     unstored = {EXAMPLE: Unstored(label, partial(example, chosen.workspace))}
     if file := uploaded(chosen.workspace):
         unstored[UPLOAD] = Unstored(f"Uploaded file: {file.name}", lambda: file)
+    unstored |= earlier_uploads(chosen.workspace)
     view = RunView(
         RunForm("dynamics", hidden=("prompt", "template"), inputs=_prompt_editor),
         parameter="result",

@@ -1,5 +1,6 @@
 """Scoring a ratings file that was made elsewhere."""
 
+from functools import partial
 from pathlib import Path, PurePath
 
 import streamlit as st
@@ -10,6 +11,7 @@ from core.workspace import Workspace
 from core.workspace.storage.uploads import RatingsUpload, Uploads
 
 from ..common.errors import explained
+from ..runs.view import Unstored
 from ..shell import address
 
 UPLOAD = "upload"
@@ -34,6 +36,18 @@ def uploaded(space: Workspace) -> FileResults | None:
         if is_open:
             del st.query_params["result"]
         return None
+
+
+def earlier_uploads(space: Workspace) -> dict[str, Unstored]:
+    """List the kept files for the picker of results, except the one that the address names."""
+    names = {} if space.demo else Uploads(space.home).names()
+    return {
+        f"{UPLOAD}-{key}": Unstored(
+            f"Uploaded file: {name}", partial(_kept, space, space.home, key)
+        )
+        for key, name in names.items()
+        if key != st.query_params.get("file")
+    }
 
 
 def upload_button(space: Workspace) -> str | None:

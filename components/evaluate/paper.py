@@ -21,12 +21,17 @@ def paper_download(results: EvaluationResults) -> None:
     }
     metrics = metrics_of(results.summary.results)
     with st.expander("One table for a paper", icon=":material/article:"), explained():
-        beside = st.multiselect(
-            "Runs beside this one", list(others), format_func=others.__getitem__
-        )
-        chosen = st.multiselect("Metrics", metrics, metrics[:3])
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            caption = st.text_input("Caption", "Results.")
-            label = st.text_input("Label", "tab:results", width=180)
+        # A form, because a download that is clicked at once would miss what was just typed.
+        with st.form("paper-table", border=False):
+            beside = st.multiselect(
+                "Runs beside this one", list(others), format_func=others.__getitem__
+            )
+            chosen = st.multiselect("Metrics", metrics, metrics[:3])
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                caption = st.text_input("Caption", "Results.")
+                label = st.text_input("Label", "tab:results", width=180)
+                submitted = st.form_submit_button("Make the table")
+        if submitted:
             text = paper_table([run, *map(runs.get, beside)], chosen, caption, label)
+            st.code(text, language="latex", height=200)
             st.download_button("Download LaTeX", text, "results.tex", on_click="ignore")

@@ -12,8 +12,10 @@ from core.profiles.named.method import BrokenMethod, NamedMethod
 from core.profiles.named.preview import filled_in
 from core.workspace.methods import Methods
 
+from ..common.launch import launch
 from ..common.tables import table
 from ..common.text import plain
+from ..runs.form import preset
 from ..shell import address, choices
 from ..shell.choices import Choices
 
@@ -29,10 +31,13 @@ def editor(chosen: Choices, library: Methods, drafts: dict[str, str], source: st
     key = f"method-text-{source}"
     st.session_state.setdefault(key, drafts[source])
     left, right = st.columns(2)
+    # The callback keeps an edit even if the click that ends it opens another view.
     text = left.text_area(
-        "The method's file (Ctrl+Enter applies an edit)", key=key, height=_HEIGHT + 40
+        "The method's file (Ctrl+Enter applies an edit)",
+        key=key,
+        height=_HEIGHT + 40,
+        on_change=lambda: drafts.update({source: st.session_state[key]}),
     )
-    drafts[source] = text
     try:
         method = library.check(text, chosen.dataset)
     except BrokenMethod as error:
@@ -66,7 +71,12 @@ def _save(
     if stored and stored.version == method.version:
         pair = f"{method.based_on},{method.name}"
         choices.link("compare", "Compare", icon=":material/view_column:", methods=pair)
+        spec = preset(chosen, "evaluate", methods=(method.based_on, method.name))
+        if run := launch("Evaluate", spec, chosen.dataset, key="evaluate-method", primary=False):
+            choices.go("evaluate", run=run.id)
         return
+    if stored and method.name != source:
+        st.warning(plain(f"There is a method called {method.name}. Saving makes this its latest."))
     label = "Save version" if stored else "Save"
     demo = chosen.workspace.demo
     hint = "Saving is off in demo mode." if demo else None

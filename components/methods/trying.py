@@ -29,7 +29,7 @@ def side_by_side(chosen: Choices, method: NamedMethod) -> None:
     names = (method.based_on, method.name)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width="stretch"):
-            section("The same instance, put to both", "One instance is an anecdote: see Evaluate.")
+            section("The same question, put to both", "One question is an anecdote: see Evaluate.")
         instance = instance_for(chosen, instance_picker(replace(chosen, run=None)))
 
     def profiler(context: RunContext) -> Profiler:

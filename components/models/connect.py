@@ -77,7 +77,7 @@ def connection_form(space: Workspace) -> None:
             return
         address = clean_address(typed)
     with fields:
-        _key_field(provider, address)
+        key_field(provider, address, "new")
         if provider == "anthropic":
             _workspace_field()
     listed = st.session_state.setdefault(_LISTED, {})
@@ -135,14 +135,15 @@ def _model_field(names: dict[str, str], key: str) -> str:
     return (chosen or "").strip()
 
 
-def _key_field(provider: str, address: str) -> None:
+def key_field(provider: str, address: str, place: str) -> None:
     """Draw the key field. It is emptied at once, so a key never follows a change of address."""
     name = key_name(provider, address)
+    widget = f"key-{place}-{name}"
 
     def hold() -> None:
-        if key := st.session_state[f"key-{name}"].strip():
+        if key := st.session_state[widget].strip():
             typed_keys()[name] = key
-        st.session_state[f"key-{name}"] = ""
+        st.session_state[widget] = ""
 
     missing = "None for a local server" if address else f"Paste it, or set {KEY_NAMES[provider]}"
     st.text_input(
@@ -151,7 +152,7 @@ def _key_field(provider: str, address: str) -> None:
         placeholder=_FOUND.get(key_source(provider, address), missing),
         help="It is sent to this service alone, and is never written to disk.",
         autocomplete="off",
-        key=f"key-{name}",
+        key=widget,
         on_change=hold,
     )
 

@@ -14,7 +14,7 @@ from ..common.errors import explained
 from ..common.keys import key_name, key_source, typed_keys
 from ..common.text import plain, tag
 from ..shell import choices
-from .connect import OUTCOME, effort_field, tried
+from .connect import OUTCOME, effort_field, key_field, tried
 
 _KEY_TAGS = {
     "typed": "key held in memory",
@@ -77,6 +77,9 @@ def _actions(space: Workspace, spec: EngineSpec, source: str) -> bool:
     if effort != spec.reasoning:
         space.engines.add(replace(spec, reasoning=effort))
         st.rerun()
+    if not source:
+        with st.popover("Add a key", icon=":material/key:", key=f"add-key-{spec.name}"):
+            key_field(spec.provider, spec.base_url, spec.name)
     if source == "typed" and st.button("Forget key", key=f"forget-{spec.name}", type="tertiary"):
         del typed_keys()[key_name(spec.provider, spec.base_url)]
         st.rerun()

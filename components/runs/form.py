@@ -15,6 +15,7 @@ from core.recommenders.references import REFERENCES
 from core.runs.kinds import kind_named
 from core.runs.spec import RunSpec
 from core.tasks import available_tasks
+from core.tasks.table import task_title
 from core.workspace import Run
 
 from ..common.errors import explained
@@ -191,7 +192,8 @@ def _names(
 
 def _tasks(chosen: Choices, label: str, first: tuple[str, ...], shared: Json) -> tuple[str, ...]:
     every = available_tasks(chosen.dataset)
-    return tuple(st.multiselect(label, every, first, placeholder="All that apply", **shared))
+    shared |= {"format_func": task_title, "placeholder": "All that apply"}
+    return tuple(st.multiselect(label, every, first, **shared))
 
 
 def _engines(chosen: Choices, label: str, first: Any, shared: Json) -> Any:

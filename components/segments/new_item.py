@@ -8,8 +8,11 @@ from core.datasets import Dataset
 from core.datasets.tables.reader import read
 from core.domain import CONTENT_FIELDS, Json, Unavailable
 from core.domain.wording import count
+from core.experiments.concept.catalogued import remarks
 from core.experiments.concept.item_file import NEW_ITEMS, item_table, items_in
-from core.experiments.concept.spec import NewItem
+from core.experiments.concept.rivals import TASK
+from core.experiments.concept.spec import ConceptSpec, NewItem
+from core.tasks import visible_fields
 
 from ..common.text import plain
 from ..runs.form import RunForm, remembered, remembered_uploads
@@ -31,20 +34,29 @@ def concept_view(chosen: Choices) -> RunView:
         _PAID_SIZES if chosen.engine.paid else {},
         methods=chosen.context().profiler(chosen.engine, chosen.settings).methods(),
         inputs=partial(_items, chosen.dataset),
+        review=partial(_remarks, chosen.dataset),
     )
     return RunView(form, invitation=_INVITATION, parameter="concept", clears=("item",))
 
 
+def _remarks(dataset: Dataset, spec: ConceptSpec) -> None:
+    fields = visible_fields(dataset, TASK, spec.profile.fields)
+    for remark in remarks(spec.items, dataset, fields):
+        st.caption(plain(remark))
+
+
 def _items(dataset: Dataset) -> Json:
-    typing, uploading = st.tabs(["Type one", "Upload a list"])
-    with typing:
-        typed = _typed(dataset)
-    with uploading:
-        uploaded = _uploaded(dataset)
-    if typed:
-        return {"items": (typed, *uploaded.get("items", ()))}
-    if uploaded:
-        return uploaded
+    """Ask for the items. Only those in the open tab are tested."""
+    tabs = ["Type one", "Upload a list"]
+    typing, uploading = st.tabs(tabs, key="form-new-item-tab", on_change="rerun")
+    if uploading.open:
+        with uploading:
+            if uploaded := _uploaded(dataset):
+                return uploaded
+    else:
+        with typing:
+            if typed := _typed(dataset):
+                return {"items": (typed,)}
     raise Unavailable("Give an item a title, or upload a list, and it can be tested.")
 
 

@@ -7,7 +7,8 @@ import streamlit as st
 
 from core.domain import method_name
 from core.experiments.segments.results import Segment
-from core.experiments.segments.stored import as_cohort, groupable_methods
+from core.experiments.segments.stored import PREFIX, as_cohort, groupable_methods
+from core.workspace import Run
 
 from ..common.launch import launch
 from ..common.text import plain
@@ -32,10 +33,18 @@ def open_segments(chosen: Choices) -> SegmentResults | None:
         controls=_method_picker,
     )
     run = chosen.run
-    if run and run.kind != "segments" and run.done and not run.active and groupable_methods(run):
+    if run and _can_be_grouped(run):
         browsed = Unstored(run_label(run), partial(segments_of, chosen.workspace, run))
         view = replace(view, unstored={run.id: browsed})
     return open_run(chosen, view)
+
+
+def _can_be_grouped(run: Run) -> bool:
+    """A run on one segment is left out, as the visitor expects the segments that it came from."""
+    cohort = run.spec.get("cohort")
+    on_a_segment = isinstance(cohort, dict) and cohort.get("file", "").startswith(PREFIX)
+    has_profiles = bool(run.done and not run.active and groupable_methods(run))
+    return run.kind != "segments" and has_profiles and not on_a_segment
 
 
 def show_segments(chosen: Choices, results: SegmentResults) -> None:
@@ -77,4 +86,5 @@ def _use_segment(chosen: Choices, results: SegmentResults, segment: Segment) -> 
     spec = preset(chosen, "evaluate", cohort=cohort)
     if run := launch("Evaluate this segment", spec, chosen.dataset, key="segment", primary=False):
         choices.go("evaluate", run=run.id)
-    st.caption(plain(f"In any run, choose it under “Drawn from”, or add --cohort {cohort}"))
+    st.caption("In any run, choose it under “Drawn from”, or add this to the command:")
+    st.code(f"--cohort {cohort}", language=None)

@@ -7,6 +7,7 @@ import streamlit as st
 from core.datasets import Dataset
 from core.domain import EngineSpec
 from core.tasks import TASKS
+from core.tasks.table import task_title
 
 from ..common.text import plain
 from . import views
@@ -43,11 +44,12 @@ def _pickers(chosen: Choices) -> None:
         accept_new_options=chosen.dataset.n_users > len(users),
         **bound("user", chosen.user, clears=("instance",)),
     )
-    with st.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="bottom"):
-        st.selectbox("Task", list(TASKS), **bound("task", chosen.task, clears=("instance",)))
-        _settings(chosen)
+    task = bound("task", chosen.task, clears=("instance",))
+    st.selectbox("Task", list(TASKS), format_func=task_title, **task)
     engines = [e.name for e in (EngineSpec(), *space.engines.list(), chosen.engine)]
-    st.selectbox("Engine", list(dict.fromkeys(engines)), **bound("engine", chosen.engine.name))
+    with st.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="bottom"):
+        st.selectbox("Engine", list(dict.fromkeys(engines)), **bound("engine", chosen.engine.name))
+        _settings(chosen)
     if chosen.run:
         st.button(
             plain(f"Browsing run {chosen.run.id}"),

@@ -9,8 +9,9 @@ _STOPS = (
     ("profile", "Watch their profile form"),
     ("decisions", "See why the agent chooses"),
     ("segments", "Meet everyone"),
-    ("evaluate", "Check the scores"),
+    ("evaluate", "See whether it works"),
 )
+_VIEWS = {"evaluate": {"view": "answer"}}
 
 
 def _stops() -> tuple[tuple[str, str], ...]:
@@ -21,6 +22,11 @@ def _stops() -> tuple[tuple[str, str], ...]:
     # One person has no segments, and can be evaluated only on their ratings.
     skipped = {"segments"} if dataset.scale else {"segments", "evaluate"}
     return tuple((page, label) for page, label in _STOPS if page not in skipped)
+
+
+def _view(page: str) -> dict[str, str]:
+    """Return the address of the view that the tour shows of a page."""
+    return {} if current().dataset.one_person else _VIEWS.get(page, {})
 
 
 def invitation() -> None:
@@ -42,7 +48,7 @@ def invitation() -> None:
             )
         with st.container(horizontal=True, gap="medium"):
             for number, (page, label) in enumerate(_stops(), 1):
-                link(page, label, icon=f":material/counter_{number}:")
+                link(page, label, icon=f":material/counter_{number}:", **_view(page))
 
 
 def next_stop(page: str) -> None:
@@ -51,4 +57,6 @@ def next_stop(page: str) -> None:
     number = [name for name, _ in stops].index(page) + 1
     if number < len(stops) and not st.session_state.get("tour-dismissed"):
         following, label = stops[number]
-        link(following, f"Next: {label.lower()}", icon=":material/arrow_forward:")
+        link(
+            following, f"Next: {label.lower()}", icon=":material/arrow_forward:", **_view(following)
+        )

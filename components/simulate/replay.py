@@ -35,8 +35,11 @@ def replay_view(chosen: Choices, results: Results[SimulationSpec, SimulationSumm
     order = arm_order(results.summary)
     units = results.units(SimulationUnit)
     users = list(units)
+    user = chosen.user
+    if user not in users:
+        st.query_params["user"] = users[0]
+        st.rerun()  # so that the sidebar names the same user
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        user = chosen.user if chosen.user in users else users[0]
         st.selectbox("User in this test", users, **address.bound("user", user, among=["replay"]))
         arm = _picker("arm", "Recommender", order, order[0], labels.__getitem__)
         rest = [name for name in order if name != arm]

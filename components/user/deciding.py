@@ -40,7 +40,7 @@ from .building import built
 
 _INSTANCES = 5
 _HINTS = {
-    "instance": "Each instance draws other held-out items and other candidates.",
+    "instance": "Each question draws other held-out items and other candidates.",
     "picks": "How many of the candidates the user really chose, and the agent must pick.",
     "condition": "What the run varied, such as where the other candidates come from.",
     "size": "How many candidates there are.",
@@ -92,12 +92,11 @@ def _pick(name: str, options: list[str], usual: str = "") -> str:
     if len(options) > 1:
         bound = address.bound(name, value, among=options)
         bound["help"] = _HINTS[name]
+        label = "Question" if name == "instance" else name.capitalize()
         if name == "condition" or len(options) > _INSTANCES:
-            st.selectbox(
-                name.capitalize(), options, width=160 if name == "condition" else 90, **bound
-            )
+            st.selectbox(label, options, width=160 if name == "condition" else 90, **bound)
         else:
-            st.segmented_control(name.capitalize(), options, required=True, **bound)
+            st.segmented_control(label, options, required=True, **bound)
     return value
 
 
@@ -111,7 +110,8 @@ def task_is_open(chosen: Choices, page: str) -> bool:
     except Unavailable as error:
         st.info(plain(error), icon=":material/info:")
         task = usual_task(chosen.dataset, "ranking")
-        link(page, f"Show the {task} task instead", icon=":material/sort:", task=task)
+        if chosen.dataset.split.rule != "none":
+            link(page, f"Show the {task} task instead", icon=":material/sort:", task=task)
         return False
     return True
 
@@ -153,6 +153,20 @@ def instance_for(chosen: Choices, draw: Draw) -> Instance:
         hide_titles=settings.hide_titles,
     )
     return kept("instance", chosen.dataset, (chosen.user, chosen.task, make.keywords), make)
+
+
+def all_instances(chosen: Choices, draw: Draw) -> list[Instance]:
+    """Return every instance that the picker offers, with the same settings as this draw."""
+    if chosen.stored and draw.stored:
+        like = draw.stored[0]
+        by_run = {
+            record.instance.run: record.instance
+            for record in chosen.stored.records
+            if (record.condition, record.setting) == (like.condition, like.setting)
+        }
+        return list(by_run.values())
+    runs = _run_settings(chosen).runs or _INSTANCES
+    return [instance_for(chosen, replace(draw, number=number)) for number in range(runs)]
 
 
 def methods_for(chosen: Choices) -> list[str]:

@@ -1,11 +1,13 @@
 """The one decision that the Decisions page is about, and where it came from."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import streamlit as st
 
-from core.domain import Decision, Instance
+from core.domain import Decision, Instance, Item
+from core.experiments.explanation.own_candidates import own_instance
 from core.experiments.explanation.stored_user import UNEXPLAINED, record_of
 from core.profiles import Agent
 from core.recommenders.references import FREE_REFERENCES, REFERENCES, references_for
@@ -82,6 +84,18 @@ def shown_decision(chosen: Choices, method: str, draw: Draw) -> ShownDecision | 
     return ShownDecision(instance, agent, made[0] if made else None, source, changed=bool(stored))
 
 
+def own_decision(chosen: Choices, method: str, items: Sequence[Item]) -> ShownDecision | None:
+    """Return the decision on the visitor's own candidates, or None if there is no profile yet."""
+    instance = own_instance(chosen.dataset, chosen.user, items, chosen.task, chosen.settings)
+    asked = replace(chosen, task=instance.question.task)
+    if not (built := agents_for(asked, [method], Draw(0, 0))):
+        return None
+    [agent] = built
+    made = decided([(chosen.engine, agent.persona)], instance, label="Ask the agent", key="decide")
+    source = "your own candidates, so there is no right answer"
+    return ShownDecision(instance, agent, made[0] if made else None, source)
+
+
 def again_switch() -> None:
     """Draw a toggle that replaces a stored decision with that of the current engine."""
     st.toggle(
@@ -107,11 +121,14 @@ def _stored_source(chosen: Choices, record: DecisionRecord | None) -> str:
     metrics = record.setting.metrics
     own = score(record.instance, record.decision, ndcg)
     metric = st.query_params.get("metric", "")
+    pooled = ""
+    if metric in metrics and metric not in own:
+        pooled = f"{metric} pools all of a user's answers, and this question is one part of it · "
     if metric not in own:
         metric = metrics[0]
     number = metric_words(metric).number
-    text = f"as run {chosen.run.id} scored it: {metric} {number(own[metric])}"
+    text = f"{pooled}as run {chosen.run.id} scored it: {metric} {number(own[metric])}"
     if len(alike) == 1 or record.instance.question.scale:  # errors are pooled, not averaged
         return text
     mean = fmean(score(other.instance, other.decision, ndcg)[metric] for other in alike)
-    return f"{text}, and {number(mean)} over this user's {len(alike)} instances"
+    return f"{text}, and {number(mean)} over this user's {len(alike)} questions"

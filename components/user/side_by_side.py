@@ -63,7 +63,7 @@ def answers(
     foot = "".join(f"<td>{escape(brief(instance, decision))}</td>" for decision in decisions)
     st.html(
         f'<table class="ts-matrix"><thead><tr><th>Candidate</th><th>Truth</th>{head}</tr></thead>'
-        f"<tbody>{body}</tbody><tfoot><tr><td>On this instance</td><td></td>{foot}</tr></tfoot>"
+        f"<tbody>{body}</tbody><tfoot><tr><td>On this question</td><td></td>{foot}</tr></tfoot>"
         "</table>"
     )
     table = pd.DataFrame(

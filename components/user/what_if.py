@@ -20,6 +20,7 @@ from .deciding import decided
 from .lanes import answer_of, answer_step, change_lanes
 from .outcome import difference, outcome
 from .readings import reading_of
+from .wish_list import wish_list_panel
 
 _LONGEST = 400
 
@@ -39,12 +40,19 @@ class _Edits(BaseModel):
 
 
 def load_edits(agent: Agent, changes: Mapping[str, str | None], added: Sequence[str] = ()) -> None:
-    """Replace the panel's edits with these, as `what_if` takes them, and scroll to the panel.
+    """Add these edits to the panel's, as `what_if` takes them, and scroll to the panel.
 
     Call it before the panel is drawn: earlier in the same rerun, or as a button's `on_click`.
     """
-    edits = _Edits(changes=dict(changes), added=list(added), loaded=uuid4().hex)
+    edits = _edits(agent, _editor_key(agent))
+    edits.changes |= changes
+    edits.added += [text for text in added if text not in edits.added]
+    edits.loaded = uuid4().hex
     st.session_state[f"edits-{agent.profile.id}"] = edits.model_dump()
+
+
+def _editor_key(agent: Agent) -> str:
+    return f"editor-{agent.profile.id}"
 
 
 def _edits(agent: Agent, editor: str) -> _Edits:
@@ -65,7 +73,7 @@ def what_if_panel(chosen: Choices, agent: Agent, instance: Instance, original: D
     The edits belong to the profile, so they last across tasks, instances and pages.
     """
     with explained():
-        key = f"editor-{agent.profile.id}"
+        key = _editor_key(agent)
         edits = _edits(agent, key)
         left, right = st.columns([9, 11], gap="medium")
         with left:
@@ -74,6 +82,7 @@ def what_if_panel(chosen: Choices, agent: Agent, instance: Instance, original: D
             persona = what_if(agent.persona, edits.changes, edits.added)
             edited = bool(edits.changes or edits.added)
             _result(chosen, instance, original, persona if edited else None)
+        wish_list_panel(chosen, agent.persona, persona)
 
 
 def _editor(chosen: Choices, agent: Agent, edits: _Edits) -> Json:

@@ -26,6 +26,7 @@ from ..runs.spec import shared_engine_words
 from ..runs.wording import duration_text, usage_text
 from ..tasks import TASKS, available_tasks, usual_task
 from ..workspace.results import stored_results
+from ..workspace.storage.documents import REPORT_WORDS
 from ..workspace.workspace import Workspace
 from .html import HtmlReport
 
@@ -41,9 +42,13 @@ def run_report(
     """Return a run's results as one HTML document that opens offline.
 
     A `conclusion` is marked as the author's own, and follows the computed verdict. Users are called
-    #1, #2 and so on, unless `name_users` asks for their ids.
+    #1, #2 and so on, unless `name_users` asks for their ids. Without a title or a conclusion, the
+    report has the one that was given in the dashboard.
     """
     run = workspace.runs.get(run_id)
+    kept = workspace.documents.get(REPORT_WORDS, run.id) or {}
+    title = title or kept.get("title", "")
+    conclusion = conclusion or kept.get("conclusion", "")
     if not run.summary:
         raise TraitscopeError(f"The run {run_id} is {run.status} and has no results to report yet.")
     names = Names() if name_users else Aliases(_users(workspace, run))

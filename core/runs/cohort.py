@@ -226,11 +226,14 @@ class Population:
         dataset = self.dataset
         eligible = len(self.order)
         min_events = self.min_events
+        min_held_out = self.min_held_out
         if self.cohort == "longest" and users:
             met = _sizes_met(dataset, self.order)
             least = met[_mask(dataset, users)[self.order]].min(initial=len(PICKS))
             eligible = int((met >= least).sum())
-            min_events = max(min_events, events_needed(Setting("discrimination", PICKS[least - 1])))
+            if least:
+                min_held_out = PICKS[least - 1]
+                min_events = max(min_events, events_needed(Setting("discrimination", min_held_out)))
         particulars: dict[str, Any] = {
             "among": self.cohort.label if isinstance(self.cohort, UserList) else "",
             "first": " and ".join(first),
@@ -238,7 +241,7 @@ class Population:
             "period": " since ".join(map(str, _period(self.cohort) or ())),
         }
         if dataset.split.rule != "user":
-            particulars["min_held_out"] = self.min_held_out
+            particulars["min_held_out"] = min_held_out
             particulars["newcomers"] = int(np.count_nonzero(dataset.train_counts == 0))
         return Tested(
             users=len(users),

@@ -17,6 +17,7 @@ class Discrimination(Task):
     """Pick `picks` of the candidates. The score, overlap, is the share of picks that are right."""
 
     name = "discrimination"
+    title = "Pick what they chose"
     description = (
         "From a list of candidate items, pick the stated number that this user went on to "
         "interact with. The user never touched the others."

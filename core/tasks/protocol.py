@@ -49,6 +49,7 @@ class Task(Protocol):
     """
 
     name: str
+    title: str  # what pages call it
     description: str  # shown to a model when it plans a decision path
     output: Output
     path: tuple[Step, ...]  # the template decision path; its last step gives `output`

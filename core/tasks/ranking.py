@@ -22,6 +22,7 @@ class Ranking(Task):
     """Order all candidates. nDCG and hit rate score how high the held-out item is placed."""
 
     name = "ranking"
+    title = "Rank"
     description = (
         "Order all the candidate items from the one this user is most likely to interact with "
         "next to the least likely."

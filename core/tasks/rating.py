@@ -26,6 +26,7 @@ class Rating(Task):
     """Rate each item. RMSE scores the ratings, and Jensen–Shannon divergence their distribution."""
 
     name = "rating"
+    title = "Rate"
     description = "Give each item the rating that this user would give it, on the dataset's scale."
     output: Output = "number"
     path = shipped_path(name)

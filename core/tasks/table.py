@@ -31,6 +31,11 @@ def task_named(name: str) -> Task:
     return TASKS[choose("task", name, TASKS)]
 
 
+def task_title(name: str) -> str:
+    """Give a task's name in plain words, for a page."""
+    return task_named(name).title
+
+
 def available_tasks(dataset: Catalogue) -> tuple[str, ...]:
     """Name the tasks that can be run on the dataset."""
     return tuple(name for name, task in TASKS.items() if not task.lacks(dataset))

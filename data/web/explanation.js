@@ -13,8 +13,18 @@ function drawExplanation(root, data, component) {
     );
     node.title = [candidate.title, candidate.details].join("\n");
     node.setAttribute("role", "button");
-    return pressable(node, () => select(candidate));
+    return pressable(node, () => {
+      select(candidate);
+      if (data.editable) keepInAddress(candidate.id);
+    });
   });
+
+  // A link then opens on the same candidate. The page itself needs no rerun.
+  function keepInAddress(item) {
+    const address = new URL(location.href);
+    address.searchParams.set("item", item);
+    history.replaceState(history.state, "", address);
+  }
 
   function select(candidate) {
     cards.forEach((node, n) => node.setAttribute("aria-pressed", data.candidates[n] === candidate));

@@ -22,7 +22,7 @@ def test_five_tabs_and_a_command_share_one_workspace(app, app_home, tab):
         tab.goto(f"{app}/decisions?dataset={dataset}&user={user}")
     for tab in tabs:
         tab.wait_for_selector(".lanes")
-    choose(tabs[0], "Task", "rating")
+    choose(tabs[0], "Task", "Rate")
     choose(tabs[1], "Dataset", "movielens-small")
     del places[1], tabs[1]
     for tab, (dataset, user) in zip(tabs, places, strict=True):

@@ -70,3 +70,13 @@ def test_an_exported_profile_is_evaluated_with_its_path_or_said_not_to_be(cli, t
         rows[method] = " ".join(cli("evaluate", *data, *few).json["notes"])
     assert "without its decision path" in rows["semantic"]
     assert "without its decision path" not in rows["apg"]
+
+
+def test_own_candidates_are_ranked_or_rated_and_never_scored(cli):
+    ranked = cli(*USER, "--items", "g1, g2,g3,g1", "--json").json
+    assert (ranked["task"], sorted(ranked["items"])) == ("ranking", ["g1", "g2", "g3"])
+    assert (ranked["truth"], ranked["flips"], ranked["negatives"]) == ([], [], None)
+    assert {one["item"] for one in ranked["contributions"]} == {"g1", "g2", "g3"}
+    assert list(cli(*USER, "--items", "g1", "--json").json["ratings"]) == ["g1"]
+    refused = cli(*USER, "--items", "g1,nothing")
+    assert refused.code == 2 and "no item 'nothing'" in refused.err

@@ -145,3 +145,10 @@ def test_an_older_run_is_still_the_papers_test_and_so_is_its_command(home, opene
     assert "among random items" in words(app)
     assert app.code[-1].value == run.command
     assert "--negatives uniform" in run.command
+
+
+def test_the_route_ends_on_a_plain_answer(stored, opened):
+    app = opened(stored, "evaluate", view="answer")
+    assert "where guessing finds 30%" in words(app) and "tuned recommender" in words(app)
+    assert "What it is not good for" in words(app)
+    assert len(app.get("plotly_chart")) == 1

@@ -66,6 +66,7 @@ def test_users_are_found_by_id_taste_and_item(workspace, games):
     item = games.history("u7").train[0].item
     assert set(found(item.title.upper())) >= {"u7"}
     assert found("no such thing") == []
+    assert found("User u7") == ["u7"]
     table, total = find_users(games, "", reader, limit=5)
     assert (len(table), total) == (5, 36)
 

@@ -49,7 +49,7 @@ def test_every_view_draws(opened, view):
 def test_the_advice_never_rests_on_an_arm_without_users(opened):
     app = opened()
     assert "Keep Similar content" in html(app) and "rigged" in html(app)
-    assert "share only 0 users" in app.warning[0].value
+    assert "share no user" in app.warning[0].value
 
 
 def test_one_click_on_a_pick_explains_it(opened):

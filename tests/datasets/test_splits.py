@@ -127,3 +127,12 @@ def test_a_cohort_can_be_those_active_or_new_since_a_date(workspace):
     assert set(Population.of(data, "active:2024-03-01").draw(9)) == {"ann", "cat"}
     assert set(Population.of(data, "new:2024-01-15").draw(9)) == {"bob", "cat"}
     assert "--cohort new:2024-01-15" in EvaluationSpec(cohort="new:2024-01-15").command("d")
+
+
+def test_with_nothing_held_out_users_are_still_grouped_and_asked_about_items(cli, workspace):
+    made = planted(users=8, items=100)
+    workspace.datasets.add(made.events, made.items, name="whole", split="none")
+    grouped = cli("segments", "--dataset", "whole", "--json").json
+    assert (len(grouped["points"]), grouped["test"]) == (8, None)
+    asked = cli("explain", "--dataset", "whole", "--user", "u1", "--items", "g1,g2", "--json")
+    assert sorted(asked.json["items"]) == ["g1", "g2"]

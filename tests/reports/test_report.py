@@ -5,6 +5,7 @@ import pytest
 from core.domain import EngineSpec, Profile, Trait, TraitscopeError
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.reports.stored import run_report, user_report
+from core.workspace.storage.documents import REPORT_WORDS
 from tests.browser import driver
 
 MARKUP = '</script><img src="x.png"> <b>$1$</b> {{ 7 * 7 }}'
@@ -58,3 +59,15 @@ def test_a_users_report_draws_offline_and_text_stays_text(workspace, small, tmp_
             tab.get_by_role("button", name="SVG").first.click()
         assert 'width="320"' in saved.value.path().read_text(encoding="utf-8")[:300]
     assert [url for url in asked if not url.startswith(("data:", "blob:"))] == [file.as_uri()]
+
+
+def test_a_title_and_a_conclusion_are_kept_with_the_run_and_go_with_it(workspace, small):
+    workspace.datasets.install(small.folder, "small")
+    run = workspace.run(EvaluationSpec(methods=("none",), users=2, runs=1), small)
+    workspace.documents.put(REPORT_WORDS, run.id, {"title": "For May", "conclusion": "Wait."})
+    html = run_report(workspace, run.id)
+    assert "<h1>For May</h1>" in html and "<p>Wait.</p>" in html
+    assert html.index("A simulated user, or agent") < html.index('class="verdict"')
+    assert "<h1>For June</h1>" in run_report(workspace, run.id, title="For June")
+    workspace.runs.delete(run.id)
+    assert workspace.documents.get(REPORT_WORDS, run.id) is None

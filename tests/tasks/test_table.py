@@ -7,6 +7,7 @@ from core.tasks.instances import among_negatives
 
 
 class Duel(Task):
+    title = "Duel"
     name = "duel"
     description = "Of two items, pick the one that this user went on to."
     output = "set"

@@ -47,6 +47,9 @@ def explain(
             show_default="contemporary",
         ),
     ] = None,
+    items: Annotated[
+        str, typer.Option(help="Ids of your own candidates to rank or rate, separated by commas.")
+    ] = "",
     dataset: o.DatasetName = o.DEFAULT_DATASET,
     as_json: o.AsJson = False,
     **given: Any,
@@ -64,7 +67,8 @@ def explain(
     workspace = Workspace()
     spending = spending_from(given)
     settings = settings_from(given)
-    wanted = DecisionQuery(task, method, instance, picks, condition, negatives)
+    own = tuple(filter(None, map(str.strip, items.split(","))))
+    wanted = DecisionQuery(task, method, instance, picks, condition, negatives, own)
     decision = None
     if run:
         # The run has its engines' addresses, so a name is enough.
@@ -105,18 +109,19 @@ def explain(
     if as_json:
         print_json(decision.to_json() | {"usage": to_json(context.session.usage(), compact=False)})
     else:
-        _print(decision)
+        _print(decision, own=bool(own))
 
 
-def _print(decision: "UserDecision") -> None:
+def _print(decision: "UserDecision", *, own: bool) -> None:
     words = decision.words
     instance = decision.instance
-    about = [decision.method, instance.question.task, f"instance {instance.run + 1}"]
+    candidates = "your own candidates" if own else f"instance {instance.run + 1}"
+    about = [decision.method, instance.question.task, candidates]
     if decision.negatives:
         about.append(f"{decision.negatives} negatives")
     about.append(f"engine: {decision.engine}")
     say(" · ".join([whose(decision.dataset, instance.user), *about]))
-    if not instance.positives:
+    if not (own or instance.positives):
         say(NOTE)
     say(f"\n{words.headline()}\n")
     for item in words.ordered:

@@ -105,7 +105,7 @@ class ReviewQueue:
         return EvaluationSpec(
             methods=("apg", AUDITED) if is_engines_set(self.target) else imported,
             users=self.spec.users,
-            cohort="longest",
+            cohort=self.spec.cohort,
             seed=self.spec.profile.seed,
             engines=(self.spec.engine,),
             profile=self.spec.profile,

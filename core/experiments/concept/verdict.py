@@ -8,6 +8,7 @@ LIMIT = (
     "The back-test checks who an item appeals to, not how much: a share is of simulated choices "
     "on a small shelf, and is no forecast of sales."
 )
+_NEXT = "Try more users, or test the item on real people."
 
 
 def verdict(summary: ConceptSummary) -> str:
@@ -26,6 +27,8 @@ def appeal(summary: ConceptSummary, overall: SegmentShare) -> str:
     """Say how often agents choose an item, and which segments stand out."""
     even = summary.even
     against = "about"
+    if overall.high - overall.low > even:
+        against = "which is from too few users to compare with"
     if overall.low > even:
         against = "more than"
     elif overall.high < even:
@@ -58,8 +61,10 @@ def trust(test: BackTest) -> str:
     if test.agreement == "good":
         return f"This is a fair guide to who wants it: {found}."
     if test.low > 1:
-        return f"Do not rely on this: {found}, which is too little (it takes {USEFUL_RATIO})."
-    return f"Do not rely on this: {found}, which may be no better than guessing."
+        return (
+            f"Do not rely on this: {found}, which is too little (it takes {USEFUL_RATIO}). {_NEXT}"
+        )
+    return f"Do not rely on this: {found}, which may be no better than guessing. {_NEXT}"
 
 
 def _interval(row: Share) -> str:

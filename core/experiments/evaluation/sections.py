@@ -10,6 +10,7 @@ from ...runs.scoring.tables import PaperTable, score_table, tables_by_test
 from ...runs.scoring.verdict import verdict
 from ...runs.scoring.wording import name_of_test
 from ..segments.sections import segments_beside
+from .answer import answer_parts, can_answer
 from .by_user import user_parts
 from .gaps import gap_parts
 from .one_person import one_person_parts
@@ -26,7 +27,9 @@ def sections(results: EvaluationResults) -> list[Part]:
         return []
     if results.summary.one_person:
         return one_person_parts(results.summary)
+    answer = partial(answer_parts, results)
     views = {
+        "answer": View("Does it work?", answer, in_report=False, in_terminal=False),
         "scores": View("Scores", partial(score_parts, results), in_terminal=False),
         "gaps": View("Is the gap real?", _by_test(results, gap_parts), in_terminal=False),
         "ratings": View("Ratings", partial(rating_parts, results), in_terminal=False),
@@ -40,7 +43,9 @@ def sections(results: EvaluationResults) -> list[Part]:
     }
     if not results.summary.ratings.methods:
         del views["ratings"]
-    return [Switch("view", views)]
+    if not can_answer(results):
+        del views["answer"]
+    return [Switch("view", views, default="scores", elsewhere=["answer"])]
 
 
 def _by_test(

@@ -1,5 +1,6 @@
 """One user's decision and its explanation, made now or as a run stored it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...agents.explaining import Explanation, explain_decision, explanation_workload
@@ -39,6 +40,7 @@ from ...tasks import (
 )
 from ...tasks.unscored import is_unscored, unscored_instance
 from ...workspace.workspace import Workspace
+from .own_candidates import own_instance
 from .stored_user import StoredUser, record_of
 
 NO_PROFILE = "A reference follows a fixed rule, so there are no traits to explain its decision."
@@ -115,16 +117,18 @@ def explain(
     run: str | None = None,
     condition: str | None = None,
     negatives: str | None = None,
+    items: Sequence[str] = (),
     engine: EngineSpec | None = None,
     settings: ProfileSettings | None = None,
     session: ModelSession | None = None,
 ) -> UserDecision:
     """Explain a user's decision on instance number `instance`, from 1.
 
-    With `run` it is the decision that the run stored, and what is not given is the run's. Without
-    a `session`, model calls are only replayed, and a missing one raises `LimitReached`.
+    With `run` it is the decision that the run stored, and what is not given is the run's. With the
+    ids of `items`, the agent ranks or rates those instead. Without a `session`, model calls are
+    only replayed, and a missing one raises `LimitReached`.
     """
-    query = DecisionQuery(task, method, instance, picks, condition, negatives)
+    query = DecisionQuery(task, method, instance, picks, condition, negatives, tuple(items))
     if run:
         made, spec = stored_decision(workspace, run, user, query, engine.name if engine else None)
     else:
@@ -144,6 +148,7 @@ class DecisionQuery:
     picks: int | None = None
     condition: str | None = None
     negatives: str | None = None
+    items: tuple[str, ...] = ()  # the ids of one's own candidates
 
 
 def usual_picks(dataset: Dataset, user: str) -> int:
@@ -161,6 +166,9 @@ def new_instance(
     """Make the question that a query asks for."""
     if query.instance < 1:
         raise TraitscopeError("Instances are numbered from 1.")
+    if query.items:
+        items = dataset.items_at(dataset.positions_of(query.items))
+        return own_instance(dataset, user, items, query.task, settings)
     task = query.task or usual_task(dataset)
     if is_unscored(dataset, task):
         fields = visible_fields(dataset, task, settings.fields, settings.hide_titles)
@@ -196,7 +204,7 @@ def _decided(profiler: Profiler, engine: Engine, user: str, query: DecisionQuery
     persona = profiler.cast(user, method, instance.question.task).persona
     decision = _usable(engine.decide(persona, instance.question))
     made = UserDecision(profiler.dataset, method, engine.name, instance, persona, decision)
-    if instance.question.scale or profiler.dataset.one_person:
+    if instance.question.scale or not instance.positives:
         return made
     return replace(made, negatives=_negatives(profiler.dataset, query))
 
@@ -255,7 +263,7 @@ def stored_decision(
     workspace: Workspace, run_id: str, user: str, query: DecisionQuery, engine: str | None = None
 ) -> tuple[UserDecision, EngineSpec]:
     """Find the decision that a run scored, and the engine that made it."""
-    if query.negatives:
+    if query.negatives or query.items:
         raise TraitscopeError("A run's candidates are stored. Choose among its tests by condition.")
     run = workspace.runs.get(run_id, summary=False)
     dataset = workspace.dataset_of(run)

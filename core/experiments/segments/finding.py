@@ -1,15 +1,17 @@
 """Finding users by any part of an id, by their segment, by a taste or by an item."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from ...datasets import Dataset
-from ...reading import TraitReader
+from ...reading import Subject, TraitReader
 from .results import Segment
 
 _SHORTEST = 3  # a shorter query is in too many titles to mean one
+_MATCHED_BY_MEANING = 500  # the most chosen items; that is slower than matching a category
 _LEANING = 1.5  # a taste is this many times everyone's share of choices
 
 
@@ -25,6 +27,8 @@ def find_users(
     Tastes and items are looked up in training events, so a user needs no profile to be found.
     """
     query = query.strip()
+    if (named := re.sub(r"(?i)^user\s+", "", query)) in dataset:
+        query = named
     matches = list(_matches(dataset, query, reader, segments))
     every = np.concatenate([positions for positions, _ in matches])
     firsts = np.flatnonzero(~pd.Index(every).duplicated())
@@ -51,12 +55,14 @@ def _matches(
     if len(query) < _SHORTEST:
         return
     users, items, _ = dataset.training_events()
-    yield from _by_taste(dataset, query, reader, users, items)
+    titled = dataset.items_named(query)
+    if not (len(titled) and " " in query):  # "star wars" is a title, and no taste for War
+        yield from _by_taste(dataset, query, reader, users, items)
     for segment in segments:
         if query.casefold() in segment.name.casefold():
             known = [dataset.user_position(user) for user in segment.users if user in dataset]
             yield np.array(known, int), "Their segment"
-    events = np.flatnonzero(np.isin(items, dataset.items_named(query)))
+    events = np.flatnonzero(np.isin(items, titled))
     events = events[np.argsort(-dataset.popularity[items[events]], kind="stable")]
     events = events[~pd.Index(users[events]).duplicated()]
     chosen, which = np.unique(items[events], return_inverse=True)
@@ -64,15 +70,26 @@ def _matches(
     yield users[events], np.array(labels, object)[which]
 
 
+def _items_of(
+    dataset: Dataset, reader: TraitReader, subject: Subject
+) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of the items that were looked at, and of those that are of the subject."""
+    if not subject.loose:
+        sample = np.array(dataset.positions_of(item.id for item in dataset.sample))
+        return sample, sample[reader.matcher.members(subject)]
+    sample = np.argsort(-dataset.popularity, kind="stable")[:_MATCHED_BY_MEANING]
+    matches = np.array(reader.matcher.match(subject, dataset.items_at(sample)))
+    return sample, sample[matches > 0.5]
+
+
 def _by_taste(
     dataset: Dataset, query: str, reader: TraitReader, users: np.ndarray, items: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Those who choose the subject far more than others do or, for a dislike, far less."""
     for taste in reader.read(query).tastes:
-        if taste.subject.loose or taste.subject.example:
+        if taste.subject.example:
             continue
-        sample = dataset.positions_of(item.id for item in dataset.sample)
-        inside = np.array(sample)[reader.matcher.members(taste.subject)]
+        sample, inside = _items_of(dataset, reader, taste.subject)
         known, hits = (
             np.bincount(users[np.isin(items, among)], minlength=dataset.n_users)
             for among in (sample, inside)

@@ -1,12 +1,12 @@
 """The job that finds a cohort's segments."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from ...domain import TraitscopeError, method_name
+from ...domain import InvalidReply, TraitscopeError, Unavailable, Workload, method_name
 from ...domain.wording import count
 from ...runs.context import RunContext
 from ...runs.scoring.conditions import Condition
-from ...runs.scoring.results import EvaluationUnit
+from ...runs.scoring.results import FORMAT, EvaluationUnit, Play
 from ...runs.scoring.runner import ScoringJob
 from ...tasks import FAIR, Setting
 from ..evaluation.spec import EvaluationSpec
@@ -29,7 +29,25 @@ class SegmentsJob(ScoringJob[SegmentsSummary]):
             engines=(spec.engine,), profile=spec.profile, negatives=FAIR, **shared
         )
         self.method = spec.method
-        super().__init__(design, context, [spec.method], [_QUESTION])
+        conditions = [_QUESTION] if context.dataset.testable.any() else []
+        super().__init__(design, context, [spec.method], conditions)
+
+    def work(self, unit: str) -> EvaluationUnit:
+        """With nothing held out there is no question to ask, so only the profile is built."""
+        if self.conditions:
+            return super().work(unit)
+        profiler = self.context.profiler(self.spec.engines[0], self.spec.profile)
+        try:
+            profile = profiler.profile(unit, self.method)
+        except (InvalidReply, Unavailable) as error:
+            return EvaluationUnit(format=FORMAT, user=unit, skipped={self.method: str(error)})
+        play = Play(engine=profiler.engine.name, method=self.method, profile=profile.id, answers={})
+        return EvaluationUnit(format=FORMAT, user=unit, profiles=[profile.id], plays=[play])
+
+    def workloads(self, done: Mapping[str, EvaluationUnit]) -> Sequence[Workload]:
+        if self.conditions:
+            return super().workloads(done)
+        return self.profile_workloads(self.remaining(done))
 
     @property
     def title(self) -> str:

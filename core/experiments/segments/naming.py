@@ -13,6 +13,7 @@ from .tastes import Feature, TasteReader
 _HELD = 0.15  # the weight, in a row of length 1, at which a user counts as having a taste
 _LEAST_GAP = 0.1  # between the members' share and the others'
 _NAMING_SHARE = 0.4  # a name must be true of at least this share of the members
+_BRAND_SHARE = 2 / 3  # and a brand's of this share, since it reads as a fact about them all
 _SECOND = 0.45  # a second taste joins the name with this much of the first one's lead
 _MARKS = 6
 _LONGEST = 28  # characters, for two topics in one name
@@ -61,8 +62,10 @@ def differences(
     rows: np.ndarray, members: np.ndarray, features: Sequence[Feature]
 ) -> list[Difference]:
     """List the tastes that set a segment's members apart, the largest lead first."""
+    if members.all():
+        return []  # there is nobody to differ from
     inside = rows[members]
-    outside = rows[~members] if not members.all() else 0 * rows
+    outside = rows[~members]
     leads = inside.mean(axis=0) - outside.mean(axis=0)
     found: list[Difference] = []
     for at in np.argsort(-abs(leads), kind="stable"):
@@ -85,6 +88,7 @@ def names(segments: Sequence[Sequence[Difference]], people: str) -> list[str]:
     given: list[str] = []
     for own in segments:
         likes = [d for d in own if d.lead > 0 and d.inside >= _NAMING_SHARE]
+        likes = [d for d in likes if d.feature.kind != "brand" or d.inside >= _BRAND_SHARE]
         # "Children fans" would misread, so such a category is the last resort.
         likes = [d for d in likes if category_words([d.feature.name]) == d.feature.name] or likes
         main = [d.feature for d in likes if d.lead >= _SECOND * likes[0].lead]

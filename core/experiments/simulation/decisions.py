@@ -62,9 +62,10 @@ def _too_few(arm: Arm, spec: SimulationSpec, lift: Lift) -> str:
     if lift.users >= FEWEST_USERS:
         return ""
     evidence = "real ratings" if spec.truth else "held-out events"
+    shared = f"only {count(lift.users, 'user')}" if lift.users else "no user"
     return (
-        f"{arm.label} and {spec.baseline_arm.label} share only {count(lift.users, 'user')} with "
-        f"{evidence}, and a verdict takes {FEWEST_USERS}."
+        f"{arm.label} and {spec.baseline_arm.label} share {shared} with {evidence}, and a verdict "
+        f"takes {FEWEST_USERS}."
     )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...agents.browsing import Browser, browse_session
 from ...domain import InvalidReply, Item, Memory, Page, Unavailable, Workload, method_name
-from ...domain.wording import count
+from ...domain.wording import count, listed
 from ...engines import workload
 from ...profiles import Method
 from ...recommenders.serving import Server, require_few_arms
@@ -38,6 +38,8 @@ from .segments import by_segment
 from .spec import Arm, SimulationSpec
 from .summary import Outcomes
 from .verdict import verdict
+
+_NAMED = 4  # candidates that a title has room for
 
 
 class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]):
@@ -68,7 +70,11 @@ class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]
     @property
     def title(self) -> str:
         labels = [arm.label for arm in self.spec.arms]
-        arms = " against ".join(labels) if len(labels) == 2 else f"{len(labels)} arms"
+        baseline = self.spec.baseline_arm.label
+        labels.remove(baseline)
+        if len(labels) > _NAMED:
+            labels[_NAMED - 1 :] = [f"{len(labels) - _NAMED + 1} more"]
+        arms = f"{baseline} against {listed(labels)}"
         who = f"{count(len(self.cohort), 'user')}, {method_name(self.spec.method)}"
         return f"Simulated A/B test of {arms}: {who}"
 

@@ -97,7 +97,7 @@ def record(summary: SimulationSummary) -> str:
         return "" if unaided is None else _control_on_one_pair(found, unaided)
     right = found["agrees"]
     if right == real:
-        clauses = ["find it" if real == 1 else f"find all {real}"]
+        clauses = [{1: "find it", 2: "find both"}.get(real, f"find all {real}")]
     else:
         clauses = [f"find {right or 'none'}"]
     if found["disagrees"]:

@@ -28,6 +28,7 @@ from .results import StudyFinding, StudySummary
 _Row = TypeVar("_Row", bound=Entrant)
 _MOST = 0.9
 _FOUND = "overlap@3:10"
+_GUESSED = 0.3  # the share that guessing finds
 _PLACES = {
     "first minus last": ("comes first", "comes last"),
     "ends minus middle": ("is at either end", "is in the middle"),
@@ -73,7 +74,10 @@ def popularity(summary: StudySummary) -> str:
     if rows := ranked([row for row in summary.results if row.condition == hardest], _FOUND):
         best = _own(rows)[0]
         test = EvaluationSummary(negatives=hardest, dated=summary.dated)
-        guessing = guessing_text(rows, _FOUND, 0.3)
+        guessing = guessing_text(rows, _FOUND, _GUESSED)
+        if hardest != "uniform":
+            is_taste = best.low is not None and best.low > _GUESSED
+            said.append("Taste counts." if is_taste else "It may be just what is popular.")
         said.append(f"{setting_text(test)}{_name(summary, best)} {claim(best)}; {guessing}.")
         if rows[0].mean > best.mean:
             found = claim_again(_FOUND, rows[0].mean)

@@ -5,6 +5,7 @@ from .database import Store, encode
 
 IMPORTED_RUN = "imported run"  # the kind of document that each imported run has, under its id
 PINS = "pins"  # the kind of document that holds a run's pins; its key is the run's id
+REPORT_WORDS = "report words"  # the title and conclusion of a run's report, under the run's id
 
 
 class StoredDocuments:

@@ -15,7 +15,7 @@ from ...llm.batches.records import Batch
 from ...runs.run import Run, Waiting
 from .batches import awaited
 from .database import Guard, Store, encode
-from .documents import IMPORTED_RUN, PINS
+from .documents import IMPORTED_RUN, PINS, REPORT_WORDS
 from .erasure_requests import request_erasure
 from .owners import Owners, this_process
 
@@ -202,7 +202,7 @@ class StoredRuns:
                 "UPDATE calls SET dataset = ?, imported = imported OR ? WHERE run = ?",
                 [run.dataset, run.imported, run_id],
             )
-            for kind in (PINS, IMPORTED_RUN):
+            for kind in (PINS, IMPORTED_RUN, REPORT_WORDS):
                 db.execute("DELETE FROM documents WHERE kind = ? AND key = ?", [kind, run_id])
             db.execute("DELETE FROM batches WHERE run = ?", [run_id])
             db.execute("DELETE FROM summaries WHERE run = ?", [run_id])

@@ -44,6 +44,14 @@ class Uploads:
         partial.replace(self._folder / f"{key}.zip")
         return key
 
+    def names(self) -> dict[str, str]:
+        """Give each upload's name, by its key."""
+        names = {}
+        for path in sorted(self._folder.glob("*.zip")):
+            with zipfile.ZipFile(path) as archive:
+                names[path.stem] = archive.read("name").decode()
+        return names
+
     def clear(self) -> None:
         """Delete every upload."""
         if self._folder.exists():

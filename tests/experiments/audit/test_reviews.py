@@ -1,10 +1,13 @@
 import pytest
 
 from core.domain import EngineSpec, TraitscopeError
+from core.experiments.audit.queue import ReviewQueue
+from core.experiments.audit.results import AuditSummary
 from core.experiments.audit.reviews import Reviews
+from core.experiments.audit.spec import AuditSpec
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.profiles import ProfileSettings, audited_set
-from core.runs.cohort import draw_cohort
+from core.runs.cohort import UserList, draw_cohort
 from core.workspace.transfer.profiles import export_profiles, import_profiles
 
 
@@ -93,3 +96,11 @@ def test_a_double_click_is_one_review(workspace, small, action):
     first, second = (reviews.review(profile, "t1", action, text="Loves tea") for _ in range(2))
     assert first == second
     assert len(reviews.history(small.fingerprint, "audited:embedded")) == 1
+
+
+def test_the_reviews_of_an_audit_are_evaluated_on_its_own_users(workspace, small):
+    data = workspace.datasets.install(small.folder, "small")
+    cohort = UserList(users=("u7", "u9"), label="a segment")
+    run = workspace.run(AuditSpec(cohort=cohort, tasks=("ranking",), seeds=0), data)
+    queue = ReviewQueue(workspace, data, run, AuditSummary.model_validate(run.summary))
+    assert queue.comparison().cohort.users == ("u7", "u9")

@@ -166,7 +166,7 @@ def _losses(users: UserScores, within: Slice | None) -> Section:
         f"{name} is behind {rival} on {len(behind):,} of {count(len(gaps), 'user')}, and ahead on "
         f"{len(ahead):,}. One user's gap rests on a few decisions, so some of it is luck."
     )
-    worst = behind.head(_LOSSES_SHOWN).round(3).set_axis(["User", name, rival, "Behind by"], axis=1)
-    return Section(
-        "On whom does it lose most?", [Table("losses", lambda: worst, subject=users)], about
-    )
+    rows = gaps if within else behind.head(_LOSSES_SHOWN)
+    shown = rows.round(3).set_axis(["User", name, rival, "Behind by"], axis=1)
+    title = "The users of this slice" if within else "On whom does it lose most?"
+    return Section(title, [Table("losses", lambda: shown, subject=users)], about)
