@@ -7,7 +7,7 @@ from typing import TypeVar, cast
 import streamlit as st
 
 from core.datasets import Dataset
-from core.domain import LimitReached, Workload
+from core.domain import InvalidReply, LimitReached, Workload
 from core.llm import CostEstimate, Limits, estimate, load_prices
 from core.runs.context import RunContext
 from core.runs.methods.own_methods import is_function
@@ -225,11 +225,34 @@ def paid(
     Returns None until the user has agreed. `loads` gives the calls to estimate, and `capped` adds
     fields for spending caps.
     """
-    chosen = current()
     try:
-        return work(chosen.context())
+        return work(current().context())
     except LimitReached:
-        pass
+        return _on_a_click(label, work, loads, key, capped=capped)
+
+
+def ask_again(
+    work: Callable[[RunContext], object], loads: Callable[[], Sequence[Workload]], *, key: str
+) -> None:
+    """Offer to repeat `work`, with a new call in place of each stored reply that was unusable."""
+    try:
+        if _on_a_click("Ask again", work, loads, key, asks_again=True) is not None:
+            st.rerun()
+    except InvalidReply:
+        st.rerun()  # the page then shows the new reply's fault
+
+
+def _on_a_click(
+    label: str,
+    work: Callable[[RunContext], T],
+    loads: Callable[[], Sequence[Workload]],
+    key: str,
+    *,
+    capped: bool = False,
+    asks_again: bool = False,
+) -> T | None:
+    """Show an estimate and a button, and do the work in the rerun in which that is clicked."""
+    chosen = current()
     space = chosen.workspace
     if refused():
         return None
@@ -246,7 +269,7 @@ def paid(
         return None
     try:
         with st.spinner("Asking the model", show_time=True):
-            session = space.session(limits, held_keys(), expected=expected)
+            session = space.session(limits, held_keys(), asks_again=asks_again, expected=expected)
             result = work(space.lab(chosen.dataset, session))
     except LimitReached as error:
         st.warning(plain(f"{error} The replies so far are kept: click again to go on."))

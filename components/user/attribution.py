@@ -137,7 +137,7 @@ def _experiment(profile: Profile, policy: Policy, cell: Attribution) -> None:
     probe = cell.example or 0
     st.html(
         f'<div class="ts-swap"><p><b>Original</b>{escape(trait.text)}</p>'
-        f"<p><b>Perturbed</b>{escape(tested.variant)}</p></div>"
+        f"<p><b>Negated</b>{escape(tested.variant)}</p></div>"
     )
     st.caption(plain(f"“{step.name}” {_finding(policy, cell, tested)} {_verdict(tested)}"))
     if not (pair := _pair(profile, policy, cell, tested)):
@@ -146,19 +146,22 @@ def _experiment(profile: Profile, policy: Policy, cell: Attribution) -> None:
         st.warning(plain(f"The model's reply was unusable: {unusable.invalid}."))
         call_button(unusable.calls, key="pair-calls")
         return
-    caption = f"Below is that step on probe {probe + 1}."
-    if policy.probing == "joint":
+    caption = f"Below is that step on practice question {probe + 1}."
+    before, after = (decision.steps[at] for decision in pair)
+    if policy.probing == "joint" and (before.items, before.ratings) == (after.items, after.ratings):
+        caption += " It did not move this time. The cell's effect is an average over many replies."
+    elif policy.probing == "joint":
         caption += " The rest of the profile is as it was, so this pair may differ less."
     st.caption(caption)
     change_lanes(
         Instance(profile.user, probe, policy.probes[probe], positives=()),
         step,
-        [decision.steps[at] for decision in pair],
+        [before, after],
         ["Before", "After"],
         [decision.calls for decision in pair],
         key="experiment",
     )
-    call_button(tested.calls, key="perturb-calls", label="The prompt that perturbed the trait")
+    call_button(tested.calls, key="perturb-calls", label="The prompt that negated the trait")
 
 
 def _pair(
@@ -203,12 +206,12 @@ def _finding(policy: Policy, cell: Attribution, tested: Counterfactual) -> str:
         [step] = (step for step in policy.path if step.id == cell.step)
         scale = policy.probes[0].scale if step.output == "number" else None
         least = f" by more than {scale.noticeable:g}" if scale else ""
-        return f"did not move{least} on any of {count(tested.probes, 'probe')}."
+        return f"did not move{least} on any of {count(tested.probes, 'question')}."
     origin = f"and was the first to move on {first}" if first else "always after an earlier step"
     low, high = wilson(moved, tested.probes)
     return (
-        f"moved on {moved} of {count(tested.probes, 'probe')} (95% interval {low:.0%} to "
-        f"{high:.0%}), {origin}. Effect {cell.effect:.2f}, placebo {cell.placebo:.2f}."
+        f"moved on {moved} of {count(tested.probes, 'question')} (95% interval {low:.0%} to "
+        f"{high:.0%}), {origin}. Effect {cell.effect:.2f}, against {cell.placebo:.2f} by chance."
     )
 
 

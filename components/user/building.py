@@ -6,12 +6,13 @@ from typing import TypeVar
 
 import streamlit as st
 
-from core.domain import InvalidReply, LimitReached, Profile, user_name
+from core.domain import InvalidReply, LimitReached, Profile, Workload, user_name
 from core.experiments.profiling.spec import ProfileSpec
 from core.profiles import Profiler
+from core.runs.context import RunContext
 
 from ..common.calls import call_button
-from ..common.launch import launch, refused, unfinished, watch
+from ..common.launch import ask_again, launch, refused, unfinished, watch
 from ..common.text import plain, rows_html
 from ..shell.choices import Choices
 
@@ -39,6 +40,7 @@ def built(
     except InvalidReply as error:
         st.warning(plain(f"No profile could be built. {error}"), icon=":material/report:")
         call_button(error.calls, key=f"unusable-{chosen.profile_engine.name}-{methods}")
+        _offer_again(chosen, methods)
     except LimitReached:
         spec = ProfileSpec(
             users=(chosen.user,),
@@ -50,6 +52,20 @@ def built(
         )
         _offer(chosen, spec)
     return None
+
+
+def _offer_again(chosen: Choices, methods: Sequence[str]) -> None:
+    """Offer to build the profiles once more, after a reply that could not be used."""
+    engine = chosen.profile_engine
+
+    def work(context: RunContext) -> list[Profile]:
+        profiler = context.profiler(engine, chosen.settings)
+        return [profiler.profile(chosen.user, method) for method in methods]
+
+    def loads() -> Sequence[Workload]:
+        return chosen.profiler().workloads(engine, [chosen.user], methods, [])
+
+    ask_again(work, loads, key=f"again-{engine.name}-{methods}")
 
 
 def _offer(chosen: Choices, spec: ProfileSpec) -> None:

@@ -32,7 +32,7 @@ from core.tasks.settings import PICKS
 from core.tasks.unscored import NOTE, is_unscored, unscored_instance
 
 from ..common.kept import kept
-from ..common.launch import paid
+from ..common.launch import ask_again, paid
 from ..common.text import plain
 from ..shell import address
 from ..shell.choices import Choices, current, link
@@ -217,7 +217,10 @@ def decided(
         dataset = current().dataset
         return [workload(e, "decide", 1, catalogue=dataset) for e, _ in agents if e.paid]
 
-    return paid(label, work, loads, key=key)
+    made = paid(label, work, loads, key=key)
+    if made and any(decision.invalid for decision in made):
+        ask_again(work, loads, key=f"{key}-again")
+    return made
 
 
 def _asking(

@@ -5,7 +5,7 @@ from streamlit.testing.v1 import AppTest
 
 from components.common.text import plain
 from core import planted
-from core.domain import PACKAGE_DIR, EngineSpec
+from core.domain import PACKAGE_DIR, EngineSpec, InvalidReply
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.llm import Limits, Price, save_prices
 from core.workspace import Workspace
@@ -107,3 +107,26 @@ def test_the_models_page_sets_the_effort_and_says_when_a_model_ends(workspace, s
     assert "on 2027-04-01" in words(app)
     app.selectbox(key="reasoning-openai:gpt-5.1-low").select("high").run()
     assert [engine.reasoning for engine in workspace.engines.list()] == ["high"]
+
+
+def test_a_page_can_ask_again_after_an_unusable_reply(workspace, server, spec):
+    workspace.engines.add(server.spec())
+    server.rule = lambda seen: Say("no answer")
+    app = opened("decisions", engine=server.spec().name, method="none")
+    click(app, "Ask the agent")
+    assert "unusable" in words(app)
+    server.rule = None
+    click(app, "Ask again")
+    assert "really chose" in words(app) and "unusable" not in words(app)
+
+
+def test_a_profile_is_built_again_after_unusable_replies(workspace, server, spec):
+    workspace.engines.add(server.spec())
+    server.rule = lambda seen: Say("no answer")
+    with pytest.raises(InvalidReply):
+        workspace.lab("small", workspace.session()).profiler(server.spec()).profile("u1")
+    server.rule = None
+    app = opened("profile", engine=server.spec().name, user="u1")
+    click(app, "Ask again")
+    assert workspace.lab("small").profiler(server.spec()).profile("u1").traits
+    assert not app.warning

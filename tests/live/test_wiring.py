@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import pytest
 
-from core.domain import EngineSpec, InvalidReply, Persona, Trait
+from core.agents.explaining import explain_decision
+from core.domain import EngineSpec, InvalidReply, Memory, Persona, Trait
 from core.engines import TaskContext, make_engine
 from core.experiments.psydybench.norms import all_states
 from core.experiments.psydybench.spec import DynamicsSpec
@@ -71,6 +72,22 @@ def test_each_task_is_decided_step_by_step(engine_with, movielens, task):
     answered = {*decision.items, *decision.ratings}
     assert answered <= {item.id for item in question.candidates}
     assert len(answered) == (question.picks or CANDIDATES)
+
+
+def test_a_page_is_browsed(engine_with, movielens):
+    page = cut_down(movielens, PROBED).question.candidates
+    reaction = engine_with(250).browse(Persona(TRAITS), page, Memory(), key="visit")
+    assert not reaction.invalid
+    assert set(reaction.picks) <= {item.id for item in page}
+    assert 0 <= reaction.score <= 1
+
+
+def test_a_decision_is_explained(engine_with, movielens):
+    question = cut_down(movielens, PROBED).question
+    made = explain_decision(engine_with(250), Persona(TRAITS), question)
+    assert (made.exact, made.invalid) == (False, 0)
+    assert [one.item for one in made.contributions] == [item.id for item in question.candidates]
+    assert sum(one.value for one in made.contributions) == pytest.approx(0, abs=1e-3)
 
 
 def test_anthropics_route_gives_real_unusable_replies(llama_url, movielens, monkeypatch):

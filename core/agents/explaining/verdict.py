@@ -123,8 +123,7 @@ class Explained:
         unit = "rating points" if made.unit == "points" else "places gained among the candidates"
         text = (
             f"The agent decided {made.decisions:,} more times with traits switched off or negated. "
-            f"Each value is a trait's share of the difference that the profile makes (its "
-            f"Shapley value), in {unit}. "
+            f"Each value is a trait's share of the difference that the profile makes, in {unit}. "
         )
         if made.unit == "places":
             text += "A trait can also help by holding back the rivals. "
