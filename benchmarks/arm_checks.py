@@ -3,8 +3,9 @@
     python -m benchmarks.arm_checks DATASET [--trials 10] [--show]
 
 Each kind of ranker is fitted on training events and on the whole log, and lists items with and
-without those that the user already has. A trial checks the lists of a random 300 to 2,000 users,
-cut to a length of 10, 25 or 50.
+without those that it knows the user to have. One fitted on the whole log may also leave out just
+the training items. A trial checks the lists of a random 300 to 2,000 users, cut to a length of
+10, 25 or 50.
 """
 
 import argparse
@@ -21,7 +22,7 @@ from threadpoolctl import threadpool_limits
 from core.datasets import Dataset
 from core.domain import rng_for
 from core.recommenders.content import content_vectors
-from core.recommenders.leaks import MOST_USERS, count_hits
+from core.recommenders.leaks import MOST_USERS, Hits, check_list
 from core.stats.intervals import wilson
 from core.workspace import Workspace
 
@@ -113,6 +114,7 @@ def event_matrix(dataset: Dataset, whole: bool) -> Any:
 
 def files(dataset: Dataset, users: np.ndarray) -> Iterator[tuple[str, str, np.ndarray]]:
     """Yield each file's group, its ranker's name and the users' lists."""
+    training = event_matrix(dataset, whole=False)
     for whole in (False, True):
         events = event_matrix(dataset, whole)
         kinds = rankers() if whole else rankers() | other_rankers(dataset)
@@ -120,6 +122,9 @@ def files(dataset: Dataset, users: np.ndarray) -> Iterator[tuple[str, str, np.nd
             scores = np.array(ranker(events, users), np.float32)
             fitted = "whole log" if whole else "honest"
             yield f"{fitted}, unfiltered", name, best(scores)
+            if whole:
+                scores[training[users].nonzero()] = -np.inf
+                yield f"{fitted}, training items filtered", name, best(scores)
             scores[events[users].nonzero()] = -np.inf
             yield f"{fitted}, filtered", name, best(scores)
 
@@ -141,14 +146,18 @@ def main() -> None:
     flagged = defaultdict(list)
     with threadpool_limits(1):
         for group, name, lists in files(dataset, users):
+            checked = {
+                length: [check_list(dataset, user, lists[n, :length]) for n, user in enumerate(ids)]
+                for length in LENGTHS
+            }
             for trial in range(given.trials):
                 rng = rng_for("arm checks", group, name, trial)
                 drawn = rng.permutation(len(ids))[: rng.integers(300, len(ids) + 1)]
                 length = LENGTHS[trial % len(LENGTHS)]
-                hits = count_hits(dataset, {ids[n]: lists[n, :length] for n in drawn})
+                hits = Hits([checked[length][n] for n in drawn], dataset.n_users)
                 flagged[group].append(hits.leak is not None)
                 if given.show and flagged[group][-1] != group.startswith("whole"):
-                    print(f"{group}, {name}, {len(drawn)} users, top {length}: {hits}")
+                    print(f"{group}, {name}, {len(drawn)} users, top {length}: {hits.found} hits")
     for group, found in flagged.items():
         low, high = wilson(sum(found), len(found))
         print(f"{group}: {sum(found)} of {len(found)} flagged ({abs(low):.0%} to {high:.0%})")

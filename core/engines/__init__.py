@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..domain import Catalogue, EngineSpec, Wording
 from ..llm import ModelSession
-from .prompted.auditing import Judge, Objection, Verdict
+from .prompted.auditing import Judge, Objection, Ruling
 from .prompted.engine import PromptedEngine
 from .prompted.preview import first_prompt
 from .prompted.prompts import EDITABLE as EDITABLE_PROMPTS
@@ -41,11 +41,11 @@ __all__ = [
     "Objection",
     "Outcomes",
     "ReadingEngine",
+    "Ruling",
     "ScoringEngine",
     "SharedEngines",
     "TaskContext",
     "Variant",
-    "Verdict",
     "check_prompt",
     "decides_in_arrays",
     "events_for",

@@ -17,6 +17,16 @@ def whose(dataset: Dataset, user: str) -> str:
     return f"User {user} of {dataset.name}"
 
 
+def scope_text(profile: Profile, events: int) -> str:
+    """Say how much of a history of so many training `events` a profile speaks for."""
+    if len(profile.window) >= events:
+        return f"It is built from all of their {count(events, 'training event')}."
+    return (
+        f"It is built from the latest {len(profile.window)} of {events:,} training events"
+        f"{standouts_text(profile)}, so its habits are those of late. --window reads more."
+    )
+
+
 def standouts_text(profile: Profile) -> str:
     """Write what follows a count of the latest events: ", and 6 earlier standouts", or nothing."""
     if not profile.standouts:

@@ -4,11 +4,12 @@ A ranker that was fitted on the whole log either filters those events out, and t
 or has learnt them, and finds too many. Both show against the number of hits that is expected of the
 very items that it lists. That number comes from how often other users hold each item out, and from
 how well the item suits the user by training events alone, so it is low for a weak ranker's lists
-and high for a strong one's.
+and high for a strong one's. A ranker that has learnt them stands out most where training events say
+least, so hits are also counted among the unlikelier half of its items, and among rare items.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,39 +31,67 @@ _EDGES = (0.05, 0.15, 0.3, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98)  # quantiles of suit
 _FEWEST_EXPECTED = 7.0
 _NEXT_TO_NONE = 0.02
 _FAR_TOO_MANY = 4.5
+_FAR_TOO_MANY_UNLIKELY = 7.0
+_RARE = 2  # an item's training events
 _SMALL_LOG = 60  # users
 _AS_IF_KNOWN = 1.3  # the excess of hits, times their share of the recalled; honest rankers reach 1
 
 
 @dataclass(frozen=True)
+class CheckedList:
+    """For each new item of one user's list: whether it is a hit, its chance, and if it is rare.
+
+    `recalled` counts the user's latest training items in the list, taking as many of those as they
+    have held-out ones.
+    """
+
+    hits: np.ndarray
+    chances: np.ndarray
+    rare: np.ndarray
+    recalled: int
+
+
 class Hits:
     """How many held-out items some lists hold, and how many were `expected` of them.
 
-    `recalled` counts the users' latest training items in the lists, of which each user has as many
-    as they have held-out ones. `users` is the number in the whole dataset.
+    `users` is the number in the whole dataset.
     """
 
-    found: int
-    expected: float
-    recalled: int
-    users: int
+    def __init__(self, lists: Sequence[CheckedList], users: int) -> None:
+        self._hits = np.array([hit for one in lists for hit in one.hits.tolist()], bool)
+        self._chances = np.array([chance for one in lists for chance in one.chances.tolist()])
+        self._rare = np.array([rare for one in lists for rare in one.rare.tolist()], bool)
+        self._recalled = sum(one.recalled for one in lists)
+        self._users = users
+        self.found = int(self._hits.sum())
+        self.expected = float(self._chances.sum())
 
     @property
     def leak(self) -> Leak | None:
         """What the hits give away, if anything."""
         if self.expected >= _FEWEST_EXPECTED and self.found <= _NEXT_TO_NONE * self.expected:
             return "filtered"
-        at_least = self.found - 2 * math.sqrt(self.found)  # allowing for luck
-        # In a small log the reference learns little, so an honest ranker can beat it by more.
-        excess = at_least / max(self.expected, 1.0) / (1 + _SMALL_LOG / self.users)
-        if excess > _FAR_TOO_MANY:
+        if not self.found:
+            return None
+        excess = self._excess(slice(None))
+        if max(excess, self._excess(self._rare)) > _FAR_TOO_MANY:
+            return "seen"
+        if self._excess(self._chances <= np.median(self._chances)) > _FAR_TOO_MANY_UNLIKELY:
             return "seen"
         # An honest ranker that also lists known items finds them far more often than new ones,
         # unless it has learnt so little of each user that its excess is small.
-        lists_known = self.recalled > self.found / 2
-        if lists_known and excess * min(self.found / self.recalled, 1.0) > _AS_IF_KNOWN:
+        lists_known = self._recalled > self.found / 2
+        if lists_known and excess * min(self.found / self._recalled, 1.0) > _AS_IF_KNOWN:
             return "seen"
         return None
+
+    def _excess(self, among: np.ndarray | slice) -> float:
+        """How many times the expected hits there are among these items, at the least."""
+        found = int(self._hits[among].sum())
+        at_least = found - 2 * math.sqrt(found)  # allowing for luck
+        expected = max(float(self._chances[among].sum()), 1.0)
+        # In a small log the reference learns little, so an honest ranker can beat it by more.
+        return at_least / expected / (1 + _SMALL_LOG / self._users)
 
 
 class HeldOutChances:
@@ -120,18 +149,18 @@ def held_out_chances(dataset: Dataset) -> HeldOutChances:
     return HeldOutChances(dataset)
 
 
-def count_hits(dataset: Dataset, lists: Mapping[str, np.ndarray]) -> Hits:
-    """Count the hits in users' lists of item positions, as the recommender gave them."""
-    chances = held_out_chances(dataset)
-    found = recalled = 0
-    expected = 0.0
-    for user, items in lists.items():
-        train, held_out = dataset.item_positions(user)
-        is_new = ~np.isin(items, train)
-        items = items[np.cumsum(is_new) <= DEPTH]
-        new = items[is_new[: len(items)]]
-        found += int(np.isin(new, held_out).sum())
-        recalled += int(np.isin(items, train[::-1][: len(held_out)]).sum())
-        if len(new) and len(train):
-            expected += float(chances.of(user, new).sum())
-    return Hits(found, expected, recalled, dataset.n_users)
+def check_list(dataset: Dataset, user: str, items: np.ndarray) -> CheckedList:
+    """Check the top of a user's list of item positions, as the recommender gave it."""
+    train, held_out = dataset.item_positions(user)
+    is_new = ~np.isin(items, train)
+    items = items[np.cumsum(is_new) <= DEPTH]
+    new = items[is_new[: len(items)]]
+    chances = np.zeros(len(new))
+    if len(new) and len(train):
+        chances = held_out_chances(dataset).of(user, new)
+    return CheckedList(
+        hits=np.isin(new, held_out),
+        chances=chances,
+        rare=dataset.popularity[new] <= _RARE,
+        recalled=int(np.isin(items, train[::-1][: len(held_out)]).sum()),
+    )

@@ -7,7 +7,7 @@ import typer
 from ...domain import Json, Profile, choose, method_name, to_json
 from ...domain.glossary import verdict_name
 from ...profiles import Agent
-from ...profiles.wording import EMPTY_PROFILE, whose
+from ...profiles.wording import EMPTY_PROFILE, scope_text, whose
 from ...tasks import TASKS, usual_task
 from ...workspace import Workspace
 from .. import options as o
@@ -62,7 +62,10 @@ def profile(
         )
     else:
         name = method_name(method)
-        say(f"{whose(data, user)} · {name} · {task} · engine: {agent.profile.engine}\n")
+        say(f"{whose(data, user)} · {name} · {task} · engine: {agent.profile.engine}")
+        if agent.profile.window:
+            say(scope_text(agent.profile, len(data.item_positions(user)[0])))
+        say("")
         _print(agent)
 
 

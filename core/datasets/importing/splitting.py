@@ -8,7 +8,7 @@ from ...domain import Fixable, Remedy
 from ..report import ImportReport
 from ..split import Split
 from ..values.times import EARLIEST_DATE
-from .mapping.table_plan import Part
+from .mapping.table_plan import SplitPart
 
 Events = dict[str, np.ndarray]
 
@@ -19,8 +19,8 @@ def held_out_marks(events: Events, split: Split, report: ImportReport) -> np.nda
         marks = np.asarray(events["time"] >= split.start)
     else:
         parts = events.pop("part")
-        marks = np.asarray(parts == max(parts.max(), Part.VALIDATION))
-        if Part.VALIDATION in parts and Part.TEST in parts:
+        marks = np.asarray(parts == max(parts.max(), SplitPart.VALIDATION))
+        if SplitPart.VALIDATION in parts and SplitPart.TEST in parts:
             report.remark(
                 "The validation events count as training events, and the test is held out."
             )

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ...domain import Remedy, TraitscopeError
-from ...domain.wording import count
+from ...domain.wording import count, listed
 from ..formats.table import HEAD_ROWS, SourceTable, key
 from ..report import names_text
 from ..texts import tidy_ids
@@ -185,6 +185,8 @@ def read(
         reading.columns = kind.complete(table, columns, told)
     if unused := reading.unused:
         notes.append(f"{name}: {count(len(unused), 'column')} not used: {names_text(unused)}.")
+        if free := [role for role in kind.role_names if role not in reading.columns]:
+            notes[-1] += f" --columns can give one the role of {listed(free, 'or')}."
     return reading
 
 

@@ -51,7 +51,7 @@ class Objection:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Ruling:
     """A judge's findings on one trait. It is `settled` if the events show whether it holds."""
 
     objections: tuple[Objection, ...]
@@ -66,7 +66,7 @@ class Judge:
         self.version = digest_of(("audit_shared", "audit"))
         self._asker = Asker(catalogue, model, Prompts(shared="audit_shared"))
 
-    def check(self, profile: Profile, history: Sequence[Event]) -> Answer[dict[str, Verdict]]:
+    def check(self, profile: Profile, history: Sequence[Event]) -> Answer[dict[str, Ruling]]:
         """Return a verdict for each trait, by its id. Raises `InvalidReply`.
 
         `history` is all that the model learns of the user, oldest event first.
@@ -78,7 +78,7 @@ class Judge:
         events = _shown(history, cited | set(profile.standouts))
         event_ids = {event.item.id: name for name, event in events.items()}
 
-        def read(data: Any) -> dict[str, Verdict]:
+        def read(data: Any) -> dict[str, Ruling]:
             listed = read_list(data, "verdicts")
             entries = {read_name(part(entry, "trait"), named, "trait"): entry for entry in listed}
             if not len(listed) == len(entries) == len(named):
@@ -126,7 +126,7 @@ def _totals(history: Sequence[Event]) -> str:
 
 def _verdict(
     entry: Any, own: str, traits: Mapping[str, Trait], events: Mapping[str, Event]
-) -> Verdict:
+) -> Ruling:
     objections: dict[str, Objection] = {}
     for raised in read_list(entry, "objections", least=0):
         check = read_name(part(raised, "check"), _CHECKS, "check")
@@ -139,4 +139,4 @@ def _verdict(
     settled = part(entry, "settled")
     if not isinstance(settled, bool):
         raise ValueError('"settled" must be true or false')
-    return Verdict(tuple(objections.values()), settled)
+    return Ruling(tuple(objections.values()), settled)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...domain import Event, InvalidReply, Profile
-from ...engines import Judge, Objection, Verdict
+from ...engines import Judge, Objection, Ruling
 from ...llm import Answer
 from .checks import CHECKS
 from .checks.protocol import TraitFlag
@@ -11,7 +11,7 @@ from .results import CheckedTrait, Judgement
 
 _UNSETTLED = "The judge could not tell from the user's events."
 
-Opinion = Answer[dict[str, Verdict]] | InvalidReply | None
+Opinion = Answer[dict[str, Ruling]] | InvalidReply | None
 
 
 def opinion_of(judge: Judge, profile: Profile, history: Sequence[Event]) -> Opinion:
@@ -42,7 +42,7 @@ def judged(
     return marked, Judgement(calls=opinion.calls)
 
 
-def _with_verdict(trait: CheckedTrait, verdict: Verdict, engine: str) -> CheckedTrait:
+def _with_verdict(trait: CheckedTrait, verdict: Ruling, engine: str) -> CheckedTrait:
     flags = trait.flags + [_flag(objection, engine) for objection in verdict.objections]
     unchecked = "" if verdict.settled else _UNSETTLED
     return trait.model_copy(update={"flags": flags, "unchecked": unchecked})

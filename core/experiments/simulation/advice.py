@@ -89,7 +89,7 @@ def advice_parts(summary: SimulationSummary) -> list[Part]:
             about = "Intervals allow for the number of groups. Small groups are left out."
             parts.append(Section(f"Who gains and who loses with {name}", [table], about))
     if summary.example:
-        about = "The top of both lists for the first user who was drawn. The replay has the rest."
+        about = "The top of both lists for the first user who was drawn. The dashboard replays all."
         parts.append(
             Section("One user's two lists", [Table("lists", partial(_lists, summary))], about)
         )
@@ -156,7 +156,9 @@ def _decision_table(summary: SimulationSummary) -> pd.DataFrame:
             "Verdict": decision.verdict,
             "Lift": _lift_text(decision),
             "Users": f"{decision.users:,}" if decision.users else "–",
-            "Why": "See above." if decision.verdict == "unchecked" else _in_brief(decision),
+            "Why": "It could not be judged."
+            if decision.verdict == "unchecked"
+            else _in_brief(decision),
         }
         for decision in summary.decisions
     )
@@ -177,7 +179,9 @@ def _what_agents_add(summary: SimulationSummary, best: ArmDecision) -> str:
     )
     if best.control is None or best.control.lift is None:
         return said
-    said += f" With no profile, the lift is {_lift_text(best.control)}"
+    said += (
+        f" Agents with no profile took the test too, and their lift is {_lift_text(best.control)}"
+    )
     if not agents.direction:
         return f"{said}."
     if best.control.direction == agents.direction:
@@ -195,7 +199,7 @@ def _groups(summary: SimulationSummary, best: ArmDecision) -> list[dict[str, obj
     return [
         {
             "Who": name,
-            "They": _OUTCOMES[lift.direction],
+            "Outcome": _OUTCOMES[lift.direction],
             "Lift": _lift_text(lift),
             "Users": lift.users,
             "Evidence": source,

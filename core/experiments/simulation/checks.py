@@ -4,13 +4,13 @@ import shlex
 from collections.abc import Iterator
 
 from ...domain import digest
-from ...recommenders.leaks import DEPTH, MOST_USERS, count_hits
+from ...recommenders.leaks import DEPTH, MOST_USERS, Hits, check_list
 from ...runs.context import RunContext
 from .arms import MOSTLY_UNKNOWN, Arms
 from .results import Fault
 from .spec import Arm, SimulationSpec
 
-_VERSION = 1  # of the checks, whose results are stored for each table
+_VERSION = 2  # of the checks, whose results are stored for each table
 
 
 def faults_of(spec: SimulationSpec, context: RunContext, arms: Arms) -> Iterator[Fault]:
@@ -66,7 +66,8 @@ def _leak(arm: Arm, context: RunContext, arms: Arms) -> tuple[str, int, int]:
         if (covered := arms.users_of(arm)) is not None:
             users = [user for user in users if user in covered]
         users = users[:MOST_USERS]
-        hits = count_hits(dataset, dict(zip(users, arms.lists(arm, users, DEPTH), strict=True)))
+        lists = zip(users, arms.lists(arm, users, DEPTH), strict=True)
+        hits = Hits([check_list(dataset, user, items) for user, items in lists], dataset.n_users)
         stored = {"leak": hits.leak or "", "found": hits.found, "expected": round(hits.expected)}
         if arm.table:
             context.documents.keep("arm check", key, stored)

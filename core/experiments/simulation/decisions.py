@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from ...domain.wording import count, listed
 from .offline import FEWEST_USERS
-from .results import ArmDecision, Comparison, Evidence, Lift, Offline, Verdict
+from .results import ArmDecision, CandidateVerdict, Comparison, Evidence, Lift, Offline
 from .spec import Arm, SimulationSpec
 
 _SOURCES: dict[Evidence, str] = {"held-out": "your log", "truth": "real people's ratings"}
@@ -34,7 +34,7 @@ def decide(
     for arm, comparison in zip(spec.candidates, offline.comparisons, strict=True):
         lift = comparison.overall
         obstacle = faults.get(arm.name) or faults.get(baseline.name) or _too_few(arm, spec, lift)
-        verdict: Verdict = "unchecked"
+        verdict: CandidateVerdict = "unchecked"
         why = obstacle
         if obstacle:
             lift = Lift(users=lift.users)
@@ -69,13 +69,15 @@ def _too_few(arm: Arm, spec: SimulationSpec, lift: Lift) -> str:
     )
 
 
-def _judged(comparison: Comparison, agents: Lift, evidence: Evidence) -> tuple[Verdict, str]:
+def _judged(
+    comparison: Comparison, agents: Lift, evidence: Evidence
+) -> tuple[CandidateVerdict, str]:
     source = _SOURCES[evidence]
     people = comparison.overall.direction
     felt = agents.direction
     if not people:
         return "unclear", _no_clear_gap(comparison, felt, source)
-    verdict: Verdict = "better" if people > 0 else "worse"
+    verdict: CandidateVerdict = "better" if people > 0 else "worse"
     finding = f"It does {verdict} by {source}"
     if felt == people:
         return verdict, f"{finding}, and the agents agree."

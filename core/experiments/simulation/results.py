@@ -14,7 +14,7 @@ Agreement = Literal[
     "agrees", "disagrees", "simulated only", "real only", "no difference", "unchecked"
 ]
 Evidence = Literal["held-out", "truth"]
-Verdict = Literal["better", "worse", "unclear", "unchecked"]
+CandidateVerdict = Literal["better", "worse", "unclear", "unchecked"]
 
 
 class StoredPage(Result):
@@ -207,7 +207,7 @@ class ArmDecision(Result):
 
     arm: str
     baseline: str
-    verdict: Verdict
+    verdict: CandidateVerdict
     lift: float | None
     low: float | None
     high: float | None

@@ -11,12 +11,12 @@ from ...formats.table import key
 from ...split import Split
 from ...tables import sample
 from ...tables.asking import columns_text
-from .table_plan import Part, Plan, TableMapping
+from .table_plan import Plan, SplitPart, TableMapping
 
 _WORDS = {
-    **dict.fromkeys(("train", "training", "trainset", "base"), Part.TRAIN),
-    **dict.fromkeys(("valid", "validation", "val", "dev"), Part.VALIDATION),
-    **dict.fromkeys(("test", "testing", "testset", "heldout", "holdout"), Part.TEST),
+    **dict.fromkeys(("train", "training", "trainset", "base"), SplitPart.TRAIN),
+    **dict.fromkeys(("valid", "validation", "val", "dev"), SplitPart.VALIDATION),
+    **dict.fromkeys(("test", "testing", "testset", "heldout", "holdout"), SplitPart.TEST),
 }
 _FLAGS = dict.fromkeys(("1", "10", "true", "yes"), True)
 _FLAGS |= dict.fromkeys(("0", "00", "false", "no"), False)
@@ -41,8 +41,8 @@ def assign_split(plan: Plan, told: str) -> None:
 def parts_in(values: pa.Array, column: str) -> np.ndarray:
     """Read the part that each cell of a column names, as a word or as a flag."""
     encoded = values.dictionary_encode()
-    flagged = Part.TRAIN if "train" in key(column) else Part.TEST
-    unflagged = Part.TEST if flagged == Part.TRAIN else Part.TRAIN
+    flagged = SplitPart.TRAIN if "train" in key(column) else SplitPart.TEST
+    unflagged = SplitPart.TEST if flagged == SplitPart.TRAIN else SplitPart.TRAIN
     parts = []
     for cell in encoded.dictionary.to_pylist():
         word = key(cell)
@@ -76,7 +76,7 @@ def _by_date(told: str, plan: Plan) -> Split:
 def _use_files(plan: Plan) -> bool:
     """Split by the files' names if each names a part, and there is a training one and another."""
     parts = [_part_of_file(mapping.table.name) for mapping in plan.events]
-    if None in parts or Part.TRAIN not in parts or len(set(parts)) < 2:
+    if None in parts or SplitPart.TRAIN not in parts or len(set(parts)) < 2:
         return False
     for mapping, part in zip(plan.events, parts, strict=True):
         mapping.part = part
@@ -84,7 +84,7 @@ def _use_files(plan: Plan) -> bool:
     return True
 
 
-def _part_of_file(name: str) -> Part | None:
+def _part_of_file(name: str) -> SplitPart | None:
     """The last word of a file's path that names a part."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     words = re.findall(r"[a-z]+", re.sub(r"(h[eo]ld)[\W_]out", r"\1out", spaced))

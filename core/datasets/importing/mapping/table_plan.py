@@ -18,7 +18,7 @@ Check = Literal[
 ]
 
 
-class Part(IntEnum):
+class SplitPart(IntEnum):
     """A part of a log that came split."""
 
     TRAIN = 0
@@ -40,7 +40,7 @@ class TableMapping:
     one_person: bool = False
     wished: bool = False  # the whole file is a watchlist or the like
     returned: bool = False  # the whole file lists returns, beside a file of purchases
-    part: Part | None = None  # of the log's own split, which the whole file is
+    part: SplitPart | None = None  # of the log's own split, which the whole file is
     part_column: str = ""  # names each row's part
     spare_time: str = ""  # the column for rows that lack a time
     # Columns without a role that can still show a row to be no choice.
