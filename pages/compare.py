@@ -22,7 +22,7 @@ from components.user.deciding import (
 )
 from components.user.side_by_side import Contender, answers, profile_columns
 from core.charts.theme import PALETTE, colour
-from core.domain import EngineSpec, digest, method_name
+from core.domain import EngineSpec, method_name
 from core.domain.engines import engine_label
 from core.domain.wording import count
 from core.experiments.explanation.standings import who_did_best
@@ -141,24 +141,21 @@ def _engines(chosen: Choices, names: list[str], method: str, draw: Draw) -> list
 
 
 def _best(chosen: Choices, contenders: list[Contender], draw: Draw) -> str:
-    """Say who did best over all the user's questions, unless answering them would cost money."""
-    if any(c.engine.paid for c in contenders) or is_unscored(chosen.dataset, chosen.task):
+    """Say who did best over all the user's questions, unless that would take model calls."""
+    if any(c.engine.prompted for c in contenders) or is_unscored(chosen.dataset, chosen.task):
         return ""
-    agents = [(c.name, c.agent.profile.id) for c in contenders]
-    asked = [st.query_params.get(name) for name in ("negatives", "condition", "size")]
-    key = digest(str(chosen.dataset.folder), chosen.params, draw.picks, asked, agents)
-    return _cached_best(key, chosen, contenders, draw)
+    instances = all_instances(chosen, draw)
 
+    def compare() -> str:
+        decisions = {}
+        for contender in contenders:
+            engine = chosen.context().engine(contender.engine)
+            persona = contender.agent.persona
+            decisions[contender.name] = [engine.decide(persona, i.question) for i in instances]
+        return who_did_best(instances, decisions)
 
-@st.cache_resource(max_entries=64, show_spinner=False)
-def _cached_best(key: str, _chosen: Choices, _contenders: list[Contender], _draw: Draw) -> str:
-    instances = all_instances(_chosen, _draw)
-    decisions = {}
-    for contender in _contenders:
-        engine = _chosen.context().engine(contender.engine)
-        persona = contender.agent.persona
-        decisions[contender.name] = [engine.decide(persona, one.question) for one in instances]
-    return who_did_best(instances, decisions)
+    agents = [(c.name, c.engine, c.agent.persona) for c in contenders]
+    return kept("who did best", chosen.dataset, (agents, instances), compare)
 
 
 def _summary(contenders: list[Contender], shared: list[list[set[int]]]) -> str:
