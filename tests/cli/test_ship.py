@@ -103,11 +103,3 @@ def test_a_short_file_ties_with_its_ranker_and_a_reversed_one_loses(simulate, sh
 def test_an_unknown_baseline_is_refused_with_the_arms(simulate):
     done = simulate("popular,random", "--baseline", "als")
     assert done.code == 2 and "popular, random" in done.err
-
-
-def test_a_whole_log_ranker_that_leaves_out_only_training_items_is_unchecked(simulate, shop):
-    lists = pd.read_csv(shop / neighbours(shop, "some.csv", whole=True, filtered=False, length=120))
-    train = pd.read_csv(shop / "train.csv").set_index(["user", "item"]).index
-    lists[~lists.set_index(["user", "item"]).index.isin(train)].to_csv("some.csv", index=False)
-    done = simulate("popular,some.csv", "--gate")
-    assert (done.code, done.json["decisions"][0]["verdict"]) == (3, "unchecked")

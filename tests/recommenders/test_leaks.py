@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from core.recommenders.leaks import CheckedList, Hits
+from benchmarks.arm_checks import best, event_matrix, item_knn
+from core.recommenders.leaks import CheckedList, Hits, check_list
 
 
 def leak(likely=0, unlikely=0, rare=0):
@@ -29,3 +30,13 @@ def leak(likely=0, unlikely=0, rare=0):
 )
 def test_too_few_or_too_many_hits_give_a_leak_away(hits, expected):
     assert leak(**hits) == expected
+
+
+@pytest.mark.parametrize(("whole", "expected"), [(False, None), (True, "seen")])
+def test_a_ranker_that_leaves_out_only_training_items(movielens, whole, expected):
+    users = np.arange(300)
+    scores = item_knn(event_matrix(movielens, whole), users)
+    scores[event_matrix(movielens, whole=False)[users].nonzero()] = -np.inf
+    lists = zip(movielens.user_ids(users), best(scores), strict=True)
+    checked = [check_list(movielens, user, items) for user, items in lists]
+    assert Hits(checked, movielens.n_users).leak == expected
