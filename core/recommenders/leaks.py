@@ -33,13 +33,14 @@ _NEXT_TO_NONE = 0.02
 _FAR_TOO_MANY = 4.5
 _FAR_TOO_MANY_UNLIKELY = 7.0
 _RARE = 2  # an item's training events
+_RAREST = 30  # how many of the least chosen items in all the lists are looked at
 _SMALL_LOG = 60  # users
 _AS_IF_KNOWN = 1.3  # the excess of hits, times their share of the recalled; honest rankers reach 1
 
 
 @dataclass(frozen=True)
 class CheckedList:
-    """For each new item of one user's list: whether it is a hit, its chance, and if it is rare.
+    """For each new item of one user's list: whether it is a hit, its chance and its popularity.
 
     `recalled` counts the user's latest training items in the list, taking as many of those as they
     have held-out ones.
@@ -47,7 +48,7 @@ class CheckedList:
 
     hits: np.ndarray
     chances: np.ndarray
-    rare: np.ndarray
+    popularity: np.ndarray
     recalled: int
 
 
@@ -60,7 +61,7 @@ class Hits:
     def __init__(self, lists: Sequence[CheckedList], users: int) -> None:
         self._hits = np.array([hit for one in lists for hit in one.hits.tolist()], bool)
         self._chances = np.array([chance for one in lists for chance in one.chances.tolist()])
-        self._rare = np.array([rare for one in lists for rare in one.rare.tolist()], bool)
+        self._popularity = np.array([n for one in lists for n in one.popularity.tolist()])
         self._recalled = sum(one.recalled for one in lists)
         self._users = users
         self.found = int(self._hits.sum())
@@ -74,9 +75,11 @@ class Hits:
         if not self.found:
             return None
         excess = self._excess(slice(None))
-        if max(excess, self._excess(self._rare)) > _FAR_TOO_MANY:
+        if max(excess, self._excess(self._popularity <= _RARE)) > _FAR_TOO_MANY:
             return "seen"
         if self._excess(self._chances <= np.median(self._chances)) > _FAR_TOO_MANY_UNLIKELY:
+            return "seen"
+        if self._rarest_are_hits():
             return "seen"
         # An honest ranker that also lists known items finds them far more often than new ones,
         # unless it has learnt so little of each user that its excess is small.
@@ -84,6 +87,15 @@ class Hits:
         if lists_known and excess * min(self.found / self._recalled, 1.0) > _AS_IF_KNOWN:
             return "seen"
         return None
+
+    def _rarest_are_hits(self) -> bool:
+        """Whether it lists a little-chosen item only for the very people who went on to choose it.
+
+        This shows even in the lists of a few users, where the counts of hits are too noisy.
+        """
+        rarest = np.argsort(self._popularity, kind="stable")[:_RAREST]
+        found = self._hits[rarest].sum()
+        return bool(found >= 2 / 3 * _RAREST and found > 2 * self._chances[rarest].sum())
 
     def _excess(self, among: np.ndarray | slice) -> float:
         """How many times the expected hits there are among these items, at the least."""
@@ -161,6 +173,6 @@ def check_list(dataset: Dataset, user: str, items: np.ndarray) -> CheckedList:
     return CheckedList(
         hits=np.isin(new, held_out),
         chances=chances,
-        rare=dataset.popularity[new] <= _RARE,
+        popularity=dataset.popularity[new],
         recalled=int(np.isin(items, train[::-1][: len(held_out)]).sum()),
     )

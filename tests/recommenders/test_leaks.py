@@ -13,7 +13,8 @@ def leak(likely=0, unlikely=0, rare=0):
     found = (likely, unlikely, rare)
     hits = np.concatenate([np.arange(n) < f for n, f in zip(sizes.values(), found, strict=True)])
     place = np.arange(2_000)
-    checked = CheckedList(hits, np.where(place < 1_000, 0.1, 0.01), place >= 1_950, recalled=0)
+    popularity = np.where(place < 1_950, 100, 1)
+    checked = CheckedList(hits, np.where(place < 1_000, 0.1, 0.01), popularity, recalled=0)
     return Hits([checked], users=5_000).leak
 
 

@@ -10,7 +10,7 @@ from .arms import MOSTLY_UNKNOWN, Arms
 from .results import Fault
 from .spec import Arm, SimulationSpec
 
-_VERSION = 2  # of the checks, whose results are stored for each table
+_VERSION = 3  # of the checks, whose results are stored for each table
 
 
 def faults_of(spec: SimulationSpec, context: RunContext, arms: Arms) -> Iterator[Fault]:
