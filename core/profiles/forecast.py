@@ -34,7 +34,7 @@ class StageKeys:
         return cls(method, edits.applied_to(settings), edits.wording, edits.paths)
 
     def prompts(self, *names: str) -> Wording:
-        """The key of some prompts: the method's edits to them and to the text that all share."""
+        """Identify these prompts by the method's edits to them, and to their shared opening."""
         own = (pair for pair in self.wording.replaced if pair[0] in (*names, "shared"))
         return Wording(tuple(sorted(own)))
 

@@ -145,7 +145,7 @@ def _kind(numbers: np.ndarray) -> str:
 
 
 def _packed_date(number: object) -> float:
-    """2020, 20200131 or 20200131093000."""
+    """Read a date that is written as bare digits: 2020, 20200131 or 20200131093000."""
     digits = f"{number:.0f}"
     form = {4: "%Y", 8: "%Y%m%d", 14: "%Y%m%d%H%M%S"}.get(len(digits))
     try:

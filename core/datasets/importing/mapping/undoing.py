@@ -37,7 +37,7 @@ def undoing_checks(mapping: TableMapping) -> Iterator[tuple[str, Check]]:
 
 
 def overruled(mapping: TableMapping) -> Iterator[tuple[str, str]]:
-    """Each column of dates that is filled where the status says otherwise, and that status."""
+    """Yield each column of return or cancellation dates, with a status column that denies it."""
     table = mapping.table
     for name in filter(undoing_act, mapping.free):
         if (status := _status_of(mapping, name)) and _dates_an_undoing(mapping, name):
