@@ -28,7 +28,7 @@ from .vocabulary import Vocabulary
 from .words import empty_stems, quoted, stems
 
 # Raise it whenever a text is read or matched differently: stored profiles are keyed by it.
-VERSION = 3
+VERSION = 4
 _MAX_CHARACTERS = 2_000
 # Shows that a sentence about rating is about all items.
 _EVERYTHING = re.compile(

@@ -51,6 +51,7 @@ _WIDE = re.compile(
 )
 _NARROW = re.compile(r"\b(narrow|middle|much the same|consistent|close together)\b", re.I)
 _WHOLE = re.compile(r"\bwhole (?:numbers|stars|points)\b", re.I)
+_FINE = re.compile(r"\bin fine steps\b", re.I)
 # The beginnings of words that describe a way of rating, and so are not the name of a subject.
 STYLE_WORDS = re.compile(
     r"\b(generous|lenient|harsh|strict|tough|critic|rater|scale|half|whole|point|number|"
@@ -72,7 +73,7 @@ class Style:
     `usual` is their typical rating, and `offset` how far they rate above other users.
     `generosity` is 1 for generous and -1 for harsh, and `spread` is 1 for the whole scale and -1
     for a narrow band; 0 means that the text does not say. With `whole` they give only whole
-    numbers. They never rate above `ceiling` or below `floor`.
+    numbers, and with `fine` any step. They never rate above `ceiling` or below `floor`.
     """
 
     usual: float | None = None
@@ -80,6 +81,7 @@ class Style:
     generosity: int = 0
     spread: int = 0
     whole: bool = False
+    fine: bool = False
     ceiling: float | None = None
     floor: float | None = None
 
@@ -101,6 +103,8 @@ class Style:
             parts.append("over the whole scale" if self.spread > 0 else "in a narrow band")
         if self.whole:
             parts.append("in whole numbers")
+        if self.fine:
+            parts.append("in fine steps")
         return ", ".join(parts)
 
     @property
@@ -108,7 +112,7 @@ class Style:
         """What the style is mainly about: the `spread` of ratings, their `steps` or `level`."""
         if self.spread:
             return "spread"
-        if self.whole:
+        if self.whole or self.fine:
             return "steps"
         return "level"
 
@@ -140,6 +144,7 @@ def read_style(text: str) -> Style | None:
         generosity=max(-1, min(1, generosity)),
         spread=max(-1, min(1, spread)),
         whole=_asserted(_WHOLE, text) > 0,
+        fine=_asserted(_FINE, text) > 0,
         ceiling=ceiling,
         floor=floor,
     )

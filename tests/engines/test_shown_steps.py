@@ -4,6 +4,8 @@ import pytest
 
 from core.domain import EngineSpec, Persona, Trait
 from core.profiles import ProfileSettings
+from core.reading import TraitReader, negate
+from core.reading.style import Style
 from core.runs.context import RunContext
 from core.tasks import make_instance
 
@@ -77,3 +79,8 @@ def test_a_favourite_is_put_down_only_to_traits_of_its_step(context, movielens):
     )
     assert shown.endswith(f"for {category}.")
     assert hidden.endswith("on traits that are not attached to this step.")
+
+
+def test_the_opposite_of_whole_numbers_is_a_way_of_rating_and_no_taste(movielens):
+    reading = TraitReader(movielens, embeddings=False).read(negate(WHOLE))
+    assert (reading.tastes, reading.style) == ((), Style(fine=True))

@@ -21,7 +21,7 @@ from .scoring import CandidateScorer
 
 Ratings = TypeVar("Ratings", float, np.ndarray)
 
-_ONLY_WHOLE = Style(whole=True)  # acts in the rounding, and nowhere before it
+_ONLY_ROUNDING = (Style(whole=True), Style(fine=True))  # these act nowhere before the rounding
 _SINGLE_STEP = (Step("", "", "", "number"),)
 
 
@@ -150,7 +150,7 @@ class _Rater:
         """Join new styles to those of earlier steps. Return the change, if they make one."""
         new = [style for style in styles if style not in self.styles]
         self.styles += new
-        if all(style == _ONLY_WHOLE for style in new):
+        if all(style in _ONLY_ROUNDING for style in new):
             return None
         spread = max(-1, min(1, sum(style.spread for style in self.styles)))
         before = self.calibration
