@@ -1,5 +1,4 @@
 import json
-import sqlite3
 
 import pytest
 from hypothesis import given
@@ -7,6 +6,7 @@ from hypothesis import strategies as st
 
 from core.domain import EngineSpec, Policy, Profile, Trait, TraitscopeError
 from core.workspace import Workspace
+from core.workspace.storage.connection import Connection
 from core.workspace.transfer.profile_file import ProfileEntry, read_profiles, write_profiles
 
 [ONE] = write_profiles(
@@ -104,10 +104,10 @@ def test_a_set_four_times_the_size_takes_four_times_the_work(workspace, cli, tmp
     log = tmp_path / "log.csv"
     log.write_text("user,item\n" + "".join(f"u{u},{i}\n" for u in range(400) for i in "abc"))
     workspace.datasets.add(log, name="many")
-    steps, connect = [], sqlite3.connect
+    steps = []
 
     def counting(*arguments, **options):
-        connection = connect(*arguments, **options)
+        connection = Connection(*arguments, **options)
         connection.set_progress_handler(lambda: steps.append(1), 10)
         return connection
 
@@ -125,7 +125,7 @@ def test_a_set_four_times_the_size_takes_four_times_the_work(workspace, cli, tmp
             work("import", file, "--name", f"again{users}"),
         )
 
-    monkeypatch.setattr(sqlite3, "connect", counting)
+    monkeypatch.setattr("core.workspace.storage.database.Connection", counting)
     for few, many in zip(round_trip(100), round_trip(400), strict=True):
         assert few < many < 7 * few  # quadratic work would take 16 times as much
 
