@@ -82,7 +82,7 @@ def open_instance(tab: Page, number: int) -> float:
     """One that is not explained yet, of a user whose profile is built."""
     if number % 4 == 0:
         open_user(tab, str(100 + number))
-    choice = tab.get_by_role("radiogroup", name="Instance").get_by_text(str(number % 4 + 2))
+    choice = tab.get_by_role("radiogroup", name="Question").get_by_text(str(number % 4 + 2))
     return timed(tab, choice.click)
 
 
