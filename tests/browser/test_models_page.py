@@ -4,6 +4,7 @@ from tests.browser.driver import choose, main_text, problems, settle, type_into,
 from tests.doubles.server import ScriptedServer
 
 ENGINE = "compatible:scripted-large"
+NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 def click(tab, name):
@@ -26,6 +27,7 @@ def price_first_row(tab, *amounts):
     for share, amount in zip((0.36, 0.5), amounts, strict=True):
         grid.dblclick(position={"x": share * grid.bounding_box()["width"], "y": 50})
         type_into(tab.locator("#portal input"), amount)
+        tab.evaluate(NEXT_FRAME)  # the grid drops a key that Enter follows within one frame
         tab.keyboard.press("Enter")
         settle(tab)
     click(tab, "Save prices")
