@@ -176,9 +176,13 @@ class Budget:
         self.allowance = UNESTIMATED
         self.usage = Usage()
 
-    def carry_over(self, earlier: Usage) -> None:
-        """Count what a run's earlier attempts spent. Call it before the session's first call."""
+    def carry_over(self, earlier: Usage, highest_cost: float) -> None:
+        """Count what a run's earlier attempts spent, in all and on their costliest call.
+
+        Call it before the session's first call.
+        """
         self._earlier = earlier
+        self._highest_cost = highest_cost
         self.commit(earlier.calls, earlier.cost or 0.0)
 
     @contextmanager

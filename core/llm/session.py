@@ -106,9 +106,9 @@ class ModelSession:
             return [work(value) for value in inputs]
         return _map_in_pool(self._pool, work, inputs)
 
-    def carry_over(self, earlier: Usage) -> None:
+    def carry_over(self, earlier: Usage, highest_cost: float) -> None:
         """Count what a run's earlier attempts spent against the caps."""
-        self._budget.carry_over(earlier)
+        self._budget.carry_over(earlier, highest_cost)
 
     def allow(self, allowance: Allowance) -> None:
         """Set the allowance, which applies unless the limits have a cap or `no_cap`."""

@@ -141,7 +141,7 @@ class Execution:
             run = replace(run, rounds=expected.rounds)
         assert run.allowance
         self._run = run
-        self._session.carry_over(Usage(**spent))
+        self._session.carry_over(Usage(**spent), self._calls.highest_cost(run.id))
         self._session.allow(run.allowance)
 
     def _do_all_units(self) -> None:

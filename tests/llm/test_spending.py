@@ -75,7 +75,7 @@ def test_with_no_cap_a_run_stops_a_quarter_above_its_estimate(
     assert top < run["usage"]["cost"] <= 1.25 * top
     assert "a quarter above" in err and "--no-cap" in err
     again = cli("runs", "resume", run["id"], "--yes")[1]
-    assert again["usage"]["cost"] <= 1.25 * top
+    assert again["usage"]["calls"] == run["usage"]["calls"]
     assert workspace.resume(run["id"], limits=Limits(no_cap=True)).status == "finished"
 
 

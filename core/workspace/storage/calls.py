@@ -74,6 +74,11 @@ class StoredCalls:
         sql = f"SELECT {', '.join(_COLUMNS)} FROM calls WHERE run = ? ORDER BY rowid DESC LIMIT ?"
         return self._db.read(sql, [run, limit])
 
+    def highest_cost(self, run: str) -> float:
+        """Give the cost of a run's costliest call, or 0 if none has a price."""
+        [row] = self._db.read("SELECT max(cost) AS cost FROM calls WHERE run = ?", [run])
+        return float(row["cost"] or 0.0)
+
     def spent(self, run: str) -> Json:
         """Total a run's calls, tokens and cost. The cost is None if any price was unknown."""
         [totals] = self._db.read(_TOTALS, [run])
