@@ -67,7 +67,7 @@ def explain(
     workspace = Workspace()
     spending = spending_from(given)
     settings = settings_from(given)
-    own = tuple(filter(None, map(str.strip, items.split(","))))
+    own = o.names(items)
     wanted = DecisionQuery(task, method, instance, picks, condition, negatives, own)
     decision = None
     if run:
