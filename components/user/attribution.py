@@ -169,10 +169,10 @@ def _pair(
 ) -> list[Decision] | None:
     """Return the decisions before and after the cell's trait was perturbed.
 
-    Joint probing stores no such pair, so it is requested from the engine. Returns None while that
+    If the policy stores no such pair, it is requested from the engine. Returns None while that
     waits for the user's confirmation, or if the engine is not connected.
     """
-    if policy.probing != "joint":
+    if policy.before:
         [trial] = (trial for trial in tested.trials if trial.probe == cell.example)
         return [policy.before[trial.probe], trial.after]
     chosen = current()

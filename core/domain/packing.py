@@ -10,7 +10,7 @@ from typing import Any
 from .codec import json_text
 
 _FORMAT = "zstd"
-_LEVEL = 9  # higher levels take three times as long to save another 1%
+_LEVEL = 3
 
 
 def pack(value: object) -> bytes:

@@ -64,8 +64,9 @@ class Policy:
     `before` holds the unchanged profile's decision on each probe. `attached` maps a step id to
     the ids of its traits. `invalid` counts every unusable reply met on the way.
 
-    Joint probing never asks the unchanged profile, so it has no `before` and no trials. `calls`
-    has the keys of its probing calls.
+    There is no `before`, and there are no trials, from an engine that decides in arrays, which
+    can be asked again, or from joint probing, which never asks the unchanged profile. `calls` has
+    the keys of joint probing's calls.
     """
 
     id: str

@@ -1,5 +1,6 @@
 """What an engine must do. Profiles, experiments and pages reach engines only through this."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, TypeGuard, TypeVar, runtime_checkable
@@ -68,6 +69,18 @@ class Outcomes:
             arrays[:, :, numbers, : part.answers.shape[2]] = [*part.steps, part.answers]
         return cls(tuple(arrays[:-1]), arrays[-1])
 
+    def decisions(self, persona: int, questions: Sequence[Question]) -> list[Decision]:
+        """Give one persona's answers as decisions, which have no steps and no reasons."""
+        made = []
+        for question, row in zip(questions, self.answers[persona].tolist(), strict=True):
+            pairs = zip(question.candidates, row, strict=False)
+            values = {item.id: value for item, value in pairs if not math.isnan(value)}
+            if question.output == "number":
+                made.append(Decision(ratings=values))
+            else:
+                made.append(Decision(tuple(sorted(values, key=values.__getitem__))))
+        return made
+
 
 class Engine(Protocol):
     """The judgements that build a profile and play a user, by a language or statistical model.
@@ -129,9 +142,6 @@ class ArrayEngine(Engine, Protocol):
 
     def outcomes(self, personas: Sequence[Persona], questions: Sequence[Question]) -> Outcomes:
         """Give what `decide` would, for each persona on each question. They share one path."""
-
-    def expect(self, questions: Sequence[Question]) -> None:
-        """Prepare together for questions that `decide` is about to be asked. No answer changes."""
 
 
 def decides_in_arrays(engine: Engine) -> TypeGuard[ArrayEngine]:

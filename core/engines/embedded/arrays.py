@@ -42,6 +42,7 @@ class Batch:
         self._contributions = contributions
         self._first = scorers[0]
         self._shape = (len(personas), len(scorers), len(self._first.ids))
+        self._needed = np.array([[scorer.needed] for scorer in scorers])
 
     def outcomes(self) -> Outcomes:
         """Decide every question for every persona."""
@@ -55,11 +56,11 @@ class Batch:
         totals = self._priors() + self._sum(main)
         totals += self._sum(background) * tuning.BACKGROUND_WEIGHT
         places = self._places(totals)
-        return Outcomes((), np.where(places < self._first.needed, places, np.nan))
+        return Outcomes((), np.where(places < self._needed, places, np.nan))
 
     def _chosen(self) -> Outcomes:
         plans = [weighings(self._reader, p, self._contributions) for p in self._personas]
-        needed = self._first.needed
+        needed = self._needed
         totals = np.zeros(self._shape)
         remaining = np.ones(self._shape, bool)
         steps = []
@@ -176,7 +177,11 @@ def _ranks(*keys: np.ndarray) -> np.ndarray:
 
 
 def _not_clearly_unwanted(
-    totals: np.ndarray, net: np.ndarray, places: np.ndarray, remaining: np.ndarray, needed: int
+    totals: np.ndarray,
+    net: np.ndarray,
+    places: np.ndarray,
+    remaining: np.ndarray,
+    needed: np.ndarray,
 ) -> np.ndarray:
     """Drop what is clearly disliked, but spare enough of the least disliked to leave a choice."""
     kept = remaining & ((totals > CLEAR_AVERSION) | (net > 0))
@@ -186,7 +191,7 @@ def _not_clearly_unwanted(
 
 
 def _shortlisted(
-    totals: np.ndarray, places: np.ndarray, remaining: np.ndarray, needed: int
+    totals: np.ndarray, places: np.ndarray, remaining: np.ndarray, needed: np.ndarray
 ) -> np.ndarray:
     """Keep two candidates more than are needed, and any that tie with the last of them."""
     is_last = remaining & (places == needed + 1)

@@ -1,11 +1,10 @@
 """Works out what each taste adds to each of some items, as a row of numbers.
 
 An item's number never depends on the other items. So the candidates of several questions can be
-worked out together, and each question can take its part of the rows.
+worked out together.
 """
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -26,11 +25,16 @@ class Contribution:
     row: list[float]
 
 
-class Contributions(ABC):
+class Contributions:
     """The contributions of any traits to a fixed list of items. Each text is worked out once."""
 
-    def __init__(self) -> None:
+    def __init__(self, items: Sequence[Item], reader: TraitReader, *, rating: bool) -> None:
+        self._reader = reader
+        self._matcher = reader.matcher
+        self._items = tuple(items)
+        self._rating = rating
         self._by_text: dict[str, list[Contribution]] = {}
+        self._matches: dict[Subject, list[float]] = {}
 
     def of(self, texts: Iterable[str]) -> list[Contribution]:
         """Return one for each taste that affects any item. A repeated text counts once."""
@@ -45,38 +49,6 @@ class Contributions(ABC):
         if known is None:
             known = self._by_text.setdefault(text, self._work_out(text))
         return known
-
-    @abstractmethod
-    def _work_out(self, text: str) -> list[Contribution]: ...
-
-
-class SlicedContributions(Contributions):
-    """The contributions to one `part` of a longer list of items."""
-
-    def __init__(self, whole: Contributions, part: slice) -> None:
-        super().__init__()
-        self._whole = whole
-        self._part = part
-
-    def _work_out(self, text: str) -> list[Contribution]:
-        found = []
-        for contribution in self._whole.of_text(text):
-            row = contribution.row[self._part]
-            if any(row):
-                found.append(Contribution(contribution.taste, row))
-        return found
-
-
-class MatchedContributions(Contributions):
-    """Contributions found by reading a trait and matching its subjects to the items."""
-
-    def __init__(self, items: Sequence[Item], reader: TraitReader, *, rating: bool) -> None:
-        super().__init__()
-        self._reader = reader
-        self._matcher = reader.matcher
-        self._items = tuple(items)
-        self._rating = rating
-        self._matches: dict[Subject, list[float]] = {}
 
     def _work_out(self, text: str) -> list[Contribution]:
         found = []

@@ -85,13 +85,10 @@ class EmbeddedEngine:
     def outcomes(self, personas: Sequence[Persona], questions: Sequence[Question]) -> Outcomes:
         parts = []
         for numbers in _alike(questions):
-            scorers, contributions = self._scorers.together([questions[n] for n in numbers])
+            scorers, contributions = self._scorers.together(tuple(questions[n] for n in numbers))
             batch = Batch(self._personas, personas, scorers, contributions)
             parts.append((numbers, batch.outcomes()))
         return Outcomes.joined(parts)
-
-    def expect(self, questions: Sequence[Question]) -> None:
-        self._scorers.expect(questions)
 
     def fill_form(self, form: Form, window: Sequence[Event], *, seed: int) -> tuple[Trait, ...]:
         return _FORMS[choose("form", form, _FORMS)](statistics_of(window, self.reader))
@@ -108,6 +105,6 @@ def _alike(questions: Sequence[Question]) -> list[list[int]]:
     groups: dict[object, list[int]] = {}
     for number, question in enumerate(questions):
         shows_means = any(item.rating is not None for item in question.candidates)
-        form = (len(question.candidates), question.picks, question.scale, shows_means)
+        form = (len(question.candidates), question.scale, shows_means)
         groups.setdefault(form, []).append(number)
     return list(groups.values())

@@ -1,30 +1,32 @@
 """What the engine works out once for a question, whichever personas then answer it."""
 
 import math
-import threading
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 from ...domain import Item, Question, Scale, derive_seed
 from ...reading import TraitReader
 from . import tuning
-from .contributions import Contributions, MatchedContributions, SlicedContributions
+from .contributions import Contributions
 
 _QUESTIONS_KEPT = 128
+_BATCHES_KEPT = 16
 
 
 class CandidateScorer:
     """The candidates of one question: what each trait adds to them, and what counts without any."""
 
-    def __init__(
-        self, question: Question, reader: TraitReader, contributions: Contributions
-    ) -> None:
+    def __init__(self, question: Question, reader: TraitReader) -> None:
         self.question = question
-        self.contributions = contributions
         self.catalogue = reader.catalogue
         self.items: Sequence[Item] = question.candidates
         self.ids = [item.id for item in self.items]
         self._reader = reader
+
+    @cached_property
+    def contributions(self) -> Contributions:
+        """What each trait adds to the candidates."""
+        return Contributions(self.items, self._reader, rating=self.question.output == "number")
 
     @property
     def needed(self) -> int:
@@ -86,53 +88,23 @@ class CandidateScorer:
 
 
 class Scorers:
-    """The scorers of the latest questions, since many personas are asked the same one."""
+    """The scorers of the latest questions, since many personas are asked the same ones.
+
+    `of` gives the scorer of one question, and `together` is the cached form of `_together`.
+    """
 
     def __init__(self, reader: TraitReader) -> None:
         self._reader = reader
-        self._kept: dict[Question, CandidateScorer] = {}
-        self._lock = threading.Lock()
+        self.of = lru_cache(maxsize=_QUESTIONS_KEPT)(partial(CandidateScorer, reader=reader))
+        self.together = lru_cache(maxsize=_BATCHES_KEPT)(self._together)
 
-    def of(self, question: Question) -> CandidateScorer:
-        """Return the scorer of one question."""
-        if known := self._kept.get(question):
-            return known
-        return self._keep(question, self._contributions([question]))
-
-    def expect(self, questions: Sequence[Question]) -> None:
-        """Have those of the questions that are new share the work of matching their candidates."""
-        new = [question for question in questions[:_QUESTIONS_KEPT] if question not in self._kept]
-        for rating in (False, True):
-            if alike := [question for question in new if (question.output == "number") == rating]:
-                self.together(alike)
-
-    def together(
-        self, questions: Sequence[Question]
+    def _together(
+        self, questions: tuple[Question, ...]
     ) -> tuple[list[CandidateScorer], Contributions]:
-        """Return the questions' scorers, and the contributions to all their candidates in turn.
-
-        The questions must all ask for ratings, or none of them.
-        """
+        """The scorers of questions of one task, and the contributions to all their candidates."""
         if len(questions) == 1:
             scorer = self.of(questions[0])
             return [scorer], scorer.contributions
-        whole = self._contributions(questions)
-        scorers = []
-        start = 0
-        for question in questions:
-            end = start + len(question.candidates)
-            scorers.append(self._keep(question, SlicedContributions(whole, slice(start, end))))
-            start = end
-        return scorers, whole
-
-    def _contributions(self, questions: Sequence[Question]) -> Contributions:
+        scorers = [CandidateScorer(question, self._reader) for question in questions]
         items = [item for question in questions for item in question.candidates]
-        return MatchedContributions(items, self._reader, rating=questions[0].output == "number")
-
-    def _keep(self, question: Question, contributions: Contributions) -> CandidateScorer:
-        scorer = CandidateScorer(question, self._reader, contributions)
-        with self._lock:
-            self._kept[question] = scorer
-            if len(self._kept) > _QUESTIONS_KEPT:
-                del self._kept[next(iter(self._kept))]
-        return scorer
+        return scorers, Contributions(items, self._reader, rating=questions[0].output == "number")

@@ -1,16 +1,16 @@
 """Single probing on an engine that decides in arrays: all negations on all probes at once.
 
-It gives the policy that `counterfactual.py` would. Only the few decisions that a policy keeps as
-examples are made one at a time, since those need their reasons.
+It gives the policy that `counterfactual.py` would, but keeps no decision as an example, since the
+engine can be asked again for nothing.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ...domain import Counterfactual, Persona, Policy, Question, Trial
+from ...domain import Counterfactual, Persona, Policy, Question
 from ...engines import ArrayEngine
-from .attribution import attributions_of, example_probes, moved_steps
+from .attribution import attributions_of, moved_steps
 from .change import array_changes
 
 
@@ -29,20 +29,17 @@ def map_in_arrays(engine: ArrayEngine, persona: Persona, probes: Sequence[Questi
     moves = np.stack(changes, axis=-1)
     rows = attributions_of(traits, path, range(len(probes)), moves, moves, np.zeros(len(path)))
 
-    counterfactuals = []
-    for n, trait in enumerate(traits):
-        trials = [Trial(p, engine.decide(negated[n], probes[p])) for p in example_probes(rows[n])]
-        counterfactuals.append(
-            Counterfactual(
-                trait=trait,
-                variant=variants[n].text,
-                verdict="verified" if moves[n].any() else "no effect",
-                p=None,
-                probes=len(probes),
-                trials=tuple(trials),
-                calls=variants[n].calls,
-            )
+    counterfactuals = [
+        Counterfactual(
+            trait=trait,
+            variant=variant.text,
+            verdict="verified" if moved.any() else "no effect",
+            p=None,
+            probes=len(probes),
+            calls=variant.calls,
         )
+        for trait, variant, moved in zip(traits, variants, moves, strict=True)
+    ]
     steps = {trait: moved_steps(row) for trait, row in zip(traits, rows, strict=True)}
     return Policy(
         id="",
@@ -54,5 +51,5 @@ def map_in_arrays(engine: ArrayEngine, persona: Persona, probes: Sequence[Questi
         attributions=tuple(cell for row in rows for cell in row),
         counterfactuals=tuple(counterfactuals),
         probes=tuple(probes),
-        before=tuple(engine.decide(persona, probe) for probe in probes),
+        before=(),
     )

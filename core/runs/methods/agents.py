@@ -87,10 +87,16 @@ class Agents:
         with _lock_for(profiler, profile.id, task, method.guidance):
             return profiler.cast(user, method, task)
 
-    def expect(self, method: Method, questions: Sequence[Question]) -> None:
-        """Let the method's engine prepare for all these questions at once, if it can."""
-        if method.uses_engine and decides_in_arrays(engine := self._context.engine(self._engine)):
-            engine.expect(questions)
+    def at_once(
+        self, method: Method, agent: Agent | None, questions: Sequence[Question]
+    ) -> list[Decision] | None:
+        """Answer questions of one task in arrays, without reasons, or give None if it can't be."""
+        if agent is None or not method.uses_engine:
+            return None
+        engine = self._context.engine(self._engine)
+        if not decides_in_arrays(engine):
+            return None
+        return engine.outcomes([agent.persona], questions).decisions(0, questions)
 
     def decide(
         self, method: str | Method, instance: Instance, agent: Agent | None = None

@@ -213,9 +213,11 @@ class ScoringJob(CohortJob[Design, EvaluationUnit, Summary]):
         agent = None
         try:
             agent = agents.agent(user, method, assignment.task)
-            agents.expect(method, [instance.question for instance in instances.values()])
-            decide = partial(agents.decide, method, agent=agent)
-            decisions = self.pacing_engine.map(decide, list(instances.values()))
+            questions = [instance.question for instance in instances.values()]
+            decisions = agents.at_once(method, agent, questions)
+            if decisions is None:
+                decide = partial(agents.decide, method, agent=agent)
+                decisions = self.pacing_engine.map(decide, list(instances.values()))
         except InvalidReply as error:
             decisions = [unbuilt(error)] * len(instances)
         except Unavailable as error:
