@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import fmean
 from typing import TYPE_CHECKING, Protocol
 
@@ -44,12 +45,17 @@ class Item:
 
     def showing(self, fields: Collection[str]) -> Item:
         """Return a copy that has only the id and the named fields."""
-        return Item(self.id, **{name: getattr(self, name) for name in fields})
+        return _showing(self, tuple(fields))
 
     @property
     def label(self) -> str:
         """The item's display name: its title, or else its id."""
         return self.title or f"Item {self.id}"
+
+
+@lru_cache(maxsize=30_000)  # the same items are offered to many users
+def _showing(item: Item, fields: tuple[str, ...]) -> Item:
+    return Item(item.id, **{name: getattr(item, name) for name in fields})
 
 
 @dataclass(frozen=True, slots=True)

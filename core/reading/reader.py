@@ -104,7 +104,8 @@ class TraitReader:
     ) -> None:
         self.catalogue = catalogue
         self.embedder = find_embedder(cache_dir) if embeddings else None
-        self._readings = lru_cache(maxsize=5_000)(self._read)
+        self._readings = lru_cache(maxsize=20_000)(self._read)
+        self._entries = lru_cache(maxsize=20_000)(self._ground)
         self._matcher: Matcher | None = None
         self._lock = threading.Lock()
 
@@ -161,7 +162,7 @@ class TraitReader:
             return Reading(subject="rating style", style=read_style(text))
 
         stances = [self._on_scale(stance) for stance in read_stances(text)]
-        grounded = [(stance, self._entries(stance)) for stance in stances]
+        grounded = [(stance, self._entries(stance.about)) for stance in stances]
         sure = [(stance, entries) for stance, entries in grounded if not stance.unsure]
         tastes = [_taste(stance, entry.subject) for stance, entries in sure for entry in entries]
         if style := self._general_style(text, tastes):
@@ -177,9 +178,9 @@ class TraitReader:
         named = [entry.subject for _, entries in grounded for entry in entries]
         return _taste_reading(kept, [subject for subject in named if subject not in understood])
 
-    def _entries(self, stance: Stance) -> list[Entry]:
-        """The subjects of a stance, each within its limit on mean ratings if it has one."""
-        about, limit = split_rating_limit(stance.about)
+    def _ground(self, words: str) -> list[Entry]:
+        """The subjects that some words name, each within any limit that they set on ratings."""
+        about, limit = split_rating_limit(words)
         entries = []
         for entry in ground(about, self.matcher.vocabulary):
             subject = entry.subject

@@ -127,9 +127,9 @@ def _rated(question: Question, values: np.ndarray) -> Decision:
 
 def _offset(dataset: Dataset, user: str) -> float:
     """Return how far above the items' mean ratings the user rates, on average."""
-    gaps = [
-        event.rating - event.item.rating
-        for event in dataset.history(user).train
-        if event.rating is not None and event.item.rating is not None
-    ]
-    return sum(gaps) / len(gaps) if gaps else 0.0
+    history = dataset.item_positions(user)[0]
+    given = np.array(dataset.stored_events(user)[0]["rating"][: len(history)], float)
+    means = [item.rating for item in dataset.items_at(history)]
+    gaps = given - np.array(means, float)
+    rated = gaps[~np.isnan(gaps)].tolist()
+    return sum(rated) / len(rated) if rated else 0.0

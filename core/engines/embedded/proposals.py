@@ -110,26 +110,31 @@ def _phrases(items: Sequence[Item], matcher: Matcher) -> Iterator[Subject]:
 
     used_stems: set[str] = set()
     used_items: list[list[Item]] = []
-    for term in _recurring_terms(containing, len(items), matcher):
-        own = containing[term]
-        if own in used_items:
-            continue
-        name = _full_name(term, [text_of(item) for item in own], matcher)
-        parts = set(stems(name)) - empty_stems()
-        if parts.isdisjoint(brand_stems) and parts.isdisjoint(used_stems):
-            used_stems |= parts
-            used_items.append(own)
-            yield Subject(phrase=name)
+
+    def is_new(term: str) -> bool:
+        return containing[term] not in used_items and used_stems.isdisjoint(term.split())
+
+    for equals in _recurring_terms(containing, len(items), matcher):
+        # Topicality takes embeddings, so it is measured only for terms that can still be used.
+        for term in filter(is_new, _topical(list(filter(is_new, equals)), matcher)):
+            own = containing[term]
+            name = _full_name(term, [text_of(item) for item in own], matcher)
+            parts = set(stems(name)) - empty_stems()
+            if parts.isdisjoint(brand_stems) and parts.isdisjoint(used_stems):
+                used_stems |= parts
+                used_items.append(own)
+                yield Subject(phrase=name)
 
 
-def _recurring_terms(containing: dict[str, list[Item]], total: int, matcher: Matcher) -> list[str]:
+def _recurring_terms(
+    containing: dict[str, list[Item]], total: int, matcher: Matcher
+) -> list[list[str]]:
     """The terms that could be a taste, given which of the window's `total` items have each.
 
-    Those in most titles come first, then pairs of words, then the most topical.
+    They come in groups of equal standing: first those in most titles, and pairs before words.
     """
     vocabulary = matcher.vocabulary
-    semantics = matcher.semantics
-    ranked = []
+    groups: dict[tuple[int, bool], list[str]] = {}
     for term, own in containing.items():
         in_catalogue = len(vocabulary.terms.get(term, ()))
         if len(own) < 2 or in_catalogue <= len(own) or not vocabulary.is_informative(term):
@@ -139,12 +144,17 @@ def _recurring_terms(containing: dict[str, list[Item]], total: int, matcher: Mat
         could_be_chance = single_word or expected > tuning.MAX_EXPECTED_TITLES
         if len(own) < tuning.MIN_TITLES_WITH_WORD and could_be_chance:
             continue
-        if _is_product_line(term, own, matcher):
-            continue
-        topicality = semantics.topicality(term) if semantics else 1.0
-        if topicality > tuning.MIN_TOPICALITY:
-            ranked.append((-len(own), single_word, -topicality, term))
-    return [term for *_, term in sorted(ranked)]
+        if not _is_product_line(term, own, matcher):
+            groups.setdefault((-len(own), single_word), []).append(term)
+    return [groups[standing] for standing in sorted(groups)]
+
+
+def _topical(terms: list[str], matcher: Matcher) -> list[str]:
+    """Those of the terms that say what a title is about, the most topical first."""
+    semantics = matcher.semantics
+    topicality = {term: semantics.topicality(term) if semantics else 1.0 for term in terms}
+    kept = [term for term in terms if topicality[term] > tuning.MIN_TOPICALITY]
+    return sorted(kept, key=lambda term: (-topicality[term], term))
 
 
 def _is_product_line(term: str, own: list[Item], matcher: Matcher) -> bool:

@@ -75,7 +75,7 @@ def read_stances(text: str) -> tuple[Stance, ...]:
     )
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=30_000)
 def _stances(text: str) -> tuple[Stance, ...]:
     text = paraphrase(as_ratings(text))
     if _UNDECIDED.search(masked(text)):

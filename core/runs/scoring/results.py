@@ -64,14 +64,13 @@ class StoredInstance(Result):
         """Convert an instance for storing."""
         question = instance.question
         scale = question.scale
-        shown = [to_json(item) for item in question.candidates]
         return cls(
             condition=condition,
             task=question.task,
             run=instance.run,
             key=question.key,
             candidates=[item.id for item in question.candidates],
-            fields=[name for name in FIELDS if any(name in item for item in shown)],
+            fields=[name for name in FIELDS if _is_shown(name, question.candidates)],
             positives=list(instance.positives),
             ratings=instance.ratings if scale else {},
             scale=(scale.low, scale.high, scale.step) if scale else None,
@@ -90,6 +89,10 @@ class StoredInstance(Result):
             scale=Scale(*self.scale) if self.scale else None,
         )
         return Instance(user, self.run, question, tuple(self.positives), self.ratings)
+
+
+def _is_shown(field: str, items: Sequence[Item]) -> bool:
+    return any(getattr(item, field) not in (None, "", ()) for item in items)
 
 
 class Play(Entrant):

@@ -125,6 +125,8 @@ class Timeline:
         self, person: int, moment: float, span: float, rng: np.random.Generator
     ) -> np.ndarray:
         """Order a person's items by nearness to the moment, and those within the span at random."""
+        if self._counts[person] == 1:
+            return self._items[self._events_of(person)]
         own = np.arange(self._bounds[person], self._bounds[person + 1])
         rng.shuffle(own)
         gaps = np.maximum(np.abs(self._times[own] - moment), span)

@@ -9,7 +9,7 @@ from core.agents.explaining import explain_decision
 from core.domain import Instance, Persona, Question, Scale, Step, Trait, rng_for
 from core.engines import decides_in_arrays
 from core.engines.embedded import EmbeddedEngine
-from core.profiles import ProfileSettings, map_traits, template_path
+from core.profiles import ProfileSettings, before_and_after, map_traits, template_path
 
 STEP_NAMES = ("Rule out", "Style", "Details", "Weigh", "Main tastes", "Shortlist", "Other")
 ATTITUDES = ("Loves", "Often picks", "Has tried", "Rarely picks", "Can't stand", "Dislikes")
@@ -83,6 +83,11 @@ def random_path(task, rng):
     return (*steps, usual[-1])
 
 
+def without_examples(policy):
+    tested = tuple(replace(one, trials=()) for one in policy.counterfactuals)
+    return replace(policy, before=(), counterfactuals=tested)
+
+
 @pytest.mark.parametrize("task", ["discrimination", "ranking", "rating"])
 def test_probing_in_arrays_gives_the_same_policy(engines, movielens, task):
     verdicts = set()
@@ -91,7 +96,7 @@ def test_probing_in_arrays_gives_the_same_policy(engines, movielens, task):
         traits = random_traits(movielens, rng, most=10)
         case = traits, random_path(task, rng), random_questions(movielens, task, rng, 6)
         in_arrays, one_by_one = (map_traits(engine, *case, ProfileSettings()) for engine in engines)
-        assert in_arrays == one_by_one, seed
+        assert in_arrays == without_examples(one_by_one), seed
         verdicts |= {counterfactual.verdict for counterfactual in in_arrays.counterfactuals}
     assert verdicts == {"verified", "no effect"}
 
@@ -121,15 +126,29 @@ def test_explaining_in_arrays_gives_the_same_explanation(engines, movielens, tas
     assert exact == {True, False}
 
 
-def test_expecting_questions_changes_no_answer(engines, movielens):
-    rng = rng_for("expecting")
-    persona = Persona(random_traits(movielens, rng, most=20))
-    questions = [
-        q for task in ("ranking", "rating") for q in random_questions(movielens, task, rng, 5)
-    ]
-    engines[0].expect(questions)
-    for question in questions:
-        assert engines[0].decide(persona, question) == engines[1].decide(persona, question)
+@pytest.mark.parametrize("task", ["discrimination", "ranking", "rating"])
+def test_answering_in_arrays_gives_the_same_answers(engines, movielens, task):
+    for seed in range(30):
+        rng = rng_for("answers", task, seed)
+        path = random_path(task, rng) if seed % 2 else ()
+        persona = Persona(random_traits(movielens, rng, most=12), path)
+        questions = random_questions(movielens, task, rng, 5)
+        in_arrays = engines[0].outcomes([persona], questions).decisions(0, questions)
+        one_by_one = [engines[1].decide(persona, question) for question in questions]
+        assert in_arrays == [replace(one, steps=(), why="") for one in one_by_one], seed
+
+
+def test_a_cells_before_and_after_can_be_asked_again(engines, movielens):
+    rng = rng_for("asked again")
+    traits = random_traits(movielens, rng, most=10)
+    case = traits, template_path("ranking"), random_questions(movielens, "ranking", rng, 6)
+    policy, with_examples = (map_traits(engine, *case, ProfileSettings()) for engine in engines)
+    assert policy.attributions
+    for cell in policy.attributions:
+        [tested] = (one for one in with_examples.counterfactuals if one.trait == cell.trait)
+        [after] = (trial.after for trial in tested.trials if trial.probe == cell.example)
+        stored = [with_examples.before[cell.example], after]
+        assert before_and_after(engines[0], traits, policy, cell) == stored
 
 
 def test_a_shorter_question_is_padded(engines, movielens):
