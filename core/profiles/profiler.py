@@ -92,6 +92,7 @@ class Profiler:
         self._edits: NamedMethod | None = None  # set by `for_method`
         self._contexts: dict[str, TaskContext] = {}
         self._history = lru_cache(maxsize=4)(dataset.history)  # each stage and task reads it
+        self._window = lru_cache(maxsize=4)(self._cut_window)  # and each method this
 
     def methods(self) -> list[str]:
         """List the built-in methods, the dataset's imported sets and the named methods."""
@@ -167,7 +168,7 @@ class Profiler:
 
     def window(self, user: str) -> Window:
         """Get the training events that a profile is built from, as the engine sees them."""
-        return window_of(self.dataset, self._train(user), self.settings)
+        return self._window(user)
 
     def path(self, task: str) -> tuple[Step, ...]:
         """Get the task's decision path: a named method's own, the template, or a planned one."""
@@ -245,6 +246,9 @@ class Profiler:
                 stored = [task for task in tasks if profile and self.stored_policy(profile, task)]
                 planned += policy_calls(keys, user, profile, tasks, stored)
         return planned
+
+    def _cut_window(self, user: str) -> Window:
+        return window_of(self.dataset, self._train(user), self.settings)
 
     def _own_path(self, task: str) -> tuple[Step, ...]:
         return self._edits.paths.get(task, ()) if self._edits else ()

@@ -36,9 +36,11 @@ class Rating(Task):
     def instance(self, dataset: Dataset, spec: InstanceSpec) -> Instance:
         """Draw up to `spec.size` of the held-out items that the user rated."""
         user = spec.user
-        history = dataset.history(user)
         require_history(dataset, user, 1)
-        rated = [(e.item, e.rating) for e in history.held_out if e.rating is not None]
+        train, held_out = dataset.item_positions(user)
+        given = dataset.stored_events(user)[0]["rating"][len(train) :].tolist()
+        pairs = zip(dataset.items_at(held_out), given, strict=True)
+        rated = [(item, rating) for item, rating in pairs if not math.isnan(rating)]
         if not rated:
             raise Unavailable(
                 f"{user_name(user, capital=True)} rated none of their held-out items."

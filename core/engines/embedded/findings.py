@@ -69,7 +69,7 @@ class WindowStatistics:
     @cached_property
     def opinions(self) -> list[HeldOpinion]:
         """The titles that the person loved, and those that let them down."""
-        return find_opinions(self._window, self.reader)
+        return find_opinions(tuple(self._window), self.reader)
 
     @cached_property
     def examples(self) -> list[Item]:

@@ -1,7 +1,7 @@
 """Which titles a profile says that the person loved, and which let them down."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,7 +20,8 @@ class HeldOpinion:
     evidence: tuple[str, ...]
 
 
-def find_opinions(window: Sequence[Event], reader: TraitReader) -> list[HeldOpinion]:
+@lru_cache(maxsize=16)  # every pass over one window finds the same
+def find_opinions(window: tuple[Event, ...], reader: TraitReader) -> list[HeldOpinion]:
     """Choose the best- and worst-rated titles that together say most about the person's taste."""
     catalogue = reader.catalogue
     rated = [event for event in window if event.rating is not None and event.item.title]

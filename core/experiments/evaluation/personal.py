@@ -46,11 +46,13 @@ def personal_rows(
 def _rating_answers(unit: EvaluationUnit) -> dict[tuple[str, str], list[tuple[str, float, float]]]:
     """List each entrant's rated items, each with its predicted and its real rating."""
     answers = defaultdict(list)
-    for record in records(unit):
-        if record.instance.question.output == "number":
-            given = answer_ratings(record.instance, record.decision)
-            for item, real in record.instance.ratings.items():
-                answers[record.engine, record.method].append((item, given[item], real))
+    ratings = [
+        play for play in unit.plays if any(unit.instances[number].scale for number in play.answers)
+    ]
+    for record in records(unit.model_copy(update={"plays": ratings})):
+        given = answer_ratings(record.instance, record.decision)
+        for item, real in record.instance.ratings.items():
+            answers[record.engine, record.method].append((item, given[item], real))
     return answers
 
 
