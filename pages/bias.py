@@ -18,7 +18,7 @@ def render() -> None:
     st.segmented_control(
         "Study",
         list(STUDIES),
-        format_func=str.capitalize,
+        format_func=lambda study: STUDIES[study].title,
         required=True,
         label_visibility="collapsed",
         **address.bound("study", name, clears=("run", "view")),

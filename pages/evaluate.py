@@ -40,7 +40,7 @@ def render() -> None:
 def _nothing_to_score(chosen: choices.Choices) -> None:
     header(_ONE_PERSON, chosen.dataset.name)
     lead(
-        "Nothing here can be scored. The rating task needs ratings, and discrimination and "
+        "Nothing here can be scored. Rating needs ratings, and picking and "
         "ranking need items that the person passed over. This history has neither."
     )
     choices.link("decisions", "Try the what-if", icon=":material/edit:", task="ranking")

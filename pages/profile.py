@@ -58,10 +58,10 @@ def _summary(profile: Profile) -> str:
     passes = {raw.id: number for number, pool in enumerate(pools) for raw in pool}
     agreed = sum(len({passes[s] for s in trait.merged_from}) > 1 for trait in profile.traits)
     return (
-        f"Reading {read} of this user's choices {count(len(pools), 'time')} gave "
-        f"{count(len(profile.traits), 'trait')}, and {agreed} came up in more than one reading. "
-        f"Of the {count(len(passes), 'raw trait')} first noted, {len(profile.dropped) or 'none'} "
-        f"{'were' if len(profile.dropped) > 1 else 'was'} dropped."
+        f"This profile has {count(len(profile.traits), 'trait')}, from {read} of the user's "
+        f"choices. Those were read {count(len(pools), 'time')}, and {agreed} of the traits came up "
+        f"more than once. Of the {count(len(passes), 'raw trait')} first noted, "
+        f"{len(profile.dropped) or 'none'} {'were' if len(profile.dropped) > 1 else 'was'} dropped."
     )
 
 

@@ -27,7 +27,7 @@ from core.reading.liking import extremes
 
 _LATEST = 8
 _IN_A_COLUMN = 5
-_NEWEST_FIRST = "Newest first, before the held-out part."
+_NEWEST_FIRST = "Newest first, before those kept for testing."
 
 
 def render() -> None:
@@ -75,7 +75,7 @@ def render() -> None:
     show(figure, "timeline")
     if not chosen.dataset.has_times:
         st.caption("This dataset has no times. The Data page says how its events were ordered.")
-    terms("window", "standout", "held out")
+    terms("window", "standout")
     history_table(history, chosen.settings.window, chosen.dataset.scale)
 
 

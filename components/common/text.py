@@ -7,6 +7,7 @@ from html import escape
 import streamlit as st
 
 from core.domain import Item
+from core.domain.wording import first_sentence
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes links, arrows and icons of these even when they are escaped.
@@ -37,9 +38,11 @@ def header(question: str, context: str = "") -> None:
     )
 
 
-def lead(sentence: str) -> None:
-    """Draw the prominent sentence that answers the page's question."""
-    st.html(f'<p class="ts-lead">{escape(sentence)}</p>')
+def lead(text: str) -> None:
+    """Draw the sentence that answers the page's question, with any further ones in small type."""
+    answer, more = first_sentence(text)
+    details = f" <small>{escape(more)}</small>" if more else ""
+    st.html(f'<p class="ts-lead">{escape(answer)}{details}</p>')
 
 
 def section(title: str, how_to_read: str = "") -> None:

@@ -134,12 +134,12 @@ def _tasks_html(dataset: Dataset) -> str:
     rows = []
     for setting in settings_for(TASKS):
         task = TASKS[setting.task]
-        name = setting.task.capitalize()
+        name = task.title
         if task.output == "set":
             name += f", {setting.picks} of {setting.size}"
         users = counts.get(setting.label)
         lacking = task.lacks(dataset)
-        need = f"{setting.picks}+ held out"
+        need = f"{setting.picks}+ test events"
         if lacking:
             need = f"the log has no {lacking}"
         elif dataset.split.rule == "user":

@@ -17,8 +17,8 @@ from ..common.text import plain, section
 from .mapping import KEY
 
 _ABOUT = (
-    "Held-out events are what agents and recommenders are tested on. A date is the strictest "
-    "split, since nobody's later events can help."
+    "Some events are kept from the profiles, to test agents and recommenders on. A date is the "
+    "strictest split, since nobody's later events can help."
 )
 
 
@@ -36,8 +36,8 @@ def split_picker(tables: list[SourceTable], token: object, settings: ImportOptio
         first, *_, usual, _, last = (datetime.fromtimestamp(t, UTC).date() for t in found.times)
         day = right.date_input("The date", usual, first, last, key=f"{KEY}-date") or usual
         by_date = Split("date", day.isoformat())
-        choices["date"] = ("Events from the date on held out", found.by_date(by_date))
-    choices["none"] = ("Nothing held out, for profiles of all that is known", 0)
+        choices["date"] = ("Events from the date on kept for testing", found.by_date(by_date))
+    choices["none"] = ("Nothing kept for testing, for profiles of all that is known", 0)
     chosen = left.radio(
         CONTROLS["split"],
         list(choices),

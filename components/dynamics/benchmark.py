@@ -46,8 +46,8 @@ def _levels(card: Scorecard) -> None:
     for level, name in LEVELS.items():
         outcome, colour = _OUTCOMES[card.scores[level]]
         tiles.append(
-            f'<div class="ts-column" style="--method: {colour}"><b>{level} {outcome}</b>'
-            f'<p class="ts-context">{escape(name)}</p></div>'
+            f'<div class="ts-column" style="--method: {colour}"><b>{outcome}</b>'
+            f'<p class="ts-context">{escape(name)} (level {level[1]})</p></div>'
         )
     st.html(f'<div class="ts-columns narrow">{"".join(tiles)}</div>')
     st.caption(

@@ -27,7 +27,7 @@ def open_variability(chosen: Choices) -> VariabilityResults | None:
     if not has_users_for(chosen, "variability"):
         return None
     if dataset.scale is None or not (dataset.held_out_counts >= 2).any():
-        st.info(plain(f"{dataset.name} has no user with two held-out ratings to compare."))
+        st.info(plain(f"{dataset.name} has no user with two test ratings to compare."))
         link("dynamics", "See it on MovieLens", dataset=DEFAULT_DATASET, view="variability")
         return None
     form = RunForm("variability", {"users": 20 if chosen.engine.paid else 100})

@@ -19,8 +19,8 @@ def two_runs(test: OneTest) -> None:
     others = {run.id: run for run in runs if run.done and not run.active and run.id != own}
     if not others:
         lead(
-            "Comparing takes two stored runs. Start another, for instance with other negatives "
-            "or on another engine, and it will appear here."
+            "Comparing takes two stored runs. Start another, with another test or on another "
+            "engine, and it will appear here."
         )
         return
     assert results.dataset

@@ -52,7 +52,7 @@ def cost_ranges(
     section(
         "What would an evaluation cost?",
         f"The default one on {dataset.name}: {size.calls:,} to {count(size.most_calls, 'call')}. "
-        "A bar runs, on a log scale, from the fewest probes and no reasoning to the most of both.",
+        "A bar runs, on a log scale, from the fewest calls and no reasoning to the most of both.",
     )
     ends = [log10(x) for cost in costs.values() for x in (cost.cost_low, cost.cost_high) if x]
     span = min(ends, default=0), max(ends, default=1)

@@ -121,7 +121,9 @@ class PageRenderer:
     def _block(self, block: Block) -> None:
         match block:
             case Lead():
-                text.lead(block.text)
+                cohort = getattr(self.results.summary, "cohort", None)
+                who = cohort.sentence if cohort else ""  # the page's heading has said that
+                text.lead(block.text.removesuffix(who).strip())
             case Alert():
                 alert, icon = _ALERTS[block.tone]
                 alert(text.plain(block.text), icon=icon)

@@ -19,6 +19,7 @@ from ..runs.form import RunForm, remembered, remembered_uploads
 from ..runs.table_previews import table_previews
 from ..runs.view import RunView
 from ..shell.choices import Choices
+from .known import known_segments
 
 _INVITATION = (
     "Describe an item that the log lacks. Each user's agent meets it among real items of about its "
@@ -31,12 +32,20 @@ def concept_view(chosen: Choices) -> RunView:
     """Offer a concept test, which starts smaller on a paid engine."""
     form = RunForm(
         "concept",
-        _PAID_SIZES if chosen.engine.paid else {},
+        _PAID_SIZES if chosen.engine.paid else _as_grouped(chosen),
         methods=chosen.context().profiler(chosen.engine, chosen.settings).methods(),
         inputs=partial(_items, chosen.dataset),
         review=partial(_remarks, chosen.dataset),
     )
     return RunView(form, invitation=_INVITATION, parameter="concept", clears=("item",))
+
+
+def _as_grouped(chosen: Choices) -> Json:
+    """Start from the users and the method of the page's segments, which then come out the same."""
+    shown = known_segments(chosen)
+    if not (shown and shown.run and shown.run.kind == "segments"):
+        return {}
+    return {name: shown.run.spec[name] for name in ("users", "method")}
 
 
 def _remarks(dataset: Dataset, spec: ConceptSpec) -> None:

@@ -5,9 +5,12 @@ from functools import partial
 
 import streamlit as st
 
+from core.datasets import Dataset
 from core.domain import method_name
 from core.experiments.segments.results import Segment
 from core.experiments.segments.stored import PREFIX, as_cohort, groupable_methods
+from core.tasks import Setting
+from core.tasks.settings import qualifies
 from core.workspace import Run
 
 from ..common.launch import launch
@@ -25,7 +28,11 @@ _INVITATION = "Nobody is grouped yet. Build some users' profiles to see which ki
 def open_segments(chosen: Choices) -> SegmentResults | None:
     """Draw the run view. The run being browsed is offered too, if it has profiles to group."""
     methods = [name for name in chosen.profiler().methods() if name != "none"]
-    values = {"users": min(200, chosen.dataset.n_users), "engine": chosen.profile_engine}
+    values = {
+        "users": min(200, chosen.dataset.n_users),
+        "engine": chosen.profile_engine,
+        "picks": _picks(chosen.dataset),
+    }
     view = RunView(
         RunForm("segments", values, hidden=("engine",), methods=methods),
         invitation=_INVITATION,
@@ -37,6 +44,12 @@ def open_segments(chosen: Choices) -> SegmentResults | None:
         browsed = Unstored(run_label(run), partial(segments_of, chosen.workspace, run))
         view = replace(view, unstored={run.id: browsed})
     return open_run(chosen, view)
+
+
+def _picks(dataset: Dataset) -> int:
+    """Ask for three picks, as the other pages do, unless that leaves most users without a score."""
+    able = qualifies(dataset, Setting("discrimination", 3)).sum()
+    return 3 if 2 * able >= dataset.testable.sum() else 1
 
 
 def _can_be_grouped(run: Run) -> bool:

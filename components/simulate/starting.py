@@ -22,11 +22,11 @@ from ..shell.choices import Choices
 
 _ARMS_FILE = (
     "A table of user, item and rank or score, or a file as TREC, LensKit, Spark and other tools "
-    "write it. It can hold several arms. A Python function needs the command line."
+    "write it. It can hold several recommenders. A Python function needs the command line."
 )
 _TRUTH_FILE = (
     "A table of user, item and rating, for items that people were shown at random. Without one, "
-    "the test is checked against held-out events."
+    "the test is checked against what people chose next in your log."
 )
 
 

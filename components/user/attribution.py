@@ -8,18 +8,12 @@ import streamlit as st
 from core.domain import (
     Attribution,
     Counterfactual,
-    Decision,
-    EngineSpec,
-    Instance,
     Json,
     Policy,
     Profile,
 )
 from core.domain.glossary import verdict_name
 from core.domain.wording import count
-from core.engines import workload
-from core.experiments.explanation.stored_user import asked_as
-from core.profiles import before_and_after
 from core.profiles.mapping.design import CALLS
 from core.stats.intervals import wilson
 
@@ -27,11 +21,9 @@ from ..common import web
 from ..common.calls import call_button
 from ..common.errors import explained
 from ..common.glossary import terms
-from ..common.launch import paid
 from ..common.tables import downloads
 from ..common.text import plain, section
-from ..shell.choices import current
-from .lanes import change_lanes
+from .cell_evidence import cell_evidence
 
 _TONES = {"verified": "good", "inconclusive": "warn", "no effect": ""}
 
@@ -69,7 +61,7 @@ def practice_experiments(profile: Profile, policy: Policy) -> None:
     ]
     columns = ["engine", "trait", "step", "effect", "placebo", "changed", "direct", "p"]
     with st.container(horizontal=True):
-        terms("counterfactual", "probe", "placebo", "moves decisions", "unclear", "policy")
+        terms("practice question", "by chance", "moves decisions", "unclear")
         downloads(pd.DataFrame(rows, columns=columns), "attributions")
 
 
@@ -77,12 +69,16 @@ def practice_experiments(profile: Profile, policy: Policy) -> None:
 def attribution_map(profile: Profile, policy: Policy) -> None:
     """Draw the trait × step heat map, and beside it the experiment of the selected cell."""
     with explained():
-        cells = {(cell.trait, cell.step): cell for cell in policy.attributions}
+        cells: dict[tuple[str, ...], Attribution] = {
+            (cell.trait, cell.step): cell for cell in policy.attributions
+        }
         if not cells:
             st.info("No experiment gave a usable reply, so every trait stays at every step.")
             return
         key = f"heat-{policy.id}"
-        picked = tuple(st.session_state.get(key, {}).get("cell") or ())
+        if clicked := st.session_state.get(key, {}).get("cell"):
+            st.query_params["cell"] = ":".join(clicked)
+        picked = tuple(st.query_params.get("cell", "").split(":", 1))
         cell = cells.get(picked) or max(cells.values(), key=lambda c: c.direct * c.effect)
         left, right = st.columns([11, 10], gap="medium")
         with left:
@@ -133,60 +129,14 @@ def _experiment(profile: Profile, policy: Policy, cell: Attribution) -> None:
     """Show one cell's trait, its perturbed wording, and the step's output under each."""
     [trait] = (trait for trait in profile.traits if trait.id == cell.trait)
     [tested] = (tested for tested in policy.counterfactuals if tested.trait == cell.trait)
-    [(at, step)] = ((n, step) for n, step in enumerate(policy.path) if step.id == cell.step)
-    probe = cell.example or 0
+    [step] = (step for step in policy.path if step.id == cell.step)
     st.html(
         f'<div class="ts-swap"><p><b>Original</b>{escape(trait.text)}</p>'
         f"<p><b>Negated</b>{escape(tested.variant)}</p></div>"
     )
     st.caption(plain(f"“{step.name}” {_finding(policy, cell, tested)} {_verdict(tested)}"))
-    if not (pair := _pair(profile, policy, cell, tested)):
-        return
-    if unusable := next((decision for decision in pair if decision.invalid), None):
-        st.warning(plain(f"The model's reply was unusable: {unusable.invalid}."))
-        call_button(unusable.calls, key="pair-calls")
-        return
-    caption = f"Below is that step on practice question {probe + 1}."
-    before, after = (decision.steps[at] for decision in pair)
-    if policy.probing == "joint" and (before.items, before.ratings) == (after.items, after.ratings):
-        caption += " It did not move this time. The cell's effect is an average over many replies."
-    elif policy.probing == "joint":
-        caption += " The rest of the profile is as it was, so this pair may differ less."
-    st.caption(caption)
-    change_lanes(
-        Instance(profile.user, probe, policy.probes[probe], positives=()),
-        step,
-        [before, after],
-        ["Before", "After"],
-        [decision.calls for decision in pair],
-        key="experiment",
-    )
+    cell_evidence(profile, policy, cell)
     call_button(tested.calls, key="perturb-calls", label="The prompt that negated the trait")
-
-
-def _pair(
-    profile: Profile, policy: Policy, cell: Attribution, tested: Counterfactual
-) -> list[Decision] | None:
-    """Return the decisions before and after the cell's trait was perturbed.
-
-    If the policy stores no such pair, it is requested from the engine. Returns None while that
-    waits for the user's confirmation, or if the engine is not connected.
-    """
-    if policy.before:
-        [trial] = (trial for trial in tested.trials if trial.probe == cell.example)
-        return [policy.before[trial.probe], trial.after]
-    chosen = current()
-    known = (chosen.engine, *chosen.workspace.engines.list(), EngineSpec())
-    spec = next((spec for spec in known if spec.name == asked_as(policy.engine)), None)
-    if spec is None:
-        st.caption(plain(f"Connect {policy.engine} on the Models page to see a before and after."))
-        return None
-    return paid(
-        "Show a before and after",
-        lambda context: before_and_after(context.engine(spec), profile.traits, policy, cell),
-        lambda: [workload(spec, "probe", 2, catalogue=chosen.dataset)],
-        key="before-and-after",
-    )
 
 
 def _finding(policy: Policy, cell: Attribution, tested: Counterfactual) -> str:

@@ -40,7 +40,7 @@ from .building import built
 
 _INSTANCES = 5
 _HINTS = {
-    "instance": "Each question draws other held-out items and other candidates.",
+    "instance": "Each question draws other real choices and other candidates.",
     "picks": "How many of the candidates the user really chose, and the agent must pick.",
     "condition": "What the run varied, such as where the other candidates come from.",
     "size": "How many candidates there are.",
@@ -111,7 +111,9 @@ def task_is_open(chosen: Choices, page: str) -> bool:
         st.info(plain(error), icon=":material/info:")
         task = usual_task(chosen.dataset, "ranking")
         if chosen.dataset.split.rule != "none":
-            link(page, f"Show the {task} task instead", icon=":material/sort:", task=task)
+            link(
+                page, f"Show “{task_named(task).title}” instead", icon=":material/sort:", task=task
+            )
         return False
     return True
 

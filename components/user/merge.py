@@ -69,7 +69,7 @@ def _stages(profile: Profile, events: int, raw: int) -> list[Json]:
     passes = count(len(profile.raw_pools), "pass")
     captions = {
         "History": f"The engine is shown the {count(events, 'latest training event')}"
-        f"{standouts_text(profile)}. It sees nothing that is held out.",
+        f"{standouts_text(profile)}. It sees nothing that is kept for testing.",
         "Passes": f"{passes} explain the same history, each on its own, citing the items behind "
         f"each trait: {count(raw, 'raw trait')}, repetitive on purpose.",
         "Clusters": f"Raw traits that say the same thing gather in "

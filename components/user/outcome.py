@@ -14,7 +14,7 @@ def outcome(instance: Instance, decision: Decision) -> str:
     if question.output == "set":
         return (
             f"Among {size} candidates, the agent found {brief(instance, decision)} that the user "
-            f"really went on to. Guessing finds {question.picks**2 / size:.1f} on average."
+            f"really went on to. Guessing finds {question.picks / size:.0%} of them."
         )
     if question.output == "order":
         [real] = (item for item in question.candidates if item.id in instance.positives)
@@ -23,8 +23,8 @@ def outcome(instance: Instance, decision: Decision) -> str:
             f"{brief(instance, decision)}."
         )
     return (
-        f"The agent rated {count(size, 'held-out item')}, and missed the user's own ratings by "
-        f"{score(instance, decision)['rmse']:.2f} points (RMSE)."
+        f"The agent rated {count(size, 'item')}, and missed the user's own ratings by "
+        f"{score(instance, decision)['rmse']:.2f} points."
     )
 
 
@@ -39,7 +39,7 @@ def brief(instance: Instance, decision: Decision) -> str:
         return f"{len(set(decision.items) & set(instance.positives))} of the {question.picks}"
     if question.output == "order":
         return f"place {decision.items.index(instance.positives[0]) + 1} of {len(decision.items)}"
-    return f"RMSE {score(instance, decision)['rmse']:.2f}"
+    return f"off by {score(instance, decision)['rmse']:.2f}"
 
 
 def difference(instance: Instance, before: Decision, after: Decision) -> str:

@@ -13,7 +13,7 @@ from core.profiles import Agent
 from core.recommenders.references import FREE_REFERENCES, REFERENCES, references_for
 from core.runs.methods.agents import Agents
 from core.runs.scoring.results import DecisionRecord
-from core.runs.scoring.wording import metric_words
+from core.runs.scoring.wording import metric_name, metric_words
 from core.tasks import available_tasks, score
 
 from ..shell import address
@@ -123,11 +123,13 @@ def _stored_source(chosen: Choices, record: DecisionRecord | None) -> str:
     metric = st.query_params.get("metric", "")
     pooled = ""
     if metric in metrics and metric not in own:
-        pooled = f"{metric} pools all of a user's answers, and this question is one part of it · "
+        name = metric_name(metric).lower()
+        pooled = f"the {name} pools all of a user's answers, and this question is one part of it · "
     if metric not in own:
         metric = metrics[0]
     number = metric_words(metric).number
-    text = f"{pooled}as run {chosen.run.id} scored it: {metric} {number(own[metric])}"
+    scored = f"{metric_words(metric).title.lower()} {number(own[metric])}"
+    text = f"{pooled}as run {chosen.run.id} scored it: {scored}"
     if len(alike) == 1 or record.instance.question.scale:  # errors are pooled, not averaged
         return text
     mean = fmean(score(other.instance, other.decision, ndcg)[metric] for other in alike)

@@ -12,7 +12,11 @@ import plotly.graph_objects as go
 from ..domain import Event, History, Levels, Scale, feedback_words
 from .theme import BLUE, GREY, TRUTH, escape, style, tint
 
-_LOOK = {"Earlier": (GREY, "circle"), "Window": (BLUE, "circle"), "Held out": (TRUTH, "diamond")}
+_LOOK = {
+    "Earlier": (GREY, "circle"),
+    "Window": (BLUE, "circle"),
+    "Kept for testing": (TRUTH, "diamond"),
+}
 _MOST_DRAWN = 1000  # of each part: more would only cover each other
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -22,7 +26,7 @@ def parts(history: History, window: int) -> dict[str, tuple[Event, ...]]:
     return {
         "Earlier": history.train[:-window],
         "Window": history.window(window),
-        "Held out": history.held_out,
+        "Kept for testing": history.held_out,
     }
 
 

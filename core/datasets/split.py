@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 from typing import Literal
 
 _WORDS = {
-    "user": "each user's latest 20% held out",
-    "date": "events from {} on held out",
-    "column": "held out as the column '{}' says",
-    "files": "held out as the train and test files say",
-    "none": "nothing held out",
+    "user": "each user's latest 20% kept for testing",
+    "date": "events from {} on kept for testing",
+    "column": "events kept for testing as the column '{}' says",
+    "files": "events kept for testing as the train and test files say",
+    "none": "nothing kept for testing",
 }
 
 
@@ -32,5 +32,5 @@ class Split:
 
     @property
     def text(self) -> str:
-        """The split in a phrase, such as "events from 2024-01-01 on held out"."""
+        """The split in a phrase, such as "events from 2024-01-01 on kept for testing"."""
         return _WORDS[self.rule].format(self.value)

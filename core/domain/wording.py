@@ -1,10 +1,16 @@
 """Counts, lists and intervals as they are written in sentences and tables."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Literal
 
 NumberFormat = str | Callable[[float], str]
 """A format specification such as `.0%`, or a function that writes a number."""
+
+# A sentence ends at a stop that is outside quotation marks, since titles have stops of their own.
+_FIRST_SENTENCE = re.compile(r"((?:“[^”]*”|[^“])+?[.?!]) (?![a-z])(.+)", re.S)
+_SMALL = 0.05
+_LARGE = 0.2
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -27,6 +33,19 @@ def listed(names: Iterable[str], conjunction: str = "and", most: int | None = No
     if len(shown) < 2:
         return "".join(shown)
     return f"{', '.join(shown[:-1])} {conjunction} {shown[-1]}"
+
+
+def first_sentence(text: str) -> tuple[str, str]:
+    """Split a text into its first sentence and the rest."""
+    found = _FIRST_SENTENCE.fullmatch(text)
+    return (found[1], found[2]) if found else (text, "")
+
+
+def how_large(gap: float, score: float) -> str:
+    """Call a gap "small", "moderate" or "large", by its share of the `score` that it is from."""
+    if abs(gap) < _SMALL * abs(score):
+        return "small"
+    return "moderate" if abs(gap) < _LARGE * abs(score) else "large"
 
 
 def with_interval(

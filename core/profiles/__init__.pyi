@@ -4,7 +4,8 @@ from .decision_path import template_path as template_path
 from .example import example_user as example_user
 from .mapping.change import step_changes as step_changes
 from .mapping.counterfactual import map_traits as map_traits
-from .mapping.joint import before_and_after as before_and_after
+from .mapping.in_arrays import before_and_after as before_and_after
+from .mapping.joint import both_ways as both_ways
 from .methods import AUDITED as AUDITED
 from .methods import METHODS as METHODS
 from .methods import Method as Method

@@ -20,7 +20,7 @@ POSITION_BONUS = 2.0
 RATING_BONUS = 0.25
 
 REFERENCES = {
-    "chance": "Guesses at random.",
+    "chance": "Guesses at random, and so lands near the dotted line, which is its average.",
     "popularity": "Prefers the items with most training events, and rates each at its mean.",
     "item-knn": (
         "Prefers items often seen with the user's training items (cosine), and rates each at its "

@@ -19,11 +19,12 @@ from ..charts.sections import Alert, Block, Chart, Lead, Part, Section, Table, V
 from ..domain import DATA_DIR, VERSION, Json
 from ..domain.engines import engine_note
 from ..domain.glossary import GLOSSARY
+from ..domain.wording import first_sentence
 from ..runs.anonymity import Names
-from .tables import with_method_names
+from .tables import in_words
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "plotly", "onnxruntime", "openai", "anthropic")
-_SPELLINGS = {"JSD": ("jsd", "js_distance", "js distance"), "95% interval": ("interval",)}
+_SPELLINGS = {"ranking score": ("ranking score", "ndcg"), "95% interval": ("interval",)}
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,11 @@ class HtmlReport:
         plotted = any("figure" in block for section in sections for block in section["blocks"])
         versions = [f"Traitscope {VERSION}", f"Python {python_version()}"]
         versions += [f"{name} {version(name)}" for name in _LIBRARIES]
+        answer, more = first_sentence(self.verdict)
         return _template().render(
             report=self,
+            answer=answer,
+            more=more,
             engines=", ".join(map(_engine, self.engines)),
             sections=sections,
             settings=_flat(self.settings),
@@ -101,7 +105,7 @@ def _figure(figure: go.Figure) -> Json:
 
 
 def _table(table: pd.DataFrame) -> Json:
-    table = with_method_names(table)
+    table = in_words(table)
     return {
         "columns": [str(column) for column in table.columns],
         "numeric": [pd.api.types.is_numeric_dtype(dtype) for dtype in table.dtypes],

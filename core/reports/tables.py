@@ -4,6 +4,7 @@ import pandas as pd
 
 from ..domain import method_name
 from ..domain.spreadsheets import inert
+from ..runs.scoring.wording import is_metric, metric_name
 
 _METHOD_COLUMNS = ("method", "Method", "Agent", "ahead", "behind")
 _MOST_LETTERS = 60  # that surely fit across a page
@@ -31,15 +32,23 @@ _LATEX = str.maketrans(
 )
 
 
-def with_method_names(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the table with methods' display names in place of their ids."""
+def in_words(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with the display names of methods and metrics in place of their ids."""
 
-    def named(cell: object) -> str:
-        method, comma, remark = str(cell).partition(", ")
-        return method_name(method) + comma + remark
+    def method(cell: object) -> str:
+        name, comma, remark = str(cell).partition(", ")
+        return method_name(name) + comma + remark
 
-    columns = (column for column in _METHOD_COLUMNS if column in table)
-    return table.assign(**{name: table[name].map(named, na_action="ignore") for name in columns})
+    def metric(cell: object) -> object:
+        return metric_name(cell) if isinstance(cell, str) and is_metric(cell) else cell
+
+    writers = dict.fromkeys(_METHOD_COLUMNS, method) | {"metric": metric}
+    columns = {
+        name: table[name].map(write, na_action="ignore")
+        for name, write in writers.items()
+        if name in table
+    }
+    return table.assign(**columns).rename(columns=metric)
 
 
 def to_csv(table: pd.DataFrame) -> str:

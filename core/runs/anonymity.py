@@ -18,7 +18,7 @@ _LIKE_AN_ID = re.compile(
 # Where notes quote an id. It need not be one of the run's: it may be from a file, and unknown.
 _QUOTED = re.compile(r"(such as|the id|[Uu]ser) '.*?'(?=[\s,.;:)]|$)")
 # The example of a failure. Its reason comes from others' code, and may hold anything.
-_FAILURE = re.compile(r"(left out of that arm|^\d+ of \d+ failed) \(.*\)", re.DOTALL)
+_FAILURE = re.compile(r"(left out of that \w+|^\d+ of \d+ failed) \(.*\)", re.DOTALL)
 _PROSE = ("verdict", "text", "label", "trait", "example", "reason", "unusable", "file")
 
 

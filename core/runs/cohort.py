@@ -156,7 +156,7 @@ class Tested(Result):
             return f"{self.min_events} or more events"
         if not self.min_held_out:
             return "training events"
-        return f"training events and {self.min_held_out} or more held out"
+        return f"training events and {self.min_held_out} or more kept for testing"
 
 
 @dataclass(frozen=True)

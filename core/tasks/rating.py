@@ -42,9 +42,7 @@ class Rating(Task):
         pairs = zip(dataset.items_at(held_out), given, strict=True)
         rated = [(item, rating) for item, rating in pairs if not math.isnan(rating)]
         if not rated:
-            raise Unavailable(
-                f"{user_name(user, capital=True)} rated none of their held-out items."
-            )
+            raise Unavailable(f"{user_name(user, capital=True)} rated none of their test items.")
         order = rng_for(spec.seed, user, self.name, spec.run).permutation(len(rated))
         drawn = [rated[i] for i in order[: spec.size]]
         key = digest(spec.seed, user, self.name, spec.run, spec.size)

@@ -73,14 +73,14 @@ def events_needed(setting: Setting) -> int:
 def shortfalls(dataset: Dataset) -> list[str]:
     """Explain, in sentences, which tasks the dataset is too small for. Empty if it suits all."""
     if dataset.split.rule == "none":
-        return ["Nothing is held out, so profiles can be built and no agent can be tested."]
+        return ["Nothing is kept for testing, so profiles can be built and no agent can be tested."]
     if dataset.one_person and dataset.n_events > 1:
         if dataset.scale:
             gives = "It gives their profile, the rating task and the what-if."
         else:
             gives = "It gives their profile and the what-if. The rating task needs ratings."
         return [
-            f"This is one person's history. {gives} Discrimination and ranking need items that "
+            f"This is one person's history. {gives} Picking and ranking need items that "
             "they passed over, which only a log of many users has."
         ]
     settings = settings_for(available_tasks(dataset))
@@ -101,14 +101,14 @@ def shortfalls(dataset: Dataset) -> list[str]:
     if dataset.split.is_marked:
         most_held_out = dataset.held_out_counts[dataset.testable].max(initial=0)
         sentences = [
-            f"No user with training events has the {count(setting.picks, 'held-out event')} that "
+            f"No user with training events has the {count(setting.picks, 'test event')} that "
             f"{setting.label} needs."
             for setting in too_big
             if most_held_out < setting.picks
         ]
     if len(sentences) < len(too_big):
         sentences.append(
-            f"Discrimination and ranking show {too_big[0].size} candidates, most of them new to "
+            f"Picking and ranking show {too_big[0].size} candidates, most of them new to "
             f"the user, and there are only {dataset.n_items} items. Profiles can still be built."
         )
     if dataset.split.is_marked and (newcomers := int((dataset.train_counts == 0).sum())):

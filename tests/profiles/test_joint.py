@@ -6,7 +6,7 @@ import pytest
 from pydantic import ValidationError
 
 from core.domain import Trait
-from core.profiles import ProfileSettings, before_and_after, map_traits, template_path
+from core.profiles import ProfileSettings, both_ways, map_traits, template_path
 from core.profiles.mapping import statistic
 from core.profiles.mapping.design import draw_design
 from tests.doubles.noisy import NoisyAgent, probes, probing_trials
@@ -69,13 +69,15 @@ def test_unusable_replies_are_counted_and_left_out():
     assert all(len(ids) == len(TRAITS) for ids in nothing.attached.values())
 
 
-def test_a_cell_gives_its_before_and_after_in_two_calls():
-    policy, agent = experiment(NoisyAgent()), NoisyAgent(noise=0)
-    real, idle = policy.attributions[0], policy.attributions[-1]
-    before, after = before_and_after(agent, TRAITS, policy, real)
-    assert before.items != after.items and agent.asked == 2
-    before, after = before_and_after(agent, TRAITS, policy, idle)
-    assert before.items == after.items
+def test_a_cell_gives_the_calls_that_it_was_measured_on():
+    agent = NoisyAgent(noise=0)
+    policy = experiment(agent, TRAITS[1:])
+    real = next(cell for cell in policy.attributions if cell.changed)
+    kept, negated = both_ways(agent, TRAITS[1:], policy, real, seed=0)
+    assert (len(kept), len(negated)) == (8, 8)
+    assert {output.items for output in kept}.isdisjoint(output.items for output in negated)
+    kept, negated = both_ways(agent, TRAITS[1:], policy, policy.attributions[-1], seed=0)
+    assert {output.items for output in kept} == {output.items for output in negated}
 
 
 def test_joint_is_the_default_for_a_model_unless_a_setting_needs_single():

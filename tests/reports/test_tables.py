@@ -2,7 +2,7 @@ import io
 
 import pandas as pd
 
-from core.reports.tables import to_csv, to_latex, with_method_names
+from core.reports.tables import in_words, to_csv, to_latex
 
 
 def test_csv_guards_formulas_and_leaves_numbers_alone():
@@ -23,7 +23,7 @@ def test_latex_escapes_text():
 def test_people_read_display_names_and_the_ids_stay_for_files():
     ids = ["item-knn", "apg, valid only", "mine"]
     table = pd.DataFrame({"method": ids, "behind": "none", "condition": "none"})
-    read = with_method_names(table)
+    read = in_words(table)
     assert list(read["method"]) == ["Similar items", "APG4RecSim, valid only", "mine"]
     assert (read["behind"][0], read["condition"][0]) == ("No profile", "none")
     assert list(table["method"]) == ids

@@ -154,7 +154,7 @@ class Explained:
             return f"{verb} the item that {user} really chose among {size}"
         return (
             f"found {hits or 'none'} of the {question.picks} items that {user} really chose "
-            f"(guessing finds {question.picks**2 / size:.1f})"
+            f"(guessing finds {question.picks / size:.0%})"
         )
 
     def _reason_quality(self, item: str) -> tuple[bool, float]:

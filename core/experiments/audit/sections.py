@@ -51,7 +51,7 @@ def _findings(results: AuditResults) -> list[Section]:
         Chart("flag-rates", partial(flag_rates, summary.results)),
         Slot("queue"),
         Table("flag-rates", partial(rates_table, summary.results), "Every check", folded=True),
-        Terms(("pass", "counterfactual", "probe", "influence", "95% interval")),
+        Terms(("pass", "practice question", "influence", "95% interval")),
     ]
     found = [Section("What was flagged", blocks, _how_to_read(summary))]
     if reviews := [review for review in _reviews_of(results) if not review.undone]:

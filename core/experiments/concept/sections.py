@@ -25,7 +25,8 @@ from .verdict import LIMIT, appeal, trust
 
 _SEGMENTS = (
     f"Each agent meets the item on a shelf with {SHELF - 1} real items. Lines are 95% intervals; "
-    "green and red segments differ from the rest by more than luck."
+    "green and red segments differ from the rest by more than luck. The segments are found "
+    "among this test's own users."
 )
 _RIVALS = (
     "Real items from the quarter of the catalogue that is nearest in year and price, where given. "

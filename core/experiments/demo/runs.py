@@ -51,7 +51,7 @@ def demo_runs(users: int = 30) -> list[DemoRun]:
         {"arms": QUICK_ARMS, "users": users, "rounds": 2, "cohort": "qualified"}
     )
     return [
-        DemoRun("Grouping users into segments", SegmentsSpec(users=5 * users, runs=3)),
+        DemoRun("Grouping users into segments", SegmentsSpec(users=5 * users, runs=3, picks=3)),
         DemoRun("Scoring the methods", scoring),
         *studies,
         DemoRun("Letting agents browse four recommenders", browsing),

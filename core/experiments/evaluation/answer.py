@@ -4,6 +4,7 @@ from functools import partial
 
 from ...charts.sections import Chart, Lead, Part, Section
 from ...domain import EngineSpec
+from ...domain.wording import how_large
 from ...recommenders.references import REFERENCES
 from ...runs.scoring.figures import scores_figure
 from ...runs.scoring.results import Score
@@ -12,10 +13,10 @@ from ...runs.scoring.wording import claim, claim_again, entrant_name
 from ...tasks import FAIR, chance_level
 from .one_test import EvaluationResults, OneTest, tests_of
 
-_YARDSTICKS = ("tuned", "chance")
 _CAPTION = (
     "What people really chose next is hidden among what others chose at the time, so that only "
-    "knowing the person helps. A dot is the mean over users, and its line the 95% interval."
+    "knowing the person helps. A dot is the mean over users, and its line the 95% interval. "
+    "The dotted line is what guessing gets."
 )
 _NOT_FOR = (
     "It does not forecast sales, clicks or any other absolute number. It is often wrong about one "
@@ -35,7 +36,7 @@ def answer_parts(results: EvaluationResults) -> list[Part]:
     test = tests_of(results)[FAIR]
     agent = _agent(test)
     assert agent
-    yardsticks = [row for row in test.rows if row.method in _YARDSTICKS]
+    yardsticks = [row for row in test.rows if row.method == "tuned"]
     figure = partial(scores_figure, [agent, *yardsticks], [agent.metric], test.summary.ndcg)
     lead = Lead(f"{_against_guessing(test, agent)} {_against_tuned(test, agent)}".strip())
     limits = [_NOT_FOR, _NOT_AN_LLM] if agent.engine.startswith(EngineSpec().name) else [_NOT_FOR]
@@ -58,7 +59,9 @@ def _agent(test: OneTest) -> Score | None:
 def _against_guessing(test: OneTest, agent: Score) -> str:
     level = chance_level(agent.metric, test.summary.ndcg) or 0.0
     beats = agent.low is not None and agent.low > level
-    answer = "Yes, it beats guessing" if beats else "This run does not show that it does"
+    answer = "This run does not show that it does"
+    if beats:
+        answer = f"Yes, it beats guessing by a {how_large(agent.mean - level, level)} gap"
     return (
         f"{answer}: {entrant_name(agent, test.several)} {claim(agent)}, where guessing "
         f"{claim_again(agent.metric, level)}."
@@ -73,4 +76,5 @@ def _against_tuned(test: OneTest, agent: Score) -> str:
         return ""
     if not pair.real:
         return "It can't be told apart from a tuned recommender."
-    return f"A tuned recommender does {'better' if tuned.mean > agent.mean else 'worse'}."
+    verdict = "better" if tuned.mean > agent.mean else "worse"
+    return f"A tuned recommender does {verdict}, by a {how_large(pair.gap, tuned.mean)} gap."

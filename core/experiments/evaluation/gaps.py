@@ -8,19 +8,19 @@ import plotly.graph_objects as go
 from ...charts.intervals import Mark, interval_panels
 from ...charts.sections import Chart, Lead, Part, Section, Table, choice
 from ...charts.theme import colour, escape
-from ...domain.wording import count, listed
+from ...domain.wording import count, how_large, listed
 from ...recommenders.references import REFERENCES
 from ...runs.scoring.figures import LONE, engine_suffix, label, metric_title
 from ...runs.scoring.results import Entrant, PairedTest, Score
 from ...runs.scoring.tables import pair_table
 from ...runs.scoring.verdict import ranked, setting_text, unavailable
-from ...runs.scoring.wording import claim, entrant_name, gap_text, metric_words
+from ...runs.scoring.wording import claim, entrant_name, gap_text, metric_name, metric_words
 from ...tasks import chance_level
 from .one_test import OneTest
 
 PAIRS_CAPTION = (
-    "Each pair is tested on the same users and instances, with Holm's correction within a "
-    "metric. Intervals are not corrected, so one may miss zero while the gap is not yet real."
+    "Each pair is tested on the same users and questions, allowing for the number of pairs (Holm). "
+    "The intervals do not allow for it, so one may miss zero while the gap is not yet real."
 )
 
 
@@ -45,7 +45,7 @@ def _by_method(test: OneTest, metric: str) -> list[Part]:
 def _gaps(test: OneTest, pairs: Sequence[PairedTest], row: Score) -> Section:
     figure = partial(_gaps_figure, pairs, row, test.several)
     chart = Chart("gaps", figure, f"A filled dot is a real gap. {PAIRS_CAPTION}")
-    title = test.titled(f"Which gaps on {row.metric} are real?")
+    title = test.titled(f"Which gaps are real? {metric_name(row.metric)}")
     return Section(title, [Lead(_standing(test, pairs, row)), chart])
 
 
@@ -53,14 +53,15 @@ def _standing(test: OneTest, pairs: Sequence[PairedTest], row: Score) -> str:
     """Say whom a method beats, whom it is behind, and whom it can't be told apart from."""
     if row.users < 2:
         return unavailable(row.metric)
-    rivals: dict[str, list[str]] = {"beats": [], "is behind": [], "can't be told apart from": []}
-    for gap in _seen_from(row, pairs):
-        if not gap.real:
-            verb = "can't be told apart from"
-        else:
-            verb = "beats" if gap.gap > 0 else "is behind"
-        rivals[verb].append(entrant_name(gap, test.several))
-    clauses = [f"{verb} {listed(names)}" for verb, names in rivals.items() if names]
+    rivals: dict[str, list[str]] = {}
+    for gap in sorted(_seen_from(row, pairs), key=lambda gap: (not gap.real, -gap.gap)):
+        clause = "can't be told apart from {}"
+        if gap.real:
+            verb = "beats" if gap.gap > 0 else "trails"
+            [theirs] = (one for one in test.rows if (one.who, one.metric) == (gap.who, gap.metric))
+            clause = f"{verb} {{}} by a {how_large(gap.gap, theirs.mean)} gap"
+        rivals.setdefault(clause, []).append(entrant_name(gap, test.several))
+    clauses = [clause.format(listed(names)) for clause, names in rivals.items()]
     setting = "" if chance_level(row.metric) is None else setting_text(test.summary)
     return f"{setting}{entrant_name(row, test.several)} {claim(row)}. It {'; it '.join(clauses)}."
 

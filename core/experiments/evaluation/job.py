@@ -12,7 +12,7 @@ from ...runs.scoring.scores import tally
 from ...runs.scoring.summary import notes, pair_rows, rating_counts, reported, score_rows
 from ...runs.scoring.verdict import verdict
 from ...runs.scoring.wording import other_candidates
-from ...tasks import FAIR, PAPER, available_tasks, settings_for
+from ...tasks import FAIR, available_tasks, settings_for
 from . import one_person
 from .personal import personal_rows
 from .spec import EvaluationSpec
@@ -44,7 +44,7 @@ class EvaluationJob(ScoringJob[EvaluationSummary]):
             return f"Evaluation of {who}: one person's ratings"
         design = self.design_text
         if self.conditions[0].label == FAIR:
-            design = design.removesuffix(f", {PAPER} negatives") + ", with the fair test"
+            design = f"{design.partition(', ')[0]}, with the fair test"
         return f"Evaluation of {who}: {design}"
 
     def summarise(self, done: Mapping[str, EvaluationUnit]) -> EvaluationSummary:

@@ -60,7 +60,7 @@ def _verdict(summary: EvaluationSummary, items: int) -> str:
     if average := next((row for row in rows if row.method == OWN_AVERAGE), None):
         beside += f"; always giving their own average {claim_again('rmse', average.mean)}"
     return (
-        f"On {items:,} of this person's held-out ratings, {name} typically "
+        f"On {items:,} of this person's test ratings, {name} typically "
         f"{claim_again('rmse', best.mean)}{beside}. One person gives no interval, so a small gap "
         "may be luck."
     )

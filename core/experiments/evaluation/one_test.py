@@ -10,7 +10,7 @@ from ...runs.scoring.results import EvaluationSummary, EvaluationUnit, Score
 from ...runs.scoring.scores import Cells, tally
 from ...runs.scoring.tables import PAPER_TABLES
 from ...runs.scoring.verdict import headline_metric
-from ...runs.scoring.wording import name_of_test, several_engines
+from ...runs.scoring.wording import metric_name, name_of_test, several_engines
 from ...workspace.results import Results
 from .spec import EvaluationSpec
 
@@ -56,7 +56,7 @@ class OneTest:
         self, lay_out: Callable[[str], Sequence[Part]], metrics: Sequence[str] = ()
     ) -> Switch:
         """Offer a view for each of the `metrics`, or of all, starting at the headline metric."""
-        labels = {metric: metric for metric in metrics or self.metrics}
+        labels = {metric: metric_name(metric) for metric in metrics or self.metrics}
         default = headline_metric([row for row in self.rows if row.metric in labels])
         return choice("metric", "Metric", labels, lay_out, default, elsewhere=EVERY_METRIC)
 

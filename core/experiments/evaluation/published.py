@@ -13,7 +13,7 @@ DATASETS = ("ml-1m", "amazon-books", "amazon-beauty")
 OFF = "off"
 CAVEAT = (
     f"Published figures ({SOURCE}) come from another model and dataset and have no intervals. "
-    "Their negatives are not the fair test's, so compare them only with the paper's test. "
+    "Their candidates are not the fair test's, so compare them only with the paper's test. "
     "The release's nDCG scores ranks 1 and 2 alike, so its chance level is 0.525 and not 0.454; "
     "it is drawn only beside a run with that form. "
     "The paper's JS measure (macro_js) has no stated formula, and is never drawn on our axis."

@@ -10,7 +10,7 @@ from ...runs.scoring.figures import metric_title, samplers_figure, scores_figure
 from ...runs.scoring.tables import PAPER_TABLES
 from ...runs.scoring.verdict import headline_metric, verdict
 from ...runs.scoring.wording import name_of_test
-from ...tasks import FAIR, PAPER
+from ...tasks import FAIR, PAPER, TASKS
 from .one_test import EvaluationResults, OneTest, tests_of
 from .published import CAVEAT, OFF, by_source, published
 
@@ -24,7 +24,16 @@ _BOTH_TESTS = (
     "other people's choices, so that only knowing the person helps; what a method gains in the "
     "other test can come from what was current or popular."
 )
-_TERMS = Terms(("overlap", "nDCG", "HR@3", "RMSE", "JSD", "95% interval", "reference"))
+_TERMS = Terms(
+    (
+        "real choices found",
+        "ranking score",
+        "rating error",
+        "95% interval",
+        "large gap",
+        "reference",
+    )
+)
 
 
 def score_parts(results: EvaluationResults) -> list[Part]:
@@ -65,12 +74,13 @@ def _both_tests(results: EvaluationResults) -> list[Part]:
 def _by_task(test: OneTest, source: str) -> list[Part]:
     """Offer each task's metrics, and first the headline metric of every task."""
     groups = {}
-    for title, metrics in PAPER_TABLES.items():
+    for task, metrics in zip(TASKS, PAPER_TABLES.values(), strict=True):
         if scored := [metric for metric in metrics if metric in test.metrics]:
-            groups[title.partition(": ")[2]] = scored
+            groups[task] = scored
+    labels = {task: TASKS[task].title for task in groups}
     if len(groups) > 1:
-        groups = {_EVERY_TASK: [_headline(test, metrics) for metrics in groups.values()]} | groups
-    labels = {name: name for name in groups}
+        groups[_EVERY_TASK] = [_headline(test, metrics) for metrics in groups.values()]
+        labels = {_EVERY_TASK: "Every task"} | labels
     return [
         choice("metrics", "Metrics of", labels, lambda name: _scores(test, groups[name], source))
     ]

@@ -90,4 +90,4 @@ def _paper_table(table: PaperTable, source: str) -> Section:
     if source != OFF and not table.fair:
         theirs = partial(published_table, table.number, dataset=source)
         blocks += [Table(f"published-{table.number}", theirs), CAVEAT]
-    return Section(table.title, blocks, "Means with 95% intervals, in which the user is the unit.")
+    return Section(table.title, blocks, "Means over users, with 95% intervals.")

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from ...charts.intervals import interval_panels
 from ...charts.sections import Block, Chart, Lead, Part, Section, Table
 from ...domain import Json, method_name
-from ...domain.wording import count, listed
+from ...domain.wording import count, how_large, listed
 from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
 from ...runs.scoring.figures import label, metric_title, score_mark
 from ...runs.scoring.results import Entrant, Gap
@@ -102,11 +102,12 @@ def gaps_sentence(gaps: list[RunGap]) -> str:
     agents = [row for row in real if row.engine != REFERENCE_ENGINE]
     most = max(agents or real, key=lambda row: abs(row.gap))
     words = metric_words(most.metric)
+    size = how_large(most.gap, most.other_mean)
     differ = "differs" if len(real) == 1 else "differ"
     return (
         f"{len(real)} of {len(gaps)} scores really {differ} between the runs. "
         f"{entrant_name(most, False)} {words.claim.format(words.number(most.mean))} in this run, "
-        f"and {claim_again(most.metric, most.other_mean)} in the other."
+        f"and {claim_again(most.metric, most.other_mean)} in the other, a {size} gap."
     )
 
 
@@ -167,10 +168,10 @@ def _gap_table(gaps: Sequence[RunGap]) -> pd.DataFrame:
             "metric": gap.metric,
             "method": gap.method,
             "engine": gap.engine,
-            "this run": number_text(gap.mean),
+            "this run": number_text(gap.mean, gap.metric),
             "other engine": gap.other_engine,
-            "other run": number_text(gap.other_mean),
-            **gap_columns(gap),
+            "other run": number_text(gap.other_mean, gap.metric),
+            **gap_columns(gap, gap.metric),
             "verdict": "real" if gap.real else "can't be told apart",
             "test": "paired, shared users only" if gap.paired else "unpaired, all users",
         }

@@ -20,8 +20,8 @@ def who_did_best(instances: Sequence[Instance], decisions: Mapping[str, Sequence
     size = len(question.candidates)
     if question.output == "set":
         real = question.picks * len(instances)
-        guessed = real * question.picks / size
-        how = f"finding {best:g} of {real} real choices where guessing finds {guessed:g}"
+        guessed = question.picks / size
+        how = f"finding {best / real:.0%} of the real choices where guessing finds {guessed:.0%}"
     elif question.output == "order":
         how = (
             f"ranking the real choice {best:g} on average, where guessing gives {(size + 1) / 2:g}"

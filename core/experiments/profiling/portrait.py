@@ -13,6 +13,7 @@ from ...domain import Policy, Profile, Trait, user_name
 from ...profiles import agent_of
 from ...profiles.figures import effect_map
 from ...profiles.wording import standouts_text
+from ...tasks.table import task_title
 
 _TITLES_SHOWN = 4
 
@@ -61,7 +62,7 @@ def user_sections(
                     ),
                 )
             ],
-            "The profile is built from the window alone. Held out events never reach it.",
+            "The profile is built from the window alone. Events kept for testing never reach it.",
         ),
         Section(
             "Profile",
@@ -82,20 +83,20 @@ def user_sections(
 
 def _effects(profile: Profile, policy: Policy) -> Section:
     about = (
-        f"A counterfactual negates one trait and decides {len(policy.probes)} practice "
+        f"An experiment negates one trait and decides {len(policy.probes)} practice "
         "questions again, made from the user's earlier history. "
         "A cell is how far that step's output moved, from 0 to 1; it is bold where the step "
-        "was the first to move. With an LLM, a trait must move more than the placebo does."
+        "was the first to move. With an LLM, a trait must move it more than chance does."
     )
     if policy.invalid:
         about += f" {policy.invalid} invalid replies were left out."
-    title = f"Which trait drives which step, in practice decisions: {policy.task}"
+    title = f"Which trait drives which step, in practice decisions: {task_title(policy.task)}"
     chart = Chart(f"effects-{policy.task}", partial(effect_map, profile, policy))
     return Section(title, [chart], about)
 
 
 def _system_prompt(profile: Profile, policy: Policy | None) -> Section:
-    title = f"System prompt: {policy.task}" if policy else "System prompt"
+    title = f"System prompt: {task_title(policy.task)}" if policy else "System prompt"
     prompt = Verbatim(system_prompt(agent_of(profile, policy).persona))
     return Section(title, [prompt], folded=True)
 

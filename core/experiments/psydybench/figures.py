@@ -52,14 +52,14 @@ _BOTTOM = (0, 0.42)
 _WIDE = (0, 0.36)
 # Statistic, title, what its axis measures, column, row.
 _SUBPLOTS = (
-    ("mean", "L1 Mean", "gap in human SDs", 0, _TOP),
-    ("total_sd", "L1 Total spread", "log ratio to people", 1, _TOP),
-    ("within_sd", "L2 Daily spread", "log ratio to people", 2, _TOP),
-    ("icc", "L2 ICC", "less the human one", 3, _TOP),
-    ("between_r", "L3 Links", "r less the human one", 0, _BOTTOM),
-    ("lag", "L4 Carry-over", "lag-1 slope", 2, _BOTTOM),
-    ("lag_excess", "L4 Carry-over", "lag-1 slope, less shuffled days'", 2, _BOTTOM),
-    ("ends", "L7 Pile-up", "share at the fuller end", 3, _BOTTOM),
+    ("mean", "Mean", "gap in human SDs", 0, _TOP),
+    ("total_sd", "Total spread", "log ratio to people", 1, _TOP),
+    ("within_sd", "Daily spread", "log ratio to people", 2, _TOP),
+    ("icc", "Share between people", "ICC, less the human one", 3, _TOP),
+    ("between_r", "Links", "r less the human one", 0, _BOTTOM),
+    ("lag", "Carry-over", "lag-1 slope", 2, _BOTTOM),
+    ("lag_excess", "Carry-over", "lag-1 slope, less shuffled days'", 2, _BOTTOM),
+    ("ends", "Pile-up", "share at the fuller end", 3, _BOTTOM),
 )
 
 

@@ -97,7 +97,7 @@ def checks_table(card: Scorecard) -> pd.DataFrame:
     """Tabulate the equivalence tests, with 90% intervals."""
     rows = [
         [
-            check.level,
+            LEVELS[check.level],
             STATISTICS[check.statistic],
             check.subject,
             check.estimate,
@@ -184,7 +184,7 @@ def search_table(searches: list[PromptSearch]) -> pd.DataFrame:
             "Engine": search.engine,
             "Prompt": row.prompt,
             "Objective (higher is better), tuning half": score_text(row.tuning, 3),
-            "Objective, held-out half": score_text(row.held_out, 3),
+            "Objective, test half": score_text(row.held_out, 3),
         }
         for search in searches
         for row in search.prompts

@@ -14,9 +14,6 @@ from .results import SegmentsSummary
 from .spec import SegmentsSpec
 from .summary import of_evaluation
 
-# One pick, so that anyone with a profile can be asked.
-_QUESTION = Condition(Setting("discrimination", 1))
-
 
 class SegmentsJob(ScoringJob[SegmentsSummary]):
     """Builds each user's profile and scores their agent, then groups the users by profile."""
@@ -29,12 +26,14 @@ class SegmentsJob(ScoringJob[SegmentsSummary]):
             engines=(spec.engine,), profile=spec.profile, negatives=FAIR, **shared
         )
         self.method = spec.method
-        conditions = [_QUESTION] if context.dataset.testable.any() else []
+        question = Condition(Setting("discrimination", spec.picks))
+        conditions = [question] if context.dataset.testable.any() else []
         super().__init__(design, context, [spec.method], conditions)
 
     def work(self, unit: str) -> EvaluationUnit:
-        """With nothing held out there is no question to ask, so only the profile is built."""
-        if self.conditions:
+        """Of a user with too little held out to be asked, only the profile is built."""
+        held_out = len(self.dataset.item_positions(unit)[1])
+        if any(condition.setting.picks <= held_out for condition in self.conditions):
             return super().work(unit)
         profiler = self.context.profiler(self.spec.engines[0], self.spec.profile)
         try:

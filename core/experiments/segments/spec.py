@@ -19,6 +19,13 @@ class SegmentsSpec(RunSpec):
     runs: int = Field(
         default=5, ge=1, le=100, description="Questions to each agent, which score its segment."
     )
+    picks: int = Field(
+        default=1,
+        ge=1,
+        le=5,
+        description="Real choices among a question's ten candidates. A user with fewer test events "
+        "is grouped, but not scored.",
+    )
     cohort: DrawnFrom = "everyone"
     seed: Seed = 0
     profile: ProfileSettings = ProfileSettings()

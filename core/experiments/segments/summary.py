@@ -77,8 +77,8 @@ def of_evaluation(
     summary = of_profiles(profiles_by_id(context.store, ids), context, method, seed, len(units))
     if not reach:
         return summary
-    # The fair test if there is one, then the setting with the most users, then the fewest picks.
-    asked = max(reach, key=lambda key: (key[0] == FAIR, reach[key], -key[1].picks))
+    # The fair test if there is one, then the setting with the most users, then the usual picks.
+    asked = max(reach, key=lambda key: (key[0] == FAIR, reach[key], -abs(key[1].picks - 3)))
     (condition, setting) = asked
     found_by = found[asked]
     scores = {user: float(np.mean(found_by[user])) for user in sorted(found_by)}

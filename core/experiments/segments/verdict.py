@@ -59,8 +59,8 @@ def score_note(summary: SegmentsSummary) -> str:
     among = other_candidates(test.negatives, test.dated)
     unusable = f" {test.invalid:,} unusable answers count as misses." if test.invalid else ""
     return (
-        f"Each agent ({test.engine}) picks {test.picks} of {test.size}: its user's held-out "
-        f"choices, among {among}. Over {count(test.overall.users, 'user')} "
+        f"Each agent ({test.engine}) picks {test.picks} of {test.size}: what its user really "
+        f"chose next, among {among}. Over {count(test.overall.users, 'user')} "
         f"they find {test.overall}, with a 95% interval.{unusable}"
     )
 
@@ -70,5 +70,5 @@ def source_note(summary: SegmentsSummary) -> str:
     lost = f" {summary.unprofiled:,} more got no usable profile." if summary.unprofiled else ""
     return (
         f"Grouped by the {method_name(summary.method)} profiles of {len(summary.points):,} of "
-        f"{count(summary.total, 'user')}, and by no held-out event.{lost}"
+        f"{count(summary.total, 'user')}, and by nothing that they chose later.{lost}"
     )

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from ...charts.intervals import Mark, interval_panels
 from ...charts.sections import Alert, Block, Chart, Lead, Part, Section, Table, Verbatim, page_only
 from ...charts.theme import GREEN, GREY, VERMILION, escape
-from ...domain.wording import count, with_interval
+from ...domain.wording import count, how_large, with_interval
 from .decisions import EACH_MAY_BE_WRONG
 from .results import ArmDecision, Lift, SimulationSummary
 
@@ -20,7 +20,7 @@ _MEASURES = {
     "held-out": "at finding what people chose next in your log",
     "truth": "in real people's ratings",
 }
-_PANELS = {"held-out": "Your log: lift in nDCG", "truth": "Real people: lift in ratings"}
+_PANELS = {"held-out": "Your log: lift in ranking score", "truth": "Real people: lift in ratings"}
 _AGENTS = "Agents: lift in satisfaction"
 
 
@@ -100,7 +100,8 @@ def _by(decision: ArmDecision) -> str:
     if decision.lift is None or decision.low is None or decision.high is None:
         return ""
     low, high = sorted((abs(decision.low), abs(decision.high)))
-    return f", by {with_interval(abs(decision.lift), low, high, _size, 'sentence')}"
+    lift = with_interval(abs(decision.lift), low, high, _size, "sentence")
+    return f", by {lift}, a {how_large(decision.lift, 100)} gap"
 
 
 def _size(percent: float) -> str:

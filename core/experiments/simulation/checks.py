@@ -45,9 +45,9 @@ def _fault(arm: Arm, spec: SimulationSpec, context: RunContext, arms: Arms) -> F
     if not leak:
         return None
     if leak == "filtered":
-        cause = "seems to leave out the held-out events, as a ranker fitted on the whole log does"
+        cause = "seems to leave out the test events, as a ranker fitted on the whole log does"
     else:
-        cause = "has evidently seen the held-out events"
+        cause = "has evidently seen the test events"
     why = (
         f"{arm.label} {cause}: its lists hold {found:,} of them, where such lists should hold "
         f"about {expected:,}. Fit it on the training events alone, which this command writes:"

@@ -7,9 +7,9 @@ The agents are a second opinion. They can hold a candidate back, but never carry
 from collections.abc import Mapping
 
 from ...domain.wording import count, listed
-from .offline import FEWEST_USERS
 from .results import ArmDecision, CandidateVerdict, Comparison, Evidence, Lift, Offline
 from .spec import Arm, SimulationSpec
+from .summary import FEWEST_USERS
 
 _SOURCES: dict[Evidence, str] = {"held-out": "your log", "truth": "real people's ratings"}
 _UNFELT = {
@@ -61,7 +61,7 @@ def decide(
 def _too_few(arm: Arm, spec: SimulationSpec, lift: Lift) -> str:
     if lift.users >= FEWEST_USERS:
         return ""
-    evidence = "real ratings" if spec.truth else "held-out events"
+    evidence = "real ratings" if spec.truth else "test events"
     shared = f"only {count(lift.users, 'user')}" if lift.users else "no user"
     return (
         f"{arm.label} and {spec.baseline_arm.label} share {shared} with {evidence}, and a verdict "

@@ -273,7 +273,7 @@ class SimulationJob(CohortJob[SimulationSpec, SimulationUnit, SimulationSummary]
             drawn = [user for user in dict.fromkeys([*drawn, *more]) if user in comparable]
         if not drawn:
             raise Unavailable(
-                "No user of the cohort is in two of the arms, so none can be compared."
+                "No user of the cohort is in two of the recommenders, so none can be compared."
             )
         return drawn[: spec.users]
 

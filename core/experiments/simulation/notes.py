@@ -47,7 +47,7 @@ def offline_notes(spec: SimulationSpec, offline: Offline) -> list[str]:
     if offline.users < offline.covered:
         lines.append(
             f"The offline metrics are of a random {offline.users:,} of the {offline.covered:,} "
-            "users. With only files as arms, they are of all."
+            "users. With only files as recommenders, they are of all."
         )
     return lines
 
@@ -65,8 +65,8 @@ def notes(spec: SimulationSpec, units: Sequence[SimulationUnit]) -> list[str]:
     served = {frozenset(u.user for u in played if u.trials[arm.name].sessions) for arm in spec.arms}
     if len(served) > 1:
         lines.append(
-            "The arms cover different users. An arm's scores are over its own users and a gap is "
-            "over those in both arms, so compare arms by their gaps."
+            "The recommenders cover different users. Each one's scores are over its own users and "
+            "a gap is over those that both have, so compare them by their gaps."
         )
     if any(unit.readiness and not unit.readiness.users for unit in played):
         lines.append("Histories are too short to calibrate the agents' readiness to pick.")
@@ -80,13 +80,13 @@ def _arm_notes(spec: SimulationSpec, arm: Arm, trials: dict[str, ArmTrial]) -> I
     if failed := [(user, trial.failed) for user, trial in trials.items() if trial.failed]:
         user, reason = failed[0]
         yield (
-            f"{arm.label} failed for {of_all(len(failed))}, who are left out of that arm "
+            f"{arm.label} failed for {of_all(len(failed))}, who are left out of that list "
             f"(user {user}: {reason})."
         )
     if empty := [user for user, trial in trials.items() if not (trial.served or trial.failed)]:
         yield (
             f"{arm.label} had nothing to show {of_all(len(empty))} (such as '{empty[0]}'), who "
-            "are left out of that arm: it listed no item for them that was both known and new."
+            "are left out of that list: it listed no item for them that was both known and new."
         )
     for reason, words in _SKIPS.items():
         skipped = [item for trial in trials.values() for item in trial.skipped.get(reason, ())]

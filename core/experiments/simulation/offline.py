@@ -11,9 +11,8 @@ from ...stats.intervals import mean_of
 from .arms import Arms
 from .results import Comparison, Fault, Offline, OfflineScore
 from .spec import SimulationSpec
-from .summary import paired_lift
+from .summary import FEWEST_USERS, paired_lift
 
-FEWEST_USERS = 20  # on whom a verdict or a group's result may rest
 # An arm that is no table scores every item for every user, which a very large log can't afford.
 _MOST_SCORES = 1_000_000_000
 _USERS_SCORED = (2_000, 100_000)  # the least and the most that this limit comes to

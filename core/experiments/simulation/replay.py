@@ -36,7 +36,9 @@ class Replay:
         """Say how the session ended, or why there was none."""
         trial = self.unit.trials[arm]
         if not (session := self.session(arm, round)) or not session.pages:
-            return f"The arm failed: {trial.failed}" if trial.failed else "No page was served."
+            return (
+                f"The recommender failed: {trial.failed}" if trial.failed else "No page was served."
+            )
         last = session.pages[-1].reaction
         count = len(session.pages)
         return {

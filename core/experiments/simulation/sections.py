@@ -30,12 +30,12 @@ from .verdict import headline, record, warning
 
 _PAIRS_DRAWN = 15
 _PAIRS = (
-    "Each gap is over the same users in both arms, and is clear where its 95% interval leaves out "
+    "Each gap is over the same users on both sides, and is clear where its 95% interval leaves out "
     "zero. The intervals are widened to allow for the number of pairs."
 )
 _OFFLINE = (
-    "Means over all the users whom the arms cover, with 95% intervals. Recall is the share of a "
-    "user's held-out items that the list holds, and nDCG counts them more the higher they stand. "
+    "Means over all the users whom the lists cover, with 95% intervals. Recall is the share of a "
+    "user's later choices that the list holds, and nDCG counts them more the higher they stand. "
     "Variety is how unlike one another a list's items are, and novelty how little known they are."
 )
 _SCORES = (
@@ -137,7 +137,7 @@ def _segments(summary: SimulationSummary) -> list[Part]:
 def _rounds(summary: SimulationSummary) -> list[Part]:
     if not summary.rounds:
         return _lacking(
-            "This test had one round. Start one with more, to see whether agents tire of an arm."
+            "This test had one round. Start one with more, to see whether agents tire of a list."
         )
     about = (
         "Each round is a new session, in which the agent remembers the earlier ones. Bars are 95% "

@@ -132,7 +132,9 @@ class SimulationSpec(RunSpec):
     page_size: int = Field(
         default=5, ge=1, le=50, title="Items a page", description="Items on a page."
     )
-    rounds: int = Field(default=1, ge=1, le=20, title="Rounds", description="Sessions in each arm.")
+    rounds: int = Field(
+        default=1, ge=1, le=20, title="Rounds", description="Sessions with each recommender."
+    )
     truth: Annotated[StoredTable | None, Flag(default_help="held-out events")] = Field(
         default=None,
         description="A file of user,item,rating from random exposure, to check against.",
@@ -160,7 +162,9 @@ class SimulationSpec(RunSpec):
     def _named_apart(cls, given: tuple[Arm, ...]) -> tuple[Arm, ...]:
         """Arms of one name are told apart by their paths, or else numbered, as in an A/A test."""
         if len(given) < 2:
-            raise TraitscopeError("An A/B test needs at least two arms, such as popular,als.")
+            raise TraitscopeError(
+                "An A/B test needs at least two recommenders, such as popular,als."
+            )
         origins = defaultdict(set)
         for arm in given:
             origins[arm.name].add(arm.origin)

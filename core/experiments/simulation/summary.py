@@ -12,6 +12,7 @@ from ...stats.intervals import Estimate, gap_of, lift_of, mean_of
 from .results import Agreement, ArmGap, ArmScore, Lift, Session, SimulationUnit
 
 ByUser = Mapping[str, float]
+FEWEST_USERS = 20  # on whom a verdict or a group's result may rest
 
 
 def _picks(session: Session) -> int:
@@ -140,7 +141,10 @@ class Outcomes:
 
 
 def agreement(simulated: Sequence[float], real: Sequence[float], tests: int = 1) -> Agreement:
-    """Judge whether a simulated and a real gap agree. One is clear if its interval leaves out 0."""
+    """Judge whether a simulated and a real gap agree. One is clear if its interval leaves out 0.
+
+    Among few users no gap is likely to be clear, so that is not taken for "no difference".
+    """
     if len(simulated) < 2 or len(real) < 2:
         return "unchecked"
     agents, people = (direction(*gap_of(gaps).interval_among(tests)) for gaps in (simulated, real))
@@ -148,7 +152,9 @@ def agreement(simulated: Sequence[float], real: Sequence[float], tests: int = 1)
         return "agrees" if agents == people else "disagrees"
     if agents:
         return "simulated only"
-    return "real only" if people else "no difference"
+    if people:
+        return "real only"
+    return "no difference" if len(simulated) >= FEWEST_USERS else "unchecked"
 
 
 def direction(low: float | None, high: float | None) -> int:

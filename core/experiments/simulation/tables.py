@@ -32,7 +32,7 @@ AGREEMENTS: dict[Agreement, str] = {
     "real only": "the evidence shows a gap, and the agents miss it",
     "simulated only": "the agents differ, and the evidence can't confirm it",
     "no difference": "neither gap is clear, though the lists may differ in variety or novelty",
-    "unchecked": "an arm failed a check, or too few users have both gaps",
+    "unchecked": "a recommender failed a check, or there are too few users to tell",
 }
 
 
@@ -58,7 +58,7 @@ def gap_table(summary: SimulationSummary) -> pd.DataFrame:
         if gap.real_users != gap.users:
             users += f" ({gap.real_users:,} with evidence)"
         row = {
-            "Arm": summary.arms[gap.arm],
+            "Recommender": summary.arms[gap.arm],
             "Against": summary.arms[gap.other],
             "Simulated gap": gap_text(gap.simulated, gap.simulated_low, gap.simulated_high),
             f"Gap in {REAL_NAMES[summary.evidence]}": gap_text(
@@ -78,7 +78,7 @@ def score_table(summary: SimulationSummary, scores: Sequence[ArmScore]) -> pd.Da
     rows: dict[tuple[str, int | None], dict[str, object]] = {}
     order = arm_order(summary)
     for score in sorted(scores, key=lambda score: order.index(score.arm)):
-        first = {"Arm": summary.arms[score.arm], "Round": score.round, "Users": score.users}
+        first = {"Recommender": summary.arms[score.arm], "Round": score.round, "Users": score.users}
         row = rows.setdefault((score.arm, score.round), {k: v for k, v in first.items() if v})
         row[metric_name(summary, score.metric)] = score_text(score)
     return pd.DataFrame(list(rows.values())).fillna("–")
@@ -89,7 +89,9 @@ def offline_table(summary: SimulationSummary) -> pd.DataFrame:
     rows: dict[str, dict[str, object]] = {}
     for metric, name in OFFLINE_NAMES.items():
         for score in (score for score in summary.offline if score.metric == metric):
-            row = rows.setdefault(score.arm, {"Arm": summary.arms[score.arm], "Users": score.users})
+            row = rows.setdefault(
+                score.arm, {"Recommender": summary.arms[score.arm], "Users": score.users}
+            )
             row[name] = with_interval(score.mean, score.low, score.high, ".3f")
     return pd.DataFrame(list(rows.values())).fillna("–")
 
@@ -104,6 +106,8 @@ def score_text(score: ArmScore) -> str:
     form = ".3f" if score.metric == "satisfaction" else ".2f"
     if score.metric in PERCENTS:
         form = ".1%"
+    if score.users > 1 and score.low == score.high:  # no spread gives no interval
+        return f"{score.mean:{form}} (all {score.users:,} alike)"
     return with_interval(score.mean, score.low, score.high, form)
 
 

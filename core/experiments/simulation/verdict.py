@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from ...domain.wording import count, listed
 from .advice import advice, leading, unjudged
 from .decisions import EACH_MAY_BE_WRONG
-from .offline import FEWEST_USERS
 from .results import Agreement, ArmGap, SimulationSummary
-from .summary import direction
+from .summary import FEWEST_USERS, direction
 
 _NAMED = 3
 
@@ -54,7 +53,7 @@ def headline(summary: SimulationSummary, reality: Sequence[ArmGap] | None = None
     """Say which arms the agents prefer, and whether people do. `reality` may be a segment's."""
     gaps = [gap for gap in reality or summary.reality if gap.simulated is not None]
     if not gaps:
-        return "Fewer than two users finished a session in two arms, so nothing can be compared."
+        return "Fewer than two users browsed two recommenders, so nothing can be compared."
     # An arm that covers only a handful of the users can't decide which is best for all.
     enough = min(FEWEST_USERS, max(gap.users for gap in gaps) / 2)
     gaps = [gap for gap in gaps if gap.users >= enough]
@@ -72,6 +71,9 @@ def headline(summary: SimulationSummary, reality: Sequence[ArmGap] | None = None
     opening = (
         "The agents show no clear preference" if tied else f"The agents prefer {names(agents)}"
     )
+    users = max(gap.users for gap in gaps)
+    if tied and users < FEWEST_USERS and len(people) in (0, compared):
+        return f"With {count(users, 'user')}, there are too few to tell these recommenders apart."
     if any(gap.real is None for gap in gaps):
         return f"{opening}. That can't be checked against {source}."
     if len(people) in (0, compared):

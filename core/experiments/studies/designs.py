@@ -27,6 +27,7 @@ _MakeJob = Callable[[StudySpec, RunContext], Job[Any, StudySummary]]
 class Study:
     """A question, the conditions that answer it, and how the answer is tested and shown."""
 
+    title: str
     question: str
     caption: str
     verdict: Callable[[StudySummary], str]
@@ -48,6 +49,7 @@ class Study:
 
 STUDIES = {
     "position": Study(
+        title="Position",
         question="Does it matter where the right answer sits?",
         caption=(
             "The same ten candidates are ranked ten times, with the real item in each place. A "
@@ -65,6 +67,7 @@ STUDIES = {
         ),
     ),
     "popularity": Study(
+        title="Popularity",
         question="Is it the user's taste, or just what is popular?",
         caption=(
             "The real items stay and the other candidates change. An agent that follows popularity "
@@ -84,6 +87,7 @@ STUDIES = {
         ),
     ),
     "history": Study(
+        title="History",
         question="How much history does a profile need?",
         caption=(
             "The same users and questions, with profiles built from ever more events. A flat line "
@@ -98,6 +102,7 @@ STUDIES = {
         min_train=max(conditions.WINDOWS),
     ),
     "passes": Study(
+        title="Passes",
         question="How many extraction passes are worth paying for?",
         caption=(
             "Each pass reads the same window again. Where the line of distinct traits levels off, "
@@ -110,10 +115,11 @@ STUDIES = {
         methods=("apg",),
     ),
     "priors": Study(
+        title="No profile",
         question="What can the agent tell with no profile at all?",
         caption=(
             "The profile is empty, so any score above chance comes from what the fields give away. "
-            "What survives matched negatives is not explained by popularity or mean rating."
+            "Among equally popular items, popularity and mean rating give nothing away."
         ),
         conditions=conditions.priors,
         findings=findings.priors,
@@ -129,6 +135,7 @@ STUDIES = {
         ),
     ),
     "backbones": Study(
+        title="Other engines",
         question="Does the result hold on another engine?",
         caption=(
             "Every engine answers the same questions. If the methods keep their order from engine "

@@ -21,7 +21,7 @@ from ...runs.scoring.figures import (
     thin_whiskers,
 )
 from ...runs.scoring.results import Score
-from ...runs.scoring.wording import metric_words, name_of_test, several_engines
+from ...runs.scoring.wording import metric_words, name_of_test, other_candidates, several_engines
 from .results import StudySummary, WrongPicks
 
 _PANELS_ACROSS = 4
@@ -132,7 +132,9 @@ def priors_figure(summary: StudySummary) -> go.Figure:
         elif len(agents) > 1 or row.method in REFERENCES:
             name = f"{name} · {label(row, several)}"
         symbol = "circle" if sampler == "uniform" else "square-open"
-        mark = score_mark(row, metric_title(row.metric), name, f"{sampler} negatives", symbol)
+        mark = score_mark(
+            row, metric_title(row.metric), name, f"among {other_candidates(sampler)}", symbol
+        )
         marks[row.metric, name, sampler] = mark
     metrics = list(dict.fromkeys(row.metric for row in results))
     return interval_panels(list(marks.values()), lines=chance_lines(metrics), shaded=shaded)

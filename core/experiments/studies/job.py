@@ -73,7 +73,7 @@ class _DecisionsJob(ScoringJob[StudySummary]):
 
     @property
     def title(self) -> str:
-        return f"Study of {self._name}: {self.design_text}"
+        return f"Study of {self._study.title.lower()}: {self.design_text}"
 
     def work(self, unit: str) -> StudyUnit:
         played = super().work(unit)

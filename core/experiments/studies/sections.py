@@ -10,7 +10,7 @@ from ...charts.sections import Alert, Block, Chart, Lead, Part, Section, Switch,
 from ...domain import engine_kind
 from ...runs.scoring.results import Score
 from ...runs.scoring.tables import pair_table, score_table
-from ...runs.scoring.wording import several_engines
+from ...runs.scoring.wording import metric_name, several_engines
 from ...workspace.results import Results
 from ..evaluation.by_user import UserScores
 from ..evaluation.gaps import PAIRS_CAPTION
@@ -43,9 +43,8 @@ def sections(results: StudyResults) -> list[Part]:
 
 def _answer(summary: StudySummary) -> list[Part]:
     study = STUDIES[summary.study]
-    who = summary.cohort.sentence if summary.cohort else ""
     blocks: list[Block] = [
-        Lead(summary.verdict.removesuffix(who)),  # the heading says who was tested
+        Lead(summary.verdict),
         Chart("study", partial(study.figure, summary), study.caption),
     ]
     if study.embedded and any(map(_is_embedded_agent, summary.results)):
@@ -79,11 +78,12 @@ def _tables(summary: StudySummary) -> list[Part]:
     for number, metric in enumerate(metrics_of(summary.results), 1):
         rows = [row for row in summary.results if row.metric == metric]
         scores.append(Table(f"{name}-{number}", partial(study.table or score_table, rows)))
-    about = "Means with 95% intervals, in which the user is the unit."
+    about = "Means over users, with 95% intervals."
     parts: list[Part] = [Section("Scores", scores, about)]
     if summary.findings:
-        effects = Table(f"{name}-effects", partial(finding_table, summary.findings))
-        about = "Each effect is tested within users, with Holm's correction."
+        frame = partial(finding_table, summary.findings, summary.results[0].metric)
+        effects = Table(f"{name}-effects", frame)
+        about = "Each effect is tested on the same users, allowing for the number of tests (Holm)."
         parts.append(Section("Tested effects", [effects], about))
     if summary.pairs:
         pairs = Table(f"{name}-pairs", partial(pair_table, summary.pairs))
@@ -111,7 +111,7 @@ def _users(results: StudyResults) -> list[Part]:
             scores = UserScores.of(own, metric, several).table(folded=False)
             return [Section("Every user's score", [scores])]
 
-        return [choice("metric", "Metric", {metric: metric for metric in metrics}, table)]
+        return [choice("metric", "Metric", {one: metric_name(one) for one in metrics}, table)]
 
     conditions = {key.condition: key.condition for key in cells}
     return [choice("condition", "Condition", conditions, by_metric)]

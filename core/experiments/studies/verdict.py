@@ -1,14 +1,14 @@
 """Each study's findings in plain words."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import TypeVar
 
-from ...domain.wording import count, listed
+from ...domain.wording import count, how_large, listed
 from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
 from ...runs.scoring.results import Entrant, EvaluationSummary
 from ...runs.scoring.verdict import (
     find_pair,
-    guessing_text,
     pair_sentence,
     ranked,
     setting_text,
@@ -39,7 +39,9 @@ def position(summary: StudySummary) -> str:
     """Say which methods are swayed by where the real choice is listed."""
     rows = _own(summary.findings)
     flagged = [row for row in rows if row.flagged]
-    said = [f"{_name(summary, row)} is swayed by position: {_sway(row)}." for row in flagged]
+    said = [
+        f"{_name(summary, row)} is swayed by position: {_sway(summary, row)}." for row in flagged
+    ]
     swayed = {_name(summary, row) for row in flagged}
     if fair := [row for row in rows if _name(summary, row) not in swayed]:
         reach = max(max(abs(row.low), abs(row.high)) for row in fair)
@@ -49,20 +51,20 @@ def position(summary: StudySummary) -> str:
             f"listed, the ranking score {limit}."
         )
     said += [
-        f"For scale, an agent built to be biased: {_sway(row)}."
+        f"For scale, an agent built to be biased: {_sway(summary, row)}."
         for row in summary.findings
         if (row.method, row.effect) == ("position-biased", "first minus last")
     ]
     return " ".join(said)
 
 
-def _sway(row: StudyFinding) -> str:
+def _sway(summary: StudySummary, row: StudyFinding) -> str:
     better, worse = _PLACES[row.effect]
     if row.gap < 0:
         better, worse = worse, better
     return (
         f"its ranking score is {_size(row)} higher when the real choice {better} than when it "
-        f"{worse}"
+        f"{worse}, {_how_large(summary, row)}"
     )
 
 
@@ -74,7 +76,7 @@ def popularity(summary: StudySummary) -> str:
     if rows := ranked([row for row in summary.results if row.condition == hardest], _FOUND):
         best = _own(rows)[0]
         test = EvaluationSummary(negatives=hardest, dated=summary.dated)
-        guessing = guessing_text(rows, _FOUND, _GUESSED)
+        guessing = f"guessing {claim_again(_FOUND, _GUESSED)}"
         if hardest != "uniform":
             is_taste = best.low is not None and best.low > _GUESSED
             said.append("Taste counts." if is_taste else "It may be just what is popular.")
@@ -104,7 +106,7 @@ def history(summary: StudySummary) -> str:
     said = [
         f"With 25 events rather than 5, {_name(summary, row)} finds "
         f"{'more' if row.gap > 0 else 'less'} of what people really chose next, by "
-        f"{_size(row, _FOUND)}."
+        f"{_size(row, _FOUND)}, {_how_large(summary, row)}."
         for row in rows
         if row.flagged
     ]
@@ -130,13 +132,13 @@ def _passes_on(engine: str, means: Sequence[float]) -> str:
         return f"On {engine}, no pass found a trait."
     enough = next(n for n, mean in enumerate(means, 1) if mean >= _MOST * means[-1])
     ending = (
-        "the count is still rising at the fifth."
+        "The count is still rising at the fifth."
         if enough == len(means)
-        else f"it takes {enough} to find {_MOST:.0%} of what five find."
+        else f"It takes {enough} to find {_MOST:.0%} of what five find."
     )
     return (
         f"On {engine}, one reading of a history finds {means[0]:.1f} distinct traits, three "
-        f"find {means[2]:.1f} and five {means[-1]:.1f}: {ending}"
+        f"find {means[2]:.1f} and five {means[-1]:.1f}. {ending}"
     )
 
 
@@ -151,7 +153,7 @@ def priors(summary: StudySummary) -> str:
             seen = listed(best.condition.partition("/")[0].split("+"))
             said.append(
                 f"{among}, seeing only each item's {seen} lets {_name(summary, best)} beat "
-                f"guessing by {gap_text(best, _FOUND)}."
+                f"guessing by {gap_text(best, _FOUND)}, a {how_large(best.gap, _GUESSED)} gap."
             )
         elif rows:
             said.append(
@@ -172,8 +174,14 @@ def backbones(summary: StudySummary) -> str:
     leaders = [f"{entrant_name(best[0], True)} {claim(best[0])}"]
     leaders += [f"{entrant_name(row, True)} {claim_again(_FOUND, row.mean)}" for row in best[1:]]
     pair = find_pair(summary.pairs, best[0], best[1])
-    tested = f" {pair_sentence(pair, several=True)}" if pair else ""
+    tested = f" {pair_sentence(pair, best[1].mean, several=True)}" if pair else ""
     return f"Of each engine's best methods, {listed(leaders)}.{tested}"
+
+
+def _how_large(summary: StudySummary, finding: StudyFinding) -> str:
+    """Say how large an effect is, beside the method's mean score over all conditions."""
+    usual = fmean(row.mean for row in summary.results if row.who == finding.who)
+    return f"a {how_large(finding.gap, usual)} gap"
 
 
 def _size(row: StudyFinding, metric: str = "") -> str:

@@ -10,7 +10,7 @@ from ...domain.wording import with_interval
 from .results import AgentRatings, AgentRow, VariabilitySummary, VariabilityUnit
 
 HOW_TO_READ = (
-    "Each agent rated its user's held-out items. Lines are 95% intervals over users, and the "
+    "Each agent rated its user's test items. Lines are 95% intervals over users, and the "
     "dashed line is what those users really did."
 )
 _PEOPLE = VERMILION  # green is the colour of `recent`
@@ -118,7 +118,7 @@ def one_user(unit: VariabilityUnit, answer: AgentRatings, scale: Scale) -> go.Fi
             hoverinfo="text",
         )
     margin = 0.08 * (scale.high - scale.low)
-    figure.update_xaxes(title="Held-out items in time order", dtick=max(1, len(items) // 10))
+    figure.update_xaxes(title="Test items in time order", dtick=max(1, len(items) // 10))
     figure.update_yaxes(title="Rating", range=[scale.low - margin, scale.high + margin])
     return style(figure, 280)
 

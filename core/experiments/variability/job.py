@@ -57,7 +57,7 @@ class VariabilityJob(CohortJob[VariabilitySpec, VariabilityUnit, VariabilitySumm
         self.cohort = [user for user in self.cohort if len(self._events(user)) >= 2]
         if not self.cohort:
             raise Unavailable(
-                f"No user of '{dataset.name}' has two held-out ratings: that takes six events."
+                f"No user of '{dataset.name}' has two test ratings: that takes six events."
             )
         settings = spec.profile
         self._shown = visible_fields(dataset, "rating", settings.fields, settings.hide_titles)

@@ -24,7 +24,7 @@ def sections(results: VariabilityResults) -> list[Part]:
         Chart("variability", partial(comparison, summary), HOW_TO_READ),
         Table("variability", partial(_measures, summary), "Every measure", folded=True),
         *remarks,
-        Terms(("ICC", "held out", "95% interval")),
+        Terms(("ICC", "95% interval")),
         Slot("one user"),
     ]
     scale = Chart("use-of-scale", partial(histogram, summary), "All users' ratings together.")

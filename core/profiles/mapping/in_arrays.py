@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...domain import Counterfactual, Persona, Policy, Question
-from ...engines import ArrayEngine
+from ...domain import Attribution, Counterfactual, Decision, Persona, Policy, Question, Trait
+from ...engines import ArrayEngine, Engine
 from .attribution import attributions_of, moved_steps
 from .change import array_changes
 
@@ -53,3 +53,14 @@ def map_in_arrays(engine: ArrayEngine, persona: Persona, probes: Sequence[Questi
         probes=tuple(probes),
         before=(),
     )
+
+
+def before_and_after(
+    engine: Engine, traits: Sequence[Trait], policy: Policy, cell: Attribution
+) -> list[Decision]:
+    """Decide a cell's example probe again: unchanged, and with only its trait negated."""
+    [tested] = (tested for tested in policy.counterfactuals if tested.trait == cell.trait)
+    persona = Persona(tuple(traits), policy.path)
+    probe = policy.probes[cell.example or 0]
+    negated = persona.reworded(cell.trait, tested.variant)
+    return [engine.decide(persona, probe), engine.decide(negated, probe)]

@@ -110,16 +110,26 @@ def map_jointly(
     )
 
 
-def before_and_after(
-    engine: Engine, traits: Sequence[Trait], policy: Policy, cell: Attribution
-) -> list[Decision]:
-    """Decide a cell's example probe twice: unchanged, and with only its trait negated."""
-    [tested] = (tested for tested in policy.counterfactuals if tested.trait == cell.trait)
+def both_ways(
+    engine: Engine, traits: Sequence[Trait], policy: Policy, cell: Attribution, seed: int
+) -> tuple[list[StepOutput], list[StepOutput]]:
+    """Give a cell's step in the calls on its example probe: with the trait as it is, and negated.
+
+    They are the very calls that the policy was made from, so a cache of calls has them all.
+    """
+    variants = {tested.trait: tested.variant for tested in policy.counterfactuals if tested.variant}
     persona = Persona(tuple(traits), policy.path)
-    probe = policy.probes[cell.example or 0]
-    changed = _with_texts(persona, {cell.trait: tested.variant})
-    asks = [(persona, "placebo 0"), (changed, "counterfactual")]
-    return engine.map(lambda ask: engine.decide(ask[0], probe, repeat=ask[1]), asks)
+    experiment = _JointExperiment(engine, persona, variants, policy.probes, seed)
+    probe = cell.example or 0
+    design = draw_design(len(variants), experiment.rng(probe))
+    decisions = engine.map(experiment.decide, [(probe, n, row) for n, row in enumerate(design)])
+    step = [step.id for step in policy.path].index(cell.step)
+    kept: list[StepOutput] = []
+    negated: list[StepOutput] = []
+    for decision, sign in zip(decisions, design[:, list(variants).index(cell.trait)], strict=True):
+        if not decision.invalid:
+            (negated if sign > 0 else kept).append(decision.steps[step])
+    return kept, negated
 
 
 class _JointExperiment:
@@ -144,10 +154,10 @@ class _JointExperiment:
 
     def look(self, span: range, share: float) -> None:
         """Decide these probes, and test every trait on all so far at this `share` of alpha."""
-        rngs = {p: rng_for(self._seed, self._probes[p].key, "joint") for p in span}
+        rngs = {p: self.rng(p) for p in span}
         designs = {p: draw_design(len(self._variants), rngs[p]) for p in span}
         asks = [(p, n, row) for p in span for n, row in enumerate(designs[p])]
-        self.decisions += self._engine.map(self._decide, asks)
+        self.decisions += self._engine.map(self.decide, asks)
         for probe in span:
             if seen := self._observed(probe, designs[probe]):
                 self._seen[probe] = seen
@@ -160,7 +170,12 @@ class _JointExperiment:
             by_probe = dict(zip(self._seen, found, strict=True))
             self.found[trait] = _Finding(by_probe, adjusted, tuple(map(float, by_step)))
 
-    def _decide(self, ask: tuple[int, int, np.ndarray]) -> Decision:
+    def rng(self, probe: int) -> np.random.Generator:
+        """Make the generator that a probe's design is the first draw of."""
+        return rng_for(self._seed, self._probes[probe].key, "joint")
+
+    def decide(self, ask: tuple[int, int, np.ndarray]) -> Decision:
+        """Make one call, given its probe, its number and its row of the design."""
         probe, number, row = ask
         pairs = zip(self._variants.items(), row, strict=True)
         persona = _with_texts(self._persona, dict(variant for variant, sign in pairs if sign > 0))

@@ -29,11 +29,11 @@ class Design(RunSpec):
     methods: Methods = ()
     users: Users = 20
     runs: Annotated[int, ALWAYS] = Field(
-        default=5, ge=1, le=100, title="Runs", description="Draws of each user's questions."
+        default=5, ge=1, le=100, title="Questions", description="Draws of each user's questions."
     )
     negatives: Annotated[str, _SAMPLER, Flag(default_help="{}")] = Field(
         default=FAIR,
-        title="Negatives",
+        title="Other candidates",
         description="What the real items are hidden among: contemporary (the fair test), uniform "
         "(the paper's), popular, niche or matched.",
     )
@@ -41,7 +41,7 @@ class Design(RunSpec):
     cohort: DrawnFrom = "qualified"
     ndcg: Annotated[NdcgForm, OneOf(lambda: NDCG_FORMS)] = Field(
         default="standard",
-        title="nDCG",
+        title="Ranking score",
         description="standard, or release (ranks 1 and 2 score alike).",
     )
     rebuild: bool = Field(

@@ -14,8 +14,8 @@ from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
 from ...tasks import NdcgForm, chance_level
 from .results import Entrant, Score
 from .scores import LOWER_IS_BETTER
-from .tables import interval_text
-from .wording import metric_words, name_of_test, other_candidates, several_engines
+from .tables import number_text, score_text
+from .wording import metric_name, metric_words, name_of_test, other_candidates, several_engines
 
 LONE = "Unavailable: one user"
 
@@ -31,21 +31,21 @@ def engine_suffix(row: Entrant, several: bool) -> str:
 
 
 def metric_title(metric: str, between: str = "\n") -> str:
-    """Name a metric in words and by its id, with `between` between the two."""
-    lower = ", lower is better" if metric in LOWER_IS_BETTER else ""
-    title = metric_words(metric).title
-    return title if title.lower() == metric else f"{title}{between}{metric}{lower}"
+    """Name a metric over a chart. `between` comes before its size or its direction."""
+    lower = f"{between}lower is better" if metric in LOWER_IS_BETTER else ""
+    return metric_name(metric, between) + lower
 
 
 def hover(row: Score) -> str:
     """Write what pointing at a score shows."""
     lines = [
         f"<b>{escape(method_name(row.method))}</b> · {escape(row.engine)}",
-        escape(f"{row.metric} {interval_text(row.mean, row.low, row.high)}"),
+        escape(f"{metric_name(row.metric)}: {score_text(row)}"),
         count(row.users, "user"),
     ]
     if row.invalid:
-        valid = "" if row.valid_mean is None else f"; valid only {row.valid_mean:.3f}"
+        valid_only = number_text(row.valid_mean, row.metric)
+        valid = "" if row.valid_mean is None else f"; valid only {valid_only}"
         lines.append(f"{row.invalid:,} unusable replies{valid}")
     return "<br>".join(lines)
 
@@ -117,7 +117,7 @@ def _published_marks(
             low=None,
             high=None,
             colour=colour(method),
-            hover=f"<b>{method}</b><br>{source}<br>{metric} {value:.3f}",
+            hover=f"<b>{method}</b><br>{source}<br>{number_text(value, metric)}",
             symbol="diamond-open",
             series=source,
         )

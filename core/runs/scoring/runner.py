@@ -19,6 +19,7 @@ from .conditions import Condition
 from .design import Design
 from .fair_test import has_negatives
 from .results import FORMAT, EvaluationUnit, Play, StoredInstance
+from .wording import name_of_test
 
 _EMBEDDED = EngineSpec()
 
@@ -160,16 +161,16 @@ class ScoringJob(CohortJob[Design, EvaluationUnit, Summary]):
         if not few or self.spec.runs == 1:
             return ""
         return (
-            f"For {few:,} of {len(held_out):,} users, every held-out item fits into one rating "
+            f"For {few:,} of {len(held_out):,} users, every test item fits into one rating "
             f"question, so the {self.spec.runs} rating runs pay for the same question reshuffled."
         )
 
     @property
     def design_text(self) -> str:
-        """The design for a title: users, runs and, if any question uses them, the negatives."""
-        size = f"{count(len(self.cohort), 'user')} × {self.spec.runs}"
+        """The design for a title: users, questions and, if any has negatives, the test."""
+        size = f"{count(len(self.cohort), 'user')} × {count(self.spec.runs, 'question')}"
         if any(has_negatives(one.setting) and not one.negatives for one in self.conditions):
-            return f"{size}, {self.spec.negatives} negatives"
+            return f"{size}, {name_of_test(self.spec.negatives).lower()}"
         return size
 
     def _instances(self, user: str) -> tuple[_Asked, dict[str, str]]:

@@ -126,9 +126,7 @@ def notes(job: ScoringJob[Any], done: Mapping[str, EvaluationUnit], cells: Cells
         lines += job.population.notes(spec.users)
     samplers = {c.negatives or spec.negatives for c in job.conditions if has_negatives(c.setting)}
     if FAIR in samplers and not dataset.has_times:
-        lines.append(
-            "The log has no times, so contemporary negatives are others' choices at any time."
-        )
+        lines.append("The log has no times, so the fair test uses others' choices at any time.")
     shortfalls = _Shortfalls(job.context)
     for unit in done.values():
         shortfalls.add(unit)

@@ -1,6 +1,7 @@
 """A run's rows as tables for people to read."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
@@ -9,12 +10,12 @@ from ...domain.wording import with_interval
 from ...tasks import FAIR
 from .fair_test import split_tests
 from .results import EvaluationSummary, Gap, PairedTest, Score
-from .wording import UNAVAILABLE, name_of_test, several_engines
+from .wording import UNAVAILABLE, metric_words, name_of_test, several_engines
 
 PAPER_TABLES = {
-    "Table 1: discrimination": ("overlap@1:10", "overlap@3:10", "overlap@5:10"),
-    "Table 2: ranking": ("ndcg@5", "ndcg@10", "hr@3"),
-    "Table 3: rating": ("rmse", "jsd", "js_distance"),
+    "Table 1: pick what they chose": ("overlap@1:10", "overlap@3:10", "overlap@5:10"),
+    "Table 2: rank": ("ndcg@5", "ndcg@10", "hr@3"),
+    "Table 3: rate": ("rmse", "jsd", "js_distance"),
 }
 
 
@@ -41,7 +42,7 @@ def score_table(rows: Sequence[Score]) -> pd.DataFrame:
             line["invalid"] = _each([f"{row.invalid:,}" for row in group])
         lines.append(line)
         if any(row.invalid and row.answers for row in group):
-            valid = {row.metric: number_text(row.valid_mean) for row in group}
+            valid = {row.metric: number_text(row.valid_mean, row.metric) for row in group}
             blank = {"method": f"{names[0]}, valid only", "users": "", "invalid": ""}
             lines.append(line | valid | blank)
     return pd.DataFrame(lines)
@@ -80,7 +81,7 @@ def pair_table(pairs: Sequence[PairedTest]) -> pd.DataFrame:
             "engine": pair.engine,
             "behind": pair.other,
             **({"its engine": pair.other_engine} if several else {}),
-            **gap_columns(pair),
+            **gap_columns(pair, pair.metric),
             "verdict": "real" if pair.real else "can't be told apart",
             "users needed": pair.needed,
         }
@@ -91,26 +92,24 @@ def pair_table(pairs: Sequence[PairedTest]) -> pd.DataFrame:
 
 def score_text(row: Score) -> str:
     """Write a score with its interval. One user's score is not given."""
-    return UNAVAILABLE if row.users < 2 else interval_text(row.mean, row.low, row.high)
+    if row.users < 2:
+        return UNAVAILABLE
+    return with_interval(row.mean, row.low, row.high, partial(number_text, metric=row.metric))
 
 
-def interval_text(value: float, low: float | None, high: float | None) -> str:
-    """Write a value with its interval, to three decimals."""
-    return with_interval(value, low, high, number_text)
-
-
-def gap_columns(test: Gap) -> dict[str, str | int]:
+def gap_columns(test: Gap, metric: str) -> dict[str, str | int]:
     """Give the columns that every table of tested gaps has."""
     p = "< 0.001" if test.p < 0.001 else f"{test.p:.3f}"
-    gap = UNAVAILABLE if test.users < 2 else interval_text(test.gap, test.low, test.high)
-    return {"gap": gap, "p (Holm)": p, "users": test.users}
+    gap = with_interval(test.gap, test.low, test.high, partial(number_text, metric=metric))
+    return {"gap": UNAVAILABLE if test.users < 2 else gap, "p (Holm)": p, "users": test.users}
 
 
-def number_text(value: float | None) -> str:
-    """Write a number to three decimals, with a true minus sign, and never as minus zero."""
+def number_text(value: float | None, metric: str) -> str:
+    """Write a metric's value in the form that sentences give it, with a digit more."""
     if value is None:
         return "–"
-    return f"{value:z.3f}".replace("-", "−")
+    form = "z.1%" if metric_words(metric).percent else "z.3f"
+    return format(value, form).replace("-", "−")
 
 
 def _each(texts: Sequence[str]) -> str:

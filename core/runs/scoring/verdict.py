@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from ...domain.wording import count
+from ...domain.wording import count, how_large
+from ...profiles import METHODS
 from ...recommenders.references import FREE_REFERENCES, REFERENCES
 from ...tasks import FAIR, chance_level
 from .fair_test import split_tests
@@ -45,7 +46,10 @@ def ranked(results: Sequence[Score], metric: str) -> list[Score]:
 
 
 def verdict(summary: EvaluationSummary, metric: str | None = None) -> str:
-    """Compare the best method with guessing, with its rivals, and with itself in the other test."""
+    """Compare the best method with guessing, with its rivals, and with itself in the other test.
+
+    A method that is not built in comes before those that are.
+    """
     if not summary.results:
         return "There are no results yet."
     test, *others = split_tests(summary).values()
@@ -55,13 +59,14 @@ def verdict(summary: EvaluationSummary, metric: str | None = None) -> str:
         return unavailable(metric)
     rows = [row for row in rows if row.users > 1]
     methods = [row for row in rows if row.method not in REFERENCES] or rows
+    methods.sort(key=lambda row: row.method in METHODS)  # whoever tests their own asks about that
     best = methods[0]
     several = several_engines(summary.results)
     opening = f"{entrant_name(best, several)} {claim(best)}"
     rivals = _rivals(test.pairs, rows, methods, several)
     if (level := chance_level(metric, summary.ndcg)) is None:
         return " ".join([f"{opening}.", *rivals])
-    opening = f"{setting_text(test)}{opening}; {guessing_text(rows, metric, level)}."
+    opening = f"{setting_text(test)}{opening}; guessing {claim_again(metric, level)}."
     beside = [
         _in_other_test(other, row, several)
         for other in others
@@ -69,14 +74,6 @@ def verdict(summary: EvaluationSummary, metric: str | None = None) -> str:
         if (row.who, row.metric) == (best.who, metric)
     ]
     return " ".join([opening, *rivals, *beside])
-
-
-def guessing_text(rows: Sequence[Score], metric: str, level: float) -> str:
-    """Say what guessing scores on average, and what it scored here if that differs."""
-    number = metric_words(metric).number
-    text = f"guessing {claim_again(metric, level)}"
-    drawn = next((number(row.mean) for row in rows if row.method == "chance"), number(level))
-    return text if drawn == number(level) else f"{text} on average ({drawn} in this sample)"
 
 
 def _in_other_test(test: EvaluationSummary, row: Score, several: bool) -> str:
@@ -109,11 +106,15 @@ def _rivals(
     best, *rest = methods
     # Where it does not lead, the paper's method is still the one that people ask about.
     rival = ([row for row in rest if row.method == "apg" != best.method] or rest)[:1]
-    said = [pair_sentence(pair, several) for row in rival if (pair := find_pair(pairs, best, row))]
+    said = [
+        pair_sentence(pair, row.mean, several)
+        for row in rival
+        if (pair := find_pair(pairs, best, row))
+    ]
     ahead = rows[: rows.index(best)]
     free = [row for row in rows if row.method in FREE_REFERENCES and row not in methods]
     tuned = [row for row in free if row.method == "tuned"]
-    leading = [row for row in ahead[:1] if row not in tuned]
+    leading = [row for row in ahead[:1] if row.method in REFERENCES and row not in tuned]
     compared = []
     for row in [*leading, *tuned] or free[:1]:
         pair = find_pair(pairs, best, row)
@@ -130,18 +131,20 @@ def _against_reference(best: Score, row: Score, is_ahead: bool, real: bool, seve
     score = claim_again(row.metric, row.mean)
     if not real and score == claim_again(best.metric, best.mean):
         return f"{name} does as well."
-    if is_ahead:
-        sure = "" if real else ", though that may be luck"
-        return f"{name} does better{sure}: it {score}."
-    close = "" if real else ", too close to tell apart"
-    return f"{name} {score}{close}."
+    if not real:
+        if is_ahead:
+            return f"{name} does better, though that may be luck: it {score}."
+        return f"{name} {score}, too close to tell apart."
+    size = how_large(best.mean - row.mean, row.mean)
+    return f"{name} does {'better' if is_ahead else 'worse'}, by a {size} gap: it {score}."
 
 
-def pair_sentence(pair: PairedTest, several: bool = False) -> str:
-    """One paired test, such as "APG4RecSim beats Agent4Rec by 6 points (…)."."""
+def pair_sentence(pair: PairedTest, theirs: float, several: bool = False) -> str:
+    """Put one paired test into words. `theirs` is the score of the method that is behind."""
     first, second = entrant_name(pair, several), entrant_name(pair.rival, several)
     if pair.real:
-        return f"{first} beats {second} by {gap_text(pair, pair.metric)}."
+        size = how_large(pair.gap, theirs)
+        return f"{first} beats {second} by {gap_text(pair, pair.metric)}, a {size} gap."
     told = f"{first} and {second} can't be told apart with {count(pair.users, 'user')}"
     if pair.users < 2:
         return f"{told}."

@@ -55,7 +55,7 @@ _METRICS = {
     "rmse": MetricWords("Rating error", "typically misses a rating by {}", "misses by {}"),
     "personal correlation": MetricWords("Personal correlation", "has a personal correlation of {}"),
     "jsd": MetricWords("Mismatch of rating spread", _SPREAD, digits=3),
-    "js_distance": MetricWords("Mismatch of rating spread", _SPREAD),
+    "js_distance": MetricWords("Distance between rating spreads", _SPREAD),
 }
 
 
@@ -63,6 +63,20 @@ def metric_words(metric: str) -> MetricWords:
     """Look up the words for a metric. An unknown one is called by its id."""
     known = _METRICS.get(metric) or _METRICS.get(metric.partition("@")[0])
     return known or MetricWords(metric, f"scores {{}} on {metric}")
+
+
+def metric_name(metric: str, between: str = ", ") -> str:
+    """Name a metric in words, with its size: "Real choices found, 3 of 10"."""
+    title = metric_words(metric).title
+    kind, _, size = metric.partition("@")
+    if kind == "overlap":
+        return f"{title}{between}{size.replace(':', ' of ')}"
+    return f"{title}{between}top {size}" if kind == "ndcg" else title
+
+
+def is_metric(name: str) -> bool:
+    """Whether a name is the id of one of the metrics."""
+    return name in _METRICS or name.partition("@")[0] in _METRICS
 
 
 def claim(row: Score) -> str:
@@ -97,12 +111,12 @@ def other_candidates(negatives: str, dated: bool = True) -> str:
     """Say what a sampler hides the real items among."""
     if negatives == "contemporary" and not dated:
         return "what others chose at any time"
-    return _OTHER_CANDIDATES.get(negatives, f"{negatives} negatives")
+    return _OTHER_CANDIDATES.get(negatives, f"{negatives} items")
 
 
 def name_of_test(negatives: str) -> str:
     """Name the test that a sampler makes, such as "Fair test"."""
-    return _TESTS.get(negatives, f"{negatives.capitalize()} negatives")
+    return _TESTS.get(negatives, f"{negatives.capitalize()} test")
 
 
 def several_engines(rows: Iterable[Entrant]) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ....domain import Trait
+from ....domain.wording import count
 from ..themes import Theme
 from .protocol import Check, Evidence, Scope, TraitFlag
 
@@ -94,6 +95,6 @@ class NoEffect(Check):
         if not tests or any(test.verdict != "no effect" for test in tests):
             return None
         probes = sum(test.probes for test in tests)
-        tasks = ", ".join(policy.task for policy in policies)
-        reason = f"Changed to “{tests[0].variant}”, it moved none of {probes} probes ({tasks})."
+        questions = count(probes, "practice question")
+        reason = f"Changed to “{tests[0].variant}”, it moved none of {questions}."
         return self.flag(reason)
