@@ -20,6 +20,9 @@ def render() -> None:
         replay = Click("Click a dot to replay that pair.", _replay_pair)
         clicks = {"lifts": replay, "gaps": replay}
         show_results(results, clicks, {"replay": partial(replay_view, chosen, results)})
+    elif chosen.dataset.partial:
+        choices.link("data", "Import the whole log", icon=":material/upload:", view="import")
+        choices.link("runs", "See the imported run", icon=":material/history:")
 
 
 def _replay_pair(arms: Sequence[str]) -> None:

@@ -85,7 +85,8 @@ class Choices:
         if self.run and self.run.imported and used_engines - set(own_engines):
             return (
                 "The imported run does not hold this, and its sender's model is never called from "
-                "here. Choose one of its users, tasks and methods, or leave the run."
+                "here. The run's own decisions can be browsed for nothing. To ask anything new, "
+                "connect that model on the Models page, or leave the run."
             )
         return ""
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from core.domain import Json
+from core.domain import Json, Unavailable
 from core.experiments.simulation.checks import table_faults
 from core.experiments.simulation.coverage import thin_tables
 from core.experiments.simulation.job import SimulationJob
@@ -28,6 +28,12 @@ _TRUTH_FILE = (
     "A table of user, item and rating, for items that people were shown at random. Without one, "
     "the test is checked against what people chose next in your log."
 )
+_PARTIAL = (
+    "This dataset came with an imported run, and holds only that run's users. A recommender has to "
+    "learn from the whole log, so import that on the Data page, or upload two rankings that were "
+    "made from it."
+)
+_OF_A_RUN = ("user", "arm", "other", "round")
 
 
 def simulation_view(chosen: Choices) -> RunView:
@@ -41,13 +47,15 @@ def simulation_view(chosen: Choices) -> RunView:
         build=partial(_spec, chosen),
         review=partial(_remark_on_tables, chosen),
     )
+    if chosen.dataset.partial:
+        return RunView(form, invitation=_PARTIAL, clears=_OF_A_RUN)
     return RunView(
         form,
         presets={
             f"Quick run: {users} users": preset(chosen, "simulate", arms=QUICK_ARMS, users=users)
         },
         preview=preset(chosen, "simulate", arms=QUICK_ARMS, users=10),
-        clears=("user", "arm", "other", "round"),
+        clears=_OF_A_RUN,
     )
 
 
@@ -55,11 +63,12 @@ def _arms_and_truth(chosen: Choices) -> Json:
     built_in = st.pills(
         "Recommenders to compare",
         list(BUILT_IN_ARMS),
-        default=QUICK_ARMS,
+        default=() if chosen.dataset.partial else QUICK_ARMS,
+        disabled=chosen.dataset.partial,
         format_func=lambda name: BUILT_IN_ARMS[name].label,
         selection_mode="multi",
         help="\n\n".join(f"**{arm.label}**: {plain(arm.about)}" for arm in BUILT_IN_ARMS.values()),
-        **remembered("arms"),
+        **remembered(f"arms-{chosen.dataset.partial}"),
     )
     uploads = partial(remembered_uploads, disabled=chosen.workspace.demo)
     left, right = st.columns(2)
@@ -67,6 +76,8 @@ def _arms_and_truth(chosen: Choices) -> Json:
         files = uploads("Your own rankings", "arms", accept_multiple_files=True, help=_ARMS_FILE)
     with right:
         truths = uploads("Real ratings (optional)", "truth", help=_TRUTH_FILE)
+    if len(built_in) < 2 and not files:
+        raise Unavailable("Choose two recommenders or more, or upload rankings of your own.")
     tables = [(file, rankings_kind(chosen.dataset)) for file in files]
     tables += [(file, truth_kind(chosen.dataset)) for file in truths]
     options = table_previews(tables, "simulate")

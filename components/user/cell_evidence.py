@@ -1,6 +1,7 @@
 """What lies behind one cell of the heat map: a step's output with a trait, and with it negated."""
 
 from collections.abc import Sequence
+from functools import partial
 from statistics import fmean
 
 import pandas as pd
@@ -23,6 +24,7 @@ from core.profiles import before_and_after, both_ways
 from core.profiles.mapping.design import CALLS
 
 from ..common.calls import call_button
+from ..common.kept import kept
 from ..common.launch import paid
 from ..common.tables import table
 from ..common.text import plain
@@ -49,7 +51,9 @@ def cell_evidence(profile: Profile, policy: Policy, cell: Attribution) -> None:
         _halves(profile, policy, cell, spec)
     else:
         engine = current().context().engine(spec)
-        _pair(profile, policy, cell, before_and_after(engine, profile.traits, policy, cell))
+        decide = partial(before_and_after, engine, profile.traits, policy, cell)
+        inputs = (engine.identity, profile.traits, policy.id, cell)
+        _pair(profile, policy, cell, kept("before and after", current().dataset, inputs, decide))
 
 
 def _engine_of(policy: Policy) -> EngineSpec | None:
@@ -91,15 +95,15 @@ def _halves(profile: Profile, policy: Policy, cell: Attribution, spec: EngineSpe
     [step] = (step for step in policy.path if step.id == cell.step)
     probe = cell.example or 0
     question = policy.probes[probe]
-    kept, negated = halves
+    original, negated = halves
     st.caption(
         f"Below is {_MEASURES[step.output]} at that step on practice question {probe + 1}, over "
-        f"{len(kept)} replies with the original trait and {len(negated)} with it negated."
+        f"{len(original)} replies with the original trait and {len(negated)} with it negated."
     )
     frame = pd.DataFrame(
         {
             "Candidate": [item.label for item in question.candidates],
-            "Original": _means(step, question, kept),
+            "Original": _means(step, question, original),
             "Negated": _means(step, question, negated),
         }
     )

@@ -92,7 +92,8 @@ class FittedArm:
     def __init__(self, name: str, dataset: Dataset, seed: int, adapts: bool = True) -> None:
         if dataset.partial:
             raise Unavailable(
-                f"The arm {name} needs all of '{dataset.name}', and only a part is here."
+                f"The recommender {name} needs all of '{dataset.name}', and only the users of an "
+                "imported run are here. Import the whole log."
             )
         self._dataset = dataset
         self._adapts = adapts

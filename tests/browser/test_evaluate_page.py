@@ -14,9 +14,7 @@ def test_from_a_custom_run_to_one_users_decisions(app, app_home, tab):
     tab.keyboard.press("Enter")
     tab.get_by_text("--users 4").wait_for()
     tab.get_by_role("button", name="Start", exact=True).click()
-    tab.get_by_text(
-        "Evaluation of Traits only: 4 users × 5, contemporary negatives"
-    ).first.wait_for()
+    tab.get_by_text("Evaluation of Traits only: 4 users × 5 questions, fair test").first.wait_for()
     tab.get_by_text("Tested on 4 of the").wait_for()  # until then, the earlier run is on screen
     settle(tab)
     assert not problems(tab)

@@ -64,3 +64,13 @@ def test_own_candidates_are_typed_explained_and_kept_in_the_address(app, tab):
     tab.keyboard.press("Enter")
     tab.locator(".ts-rows .ts-tag", has_text="new").first.wait_for()
     assert problems(tab) == []
+
+
+def test_a_link_opens_on_the_same_cell_of_the_heat_map(app, tab):
+    visit(tab, app, "decisions", user="15")
+    cell = tab.locator("button.cell[aria-pressed=false]").last
+    label = cell.get_attribute("aria-label")
+    cell.press("Enter")
+    tab.wait_for_url("**cell=*")
+    tab.reload()
+    assert tab.locator("button.cell[aria-pressed=true]").get_attribute("aria-label") == label

@@ -68,6 +68,8 @@ def test_an_uploaded_scorecard_opens_in_a_new_session(page, workspace):
     ratings = reference_ratings("white-noise", seed_population(20, 3)).to_csv().encode()
     key = Uploads(workspace.home).keep(RatingsUpload("mine", ratings))
     assert "Under the mine rater" in words(page(result="upload", file=key))
+    [picker] = (box for box in page().selectbox if box.label == "Run")
+    assert any("mine" in option for option in picker.options)
     with pytest.raises(Unavailable, match="Upload it again"):
         Uploads(workspace.home).get("missing")
 

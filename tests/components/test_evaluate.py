@@ -62,7 +62,7 @@ def words(app):
         ("ratings", "the smallest error", 3),
         ("slices", "too little to break down", 0),
         ("users", "the middle half of users", 1),
-        ("tables", "Table 3: rating", 0),
+        ("tables", "Table 3: rate", 0),
         ("runs", "between the", 1),
     ],
 )

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
+from core.domain.wording import first_sentence
+from core.experiments.evaluation.spec import EvaluationSpec
 from core.workspace.methods import Methods
 
 APP = Path(__file__).parents[2] / "app.py"
@@ -35,6 +37,15 @@ def test_a_copy_is_edited_refused_mended_saved_and_offered(workspace, small):
     assert "reads no prompts" in app.info[0].value
     app.button(key="save-method").click().run()
     assert Methods(workspace).get("my-semantic-1").text == edited
+
+    assert "Evaluate" in [button.label for button in app.button]
+    fresh = opened("methods", method="semantic")
+    fresh.text_area[0].set_value(copy).run()
+    assert "There is a method called" in fresh.warning[0].value
+    spec = EvaluationSpec(methods=("semantic", "my-semantic-1"), users=3, runs=1)
+    assert (
+        "my-semantic-1 finds" in first_sentence(workspace.run(spec, "small").summary["verdict"])[0]
+    )
 
     compare = opened("compare", methods="semantic,my-semantic-1")
     assert "my-semantic-1" in compare.multiselect[0].value

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -50,6 +51,7 @@ def test_a_segment_is_shown_reported_and_run_on(cli, workspace, games):
     evaluated = cli("evaluate", "--cohort", cohort, *design).json
     assert set(workspace.runs.units(evaluated["id"])) == set(segment["users"])
     assert cohort in evaluated["command"]
+    assert "These 35 users" in words_on("segments", run=evaluated["id"])  # not one, regrouped
     again = cli("segments", "--run", evaluated["id"], "--json").json
     assert (again["method"], len(again["points"])) == ("recent", len(segment["users"]))
     assert "s1" in cli("evaluate", "--cohort", f"{cohort}9", *design).err
@@ -75,3 +77,13 @@ def test_a_long_history_is_thinned_and_says_so():
     events = (Event(Item("i"), 3.0),) * 5015
     earlier = timeline(History("u", events, ()), 15, None).data[0]
     assert (len(earlier.x), earlier.name) == (1000, "Earlier (5,000, 1 in 5 shown)")
+
+
+def test_a_user_with_too_few_test_events_is_grouped_but_not_scored(cli, workspace, tmp_path):
+    newcomer = WORLD.events[WORLD.events["user"] == "u1"].head(8).assign(user="new")
+    events = pd.concat([WORLD.events, newcomer])
+    made = from_frames(events, WORLD.items, folder=tmp_path / "games", name="games")
+    workspace.datasets.install(made.folder, "games")
+    found = cli("segments", "--method", "semantic", "--users", 37, "--picks", 3, *QUICK).json
+    assert (len(found["points"]), found["test"]["picks"]) == (37, 3)
+    assert [point["user"] for point in found["points"] if point["score"] is None] == ["new"]

@@ -5,8 +5,10 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.known_arms import flatterer
 from core.domain import PACKAGE_DIR
+from core.experiments.evaluation.spec import EvaluationSpec
 from core.experiments.simulation.starting import simulate
 from core.workspace import Workspace
+from core.workspace.transfer.runs import export_run, import_run
 
 
 @pytest.fixture(scope="module")
@@ -24,8 +26,8 @@ def stored(tmp_path_factory, small):
 
 @pytest.fixture
 def opened(monkeypatch, stored):
-    def open_page(**params):
-        monkeypatch.setenv("TRAITSCOPE_HOME", str(stored.home))
+    def open_page(home=stored.home, **params):
+        monkeypatch.setenv("TRAITSCOPE_HOME", str(home))
         app = AppTest.from_file(str(PACKAGE_DIR / "app.py"), default_timeout=120)
         app.switch_page("pages/simulate.py")
         app.query_params.update({"dataset": "small"} | params)
@@ -63,3 +65,22 @@ def test_one_click_on_a_pick_explains_it(opened):
 def test_a_later_round_shows_what_is_remembered(opened):
     app = opened(view="replay", other="content", round="2")
     assert html(app).count("Remembers: Round 1: ") == 2
+
+
+def test_the_sidebar_names_the_user_who_is_replayed(opened, stored, small):
+    [run] = stored.runs.list("simulate")
+    tested = stored.runs.unit_names(run.id)
+    outsider = next(user for user in small.user_ids(range(small.n_users)) if user not in tested)
+    app = opened(view="replay", user=outsider)
+    users = {box.label: box.value for box in app.selectbox}
+    assert users["User"] == users["User in this test"] and users["User"] in tested
+
+
+def test_an_imported_runs_dataset_says_what_it_lacks_and_where_to_go(opened, stored, tmp_path):
+    run = stored.run(EvaluationSpec(methods=("none",), users=2, runs=1), "small")
+    colleague = Workspace(tmp_path / "colleague")
+    export_run(stored, run.id, tmp_path / "run.zip")
+    import_run(colleague, tmp_path / "run.zip")
+    app = opened(home=colleague.home)
+    assert "holds only that run" in html(app)
+    assert "Import the whole log" in [link.proto.label for link in app.get("page_link")]

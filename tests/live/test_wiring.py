@@ -8,8 +8,8 @@ from dataclasses import replace
 import pytest
 
 from core.agents.explaining import explain_decision
-from core.domain import EngineSpec, InvalidReply, Memory, Persona, Trait
-from core.engines import TaskContext, make_engine
+from core.domain import EngineSpec, InvalidReply, Memory, Persona, Profile, Trait
+from core.engines import Judge, TaskContext, make_engine
 from core.experiments.psydybench.norms import all_states
 from core.experiments.psydybench.spec import DynamicsSpec
 from core.llm import Limits, ModelSession
@@ -88,6 +88,16 @@ def test_a_decision_is_explained(engine_with, movielens):
     assert (made.exact, made.invalid) == (False, 0)
     assert [one.item for one in made.contributions] == [item.id for item in question.candidates]
     assert sum(one.value for one in made.contributions) == pytest.approx(0, abs=1e-3)
+
+
+def test_a_judge_rules_on_a_trait(llama_url, movielens):
+    session = ModelSession(limits=Limits(concurrency=1))
+    judge = Judge(movielens, session.model(EngineSpec(f"compatible:{MODEL}", llama_url, 250)))
+    history = [replace(e, item=e.item.showing(["title"])) for e in movielens.history(USER).train]
+    profile = Profile("p", USER, "apg", movielens.fingerprint, "embedded", TRAITS)
+    answer = judge.check(profile, history[-2:])
+    assert list(answer.value) == ["t1"]
+    assert session.log.get(answer.calls[0]).sent["response_format"]["type"] == "json_schema"
 
 
 def test_anthropics_route_gives_real_unusable_replies(llama_url, movielens, monkeypatch):

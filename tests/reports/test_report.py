@@ -17,14 +17,15 @@ def test_a_runs_report_says_how_it_was_made(workspace, small):
     html = run_report(workspace, run.id)
     page = re.sub(r"<script.*?</script>", "", html, flags=re.S)
     assert run.command in page
-    assert run.summary["verdict"].replace("'", "&#39;") in page
+    assert run.summary["verdict"].replace("'", "&#39;") in page.replace("<small>", "")
+    assert "<th>Real choices found, 3 of 10</th>" in page and "overlap@3:10</th>" not in page
     for fact in (
         "not an LLM",
         "<dt>Seed</dt><dd>41",
         "Traitscope 0.",
         "plotly ",
-        "<dt>nDCG",
-        "<dt>JSD",
+        "<dt>ranking score",
+        "<dt>rating spread",
     ):
         assert fact in page
     assert not re.search(r'(src|href)="(?!data:)', page)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...domain import Decision, Instance, Persona, user_name
+from ...reading.vocabulary import short_title
 from .results import Explanation, Flip, TraitContribution
 
 SMALLEST_SHOWN = 0.05  # a contribution below this, in places or points, would be shown as 0.0
@@ -42,11 +43,11 @@ class Explained:
         return {trait.id: trait.text for trait in self.persona.traits}
 
     def headline(self, who: str = "The agent") -> str:
-        """Say in one sentence how the decision scored, and the main reason for its favourite."""
+        """Say how the decision scored, and then the main reason for its favourite."""
         score = self._score()
         item = self.focus
         verb = {"set": "picked “{}”", "order": "put “{}” first", "number": "rated “{}” highest"}
-        did = verb[self.instance.question.output].format(self.labels[item])
+        did = verb[self.instance.question.output].format(short_title(self.labels[item], 80))
         ratings = self.decision.ratings
         if ratings and list(ratings.values()).count(ratings[item]) > 1:
             did = did.removesuffix("highest") + "joint highest"
@@ -56,7 +57,7 @@ class Explained:
             did += f", though held down by the trait {self._quoted(hurt.trait)}"
         elif self.explanation:
             did += ", with no clear help from any trait"
-        return f"{who} {score}; it {did}." if score else f"{who} {did}."
+        return f"{who} {score}. It {did}." if score else f"{who} {did}."
 
     def status(self, item: str) -> str:
         """Say what the agent did with one candidate, and what the real user did."""

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 from typing import Any
 
-from ...domain import Catalogue, Event, Profile, Trait, Workload, category_totals
+from ...domain import Catalogue, Event, Json, Profile, Trait, Workload, category_totals
 from ...llm import Answer, Model, count_tokens
 from ...llm.schemas import listing, one_of, record, sentence
 from .prompts import Asker, Prompts, digest_of
@@ -17,24 +18,11 @@ _CHECKS = ("sensitive", "unsupported", "history", "conflict")
 _LATEST = 60  # events shown besides the cited ones; the totals stand in for the rest
 _EVENTS_CITED = 6
 _TOKENS_A_TRAIT = 250
+_REASON_LENGTH = 300
 # For estimates: the instructions, a trait as it goes in, and its usual verdict.
 _FIXED_IN = 850
 _TRAIT_IN = 50
 _TRAIT_OUT = 35
-
-# One schema for every profile, since providers compile each new one. Ids are checked on reading.
-_OBJECTION = record(
-    reason=sentence(300),
-    check=one_of(_CHECKS),
-    events=listing(sentence(8), 0, _EVENTS_CITED),
-    opposite=sentence(8),
-)
-_VERDICT = record(
-    trait=sentence(8),
-    objections=listing(_OBJECTION, 0, len(_CHECKS)),
-    settled={"type": "boolean"},
-)
-_SCHEMA = record(verdicts={"type": "array", "items": _VERDICT, "minItems": 1})
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +90,31 @@ class Judge:
             "most": _EVENTS_CITED,
         }
         tokens = _TOKENS_A_TRAIT * (len(traits) + 1)
-        return self._asker.ask("audit", values, _SCHEMA, read, tokens=tokens)
+        schema = self._schema(named, tokens)
+        return self._asker.ask("audit", values, schema, read, tokens=tokens)
+
+    def _schema(self, traits: Mapping[str, Trait], tokens: int) -> Json:
+        """Give the reply's schema. Under a cap on replies, objections are fewer and shorter.
+
+        A provider compiles and caches each schema, so it gets the same one for every profile. A
+        model on this machine is held to one verdict on each trait, or a small one never stops.
+        """
+        exact = self.spec.on_this_machine
+        fit = partial(self._asker.fit, tokens=tokens)
+        objection = record(
+            reason=sentence(fit(_REASON_LENGTH, least=40)),
+            check=one_of(_CHECKS),
+            events=listing(sentence(8), 0, fit(_EVENTS_CITED)),
+            opposite=sentence(8),
+        )
+        verdict = record(
+            trait=one_of(traits) if exact else sentence(8),
+            objections=listing(objection, 0, fit(len(_CHECKS))),
+            settled={"type": "boolean"},
+        )
+        if exact:
+            return record(verdicts=listing(verdict, len(traits), len(traits)))
+        return record(verdicts={"type": "array", "items": verdict, "minItems": 1})
 
     def workload(self, calls: int, traits: int, histories: Sequence[Sequence[Event]]) -> Workload:
         """Forecast `calls` checks of profiles with this many traits and histories like these."""

@@ -8,7 +8,7 @@ from typing import Any
 from ...domain.wording import count
 from ...profiles import Method
 from ...stats.intervals import ALPHA, Estimate, holm
-from ...tasks import FAIR, bin_labels
+from ...tasks import FAIR, bin_labels, task_named
 from ..context import RunContext
 from .conditions import Condition
 from .fair_test import has_negatives
@@ -135,6 +135,13 @@ def notes(job: ScoringJob[Any], done: Mapping[str, EvaluationUnit], cells: Cells
             f"{name} lacks {users:,} of {count(len(done), 'user')}. {shortfalls.reasons[name]}"
         )
     lines += _unusable_answers(cells)
+    for (engine, method), copies in shortfalls.copied.items():
+        rankings = shortfalls.ranked[engine, method]
+        if copies:  # by luck, one ranking of ten candidates in 3.6 million would
+            lines.append(
+                f"{method} on {engine}: {copies:,} of {count(rankings, 'usable ranking')} just "
+                "repeat the order in which the candidates were listed."
+            )
     if shortfalls.unusable:
         lines.append(
             f"{sum(shortfalls.unusable.values()):,} replies were unusable while profiles and "
@@ -186,7 +193,8 @@ def _named_methods(job: ScoringJob[Any]) -> list[str]:
 class _Shortfalls:
     """Counts of what a run's units lack, gathered in one pass over them.
 
-    `pathless` counts, by imported set, the users whose `apg` profile came without a policy.
+    `pathless` counts, by imported set, the users whose `apg` profile came without a policy. Of
+    a model's usable rankings (`ranked`), `copied` counts those that keep the order of the question.
     """
 
     def __init__(self, context: RunContext) -> None:
@@ -196,6 +204,8 @@ class _Shortfalls:
         self.unusable: dict[str, int] = {}
         self.pathless: Counter[str] = Counter()
         self.pathless_tasks: dict[str, dict[str, None]] = defaultdict(dict)
+        self.ranked: Counter[tuple[str, str]] = Counter()
+        self.copied: Counter[tuple[str, str]] = Counter()
 
     def add(self, unit: EvaluationUnit) -> None:
         self.skipped.update(list(unit.skipped))
@@ -203,6 +213,11 @@ class _Shortfalls:
         self.unusable |= unit.unusable
         sets = set()
         for play in unit.plays:
+            for number in play.details:
+                answer = play.answers[number]
+                if answer and task_named(unit.instances[number].task).output == "order":
+                    self.ranked[play.who] += 1
+                    self.copied[play.who] += answer == sorted(answer)
             if play.policy or self._context.method(play.method).kind != "imported":
                 continue
             profile = self._context.store.find(play.profile)

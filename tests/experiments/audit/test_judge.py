@@ -87,8 +87,11 @@ def test_hidden_titles_are_hidden_from_the_judge(audit, server):
     assert "Film C" not in server.requests[0].user
 
 
-def test_a_long_history_keeps_its_cited_events_and_the_one_schema(server, films):
-    judge, train = Judge(films, ModelSession().model(server.spec())), films.history("ana").train
+def test_a_long_history_keeps_its_cited_events_and_the_one_schema(server, films, monkeypatch):
+    for name, value in server.environment().items():
+        monkeypatch.setenv(name, value)
+    judge = Judge(films, ModelSession().model(EngineSpec("openai:scripted")))
+    train = films.history("ana").train
     long = [replace(e, item=replace(e.item, id=str(n))) for n, e in enumerate(train * 10)]
     judge.check(profile_of(Trait("a", "Loves horror", evidence=("1", "gone"))), long)
     judge.check(TWO_TRAITS, train)
@@ -97,6 +100,13 @@ def test_a_long_history_keeps_its_cited_events_and_the_one_schema(server, films)
     assert len(records(first, "e")) == 61
     assert records(first, "t")[0]["cites"] == ["e1"]
     assert records(first, "e")[0]["title"] == train[1].item.title
+
+
+def test_a_model_on_this_machine_is_held_to_one_verdict_on_each_trait(server, films):
+    Judge(films, ModelSession().model(server.spec())).check(TWO_TRAITS, films.history("ana").train)
+    verdicts = server.requests[0].schema["properties"]["verdicts"]
+    assert (verdicts["minItems"], verdicts["maxItems"]) == (2, 2)
+    assert verdicts["items"]["properties"]["trait"]["enum"] == ["t1", "t2"]
 
 
 @pytest.mark.parametrize(

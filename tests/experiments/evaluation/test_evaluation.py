@@ -129,7 +129,7 @@ def test_unusable_replies_score_worst_and_are_counted(small):
     assert row(summary.results, method="chance", metric="rmse").invalid == 0
     assert any("replies were unusable" in note for note in summary.notes)
     table = score_table(tables_by_test(summary)[0].rows).set_index("method")
-    assert table.loc["none, valid only", "overlap@5:10"] == f"{found.valid_mean:.3f}"
+    assert table.loc["none, valid only", "overlap@5:10"] == f"{found.valid_mean:.1%}"
 
 
 def test_users_take_part_where_their_history_allows(tmp_path):

@@ -31,8 +31,8 @@ def test_the_verdict_and_the_report_lead_with_the_fair_test(both):
     titles = [section.title for section in printed_sections(EvaluationSpec(), both, ["Scores"])]
     assert "both tests" in titles[0]
     assert [title for title in titles if title.startswith("Table 1")] == [
-        "Table 1: discrimination (fair test)",
-        "Table 1: discrimination (paper's test)",
+        "Table 1: pick what they chose (fair test)",
+        "Table 1: pick what they chose (paper's test)",
     ]
 
 
@@ -46,11 +46,12 @@ def test_a_reference_that_leads_is_said_to():
     pair = PairedTest(method="popularity", other="apg", other_engine="e", **gap, **shared)
     assert verdict(EvaluationSummary(results=rows, pairs=[pair])) == (
         "APG4RecSim finds 60% of what people really chose next (95% interval 57% to 63%); "
-        "guessing finds 30%. The reference “Most popular” does better: it finds 70%."
+        "guessing finds 30%. The reference “Most popular” does better, by a moderate gap: it finds "
+        "70%."
     )
     rows.append(Score(method="chance", mean=0.24, low=0.2, high=0.3, **shared))
     said = verdict(EvaluationSummary(results=rows))
-    assert "guessing finds 30% on average (24% in this sample)." in said
+    assert "guessing finds 30%." in said and "24%" not in said  # one meaning of guessing
 
 
 def test_two_runs_say_what_differs():

@@ -92,3 +92,10 @@ def test_users_outside_the_maps_sample_lie_with_their_like(monkeypatch):
     places = clustering.lay_out(tastes)
     centres = np.array([places[groups == group].mean(axis=0) for group in range(3)])
     assert clustering.nearest(places, centres).tolist() == groups.tolist()
+
+
+def test_a_brand_names_a_segment_only_if_most_members_buy_it():
+    def named(share):
+        return names([[Difference(Feature("brand", "Acme"), 0.3, share, 0.05)]], "shoppers")
+
+    assert (named(7 / 16), named(12 / 16)) == (["Mixed tastes"], ["Acme loyalists"])

@@ -10,6 +10,8 @@ from core.experiments.simulation.job import SimulationJob
 from core.experiments.simulation.results import SimulationUnit
 from core.experiments.simulation.spec import SimulationSpec
 from core.experiments.simulation.summary import agreement
+from core.experiments.simulation.tables import score_text
+from core.experiments.simulation.verdict import headline
 from core.runs.context import RunContext
 from tests.laid_out import printed_sections
 
@@ -54,7 +56,7 @@ def test_the_same_items_satisfy_less_with_the_best_last(tested, space):
 
 
 def test_an_arm_has_no_gap_with_itself(tested):
-    summary, _ = tested(["popular", "popular"], users=4)
+    summary, _ = tested(["popular", "popular"], users=20, pages=1)
     [gap] = summary.reality
     assert (gap.other, gap.simulated, gap.real) == ("popular (2)", 0, 0)
     assert gap.verdict == "no difference"
@@ -72,7 +74,8 @@ def test_equal_arms_are_called_different_one_time_in_twenty():
         ([1, 1.1] * 5, [2, 3] * 5, "agrees"),
         ([1, 1.1] * 5, [-2, -3] * 5, "disagrees"),
         ([1, -1] * 5, [2, 3] * 5, "real only"),
-        ([1, 1], [1, 1], "no difference"),  # two users who agree prove nothing
+        ([1, -1] * 10, [1, -1] * 10, "no difference"),
+        ([1, 1], [1, 1], "unchecked"),  # two users who agree prove nothing
         ([1, 1.1] * 5, [1], "unchecked"),
     ],
 )
@@ -120,3 +123,11 @@ def test_memory_carries_across_rounds_and_nothing_is_shown_twice(tested, space, 
             assert len(set(shown) - known) == len(shown)
             passed_over_whole |= any(not p.reaction.picks for p in trial.sessions[0].pages)
     assert passed_over_whole
+
+
+def test_too_few_users_is_its_own_answer(tested):
+    summary, _ = tested(["popular", "item-knn"], users=3, pages=1)
+    assert [gap.verdict for gap in summary.reality] == ["unchecked"]
+    assert headline(summary) == "With 3 users, there are too few to tell these recommenders apart."
+    pages = next(score for score in summary.results if score.metric == "pages")
+    assert score_text(pages) == "1.00 (all 3 alike)"

@@ -33,7 +33,7 @@ def test_what_a_file_gets_wrong_is_counted_and_explained(tested, small, tmp_path
         "mine had nothing to show 1 of 3 users",
         f"already listed, which were skipped (1, such as '{first}')",
         f"training events, which were skipped (1, such as '{old}')",
-        "The arms cover different users",
+        "The recommenders cover different users",
     ):
         assert words in notes
     assert "share only 2 users" in summary.verdict
@@ -102,7 +102,7 @@ def test_the_command(cli, space, monkeypatch, tmp_path):
     [gap] = done.json["reality"]
     assert (gap["arm"], gap["other"], gap["users"]) == (arm, "popular", 3)
     assert done.json["verdict"] in cli("runs", "show", done.json["id"]).out
-    for arms, message in (("popular", "at least two arms"), ("popular,best", "Unknown arm 'best'")):
+    for arms, message in (("popular", "at least two"), ("popular,best", "Unknown arm 'best'")):
         refused = cli(*words, arms)
         assert (refused.code, message in refused.err) == (2, True)
 
