@@ -49,7 +49,7 @@ def _levels(card: Scorecard) -> None:
             f'<div class="ts-column" style="--method: {colour}"><b>{outcome}</b>'
             f'<p class="ts-context">{escape(name)} (level {level[1]})</p></div>'
         )
-    st.html(f'<div class="ts-columns narrow">{"".join(tiles)}</div>')
+    st.html(f'<div class="ts-columns narrow tiles">{"".join(tiles)}</div>')
     st.caption(
         "A tile passes if the estimates are close to people's. The chart is stricter: the whole "
         "interval must be. The benchmark has no level 5."

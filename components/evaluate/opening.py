@@ -44,7 +44,8 @@ def _open_dot(results: Results, users: UserScores, clicked: Sequence[str]) -> No
 
 
 def _open_cell(results: Results, users: UserScores, row: pd.Series, column: str) -> None:
-    method = column if column in users.keys else next(iter(users.keys))
+    usual = next((name for name, key in users.keys.items() if key.method == "apg"), None)
+    method = column if column in users.keys else usual or next(iter(users.keys))
     _open_decisions(results, users, row["User"], method)
 
 

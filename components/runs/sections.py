@@ -6,6 +6,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -30,6 +31,7 @@ from ..common.glossary import terms
 from ..common.tables import table
 from ..shell import address
 
+_ROWS_LISTED = 1000
 _ALERTS = {
     "warning": (st.warning, ":material/report:"),
     "info": (st.info, ":material/info:"),
@@ -176,6 +178,10 @@ class PageRenderer:
         if _is_new(key, event.selection.cells):
             row, column = event.selection.cells[0]
             _follow(click, *_subject(block), frame.iloc[row], column)
+        # In the table, the first arrow key would already count as a click.
+        if row_name := _row_picker(frame.iloc[:, 0], f"{key}-row"):
+            [row] = frame.index[frame.iloc[:, 0] == row_name][:1]
+            _follow(click, *_subject(block), frame.loc[row], frame.columns[0])
 
 
 @dataclass
@@ -218,6 +224,18 @@ class _Pickers:
             with st.container(horizontal=True):
                 for draw in reversed(self.lists):
                     draw()
+
+
+def _row_picker(names: pd.Series, key: str) -> str | None:
+    """Draw a list of a table's rows for the keyboard. Return one that has just been chosen."""
+    name = st.selectbox(
+        f"Open a {str(names.name).lower()}",
+        names.head(_ROWS_LISTED).tolist(),
+        index=None,
+        key=key,
+        width=280,
+    )
+    return name if _is_new(key, [name] if name else []) else None
 
 
 def _subject(block: Chart | Table | Slot) -> tuple[object, ...]:

@@ -60,7 +60,8 @@ def replay_view(chosen: Choices, results: Results[SimulationSpec, SimulationSumm
         for side, (column, seen) in enumerate(zip(st.columns(2), pair, strict=True)):
             if seen:
                 with column.container(border=True, gap="xsmall", height="stretch"):
-                    _page(replay, arms[side], at, seen[0], seen[1], key=f"{side}-{at}")
+                    title = f"{labels[arms[side]]}, page {at}"
+                    _page(replay, arms[side], title, seen[0], seen[1], key=f"{side}-{at}")
 
 
 def _picker(
@@ -90,10 +91,10 @@ def _outcome(replay: Replay, arm: str, label: str, number: int) -> str:
     )
 
 
-def _page(replay: Replay, arm: str, number: int, page: Page, memory: Memory, key: str) -> None:
+def _page(replay: Replay, arm: str, title: str, page: Page, memory: Memory, key: str) -> None:
     reaction = page.reaction
     evidence = replay.unit.trials[arm].evidence
-    st.html(f'<b>Page {number}</b><p class="ts-context">{escape(_remembered(memory))}</p>')
+    st.html(f'<b>{escape(title)}</b><p class="ts-context">{escape(_remembered(memory))}</p>')
     real = partial(_real, evidence, bool(replay.spec.truth))
     for item in page.picked:
         rating = f" :blue-badge[rated {reaction.ratings[item.id]:g}]" if reaction.ratings else ""

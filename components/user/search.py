@@ -36,12 +36,16 @@ def user_search(chosen: Choices, grouped: SegmentResults | None) -> None:
     if not total:
         st.caption(plain(f"No id, taste or item of any user matches “{query}”."))
         return
-    # A new key for each user opened clears the selection, so that any row can be picked again.
-    key = f"users-{dataset.name}-{query}-{chosen.user}"
+    # The table keeps its key, and so the keyboard's focus, while it is what opens users. A user who
+    # is chosen elsewhere gives it a new one, which clears the selection.
+    last = st.session_state.setdefault("user-list", {"user": chosen.user, "clearings": 0})
+    if last["user"] != chosen.user:
+        last.update(user=chosen.user, clearings=last["clearings"] + 1)
+    key = f"users-{dataset.name}-{query}-{last['clearings']}"
 
     def open_user() -> None:
         for row, _ in st.session_state[key].selection.cells:
-            st.query_params["user"] = found["User"].iloc[row]
+            st.query_params["user"] = last["user"] = found["User"].iloc[row]
 
     st.dataframe(
         found,

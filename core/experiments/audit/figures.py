@@ -32,8 +32,8 @@ def flag_rates(results: Sequence[FlagRate]) -> go.Figure:
         )
     top = max([0.04, *(row.high if several else row.mean for row in results)]) * 1.08
     figure.update_yaxes(title="Of traits", tickformat=".0%", range=[0, top], nticks=5)
-    figure.update_xaxes(tickangle=0, tickfont_size=11.5)
-    return style(figure, 190).update_layout(bargap=0.5, barmode="overlay")
+    figure.update_xaxes(autotickangles=[0, -90], tickfont_size=11.5)
+    return style(figure, 220).update_layout(bargap=0.5, barmode="overlay")
 
 
 def commonest(themes: Sequence[ThemeRow], users: int) -> go.Figure:
@@ -56,7 +56,7 @@ def most_influential(themes: Sequence[ThemeRow]) -> go.Figure:
         for theme in shown
     ]
     figure.update_traces(error_x=whiskers(intervals, GREY, thickness=1.2, cap=3))
-    return figure.update_xaxes(title="Influence: how far decisions move (0 to 1)")
+    return figure.update_xaxes(title="Influence (0 to 1)")
 
 
 def by_influence(themes: Sequence[ThemeRow]) -> list[ThemeRow]:

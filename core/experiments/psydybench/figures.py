@@ -78,7 +78,7 @@ def scorecard(card: Scorecard) -> go.Figure:
         _bounds(plot, checks, one_sided=statistic == "ends")
         _marks(plot, checks, in_legend)
     style(figure, 330 + 40 * len(card.states))
-    return figure.update_layout(legend={"y": -0.08, "yanchor": "top"}, margin={"t": 8})
+    return figure.update_layout(legend={"y": -0.1, "yanchor": "top"}, margin={"t": 8})
 
 
 def _checks(card: Scorecard, statistic: str) -> list[Equivalence]:
@@ -336,7 +336,7 @@ def leaderboard(ranking: list[LeaderboardEntry]) -> go.Figure:
             hovertext=[score_text(error, 3) for error in own.values()],
             hoverinfo="text",
         )
-    title = "Variance error, corrected estimator (0 is human)"
+    title = "Variance error, corrected"
     plot.axes({"title": title, "rangemode": "tozero", "nticks": 8, "showgrid": True}, {})
     return style(figure, 80 + 40 * len(ranking), legend=False)
 

@@ -68,9 +68,14 @@ def effects_verdict(card: Scorecard) -> str:
             guesses.append(f"{guess.mean:.0f}%")
     if not parts:
         return f"No effect can be scored ({card.unavailable['within_dir_pct']})."
-    return (
-        f"Under {rater_words(card)}, simulated people react in the same direction as real ones "
-        f"{' and '.join(parts)}. Always guessing “up” gets {' and '.join(guesses)}."
+    first, *others = parts
+    return " ".join(
+        [
+            f"Under {rater_words(card)}, simulated people react in the same direction as real ones "
+            f"{first}.",
+            *(f"They do so {other}." for other in others),
+            f"Always guessing “up” gets {' and '.join(guesses)}.",
+        ]
     )
 
 
