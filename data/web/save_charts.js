@@ -4,7 +4,7 @@
   if (window.traitscopeSavesCharts) return;
   window.traitscopeSavesCharts = true;
   const LAID_OUT = 500; // pixels, so that text is a little over 6 pt at 3.33 inches
-  const BETWEEN_PANELS = 80; // pixels, for one panel's ticks and the next one's title
+  const BETWEEN_PANELS = 100; // pixels, for one panel's ticks and the next one's title
   const SCALES = { svg: 320 / LAID_OUT, png: 1000 / LAID_OUT }; // 96 and 300 to the inch
 
   // Panels side by side have no room for their ticks and titles, so they go one below another.
@@ -22,9 +22,11 @@
       const bottom = Math.max(0, top - (step - BETWEEN_PANELS) / total);
       Object.assign(layout[name], { domain: [0, 1], showticklabels: true });
       Object.assign(layout[name.replace("x", "y")], { domain: [bottom, top], showticklabels: true });
-      if (titles[n]) Object.assign(titles[n], { x: 0.5, y: top });
+      if (titles[n]) Object.assign(titles[n], { x: 0.5, xanchor: "center", y: top });
     });
-    layout.height = total + frame + BETWEEN_PANELS / 2;
+    layout.margin = { ...layout.margin, t: Math.max(layout.margin?.t ?? 0, BETWEEN_PANELS / 2) };
+    layout.height = total + frame + BETWEEN_PANELS;
+    if (layout.legend?.y < 0) layout.legend.y = -BETWEEN_PANELS / 2 / total;
   }
 
   function save(chart, format) {

@@ -139,9 +139,11 @@ def samplers_figure(
         )
         for name in tests
     }
-    return interval_panels(
+    figure = interval_panels(
         [score_mark(row, titles[sampler], label(row, several)) for sampler, row in rows],
         lines={title: (level, "guessing") for title in titles.values() if level is not None},
         shaded=[label(row, several) for _, row in rows if row.method in REFERENCES],
         one_axis=True,
     )
+    axis = {"text": metric_words(rows[0][1].metric).title, "font_size": 12, "standoff": 4}
+    return figure.update_xaxes(title=axis)
