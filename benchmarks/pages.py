@@ -102,7 +102,7 @@ def first_profile(browser: Browser, demo: bool) -> float:
         with driver.serve(home, demo=demo) as app:
             tab = driver.new_tab(browser)
             tab.goto(f"{app}/profile")
-            tab.get_by_text("came up in more than one reading").wait_for()
+            tab.get_by_text("came up more than once").wait_for()
             taken = time.perf_counter() - start
             tab.close()
     return 1000 * taken

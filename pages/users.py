@@ -89,11 +89,11 @@ def _likes_and_dislikes(chosen: choices.Choices, history: History, scale: Scale)
         (chosen.user, settings),
         lambda: extremes(window_of(dataset, history.train, settings), dataset),
     )
-    best, worst = ("Most", "Least") if isinstance(scale, Levels) else ("Loves", "Dislikes")
+    best, worst = ("Most", "Least") if isinstance(scale, Levels) else ("Liked most", "Liked least")
     lists = (
-        (best, "The best of the window and its standouts.", loved),
+        (best, "The best ratings that the profile is built from.", loved),
         ("Lately", _NEWEST_FIRST, history.train[::-1]),
-        (worst, "The worst of the window and its standouts.", let_down),
+        (worst, "The worst ratings that it is built from.", let_down),
     )
     for column, (title, about, events) in zip(st.columns(3, gap="medium"), lists, strict=True):
         with column:

@@ -149,7 +149,7 @@ def test_an_evaluation_has_their_average_and_no_interval(mine, cli):
     assert set(errors) == {"semantic", "chance", "own-average"} and not run["pairs"]
     assert errors["semantic"]["mean"] < errors["own-average"]["mean"]
     assert {(row["low"], row["high"]) for row in run["results"]} == {(None, None)}
-    assert "12 of this person's held-out ratings" in run["verdict"]
+    assert "12 of this person's test ratings" in run["verdict"]
     short = cli(
         "evaluate", "--dataset", "films", "--methods", "none", "--window", 15, "--json"
     ).json

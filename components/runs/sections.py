@@ -141,7 +141,7 @@ class PageRenderer:
                 terms(*block.names)
             case Slot():
                 self.slots[block.name](*_subject(block))
-            case str():
+            case str() if block:
                 st.caption(text.plain(block))
 
     def _chart(self, chart: Chart) -> None:

@@ -7,6 +7,7 @@ from statistics import fmean
 import streamlit as st
 
 from core.domain import Decision, Instance, Item
+from core.domain.wording import listed
 from core.experiments.explanation.own_candidates import own_instance
 from core.experiments.explanation.stored_user import UNEXPLAINED, record_of
 from core.profiles import Agent
@@ -93,6 +94,9 @@ def own_decision(chosen: Choices, method: str, items: Sequence[Item]) -> ShownDe
     [agent] = built
     made = decided([(chosen.engine, agent.persona)], instance, label="Ask the agent", key="decide")
     source = "your own candidates, so there is no right answer"
+    known = set(chosen.dataset.items_at(chosen.dataset.item_positions(chosen.user)[0]))
+    if had := [f"“{item.label}”" for item in items if item in known]:
+        source += f" · the profile may already draw on {listed(had, most=3)}, which this user chose"
     return ShownDecision(instance, agent, made[0] if made else None, source)
 
 

@@ -15,7 +15,10 @@ def trait_list(profile: Profile) -> None:
         st.info(EMPTY_PROFILE)
     st.html(
         rows_html(
-            (trait.text, tag(count(len(trait.evidence), "item")) if trait.evidence else "")
+            (
+                trait.text,
+                tag(f"from {count(len(trait.evidence), 'item')}") if trait.evidence else "",
+            )
             for trait in profile.traits
         )
     )

@@ -11,6 +11,11 @@ from core.experiments.explanation.own_candidates import WISH_LIST_POOL, wish_lis
 from ..common.text import rows_html, tag
 from ..shell.choices import Choices
 
+_UNMOVED = (
+    "Your edits brought no new item into either list. Traits add up, so a new one can be "
+    "outweighed by the rest. Switch those off to see what it does alone."
+)
+
 
 def wish_list_panel(chosen: Choices, original: Persona, edited: Persona) -> None:
     """Draw both lists in an expander. A language model gets none, as it would pay for each item."""
@@ -28,9 +33,11 @@ def wish_list_panel(chosen: Choices, original: Persona, edited: Persona) -> None
         left, right = st.columns(2)
         left.html(_list("Most", now.most, before.most))
         right.html(_list("Least", now.least, before.least))
+        if edited != original and set(now.most + now.least) == set(before.most + before.least):
+            st.info(_UNMOVED, icon=":material/info:")
         st.caption(
             f"Among the {min(WISH_LIST_POOL, chosen.dataset.n_items):,} most chosen items, "
-            "leaving out those in the user's training events."
+            "leaving out those that the user is known to have chosen."
         )
 
 

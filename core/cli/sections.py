@@ -65,7 +65,7 @@ def _print_section(section: Section, verdict: str) -> list[str]:
 def _is_printed(block: Block, verdict: str) -> bool:
     if isinstance(block, Lead | Alert):
         return block.text not in verdict
-    return isinstance(block, Table | Verbatim | str)
+    return isinstance(block, Table | Verbatim | str) and block != ""
 
 
 def _print_table(frame: pd.DataFrame) -> None:

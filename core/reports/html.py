@@ -24,7 +24,11 @@ from ..runs.anonymity import Names
 from .tables import in_words
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "plotly", "onnxruntime", "openai", "anthropic")
-_SPELLINGS = {"ranking score": ("ranking score", "ndcg"), "95% interval": ("interval",)}
+_SPELLINGS = {
+    "ranking score": ("ranking score", "ndcg"),
+    "95% interval": ("interval",),
+    "ALS": ("als ", "als:", "als."),
+}
 
 
 @dataclass(frozen=True)

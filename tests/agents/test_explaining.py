@@ -92,7 +92,7 @@ def test_a_mistake_that_no_edit_mends_is_said_to_be_one():
     assert words.remedy("d").startswith("No small edit was found")
     assert words.remedy("b").startswith("Switch off “Likes b”, and it is no longer picked.")
     assert words.remedy("c") == ""
-    assert words.headline().endswith("it picked “Item b”, helped most by the trait “Likes b”.")
+    assert words.headline().endswith("It picked “Item b”, helped most by the trait “Likes b”.")
 
 
 def test_an_empty_profile_has_nothing_to_explain():

@@ -18,7 +18,10 @@ def test_a_runs_report_says_how_it_was_made(workspace, small):
     page = re.sub(r"<script.*?</script>", "", html, flags=re.S)
     assert run.command in page
     assert run.summary["verdict"].replace("'", "&#39;") in page.replace("<small>", "")
-    assert "<th>Real choices found, 3 of 10</th>" in page and "overlap@3:10</th>" not in page
+    assert "It does not replace a live test" in page
+    assert (
+        "<th>Real choices found, picking 3 of 10</th>" in page and "overlap@3:10</th>" not in page
+    )
     for fact in (
         "not an LLM",
         "<dt>Seed</dt><dd>41",

@@ -93,7 +93,8 @@ def test_a_method_that_lacks_users_is_compared_on_the_shared_ones():
     part = overlaps({user: 0.7 + 0.01 * (user % 3) for user in range(10)})
     [pair] = pairs(part=part, full=full)
     assert (pair.method, pair.users, pair.real) == ("full", 10, True)
-    assert pair_sentence(pair) == "full beats part by 19 points (95% interval 18 to 20)."
+    said = pair_sentence(pair, theirs=0.5)
+    assert said == "full beats part by 19 points (95% interval 18 to 20), a large gap."
     assert pairs(a=overlaps({1: 0.5}), b=overlaps({2: 0.5})) == []
 
 
@@ -102,7 +103,7 @@ def test_the_users_needed_would_show_the_gap_four_times_in_five():
     [pair] = pairs(
         a=overlaps(dict(enumerate(0.5 + gaps))), b=overlaps(dict.fromkeys(range(20), 0.5))
     )
-    assert pair_sentence(pair).endswith("told apart with 20 users; that would take about 130.")
+    assert pair_sentence(pair, 0.5).endswith("told apart with 20 users; that would take about 130.")
     trials = np.random.default_rng(4).normal(0.03, 0.12, (2000, pair.needed))
     assert (stats.ttest_1samp(trials, 0, axis=1).pvalue <= 0.05).mean() == pytest.approx(
         0.8, abs=0.03
@@ -114,9 +115,9 @@ def test_nothing_is_claimed_from_one_user_or_from_no_spread():
     exact = stats.binomtest(10, 10).proportion_ci()
     assert overlaps(dict.fromkeys(range(10), 1.0)).interval(THREE.label) == pytest.approx(exact)
     [lone] = pairs(a=overlaps({1: 1.0}), b=overlaps({1: 0.0}))
-    assert pair_sentence(lone) == "a and b can't be told apart with 1 user."
+    assert pair_sentence(lone, 0.5) == "a and b can't be told apart with 1 user."
     [same] = pairs(a=overlaps({1: 0.2, 2: 0.7}), b=overlaps({1: 0.2, 2: 0.7}))
-    assert pair_sentence(same) == "a and b score the same on this measure."
+    assert pair_sentence(same, 0.5) == "a and b score the same on this measure."
     assert mean_of([1 / 3] * 3).p == 0.25
 
 

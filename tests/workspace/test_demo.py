@@ -8,7 +8,7 @@ from core.agents.what_if import what_if
 from core.domain import EngineSpec, Forbidden, LimitReached
 from core.experiments.demo import preparation
 from core.experiments.demo.preparation import Preparation
-from core.experiments.demo.runs import DemoRun, demo_runs
+from core.experiments.demo.runs import DemoRun, demo_runs, missing_runs
 from core.experiments.evaluation.spec import EvaluationSpec
 from core.experiments.profiling.spec import ProfileSpec
 from core.experiments.psydybench.spec import DynamicsSpec
@@ -124,3 +124,11 @@ def test_a_free_what_if_still_works(prepared, small):
     blank = what_if(persona, {trait.id: None for trait in persona.traits})
     decide = profiler.engine.decide
     assert decide(blank, question).items != decide(persona, question).items
+
+
+def test_a_quick_trial_does_not_stand_in_for_the_demos_run(workspace, small):
+    workspace.datasets.install(small.folder, "small")
+    spec = EvaluationSpec(methods=("none",), users=3, runs=1)
+    workspace.run(spec, "small")
+    smaller, larger = (DemoRun("", spec.model_copy(update={"users": n})) for n in (2, 4))
+    assert missing_runs(workspace, small, [smaller, larger]) == [larger]

@@ -35,12 +35,12 @@ def test_half_a_surrogate_pair_survives_packing(workspace):
     assert Workspace(workspace.home).profiles.find("a") == profile("a", "Cut off at \ud83d")
 
 
-def test_a_user_takes_under_an_eighth_of_the_json(workspace, small):
+def test_a_user_takes_under_seven_kilobytes_for_a_task(workspace, small):
     data = workspace.datasets.install(small.folder, "small")
     workspace.run(EvaluationSpec(users=1, tasks=("ranking",)), data)
     sql = " UNION ALL ".join(f"SELECT body FROM {t}" for t in ("profiles", "policies", "units"))
     stored = sum(len(row["body"]) for row in workspace.db.read(sql))
-    assert 8 * stored < len(json.dumps(workspace.db.bodies(sql)))
+    assert stored < 7_000 < len(json.dumps(workspace.db.bodies(sql))) / 4
 
 
 @pytest.mark.parametrize("damage", ["substr(body, 1, 40)", "x'0102030405'", "x''", "'{'"])

@@ -49,7 +49,9 @@ class Explained:
         verb = {"set": "picked “{}”", "order": "put “{}” first", "number": "rated “{}” highest"}
         did = verb[self.instance.question.output].format(short_title(self.labels[item], 80))
         ratings = self.decision.ratings
-        if ratings and list(ratings.values()).count(ratings[item]) > 1:
+        if len(ratings) == 1:
+            did = did.removesuffix("highest") + f"{ratings[item]:g}"
+        elif ratings and list(ratings.values()).count(ratings[item]) > 1:
             did = did.removesuffix("highest") + "joint highest"
         if helped := self._strongest(item, 1):
             did += f", helped most by the trait {self._quoted(helped.trait)}"
@@ -127,7 +129,7 @@ class Explained:
             f"Each value is a trait's share of the difference that the profile makes, in {unit}. "
         )
         if made.unit == "places":
-            text += "A trait can also help by holding back the rivals. "
+            text += "So a trait also helps by holding rivals back, and hurts by lifting them more. "
         text += "The values are exact." if made.exact else "The values come with 95% intervals."
         if made.invalid:
             text += f" {made.invalid:,} unusable replies were left out."
@@ -152,7 +154,7 @@ class Explained:
         hits = len(set(decision.items) & set(real))
         if question.picks == 1:
             verb = "found" if hits else "missed"
-            return f"{verb} the item that {user} really chose among {size}"
+            return f"{verb} the item that {user} really chose (guessing finds {1 / size:.0%})"
         return (
             f"found {hits or 'none'} of the {question.picks} items that {user} really chose "
             f"(guessing finds {question.picks / size:.0%})"

@@ -9,6 +9,7 @@ import typer
 from ...domain import LimitReached, TraitscopeError, to_json
 from ...llm import estimate
 from ...profiles.wording import whose
+from ...runs.scoring.wording import name_of_test
 from ...tasks.unscored import NOTE
 from ...workspace import Workspace
 from .. import options as o
@@ -115,10 +116,10 @@ def explain(
 def _print(decision: "UserDecision", *, own: bool) -> None:
     words = decision.words
     instance = decision.instance
-    candidates = "your own candidates" if own else f"instance {instance.run + 1}"
+    candidates = "your own candidates" if own else f"question {instance.run + 1}"
     about = [decision.method, instance.question.task, candidates]
     if decision.negatives:
-        about.append(f"{decision.negatives} negatives")
+        about.append(name_of_test(decision.negatives).lower())
     about.append(f"engine: {decision.engine}")
     say(" · ".join([whose(decision.dataset, instance.user), *about]))
     if not (own or instance.positives):

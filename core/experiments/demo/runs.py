@@ -83,8 +83,14 @@ def _own_runs(workspace: Workspace, dataset: Dataset) -> list[Run]:
 
 
 def _can_stand_in(run: Run, wanted: DemoRun) -> bool:
-    """Say whether a run would do in place of the wanted one. It must include the fair test."""
-    same = wanted.is_for(run.kind, run.spec.get("study", ""))
+    """Say whether a run would do in place of the wanted one.
+
+    It must include the fair test and be no smaller, so that no quick trial is shown to visitors.
+    """
+    if not wanted.is_for(run.kind, run.spec.get("study", "")):
+        return False
     fair = run.spec.get("negatives", FAIR) == FAIR
     both = run.kind == "evaluate" and run.spec["fair_test"]
-    return same and (fair or both) and EngineSpec() in run.settings.agent_engines
+    users = getattr(wanted.spec, "users", None)
+    enough = not isinstance(users, int) or run.spec["users"] >= users
+    return enough and (fair or both) and EngineSpec() in run.settings.agent_engines

@@ -4,7 +4,7 @@ from functools import partial
 
 from ...charts.sections import Chart, Lead, Part, Section
 from ...domain import EngineSpec
-from ...domain.wording import how_large
+from ...domain.wording import count, how_large
 from ...recommenders.references import REFERENCES
 from ...runs.scoring.figures import scores_figure
 from ...runs.scoring.results import Score
@@ -38,7 +38,9 @@ def answer_parts(results: EvaluationResults) -> list[Part]:
     assert agent
     yardsticks = [row for row in test.rows if row.method == "tuned"]
     figure = partial(scores_figure, [agent, *yardsticks], [agent.metric], test.summary.ndcg)
-    lead = Lead(f"{_against_guessing(test, agent)} {_against_tuned(test, agent)}".strip())
+    who = f"That rests on {count(agent.users, 'user')}."
+    said = (_against_guessing(test, agent), _against_tuned(test, agent), who)
+    lead = Lead(" ".join(filter(None, said)))
     limits = [_NOT_FOR, _NOT_AN_LLM] if agent.engine.startswith(EngineSpec().name) else [_NOT_FOR]
     return [
         Section("Does it work?", [lead, Chart("answer", figure, _CAPTION)]),

@@ -19,8 +19,8 @@ from ...tasks import chance_level
 from .one_test import OneTest
 
 PAIRS_CAPTION = (
-    "Each pair is tested on the same users and questions, allowing for the number of pairs (Holm). "
-    "The intervals do not allow for it, so one may miss zero while the gap is not yet real."
+    "Each pair is tested on the same users and questions. With many pairs, some differ by luck, so "
+    "a gap is called real only if it clears a stricter bar than its interval shows (Holm)."
 )
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 from ...charts.sections import Chart, Lead, Part, Section, Table, choice
 from ...recommenders.references import REFERENCES
 from ...runs.scoring.figures import engine_suffix, label, scores_figure
-from ...runs.scoring.results import Confusion, RatingCounts, Score
-from ...runs.scoring.verdict import ranked, unavailable
+from ...runs.scoring.results import Confusion, PairedTest, RatingCounts, Score
+from ...runs.scoring.verdict import find_pair, ranked, unavailable
 from ...runs.scoring.wording import claim, claim_again, entrant_name, several_engines
 from .one_test import EvaluationResults
 from .personal import METRIC
@@ -37,7 +37,7 @@ def rating_parts(results: EvaluationResults) -> list[Part]:
     raters = {entry.method + engine_suffix(entry, several): entry for entry in ratings.methods}
     last = shown_ratings(ratings)[-1]
     return [
-        Section(title, [Lead(_closest(rows)), distribution_chart(ratings)]),
+        Section(title, [Lead(_closest(rows, results.summary.pairs)), distribution_chart(ratings)]),
         *_personal(results.summary.personal),
         Section(
             "Error against spread", [Chart("error", partial(error_figure, rows), _ERROR_CAPTION)]
@@ -84,15 +84,20 @@ def _counts_table(ratings: RatingCounts, entry: Confusion) -> pd.DataFrame:
     return counts.rename_axis("true").reset_index().assign(method=entry.method, engine=entry.engine)
 
 
-def _closest(rows: Sequence[Score]) -> str:
+def _closest(rows: Sequence[Score], pairs: Sequence[PairedTest]) -> str:
     """Name the method with the smallest error, and the one with the most human spread."""
     several = several_engines(rows)
     accurate = _best_method(rows, "rmse")
     faithful = _best_method(rows, "jsd")
     said = (
         f"Of the methods, {entrant_name(accurate, several)} has the smallest error: it "
-        f"{claim(accurate)}. {entrant_name(faithful, several)} comes closest to people's mix of "
-        "high and low ratings."
+        f"{claim(accurate)}."
+    )
+    unaided = next((row for row in ranked(rows, "rmse") if row.method == "none"), accurate)
+    if (pair := find_pair(pairs, accurate, unaided)) and not pair.real:
+        said += " That is not clearly less than with no profile at all."
+    said += (
+        f" {entrant_name(faithful, several)} comes closest to people's mix of high and low ratings."
     )
     best = ranked(rows, "rmse")[0]
     if best is not accurate:

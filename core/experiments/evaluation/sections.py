@@ -29,7 +29,7 @@ def sections(results: EvaluationResults) -> list[Part]:
         return one_person_parts(results.summary)
     answer = partial(answer_parts, results)
     views = {
-        "answer": View("Does it work?", answer, in_report=False, in_terminal=False),
+        "answer": View("Does it work?", answer, in_terminal=False),
         "scores": View("Scores", partial(score_parts, results), in_terminal=False),
         "gaps": View("Is the gap real?", _by_test(results, gap_parts), in_terminal=False),
         "ratings": View("Ratings", partial(rating_parts, results), in_terminal=False),

@@ -61,7 +61,7 @@ def _name_segments(figure: go.Figure, summary: SegmentsSummary) -> None:
     low = points.min(axis=0) - _MARGIN * span
     size = (1 + 2 * _MARGIN) * span
     names = [escape(segment.name, 16) for segment in summary.segments]
-    middles = np.array([np.median([places[u] for u in s.users], axis=0) for s in summary.segments])
+    middles = np.array([_middle(np.array([places[u] for u in s.users])) for s in summary.segments])
     boxes = [
         (6.4 * max(map(len, rows)) + 8, 16.0 * len(rows) + 6)
         for rows in (name.split("<br>") for name in names)
@@ -87,6 +87,12 @@ def _name_segments(figure: go.Figure, summary: SegmentsSummary) -> None:
         )
     figure.update_xaxes(range=[low[0], low[0] + size[0]])
     figure.update_yaxes(range=[low[1], low[1] + size[1]])
+
+
+def _middle(points: np.ndarray) -> np.ndarray:
+    """The point nearest to the median, which itself may lie between two parts of a segment."""
+    distances = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+    return np.asarray(points[distances.argmin()])
 
 
 def scores_figure(summary: SegmentsSummary) -> go.Figure:

@@ -77,7 +77,7 @@ def advice_parts(summary: SimulationSummary) -> list[Part]:
             obstacles.append(Alert(f"{summary.arms[decision.arm]}: {decision.why}", "info"))
     parts: list[Part] = [
         page_only(Section("", [Lead(advice(summary)), *obstacles])),  # elsewhere, the verdict
-        Section("", [chart]),
+        Section("", [_what_it_rests_on(summary), chart]),
         Section("Each candidate", [Table("decisions", partial(_decision_table, summary))]),
     ]
     best = leading(summary)
@@ -89,11 +89,28 @@ def advice_parts(summary: SimulationSummary) -> list[Part]:
             about = "Intervals allow for the number of groups. Small groups are left out."
             parts.append(Section(f"Who gains and who loses with {name}", [table], about))
     if summary.example:
-        about = "The top of both lists for the first user who was drawn. The dashboard replays all."
+        about = "The top of both lists for the first user drawn. One user can go either way."
         parts.append(
             Section("One user's two lists", [Table("lists", partial(_lists, summary))], about)
         )
     return parts
+
+
+def _what_it_rests_on(summary: SimulationSummary) -> str:
+    """Say what a lift is a share of, and how many users are behind it."""
+    best = leading(summary)
+    if best is None:
+        return ""
+    scores = {row.arm: row.mean for row in summary.offline if row.metric == "ndcg"}
+    said = (
+        f"A lift is a share of the baseline's own score, and rests on {count(best.users, 'user')}"
+    )
+    if summary.evidence == "held-out" and {best.arm, best.baseline} <= set(scores):
+        said += (
+            f": the ranking score is {scores[best.baseline]:.3f} for "
+            f"{summary.arms[best.baseline]} and {scores[best.arm]:.3f} for {summary.arms[best.arm]}"
+        )
+    return f"{said}. It is no forecast of sales, and does not replace a live test."
 
 
 def _by(decision: ArmDecision) -> str:

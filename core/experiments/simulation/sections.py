@@ -35,8 +35,9 @@ _PAIRS = (
 )
 _OFFLINE = (
     "Means over all the users whom the lists cover, with 95% intervals. Recall is the share of a "
-    "user's later choices that the list holds, and nDCG counts them more the higher they stand. "
-    "Variety is how unlike one another a list's items are, and novelty how little known they are."
+    "user's later choices that the list holds, and the ranking score counts them more the higher "
+    "they stand. Variety is how unlike one another a list's items are, and novelty how little "
+    "known they are."
 )
 _SCORES = (
     "Means per session, with 95% intervals. Satisfaction is the agent's own score, from 0 to 1, of "

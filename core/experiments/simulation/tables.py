@@ -20,7 +20,7 @@ PERCENTS = ("pick_rate", "popularity", "coverage")
 REAL_NAMES = {"held-out": "hits in your log", "truth": "real rating"}
 OFFLINE_NAMES = {
     "rating": "Real rating",
-    "ndcg": "nDCG",
+    "ndcg": "Ranking score",
     "recall": "Recall",
     "variety": "Variety",
     "novelty": "Novelty",

@@ -66,11 +66,11 @@ def metric_words(metric: str) -> MetricWords:
 
 
 def metric_name(metric: str, between: str = ", ") -> str:
-    """Name a metric in words, with its size: "Real choices found, 3 of 10"."""
+    """Name a metric in words, with its size: "Real choices found, picking 3 of 10"."""
     title = metric_words(metric).title
     kind, _, size = metric.partition("@")
     if kind == "overlap":
-        return f"{title}{between}{size.replace(':', ' of ')}"
+        return f"{title}{between}picking {size.replace(':', ' of ')}"
     return f"{title}{between}top {size}" if kind == "ndcg" else title
 
 

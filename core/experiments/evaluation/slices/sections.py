@@ -89,7 +89,9 @@ def _by_cut(title: str, lead: Lead, found: Breakdown) -> Switch:
 
     def lay_out(name: str) -> list[Part]:
         figure = partial(_slices_figure, found, groups[name])
-        return [Section(title, [lead, Chart("slices", figure, " ".join([_CAPTION, *found.notes]))])]
+        shown = f"Shown: {len(groups[name])} of the {len(found.slices)} slices."
+        caption = " ".join([shown, _CAPTION, *found.notes])
+        return [Section(title, [lead, Chart("slices", figure, caption)])]
 
     return choice("cut", "Slices", {name: name for name in groups if groups[name]}, lay_out)
 
