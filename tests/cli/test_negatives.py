@@ -53,7 +53,7 @@ def test_a_runs_command_repeats_its_test(cli, workspace, options):
 
 def test_a_study_names_the_negatives_that_it_does_not_vary(cli):
     assert "3 users × 1 question, fair test" in cli("study", "position", *FEW).out
-    assert "3 users × 1 · planted" in cli("study", "popularity", *FEW).out
+    assert "3 users × 1 question · planted" in cli("study", "popularity", *FEW).out
 
 
 def test_a_log_without_times_gets_others_choices_at_any_time(cli, tmp_path):
