@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from ...charts.sections import Section
 from ...datasets import Dataset
 from ...runs.context import RunContext
 from ...runs.job import Job
@@ -17,6 +18,7 @@ from ...runs.scoring.results import Score
 from ...runs.scoring.scores import Cells
 from . import conditions, figures, findings, tables, verdict
 from .passes import PassesJob
+from .recorded import recorded_sections
 from .results import StudyFinding, StudySummary, StudyUnit
 from .spec import StudySpec
 
@@ -45,6 +47,8 @@ class Study:
     across_engines: bool = False  # whether the engines are the conditions
     paper_table: int | None = None
     embedded: str = ""  # what holds of the embedded engine by construction, and so is no finding
+    # Lays out a recorded run on an LLM, given an embedded agent's scores to set beside it.
+    recorded: Callable[[Sequence[Score]], list[Section]] | None = None
 
 
 STUDIES = {
@@ -62,9 +66,10 @@ STUDIES = {
         controls=("position-biased",),
         embedded=(
             "The embedded engine is immune by construction: it scores each item on its own and "
-            "never sees a position. Run this on an LLM to learn something; the position-biased "
-            "agent shows what you would be looking for."
+            "never sees a position. Run this on your own LLM to learn something. Below is what a "
+            "small one did."
         ),
+        recorded=recorded_sections,
     ),
     "popularity": Study(
         title="Popularity",

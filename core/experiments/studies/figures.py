@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from ...charts.intervals import interval_panels
-from ...charts.theme import GREY, PALETTE, colour, escape, style, tint
+from ...charts.theme import BLUE, GREY, PALETTE, VERMILION, colour, escape, style, tint
 from ...recommenders.references import REFERENCE_ENGINE, REFERENCES
 from ...runs.scoring.figures import (
     LONE,
@@ -21,7 +21,13 @@ from ...runs.scoring.figures import (
     thin_whiskers,
 )
 from ...runs.scoring.results import Score
-from ...runs.scoring.wording import metric_words, name_of_test, other_candidates, several_engines
+from ...runs.scoring.wording import (
+    metric_name,
+    metric_words,
+    name_of_test,
+    other_candidates,
+    several_engines,
+)
 from .results import StudySummary, WrongPicks
 
 _PANELS_ACROSS = 4
@@ -94,8 +100,22 @@ def curve_figure(summary: StudySummary, varies: str) -> go.Figure:
     )
     form = ".0%" if words.percent else ".2f"
     figure.update_yaxes(zeroline=False, fixedrange=True, tickformat=form)
-    figure.update_yaxes(title=escape(words.title), col=1)
+    figure.update_yaxes(title=escape(metric_name(results[0].metric)), col=1)
     return style(figure, 40 + 230 * down, legend=False).update_layout(margin_t=36)
+
+
+def recorded_figure(embedded: Sequence[Score], recorded: Sequence[Score], model: str) -> go.Figure:
+    """Plot a recorded language model's score by position, beside the embedded engine's."""
+    lines = (
+        (embedded, "Embedded engine, this run", BLUE),
+        (recorded, f"{model}, recorded", VERMILION),
+    )
+    figure = go.Figure()
+    for rows, name, ink in lines:
+        figure.add_trace(_line(rows, range(len(rows)), escape(name), ink, "solid"))
+    _conditions_axis(figure, [row.condition for row in recorded], "Position of the real item")
+    figure.update_yaxes(title=metric_name(recorded[0].metric), range=[-0.03, 1.05])
+    return style(figure, 340)
 
 
 def passes_figure(summary: StudySummary) -> go.Figure:
@@ -154,7 +174,8 @@ def wrong_picks_figure(wrong_picks: Sequence[WrongPicks]) -> go.Figure:
     }
     shaded = [label(row, several) for row in wrong_picks if row.method in REFERENCES]
     figure = interval_panels(marks, lines=lines, shaded=shaded)
-    return figure.update_xaxes(range=[0, 1.08], tickvals=[0, 0.5, 1])
+    axis = {"text": "Popularity", "font_size": 12, "standoff": 4}
+    return figure.update_xaxes(range=[0, 1.08], tickvals=[0, 0.5, 1], title=axis)
 
 
 def _line(

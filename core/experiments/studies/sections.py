@@ -47,9 +47,12 @@ def _answer(summary: StudySummary) -> list[Part]:
         Lead(summary.verdict),
         Chart("study", partial(study.figure, summary), study.caption),
     ]
-    if study.embedded and any(map(_is_embedded_agent, summary.results)):
+    embedded = [row for row in summary.results if _is_embedded_agent(row)]
+    if study.embedded and embedded:
         blocks.append(Alert(study.embedded, "info"))
     parts: list[Part] = [Section(study.question, blocks)]
+    if study.recorded and embedded:
+        parts += study.recorded([row for row in embedded if row.who == embedded[-1].who])
     if summary.wrong_picks:
         parts.append(_wrong_picks(summary.wrong_picks))
     return parts

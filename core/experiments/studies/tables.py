@@ -12,13 +12,13 @@ from .results import StudyFinding
 
 
 def priors_table(results: Sequence[Score]) -> pd.DataFrame:
-    """The paper's Table 5: a row for each set of fields and each sampler."""
+    """The paper's Table 5: a row for each set of fields, a column for each metric and sampler."""
     rows = {}
     for row in results:
         fields, _, sampler = row.condition.partition("/")
         fields = "any" if row.engine == REFERENCE_ENGINE else fields
-        condition = f"{fields}, among {other_candidates(sampler)}"
-        rows[row.who, condition, row.metric] = row.model_copy(update={"condition": condition})
+        place = {"condition": fields, "metric": f"{row.metric} among {other_candidates(sampler)}"}
+        rows[row.who, fields, row.metric, sampler] = row.model_copy(update=place)
     return score_table(list(rows.values())).rename(columns={"condition": "fields"})
 
 
@@ -41,4 +41,4 @@ def finding_table(findings: Sequence[StudyFinding], metric: str) -> pd.DataFrame
 def _standing(finding: StudyFinding) -> str:
     if finding.flagged:
         return "flagged"
-    return "real" if finding.real else "not shown"
+    return "real" if finding.real else "may be luck"

@@ -27,6 +27,7 @@ from .results import StudyFinding, StudySummary
 
 _Row = TypeVar("_Row", bound=Entrant)
 _MOST = 0.9
+_NO_SWAY = 0.15  # in ranking score: an interval must stay within this to clear a method
 _FOUND = "overlap@3:10"
 _GUESSED = 0.3  # the share that guessing finds
 _PLACES = {
@@ -38,13 +39,22 @@ _PLACES = {
 def position(summary: StudySummary) -> str:
     """Say which methods are swayed by where the real choice is listed."""
     rows = _own(summary.findings)
-    flagged = [row for row in rows if row.flagged]
+    # A steep slope also bends the line, so only each method's larger effect is told.
+    by_size = sorted((row for row in rows if row.flagged), key=lambda row: abs(row.gap))
+    flagged = list({row.who: row for row in by_size}.values())
     said = [
         f"{_name(summary, row)} is swayed by position: {_sway(summary, row)}." for row in flagged
     ]
-    swayed = {_name(summary, row) for row in flagged}
-    if fair := [row for row in rows if _name(summary, row) not in swayed]:
-        reach = max(max(abs(row.low), abs(row.high)) for row in fair)
+    swayed = {row.who for row in flagged}
+    if doubtful := [row for row in rows if row.who not in swayed and _reach([row]) > _NO_SWAY]:
+        said.append(
+            f"With {count(doubtful[0].users, 'user')}, there are too few to tell whether position "
+            f"sways {_names(summary, doubtful)}: the ranking score may move by up to "
+            f"{_reach(doubtful):.2f}."
+        )
+    told = swayed | {row.who for row in doubtful}
+    if fair := [row for row in rows if row.who not in told]:
+        reach = _reach(fair)
         limit = f"moves by {reach:.2f} at most" if reach else "does not move"
         said.append(
             f"No position bias shows in {_names(summary, fair)}: wherever the real choice is "
@@ -56,6 +66,11 @@ def position(summary: StudySummary) -> str:
         if (row.method, row.effect) == ("position-biased", "first minus last")
     ]
     return " ".join(said)
+
+
+def _reach(findings: Sequence[StudyFinding]) -> float:
+    """The largest effect that the findings' intervals allow."""
+    return max(max(abs(row.low), abs(row.high)) for row in findings)
 
 
 def _sway(summary: StudySummary, row: StudyFinding) -> str:

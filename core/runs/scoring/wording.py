@@ -104,6 +104,8 @@ def gap_text(test: Gap, metric: str = "") -> str:
     unit = ""
     if percent:
         unit = " point" if gap == "1" else " points"
+    if test.low == test.high:
+        return f"{gap}{unit} (the same for every user)"
     return f"{gap}{unit} (95% interval {low} to {high})"
 
 

@@ -2,12 +2,14 @@ import json
 
 import pytest
 
-from core.domain import TraitscopeError, UnknownChoice
+from core.domain import Decision, TraitscopeError, UnknownChoice
 from core.engines.embedded import EmbeddedEngine
 from core.experiments.evaluation.published import published, published_table
 from core.experiments.studies.designs import STUDIES
+from core.experiments.studies.recorded import recorded_position
 from core.experiments.studies.spec import StudySpec
 from core.experiments.studies.tables import priors_table
+from core.reports.stored import run_report
 from core.runs.context import RunContext
 from core.runs.scoring.results import records
 from tests.doubles.agents import (
@@ -95,7 +97,7 @@ def test_priors_show_only_the_named_fields(small):
         item = record.instance.question.candidates[0]
         assert item == small.items([item.id])[item.id].showing(named)
     table = priors_table(summary.results)
-    assert len(table) == 7 + 4 and "overlap@3:6 matched" in table
+    assert len(table) == 7 + 4 and "overlap@3:6 among equally popular items" in table
 
 
 @pytest.mark.parametrize("name", STUDIES)
@@ -124,3 +126,31 @@ def test_published_figures_name_their_model_and_dataset():
     ]
     assert len(published_table(5)) == 14
     assert set(published(3).metric) == {"rmse", "macro_js"}
+
+
+def test_the_recorded_study_is_marked_and_holds_no_users_data(workspace, small):
+    study = recorded_position()
+    rows = [row for row in study.summary.results if row.method == "recent"]
+    assert [row.condition for row in rows] == [str(place) for place in range(1, 11)]
+    assert all(row.low is not None and row.engine.startswith("compatible:") for row in rows)
+    assert '"user":' not in study.model_dump_json()
+
+    workspace.datasets.install(small.folder, "small")
+    run = workspace.run(StudySpec(methods=["recent"], users=2, runs=1), "small")
+    report = run_report(workspace, run.id)
+    assert f"recorded on {study.date}" in report and "no part of this run" in report
+    assert study.commands[-1] in report
+
+
+def test_rankings_that_repeat_the_listed_order_are_counted(small):
+    class Copies(Agent):
+        def decide(self, persona, question, *, repeat=""):
+            return Decision(tuple(item.id for item in question.candidates), calls=("call",))
+
+    summary, _ = studied("position", small, Copies, users=3, runs=1)
+    assert "none on double: 30 of 30 usable rankings just repeat the order" in summary.notes[-1]
+    assert "too few to tell whether position sways “No profile”" in summary.verdict
+    assert "No position bias" not in summary.verdict
+    summary, _ = studied("position", small, Copies, users=10, runs=1)
+    assert summary.verdict.count("“No profile” is swayed") == 1
+    assert "0.96 (the same for every user) higher" in summary.verdict
