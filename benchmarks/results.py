@@ -10,19 +10,17 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from core.domain import PACKAGE_DIR
-from core.domain.wording import with_interval
 from core.experiments.evaluation.spec import PAPER_METHODS, EvaluationSpec
 from core.experiments.studies.results import StudySummary
 from core.experiments.studies.spec import StudySpec
 from core.runs.scoring.fair_test import split_tests
 from core.runs.scoring.results import EvaluationSummary, PairedTest
-from core.runs.scoring.tables import number_text, score_text, tables_by_test
+from core.runs.scoring.tables import gap_cell, score_text, tables_by_test
 from core.runs.scoring.wording import name_of_test
 from core.workspace import Run, Workspace
 
@@ -84,9 +82,7 @@ def _lead(pairs: list[PairedTest], method: str) -> str:
         if pair.metric == METRIC and {pair.method, pair.other} == {"apg", method}:
             sign = 1 if pair.method == "apg" else -1
             low, high = sorted((sign * pair.low, sign * pair.high))
-            text = with_interval(
-                sign * pair.gap, low, high, partial(number_text, metric=pair.metric)
-            )
+            text = gap_cell(sign * pair.gap, low, high, METRIC)
             return f"**{text}**" if pair.real else text
     return "–"
 

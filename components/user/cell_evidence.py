@@ -32,7 +32,7 @@ from ..shell.choices import current
 from .lanes import change_lanes
 
 _MEASURES = {
-    "set": "how often each candidate was kept, in per cent",
+    "set": "how often, in per cent, each candidate was kept",
     "order": "each candidate's mean place",
     "number": "each candidate's mean rating",
 }

@@ -44,15 +44,18 @@ def learn_vectors(users: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.
 def leading_axes(matrix: Any, most: int) -> tuple[np.ndarray, np.ndarray]:
     """Give a sparse matrix's largest singular values, and a column vector for each.
 
-    They are solved to convergence, so that a few more events move them only a little.
+    They are solved to convergence, so that a few more events move them only a little. One thread
+    does it, or the last digits, and so some profiles, would depend on the number of cores.
     """
     from scipy.sparse.linalg import svds
+    from threadpoolctl import threadpool_limits
 
     size = min(matrix.shape)
-    if size <= 2 * most:
-        _, values, axes = np.linalg.svd(matrix.toarray(), full_matrices=False)
-    else:
-        _, values, axes = svds(matrix, most, v0=np.random.default_rng(0).standard_normal(size))
+    with threadpool_limits(1):
+        if size <= 2 * most:
+            _, values, axes = np.linalg.svd(matrix.toarray(), full_matrices=False)
+        else:
+            _, values, axes = svds(matrix, most, v0=np.random.default_rng(0).standard_normal(size))
     order = np.argsort(-values, kind="stable")[:most]
     order = order[values[order] > 1e-4 * values.max()]
     return values[order], axes[order].T

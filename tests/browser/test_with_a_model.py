@@ -26,6 +26,10 @@ def test_nothing_is_paid_for_without_a_click_and_each_prompt_can_be_read(app, ap
         settle(tab)
 
         made = len(server.requests)
+        tab.locator("button.cell[aria-pressed=false]").first.click()
+        tab.wait_for_url("**cell=*")
+        settle(tab)
+        assert "8 replies with the original trait and 8 with it negated" in main_text(tab)
         tab.get_by_role("button", name="Negate:").first.click()
         settle(tab)
         assert len(server.requests) == made

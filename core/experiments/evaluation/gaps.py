@@ -80,7 +80,10 @@ def _seen_from(entrant: Entrant, pairs: Sequence[PairedTest]) -> list[PairedTest
 
 def _gaps_figure(pairs: Sequence[PairedTest], entrant: Entrant, several: bool) -> go.Figure:
     gaps = sorted(_seen_from(entrant, pairs), key=lambda gap: -gap.gap)
-    title = f"How far {label(entrant, several)} is ahead\n{metric_title(pairs[0].metric, ' · ')}"
+    unit = ", in points" if metric_words(pairs[0].metric).percent else ""
+    title = (
+        f"How far {label(entrant, several)} is ahead{unit}\n{metric_title(pairs[0].metric, ' · ')}"
+    )
     marks = [
         Mark(
             panel=title,

@@ -100,8 +100,18 @@ def score_text(row: Score) -> str:
 def gap_columns(test: Gap, metric: str) -> dict[str, str | int]:
     """Give the columns that every table of tested gaps has."""
     p = "< 0.001" if test.p < 0.001 else f"{test.p:.3f}"
-    gap = with_interval(test.gap, test.low, test.high, partial(number_text, metric=metric))
-    return {"gap": UNAVAILABLE if test.users < 2 else gap, "p (Holm)": p, "users": test.users}
+    gap = UNAVAILABLE if test.users < 2 else gap_cell(test.gap, test.low, test.high, metric)
+    return {"gap": gap, "p (Holm)": p, "users": test.users}
+
+
+def gap_cell(gap: float, low: float, high: float, metric: str) -> str:
+    """Write a gap with its interval. That between two shares is in percentage points."""
+
+    def number(value: float) -> str:
+        return number_text(value, metric).removesuffix("%")
+
+    unit = " points" if metric_words(metric).percent else ""
+    return with_interval(number(gap) + unit, low, high, number)
 
 
 def number_text(value: float | None, metric: str) -> str:
