@@ -82,7 +82,8 @@ def test_a_page_is_browsed(engine_with, movielens):
     assert 0 <= reaction.score <= 1
 
 
-def test_a_decision_is_explained(engine_with, movielens):
+def test_a_decision_is_explained(engine_with, movielens, monkeypatch):
+    monkeypatch.setattr("core.agents.explaining.shapley._MOST_PAIRS", 3)  # 6 calls, not 32
     question = cut_down(movielens, PROBED).question
     made = explain_decision(engine_with(250), Persona(TRAITS), question)
     assert (made.exact, made.invalid) == (False, 0)
